@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.28)
+
+# The PTX of sm_80 serves every GPU that has no machine code here.
+set(CMAKE_CUDA_ARCHITECTURES "75-real;80;90a-real" CACHE STRING "GPU architectures to compile for")
+
+project(Lloydscope VERSION 0.1.0 LANGUAGES C CXX CUDA)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Results must not depend on which products a compiler chooses to fuse.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off;--expt-relaxed-constexpr>")
+
+find_package(Qt6 6.8 REQUIRED COMPONENTS Core Test)
+
+add_subdirectory(core)
+
+enable_testing()
+add_subdirectory(tests)

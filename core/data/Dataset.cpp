@@ -1,0 +1,40 @@
+#include "core/data/Dataset.h"
+
+#include <algorithm>
+
+namespace lloydscope {
+
+std::string DatasetInfo::columnName(int column) const {
+    return source.columnNames.empty() ? "column " + std::to_string(column)
+                                      : source.columnNames[column];
+}
+
+std::int64_t DatasetInfo::sourceRow(std::int64_t row) const {
+    // The matrix rows before a gap are its source row less the gaps before it.
+    const auto after = std::ranges::partition_point(rowsLeftOut, [&](const std::int64_t& gap) {
+        return gap - (&gap - rowsLeftOut.data()) <= row;
+    });
+    return row + (after - rowsLeftOut.begin());
+}
+
+std::vector<std::int32_t> DatasetInfo::sourceLabels(std::span<const std::int32_t> labels) const {
+    std::vector<std::int32_t> spread(source.rows, -1);
+    auto gap = rowsLeftOut.begin();
+    auto label = labels.begin();
+    for (std::int64_t row = 0; row < source.rows; ++row) {
+        if (gap != rowsLeftOut.end() && *gap == row)
+            ++gap;
+        else
+            spread[row] = *label++;
+    }
+    return spread;
+}
+
+std::vector<double> DatasetInfo::inSourceUnits(std::span<const float> values) const {
+    std::vector<double> shifted(values.size());
+    for (std::size_t index = 0; index < values.size(); ++index)
+        shifted[index] = values[index] + shift[index % shift.size()];
+    return shifted;
+}
+
+} // namespace lloydscope

@@ -1,0 +1,96 @@
+#include "core/data/Memory.h"
+
+#include "core/data/Error.h"
+#include "core/data/Text.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <optional>
+
+namespace lloydscope {
+namespace {
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// The number after the word `key` in a kernel statistics file; with no key, its first number.
+std::optional<double> readNumber(const std::filesystem::path& file, std::string_view key = {}) {
+    std::ifstream stream(file);
+    for (std::string word; !key.empty() && word != key;) {
+        if (!(stream >> word))
+            return std::nullopt;
+    }
+    double number = 0;
+    return stream >> number ? std::optional(number) : std::nullopt;
+}
+
+/// The file names of one version of control groups.
+struct GroupFiles {
+    const char* root;
+    const char* limit;
+    const char* usage;
+    const char* activeCache;
+    const char* inactiveCache;
+};
+
+double freeInGroup(const GroupFiles& files, std::filesystem::path group) {
+    double least = unlimited;
+    for (;; group = group.parent_path()) {
+        const auto folder = files.root / group.relative_path();
+        if (const auto limit = readNumber(folder / files.limit)) {
+            const auto statistics = folder / "memory.stat";
+            const double cache = readNumber(statistics, files.activeCache).value_or(0) +
+                                 readNumber(statistics, files.inactiveCache).value_or(0);
+            least = std::min(least, *limit - readNumber(folder / files.usage).value_or(0) + cache);
+        }
+        if (!group.has_relative_path())
+            return least;
+    }
+}
+
+double freeInGroups() {
+    constexpr GroupFiles version1{"/sys/fs/cgroup/memory", "memory.limit_in_bytes",
+                                  "memory.usage_in_bytes", "total_active_file",
+                                  "total_inactive_file"};
+    constexpr GroupFiles version2{"/sys/fs/cgroup", "memory.max", "memory.current", "active_file",
+                                  "inactive_file"};
+    double least = unlimited;
+    std::ifstream stream("/proc/self/cgroup");
+    for (std::string line; std::getline(stream, line);) {
+        const std::string group = line.substr(line.rfind(':') + 1);
+        if (line.starts_with("0::"))
+            least = std::min(least, freeInGroup(version2, group));
+        else if (line.find(":memory:") != std::string::npos)
+            least = std::min(least, freeInGroup(version1, group));
+    }
+    return least;
+}
+
+double freeAddressSpace() {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return unlimited;
+    return double(limit.rlim_cur) - 1024 * readNumber("/proc/self/status", "VmSize:").value_or(0);
+}
+
+} // namespace
+
+double availableMemory() {
+    const double system = 1024 * readNumber("/proc/meminfo", "MemAvailable:").value_or(unlimited);
+    return std::max(0.0, std::min({system, freeInGroups(), freeAddressSpace()}));
+}
+
+void requireMemory(double bytes, const std::string& what) {
+    constexpr double worthAsking = 16 << 20;
+    if (bytes < worthAsking)
+        return;
+    if (const double available = availableMemory(); bytes > available) {
+        throw Error(what + " needs " + formatBytes(bytes) + " of memory, but only " +
+                    formatBytes(available) + " is free. Close other programs or use less data.");
+    }
+}
+
+} // namespace lloydscope

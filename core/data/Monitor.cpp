@@ -1,0 +1,38 @@
+#include "core/data/Monitor.h"
+
+#include "core/data/Error.h"
+
+namespace lloydscope {
+
+std::string_view phaseName(Phase phase) {
+    switch (phase) {
+    case Phase::Reading:
+        return "Reading";
+    case Phase::Projecting:
+        return "Projecting";
+    case Phase::Uploading:
+        return "Uploading";
+    case Phase::Seeding:
+        return "Seeding";
+    case Phase::Iterating:
+        return "Iterating";
+    case Phase::Writing:
+        return "Writing";
+    }
+    return {};
+}
+
+void Monitor::throwIfCancelled() const {
+    if (isCancelled())
+        throw Cancelled();
+}
+
+void Monitor::report(Phase phase, double fraction) {
+    if (m_listener) {
+        const std::scoped_lock lock(m_mutex);
+        m_listener(phase, fraction);
+    }
+    throwIfCancelled();
+}
+
+} // namespace lloydscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <string_view>
+
+namespace lloydscope {
+
+enum class Phase { Reading, Projecting, Uploading, Seeding, Iterating, Writing };
+
+/// "Reading", "Seeding" and so on.
+std::string_view phaseName(Phase phase);
+
+/// The link between long work and whoever waits for it: progress goes out, cancel comes in.
+/// Every member may be called from any thread.
+class Monitor {
+public:
+    /// `fraction` runs from 0 to 1 within a phase, and within each iteration while iterating.
+    /// Calls come from working threads, one at a time, and possibly thousands of times a second.
+    using Listener = std::function<void(Phase phase, double fraction)>;
+
+    Monitor() = default;
+    explicit Monitor(Listener listener) : m_listener(std::move(listener)) {}
+
+    /// Safe in a signal handler.
+    void cancel() noexcept { m_cancelled.store(true); }
+    bool isCancelled() const noexcept { return m_cancelled.load(std::memory_order_relaxed); }
+    void throwIfCancelled() const;
+
+    /// Tells the listener, then throws Cancelled if cancel() has been called. Long work calls this
+    /// or throwIfCancelled() at least every 50 ms.
+    void report(Phase phase, double fraction);
+
+private:
+    Listener m_listener;
+    std::mutex m_mutex;
+    std::atomic<bool> m_cancelled = false;
+};
+
+} // namespace lloydscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+#include "core/data/Monitor.h"
+#include "core/data/Projection.h"
+#include "core/kmeans/Run.h"
+
+namespace lloydscope {
+
+/// The most points that a run file's preview holds.
+constexpr std::int64_t previewPoints = 200'000;
+
+/// Writes the run's whole timeline, with `shown` as its labels, centroids and counts. `preview` has
+/// at most previewPoints points. The file appears whole or not at all, and never replaces the
+/// dataset's source. Throws Cancelled or Error.
+void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
+                  const Snapshot& shown, const PointCloud& preview, Monitor& monitor);
+
+struct SavedRun {
+    DatasetInfo dataset;
+    /// If the history cannot step, `run.last` is the snapshot that was written.
+    Run run;
+    int shownIteration = 0;
+    PointCloud preview;
+};
+
+/// Throws Cancelled, or Error for a file that is damaged or comes from a newer version. Whatever
+/// it returns is consistent: labels, moves and preview rows are all in range.
+SavedRun readRunFile(const std::string& file, Monitor& monitor);
+
+} // namespace lloydscope

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "core/data/Monitor.h"
+#include "core/kmeans/ClusterSums.h"
+#include "core/kmeans/History.h"
+
+#include <string>
+
+namespace lloydscope {
+
+/// A row and its exact squared distance to its own centroid.
+struct FarRow {
+    std::int64_t row;
+    double distance;
+
+    /// Farthest first, then lowest row.
+    bool operator<(const FarRow& other) const {
+        return distance != other.distance ? distance > other.distance : row < other.row;
+    }
+};
+
+/// Keeps the first `count` of `rows` in FarRow order, sorted.
+void keepFarthest(std::vector<FarRow>& rows, int count);
+
+/// What is fixed for a whole run, the same for every engine that takes part.
+struct RunPlan {
+    int k = 0;
+    SumLayout layout;
+    WideSum squares; ///< Of all engines' rows.
+    bool recordMoves = false;
+};
+
+/// How far an engine may go without asking.
+struct Leeway {
+    int iterations = 1;
+    /// The run ends after an iteration with no more reassignments than this.
+    std::int64_t stopThreshold = -1;
+};
+
+/// Takes a finished iteration. The engine fills in reassignments, inertia and seconds and, if the
+/// plan records moves, `moves` (`labels` in the first iteration) and the `centroids` it used.
+using StepSink = std::function<void(Step&& step, std::span<const float> centroids)>;
+
+/// Holds a range of rows, numbered from 0, and answers questions about them with values that merge
+/// exactly. It decides nothing: see Lloyd.h and Seeding.h for that.
+///
+/// One thread uses an engine at a time, for any number of runs. Centroids and rows passed in and
+/// out are row-major in host memory. A member that takes a Monitor throws Cancelled soon after a
+/// cancel; that ends the run, and only labels() is then still meaningful.
+class Engine {
+public:
+    virtual ~Engine() = default;
+
+    /// "cuda", "cpu" or "reference".
+    virtual std::string name() const = 0;
+    /// The hardware, for people.
+    virtual std::string device() const = 0;
+    virtual std::int64_t rows() const = 0;
+    virtual int columns() const = 0;
+
+    virtual Survey survey(Monitor& monitor) = 0;
+    virtual std::vector<float> copyRows(std::span<const std::int64_t> rows) = 0;
+
+    // Seeding. The engine keeps each row's exactDistance to its nearest seed.
+
+    virtual void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) = 0;
+    virtual double largestSeedDistance() = 0;
+    /// Sets the scale of seedWeight for the calls below, and returns the total weight.
+    virtual std::uint64_t weighRows(double scale) = 0;
+    /// For each offset below the total weight, the values of the first row at which the running
+    /// total of the weights exceeds it.
+    virtual std::vector<float> drawRows(std::span<const std::uint64_t> offsets) = 0;
+    /// For each of up to `maxCandidates` candidates, how much the total weight would fall if it
+    /// became a seed.
+    virtual std::vector<std::uint64_t> tryCandidates(std::span<const float> candidates,
+                                                     Monitor& monitor) = 0;
+    /// Makes one of the candidates last tried a seed.
+    virtual void acceptCandidate(int index, Monitor& monitor) = 0;
+    static constexpr int maxCandidates = 16;
+
+    // Iterations.
+
+    /// Forgets any earlier run and seeding: no row has a label and all sums are zero.
+    virtual void beginRun(const RunPlan& plan, Monitor& monitor) = 0;
+    /// Finds each row's nearest centroid. labels() does not change until commit().
+    virtual void assign(std::span<const float> centroids, Monitor& monitor) = 0;
+    /// Adopts the labels that assign() found, quickly and without fail by cancel. Returns a step
+    /// with its reassignments and, if the plan records moves, its moves or first labels.
+    virtual Step commit() = 0;
+    /// The sums of this engine's rows after commit().
+    virtual const ClusterSums& sums() = 0;
+    virtual std::vector<std::int32_t> labels() = 0;
+    /// The `count` farthest rows in FarRow order; fewer if the rest lie on their centroids.
+    virtual std::vector<FarRow> farthestRows(std::span<const float> centroids, int count,
+                                             Monitor& monitor) = 0;
+
+    // For an engine that holds all rows of the run. The defaults build on the members above.
+
+    /// Moves each centroid to its cluster's mean, and returns the empty clusters, ascending.
+    virtual std::vector<int> moveToMeans(std::span<float> centroids, Monitor& monitor);
+    /// Runs an iteration with `centroids`, then perhaps more, each with the means of the one
+    /// before, but none beyond the leeway or after an iteration that leaves a cluster empty. On
+    /// return, by cancel too, `centroids` are those of the last iteration given to `sink`, if there
+    /// was one.
+    virtual void iterate(const RunPlan& plan, std::span<float> centroids, const Leeway& leeway,
+                         const StepSink& sink, Monitor& monitor);
+
+protected:
+    /// Calls `work(first, end)` on disjoint ranges that cover [0, count), perhaps from several
+    /// threads at once. A range has at most `grain` items.
+    virtual void forEachRange(std::int64_t count, std::int64_t grain,
+                              const std::function<void(std::int64_t, std::int64_t)>& work);
+};
+
+} // namespace lloydscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/data/Matrix.h"
+#include "core/kmeans/Engine.h"
+
+namespace lloydscope {
+
+/// The bookkeeping that engines over host memory share. The matrix must outlive the engine.
+class HostEngine : public Engine {
+public:
+    explicit HostEngine(const Matrix& matrix);
+
+    std::int64_t rows() const override { return m_matrix.rows; }
+    int columns() const override { return m_matrix.columns; }
+    std::vector<float> copyRows(std::span<const std::int64_t> rows) override;
+
+protected:
+    const Matrix& matrix() const { return m_matrix; }
+
+private:
+    Matrix m_matrix;
+};
+
+} // namespace lloydscope

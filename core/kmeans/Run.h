@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/kmeans/History.h"
+#include "core/kmeans/Options.h"
+
+#include <optional>
+
+namespace lloydscope {
+
+enum class StopReason { Converged, Limit, Cancelled };
+
+/// "converged", "limit" or "cancelled", as the JSON output and the run file spell it.
+std::string_view stopReasonName(StopReason reason);
+std::optional<StopReason> stopReasonFromName(std::string_view name);
+
+/// Wall-clock seconds of a run's phases.
+struct RunSeconds {
+    double upload = 0;
+    double seeding = 0;
+    /// Includes whatever the engine derives from the matrix, unless seeding needed that first.
+    double iterations = 0;
+};
+
+/// The outcome of k-means, with at least one finished iteration.
+struct Run {
+    Options options;
+    std::string engine; ///< "cuda", "cpu" or "reference".
+    std::string device; ///< For people: "NVIDIA H100 80GB HBM3", "CPU, 16 threads, AVX2".
+    StopReason stopReason = StopReason::Converged;
+    History history;
+    Snapshot last;
+    std::vector<std::string> warnings; ///< Whole sentences.
+    RunSeconds seconds;
+    /// GPU memory that the run held and that the GPU has; 0 on other engines.
+    std::int64_t gpuBytesUsed = 0;
+    std::int64_t gpuBytesTotal = 0;
+
+    int iterations() const { return history.iterations(); }
+    double inertia() const { return history.step(iterations()).inertia; }
+};
+
+/// Called on the running thread after each iteration, with the history so far.
+using IterationListener = std::function<void(const History&)>;
+
+} // namespace lloydscope

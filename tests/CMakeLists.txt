@@ -1,0 +1,30 @@
+add_library(lloydscope_test_support STATIC support/Suites.cpp support/Surroundings.cpp)
+target_link_libraries(lloydscope_test_support PUBLIC Qt6::Test Lloydscope::run)
+
+# lloydscope_test_program(NAME SOURCES files... LIBRARIES targets... SUITES classes...
+#                         [SLOW_SUITES classes...] [OWN_MAIN])
+#
+# One program per layer, since linking and moc cost more than running. Each QTest class is a CTest
+# test of its own; `NAME Class [QTest arguments]` runs it by hand.
+function(lloydscope_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "" "SOURCES;LIBRARIES;SUITES;SLOW_SUITES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE lloydscope_test_support ${arg_LIBRARIES})
+  if(NOT arg_OWN_MAIN)
+    target_link_libraries(${name} PRIVATE lloydscope_test_main)
+  endif()
+  set_target_properties(${name} PROPERTIES AUTOMOC ON)
+  foreach(suite IN LISTS arg_SUITES arg_SLOW_SUITES)
+    add_test(NAME ${suite} COMMAND ${name} ${suite})
+    set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+      ENVIRONMENT "LLOYDSCOPE_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
+  endforeach()
+  foreach(suite IN LISTS arg_SLOW_SUITES)
+    set_tests_properties(${suite} PROPERTIES LABELS slow TIMEOUT 3600)
+  endforeach()
+endfunction()
+
+add_library(lloydscope_test_main OBJECT support/Main.cpp)
+target_link_libraries(lloydscope_test_main PRIVATE lloydscope_test_support)
+
+add_subdirectory(core/kmeans)

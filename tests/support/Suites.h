@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QObject>
+
+#include <memory>
+
+namespace lloydscope::test {
+
+bool registerSuite(const char* name, std::unique_ptr<QObject> (*make)()) noexcept;
+
+/// Runs the suite that the first argument names or, without one, all but those named Slow...
+/// Other arguments go to QTest. An application object must exist. Returns the exit status.
+int runSuites(int argc, char** argv);
+
+/// Makes CTest list the running suite as skipped. Call it before QSKIP in initTestCase().
+void markSuiteSkipped();
+
+} // namespace lloydscope::test
+
+/// Adds a QTest class to its program. Also list it in lloydscope_test_program().
+#define LLOYDSCOPE_SUITE(Class)                                                                    \
+    [[maybe_unused]] static const bool registered##Class = lloydscope::test::registerSuite(        \
+        #Class, []() -> std::unique_ptr<QObject> { return std::make_unique<Class>(); });
