@@ -7,4 +7,5 @@ endfunction()
 
 add_subdirectory(data)
 add_subdirectory(kmeans)
+add_subdirectory(cuda)
 add_subdirectory(run)

@@ -1,4 +1,5 @@
-add_library(lloydscope_test_support STATIC support/Suites.cpp support/Surroundings.cpp)
+add_library(lloydscope_test_support STATIC
+  support/RunChecks.cpp support/Samples.cpp support/Suites.cpp support/Surroundings.cpp)
 target_link_libraries(lloydscope_test_support PUBLIC Qt6::Test Lloydscope::run)
 
 # lloydscope_test_program(NAME SOURCES files... LIBRARIES targets... SUITES classes...

@@ -22,6 +22,12 @@ std::string_view phaseName(Phase phase) {
     return {};
 }
 
+Monitor::Monitor(Monitor& whole, double start, double share)
+    : m_listener([&whole, start, share](Phase phase, double fraction) {
+          whole.report(phase, start + share * fraction);
+      }),
+      m_whole(&whole) {}
+
 void Monitor::throwIfCancelled() const {
     if (isCancelled())
         throw Cancelled();

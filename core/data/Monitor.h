@@ -22,10 +22,15 @@ public:
 
     Monitor() = default;
     explicit Monitor(Listener listener) : m_listener(std::move(listener)) {}
+    /// For a part of `whole`'s work, which is `share` of it and begins at the fraction `start`.
+    /// It is cancelled when `whole` is, which must outlive it.
+    Monitor(Monitor& whole, double start, double share);
 
     /// Safe in a signal handler.
     void cancel() noexcept { m_cancelled.store(true); }
-    bool isCancelled() const noexcept { return m_cancelled.load(std::memory_order_relaxed); }
+    bool isCancelled() const noexcept {
+        return m_cancelled.load(std::memory_order_relaxed) || (m_whole && m_whole->isCancelled());
+    }
     void throwIfCancelled() const;
 
     /// Tells the listener, then throws Cancelled if cancel() has been called. Long work calls this
@@ -34,6 +39,7 @@ public:
 
 private:
     Listener m_listener;
+    const Monitor* m_whole = nullptr;
     std::mutex m_mutex;
     std::atomic<bool> m_cancelled = false;
 };

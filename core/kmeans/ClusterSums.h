@@ -30,7 +30,7 @@ struct SumLayout {
     explicit SumLayout(const Survey& survey);
 
     std::vector<ColumnFormat> formats;
-    int slots = 0;
+    int slotCount = 0;
 
     int columns() const { return int(formats.size()); }
 };
@@ -43,13 +43,13 @@ public:
 
     const SumLayout& layout() const { return m_layout; }
     int k() const { return m_k; }
-    /// K rows of layout().slots limbs.
+    /// K rows of layout().slotCount limbs.
     std::span<std::int64_t> limbs() { return m_limbs; }
-    std::int64_t* limbs(int cluster) { return &m_limbs[std::size_t(cluster) * m_layout.slots]; }
+    std::int64_t* limbs(int cluster) { return &m_limbs[std::size_t(cluster) * m_layout.slotCount]; }
     const std::int64_t* limbs(int cluster) const {
-        return &m_limbs[std::size_t(cluster) * m_layout.slots];
+        return &m_limbs[std::size_t(cluster) * m_layout.slotCount];
     }
-    std::int64_t count(int cluster) const { return limbs(cluster)[m_layout.slots - 1]; }
+    std::int64_t count(int cluster) const { return limbs(cluster)[m_layout.slotCount - 1]; }
 
     /// Adds a row to a cluster (`sign` 1) or takes it out (-1).
     void add(int cluster, const float* row, int sign);

@@ -1,20 +1,11 @@
 #pragma once
 
+#include "core/cuda/GpuStatus.h"
 #include "core/data/Matrix.h"
 #include "core/data/Monitor.h"
 #include "core/kmeans/Run.h"
 
 namespace lloydscope {
-
-/// Whether a GPU can be used, and if not, why.
-struct GpuStatus {
-    bool usable = false;
-    std::string name;   ///< When usable.
-    std::string reason; ///< When not: a whole sentence.
-};
-
-/// The first call loads the driver, which can take a second: keep it off the GUI thread.
-GpuStatus gpuStatus(int device = 0);
 
 /// Chooses an engine for `options` and runs k-means on a matrix of finite values, on the calling
 /// thread. Where `auto` cannot use the GPU, the run's warnings say why.

@@ -1,0 +1,60 @@
+#include "core/cuda/GpuStatus.h"
+
+#include "core/cuda/GpuFacts.h"
+
+#include <cuda_runtime_api.h>
+
+#include <format>
+
+namespace lloydscope {
+
+GpuStatus judgeGpu(const GpuFacts& facts, int device) {
+    const auto unusable = [](std::string reason) {
+        return GpuStatus{false, {}, std::move(reason)};
+    };
+    if (facts.driverVersion == 0)
+        return unusable("No NVIDIA driver is installed.");
+    if (facts.driverVersion / 1000 < CUDART_VERSION / 1000) {
+        return unusable(std::format(
+            "The NVIDIA driver is too old: it supports CUDA {}.{}, and Lloydscope needs CUDA {}.",
+            facts.driverVersion / 1000, facts.driverVersion % 1000 / 10, CUDART_VERSION / 1000));
+    }
+    if (!facts.failure.empty())
+        return unusable("The NVIDIA driver reports: " + facts.failure + ".");
+    if (facts.devices == 0)
+        return unusable("No NVIDIA GPU was found.");
+    if (device >= facts.devices) {
+        return unusable(std::format("There is no GPU {}: the last one is number {}.", device,
+                                    facts.devices - 1));
+    }
+    if (facts.capability < 75) {
+        return unusable(
+            std::format("The {} has compute capability {}.{}, and Lloydscope needs 7.5.",
+                        facts.name, facts.capability / 10, facts.capability % 10));
+    }
+    return {true, facts.name, {}};
+}
+
+GpuStatus gpuStatus(int device) {
+    GpuFacts facts;
+    cudaDriverGetVersion(&facts.driverVersion);
+    cudaError_t status = cudaGetDeviceCount(&facts.devices);
+    if (status == cudaSuccess && device < facts.devices) {
+        cudaDeviceProp properties{};
+        status = cudaGetDeviceProperties(&properties, device);
+        facts.name = properties.name;
+        facts.capability = 10 * properties.major + properties.minor;
+        // Fails where the GPU is full, or another process has it to itself.
+        if (status == cudaSuccess)
+            status = cudaInitDevice(device, 0, 0);
+    }
+    if (status != cudaSuccess) {
+        cudaGetLastError();
+        facts.devices = 0;
+        if (status != cudaErrorNoDevice)
+            facts.failure = cudaGetErrorString(status);
+    }
+    return judgeGpu(facts, device);
+}
+
+} // namespace lloydscope

@@ -1,0 +1,65 @@
+#include "core/kmeans/Engine.h"
+
+#include "core/data/Stopwatch.h"
+
+#include <algorithm>
+
+namespace lloydscope {
+namespace {
+
+/// Clusters per range: about a millisecond of work.
+std::int64_t clusterGrain(int columns) {
+    return std::max(1, 32768 / columns);
+}
+
+} // namespace
+
+void keepFarthest(std::vector<FarRow>& rows, int count) {
+    const auto kept = std::min<std::int64_t>(count, std::ssize(rows));
+    std::partial_sort(rows.begin(), rows.begin() + kept, rows.end());
+    rows.resize(kept);
+}
+
+std::vector<int> Engine::moveToMeans(std::span<float> centroids, Monitor& monitor) {
+    const ClusterSums& all = sums();
+    forEachRange(all.k(), clusterGrain(columns()), [&](std::int64_t first, std::int64_t end) {
+        monitor.throwIfCancelled();
+        for (std::int64_t cluster = first; cluster < end; ++cluster)
+            all.moveToMean(int(cluster), &centroids[cluster * columns()]);
+    });
+    std::vector<int> empty;
+    for (int cluster = 0; cluster < all.k(); ++cluster) {
+        if (all.count(cluster) == 0)
+            empty.push_back(cluster);
+    }
+    return empty;
+}
+
+void Engine::iterate(const RunPlan& plan, std::span<float> centroids, const Leeway& /*leeway*/,
+                     const StepSink& sink, Monitor& monitor) {
+    const Stopwatch stopwatch;
+    assign(centroids, monitor);
+    Step step = commit();
+
+    const ClusterSums& all = sums();
+    WideSum inertia = plan.squares;
+    std::mutex mutex;
+    forEachRange(all.k(), clusterGrain(columns()), [&](std::int64_t first, std::int64_t end) {
+        WideSum terms;
+        for (std::int64_t cluster = first; cluster < end; ++cluster)
+            all.addInertiaTerms(terms, int(cluster), &centroids[cluster * columns()]);
+        const std::scoped_lock lock(mutex);
+        inertia.merge(terms);
+    });
+    step.inertia = inertia.toDouble();
+    step.seconds = stopwatch.seconds();
+    sink(std::move(step), centroids);
+}
+
+void Engine::forEachRange(std::int64_t count, std::int64_t grain,
+                          const std::function<void(std::int64_t, std::int64_t)>& work) {
+    for (std::int64_t first = 0; first < count; first += grain)
+        work(first, std::min(count, first + grain));
+}
+
+} // namespace lloydscope

@@ -1,0 +1,145 @@
+#include "core/kmeans/Lloyd.h"
+
+#include "core/data/Error.h"
+#include "core/data/Stopwatch.h"
+#include "core/data/Text.h"
+#include "core/kmeans/Seeding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace lloydscope {
+namespace {
+
+void validateSeeds(std::span<const float> seeds, int k, int columns) {
+    if (std::ssize(seeds) != std::int64_t(k) * columns) {
+        throw Error("The given centroids hold " + formatCount(std::ssize(seeds), "value") +
+                    ", but K = " + formatCount(k) + " needs " + formatCount(k, "row") + " of " +
+                    formatCount(columns, "column") + ".");
+    }
+    if (!std::ranges::all_of(seeds, [](float value) { return std::isfinite(value); }))
+        throw Error("The given centroids hold NaN or Inf, or values too large for float32.");
+}
+
+/// Moves centroids to their means, and those of empty clusters to the rows that are served worst.
+void updateCentroids(Engine& engine, std::span<float> centroids, Monitor& monitor) {
+    const std::vector<int> empty = engine.moveToMeans(centroids, monitor);
+    if (empty.empty())
+        return;
+    std::vector<std::int64_t> rows;
+    for (const FarRow& far : engine.farthestRows(centroids, int(empty.size()), monitor))
+        rows.push_back(far.row);
+    const std::vector<float> values = engine.copyRows(rows);
+    const std::size_t columns = engine.columns();
+    for (std::size_t index = 0; index < rows.size(); ++index)
+        std::copy_n(&values[index * columns], columns, &centroids[empty[index] * columns]);
+}
+
+/// Notes in `step` which of `centroids` differ from `previous`, and brings `previous` up to date.
+void recordCentroids(Step& step, std::span<const float> centroids, std::vector<float>& previous) {
+    const std::size_t columns = centroids.size() / step.k;
+    for (int cluster = 0; cluster < step.k; ++cluster) {
+        const auto centroid = centroids.subspan(cluster * columns, columns);
+        if (previous.empty() || std::memcmp(centroid.data(), &previous[cluster * columns],
+                                            centroid.size_bytes()) != 0) {
+            step.changedClusters.push_back(cluster);
+            step.changedCentroids.insert(step.changedCentroids.end(), centroid.begin(),
+                                         centroid.end());
+        }
+    }
+    previous.assign(centroids.begin(), centroids.end());
+}
+
+/// Iterates from `centroids` on, and fills in the run's history and last centroids.
+StopReason iterate(Engine& engine, const RunPlan& plan, std::vector<float> centroids, Run& run,
+                   Monitor& monitor, const IterationListener& listener) {
+    const Options& options = run.options;
+    const std::int64_t stopThreshold =
+        options.tolerance < 0 ? -1 : std::int64_t(options.tolerance * double(engine.rows()));
+    std::vector<float> recorded;
+    const StepSink sink = [&](Step&& step, std::span<const float> used) {
+        step.kind = run.iterations() == 0 ? StepKind::Start : StepKind::Lloyd;
+        step.k = plan.k;
+        if (plan.recordMoves)
+            recordCentroids(step, used, recorded);
+        run.history.append(std::move(step));
+        if (listener)
+            listener(run.history);
+    };
+    // Centroids count only once an iteration has assigned the rows to them.
+    const auto keepCentroids = [&] {
+        if (run.last.iteration < run.iterations()) {
+            run.last.iteration = run.iterations();
+            run.last.centroids = centroids;
+        }
+    };
+
+    try {
+        for (;;) {
+            const Leeway leeway{options.maxIterations - run.iterations(), stopThreshold};
+            engine.iterate(plan, centroids, leeway, sink, monitor);
+            keepCentroids();
+            if (run.history.step(run.iterations()).reassignments <= stopThreshold)
+                return StopReason::Converged;
+            if (run.iterations() == options.maxIterations)
+                return StopReason::Limit;
+            updateCentroids(engine, centroids, monitor);
+        }
+    } catch (const Cancelled&) {
+        if (run.iterations() == 0)
+            throw;
+        keepCentroids();
+        return StopReason::Cancelled;
+    }
+}
+
+void warnOfEmptyClusters(Run& run) {
+    const std::int64_t empty = std::ranges::count(run.last.counts, 0);
+    if (empty == 0)
+        return;
+    run.warnings.push_back(formatCount(empty) + " of the " + formatCount(run.options.k) +
+                           " clusters " + (empty == 1 ? "is" : "are") + " empty" +
+                           (run.inertia() == 0
+                                ? ", because there are fewer distinct rows than K. Lower K."
+                                : ". More iterations or a lower tolerance may fill them."));
+}
+
+} // namespace
+
+Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
+             std::span<const float> givenSeeds, const IterationListener& listener) {
+    validate(options, engine.rows(), engine.columns());
+    Run run;
+    run.options = options;
+    run.engine = engine.name();
+    run.device = engine.device();
+    if (!givenSeeds.empty()) {
+        validateSeeds(givenSeeds, options.k, engine.columns());
+        run.options.init = Init::Given;
+    }
+
+    // The survey comes first because it finds NaN and Inf, which nothing after it expects.
+    Stopwatch stopwatch;
+    const Survey survey = engine.survey(monitor);
+    const RunPlan plan{options.k, SumLayout(survey), survey.squares, options.history};
+    run.seconds.iterations = stopwatch.lap();
+
+    std::vector<float> seeds = givenSeeds.empty()
+                                   ? chooseSeeds(engine, options, monitor)
+                                   : std::vector(givenSeeds.begin(), givenSeeds.end());
+    run.seconds.seeding = stopwatch.lap();
+
+    engine.beginRun(plan, monitor);
+    run.stopReason = iterate(engine, plan, std::move(seeds), run, monitor, listener);
+    run.seconds.iterations += stopwatch.lap();
+
+    run.last.labels = engine.labels();
+    run.last.counts.resize(options.k);
+    for (const std::int32_t label : run.last.labels)
+        ++run.last.counts[label];
+    warnOfEmptyClusters(run);
+    return run;
+}
+
+} // namespace lloydscope

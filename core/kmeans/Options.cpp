@@ -1,0 +1,143 @@
+#include "core/kmeans/Options.h"
+
+#include "core/data/Error.h"
+#include "core/data/Text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <format>
+#include <limits>
+
+namespace lloydscope {
+namespace {
+
+using Type = OptionSpec::Type;
+
+struct Caption {
+    std::string name;
+    std::string label;
+    std::string help;
+};
+
+OptionSpec describe(Caption caption, Type type) {
+    OptionSpec spec;
+    spec.name = std::move(caption.name);
+    spec.label = std::move(caption.label);
+    spec.help = std::move(caption.help);
+    spec.type = type;
+    return spec;
+}
+
+[[noreturn]] void refuse(const std::string& name, const std::string& accepted,
+                         std::string_view text) {
+    throw Error(std::format("The option '{}' takes {}, not '{}'.", name, accepted, text));
+}
+
+template <typename T>
+OptionSpec number(Caption caption, T Options::* member, T minimum,
+                  T maximum = std::numeric_limits<T>::max()) {
+    constexpr bool real = std::is_floating_point_v<T>;
+    constexpr Type whole = std::is_signed_v<T> ? Type::Integer : Type::Unsigned;
+    OptionSpec spec = describe(std::move(caption), real ? Type::Real : whole);
+    spec.minimum = double(minimum);
+    spec.maximum = double(maximum);
+    spec.get = [member](const Options& options) {
+        char text[32];
+        if constexpr (real) {
+            return std::string(text, std::to_chars(text, std::end(text), options.*member,
+                                                   std::chars_format::general)
+                                         .ptr);
+        } else {
+            return std::string(text, std::to_chars(text, std::end(text), options.*member).ptr);
+        }
+    };
+    spec.set = [=, name = spec.name](Options& options, std::string_view text) {
+        T value{};
+        const char* end = text.data() + text.size();
+        const auto parsed = std::from_chars(text.data(), end, value);
+        if (parsed.ec != std::errc() || parsed.ptr != end ||
+            !(value >= minimum && value <= maximum)) {
+            refuse(name,
+                   std::format("a {}number from {} to {}", real ? "" : "whole ", minimum, maximum),
+                   text);
+        }
+        options.*member = value;
+    };
+    return spec;
+}
+
+/// `names` spells the member's values in order; a user may pick the first `offered` of them.
+template <typename T>
+OptionSpec named(Caption caption, Type type, T Options::* member,
+                 const std::vector<std::string>& names, int offered) {
+    OptionSpec spec = describe(std::move(caption), type);
+    std::string accepted = names.front();
+    for (int index = 1; index < offered; ++index)
+        accepted += (index + 1 < offered ? ", " : " or ") + names[index];
+    if (type == Type::Choice)
+        spec.choices.assign(names.begin(), names.begin() + offered);
+    spec.get = [=](const Options& options) { return names.at(std::size_t(options.*member)); };
+    spec.set = [=, name = spec.name](Options& options, std::string_view text) {
+        const auto found = std::ranges::find(names, text);
+        if (found == names.end())
+            refuse(name, accepted, text);
+        options.*member = T(found - names.begin());
+    };
+    return spec;
+}
+
+} // namespace
+
+std::span<const OptionSpec> optionTable() {
+    static const std::vector<OptionSpec> table{
+        number({"k", "K", "The number of clusters."}, &Options::k, 1),
+        number<std::uint64_t>(
+            {"seed", "Seed", "Fixes the random choices: the same seed gives the same result."},
+            &Options::seed, 0),
+        named({"init", "Seeding",
+               "How the first centroids are chosen: greedy k-means++ (auto), random rows, or the "
+               "first K rows."},
+              Type::Choice, &Options::init, {"auto", "kmeans++", "random", "first", "given"}, 4),
+        number({"tolerance", "Tolerance",
+                "The run stops when no more than this share of the rows changes cluster. A "
+                "negative value never stops early."},
+               &Options::tolerance, -1e9, 1.0),
+        number({"max-iterations", "Iteration limit", "The run stops after this many iterations."},
+               &Options::maxIterations, 1),
+        named({"engine", "Engine",
+               "Where to compute; auto takes the GPU if there is a usable one. Every engine gives "
+               "the same result."},
+              Type::Choice, &Options::engine, {"auto", "cuda", "cpu", "reference"}, 4),
+        number({"threads", "Threads", "How many threads the cpu engine uses; 0 means all."},
+               &Options::threads, 0, 4096),
+        number({"device", "GPU", "Which GPU to use, counted from 0."}, &Options::device, 0, 1023),
+        named({"history", "Record history",
+               "Keeps every iteration's moves and centroids, so that the run can be stepped "
+               "through."},
+              Type::Flag, &Options::history, {"false", "true"}, 2),
+    };
+    return table;
+}
+
+const OptionSpec& optionSpec(std::string_view name) {
+    const auto table = optionTable();
+    const auto found = std::ranges::find(table, name, &OptionSpec::name);
+    if (found == table.end())
+        throw Error(std::format("There is no option '{}'.", name));
+    return *found;
+}
+
+void validate(const Options& options, std::int64_t rows, int columns) {
+    Options scratch;
+    for (const OptionSpec& spec : optionTable())
+        spec.set(scratch, spec.get(options));
+    if (rows <= 0 || columns <= 0)
+        throw Error(std::format("The matrix has no {}.", rows <= 0 ? "rows" : "columns"));
+    if (options.k > rows) {
+        throw Error("K = " + formatCount(options.k) + " is more than the " +
+                    formatCount(rows, "row") + " to cluster. Choose a K of at most " +
+                    formatCount(rows) + ".");
+    }
+}
+
+} // namespace lloydscope

@@ -1,0 +1,102 @@
+#include "core/kmeans/Seeding.h"
+
+#include "core/data/Error.h"
+#include "core/kmeans/Random.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+
+namespace lloydscope {
+namespace {
+
+std::vector<float> firstRows(Engine& engine, int k) {
+    std::vector<std::int64_t> rows(k);
+    std::iota(rows.begin(), rows.end(), 0);
+    return engine.copyRows(rows);
+}
+
+/// The first K places of a Fisher-Yates shuffle, storing only the places it disturbs.
+std::vector<float> randomRows(Engine& engine, int k, std::uint64_t seed) {
+    std::unordered_map<std::int64_t, std::int64_t> displaced;
+    const auto at = [&](std::int64_t place) -> std::int64_t& {
+        return displaced.try_emplace(place, place).first->second;
+    };
+    std::vector<std::int64_t> rows(k);
+    for (int place = 0; place < k; ++place) {
+        const auto other = place + std::int64_t(randomBelow(engine.rows() - place, seed, place, 0));
+        std::swap(at(place), at(other));
+        rows[place] = at(place);
+    }
+    return engine.copyRows(rows);
+}
+
+/// The bits that one row's weight may take, so that the total stays below 2^62.
+int weightBits(const Engine& engine) {
+    return 62 - int(std::bit_width(std::uint64_t(engine.rows())));
+}
+
+/// Scales the weights so that the largest fills its bits. Returns their total, which is 0 only if
+/// every row lies on a seed.
+std::uint64_t weighRows(Engine& engine) {
+    const double largest = engine.largestSeedDistance();
+    if (largest == 0)
+        return 0;
+    return engine.weighRows(std::ldexp(1.0, weightBits(engine) - 1 - std::ilogb(largest)));
+}
+
+/// Arthur and Vassilvitskii's k-means++, keeping the best of 2 + ln K draws for each seed.
+std::vector<float> greedyKMeansPlusPlus(Engine& engine, int k, std::uint64_t seed,
+                                        Monitor& monitor) {
+    const std::int64_t columns = engine.columns();
+    const auto firstRow = std::int64_t(randomBelow(engine.rows(), seed, 0, 0));
+    std::vector<float> seeds = engine.copyRows({&firstRow, 1});
+    if (k == 1)
+        return seeds;
+    engine.beginSeeding(seeds, monitor);
+
+    std::vector<std::uint64_t> offsets(std::min(Engine::maxCandidates, 2 + int(std::log(k))));
+    std::uint64_t total = 0;
+    for (int pick = 1; pick < k; ++pick) {
+        monitor.report(Phase::Seeding, double(pick) / k);
+        // Once the far rows have become seeds, the others need their digits back.
+        if (total >> weightBits(engine) == 0)
+            total = weighRows(engine);
+        if (total == 0)
+            break;
+        for (std::size_t draw = 0; draw < offsets.size(); ++draw)
+            offsets[draw] = randomBelow(total, seed, pick, draw);
+        const std::vector<float> candidates = engine.drawRows(offsets);
+        const std::vector<std::uint64_t> gains = engine.tryCandidates(candidates, monitor);
+        const auto best = std::ranges::max_element(gains) - gains.begin();
+        engine.acceptCandidate(int(best), monitor);
+        total -= gains[best];
+        seeds.insert(seeds.end(), candidates.begin() + best * columns,
+                     candidates.begin() + (best + 1) * columns);
+    }
+    // With fewer than K distinct rows, the other seeds repeat these and their clusters stay empty.
+    for (std::size_t index = 0; std::ssize(seeds) < k * columns; ++index)
+        seeds.push_back(seeds[index]);
+    return seeds;
+}
+
+} // namespace
+
+std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& monitor) {
+    monitor.report(Phase::Seeding, 0);
+    switch (options.init) {
+    case Init::First:
+        return firstRows(engine, options.k);
+    case Init::Random:
+        return randomRows(engine, options.k, options.seed);
+    case Init::Auto:
+    case Init::KMeansPlusPlus:
+        return greedyKMeansPlusPlus(engine, options.k, options.seed, monitor);
+    case Init::Given:
+        break;
+    }
+    throw Error("The seeding is 'given', but no centroids were given. Choose another seeding.");
+}
+
+} // namespace lloydscope

@@ -1,0 +1,32 @@
+#include "core/run/Cluster.h"
+
+#include "core/data/Error.h"
+#include "core/kmeans/Lloyd.h"
+#include "core/kmeans/ReferenceEngine.h"
+
+namespace lloydscope {
+namespace {
+
+std::unique_ptr<Engine> makeHostEngine(const Matrix& matrix, const Options& /*options*/) {
+    return makeReferenceEngine(matrix);
+}
+
+} // namespace
+
+Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
+            std::span<const float> givenSeeds, const IterationListener& listener) {
+    validate(options, matrix.rows, matrix.columns);
+
+    std::string whyNotGpu;
+    if (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) {
+        whyNotGpu = gpuStatus(options.device).reason;
+        if (options.engine == EngineKind::Cuda)
+            throw Error("The cuda engine cannot run. " + whyNotGpu + " Choose the cpu engine.");
+    }
+    Run run = runLloyd(*makeHostEngine(matrix, options), options, monitor, givenSeeds, listener);
+    if (!whyNotGpu.empty())
+        run.warnings.insert(run.warnings.begin(), "The run used the CPU. " + whyNotGpu);
+    return run;
+}
+
+} // namespace lloydscope

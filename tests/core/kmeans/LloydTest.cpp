@@ -1,0 +1,147 @@
+#include "core/data/Error.h"
+#include "core/kmeans/ExactDistance.h"
+#include "tests/support/RunChecks.h"
+#include "tests/support/Samples.h"
+#include "tests/support/Suites.h"
+
+#include <QTest>
+
+#include <set>
+
+using namespace lloydscope;
+using namespace lloydscope::test;
+
+/// The decisions above the engines, checked on the reference engine against values found otherwise.
+class LloydTest : public QObject {
+    Q_OBJECT
+private slots:
+    void followsAWorkedExample() {
+        const Sample data{{0, 1, 2, 10, 11}};
+        const Run run = referenceRun(data.matrix(), {.k = 2, .init = Init::First});
+        QCOMPARE(run.iterations(), 3);
+        QCOMPARE(run.history.step(1).labels, (std::vector{0, 1, 1, 1, 1}));
+        QCOMPARE(run.history.step(1).inertia, 182.0);
+        // The second centroid goes to 6, so 1 and 2 leave it. The first stays at 0.
+        QCOMPARE(run.history.step(2).changedClusters, std::vector{1});
+        QVERIFY(run.history.step(2).moves == (std::vector<Move>{{1, 1, 0}, {2, 1, 0}}));
+        QCOMPARE(run.history.step(2).inertia, 46.0);
+        QCOMPARE(run.last.centroids, (std::vector{1.0F, 10.5F}));
+        QCOMPARE(run.last.counts, (std::vector<std::int64_t>{3, 2}));
+        QCOMPARE(run.inertia(), 2.5);
+        QCOMPARE(run.stopReason, StopReason::Converged);
+    }
+
+    void stopsAtTheToleranceOrTheLimit() {
+        const Sample data = uniformRows(2000, 2, 1);
+        const Run loose = referenceRun(data.matrix(), {.k = 20, .tolerance = 0.01});
+        QCOMPARE(loose.stopReason, StopReason::Converged);
+        for (int iteration = 1; iteration <= loose.iterations(); ++iteration)
+            QCOMPARE(loose.history.step(iteration).reassignments <= 20,
+                     iteration == loose.iterations());
+
+        const Run endless =
+            referenceRun(data.matrix(), {.k = 2, .tolerance = -1, .maxIterations = 90});
+        QCOMPARE(endless.stopReason, StopReason::Limit);
+        QCOMPARE(endless.iterations(), 90);
+        QCOMPARE(endless.history.step(89).reassignments, 0);
+    }
+
+    void emptyClustersTakeTheFarthestRowsInOrder() {
+        const Sample data{{-9, -1, 0, 1, 4, -4, 9}};
+        const std::vector<float> seeds{100, 0, 200, 300};
+        const Run run = referenceRun(data.matrix(), {.k = 4, .maxIterations = 2}, seeds);
+        QCOMPARE(run.last.centroids, (std::vector<float>{-9, 0, 9, 4}));
+        QCOMPARE(run.options.init, Init::Given);
+    }
+
+    void seekReachesEveryIterationFromEveryOther() {
+        const Sample data = blobRows(600, 3, 5, 0.6F, 2);
+        const Run run = referenceRun(data.matrix(), {.k = 12, .init = Init::First});
+        QVERIFY(run.iterations() > 5);
+        std::vector<Snapshot> expected;
+        for (int limit = 1; limit <= run.iterations(); ++limit) {
+            const Options options{.k = 12, .init = Init::First, .maxIterations = limit};
+            expected.push_back(referenceRun(data.matrix(), options).last);
+        }
+        Snapshot snapshot;
+        for (const Snapshot& from : expected) {
+            for (const Snapshot& to : expected) {
+                seek(snapshot, run.history, from.iteration);
+                seek(snapshot, run.history, to.iteration);
+                QVERIFY(snapshot == to);
+            }
+        }
+    }
+
+    void everyInertiaIsTheSumOfTheDistances() {
+        Sample data = blobRows(500, 4, 5, 0.01F, 3).map([](float value) { return value + 5000; });
+        data.values[77] = 1e30F;
+        const Run run = referenceRun(data.matrix(), {.k = 9});
+        Snapshot snapshot;
+        for (int iteration = 1; iteration <= run.iterations(); ++iteration) {
+            seek(snapshot, run.history, iteration);
+            const Matrix centroids{snapshot.centroids.data(), 9, 4};
+            double sum = 0;
+            for (int row = 0; row < 500; ++row)
+                sum +=
+                    exactDistance(data.matrix().row(row), centroids.row(snapshot.labels[row]), 4);
+            QVERIFY(sum < 1e4);
+            QCOMPARE(run.history.step(iteration).inertia, sum);
+        }
+    }
+
+    void withoutHistoryTheCurvesRemain() {
+        const Sample data = uniformRows(300, 2, 4);
+        const Run full = referenceRun(data.matrix(), {.k = 5});
+        const Run bare = referenceRun(data.matrix(), {.k = 5, .history = false});
+        QVERIFY(full.history.canStep() && !bare.history.canStep());
+        QVERIFY(bare.last == full.last);
+        QCOMPARE(bare.history.step(2).reassignments, full.history.step(2).reassignments);
+        QVERIFY(bare.history.step(2).moves.empty());
+    }
+
+    void seedsAreDistinctRows() {
+        const Sample data = uniformRows(40, 1, 5);
+        for (const Init init : {Init::KMeansPlusPlus, Init::Random, Init::First}) {
+            const auto seeds =
+                referenceRun(data.matrix(), {.k = 40, .init = init, .maxIterations = 1})
+                    .last.centroids;
+            QCOMPARE(std::set(seeds.begin(), seeds.end()),
+                     std::set(data.values.begin(), data.values.end()));
+        }
+    }
+
+    // From the seed 0, the rows 1 and 3 weigh 1 and 9. Row 3 is the better one, so row 1 is kept
+    // only when both draws are row 1: one time in a hundred.
+    void kMeansPlusPlusDrawsBySquaredDistanceAndKeepsTheBest() {
+        const Sample data{{0, 1, 3}};
+        int fromZero = 0;
+        int tookOne = 0;
+        for (std::uint64_t seed = 0; seed < 30000; ++seed) {
+            const auto seeds =
+                referenceRun(data.matrix(), {.k = 2, .seed = seed, .maxIterations = 1})
+                    .last.centroids;
+            fromZero += seeds[0] == 0 ? 1 : 0;
+            tookOne += seeds[0] == 0 && seeds[1] == 1 ? 1 : 0;
+        }
+        QVERIFY(std::abs(fromZero - 10000) < 300);
+        QVERIFY(std::abs(tookOne - 100) < 35);
+    }
+
+    void anOutlierDoesNotBlindKMeansPlusPlus() {
+        Sample data = blobRows(400, 3, 6, 1e-3F, 6);
+        data.values[0] = 1e30F;
+        const Run run = referenceRun(data.matrix(), {.k = 7, .maxIterations = 1});
+        QVERIFY(run.inertia() < 0.01);
+    }
+
+    void badSeedsAreRefused() {
+        const Sample data{{0, 1, 2}};
+        for (const auto& seeds : {std::vector<float>{0}, std::vector<float>{0, NAN}})
+            QVERIFY_THROWS_EXCEPTION(Error, referenceRun(data.matrix(), {.k = 2}, seeds));
+        QVERIFY_THROWS_EXCEPTION(Error, referenceRun(data.matrix(), {.k = 2, .init = Init::Given}));
+    }
+};
+
+LLOYDSCOPE_SUITE(LloydTest)
+#include "LloydTest.moc"

@@ -1,0 +1,61 @@
+#include "core/kmeans/Options.h"
+#include "core/data/Error.h"
+#include "tests/support/Suites.h"
+
+#include <QTest>
+
+using namespace lloydscope;
+
+class OptionsTest : public QObject {
+    Q_OBJECT
+private slots:
+    void everyOptionSurvivesAsText() {
+        const Options original{.k = 1000000,
+                               .seed = ~0ULL,
+                               .init = Init::Given,
+                               .tolerance = 0.1 + 0.2,
+                               .maxIterations = 7,
+                               .engine = EngineKind::Reference,
+                               .threads = 3,
+                               .device = 1,
+                               .history = false};
+        Options copy;
+        for (const OptionSpec& spec : optionTable())
+            spec.set(copy, spec.get(original));
+        QVERIFY(copy == original);
+        QCOMPARE(optionSpec("tolerance").get({}), "0.0001");
+    }
+
+    void badTextIsRefusedByName_data() {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QString>("text");
+        for (const auto& [name, text] : {std::pair{"k", "0"},
+                                         {"k", "2.5"},
+                                         {"k", ""},
+                                         {"k", "99999999999"},
+                                         {"seed", "-1"},
+                                         {"tolerance", "nan"},
+                                         {"tolerance", "0,1"},
+                                         {"tolerance", "5"},
+                                         {"max-iterations", "0"},
+                                         {"engine", "gpu"},
+                                         {"history", "yes"}})
+            QTest::addRow("%s=%s", name, text) << name << text;
+    }
+
+    void badTextIsRefusedByName() {
+        QFETCH(QString, name);
+        QFETCH(QString, text);
+        Options options;
+        try {
+            optionSpec(name.toStdString()).set(options, text.toStdString());
+            QFAIL("The text was accepted.");
+        } catch (const Error& error) {
+            QVERIFY2(QString(error.what()).contains("'" + name + "' takes"), error.what());
+        }
+        QVERIFY(options == Options());
+    }
+};
+
+LLOYDSCOPE_SUITE(OptionsTest)
+#include "OptionsTest.moc"
