@@ -46,4 +46,9 @@ Catalogue readCatalogue(const std::string& file, Monitor& monitor);
 /// Throws Error.
 std::unique_ptr<RowSource> openSource(const std::string& file, const std::string& dataset);
 
+/// The same, but `monitor`, which must outlive the source, can also cancel within one read. That
+/// matters where a block of rows is large, as in a dataset that is chunked by column.
+std::unique_ptr<RowSource> openSource(const std::string& file, const std::string& dataset,
+                                      const Monitor& monitor);
+
 } // namespace lloydscope

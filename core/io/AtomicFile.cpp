@@ -1,0 +1,160 @@
+#include "core/io/AtomicFile.h"
+
+#include "core/data/Error.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <format>
+#include <optional>
+#include <random>
+
+namespace lloydscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const std::string& target, std::string_view cause) {
+    throw Error(std::format("Cannot write {}: {}.", target, cause));
+}
+
+[[noreturn]] void refuse(const std::string& target, int code) {
+    switch (code) {
+    case ENOENT:
+    case ENOTDIR:
+        refuse(target, "its folder does not exist. Create the folder or choose another");
+    case EACCES:
+    case EPERM:
+    case EROFS:
+        refuse(target, "the file or its folder is read-only. Choose another place");
+    case ENOSPC:
+    case EDQUOT:
+        refuse(target, "the disk or your quota is full. Free some space or choose another place");
+    default:
+        refuse(target, std::generic_category().message(code) + ". Choose another name or place");
+    }
+}
+
+/// Follows symbolic links, also to a file that does not exist yet.
+fs::path followLinks(const std::string& target) {
+    fs::path path = target;
+    for (int hops = 0; hops < 40; ++hops) {
+        std::error_code notALink;
+        const fs::path next = fs::read_symlink(path, notALink);
+        if (notALink)
+            return path;
+        path = path.parent_path() / next;
+    }
+    refuse(target, ELOOP);
+}
+
+/// An open temporary file that either becomes the target or is removed.
+class PendingFile {
+public:
+    PendingFile(const std::string& target, const std::string& source)
+        : m_name(target), m_target(followLinks(target)) {
+        if (target.empty())
+            throw Error("The name of the file to write is empty.");
+        inspectTarget(source);
+        // Some writers choose their format by the extension.
+        const std::string extension = m_target.extension().string().substr(0, 16);
+        std::random_device random;
+        do {
+            m_path =
+                m_target.parent_path() / std::format(".lloydscope-{:08x}{}", random(), extension);
+            m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                m_existing ? 0600 : 0666);
+        } while (m_descriptor < 0 && errno == EEXIST);
+        if (m_descriptor < 0)
+            refuse(m_name, errno);
+    }
+    PendingFile(const PendingFile&) = delete;
+    PendingFile& operator=(const PendingFile&) = delete;
+    ~PendingFile() {
+        close(m_descriptor);
+        if (!m_committed)
+            unlink(m_path.c_str());
+    }
+
+    std::string path() const { return m_path; }
+
+    void append(std::string_view bytes) const {
+        while (!bytes.empty()) {
+            const ssize_t written = write(m_descriptor, bytes.data(), bytes.size());
+            if (written >= 0)
+                bytes.remove_prefix(written);
+            else if (errno != EINTR)
+                refuse(m_name, errno);
+        }
+    }
+
+    void commit() {
+        if (m_existing) {
+            // Few users may give a file away, and some file systems have no permissions.
+            if (fchown(m_descriptor, m_existing->st_uid, m_existing->st_gid) != 0)
+                std::ignore = fchown(m_descriptor, uid_t(-1), m_existing->st_gid);
+            fchmod(m_descriptor, m_existing->st_mode & 0777);
+        }
+        if (fsync(m_descriptor) != 0 && errno != EINVAL)
+            refuse(m_name, errno);
+        if (rename(m_path.c_str(), m_target.c_str()) != 0)
+            refuse(m_name, errno);
+        m_committed = true;
+        // Makes the new name last through a power cut. The file is whole either way.
+        const fs::path folder = m_target.parent_path() / ".";
+        if (const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
+            fsync(descriptor);
+            close(descriptor);
+        }
+    }
+
+private:
+    void inspectTarget(const std::string& source) {
+        struct stat status{};
+        if (stat(m_name.c_str(), &status) != 0) {
+            if (errno != ENOENT)
+                refuse(m_name, errno);
+            return;
+        }
+        if (S_ISDIR(status.st_mode))
+            refuse(m_name, "it is a folder. Name a file inside it");
+        if (!S_ISREG(status.st_mode))
+            refuse(m_name, "it is a device or a pipe. Name an ordinary file");
+        if (std::error_code absent; fs::equivalent(m_target, source, absent))
+            refuse(m_name, "it is the file that the data comes from. Choose another name");
+        if (access(m_target.c_str(), W_OK) != 0)
+            refuse(m_name, errno);
+        m_existing = status;
+    }
+
+    std::string m_name; ///< As the user gave it.
+    fs::path m_target;
+    fs::path m_path;
+    std::optional<struct stat> m_existing;
+    int m_descriptor = -1;
+    bool m_committed = false;
+};
+
+} // namespace
+
+void checkWritable(const std::string& target, const std::string& source) {
+    const PendingFile trial(target, source);
+}
+
+void writeAtomically(const std::string& target, const std::string& source,
+                     const std::function<void(const std::string& temporary)>& write) {
+    PendingFile file(target, source);
+    write(file.path());
+    file.commit();
+}
+
+void streamAtomically(const std::string& target, const std::string& source,
+                      const std::function<void(const ByteSink& append)>& write) {
+    PendingFile file(target, source);
+    write([&](std::string_view bytes) { file.append(bytes); });
+    file.commit();
+}
+
+} // namespace lloydscope

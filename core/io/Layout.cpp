@@ -1,0 +1,13 @@
+#include "core/io/Layout.h"
+
+namespace lloydscope {
+
+const Layout* findLayout(hid_t object) {
+    for (const Layout* layout : {&denseLayout}) {
+        if (layout->recognises(object))
+            return layout;
+    }
+    return nullptr;
+}
+
+} // namespace lloydscope

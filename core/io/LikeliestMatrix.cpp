@@ -1,0 +1,72 @@
+#include "core/io/LikeliestMatrix.h"
+
+#include <algorithm>
+#include <set>
+
+namespace lloydscope {
+namespace {
+
+enum class Rank { SparsePart, Vector, Table, Conventional };
+
+std::string_view parentOf(std::string_view path) {
+    return path.substr(0, path.rfind('/'));
+}
+
+double valueCount(const CatalogueEntry& entry) {
+    if (entry.isMatrix())
+        return double(entry.rows) * double(entry.columns);
+    double count = entry.shape.empty() ? 0 : 1;
+    for (const std::int64_t length : entry.shape)
+        count *= double(length);
+    return count;
+}
+
+/// Where AnnData and the nearest-neighbour benchmarks keep their main matrix.
+bool isConventional(const CatalogueEntry& entry) {
+    return entry.path == "/X" || entry.path == "/train";
+}
+
+} // namespace
+
+void chooseLikeliest(Catalogue& catalogue, const std::vector<bool>& repeats) {
+    const std::vector<CatalogueEntry>& entries = catalogue.entries;
+    std::set<std::string_view> sparseGroups;
+    for (const CatalogueEntry& entry : entries) {
+        if (entry.path.ends_with("/indptr"))
+            sparseGroups.insert(parentOf(entry.path));
+    }
+    const auto rankOf = [&](const CatalogueEntry& entry) {
+        if (entry.rows > 1 && entry.columns > 1)
+            return isConventional(entry) ? Rank::Conventional : Rank::Table;
+        return sparseGroups.contains(parentOf(entry.path)) ? Rank::SparsePart : Rank::Vector;
+    };
+    const auto score = [&](std::size_t index) {
+        return std::tuple(rankOf(entries[index]), valueCount(entries[index]), !repeats[index]);
+    };
+
+    std::optional<std::size_t> best;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        if (entries[index].isMatrix() && (!best || score(index) > score(*best)))
+            best = index;
+    }
+    catalogue.likeliest = best;
+    if (!best || catalogue.isRunFile)
+        return;
+
+    // What cannot be read is a rival too: it may well be what the user came for.
+    const CatalogueEntry& chosen = entries[*best];
+    const Rank rank = rankOf(chosen);
+    bool hasRival = !sparseGroups.empty();
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        const CatalogueEntry& entry = entries[index];
+        if (index == *best || repeats[index] || entry.type == "text")
+            continue;
+        const bool isUnreadTable = !entry.isMatrix() && valueCount(entry) > 1 &&
+                                   (entry.shape.size() > 1 || entry.type == "compound");
+        hasRival |= isUnreadTable || (entry.isMatrix() && rankOf(entry) == rank) ||
+                    valueCount(entry) > valueCount(chosen);
+    }
+    catalogue.likeliestIsObvious = rank == Rank::Conventional || !hasRival;
+}
+
+} // namespace lloydscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+namespace lloydscope {
+
+/// What decides a column's shift. It does not depend on the order of the values.
+struct ColumnRange {
+    double minimum = std::numeric_limits<double>::infinity();
+    double maximum = -std::numeric_limits<double>::infinity();
+    bool exactInFloat = true;
+
+    /// `value` is finite.
+    void add(double value) {
+        minimum = std::min(minimum, value);
+        maximum = std::max(maximum, value);
+        exactInFloat &= double(float(value)) == value;
+    }
+    double width() const { return maximum - minimum; }
+};
+
+/// What to subtract from a column before rounding it to float32: a round number near its middle if
+/// float32 would round it and it lies over 16 widths from zero, else 0.
+double columnShift(const ColumnRange& range);
+
+} // namespace lloydscope

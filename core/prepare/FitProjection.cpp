@@ -1,0 +1,65 @@
+#include "core/prepare/FitProjection.h"
+
+#include "core/data/RowSample.h"
+#include "core/prepare/Pca.h"
+
+#include <format>
+
+namespace lloydscope {
+namespace {
+
+/// Enough for a picture: 100,000 narrow rows, and no fewer than 500 wide ones.
+HostMatrix fittingSample(const Matrix& matrix, Monitor& monitor) {
+    const auto rows = sampleRows(matrix.rows, std::clamp(4'000'000 / matrix.columns, 500, 100'000));
+    HostMatrix sample(std::ssize(rows), matrix.columns);
+    for (std::int64_t index = 0; index < sample.rows(); ++index) {
+        monitor.throwIfCancelled();
+        std::copy_n(matrix.row(rows[index]), matrix.columns, sample.row(index));
+    }
+    return sample;
+}
+
+Projection ownColumns(const DatasetInfo& info, const HostMatrix& sample) {
+    const int columns = sample.columns();
+    Projection projection;
+    projection.dimensions = columns;
+    projection.axes.assign(std::size_t(3) * columns, 0);
+    std::vector<float> values(sample.rows());
+    for (int column = 0; column < columns; ++column) {
+        for (std::int64_t row = 0; row < sample.rows(); ++row)
+            values[row] = sample.row(row)[column];
+        // The median: a mean dragged off by one stray value would cost all others their digits.
+        const auto median = values.begin() + sample.rows() / 2;
+        std::ranges::nth_element(values, median);
+        projection.centre.push_back(*median);
+        projection.axes[column * columns + column] = 1;
+        projection.origin[column] = info.shift[column] + *median;
+        projection.axisNames[column] = info.columnName(column);
+    }
+    return projection;
+}
+
+Projection principalComponents(const HostMatrix& sample, Monitor& monitor) {
+    Pca pca = fitPca(sample.view(), 3, monitor);
+    Projection projection;
+    projection.dimensions = 3;
+    projection.centre = std::move(pca.mean);
+    projection.axes = std::move(pca.components);
+    for (int axis = 0; axis < 3; ++axis) {
+        const double share = pca.totalVariance > 0 ? pca.variances[axis] / pca.totalVariance : 0;
+        projection.axisNames[axis] = std::format("PC {} ({:.{}f} %)", axis + 1, 100 * share,
+                                                 share >= 0.0005 && share < 0.0095 ? 1 : 0);
+    }
+    return projection;
+}
+
+} // namespace
+
+Projection fitProjection(const Dataset& dataset, Monitor& monitor) {
+    monitor.report(Phase::Projecting, 0);
+    const HostMatrix sample = fittingSample(dataset.matrix.view(), monitor);
+    return sample.columns() <= 3 ? ownColumns(dataset.info, sample)
+                                 : principalComponents(sample, monitor);
+}
+
+} // namespace lloydscope
