@@ -23,6 +23,7 @@ add_compile_options(
 find_package(Qt6 6.8 REQUIRED COMPONENTS Core Test)
 
 add_subdirectory(core)
+add_subdirectory(app)
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,7 +1,7 @@
-#include "core/data/Memory.h"
 #include "core/io/AtomicFile.h"
 #include "core/io/Hdf5Arrays.h"
 #include "core/io/Hdf5Attributes.h"
+#include "core/io/Hdf5MemoryFile.h"
 #include "core/io/RunFile.h"
 #include "core/io/RunFormat.h"
 
@@ -11,21 +11,6 @@ namespace lloydscope {
 namespace {
 
 using namespace hdf5;
-
-/// The file is put together in memory, where it is small beside the history that it compresses.
-/// libhdf5 cannot close a file on a full disk, and then crashes when the program ends.
-Handle createInMemory() {
-    static std::atomic<std::uint64_t> serial = 0; // Open files need distinct names.
-    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-    check(H5Pset_fapl_core(access, 1 << 20, false));
-    // The 1.8 format has checksums on its metadata, and attributes of any size.
-    check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    const Handle creation(H5Pcreate(H5P_FILE_CREATE));
-    check(H5Pset_obj_track_times(creation, false));
-    // No file on a disk has a name that ends in a slash, so none is opened by mistake.
-    const std::string name = std::format("lloydscope-run-{}/", ++serial);
-    return Handle(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, creation, access));
-}
 
 void writeDescription(hid_t file, const DatasetInfo& dataset, const Run& run, int iteration) {
     writeText(file, "format", runformat::name);
@@ -81,16 +66,11 @@ void writePreview(hid_t file, const DatasetInfo& dataset, const PointCloud& prev
     writeTexts(group, "axis_names", {projection.axisNames.begin(), projection.axisNames.end()});
 }
 
-void copyOut(hid_t file, const ByteSink& append, Monitor& monitor) {
-    check(H5Fflush(file, H5F_SCOPE_LOCAL));
-    const std::size_t size = check(H5Fget_file_image(file, nullptr, 0));
-    requireMemory(double(size), "Writing the run file");
-    const auto image = std::make_unique_for_overwrite<char[]>(size);
-    check(H5Fget_file_image(file, image.get(), size));
+void copyOut(std::string_view bytes, const ByteSink& append, Monitor& monitor) {
     constexpr std::size_t piece = 4 << 20;
-    for (std::size_t done = 0; done < size; done += piece) {
-        monitor.report(Phase::Writing, 0.9 + 0.1 * double(done) / double(size));
-        append({image.get() + done, std::min(piece, size - done)});
+    for (std::size_t done = 0; done < bytes.size(); done += piece) {
+        monitor.report(Phase::Writing, 0.9 + 0.1 * double(done) / double(bytes.size()));
+        append(bytes.substr(done, piece));
     }
 }
 
@@ -102,12 +82,12 @@ void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run
     streamAtomically(file, dataset.source.file, [&](const ByteSink& append) {
         try {
             monitor.report(Phase::Writing, 0);
-            const Handle image = createInMemory();
+            MemoryFile image;
             writeDescription(image, dataset, run, shown.iteration);
             writeResult(image, dataset, shown, monitor);
             writePreview(image, dataset, preview, monitor);
             runformat::writeHistory(image, run.history, dataset.rows(), dataset.columns(), monitor);
-            copyOut(image, append, monitor);
+            copyOut(image.finish(), append, monitor);
             monitor.report(Phase::Writing, 1);
         } catch (const Failure& failure) {
             throw Error(std::format("Cannot write {}: {}.", file, failure.what()));

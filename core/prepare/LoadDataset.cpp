@@ -200,4 +200,13 @@ Dataset loadDataset(RowSource& source, Monitor& monitor) {
     return dataset;
 }
 
+std::string rowsLeftOutWarning(const DatasetInfo& dataset) {
+    const std::int64_t count = std::ssize(dataset.rowsLeftOut);
+    if (count == 0)
+        return {};
+    return std::format("{} of {} {} NaN or Inf and {} left out, with the label -1.",
+                       formatCount(count), formatCount(dataset.source.rows, "row"),
+                       count == 1 ? "holds" : "hold", count == 1 ? "is" : "are");
+}
+
 } // namespace lloydscope

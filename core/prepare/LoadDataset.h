@@ -13,4 +13,7 @@ namespace lloydscope {
 /// float32 or does not fit in memory.
 Dataset loadDataset(RowSource& source, Monitor& monitor);
 
+/// A sentence that counts the rows left out, for a run's warnings; empty if there are none.
+std::string rowsLeftOutWarning(const DatasetInfo& dataset);
+
 } // namespace lloydscope

@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+add_executable(lloydscope-cli
+  Arguments.cpp ChooseDataset.cpp ClusterCommand.cpp Console.cpp GivenCentroids.cpp Interrupts.cpp
+  JsonReport.cpp Main.cpp TextReport.cpp)
+target_link_libraries(lloydscope-cli PRIVATE
+  Lloydscope::analysis Lloydscope::io Lloydscope::prepare Lloydscope::run
+  CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)

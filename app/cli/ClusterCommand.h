@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/cli/Arguments.h"
+#include "app/cli/Console.h"
+#include "core/data/Dataset.h"
+#include "core/kmeans/Run.h"
+
+namespace lloydscope::cli {
+
+struct ClusterOutcome {
+    DatasetInfo dataset;
+    Run run;
+    std::string outputFile; ///< Empty if nothing was written.
+    double readSeconds = 0;
+    double writeSeconds = 0; ///< With the preview's projection.
+    bool interrupted = false;
+};
+
+/// Reads, clusters and writes, with progress and warnings on the console. Throws Error or, when
+/// interrupted with nothing to write, Cancelled.
+ClusterOutcome runCluster(const ClusterRequest& request, Console& console);
+
+} // namespace lloydscope::cli

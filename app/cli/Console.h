@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/data/Monitor.h"
+#include "core/data/Stopwatch.h"
+
+#include <string>
+
+namespace lloydscope::cli {
+
+/// `text` with control characters and broken UTF-8 spelled as \xNN, so that a name from a file
+/// cannot steer the terminal.
+std::string printable(std::string_view text);
+
+/// Writes to standard output. Throws Error if that fails, unless its reader has merely left.
+void printResult(std::string_view text);
+
+/// Standard error: whole lines and, on a terminal, a progress bar below them. For any thread.
+class Console {
+public:
+    Console();
+    ~Console() { hideProgress(); }
+
+    /// Prints the text as one printable line.
+    void printLine(std::string_view text);
+    void showProgress(Phase phase, double fraction);
+    void hideProgress();
+
+private:
+    void eraseBar();
+
+    std::mutex m_mutex;
+    bool m_isTerminal;
+    bool m_barIsShown = false;
+    Phase m_phase = Phase::Reading;
+    Stopwatch m_sinceDrawn;
+};
+
+} // namespace lloydscope::cli

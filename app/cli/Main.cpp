@@ -1,0 +1,58 @@
+#include "app/cli/JsonReport.h"
+#include "app/cli/TextReport.h"
+#include "core/data/Error.h"
+
+#include <csignal>
+
+namespace lloydscope::cli {
+namespace {
+
+enum ExitStatus { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
+
+ExitStatus serve(const Request& request, Console& console) {
+    if (const auto* text = std::get_if<TextRequest>(&request)) {
+        printResult(text->text);
+        return Done;
+    }
+    if (const auto* list = std::get_if<ListRequest>(&request)) {
+        Monitor monitor;
+        const Catalogue catalogue = readCatalogue(list->file, monitor);
+        printResult(list->json ? jsonReport(catalogue) : textReport(catalogue));
+        return Done;
+    }
+    const auto& cluster = std::get<ClusterRequest>(request);
+    const ClusterOutcome outcome = runCluster(cluster, console);
+    printResult(cluster.json ? jsonReport(outcome) : textReport(outcome));
+    return outcome.interrupted ? Interrupted : Done;
+}
+
+ExitStatus run(int argc, char** argv) {
+    Console console;
+    try {
+        return serve(parseArguments(argc, argv), console);
+    } catch (const UsageError& error) {
+        console.printLine(std::string("error: ") + error.what());
+        console.printLine("'lloydscope-cli --help' explains the usage.");
+        return BadUsage;
+    } catch (const Cancelled&) {
+        console.printLine("Interrupted. Nothing was written.");
+        return Interrupted;
+    } catch (const std::bad_alloc&) {
+        console.printLine("error: There is not enough memory. Close other programs, use less data "
+                          "or add --no-history.");
+        return Failed;
+    } catch (const std::exception& error) {
+        console.printLine(std::string("error: ") + error.what());
+        return Failed;
+    }
+}
+
+} // namespace
+} // namespace lloydscope::cli
+
+int main(int argc, char** argv) {
+    // A reader that leaves, or a limit on file size, must not kill a run that has yet to be saved.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    return lloydscope::cli::run(argc, argv);
+}
