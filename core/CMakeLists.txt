@@ -7,6 +7,7 @@ endfunction()
 
 add_subdirectory(data)
 add_subdirectory(kmeans)
+add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(run)
 add_subdirectory(prepare)

@@ -28,4 +28,5 @@ endfunction()
 add_library(lloydscope_test_main OBJECT support/Main.cpp)
 target_link_libraries(lloydscope_test_main PRIVATE lloydscope_test_support)
 
+add_subdirectory(core/cpu)
 add_subdirectory(core/kmeans)

@@ -1,2 +1,2 @@
 lloydscope_core_library(run Cluster.cpp)
-target_link_libraries(lloydscope_run PUBLIC Lloydscope::kmeans PRIVATE Lloydscope::cuda)
+target_link_libraries(lloydscope_run PUBLIC Lloydscope::kmeans PRIVATE Lloydscope::cpu Lloydscope::cuda)

@@ -1,5 +1,6 @@
 #include "core/run/Cluster.h"
 
+#include "core/cpu/CpuEngine.h"
 #include "core/data/Error.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/ReferenceEngine.h"
@@ -7,8 +8,10 @@
 namespace lloydscope {
 namespace {
 
-std::unique_ptr<Engine> makeHostEngine(const Matrix& matrix, const Options& /*options*/) {
-    return makeReferenceEngine(matrix);
+std::unique_ptr<Engine> makeHostEngine(const Matrix& matrix, const Options& options) {
+    if (options.engine == EngineKind::Reference)
+        return makeReferenceEngine(matrix);
+    return makeCpuEngine(matrix, {.threads = options.threads});
 }
 
 } // namespace

@@ -1,0 +1,129 @@
+#include "core/cpu/IntegerScreen.h"
+
+#include "core/kmeans/Random.h"
+
+#include <cmath>
+#include <numbers>
+
+// The bound. In integer units, let x and c be a row and a point, and q and p their rounded forms.
+// The kernel finds |q - p|^2 / 2 to within 1, in integers. By the triangle inequality
+//
+//     | |x - c| - |q - p| |  <=  |x - q| + |c - p|,
+//
+// and both residuals are measured while rounding. What remains:
+//
+// - A row is centred and scaled in float32, which moves it by at most 2^-23 of its length (and
+//   sqrt(D) 2^-150 by underflow): under 0.004. A point, in float64, moves by far less.
+// - A row's squared length and residual are float32 sums of D <= 2^16 terms: right to 0.4 %. So a
+//   stored row is shorter than 32,100. One that fails the test, by overflow too, is marked instead,
+//   and gets the bounds 0 and infinity.
+// - A point beyond the radius 32,400 is pulled straight in to it. That brings it no farther from
+//   any stored row, so lower bounds hold. It yields no upper bound.
+// - Rounding adds at most sqrt(D) / 2 <= 128 to a length. So all are at most 32,768, points' less,
+//   and neither a dot product nor |q - p|^2 / 2 overflows.
+// - The factors 1 +- 2^-20 pay for the conversion to float32, the square root, the rounding of the
+//   bounds themselves and exactDistance's own error of (D + 3) 2^-53.
+namespace lloydscope::cpu {
+namespace {
+
+constexpr int mostColumns = 1 << 16;
+constexpr double pointRadius = 32400;
+
+/// A distance from the centre that nearly all rows lie within, but no outlier stretches.
+double fitRadius(const Matrix& matrix, const std::vector<float>& centre) {
+    std::vector<double> lengths(std::clamp((1 << 20) / matrix.columns, 32, 512));
+    for (std::size_t index = 0; index < lengths.size(); ++index) {
+        const float* row = matrix.row(std::int64_t(randomBelow(matrix.rows, 0, 1, index)));
+        double square = 0;
+        for (int column = 0; column < matrix.columns; ++column) {
+            const double offset = double(row[column]) - centre[column];
+            square += offset * offset;
+        }
+        lengths[index] = std::sqrt(square);
+    }
+    std::erase(lengths, 0.0);
+    if (lengths.empty())
+        return 0;
+    std::ranges::sort(lengths);
+    return std::min(1.2 * lengths[lengths.size() * 99 / 100], 16 * lengths[lengths.size() / 2]);
+}
+
+} // namespace
+
+bool IntegerScreen::suits(const Matrix& matrix) {
+    return matrix.columns >= 8 && matrix.columns <= mostColumns && matrix.rows >= 1024;
+}
+
+std::unique_ptr<IntegerScreen> IntegerScreen::make(RowBlocks& blocks, const Kernels& kernels,
+                                                   std::vector<float> centre, float scale,
+                                                   Monitor& monitor) {
+    const Matrix& matrix = blocks.matrix();
+    const std::int64_t padded = matrix.columns + matrix.columns % 2;
+    const double radius = fitRadius(matrix, centre);
+    // Within these limits the factor and the margin are normal floats.
+    const auto isModerate = [](double value) { return value > 0x1p-100 && value < 0x1p100; };
+    if (!isModerate(radius) || !isModerate(radius * scale) ||
+        !canSpare(double(matrix.rows * padded) * sizeof(std::int16_t)))
+        return nullptr;
+
+    auto screen = std::make_unique<IntegerScreen>();
+    screen->m_centre = std::move(centre);
+    screen->m_factor = float(integerRowRadius / radius);
+    screen->m_unit = double(scale) / screen->m_factor;
+    screen->m_rows = Buffer<std::int16_t>(matrix.rows * padded);
+    std::vector<float> residuals(blocks.count());
+    blocks.forEach(2, &monitor, [&](const Block& block, const Worker&) {
+        residuals[block.index] =
+            kernels.quantise(blocks.rowsOf(block), screen->m_centre.data(), screen->m_factor,
+                             &screen->m_rows[block.first * padded]);
+    });
+    screen->m_rowResidual = std::sqrt(std::ranges::max(residuals));
+    return screen;
+}
+
+void IntegerScreen::resizePoints(int count) {
+    m_points = Buffer<std::int16_t>(std::int64_t(count) * 2 * words());
+    m_halfSquares.assign(count, 0);
+    m_clipped.assign(count, 0);
+    m_pointResiduals.assign(count, 0);
+}
+
+void IntegerScreen::setPoint(int index, const float* values) {
+    const int columns = int(m_centre.size());
+    const auto offset = [&](int column) { return double(values[column]) - m_centre[column]; };
+    double square = 0;
+    for (int column = 0; column < columns; ++column)
+        square += offset(column) * offset(column);
+    const bool clipped = std::sqrt(square) * m_factor > pointRadius;
+    const double factor = clipped ? pointRadius / std::sqrt(square) : m_factor;
+
+    std::int16_t* point = &m_points[std::int64_t(index) * 2 * words()];
+    point[2 * words() - 1] = 0;
+    std::int32_t wholeSquare = 0;
+    double residual = 0;
+    for (int column = 0; column < columns; ++column) {
+        const double scaled = offset(column) * factor;
+        const auto whole = std::int32_t(scaled + std::copysign(0.5, scaled));
+        point[column] = std::int16_t(-whole);
+        wholeSquare += whole * whole;
+        residual += (scaled - whole) * (scaled - whole);
+    }
+    m_halfSquares[index] = wholeSquare / 2;
+    m_clipped[index] = clipped ? 1 : 0;
+    m_pointResiduals[index] = std::sqrt(residual);
+}
+
+ScreenView IntegerScreen::view() const {
+    const double residuals = 1.01 * (m_rowResidual + std::ranges::max(m_pointResiduals)) + 0.01;
+    const double rootUnit = std::numbers::sqrt2 * m_unit;
+    return {.integer = true,
+            .words = words(),
+            .rows = m_rows.data(),
+            .points = m_points.data(),
+            .margin = {float(rootUnit * (1 - 0x1p-20)), float(rootUnit * (1 + 0x1p-20)),
+                       float(residuals * m_unit)},
+            .halfSquares = m_halfSquares.data(),
+            .clipped = std::ranges::max(m_clipped) != 0 ? m_clipped.data() : nullptr};
+}
+
+} // namespace lloydscope::cpu

@@ -1,0 +1,148 @@
+// The arithmetic of the two screens. Each gives a row and a point a key, an int32 that grows with
+// their distance. DirectScreen.cpp and IntegerScreen.cpp derive the margins.
+#if defined(LLOYDSCOPE_CPU_METRICS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef LLOYDSCOPE_CPU_METRICS_INL
+#undef LLOYDSCOPE_CPU_METRICS_INL
+#else
+#define LLOYDSCOPE_CPU_METRICS_INL
+#endif
+
+#include "core/cpu/kernels/Panel-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lloydscope::cpu::HWY_NAMESPACE {
+
+/// Keys are the bits of float32 sums of squared differences, which order like integers.
+struct DirectMetric {
+    static HWY_INLINE void pack(const ScreenView& screen, const std::int32_t* rows,
+                                std::int32_t* panel, std::int32_t* /*rowTerms*/) {
+        const Floats scale = hn::Set(floats, screen.scale);
+        packPanel(screen.rows, screen.words, rows, screen.words, panel,
+                  [&](Floats values) HWY_ATTR { return hn::Mul(values, scale); });
+    }
+
+    static HWY_INLINE Ints start(const ScreenView& /*screen*/, int /*point*/) {
+        return hn::Zero(ints);
+    }
+
+    static HWY_INLINE Ints add(Ints key, Ints rows, Ints point) {
+        const Floats difference = hn::Sub(hn::BitCast(floats, rows), hn::BitCast(floats, point));
+        return hn::BitCast(ints, hn::MulAdd(difference, difference, hn::BitCast(floats, key)));
+    }
+
+    static HWY_INLINE Floats leastSquare(Ints key, const std::int32_t* /*rowTerms*/) {
+        return hn::BitCast(floats, hn::Min(key, hn::BitCast(ints, hn::Set(floats, FLT_MAX))));
+    }
+
+    static HWY_INLINE Floats greatestSquare(Ints key, const std::int32_t* /*rowTerms*/) {
+        return hn::BitCast(floats, key);
+    }
+};
+
+/// For a row q and a point p, stored negated, the key is floor(|p|^2 / 2) - q.p and the row's term
+/// is floor(|q|^2 / 2). Their sum is at most 1 below |q - p|^2 / 2, which fits in an int32.
+struct IntegerMetric {
+    /// The term of a row that lies too far out to be stored.
+    static constexpr std::int32_t outside = 1 << 29;
+
+    static HWY_INLINE void pack(const ScreenView& screen, const std::int32_t* rows,
+                                std::int32_t* panel, std::int32_t* rowTerms) {
+        const int words = screen.words;
+        packPanel(screen.rows, words, rows, words, panel, Unchanged());
+        Ints low = hn::Zero(ints);
+        Ints high = low;
+        for (std::int64_t word = 0; word < words; ++word) {
+            const Ints first = hn::Load(ints, panel + word * panelRows);
+            const Ints second = hn::Load(ints, panel + word * panelRows + lanes);
+            low = add(low, first, first);
+            high = add(high, second, second);
+        }
+        hn::Store(hn::ShiftRight<1>(low), ints, rowTerms);
+        hn::Store(hn::ShiftRight<1>(high), ints, rowTerms + lanes);
+    }
+
+    static HWY_INLINE Ints start(const ScreenView& screen, int point) {
+        return hn::Set(ints, screen.halfSquares[point]);
+    }
+
+    static HWY_INLINE Ints add(Ints key, Ints rows, Ints point) {
+        const hn::Repartition<std::int16_t, IntTag> shorts;
+        Ints odd = hn::Zero(ints);
+        const Ints even = hn::ReorderWidenMulAccumulate(ints, hn::BitCast(shorts, rows),
+                                                        hn::BitCast(shorts, point), key, odd);
+        return hn::RearrangeToOddPlusEven(even, odd);
+    }
+
+    static HWY_INLINE Floats leastSquare(Ints key, const std::int32_t* rowTerms) {
+        const Ints term = hn::Load(ints, rowTerms);
+        // INT_MAX stands for no point at all.
+        const Ints sum = hn::Add(hn::Min(key, hn::Sub(hn::Set(ints, INT_MAX), term)), term);
+        return hn::ConvertTo(floats, hn::IfThenZeroElse(hn::Eq(term, hn::Set(ints, outside)),
+                                                        hn::Max(sum, hn::Zero(ints))));
+    }
+
+    static HWY_INLINE Floats greatestSquare(Ints key, const std::int32_t* rowTerms) {
+        const Ints term = hn::Load(ints, rowTerms);
+        return hn::IfThenElse(hn::RebindMask(floats, hn::Eq(term, hn::Set(ints, outside))),
+                              hn::Set(floats, infinity),
+                              hn::ConvertTo(floats, hn::Add(hn::Add(key, term), hn::Set(ints, 1))));
+    }
+};
+
+template <class Metric>
+HWY_INLINE Floats lowerBound(const Margin& margin, Ints key, const std::int32_t* rowTerms) {
+    return hn::MulSub(hn::Sqrt(Metric::leastSquare(key, rowTerms)), hn::Set(floats, margin.below),
+                      hn::Set(floats, margin.offset));
+}
+
+template <class Metric>
+HWY_INLINE Floats upperBound(const Margin& margin, Ints key, const std::int32_t* rowTerms) {
+    return hn::MulAdd(hn::Sqrt(Metric::greatestSquare(key, rowTerms)),
+                      hn::Set(floats, margin.above), hn::Set(floats, margin.offset));
+}
+
+/// Calls `take(point, low, high)` with the keys of a panel's two vectors of rows, for `count`
+/// points from `first` on. All their keys grow in registers.
+template <class Metric, int count, class Take>
+HWY_INLINE void measureTile(const ScreenView& screen, const std::int32_t* panel, int first,
+                            Take& take) {
+    const std::int64_t words = screen.words;
+    const std::int32_t* points = static_cast<const std::int32_t*>(screen.points) + first * words;
+    Ints low[count];
+    Ints high[count];
+    HWY_UNROLL(8)
+    for (int point = 0; point < count; ++point)
+        low[point] = high[point] = Metric::start(screen, first + point);
+    std::int64_t word = 0;
+    do {
+        const Ints lowRows = hn::Load(ints, panel + word * panelRows);
+        const Ints highRows = hn::Load(ints, panel + word * panelRows + lanes);
+        HWY_UNROLL(8)
+        for (int point = 0; point < count; ++point) {
+            const Ints value = hn::Set(ints, wordAt(points, point * words + word));
+            low[point] = Metric::add(low[point], lowRows, value);
+            high[point] = Metric::add(high[point], highRows, value);
+        }
+    } while (++word < words);
+    HWY_UNROLL(8)
+    for (int point = 0; point < count; ++point)
+        take(first + point, low[point], high[point]);
+}
+
+/// measureTile for any number of points.
+template <class Metric, class Take>
+HWY_INLINE void measurePanel(const ScreenView& screen, const std::int32_t* panel, int first,
+                             int end, Take take) {
+    constexpr int tile = 4;
+    for (; first + tile <= end; first += tile)
+        measureTile<Metric, tile>(screen, panel, first, take);
+    for (; first + 2 <= end; first += 2)
+        measureTile<Metric, 2>(screen, panel, first, take);
+    if (first < end)
+        measureTile<Metric, 1>(screen, panel, first, take);
+}
+
+} // namespace lloydscope::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

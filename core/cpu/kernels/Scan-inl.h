@@ -1,0 +1,259 @@
+// Screening rows against many points. Each lane holds one row, and points are broadcast.
+#if defined(LLOYDSCOPE_CPU_SCAN_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef LLOYDSCOPE_CPU_SCAN_INL
+#undef LLOYDSCOPE_CPU_SCAN_INL
+#else
+#define LLOYDSCOPE_CPU_SCAN_INL
+#endif
+
+#include "core/cpu/kernels/Metrics-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lloydscope::cpu::HWY_NAMESPACE {
+
+/// For each row of a chunk, the two least keys so far and the slot that has the first.
+struct Leaders {
+    HWY_ALIGN std::int32_t least[chunkRows];
+    HWY_ALIGN std::int32_t second[chunkRows];
+    HWY_ALIGN std::int32_t slots[chunkRows];
+};
+
+/// One vector of Leaders, in registers.
+struct LeaderLanes {
+    Ints least = hn::Set(ints, INT_MAX);
+    Ints second = hn::Set(ints, INT_MAX);
+    Ints slots = hn::Zero(ints);
+
+    static HWY_INLINE LeaderLanes load(const Leaders& from, int row) {
+        return {hn::Load(ints, from.least + row), hn::Load(ints, from.second + row),
+                hn::Load(ints, from.slots + row)};
+    }
+
+    HWY_INLINE void store(Leaders& to, int row) const {
+        hn::Store(least, ints, to.least + row);
+        hn::Store(second, ints, to.second + row);
+        hn::Store(slots, ints, to.slots + row);
+    }
+
+    /// Slots must come in ascending order.
+    HWY_INLINE void meet(Ints slot, Ints key) {
+        slots = hn::Max(slots, hn::IfThenElseZero(hn::Lt(key, least), slot));
+        second = hn::Min(second, hn::Max(least, key));
+        least = hn::Min(least, key);
+    }
+};
+
+/// Up to chunkRows rows of a list, packed into panels.
+template <class Metric>
+class Chunk {
+public:
+    /// Takes the first rows of `rows`, and starts fetching those after them.
+    HWY_INLINE Chunk(const ScreenView& screen, RowList rows, std::int32_t* panels)
+        : m_screen(screen),
+          m_panels(panels),
+          m_size(std::min(chunkRows, int(rows.size()))),
+          m_following(rows.subspan(m_size)) {
+        padList(rows.data(), m_size, m_rows);
+        for (int row = 0; row < m_size; row += panelRows)
+            Metric::pack(screen, m_rows + row, panel(row), m_rowTerms + row);
+    }
+
+    int size() const { return m_size; }
+    int row(int index) const { return m_rows[index]; }
+
+    /// Finds the leaders among the slots from `begin` to `end`.
+    HWY_INLINE void measure(int begin, int end, Leaders& leaders, const Worker& worker) {
+        // A slice of the points stays in the second-level cache while each panel meets it.
+        const int slice = std::max(8192 / m_screen.words, 1) * 4;
+        for (int first = begin, last = 0; first < end; first = last) {
+            worker.throwIfCancelled();
+            last = first + std::min(slice, end - first);
+            for (int row = 0; row < m_size; row += panelRows) {
+                prefetchPanel();
+                LeaderLanes low = first == begin ? LeaderLanes{} : LeaderLanes::load(leaders, row);
+                LeaderLanes high =
+                    first == begin ? LeaderLanes{} : LeaderLanes::load(leaders, row + lanes);
+                measurePanel<Metric>(m_screen, panel(row), first, last,
+                                     [&](int slot, Ints lowKeys, Ints highKeys) HWY_ATTR {
+                                         low.meet(hn::Set(ints, slot), lowKeys);
+                                         high.meet(hn::Set(ints, slot), highKeys);
+                                     });
+                low.store(leaders, row);
+                high.store(leaders, row + lanes);
+            }
+        }
+    }
+
+    /// Stores the lower bounds that `keys` imply in an array over the block's rows.
+    HWY_INLINE void storeLower(const std::int32_t* keys, float* lower) const {
+        for (int first = 0; first < m_size; first += lanes) {
+            const Floats bounds = lowerBound<Metric>(m_screen.margin, hn::Load(ints, keys + first),
+                                                     m_rowTerms + first);
+            if (first + lanes <= m_size && m_rows[first + lanes - 1] - m_rows[first] == lanes - 1)
+                hn::StoreU(bounds, floats, lower + m_rows[first]);
+            else
+                hn::ScatterIndex(bounds, floats, lower, hn::Load(ints, m_rows + first));
+        }
+    }
+
+    /// Calls `take(row, slot, upper, lower)` with each row's leader, the upper bound on the
+    /// distance to that, and the lower bound on the distance to the second.
+    template <class Take>
+    HWY_INLINE void forEachLeader(const Leaders& leaders, Take take) const {
+        HWY_ALIGN float upper[chunkRows];
+        HWY_ALIGN float lower[chunkRows];
+        for (int first = 0; first < m_size; first += lanes) {
+            const LeaderLanes keys = LeaderLanes::load(leaders, first);
+            hn::Store(upperBound<Metric>(m_screen.margin, keys.least, m_rowTerms + first), floats,
+                      upper + first);
+            hn::Store(lowerBound<Metric>(m_screen.margin, keys.second, m_rowTerms + first), floats,
+                      lower + first);
+        }
+        for (int index = 0; m_screen.clipped != nullptr && index < m_size; ++index) {
+            if (m_screen.clipped[leaders.slots[index]] != 0)
+                upper[index] = infinity;
+        }
+        for (int index = 0, size = m_size; index < size; ++index)
+            take(m_rows[index], leaders.slots[index], upper[index], lower[index]);
+    }
+
+private:
+    std::int32_t* panel(int row) const { return m_panels + std::int64_t(row) * m_screen.words; }
+
+    /// The processor cannot foresee which rows pruning has left, but follows a long row by itself.
+    HWY_INLINE void prefetchPanel() {
+        const auto count = std::min<std::int64_t>(panelRows, std::ssize(m_following));
+        if (m_prefetched >= chunkRows)
+            return;
+        const int words = std::min(m_screen.words, 64);
+        for (const std::int64_t row : m_following.first(count)) {
+            const auto* start =
+                static_cast<const std::int32_t*>(m_screen.rows) + row * m_screen.words;
+            for (int word = 0; word < words; word += 16)
+                __builtin_prefetch(start + word);
+        }
+        m_following = m_following.subspan(count);
+        m_prefetched += panelRows;
+    }
+
+    HWY_ALIGN std::int32_t m_rows[chunkRows];
+    HWY_ALIGN std::int32_t m_rowTerms[chunkRows];
+    const ScreenView& m_screen;
+    std::int32_t* m_panels;
+    int m_size;
+    int m_prefetched = 0;
+    RowList m_following;
+};
+
+/// Where `group` has the lesser key, takes over its leaders.
+HWY_INLINE void mergeLeaders(Leaders& best, const Leaders& group, int rows) {
+    for (int row = 0; row < rows; row += lanes) {
+        const LeaderLanes old = LeaderLanes::load(best, row);
+        const LeaderLanes rival = LeaderLanes::load(group, row);
+        const auto wins = hn::Lt(rival.least, old.least);
+        LeaderLanes{hn::Min(rival.least, old.least), hn::IfThenElse(wins, rival.second, old.second),
+                    hn::IfThenElse(wins, rival.slots, old.slots)}
+            .store(best, row);
+    }
+}
+
+template <class Metric>
+HWY_NOINLINE void scanAllWith(const ScreenView& screen, const BlockBounds bounds, RowList rows,
+                              std::int32_t* panels, const Worker& worker) {
+    const Grouping groups = bounds.groups;
+    const int groupCount = groups.count();
+    for (std::size_t first = 0; first < rows.size(); first += chunkRows) {
+        Chunk<Metric> chunk(screen, rows.subspan(first), panels);
+        Leaders best;
+        Leaders others;
+        for (int group = 0; group < groupCount; ++group) {
+            Leaders& leaders = group == 0 ? best : others;
+            chunk.measure(groups.begin(group), groups.end(group), leaders, worker);
+            if (groupCount > 1)
+                chunk.storeLower(leaders.least, bounds.lowerOf(group));
+            if (group > 0)
+                mergeLeaders(best, others, chunk.size());
+        }
+        chunk.forEachLeader(best, [&](int row, int slot, float upper, float lower) {
+            bounds.slots[row] = slot;
+            bounds.upper[row] = upper;
+            bounds.lowerOf(groupCount > 1 ? slot / groups.size : 0)[row] = lower;
+        });
+    }
+}
+
+template <class Metric>
+HWY_NOINLINE void scanGroupWith(const ScreenView& screen, const BlockBounds bounds, RowList rows,
+                                int group, std::int32_t* panels, const Worker& worker) {
+    for (std::size_t first = 0; first < rows.size(); first += chunkRows) {
+        Chunk<Metric> chunk(screen, rows.subspan(first), panels);
+        Leaders leaders;
+        chunk.measure(bounds.groups.begin(group), bounds.groups.end(group), leaders, worker);
+        chunk.storeLower(leaders.least, bounds.lowerOf(group));
+        chunk.forEachLeader(leaders, [&](int row, int slot, float upper, float lower) {
+            // Who wins is unpredictable. So a loser writes too, to the spare entry after the rows.
+            const int target = upper <= bounds.upper[row] ? row : bounds.stride - 1;
+            bounds.slots[target] = slot;
+            bounds.upper[target] = upper;
+            bounds.runnerUp[target] = lower;
+        });
+    }
+}
+
+template <class Metric>
+HWY_NOINLINE void listWithinReachWith(const ScreenView& screen, int rows, int points,
+                                      const float* reaches, std::int32_t* panel,
+                                      const RowLists& out) {
+    std::fill_n(out.sizes, points, 0);
+    for (int first = 0; first < rows; first += panelRows) {
+        HWY_ALIGN std::int32_t panelList[panelRows];
+        HWY_ALIGN std::int32_t rowTerms[panelRows];
+        for (int half = 0; half < panelRows; half += lanes) {
+            hn::Store(hn::Min(hn::Iota(ints, first + half), hn::Set(ints, rows - 1)), ints,
+                      panelList + half);
+        }
+        Metric::pack(screen, panelList, panel, rowTerms);
+
+        const auto reachOf = [&](int row) HWY_ATTR {
+            return hn::LoadNOr(hn::Set(floats, -infinity), floats, reaches + std::min(row, rows),
+                               std::max(0, rows - row));
+        };
+        const Floats lowReach = reachOf(first);
+        const Floats highReach = reachOf(first + lanes);
+        measurePanel<Metric>(
+            screen, panel, 0, points, [&](int point, Ints low, Ints high) HWY_ATTR {
+                const auto lowNear =
+                    hn::Le(lowerBound<Metric>(screen.margin, low, rowTerms), lowReach);
+                const auto highNear =
+                    hn::Le(lowerBound<Metric>(screen.margin, high, rowTerms + lanes), highReach);
+                if (hn::AllFalse(floats, hn::Or(lowNear, highNear)))
+                    return;
+                appendRows(out.begin(point), out.sizes[point], first, lowNear);
+                appendRows(out.begin(point), out.sizes[point], first + lanes, highNear);
+            });
+    }
+}
+
+inline void scanAll(const ScreenView& screen, const BlockBounds& bounds, RowList rows,
+                    std::int32_t* panels, const Worker& worker) {
+    const auto scan = screen.integer ? scanAllWith<IntegerMetric> : scanAllWith<DirectMetric>;
+    scan(screen, bounds, rows, panels, worker);
+}
+
+inline void scanGroup(const ScreenView& screen, const BlockBounds& bounds, RowList rows, int group,
+                      std::int32_t* panels, const Worker& worker) {
+    const auto scan = screen.integer ? scanGroupWith<IntegerMetric> : scanGroupWith<DirectMetric>;
+    scan(screen, bounds, rows, group, panels, worker);
+}
+
+inline void listWithinReach(const ScreenView& screen, int rows, int points, const float* reaches,
+                            std::int32_t* panels, const RowLists& out) {
+    const auto list =
+        screen.integer ? listWithinReachWith<IntegerMetric> : listWithinReachWith<DirectMetric>;
+    list(screen, rows, points, reaches, panels, out);
+}
+
+} // namespace lloydscope::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,199 @@
+#include "core/cpu/CpuEngine.h"
+#include "core/kmeans/Lloyd.h"
+#include "tests/core/cpu/EachTarget.h"
+#include "tests/support/RunChecks.h"
+#include "tests/support/Samples.h"
+#include "tests/support/Suites.h"
+
+#include <oneapi/tbb/global_control.h>
+
+#include <QTest>
+
+#include <cfloat>
+#include <cmath>
+
+using namespace lloydscope;
+using namespace lloydscope::test;
+
+namespace {
+
+/// How the CPU engine first differs from the reference, over all targets, threads and pruning.
+QString disagreement(const Sample& data, const Options& options,
+                     std::span<const float> seeds = {}) {
+    const Run expected = referenceRun(data.matrix(), options, seeds);
+    QString first;
+    forEachTarget([&](const char* target) {
+        for (const CpuTuning tuning : {CpuTuning{1, true}, {2, false}, {5, true}}) {
+            Monitor monitor;
+            const Run run =
+                runLloyd(*makeCpuEngine(data.matrix(), tuning), options, monitor, seeds);
+            if (const QString found = difference(run, expected);
+                first.isEmpty() && !found.isEmpty()) {
+                first = QString("%1, %2 threads, pruning %3: %4")
+                            .arg(target)
+                            .arg(tuning.threads)
+                            .arg(tuning.pruning ? "on" : "off")
+                            .arg(found);
+            }
+        }
+    });
+    return first;
+}
+
+Options shortRun(int k, Init init, int iterations = 8) {
+    return {.k = k, .seed = 5, .init = init, .tolerance = -1, .maxIterations = iterations};
+}
+
+/// Data that strains some part of the screens or the bounds.
+Sample strained(const QString& kind, int rows, int columns) {
+    const Sample blobs = blobRows(rows, columns, 24, 0.3F, 11);
+    const Sample normal = normalRows(rows, columns, 12);
+    const auto scaled = [&](double factor) {
+        return blobs.map([=](float x) { return x * factor; });
+    };
+    const auto withEvery = [&](Sample data, std::size_t step, float value) {
+        for (std::size_t index = step / 2; index < data.values.size(); index += step)
+            data.values[index] = index % 2 == 0 ? value : -value;
+        return data;
+    };
+
+    if (kind == "offset")
+        return blobs.map([](float x) { return x + 1e5; });
+    if (kind == "huge")
+        return uniformRows(rows, columns, 13).map([](float x) { return (2.0 * x - 1) * FLT_MAX; });
+    if (kind == "tiny")
+        return scaled(1e-25);
+    if (kind == "subnormal")
+        return scaled(1e-43);
+    if (kind == "heavy tails")
+        return normal.map([](float x) { return std::pow(x, 7); });
+    if (kind == "all exponents")
+        return uniformRows(rows, columns, 14).map([](float x) {
+            return std::exp2(276 * x - 149.0);
+        });
+    if (kind == "outliers")
+        return withEvery(blobs, 97 * std::size_t(columns) + 1, 1e30F);
+    if (kind == "tiny with outliers")
+        return withEvery(scaled(1e-30), 501 * std::size_t(columns) + 1, FLT_MAX);
+    if (kind == "tight groups")
+        return blobRows(rows, columns, 3, 1e-5F, 15);
+    if (kind == "lattice")
+        return normal.map([](float x) { return std::round(x / 2); });
+    if (kind == "mostly zero")
+        return normal.map([](float x) { return x > 2.5 ? 1 : 0; });
+    Q_ASSERT(kind == "blobs");
+    return scaled(1);
+}
+
+} // namespace
+
+class CpuAgreementTest : public QObject {
+    Q_OBJECT
+
+    /// Lets five threads run on a machine with fewer cores.
+    tbb::global_control m_threads{tbb::global_control::max_allowed_parallelism, 5};
+
+private Q_SLOTS:
+    void everyTargetIsReached() {
+        QStringList devices;
+        const Sample data = uniformRows(4, 2, 1);
+        forEachTarget([&](const char* target) {
+            const auto engine = makeCpuEngine(data.matrix(), {.threads = 5});
+            QCOMPARE(engine->device(), std::string("CPU, 5 threads, ") + target);
+            devices << target;
+        });
+        qInfo().noquote() << "Tested targets:" << devices.join(", ");
+        QCOMPARE(devices.contains("AVX2"), (hwy::SupportedTargets() & HWY_AVX2) != 0);
+        QCOMPARE(devices.contains("AVX3"), (hwy::SupportedTargets() & HWY_AVX3) != 0);
+    }
+
+    void shapes_data() {
+        QTest::addColumn<int>("rows");
+        QTest::addColumn<int>("columns");
+        QTest::addColumn<int>("k");
+        const auto add = [](int rows, int columns, int k) {
+            QTest::addRow("%d x %d, K = %d", rows, columns, k) << rows << columns << k;
+        };
+        for (const int columns : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 127, 129, 131})
+            add(1030 + columns, columns, 2 + columns % 13);
+        for (const int rows : {1, 2, 7, 15, 17, 63, 64, 65, 129})
+            add(rows, 6, std::min(rows, 9));
+        for (const int k : {1, 63, 64, 65, 67, 97})
+            add(1100, 128, k);
+        add(300, 3, 300);
+        add(5000, 2, 401);
+        add(70001, 3, 5);
+        add(40001, 10, 7);
+        add(1024, 2049, 3);
+        add(40, 70001, 5);
+    }
+
+    void shapes() {
+        QFETCH(int, rows);
+        QFETCH(int, columns);
+        QFETCH(int, k);
+        const Sample data = blobRows(rows, columns, 1 + k / 3, 0.7F, 1);
+        QCOMPARE(disagreement(data, shortRun(k, Init::KMeansPlusPlus, 6)), QString());
+    }
+
+    void kinds_data() {
+        QTest::addColumn<QString>("kind");
+        QTest::addColumn<int>("columns");
+        QTest::addColumn<int>("k");
+        for (const char* kind :
+             {"blobs", "offset", "huge", "tiny", "subnormal", "heavy tails", "all exponents",
+              "outliers", "tiny with outliers", "tight groups", "lattice", "mostly zero"}) {
+            for (const auto& [columns, k] : {std::pair(3, 12), {2, 200}, {13, 20}, {41, 200}})
+                QTest::addRow("%s, D = %d, K = %d", kind, columns, k) << kind << columns << k;
+        }
+    }
+
+    void kinds() {
+        QFETCH(QString, kind);
+        QFETCH(int, columns);
+        QFETCH(int, k);
+        const Sample data = strained(kind, 1200, columns);
+        const Init init = k < 100 ? Init::KMeansPlusPlus : Init::First;
+        QCOMPARE(disagreement(data, shortRun(k, init, k < 100 ? 12 : 4)), QString());
+    }
+
+    /// Enough rows, groups and iterations that most work is pruned and the rest goes group by
+    /// group.
+    void longPrunedRun() {
+        QCOMPARE(disagreement(blobRows(12000, 2, 40, 0.3F, 2), shortRun(500, Init::First, 14)),
+                 QString());
+        QCOMPARE(disagreement(blobRows(6000, 44, 70, 0.4F, 3), shortRun(290, Init::First, 8)),
+                 QString());
+    }
+
+    void rowsNearBisectors() {
+        for (const auto& [columns, k] : {std::pair(2, 9), {7, 250}, {24, 30}, {128, 70}}) {
+            const Sample centroids = normalRows(k, columns, 4);
+            const Sample data = bisectorRows(centroids, 3000, 5);
+            QCOMPARE(disagreement(data, shortRun(k, Init::Given, 2), centroids.values), QString());
+        }
+    }
+
+    /// They lie outside the integer screen's range, overflow the direct one, and start empty.
+    void distantSeeds() {
+        for (const double distance : {3.0, 1e4, 1e37}) {
+            const Sample data = blobRows(2000, 20, 5, 0.5F, 6).map([](float x) { return x * 0.1; });
+            Sample seeds = normalRows(10, 20, 7).map([&](float x) { return x * distance; });
+            QCOMPARE(disagreement(data, shortRun(10, Init::Given), seeds.values), QString());
+            std::copy_n(data.values.begin(), 60, seeds.values.begin() + 40);
+            QCOMPARE(disagreement(data, shortRun(10, Init::Given), seeds.values), QString());
+        }
+    }
+
+    void randomProblems() {
+        for (std::uint64_t seed = 1000; seed < 1040; ++seed) {
+            const Problem problem = randomProblem(seed);
+            const QString found =
+                disagreement(problem.data, shortRun(problem.k, Init::Auto, 5), problem.seeds);
+            QVERIFY2(found.isEmpty(), (problem.description + ": " + found.toStdString()).c_str());
+        }
+    }
+};
+
+LLOYDSCOPE_SUITE(CpuAgreementTest)
+#include "CpuAgreementTest.moc"
