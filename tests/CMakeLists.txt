@@ -30,3 +30,4 @@ target_link_libraries(lloydscope_test_main PRIVATE lloydscope_test_support)
 
 add_subdirectory(core/cpu)
 add_subdirectory(core/kmeans)
+add_subdirectory(app/jobs)

@@ -1,0 +1,11 @@
+find_package(HighFive REQUIRED)
+
+add_library(lloydscope_test_sessions STATIC ../Sessions.cpp)
+target_link_libraries(lloydscope_test_sessions PUBLIC Qt6::Test Lloydscope::jobs
+  PRIVATE HighFive::HighFive)
+
+# No QtGui and no VTK, so that it runs on a GPU server without a display.
+lloydscope_test_program(lloydscope-test-jobs
+  SOURCES FileJobsTest.cpp JobRunnerTest.cpp RunJobsTest.cpp
+  LIBRARIES lloydscope_test_sessions
+  SUITES CpuRunJobsTest CudaRunJobsTest FileJobsTest JobRunnerTest)
