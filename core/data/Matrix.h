@@ -15,8 +15,8 @@ struct Matrix {
     int columns = 0;
     Location location = Location::Host;
 
-    const float* row(std::int64_t index) const { return values + index * columns; }
-    std::int64_t size() const { return rows * columns; }
+    constexpr const float* row(std::int64_t index) const { return values + index * columns; }
+    constexpr std::int64_t size() const { return rows * columns; }
     Matrix slice(std::int64_t first, std::int64_t count) const {
         return {row(first), count, columns, location};
     }

@@ -7,16 +7,19 @@
 
 namespace lloydscope {
 
+LLOYDSCOPE_HOST_DEVICE inline double addExactTerm(double sum, double value, double centre) {
+    const double difference = value - centre;
+    return std::fma(difference, difference, sum);
+}
+
 /// The squared distance that defines every label. Faster arithmetic may only rule centroids out.
 /// For finite floats it neither overflows nor underflows, and it is within a factor
 /// 1 +- (columns + 3) * 2^-53 of the real-number value.
 LLOYDSCOPE_HOST_DEVICE inline double exactDistance(const float* row, const float* centroid,
                                                    int columns) {
     double sum = 0;
-    for (int column = 0; column < columns; ++column) {
-        const double difference = double(row[column]) - double(centroid[column]);
-        sum = std::fma(difference, difference, sum);
-    }
+    for (int column = 0; column < columns; ++column)
+        sum = addExactTerm(sum, row[column], centroid[column]);
     return sum;
 }
 

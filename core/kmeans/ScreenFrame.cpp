@@ -18,14 +18,19 @@ T median(std::vector<T>& values) {
 } // namespace
 
 ScreenFrame fitScreenFrame(Engine& engine) {
-    // The centre's own noise then adds under 3 % to a row's squared length.
-    constexpr std::size_t sampleSize = 63;
-    const std::size_t columns = engine.columns();
-    std::vector<std::int64_t> rows(sampleSize);
-    for (std::size_t index = 0; index < sampleSize; ++index)
-        rows[index] = std::int64_t(randomBelow(engine.rows(), 0, 0, index));
-    const std::vector<float> sample = engine.copyRows(rows);
+    return fitScreenFrame(engine.copyRows(screenSampleRows(engine.rows())), engine.columns());
+}
 
+std::vector<std::int64_t> screenSampleRows(std::int64_t rows) {
+    // The centre's own noise then adds under 3 % to a row's squared length.
+    std::vector<std::int64_t> sample(63);
+    for (std::size_t index = 0; index < sample.size(); ++index)
+        sample[index] = std::int64_t(randomBelow(rows, 0, 0, index));
+    return sample;
+}
+
+ScreenFrame fitScreenFrame(std::span<const float> sample, std::size_t columns) {
+    const std::size_t sampleSize = sample.size() / columns;
     ScreenFrame frame;
     std::vector<float> values(sampleSize);
     std::vector<double> reaches(sampleSize);

@@ -15,4 +15,8 @@ struct ScreenFrame {
 /// Takes medians over a sample of the engine's rows, so that outliers do not matter.
 ScreenFrame fitScreenFrame(Engine& engine);
 
+/// The same in two steps: which of so many rows to sample, and the frame for their values.
+std::vector<std::int64_t> screenSampleRows(std::int64_t rows);
+ScreenFrame fitScreenFrame(std::span<const float> sample, std::size_t columns);
+
 } // namespace lloydscope

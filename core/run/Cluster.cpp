@@ -1,7 +1,9 @@
 #include "core/run/Cluster.h"
 
 #include "core/cpu/CpuEngine.h"
+#include "core/cuda/CudaEngine.h"
 #include "core/data/Error.h"
+#include "core/data/Stopwatch.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/ReferenceEngine.h"
 
@@ -14,6 +16,18 @@ std::unique_ptr<Engine> makeHostEngine(const Matrix& matrix, const Options& opti
     return makeCpuEngine(matrix, {.threads = options.threads});
 }
 
+Run clusterOnGpu(const Matrix& matrix, const Options& options, Monitor& monitor,
+                 std::span<const float> givenSeeds, const IterationListener& listener) {
+    const Stopwatch stopwatch;
+    const auto engine = makeCudaEngine(matrix, {.device = options.device}, monitor);
+    const double uploadSeconds = stopwatch.seconds();
+    Run run = runLloyd(*engine, options, monitor, givenSeeds, listener);
+    run.seconds.upload = uploadSeconds;
+    run.gpuBytesUsed = engine->peakBytes();
+    run.gpuBytesTotal = engine->totalBytes();
+    return run;
+}
+
 } // namespace
 
 Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
@@ -23,7 +37,13 @@ Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
     std::string whyNotGpu;
     if (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) {
         whyNotGpu = gpuStatus(options.device).reason;
-        if (options.engine == EngineKind::Cuda)
+        try {
+            if (whyNotGpu.empty())
+                return clusterOnGpu(matrix, options, monitor, givenSeeds, listener);
+        } catch (const GpuFull& full) {
+            whyNotGpu = full.what();
+        }
+        if (options.engine == EngineKind::Cuda || matrix.location == Location::Device)
             throw Error("The cuda engine cannot run. " + whyNotGpu + " Choose the cpu engine.");
     }
     Run run = runLloyd(*makeHostEngine(matrix, options), options, monitor, givenSeeds, listener);

@@ -1,0 +1,178 @@
+#include "core/cuda/Assigner.h"
+
+#include "core/cuda/DirectAssign.h"
+#include "core/cuda/Pruning.h"
+
+#include <algorithm>
+
+namespace lloydscope::cuda {
+namespace {
+
+/// A slice's counters.
+enum Counter { OpenRows, DoubtfulRows, Leftovers, CountersPerSlice };
+
+/// Short enough for a prompt cancel and for a display's watchdog, long enough to hide the launches.
+constexpr double sliceSeconds = 0.025;
+/// Bounds the lists that are sized by the slice.
+constexpr std::int64_t mostSliceRows = 1 << 25;
+
+} // namespace
+
+bool canScreen(const Gpu& gpu, const CudaTuning& tuning, int columns) {
+    return gpu.capability() >= 80 && tuning.kernel != CudaKernel::Plain &&
+           columns <= screenColumnLimit;
+}
+
+Assigner::Method Assigner::chooseMethod(int k) const {
+    const int columns = m_rows.matrix().columns;
+    const Method direct = columns <= narrowColumns ? Method::Narrow : Method::Tiled;
+    if (!canScreen(m_gpu, m_tuning, columns))
+        return direct;
+    if (m_tuning.kernel != CudaKernel::Auto)
+        return m_tuning.kernel == CudaKernel::Mma ? Method::Mma : Method::Wgmma;
+    // In few dimensions, centroids crowd closer than half precision can tell apart.
+    if (direct == Method::Narrow && (columns < 6 || std::int64_t(k) * columns < 1024))
+        return direct;
+    return k > 64 && m_gpu.capability() == 90 && canRunWgmma() ? Method::Wgmma : Method::Mma;
+}
+
+double Assigner::secondsPerRow(int k) const {
+    // Multiprocessor cycles, on the slowest GPU that uses each method.
+    const double columns = m_rows.matrix().columns;
+    const double perCentroid = m_method == Method::Wgmma ? std::max(columns, 64.0) / 1500
+                               : m_method == Method::Mma ? std::max(columns, 32.0) / 400
+                                                         : (2 * columns + 4) / 50;
+    return (k * perCentroid + columns / 2 + 2) / (m_gpu.multiprocessors() * 1.5e9);
+}
+
+void Assigner::beginRun(int k, Monitor& monitor) {
+    const Matrix& matrix = m_rows.matrix();
+    m_method = chooseMethod(k);
+    m_secondsPerRow = secondsPerRow(k);
+    const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
+    const auto timely =
+        std::int64_t(std::min(sliceSeconds / m_secondsPerRow, double(mostSliceRows)));
+    const std::int64_t slices = divideUp(matrix.rows, std::max(wave, timely));
+    m_sliceRows =
+        m_tuning.sliceRows > 0 ? m_tuning.sliceRows : roundUp(divideUp(matrix.rows, slices), wave);
+    m_sliceRows = std::min(m_sliceRows, matrix.rows);
+    m_started = false;
+
+    m_abort.fill(1, 0);
+    if (m_method == Method::Narrow)
+        m_narrowCentroids.resize(narrowCentroidSize(k, matrix.columns));
+    else if (m_method != Method::Tiled)
+        reserveScreen(k, monitor);
+
+    m_pruning = m_tuning.pruning;
+    if (!m_pruning)
+        return;
+    try {
+        m_margins.resize(matrix.rows);
+        m_openRows.resize(m_sliceRows);
+        m_previousCentroids.resize(std::size_t(k) * matrix.columns);
+        m_travel.fill(std::size_t(k) + 1, 0);
+    } catch (const GpuFull&) {
+        m_pruning = false;
+        m_margins.release();
+        m_openRows.release();
+        m_previousCentroids.release();
+    }
+}
+
+void Assigner::reserveScreen(int k, Monitor& monitor) {
+    const int columns = m_rows.matrix().columns;
+    const bool wgmma = m_method == Method::Wgmma;
+    m_screen.rows = m_rows.halfRows(monitor);
+    m_screen.centroids =
+        m_halfCentroids.reserve(wgmma ? HalfCentroids::Layout::Wgmma : HalfCentroids::Layout::Mma,
+                                k, screenCentroidPadding, columns);
+    if (wgmma)
+        m_rankings.resize(m_sliceRows * rankingBytes);
+
+    // Doubts grow with the columns and with K. Room for them is a small part of what the rows take.
+    const double share = std::clamp((columns - 64) / 256.0, k > 256 ? 1.0 / 8 : 1.0 / 20, 0.5);
+    const auto capacity = std::uint32_t(std::min(
+        m_sliceRows, std::max<std::int64_t>(1024, std::int64_t(share * double(m_sliceRows)))));
+    m_screen.doubts = {{0, capacity, m_doubtfulRows.resize(capacity)},
+                       m_limits.resize(capacity),
+                       m_candidateCounts.resize(capacity),
+                       m_candidates.resize(std::size_t(capacity) * Doubts::candidateLimit),
+                       {0, std::uint32_t(m_sliceRows), m_leftovers.resize(m_sliceRows)}};
+}
+
+std::size_t Assigner::counters() const {
+    return divideUp(m_rows.matrix().rows, m_sliceRows) * CountersPerSlice;
+}
+
+void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor) {
+    const Matrix& matrix = iteration.matrix;
+    if (m_pruning) {
+        iteration.margins = m_margins.data();
+        iteration.travel = m_travel.data();
+        if (m_started) {
+            measureDrift(m_gpu, iteration, m_previousCentroids.data());
+        } else {
+            check(cudaMemcpyAsync(m_previousCentroids.data(), iteration.centroids,
+                                  m_previousCentroids.size() * sizeof(float),
+                                  cudaMemcpyDeviceToDevice, m_gpu.stream()));
+        }
+    }
+    if (m_method == Method::Narrow) {
+        packNarrowCentroids(m_gpu, iteration, m_narrowCentroids.data());
+    } else if (m_method != Method::Tiled) {
+        m_screen.iteration = iteration;
+        m_screen.centroids.roundoff = &iteration.record->roundoff;
+        convertCentroids(m_gpu, iteration.centroids, matrix.columns, m_screen.rows.frame,
+                         m_screen.centroids, &iteration.record->halted);
+    }
+
+    for (std::int64_t first = 0; first < matrix.rows; first += m_sliceRows) {
+        if (first > 0 && estimatedSeconds() > sliceSeconds)
+            m_gpu.pace(monitor, Phase::Iterating,
+                       double(first - m_sliceRows) / double(matrix.rows));
+        const auto size = std::uint32_t(std::min(m_sliceRows, matrix.rows - first));
+        assignSlice(iteration, {std::uint32_t(first), size}, counters);
+        counters += CountersPerSlice;
+    }
+    m_started = true;
+}
+
+void Assigner::assignSlice(const Iteration& iteration, RowSet rows, std::uint32_t* counters) {
+    if (m_pruning && m_started) {
+        const RowSet open{0, rows.capacity, m_openRows.data(), counters + OpenRows};
+        listOpenRows(m_gpu, iteration, rows, open);
+        rows = open;
+    }
+    m_screen.doubts.rows.listSize = counters + DoubtfulRows;
+    m_screen.doubts.leftovers.listSize = counters + Leftovers;
+    switch (m_method) {
+    case Method::Narrow:
+        assignNarrow(m_gpu, iteration, m_narrowCentroids.data(), rows);
+        return;
+    case Method::Tiled:
+        assignTiled(m_gpu, iteration, rows, m_abort.data());
+        return;
+    case Method::Mma:
+        screenWithMma(m_gpu, m_screen, rows);
+        collectWithMma(m_gpu, m_screen);
+        break;
+    case Method::Wgmma:
+        screenWithWgmma(m_gpu, m_screen, rows, m_rankings.data());
+        collectWithWgmma(m_gpu, m_screen);
+        break;
+    }
+    recheck(m_gpu, m_screen);
+    assignTiled(m_gpu, iteration, m_screen.doubts.leftovers, m_abort.data());
+}
+
+void Assigner::abort() {
+    // A copy from the host needs no multiprocessor, so it gets past the kernels that fill them all.
+    const Stream beside = makeStream();
+    const int set = 1;
+    check(cudaMemcpyAsync(m_abort.data(), &set, sizeof set, cudaMemcpyHostToDevice, beside.get()));
+    check(cudaStreamSynchronize(beside.get()));
+    m_gpu.finish();
+}
+
+} // namespace lloydscope::cuda

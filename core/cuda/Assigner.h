@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/cuda/CudaEngine.h"
+#include "core/cuda/DeviceRows.h"
+#include "core/cuda/HalfCentroidStore.h"
+
+namespace lloydscope::cuda {
+
+/// Whether seeding and iterations may use the half-precision screen on rows this wide.
+bool canScreen(const Gpu& gpu, const CudaTuning& tuning, int columns);
+
+/// Chooses the kernels for a run's shape, owns their memory, and queues those that find an
+/// iteration's moves.
+class Assigner {
+public:
+    Assigner(Gpu& gpu, DeviceRows& rows, const CudaTuning& tuning)
+        : m_gpu(gpu), m_rows(rows), m_tuning(tuning) {}
+
+    void beginRun(int k, Monitor& monitor);
+
+    /// A cautious estimate of the time that assigning all rows takes.
+    double estimatedSeconds() const { return m_secondsPerRow * double(m_rows.matrix().rows); }
+    /// How many zeroed counters an iteration needs.
+    std::size_t counters() const;
+
+    /// Queues the kernels, and gives `iteration` its pruning state. Long work goes in slices, with
+    /// progress and cancel between them.
+    void assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor);
+
+    /// Makes queued kernels that might run for long give up, and waits for the stream.
+    void abort();
+
+private:
+    enum class Method { Narrow, Tiled, Mma, Wgmma };
+
+    Method chooseMethod(int k) const;
+    double secondsPerRow(int k) const;
+    void reserveScreen(int k, Monitor& monitor);
+    void assignSlice(const Iteration& iteration, RowSet rows, std::uint32_t* counters);
+
+    Gpu& m_gpu;
+    DeviceRows& m_rows;
+    CudaTuning m_tuning;
+    Method m_method = Method::Tiled;
+    double m_secondsPerRow = 0;
+    std::int64_t m_sliceRows = 0;
+    bool m_pruning = false;
+    bool m_started = false;
+    Screen m_screen;
+
+    DeviceArray<int> m_abort{m_gpu};
+    DeviceArray<float> m_narrowCentroids{m_gpu};
+    DeviceArray<float> m_margins{m_gpu};
+    DeviceArray<float> m_travel{m_gpu};
+    DeviceArray<float> m_previousCentroids{m_gpu};
+    DeviceArray<std::uint32_t> m_openRows{m_gpu};
+    HalfCentroidStore m_halfCentroids{m_gpu};
+    DeviceArray<std::byte> m_rankings{m_gpu};
+    DeviceArray<std::uint32_t> m_doubtfulRows{m_gpu};
+    DeviceArray<float> m_limits{m_gpu};
+    DeviceArray<std::uint32_t> m_candidateCounts{m_gpu};
+    DeviceArray<std::int32_t> m_candidates{m_gpu};
+    DeviceArray<std::uint32_t> m_leftovers{m_gpu};
+};
+
+} // namespace lloydscope::cuda

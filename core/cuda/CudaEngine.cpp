@@ -1,0 +1,108 @@
+#include "core/cuda/CudaEngine.h"
+
+#include "core/cuda/DeviceLoop.h"
+#include "core/cuda/DeviceSeeding.h"
+#include "core/cuda/DirectAssign.h"
+#include "core/cuda/FarthestRows.h"
+
+namespace lloydscope {
+namespace {
+
+using namespace cuda;
+
+bool supports(const Gpu& gpu, CudaKernel kernel) {
+    if (kernel == CudaKernel::Wgmma)
+        return gpu.capability() == 90 && canRunWgmma();
+    return kernel != CudaKernel::Mma || gpu.capability() >= 80;
+}
+
+/// Routes each question to the part that answers it. CUDA's current GPU belongs to the thread, so
+/// every way in selects ours.
+class RoutingEngine : public CudaEngine {
+public:
+    RoutingEngine(const Matrix& matrix, const CudaTuning& tuning, Monitor& monitor)
+        : m_gpu(tuning.device),
+          m_rows(m_gpu, matrix, monitor),
+          m_seeding(m_gpu, m_rows,
+                    canScreen(m_gpu, tuning, matrix.columns) &&
+                        (matrix.columns > narrowColumns || tuning.kernel != CudaKernel::Auto)),
+          m_loop(m_gpu, m_rows, tuning) {
+        if (!supports(m_gpu, tuning.kernel))
+            throw Error("The " + m_gpu.name() + " cannot run the kernel that was asked for.");
+    }
+
+    std::string name() const override { return "cuda"; }
+    std::string device() const override { return m_gpu.name(); }
+    std::int64_t rows() const override { return m_rows.matrix().rows; }
+    int columns() const override { return m_rows.matrix().columns; }
+    std::int64_t peakBytes() const override { return m_gpu.peakBytes(); }
+    std::int64_t totalBytes() const override { return m_gpu.totalBytes(); }
+
+    Survey survey(Monitor& monitor) override { return on(m_rows).survey(monitor); }
+    std::vector<float> copyRows(std::span<const std::int64_t> rows) override {
+        return on(m_rows).copyRows(rows);
+    }
+
+    void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) override {
+        on(m_seeding).begin(firstSeed, monitor);
+    }
+    double largestSeedDistance() override { return on(m_seeding).largestDistance(); }
+    std::uint64_t weighRows(double scale) override { return on(m_seeding).weighRows(scale); }
+    std::vector<float> drawRows(std::span<const std::uint64_t> offsets) override {
+        return on(m_seeding).drawRows(offsets);
+    }
+    std::vector<std::uint64_t> tryCandidates(std::span<const float> candidates,
+                                             Monitor& monitor) override {
+        return on(m_seeding).tryCandidates(candidates, monitor);
+    }
+    void acceptCandidate(int index, Monitor& /*monitor*/) override {
+        on(m_seeding).acceptCandidate(index);
+    }
+
+    void beginRun(const RunPlan& plan, Monitor& monitor) override {
+        on(m_loop).beginRun(plan, monitor);
+    }
+    void assign(std::span<const float> centroids, Monitor& monitor) override {
+        on(m_loop).assign(centroids, monitor);
+    }
+    Step commit() override { return on(m_loop).commit(); }
+    const ClusterSums& sums() override { return on(m_loop).sums(); }
+    std::vector<std::int32_t> labels() override { return on(m_loop).labels(); }
+    std::vector<FarRow> farthestRows(std::span<const float> centroids, int count,
+                                     Monitor& monitor) override {
+        const float* onDevice = on(m_loop).writeCentroids(centroids);
+        return findFarthestRows(m_gpu, m_rows, onDevice, m_loop.deviceLabels(), count, monitor);
+    }
+    std::vector<int> moveToMeans(std::span<float> centroids, Monitor& /*monitor*/) override {
+        return on(m_loop).readMeans(centroids);
+    }
+    void iterate(const RunPlan& /*plan*/, std::span<float> centroids, const Leeway& leeway,
+                 const StepSink& sink, Monitor& monitor) override {
+        on(m_loop).iterate(centroids, leeway, sink, monitor);
+    }
+
+private:
+    template <typename Part>
+    Part& on(Part& part) {
+        m_gpu.select();
+        return part;
+    }
+
+    Gpu m_gpu;
+    DeviceRows m_rows;
+    DeviceSeeding m_seeding;
+    DeviceLoop m_loop;
+};
+
+} // namespace
+
+bool supportsKernel(int device, CudaKernel kernel) {
+    return supports(Gpu(device), kernel);
+}
+
+std::unique_ptr<CudaEngine> makeCudaEngine(const Matrix& matrix, const CudaTuning& tuning,
+                                           Monitor& monitor) {
+    return std::make_unique<RoutingEngine>(matrix, tuning, monitor);
+}
+
+} // namespace lloydscope

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/cuda/Assigner.h"
+#include "core/cuda/Update.h"
+#include "core/data/Stopwatch.h"
+
+namespace lloydscope::cuda {
+
+/// The iteration members of Engine, on the GPU.
+///
+/// Short iterations are queued in batches, so that they cost no round trip. The centroids live in a
+/// ring of slots: an iteration reads one and writes the means to the next.
+class DeviceLoop {
+public:
+    DeviceLoop(Gpu& gpu, DeviceRows& rows, const CudaTuning& tuning)
+        : m_gpu(gpu), m_rows(rows), m_assigner(gpu, rows, tuning) {}
+
+    void beginRun(const RunPlan& plan, Monitor& monitor);
+    void assign(std::span<const float> centroids, Monitor& monitor);
+    Step commit();
+    void iterate(std::span<float> centroids, const Leeway& leeway, const StepSink& sink,
+                 Monitor& monitor);
+
+    const ClusterSums& sums();
+    std::vector<std::int32_t> labels() const { return m_labels.read(); }
+    const std::int32_t* deviceLabels() const { return m_labels.data(); }
+    /// Fetches the means that the last iteration found, and returns its empty clusters.
+    std::vector<int> readMeans(std::span<float> centroids) const;
+    /// Puts centroids in the slot that the next iteration reads.
+    const float* writeCentroids(std::span<const float> centroids);
+
+private:
+    std::size_t slotOffset(int iterationsAhead) const;
+    void claimLog();
+    void beginBatch(int iterations);
+    void queueAssign(int index, Monitor& monitor);
+    void queueUpdate(int index, std::int64_t stopThreshold);
+    /// Waits for the `queued` iterations, and passes those that ran to `sink`. Returns their
+    /// number.
+    int harvest(int queued, const StepSink& sink);
+    void readMoves(Step& step, const IterationRecord& record) const;
+
+    Gpu& m_gpu;
+    DeviceRows& m_rows;
+    Assigner m_assigner;
+
+    RunPlan m_plan;
+    int m_batchLimit = 1;
+    int m_slotCount = 2;
+    int m_slot = 0;
+    std::int64_t m_logSlack = -1;
+    LoggedMove* m_log = nullptr;
+    int m_finished = 0;
+    IterationRecord m_latest{};
+    Iteration m_queued;
+    Stopwatch m_batchClock;
+    ClusterSums m_hostSums;
+
+    DeviceArray<std::int32_t> m_labels{m_gpu};
+    DeviceArray<float> m_centroids{m_gpu};
+    DeviceArray<std::int64_t> m_limbs{m_gpu};
+    DeviceArray<ColumnFormat> m_formats{m_gpu};
+    DeviceArray<std::int32_t> m_emptyClusters{m_gpu};
+    DeviceArray<IterationRecord> m_records{m_gpu};
+    DeviceArray<std::uint32_t> m_counters{m_gpu};
+};
+
+} // namespace lloydscope::cuda

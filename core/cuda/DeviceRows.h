@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/cuda/Screen.h"
+#include "core/kmeans/ClusterSums.h"
+#include "core/kmeans/ScreenFrame.h"
+
+namespace lloydscope::cuda {
+
+/// An engine's rows in GPU memory, and what is derived from them alone.
+class DeviceRows {
+public:
+    /// Uploads a host matrix, or refers to a device matrix.
+    DeviceRows(Gpu& gpu, const Matrix& matrix, Monitor& monitor);
+
+    const Matrix& matrix() const { return m_matrix; }
+
+    /// Starts afresh, since the owner of a device matrix may have changed it between runs.
+    Survey survey(Monitor& monitor);
+    std::vector<float> copyRows(std::span<const std::int64_t> rows);
+    /// Made on first use after a survey.
+    const HalfRows& halfRows(Monitor& monitor);
+
+    /// At least `bytes` of memory, whose contents last until the next call. Seeding, the log of
+    /// moves and the search for far rows each need some bytes per row, but never at the same time.
+    std::byte* scratch(std::size_t bytes) { return m_scratch.resize(bytes); }
+
+private:
+    /// Calls `launch(range)` for slices of the rows that take milliseconds each.
+    template <typename Launch>
+    void forEachSlice(Monitor& monitor, Launch launch);
+
+    Gpu& m_gpu;
+    Matrix m_matrix;
+    HalfRows m_half;
+    DeviceArray<float> m_values{m_gpu};
+    DeviceArray<std::uint16_t> m_halfValues{m_gpu};
+    DeviceArray<RowNorms> m_norms{m_gpu};
+    DeviceArray<float> m_centre{m_gpu};
+    DeviceArray<std::int64_t> m_indices{m_gpu};
+    DeviceArray<float> m_copies{m_gpu};
+    DeviceArray<std::byte> m_findings{m_gpu};
+    DeviceArray<std::byte> m_scratch{m_gpu};
+};
+
+} // namespace lloydscope::cuda

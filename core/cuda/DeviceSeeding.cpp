@@ -1,0 +1,68 @@
+#include "core/cuda/DeviceSeeding.h"
+
+#include "core/cuda/RowPasses.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace lloydscope::cuda {
+
+void DeviceSeeding::begin(std::span<const float> firstSeed, Monitor& monitor) {
+    const Matrix& matrix = m_rows.matrix();
+    std::byte* scratch = m_rows.scratch(matrix.rows * (sizeof(double) + sizeof(std::uint32_t)));
+    m_state = {matrix, reinterpret_cast<double*>(scratch),
+               reinterpret_cast<std::uint32_t*>(scratch + matrix.rows * sizeof(double)),
+               m_chunkWeights.resize(divideUp(matrix.rows, chunkRows))};
+    check(cudaMemsetAsync(m_state.improvements, 0, matrix.rows * sizeof(std::uint32_t),
+                          m_gpu.stream()));
+    measureDistances(m_gpu, matrix, m_candidates.assign(firstSeed), nullptr, m_state.distances);
+    m_gpu.finish(monitor);
+}
+
+double DeviceSeeding::largestDistance() {
+    findChunkMaxima(m_gpu, m_state.distances, m_state.matrix.rows,
+                    m_chunkMaxima.resize(m_chunkWeights.size()));
+    return std::ranges::max(m_chunkMaxima.read());
+}
+
+std::uint64_t DeviceSeeding::weighRows(double scale) {
+    m_state.scale = scale;
+    weighChunks(m_gpu, m_state);
+    const std::vector<std::uint64_t> weights = m_chunkWeights.read();
+    return std::reduce(weights.begin(), weights.end());
+}
+
+std::vector<float> DeviceSeeding::drawRows(std::span<const std::uint64_t> offsets) {
+    cuda::drawRows(m_gpu, m_state, m_offsets.assign(offsets), int(offsets.size()),
+                   m_drawn.resize(offsets.size() * m_state.matrix.columns));
+    return m_drawn.read();
+}
+
+std::vector<std::uint64_t> DeviceSeeding::tryCandidates(std::span<const float> candidates,
+                                                        Monitor& monitor) {
+    const int columns = m_state.matrix.columns;
+    const int count = int(candidates.size() / columns);
+    m_state.candidates = m_candidates.assign(candidates);
+    m_state.candidateCount = count;
+    // The word after the gains is the screen's roundoff, which also starts at 0.
+    m_state.gains = m_gains.fill(count + 1, 0);
+    if (m_useScreen) {
+        const HalfRows& rows = m_rows.halfRows(monitor);
+        HalfCentroids half = m_halfCandidates.reserve(HalfCentroids::Layout::Mma, count,
+                                                      Engine::maxCandidates, columns);
+        half.roundoff = reinterpret_cast<float*>(m_state.gains + count);
+        convertCentroids(m_gpu, m_state.candidates, columns, rows.frame, half, nullptr);
+        tryOnScreen(m_gpu, m_state, rows, half);
+    } else {
+        tryDirectly(m_gpu, m_state);
+    }
+    std::vector<std::uint64_t> gains(count);
+    m_gains.read(0, gains);
+    return gains;
+}
+
+void DeviceSeeding::acceptCandidate(int index) {
+    cuda::acceptCandidate(m_gpu, m_state, index);
+}
+
+} // namespace lloydscope::cuda

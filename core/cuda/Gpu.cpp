@@ -1,0 +1,126 @@
+#include "core/cuda/Gpu.h"
+
+#include "core/cuda/CudaEngine.h"
+#include "core/data/Stopwatch.h"
+#include "core/data/Text.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace lloydscope::cuda {
+namespace {
+
+/// Spins at first, because short work is over before a sleep would be.
+void await(cudaEvent_t event, Monitor& monitor) {
+    const Stopwatch stopwatch;
+    cudaError_t status = cudaSuccess;
+    while ((status = cudaEventQuery(event)) == cudaErrorNotReady) {
+        monitor.throwIfCancelled();
+        if (stopwatch.seconds() > 0.02)
+            std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+    check(status);
+}
+
+} // namespace
+
+void check(cudaError_t status) {
+    if (status == cudaSuccess)
+        return;
+    cudaGetLastError();
+    if (status == cudaErrorMemoryAllocation)
+        throw GpuFull("The GPU ran out of memory.");
+    throw Error(std::string("The GPU failed: ") + cudaGetErrorString(status) +
+                ". The cpu engine gives the same result.");
+}
+
+void checkLaunch() {
+    check(cudaGetLastError());
+}
+
+Stream makeStream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return Stream(stream);
+}
+
+Event makeEvent() {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    return Event(event);
+}
+
+PinnedBytes makePinnedBytes(std::size_t size) {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, size));
+    return PinnedBytes(static_cast<std::byte*>(memory));
+}
+
+Gpu::Gpu(int device) : m_device(device) {
+    select();
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, device));
+    m_name = properties.name;
+    m_capability = 10 * properties.major + properties.minor;
+    m_multiprocessors = properties.multiProcessorCount;
+    m_threadsPerMultiprocessor = properties.maxThreadsPerMultiProcessor;
+    m_sharedBytes = int(properties.sharedMemPerBlockOptin);
+    m_totalBytes = std::int64_t(properties.totalGlobalMem);
+    m_stream = makeStream();
+    m_earlier = makeEvent();
+    m_latest = makeEvent();
+}
+
+void Gpu::select() const {
+    check(cudaSetDevice(m_device));
+}
+
+int Gpu::grid(std::int64_t blocksOfWork, int threads, int perMultiprocessor) const {
+    const int resident = std::min(perMultiprocessor, m_threadsPerMultiprocessor / threads);
+    return int(
+        std::clamp<std::int64_t>(blocksOfWork, 1, std::int64_t(resident) * m_multiprocessors));
+}
+
+void* Gpu::allocate(std::size_t bytes) {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMalloc(&memory, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+        cudaGetLastError();
+        std::size_t free = 0;
+        std::size_t total = 0;
+        check(cudaMemGetInfo(&free, &total));
+        throw GpuFull("The run needs at least " + formatBytes(double(m_usedBytes) + double(bytes)) +
+                      " of GPU memory, but the " + m_name + " has only " +
+                      formatBytes(double(m_usedBytes) + double(free)) + " free.");
+    }
+    check(status);
+    m_usedBytes += std::int64_t(bytes);
+    m_peakBytes = std::max(m_peakBytes, m_usedBytes);
+    return memory;
+}
+
+void Gpu::release(void* memory, std::size_t bytes) noexcept {
+    if (memory == nullptr)
+        return;
+    cudaStreamSynchronize(stream());
+    cudaFree(memory);
+    m_usedBytes -= std::int64_t(bytes);
+}
+
+void Gpu::finish() const {
+    check(cudaStreamSynchronize(stream()));
+}
+
+void Gpu::pace(Monitor& monitor, Phase phase, double fraction) {
+    std::swap(m_earlier, m_latest);
+    check(cudaEventRecord(m_latest.get(), stream()));
+    await(m_earlier.get(), monitor);
+    monitor.report(phase, fraction);
+}
+
+void Gpu::finish(Monitor& monitor) {
+    check(cudaEventRecord(m_latest.get(), stream()));
+    await(m_latest.get(), monitor);
+}
+
+} // namespace lloydscope::cuda

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/cuda/Screen.h"
+
+namespace lloydscope::cuda {
+
+/// Owns the memory of HalfCentroids.
+class HalfCentroidStore {
+public:
+    explicit HalfCentroidStore(Gpu& gpu) : m_values(gpu), m_biases(gpu) {}
+
+    /// The caller sets `roundoff`.
+    HalfCentroids reserve(HalfCentroids::Layout layout, int k, int padding, int columns) {
+        HalfCentroids half{layout, k, int(roundUp(k, padding)), int(roundUp(columns, 64))};
+        half.values = m_values.resize(std::size_t(half.paddedK) * half.paddedColumns);
+        half.biases = m_biases.resize(half.paddedK);
+        return half;
+    }
+
+private:
+    DeviceArray<std::uint16_t> m_values;
+    DeviceArray<float> m_biases;
+};
+
+} // namespace lloydscope::cuda

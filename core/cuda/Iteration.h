@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/cuda/Gpu.h"
+#include "core/data/Matrix.h"
+#include "core/kmeans/ColumnFormat.h"
+
+// What the kernels of one iteration share. Every pointer is to GPU memory. An engine holds fewer
+// than 2^31 rows, so row numbers are 32-bit here; offsets into the matrix are 64-bit.
+namespace lloydscope::cuda {
+
+/// One iteration's counters and results; all zero before it starts. The host queues many iterations
+/// without waiting, and the kernels of one that turns out to be `halted` return at once.
+struct IterationRecord {
+    std::uint32_t halted;
+    std::uint32_t logStart; ///< Where its moves begin in the log.
+    std::uint32_t moves;
+    std::uint32_t emptyClusters;
+    float drift;    ///< At least the farthest that a centroid went since the iteration before.
+    float roundoff; ///< See ScreenBound.
+    std::uint64_t endNanoseconds;
+    WideSum inertiaTerms;
+};
+
+struct LoggedMove {
+    std::uint32_t row;
+    std::int32_t from; ///< -1 in the first iteration.
+    std::int32_t to;
+};
+
+/// The rows that a launch works on: a range, or a list whose length only the GPU knows.
+struct RowSet {
+    std::uint32_t first = 0;
+    std::uint32_t capacity = 0; ///< The range's length, or the most that the list can hold.
+    std::uint32_t* list = nullptr;
+    std::uint32_t* listSize = nullptr;
+
+    LLOYDSCOPE_HOST_DEVICE std::uint32_t size() const {
+        return list != nullptr && *listSize < capacity ? *listSize : capacity;
+    }
+    LLOYDSCOPE_HOST_DEVICE std::uint32_t operator[](std::uint32_t position) const {
+        return list != nullptr ? list[position] : first + position;
+    }
+};
+
+/// The state that assigning reads, and where it puts what it finds.
+struct Iteration {
+    Matrix matrix;
+    int k = 0;
+    const float* centroids = nullptr;
+    IterationRecord* record = nullptr;
+    std::int32_t* labels = nullptr;
+    LoggedMove* log = nullptr;
+    /// For pruning, or null without it: see Pruning.cuh.
+    float* margins = nullptr;
+    float* travel = nullptr;
+};
+
+/// The cluster sums, in the layout of ClusterSums.
+struct DeviceSums {
+    std::int64_t* limbs = nullptr;
+    const ColumnFormat* formats = nullptr;
+    int slotCount = 0;
+
+    LLOYDSCOPE_HOST_DEVICE std::int64_t* of(std::int64_t cluster) const {
+        return limbs + cluster * slotCount;
+    }
+};
+
+} // namespace lloydscope::cuda

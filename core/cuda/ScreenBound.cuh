@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/cuda/Screen.h"
+#include "core/cuda/TopTwo.cuh"
+
+namespace lloydscope::cuda {
+
+/// Values in the frame are clamped to this magnitude, so that none overflows half precision.
+constexpr float frameLimit = 0x1p15F;
+
+/// At least the length of what a vector of `columns` values loses when those below 2^-14, which
+/// half precision cannot hold to 11 bits, become 0.
+__device__ inline float flushAllowance(int columns) {
+    return sqrtf(float(columns)) * 0x1.02p-14F;
+}
+
+/// What the screen's scores say about one row's true distances. All lengths are in the frame.
+///
+/// Let x and c be a row and a centroid, X and C their half-precision copies, n = |X|^2, d = |X -
+/// C|, and s the computed score |C|^2 / 2 - X.C, so that ideally d^2 = n + 2s.
+///
+/// Arithmetic. Products of halves are exact. A tensor core adds them to its accumulator in blocks
+/// of 4 or more, cutting each term and the block's result to 24 bits of the largest, so over D
+/// columns the dot product is off by at most 1.5 D 2^-23 |X||C|. With |C| <= |X| + d, twice that is
+/// at most 1.5 D 2^-23 (3n + d^2). The float32 rounding of n, of the bias and of the lines below
+/// adds less than (D / 64 + 16) 2^-23 (3n + d^2). With G = (1.55 D + 16) 2^-23,
+///     (n + 2s - 3Gn) / (1 + G) <= d^2 <= (n + 2s + 3Gn) / (1 - G).
+///
+/// Operands. |x - X| <= r, the row's measured residual. Every centroid has |c - C| <= p |C| + f,
+/// where f is the flush allowance and p, the roundoff, the largest ratio measured. Again
+/// |C| <= |X| + d, so with e = r + p |X| + f the triangle inequality gives
+///     d (1 - p) - e <= |x - c| <= d (1 + p) + e.
+/// A far-away centroid therefore costs the near ones no precision.
+///
+/// Range. Clamping moves a centroid no farther from any row inside the box, so the lower bound
+/// holds for a clamped one too. The upper bound is used only if |X| + d < frameLimit / 2, and then
+/// neither the row nor that centroid was clamped.
+class ScreenBound {
+public:
+    __device__ ScreenBound(RowNorms norms, float roundoff, int columns)
+        : m_squared(norms.squared),
+          m_sumError((1.55F * float(roundUp(columns, 16)) + 16) * 0x1p-23F),
+          m_length(sqrtf(norms.squared) * (1 + 0x1p-10F)),
+          // The 2^-19 absorbs the rounding of these lines and of exactDistance.
+          m_roundoff(roundoff + 0x1p-19F),
+          m_slack((norms.residual + roundoff * m_length + flushAllowance(columns)) *
+                  (1 + 0x1p-10F)) {}
+
+    /// At least the true distance of a centroid with this score; infinite when out of range.
+    __device__ float upper(float score) const {
+        const float squared = fmaf(2, score, m_squared) + 3 * m_sumError * m_squared;
+        const float distance = sqrtf(fmaxf(squared, 0) / (1 - m_sumError));
+        return m_length + distance < frameLimit / 2 ? distance * (1 + m_roundoff) + m_slack
+                                                    : infinity;
+    }
+
+    /// At most the true distance of any centroid with this score or more.
+    __device__ float lower(float score) const {
+        const float squared = fmaf(2, score, m_squared) - 3 * m_sumError * m_squared;
+        return sqrtf(fmaxf(squared, 0) * (1 - m_sumError)) * (1 - m_roundoff) - m_slack;
+    }
+
+    /// A centroid with a greater score than this is truly farther than `distance`. Infinite when
+    /// the row is out of range.
+    __device__ float scoreLimit(float distance) const {
+        const float reach = (distance + m_slack) / (1 - m_roundoff);
+        const float squared = reach * reach * (1 + m_sumError) + 3 * m_sumError * m_squared;
+        return m_length < frameLimit / 2 ? (squared - m_squared) / 2 : infinity;
+    }
+
+private:
+    float m_squared;
+    float m_sumError;
+    float m_length;
+    float m_roundoff;
+    float m_slack;
+};
+
+} // namespace lloydscope::cuda

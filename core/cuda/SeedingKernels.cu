@@ -1,0 +1,255 @@
+#include "core/cuda/Distances.cuh"
+#include "core/cuda/MmaTile.cuh"
+#include "core/cuda/RowPasses.h"
+#include "core/cuda/ScreenJudge.cuh"
+#include "core/cuda/SeedingKernels.h"
+#include "core/kmeans/Engine.h"
+
+namespace lloydscope::cuda {
+namespace {
+
+constexpr int threads = 256;
+constexpr int drawThreads = 1024;
+
+// A warp per chunk.
+__global__ void weighKernel(SeedState state) {
+    const std::int64_t chunk = threadInGrid() / 32;
+    const std::int64_t end = min(state.matrix.rows, (chunk + 1) * chunkRows);
+    std::uint64_t weight = 0;
+#pragma unroll 8
+    for (std::int64_t row = chunk * chunkRows + lane(); row < end; row += 32)
+        weight += seedWeight(state.distances[row], state.scale);
+    weight = sumOverLanes(weight);
+    if (lane() == 0 && chunk * chunkRows < state.matrix.rows)
+        state.chunkWeights[chunk] = weight;
+}
+
+struct Landing {
+    std::int64_t index;
+    std::uint64_t remainder;
+};
+
+/// The whole block finds the first of `count` weights at which their running total exceeds
+/// `offset`.
+template <typename Weight>
+__device__ Landing land(std::int64_t count, std::uint64_t offset, Weight weightOf) {
+    __shared__ std::uint64_t warpTotals[drawThreads / 32];
+    __shared__ Landing landing;
+    const std::int64_t share = divideUp(count, drawThreads);
+    const std::int64_t first = threadIdx.x * share;
+    std::uint64_t own = 0;
+    for (std::int64_t index = first; index < min(count, first + share); ++index)
+        own += weightOf(index);
+
+    std::uint64_t through = own;
+    for (int step = 1; step < 32; step *= 2) {
+        const std::uint64_t earlier = __shfl_up_sync(allLanes, through, step);
+        through += lane() >= step ? earlier : 0;
+    }
+    if (lane() == 31)
+        warpTotals[warpInBlock()] = through;
+    __syncthreads();
+    through += sumOverLanes(lane() < warpInBlock() ? warpTotals[lane()] : 0);
+
+    if (through - own <= offset && offset < through) {
+        Landing found{first, offset - (through - own)};
+        for (std::uint64_t weight = 0; (weight = weightOf(found.index)) <= found.remainder;
+             ++found.index)
+            found.remainder -= weight;
+        landing = found;
+    }
+    __syncthreads();
+    return landing;
+}
+
+// A block per offset finds the chunk, then the row in it.
+__global__ void __launch_bounds__(drawThreads)
+    drawKernel(SeedState state, const std::uint64_t* offsets, float* values) {
+    const Matrix& matrix = state.matrix;
+    const Landing chunk = land(divideUp(matrix.rows, chunkRows), offsets[blockIdx.x],
+                               [&](std::int64_t index) { return state.chunkWeights[index]; });
+    const std::int64_t first = chunk.index * chunkRows;
+    const Landing row = land(min(matrix.rows - first, std::int64_t(chunkRows)), chunk.remainder,
+                             [&](std::int64_t index) {
+                                 return seedWeight(state.distances[first + index], state.scale);
+                             });
+    for (int column = int(threadIdx.x); column < matrix.columns; column += drawThreads)
+        values[std::int64_t(blockIdx.x) * matrix.columns + column] =
+            matrix.row(first + row.index)[column];
+}
+
+/// Gathers the pairs of a row and a candidate that could not be ruled out, and measures them
+/// exactly once there are enough to keep a warp busy.
+class Trials {
+    struct Pair {
+        std::uint32_t row;
+        int candidate;
+    };
+    static constexpr int queueSize = 96;
+
+public:
+    struct Storage {
+        Pair pairs[threads / 32 * queueSize];
+    };
+
+    __device__ Trials(const SeedState& state, Storage& storage)
+        : m_state(state), m_queue(storage.pairs) {}
+
+    /// All lanes call, each with a bit for every candidate that may be nearer to its row.
+    __device__ void add(std::uint32_t row, unsigned candidates) {
+        for (; __any_sync(allLanes, candidates != 0); candidates &= candidates - 1) {
+            m_queue.push(candidates != 0, {row, __ffs(int(candidates)) - 1});
+            if (m_queue.isFull())
+                measure();
+        }
+    }
+
+    /// Must end the kernel.
+    __device__ void flush() {
+        measure();
+        for (int candidate = 0; candidate < m_state.candidateCount; ++candidate) {
+            const std::uint64_t gain = sumOverLanes(m_gains[candidate]);
+            if (lane() == 0 && gain != 0)
+                atomicAdd64(m_state.gains + candidate, gain);
+        }
+    }
+
+private:
+    __device__ void measure() {
+        const int columns = m_state.matrix.columns;
+        m_queue.drain([&](int /*place*/, const Pair& pair) {
+            const double before = m_state.distances[pair.row];
+            const double after = loadExactDistance(
+                m_state.matrix.row(pair.row),
+                m_state.candidates + std::int64_t(pair.candidate) * columns, columns);
+            if (after < before) {
+                m_gains[pair.candidate] +=
+                    seedWeight(before, m_state.scale) - seedWeight(after, m_state.scale);
+                atomicOr(m_state.improvements + pair.row, 1U << pair.candidate);
+            }
+        });
+    }
+
+    const SeedState& m_state;
+    WarpQueue<Pair, queueSize> m_queue;
+    std::uint64_t m_gains[Engine::maxCandidates] = {};
+};
+
+// A thread per row.
+__global__ void __launch_bounds__(threads, 4)
+    directKernel(const __grid_constant__ SeedState state) {
+    __shared__ Trials::Storage storage;
+    Trials trials(state, storage);
+    const Matrix& matrix = state.matrix;
+    const Matrix candidates{state.candidates, state.candidateCount, matrix.columns};
+    const DirectBound bound(matrix.columns);
+    for (std::uint32_t row = threadInGrid(); row - lane() < matrix.rows; row += threadsInGrid()) {
+        unsigned open = 0;
+        if (row < matrix.rows) {
+            const float reach = __double2float_ru(state.distances[row]);
+            for (int candidate = 0; candidate < state.candidateCount; ++candidate) {
+                const float sum =
+                    directDistance(matrix.row(row), candidates.row(candidate), matrix.columns);
+                open |= bound.lower(sum) < reach ? 1U << candidate : 0;
+            }
+        }
+        trials.add(row, open);
+    }
+    trials.flush();
+}
+
+// A warp scores 32 rows against all candidates in one tile. Lane i works out row i's limit.
+__global__ void __launch_bounds__(threads, 2)
+    screenKernel(const __grid_constant__ SeedState state, HalfRows rows, HalfCentroids candidates) {
+    using Tile = MmaTile<Engine::maxCandidates / 8>;
+    __shared__ Trials::Storage storage;
+    Trials trials(state, storage);
+    const float roundoff = *candidates.roundoff;
+    const double frameSquared = double(rows.frame.scale) * rows.frame.scale;
+    const auto size = std::uint32_t(state.matrix.rows);
+    for (std::uint32_t position = threadInGrid(); position - lane() < size;
+         position += threadsInGrid()) {
+        const std::uint32_t row = min(position, size - 1);
+        const double distance = state.distances[row];
+        const RowNorms norms = rows.norms[row];
+        Tile tile(rows, row);
+        tile.score<4>(candidates, 0);
+
+        const float limit = ScreenBound(norms, roundoff, state.matrix.columns)
+                                .scoreLimit(sqrtf(__double2float_ru(distance * frameSquared)));
+        unsigned open = 0;
+#pragma unroll
+        for (int own = 0; own < 4; ++own) {
+            const float ownLimit = __shfl_sync(allLanes, limit, own, 4);
+            unsigned within = 0;
+#pragma unroll
+            for (int place = 0; place < Tile::centroids / 4; ++place)
+                within |= tile.at(own, place) <= ownLimit ? 1U << fragmentOffset(place) : 0;
+            within <<= 2 * (lane() % 4);
+            within |= __shfl_xor_sync(allLanes, within, 1);
+            within |= __shfl_xor_sync(allLanes, within, 2);
+            if (lane() % 4 == own)
+                open = within;
+        }
+        trials.add(row,
+                   position < size && distance > 0 ? open & ((1U << state.candidateCount) - 1) : 0);
+    }
+    trials.flush();
+}
+
+// A thread per row. A warp's rows lie in one chunk.
+__global__ void __launch_bounds__(threads) acceptKernel(SeedState state, int candidate) {
+    const Matrix& matrix = state.matrix;
+    const std::uint32_t row = threadInGrid();
+    const std::uint32_t improvements = row < matrix.rows ? state.improvements[row] : 0;
+    if (!__any_sync(allLanes, improvements != 0))
+        return;
+    if (improvements != 0)
+        state.improvements[row] = 0;
+    std::uint64_t gain = 0;
+    if ((improvements >> candidate & 1) != 0) {
+        const double after = loadExactDistance(
+            matrix.row(row), state.candidates + std::int64_t(candidate) * matrix.columns,
+            matrix.columns);
+        gain = seedWeight(state.distances[row], state.scale) - seedWeight(after, state.scale);
+        state.distances[row] = after;
+    }
+    gain = sumOverLanes(gain);
+    if (lane() == 0 && gain != 0)
+        atomicAdd64(state.chunkWeights + row / chunkRows, -gain);
+}
+
+} // namespace
+
+void weighChunks(const Gpu& gpu, const SeedState& state) {
+    const int grid = int(divideUp(divideUp(state.matrix.rows, chunkRows), threads / 32));
+    weighKernel<<<grid, threads, 0, gpu.stream()>>>(state);
+    checkLaunch();
+}
+
+void drawRows(const Gpu& gpu, const SeedState& state, const std::uint64_t* offsets, int count,
+              float* values) {
+    drawKernel<<<count, drawThreads, 0, gpu.stream()>>>(state, offsets, values);
+    checkLaunch();
+}
+
+void tryDirectly(const Gpu& gpu, const SeedState& state) {
+    const int grid = gpu.grid(divideUp(state.matrix.rows, threads), threads, 4);
+    directKernel<<<grid, threads, 0, gpu.stream()>>>(state);
+    checkLaunch();
+}
+
+void tryOnScreen(const Gpu& gpu, const SeedState& state, const HalfRows& rows,
+                 const HalfCentroids& candidates) {
+    const int grid = gpu.grid(divideUp(state.matrix.rows, threads), threads, 2);
+    screenKernel<<<grid, threads, 0, gpu.stream()>>>(state, rows, candidates);
+    checkLaunch();
+}
+
+void acceptCandidate(const Gpu& gpu, const SeedState& state, int candidate) {
+    const int grid = int(divideUp(state.matrix.rows, threads));
+    acceptKernel<<<grid, threads, 0, gpu.stream()>>>(state, candidate);
+    checkLaunch();
+}
+
+} // namespace lloydscope::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/cuda/Screen.h"
+
+namespace lloydscope::cuda {
+
+/// The state of k-means++, in GPU memory.
+struct SeedState {
+    Matrix matrix;
+    double* distances = nullptr; ///< Each row's exactDistance to its nearest seed.
+    /// Per row, a bit for each candidate that is nearer than that; 0 between picks.
+    std::uint32_t* improvements = nullptr;
+    std::uint64_t* chunkWeights = nullptr; ///< One per chunkRows rows.
+    double scale = 0;
+    const float* candidates = nullptr;
+    int candidateCount = 0;
+    std::uint64_t* gains = nullptr; ///< One per candidate, 0 before they are tried.
+};
+
+void weighChunks(const Gpu& gpu, const SeedState& state);
+
+/// See Engine::drawRows.
+void drawRows(const Gpu& gpu, const SeedState& state, const std::uint64_t* offsets, int count,
+              float* values);
+
+/// Both fill in the gains and improvements. One rules candidates out by float32 differences, the
+/// other by the half-precision screen, which reads half the bytes.
+void tryDirectly(const Gpu& gpu, const SeedState& state);
+void tryOnScreen(const Gpu& gpu, const SeedState& state, const HalfRows& rows,
+                 const HalfCentroids& candidates);
+
+void acceptCandidate(const Gpu& gpu, const SeedState& state, int candidate);
+
+} // namespace lloydscope::cuda

@@ -1,0 +1,138 @@
+#include "core/cuda/DirectAssign.h"
+#include "core/cuda/Distances.cuh"
+#include "core/cuda/LabelWriter.cuh"
+
+namespace lloydscope::cuda {
+namespace {
+
+constexpr int threads = 256;
+constexpr int tile = 64;
+constexpr int depth = 16;
+
+/// `depth` columns of 64 rows or centroids, transposed. The padding spreads the stores over banks.
+using Panel = float[depth][tile + 4];
+
+/// A thread's share of a panel: one column of four rows, 16 apart.
+struct Share {
+    float values[4];
+
+    __device__ void load(const float* const (&rows)[4], int firstColumn, int columns) {
+        const int column = firstColumn + int(threadIdx.x % depth);
+#pragma unroll
+        for (int own = 0; own < 4; ++own)
+            values[own] = column < columns ? __ldg(rows[own] + column) : 0;
+    }
+
+    __device__ void store(Panel& panel) const {
+#pragma unroll
+        for (int own = 0; own < 4; ++own)
+            panel[threadIdx.x % depth][threadIdx.x / depth + 16 * own] = values[own];
+    }
+};
+
+__device__ void accumulate(float (&sums)[4][4], const Panel& rows, const Panel& centroids) {
+#pragma unroll
+    for (int column = 0; column < depth; ++column) {
+        const float4 x = reinterpret_cast<const float4*>(rows[column])[threadIdx.x / 16];
+        const float4 c = reinterpret_cast<const float4*>(centroids[column])[threadIdx.x % 16];
+        const float xs[4] = {x.x, x.y, x.z, x.w};
+        const float cs[4] = {c.x, c.y, c.z, c.w};
+#pragma unroll
+        for (int own = 0; own < 4; ++own) {
+#pragma unroll
+            for (int place = 0; place < 4; ++place)
+                sums[own][place] = addDirectTerm(sums[own][place], xs[own], cs[place]);
+        }
+    }
+}
+
+// A block takes 64 rows through all centroids, 64 at a time. The 16 x 16 threads each hold the sums
+// of 4 rows by 4 centroids, and the 16 threads that share rows lie in one warp.
+__global__ void __launch_bounds__(threads, 2)
+    tiledKernel(const __grid_constant__ Iteration iteration, RowSet rows,
+                const volatile int* abort) {
+    __shared__ __align__(16) Panel rowPanel;
+    __shared__ __align__(16) Panel centroidPanel;
+    __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
+    // Another block may halt the iteration at any moment, so the threads must agree on what they
+    // saw.
+    if (__syncthreads_or(int(iteration.record->halted)) != 0)
+        return;
+    LabelWriter writer(iteration, moves);
+    const int columns = iteration.matrix.columns;
+    const Matrix centroids{iteration.centroids, iteration.k, columns};
+
+    const std::uint32_t size = rows.size();
+    for (std::uint32_t start = blockIdx.x * tile; start < size; start += gridDim.x * tile) {
+        const float* rowSources[4];
+#pragma unroll
+        for (int own = 0; own < 4; ++own)
+            rowSources[own] =
+                iteration.matrix.row(rows[min(start + threadIdx.x / depth + 16 * own, size - 1)]);
+
+        TopTwo<4> leaders[4];
+        for (int first = 0; first < iteration.k; first += tile) {
+            const int aborted = threadIdx.x == 0 ? *abort : 0;
+            const float* centroidSources[4];
+#pragma unroll
+            for (int own = 0; own < 4; ++own)
+                centroidSources[own] = centroids.row(
+                    min(first + int(threadIdx.x / depth) + 16 * own, iteration.k - 1));
+
+            float sums[4][4] = {};
+            Share rowShare;
+            Share centroidShare;
+            rowShare.load(rowSources, 0, columns);
+            centroidShare.load(centroidSources, 0, columns);
+            for (int column = 0; column < columns; column += depth) {
+                if (__syncthreads_or(aborted) != 0) {
+                    iteration.record->halted = 1;
+                    return;
+                }
+                rowShare.store(rowPanel);
+                centroidShare.store(centroidPanel);
+                __syncthreads();
+                rowShare.load(rowSources, column + depth, columns);
+                centroidShare.load(centroidSources, column + depth, columns);
+                accumulate(sums, rowPanel, centroidPanel);
+            }
+
+            const int firstOwn = first + 4 * int(threadIdx.x % 16);
+#pragma unroll
+            for (int own = 0; own < 4; ++own) {
+#pragma unroll
+                for (int place = 0; place < 4; ++place) {
+                    if (firstOwn + place >= iteration.k)
+                        sums[own][place] = infinity;
+                }
+                leaders[own].add(sums[own], firstOwn);
+            }
+        }
+
+        // The first four of the 16 threads settle one row each.
+        Ranking ranking{};
+#pragma unroll
+        for (int own = 0; own < 4; ++own) {
+            Ranking merged = leaders[own].ranking([](int place) { return place; });
+            merged.mergeOverLanes(16);
+            if (lane() % 16 == own)
+                ranking = merged;
+        }
+        const std::uint32_t position = start + threadIdx.x / 16 * 4 + lane() % 16;
+        const bool present = lane() % 16 < 4 && position < size;
+        const std::uint32_t row = rows[min(position, size - 1)];
+        const Verdict verdict = settleDirect(iteration, present, row, ranking);
+        writer.write(present, row, iteration.labels[row], verdict.label, verdict.margin);
+    }
+    writer.flush();
+}
+
+} // namespace
+
+void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows, const int* abort) {
+    const int grid = gpu.grid(divideUp(rows.capacity, tile), threads, 2);
+    tiledKernel<<<grid, threads, 0, gpu.stream()>>>(iteration, rows, abort);
+    checkLaunch();
+}
+
+} // namespace lloydscope::cuda

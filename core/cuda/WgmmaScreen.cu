@@ -1,0 +1,133 @@
+#include "core/cuda/WgmmaPipeline.cuh"
+
+namespace lloydscope::cuda {
+namespace {
+
+using namespace wgmma;
+
+static_assert(sizeof(Ranking) == rankingBytes);
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+constexpr bool hasWgmma = true;
+#else
+constexpr bool hasWgmma = false;
+#endif
+
+__device__ bool wgmmaCompiled = hasWgmma;
+
+template <int TileCentroids, bool Collect>
+__device__ void consume(Shared<TileCentroids>& shared, const Schedule<TileCentroids>& schedule,
+                        const Screen& screen, [[maybe_unused]] Ranking* rankings) {
+    constexpr int width = Consumer<TileCentroids>::groupWidth;
+    Consumer<TileCentroids> consumer(shared, schedule, screen.iteration.matrix.columns);
+    for (std::uint32_t index = blockIdx.x; index < schedule.items(); index += gridDim.x) {
+        const Item item = schedule.item(index);
+        const std::uint32_t position = consumer.position(item);
+        if constexpr (Collect) {
+            Collector<width> collectors[2];
+            collectors[0].begin(screen.doubts, position, schedule.size);
+            collectors[1].begin(screen.doubts, position + 8, schedule.size);
+            consumer.scan(item, collectors);
+        } else {
+            Ranker<width> rankers[2];
+            consumer.scan(item, rankers);
+            const Ranking upper = rankers[0].ranking();
+            const Ranking lower = rankers[1].ranking();
+            const std::uint32_t own = position + 8 * (lane() % 4);
+            if (lane() % 4 < 2 && own < schedule.size)
+                rankings[own] = lane() % 4 == 0 ? upper : lower;
+        }
+    }
+    consumer.finish();
+}
+
+// One block per multiprocessor: WgmmaPipeline.cuh has the roles. The first pass only stores
+// rankings, because a consumer that waited for global memory to judge them would miss its turn.
+template <int TileCentroids, bool Collect>
+__global__ void __launch_bounds__(threads, 1)
+    wgmmaKernel([[maybe_unused]] const __grid_constant__ Screen screen,
+                [[maybe_unused]] RowSet rows, [[maybe_unused]] Ranking* rankings) {
+    if constexpr (hasWgmma) {
+        extern __shared__ __align__(1024) std::byte memory[];
+        auto& shared = *reinterpret_cast<Shared<TileCentroids>*>(memory);
+        const Schedule<TileCentroids> schedule(screen, rows, Collect);
+        if (screen.iteration.record->halted != 0 || blockIdx.x >= schedule.items())
+            return;
+        if (threadIdx.x == 0)
+            shared.init();
+        __syncthreads();
+
+        if (threadIdx.x < 128) {
+            hopper::shrinkRegisters<72>();
+            if (threadIdx.x < gatherThreads)
+                gatherRows(shared, schedule, screen.rows);
+            else if (threadIdx.x == gatherThreads)
+                fetchCentroids(shared, schedule, screen.centroids);
+        } else {
+            hopper::growRegisters<216>();
+            consume<TileCentroids, Collect>(shared, schedule, screen, rankings);
+        }
+    }
+}
+
+constexpr int judgeThreads = 256;
+
+// A thread per ranking.
+__global__ void __launch_bounds__(judgeThreads)
+    judgeKernel(const __grid_constant__ Screen screen, RowSet rows, const Ranking* rankings) {
+    if (screen.iteration.record->halted != 0)
+        return;
+    __shared__ ScreenJudge::Storage<judgeThreads> storage;
+    ScreenJudge judge(screen, storage);
+    const std::uint32_t size = rows.size();
+    for (std::uint32_t position = threadInGrid(); position - lane() < size;
+         position += threadsInGrid()) {
+        const std::uint32_t own = min(position, size - 1);
+        const std::uint32_t row = rows[own];
+        const Ranking ranking = rankings[own];
+        judge.judge(position < size, row, screen.iteration.labels[row], screen.rows.norms[row],
+                    ranking);
+    }
+    judge.flush();
+}
+
+template <int TileCentroids, bool Collect>
+void launchTile(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rankings) {
+    const auto kernel = wgmmaKernel<TileCentroids, Collect>;
+    constexpr int bytes = sizeof(Shared<TileCentroids>);
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+    kernel<<<gpu.multiprocessors(), threads, bytes, gpu.stream()>>>(screen, rows, rankings);
+    checkLaunch();
+}
+
+template <bool Collect>
+void launch(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rankings) {
+    // The wide tile feeds the tensor cores better, unless too much of it is padding.
+    const int k = screen.centroids.k;
+    if (5 * roundUp(k, 128) < 4 * roundUp(k, 256))
+        launchTile<128, Collect>(gpu, screen, rows, rankings);
+    else
+        launchTile<256, Collect>(gpu, screen, rows, rankings);
+}
+
+} // namespace
+
+void screenWithWgmma(const Gpu& gpu, const Screen& screen, RowSet rows, void* rankings) {
+    auto* typed = static_cast<Ranking*>(rankings);
+    launch<false>(gpu, screen, rows, typed);
+    const int grid = gpu.grid(divideUp(rows.capacity, judgeThreads), judgeThreads, 6);
+    judgeKernel<<<grid, judgeThreads, 0, gpu.stream()>>>(screen, rows, typed);
+    checkLaunch();
+}
+
+void collectWithWgmma(const Gpu& gpu, const Screen& screen) {
+    launch<true>(gpu, screen, screen.doubts.rows, nullptr);
+}
+
+bool canRunWgmma() {
+    bool compiled = false;
+    check(cudaMemcpyFromSymbol(&compiled, wgmmaCompiled, sizeof compiled));
+    return compiled;
+}
+
+} // namespace lloydscope::cuda
