@@ -30,4 +30,6 @@ target_link_libraries(lloydscope_test_main PRIVATE lloydscope_test_support)
 
 add_subdirectory(core/cpu)
 add_subdirectory(core/kmeans)
+add_subdirectory(core/engines)
+add_subdirectory(bench)
 add_subdirectory(app/jobs)

@@ -1,5 +1,6 @@
 #include "tests/support/Suites.h"
 
+#include <QProcess>
 #include <QTest>
 
 #include <map>
@@ -12,6 +13,7 @@ auto& suites() {
     return all;
 }
 
+constexpr int skippedStatus = 77;
 bool suiteSkipped = false;
 
 } // namespace
@@ -34,12 +36,16 @@ int runSuites(int argc, char** argv) {
         }
         if (QTest::qExec(suite->second().get(), arguments) != 0)
             return 1;
-        return suiteSkipped ? 77 : 0;
+        return suiteSkipped ? skippedStatus : 0;
     }
+    // A process each, because QTest runs nothing more once it has skipped a whole suite.
+    const QString program = QCoreApplication::applicationFilePath();
     bool failed = false;
     for (const auto& [name, make] : suites()) {
-        if (!name.startsWith("Slow"))
-            failed |= QTest::qExec(make().get(), arguments) != 0;
+        if (name.startsWith("Slow"))
+            continue;
+        const int status = QProcess::execute(program, QStringList(name) + arguments.mid(1));
+        failed |= status != 0 && status != skippedStatus;
     }
     return failed ? 1 : 0;
 }

@@ -1,0 +1,89 @@
+// The shipped engines behind a C interface, so that the benchmark can give them and their Python
+// peers the same memory. lloydscope.py is the other side.
+#include "core/cpu/CpuEngine.h"
+#include "core/cuda/CudaEngine.h"
+#include "core/kmeans/Lloyd.h"
+
+#include <algorithm>
+#include <sstream>
+
+using namespace lloydscope;
+
+namespace {
+
+std::string& lastError() {
+    static std::string text;
+    return text;
+}
+
+template <typename Work>
+auto guarded(Work work) noexcept -> decltype(work()) {
+    try {
+        return work();
+    } catch (const std::exception& error) {
+        lastError() = error.what();
+        return {};
+    }
+}
+
+} // namespace
+
+extern "C" {
+
+struct BenchResult {
+    double seedingSeconds;
+    double iterationSeconds;
+    double inertia;
+    std::int64_t peakGpuBytes;
+    std::int32_t* labels;
+    float* centroids;
+    std::int64_t* reassignments; ///< One per iteration, as is the next.
+    double* stepSeconds;
+};
+
+const char* benchError() {
+    return lastError().c_str();
+}
+
+/// `kernel` is a CudaKernel, or -1 for the cpu engine. Returns null on failure.
+Engine* benchOpen(const float* values, std::int64_t rows, int columns, bool onDevice, int kernel,
+                  bool pruning) {
+    return guarded([&]() -> Engine* {
+        const Matrix matrix{values, rows, columns, onDevice ? Location::Device : Location::Host};
+        if (kernel < 0)
+            return makeCpuEngine(matrix, {.pruning = pruning}).release();
+        Monitor monitor;
+        return makeCudaEngine(matrix, {.kernel = CudaKernel(kernel), .pruning = pruning}, monitor)
+            .release();
+    });
+}
+
+void benchClose(Engine* engine) {
+    delete engine;
+}
+
+/// `settings` alternates option names and values: "k 8 init first".
+bool benchRun(Engine* engine, const char* settings, BenchResult* result) {
+    return guarded([&] {
+        Options options;
+        std::istringstream words(settings);
+        for (std::string name, value; words >> name >> value;)
+            optionSpec(name).set(options, value);
+        Monitor monitor;
+        const Run run = runLloyd(*engine, options, monitor);
+
+        result->seedingSeconds = run.seconds.seeding;
+        result->iterationSeconds = run.seconds.iterations;
+        result->inertia = run.inertia();
+        const auto* gpu = dynamic_cast<const CudaEngine*>(engine);
+        result->peakGpuBytes = gpu != nullptr ? gpu->peakBytes() : 0;
+        std::ranges::copy(run.last.labels, result->labels);
+        std::ranges::copy(run.last.centroids, result->centroids);
+        for (int iteration = 1; iteration <= run.iterations(); ++iteration) {
+            result->reassignments[iteration - 1] = run.history.step(iteration).reassignments;
+            result->stepSeconds[iteration - 1] = run.history.step(iteration).seconds;
+        }
+        return true;
+    });
+}
+}

@@ -1,0 +1,95 @@
+"""Lloydscope's engines, called through Bridge.cpp."""
+
+import ctypes
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from workloads import ITERATIONS, Array
+
+KERNELS = ["auto", "plain", "mma", "wgmma"]
+
+
+class _Result(ctypes.Structure):
+    _fields_ = (
+        ("seeding_seconds", ctypes.c_double),
+        ("iteration_seconds", ctypes.c_double),
+        ("inertia", ctypes.c_double),
+        ("peak_gpu_bytes", ctypes.c_int64),
+        ("labels", ctypes.c_void_p),
+        ("centroids", ctypes.c_void_p),
+        ("reassignments", ctypes.c_void_p),
+        ("step_seconds", ctypes.c_void_p),
+    )
+
+
+@dataclass
+class Run:
+    seeding_seconds: float
+    iteration_seconds: float
+    inertia: float
+    peak_gpu_bytes: int
+    labels: Array
+    centroids: Array
+    reassignments: Array
+    step_seconds: Array
+
+
+class Engine:
+    """One engine over `rows`. `kernel` is one of KERNELS, or None for the cpu engine."""
+
+    def __init__(self, library: Path, rows: Array, kernel: str | None, pruning: bool = True):
+        self._library = ctypes.CDLL(str(library))
+        self._library.benchError.restype = ctypes.c_char_p
+        self._library.benchOpen.restype = ctypes.c_void_p
+        self._library.benchRun.restype = ctypes.c_bool
+        self._rows = rows
+        on_device = not isinstance(rows, np.ndarray)
+        start = time.perf_counter()
+        self._engine = ctypes.c_void_p(
+            self._library.benchOpen(
+                ctypes.c_void_p(rows.data_ptr() if on_device else rows.ctypes.data),
+                ctypes.c_int64(rows.shape[0]),
+                rows.shape[1],
+                on_device,
+                -1 if kernel is None else KERNELS.index(kernel),
+                pruning,
+            )
+        )
+        self.open_seconds = time.perf_counter() - start
+        self._require(bool(self._engine))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._library.benchClose(self._engine)
+
+    def run(
+        self, k: int, init: str = "first", iterations: int = ITERATIONS, history: bool = False
+    ) -> Run:
+        arrays = (
+            np.empty(self._rows.shape[0], np.int32),
+            np.empty((k, self._rows.shape[1]), np.float32),
+            np.empty(iterations, np.int64),
+            np.empty(iterations, np.float64),
+        )
+        result = _Result(0, 0, 0, 0, *(array.ctypes.data for array in arrays))
+        settings = (
+            f"k {k} init {init} tolerance -1 max-iterations {iterations} "
+            f"history {str(history).lower()}"
+        )
+        self._require(self._library.benchRun(self._engine, settings.encode(), ctypes.byref(result)))
+        return Run(
+            result.seeding_seconds,
+            result.iteration_seconds,
+            result.inertia,
+            result.peak_gpu_bytes,
+            *arrays,
+        )
+
+    def _require(self, succeeded: bool) -> None:
+        if not succeeded:
+            raise RuntimeError(self._library.benchError().decode())

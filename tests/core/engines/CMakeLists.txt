@@ -1,0 +1,8 @@
+find_package(CUDAToolkit REQUIRED)
+
+lloydscope_test_program(lloydscope-test-engines
+  SOURCES CasesTest.cpp CudaTest.cpp EngineSuite.h HugeCasesTest.cpp PropertyTest.cpp ChoiceTest.cpp
+  LIBRARIES Lloydscope::cpu Lloydscope::cuda CUDA::cudart_static
+  SUITES ReferenceCasesTest CpuCasesTest CudaCasesTest CpuPropertyTest CudaPropertyTest CudaTest
+    ChoiceTest
+  SLOW_SUITES SlowCpuCasesTest SlowCudaCasesTest)

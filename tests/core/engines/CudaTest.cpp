@@ -1,0 +1,131 @@
+#include "core/cuda/CudaEngine.h"
+#include "core/cuda/Gpu.h"
+#include "core/kmeans/Lloyd.h"
+#include "tests/core/engines/EngineSuite.h"
+
+using namespace lloydscope;
+using namespace lloydscope::test;
+
+/// What only the cuda engine has: pipelines that wrap around, lists that fill up, memory that ends.
+class CudaTest : public EngineSuite {
+    Q_OBJECT
+    EngineKind kind() const override { return EngineKind::Cuda; }
+
+    /// The cpu engine stands in for the reference, which would take minutes at these sizes.
+    static Run cpuRun(const Sample& data, Options options) {
+        Monitor monitor;
+        options.engine = EngineKind::Cpu;
+        return cluster(data.matrix(), options, monitor);
+    }
+
+    static Run tunedRun(const Sample& data, const Options& options, const CudaTuning& tuning) {
+        Monitor monitor;
+        return runLloyd(*makeCudaEngine(data.matrix(), tuning, monitor), options, monitor);
+    }
+
+private slots:
+    void everyKernelAgreesWhenBlocksTakeManyTiles_data() {
+        QTest::addColumn<int>("rows");
+        QTest::addColumn<int>("columns");
+        QTest::addColumn<int>("k");
+        QTest::addColumn<float>("spread");
+        const auto add = [](int rows, int columns, int k, float spread) {
+            QTest::addRow("%d x %d, K = %d, spread %g", rows, columns, k, spread)
+                << rows << columns << k << spread;
+        };
+        add(1'500'000, 3, 64, 0.7F);
+        add(400'000, 50, 32, 0.7F);
+        add(100'000, 10, 1000, 0.7F);
+        add(100'000, 100, 100, 0.7F);
+        add(60'000, 128, 1024, 0.7F);
+        add(40'000, 320, 700, 0.7F);
+        add(40'000, 600, 300, 0.7F);
+        add(20'000, 768, 520, 0.7F);
+        add(60'000, 40, 200, 1e-3F);
+    }
+
+    void everyKernelAgreesWhenBlocksTakeManyTiles() {
+        QFETCH(int, rows);
+        QFETCH(int, columns);
+        QFETCH(int, k);
+        QFETCH(float, spread);
+        const Sample data = blobRows(rows, columns, std::max(8, k / 4), spread, k);
+        const Options options{
+            .k = k, .init = k <= 200 ? Init::KMeansPlusPlus : Init::Random, .maxIterations = 12};
+        const Run expected = cpuRun(data, options);
+        for (const CudaKernel kernel :
+             {CudaKernel::Auto, CudaKernel::Plain, CudaKernel::Mma, CudaKernel::Wgmma}) {
+            if (supportsKernel(0, kernel))
+                QCOMPARE(difference(tunedRun(data, options, {.kernel = kernel}), expected),
+                         QString());
+        }
+    }
+
+    void aLongRunCrossesManyBatches() {
+        const Sample data = uniformRows(20'000, 2, 1);
+        for (const bool history : {true, false}) {
+            const Options options{
+                .k = 50, .tolerance = -1, .maxIterations = 150, .history = history};
+            QCOMPARE(difference(run(data, options), cpuRun(data, options)), QString());
+        }
+    }
+
+    void manyEmptyClustersAreFilled() {
+        Sample data = normalRows(50'000, 20, 2);
+        std::fill_n(data.values.begin(), 20 * 90, 0.5F);
+        const Options options{.k = 100, .init = Init::First, .maxIterations = 4};
+        QCOMPARE(difference(run(data, options), cpuRun(data, options)), QString());
+    }
+
+    void aDeviceMatrixIsUsedInPlaceAtAnyAlignment() {
+        for (const int columns : {16, 32}) {
+            const Sample data = blobRows(3000, columns, 5, 1, 3);
+            cuda::Gpu gpu(0);
+            cuda::DeviceArray<float> values(gpu);
+            values.resize(data.values.size() + 1);
+            values.write(1, data.values);
+            gpu.finish();
+            const Options options{.k = 10, .maxIterations = 5};
+            Monitor monitor;
+            const Run result =
+                cluster({values.data() + 1, 3000, columns, Location::Device}, options, monitor);
+            QCOMPARE(result.engine, "cuda");
+            QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
+        }
+    }
+
+    void aCancelInsideAnIterationKeepsTheOneBefore() {
+        const Sample data = blobRows(400'000, 64, 3, 1e-4F, 4);
+        Options options{.k = 20'000, .init = Init::First, .tolerance = -1};
+        bool armed = false;
+        Monitor monitor([&](Phase, double fraction) {
+            if (armed && fraction > 0)
+                monitor.cancel();
+        });
+        const auto engine = makeCudaEngine(
+            data.matrix(), {.kernel = CudaKernel::Plain, .sliceRows = 50'000}, monitor);
+        const Run result =
+            runLloyd(*engine, options, monitor, {}, [&](const History&) { armed = true; });
+        QCOMPARE(result.stopReason, StopReason::Cancelled);
+        QCOMPARE(result.iterations(), 1);
+        QVERIFY(result.last.labels == result.history.step(1).labels);
+        QCOMPARE(wrongLabel(data.matrix(), result.last, 9973), QString());
+    }
+
+    // Asks for more than any GPU has, so that other users of this one are not disturbed.
+    void tooLittleGpuMemoryIsAClearError() {
+        const float value = 0;
+        try {
+            Monitor monitor;
+            cluster({&value, 2'000'000'000, 1000}, {.engine = EngineKind::Cuda}, monitor);
+            QFAIL("The run was accepted.");
+        } catch (const Error& error) {
+            QVERIFY2(QString(error.what()).contains("needs at least 8.0 TB of GPU memory"),
+                     error.what());
+        }
+        QCOMPARE(versusReference(uniformRows(100, 2, 5), {}), QString());
+    }
+};
+
+LLOYDSCOPE_SUITE(CudaTest)
+#include "CudaTest.moc"

@@ -1,0 +1,77 @@
+#include "core/data/Memory.h"
+#include "tests/core/engines/EngineSuite.h"
+
+using namespace lloydscope;
+using namespace lloydscope::test;
+
+/// Sizes at which counters, grids and float sums overflow.
+class HugeCasesTest : public EngineSuite {
+    Q_OBJECT
+private slots:
+    void aMillionNarrowRowsFitTheLaunch() {
+        const Options options{.k = 10, .init = Init::First, .maxIterations = 4};
+        QCOMPARE(versusReference(uniformRows(1'024'000, 16, 1), options), QString());
+    }
+
+    void moreThanTwoBillionValues() {
+        constexpr std::int64_t rows = 8'400'000;
+        constexpr int columns = 256;
+        if (availableMemory() < 12e9)
+            QSKIP("Needs 12 GB of free memory.");
+        Sample data{std::vector<float>(rows * columns), columns};
+        std::fill(data.values.end() - 1000L * columns, data.values.end(), 1);
+        std::vector<float> seeds(2L * columns);
+        std::fill(seeds.begin() + columns, seeds.end(), 1);
+        const Run result = run(data, {.k = 2}, seeds);
+        QCOMPARE(result.last.counts, (std::vector<std::int64_t>{8'399'000, 1000}));
+        QVERIFY(result.last.centroids == seeds);
+        QCOMPARE(result.last.labels.back(), 1);
+        QVERIFY(result.inertia() == 0);
+    }
+
+    void aLongSumLosesNothing() {
+        Sample data{std::vector<float>(40'000'000, 1)};
+        for (std::size_t row = 1; row < data.values.size(); row += 2)
+            data.values[row] = 3;
+        const Run result = run(data, {.k = 1});
+        QCOMPARE(result.last.centroids, std::vector{2.0F});
+        QVERIFY(result.inertia() == 4e7);
+    }
+
+    void theSameSeedGivesTheSameBits() {
+        const Sample data = uniformRows(131'072, 8, 2);
+        const Options options{.k = 4096, .seed = 7, .maxIterations = 10};
+        const Run first = run(data, options);
+        QCOMPARE(wrongLabel(data.matrix(), first.last, 37), QString());
+        for (int repeat = 0; repeat < 2; ++repeat)
+            QCOMPARE(difference(run(data, options), first), QString());
+    }
+
+    void hugeKOverflowsNoGrid_data() {
+        QTest::addColumn<int>("k");
+        for (const int k : {262'140, 263'000, 1'000'000})
+            QTest::addRow("%d", k) << k;
+    }
+
+    void hugeKOverflowsNoGrid() {
+        QFETCH(int, k);
+        const Sample data = normalRows(k + 5000, kind() == EngineKind::Cuda ? 20 : 2, 3);
+        const Run result = run(data, {.k = k, .init = Init::First, .maxIterations = 2});
+        QCOMPARE(result.iterations(), 2);
+        QCOMPARE(wrongLabel(data.matrix(), result.last, data.rows() / 20 - 1), QString());
+    }
+};
+
+class SlowCpuCasesTest : public HugeCasesTest {
+    Q_OBJECT
+    EngineKind kind() const override { return EngineKind::Cpu; }
+};
+
+class SlowCudaCasesTest : public HugeCasesTest {
+    Q_OBJECT
+    EngineKind kind() const override { return EngineKind::Cuda; }
+};
+
+LLOYDSCOPE_SUITE(SlowCpuCasesTest)
+LLOYDSCOPE_SUITE(SlowCudaCasesTest)
+#include "HugeCasesTest.moc"

@@ -1,0 +1,153 @@
+#include "core/cpu/CpuEngine.h"
+#include "core/cuda/CudaEngine.h"
+#include "core/kmeans/Lloyd.h"
+#include "core/kmeans/ReferenceEngine.h"
+#include "core/kmeans/ShardedEngine.h"
+#include "tests/core/engines/EngineSuite.h"
+
+#include <cmath>
+
+using namespace lloydscope;
+using namespace lloydscope::test;
+
+/// Holds an engine against the reference on seeded random problems. LLOYDSCOPE_PROPERTY_CASES and
+/// LLOYDSCOPE_PROPERTY_START choose how many, and from which seed on.
+class PropertyTest : public EngineSuite {
+    Q_OBJECT
+protected:
+    struct Variant {
+        QString name;
+        std::function<std::unique_ptr<Engine>(const Matrix&)> make;
+    };
+
+    virtual std::vector<Variant> variants(std::uint64_t seed) const = 0;
+
+private:
+    static Options optionsFor(const Problem& problem, std::uint64_t seed) {
+        constexpr Init inits[] = {Init::KMeansPlusPlus, Init::Random, Init::First};
+        return {.k = problem.k,
+                .seed = seed,
+                .init = inits[seed % 3],
+                .maxIterations = 8,
+                .history = seed % 5 != 0};
+    }
+
+    static Run runOn(Engine& engine, const Problem& problem, const Options& options) {
+        Monitor monitor;
+        return runLloyd(engine, options, monitor, problem.seeds);
+    }
+
+    static void addSeeds(int share) {
+        QTest::addColumn<int>("seed");
+        const int cases =
+            qEnvironmentVariableIntegerValue("LLOYDSCOPE_PROPERTY_CASES").value_or(210);
+        const int start = qEnvironmentVariableIntValue("LLOYDSCOPE_PROPERTY_START");
+        for (int seed = start; seed < start + cases / share; ++seed)
+            QTest::addRow("%d", seed) << seed;
+    }
+
+private slots:
+    void equalsTheReference_data() { addSeeds(1); }
+
+    void equalsTheReference() {
+        QFETCH(int, seed);
+        const Problem problem = randomProblem(seed);
+        const Options options = optionsFor(problem, seed);
+        const Run expected = referenceRun(problem.data.matrix(), options, problem.seeds);
+        for (const Variant& variant : variants(seed)) {
+            const QString wrong =
+                difference(runOn(*variant.make(problem.data.matrix()), problem, options), expected);
+            QVERIFY2(wrong.isEmpty(),
+                     qPrintable(variant.name + ", " + problem.description.c_str() + ": " + wrong));
+        }
+    }
+
+    void twoShardsEqualOne_data() { addSeeds(3); }
+
+    void twoShardsEqualOne() {
+        QFETCH(int, seed);
+        const Problem problem = randomProblem(seed + 1'000'000);
+        const Options options = optionsFor(problem, seed);
+        const Matrix whole = problem.data.matrix();
+        const std::vector<Variant> all = variants(seed);
+        const Variant& variant = all[seed % all.size()];
+        const std::int64_t cut = 1 + std::int64_t(seed) * 7919 % (whole.rows - 1);
+        const Matrix rest = whole.slice(cut, whole.rows - cut);
+
+        std::vector<std::unique_ptr<Engine>> shards;
+        shards.push_back(variant.make(whole.slice(0, cut)));
+        shards.push_back(seed % 4 == 0 ? makeReferenceEngine(rest) : variant.make(rest));
+        const QString wrong =
+            difference(runOn(*makeShardedEngine(std::move(shards)), problem, options),
+                       runOn(*variant.make(whole), problem, options));
+        QVERIFY2(wrong.isEmpty(),
+                 qPrintable(variant.name + ", " + problem.description.c_str() + ": " + wrong));
+    }
+
+    // Long enough for the bounds to skip most rows, with tails that make some centroids jump.
+    void pruningChangesNoLabel() {
+        for (const int columns : {2, 20}) {
+            const Sample data =
+                normalRows(4000, columns, 1).map([](float value) { return std::pow(value, 7); });
+            const Problem problem{data, 100, {}, {}};
+            const Options options{
+                .k = 100, .init = Init::Random, .tolerance = 0, .maxIterations = 50};
+            const Run expected = referenceRun(data.matrix(), options);
+            for (const Variant& variant : variants(0)) {
+                const QString wrong =
+                    difference(runOn(*variant.make(data.matrix()), problem, options), expected);
+                QVERIFY2(wrong.isEmpty(), qPrintable(variant.name + ": " + wrong));
+            }
+        }
+    }
+
+    void anEngineServesOneRunAfterAnother() {
+        const Problem problem{blobRows(900, 24, 8, 1, 2), 0, {}, {}};
+        const auto engine = variants(0).front().make(problem.data.matrix());
+        for (const int k : {5, 80, 2}) {
+            const Options options{.k = k, .maxIterations = 5, .history = k != 80};
+            QCOMPARE(difference(runOn(*engine, problem, options),
+                                referenceRun(problem.data.matrix(), options)),
+                     QString());
+        }
+    }
+};
+
+class CpuPropertyTest : public PropertyTest {
+    Q_OBJECT
+    EngineKind kind() const override { return EngineKind::Cpu; }
+
+    std::vector<Variant> variants(std::uint64_t /*seed*/) const override {
+        return {{"pruning", [](const Matrix& matrix) { return makeCpuEngine(matrix); }},
+                {"no pruning",
+                 [](const Matrix& matrix) { return makeCpuEngine(matrix, {.pruning = false}); }}};
+    }
+};
+
+class CudaPropertyTest : public PropertyTest {
+    Q_OBJECT
+    EngineKind kind() const override { return EngineKind::Cuda; }
+
+    std::vector<Variant> variants(std::uint64_t seed) const override {
+        std::vector<Variant> all;
+        const auto add = [&](const char* name, CudaTuning tuning) {
+            if (!supportsKernel(0, tuning.kernel))
+                return;
+            all.push_back({name, [tuning](const Matrix& matrix) {
+                               Monitor monitor;
+                               return makeCudaEngine(matrix, tuning, monitor);
+                           }});
+        };
+        const std::int64_t sliceRows = seed % 4 == 1 ? 300 : 0;
+        add("auto", {});
+        add("auto without pruning", {.pruning = false});
+        add("plain", {.kernel = CudaKernel::Plain, .sliceRows = sliceRows});
+        add("mma", {.kernel = CudaKernel::Mma, .sliceRows = sliceRows});
+        add("wgmma", {.kernel = CudaKernel::Wgmma, .sliceRows = sliceRows});
+        return all;
+    }
+};
+
+LLOYDSCOPE_SUITE(CpuPropertyTest)
+LLOYDSCOPE_SUITE(CudaPropertyTest)
+#include "PropertyTest.moc"
