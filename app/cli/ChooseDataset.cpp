@@ -20,8 +20,8 @@ std::string chooseDataset(const Catalogue& catalogue, const std::string& howToNa
         const auto dataset = CatalogueEntry::Kind::Dataset;
         if (std::ranges::count(entries, dataset, &CatalogueEntry::kind) == 1)
             return std::ranges::find(entries, dataset, &CatalogueEntry::kind)->path;
-        throw Error(std::format("{} has no array of numbers that can be read. 'lloydscope-cli "
-                                "list' says why for each dataset.",
+        throw Error(std::format("{} has no dense matrix of numbers. 'lloydscope-cli list' shows "
+                                "what it holds.",
                                 catalogue.file));
     }
     const CatalogueEntry& entry = catalogue.entries[*catalogue.likeliest];

@@ -47,7 +47,7 @@ std::string advice(const Catalogue& catalogue) {
     if (catalogue.isRunFile)
         return "This is a Lloydscope run file.";
     if (!catalogue.likeliest)
-        return "Nothing in this file can be clustered.";
+        return "This file has no dense matrix of numbers.";
     const std::string path = printable(catalogue.entries[*catalogue.likeliest].path);
     return catalogue.likeliestIsObvious
                ? "Without --dataset, cluster takes " + path + '.'

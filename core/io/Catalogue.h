@@ -21,7 +21,7 @@ struct CatalogueEntry {
     /// The matrix that openSource gives; 0 x 0 where it would refuse.
     std::int64_t rows = 0;
     std::int64_t columns = 0;
-    /// Why a dataset or link cannot be clustered, as a phrase: "holds text", "broken link to /a".
+    /// Why an entry cannot be clustered, as a phrase: "holds text", "broken link to /a".
     std::string problem;
 
     bool isMatrix() const { return rows > 0 && columns > 0; }
@@ -31,7 +31,7 @@ struct Catalogue {
     std::string file; ///< Absolute path.
     /// Depth first, each group before its members, without the root.
     std::vector<CatalogueEntry> entries;
-    /// The entry that a user most likely wants to cluster; none if no entry is a matrix.
+    /// The entry that a user most likely wants to cluster; none if no matrix looks like data.
     std::optional<std::size_t> likeliest;
     /// Whether the likeliest entry is so clearly the one that nobody need be asked.
     bool likeliestIsObvious = false;

@@ -26,10 +26,17 @@ std::string filterName(H5Z_filter_t id, const std::string& stored) {
 
 /// A writer skips an optional filter on the chunks that it does not shrink.
 bool anyChunkUses(hid_t dataset, unsigned position) {
-    const auto uses = [](const hsize_t*, unsigned skipped, haddr_t, hsize_t, void* bit) -> int {
-        return (skipped >> *static_cast<unsigned*>(bit) & 1) != 0 ? H5_ITER_CONT : H5_ITER_STOP;
+    struct Search {
+        unsigned bit;
+        bool found;
+    } search{1U << position, false};
+    const auto visit = [](const hsize_t*, unsigned skipped, haddr_t, hsize_t, void* data) -> int {
+        auto& state = *static_cast<Search*>(data);
+        state.found |= (skipped & state.bit) == 0;
+        return state.found ? H5_ITER_STOP : H5_ITER_CONT;
     };
-    return H5Dchunk_iter(dataset, H5P_DEFAULT, uses, &position) != 0;
+    check(H5Dchunk_iter(dataset, H5P_DEFAULT, visit, &search));
+    return search.found;
 }
 
 std::optional<Obstacle> missingFilter(hid_t dataset, hid_t creation) {

@@ -3,7 +3,7 @@
 namespace lloydscope {
 
 const Layout* findLayout(hid_t object) {
-    for (const Layout* layout : {&denseLayout}) {
+    for (const Layout* layout : {&sparseLayout, &denseLayout}) {
         if (layout->recognises(object))
             return layout;
     }

@@ -28,6 +28,8 @@ struct Layout {
 
 /// Any dataset, as it is stored.
 extern const Layout denseLayout;
+/// A group of compressed rows or columns. It is named and refused, lest its parts pass for data.
+extern const Layout sparseLayout;
 
 /// The most specific layout that recognises the object, or null.
 const Layout* findLayout(hid_t object);

@@ -6,7 +6,7 @@
 namespace lloydscope {
 namespace {
 
-enum class Rank { SparsePart, Vector, Table, Conventional };
+enum class Rank { Vector, Table, Conventional };
 
 std::string_view parentOf(std::string_view path) {
     return path.substr(0, path.rfind('/'));
@@ -26,19 +26,25 @@ bool isConventional(const CatalogueEntry& entry) {
     return entry.path == "/X" || entry.path == "/train";
 }
 
+Rank rankOf(const CatalogueEntry& entry) {
+    if (entry.rows > 1 && entry.columns > 1)
+        return isConventional(entry) ? Rank::Conventional : Rank::Table;
+    return Rank::Vector;
+}
+
 } // namespace
 
 void chooseLikeliest(Catalogue& catalogue, const std::vector<bool>& repeats) {
     const std::vector<CatalogueEntry>& entries = catalogue.entries;
-    std::set<std::string_view> sparseGroups;
+    std::set<std::string_view> unreadGroups;
     for (const CatalogueEntry& entry : entries) {
-        if (entry.path.ends_with("/indptr"))
-            sparseGroups.insert(parentOf(entry.path));
+        if (entry.kind == CatalogueEntry::Kind::Group && !entry.problem.empty())
+            unreadGroups.insert(entry.path);
     }
-    const auto rankOf = [&](const CatalogueEntry& entry) {
-        if (entry.rows > 1 && entry.columns > 1)
-            return isConventional(entry) ? Rank::Conventional : Rank::Table;
-        return sparseGroups.contains(parentOf(entry.path)) ? Rank::SparsePart : Rank::Vector;
+    // The parts of a sparse matrix and PyTables' indexes are numbers, but nobody's data.
+    const auto isCandidate = [&](const CatalogueEntry& entry) {
+        return entry.isMatrix() && !unreadGroups.contains(parentOf(entry.path)) &&
+               entry.path.find("/_i_") == std::string::npos;
     };
     const auto score = [&](std::size_t index) {
         return std::tuple(rankOf(entries[index]), valueCount(entries[index]), !repeats[index]);
@@ -46,7 +52,7 @@ void chooseLikeliest(Catalogue& catalogue, const std::vector<bool>& repeats) {
 
     std::optional<std::size_t> best;
     for (std::size_t index = 0; index < entries.size(); ++index) {
-        if (entries[index].isMatrix() && (!best || score(index) > score(*best)))
+        if (isCandidate(entries[index]) && (!best || score(index) > score(*best)))
             best = index;
     }
     catalogue.likeliest = best;
@@ -56,7 +62,7 @@ void chooseLikeliest(Catalogue& catalogue, const std::vector<bool>& repeats) {
     // What cannot be read is a rival too: it may well be what the user came for.
     const CatalogueEntry& chosen = entries[*best];
     const Rank rank = rankOf(chosen);
-    bool hasRival = !sparseGroups.empty();
+    bool hasRival = !unreadGroups.empty();
     for (std::size_t index = 0; index < entries.size(); ++index) {
         const CatalogueEntry& entry = entries[index];
         if (index == *best || repeats[index] || entry.type == "text")

@@ -256,7 +256,10 @@ void readHistory(hid_t file, const Snapshot& shown, int columns, Run& run, Monit
             "the attribute iteration is out of range");
     require(steps[shown.iteration - 1].k == shown.k(), "/history/k disagrees with /counts");
 
-    if (check(H5Lexists(file, "/history/start_labels", H5P_DEFAULT)) == 0) {
+    const auto has = [&](const char* path) {
+        return check(H5Lexists(file, path, H5P_DEFAULT)) > 0;
+    };
+    if (!has("/history/start_labels") && !has("/history/move_gaps")) {
         for (Step& step : steps)
             run.history.append(std::move(step));
         run.last = shown;

@@ -1,0 +1,9 @@
+find_package(HDF5 1.14 REQUIRED COMPONENTS C)
+
+add_library(lloydscope_test_files STATIC TestFiles.cpp)
+target_link_libraries(lloydscope_test_files PUBLIC Lloydscope::io HDF5::HDF5 Qt6::Test)
+
+lloydscope_test_program(lloydscope-test-io
+  SOURCES CatalogueTest.cpp ExportTest.cpp RunFileTest.cpp SourceTest.cpp
+  LIBRARIES lloydscope_test_files Lloydscope::analysis Lloydscope::prepare
+  SUITES CatalogueTest ExportTest RunFileTest SourceTest)
