@@ -201,7 +201,7 @@ MatrixShape measure(hid_t dataset) {
 
 } // namespace
 
-const Layout denseLayout{
+constexpr Layout denseLayout{
     .recognises = [](hid_t object) { return H5Iget_type(object) == H5I_DATASET; },
     .measure = measure,
     .open = [](Handle object, SourceInfo info,

@@ -5,7 +5,7 @@
 
 namespace lloydscope {
 
-const Layout sparseLayout{
+constexpr Layout sparseLayout{
     .recognises =
         [](hid_t object) {
             const auto has = [&](const char* name) {
