@@ -31,7 +31,7 @@ const Kernels* kernelTable() {
     static const Kernels table{.target = hwy::TargetName(HWY_TARGET),
                                .panelRows = panelRows,
                                .survey = survey,
-                               .addToSum = addToSum,
+                               .moveRow = moveRow,
                                .quantise = quantise,
                                .loosen = loosen,
                                .listUnsettled = listUnsettled,

@@ -103,9 +103,10 @@ struct Kernels {
 
     /// Adds rows to a survey.
     void (*survey)(const Matrix& rows, Survey& survey);
-    /// ClusterSums::add. `inverseUnits` has 2^-unitExponent for each column.
-    void (*addToSum)(const float* row, int sign, const SumLayout& layout,
-                     const double* inverseUnits, std::int64_t* limbs);
+    /// Takes a row out of one cluster's limbs and adds it to another's, as ClusterSums::add does.
+    /// Either may be null. `inverseUnits` has 2^-unitExponent for each column.
+    void (*moveRow)(const float* row, const SumLayout& layout, const double* inverseUnits,
+                    std::int64_t* from, std::int64_t* to);
 
     /// Stores `(value - centre) * factor` as int16, each row padded to whole words. A row longer
     /// than integerRowRadius becomes (-32768, 0, ...). Returns the largest squared length of what

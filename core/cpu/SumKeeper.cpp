@@ -3,6 +3,11 @@
 #include "core/cpu/Buffer.h"
 
 namespace lloydscope::cpu {
+namespace {
+
+constexpr int manyClusters = 256;
+
+} // namespace
 
 SumKeeper::SumKeeper(const RowBlocks& blocks, const Kernels& kernels, const SumLayout& layout,
                      int k)
@@ -10,7 +15,6 @@ SumKeeper::SumKeeper(const RowBlocks& blocks, const Kernels& kernels, const SumL
     for (const ColumnFormat& format : layout.formats)
         m_inverseUnits.push_back(powerOfTwo(-format.unitExponent));
 
-    constexpr int manyClusters = 256;
     const int threads = blocks.busyThreads();
     // Collecting takes as long as moving about one row for each cluster of each thread.
     const bool separate = k <= manyClusters && std::int64_t(k) * threads * 64 <= m_matrix.rows &&
@@ -22,28 +26,41 @@ SumKeeper::SumKeeper(const RowBlocks& blocks, const Kernels& kernels, const SumL
 }
 
 void SumKeeper::apply(std::span<const Move> moves, const Worker& worker) {
-    constexpr std::size_t ahead = 8;
-    const int fetchedColumns = std::min(m_matrix.columns, 64);
-    for (std::size_t index = 0; index < moves.size(); ++index) {
-        if (index + ahead < moves.size()) {
-            const float* coming = m_matrix.row(moves[index + ahead].row);
-            for (int column = 0; column < fetchedColumns; column += 16)
-                __builtin_prefetch(coming + column);
-        }
-        worker.throwIfCancelled();
-        const Move& move = moves[index];
-        if (move.from >= 0)
-            add(move.from, m_matrix.row(move.row), -1, worker);
-        add(move.to, m_matrix.row(move.row), 1, worker);
-    }
-}
-
-void SumKeeper::add(int cluster, const float* row, int sign, const Worker& worker) {
     const bool shared = !m_locks.empty();
     ClusterSums& sums = shared || worker.index() == 0 ? m_sums : m_changes[worker.index() - 1];
-    const std::unique_lock lock = shared ? std::unique_lock(m_locks[cluster % m_locks.size()].mutex)
-                                         : std::unique_lock<std::mutex>();
-    m_kernels.addToSum(row, sign, sums.layout(), m_inverseUnits.data(), sums.limbs(cluster));
+    const auto moveRow = [&](const Move& move, std::int64_t* from, std::int64_t* to) {
+        m_kernels.moveRow(m_matrix.row(move.row), sums.layout(), m_inverseUnits.data(), from, to);
+    };
+    const auto lockOf = [&](unsigned cluster) {
+        return std::scoped_lock(m_locks[cluster % manyClusters].mutex);
+    };
+
+    // The integer screen has not brought the rows themselves into the cache.
+    const int fetchedColumns = std::min(m_matrix.columns, 128);
+    const std::size_t ahead = 4 + 256 / std::max(16, fetchedColumns);
+    std::size_t fetched = 0;
+    for (std::size_t index = 0; index < moves.size(); ++index) {
+        for (; fetched < std::min(moves.size(), index + ahead); ++fetched) {
+            const float* coming = m_matrix.row(moves[fetched].row);
+            for (int column = 0; column < fetchedColumns; column += 16)
+                __builtin_prefetch(coming + column);
+            __builtin_prefetch(coming + fetchedColumns - 1);
+        }
+
+        worker.throwIfCancelled();
+        const Move& move = moves[index];
+        std::int64_t* from = move.from >= 0 ? sums.limbs(move.from) : nullptr;
+        if (!shared) {
+            moveRow(move, from, sums.limbs(move.to));
+            continue;
+        }
+        if (from != nullptr) {
+            const auto lock = lockOf(move.from);
+            moveRow(move, from, nullptr);
+        }
+        const auto lock = lockOf(move.to);
+        moveRow(move, nullptr, sums.limbs(move.to));
+    }
 }
 
 void SumKeeper::collect() {

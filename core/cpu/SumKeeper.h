@@ -23,8 +23,6 @@ private:
         std::mutex mutex;
     };
 
-    void add(int cluster, const float* row, int sign, const Worker& worker);
-
     Matrix m_matrix;
     const Kernels& m_kernels;
     std::vector<double> m_inverseUnits;

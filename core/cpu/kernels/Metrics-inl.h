@@ -12,8 +12,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace lloydscope::cpu::HWY_NAMESPACE {
 
+// A key grows in a variable of the very type that the compiler adds in. Given Highway's type for
+// integers, GCC keeps each key in two registers, runs out of them and loses half the speed.
+template <class Sum>
+HWY_INLINE Sum asSum(Ints key) {
+    return reinterpret_cast<Sum>(key.raw);
+}
+
+template <class Sum>
+HWY_INLINE Ints asKey(Sum sum) {
+    return {reinterpret_cast<decltype(Ints::raw)>(sum)};
+}
+
 /// Keys are the bits of float32 sums of squared differences, which order like integers.
 struct DirectMetric {
+    using Sum [[gnu::vector_size(sizeof(Ints))]] = float;
+
     static HWY_INLINE void pack(const ScreenView& screen, const std::int32_t* rows,
                                 std::int32_t* panel, std::int32_t* /*rowTerms*/) {
         const Floats scale = hn::Set(floats, screen.scale);
@@ -42,6 +56,8 @@ struct DirectMetric {
 /// For a row q and a point p, stored negated, the key is floor(|p|^2 / 2) - q.p and the row's term
 /// is floor(|q|^2 / 2). Their sum is at most 1 below |q - p|^2 / 2, which fits in an int32.
 struct IntegerMetric {
+    using Sum [[gnu::vector_size(sizeof(Ints))]] = std::uint32_t;
+
     /// The term of a row that lies too far out to be stored.
     static constexpr std::int32_t outside = 1 << 29;
 
@@ -108,25 +124,25 @@ HWY_INLINE void measureTile(const ScreenView& screen, const std::int32_t* panel,
                             Take& take) {
     const std::int64_t words = screen.words;
     const std::int32_t* points = static_cast<const std::int32_t*>(screen.points) + first * words;
-    Ints low[count];
-    Ints high[count];
+    using Sum = typename Metric::Sum;
+    Sum low[count];
+    Sum high[count];
     HWY_UNROLL(8)
     for (int point = 0; point < count; ++point)
-        low[point] = high[point] = Metric::start(screen, first + point);
-    std::int64_t word = 0;
-    do {
+        low[point] = high[point] = asSum<Sum>(Metric::start(screen, first + point));
+    for (std::int64_t word = 0; word < words; ++word) {
         const Ints lowRows = hn::Load(ints, panel + word * panelRows);
         const Ints highRows = hn::Load(ints, panel + word * panelRows + lanes);
         HWY_UNROLL(8)
         for (int point = 0; point < count; ++point) {
             const Ints value = hn::Set(ints, wordAt(points, point * words + word));
-            low[point] = Metric::add(low[point], lowRows, value);
-            high[point] = Metric::add(high[point], highRows, value);
+            low[point] = asSum<Sum>(Metric::add(asKey(low[point]), lowRows, value));
+            high[point] = asSum<Sum>(Metric::add(asKey(high[point]), highRows, value));
         }
-    } while (++word < words);
+    }
     HWY_UNROLL(8)
     for (int point = 0; point < count; ++point)
-        take(first + point, low[point], high[point]);
+        take(first + point, asKey(low[point]), asKey(high[point]));
 }
 
 /// measureTile for any number of points.

@@ -37,29 +37,47 @@ HWY_NOINLINE inline void splitIntoLimbs(const float* row, int sign, const SumLay
 }
 
 /// Nearly every value is a whole number of its column's first unit, and touches no other limb.
-inline void addToSum(const float* row, int sign, const SumLayout& layout,
-                     const double* inverseUnits, std::int64_t* limbs) {
+inline void moveRow(const float* row, const SumLayout& layout, const double* inverseUnits,
+                    std::int64_t* from, std::int64_t* to) {
+    const auto split = [&](int first, int end) {
+        if (from != nullptr)
+            splitIntoLimbs(row, -1, layout, first, end, from);
+        if (to != nullptr)
+            splitIntoLimbs(row, 1, layout, first, end, to);
+    };
     const int columns = layout.columns();
     const Doubles shift = hn::Set(doubles, roundingShift);
     int column = 0;
     for (; column + doubleLanes <= columns; column += doubleLanes) {
         const Doubles units = hn::Mul(hn::PromoteTo(doubles, hn::LoadU(halfFloats, row + column)),
                                       hn::LoadU(doubles, inverseUnits + column));
-        const Doubles shifted = hn::MulAdd(units, hn::Set(doubles, sign), shift);
-        if (hn::AllTrue(doubles, hn::Eq(hn::Sub(hn::Add(units, shift), shift), units)))
-            hn::StoreU(hn::Add(hn::LoadU(longs, limbs + column), unitsIn(shifted, shift)), longs,
-                       limbs + column);
-        else
-            splitIntoLimbs(row, sign, layout, column, column + doubleLanes, limbs);
+        const Doubles shifted = hn::Add(units, shift);
+        if (!hn::AllTrue(doubles, hn::Eq(hn::Sub(shifted, shift), units))) [[unlikely]] {
+            split(column, column + doubleLanes);
+            continue;
+        }
+        const Longs whole = unitsIn(shifted, shift);
+        if (from != nullptr)
+            hn::StoreU(hn::Sub(hn::LoadU(longs, from + column), whole), longs, from + column);
+        if (to != nullptr)
+            hn::StoreU(hn::Add(hn::LoadU(longs, to + column), whole), longs, to + column);
     }
     for (; column < columns; ++column) {
         const double units = row[column] * inverseUnits[column];
-        if (const auto whole = std::int64_t(units); double(whole) == units)
-            limbs[column] += sign * whole;
-        else
-            splitIntoLimbs(row, sign, layout, column, column + 1, limbs);
+        const auto whole = std::int64_t(units);
+        if (double(whole) != units) [[unlikely]] {
+            split(column, column + 1);
+            continue;
+        }
+        if (from != nullptr)
+            from[column] -= whole;
+        if (to != nullptr)
+            to[column] += whole;
     }
-    limbs[layout.slotCount - 1] += sign;
+    if (from != nullptr)
+        --from[layout.slotCount - 1];
+    if (to != nullptr)
+        ++to[layout.slotCount - 1];
 }
 
 /// Magnitudes order like their bits. One less than the bits puts zero last, as all ones.
