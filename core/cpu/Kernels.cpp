@@ -56,5 +56,9 @@ const Kernels& bestKernels() {
     return *HWY_DYNAMIC_DISPATCH(kernelTable)();
 }
 
+std::int64_t compiledTargets() {
+    return HWY_TARGETS;
+}
+
 } // namespace lloydscope::cpu
 #endif

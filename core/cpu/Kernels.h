@@ -141,5 +141,7 @@ struct Kernels {
 
 /// The kernels for the best instruction set that this processor has.
 const Kernels& bestKernels();
+/// The instruction sets that there are kernels for, as Highway's target bits.
+std::int64_t compiledTargets();
 
 } // namespace lloydscope::cpu

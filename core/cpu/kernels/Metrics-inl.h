@@ -145,13 +145,18 @@ HWY_INLINE void measureTile(const ScreenView& screen, const std::int32_t* panel,
         take(first + point, asKey(low[point]), asKey(high[point]));
 }
 
-/// measureTile for any number of points.
-template <class Metric, class Take>
+constexpr int tilePoints = 4;
+
+/// measureTile for any number of points. Calls `beforeTile()` once for every tilePoints of them.
+template <class Metric, class Take, class BeforeTile>
 HWY_INLINE void measurePanel(const ScreenView& screen, const std::int32_t* panel, int first,
-                             int end, Take take) {
-    constexpr int tile = 4;
-    for (; first + tile <= end; first += tile)
-        measureTile<Metric, tile>(screen, panel, first, take);
+                             int end, Take take, BeforeTile beforeTile) {
+    for (; first + tilePoints <= end; first += tilePoints) {
+        beforeTile();
+        measureTile<Metric, tilePoints>(screen, panel, first, take);
+    }
+    if (first < end)
+        beforeTile();
     for (; first + 2 <= end; first += 2)
         measureTile<Metric, 2>(screen, panel, first, take);
     if (first < end)

@@ -35,9 +35,8 @@ struct LeaderLanes {
         hn::Store(slots, ints, to.slots + row);
     }
 
-    /// Slots must come in ascending order.
     HWY_INLINE void meet(Ints slot, Ints key) {
-        slots = hn::Max(slots, hn::IfThenElseZero(hn::Lt(key, least), slot));
+        slots = hn::IfThenElse(hn::Lt(key, least), slot, slots);
         second = hn::Min(second, hn::Max(least, key));
         least = hn::Min(least, key);
     }
@@ -47,12 +46,13 @@ struct LeaderLanes {
 template <class Metric>
 class Chunk {
 public:
-    /// Takes the first rows of `rows`, and starts fetching those after them.
+    /// Takes the first rows of `rows`. Those after them are fetched while these are measured.
     HWY_INLINE Chunk(const ScreenView& screen, RowList rows, std::int32_t* panels)
         : m_screen(screen),
           m_panels(panels),
           m_size(std::min(chunkRows, int(rows.size()))),
-          m_following(rows.subspan(m_size)) {
+          m_following(
+              rows.subspan(m_size, std::min<std::size_t>(chunkRows, rows.size() - m_size))) {
         padList(rows.data(), m_size, m_rows);
         for (int row = 0; row < m_size; row += panelRows)
             Metric::pack(screen, m_rows + row, panel(row), m_rowTerms + row);
@@ -64,20 +64,22 @@ public:
     /// Finds the leaders among the slots from `begin` to `end`.
     HWY_INLINE void measure(int begin, int end, Leaders& leaders, const Worker& worker) {
         // A slice of the points stays in the second-level cache while each panel meets it.
-        const int slice = std::max(8192 / m_screen.words, 1) * 4;
+        const int slice = std::max(8192 / m_screen.words, 1) * tilePoints;
+        const int rowsPerTile = (panelRows * tilePoints - 1) / (end - begin) + 1;
         for (int first = begin, last = 0; first < end; first = last) {
             worker.throwIfCancelled();
             last = first + std::min(slice, end - first);
             for (int row = 0; row < m_size; row += panelRows) {
-                prefetchPanel();
                 LeaderLanes low = first == begin ? LeaderLanes{} : LeaderLanes::load(leaders, row);
                 LeaderLanes high =
                     first == begin ? LeaderLanes{} : LeaderLanes::load(leaders, row + lanes);
-                measurePanel<Metric>(m_screen, panel(row), first, last,
-                                     [&](int slot, Ints lowKeys, Ints highKeys) HWY_ATTR {
-                                         low.meet(hn::Set(ints, slot), lowKeys);
-                                         high.meet(hn::Set(ints, slot), highKeys);
-                                     });
+                measurePanel<Metric>(
+                    m_screen, panel(row), first, last,
+                    [&](int slot, Ints lowKeys, Ints highKeys) HWY_ATTR {
+                        low.meet(hn::Set(ints, slot), lowKeys);
+                        high.meet(hn::Set(ints, slot), highKeys);
+                    },
+                    [&]() HWY_ATTR { prefetch(rowsPerTile); });
                 low.store(leaders, row);
                 high.store(leaders, row + lanes);
             }
@@ -121,19 +123,16 @@ private:
     std::int32_t* panel(int row) const { return m_panels + std::int64_t(row) * m_screen.words; }
 
     /// The processor cannot foresee which rows pruning has left, but follows a long row by itself.
-    HWY_INLINE void prefetchPanel() {
-        const auto count = std::min<std::int64_t>(panelRows, std::ssize(m_following));
-        if (m_prefetched >= chunkRows)
-            return;
-        const int words = std::min(m_screen.words, 64);
-        for (const std::int64_t row : m_following.first(count)) {
-            const auto* start =
-                static_cast<const std::int32_t*>(m_screen.rows) + row * m_screen.words;
-            for (int word = 0; word < words; word += 16)
+    /// It waits when more than about ten cache lines are under way, so few are asked for at a time.
+    HWY_INLINE void prefetch(int rows) {
+        for (; rows > 0 && !m_following.empty(); --rows, m_following = m_following.subspan(1)) {
+            const int words = std::min(m_screen.words, 64);
+            const auto* start = static_cast<const std::int32_t*>(m_screen.rows) +
+                                std::int64_t(m_following.front()) * m_screen.words;
+            for (int word = 0; word < words - 1; word += 16)
                 __builtin_prefetch(start + word);
+            __builtin_prefetch(start + words - 1);
         }
-        m_following = m_following.subspan(count);
-        m_prefetched += panelRows;
     }
 
     HWY_ALIGN std::int32_t m_rows[chunkRows];
@@ -141,7 +140,6 @@ private:
     const ScreenView& m_screen;
     std::int32_t* m_panels;
     int m_size;
-    int m_prefetched = 0;
     RowList m_following;
 };
 
@@ -192,7 +190,8 @@ HWY_NOINLINE void scanGroupWith(const ScreenView& screen, const BlockBounds boun
         chunk.storeLower(leaders.least, bounds.lowerOf(group));
         chunk.forEachLeader(leaders, [&](int row, int slot, float upper, float lower) {
             // Who wins is unpredictable. So a loser writes too, to the spare entry after the rows.
-            const int target = upper <= bounds.upper[row] ? row : bounds.stride - 1;
+            const int spare = bounds.stride - 1;
+            const int target = spare + (-int(upper <= bounds.upper[row]) & (row - spare));
             bounds.slots[target] = slot;
             bounds.upper[target] = upper;
             bounds.runnerUp[target] = lower;
@@ -221,7 +220,8 @@ HWY_NOINLINE void listWithinReachWith(const ScreenView& screen, int rows, int po
         const Floats lowReach = reachOf(first);
         const Floats highReach = reachOf(first + lanes);
         measurePanel<Metric>(
-            screen, panel, 0, points, [&](int point, Ints low, Ints high) HWY_ATTR {
+            screen, panel, 0, points,
+            [&](int point, Ints low, Ints high) HWY_ATTR {
                 const auto lowNear =
                     hn::Le(lowerBound<Metric>(screen.margin, low, rowTerms), lowReach);
                 const auto highNear =
@@ -230,7 +230,8 @@ HWY_NOINLINE void listWithinReachWith(const ScreenView& screen, int rows, int po
                     return;
                 appendRows(out.begin(point), out.sizes[point], first, lowNear);
                 appendRows(out.begin(point), out.sizes[point], first + lanes, highNear);
-            });
+            },
+            [] {});
     }
 }
 

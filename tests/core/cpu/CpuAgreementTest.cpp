@@ -94,17 +94,26 @@ class CpuAgreementTest : public QObject {
     tbb::global_control m_threads{tbb::global_control::max_allowed_parallelism, 5};
 
 private Q_SLOTS:
-    void everyTargetIsReached() {
+    void targetIsTested_data() {
+        QTest::addColumn<bool>("supported");
+        for (std::int64_t left = cpu::compiledTargets(); left != 0; left &= left - 1) {
+            const std::int64_t target = left & -left;
+            QTest::newRow(hwy::TargetName(target)) << ((hwy::SupportedTargets() & target) != 0);
+        }
+    }
+
+    /// Shows in the results which targets the other tests reach, and which they cannot.
+    void targetIsTested() {
+        QFETCH(bool, supported);
+        if (!supported)
+            QSKIP("Untested: this processor lacks the target's instructions.");
         QStringList devices;
         const Sample data = uniformRows(4, 2, 1);
-        forEachTarget([&](const char* target) {
-            const auto engine = makeCpuEngine(data.matrix(), {.threads = 5});
-            QCOMPARE(engine->device(), std::string("CPU, 5 threads, ") + target);
-            devices << target;
+        forEachTarget([&](const char*) {
+            devices << makeCpuEngine(data.matrix(), {.threads = 5})->device().c_str();
         });
-        qInfo().noquote() << "Tested targets:" << devices.join(", ");
-        QCOMPARE(devices.contains("AVX2"), (hwy::SupportedTargets() & HWY_AVX2) != 0);
-        QCOMPARE(devices.contains("AVX3"), (hwy::SupportedTargets() & HWY_AVX3) != 0);
+        QVERIFY2(devices.contains(QString("CPU, 5 threads, ") + QTest::currentDataTag()),
+                 qPrintable(devices.join("; ")));
     }
 
     void shapes_data() {
