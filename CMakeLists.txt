@@ -20,9 +20,10 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off;--expt-relaxed-constexpr>")
 
-find_package(Qt6 6.8 REQUIRED COMPONENTS Core Test)
+find_package(Qt6 6.8 REQUIRED COMPONENTS Core Test Widgets)
 
 add_subdirectory(core)
+add_subdirectory(widgets)
 add_subdirectory(app)
 
 enable_testing()

@@ -1,2 +1,3 @@
 add_subdirectory(cli)
 add_subdirectory(jobs)
+add_subdirectory(gui)

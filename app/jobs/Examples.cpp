@@ -69,9 +69,9 @@ Point knot(std::int64_t, Dice& dice) {
 
 Point galaxy(std::int64_t row, Dice& dice) {
     const double radius = 10 * dice.uniform();
-    const double angle = 0.55 * radius + turn * double(row % 3) / 3;
-    Point point = scatter({radius * std::cos(angle), radius * std::sin(angle), 0}, 0.55, dice);
-    point[2] *= 1.6 - radius / 8;
+    const double angle = 0.42 * radius + turn * double(row % 3) / 3;
+    Point point = scatter({radius * std::cos(angle), radius * std::sin(angle), 0}, 0.3, dice);
+    point[2] *= 3 - radius / 4;
     return point;
 }
 
@@ -138,8 +138,7 @@ const std::vector<Recipe>& recipes() {
         {{"knot", "Knot", "A tube in three dimensions. Drag to turn it.", "", 15'000, 3, 12},
          generated(knot),
          {"x", "y", "z"}},
-        {{"galaxy", "Galaxy", "A million rows, to see how fast this machine is.", "", 1'000'000, 3,
-          40},
+        {{"galaxy", "Galaxy", "A million rows, to try the speed.", "", 1'000'000, 3, 30},
          generated(galaxy),
          {"x", "y", "z"}}};
     return all;

@@ -1,0 +1,95 @@
+#include "app/gui/Launch.h"
+
+#include "app/gui/ExportMenu.h"
+#include "core/data/Text.h"
+
+#include <QCoreApplication>
+
+namespace lloydscope {
+
+Launch::Launch(MainWindow& window, LaunchRequest request)
+    : m_window(window), m_request(std::move(request)) {
+    const Session* session = &window.session();
+    const Exporter* exporter = &window.exporter();
+    connect(session, &Session::failed, this, &Launch::finish);
+    connect(exporter, &Exporter::failed, this, &Launch::finish);
+    connect(window.workbench().runPanel, &RunPanel::refused, this, &Launch::finish);
+    connect(window.workbench().runPanel, &RunPanel::cancelRequested, this,
+            [this] { finish(tr("Cancelled.")); });
+
+    // Queued, so that the window has caught up before the next stage looks at it.
+    connect(session, &Session::activityChanged, this, &Launch::proceed, Qt::QueuedConnection);
+    connect(exporter, &Exporter::busyChanged, this, &Launch::proceed, Qt::QueuedConnection);
+    connect(&window.startupJobs(), &StartupJobs::busyChanged, this, &Launch::proceed,
+            Qt::QueuedConnection);
+    QTimer::singleShot(0, this, &Launch::proceed);
+}
+
+void Launch::proceed() {
+    constexpr std::array stages{&Launch::open, &Launch::run, &Launch::step, &Launch::photograph};
+    if (m_finished || m_window.session().isBusy() || m_window.exporter().isBusy())
+        return;
+    if (m_stage == stages.size()) {
+        finish({});
+        return;
+    }
+    if (stages.at(m_stage) == &Launch::photograph && m_window.startupJobs().isBusy())
+        return;
+    (this->*stages.at(m_stage++))();
+    QTimer::singleShot(0, this, &Launch::proceed);
+}
+
+void Launch::finish(const QString& failure) {
+    if (!std::exchange(m_finished, true))
+        emit finished(failure);
+}
+
+void Launch::open() {
+    if (!m_request.file.isEmpty())
+        m_window.session().openFile(m_request.file, m_request.dataset);
+    else if (!m_request.example.isEmpty())
+        m_window.session().openExample(m_request.example);
+    // Now as well as later, so that it is set even if the file cannot be opened.
+    if (m_request.k)
+        m_window.workbench().runPanel->setK(*m_request.k);
+}
+
+void Launch::run() {
+    RunPanel& panel = *m_window.workbench().runPanel;
+    if (m_request.k)
+        panel.setK(*m_request.k);
+    if (m_request.run)
+        panel.requestRun();
+}
+
+void Launch::step() {
+    if (!m_request.iteration)
+        return;
+    const int iteration = *m_request.iteration;
+    Timeline& timeline = m_window.session().timeline();
+    if (iteration <= timeline.iterations())
+        timeline.show(iteration);
+    if (timeline.iteration() == iteration)
+        return;
+
+    QString cause = tr("the run was saved without its history");
+    if (timeline.iterations() == 0)
+        cause = tr("there is no run. Add --run, or open a run file");
+    else if (iteration > timeline.iterations())
+        cause = tr("the run has %1")
+                    .arg(QString::fromStdString(formatCount(timeline.iterations(), "iteration")));
+    const QString failure = tr("Cannot show iteration %1: %2.").arg(iteration).arg(cause);
+    m_window.workbench().banner->showMessage(failure);
+    finish(failure);
+}
+
+void Launch::photograph() {
+    if (m_request.screenshot.isEmpty())
+        return;
+    // Pending layout would resize the picture, and that would send it back to its sample.
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    m_window.workbench().picturePanel->view().settle();
+    m_window.exporter().exportBytes(m_request.screenshot, pngEncoder(m_window.grab().toImage()));
+}
+
+} // namespace lloydscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QStringList>
+
+#include <optional>
+
+namespace lloydscope {
+
+/// What the command line asks of the window. Text that was not given is empty.
+struct LaunchRequest {
+    QString file;
+    QString example;
+    QString dataset;
+    std::optional<int> k;
+    bool run = false;
+    std::optional<int> iteration;
+    QString screenshot;
+    /// The answer to --help or --version, to be printed in place of opening a window.
+    QString reply;
+};
+
+/// `arguments` start with the program's name. Needs no application object, and so no display.
+/// Throws Error for bad usage.
+LaunchRequest parseLaunchRequest(const QStringList& arguments);
+
+} // namespace lloydscope

@@ -1,0 +1,132 @@
+#include "app/gui/Menus.h"
+
+#include "app/gui/ExportMenu.h"
+#include "app/gui/MainWindow.h"
+#include "app/gui/RecentFiles.h"
+#include "app/jobs/Examples.h"
+#include "widgets/PlainText.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace lloydscope {
+namespace {
+
+QString tr(const char* text) {
+    return MainWindow::tr(text);
+}
+
+void fillRecentMenu(QMenu& menu, MainWindow& window) {
+    menu.clear();
+    const QStringList files = recentFiles();
+    for (const QString& file : files)
+        menu.addAction(plainCaption(file), &window, [&window, file] { window.openFile(file); });
+    menu.addSeparator();
+    menu.addAction(tr("&Clear the List"), &window, &MainWindow::forgetRecentFiles)
+        ->setEnabled(!files.empty());
+}
+
+void addFileMenu(MainWindow& window) {
+    Session& session = window.session();
+    QMenu* menu = window.menuBar()->addMenu(tr("&File"));
+    menu->addAction(tr("&Open…"), QKeySequence::Open, &window, &MainWindow::askForFile);
+    QMenu* recent = menu->addMenu(tr("Open &Recent"));
+    QObject::connect(recent, &QMenu::aboutToShow, &window,
+                     [recent, &window] { fillRecentMenu(*recent, window); });
+    QMenu* bundled = menu->addMenu(tr("Open E&xample"));
+    for (const Example& example : examples()) {
+        bundled->addAction(QString::fromStdString(example.title), &window,
+                           [&] { window.openExample(QString::fromStdString(example.name)); });
+    }
+
+    menu->addSeparator();
+    auto* exports = new ExportMenu(session, window.exporter(),
+                                   window.workbench().picturePanel->view(), &window);
+    QObject::connect(exports, &ExportMenu::aboutToAsk, &session,
+                     [&session] { session.timeline().setPlaying(false); });
+    menu->addMenu(exports);
+
+    menu->addSeparator();
+    QAction* close = menu->addAction(tr("&Close"), Qt::CTRL | Qt::Key_W, &window, [&] {
+        window.workbench().banner->dismiss();
+        session.close();
+    });
+    close->setEnabled(false);
+    QObject::connect(&session, &Session::catalogueChanged, close,
+                     [close, &session] { close->setEnabled(session.catalogue() != nullptr); });
+    menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, &window, &QWidget::close);
+}
+
+void addEditMenu(MainWindow& window) {
+    PictureView& picture = window.workbench().picturePanel->view();
+    QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
+    QAction* copy =
+        menu->addAction(tr("Copy &Picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, &window, [&picture] {
+            picture.settle();
+            QApplication::clipboard()->setPixmap(picture.grab());
+        });
+    copy->setEnabled(false);
+    QObject::connect(&window.session(), &Session::dataChanged, copy,
+                     [copy, &window] { copy->setEnabled(window.session().data() != nullptr); });
+    menu->addAction(tr("&Reset Run Options"), &window,
+                    [&window] { window.workbench().runPanel->setOptions({}); });
+}
+
+void showText(MainWindow& window, const QString& title, const QString& html) {
+    auto* box = new QMessageBox(QMessageBox::NoIcon, title, html, QMessageBox::Close, &window);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::RichText);
+    box->setIconPixmap(QApplication::windowIcon().pixmap(56));
+    box->open();
+}
+
+QString aboutText() {
+    QString text = tr("<h3>Lloydscope %1</h3><p>A desktop microscope for k-means. Apache License "
+                      "2.0. Built on Qt, VTK, HDF5 and CUDA.</p>")
+                       .arg(LLOYDSCOPE_VERSION);
+    for (const Example& example : examples()) {
+        if (!example.credit.empty())
+            text += QString::fromStdString("<p>" + example.title + ": " + example.credit + "</p>");
+    }
+    return text;
+}
+
+QString readingText() {
+    return tr(
+        "<h3>Reading the picture</h3>"
+        "<p>A <b>dot</b> is a row, in the colour of its cluster. A <b>ringed dot</b> changed "
+        "cluster in the iteration shown. A <b>large disc</b> is a centroid, and its <b>trail</b> "
+        "leads back to its seed.</p>"
+        "<p>With more than three columns the picture shows principal components, so clusters "
+        "that are apart can seem to overlap.</p>"
+        "<h3>Moving about</h3>"
+        "<p>Drag to pan or, in 3-D, to turn; there, Shift or the right button pans. The wheel "
+        "zooms, and a double click shows everything again.</p>"
+        "<p>The arrow keys step, Home and End jump, and the space bar plays. You can also click "
+        "or drag on a curve.</p>");
+}
+
+} // namespace
+
+void buildMenus(MainWindow& window) {
+    const Workbench& bench = window.workbench();
+    addFileMenu(window);
+    addEditMenu(window);
+
+    QMenu* run = window.menuBar()->addMenu(tr("&Run"));
+    run->addActions({bench.runPanel->runAction(), bench.runPanel->cancelAction()});
+    run->addSeparator();
+    run->addActions(bench.timelinePanel->stepActions());
+
+    window.menuBar()->addMenu(tr("&View"))->addActions(bench.picturePanel->viewActions());
+
+    QMenu* help = window.menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Reading the Picture"), QKeySequence::HelpContents, &window,
+                    [&window] { showText(window, tr("Help"), readingText()); });
+    help->addAction(tr("&About Lloydscope"), &window,
+                    [&window] { showText(window, tr("About Lloydscope"), aboutText()); });
+}
+
+} // namespace lloydscope

@@ -1,0 +1,130 @@
+#include "tests/app/gui/User.h"
+
+#include "tests/app/Sessions.h"
+
+#include <QApplication>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QTest>
+#include <QToolButton>
+#include <QTreeView>
+
+namespace lloydscope::test {
+
+User::User() {
+    m_window.show();
+    QVERIFY(QTest::qWaitForWindowExposed(&m_window, patienceMs));
+    QVERIFY(activate());
+}
+
+void User::click(const QString& name) {
+    auto* button = m_window.findChild<QAbstractButton*>(name);
+    for (QToolButton* tool : m_window.findChildren<QToolButton*>()) {
+        if (tool->defaultAction() && tool->defaultAction()->objectName() == name)
+            button = tool;
+    }
+    QVERIFY2(button && button->isVisible() && button->isEnabled(), qPrintable(name));
+    QTest::mouseClick(button, Qt::LeftButton);
+}
+
+void User::type(const QString& name, const QString& text) {
+    auto& field = find<QWidget>(name);
+    if (!field.isVisible())
+        click("advanced");
+    field.setFocus();
+    press(Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClicks(&field, text);
+}
+
+void User::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTest::keyClick(m_window.windowHandle(), key, modifiers);
+}
+
+void User::clickDataset(const std::string& dataset) {
+    auto& tree = find<QTreeView>();
+    const QRect row = tree.visualRect(find<CatalogueModel>().indexOf(dataset));
+    QVERIFY(row.isValid());
+    QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, row.center());
+}
+
+bool User::drop(const QString& file) {
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(file)});
+    const QPointF at = m_window.rect().center();
+    const Qt::DropActions offered = Qt::CopyAction | Qt::MoveAction;
+    QDragEnterEvent enter(at, offered, &data, Qt::LeftButton, Qt::ShiftModifier);
+    QDropEvent release(at, offered, &data, Qt::LeftButton, Qt::ShiftModifier);
+    QApplication::sendEvent(&m_window, &enter);
+    QApplication::sendEvent(&m_window, &release);
+    return enter.isAccepted() && release.dropAction() == Qt::CopyAction && wait();
+}
+
+bool User::answerDialog(const QString& file) {
+    const QPointer dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+    if (!dialog || !QTest::qWaitForWindowExposed(dialog, patienceMs))
+        return false;
+    QTimer agree;
+    agree.callOnTimeout([] {
+        if (auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget()))
+            QTest::mouseClick(question->buttons().first(), Qt::LeftButton);
+    });
+    agree.start(20);
+    auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+    name->setText(file);
+    QTest::keyClick(name, Qt::Key_Return);
+    return QTest::qWaitFor([&] { return !dialog; }, patienceMs) && activate() && wait();
+}
+
+bool User::open(const QString& file) {
+    press(Qt::Key_O, Qt::ControlModifier);
+    return answerDialog(file);
+}
+
+bool User::exportAs(const QString& action, const QString& file) {
+    auto& entry = find<QAction>(action);
+    auto* exports = qobject_cast<QMenu*>(entry.parent());
+    QMenuBar* bar = m_window.menuBar();
+    QMenu* fileMenu = bar->actions().first()->menu();
+    QTest::mouseClick(bar, Qt::LeftButton, {},
+                      bar->actionGeometry(fileMenu->menuAction()).center());
+    QTest::mouseClick(fileMenu, Qt::LeftButton, {},
+                      fileMenu->actionGeometry(exports->menuAction()).center());
+    if (!QTest::qWaitFor([&] { return exports->isVisible(); }, patienceMs))
+        return false;
+    QTest::mouseClick(exports, Qt::LeftButton, {}, exports->actionGeometry(&entry).center());
+    return answerDialog(file);
+}
+
+bool User::run(int k) {
+    type("k", QString::number(k));
+    click("run");
+    return wait();
+}
+
+bool User::runEndlessly(int k) {
+    type("k", QString::number(k));
+    type("tolerance", "-1");
+    type("max-iterations", "2000000000");
+    click("run");
+    return QTest::qWaitFor(
+        [&] { return timeline().snapshot().k() == k && timeline().iteration() >= 3; }, patienceMs);
+}
+
+bool User::wait() {
+    const bool done = QTest::qWaitFor(
+        [&] { return !session().isBusy() && !m_window.exporter().isBusy(); }, patienceMs);
+    QApplication::processEvents();
+    return done;
+}
+
+bool User::activate() {
+    // Xvfb has no window manager that would hand the focus back.
+    m_window.activateWindow();
+    return QTest::qWaitForWindowActive(&m_window, patienceMs);
+}
+
+} // namespace lloydscope::test

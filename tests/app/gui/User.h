@@ -1,0 +1,57 @@
+#pragma once
+
+#include "app/gui/MainWindow.h"
+
+#include <QTemporaryDir>
+
+namespace lloydscope::test {
+
+/// Works a fresh window with clicks and keys, and has a folder for files. Widgets and actions are
+/// found by their object names. Whatever returns bool waits for the window, and is false if it
+/// waited in vain.
+class User {
+public:
+    User();
+
+    MainWindow& window() { return m_window; }
+    Session& session() { return m_window.session(); }
+    Timeline& timeline() { return session().timeline(); }
+    PictureView& picture() { return m_window.workbench().picturePanel->view(); }
+    QString error() { return m_window.workbench().banner->message(); }
+    QString path(const QString& name) const { return m_folder.filePath(name); }
+
+    template <typename T>
+    T& find(const QString& name = {}) {
+        T* found = m_window.findChild<T*>(name);
+        if (!found)
+            throw std::logic_error("The window has nothing named " + name.toStdString());
+        return *found;
+    }
+
+    /// A button, or the button of an action.
+    void click(const QString& name);
+    /// Replaces what a field holds, unfolding it if need be.
+    void type(const QString& name, const QString& text);
+    /// Goes where the keyboard focus is.
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    void clickDataset(const std::string& dataset);
+    [[nodiscard]] bool drop(const QString& file);
+
+    /// Types into the file dialog that is open, agrees to replace a file, and waits for the work.
+    [[nodiscard]] bool answerDialog(const QString& file);
+    [[nodiscard]] bool open(const QString& file);
+    /// Chooses an entry of File > Export.
+    [[nodiscard]] bool exportAs(const QString& action, const QString& file);
+    [[nodiscard]] bool run(int k);
+    /// Starts a run that only Cancel ends, and waits for its third iteration.
+    [[nodiscard]] bool runEndlessly(int k);
+    [[nodiscard]] bool wait();
+
+private:
+    [[nodiscard]] bool activate();
+
+    QTemporaryDir m_folder;
+    MainWindow m_window;
+};
+
+} // namespace lloydscope::test

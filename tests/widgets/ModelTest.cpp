@@ -1,0 +1,106 @@
+#include "tests/support/Suites.h"
+#include "widgets/ClusterColours.h"
+#include "widgets/Ticks.h"
+#include "widgets/panels/CatalogueModel.h"
+#include "widgets/panels/ClusterModel.h"
+#include "widgets/panels/RunPanel.h"
+
+#include <QAbstractItemModelTester>
+#include <QSignalSpy>
+#include <QTest>
+#include <QTextDocumentFragment>
+
+#include <set>
+
+namespace lloydscope {
+
+/// The parts of the widgets that draw nothing.
+class ModelTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void catalogueIsATree() {
+        using Kind = CatalogueEntry::Kind;
+        const auto catalogue = std::make_shared<Catalogue>();
+        catalogue->entries = {{"/X", Kind::Dataset, {7000, 5}, "float32", 7000, 5, ""},
+                              {"/obsm", Kind::Group, {}, "", 0, 0, ""},
+                              {"/obsm/<i>a", Kind::Dataset, {7}, "text", 0, 0, "holds text"},
+                              {"/obsm/b", Kind::Dataset, {7}, "int8", 7, 1, ""},
+                              {"/obsm2", Kind::Link, {}, "", 0, 0, "broken link to /a"}};
+        CatalogueModel model;
+        const QAbstractItemModelTester tester(&model);
+        model.setCatalogue(catalogue);
+
+        QCOMPARE(model.rowCount(), 3);
+        QCOMPARE(model.index(0, CatalogueModel::Shape).data().toString(), "7,000×5");
+        QCOMPARE(model.indexOf("/obsm/b").parent(), model.indexOf("/obsm"));
+        QVERIFY(model.indexOf("/obsm/b").flags().testFlag(Qt::ItemIsSelectable));
+        const QModelIndex text = model.indexOf("/obsm/<i>a");
+        QVERIFY(!text.flags().testFlag(Qt::ItemIsSelectable));
+        QVERIFY(QTextDocumentFragment::fromHtml(text.data(Qt::ToolTipRole).toString())
+                    .toPlainText()
+                    .startsWith("/obsm/<i>a"));
+        model.setCatalogue(nullptr);
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void clustersResetOnlyWithK() {
+        using Counts = std::vector<std::int64_t>;
+        ClusterModel model;
+        const QAbstractItemModelTester tester(&model);
+        const QSignalSpy resets(&model, &ClusterModel::modelReset);
+        model.setCounts(Counts{1, 0, 3});
+        model.setCounts(Counts{2999, 1, 1000});
+        QCOMPARE(resets.size(), 1);
+        QCOMPARE(model.index(0, ClusterModel::Rows).data().toString(), "2,999");
+        QCOMPARE(model.index(1, ClusterModel::Share).data().toString(), "<0.1 %");
+        QCOMPARE(model.index(2, ClusterModel::Share).data().toString(), "25.0 %");
+        model.setCounts({});
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void runPanelHoldsEveryOption() {
+        RunPanel panel;
+        QVERIFY(panel.options() == Options());
+        const Options unusual{.k = 1'000'000,
+                              .seed = std::numeric_limits<std::uint64_t>::max(),
+                              .init = Init::First,
+                              .tolerance = 1.0 / 3,
+                              .maxIterations = 7,
+                              .engine = EngineKind::Reference,
+                              .threads = 3,
+                              .device = 2,
+                              .history = false};
+        panel.setOptions(unusual);
+        QVERIFY(panel.options() == unusual);
+        panel.setOptions({.init = Init::Given});
+        QCOMPARE(panel.options().init, Init::Auto);
+    }
+
+    void coloursDoNotRepeat() {
+        std::set<QRgb> colours;
+        for (int cluster = 0; cluster < 1000; ++cluster)
+            colours.insert(clusterColour(cluster));
+        QCOMPARE(colours.size(), 1000U);
+    }
+
+    void ticksAreRoundAndDistinct() {
+        const auto labels = [](double low, double high) {
+            QStringList all;
+            for (const Tick& tick : roundTicks(low, high, 3))
+                all << tick.label;
+            return all.join(' ');
+        };
+        QCOMPARE(labels(-0.25, 0.25), "-0.2 0 0.2");
+        QCOMPARE(labels(5'000'000.005, 5'000'000.032), "5000000.01 5000000.02 5000000.03");
+        QCOMPARE(labels(-1e29, 1.1e30), "0 5e29 1.0e30");
+        QCOMPARE(labels(1e-21, 2.5e-20), "1e-20 2e-20");
+        QCOMPARE(labels(4, 4), "");
+    }
+};
+
+LLOYDSCOPE_SUITE(ModelTest)
+
+} // namespace lloydscope
+
+#include "ModelTest.moc"

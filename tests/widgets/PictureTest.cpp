@@ -1,0 +1,159 @@
+#include "tests/app/Sessions.h"
+#include "tests/support/Suites.h"
+#include "widgets/ClusterColours.h"
+#include "widgets/picture/PictureView.h"
+
+#include <QTest>
+
+namespace lloydscope {
+
+/// A made-up run of two iterations, in which one row and one centroid move.
+class PictureTest : public QObject {
+    Q_OBJECT
+
+    void load(float scale, bool is3d) {
+        m_scale = scale;
+        const auto scaled = [scale](std::vector<float> values) {
+            for (float& value : values)
+                value *= scale;
+            return values;
+        };
+        const auto cloud = std::make_shared<PointCloud>();
+        cloud->projection.dimensions = 3;
+        cloud->projection.centre = {0, 0, 0};
+        cloud->projection.axes = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+        cloud->coordinates = scaled({0, 0, 0, 6, 1, 2, 10, 8, 5, 1, 7, 4});
+        // As in a run file's preview, the cloud lacks a row.
+        cloud->rows = {0, 2, 3, 4};
+
+        Step start;
+        start.kind = StepKind::Start;
+        start.k = 2;
+        start.reassignments = 5;
+        start.changedClusters = {0, 1};
+        start.changedCentroids = scaled({5, 4, 1, 9, 3, 3});
+        start.labels = {0, 1, 0, 1, 0};
+        Step next;
+        next.k = 2;
+        next.reassignments = 1;
+        next.changedClusters = {0};
+        next.changedCentroids = scaled({1, 4, 1});
+        next.moves = {{2, 0, 1}};
+        m_history = {};
+        m_history.append(start);
+        m_history.append(next);
+        m_view->setCloud(cloud, 5);
+        m_view->set3d(is3d);
+    }
+
+    void show(int iteration) {
+        Snapshot snapshot;
+        seek(snapshot, m_history, iteration);
+        m_view->showIteration(m_history, snapshot);
+    }
+
+    QPointF positionOf(const Vector3& point) const {
+        return m_view->camera().toScreen(
+            {point[0] * m_scale, point[1] * m_scale, point[2] * m_scale});
+    }
+
+    QRgb pixel(const Vector3& point, QPointF offset = {}) const {
+        const QPointF at = (positionOf(point) + offset) * m_view->devicePixelRatio();
+        return m_view->grab().toImage().pixel(int(at.x()), int(at.y()));
+    }
+
+    /// Whether there is a dark line within a pixel or so.
+    bool isInked(const Vector3& point, QPointF offset = {}) const {
+        return std::ranges::any_of(std::array{-1.0, 0.0, 1.0}, [&](double down) {
+            const QRgb colour = pixel(point, offset + QPointF(0, down));
+            return std::max({qRed(colour), qGreen(colour), qBlue(colour)}) < 110;
+        });
+    }
+
+    std::unique_ptr<PictureView> m_view;
+    History m_history;
+    double m_scale = 1;
+
+private slots:
+    void init() {
+        m_view = std::make_unique<PictureView>();
+        m_view->resize(700, 500);
+        m_view->show();
+        QVERIFY(QTest::qWaitForWindowExposed(m_view.get(), test::patienceMs));
+    }
+    void cleanup() { m_view.reset(); }
+
+    void drawsEachMarkWhereItBelongs_data() {
+        QTest::addColumn<float>("scale");
+        QTest::addColumn<bool>("is3d");
+        QTest::newRow("2-D") << 1.0F << false;
+        QTest::newRow("3-D") << 1.0F << true;
+        QTest::newRow("tiny") << 1e-30F << false;
+        QTest::newRow("huge") << 1e30F << true;
+    }
+    void drawsEachMarkWhereItBelongs() {
+        QFETCH(const float, scale);
+        QFETCH(const bool, is3d);
+        const Vector3 mover{6, 1, 2};
+        const Vector3 onTrail{3.3, 4, 1};
+        const QPointF ring(0, 6.3);
+        const QPointF besideNumber(-6, 0);
+
+        load(scale, is3d);
+        QCOMPARE(pixel(mover), unlabelledColour);
+        QCOMPARE(m_view->note(), "Sample of 4 of 5 rows");
+        show(2);
+        QCOMPARE(pixel({0, 0, 0}), clusterColour(0));
+        QCOMPARE(pixel(mover), clusterColour(1));
+        QVERIFY(isInked(mover, ring));
+        QVERIFY(!isInked({10, 8, 5}, ring));
+        QCOMPARE(pixel({1, 4, 1}, besideNumber), clusterColour(0));
+        QVERIFY(isInked(onTrail));
+        show(1);
+        QCOMPARE(pixel(mover), clusterColour(0));
+        QVERIFY(!isInked(mover, ring));
+        QCOMPARE(pixel({5, 4, 1}, besideNumber), clusterColour(0));
+        QVERIFY(!isInked(onTrail));
+    }
+
+    void followsTheMouse() {
+        load(1, false);
+        show(1);
+        const Vector3 row{6, 1, 2};
+        const auto drag = [&] {
+            QTest::mousePress(m_view.get(), Qt::LeftButton, {}, {300, 300});
+            QTest::mouseMove(m_view.get(), {340, 270});
+            QTest::mouseRelease(m_view.get(), Qt::LeftButton, {}, {340, 270});
+        };
+        const QPointF home = positionOf(row);
+        drag();
+        QCOMPARE(positionOf(row), home + QPointF(40, -30));
+        QTest::wheelEvent(m_view->windowHandle(), positionOf(row), {0, 600});
+        QCOMPARE_LT(QLineF(positionOf(row), home + QPointF(40, -30)).length(), 1);
+        QCOMPARE(pixel(row), clusterColour(0));
+        QTest::mouseDClick(m_view.get(), Qt::LeftButton);
+        QCOMPARE(positionOf(row), home);
+
+        m_view->set3d(true);
+        const Vector3 before = m_view->camera().towardViewer();
+        drag();
+        QVERIFY(m_view->camera().towardViewer() != before);
+        QCOMPARE(pixel(row), clusterColour(0));
+    }
+
+    void fadesAllButTheChosenCluster() {
+        load(1, false);
+        show(1);
+        m_view->chooseCluster(1);
+        QCOMPARE(pixel({10, 8, 5}), clusterColour(1));
+        QCOMPARE_GT(qGray(pixel({0, 0, 0})), 200);
+        m_view->chooseCluster(std::nullopt);
+        QCOMPARE(pixel({0, 0, 0}), clusterColour(0));
+    }
+};
+
+LLOYDSCOPE_SUITE(PictureTest)
+
+} // namespace lloydscope
+
+#include "PictureTest.moc"

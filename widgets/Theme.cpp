@@ -1,0 +1,88 @@
+#include "widgets/Theme.h"
+
+#include <QApplication>
+#include <QFontDatabase>
+#include <QFontInfo>
+#include <QIcon>
+#include <QPalette>
+#include <QStyleHints>
+
+namespace lloydscope::theme {
+namespace {
+
+constexpr QColor selection(214, 232, 248);
+
+constexpr const char* styleSheet = R"(
+QLabel[role="heading"] { color: $faintInk; font-weight: bold; }
+QLabel[role="faint"] { color: $faintInk; }
+QLabel[role="strong"] { font-weight: bold; }
+QSplitter::handle { background: $rule; }
+QStatusBar { border-top: 1px solid $rule; }
+QStatusBar::item { border: none; }
+QTreeView, QTableView { border: 1px solid $rule; }
+QHeaderView::section {
+    background: $paper; color: $faintInk; border: none; border-bottom: 1px solid $rule;
+    padding: 3px 4px; }
+QPushButton {
+    background: $paper; border: 1px solid #c3cad4; border-radius: 4px; padding: 6px 14px; }
+QPushButton:hover, QPushButton:focus { border-color: $accent; }
+QPushButton:pressed { background: $selection; }
+QPushButton[role="primary"] {
+    background: $accent; border-color: $accent; color: $paper; font-weight: bold; }
+QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus { background: #005490; }
+QPushButton:disabled, QPushButton[role="primary"]:disabled {
+    background: $grid; border-color: $rule; color: $disabledInk; }
+QPushButton[role="link"] {
+    background: transparent; border: none; color: $accent; padding: 3px 0; text-align: left; }
+QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { text-decoration: underline; }
+QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px; }
+QToolButton:hover, QToolButton:focus { border-color: #c3cad4; }
+QToolButton:pressed, QToolButton:checked { background: $selection; }
+QProgressBar { background: $rule; border: none; border-radius: 3px; max-height: 6px; }
+QProgressBar::chunk { background: $accent; border-radius: 3px; }
+)";
+
+QPalette lightPalette() {
+    QPalette palette(panel, panel);
+    palette.setColor(QPalette::Base, paper);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+        palette.setColor(role, ink);
+        palette.setColor(QPalette::Disabled, role, disabledInk);
+    }
+    palette.setColor(QPalette::PlaceholderText, faintInk);
+    palette.setColor(QPalette::Highlight, selection);
+    palette.setColor(QPalette::HighlightedText, ink);
+    palette.setColor(QPalette::Accent, accent);
+    return palette;
+}
+
+/// Without a desktop's choice Qt falls back on DejaVu Sans, which is very wide. Ubuntu comes with
+/// the program's environment.
+void replaceFallbackFont() {
+    if (QFontInfo(QApplication::font()).family().startsWith("DejaVu") &&
+        QFontDatabase::hasFamily("Ubuntu"))
+        QApplication::setFont(QFont("Ubuntu", 10));
+}
+
+} // namespace
+
+void apply() {
+    QApplication::setStyle("Fusion");
+    QApplication::styleHints()->setColorScheme(Qt::ColorScheme::Light);
+    QApplication::setPalette(lightPalette());
+    QApplication::setWindowIcon(QIcon(":/icons/lloydscope.svg"));
+    replaceFallbackFont();
+
+    QString sheet = styleSheet;
+    for (const auto& [name, colour] : {std::pair{"$paper", paper},
+                                       {"$rule", rule},
+                                       {"$grid", grid},
+                                       {"$faintInk", faintInk},
+                                       {"$disabledInk", disabledInk},
+                                       {"$accent", accent},
+                                       {"$selection", selection}})
+        sheet.replace(name, colour.name());
+    qApp->setStyleSheet(sheet);
+}
+
+} // namespace lloydscope::theme

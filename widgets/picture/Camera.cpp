@@ -1,0 +1,128 @@
+#include "widgets/picture/Camera.h"
+
+#include <QtMath>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lloydscope {
+namespace {
+
+constexpr QPointF firstAngles(28, 32);
+constexpr double degreesPerPixel = 0.4;
+
+double dot(const Vector3& a, const Vector3& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+/// The length of the box's shadow on a direction.
+double extentAlong(const Box& box, const Vector3& direction) {
+    double extent = 0;
+    for (int axis = 0; axis < 3; ++axis)
+        extent += box.side(axis) * std::abs(direction[axis]);
+    return extent;
+}
+
+} // namespace
+
+Box Box::around(std::span<const float> coordinates) {
+    constexpr double huge = std::numeric_limits<double>::max();
+    Box box{{huge, huge, huge}, {-huge, -huge, -huge}};
+    for (std::size_t index = 0; index < coordinates.size(); ++index) {
+        const double value = coordinates[index];
+        if (std::isfinite(value)) {
+            box.low[index % 3] = std::min(box.low[index % 3], value);
+            box.high[index % 3] = std::max(box.high[index % 3], value);
+        }
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        if (box.low[axis] > box.high[axis])
+            box.low[axis] = box.high[axis] = 0;
+    }
+    const double air = box.longestSide() > 0 ? 0.03 * box.longestSide() : 1;
+    for (int axis = 0; axis < 3; ++axis) {
+        box.low[axis] -= air;
+        box.high[axis] += air;
+    }
+    return box;
+}
+
+double Box::longestSide() const {
+    return std::max({side(0), side(1), side(2)});
+}
+
+Vector3 Box::centre() const {
+    return {std::midpoint(low[0], high[0]), std::midpoint(low[1], high[1]),
+            std::midpoint(low[2], high[2])};
+}
+
+void Camera::setBox(const Box& box) {
+    m_box = box;
+    reset();
+}
+
+void Camera::set3d(bool is3d) {
+    m_is3d = is3d;
+    reset();
+}
+
+void Camera::reset() {
+    m_focus = m_box.centre();
+    m_zoom = 1;
+    m_angles = firstAngles;
+    m_basis = basisAt(m_angles);
+}
+
+void Camera::pan(QPointF pixels) {
+    m_focus = fromScreen(m_viewport.center() - pixels);
+}
+
+void Camera::turn(QPointF pixels) {
+    m_angles = {m_angles.x() - pixels.x() * degreesPerPixel,
+                std::clamp(m_angles.y() + pixels.y() * degreesPerPixel, -90.0, 90.0)};
+    m_basis = basisAt(m_angles);
+}
+
+void Camera::zoom(double factor, QPointF anchor) {
+    const Vector3 held = fromScreen(anchor);
+    // Further in, float32 coordinates have no more to show.
+    m_zoom = std::clamp(m_zoom * factor, 0.2, 2e4);
+    pan(anchor - toScreen(held));
+}
+
+double Camera::pixelsPerUnit() const {
+    // Fitted to the first view, so that the picture does not breathe while it turns.
+    const Basis first = basisAt(firstAngles);
+    return m_zoom * std::min(std::max(m_viewport.width(), 1.0) / extentAlong(m_box, first.right),
+                             std::max(m_viewport.height(), 1.0) / extentAlong(m_box, first.up));
+}
+
+QPointF Camera::toScreen(const Vector3& point) const {
+    const Vector3 offset{point[0] - m_focus[0], point[1] - m_focus[1], point[2] - m_focus[2]};
+    return m_viewport.center() +
+           pixelsPerUnit() * QPointF(dot(offset, m_basis.right), -dot(offset, m_basis.up));
+}
+
+Vector3 Camera::fromScreen(QPointF position) const {
+    const QPointF offset = (position - m_viewport.center()) / pixelsPerUnit();
+    Vector3 point = m_focus;
+    for (int axis = 0; axis < 3; ++axis)
+        point[axis] += offset.x() * m_basis.right[axis] - offset.y() * m_basis.up[axis];
+    return point;
+}
+
+double Camera::nearness(const Vector3& point) const {
+    return m_is3d ? dot(point, m_basis.towardViewer) : 0;
+}
+
+Camera::Basis Camera::basisAt(QPointF angles) const {
+    if (!m_is3d)
+        return {};
+    const double sinA = std::sin(qDegreesToRadians(angles.x()));
+    const double cosA = std::cos(qDegreesToRadians(angles.x()));
+    const double sinE = std::sin(qDegreesToRadians(angles.y()));
+    const double cosE = std::cos(qDegreesToRadians(angles.y()));
+    return {{cosA, sinA, 0}, {-sinA * sinE, cosA * sinE, cosE}, {sinA * cosE, -cosA * cosE, sinE}};
+}
+
+} // namespace lloydscope

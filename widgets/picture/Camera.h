@@ -1,0 +1,74 @@
+#pragma once
+
+#include <QPointF>
+#include <QRectF>
+
+#include <array>
+#include <span>
+
+namespace lloydscope {
+
+/// A point or direction in a PointCloud's coordinates.
+using Vector3 = std::array<double, 3>;
+
+struct Box {
+    Vector3 low{-1, -1, -1};
+    Vector3 high{1, 1, 1};
+
+    /// Around the finite ones of `coordinates` (three per point), with some air and never flat.
+    static Box around(std::span<const float> coordinates);
+
+    double side(int axis) const { return high[axis] - low[axis]; }
+    double longestSide() const;
+    Vector3 centre() const;
+};
+
+/// A parallel view of a box, with one scale on all axes so that distances look as k-means sees
+/// them: flat along the third axis, or turning about it. Screen positions are Qt's logical pixels.
+class Camera {
+public:
+    /// Both start over with the whole box in view.
+    void setBox(const Box& box);
+    void set3d(bool is3d);
+    void reset();
+
+    /// The part of the widget that the box should fill.
+    void setViewport(const QRectF& viewport) { m_viewport = viewport; }
+
+    void pan(QPointF pixels);
+    void turn(QPointF pixels);
+    /// What is at `anchor` stays there.
+    void zoom(double factor, QPointF anchor);
+
+    const Box& box() const { return m_box; }
+    bool is3d() const { return m_is3d; }
+    const QRectF& viewport() const { return m_viewport; }
+    double pixelsPerUnit() const;
+    const Vector3& up() const { return m_basis.up; }
+    const Vector3& towardViewer() const { return m_basis.towardViewer; }
+
+    QPointF toScreen(const Vector3& point) const;
+    /// The point under `position`, at the depth of the view's centre.
+    Vector3 fromScreen(QPointF position) const;
+    /// Larger for a nearer point; the same for all in a flat view.
+    double nearness(const Vector3& point) const;
+
+private:
+    struct Basis {
+        Vector3 right{1, 0, 0};
+        Vector3 up{0, 1, 0};
+        Vector3 towardViewer{0, 0, 1};
+    };
+    /// `angles` are azimuth and elevation in degrees.
+    Basis basisAt(QPointF angles) const;
+
+    Box m_box;
+    bool m_is3d = false;
+    QRectF m_viewport{0, 0, 1, 1};
+    Vector3 m_focus{};
+    double m_zoom = 1;
+    QPointF m_angles;
+    Basis m_basis;
+};
+
+} // namespace lloydscope

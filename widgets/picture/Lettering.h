@@ -1,0 +1,44 @@
+#pragma once
+
+#include "widgets/picture/Axes.h"
+
+#include <QWidget>
+
+namespace lloydscope {
+
+/// A transparent sheet over the scene for everything that is text, so that it has the window's
+/// font and any script that the font has.
+class Lettering : public QWidget {
+public:
+    /// A centroid's number.
+    struct Badge {
+        int cluster;
+        QPointF centre;
+        QColor ink;
+    };
+
+    struct Content {
+        /// Unless null, the scene is hidden outside of this.
+        QRectF frame;
+        std::vector<Caption> captions;
+        std::vector<Badge> badges;
+        /// What the picture leaves out.
+        QString note;
+    };
+
+    explicit Lettering(QWidget* parent);
+
+    const Content& content() const { return m_content; }
+    /// Covers the parent.
+    void setContent(Content content);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    void paintNote(QPainter& painter) const;
+
+    Content m_content;
+};
+
+} // namespace lloydscope

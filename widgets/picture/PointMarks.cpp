@@ -1,0 +1,59 @@
+#include "widgets/picture/PointMarks.h"
+
+#include "widgets/ClusterColours.h"
+
+#include <algorithm>
+
+namespace lloydscope {
+
+PointMarks::PointMarks(std::shared_ptr<const PointCloud> cloud) : m_cloud(std::move(cloud)) {}
+
+void PointMarks::assign(std::span<const std::int32_t> labels, std::span<const Move> moves) {
+    const std::vector<std::int64_t>& rows = m_cloud->rows;
+    m_labels.clear();
+    m_moves.clear();
+    if (labels.empty() || m_cloud->size() == 0)
+        return;
+    if (rows.empty()) {
+        m_labels.assign(labels.begin(), labels.end());
+        m_moves.assign(moves.begin(), moves.end());
+        return;
+    }
+    // Most moves miss a sample, and a bit says so faster than a search.
+    std::vector<bool> isDrawn(labels.size());
+    for (const std::int64_t row : rows) {
+        m_labels.push_back(labels[row]);
+        isDrawn[row] = true;
+    }
+    for (const Move& move : moves) {
+        if (isDrawn[move.row])
+            m_moves.push_back(
+                {std::ranges::lower_bound(rows, move.row) - rows.begin(), move.from, move.to});
+    }
+}
+
+std::vector<QRgb> PointMarks::colours(std::span<const QRgb> palette) const {
+    std::vector<QRgb> colours(m_cloud->size(), unlabelledColour);
+    std::ranges::transform(m_labels, colours.begin(), [&](int label) { return palette[label]; });
+    return colours;
+}
+
+Dots PointMarks::moved(std::span<const QRgb> palette, std::optional<int> only) const {
+    Dots dots;
+    for (const Move& move : m_moves) {
+        if (!only || move.from == *only || move.to == *only)
+            dots.add(&m_cloud->coordinates[3 * move.row], palette[move.to]);
+    }
+    return dots;
+}
+
+Dots PointMarks::members(int cluster, QRgb colour) const {
+    Dots dots;
+    for (std::size_t point = 0; point < m_labels.size(); ++point) {
+        if (m_labels[point] == cluster)
+            dots.add(&m_cloud->coordinates[3 * point], colour);
+    }
+    return dots;
+}
+
+} // namespace lloydscope

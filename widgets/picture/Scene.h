@@ -1,0 +1,50 @@
+#pragma once
+
+#include "widgets/picture/Camera.h"
+
+#include <QColor>
+
+#include <memory>
+
+class QWidget;
+
+namespace lloydscope {
+
+/// The picture's VTK side: layers of dots and lines, seen through a Camera. Coordinates come three
+/// per point and are copied; sizes are logical pixels.
+class Scene {
+public:
+    /// From back to front, with the grid behind all and the trails just behind the centroids.
+    enum class DotLayer { AllPoints, SamplePoints, Chosen, Moved, TrailStops, Centroids };
+    enum class LineLayer { Grid, TrailHalos, Trails };
+
+    struct DotSize {
+        double diameter = 1;
+        /// The widths of a dark outline and of a white one around that, both within the diameter.
+        double rim = 0;
+        double halo = 0;
+    };
+
+    /// Draws on a new child of `parent`, which must outlive the scene.
+    explicit Scene(QWidget* parent);
+    ~Scene();
+
+    /// Sets the scale of all later coordinates: graphics cards are at ease only near 1.
+    void setBox(const Box& box);
+
+    void setPositions(DotLayer layer, std::span<const float> coordinates);
+    void setColours(DotLayer layer, std::span<const QRgb> colours);
+    void setDotSize(DotLayer layer, const DotSize& size);
+    void setVisible(DotLayer layer, bool visible);
+    /// Two points per line.
+    void setLines(LineLayer layer, std::span<const float> coordinates);
+
+    /// Covers the parent, and draws when Qt next paints.
+    void draw(const Camera& camera);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+} // namespace lloydscope
