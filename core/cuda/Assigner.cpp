@@ -1,7 +1,7 @@
 #include "core/cuda/Assigner.h"
 
 #include "core/cuda/DirectAssign.h"
-#include "core/cuda/Pruning.h"
+#include "core/cuda/SmallRun.h"
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@ namespace lloydscope::cuda {
 namespace {
 
 /// A slice's counters.
-enum Counter { OpenRows, DoubtfulRows, Leftovers, CountersPerSlice };
+enum Counter { OpenRows, CalmRows, DoubtfulRows, Leftovers, CountersPerSlice };
 
 /// Short enough for a prompt cancel and for a display's watchdog, long enough to hide the launches.
 constexpr double sliceSeconds = 0.025;
@@ -26,14 +26,14 @@ bool canScreen(const Gpu& gpu, const CudaTuning& tuning, int columns) {
 Assigner::Method Assigner::chooseMethod(int k) const {
     const int columns = m_rows.matrix().columns;
     const Method direct = columns <= narrowColumns ? Method::Narrow : Method::Tiled;
-    if (!canScreen(m_gpu, m_tuning, columns))
+    if (m_small || !canScreen(m_gpu, m_tuning, columns))
         return direct;
     if (m_tuning.kernel != CudaKernel::Auto)
         return m_tuning.kernel == CudaKernel::Mma ? Method::Mma : Method::Wgmma;
     // In few dimensions, centroids crowd closer than half precision can tell apart.
     if (direct == Method::Narrow && (columns < 6 || std::int64_t(k) * columns < 1024))
         return direct;
-    return k > 64 && m_gpu.capability() == 90 && canRunWgmma() ? Method::Wgmma : Method::Mma;
+    return k > 64 && m_gpu.runsHopperCode() ? Method::Wgmma : Method::Mma;
 }
 
 double Assigner::secondsPerRow(int k) const {
@@ -47,6 +47,7 @@ double Assigner::secondsPerRow(int k) const {
 
 void Assigner::beginRun(int k, Monitor& monitor) {
     const Matrix& matrix = m_rows.matrix();
+    m_small = m_tuning.kernel == CudaKernel::Auto && isSmallRun(matrix, k);
     m_method = chooseMethod(k);
     m_secondsPerRow = secondsPerRow(k);
     const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
@@ -61,22 +62,37 @@ void Assigner::beginRun(int k, Monitor& monitor) {
     m_abort.fill(1, 0);
     if (m_method == Method::Narrow)
         m_narrowCentroids.resize(narrowCentroidSize(k, matrix.columns));
-    else if (m_method != Method::Tiled)
+    else if (screens())
         reserveScreen(k, monitor);
 
-    m_pruning = m_tuning.pruning;
-    if (!m_pruning)
-        return;
+    m_movers = {};
+    m_pruning = m_tuning.pruning && !m_small;
+    if (m_pruning)
+        reservePruning(k);
+}
+
+void Assigner::reservePruning(int k) {
+    const Matrix& matrix = m_rows.matrix();
     try {
         m_margins.resize(matrix.rows);
         m_openRows.resize(m_sliceRows);
         m_previousCentroids.resize(std::size_t(k) * matrix.columns);
         m_travel.fill(std::size_t(k) + 1, 0);
+        // Scoring the movers apart takes three more launches.
+        if (screens() && k > 256 && (estimatedSeconds() > 1e-3 || m_tuning.sliceRows > 0)) {
+            m_calmRows.resize(m_sliceRows);
+            m_halfMovers = m_moverStore.reserve(m_screen.centroids.layout, k, screenCentroidPadding,
+                                                matrix.columns);
+            m_movers = {m_moverList.resize(k), m_moverFlags.resize(k)};
+            m_halfMovers.members.list = m_movers.list;
+        }
     } catch (const GpuFull&) {
         m_pruning = false;
         m_margins.release();
         m_openRows.release();
         m_previousCentroids.release();
+        m_calmRows.release();
+        m_moverStore.release();
     }
 }
 
@@ -105,28 +121,38 @@ std::size_t Assigner::counters() const {
     return divideUp(m_rows.matrix().rows, m_sliceRows) * CountersPerSlice;
 }
 
-void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor) {
-    const Matrix& matrix = iteration.matrix;
+void Assigner::prepareCentroids(Iteration& iteration) {
     if (m_pruning) {
         iteration.margins = m_margins.data();
         iteration.travel = m_travel.data();
         if (m_started) {
-            measureDrift(m_gpu, iteration, m_previousCentroids.data());
+            measureDrift(m_gpu, iteration, m_previousCentroids.data(), m_movers);
         } else {
             check(cudaMemcpyAsync(m_previousCentroids.data(), iteration.centroids,
                                   m_previousCentroids.size() * sizeof(float),
                                   cudaMemcpyDeviceToDevice, m_gpu.stream()));
         }
     }
-    if (m_method == Method::Narrow) {
+    if (m_method == Method::Narrow)
         packNarrowCentroids(m_gpu, iteration, m_narrowCentroids.data());
-    } else if (m_method != Method::Tiled) {
-        m_screen.iteration = iteration;
-        m_screen.centroids.roundoff = &iteration.record->roundoff;
-        convertCentroids(m_gpu, iteration.centroids, matrix.columns, m_screen.rows.frame,
-                         m_screen.centroids, &iteration.record->halted);
+    if (!screens())
+        return;
+    m_screen.iteration = iteration;
+    const auto convert = [&](HalfCentroids& half) {
+        half.norms = &iteration.record->centroidNorms;
+        convertCentroids(m_gpu, iteration.centroids, iteration.matrix.columns, m_screen.rows.frame,
+                         half, &iteration.record->halted);
+    };
+    convert(m_screen.centroids);
+    if (m_started && m_movers.list != nullptr) {
+        m_halfMovers.members.listSize = &iteration.record->movers;
+        convert(m_halfMovers);
     }
+}
 
+void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor) {
+    const Matrix& matrix = iteration.matrix;
+    prepareCentroids(iteration);
     for (std::int64_t first = 0; first < matrix.rows; first += m_sliceRows) {
         if (first > 0 && estimatedSeconds() > sliceSeconds)
             m_gpu.pace(monitor, Phase::Iterating,
@@ -139,31 +165,35 @@ void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& mo
 }
 
 void Assigner::assignSlice(const Iteration& iteration, RowSet rows, std::uint32_t* counters) {
+    const RowSet calm{0, rows.capacity, m_calmRows.data(), counters + CalmRows};
     if (m_pruning && m_started) {
         const RowSet open{0, rows.capacity, m_openRows.data(), counters + OpenRows};
-        listOpenRows(m_gpu, iteration, rows, open);
+        listOpenRows(m_gpu, iteration, rows, m_movers, open, calm);
         rows = open;
     }
-    m_screen.doubts.rows.listSize = counters + DoubtfulRows;
-    m_screen.doubts.leftovers.listSize = counters + Leftovers;
-    switch (m_method) {
-    case Method::Narrow:
+    if (m_method == Method::Narrow) {
         assignNarrow(m_gpu, iteration, m_narrowCentroids.data(), rows);
         return;
-    case Method::Tiled:
-        assignTiled(m_gpu, iteration, rows, m_abort.data());
-        return;
-    case Method::Mma:
-        screenWithMma(m_gpu, m_screen, rows);
-        collectWithMma(m_gpu, m_screen);
-        break;
-    case Method::Wgmma:
-        screenWithWgmma(m_gpu, m_screen, rows, m_rankings.data());
-        collectWithWgmma(m_gpu, m_screen);
-        break;
     }
-    recheck(m_gpu, m_screen);
-    assignTiled(m_gpu, iteration, m_screen.doubts.leftovers, m_abort.data());
+    if (screens()) {
+        m_screen.doubts.rows.listSize = counters + DoubtfulRows;
+        m_screen.doubts.leftovers.listSize = counters + Leftovers;
+        screen(rows, m_screen.centroids);
+        if (m_started && m_movers.list != nullptr)
+            screen(calm, m_halfMovers);
+        (m_method == Method::Mma ? collectWithMma : collectWithWgmma)(m_gpu, m_screen);
+        recheck(m_gpu, m_screen);
+        rows = m_screen.doubts.leftovers;
+    }
+    assignTiled(m_gpu, iteration, rows, m_abort.data());
+}
+
+void Assigner::screen(RowSet rows, const HalfCentroids& rivals) {
+    m_screen.rivals = rivals;
+    if (m_method == Method::Mma)
+        screenWithMma(m_gpu, m_screen, rows);
+    else
+        screenWithWgmma(m_gpu, m_screen, rows, m_rankings.data());
 }
 
 void Assigner::abort() {

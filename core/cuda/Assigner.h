@@ -3,6 +3,7 @@
 #include "core/cuda/CudaEngine.h"
 #include "core/cuda/DeviceRows.h"
 #include "core/cuda/HalfCentroidStore.h"
+#include "core/cuda/Pruning.h"
 
 namespace lloydscope::cuda {
 
@@ -17,6 +18,9 @@ public:
         : m_gpu(gpu), m_rows(rows), m_tuning(tuning) {}
 
     void beginRun(int k, Monitor& monitor);
+
+    /// Whether the run is so small that launches would take longer than their work.
+    bool isSmall() const { return m_small; }
 
     /// A cautious estimate of the time that assigning all rows takes.
     double estimatedSeconds() const { return m_secondsPerRow * double(m_rows.matrix().rows); }
@@ -36,7 +40,11 @@ private:
     Method chooseMethod(int k) const;
     double secondsPerRow(int k) const;
     void reserveScreen(int k, Monitor& monitor);
+    void reservePruning(int k);
+    void prepareCentroids(Iteration& iteration);
     void assignSlice(const Iteration& iteration, RowSet rows, std::uint32_t* counters);
+    void screen(RowSet rows, const HalfCentroids& rivals);
+    bool screens() const { return m_method == Method::Mma || m_method == Method::Wgmma; }
 
     Gpu& m_gpu;
     DeviceRows& m_rows;
@@ -44,9 +52,12 @@ private:
     Method m_method = Method::Tiled;
     double m_secondsPerRow = 0;
     std::int64_t m_sliceRows = 0;
+    bool m_small = false;
     bool m_pruning = false;
     bool m_started = false;
     Screen m_screen;
+    Movers m_movers;
+    HalfCentroids m_halfMovers;
 
     DeviceArray<int> m_abort{m_gpu};
     DeviceArray<float> m_narrowCentroids{m_gpu};
@@ -54,6 +65,10 @@ private:
     DeviceArray<float> m_travel{m_gpu};
     DeviceArray<float> m_previousCentroids{m_gpu};
     DeviceArray<std::uint32_t> m_openRows{m_gpu};
+    DeviceArray<std::uint32_t> m_calmRows{m_gpu};
+    DeviceArray<std::uint32_t> m_moverList{m_gpu};
+    DeviceArray<std::uint8_t> m_moverFlags{m_gpu};
+    HalfCentroidStore m_moverStore{m_gpu};
     HalfCentroidStore m_halfCentroids{m_gpu};
     DeviceArray<std::byte> m_rankings{m_gpu};
     DeviceArray<std::uint32_t> m_doubtfulRows{m_gpu};

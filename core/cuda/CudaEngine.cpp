@@ -12,7 +12,7 @@ using namespace cuda;
 
 bool supports(const Gpu& gpu, CudaKernel kernel) {
     if (kernel == CudaKernel::Wgmma)
-        return gpu.capability() == 90 && canRunWgmma();
+        return gpu.runsHopperCode();
     return kernel != CudaKernel::Mma || gpu.capability() >= 80;
 }
 

@@ -1,5 +1,6 @@
 #include "core/cuda/DeviceLoop.h"
 
+#include "core/cuda/SmallRun.h"
 #include "core/data/Memory.h"
 
 #include <algorithm>
@@ -45,7 +46,9 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
 
 void DeviceLoop::claimLog() {
     const std::int64_t entries = m_rows.matrix().rows + std::max<std::int64_t>(m_logSlack, 0);
-    m_log = reinterpret_cast<LoggedMove*>(m_rows.scratch(entries * sizeof(LoggedMove)));
+    m_log.wordsPerMove = MoveLog::wordsFor(m_plan.k);
+    m_log.words = reinterpret_cast<std::uint32_t*>(
+        m_rows.scratch(entries * m_log.wordsPerMove * sizeof(std::uint32_t)));
 }
 
 std::size_t DeviceLoop::slotOffset(int iterationsAhead) const {
@@ -64,18 +67,28 @@ void DeviceLoop::beginBatch(int iterations) {
     m_counters.fill(iterations * m_assigner.counters(), 0);
 }
 
+Iteration DeviceLoop::iterationAt(int index) const {
+    return {m_rows.matrix(),          m_plan.k,        m_centroids.data() + slotOffset(index),
+            m_records.data() + index, m_labels.data(), m_log};
+}
+
+DeviceSums DeviceLoop::deviceSums() const {
+    return {m_limbs.data(), m_formats.data(), m_plan.layout.slotCount};
+}
+
+Continuation DeviceLoop::continuation(int index, std::int64_t stopThreshold) const {
+    return {m_centroids.data() + slotOffset(index + 1), m_emptyClusters.data(), stopThreshold,
+            m_logSlack};
+}
+
 void DeviceLoop::queueAssign(int index, Monitor& monitor) {
-    m_queued = {m_rows.matrix(),          m_plan.k,        m_centroids.data() + slotOffset(index),
-                m_records.data() + index, m_labels.data(), m_log};
+    m_queued = iterationAt(index);
     m_assigner.assign(m_queued, m_counters.data() + index * m_assigner.counters(), monitor);
 }
 
 void DeviceLoop::queueUpdate(int index, std::int64_t stopThreshold) {
-    const DeviceSums sums{m_limbs.data(), m_formats.data(), m_plan.layout.slotCount};
-    applyMoves(m_gpu, m_queued, sums);
-    finishIteration(m_gpu, m_queued, sums,
-                    {m_centroids.data() + slotOffset(index + 1), m_emptyClusters.data(),
-                     stopThreshold, m_logSlack});
+    applyMoves(m_gpu, m_queued, deviceSums());
+    finishIteration(m_gpu, m_queued, deviceSums(), continuation(index, stopThreshold));
 }
 
 void DeviceLoop::readMoves(Step& step, const IterationRecord& record) const {
@@ -85,11 +98,13 @@ void DeviceLoop::readMoves(Step& step, const IterationRecord& record) const {
     }
     requireMemory(double(record.moves) * (sizeof(Move) + sizeof(LoggedMove)),
                   "Recording the history");
-    std::vector<LoggedMove> logged(record.moves);
-    m_gpu.read(m_log + record.logStart, std::span(logged));
-    step.moves.reserve(logged.size());
-    for (const LoggedMove& move : logged)
+    std::vector<std::uint32_t> words(std::size_t(record.moves) * m_log.wordsPerMove);
+    m_gpu.read(m_log.from(record.logStart).words, std::span(words));
+    step.moves.reserve(record.moves);
+    for (std::size_t place = 0; place < record.moves; ++place) {
+        const LoggedMove move = MoveLog{words.data(), m_log.wordsPerMove}.read(place);
         step.moves.push_back({move.row, move.from, move.to});
+    }
 }
 
 int DeviceLoop::harvest(int queued, const StepSink& sink) {
@@ -162,6 +177,11 @@ void DeviceLoop::iterate(std::span<float> centroids, const Leeway& leeway, const
         try {
             monitor.report(Phase::Iterating, 0);
             beginBatch(wanted);
+            if (m_assigner.isSmall()) {
+                runSmall(m_gpu, iterationAt(0), deviceSums(), continuation(0, leeway.stopThreshold),
+                         {m_centroids.data(), m_slot, m_slotCount}, wanted);
+                queued = wanted;
+            }
             for (; queued < wanted; ++queued) {
                 queueAssign(queued, monitor);
                 queueUpdate(queued, leeway.stopThreshold);

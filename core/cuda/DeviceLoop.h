@@ -31,6 +31,9 @@ public:
 
 private:
     std::size_t slotOffset(int iterationsAhead) const;
+    Iteration iterationAt(int index) const;
+    DeviceSums deviceSums() const;
+    Continuation continuation(int index, std::int64_t stopThreshold) const;
     void claimLog();
     void beginBatch(int iterations);
     void queueAssign(int index, Monitor& monitor);
@@ -49,7 +52,7 @@ private:
     int m_slotCount = 2;
     int m_slot = 0;
     std::int64_t m_logSlack = -1;
-    LoggedMove* m_log = nullptr;
+    MoveLog m_log;
     int m_finished = 0;
     IterationRecord m_latest{};
     Iteration m_queued;

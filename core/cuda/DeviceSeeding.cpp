@@ -44,13 +44,13 @@ std::vector<std::uint64_t> DeviceSeeding::tryCandidates(std::span<const float> c
     const int count = int(candidates.size() / columns);
     m_state.candidates = m_candidates.assign(candidates);
     m_state.candidateCount = count;
-    // The word after the gains is the screen's roundoff, which also starts at 0.
+    // The word after the gains holds the screen's CentroidNorms, which also start at 0.
     m_state.gains = m_gains.fill(count + 1, 0);
     if (m_useScreen) {
         const HalfRows& rows = m_rows.halfRows(monitor);
         HalfCentroids half = m_halfCandidates.reserve(HalfCentroids::Layout::Mma, count,
                                                       Engine::maxCandidates, columns);
-        half.roundoff = reinterpret_cast<float*>(m_state.gains + count);
+        half.norms = reinterpret_cast<CentroidNorms*>(m_state.gains + count);
         convertCentroids(m_gpu, m_state.candidates, columns, rows.frame, half, nullptr);
         tryOnScreen(m_gpu, m_state, rows, half);
     } else {

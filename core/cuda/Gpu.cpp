@@ -1,6 +1,7 @@
 #include "core/cuda/Gpu.h"
 
 #include "core/cuda/CudaEngine.h"
+#include "core/cuda/Screen.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
 
@@ -62,6 +63,7 @@ Gpu::Gpu(int device) : m_device(device) {
     check(cudaGetDeviceProperties(&properties, device));
     m_name = properties.name;
     m_capability = 10 * properties.major + properties.minor;
+    m_runsHopperCode = m_capability == 90 && canRunWgmma();
     m_multiprocessors = properties.multiProcessorCount;
     m_threadsPerMultiprocessor = properties.maxThreadsPerMultiProcessor;
     m_sharedBytes = int(properties.sharedMemPerBlockOptin);

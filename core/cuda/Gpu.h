@@ -51,6 +51,8 @@ public:
     const std::string& name() const { return m_name; }
     /// 90 for sm_90.
     int capability() const { return m_capability; }
+    /// Whether it runs this program's sm_90a code, with wgmma and chained launches.
+    bool runsHopperCode() const { return m_runsHopperCode; }
     int multiprocessors() const { return m_multiprocessors; }
     /// The most shared memory that a block may ask for.
     int sharedBytes() const { return m_sharedBytes; }
@@ -85,6 +87,7 @@ private:
     int m_device;
     std::string m_name;
     int m_capability = 0;
+    bool m_runsHopperCode = false;
     int m_multiprocessors = 0;
     int m_threadsPerMultiprocessor = 0;
     int m_sharedBytes = 0;

@@ -1,3 +1,4 @@
+#include "core/cuda/Launch.cuh"
 #include "core/cuda/ScreenBound.cuh"
 
 #include <cuda_fp16.h>
@@ -70,27 +71,34 @@ __global__ void __launch_bounds__(threads)
 __global__ void __launch_bounds__(threads)
     centroidKernel(const float* centroids, int columns, DeviceFrame frame, HalfCentroids half,
                    const std::uint32_t* halted) {
+    awaitEarlierKernels();
     if (halted != nullptr && *halted != 0)
         return;
-    float roundoff = 0;
-    for (std::int64_t cluster = threadInGrid() / 32; cluster < half.paddedK;
-         cluster += threadsInGrid() / 32) {
+    const std::uint32_t size = half.members.size();
+    const auto end = std::uint32_t(
+        min(roundUp(half.places(), screenCentroidPadding), std::int64_t(half.paddedK)));
+    CentroidNorms worst{};
+    for (std::uint32_t place = threadInGrid() / 32; place < end; place += threadsInGrid() / 32) {
+        const float* centroid =
+            centroids + std::int64_t(place < size ? half.members[place] : 0) * columns;
         Converter<double> converter;
         for (int octet = lane(); 8 * octet < half.paddedColumns; octet += 32) {
-            *reinterpret_cast<uint4*>(half.at(cluster, octet)) =
-                cluster < half.k
-                    ? converter.convert(centroids + cluster * columns, columns, octet, frame, -1)
-                    : uint4{};
+            *reinterpret_cast<uint4*>(half.at(place, octet)) =
+                place < size ? converter.convert(centroid, columns, octet, frame, -1) : uint4{};
         }
         const RowNorms norms = converter.norms(32);
         if (lane() == 0)
-            half.biases[cluster] = cluster < half.k ? norms.squared / 2 : infinity;
-        if (norms.squared > 0)
-            roundoff =
-                fmaxf(roundoff, (norms.residual - flushAllowance(columns)) / sqrtf(norms.squared));
+            half.biases[place] = place < size ? norms.squared / 2 : infinity;
+        if (const float length = sqrtf(norms.squared); length > 0) {
+            worst.roundoff =
+                fmaxf(worst.roundoff, (norms.residual - flushAllowance(columns)) / length);
+            worst.longest = fmaxf(worst.longest, length);
+        }
     }
     if (lane() == 0)
-        atomicMaxFloat(half.roundoff, roundoff * (1 + 0x1p-10F));
+        atomicMaxFloat(&half.norms->roundoff, worst.roundoff * (1 + 0x1p-10F));
+    if (lane() == 1)
+        atomicMaxFloat(&half.norms->longest, worst.longest * (1 + 0x1p-10F));
 }
 
 } // namespace
@@ -105,8 +113,7 @@ void convertRows(const Gpu& gpu, const Matrix& matrix, const HalfRows& rows, Row
 void convertCentroids(const Gpu& gpu, const float* centroids, int columns, const DeviceFrame& frame,
                       const HalfCentroids& half, const std::uint32_t* halted) {
     const int grid = gpu.grid(divideUp(half.paddedK, threads / 32), threads, 8);
-    centroidKernel<<<grid, threads, 0, gpu.stream()>>>(centroids, columns, frame, half, halted);
-    checkLaunch();
+    launchChained(gpu, {grid, threads}, centroidKernel, centroids, columns, frame, half, halted);
 }
 
 } // namespace lloydscope::cuda

@@ -24,11 +24,14 @@ public:
             flush();
     }
 
+    __device__ const Odometer& odometer() const { return m_odometer; }
+
     /// Must end the kernel.
     __device__ void flush() {
-        LoggedMove* log = m_iteration.log + m_iteration.record->logStart;
-        m_queue.append(&m_iteration.record->moves,
-                       [&](std::uint32_t place, const LoggedMove& move) { log[place] = move; });
+        const MoveLog log = m_iteration.log.from(m_iteration.record->logStart);
+        m_queue.append(
+            &m_iteration.record->moves,
+            [&](std::uint32_t place, const LoggedMove& move) { log.write(place, move); });
     }
 
 private:

@@ -1,3 +1,4 @@
+#include "core/cuda/Launch.cuh"
 #include "core/cuda/MmaTile.cuh"
 #include "core/cuda/ScreenJudge.cuh"
 
@@ -9,11 +10,11 @@ constexpr int groupWidth = 8;
 
 /// Shows the scores of the centroids [first, end) to the readers of the quad's four rows.
 template <int Blocks, typename Reader>
-__device__ void scan(const Screen& screen, std::uint32_t row, int first, int end,
-                     Reader (&readers)[4]) {
-    MmaTile<Blocks> tile(screen.rows, row);
+__device__ void scan(const HalfRows& rows, const HalfCentroids& centroids, std::uint32_t row,
+                     int first, int end, Reader (&readers)[4]) {
+    MmaTile<Blocks> tile(rows, row);
     for (; first < end; first += tile.centroids) {
-        tile.template score<Blocks <= 4 ? 2 : 1>(screen.centroids, first);
+        tile.template score<Blocks <= 4 ? 2 : 1>(centroids, first);
 #pragma unroll
         for (int own = 0; own < 4; ++own) {
 #pragma unroll
@@ -30,12 +31,13 @@ __device__ void scan(const Screen& screen, std::uint32_t row, int first, int end
 
 // A warp takes 32 rows through all centroids, and each lane then judges one of them. With few
 // centroids the kernel waits for memory, so the next 32 rows are already on their way.
-template <int Blocks, int PerMultiprocessor>
+template <int Blocks, int PerMultiprocessor, bool OnlyMovers>
 __global__ void __launch_bounds__(threads, PerMultiprocessor)
     screenKernel(const __grid_constant__ Screen screen, RowSet rows) {
-    const std::uint32_t size = rows.size();
-    if (screen.iteration.record->halted != 0 || size == 0)
+    if (!enter(screen.iteration) || rows.size() == 0)
         return;
+    const std::uint32_t size = rows.size();
+    const int places = screen.rivals.places();
     __shared__ ScreenJudge::Storage<threads> storage;
     ScreenJudge judge(screen, storage);
 
@@ -50,7 +52,7 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
         const int before = screen.iteration.labels[row];
 
         Ranker<groupWidth> rankers[4];
-        scan<Blocks>(screen, row, 0, screen.centroids.k, rankers);
+        scan<Blocks>(screen.rows, screen.rivals, row, 0, places, rankers);
         Ranking ranking{};
 #pragma unroll
         for (int own = 0; own < 4; ++own) {
@@ -58,7 +60,7 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
             if (lane() % 4 == own)
                 ranking = merged;
         }
-        judge.judge(position < size, row, before, norms, ranking);
+        judge.judge<OnlyMovers>(position < size, row, before, norms, ranking);
         row = nextRow;
         nextRow = laterRow;
     }
@@ -67,14 +69,14 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
 
 // A warp takes 32 doubtful rows through a part of the centroids.
 __global__ void __launch_bounds__(threads, 3) collectKernel(const __grid_constant__ Screen screen) {
-    if (screen.iteration.record->halted != 0)
+    if (!enter(screen.iteration))
         return;
     constexpr int blocks = 8;
     constexpr int tile = MmaTile<blocks>::centroids;
     const std::uint32_t size = screen.doubts.rows.size();
     const std::uint32_t rowTiles = (size + 31) / 32;
     const std::uint32_t warps = threadsInGrid() / 32;
-    const WorkSplit split(rowTiles, (screen.centroids.k + tile - 1) / tile, 4 * warps);
+    const WorkSplit split(rowTiles, (screen.iteration.k + tile - 1) / tile, 4 * warps);
     for (std::uint32_t item = threadInGrid() / 32; item < rowTiles * split.parts; item += warps) {
         const std::uint32_t position = item % rowTiles * 32 + lane();
         Collector<groupWidth> collectors[4];
@@ -82,32 +84,33 @@ __global__ void __launch_bounds__(threads, 3) collectKernel(const __grid_constan
         for (int own = 0; own < 4; ++own)
             collectors[own].begin(screen.doubts, position / 4 * 4 + own, size);
         const int first = int(item / rowTiles) * split.tilesPerPart * tile;
-        scan<blocks>(screen, screen.doubts.rows[min(position, size - 1)], first,
-                     min(first + split.tilesPerPart * tile, screen.centroids.k), collectors);
+        scan<blocks>(screen.rows, screen.centroids, screen.doubts.rows[min(position, size - 1)],
+                     first, min(first + split.tilesPerPart * tile, screen.iteration.k), collectors);
     }
 }
 
-template <int Blocks, int PerMultiprocessor>
+template <int Blocks, int PerMultiprocessor, bool OnlyMovers>
 void launchScreen(const Gpu& gpu, const Screen& screen, RowSet rows) {
     const int grid = gpu.grid(divideUp(rows.capacity, threads), threads, PerMultiprocessor);
-    screenKernel<Blocks, PerMultiprocessor><<<grid, threads, 0, gpu.stream()>>>(screen, rows);
-    checkLaunch();
+    launchChained(gpu, {grid, threads}, screenKernel<Blocks, PerMultiprocessor, OnlyMovers>, screen,
+                  rows);
 }
 
 } // namespace
 
 void screenWithMma(const Gpu& gpu, const Screen& screen, RowSet rows) {
-    if (screen.centroids.k <= 32)
-        launchScreen<4, 4>(gpu, screen, rows);
+    if (screen.meetsOnlyMovers())
+        launchScreen<8, 3, true>(gpu, screen, rows);
+    else if (screen.iteration.k <= 32)
+        launchScreen<4, 4, false>(gpu, screen, rows);
     else
-        launchScreen<8, 3>(gpu, screen, rows);
+        launchScreen<8, 3, false>(gpu, screen, rows);
 }
 
 void collectWithMma(const Gpu& gpu, const Screen& screen) {
     const std::int64_t work =
-        divideUp(screen.doubts.rows.capacity, threads) * divideUp(screen.centroids.k, 64);
-    collectKernel<<<gpu.grid(work, threads, 3), threads, 0, gpu.stream()>>>(screen);
-    checkLaunch();
+        divideUp(screen.doubts.rows.capacity, threads) * divideUp(screen.iteration.k, 64);
+    launchChained(gpu, {gpu.grid(work, threads, 3), threads}, collectKernel, screen);
 }
 
 } // namespace lloydscope::cuda

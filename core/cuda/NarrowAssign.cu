@@ -1,6 +1,7 @@
 #include "core/cuda/DirectAssign.h"
 #include "core/cuda/Distances.cuh"
 #include "core/cuda/LabelWriter.cuh"
+#include "core/cuda/Launch.cuh"
 
 namespace lloydscope::cuda {
 namespace {
@@ -15,7 +16,7 @@ constexpr int packedColumns(int columns) {
 
 // One thread per packed value. Centroids past K lie at infinity, so they never win.
 __global__ void packKernel(Iteration iteration, float* packed, std::int64_t size) {
-    if (iteration.record->halted != 0)
+    if (!enter(iteration))
         return;
     const int columns = iteration.matrix.columns;
     for (std::int64_t index = threadInGrid(); index < size; index += threadsInGrid()) {
@@ -56,7 +57,7 @@ template <int Columns, int Rows, int Group>
 __global__ void __launch_bounds__(threads, 5)
     narrowKernel(const __grid_constant__ Iteration iteration, const float* __restrict__ packed,
                  RowSet rows) {
-    if (iteration.record->halted != 0)
+    if (!enter(iteration))
         return;
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
     LabelWriter writer(iteration, moves);
@@ -118,8 +119,8 @@ template <int Columns, int Rows, int Group>
 void launch(const Gpu& gpu, const Iteration& iteration, const float* packed, RowSet rows) {
     static_assert(centroidPadding % Group == 0);
     const int grid = gpu.grid(divideUp(rows.capacity, std::int64_t(threads) * Rows), threads, 5);
-    narrowKernel<Columns, Rows, Group><<<grid, threads, 0, gpu.stream()>>>(iteration, packed, rows);
-    checkLaunch();
+    launchChained(gpu, {grid, threads}, narrowKernel<Columns, Rows, Group>, iteration, packed,
+                  rows);
 }
 
 } // namespace
@@ -130,9 +131,8 @@ std::size_t narrowCentroidSize(int k, int columns) {
 
 void packNarrowCentroids(const Gpu& gpu, const Iteration& iteration, float* packed) {
     const auto size = std::int64_t(narrowCentroidSize(iteration.k, iteration.matrix.columns));
-    packKernel<<<gpu.grid(divideUp(size, 256), 256, 4), 256, 0, gpu.stream()>>>(iteration, packed,
-                                                                                size);
-    checkLaunch();
+    launchChained(gpu, {gpu.grid(divideUp(size, 256), 256, 4), 256}, packKernel, iteration, packed,
+                  size);
 }
 
 void assignNarrow(const Gpu& gpu, const Iteration& iteration, const float* packed, RowSet rows) {

@@ -16,8 +16,10 @@ class Odometer {
 public:
     /// This iteration's largest drift joins `travel[k]` only when the iteration ends.
     __device__ explicit Odometer(const Iteration& iteration) : m_travel(iteration.travel) {
-        if (m_travel != nullptr)
-            m_common = __fadd_ru(m_travel[iteration.k], iteration.record->drift);
+        if (m_travel == nullptr)
+            return;
+        m_commonBefore = m_travel[iteration.k];
+        m_common = __fadd_ru(m_commonBefore, iteration.record->drift);
     }
 
     __device__ float common() const { return m_common; }
@@ -30,8 +32,14 @@ public:
         return stamped > __fadd_ru(m_travel[cluster], m_common);
     }
 
+    /// The margin in the iteration before, of a row whose centroid has not moved since.
+    __device__ float lastMargin(float stamped, int cluster) const {
+        return __fsub_rd(stamped, __fadd_ru(m_travel[cluster], m_commonBefore));
+    }
+
 private:
     const float* m_travel;
+    float m_commonBefore = 0;
     float m_common = 0;
 };
 

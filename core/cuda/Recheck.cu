@@ -1,4 +1,5 @@
 #include "core/cuda/Distances.cuh"
+#include "core/cuda/Launch.cuh"
 #include "core/cuda/ScreenJudge.cuh"
 
 namespace lloydscope::cuda {
@@ -11,7 +12,7 @@ constexpr int lanesPerRow = 4;
 __global__ void __launch_bounds__(threads) recheckKernel(const __grid_constant__ Screen screen) {
     const Iteration& iteration = screen.iteration;
     const Doubts& doubts = screen.doubts;
-    if (iteration.record->halted != 0)
+    if (!enter(iteration))
         return;
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
     LabelWriter writer(iteration, moves);
@@ -54,8 +55,7 @@ __global__ void __launch_bounds__(threads) recheckKernel(const __grid_constant__
 void recheck(const Gpu& gpu, const Screen& screen) {
     const int grid =
         gpu.grid(divideUp(screen.doubts.rows.capacity, threads / lanesPerRow), threads, 8);
-    recheckKernel<<<grid, threads, 0, gpu.stream()>>>(screen);
-    checkLaunch();
+    launchChained(gpu, {grid, threads}, recheckKernel, screen);
 }
 
 } // namespace lloydscope::cuda

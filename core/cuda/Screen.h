@@ -46,12 +46,18 @@ struct HalfCentroids {
     };
 
     Layout layout = Layout::Mma;
-    int k = 0;
     int paddedK = 0;
     int paddedColumns = 0; ///< A multiple of 64.
     std::uint16_t* values = nullptr;
-    float* biases = nullptr;   ///< Infinite for padding.
-    float* roundoff = nullptr; ///< Starts at 0: see ScreenBound.
+    float* biases = nullptr;        ///< Infinite for padding.
+    CentroidNorms* norms = nullptr; ///< Starts at 0.
+    /// The centroid in each place. Without a list, that is all of them in order.
+    RowSet members;
+
+    /// How many places a kernel must score; at least one, if only of padding.
+    LLOYDSCOPE_HOST_DEVICE int places() const {
+        return members.size() > 0 ? int(members.size()) : 1;
+    }
 
     /// Where a centroid's eight values from column 8 x `octet` on lie.
     LLOYDSCOPE_HOST_DEVICE std::uint16_t* at(std::int64_t cluster, int octet) const {
@@ -80,7 +86,11 @@ struct Screen {
     Iteration iteration;
     HalfRows rows;
     HalfCentroids centroids;
+    /// Those that the first pass scores: all, or only the movers of Pruning.h.
+    HalfCentroids rivals;
     Doubts doubts;
+
+    LLOYDSCOPE_HOST_DEVICE bool meetsOnlyMovers() const { return rivals.members.list != nullptr; }
 };
 
 void convertRows(const Gpu& gpu, const Matrix& matrix, const HalfRows& rows, RowSet range);

@@ -35,21 +35,40 @@ __device__ inline float flushAllowance(int columns) {
 /// Range. Clamping moves a centroid no farther from any row inside the box, so the lower bound
 /// holds for a clamped one too. The upper bound is used only if |X| + d < frameLimit / 2, and then
 /// neither the row nor that centroid was clamped.
+///
+/// Scores against each other. Where all centroids lie near the centre, as in noisy data of many
+/// columns, there is a tighter way. The true score t = |c|^2 / 2 - x.c ranks the centroids as their
+/// distances do. With L the longest |C| and q = p L + f, expanding c = C + (c - C) gives
+///     |t - s| <= q (|X| + L + q) + r (L + q) + G L (|X| + L),
+/// as long as nothing was clamped. Two scores more than twice that apart are in their true order.
 class ScreenBound {
 public:
-    __device__ ScreenBound(RowNorms norms, float roundoff, int columns)
+    __device__ ScreenBound(RowNorms norms, CentroidNorms worst, int columns)
         : m_squared(norms.squared),
           m_sumError((1.55F * float(roundUp(columns, 16)) + 16) * 0x1p-23F),
           m_length(sqrtf(norms.squared) * (1 + 0x1p-10F)),
           // The 2^-19 absorbs the rounding of these lines and of exactDistance.
-          m_roundoff(roundoff + 0x1p-19F),
-          m_slack((norms.residual + roundoff * m_length + flushAllowance(columns)) *
-                  (1 + 0x1p-10F)) {}
+          m_roundoff(worst.roundoff + 0x1p-19F),
+          m_slack((norms.residual + worst.roundoff * m_length + flushAllowance(columns)) *
+                  (1 + 0x1p-10F)) {
+        const float lost = worst.roundoff * worst.longest + flushAllowance(columns);
+        const float span = m_length + worst.longest + lost;
+        // The last term and the factor absorb the rounding of exactDistance and of these lines.
+        const float error = lost * span + norms.residual * (worst.longest + lost) +
+                            m_sumError * worst.longest * span + 0x1p-32F * span * span;
+        m_scoreGap = span < frameLimit / 2 ? 2 * error * (1 + 0x1p-10F) : infinity;
+    }
+
+    /// A centroid with a greater score than this is truly farther than one with `score`. Infinite
+    /// when that one is out of range.
+    __device__ float rivalLimit(float score) const {
+        return fminf(scoreLimit(upper(score)), __fadd_ru(score, m_scoreGap));
+    }
 
     /// At least the true distance of a centroid with this score; infinite when out of range.
     __device__ float upper(float score) const {
         const float squared = fmaf(2, score, m_squared) + 3 * m_sumError * m_squared;
-        const float distance = sqrtf(fmaxf(squared, 0) / (1 - m_sumError));
+        const float distance = sqrtf(__fdividef(fmaxf(squared, 0), 1 - m_sumError));
         return m_length + distance < frameLimit / 2 ? distance * (1 + m_roundoff) + m_slack
                                                     : infinity;
     }
@@ -63,7 +82,7 @@ public:
     /// A centroid with a greater score than this is truly farther than `distance`. Infinite when
     /// the row is out of range.
     __device__ float scoreLimit(float distance) const {
-        const float reach = (distance + m_slack) / (1 - m_roundoff);
+        const float reach = __fdividef(distance + m_slack, 1 - m_roundoff);
         const float squared = reach * reach * (1 + m_sumError) + 3 * m_sumError * m_squared;
         return m_length < frameLimit / 2 ? (squared - m_squared) / 2 : infinity;
     }
@@ -74,6 +93,7 @@ private:
     float m_length;
     float m_roundoff;
     float m_slack;
+    float m_scoreGap;
 };
 
 } // namespace lloydscope::cuda

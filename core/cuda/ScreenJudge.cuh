@@ -3,6 +3,8 @@
 #include "core/cuda/LabelWriter.cuh"
 #include "core/cuda/ScreenBound.cuh"
 
+#include <cuda_fp16.h>
+
 // What the mma.sync and wgmma kernels do with their scores. In both, the four lanes of a quad share
 // a row, and each holds two of every eight centroids.
 namespace lloydscope::cuda {
@@ -79,6 +81,23 @@ __device__ inline void leaveOver(const Doubts& doubts, std::uint32_t row) {
     doubts.leftovers.list[atomicAdd(doubts.leftovers.listSize, 1)] = row;
 }
 
+/// One score, by one thread. Its float32 sum errs less than a tensor core's may.
+__device__ inline float scoreOf(const Screen& screen, std::uint32_t row, int cluster) {
+    const auto* values = reinterpret_cast<const uint4*>(screen.rows.row(row));
+    float sum = 0;
+#pragma unroll 4
+    for (int octet = 0; 8 * octet < screen.rows.stride; ++octet) {
+        const uint4 x = values[octet];
+        const uint4 c = *reinterpret_cast<const uint4*>(screen.centroids.at(cluster, octet));
+        for (const uint2 words : {uint2{x.x, c.x}, {x.y, c.y}, {x.z, c.z}, {x.w, c.w}}) {
+            const float2 a = __half22float2(*reinterpret_cast<const __half2*>(&words.x));
+            const float2 b = __half22float2(*reinterpret_cast<const __half2*>(&words.y));
+            sum = fmaf(a.x, b.x, fmaf(a.y, b.y, sum));
+        }
+    }
+    return sum + screen.centroids.biases[cluster];
+}
+
 /// Turns a warp's rankings into labels where the bound allows, and into doubts elsewhere.
 class ScreenJudge {
     struct Doubt {
@@ -99,20 +118,31 @@ public:
         : m_screen(screen),
           m_writer(screen.iteration, storage.moves),
           m_doubts(storage.doubts),
-          m_roundoff(*screen.centroids.roundoff) {}
+          m_worst(*screen.centroids.norms) {}
 
     /// All lanes call; those that are `present` have a row.
+    template <bool OnlyMovers>
     __device__ void judge(bool present, std::uint32_t row, int before, RowNorms norms,
-                          const Ranking& ranking) {
-        const ScreenBound bound(norms, m_roundoff, m_screen.iteration.matrix.columns);
-        const float nearest = bound.upper(ranking.best);
-        const float margin = bound.lower(ranking.second) - nearest;
-        const bool settled = margin > 0;
-        m_writer.write(present && settled, row, before, ranking.index,
-                       __fmul_rd(margin, 1 / m_screen.rows.frame.scale));
+                          Ranking ranking) {
+        if constexpr (OnlyMovers) {
+            // An index that means nothing may lie in the padding.
+            const RowSet& movers = m_screen.rivals.members;
+            ranking.index = int(movers[min(std::uint32_t(ranking.index), movers.capacity - 1)]);
+            ranking.add(scoreOf(m_screen, row, before), before);
+        }
+        const ScreenBound bound(norms, m_worst, m_screen.iteration.matrix.columns);
+        const float limit = bound.rivalLimit(ranking.best);
+        const bool settled = ranking.second > limit;
+        float margin = __fmul_rd(bound.lower(ranking.second) - bound.upper(ranking.best),
+                                 __frcp_rn(m_screen.rows.frame.scale));
+        // The centroids that were not scored stand as they stood, and so does the row's own.
+        if (OnlyMovers && present && ranking.index == before) {
+            margin = fminf(margin,
+                           m_writer.odometer().lastMargin(m_screen.iteration.margins[row], before));
+        }
+        m_writer.write(present && settled, row, before, ranking.index, fmaxf(margin, 0));
         // A row out of range gets no candidates, which makes it a leftover.
-        m_doubts.push(present && !settled,
-                      {row, nearest < infinity ? bound.scoreLimit(nearest) : -infinity});
+        m_doubts.push(present && !settled, {row, limit < infinity ? limit : -infinity});
         if (m_doubts.isFull())
             flushDoubts();
     }
@@ -140,7 +170,7 @@ private:
     const Screen& m_screen;
     LabelWriter m_writer;
     WarpQueue<Doubt, queueSize> m_doubts;
-    float m_roundoff;
+    CentroidNorms m_worst;
 };
 
 } // namespace lloydscope::cuda

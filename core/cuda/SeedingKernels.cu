@@ -164,7 +164,7 @@ __global__ void __launch_bounds__(threads, 2)
     using Tile = MmaTile<Engine::maxCandidates / 8>;
     __shared__ Trials::Storage storage;
     Trials trials(state, storage);
-    const float roundoff = *candidates.roundoff;
+    const CentroidNorms worst = *candidates.norms;
     const double frameSquared = double(rows.frame.scale) * rows.frame.scale;
     const auto size = std::uint32_t(state.matrix.rows);
     for (std::uint32_t position = threadInGrid(); position - lane() < size;
@@ -175,7 +175,7 @@ __global__ void __launch_bounds__(threads, 2)
         Tile tile(rows, row);
         tile.score<4>(candidates, 0);
 
-        const float limit = ScreenBound(norms, roundoff, state.matrix.columns)
+        const float limit = ScreenBound(norms, worst, state.matrix.columns)
                                 .scoreLimit(sqrtf(__double2float_ru(distance * frameSquared)));
         unsigned open = 0;
 #pragma unroll

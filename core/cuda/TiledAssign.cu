@@ -1,6 +1,7 @@
 #include "core/cuda/DirectAssign.h"
 #include "core/cuda/Distances.cuh"
 #include "core/cuda/LabelWriter.cuh"
+#include "core/cuda/Launch.cuh"
 
 namespace lloydscope::cuda {
 namespace {
@@ -54,9 +55,8 @@ __global__ void __launch_bounds__(threads, 2)
     __shared__ __align__(16) Panel rowPanel;
     __shared__ __align__(16) Panel centroidPanel;
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
-    // Another block may halt the iteration at any moment, so the threads must agree on what they
-    // saw.
-    if (__syncthreads_or(int(iteration.record->halted)) != 0)
+    // Another block may halt the iteration at any moment, so the threads must agree on it.
+    if (__syncthreads_and(int(enter(iteration))) == 0)
         return;
     LabelWriter writer(iteration, moves);
     const int columns = iteration.matrix.columns;
@@ -131,8 +131,7 @@ __global__ void __launch_bounds__(threads, 2)
 
 void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows, const int* abort) {
     const int grid = gpu.grid(divideUp(rows.capacity, tile), threads, 2);
-    tiledKernel<<<grid, threads, 0, gpu.stream()>>>(iteration, rows, abort);
-    checkLaunch();
+    launchChained(gpu, {grid, threads}, tiledKernel, iteration, rows, abort);
 }
 
 } // namespace lloydscope::cuda

@@ -3,9 +3,10 @@
 #include "core/cuda/Hopper.cuh"
 #include "core/cuda/ScreenJudge.cuh"
 
-// The pipeline that feeds the wgmma screen. A block has three warpgroups: in the first, two warps
-// gather 128 rows and one thread fetches centroids; each of the others multiplies 64 of the rows.
-// Operands travel in slices of 64 columns through two rings in shared memory.
+// The pipeline that feeds the wgmma screen. A block has three warpgroups. In the first, two warps
+// gather 128 rows, one thread publishes them and one fetches centroids; each of the others
+// multiplies 64 of the rows. Operands travel in slices of 64 columns through two rings in shared
+// memory. The two blocks of a cluster share their centroids, so that each fetches half.
 namespace lloydscope::cuda::wgmma {
 
 constexpr int threads = 384;
@@ -40,16 +41,18 @@ struct Shared {
     float biases[biasSlots][TileCentroids];
     hopper::Barrier centroidsFull[centroidSlots];
     hopper::Barrier centroidsFree[centroidSlots];
+    hopper::Barrier rowsLanded[rowSlots];
     hopper::Barrier rowsFull[rowSlots];
     hopper::Barrier rowsFree[rowSlots];
 
     __device__ void init() {
         for (int slot = 0; slot < centroidSlots; ++slot) {
             centroidsFull[slot].init(1);
-            centroidsFree[slot].init(consumerWarps);
+            centroidsFree[slot].init(consumerWarps * hopper::clusterBlocks());
         }
         for (int slot = 0; slot < rowSlots; ++slot) {
-            rowsFull[slot].init(gatherThreads);
+            rowsLanded[slot].init(gatherThreads);
+            rowsFull[slot].init(1);
             rowsFree[slot].init(consumerWarps);
         }
         hopper::publishToAsyncUnits();
@@ -68,28 +71,40 @@ template <int TileCentroids>
 struct Schedule {
     RowSet rows;
     std::uint32_t size;
+    std::uint32_t blocks; ///< In a cluster.
     std::uint32_t rowTiles;
     int centroidTiles;
+    bool splitting;
     WorkSplit split;
     int slices;
     /// Whether an item's rows stay in shared memory for all its tiles, or come again for each.
     bool resident;
 
-    __device__ Schedule(const Screen& screen, RowSet set, bool splitCentroids)
+    __device__ Schedule(const HalfCentroids& half, RowSet set, bool splitCentroids)
         : rows(set),
           size(set.size()),
-          rowTiles((size + tileRows - 1) / tileRows),
-          centroidTiles((screen.centroids.k + TileCentroids - 1) / TileCentroids),
+          blocks(hopper::clusterBlocks()),
+          rowTiles((size + blocks * tileRows - 1) / (blocks * tileRows) * blocks),
+          centroidTiles((half.places() + TileCentroids - 1) / TileCentroids),
+          splitting(splitCentroids),
           split(rowTiles, centroidTiles, splitCentroids ? 8 * gridDim.x : 0),
-          slices(screen.centroids.paddedColumns / sliceColumns),
+          slices(half.paddedColumns / sliceColumns),
           resident(slices <= Shared<TileCentroids>::rowSlots) {}
 
-    __device__ std::uint32_t items() const { return rowTiles * split.parts; }
+    /// The blocks of a cluster get as many items as each other, over the same centroids.
+    __device__ std::uint32_t items() const { return splitting ? rowTiles * split.parts : rowTiles; }
 
     __device__ Item item(std::uint32_t index) const {
-        const int firstTile = int(index % split.parts) * split.tilesPerPart;
-        return {index / split.parts * tileRows, firstTile,
+        if (!splitting)
+            return {index * tileRows, 0, centroidTiles};
+        const int firstTile = int(index / rowTiles) * split.tilesPerPart;
+        return {index % rowTiles * tileRows, firstTile,
                 min(firstTile + split.tilesPerPart, centroidTiles)};
+    }
+
+    /// How often an item's rows are brought in.
+    __device__ int passes(const Item& item) const {
+        return resident ? 1 : item.endTile - item.firstTile;
     }
 };
 
@@ -99,6 +114,7 @@ __device__ void fetchCentroids(Shared<TileCentroids>& shared,
                                const Schedule<TileCentroids>& schedule, const HalfCentroids& half) {
     constexpr int sliceBytes = sizeof(shared.centroids[0]);
     constexpr int biasBytes = sizeof(shared.biases[0]);
+    const int ownHalf = int(blockIdx.x % 2) * TileCentroids * sliceColumns / 2;
     RingPlace<Shared<TileCentroids>::centroidSlots> place;
     RingPlace<Shared<TileCentroids>::biasSlots> biasPlace;
     for (std::uint32_t index = blockIdx.x; index < schedule.items(); index += gridDim.x) {
@@ -107,16 +123,39 @@ __device__ void fetchCentroids(Shared<TileCentroids>& shared,
             const std::int64_t first = std::int64_t(tile) * TileCentroids;
             for (int slice = 0; slice < schedule.slices; ++slice, place.advance()) {
                 hopper::Barrier& full = shared.centroidsFull[place.index];
+                std::uint16_t* target = shared.centroids[place.index];
+                const std::uint16_t* source =
+                    half.values + (std::int64_t(slice) * half.paddedK + first) * sliceColumns;
                 shared.centroidsFree[place.index].wait(place.parity ^ 1);
                 full.arriveExpecting(slice == 0 ? sliceBytes + biasBytes : sliceBytes);
-                hopper::copyBulk(shared.centroids[place.index],
-                                 half.values +
-                                     (std::int64_t(slice) * half.paddedK + first) * sliceColumns,
-                                 sliceBytes, full);
+                if (schedule.blocks == 2)
+                    hopper::copyBulkToPair(target + ownHalf, source + ownHalf, sliceBytes / 2,
+                                           full);
+                else
+                    hopper::copyBulk(target, source, sliceBytes, full);
                 if (slice == 0)
                     hopper::copyBulk(shared.biases[biasPlace.index], half.biases + first, biasBytes,
                                      full);
             }
+        }
+    }
+    // The block must live until the other one has made its last arrival here.
+    for (int slot = 0; slot < Shared<TileCentroids>::centroidSlots; ++slot, place.advance())
+        shared.centroidsFree[place.index].wait(place.parity ^ 1);
+}
+
+/// One thread. Tensor cores see gathered rows only after a fence, which also waits for the thread's
+/// own stores and would cost a consumer its turn.
+template <int TileCentroids>
+__device__ void publishRows(Shared<TileCentroids>& shared,
+                            const Schedule<TileCentroids>& schedule) {
+    RingPlace<Shared<TileCentroids>::rowSlots> place;
+    for (std::uint32_t index = blockIdx.x; index < schedule.items(); index += gridDim.x) {
+        const int slices = schedule.passes(schedule.item(index)) * schedule.slices;
+        for (int slice = 0; slice < slices; ++slice, place.advance()) {
+            shared.rowsLanded[place.index].wait(place.parity);
+            hopper::publishToAsyncUnits();
+            shared.rowsFull[place.index].arrive();
         }
     }
 }
@@ -140,8 +179,7 @@ __device__ void gatherRows(Shared<TileCentroids>& shared, const Schedule<TileCen
                 schedule
                     .rows[min(item.firstPosition + firstRow + own * rowsAtOnce, schedule.size - 1)];
 
-        for (int pass = schedule.resident ? item.endTile - 1 : item.firstTile; pass < item.endTile;
-             ++pass) {
+        for (int pass = schedule.passes(item); pass > 0; --pass) {
             for (int slice = 0; slice < schedule.slices; ++slice, place.advance()) {
                 const int column = slice * sliceColumns + 8 * octet;
                 const bool real = column < half.stride;
@@ -155,160 +193,11 @@ __device__ void gatherRows(Shared<TileCentroids>& shared, const Schedule<TileCen
                                    source + std::uint64_t(rows[own]) * std::uint32_t(half.stride),
                                    real);
                 }
-                shared.rowsFull[place.index].arriveAfterCopies();
+                shared.rowsLanded[place.index].arriveAfterCopies();
             }
         }
     }
     hopper::waitForCopies();
 }
-
-/// A consumer warpgroup's side of the pipeline.
-///
-/// The two warpgroups take turns of two slices on the tensor cores, so that one reads its scores
-/// while the other multiplies. Left alone they would fall into step and leave the tensor cores idle
-/// together.
-template <int TileCentroids>
-class Consumer {
-public:
-    static constexpr int groupWidth = 16;
-
-    __device__ Consumer(Shared<TileCentroids>& shared, const Schedule<TileCentroids>& schedule,
-                        int columns)
-        : m_shared(shared), m_schedule(schedule), m_steps((columns + 15) / 16) {
-        // Through a shuffle, the compiler knows that it is the same in all lanes.
-        m_group = __shfl_sync(allLanes, int(threadIdx.x / 128) - 1, 0);
-        if (m_group == 1)
-            hopper::signal(1);
-    }
-
-    /// Takes the last signal, so that no barrier is left half full.
-    __device__ void finish() const {
-        if (m_group == 0)
-            hopper::awaitSignal(1);
-    }
-
-    /// The first of this lane's two rows; the other lies 8 further on.
-    __device__ std::uint32_t position(const Item& item) const {
-        return item.firstPosition + (warpInBlock() - 4) * 16 + lane() / 4;
-    }
-
-    /// Shows all of an item's scores to the readers of this lane's two rows.
-    template <typename Reader>
-    __device__ void scan(const Item& item, Reader (&readers)[2]) {
-        const auto firstRowPlace = m_rowPlace;
-        for (int tile = item.firstTile; tile < item.endTile; ++tile, m_biasPlace.advance()) {
-            if (m_schedule.resident)
-                m_rowPlace = firstRowPlace;
-            const bool fresh = !m_schedule.resident || tile == item.firstTile;
-            const bool lastUse = !m_schedule.resident || tile + 1 == item.endTile;
-            for (int step = 0; step < m_steps; step += 8)
-                takeTurn(step, fresh, lastUse);
-            read(tile * TileCentroids, readers);
-        }
-    }
-
-private:
-    __device__ void takeTurn(int step, bool fresh, bool lastUse) {
-        const bool two = step + 4 < m_steps;
-        auto rows = m_rowPlace;
-        auto centroids = m_centroidPlace;
-        awaitSlice(rows, centroids, fresh);
-        const int firstRows = rows.index;
-        const int firstCentroids = centroids.index;
-        if (two) {
-            rows.advance();
-            centroids.advance();
-            awaitSlice(rows, centroids, fresh);
-        }
-        if (fresh)
-            hopper::publishToAsyncUnits();
-
-        hopper::awaitSignal(1 + m_group);
-        const int steps = m_steps - step;
-        if (steps >= 8)
-            multiply<8>(step, firstRows, firstCentroids, rows.index, centroids.index);
-        else if (steps == 7)
-            multiply<7>(step, firstRows, firstCentroids, rows.index, centroids.index);
-        else if (steps >= 5)
-            multiply<6>(step, firstRows, firstCentroids, rows.index, centroids.index);
-        else if (steps >= 3)
-            multiply<4>(step, firstRows, firstCentroids, rows.index, centroids.index);
-        else
-            multiply<2>(step, firstRows, firstCentroids, rows.index, centroids.index);
-
-        __syncwarp();
-        release(lastUse);
-        if (two)
-            release(lastUse);
-    }
-
-    template <typename RowPlace, typename CentroidPlace>
-    __device__ void awaitSlice(RowPlace rows, CentroidPlace centroids, bool fresh) {
-        if (fresh)
-            m_shared.rowsFull[rows.index].wait(rows.parity);
-        m_shared.centroidsFull[centroids.index].wait(centroids.parity);
-    }
-
-    /// Steps of 16 columns, four to a slice. Columns past the last are zero on both sides.
-    template <int Steps>
-    __device__ void multiply(int firstStep, int rows0, int centroids0, int rows1, int centroids1) {
-        const int half = m_group * 64 * sliceColumns;
-        const std::uint64_t a[2] = {hopper::describeOperand(m_shared.rows[rows0] + half),
-                                    hopper::describeOperand(m_shared.rows[rows1] + half)};
-        const std::uint64_t b[2] = {hopper::describeOperand(m_shared.centroids[centroids0]),
-                                    hopper::describeOperand(m_shared.centroids[centroids1])};
-        hopper::beginProducts();
-#pragma unroll
-        for (int step = 0; step < Steps; ++step) {
-            const std::uint64_t along = 2ULL * (step % 4);
-            hopper::multiply(m_sums, a[step / 4] + along, b[step / 4] + along,
-                             step > 0 || firstStep > 0);
-        }
-        hopper::commitProducts();
-        hopper::signal(2 - m_group);
-        hopper::awaitProducts(m_sums);
-    }
-
-    __device__ void release(bool lastUse) {
-        if (lane() == 0) {
-            m_shared.centroidsFree[m_centroidPlace.index].arrive();
-            if (lastUse)
-                m_shared.rowsFree[m_rowPlace.index].arrive();
-        }
-        m_centroidPlace.advance();
-        m_rowPlace.advance();
-    }
-
-    template <typename Reader>
-    __device__ void read(int first, Reader (&readers)[2]) const {
-        const auto* biases =
-            reinterpret_cast<const float2*>(m_shared.biases[m_biasPlace.index]) + lane() % 4;
-#pragma unroll
-        for (int group = 0; group < TileCentroids / 4; group += groupWidth) {
-            float scores[2][groupWidth];
-#pragma unroll
-            for (int place = 0; place < groupWidth; place += 2) {
-                const int at = 2 * (group + place);
-                const float2 bias = biases[at];
-                scores[0][place] = m_sums[at] + bias.x;
-                scores[0][place + 1] = m_sums[at + 1] + bias.y;
-                scores[1][place] = m_sums[at + 2] + bias.x;
-                scores[1][place + 1] = m_sums[at + 3] + bias.y;
-            }
-            const int own = first + fragmentOffset(group) + 2 * (lane() % 4);
-            readers[0].add(scores[0], own);
-            readers[1].add(scores[1], own);
-        }
-    }
-
-    Shared<TileCentroids>& m_shared;
-    const Schedule<TileCentroids>& m_schedule;
-    int m_steps;
-    int m_group;
-    RingPlace<Shared<TileCentroids>::centroidSlots> m_centroidPlace;
-    RingPlace<Shared<TileCentroids>::rowSlots> m_rowPlace;
-    RingPlace<Shared<TileCentroids>::biasSlots> m_biasPlace;
-    float m_sums[TileCentroids / 2] = {};
-};
 
 } // namespace lloydscope::cuda::wgmma

@@ -1,4 +1,5 @@
-#include "core/cuda/WgmmaPipeline.cuh"
+#include "core/cuda/Launch.cuh"
+#include "core/cuda/WgmmaConsumer.cuh"
 
 namespace lloydscope::cuda {
 namespace {
@@ -15,30 +16,37 @@ constexpr bool hasWgmma = false;
 
 __device__ bool wgmmaCompiled = hasWgmma;
 
-template <int TileCentroids, bool Collect>
-__device__ void consume(Shared<TileCentroids>& shared, const Schedule<TileCentroids>& schedule,
-                        const Screen& screen, [[maybe_unused]] Ranking* rankings) {
-    constexpr int width = Consumer<TileCentroids>::groupWidth;
-    Consumer<TileCentroids> consumer(shared, schedule, screen.iteration.matrix.columns);
+template <int TileCentroids>
+__device__ void collect(Consumer<TileCentroids>& consumer, const Schedule<TileCentroids>& schedule,
+                        const Doubts& doubts) {
     for (std::uint32_t index = blockIdx.x; index < schedule.items(); index += gridDim.x) {
         const Item item = schedule.item(index);
-        const std::uint32_t position = consumer.position(item);
-        if constexpr (Collect) {
-            Collector<width> collectors[2];
-            collectors[0].begin(screen.doubts, position, schedule.size);
-            collectors[1].begin(screen.doubts, position + 8, schedule.size);
-            consumer.scan(item, collectors);
-        } else {
-            Ranker<width> rankers[2];
-            consumer.scan(item, rankers);
-            const Ranking upper = rankers[0].ranking();
-            const Ranking lower = rankers[1].ranking();
-            const std::uint32_t own = position + 8 * (lane() % 4);
-            if (lane() % 4 < 2 && own < schedule.size)
-                rankings[own] = lane() % 4 == 0 ? upper : lower;
-        }
+        Collector<Consumer<TileCentroids>::groupWidth> collectors[2];
+        collectors[0].begin(doubts, consumer.position(item), schedule.size);
+        collectors[1].begin(doubts, consumer.position(item) + 8, schedule.size);
+        consumer.scan(item, collectors, [] {});
     }
-    consumer.finish();
+}
+
+template <int TileCentroids>
+__device__ void rank(Consumer<TileCentroids>& consumer, const Schedule<TileCentroids>& schedule,
+                     Ranking* rankings) {
+    Ranker<Consumer<TileCentroids>::groupWidth> rankers[2];
+    std::uint32_t position = schedule.size;
+    const auto store = [&] {
+        const Ranking upper = rankers[0].ranking();
+        const Ranking lower = rankers[1].ranking();
+        const std::uint32_t own = position + 8 * (lane() % 4);
+        if (lane() % 4 < 2 && own < schedule.size)
+            rankings[own] = lane() % 4 == 0 ? upper : lower;
+        rankers[0] = rankers[1] = {};
+    };
+    for (std::uint32_t index = blockIdx.x; index < schedule.items(); index += gridDim.x) {
+        const Item item = schedule.item(index);
+        consumer.scan(item, rankers, store);
+        position = consumer.position(item);
+    }
+    store();
 }
 
 // One block per multiprocessor: WgmmaPipeline.cuh has the roles. The first pass only stores
@@ -50,22 +58,32 @@ __global__ void __launch_bounds__(threads, 1)
     if constexpr (hasWgmma) {
         extern __shared__ __align__(1024) std::byte memory[];
         auto& shared = *reinterpret_cast<Shared<TileCentroids>*>(memory);
-        const Schedule<TileCentroids> schedule(screen, rows, Collect);
-        if (screen.iteration.record->halted != 0 || blockIdx.x >= schedule.items())
+        if (!enter(screen.iteration))
+            return;
+        const HalfCentroids& centroids = Collect ? screen.centroids : screen.rivals;
+        const Schedule<TileCentroids> schedule(centroids, rows, Collect);
+        if (blockIdx.x >= schedule.items())
             return;
         if (threadIdx.x == 0)
             shared.init();
-        __syncthreads();
+        hopper::syncCluster();
 
         if (threadIdx.x < 128) {
             hopper::shrinkRegisters<72>();
             if (threadIdx.x < gatherThreads)
                 gatherRows(shared, schedule, screen.rows);
             else if (threadIdx.x == gatherThreads)
-                fetchCentroids(shared, schedule, screen.centroids);
+                fetchCentroids(shared, schedule, centroids);
+            else if (threadIdx.x == gatherThreads + 32)
+                publishRows(shared, schedule);
         } else {
             hopper::growRegisters<216>();
-            consume<TileCentroids, Collect>(shared, schedule, screen, rankings);
+            Consumer<TileCentroids> consumer(shared, schedule, screen.iteration.matrix.columns);
+            if constexpr (Collect)
+                collect(consumer, schedule, screen.doubts);
+            else
+                rank(consumer, schedule, rankings);
+            consumer.finish();
         }
     }
 }
@@ -73,9 +91,10 @@ __global__ void __launch_bounds__(threads, 1)
 constexpr int judgeThreads = 256;
 
 // A thread per ranking.
+template <bool OnlyMovers>
 __global__ void __launch_bounds__(judgeThreads)
     judgeKernel(const __grid_constant__ Screen screen, RowSet rows, const Ranking* rankings) {
-    if (screen.iteration.record->halted != 0)
+    if (!enter(screen.iteration))
         return;
     __shared__ ScreenJudge::Storage<judgeThreads> storage;
     ScreenJudge judge(screen, storage);
@@ -85,8 +104,8 @@ __global__ void __launch_bounds__(judgeThreads)
         const std::uint32_t own = min(position, size - 1);
         const std::uint32_t row = rows[own];
         const Ranking ranking = rankings[own];
-        judge.judge(position < size, row, screen.iteration.labels[row], screen.rows.norms[row],
-                    ranking);
+        judge.judge<OnlyMovers>(position < size, row, screen.iteration.labels[row],
+                                screen.rows.norms[row], ranking);
     }
     judge.flush();
 }
@@ -96,14 +115,14 @@ void launchTile(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rank
     const auto kernel = wgmmaKernel<TileCentroids, Collect>;
     constexpr int bytes = sizeof(Shared<TileCentroids>);
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-    kernel<<<gpu.multiprocessors(), threads, bytes, gpu.stream()>>>(screen, rows, rankings);
-    checkLaunch();
+    launchChained(gpu, {gpu.multiprocessors() / 2 * 2, threads, bytes, getenv("SOLO") ? 1U : 2U},
+                  kernel, screen, rows, rankings);
 }
 
 template <bool Collect>
 void launch(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rankings) {
     // The wide tile feeds the tensor cores better, unless too much of it is padding.
-    const int k = screen.centroids.k;
+    const int k = screen.iteration.k;
     if (5 * roundUp(k, 128) < 4 * roundUp(k, 256))
         launchTile<128, Collect>(gpu, screen, rows, rankings);
     else
@@ -116,8 +135,9 @@ void screenWithWgmma(const Gpu& gpu, const Screen& screen, RowSet rows, void* ra
     auto* typed = static_cast<Ranking*>(rankings);
     launch<false>(gpu, screen, rows, typed);
     const int grid = gpu.grid(divideUp(rows.capacity, judgeThreads), judgeThreads, 6);
-    judgeKernel<<<grid, judgeThreads, 0, gpu.stream()>>>(screen, rows, typed);
-    checkLaunch();
+    launchChained(gpu, {grid, judgeThreads},
+                  screen.meetsOnlyMovers() ? judgeKernel<true> : judgeKernel<false>, screen, rows,
+                  typed);
 }
 
 void collectWithWgmma(const Gpu& gpu, const Screen& screen) {

@@ -61,6 +61,22 @@ private slots:
         }
     }
 
+    // Clusters of a few rows soon stop, and small slices make the engine score the movers apart.
+    void rowsOfStoppedCentroidsMeetOnlyTheMovers() {
+        for (const int columns : {24, 400}) {
+            const Sample data = blobRows(12'000, columns, 150, 0.7F, 5);
+            const Options options{.k = 700, .init = Init::First, .tolerance = -1, .maxIterations = 40};
+            const Run expected = cpuRun(data, options);
+            QCOMPARE(expected.history.step(40).reassignments, 0);
+            for (const CudaKernel kernel : {CudaKernel::Mma, CudaKernel::Wgmma}) {
+                if (supportsKernel(0, kernel)) {
+                    const Run result = tunedRun(data, options, {.kernel = kernel, .sliceRows = 5000});
+                    QCOMPARE(difference(result, expected), QString());
+                }
+            }
+        }
+    }
+
     void aLongRunCrossesManyBatches() {
         const Sample data = uniformRows(20'000, 2, 1);
         for (const bool history : {true, false}) {

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/cuda/Iteration.h"
+
+#include <cuda_runtime.h>
+
+// The kernels of an iteration form a chain. On sm_90 each is set up while the one before still
+// runs, which hides most of the gap between them.
+namespace lloydscope::cuda {
+
+/// Must come before a chained kernel's first access to global memory.
+__device__ inline void awaitEarlierKernels() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// Begins a chained kernel. Returns whether its iteration is to run.
+__device__ inline bool enter(const Iteration& iteration) {
+    awaitEarlierKernels();
+    return iteration.record->halted == 0;
+}
+
+struct LaunchShape {
+    int grid;
+    int threads;
+    std::size_t sharedBytes = 0;
+    unsigned clusterBlocks = 1;
+};
+
+template <typename... Parameters>
+void launchChained(const Gpu& gpu, const LaunchShape& shape, void (*kernel)(Parameters...),
+                   std::type_identity_t<Parameters>... arguments) {
+    cudaLaunchAttribute attributes[2] = {};
+    attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[0].val.programmaticStreamSerializationAllowed = 1;
+    attributes[1].id = cudaLaunchAttributeClusterDimension;
+    attributes[1].val.clusterDim = {shape.clusterBlocks, 1, 1};
+    const unsigned used = shape.clusterBlocks > 1 ? 2 : unsigned(gpu.runsHopperCode());
+    const cudaLaunchConfig_t config{dim3(shape.grid), dim3(shape.threads), shape.sharedBytes,
+                                    gpu.stream(),     attributes,          used};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+} // namespace lloydscope::cuda
