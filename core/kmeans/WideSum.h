@@ -37,7 +37,8 @@ struct WideSum {
     /// Adds `a * b * 2^exponent`, for |b| <= 2^26 and an exponent from -352 to 300.
     LLOYDSCOPE_HOST_DEVICE void addProduct(std::int64_t a, std::int32_t b, int exponent) {
         const int position = exponent - lowestExponent;
-        const __int128 product = __int128(a) * (std::int64_t(b) * (1LL << (position & 31)));
+        const std::int64_t aligned = std::int64_t(b) * (1LL << (position & 31));
+        const __int128 product = __int128(a) * aligned;
         std::int64_t* limb = limbs + (position >> 5);
         limb[0] += std::uint32_t(product);
         limb[1] += std::uint32_t(product >> 32);

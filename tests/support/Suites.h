@@ -8,6 +8,11 @@ namespace lloydscope::test {
 
 bool registerSuite(const char* name, std::unique_ptr<QObject> (*make)()) noexcept;
 
+template <typename Suite>
+std::unique_ptr<QObject> makeSuite() {
+    return std::make_unique<Suite>();
+}
+
 /// Runs the suite that the first argument names or, without one, all but those named Slow...
 /// Other arguments go to QTest. An application object must exist. Returns the exit status.
 int runSuites(int argc, char** argv);
@@ -19,5 +24,5 @@ void markSuiteSkipped();
 
 /// Adds a QTest class to its program. Also list it in lloydscope_test_program().
 #define LLOYDSCOPE_SUITE(Class)                                                                    \
-    [[maybe_unused]] static const bool registered##Class = lloydscope::test::registerSuite(        \
-        #Class, []() -> std::unique_ptr<QObject> { return std::make_unique<Class>(); });
+    [[maybe_unused]] static const bool registered##Class =                                         \
+        lloydscope::test::registerSuite(#Class, lloydscope::test::makeSuite<Class>);
