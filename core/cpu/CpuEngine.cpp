@@ -114,17 +114,20 @@ public:
         return farthest;
     }
 
-protected:
-    void forEachRange(std::int64_t count, std::int64_t grain,
-                      const std::function<void(std::int64_t, std::int64_t)>& work) override {
-        // The items are clusters, and exact arithmetic takes some tens of operations a column.
-        const Pass pass{(count + grain - 1) / grain, 32 * double(count) * columns()};
+    void forEachRange(std::int64_t count, std::int64_t grain, const RangeWork& work) override {
+        const std::int64_t ranges = (count + grain - 1) / grain;
+        // Callers make a range about a millisecond of work.
+        const Pass pass{ranges, 1e6 * double(ranges - 1)};
         m_blocks.workers().forEach(pass, [&](std::int64_t range, const Worker&) {
             work(range * grain, std::min(count, (range + 1) * grain));
         });
     }
 
 private:
+    std::unique_ptr<Engine> makeSibling(const Matrix& rows) const override {
+        return makeCpuEngine(rows, {.threads = m_blocks.threads(), .pruning = false});
+    }
+
     /// keepFarthest without the sorting.
     static void selectFarthest(std::vector<FarRow>& rows, int count) {
         if (std::ssize(rows) <= count)
@@ -134,6 +137,7 @@ private:
     }
 
     void endRun() {
+        endProposals();
         m_seeding.reset();
         m_search.reset();
         m_sums.reset();

@@ -173,8 +173,10 @@ Step NearestSearch::commit(bool recordMoves) {
     Step step;
     if (!std::exchange(m_labelled, true)) {
         step.reassignments = m_blocks.matrix().rows;
-        if (recordMoves)
-            step.labels = labels();
+        if (recordMoves) {
+            step.labels.resize(step.reassignments);
+            copyLabels(step.labels.data());
+        }
         return step;
     }
 
@@ -199,11 +201,15 @@ void NearestSearch::copyLabels(const Block& block, std::int32_t* out) const {
         out[row] = m_labelled ? m_clusters[m_slots[block.first + row]] : -1;
 }
 
+void NearestSearch::copyLabels(std::int32_t* out) const {
+    m_blocks.forEach(1, nullptr, [&](const Block& block, const Worker&) {
+        copyLabels(block, out + block.first);
+    });
+}
+
 std::vector<std::int32_t> NearestSearch::labels() const {
     std::vector<std::int32_t> labels(m_blocks.matrix().rows);
-    m_blocks.forEach(1, nullptr, [&](const Block& block, const Worker&) {
-        copyLabels(block, &labels[block.first]);
-    });
+    copyLabels(labels.data());
     return labels;
 }
 

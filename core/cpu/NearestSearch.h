@@ -26,6 +26,7 @@ public:
     std::vector<std::int32_t> labels() const;
 
 private:
+    void copyLabels(std::int32_t* out) const;
     /// What one thread works in.
     struct Desk {
         BlockSearch search;

@@ -47,26 +47,27 @@ double Assigner::secondsPerRow(int k) const {
 
 void Assigner::beginRun(int k, Monitor& monitor) {
     const Matrix& matrix = m_rows.matrix();
-    m_small = m_tuning.kernel == CudaKernel::Auto && isSmallRun(matrix, k);
+    m_small = m_tuning.kernel == CudaKernel::Auto && m_tuning.sliceRows == 0 &&
+              isSmallRun(m_gpu, matrix, k);
     m_method = chooseMethod(k);
     m_secondsPerRow = secondsPerRow(k);
     const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
     const auto timely =
         std::int64_t(std::min(sliceSeconds / m_secondsPerRow, double(mostSliceRows)));
     const std::int64_t slices = divideUp(matrix.rows, std::max(wave, timely));
-    m_sliceRows =
-        m_tuning.sliceRows > 0 ? m_tuning.sliceRows : roundUp(divideUp(matrix.rows, slices), wave);
-    m_sliceRows = std::min(m_sliceRows, matrix.rows);
+    m_sliceRows = m_tuning.sliceRows > 0
+                      ? m_tuning.sliceRows
+                      : std::min(roundUp(divideUp(matrix.rows, slices), wave), matrix.rows);
     m_started = false;
 
     m_abort.fill(1, 0);
-    if (m_method == Method::Narrow)
-        m_narrowCentroids.resize(narrowCentroidSize(k, matrix.columns));
-    else if (screens())
+    if (screens())
         reserveScreen(k, monitor);
 
     m_movers = {};
-    m_pruning = m_tuning.pruning && !m_small;
+    // Pruning takes two launches and 16 bytes a row, which the cheapest passes cannot win back.
+    const bool worthwhile = estimatedSeconds() > 150e-6 && m_secondsPerRow > 50e-12;
+    m_pruning = m_tuning.pruning && !m_small && (worthwhile || m_tuning.kernel != CudaKernel::Auto);
     if (m_pruning)
         reservePruning(k);
 }
@@ -133,11 +134,10 @@ void Assigner::prepareCentroids(Iteration& iteration) {
                                   cudaMemcpyDeviceToDevice, m_gpu.stream()));
         }
     }
-    if (m_method == Method::Narrow)
-        packNarrowCentroids(m_gpu, iteration, m_narrowCentroids.data());
     if (!screens())
         return;
     m_screen.iteration = iteration;
+    m_screen.centroids.members.capacity = iteration.k;
     const auto convert = [&](HalfCentroids& half) {
         half.norms = &iteration.record->centroidNorms;
         convertCentroids(m_gpu, iteration.centroids, iteration.matrix.columns, m_screen.rows.frame,
@@ -164,6 +164,11 @@ void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& mo
     m_started = true;
 }
 
+void Assigner::assignList(Iteration& iteration, RowSet list, std::uint32_t* counters) {
+    prepareCentroids(iteration);
+    assignSlice(iteration, list, counters);
+}
+
 void Assigner::assignSlice(const Iteration& iteration, RowSet rows, std::uint32_t* counters) {
     const RowSet calm{0, rows.capacity, m_calmRows.data(), counters + CalmRows};
     if (m_pruning && m_started) {
@@ -172,7 +177,7 @@ void Assigner::assignSlice(const Iteration& iteration, RowSet rows, std::uint32_
         rows = open;
     }
     if (m_method == Method::Narrow) {
-        assignNarrow(m_gpu, iteration, m_narrowCentroids.data(), rows);
+        assignNarrow(m_gpu, iteration, rows);
         return;
     }
     if (screens()) {

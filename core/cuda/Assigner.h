@@ -31,6 +31,9 @@ public:
     /// progress and cancel between them.
     void assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor);
 
+    /// The same for a list of up to a slice of rows, without pruning. K may be below the run's.
+    void assignList(Iteration& iteration, RowSet list, std::uint32_t* counters);
+
     /// Makes queued kernels that might run for long give up, and waits for the stream.
     void abort();
 
@@ -60,7 +63,6 @@ private:
     HalfCentroids m_halfMovers;
 
     DeviceArray<int> m_abort{m_gpu};
-    DeviceArray<float> m_narrowCentroids{m_gpu};
     DeviceArray<float> m_margins{m_gpu};
     DeviceArray<float> m_travel{m_gpu};
     DeviceArray<float> m_previousCentroids{m_gpu};

@@ -1,6 +1,7 @@
 #include "core/cuda/CudaEngine.h"
 
 #include "core/cuda/DeviceLoop.h"
+#include "core/cuda/DeviceProposals.h"
 #include "core/cuda/DeviceSeeding.h"
 #include "core/cuda/DirectAssign.h"
 #include "core/cuda/FarthestRows.h"
@@ -22,11 +23,12 @@ class RoutingEngine : public CudaEngine {
 public:
     RoutingEngine(const Matrix& matrix, const CudaTuning& tuning, Monitor& monitor)
         : m_gpu(tuning.device),
-          m_rows(m_gpu, matrix, monitor),
+          m_tuning(tuning),
+          m_rows(m_gpu, m_courier, matrix, monitor),
           m_seeding(m_gpu, m_rows,
                     canScreen(m_gpu, tuning, matrix.columns) &&
                         (matrix.columns > narrowColumns || tuning.kernel != CudaKernel::Auto)),
-          m_loop(m_gpu, m_rows, tuning) {
+          m_loop(m_gpu, m_courier, m_rows, tuning) {
         if (!supports(m_gpu, tuning.kernel))
             throw Error("The " + m_gpu.name() + " cannot run the kernel that was asked for.");
     }
@@ -59,7 +61,16 @@ public:
         on(m_seeding).acceptCandidate(index);
     }
 
+    void beginProposals(const ProposalPlan& plan, Monitor& monitor) override {
+        m_proposals = std::make_unique<DeviceProposals>(m_gpu, on(m_rows), m_tuning, plan, monitor);
+    }
+    std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,
+                                  std::span<const float> seeds, Monitor& monitor) override {
+        return on(*m_proposals).propose(offsets, seeds, monitor);
+    }
+
     void beginRun(const RunPlan& plan, Monitor& monitor) override {
+        on(m_proposals).reset();
         on(m_loop).beginRun(plan, monitor);
     }
     void assign(std::span<const float> centroids, Monitor& monitor) override {
@@ -81,6 +92,12 @@ public:
         on(m_loop).iterate(centroids, leeway, sink, monitor);
     }
 
+    void forEachRange(std::int64_t count, std::int64_t grain, const RangeWork& work) override {
+        m_courier.crew().forEach(divideUp(count, grain), [&](std::int64_t range, int /*member*/) {
+            work(range * grain, std::min(count, (range + 1) * grain));
+        });
+    }
+
 private:
     template <typename Part>
     Part& on(Part& part) {
@@ -89,8 +106,11 @@ private:
     }
 
     Gpu m_gpu;
+    CudaTuning m_tuning;
+    Courier m_courier{m_gpu};
     DeviceRows m_rows;
     DeviceSeeding m_seeding;
+    std::unique_ptr<DeviceProposals> m_proposals;
     DeviceLoop m_loop;
 };
 

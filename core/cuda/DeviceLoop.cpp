@@ -14,6 +14,22 @@ constexpr double batchSeconds = 0.04;
 /// What recording may spend on a batch's centroids, and on its moves beyond one per row.
 constexpr std::int64_t recordedCentroidValues = 4 << 20;
 constexpr std::int64_t recordedMoves = 4 << 20;
+/// Asking how much memory is free takes longer than filling less than this.
+constexpr double worthAskingBytes = 64 << 20;
+
+/// `piece` holds `count` entries, from `first` on, of a log in which the steps follow each other.
+void unpackMoves(MoveLog piece, std::size_t first, std::size_t count, std::span<Step> steps) {
+    std::size_t place = 0;
+    for (Step& step : steps) {
+        const std::size_t skipped = std::min(first, step.moves.size());
+        const std::size_t taken = std::min(count - place, step.moves.size() - skipped);
+        first -= skipped;
+        for (Move& move : std::span(step.moves).subspan(skipped, taken)) {
+            const LoggedMove logged = piece.read(place++);
+            move = {logged.row, logged.from, logged.to};
+        }
+    }
+}
 
 } // namespace
 
@@ -23,6 +39,7 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
     m_plan = plan;
     m_slot = m_finished = 0;
     m_hostSums = {};
+    m_usedCentroids.clear();
     m_logSlack = plan.recordMoves ? std::min(recordedMoves, mostPerBatch * matrix.rows) : -1;
     m_slotCount = plan.recordMoves
                       ? 1 + int(std::clamp<std::int64_t>(recordedCentroidValues / centroidValues, 1,
@@ -91,20 +108,45 @@ void DeviceLoop::queueUpdate(int index, std::int64_t stopThreshold) {
     finishIteration(m_gpu, m_queued, deviceSums(), continuation(index, stopThreshold));
 }
 
-void DeviceLoop::readMoves(Step& step, const IterationRecord& record) const {
+void DeviceLoop::readCentroids(int iterationsAhead, std::span<float> centroids) const {
+    m_courier.download({{Parcel::of(m_centroids.data() + slotOffset(iterationsAhead), centroids)}});
+}
+
+std::vector<std::int32_t> DeviceLoop::labels() const {
+    std::vector<std::int32_t> labels;
+    labels.reserve(m_labels.size());
+    preferHugePages(labels.data(), m_labels.size() * sizeof(std::int32_t));
+    labels.resize(m_labels.size());
+    m_courier.download({{Parcel::of(m_labels.data(), std::span(labels))}});
+    return labels;
+}
+
+void DeviceLoop::readHistory(std::span<Step> steps) {
+    m_usedCentroids.resize(steps.size() * (m_centroids.size() / m_slotCount));
+    const std::span used(m_usedCentroids);
+    const std::size_t beforeWrap = std::min(used.size(), m_centroids.size() - slotOffset(0));
+    std::vector parcels{Parcel::of(m_centroids.data() + slotOffset(0), used.first(beforeWrap)),
+                        Parcel::of(m_centroids.data(), used.subspan(beforeWrap))};
+
+    std::size_t moves = 0;
+    for (const Step& step : steps)
+        moves += step.reassignments;
+    const double bytes = double(moves) * (m_finished == 0 ? sizeof(std::int32_t) : sizeof(Move));
+    if (bytes > worthAskingBytes)
+        requireMemory(bytes, "Recording the history");
     if (m_finished == 0) {
-        step.labels = labels();
-        return;
+        steps.front().labels.resize(m_labels.size());
+        parcels.push_back(Parcel::of(m_labels.data(), std::span(steps.front().labels)));
+    } else {
+        for (Step& step : steps)
+            step.moves.resize(step.reassignments);
+        parcels.push_back({m_log.words, moves, m_log.wordsPerMove * sizeof(std::uint32_t),
+                           [&](void* piece, std::size_t first, std::size_t count) {
+                               unpackMoves({static_cast<std::uint32_t*>(piece), m_log.wordsPerMove},
+                                           first, count, steps);
+                           }});
     }
-    requireMemory(double(record.moves) * (sizeof(Move) + sizeof(LoggedMove)),
-                  "Recording the history");
-    std::vector<std::uint32_t> words(std::size_t(record.moves) * m_log.wordsPerMove);
-    m_gpu.read(m_log.from(record.logStart).words, std::span(words));
-    step.moves.reserve(record.moves);
-    for (std::size_t place = 0; place < record.moves; ++place) {
-        const LoggedMove move = MoveLog{words.data(), m_log.wordsPerMove}.read(place);
-        step.moves.push_back({move.row, move.from, move.to});
-    }
+    m_courier.download(parcels);
 }
 
 int DeviceLoop::harvest(int queued, const StepSink& sink) {
@@ -118,9 +160,9 @@ int DeviceLoop::harvest(int queued, const StepSink& sink) {
     const auto between = [](const IterationRecord& earlier, const IterationRecord& later) {
         return 1e-9 * double(later.endNanoseconds - earlier.endNanoseconds);
     };
-    std::vector<float> centroids(m_plan.recordMoves ? m_centroids.size() / m_slotCount : 0);
+    std::vector<Step> steps;
     for (const IterationRecord& record : records) {
-        Step step;
+        Step& step = steps.emplace_back();
         step.reassignments = record.moves;
         WideSum inertia = m_plan.squares;
         inertia.merge(record.inertiaTerms);
@@ -128,15 +170,13 @@ int DeviceLoop::harvest(int queued, const StepSink& sink) {
         step.seconds = &record == &records.front()
                            ? std::max(0.0, batchTook - between(record, records.back()))
                            : between(m_latest, record);
-        if (m_plan.recordMoves) {
-            readMoves(step, record);
-            m_centroids.read(slotOffset(0), centroids);
-        }
         m_latest = record;
-        m_slot = (m_slot + 1) % m_slotCount;
-        ++m_finished;
-        sink(std::move(step), centroids);
     }
+    if (m_plan.recordMoves)
+        readHistory(steps);
+    m_slot = (m_slot + int(steps.size())) % m_slotCount;
+    m_finished += int(steps.size());
+    sink(steps, m_usedCentroids);
     return int(records.size());
 }
 
@@ -156,7 +196,9 @@ void DeviceLoop::assign(std::span<const float> centroids, Monitor& monitor) {
 Step DeviceLoop::commit() {
     queueUpdate(0, -1);
     Step committed;
-    harvest(1, [&](Step&& step, std::span<const float>) { committed = std::move(step); });
+    harvest(1, [&](std::span<Step> steps, std::span<const float>) {
+        committed = std::move(steps.front());
+    });
     return committed;
 }
 
@@ -166,7 +208,7 @@ void DeviceLoop::iterate(std::span<float> centroids, const Leeway& leeway, const
     const int start = m_finished;
     const auto readLastUsed = [&] {
         if (m_finished > start)
-            m_centroids.read(slotOffset(m_slotCount - 1), centroids);
+            readCentroids(m_slotCount - 1, centroids);
     };
     do {
         // The first labels must be read before another iteration changes them.
@@ -207,7 +249,7 @@ const ClusterSums& DeviceLoop::sums() {
 }
 
 std::vector<int> DeviceLoop::readMeans(std::span<float> centroids) const {
-    m_centroids.read(slotOffset(0), centroids);
+    readCentroids(0, centroids);
     std::vector<int> empty(m_latest.emptyClusters);
     m_emptyClusters.read(0, empty);
     std::ranges::sort(empty);

@@ -12,8 +12,8 @@ namespace lloydscope::cuda {
 /// ring of slots: an iteration reads one and writes the means to the next.
 class DeviceLoop {
 public:
-    DeviceLoop(Gpu& gpu, DeviceRows& rows, const CudaTuning& tuning)
-        : m_gpu(gpu), m_rows(rows), m_assigner(gpu, rows, tuning) {}
+    DeviceLoop(Gpu& gpu, Courier& courier, DeviceRows& rows, const CudaTuning& tuning)
+        : m_gpu(gpu), m_courier(courier), m_rows(rows), m_assigner(gpu, rows, tuning) {}
 
     void beginRun(const RunPlan& plan, Monitor& monitor);
     void assign(std::span<const float> centroids, Monitor& monitor);
@@ -22,7 +22,7 @@ public:
                  Monitor& monitor);
 
     const ClusterSums& sums();
-    std::vector<std::int32_t> labels() const { return m_labels.read(); }
+    std::vector<std::int32_t> labels() const;
     const std::int32_t* deviceLabels() const { return m_labels.data(); }
     /// Fetches the means that the last iteration found, and returns its empty clusters.
     std::vector<int> readMeans(std::span<float> centroids) const;
@@ -41,9 +41,12 @@ private:
     /// Waits for the `queued` iterations, and passes those that ran to `sink`. Returns their
     /// number.
     int harvest(int queued, const StepSink& sink);
-    void readMoves(Step& step, const IterationRecord& record) const;
+    /// Fetches the moves of `steps`, and the centroids that they used into m_usedCentroids.
+    void readHistory(std::span<Step> steps);
+    void readCentroids(int iterationsAhead, std::span<float> centroids) const;
 
     Gpu& m_gpu;
+    Courier& m_courier;
     DeviceRows& m_rows;
     Assigner m_assigner;
 
@@ -58,6 +61,7 @@ private:
     Iteration m_queued;
     Stopwatch m_batchClock;
     ClusterSums m_hostSums;
+    Bulk<float> m_usedCentroids;
 
     DeviceArray<std::int32_t> m_labels{m_gpu};
     DeviceArray<float> m_centroids{m_gpu};

@@ -2,7 +2,6 @@
 
 #include "core/cuda/CudaEngine.h"
 #include "core/cuda/RowPasses.h"
-#include "core/cuda/Upload.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
@@ -11,7 +10,7 @@
 
 namespace lloydscope::cuda {
 
-DeviceRows::DeviceRows(Gpu& gpu, const Matrix& matrix, Monitor& monitor)
+DeviceRows::DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, Monitor& monitor)
     : m_gpu(gpu), m_matrix(matrix) {
     constexpr std::int64_t mostRows = std::numeric_limits<std::int32_t>::max();
     if (matrix.rows > mostRows) {
@@ -21,7 +20,7 @@ DeviceRows::DeviceRows(Gpu& gpu, const Matrix& matrix, Monitor& monitor)
     if (matrix.location == Location::Device)
         return;
     float* values = m_values.resize(matrix.size());
-    upload(gpu, values, std::as_bytes(std::span(matrix.values, matrix.size())), monitor);
+    courier.upload(values, std::as_bytes(std::span(matrix.values, matrix.size())), monitor);
     m_matrix = {values, matrix.rows, matrix.columns, Location::Device};
 }
 

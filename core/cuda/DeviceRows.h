@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/cuda/Courier.h"
 #include "core/cuda/Screen.h"
 #include "core/kmeans/ClusterSums.h"
 #include "core/kmeans/ScreenFrame.h"
@@ -10,7 +11,7 @@ namespace lloydscope::cuda {
 class DeviceRows {
 public:
     /// Uploads a host matrix, or refers to a device matrix.
-    DeviceRows(Gpu& gpu, const Matrix& matrix, Monitor& monitor);
+    DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, Monitor& monitor);
 
     const Matrix& matrix() const { return m_matrix; }
 

@@ -7,12 +7,8 @@ namespace lloydscope::cuda {
 
 constexpr int narrowColumns = 16;
 
-/// The floats of scratch memory that packNarrowCentroids fills.
-std::size_t narrowCentroidSize(int k, int columns);
-void packNarrowCentroids(const Gpu& gpu, const Iteration& iteration, float* packed);
-
 /// For up to narrowColumns columns.
-void assignNarrow(const Gpu& gpu, const Iteration& iteration, const float* packed, RowSet rows);
+void assignNarrow(const Gpu& gpu, const Iteration& iteration, RowSet rows);
 
 /// For any shape. Gives up, and marks the iteration halted, once `*abort` is set.
 void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows, const int* abort);

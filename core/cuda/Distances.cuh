@@ -80,8 +80,8 @@ public:
 
     /// Positive only if the best centroid is certainly the nearest: see Odometer.
     __device__ float margin(const Ranking& ranking) const {
-        return sqrtf(lower(ranking.second)) * (1 - 0x1p-19F) -
-               sqrtf(upper(ranking.best)) * (1 + 0x1p-19F);
+        return quickRoot(lower(ranking.second)) * (1 - 0x1p-19F) -
+               quickRoot(upper(ranking.best)) * (1 + 0x1p-19F);
     }
 
 private:

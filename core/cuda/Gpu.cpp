@@ -12,13 +12,13 @@ namespace lloydscope::cuda {
 namespace {
 
 /// Spins at first, because short work is over before a sleep would be.
-void await(cudaEvent_t event, Monitor& monitor) {
+void await(cudaEvent_t event, Monitor& monitor, double spinSeconds) {
     const Stopwatch stopwatch;
     cudaError_t status = cudaSuccess;
     while ((status = cudaEventQuery(event)) == cudaErrorNotReady) {
         monitor.throwIfCancelled();
-        if (stopwatch.seconds() > 0.02)
-            std::this_thread::sleep_for(std::chrono::microseconds(100));
+        if (stopwatch.seconds() >= spinSeconds)
+            std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
     check(status);
 }
@@ -116,13 +116,13 @@ void Gpu::finish() const {
 void Gpu::pace(Monitor& monitor, Phase phase, double fraction) {
     std::swap(m_earlier, m_latest);
     check(cudaEventRecord(m_latest.get(), stream()));
-    await(m_earlier.get(), monitor);
+    await(m_earlier.get(), monitor, 0);
     monitor.report(phase, fraction);
 }
 
 void Gpu::finish(Monitor& monitor) {
     check(cudaEventRecord(m_latest.get(), stream()));
-    await(m_latest.get(), monitor);
+    await(m_latest.get(), monitor, 0.02);
 }
 
 } // namespace lloydscope::cuda

@@ -61,7 +61,7 @@ struct MoveLog {
     }
 };
 
-/// The rows that a launch works on: a range, or a list whose length only the GPU knows.
+/// The rows that a launch works on: a range or a list, whose length only the GPU may know.
 struct RowSet {
     std::uint32_t first = 0;
     std::uint32_t capacity = 0; ///< The range's length, or the most that the list can hold.
@@ -69,7 +69,7 @@ struct RowSet {
     std::uint32_t* listSize = nullptr;
 
     LLOYDSCOPE_HOST_DEVICE std::uint32_t size() const {
-        return list != nullptr && *listSize < capacity ? *listSize : capacity;
+        return listSize != nullptr && *listSize < capacity ? *listSize : capacity;
     }
     LLOYDSCOPE_HOST_DEVICE std::uint32_t operator[](std::uint32_t position) const {
         return list != nullptr ? list[position] : first + position;

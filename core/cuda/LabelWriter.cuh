@@ -13,7 +13,10 @@ public:
 
     /// `storage` is shared memory for queueSize moves per warp.
     __device__ LabelWriter(const Iteration& iteration, LoggedMove* storage)
-        : m_iteration(iteration), m_odometer(iteration), m_queue(storage) {}
+        : m_iteration(iteration),
+          m_odometer(iteration),
+          m_logStart(iteration.record->logStart),
+          m_queue(storage) {}
 
     /// All lanes call; those with `settled` have a row. A margin of 0 claims nothing.
     __device__ void write(bool settled, std::uint32_t row, int before, int label, float margin) {
@@ -28,7 +31,7 @@ public:
 
     /// Must end the kernel.
     __device__ void flush() {
-        const MoveLog log = m_iteration.log.from(m_iteration.record->logStart);
+        const MoveLog log = m_iteration.log.from(m_logStart);
         m_queue.append(
             &m_iteration.record->moves,
             [&](std::uint32_t place, const LoggedMove& move) { log.write(place, move); });
@@ -37,6 +40,7 @@ public:
 private:
     const Iteration& m_iteration;
     Odometer m_odometer;
+    std::uint32_t m_logStart;
     WarpQueue<LoggedMove, queueSize> m_queue;
 };
 

@@ -28,6 +28,15 @@ struct LaunchShape {
     unsigned clusterBlocks = 1;
 };
 
+/// Lets a kernel that has no shared memory of its own ask for this much. The limit is the GPU's and
+/// not the run's, since runs on other threads share it.
+template <typename Kernel>
+void allowSharedBytes(const Gpu& gpu, Kernel kernel, std::size_t bytes) {
+    if (bytes > 48 << 10)
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   gpu.sharedBytes()));
+}
+
 template <typename... Parameters>
 void launchChained(const Gpu& gpu, const LaunchShape& shape, void (*kernel)(Parameters...),
                    std::type_identity_t<Parameters>... arguments) {

@@ -8,6 +8,8 @@ namespace {
 constexpr int threads = 128;
 constexpr int groupWidth = 8;
 
+enum class Rivals { OneTile, All, Movers };
+
 /// Shows the scores of the centroids [first, end) to the readers of the quad's four rows.
 template <int Blocks, typename Reader>
 __device__ void scan(const HalfRows& rows, const HalfCentroids& centroids, std::uint32_t row,
@@ -29,25 +31,23 @@ __device__ void scan(const HalfRows& rows, const HalfCentroids& centroids, std::
     }
 }
 
-// A warp takes 32 rows through all centroids, and each lane then judges one of them. With few
-// centroids the kernel waits for memory, so the next 32 rows are already on their way.
-template <int Blocks, int PerMultiprocessor, bool OnlyMovers>
+// A warp takes 32 rows through all centroids, and each lane then judges one of them. Where they
+// fit in one tile, no ranking is held while rows are loaded, which leaves room for more warps.
+template <int Blocks, int PerMultiprocessor, Rivals Scored>
 __global__ void __launch_bounds__(threads, PerMultiprocessor)
     screenKernel(const __grid_constant__ Screen screen, RowSet rows) {
     if (!enter(screen.iteration) || rows.size() == 0)
         return;
     const std::uint32_t size = rows.size();
-    const int places = screen.rivals.places();
+    const int places = Scored == Rivals::OneTile ? 1 : screen.rivals.places();
     __shared__ ScreenJudge::Storage<threads> storage;
     ScreenJudge judge(screen, storage);
 
     const std::uint32_t step = threadsInGrid();
     std::uint32_t position = threadInGrid();
     std::uint32_t row = rows[min(position, size - 1)];
-    std::uint32_t nextRow = rows[min(position + step, size - 1)];
     for (; position - lane() < size; position += step) {
-        prefetchRow(screen.rows, nextRow);
-        const std::uint32_t laterRow = rows[min(position + 2 * step, size - 1)];
+        const std::uint32_t nextRow = rows[min(position + step, size - 1)];
         const RowNorms norms = screen.rows.norms[row];
         const int before = screen.iteration.labels[row];
 
@@ -60,9 +60,8 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
             if (lane() % 4 == own)
                 ranking = merged;
         }
-        judge.judge<OnlyMovers>(position < size, row, before, norms, ranking);
+        judge.judge<Scored == Rivals::Movers>(position < size, row, before, norms, ranking);
         row = nextRow;
-        nextRow = laterRow;
     }
     judge.flush();
 }
@@ -89,10 +88,10 @@ __global__ void __launch_bounds__(threads, 3) collectKernel(const __grid_constan
     }
 }
 
-template <int Blocks, int PerMultiprocessor, bool OnlyMovers>
+template <int Blocks, int PerMultiprocessor, Rivals Scored>
 void launchScreen(const Gpu& gpu, const Screen& screen, RowSet rows) {
     const int grid = gpu.grid(divideUp(rows.capacity, threads), threads, PerMultiprocessor);
-    launchChained(gpu, {grid, threads}, screenKernel<Blocks, PerMultiprocessor, OnlyMovers>, screen,
+    launchChained(gpu, {grid, threads}, screenKernel<Blocks, PerMultiprocessor, Scored>, screen,
                   rows);
 }
 
@@ -100,11 +99,15 @@ void launchScreen(const Gpu& gpu, const Screen& screen, RowSet rows) {
 
 void screenWithMma(const Gpu& gpu, const Screen& screen, RowSet rows) {
     if (screen.meetsOnlyMovers())
-        launchScreen<8, 3, true>(gpu, screen, rows);
+        launchScreen<8, 3, Rivals::Movers>(gpu, screen, rows);
+    else if (screen.iteration.k <= 32 && getenv("ALT"))
+        launchScreen<4, 4, Rivals::OneTile>(gpu, screen, rows);
     else if (screen.iteration.k <= 32)
-        launchScreen<4, 4, false>(gpu, screen, rows);
+        launchScreen<4, 5, Rivals::OneTile>(gpu, screen, rows);
+    else if (screen.iteration.k <= 64)
+        launchScreen<8, 3, Rivals::OneTile>(gpu, screen, rows);
     else
-        launchScreen<8, 3, false>(gpu, screen, rows);
+        launchScreen<8, 3, Rivals::All>(gpu, screen, rows);
 }
 
 void collectWithMma(const Gpu& gpu, const Screen& screen) {

@@ -95,12 +95,4 @@ private:
     float m_scores[4][2 * Blocks];
 };
 
-/// Starts a row's first bytes on their way to the L2 cache.
-__device__ inline void prefetchRow(const HalfRows& rows, std::uint32_t row) {
-    const std::uint16_t* values = rows.row(row);
-    const int last = min(rows.stride, 128) - 1;
-    for (int column = 0; column < last + 32; column += 32)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(values + min(column, last)));
-}
-
 } // namespace lloydscope::cuda

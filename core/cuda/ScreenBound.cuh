@@ -11,7 +11,7 @@ constexpr float frameLimit = 0x1p15F;
 /// At least the length of what a vector of `columns` values loses when those below 2^-14, which
 /// half precision cannot hold to 11 bits, become 0.
 __device__ inline float flushAllowance(int columns) {
-    return sqrtf(float(columns)) * 0x1.02p-14F;
+    return quickRoot(float(columns)) * 0x1.02p-14F;
 }
 
 /// What the screen's scores say about one row's true distances. All lengths are in the frame.
@@ -46,7 +46,7 @@ public:
     __device__ ScreenBound(RowNorms norms, CentroidNorms worst, int columns)
         : m_squared(norms.squared),
           m_sumError((1.55F * float(roundUp(columns, 16)) + 16) * 0x1p-23F),
-          m_length(sqrtf(norms.squared) * (1 + 0x1p-10F)),
+          m_length(quickRoot(norms.squared) * (1 + 0x1p-10F)),
           // The 2^-19 absorbs the rounding of these lines and of exactDistance.
           m_roundoff(worst.roundoff + 0x1p-19F),
           m_slack((norms.residual + worst.roundoff * m_length + flushAllowance(columns)) *
@@ -68,7 +68,7 @@ public:
     /// At least the true distance of a centroid with this score; infinite when out of range.
     __device__ float upper(float score) const {
         const float squared = fmaf(2, score, m_squared) + 3 * m_sumError * m_squared;
-        const float distance = sqrtf(__fdividef(fmaxf(squared, 0), 1 - m_sumError));
+        const float distance = quickRoot(__fdividef(fmaxf(squared, 0), 1 - m_sumError));
         return m_length + distance < frameLimit / 2 ? distance * (1 + m_roundoff) + m_slack
                                                     : infinity;
     }
@@ -76,7 +76,7 @@ public:
     /// At most the true distance of any centroid with this score or more.
     __device__ float lower(float score) const {
         const float squared = fmaf(2, score, m_squared) - 3 * m_sumError * m_squared;
-        return sqrtf(fmaxf(squared, 0) * (1 - m_sumError)) * (1 - m_roundoff) - m_slack;
+        return quickRoot(fmaxf(squared, 0) * (1 - m_sumError)) * (1 - m_roundoff) - m_slack;
     }
 
     /// A centroid with a greater score than this is truly farther than `distance`. Infinite when

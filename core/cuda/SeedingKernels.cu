@@ -41,11 +41,7 @@ __device__ Landing land(std::int64_t count, std::uint64_t offset, Weight weightO
     for (std::int64_t index = first; index < min(count, first + share); ++index)
         own += weightOf(index);
 
-    std::uint64_t through = own;
-    for (int step = 1; step < 32; step *= 2) {
-        const std::uint64_t earlier = __shfl_up_sync(allLanes, through, step);
-        through += lane() >= step ? earlier : 0;
-    }
+    std::uint64_t through = sumThroughLane(own);
     if (lane() == 31)
         warpTotals[warpInBlock()] = through;
     __syncthreads();

@@ -3,10 +3,12 @@
 #include "core/cuda/SmallRun.h"
 #include "core/cuda/Update.cuh"
 
+#include <cooperative_groups.h>
+
 namespace lloydscope::cuda {
 namespace {
 
-constexpr int threads = 512;
+constexpr int threads = 256;
 constexpr int group = 4;
 
 /// `width` lanes share a row. Their sum passes through at most five more roundings than one lane's
@@ -42,8 +44,8 @@ __device__ void assignRows(const Iteration& iteration, int width) {
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
     LabelWriter writer(iteration, moves);
     const auto size = std::uint32_t(iteration.matrix.rows);
-    for (std::uint32_t position = threadIdx.x / width; position - lane() / width < size;
-         position += threads / width) {
+    for (std::uint32_t position = threadInGrid() / width; position - lane() / width < size;
+         position += threadsInGrid() / width) {
         const std::uint32_t row = min(position, size - 1);
         const int before = iteration.labels[row];
         const bool speaker = position < size && lane() % width == 0;
@@ -54,21 +56,23 @@ __device__ void assignRows(const Iteration& iteration, int width) {
     writer.flush();
 }
 
-// One block takes the steps of each iteration in turn, with a barrier where a launch would be.
+// The grid takes the steps of each iteration in turn, with a barrier where a launch would be.
 __global__ void __launch_bounds__(threads)
     smallKernel(Iteration iteration, DeviceSums sums, Continuation next, CentroidRing ring,
-                int count, int lanesPerRow, int moveLanes) {
+                int count, int width) {
+    const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
     const int slotSize = iteration.k * iteration.matrix.columns;
     for (; count > 0 && iteration.record->halted == 0; --count) {
-        assignRows(iteration, lanesPerRow);
-        __syncthreads();
-        applyItems(iteration, sums, MoveGrid(iteration, moveLanes),
-                   GlobalSums{sums, iteration.matrix.columns});
-        __syncthreads();
+        assignRows(iteration, width);
+        grid.sync();
+        if (iteration.record->moves > 0) {
+            applyInGlobalMemory(iteration, sums, width);
+            grid.sync();
+        }
         ring.slot = (ring.slot + 1) % ring.slotCount;
         next.centroids = ring.values + std::int64_t(ring.slot) * slotSize;
         finish(iteration, sums, next);
-        __syncthreads();
+        grid.sync();
         iteration.centroids = next.centroids;
         ++iteration.record;
     }
@@ -76,13 +80,22 @@ __global__ void __launch_bounds__(threads)
 
 } // namespace
 
-void runSmall(const Gpu& gpu, const Iteration& first, const DeviceSums& sums,
-              const Continuation& next, CentroidRing ring, int count) {
-    const int columns = first.matrix.columns;
-    const int lanesPerRow = std::min(32, int(std::bit_ceil(unsigned(divideUp(columns, 8)))));
-    smallKernel<<<1, threads, 0, gpu.stream()>>>(first, sums, next, ring, count, lanesPerRow,
-                                                 lanesPerMove(columns));
-    checkLaunch();
+bool isSmallRun(const Gpu& gpu, const Matrix& matrix, int k) {
+    const int lanes = lanesPerRow(matrix.columns);
+    const std::int64_t passes =
+        divideUp(matrix.rows * lanes, std::int64_t(threads) * gpu.multiprocessors());
+    const std::int64_t groups = passes * divideUp(k, group);
+    // Beyond these rows, the first iteration's atomics would queue for too long.
+    return matrix.rows <= 20'000 && groups <= 64 &&
+           groups * (divideUp(matrix.columns, lanes) + 4) <= 200;
+}
+
+void runSmall(const Gpu& gpu, Iteration first, DeviceSums sums, Continuation next,
+              CentroidRing ring, int count) {
+    int width = lanesPerRow(first.matrix.columns);
+    const int grid = gpu.grid(divideUp(first.matrix.rows * width, threads), threads, 1);
+    void* arguments[] = {&first, &sums, &next, &ring, &count, &width};
+    check(cudaLaunchCooperativeKernel(smallKernel, grid, threads, arguments, 0, gpu.stream()));
 }
 
 } // namespace lloydscope::cuda

@@ -4,10 +4,8 @@
 
 namespace lloydscope::cuda {
 
-/// Whether one block does an iteration sooner than the host launches the usual kernels.
-inline bool isSmallRun(const Matrix& matrix, int k) {
-    return double(matrix.rows) * double(roundUp(k, 4) + 4) * (matrix.columns + 8) <= 600'000;
-}
+/// Whether one plain kernel does an iteration sooner than the host launches the usual ones.
+bool isSmallRun(const Gpu& gpu, const Matrix& matrix, int k);
 
 /// Slots of K centroids each. An iteration reads one, and writes the means to the next.
 struct CentroidRing {
@@ -17,7 +15,7 @@ struct CentroidRing {
 };
 
 /// Runs up to `count` iterations from `first` on, in one launch.
-void runSmall(const Gpu& gpu, const Iteration& first, const DeviceSums& sums,
-              const Continuation& next, CentroidRing ring, int count);
+void runSmall(const Gpu& gpu, Iteration first, DeviceSums sums, Continuation next,
+              CentroidRing ring, int count);
 
 } // namespace lloydscope::cuda

@@ -31,6 +31,18 @@ struct Ranking {
     }
 };
 
+/// Scores that are not negative order as their bits do, and sm_90 compares three integers at once.
+template <int Count>
+__device__ int leastBitsOf(const float* scores) {
+    if constexpr (Count == 1)
+        return __float_as_int(scores[0]);
+    else if constexpr (Count == 2)
+        return min(__float_as_int(scores[0]), __float_as_int(scores[1]));
+    else
+        return __vimin3_s32(leastBitsOf<Count - 2>(scores), __float_as_int(scores[Count - 2]),
+                            __float_as_int(scores[Count - 1]));
+}
+
 template <int Count>
 __device__ float leastOf(const float* scores) {
     if constexpr (Count == 1)
@@ -54,11 +66,14 @@ public:
     }
 
     /// `first` is the index of the centroid in place 0.
+    template <bool NoneNegative = false>
     __device__ void add(const float (&scores)[Width], int first) {
 #pragma unroll
         for (int place = 0; place < Width; ++place)
             m_places[place] = fminf(m_places[place], scores[place]);
-        m_groups.add(leastOf<Width>(scores), first);
+        m_groups.add(NoneNegative ? __int_as_float(leastBitsOf<Width>(scores))
+                                  : leastOf<Width>(scores),
+                     first);
     }
 
     /// `offsetOf(place)` is that place's centroid less the one in place 0.

@@ -9,81 +9,137 @@
 // The steps of Update.h, for whichever grid calls them.
 namespace lloydscope::cuda {
 
-constexpr int movesPerLane = 8;
+constexpr int movesPerLane = 2;
+constexpr int columnsPerLane = 4;
 
-inline int lanesPerMove(int columns) {
-    return std::min(32, int(std::bit_ceil(unsigned(columns))));
+inline int lanesPerRow(int columns) {
+    return std::min(32, int(std::bit_ceil(unsigned(divideUp(columns, columnsPerLane)))));
+}
+
+constexpr int panelCount(int columns, int width) {
+    return (columns + width * columnsPerLane - 1) / (width * columnsPerLane);
 }
 
 /// Adds straight to the sums in global memory.
 struct GlobalSums {
     DeviceSums sums;
-    int columns;
 
-    /// Column `columns` stands for the count.
-    __device__ void add(int cluster, int column, std::int64_t amount) const {
-        atomicAdd64(sums.of(cluster) + (column < columns ? column : sums.slotCount - 1), amount);
+    __device__ void add(int cluster, int slot, std::int64_t amount) const {
+        atomicAdd64(sums.of(cluster) + slot, amount);
+    }
+    __device__ void count(int cluster, int amount) const {
+        add(cluster, sums.slotCount - 1, amount);
     }
 };
 
-/// A warp's unit of work is `width` columns of 8 x 32 / width moves.
-struct MoveGrid {
-    int width;
-    int movesPerItem;
-    int columnBlocks;
-    std::int64_t items;
+/// The few values that reach below limb 0.
+__device__ __noinline__ inline void moveSmallValue(DeviceSums sums, int from, int to, int column,
+                                                   float value) {
+    const ColumnFormat format = sums.formats[column];
+    format.split(value, [&](int limb, std::int64_t amount) {
+        atomicAdd64(sums.of(to) + format.slot(column, limb), amount);
+        if (from >= 0)
+            atomicAdd64(sums.of(from) + format.slot(column, limb), -amount);
+    });
+}
 
-    __device__ MoveGrid(const Iteration& iteration, int lanes)
-        : width(lanes),
-          movesPerItem(movesPerLane * 32 / width),
-          columnBlocks((iteration.matrix.columns + width - 1) / width),
-          items(std::int64_t((iteration.record->moves + movesPerItem - 1) / movesPerItem) *
-                columnBlocks) {}
-};
+/// A warp's view of a panel of columns. `width` lanes share a moved row, and each lane has four
+/// columns of two rows in flight. The first panel also changes the counts and labels.
+class MovePanel {
+public:
+    __device__ MovePanel(const Iteration& iteration, const DeviceSums& sums, int firstColumn,
+                         int width)
+        : m_iteration(iteration),
+          m_sums(sums),
+          m_log(iteration.log.from(iteration.record->logStart)),
+          m_count(iteration.record->moves),
+          m_column(firstColumn + (lane() & (width - 1))) {
+        m_widthBits = __ffs(width) - 1;
+#pragma unroll
+        for (int part = 0; part < columnsPerLane; ++part)
+            m_units[part] =
+                sums.formats[min(column(part), iteration.matrix.columns - 1)].unitExponent;
+    }
 
-template <typename Sums>
-__device__ void applyItems(const Iteration& iteration, const DeviceSums& sums, const MoveGrid& grid,
-                           Sums first) {
-    const int columns = iteration.matrix.columns;
-    const MoveLog log = iteration.log.from(iteration.record->logStart);
-    const std::uint32_t count = iteration.record->moves;
-    const int movesAtOnce = 32 / grid.width;
-    for (std::int64_t item = threadInGrid() / 32; item < grid.items; item += threadsInGrid() / 32) {
-        const int column = int(item % grid.columnBlocks) * grid.width + lane() % grid.width;
-        const std::uint32_t start =
-            std::uint32_t(item / grid.columnBlocks) * grid.movesPerItem + lane() / grid.width;
-        if (column >= columns)
-            continue;
-        const ColumnFormat format = sums.formats[column];
-        LoggedMove moves[movesPerLane];
-        float values[movesPerLane];
+    /// How many moves one apply() takes.
+    __device__ int moves() const { return movesPerLane * 32 >> m_widthBits; }
+
+    template <typename Sums>
+    __device__ void apply(std::uint32_t first, const Sums& target) const {
+        LoggedMove logged[movesPerLane];
+        float values[movesPerLane][columnsPerLane];
 #pragma unroll
         for (int own = 0; own < movesPerLane; ++own)
-            moves[own] = log.read(min(start + own * movesAtOnce, count - 1));
-#pragma unroll
-        for (int own = 0; own < movesPerLane; ++own)
-            values[own] = __ldg(iteration.matrix.row(moves[own].row) + column);
+            logged[own] = m_log.read(min(place(first, own), m_count - 1));
 #pragma unroll
         for (int own = 0; own < movesPerLane; ++own) {
-            if (start + own * movesAtOnce >= count)
-                break;
-            const LoggedMove move = moves[own];
-            const auto transfer = [&](const auto& target, int place, std::int64_t amount) {
-                target.add(move.to, place, amount);
+            const float* row = m_iteration.matrix.row(logged[own].row);
+#pragma unroll
+            for (int part = 0; part < columnsPerLane; ++part)
+                values[own][part] =
+                    column(part) < m_iteration.matrix.columns ? __ldg(row + column(part)) : 0;
+        }
+#pragma unroll
+        for (int own = 0; own < movesPerLane; ++own) {
+            if (place(first, own) < m_count)
+                transfer(logged[own], values[own], target);
+        }
+    }
+
+private:
+    __device__ int column(int part) const { return m_column + (part << m_widthBits); }
+
+    __device__ std::uint32_t place(std::uint32_t first, int own) const {
+        return first + ((32 * own + lane()) >> m_widthBits);
+    }
+
+    template <typename Sums>
+    __device__ void transfer(const LoggedMove& move, const float (&values)[columnsPerLane],
+                             const Sums& target) const {
+#pragma unroll
+        for (int part = 0; part < columnsPerLane; ++part) {
+            if (values[part] == 0)
+                continue;
+            const FloatParts parts = floatParts(values[part]);
+            if (const int shift = parts.exponent - m_units[part]; shift >= 0) {
+                const std::int64_t amount = std::int64_t(parts.mantissa) << shift;
+                target.add(move.to, column(part), amount);
                 if (move.from >= 0)
-                    target.add(move.from, place, -amount);
-            };
-            format.split(values[own], [&](int limb, std::int64_t amount) {
-                if (limb == 0)
-                    transfer(first, column, amount);
-                else
-                    transfer(GlobalSums{sums, sums.slotCount}, format.slot(column, limb), amount);
-            });
-            if (column == 0) {
-                iteration.labels[move.row] = move.to;
-                transfer(first, columns, 1);
+                    target.add(move.from, column(part), -amount);
+            } else {
+                moveSmallValue(m_sums, move.from, move.to, column(part), values[part]);
             }
         }
+        if (m_column == 0) {
+            m_iteration.labels[move.row] = move.to;
+            target.count(move.to, 1);
+            if (move.from >= 0)
+                target.count(move.from, -1);
+        }
+    }
+
+    const Iteration& m_iteration;
+    const DeviceSums& m_sums;
+    MoveLog m_log;
+    std::uint32_t m_count;
+    int m_column;
+    int m_widthBits;
+    int m_units[columnsPerLane];
+};
+
+/// Consecutive work goes to different blocks, so that a few moves still spread over the GPU.
+__device__ inline void applyInGlobalMemory(const Iteration& iteration, const DeviceSums& sums,
+                                           int width) {
+    const int panels = panelCount(iteration.matrix.columns, width);
+    const int warps = int(threadsInGrid() / 32);
+    const int shares = max(warps / panels, 1);
+    for (int unit = int(warpInBlock() * gridDim.x + blockIdx.x); unit < panels * shares;
+         unit += warps) {
+        const MovePanel panel(iteration, sums, unit % panels * width * columnsPerLane, width);
+        const std::uint32_t count = iteration.record->moves;
+        for (std::uint32_t first = unit / panels * panel.moves(); first < count;
+             first += shares * panel.moves())
+            panel.apply(first, GlobalSums{sums});
     }
 }
 
@@ -99,6 +155,8 @@ __device__ inline void finish(const Iteration& iteration, const DeviceSums& sums
     IterationRecord& record = iteration.record[0];
     IterationRecord& following = iteration.record[1];
     const int columns = iteration.matrix.columns;
+    if (std::int64_t(blockIdx.x) * blockDim.x >= std::int64_t(iteration.k) * columns)
+        return;
     WideSum terms;
     for (std::int64_t index = threadInGrid(); index < std::int64_t(iteration.k) * columns;
          index += threadsInGrid()) {

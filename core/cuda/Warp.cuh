@@ -26,11 +26,28 @@ __device__ inline std::uint32_t threadsInGrid() {
     return gridDim.x * blockDim.x;
 }
 
+/// A square root within a factor 1 +- 2^-22, in one instruction and without a branch.
+__device__ inline float quickRoot(float value) {
+    float root = 0;
+    asm("sqrt.approx.f32 %0, %1;" : "=f"(root) : "f"(value));
+    return root;
+}
+
 /// Sums over aligned groups of `width` lanes, a power of two.
 template <typename T>
 __device__ T sumOverLanes(T value, int width = 32) {
     for (int step = width / 2; step > 0; step /= 2)
         value += __shfl_xor_sync(allLanes, value, step);
+    return value;
+}
+
+/// The sum over this lane and those before it.
+template <typename T>
+__device__ T sumThroughLane(T value) {
+    for (int step = 1; step < 32; step *= 2) {
+        const T earlier = __shfl_up_sync(allLanes, value, step);
+        value += lane() >= step ? earlier : 0;
+    }
     return value;
 }
 

@@ -25,6 +25,8 @@ public:
     /// For a part of `whole`'s work, which is `share` of it and begins at the fraction `start`.
     /// It is cancelled when `whole` is, which must outlive it.
     Monitor(Monitor& whole, double start, double share);
+    /// For a part whose progress is of no interest.
+    explicit Monitor(const Monitor* whole) : m_whole(whole) {}
 
     /// Safe in a signal handler.
     void cancel() noexcept { m_cancelled.store(true); }

@@ -140,10 +140,10 @@ public:
                 "/history/changed_clusters is out of range or out of order");
         if (step.kind == StepKind::Start) {
             require(changes == step.k, "/history/changed_counts lacks some of the seeds");
-            step.labels = m_startLabels.next<std::int32_t>(m_rows);
-            require(std::ranges::all_of(step.labels, isCluster),
+            state.labels = m_startLabels.next<std::int32_t>(m_rows);
+            require(std::ranges::all_of(state.labels, isCluster),
                     "/history/start_labels holds a label that is out of range");
-            state.labels = step.labels;
+            step.labels.assign(state.labels.begin(), state.labels.end());
             state.centroids = step.changedCentroids;
             state.counts.assign(step.k, 0);
             for (const std::int32_t label : state.labels)

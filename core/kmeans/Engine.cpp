@@ -53,11 +53,10 @@ void Engine::iterate(const RunPlan& plan, std::span<float> centroids, const Leew
     });
     step.inertia = inertia.toDouble();
     step.seconds = stopwatch.seconds();
-    sink(std::move(step), centroids);
+    sink({&step, 1}, centroids);
 }
 
-void Engine::forEachRange(std::int64_t count, std::int64_t grain,
-                          const std::function<void(std::int64_t, std::int64_t)>& work) {
+void Engine::forEachRange(std::int64_t count, std::int64_t grain, const RangeWork& work) {
     for (std::int64_t first = 0; first < count; first += grain)
         work(first, std::min(count, first + grain));
 }

@@ -37,9 +37,27 @@ struct Leeway {
     std::int64_t stopThreshold = -1;
 };
 
-/// Takes a finished iteration. The engine fills in reassignments, inertia and seconds and, if the
-/// plan records moves, `moves` (`labels` in the first iteration) and the `centroids` it used.
-using StepSink = std::function<void(Step&& step, std::span<const float> centroids)>;
+/// Takes finished iterations. The engine fills in reassignments, inertia and seconds and, if the
+/// plan records moves, `moves` (`labels` in the first iteration) and the K `centroids` that each
+/// used.
+using StepSink = std::function<void(std::span<Step> steps, std::span<const float> centroids)>;
+
+using RangeWork = std::function<void(std::int64_t first, std::int64_t end)>;
+
+/// How AFK-MC2 weighs a row: seedWeight(its exactDistance to the first seed, scale) + evenWeight.
+struct ProposalPlan {
+    std::span<const float> firstSeed;
+    double scale = 0;
+    std::uint64_t evenWeight = 0;
+    int k = 0;
+    int mostProposals = 0; ///< In one call.
+};
+
+struct Proposal {
+    std::int64_t row;
+    std::uint64_t weight;
+    double distance; ///< The exactDistance to the nearest seed.
+};
 
 /// Holds a range of rows, numbered from 0, and answers questions about them with values that merge
 /// exactly. It decides nothing: see Lloyd.h and Seeding.h for that.
@@ -78,6 +96,13 @@ public:
     virtual void acceptCandidate(int index, Monitor& monitor) = 0;
     static constexpr int maxCandidates = 16;
 
+    /// Ends the seeding above, right after weighRows(plan.scale).
+    virtual void beginProposals(const ProposalPlan& plan, Monitor& monitor) = 0;
+    /// For each offset below the total weight, the first row at which the running total exceeds it.
+    /// `seeds` extends those of the call before.
+    virtual std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,
+                                          std::span<const float> seeds, Monitor& monitor) = 0;
+
     // Iterations.
 
     /// Forgets any earlier run and seeding: no row has a label and all sums are zero.
@@ -105,11 +130,9 @@ public:
     virtual void iterate(const RunPlan& plan, std::span<float> centroids, const Leeway& leeway,
                          const StepSink& sink, Monitor& monitor);
 
-protected:
     /// Calls `work(first, end)` on disjoint ranges that cover [0, count), perhaps from several
     /// threads at once. A range has at most `grain` items.
-    virtual void forEachRange(std::int64_t count, std::int64_t grain,
-                              const std::function<void(std::int64_t, std::int64_t)>& work);
+    virtual void forEachRange(std::int64_t count, std::int64_t grain, const RangeWork& work);
 };
 
 } // namespace lloydscope

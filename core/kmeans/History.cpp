@@ -15,7 +15,7 @@ std::int64_t movesBetween(const History& history, int from, int to) {
 
 void startOver(Snapshot& snapshot, const Step& start) {
     snapshot.iteration = 1;
-    snapshot.labels = start.labels;
+    snapshot.labels.assign(start.labels.begin(), start.labels.end());
     snapshot.counts.assign(start.k, 0);
     for (const std::int32_t label : snapshot.labels)
         ++snapshot.counts[label];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/data/Bulk.h"
+
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -34,8 +36,8 @@ struct Step {
     /// Their new centroids, one row each.
     std::vector<float> changedCentroids;
     /// In no particular order. A Start step has `labels` instead.
-    std::vector<Move> moves;
-    std::vector<std::int32_t> labels;
+    Bulk<Move> moves;
+    Bulk<std::int32_t> labels;
 };
 
 /// The steps of a run; iteration 1 is the first. Steps are immutable and shared, so a copy is cheap

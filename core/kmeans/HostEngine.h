@@ -13,12 +13,21 @@ public:
     std::int64_t rows() const override { return m_matrix.rows; }
     int columns() const override { return m_matrix.columns; }
     std::vector<float> copyRows(std::span<const std::int64_t> rows) override;
+    void beginProposals(const ProposalPlan& plan, Monitor& monitor) override;
+    std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,
+                                  std::span<const float> seeds, Monitor& monitor) override;
 
 protected:
+    /// An engine of the same kind over other rows.
+    virtual std::unique_ptr<Engine> makeSibling(const Matrix& rows) const = 0;
+    /// Frees what beginProposals took.
+    void endProposals() { m_proposalTotals = Bulk<std::uint64_t>(); }
+
     const Matrix& matrix() const { return m_matrix; }
 
 private:
     Matrix m_matrix;
+    Bulk<std::uint64_t> m_proposalTotals; ///< The running total of the weights.
 };
 
 } // namespace lloydscope

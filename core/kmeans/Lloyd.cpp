@@ -1,6 +1,7 @@
 #include "core/kmeans/Lloyd.h"
 
 #include "core/data/Error.h"
+#include "core/data/Matrix.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
 #include "core/kmeans/Seeding.h"
@@ -36,19 +37,36 @@ void updateCentroids(Engine& engine, std::span<float> centroids, Monitor& monito
         std::copy_n(&values[index * columns], columns, &centroids[empty[index] * columns]);
 }
 
-/// Notes in `step` which of `centroids` differ from `previous`, and brings `previous` up to date.
-void recordCentroids(Step& step, std::span<const float> centroids, std::vector<float>& previous) {
-    const std::size_t columns = centroids.size() / step.k;
-    for (int cluster = 0; cluster < step.k; ++cluster) {
-        const auto centroid = centroids.subspan(cluster * columns, columns);
-        if (previous.empty() || std::memcmp(centroid.data(), &previous[cluster * columns],
-                                            centroid.size_bytes()) != 0) {
+/// Notes in `step` which of its `centroids` differ from the `previous` ones, if there are any.
+void recordCentroids(Step& step, const Matrix& centroids, const float* previous) {
+    const std::size_t columns = centroids.columns;
+    for (int cluster = 0; cluster < centroids.rows; ++cluster) {
+        if (previous == nullptr || std::memcmp(centroids.row(cluster), previous + cluster * columns,
+                                               columns * sizeof(float)) != 0)
             step.changedClusters.push_back(cluster);
-            step.changedCentroids.insert(step.changedCentroids.end(), centroid.begin(),
-                                         centroid.end());
-        }
     }
-    previous.assign(centroids.begin(), centroids.end());
+    std::vector<float>& changed = step.changedCentroids;
+    changed.reserve(step.changedClusters.size() * columns);
+    preferHugePages(changed.data(), changed.capacity() * sizeof(float));
+    for (const int cluster : step.changedClusters)
+        changed.insert(changed.end(), centroids.row(cluster), centroids.row(cluster + 1));
+}
+
+/// The same for consecutive steps, whose centroids are in `used`. Brings `last` up to date.
+void recordCentroids(Engine& engine, std::span<Step> steps, std::span<const float> used,
+                     Bulk<float>& last) {
+    const auto size = std::ssize(used) / std::ssize(steps);
+    engine.forEachRange(
+        std::ssize(steps), 1 + 65536 / size, [&](std::int64_t first, std::int64_t end) {
+            for (std::int64_t index = first; index < end; ++index) {
+                const float* before = last.empty() ? nullptr : last.data();
+                recordCentroids(steps[index],
+                                {&used[index * size], size / engine.columns(), engine.columns()},
+                                index > 0 ? &used[(index - 1) * size] : before);
+            }
+        });
+    last.resize(size);
+    std::ranges::copy(used.last(size), last.begin());
 }
 
 /// Iterates from `centroids` on, and fills in the run's history and last centroids.
@@ -57,15 +75,17 @@ StopReason iterate(Engine& engine, const RunPlan& plan, std::vector<float> centr
     const Options& options = run.options;
     const std::int64_t stopThreshold =
         options.tolerance < 0 ? -1 : std::int64_t(options.tolerance * double(engine.rows()));
-    std::vector<float> recorded;
-    const StepSink sink = [&](Step&& step, std::span<const float> used) {
-        step.kind = run.iterations() == 0 ? StepKind::Start : StepKind::Lloyd;
-        step.k = plan.k;
+    Bulk<float> recorded;
+    const StepSink sink = [&](std::span<Step> steps, std::span<const float> used) {
         if (plan.recordMoves)
-            recordCentroids(step, used, recorded);
-        run.history.append(std::move(step));
-        if (listener)
-            listener(run.history);
+            recordCentroids(engine, steps, used, recorded);
+        for (Step& step : steps) {
+            step.kind = run.iterations() == 0 ? StepKind::Start : StepKind::Lloyd;
+            step.k = plan.k;
+            run.history.append(std::move(step));
+            if (listener)
+                listener(run.history);
+        }
     };
     // Centroids count only once an iteration has assigned the rows to them.
     const auto keepCentroids = [&] {

@@ -94,10 +94,12 @@ std::span<const OptionSpec> optionTable() {
         number<std::uint64_t>(
             {"seed", "Seed", "Fixes the random choices: the same seed gives the same result."},
             &Options::seed, 0),
-        named({"init", "Seeding",
-               "How the first centroids are chosen: greedy k-means++ (auto), random rows, or the "
-               "first K rows."},
-              Type::Choice, &Options::init, {"auto", "kmeans++", "random", "first", "given"}, 4),
+        named(
+            {"init", "Seeding",
+             "How the first centroids are chosen: greedy k-means++, its quicker stand-in AFK-MC2, "
+             "random rows, or the first K rows. Auto takes AFK-MC2 above K = 1,024."},
+            Type::Choice, &Options::init,
+            {"auto", "kmeans++", "afkmc2", "random", "first", "given"}, 5),
         number({"tolerance", "Tolerance",
                 "The run stops when no more than this share of the rows changes cluster. A "
                 "negative value never stops early."},

@@ -11,7 +11,7 @@ namespace lloydscope {
 enum class EngineKind { Auto, Cuda, Cpu, Reference };
 
 /// How the first centroids are chosen.
-enum class Init { Auto, KMeansPlusPlus, Random, First, Given };
+enum class Init { Auto, KMeansPlusPlus, AfkMc2, Random, First, Given };
 
 /// Everything that steers a run. optionTable() describes each member.
 struct Options {

@@ -73,6 +73,7 @@ public:
         m_plan = plan;
         m_labels.assign(rows(), -1);
         m_seedDistances = {};
+        endProposals();
     }
 
     void assign(std::span<const float> centroids, Monitor& monitor) override {
@@ -104,7 +105,7 @@ public:
         }
         m_labels = m_nearest;
         if (m_plan.recordMoves && first)
-            step.labels = m_labels;
+            step.labels.assign(m_labels.begin(), m_labels.end());
         return step;
     }
 
@@ -123,6 +124,10 @@ public:
     }
 
 private:
+    std::unique_ptr<Engine> makeSibling(const Matrix& rows) const override {
+        return makeReferenceEngine(rows);
+    }
+
     double distance(std::int64_t row, std::span<const float> points, std::int64_t index) const {
         return exactDistance(matrix().row(row), &points[index * columns()], columns());
     }

@@ -1,6 +1,7 @@
 #include "core/kmeans/Seeding.h"
 
 #include "core/data/Error.h"
+#include "core/kmeans/AfkMc2.h"
 #include "core/kmeans/Random.h"
 
 #include <algorithm>
@@ -10,6 +11,9 @@
 
 namespace lloydscope {
 namespace {
+
+/// k-means++ reads all rows for each seed, so Init::Auto takes it only up to here.
+constexpr int mostGreedySeeds = 1024;
 
 std::vector<float> firstRows(Engine& engine, int k) {
     std::vector<std::int64_t> rows(k);
@@ -37,32 +41,27 @@ int weightBits(const Engine& engine) {
     return 62 - int(std::bit_width(std::uint64_t(engine.rows())));
 }
 
-/// Scales the weights so that the largest fills its bits. Returns their total, which is 0 only if
-/// every row lies on a seed.
-std::uint64_t weighRows(Engine& engine) {
+/// Scales the weights so that the largest fills its bits. Their total is 0 only if every row lies
+/// on a seed.
+Weighing weighRows(Engine& engine) {
     const double largest = engine.largestSeedDistance();
     if (largest == 0)
-        return 0;
-    return engine.weighRows(std::ldexp(1.0, weightBits(engine) - 1 - std::ilogb(largest)));
+        return {};
+    const double scale = std::ldexp(1.0, weightBits(engine) - 1 - std::ilogb(largest));
+    return {scale, engine.weighRows(scale)};
 }
 
 /// Arthur and Vassilvitskii's k-means++, keeping the best of 2 + ln K draws for each seed.
-std::vector<float> greedyKMeansPlusPlus(Engine& engine, int k, std::uint64_t seed,
-                                        Monitor& monitor) {
+void extendGreedily(Engine& engine, std::vector<float>& seeds, int k, std::uint64_t seed,
+                    Monitor& monitor) {
     const std::int64_t columns = engine.columns();
-    const auto firstRow = std::int64_t(randomBelow(engine.rows(), seed, 0, 0));
-    std::vector<float> seeds = engine.copyRows({&firstRow, 1});
-    if (k == 1)
-        return seeds;
-    engine.beginSeeding(seeds, monitor);
-
     std::vector<std::uint64_t> offsets(std::min(Engine::maxCandidates, 2 + int(std::log(k))));
     std::uint64_t total = 0;
     for (int pick = 1; pick < k; ++pick) {
         monitor.report(Phase::Seeding, double(pick) / k);
         // Once the far rows have become seeds, the others need their digits back.
         if (total >> weightBits(engine) == 0)
-            total = weighRows(engine);
+            total = weighRows(engine).total;
         if (total == 0)
             break;
         for (std::size_t draw = 0; draw < offsets.size(); ++draw)
@@ -75,8 +74,23 @@ std::vector<float> greedyKMeansPlusPlus(Engine& engine, int k, std::uint64_t see
         seeds.insert(seeds.end(), candidates.begin() + best * columns,
                      candidates.begin() + (best + 1) * columns);
     }
+}
+
+/// Takes a random row, then others that lie far from the seeds so far.
+std::vector<float> distantRows(Engine& engine, const Options& options, Monitor& monitor) {
+    const int k = options.k;
+    const auto firstRow = std::int64_t(randomBelow(engine.rows(), options.seed, 0, 0));
+    std::vector<float> seeds = engine.copyRows({&firstRow, 1});
+    if (k == 1)
+        return seeds;
+    engine.beginSeeding(seeds, monitor);
+    if (options.init == Init::KMeansPlusPlus ||
+        (options.init == Init::Auto && k <= mostGreedySeeds))
+        extendGreedily(engine, seeds, k, options.seed, monitor);
+    else if (const Weighing weighing = weighRows(engine); weighing.total > 0)
+        extendByAfkMc2(engine, seeds, k, options.seed, weighing, monitor);
     // With fewer than K distinct rows, the other seeds repeat these and their clusters stay empty.
-    for (std::size_t index = 0; std::ssize(seeds) < k * columns; ++index)
+    for (std::size_t index = 0; std::ssize(seeds) < std::int64_t(k) * engine.columns(); ++index)
         seeds.push_back(seeds[index]);
     return seeds;
 }
@@ -92,7 +106,8 @@ std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& 
         return randomRows(engine, options.k, options.seed);
     case Init::Auto:
     case Init::KMeansPlusPlus:
-        return greedyKMeansPlusPlus(engine, options.k, options.seed, monitor);
+    case Init::AfkMc2:
+        return distantRows(engine, options, monitor);
     case Init::Given:
         break;
     }

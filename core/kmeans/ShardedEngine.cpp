@@ -5,8 +5,8 @@
 namespace lloydscope {
 namespace {
 
-template <typename T>
-void append(std::vector<T>& all, const std::vector<T>& more) {
+template <typename Vector>
+void append(Vector& all, const Vector& more) {
     all.insert(all.end(), more.begin(), more.end());
 }
 
@@ -34,7 +34,8 @@ public:
 
     std::vector<float> copyRows(std::span<const std::int64_t> rows) override {
         return gather(
-            rows, [](const Shard& shard) { return shard.engine->rows(); }, &Engine::copyRows);
+            rows, [](const Shard& shard) { return shard.engine->rows(); }, columns(),
+            [](Shard& shard, const auto& local) { return shard.engine->copyRows(local); });
     }
 
     void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) override {
@@ -57,7 +58,9 @@ public:
     }
 
     std::vector<float> drawRows(std::span<const std::uint64_t> offsets) override {
-        return gather(offsets, [](const Shard& shard) { return shard.weight; }, &Engine::drawRows);
+        return gather(offsets, &Shard::weight, columns(), [](Shard& shard, const auto& local) {
+            return shard.engine->drawRows(local);
+        });
     }
 
     std::vector<std::uint64_t> tryCandidates(std::span<const float> candidates,
@@ -75,6 +78,23 @@ public:
             shard.engine->acceptCandidate(index, monitor);
             shard.weight -= shard.gains[index];
         }
+    }
+
+    void beginProposals(const ProposalPlan& plan, Monitor& monitor) override {
+        for (Shard& shard : m_shards) {
+            shard.engine->beginProposals(plan, monitor);
+            shard.weight += plan.evenWeight * shard.engine->rows();
+        }
+    }
+
+    std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,
+                                  std::span<const float> seeds, Monitor& monitor) override {
+        return gather(offsets, &Shard::weight, 1, [&](Shard& shard, const auto& local) {
+            std::vector<Proposal> proposals = shard.engine->propose(local, seeds, monitor);
+            for (Proposal& proposal : proposals)
+                proposal.row += shard.firstRow;
+            return proposals;
+        });
     }
 
     void beginRun(const RunPlan& plan, Monitor& monitor) override {
@@ -135,26 +155,27 @@ private:
         std::vector<std::uint64_t> gains = {};
     };
 
-    /// Has each shard `fetch` the rows whose positions fall within its `extent`.
-    template <typename Position, typename Extent>
-    std::vector<float> gather(std::span<const Position> positions, Extent extent,
-                              std::vector<float> (Engine::*fetch)(std::span<const Position>)) {
-        const std::size_t width = columns();
-        std::vector<float> values(positions.size() * width);
+    /// Has each shard `fetch` `width` values for each of the positions within its extent.
+    template <typename Position, typename Extent, typename Fetch,
+              typename Values = std::invoke_result_t<Fetch, Shard&, std::vector<Position>>>
+    Values gather(std::span<const Position> positions, Extent extentOf, std::size_t width,
+                  Fetch fetch) {
+        Values values(positions.size() * width);
         Position first = 0;
         for (Shard& shard : m_shards) {
+            const Position extent = std::invoke(extentOf, shard);
             std::vector<Position> local;
             std::vector<std::size_t> places;
             for (std::size_t place = 0; place < positions.size(); ++place) {
-                if (positions[place] >= first && positions[place] - first < extent(shard)) {
+                if (positions[place] >= first && positions[place] - first < extent) {
                     local.push_back(positions[place] - first);
                     places.push_back(place);
                 }
             }
-            first += extent(shard);
+            first += extent;
             if (local.empty())
                 continue;
-            const std::vector<float> found = (*shard.engine.*fetch)(local);
+            const Values found = fetch(shard, local);
             for (std::size_t index = 0; index < places.size(); ++index)
                 std::copy_n(&found[index * width], width, &values[places[index] * width]);
         }

@@ -2,8 +2,10 @@
 
 import argparse
 import csv
+import re
 import statistics
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -79,7 +81,7 @@ class Bench:
         with Engine(self.options.library, self.rows, kernel, pruning) as engine:
             first = engine.run(self.work.k)
             used = self.row_bytes + (first.peak_gpu_bytes or peak())
-            seconds = median_of_some(lambda: engine.run(self.work.k).iteration_seconds)
+            seconds = median_of_some(lambda: self.again(engine, pruning).iteration_seconds)
             if self.options.profile:
                 self.profile(lambda: engine.run(self.work.k))
         self.centroids = first.centroids
@@ -87,6 +89,13 @@ class Bench:
         line = self.line(name + ("" if pruning else " unpruned"), seconds, used, first.labels)
         line.first_run_ms = 1000 * first.iteration_seconds
         return line
+
+    def again(self, engine: Engine, pruning: bool = True, history: bool = False) -> Run:
+        """A further run, with nothing kept from earlier ones but GPU allocations."""
+        if self.hardware.gpu:
+            return engine.run(self.work.k, history=history)
+        with Engine(self.options.library, self.rows, None, pruning) as fresh:
+            return fresh.run(self.work.k, history=history)
 
     def peer(self, name: str, peer: Peer) -> Line:
         """A peer's wrong labels are those of one assignment to our final centroids."""
@@ -109,7 +118,7 @@ class Bench:
         kernel = "auto" if self.hardware.gpu else None
         with Engine(self.options.library, self.rows, kernel) as engine:
             moves = engine.run(work.k, history=True).reassignments.sum()
-            seconds = median_of_some(lambda: engine.run(work.k, history=True).iteration_seconds)
+            seconds = median_of_some(lambda: self.again(engine, history=True).iteration_seconds)
             print(f"  with history: {1000 * seconds:.2f} ms, {moves / 1e6:.2f}M moves")
             for init in self.options.seeding:
                 run = engine.run(work.k, init, 1)
@@ -127,14 +136,20 @@ class Bench:
         print("  % moved:", *(f"{100 * n / self.work.rows:.2g}" for n in run.reassignments))
         if not self.hardware.gpu:
             return
+        from torch.autograd import DeviceType
         from torch.profiler import ProfilerActivity, profile
 
         with profile(activities=[ProfilerActivity.CUDA]) as profiler:
             work()
-        for event in sorted(profiler.key_averages(), key=lambda each: -each.device_time_total):
-            if event.device_time_total > 0 and "Pageable" not in event.key:
-                name = event.key.replace("(anonymous namespace)", "").split("(")[0].split("::")[-1]
-                print(f"  {event.device_time_total / 1000:10.3f} ms {event.count:5} x {name}")
+        totals: Counter[str] = Counter()
+        counts: Counter[str] = Counter()
+        for event in profiler.profiler.kineto_results.events():
+            if event.device_type() == DeviceType.CUDA:
+                name = event.name().replace("(anonymous namespace)", "").split("(")[0]
+                totals[name] += event.duration_ns()
+                counts[name] += 1
+        for name, total in totals.most_common():
+            print(f"  {total / 1e6:10.3f} ms {counts[name]:5} x {re.sub(r'^[^<]*::', '', name)}")
 
 
 def measure(options: argparse.Namespace, hardware: Hardware, work: Workload) -> list[Line]:

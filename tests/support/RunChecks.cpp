@@ -13,7 +13,7 @@ bool sameBits(const std::vector<float>& one, const std::vector<float>& other) {
     return std::ranges::equal(std::as_bytes(std::span(one)), std::as_bytes(std::span(other)));
 }
 
-std::vector<Move> sorted(std::vector<Move> moves) {
+Bulk<Move> sorted(Bulk<Move> moves) {
     std::ranges::sort(moves);
     return moves;
 }

@@ -1,4 +1,6 @@
+#include "core/cuda/CudaEngine.h"
 #include "core/data/Error.h"
+#include "core/kmeans/Lloyd.h"
 #include "tests/core/engines/EngineSuite.h"
 
 #include <cmath>
@@ -215,6 +217,21 @@ class CpuCasesTest : public CasesTest {
 class CudaCasesTest : public CasesTest {
     Q_OBJECT
     EngineKind kind() const override { return EngineKind::Cuda; }
+
+    /// Most cases are so small that the engine would choose one kernel for them all.
+    Run run(const Sample& data, Options options, std::span<const float> seeds) const override {
+        Run chosen = EngineSuite::run(data, options, seeds);
+        for (const CudaKernel kernel : {CudaKernel::Plain, CudaKernel::Mma, CudaKernel::Wgmma}) {
+            if (!supportsKernel(0, kernel))
+                continue;
+            Monitor monitor;
+            const auto engine = makeCudaEngine(data.matrix(), {.kernel = kernel}, monitor);
+            const QString wrong = difference(runLloyd(*engine, options, monitor, seeds), chosen);
+            if (!wrong.isEmpty())
+                throw Error("Kernel " + std::to_string(int(kernel)) + ": " + wrong.toStdString());
+        }
+        return chosen;
+    }
 };
 
 LLOYDSCOPE_SUITE(ReferenceCasesTest)

@@ -51,7 +51,7 @@ private slots:
         QFETCH(float, spread);
         const Sample data = blobRows(rows, columns, std::max(8, k / 4), spread, k);
         const Options options{
-            .k = k, .init = k <= 200 ? Init::KMeansPlusPlus : Init::Random, .maxIterations = 12};
+            .k = k, .init = k <= 200 ? Init::KMeansPlusPlus : Init::AfkMc2, .maxIterations = 12};
         const Run expected = cpuRun(data, options);
         for (const CudaKernel kernel :
              {CudaKernel::Auto, CudaKernel::Plain, CudaKernel::Mma, CudaKernel::Wgmma}) {
@@ -65,12 +65,14 @@ private slots:
     void rowsOfStoppedCentroidsMeetOnlyTheMovers() {
         for (const int columns : {24, 400}) {
             const Sample data = blobRows(12'000, columns, 150, 0.7F, 5);
-            const Options options{.k = 700, .init = Init::First, .tolerance = -1, .maxIterations = 40};
+            const Options options{
+                .k = 700, .init = Init::First, .tolerance = -1, .maxIterations = 40};
             const Run expected = cpuRun(data, options);
             QCOMPARE(expected.history.step(40).reassignments, 0);
             for (const CudaKernel kernel : {CudaKernel::Mma, CudaKernel::Wgmma}) {
                 if (supportsKernel(0, kernel)) {
-                    const Run result = tunedRun(data, options, {.kernel = kernel, .sliceRows = 5000});
+                    const Run result =
+                        tunedRun(data, options, {.kernel = kernel, .sliceRows = 5000});
                     QCOMPARE(difference(result, expected), QString());
                 }
             }
@@ -124,7 +126,7 @@ private slots:
             runLloyd(*engine, options, monitor, {}, [&](const History&) { armed = true; });
         QCOMPARE(result.stopReason, StopReason::Cancelled);
         QCOMPARE(result.iterations(), 1);
-        QVERIFY(result.last.labels == result.history.step(1).labels);
+        QVERIFY(std::ranges::equal(result.last.labels, result.history.step(1).labels));
         QCOMPARE(wrongLabel(data.matrix(), result.last, 9973), QString());
     }
 

@@ -16,7 +16,7 @@ class EngineSuite : public QObject {
 protected:
     virtual EngineKind kind() const = 0;
 
-    Run run(const Sample& data, Options options, std::span<const float> seeds = {}) const {
+    virtual Run run(const Sample& data, Options options, std::span<const float> seeds = {}) const {
         Monitor monitor;
         return run(data, options, monitor, seeds);
     }

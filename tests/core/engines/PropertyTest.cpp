@@ -1,6 +1,7 @@
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
 #include "core/kmeans/Lloyd.h"
+#include "core/kmeans/Random.h"
 #include "core/kmeans/ReferenceEngine.h"
 #include "core/kmeans/ShardedEngine.h"
 #include "tests/core/engines/EngineSuite.h"
@@ -24,10 +25,10 @@ protected:
 
 private:
     static Options optionsFor(const Problem& problem, std::uint64_t seed) {
-        constexpr Init inits[] = {Init::KMeansPlusPlus, Init::Random, Init::First};
+        constexpr Init inits[] = {Init::KMeansPlusPlus, Init::Random, Init::First, Init::AfkMc2};
         return {.k = problem.k,
                 .seed = seed,
-                .init = inits[seed % 3],
+                .init = inits[mixBits(seed) % 4],
                 .maxIterations = 8,
                 .history = seed % 5 != 0};
     }

@@ -206,7 +206,7 @@ private slots:
         QCOMPARE(saved.run.options.init, Init::First);
         QCOMPARE(saved.run.stopReason, StopReason::Converged);
         QCOMPARE(saved.shownIteration, 3);
-        QCOMPARE(saved.run.history.step(2).moves, (std::vector<Move>{{1, 1, 0}}));
+        QCOMPARE(saved.run.history.step(2).moves, (Bulk<Move>{{1, 1, 0}}));
         QCOMPARE(saved.run.last.labels, (std::vector{0, 0, 1, 1}));
         QCOMPARE(saved.dataset.inSourceUnits(saved.run.last.centroids),
                  (std::vector{5'000'000.125, 0.5, 5'000'000.125, 10.5}));

@@ -19,11 +19,11 @@ private slots:
         const Sample data{{0, 1, 2, 10, 11}};
         const Run run = referenceRun(data.matrix(), {.k = 2, .init = Init::First});
         QCOMPARE(run.iterations(), 3);
-        QCOMPARE(run.history.step(1).labels, (std::vector{0, 1, 1, 1, 1}));
+        QCOMPARE(run.history.step(1).labels, (Bulk<int>{0, 1, 1, 1, 1}));
         QCOMPARE(run.history.step(1).inertia, 182.0);
         // The second centroid goes to 6, so 1 and 2 leave it. The first stays at 0.
         QCOMPARE(run.history.step(2).changedClusters, std::vector{1});
-        QVERIFY(run.history.step(2).moves == (std::vector<Move>{{1, 1, 0}, {2, 1, 0}}));
+        QVERIFY(run.history.step(2).moves == (Bulk<Move>{{1, 1, 0}, {2, 1, 0}}));
         QCOMPARE(run.history.step(2).inertia, 46.0);
         QCOMPARE(run.last.centroids, (std::vector{1.0F, 10.5F}));
         QCOMPARE(run.last.counts, (std::vector<std::int64_t>{3, 2}));
@@ -126,6 +126,40 @@ private slots:
         }
         QVERIFY(std::abs(fromZero - 10000) < 300);
         QVERIFY(std::abs(tookOne - 100) < 35);
+    }
+
+    // From the seed 0, the rows 1 and 3 weigh 1 and 9.
+    void afkMc2DrawsBySquaredDistance() {
+        const Sample data{{0, 1, 3}};
+        int fromZero = 0;
+        int tookOne = 0;
+        for (std::uint64_t seed = 0; seed < 6000; ++seed) {
+            const Options options{.k = 2, .seed = seed, .init = Init::AfkMc2, .maxIterations = 1};
+            const auto seeds = referenceRun(data.matrix(), options).last.centroids;
+            QVERIFY(seeds[0] != seeds[1]);
+            fromZero += seeds[0] == 0 ? 1 : 0;
+            tookOne += seeds[0] == 0 && seeds[1] == 1 ? 1 : 0;
+        }
+        QVERIFY(std::abs(fromZero - 2000) < 150);
+        QVERIFY(std::abs(tookOne - 200) < 55);
+    }
+
+    // Chains of one round often end in the same group, and only one of them may join.
+    void afkMc2FindsEveryTightGroup() {
+        const Sample data = blobRows(1200, 8, 24, 1e-5F, 7);
+        const Run run =
+            referenceRun(data.matrix(), {.k = 24, .init = Init::AfkMc2, .maxIterations = 1});
+        QVERIFY(run.inertia() < 1e-4);
+    }
+
+    void autoTakesAfkMc2ForLargeK() {
+        const Sample data = uniformRows(1100, 1, 8);
+        const auto seeds = [&](int k, Init init) {
+            return referenceRun(data.matrix(), {.k = k, .init = init, .maxIterations = 1})
+                .last.centroids;
+        };
+        QVERIFY(seeds(1024, Init::Auto) == seeds(1024, Init::KMeansPlusPlus));
+        QVERIFY(seeds(1025, Init::Auto) == seeds(1025, Init::AfkMc2));
     }
 
     void anOutlierDoesNotBlindKMeansPlusPlus() {

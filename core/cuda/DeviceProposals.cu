@@ -1,0 +1,138 @@
+#include "core/cuda/DeviceProposals.h"
+#include "core/cuda/Distances.cuh"
+#include "core/cuda/RowPasses.h"
+
+#include <numeric>
+
+namespace lloydscope::cuda {
+namespace {
+
+constexpr int threads = 128;
+
+// A warp per chunk. Without `totals`, adds up each chunk's weights. With them, turns the distances
+// into running totals in place, from each chunk's start on.
+__global__ void totalKernel(const double* distances, std::int64_t rows, double scale,
+                            std::uint64_t evenWeight, std::uint64_t* chunks,
+                            std::uint64_t* totals) {
+    const std::int64_t chunk = threadInGrid() / 32;
+    const std::int64_t end = min(rows, (chunk + 1) * chunkRows);
+    if (chunk * chunkRows >= rows)
+        return;
+    std::uint64_t total = totals != nullptr ? chunks[chunk] : 0;
+    for (std::int64_t row = chunk * chunkRows + lane(); row - lane() < end; row += 32) {
+        const std::uint64_t weight = row < end ? seedWeight(distances[row], scale) + evenWeight : 0;
+        total += sumThroughLane(weight);
+        if (totals != nullptr && row < end)
+            totals[row] = total;
+        total = __shfl_sync(allLanes, total, 31);
+    }
+    if (totals == nullptr && lane() == 0)
+        chunks[chunk] = total;
+}
+
+// A thread per offset bisects the totals.
+__global__ void locateKernel(const std::uint64_t* totals, std::uint32_t rows,
+                             const std::uint64_t* offsets, RowSet list, Proposal* proposals) {
+    if (threadInGrid() >= list.capacity)
+        return;
+    const std::uint64_t offset = offsets[threadInGrid()];
+    std::uint32_t low = 0;
+    for (std::uint32_t high = rows - 1; low < high;) {
+        const std::uint32_t middle = (low + high) / 2;
+        if (totals[middle] > offset)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    list.list[threadInGrid()] = low;
+    proposals[threadInGrid()] = {low, totals[low] - (low > 0 ? totals[low - 1] : 0), 0};
+}
+
+// A thread per move. A row that was proposed twice gets the same label twice.
+__global__ void relabelKernel(Iteration iteration) {
+    if (threadInGrid() < iteration.record->moves) {
+        const LoggedMove move = iteration.log.read(threadInGrid());
+        iteration.labels[move.row] = move.to;
+    }
+}
+
+// A thread per proposal.
+__global__ void measureKernel(Iteration iteration, Proposal* proposals, std::uint32_t count) {
+    if (threadInGrid() >= count)
+        return;
+    const Matrix seeds{iteration.centroids, iteration.k, iteration.matrix.columns};
+    Proposal& proposal = proposals[threadInGrid()];
+    proposal.distance = loadExactDistance(iteration.matrix.row(proposal.row),
+                                          seeds.row(iteration.labels[proposal.row]), seeds.columns);
+}
+
+CudaTuning forLists(CudaTuning tuning, const ProposalPlan& plan) {
+    tuning.pruning = false;
+    tuning.sliceRows = plan.mostProposals;
+    return tuning;
+}
+
+} // namespace
+
+DeviceProposals::DeviceProposals(Gpu& gpu, DeviceRows& rows, CudaTuning tuning,
+                                 const ProposalPlan& plan, Monitor& monitor)
+    : m_gpu(gpu), m_matrix(rows.matrix()), m_assigner(gpu, rows, forLists(tuning, plan)) {
+    m_assigner.beginRun(plan.k, monitor);
+    m_seeds.resize(std::size_t(plan.k) * m_matrix.columns);
+    m_seeds.write(0, plan.firstSeed);
+    m_offsets.resize(plan.mostProposals);
+    m_proposals.resize(plan.mostProposals);
+    m_list.resize(plan.mostProposals);
+    m_log.resize(std::size_t(plan.mostProposals) * MoveLog().wordsPerMove);
+
+    std::byte* scratch = rows.scratch(m_matrix.rows * (sizeof *m_totals + sizeof *m_labels));
+    auto* distances = reinterpret_cast<double*>(scratch);
+    m_totals = reinterpret_cast<std::uint64_t*>(scratch);
+    m_labels = reinterpret_cast<std::int32_t*>(m_totals + m_matrix.rows);
+    check(cudaMemsetAsync(m_labels, 0xff, m_matrix.rows * sizeof *m_labels, gpu.stream()));
+    measureDistances(gpu, m_matrix, m_seeds.data(), nullptr, distances);
+
+    DeviceArray<std::uint64_t> chunks(gpu);
+    chunks.resize(divideUp(m_matrix.rows, chunkRows));
+    const auto addUp = [&](std::uint64_t* totals) {
+        const int grid = int(divideUp(std::ssize(chunks), threads / 32));
+        totalKernel<<<grid, threads, 0, gpu.stream()>>>(distances, m_matrix.rows, plan.scale,
+                                                        plan.evenWeight, chunks.data(), totals);
+        checkLaunch();
+    };
+    addUp(nullptr);
+    std::vector<std::uint64_t> starts = chunks.read();
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::uint64_t(0));
+    chunks.write(0, starts);
+    addUp(m_totals);
+}
+
+std::vector<Proposal> DeviceProposals::propose(std::span<const std::uint64_t> offsets,
+                                               std::span<const float> seeds, Monitor& monitor) {
+    m_seeds.write(m_seedValues, seeds.subspan(m_seedValues));
+    m_seedValues = seeds.size();
+    const auto count = std::uint32_t(offsets.size());
+    const int grid = int(divideUp(count, threads));
+    const RowSet list{0, count, m_list.data()};
+    locateKernel<<<grid, threads, 0, m_gpu.stream()>>>(m_totals, std::uint32_t(m_matrix.rows),
+                                                       m_offsets.assign(offsets), list,
+                                                       m_proposals.resize(count));
+    checkLaunch();
+
+    Iteration iteration{m_matrix,       int(seeds.size() / m_matrix.columns),
+                        m_seeds.data(), m_record.fill(1, 0),
+                        m_labels,       {m_log.data()}};
+    try {
+        m_assigner.assignList(iteration, list, m_counters.fill(m_assigner.counters(), 0));
+        m_gpu.finish(monitor);
+    } catch (const Cancelled&) {
+        m_assigner.abort();
+        throw;
+    }
+    relabelKernel<<<grid, threads, 0, m_gpu.stream()>>>(iteration);
+    measureKernel<<<grid, threads, 0, m_gpu.stream()>>>(iteration, m_proposals.data(), count);
+    checkLaunch();
+    return m_proposals.read();
+}
+
+} // namespace lloydscope::cuda
