@@ -13,8 +13,15 @@ enum Counter { OpenRows, CalmRows, DoubtfulRows, Leftovers, CountersPerSlice };
 
 /// Short enough for a prompt cancel and for a display's watchdog, long enough to hide the launches.
 constexpr double sliceSeconds = 0.025;
-/// Bounds the lists that are sized by the slice.
-constexpr std::int64_t mostSliceRows = 1 << 25;
+/// The lists that are sized by the slice may take their memory for any number of rows in this
+/// range.
+constexpr double mostSliceRows = 1 << 25;
+constexpr double fewestSliceRows = 1 << 18;
+
+/// The share of a slice's rows that may be doubtful. It grows with the columns and with K.
+double doubtShare(int columns, int k) {
+    return std::clamp((columns - 64) / 256.0, k > 256 ? 1.0 / 8 : 1.0 / 20, 0.5);
+}
 
 } // namespace
 
@@ -45,6 +52,20 @@ double Assigner::secondsPerRow(int k) const {
     return (k * perCentroid + columns / 2 + 2) / (m_gpu.multiprocessors() * 1.5e9);
 }
 
+double Assigner::affordableSliceRows(int k) const {
+    if (!screens())
+        return mostSliceRows;
+    // Beside the matrix, a run may take 0.6 of its size and 32 bytes a row. The half-precision copy
+    // with its norms, the log, the labels and the margins come first.
+    const Matrix& matrix = m_rows.matrix();
+    const double taken =
+        double(2 * roundUp(matrix.columns, 8) + sizeof(RowNorms)) + 4 * MoveLog::wordsFor(k) + 8;
+    const double spare = (2.4 * matrix.columns + 32 - taken) * double(matrix.rows);
+    const double lists = (m_method == Method::Wgmma ? rankingBytes : 0) + (k > 256 ? 12 : 8) +
+                         doubtShare(matrix.columns, k) * (12 + 4 * Doubts::candidateLimit);
+    return std::clamp(spare / lists, fewestSliceRows, mostSliceRows);
+}
+
 void Assigner::beginRun(int k, Monitor& monitor) {
     const Matrix& matrix = m_rows.matrix();
     m_small = m_tuning.kernel == CudaKernel::Auto && m_tuning.sliceRows == 0 &&
@@ -53,7 +74,7 @@ void Assigner::beginRun(int k, Monitor& monitor) {
     m_secondsPerRow = secondsPerRow(k);
     const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
     const auto timely =
-        std::int64_t(std::min(sliceSeconds / m_secondsPerRow, double(mostSliceRows)));
+        std::int64_t(std::min(sliceSeconds / m_secondsPerRow, affordableSliceRows(k)));
     const std::int64_t slices = divideUp(matrix.rows, std::max(wave, timely));
     m_sliceRows = m_tuning.sliceRows > 0
                       ? m_tuning.sliceRows
@@ -107,8 +128,7 @@ void Assigner::reserveScreen(int k, Monitor& monitor) {
     if (wgmma)
         m_rankings.resize(m_sliceRows * rankingBytes);
 
-    // Doubts grow with the columns and with K. Room for them is a small part of what the rows take.
-    const double share = std::clamp((columns - 64) / 256.0, k > 256 ? 1.0 / 8 : 1.0 / 20, 0.5);
+    const double share = doubtShare(columns, k);
     const auto capacity = std::uint32_t(std::min(
         m_sliceRows, std::max<std::int64_t>(1024, std::int64_t(share * double(m_sliceRows)))));
     m_screen.doubts = {{0, capacity, m_doubtfulRows.resize(capacity)},

@@ -42,6 +42,7 @@ private:
 
     Method chooseMethod(int k) const;
     double secondsPerRow(int k) const;
+    double affordableSliceRows(int k) const;
     void reserveScreen(int k, Monitor& monitor);
     void reservePruning(int k);
     void prepareCentroids(Iteration& iteration);

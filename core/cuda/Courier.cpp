@@ -1,92 +1,132 @@
 #include "core/cuda/Courier.h"
 
+#include "core/data/Bulk.h"
+
 #include <cstring>
 
 namespace lloydscope::cuda {
 namespace {
 
-constexpr std::size_t pieceBytes = 1 << 20;
-/// Below this, pinning memory and starting threads take longer than the driver's own copy.
-constexpr std::size_t plainUploadBytes = 32 << 20;
+constexpr std::size_t trayBytes = 16 << 20;
+/// Below these, pinning memory and starting threads take longer than the driver's own copy.
+constexpr std::size_t plainUploadBytes = 64 << 20;
+constexpr std::size_t plainDownloadBytes = 1 << 20;
+
+/// Some of a parcel's items, and where on a tray they lie.
+struct Piece {
+    const Parcel* parcel;
+    std::size_t first;
+    std::size_t items;
+    std::size_t offset;
+
+    std::size_t bytes() const { return items * parcel->itemBytes; }
+    void unpack(std::byte* tray) const { parcel->unpack(tray + offset, first, items); }
+};
+
+using Load = std::vector<Piece>;
+
+/// Cuts the parcels into loads of about `capacity` bytes, a multiple of 16, and no more.
+std::vector<Load> packLoads(std::span<const Parcel> parcels, std::size_t capacity) {
+    std::vector<Load> loads;
+    std::size_t used = capacity;
+    for (const Parcel& parcel : parcels) {
+        for (std::size_t first = 0; first < parcel.items;) {
+            if (used + parcel.itemBytes > capacity) {
+                loads.emplace_back();
+                used = 0;
+            }
+            const Piece piece{&parcel, first,
+                              std::min(parcel.items - first, (capacity - used) / parcel.itemBytes),
+                              used};
+            loads.back().push_back(piece);
+            first += piece.items;
+            used += roundUp(std::int64_t(piece.bytes()), 16);
+        }
+    }
+    return loads;
+}
+
+/// The same load in pieces of at most `bytes`.
+Load subdivide(const Load& load, std::size_t bytes) {
+    Load parts;
+    for (const Piece& piece : load) {
+        const std::size_t itemBytes = piece.parcel->itemBytes;
+        for (std::size_t done = 0; done < piece.items; done += parts.back().items) {
+            parts.push_back({piece.parcel, piece.first + done,
+                             std::min(piece.items - done, bytes / itemBytes),
+                             piece.offset + done * itemBytes});
+        }
+    }
+    return parts;
+}
+
+void send(const Gpu& gpu, const Load& load, std::byte* tray) {
+    for (const Piece& piece : load) {
+        const auto* source = static_cast<const std::byte*>(piece.parcel->source);
+        check(cudaMemcpyAsync(tray + piece.offset, source + piece.first * piece.parcel->itemBytes,
+                              piece.bytes(), cudaMemcpyDeviceToHost, gpu.stream()));
+    }
+}
 
 } // namespace
 
-Courier::Lane& Courier::laneOf(int member) {
-    m_gpu.select();
-    Lane& lane = m_lanes[member];
-    if (!lane.stream)
-        lane = {makePinnedBytes(2 * pieceBytes), makeStream(), {makeEvent(), makeEvent()}};
-    return lane;
+std::byte* Courier::tray(std::size_t turn) {
+    if (!m_trays)
+        m_trays = makePinnedBytes(2 * trayBytes);
+    return m_trays.get() + turn % 2 * trayBytes;
 }
 
 void Courier::upload(void* target, std::span<const std::byte> source, Monitor& monitor) {
-    monitor.report(Phase::Uploading, 0);
-    if (source.size() <= plainUploadBytes) {
-        check(cudaMemcpyAsync(target, source.data(), source.size(), cudaMemcpyHostToDevice,
-                              m_gpu.stream()));
+    const bool plain = source.size() <= plainUploadBytes;
+    const std::size_t step = plain ? source.size() : trayBytes;
+    for (std::size_t offset = 0; offset < source.size(); offset += step) {
+        monitor.report(Phase::Uploading, double(offset) / double(source.size()));
+        const auto load = source.subspan(offset, std::min(step, source.size() - offset));
+        const std::byte* ready = load.data();
+        if (!plain) {
+            constexpr std::size_t partBytes = 512 << 10;
+            std::byte* filled = tray(offset / step);
+            m_crew.forEach(divideUp(std::ssize(load), partBytes), [&](std::size_t part) {
+                const std::size_t first = part * partBytes;
+                std::memcpy(filled + first, &load[first], std::min(partBytes, load.size() - first));
+            });
+            ready = filled;
+        }
+        // The load before must have left, as its tray is the next to be filled.
         m_gpu.finish();
-        return;
+        check(cudaMemcpyAsync(static_cast<std::byte*>(target) + offset, ready, load.size(),
+                              cudaMemcpyHostToDevice, m_gpu.stream()));
     }
     m_gpu.finish();
-    const auto pieces = divideUp(std::ssize(source), pieceBytes);
-    m_crew.forEach(pieces, [&](std::int64_t index, int member) {
-        if (member == 0)
-            monitor.report(Phase::Uploading, double(index) / double(pieces));
-        Lane& lane = laneOf(member);
-        const std::size_t offset = index * pieceBytes;
-        const std::size_t size = std::min(pieceBytes, source.size() - offset);
-        lane.turn ^= 1;
-        std::byte* piece = lane.pieces.get() + lane.turn * pieceBytes;
-        check(cudaEventSynchronize(lane.emptied[lane.turn].get()));
-        std::memcpy(piece, &source[offset], size);
-        check(cudaMemcpyAsync(static_cast<std::byte*>(target) + offset, piece, size,
-                              cudaMemcpyHostToDevice, lane.stream.get()));
-        check(cudaEventRecord(lane.emptied[lane.turn].get(), lane.stream.get()));
-    });
-    for (const Lane& lane : m_lanes) {
-        if (lane.stream)
-            check(cudaStreamSynchronize(lane.stream.get()));
-    }
 }
 
 void Courier::download(std::span<const Parcel> parcels) {
-    struct Piece {
-        const Parcel* parcel;
-        std::size_t first;
-        std::size_t items;
-    };
     std::size_t total = 0;
     for (const Parcel& parcel : parcels)
-        total += parcel.items * parcel.itemBytes;
-    // Small pieces keep all members busy, and large ones keep them off each other's huge pages.
-    const std::size_t size =
-        std::clamp(total / Crew::mostMembers / 2, pieceBytes / 8, 2 * pieceBytes);
-    std::vector<Piece> pieces;
-    for (const Parcel& parcel : parcels) {
-        const std::size_t most = size / parcel.itemBytes;
-        for (std::size_t first = 0; first < parcel.items; first += most)
-            pieces.push_back({&parcel, first, std::min(most, parcel.items - first)});
-    }
-    const auto fetch = [&](const Piece& piece, std::byte* buffer, cudaStream_t stream) {
-        const Parcel& parcel = *piece.parcel;
-        const auto* source = static_cast<const std::byte*>(parcel.source);
-        check(cudaMemcpyAsync(buffer, source + piece.first * parcel.itemBytes,
-                              piece.items * parcel.itemBytes, cudaMemcpyDeviceToHost, stream));
-        check(cudaStreamSynchronize(stream));
-        parcel.unpack(buffer, piece.first, piece.items);
-    };
-
-    if (total <= pieceBytes / 2) {
-        std::vector<std::byte> buffer(std::min(total, size));
-        for (const Piece& piece : pieces)
-            fetch(piece, buffer.data(), m_gpu.stream());
+        total += roundUp(std::int64_t(parcel.items * parcel.itemBytes), 16);
+    if (total <= plainDownloadBytes) {
+        Bulk<std::byte> buffer(total);
+        for (const Load& load : packLoads(parcels, total)) {
+            send(m_gpu, load, buffer.data());
+            m_gpu.finish();
+            for (const Piece& piece : load)
+                piece.unpack(buffer.data());
+        }
         return;
     }
-    m_gpu.finish();
-    m_crew.forEach(std::ssize(pieces), [&](std::int64_t index, int member) {
-        const Lane& lane = laneOf(member);
-        fetch(pieces[index], lane.pieces.get(), lane.stream.get());
-    });
+
+    // A few loads at least, so that unpacking starts early.
+    const std::size_t capacity = std::clamp(total / 48 * 16, 4 * plainDownloadBytes, trayBytes);
+    const std::vector<Load> loads = packLoads(parcels, capacity);
+    send(m_gpu, loads.front(), tray(0));
+    for (std::size_t turn = 0; turn < loads.size(); ++turn) {
+        m_gpu.finish();
+        if (turn + 1 < loads.size())
+            send(m_gpu, loads[turn + 1], tray(turn + 1));
+        const Load parts = subdivide(loads[turn], capacity / Crew::size() / 16 * 16);
+        std::byte* arrived = tray(turn);
+        m_crew.forEach(std::ssize(parts), [&](std::size_t part) { parts[part].unpack(arrived); });
+    }
 }
 
 } // namespace lloydscope::cuda

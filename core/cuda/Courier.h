@@ -4,7 +4,6 @@
 #include "core/cuda/Gpu.h"
 
 #include <algorithm>
-#include <array>
 
 namespace lloydscope::cuda {
 
@@ -26,8 +25,8 @@ struct Parcel {
     }
 };
 
-/// Moves large arrays between pageable memory and the GPU, through pinned pieces on a Crew. Both
-/// ways first wait for the GPU's stream.
+/// Moves large arrays between pageable memory and the GPU, on two pinned trays: a Crew works on one
+/// while the other travels. Both ways follow the work on the GPU's stream, and end on arrival.
 class Courier {
 public:
     explicit Courier(Gpu& gpu) : m_gpu(gpu) {}
@@ -38,18 +37,10 @@ public:
     Crew& crew() { return m_crew; }
 
 private:
-    /// What one member of the crew works with: it fills one piece while the GPU reads the other.
-    struct Lane {
-        PinnedBytes pieces;
-        Stream stream;
-        std::array<Event, 2> emptied;
-        int turn = 0;
-    };
-
-    Lane& laneOf(int member);
+    std::byte* tray(std::size_t turn);
 
     Gpu& m_gpu;
-    std::array<Lane, Crew::mostMembers> m_lanes;
+    PinnedBytes m_trays;
     Crew m_crew;
 };
 

@@ -1,51 +1,87 @@
 #include "core/cuda/Crew.h"
 
+#include "core/data/Stopwatch.h"
+
 #include <algorithm>
-#include <utility>
 
 namespace lloydscope::cuda {
+namespace {
 
-void Crew::forEach(std::int64_t items, const Work& work) {
-    static const int cores = int(std::thread::hardware_concurrency());
-    const std::int64_t members = std::min<std::int64_t>({items, cores, mostMembers});
-    std::unique_lock lock(m_mutex);
-    for (int member = int(m_threads.size()) + 1; member < members; ++member)
-        m_threads.emplace_back(
-            [this, member](const std::stop_token& stop) { serve(stop, member); });
-    m_work = &work;
-    m_itemsLeft = items;
-    m_next = 0;
-    if (members > 1)
-        m_posted.notify_all();
-    takeItems(0, lock);
-    m_idle.wait(lock, [&] { return m_busy == 0; });
-    if (m_failure)
-        std::rethrow_exception(std::exchange(m_failure, nullptr));
+/// Waking a thread takes about as long as its share of a load, so it stays awake between loads.
+template <typename T>
+void awaitChange(const std::atomic<T>& value, T old) {
+    const Stopwatch stopwatch;
+    while (value == old && stopwatch.seconds() < 500e-6)
+        std::this_thread::yield();
+    value.wait(old);
 }
 
-void Crew::serve(const std::stop_token& stop, int member) {
-    std::unique_lock lock(m_mutex);
-    while (m_posted.wait(lock, stop, [&] { return m_itemsLeft > 0; }))
-        takeItems(member, lock);
-}
+} // namespace
 
-void Crew::takeItems(int member, std::unique_lock<std::mutex>& lock) {
-    ++m_busy;
-    while (m_itemsLeft > 0) {
-        --m_itemsLeft;
-        const std::int64_t item = m_next++;
-        lock.unlock();
-        try {
-            (*m_work)(item, member);
-            lock.lock();
-        } catch (...) {
-            lock.lock();
-            m_failure = std::current_exception();
-            m_itemsLeft = 0;
+struct Crew::Job {
+    const Work* work = nullptr;
+    std::int64_t items = 0;
+    std::atomic<std::int64_t> next = 0;
+    std::atomic<std::int64_t> done = 0;
+    std::atomic_flag failed;
+    std::exception_ptr failure;
+
+    /// A thread that comes late finds no item left, and so never touches `work`.
+    void help() {
+        for (std::int64_t item = next++; item < items; item = next++) {
+            try {
+                (*work)(item);
+            } catch (...) {
+                if (!failed.test_and_set())
+                    failure = std::current_exception();
+            }
+            if (++done == items)
+                done.notify_one();
         }
     }
-    if (--m_busy == 0)
-        m_idle.notify_one();
+};
+
+Crew::~Crew() {
+    m_job = nullptr;
+    ++m_posted;
+    m_posted.notify_all();
+}
+
+int Crew::size() {
+    static const int members = std::clamp(int(std::thread::hardware_concurrency()), 1, 16);
+    return members;
+}
+
+void Crew::forEach(std::int64_t items, const Work& work) {
+    const auto job = std::make_shared<Job>();
+    job->work = &work;
+    job->items = items;
+    if (items > 1) {
+        m_job = job;
+        ++m_posted;
+        m_posted.notify_all();
+        try {
+            while (std::ssize(m_threads) + 1 < std::min<std::int64_t>(items, size()))
+                m_threads.emplace_back([this] { serve(); });
+        } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): fewer threads will do
+        }
+    }
+    job->help();
+    for (std::int64_t done = job->done; done < items; done = job->done)
+        awaitChange(job->done, done);
+    if (job->failure)
+        std::rethrow_exception(job->failure);
+}
+
+void Crew::serve() {
+    for (;;) {
+        const std::uint32_t seen = m_posted;
+        const std::shared_ptr<Job> job = m_job;
+        if (!job)
+            return;
+        job->help();
+        awaitChange(m_posted, seen);
+    }
 }
 
 } // namespace lloydscope::cuda

@@ -84,6 +84,9 @@ public:
         const float* onDevice = on(m_loop).writeCentroids(centroids);
         return findFarthestRows(m_gpu, m_rows, onDevice, m_loop.deviceLabels(), count, monitor);
     }
+    Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor) override {
+        return on(m_seeding).drawAndTry(offsets, monitor);
+    }
     std::vector<int> moveToMeans(std::span<float> centroids, Monitor& /*monitor*/) override {
         return on(m_loop).readMeans(centroids);
     }
@@ -93,7 +96,7 @@ public:
     }
 
     void forEachRange(std::int64_t count, std::int64_t grain, const RangeWork& work) override {
-        m_courier.crew().forEach(divideUp(count, grain), [&](std::int64_t range, int /*member*/) {
+        m_courier.crew().forEach(divideUp(count, grain), [&](std::int64_t range) {
             work(range * grain, std::min(count, (range + 1) * grain));
         });
     }

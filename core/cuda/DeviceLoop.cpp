@@ -15,18 +15,22 @@ constexpr double batchSeconds = 0.04;
 constexpr std::int64_t recordedCentroidValues = 4 << 20;
 constexpr std::int64_t recordedMoves = 4 << 20;
 /// Asking how much memory is free takes longer than filling less than this.
-constexpr double worthAskingBytes = 64 << 20;
+constexpr std::size_t worthAskingBytes = 64 << 20;
 
 /// `piece` holds `count` entries, from `first` on, of a log in which the steps follow each other.
 void unpackMoves(MoveLog piece, std::size_t first, std::size_t count, std::span<Step> steps) {
     std::size_t place = 0;
     for (Step& step : steps) {
-        const std::size_t skipped = std::min(first, step.moves.size());
-        const std::size_t taken = std::min(count - place, step.moves.size() - skipped);
+        const auto size = std::size_t(step.reassignments);
+        const std::size_t skipped = std::min(first, size);
+        const std::size_t taken = std::min(count - place, size - skipped);
         first -= skipped;
-        for (Move& move : std::span(step.moves).subspan(skipped, taken)) {
-            const LoggedMove logged = piece.read(place++);
-            move = {logged.row, logged.from, logged.to};
+        for (std::size_t index = skipped; index < skipped + taken; ++index) {
+            const LoggedMove move = piece.read(place++);
+            if (move.from < 0)
+                step.labels[move.row] = move.to;
+            else
+                step.moves[index] = {move.row, move.from, move.to};
         }
     }
 }
@@ -52,6 +56,7 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
     m_centroids.resize(m_slotCount * centroidValues);
     m_emptyClusters.resize(plan.k);
     m_records.resize(mostPerBatch + 1);
+    m_rows.trimScratch(logBytes());
     claimLog();
     // Last, because it takes optional memory only if some is left.
     m_assigner.beginRun(plan.k, monitor);
@@ -61,11 +66,14 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
     m_counters.resize(m_batchLimit * m_assigner.counters());
 }
 
-void DeviceLoop::claimLog() {
+std::size_t DeviceLoop::logBytes() const {
     const std::int64_t entries = m_rows.matrix().rows + std::max<std::int64_t>(m_logSlack, 0);
-    m_log.wordsPerMove = MoveLog::wordsFor(m_plan.k);
-    m_log.words = reinterpret_cast<std::uint32_t*>(
-        m_rows.scratch(entries * m_log.wordsPerMove * sizeof(std::uint32_t)));
+    return entries * MoveLog::wordsFor(m_plan.k) * sizeof(std::uint32_t);
+}
+
+void DeviceLoop::claimLog() {
+    m_log = {reinterpret_cast<std::uint32_t*>(m_rows.scratch(logBytes())),
+             MoveLog::wordsFor(m_plan.k)};
 }
 
 std::size_t DeviceLoop::slotOffset(int iterationsAhead) const {
@@ -131,15 +139,17 @@ void DeviceLoop::readHistory(std::span<Step> steps) {
     std::size_t moves = 0;
     for (const Step& step : steps)
         moves += step.reassignments;
-    const double bytes = double(moves) * (m_finished == 0 ? sizeof(std::int32_t) : sizeof(Move));
+    const std::size_t labels = m_finished == 0 ? m_labels.size() : 0;
+    const std::size_t bytes = labels * sizeof(std::int32_t) + (moves - labels) * sizeof(Move);
     if (bytes > worthAskingBytes)
-        requireMemory(bytes, "Recording the history");
-    if (m_finished == 0) {
-        steps.front().labels.resize(m_labels.size());
+        requireMemory(double(bytes), "Recording the history");
+    steps.front().labels.resize(labels);
+    for (Step& step : steps)
+        step.moves.resize(step.reassignments - step.labels.size());
+    if (moves == labels) {
+        // No row has moved since, and labels are half the size of their log.
         parcels.push_back(Parcel::of(m_labels.data(), std::span(steps.front().labels)));
     } else {
-        for (Step& step : steps)
-            step.moves.resize(step.reassignments);
         parcels.push_back({m_log.words, moves, m_log.wordsPerMove * sizeof(std::uint32_t),
                            [&](void* piece, std::size_t first, std::size_t count) {
                                unpackMoves({static_cast<std::uint32_t*>(piece), m_log.wordsPerMove},
@@ -211,10 +221,7 @@ void DeviceLoop::iterate(std::span<float> centroids, const Leeway& leeway, const
             readCentroids(m_slotCount - 1, centroids);
     };
     do {
-        // The first labels must be read before another iteration changes them.
-        const int wanted = m_plan.recordMoves && m_finished == 0
-                               ? 1
-                               : std::min(m_batchLimit, leeway.iterations - (m_finished - start));
+        const int wanted = std::min(m_batchLimit, leeway.iterations - (m_finished - start));
         int queued = 0;
         try {
             monitor.report(Phase::Iterating, 0);

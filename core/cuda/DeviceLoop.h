@@ -34,6 +34,7 @@ private:
     Iteration iterationAt(int index) const;
     DeviceSums deviceSums() const;
     Continuation continuation(int index, std::int64_t stopThreshold) const;
+    std::size_t logBytes() const;
     void claimLog();
     void beginBatch(int iterations);
     void queueAssign(int index, Monitor& monitor);

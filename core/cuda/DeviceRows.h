@@ -24,6 +24,11 @@ public:
     /// At least `bytes` of memory, whose contents last until the next call. Seeding, the log of
     /// moves and the search for far rows each need some bytes per row, but never at the same time.
     std::byte* scratch(std::size_t bytes) { return m_scratch.resize(bytes); }
+    /// Frees the scratch memory if it is far more than the `bytes` needed from now on.
+    void trimScratch(std::size_t bytes) {
+        if (m_scratch.capacity() > bytes + (16 << 20))
+            m_scratch.release();
+    }
 
 private:
     /// Calls `launch(range)` for slices of the rows that take milliseconds each.

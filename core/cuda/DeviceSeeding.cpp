@@ -33,17 +33,42 @@ std::uint64_t DeviceSeeding::weighRows(double scale) {
 }
 
 std::vector<float> DeviceSeeding::drawRows(std::span<const std::uint64_t> offsets) {
-    cuda::drawRows(m_gpu, m_state, m_offsets.assign(offsets), int(offsets.size()),
-                   m_drawn.resize(offsets.size() * m_state.matrix.columns));
-    return m_drawn.read();
+    queueDraw(offsets);
+    return m_candidates.read();
 }
 
 std::vector<std::uint64_t> DeviceSeeding::tryCandidates(std::span<const float> candidates,
                                                         Monitor& monitor) {
+    m_candidates.assign(candidates);
+    queueTrial(monitor);
+    return readGains();
+}
+
+Trial DeviceSeeding::drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor) {
+    queueDraw(offsets);
+    queueTrial(monitor);
+    return {m_candidates.read(), readGains()};
+}
+
+void DeviceSeeding::queueDraw(std::span<const std::uint64_t> offsets) {
+    DrawOffsets drawn{};
+    std::ranges::copy(offsets, drawn.begin());
+    cuda::drawRows(m_gpu, m_state, drawn, int(offsets.size()),
+                   m_candidates.resize(offsets.size() * m_state.matrix.columns));
+}
+
+std::vector<std::uint64_t> DeviceSeeding::readGains() const {
+    std::vector<std::uint64_t> gains(m_state.candidateCount);
+    m_gains.read(0, gains);
+    return gains;
+}
+
+void DeviceSeeding::queueTrial(Monitor& monitor) {
     const int columns = m_state.matrix.columns;
-    const int count = int(candidates.size() / columns);
-    m_state.candidates = m_candidates.assign(candidates);
+    const int count = int(m_candidates.size() / columns);
+    m_state.candidates = m_candidates.data();
     m_state.candidateCount = count;
+    m_state.backwards = !m_state.backwards;
     // The word after the gains holds the screen's CentroidNorms, which also start at 0.
     m_state.gains = m_gains.fill(count + 1, 0);
     if (m_useScreen) {
@@ -56,9 +81,6 @@ std::vector<std::uint64_t> DeviceSeeding::tryCandidates(std::span<const float> c
     } else {
         tryDirectly(m_gpu, m_state);
     }
-    std::vector<std::uint64_t> gains(count);
-    m_gains.read(0, gains);
-    return gains;
 }
 
 void DeviceSeeding::acceptCandidate(int index) {

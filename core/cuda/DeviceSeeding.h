@@ -18,8 +18,13 @@ public:
     std::vector<float> drawRows(std::span<const std::uint64_t> offsets);
     std::vector<std::uint64_t> tryCandidates(std::span<const float> candidates, Monitor& monitor);
     void acceptCandidate(int index);
+    Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor);
 
 private:
+    void queueDraw(std::span<const std::uint64_t> offsets);
+    void queueTrial(Monitor& monitor);
+    std::vector<std::uint64_t> readGains() const;
+
     Gpu& m_gpu;
     DeviceRows& m_rows;
     bool m_useScreen;
@@ -28,8 +33,6 @@ private:
     HalfCentroidStore m_halfCandidates{m_gpu};
     DeviceArray<double> m_chunkMaxima{m_gpu};
     DeviceArray<std::uint64_t> m_chunkWeights{m_gpu};
-    DeviceArray<std::uint64_t> m_offsets{m_gpu};
-    DeviceArray<float> m_drawn{m_gpu};
     DeviceArray<std::uint64_t> m_gains{m_gpu};
 };
 

@@ -46,6 +46,14 @@ __device__ inline double loadExactDistance(const float* row, const float* centro
     return sum;
 }
 
+/// The same for one of a few scattered rows. The walk along it waits for each load in turn, so all
+/// of the row is first sent for at once.
+__device__ inline double fetchExactDistance(const float* row, const float* centroid, int columns) {
+    for (int column = 16; column < min(columns, 2048); column += 16)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(row + column));
+    return loadExactDistance(row, centroid, columns);
+}
+
 __device__ inline float addDirectTerm(float sum, float x, float c) {
     const float difference = x - c;
     return fmaf(difference, difference, sum);

@@ -33,7 +33,8 @@ struct Releaser {
 
 using Stream = std::unique_ptr<CUstream_st, Releaser<cudaStreamDestroy>>;
 using Event = std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>>;
-using PinnedBytes = std::unique_ptr<std::byte, Releaser<cudaFreeHost>>;
+void releasePinned(std::byte* memory);
+using PinnedBytes = std::unique_ptr<std::byte, Releaser<releasePinned>>;
 
 Stream makeStream();
 Event makeEvent();
@@ -111,6 +112,7 @@ public:
 
     T* data() const { return m_data; }
     std::size_t size() const { return m_size; }
+    std::size_t capacity() const { return m_capacity; }
 
     /// The contents are undefined afterwards. Throws GpuFull.
     T* resize(std::size_t size) {

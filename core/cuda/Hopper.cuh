@@ -26,15 +26,6 @@ struct Barrier {
                      : "memory");
     }
 
-    /// Arrives at the same barrier in a block of the cluster.
-    __device__ void arriveIn(std::uint32_t block) {
-        asm volatile(
-            "{ .reg .b32 remote; mapa.shared::cluster.u32 remote, %0, %1;"
-            "mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(sharedAddress(this)),
-            "r"(block)
-            : "memory");
-    }
-
     /// Arrives, and holds the phase open until bulk copies have brought this many bytes.
     __device__ void arriveExpecting(int bytes) {
         asm volatile(
@@ -70,27 +61,6 @@ __device__ inline void copyBulk(void* target, const void* source, int bytes, Bar
             "r"(sharedAddress(target)),
         "l"(source), "r"(bytes), "r"(sharedAddress(&barrier))
         : "memory");
-}
-
-/// The same to both blocks of a cluster, each of which gets the bytes on its own `barrier`.
-__device__ inline void copyBulkToPair(void* target, const void* source, int bytes,
-                                      Barrier& barrier) {
-    asm volatile(
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
-        "[%0], [%1], %2, [%3], %4;" ::"r"(sharedAddress(target)),
-        "l"(source), "r"(bytes), "r"(sharedAddress(&barrier)), "h"(std::uint16_t(3))
-        : "memory");
-}
-
-__device__ inline int clusterBlocks() {
-    int blocks = 1;
-    asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(blocks));
-    return blocks;
-}
-
-/// A barrier for all threads of the cluster.
-__device__ inline void syncCluster() {
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
 /// Copies 16 bytes in the background, or writes zeros if they are not `real`.

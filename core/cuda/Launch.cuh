@@ -25,7 +25,6 @@ struct LaunchShape {
     int grid;
     int threads;
     std::size_t sharedBytes = 0;
-    unsigned clusterBlocks = 1;
 };
 
 /// Lets a kernel that has no shared memory of its own ask for this much. The limit is the GPU's and
@@ -40,14 +39,12 @@ void allowSharedBytes(const Gpu& gpu, Kernel kernel, std::size_t bytes) {
 template <typename... Parameters>
 void launchChained(const Gpu& gpu, const LaunchShape& shape, void (*kernel)(Parameters...),
                    std::type_identity_t<Parameters>... arguments) {
-    cudaLaunchAttribute attributes[2] = {};
-    attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    attributes[0].val.programmaticStreamSerializationAllowed = 1;
-    attributes[1].id = cudaLaunchAttributeClusterDimension;
-    attributes[1].val.clusterDim = {shape.clusterBlocks, 1, 1};
-    const unsigned used = shape.clusterBlocks > 1 ? 2 : unsigned(gpu.runsHopperCode());
-    const cudaLaunchConfig_t config{dim3(shape.grid), dim3(shape.threads), shape.sharedBytes,
-                                    gpu.stream(),     attributes,          used};
+    cudaLaunchAttribute chained{};
+    chained.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    chained.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{dim3(shape.grid),  dim3(shape.threads),
+                                    shape.sharedBytes, gpu.stream(),
+                                    &chained,          gpu.runsHopperCode() ? 1U : 0U};
     check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 

@@ -100,10 +100,8 @@ void launchScreen(const Gpu& gpu, const Screen& screen, RowSet rows) {
 void screenWithMma(const Gpu& gpu, const Screen& screen, RowSet rows) {
     if (screen.meetsOnlyMovers())
         launchScreen<8, 3, Rivals::Movers>(gpu, screen, rows);
-    else if (screen.iteration.k <= 32 && getenv("ALT"))
-        launchScreen<4, 4, Rivals::OneTile>(gpu, screen, rows);
     else if (screen.iteration.k <= 32)
-        launchScreen<4, 5, Rivals::OneTile>(gpu, screen, rows);
+        launchScreen<4, 4, Rivals::OneTile>(gpu, screen, rows);
     else if (screen.iteration.k <= 64)
         launchScreen<8, 3, Rivals::OneTile>(gpu, screen, rows);
     else

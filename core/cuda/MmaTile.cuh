@@ -24,7 +24,7 @@ public:
     }
 
     /// Computes the scores from centroid `first` on. Slices of 32 columns are loaded at a time.
-    template <int Slices>
+    template <int Slices, bool ReadOnce = false>
     __device__ void score(const HalfCentroids& half, int first) {
 #pragma unroll
         for (int own = 0; own < 4; ++own) {
@@ -41,7 +41,7 @@ public:
                 const int mine = octet + 4 * slice + lane() % 4;
 #pragma unroll
                 for (int own = 0; own < 4; ++own)
-                    x[slice][own] = mine < m_octets ? __ldg(m_rows[own] + mine) : uint4{};
+                    x[slice][own] = mine < m_octets ? load<ReadOnce>(m_rows[own] + mine) : uint4{};
             }
 #pragma unroll
             for (int slice = 0; slice < Slices; ++slice, source += 4 * std::int64_t(half.paddedK)) {
@@ -71,6 +71,19 @@ public:
     __device__ float at(int own, int place) const { return m_scores[own][place]; }
 
 private:
+    /// Rows that are read once leave the L1 cache to the centroids.
+    template <bool ReadOnce>
+    __device__ static uint4 load(const uint4* source) {
+        uint4 value{};
+        if constexpr (!ReadOnce)
+            value = __ldg(source);
+        else
+            asm volatile("ld.global.nc.L1::no_allocate.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                         : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
+                         : "l"(source));
+        return value;
+    }
+
     __device__ void multiply(int own, int block, uint4 upper, uint4 lower, uint4 c) {
         float* top = &m_scores[own][2 * std::size_t(block)];
         float* bottom = &m_scores[own + 1][2 * std::size_t(block)];

@@ -141,14 +141,10 @@ void launch(const Gpu& gpu, const Iteration& iteration, RowSet rows) {
 
 void assignNarrow(const Gpu& gpu, const Iteration& iteration, RowSet rows) {
     const int columns = iteration.matrix.columns;
-    if (columns == 3 && getenv("ALT"))
- launch<3,4,8,4>(gpu,iteration,rows);
- else if (columns == 16 && getenv("ALT"))
- launch<16,2,2,5>(gpu,iteration,rows);
- else if (columns <= 2)
-        launch<2, 4, 8, 5>(gpu, iteration, rows);
+    if (columns <= 2)
+        launch<2, 4, 8, 4>(gpu, iteration, rows);
     else if (columns == 3)
-        launch<3, 4, 8, 5>(gpu, iteration, rows);
+        launch<3, 4, 8, 4>(gpu, iteration, rows);
     else if (columns == 4)
         launch<4, 4, 8, 4>(gpu, iteration, rows);
     else if (columns <= 8)

@@ -3,7 +3,6 @@
 #include "core/cuda/RowPasses.h"
 #include "core/cuda/ScreenJudge.cuh"
 #include "core/cuda/SeedingKernels.h"
-#include "core/kmeans/Engine.h"
 
 namespace lloydscope::cuda {
 namespace {
@@ -60,7 +59,7 @@ __device__ Landing land(std::int64_t count, std::uint64_t offset, Weight weightO
 
 // A block per offset finds the chunk, then the row in it.
 __global__ void __launch_bounds__(drawThreads)
-    drawKernel(SeedState state, const std::uint64_t* offsets, float* values) {
+    drawKernel(SeedState state, const __grid_constant__ DrawOffsets offsets, float* values) {
     const Matrix& matrix = state.matrix;
     const Landing chunk = land(divideUp(matrix.rows, chunkRows), offsets[blockIdx.x],
                                [&](std::int64_t index) { return state.chunkWeights[index]; });
@@ -115,7 +114,7 @@ private:
         const int columns = m_state.matrix.columns;
         m_queue.drain([&](int /*place*/, const Pair& pair) {
             const double before = m_state.distances[pair.row];
-            const double after = loadExactDistance(
+            const double after = fetchExactDistance(
                 m_state.matrix.row(pair.row),
                 m_state.candidates + std::int64_t(pair.candidate) * columns, columns);
             if (after < before) {
@@ -165,11 +164,12 @@ __global__ void __launch_bounds__(threads, 2)
     const auto size = std::uint32_t(state.matrix.rows);
     for (std::uint32_t position = threadInGrid(); position - lane() < size;
          position += threadsInGrid()) {
-        const std::uint32_t row = min(position, size - 1);
+        const std::uint32_t place = min(position, size - 1);
+        const std::uint32_t row = state.backwards ? size - 1 - place : place;
         const double distance = state.distances[row];
         const RowNorms norms = rows.norms[row];
         Tile tile(rows, row);
-        tile.score<4>(candidates, 0);
+        tile.score<4, true>(candidates, 0);
 
         const float limit = ScreenBound(norms, worst, state.matrix.columns)
                                 .scoreLimit(sqrtf(__double2float_ru(distance * frameSquared)));
@@ -204,7 +204,7 @@ __global__ void __launch_bounds__(threads) acceptKernel(SeedState state, int can
         state.improvements[row] = 0;
     std::uint64_t gain = 0;
     if ((improvements >> candidate & 1) != 0) {
-        const double after = loadExactDistance(
+        const double after = fetchExactDistance(
             matrix.row(row), state.candidates + std::int64_t(candidate) * matrix.columns,
             matrix.columns);
         gain = seedWeight(state.distances[row], state.scale) - seedWeight(after, state.scale);
@@ -223,7 +223,7 @@ void weighChunks(const Gpu& gpu, const SeedState& state) {
     checkLaunch();
 }
 
-void drawRows(const Gpu& gpu, const SeedState& state, const std::uint64_t* offsets, int count,
+void drawRows(const Gpu& gpu, const SeedState& state, const DrawOffsets& offsets, int count,
               float* values) {
     drawKernel<<<count, drawThreads, 0, gpu.stream()>>>(state, offsets, values);
     checkLaunch();

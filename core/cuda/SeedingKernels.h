@@ -1,6 +1,9 @@
 #pragma once
 
 #include "core/cuda/Screen.h"
+#include "core/kmeans/Engine.h"
+
+#include <array>
 
 namespace lloydscope::cuda {
 
@@ -15,12 +18,16 @@ struct SeedState {
     const float* candidates = nullptr;
     int candidateCount = 0;
     std::uint64_t* gains = nullptr; ///< One per candidate, 0 before they are tried.
+    /// Alternates, so that a pass begins with the rows that the last one left in the cache.
+    bool backwards = false;
 };
 
 void weighChunks(const Gpu& gpu, const SeedState& state);
 
+using DrawOffsets = std::array<std::uint64_t, Engine::maxCandidates>;
+
 /// See Engine::drawRows.
-void drawRows(const Gpu& gpu, const SeedState& state, const std::uint64_t* offsets, int count,
+void drawRows(const Gpu& gpu, const SeedState& state, const DrawOffsets& offsets, int count,
               float* values);
 
 /// Both fill in the gains and improvements. One rules candidates out by float32 differences, the

@@ -117,10 +117,11 @@ private:
     }
 
     __device__ void release(bool lastUse) {
-        if (lane() < int(m_schedule.blocks))
-            m_shared.centroidsFree[m_centroidPlace.index].arriveIn(lane());
-        if (lastUse && lane() == 0)
-            m_shared.rowsFree[m_rowPlace.index].arrive();
+        if (lane() == 0) {
+            m_shared.centroidsFree[m_centroidPlace.index].arrive();
+            if (lastUse)
+                m_shared.rowsFree[m_rowPlace.index].arrive();
+        }
         m_centroidPlace.advance();
         m_rowPlace.advance();
     }

@@ -48,7 +48,7 @@ struct Shared {
     __device__ void init() {
         for (int slot = 0; slot < centroidSlots; ++slot) {
             centroidsFull[slot].init(1);
-            centroidsFree[slot].init(consumerWarps * hopper::clusterBlocks());
+            centroidsFree[slot].init(consumerWarps);
         }
         for (int slot = 0; slot < rowSlots; ++slot) {
             rowsLanded[slot].init(gatherThreads);
@@ -71,7 +71,6 @@ template <int TileCentroids>
 struct Schedule {
     RowSet rows;
     std::uint32_t size;
-    std::uint32_t blocks; ///< In a cluster.
     std::uint32_t rowTiles;
     int centroidTiles;
     bool splitting;
@@ -83,15 +82,13 @@ struct Schedule {
     __device__ Schedule(const HalfCentroids& half, RowSet set, bool splitCentroids)
         : rows(set),
           size(set.size()),
-          blocks(hopper::clusterBlocks()),
-          rowTiles((size + blocks * tileRows - 1) / (blocks * tileRows) * blocks),
+          rowTiles((size + tileRows - 1) / tileRows),
           centroidTiles((half.places() + TileCentroids - 1) / TileCentroids),
           splitting(splitCentroids),
           split(rowTiles, centroidTiles, splitCentroids ? 8 * gridDim.x : 0),
           slices(half.paddedColumns / sliceColumns),
           resident(slices <= Shared<TileCentroids>::rowSlots) {}
 
-    /// The blocks of a cluster get as many items as each other, over the same centroids.
     __device__ std::uint32_t items() const { return splitting ? rowTiles * split.parts : rowTiles; }
 
     __device__ Item item(std::uint32_t index) const {
@@ -109,12 +106,12 @@ struct Schedule {
 };
 
 /// One thread. The centroids lie in global memory just as wgmma wants them, so a slice is one copy.
+/// The L2 cache keeps up: multicast to a cluster of blocks gains nothing.
 template <int TileCentroids>
 __device__ void fetchCentroids(Shared<TileCentroids>& shared,
                                const Schedule<TileCentroids>& schedule, const HalfCentroids& half) {
     constexpr int sliceBytes = sizeof(shared.centroids[0]);
     constexpr int biasBytes = sizeof(shared.biases[0]);
-    const int ownHalf = int(blockIdx.x % 2) * TileCentroids * sliceColumns / 2;
     RingPlace<Shared<TileCentroids>::centroidSlots> place;
     RingPlace<Shared<TileCentroids>::biasSlots> biasPlace;
     for (std::uint32_t index = blockIdx.x; index < schedule.items(); index += gridDim.x) {
@@ -128,20 +125,13 @@ __device__ void fetchCentroids(Shared<TileCentroids>& shared,
                     half.values + (std::int64_t(slice) * half.paddedK + first) * sliceColumns;
                 shared.centroidsFree[place.index].wait(place.parity ^ 1);
                 full.arriveExpecting(slice == 0 ? sliceBytes + biasBytes : sliceBytes);
-                if (schedule.blocks == 2)
-                    hopper::copyBulkToPair(target + ownHalf, source + ownHalf, sliceBytes / 2,
-                                           full);
-                else
-                    hopper::copyBulk(target, source, sliceBytes, full);
+                hopper::copyBulk(target, source, sliceBytes, full);
                 if (slice == 0)
                     hopper::copyBulk(shared.biases[biasPlace.index], half.biases + first, biasBytes,
                                      full);
             }
         }
     }
-    // The block must live until the other one has made its last arrival here.
-    for (int slot = 0; slot < Shared<TileCentroids>::centroidSlots; ++slot, place.advance())
-        shared.centroidsFree[place.index].wait(place.parity ^ 1);
 }
 
 /// One thread. Tensor cores see gathered rows only after a fence, which also waits for the thread's

@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(threads, 1)
             return;
         if (threadIdx.x == 0)
             shared.init();
-        hopper::syncCluster();
+        __syncthreads();
 
         if (threadIdx.x < 128) {
             hopper::shrinkRegisters<72>();
@@ -115,8 +115,7 @@ void launchTile(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rank
     const auto kernel = wgmmaKernel<TileCentroids, Collect>;
     constexpr int bytes = sizeof(Shared<TileCentroids>);
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-    launchChained(gpu, {gpu.multiprocessors() / 2 * 2, threads, bytes, getenv("SOLO") ? 1U : 2U},
-                  kernel, screen, rows, rankings);
+    launchChained(gpu, {gpu.multiprocessors(), threads, bytes}, kernel, screen, rows, rankings);
 }
 
 template <bool Collect>

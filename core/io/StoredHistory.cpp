@@ -133,7 +133,8 @@ public:
         const auto isCluster = [&](std::int32_t label) { return label >= 0 && label < step.k; };
         const std::int32_t changes = m_counts[state.iteration++];
         step.changedClusters = m_clusters.next<std::int32_t>(changes);
-        step.changedCentroids = m_centroids.next<float>(changes);
+        const std::vector<float> centroids = m_centroids.next<float>(changes);
+        step.changedCentroids.assign(centroids.begin(), centroids.end());
         require(std::ranges::all_of(step.changedClusters, isCluster) &&
                     std::ranges::adjacent_find(step.changedClusters, std::greater_equal()) ==
                         step.changedClusters.end(),
@@ -144,7 +145,7 @@ public:
             require(std::ranges::all_of(state.labels, isCluster),
                     "/history/start_labels holds a label that is out of range");
             step.labels.assign(state.labels.begin(), state.labels.end());
-            state.centroids = step.changedCentroids;
+            state.centroids = centroids;
             state.counts.assign(step.k, 0);
             for (const std::int32_t label : state.labels)
                 ++state.counts[label];

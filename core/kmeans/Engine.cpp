@@ -20,6 +20,12 @@ void keepFarthest(std::vector<FarRow>& rows, int count) {
     rows.resize(kept);
 }
 
+Trial Engine::drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor) {
+    Trial trial{drawRows(offsets), {}};
+    trial.gains = tryCandidates(trial.candidates, monitor);
+    return trial;
+}
+
 std::vector<int> Engine::moveToMeans(std::span<float> centroids, Monitor& monitor) {
     const ClusterSums& all = sums();
     forEachRange(all.k(), clusterGrain(columns()), [&](std::int64_t first, std::int64_t end) {

@@ -44,6 +44,12 @@ using StepSink = std::function<void(std::span<Step> steps, std::span<const float
 
 using RangeWork = std::function<void(std::int64_t first, std::int64_t end)>;
 
+/// Candidates for the next seed, and how much each would lower the total weight.
+struct Trial {
+    std::vector<float> candidates;
+    std::vector<std::uint64_t> gains;
+};
+
 /// How AFK-MC2 weighs a row: seedWeight(its exactDistance to the first seed, scale) + evenWeight.
 struct ProposalPlan {
     std::span<const float> firstSeed;
@@ -85,8 +91,8 @@ public:
     virtual double largestSeedDistance() = 0;
     /// Sets the scale of seedWeight for the calls below, and returns the total weight.
     virtual std::uint64_t weighRows(double scale) = 0;
-    /// For each offset below the total weight, the values of the first row at which the running
-    /// total of the weights exceeds it.
+    /// For up to `maxCandidates` offsets below the total weight, the values of the first row at
+    /// which the running total of the weights exceeds it.
     virtual std::vector<float> drawRows(std::span<const std::uint64_t> offsets) = 0;
     /// For each of up to `maxCandidates` candidates, how much the total weight would fall if it
     /// became a seed.
@@ -121,6 +127,8 @@ public:
 
     // For an engine that holds all rows of the run. The defaults build on the members above.
 
+    /// drawRows, then tryCandidates.
+    virtual Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor);
     /// Moves each centroid to its cluster's mean, and returns the empty clusters, ascending.
     virtual std::vector<int> moveToMeans(std::span<float> centroids, Monitor& monitor);
     /// Runs an iteration with `centroids`, then perhaps more, each with the means of the one

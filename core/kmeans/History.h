@@ -34,7 +34,7 @@ struct Step {
     /// The clusters whose centroid differs from the step before, ascending; all in a Start step.
     std::vector<std::int32_t> changedClusters;
     /// Their new centroids, one row each.
-    std::vector<float> changedCentroids;
+    Bulk<float> changedCentroids;
     /// In no particular order. A Start step has `labels` instead.
     Bulk<Move> moves;
     Bulk<std::int32_t> labels;

@@ -1,14 +1,13 @@
 #include "core/kmeans/Lloyd.h"
 
 #include "core/data/Error.h"
-#include "core/data/Matrix.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
+#include "core/kmeans/CentroidRecorder.h"
 #include "core/kmeans/Seeding.h"
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 namespace lloydscope {
 namespace {
@@ -37,48 +36,16 @@ void updateCentroids(Engine& engine, std::span<float> centroids, Monitor& monito
         std::copy_n(&values[index * columns], columns, &centroids[empty[index] * columns]);
 }
 
-/// Notes in `step` which of its `centroids` differ from the `previous` ones, if there are any.
-void recordCentroids(Step& step, const Matrix& centroids, const float* previous) {
-    const std::size_t columns = centroids.columns;
-    for (int cluster = 0; cluster < centroids.rows; ++cluster) {
-        if (previous == nullptr || std::memcmp(centroids.row(cluster), previous + cluster * columns,
-                                               columns * sizeof(float)) != 0)
-            step.changedClusters.push_back(cluster);
-    }
-    std::vector<float>& changed = step.changedCentroids;
-    changed.reserve(step.changedClusters.size() * columns);
-    preferHugePages(changed.data(), changed.capacity() * sizeof(float));
-    for (const int cluster : step.changedClusters)
-        changed.insert(changed.end(), centroids.row(cluster), centroids.row(cluster + 1));
-}
-
-/// The same for consecutive steps, whose centroids are in `used`. Brings `last` up to date.
-void recordCentroids(Engine& engine, std::span<Step> steps, std::span<const float> used,
-                     Bulk<float>& last) {
-    const auto size = std::ssize(used) / std::ssize(steps);
-    engine.forEachRange(
-        std::ssize(steps), 1 + 65536 / size, [&](std::int64_t first, std::int64_t end) {
-            for (std::int64_t index = first; index < end; ++index) {
-                const float* before = last.empty() ? nullptr : last.data();
-                recordCentroids(steps[index],
-                                {&used[index * size], size / engine.columns(), engine.columns()},
-                                index > 0 ? &used[(index - 1) * size] : before);
-            }
-        });
-    last.resize(size);
-    std::ranges::copy(used.last(size), last.begin());
-}
-
 /// Iterates from `centroids` on, and fills in the run's history and last centroids.
 StopReason iterate(Engine& engine, const RunPlan& plan, std::vector<float> centroids, Run& run,
                    Monitor& monitor, const IterationListener& listener) {
     const Options& options = run.options;
     const std::int64_t stopThreshold =
         options.tolerance < 0 ? -1 : std::int64_t(options.tolerance * double(engine.rows()));
-    Bulk<float> recorded;
+    CentroidRecorder recorder(engine, plan.k);
     const StepSink sink = [&](std::span<Step> steps, std::span<const float> used) {
         if (plan.recordMoves)
-            recordCentroids(engine, steps, used, recorded);
+            recorder.record(steps, used);
         for (Step& step : steps) {
             step.kind = run.iterations() == 0 ? StepKind::Start : StepKind::Lloyd;
             step.k = plan.k;

@@ -66,8 +66,7 @@ void extendGreedily(Engine& engine, std::vector<float>& seeds, int k, std::uint6
             break;
         for (std::size_t draw = 0; draw < offsets.size(); ++draw)
             offsets[draw] = randomBelow(total, seed, pick, draw);
-        const std::vector<float> candidates = engine.drawRows(offsets);
-        const std::vector<std::uint64_t> gains = engine.tryCandidates(candidates, monitor);
+        const auto [candidates, gains] = engine.drawAndTry(offsets, monitor);
         const auto best = std::ranges::max_element(gains) - gains.begin();
         engine.acceptCandidate(int(best), monitor);
         total -= gains[best];

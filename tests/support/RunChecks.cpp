@@ -9,8 +9,8 @@
 namespace lloydscope::test {
 namespace {
 
-bool sameBits(const std::vector<float>& one, const std::vector<float>& other) {
-    return std::ranges::equal(std::as_bytes(std::span(one)), std::as_bytes(std::span(other)));
+bool sameBits(std::span<const float> one, std::span<const float> other) {
+    return std::ranges::equal(std::as_bytes(one), std::as_bytes(other));
 }
 
 Bulk<Move> sorted(Bulk<Move> moves) {

@@ -13,7 +13,7 @@ class PictureTest : public QObject {
 
     void load(float scale, bool is3d) {
         m_scale = scale;
-        const auto scaled = [scale](std::vector<float> values) {
+        const auto scaled = [scale](auto values) {
             for (float& value : values)
                 value *= scale;
             return values;
@@ -22,7 +22,7 @@ class PictureTest : public QObject {
         cloud->projection.dimensions = 3;
         cloud->projection.centre = {0, 0, 0};
         cloud->projection.axes = {1, 0, 0, 0, 1, 0, 0, 0, 1};
-        cloud->coordinates = scaled({0, 0, 0, 6, 1, 2, 10, 8, 5, 1, 7, 4});
+        cloud->coordinates = scaled(std::vector<float>{0, 0, 0, 6, 1, 2, 10, 8, 5, 1, 7, 4});
         // As in a run file's preview, the cloud lacks a row.
         cloud->rows = {0, 2, 3, 4};
 
@@ -31,13 +31,13 @@ class PictureTest : public QObject {
         start.k = 2;
         start.reassignments = 5;
         start.changedClusters = {0, 1};
-        start.changedCentroids = scaled({5, 4, 1, 9, 3, 3});
+        start.changedCentroids = scaled(Bulk<float>{5, 4, 1, 9, 3, 3});
         start.labels = {0, 1, 0, 1, 0};
         Step next;
         next.k = 2;
         next.reassignments = 1;
         next.changedClusters = {0};
-        next.changedCentroids = scaled({1, 4, 1});
+        next.changedCentroids = scaled(Bulk<float>{1, 4, 1});
         next.moves = {{2, 0, 1}};
         m_history = {};
         m_history.append(start);

@@ -88,6 +88,16 @@ private slots:
         }
     }
 
+    // Large enough for several trays each way, with a log of three words a move in the second case.
+    void largeArraysArriveWhole() {
+        const Sample many = uniformRows(9'000'001, 2, 6);
+        const Options few{.k = 5, .init = Init::First, .maxIterations = 4};
+        QCOMPARE(difference(run(many, few), cpuRun(many, few)), QString());
+        const Sample data = uniformRows(200'003, 3, 7);
+        const Options options{.k = 66'000, .init = Init::First, .maxIterations = 3};
+        QCOMPARE(difference(run(data, options), cpuRun(data, options)), QString());
+    }
+
     void manyEmptyClustersAreFilled() {
         Sample data = normalRows(50'000, 20, 2);
         std::fill_n(data.values.begin(), 20 * 90, 0.5F);
