@@ -54,7 +54,7 @@ def median_of_some(measure: Callable[[], float]) -> float:
 class Bench:
     """One workload's rows, and each program's turn on them."""
 
-    def __init__(self, options: argparse.Namespace, hardware: Hardware, work: Workload):
+    def __init__(self, options: argparse.Namespace, hardware: Hardware, work: Workload) -> None:
         self.options = options
         self.hardware = hardware
         self.work = work
@@ -125,9 +125,15 @@ class Bench:
                 print(f"  {init}: {run.seeding_seconds:.3f} s, inertia {run.inertia:.6g}")
                 if self.options.profile and run.seeding_seconds < 1:
                     self.profile(lambda: engine.run(work.k, init, 1))  # noqa: B023
-        if self.hardware.gpu:
-            with Engine(self.options.library, self.rows.cpu().numpy(), kernel) as engine:
-                print(f"  upload: {self.row_bytes / engine.open_seconds / 1e9:.1f} GB/s")
+        if isinstance(self.hardware, GpuHardware):
+            on_host = self.rows.cpu().numpy()
+            rate = self.row_bytes / median_of_some(lambda: self.upload_seconds(on_host))
+            link = self.hardware.link_bytes_per_second
+            print(f"  upload: {rate / 1e9:.1f} GB/s, {100 * rate / link:.0f} % of the link")
+
+    def upload_seconds(self, on_host: Array) -> float:
+        with Engine(self.options.library, on_host, "auto") as engine:
+            return engine.open_seconds
 
     def profile(self, work: Callable[[], Run]) -> None:
         """Prints each iteration's time and moves and, on the GPU, each kernel's total."""

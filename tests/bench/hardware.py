@@ -100,6 +100,8 @@ class GpuHardware(Hardware):
         self.torch = torch
         super().__init__()
         self.tensor_operations_per_second = self._product_rate("float16")
+        pinned = torch.empty(2**28, dtype=torch.uint8, pin_memory=True)
+        self.link_bytes_per_second = 2**28 / self.median_seconds(pinned.cuda)
 
     def _describe(self) -> str:
         return str(self.torch.cuda.get_device_name())

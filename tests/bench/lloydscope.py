@@ -40,7 +40,9 @@ class Run:
 class Engine:
     """One engine over `rows`. `kernel` is one of KERNELS, or None for the cpu engine."""
 
-    def __init__(self, library: Path, rows: Array, kernel: str | None, pruning: bool = True):
+    def __init__(
+        self, library: Path, rows: Array, kernel: str | None, pruning: bool = True
+    ) -> None:
         self._library = ctypes.CDLL(str(library))
         self._library.benchError.restype = ctypes.c_char_p
         self._library.benchOpen.restype = ctypes.c_void_p
