@@ -38,6 +38,21 @@ QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { text-decoration
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px; }
 QToolButton:hover, QToolButton:focus { border-color: #c3cad4; }
 QToolButton:pressed, QToolButton:checked { background: $selection; }
+QScrollBar { background: transparent; }
+QScrollBar:vertical { width: 10px; }
+QScrollBar:horizontal { height: 10px; }
+QScrollBar::handle { background: #c3cad4; border-radius: 3px; margin: 2px; }
+QScrollBar::handle:vertical { min-height: 24px; }
+QScrollBar::handle:horizontal { min-width: 24px; }
+QScrollBar::handle:hover { background: $disabledInk; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QSlider { min-height: 18px; }
+QSlider::groove { background: $rule; border-radius: 2px; height: 4px; }
+QSlider::sub-page { background: $accent; border-radius: 2px; }
+QSlider::handle { background: $accent; border-radius: 7px; margin: -5px 0; width: 14px; }
+QSlider::handle:hover, QSlider::handle:focus { background: #005490; }
+QSlider::handle:disabled, QSlider::sub-page:disabled { background: $rule; }
 QProgressBar { background: $rule; border: none; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
 )";

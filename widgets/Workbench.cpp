@@ -41,7 +41,7 @@ Workbench::Workbench() : m_pages(new QStackedWidget) {
     side->setMinimumWidth(17 * line);
     clusterPanel->setMinimumWidth(14 * line);
     QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 17 * line}, 0);
-    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 13 * line}, 0);
+    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 14 * line}, 0);
     m_pages->addWidget(welcome);
     m_pages->addWidget(split(Qt::Horizontal, {side, run}, {21 * line, line}, 1));
 

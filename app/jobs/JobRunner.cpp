@@ -2,12 +2,24 @@
 
 #include "core/data/Error.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <utility>
 
 namespace lloydscope {
 namespace {
 
 constexpr std::chrono::milliseconds newsInterval(80);
+constexpr std::chrono::milliseconds untilDrawing(20);
+
+/// Work that fills every core would otherwise stretch each frame, and Cancel waits for the frame.
+/// Linux keeps a niceness per thread, which threads started from here inherit; it ignores Qt's
+/// priorities.
+void giveWayToTheWindow() {
+    constexpr int niceness = 10;
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + niceness);
+}
 
 } // namespace
 
@@ -76,6 +88,7 @@ void JobRunner::wait() {
 }
 
 Delivery JobRunner::perform(const Work& work, Job& job) {
+    giveWayToTheWindow();
     QString message;
     try {
         job.monitor().throwIfCancelled();
@@ -102,7 +115,8 @@ void JobRunner::finish(std::uint64_t number, const Delivery& delivery) {
 }
 
 void JobRunner::deliverNews() {
-    if (!m_job)
+    // The result of a cancelled job is about to come, and should not queue behind another frame.
+    if (!m_job || m_job->monitor().isCancelled())
         return;
     const std::uint64_t number = m_number;
     const Job::News news = m_job->takeNews();
@@ -110,8 +124,9 @@ void JobRunner::deliverNews() {
         news.update();
     if (news.phase && number == m_number)
         emit progressed(*news.phase, news.fraction);
-    // Counted from here, so that slow listeners still leave time for the user's input.
-    m_newsTimer.start();
+    // Listeners draw just after this returns. The interval counts from the end of that, so that
+    // even slow frames leave time for the user's input and for the work.
+    QTimer::singleShot(untilDrawing, &m_newsTimer, qOverload<>(&QTimer::start));
 }
 
 } // namespace lloydscope

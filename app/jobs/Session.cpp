@@ -4,6 +4,7 @@
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace lloydscope {
@@ -140,12 +141,19 @@ void Session::setData(std::shared_ptr<const OpenData> data) {
 
 void Session::chooseFirstDataset(const QString& dataset) {
     const Catalogue& catalogue = *m_catalogue;
+    const auto& entries = catalogue.entries;
+    constexpr auto datasetKind = CatalogueEntry::Kind::Dataset;
     if (!dataset.isEmpty()) {
         chooseDataset(dataset);
     } else if (catalogue.likeliest) {
-        chooseDataset(QString::fromStdString(catalogue.entries[*catalogue.likeliest].path));
+        chooseDataset(QString::fromStdString(entries[*catalogue.likeliest].path));
+    } else if (std::ranges::count(entries, datasetKind, &CatalogueEntry::kind) == 1) {
+        // Trying the only dataset gives the cause and the remedy.
+        const auto only = std::ranges::find(entries, datasetKind, &CatalogueEntry::kind);
+        chooseDataset(QString::fromStdString(only->path));
     } else {
-        emit failed(tr("%1 holds no numeric dataset to cluster.")
+        emit failed(tr("%1 has no dense matrix of numbers. Point at an entry in the tree to see "
+                       "what it holds.")
                         .arg(QString::fromStdString(catalogue.file)));
     }
 }

@@ -34,6 +34,20 @@ void writePointsFile(const QString& file, int rows, unsigned seed) {
     output.createDataSet("name", std::string("blobs"));
 }
 
+void addAwkwardDatasets(const QString& file) {
+    using Limits = std::numeric_limits<float>;
+    HighFive::File output(file.toStdString(), HighFive::File::ReadWrite);
+    const std::vector<std::array<float, 2>> gaps{
+        {0, 0}, {Limits::quiet_NaN(), 1}, {2, 2}, {3, Limits::infinity()}, {4, 4}};
+    output.createDataSet("gaps", gaps);
+
+    HighFive::DataSetCreateProps chunked;
+    chunked.add(HighFive::Chunking({16, 1}));
+    output.createDataSet<float>("vast", HighFive::DataSpace({std::size_t(1) << 46, 1}), chunked)
+        .select({0, 0}, {1, 1})
+        .write_raw(gaps[0].data());
+}
+
 QByteArray contents(const QString& file) {
     QFile input(file);
     return input.open(QIODevice::ReadOnly) ? input.readAll() : QByteArray();

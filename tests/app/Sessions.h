@@ -16,6 +16,8 @@ Options endlessOptions(int k, EngineKind engine = EngineKind::Auto);
 /// Writes an HDF5 file with `/points`, overlapping 2-D blobs that take k-means several iterations,
 /// `/other`, which is 10 x 2, and `/name`, which is text.
 void writePointsFile(const QString& file, int rows, unsigned seed = 1);
+/// Adds `/gaps`, with NaN or Inf in two of its five rows, and `/vast`, which no memory could hold.
+void addAwkwardDatasets(const QString& file);
 
 QByteArray contents(const QString& file);
 void writeContents(const QString& file, const QByteArray& bytes);

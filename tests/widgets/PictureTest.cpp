@@ -2,6 +2,7 @@
 #include "tests/support/Suites.h"
 #include "widgets/ClusterColours.h"
 #include "widgets/picture/PictureView.h"
+#include "widgets/picture/UppermostDots.h"
 
 #include <QTest>
 
@@ -139,6 +140,29 @@ private slots:
         drag();
         QVERIFY(m_view->camera().towardViewer() != before);
         QCOMPARE(pixel(row), clusterColour(0));
+    }
+
+    void leavesOutOnlyDotsThatAreCoveredOrOutside() {
+        Camera camera;
+        camera.setViewport({0, 0, 100, 100});
+        for (const bool is3d : {false, true}) {
+            camera.set3d(is3d);
+            Dots dots;
+            const auto add = [&](QPointF position, double nearer) {
+                std::array<float, 3> at{};
+                for (int axis = 0; axis < 3; ++axis)
+                    at[axis] = float(camera.fromScreen(position)[axis] +
+                                     nearer * camera.towardViewer()[axis]);
+                dots.add(at.data(), QRgb(dots.colours.size()));
+            };
+            add({20.1, 70.1}, 0.5);
+            add({20.4, 70.4}, 0);
+            add({20.7, 70.4}, 0);
+            add({-3, 50}, 0);
+            add({50, 103}, 0);
+            QCOMPARE(uppermostDots(dots.coordinates, dots.colours, camera, {100, 100}, 2).colours,
+                     (std::vector<QRgb>{is3d ? 0U : 1U, 2}));
+        }
     }
 
     void fadesAllButTheChosenCluster() {

@@ -28,7 +28,7 @@ QSize ExampleCard::sizeHint() const {
 }
 
 QSize ExampleCard::minimumSizeHint() const {
-    return QSize(12, 11) * fontMetrics().height();
+    return QSize(15, 13) * fontMetrics().height();
 }
 
 void ExampleCard::paintEvent(QPaintEvent*) {

@@ -7,11 +7,14 @@
 #include <QGridLayout>
 #include <QPushButton>
 
+#include <algorithm>
+
 namespace lloydscope {
 namespace {
 
-constexpr int cardsPerRow = 4;
+constexpr int mostCardsPerRow = 4;
 constexpr int introductionWidth = 240;
+constexpr int gutter = 36;
 
 QLabel* paragraph(const QString& text, const char* role = "") {
     QLabel* label = plainLabel(text, role);
@@ -37,13 +40,13 @@ WelcomePage::WelcomePage()
     content->setMaximumWidth(1280);
     auto* columns = new QHBoxLayout(content);
     columns->setContentsMargins({});
-    columns->setSpacing(40);
+    columns->setSpacing(gutter);
     columns->addWidget(makeIntroduction());
     columns->addLayout(examples, 1);
 
     auto* page = new QWidget;
     auto* centring = new QGridLayout(page);
-    centring->setContentsMargins(36, 16, 36, 16);
+    centring->setContentsMargins(gutter, 16, gutter, 16);
     centring->setSpacing(0);
     centring->addWidget(content, 1, 1);
     centring->setColumnStretch(1, 1000);
@@ -58,8 +61,8 @@ WelcomePage::WelcomePage()
 
 void WelcomePage::addExample(const QString& name, ExampleCard* card, const QString& credit) {
     card->setObjectName(name);
-    const int place = m_cards->count();
-    m_cards->addWidget(card, place / cardsPerRow, place % cardsPerRow);
+    m_examples << card;
+    arrangeCards();
     connect(card, &ExampleCard::clicked, this, [this, name] { emit exampleChosen(name); });
     if (!credit.isEmpty())
         m_credits->setText((m_credits->text() + '\n' + card->text() + ": " + credit).trimmed());
@@ -81,6 +84,22 @@ void WelcomePage::setRecentFiles(const QStringList& files) {
         m_recent->addWidget(link);
     }
     m_recentHeading->setVisible(!files.empty());
+}
+
+void WelcomePage::resizeEvent(QResizeEvent* event) {
+    arrangeCards();
+    QScrollArea::resizeEvent(event);
+}
+
+void WelcomePage::arrangeCards() {
+    const int room = width() - introductionWidth - 3 * gutter;
+    for (int place = 0; ExampleCard* card : std::as_const(m_examples)) {
+        const int pitch = card->minimumSizeHint().width() + m_cards->spacing();
+        const int perRow = std::clamp(room / pitch, 1, mostCardsPerRow);
+        m_cards->removeWidget(card);
+        m_cards->addWidget(card, place / perRow, place % perRow);
+        ++place;
+    }
 }
 
 QWidget* WelcomePage::makeIntroduction() {

@@ -27,9 +27,14 @@ signals:
     void fileChosen(const QString& file);
     void exampleChosen(const QString& name);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    void arrangeCards();
     QWidget* makeIntroduction();
 
+    QList<ExampleCard*> m_examples;
     QGridLayout* m_cards;
     QLabel* m_credits;
     QLabel* m_recentHeading;

@@ -1,20 +1,13 @@
 #pragma once
 
 #include "core/data/Projection.h"
+#include "widgets/Lettering.h"
 #include "widgets/picture/Camera.h"
 
 #include <QFontMetricsF>
 #include <QMarginsF>
 
 namespace lloydscope {
-
-/// Text at a place in the picture.
-struct Caption {
-    QString text;
-    QPointF centre;
-    double degrees = 0; ///< Clockwise.
-    bool isAxisName = false;
-};
 
 /// The grid behind the points, and its lettering, for one view.
 struct Axes {

@@ -8,7 +8,7 @@
 namespace lloydscope {
 namespace {
 
-constexpr QPointF firstAngles(28, 32);
+constexpr QPointF firstAngles(20, 48);
 constexpr double degreesPerPixel = 0.4;
 
 double dot(const Vector3& a, const Vector3& b) {

@@ -44,6 +44,7 @@ public:
     bool is3d() const { return m_is3d; }
     const QRectF& viewport() const { return m_viewport; }
     double pixelsPerUnit() const;
+    const Vector3& right() const { return m_basis.right; }
     const Vector3& up() const { return m_basis.up; }
     const Vector3& towardViewer() const { return m_basis.towardViewer; }
 

@@ -4,6 +4,8 @@
 #include "core/data/Text.h"
 #include "widgets/ClusterColours.h"
 #include "widgets/Theme.h"
+#include "widgets/picture/Axes.h"
+#include "widgets/picture/UppermostDots.h"
 
 #include <QMouseEvent>
 
@@ -53,8 +55,6 @@ void PictureView::setCloud(std::shared_ptr<const PointCloud> cloud, std::int64_t
                    : PointMarks();
     m_camera.setBox(Box::around(all.coordinates));
     m_scene.setBox(m_camera.box());
-    m_scene.setPositions(DotLayer::AllPoints, all.coordinates);
-    m_scene.setPositions(DotLayer::SamplePoints, m_sample.cloud().coordinates);
     forgetRun();
 }
 
@@ -195,7 +195,6 @@ void PictureView::startMotion() {
 }
 
 void PictureView::restyle() {
-    m_allPainted = false;
     m_inMotion = true;
     m_pause.start();
     paintPoints();
@@ -203,42 +202,48 @@ void PictureView::restyle() {
     draw();
 }
 
-void PictureView::setDots(DotLayer layer, const Dots& dots, const Scene::DotSize& size) {
-    m_scene.setPositions(layer, dots.coordinates);
-    m_scene.setColours(layer, dots.colours);
-    m_scene.setDotSize(layer, size);
-}
-
 void PictureView::paintPoints() {
     const PointMarks& points = shownPoints();
-    const DotLayer layer = showsSample() ? DotLayer::SamplePoints : DotLayer::AllPoints;
-    const double diameter = pointDiameter(points.cloud().size());
-    m_scene.setVisible(DotLayer::SamplePoints, showsSample());
-    m_scene.setVisible(DotLayer::AllPoints, !showsSample());
-    m_scene.setDotSize(layer, {diameter});
-    if (showsSample() || !std::exchange(m_allPainted, true))
-        m_scene.setColours(layer, points.colours(shownPalette()));
+    // Only a cloud beyond the budget is painted afresh for every view.
+    const bool isLarge = points.cloud().size() > sampleBudget;
+    const auto paint = [&](DotLayer layer, std::span<const float> coordinates,
+                           std::span<const QRgb> colours, const Scene::DotSize& dotSize) {
+        if (isLarge && !colours.empty()) {
+            const Dots dots =
+                uppermostDots(coordinates, colours, m_camera, size(), devicePixelRatio());
+            m_scene.setDots(layer, dots.coordinates, dots.colours, dotSize);
+        } else {
+            m_scene.setDots(layer, coordinates, colours, dotSize);
+        }
+    };
 
-    setDots(DotLayer::Chosen, m_chosen ? points.members(*m_chosen, m_palette[*m_chosen]) : Dots(),
-            {diameter});
+    const double diameter = pointDiameter(points.cloud().size());
+    paint(DotLayer::Points, points.cloud().coordinates, points.colours(shownPalette()), {diameter});
+    const Dots chosen = m_chosen ? points.members(*m_chosen, m_palette[*m_chosen]) : Dots();
+    paint(DotLayer::Chosen, chosen.coordinates, chosen.colours, {diameter});
+    const Dots moved = m_movesShown ? points.moved(m_palette, m_chosen) : Dots();
     const double rim = std::clamp(diameter / 5, 0.8, 1.6);
-    setDots(DotLayer::Moved, m_movesShown ? points.moved(m_palette, m_chosen) : Dots(),
-            {diameter + 2 * rim + 0.5, rim});
+    paint(DotLayer::Moved, moved.coordinates, moved.colours, {diameter + 2 * rim + 0.5, rim});
 }
 
 void PictureView::paintCentroids() {
-    Dots centroids{m_centroids, shownPalette()};
-    centroids.colours.resize(m_centroids.size() / 3);
-    setDots(DotLayer::Centroids, centroids, centroidSize());
+    std::vector<QRgb> colours = shownPalette();
+    colours.resize(m_centroids.size() / 3);
+    m_scene.setDots(DotLayer::Centroids, m_centroids, colours, centroidSize());
 
     const std::vector<float> lines =
         m_trailsShown && m_hasTrails ? m_trails.lines(m_iteration, m_chosen) : std::vector<float>();
     m_scene.setLines(Scene::LineLayer::TrailHalos, lines);
     m_scene.setLines(Scene::LineLayer::Trails, lines);
     Dots stops;
-    for (std::size_t start = 0; k() <= mostBadges && start < lines.size(); start += 6)
-        stops.add(&lines[start], theme::paper.rgb());
-    setDots(DotLayer::TrailStops, stops, {5.5, 1.5});
+    // Stops that lie closer would run together into a thick line.
+    const double shortestLeg = m_camera.box().longestSide() / 150;
+    for (std::size_t start = 0; k() <= mostBadges && start < lines.size(); start += 6) {
+        const float* leg = &lines[start];
+        if (std::hypot(leg[3] - leg[0], leg[4] - leg[1], leg[5] - leg[2]) > shortestLeg)
+            stops.add(leg, theme::paper.rgb());
+    }
+    m_scene.setDots(DotLayer::TrailStops, stops.coordinates, stops.colours, {5.5, 1.5});
 }
 
 std::vector<Lettering::Badge> PictureView::badges() const {

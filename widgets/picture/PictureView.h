@@ -1,7 +1,7 @@
 #pragma once
 
+#include "widgets/Lettering.h"
 #include "widgets/picture/CentroidTrails.h"
-#include "widgets/picture/Lettering.h"
 #include "widgets/picture/PointMarks.h"
 #include "widgets/picture/Scene.h"
 
@@ -16,7 +16,7 @@ class PictureView : public QWidget {
 
 public:
     /// The most points that are drawn while the view or the run moves.
-    static constexpr std::int64_t sampleBudget = 60'000;
+    static constexpr std::int64_t sampleBudget = 20'000;
 
     PictureView();
 
@@ -61,7 +61,6 @@ private:
 
     void startMotion();
     void restyle();
-    void setDots(Scene::DotLayer layer, const Dots& dots, const Scene::DotSize& size);
     void paintPoints();
     void paintCentroids();
     std::vector<Lettering::Badge> badges() const;
@@ -88,8 +87,6 @@ private:
     bool m_movesShown = true;
     bool m_live = false;
     bool m_inMotion = false;
-    /// Whether the scene's colours for all points are up to date.
-    bool m_allPainted = false;
     QTimer m_pause;
     QPointF m_dragPosition;
 };

@@ -109,7 +109,7 @@ struct Layer {
 struct Scene::Parts {
     VtkSurface* surface = nullptr;
     vtkNew<vtkCamera> camera;
-    std::array<Layer, 6> dots;
+    std::array<Layer, 5> dots;
     std::array<Layer, 3> lines;
     double scale = 1;
 
@@ -122,10 +122,10 @@ Scene::Scene(QWidget* parent) : m_parts(std::make_unique<Parts>()) {
     parts.surface = new VtkSurface(parent, 0);
     parts.camera->ParallelProjectionOn();
 
-    const std::array backToFront{
-        &parts[LineLayer::Grid],   &parts[DotLayer::AllPoints],  &parts[DotLayer::SamplePoints],
-        &parts[DotLayer::Chosen],  &parts[DotLayer::Moved],      &parts[LineLayer::TrailHalos],
-        &parts[LineLayer::Trails], &parts[DotLayer::TrailStops], &parts[DotLayer::Centroids]};
+    const std::array backToFront{&parts[LineLayer::Grid],       &parts[DotLayer::Points],
+                                 &parts[DotLayer::Chosen],      &parts[DotLayer::Moved],
+                                 &parts[LineLayer::TrailHalos], &parts[LineLayer::Trails],
+                                 &parts[DotLayer::TrailStops],  &parts[DotLayer::Centroids]};
     vtkRenderWindow* window = parts.surface->renderWindow();
     window->SetNumberOfLayers(int(backToFront.size()));
     for (int depth = 0; const Layer* layer : backToFront) {
@@ -150,13 +150,13 @@ void Scene::setBox(const Box& box) {
     m_parts->scale = 1 / box.longestSide();
 }
 
-void Scene::setPositions(DotLayer layer, std::span<const float> coordinates) {
-    const Layer& dots = (*m_parts)[layer];
+void Scene::setDots(DotLayer layer, std::span<const float> coordinates,
+                    std::span<const QRgb> colours, const DotSize& size) {
+    Layer& dots = (*m_parts)[layer];
+    dots.size = size;
     dots.setPoints(coordinates, m_parts->scale);
     dots.data->SetVerts(dots.cells(dots.data->GetNumberOfPoints()));
-}
 
-void Scene::setColours(DotLayer layer, std::span<const QRgb> colours) {
     vtkNew<vtkUnsignedCharArray> values;
     values->SetNumberOfComponents(4);
     values->SetNumberOfTuples(std::ssize(colours));
@@ -167,15 +167,7 @@ void Scene::setColours(DotLayer layer, std::span<const QRgb> colours) {
         *channel++ = qBlue(colour);
         *channel++ = 255;
     }
-    (*m_parts)[layer].data->GetPointData()->SetScalars(values);
-}
-
-void Scene::setDotSize(DotLayer layer, const DotSize& size) {
-    (*m_parts)[layer].size = size;
-}
-
-void Scene::setVisible(DotLayer layer, bool visible) {
-    (*m_parts)[layer].actor->SetVisibility(visible);
+    dots.data->GetPointData()->SetScalars(values);
 }
 
 void Scene::setLines(LineLayer layer, std::span<const float> coordinates) {
@@ -210,7 +202,7 @@ void Scene::draw(const Camera& camera) {
         dots.shapeDots(pixelRatio);
         // Flattened, dots cover each other in order, and a soft edge hides nothing behind it.
         dots.actor->SetScale(1, 1, camera.is3d() ? 1 : 1e-12);
-        dots.renderer->SetDraw(dots.actor->GetVisibility() && dots.data->GetNumberOfPoints() > 0);
+        dots.renderer->SetDraw(dots.data->GetNumberOfPoints() > 0);
     }
     for (const Layer& lines : parts.lines)
         lines.actor->GetProperty()->SetLineWidth(float(lines.size.diameter * pixelRatio));

@@ -15,7 +15,7 @@ namespace lloydscope {
 class Scene {
 public:
     /// From back to front, with the grid behind all and the trails just behind the centroids.
-    enum class DotLayer { AllPoints, SamplePoints, Chosen, Moved, TrailStops, Centroids };
+    enum class DotLayer { Points, Chosen, Moved, TrailStops, Centroids };
     enum class LineLayer { Grid, TrailHalos, Trails };
 
     struct DotSize {
@@ -32,10 +32,9 @@ public:
     /// Sets the scale of all later coordinates: graphics cards are at ease only near 1.
     void setBox(const Box& box);
 
-    void setPositions(DotLayer layer, std::span<const float> coordinates);
-    void setColours(DotLayer layer, std::span<const QRgb> colours);
-    void setDotSize(DotLayer layer, const DotSize& size);
-    void setVisible(DotLayer layer, bool visible);
+    /// One colour per point.
+    void setDots(DotLayer layer, std::span<const float> coordinates, std::span<const QRgb> colours,
+                 const DotSize& size);
     /// Two points per line.
     void setLines(LineLayer layer, std::span<const float> coordinates);
 

@@ -1,5 +1,6 @@
 #include "widgets/timeline/CurveChart.h"
 
+#include "widgets/Lettering.h"
 #include "widgets/Theme.h"
 #include "widgets/Ticks.h"
 #include "widgets/VtkSurface.h"
@@ -14,9 +15,7 @@
 #include <vtkPen.h>
 #include <vtkPlotPoints.h>
 #include <vtkRenderer.h>
-#include <vtkStringArray.h>
 #include <vtkTable.h>
-#include <vtkTextProperty.h>
 
 #include <algorithm>
 #include <cmath>
@@ -64,14 +63,16 @@ private:
     vtkPlotPoints* m_plot = nullptr;
 };
 
+/// 0 at the start of the axis and 1 at its end.
+double along(vtkAxis* axis, double value) {
+    return (value - axis->GetMinimum()) / (axis->GetMaximum() - axis->GetMinimum());
+}
+
 void setTicks(vtkAxis* axis, const std::vector<Tick>& ticks) {
     vtkNew<vtkDoubleArray> positions;
-    vtkNew<vtkStringArray> labels;
-    for (const Tick& tick : ticks) {
+    for (const Tick& tick : ticks)
         positions->InsertNextValue(tick.value);
-        labels->InsertNextValue(tick.label.toStdString());
-    }
-    axis->SetCustomTickPositions(positions, labels);
+    axis->SetCustomTickPositions(positions);
 }
 
 /// 0 and powers of ten: 10, 100, 1k and so on.
@@ -93,6 +94,7 @@ std::vector<Tick> countTicks(double largest, double count) {
 struct CurveChart::Parts {
     Scale scale = Scale::Linear;
     VtkSurface* surface = nullptr;
+    Lettering* lettering = nullptr;
     vtkNew<vtkChartXY> chart;
     Series curve;
     Series cursor;
@@ -115,7 +117,8 @@ CurveChart::CurveChart(Scale scale) : m_parts(std::make_unique<Parts>()) {
     setFocusPolicy(Qt::ClickFocus);
     Parts& parts = *m_parts;
     parts.scale = scale;
-    parts.surface = new VtkSurface(this, 0);
+    parts.surface = new VtkSurface(this, 4);
+    parts.lettering = new Lettering(this);
 
     vtkNew<vtkRenderer> renderer;
     vtkNew<vtkContextActor> actor;
@@ -124,7 +127,6 @@ CurveChart::CurveChart(Scale scale) : m_parts(std::make_unique<Parts>()) {
     renderer->AddActor(actor);
     renderer->SetBackground(theme::paper.redF(), theme::paper.greenF(), theme::paper.blueF());
     renderer->SetBackgroundAlpha(1);
-    parts.surface->renderWindow()->LineSmoothingOn();
     parts.surface->renderWindow()->AddRenderer(renderer);
 
     parts.cursor.addTo(parts.chart, vtkChart::LINE, theme::ink);
@@ -132,6 +134,8 @@ CurveChart::CurveChart(Scale scale) : m_parts(std::make_unique<Parts>()) {
     parts.cursorDot.addTo(parts.chart, vtkChart::POINTS, theme::ink);
     parts.cursorDot.plot()->SetMarkerStyle(vtkPlotPoints::CIRCLE);
     parts.chart->SetAutoAxes(false);
+    parts.chart->SetAutoSize(false);
+    parts.chart->SetLayoutStrategy(vtkChart::AXES_TO_RECT);
     for (const int side : {vtkAxis::TOP, vtkAxis::RIGHT})
         parts.chart->GetAxis(side)->SetVisible(false);
     for (const int side : {vtkAxis::LEFT, vtkAxis::BOTTOM}) {
@@ -141,9 +145,7 @@ CurveChart::CurveChart(Scale scale) : m_parts(std::make_unique<Parts>()) {
         axis->SetGridVisible(side == vtkAxis::LEFT);
         axis->GetPen()->SetColor(theme::rule.red(), theme::rule.green(), theme::rule.blue());
         axis->GetGridPen()->SetColor(theme::grid.red(), theme::grid.green(), theme::grid.blue());
-        axis->GetLabelProperties()->SetColor(theme::ink.redF(), theme::ink.greenF(),
-                                             theme::ink.blueF());
-        axis->GetLabelProperties()->SetFontSize(11);
+        axis->SetLabelsVisible(false);
     }
     setCurve({}, 0);
 }
@@ -185,9 +187,8 @@ int CurveChart::cursorIteration() const {
 
 double CurveChart::positionOf(int iteration) const {
     vtkAxis* axis = m_parts->chart->GetAxis(vtkAxis::BOTTOM);
-    const double along =
-        (iteration - axis->GetMinimum()) / (axis->GetMaximum() - axis->GetMinimum());
-    return std::lerp(double(axis->GetPoint1()[0]), double(axis->GetPoint2()[0]), along) /
+    return std::lerp(double(axis->GetPoint1()[0]), double(axis->GetPoint2()[0]),
+                     along(axis, iteration)) /
            devicePixelRatio();
 }
 
@@ -209,6 +210,33 @@ void CurveChart::mouseMoveEvent(QMouseEvent* event) {
     emit iterationChosen(int(std::lround(std::clamp(iteration, 1.0, iterations))));
 }
 
+QRectF CurveChart::letterAxes(const std::vector<Tick>& steps, const std::vector<Tick>& levels) {
+    const QFontMetrics metrics = fontMetrics();
+    constexpr int gap = 8;
+    // Never narrower than "100k", so that the curve does not jump about as it grows.
+    int widest = metrics.horizontalAdvance("100k");
+    for (const Tick& level : levels)
+        widest = std::max(widest, metrics.horizontalAdvance(level.label));
+    const QRectF area = rect().marginsRemoved({widest + gap, gap, gap, metrics.height() + gap});
+
+    Lettering::Content content;
+    vtkAxis* across = m_parts->chart->GetAxis(vtkAxis::BOTTOM);
+    for (const Tick& step : steps) {
+        const double x = std::min(std::lerp(area.left(), area.right(), along(across, step.value)),
+                                  width() - metrics.horizontalAdvance(step.label) / 2.0);
+        content.captions.push_back({step.label, {x, area.bottom() + 5 + metrics.height() / 2.0}});
+    }
+    vtkAxis* upward = m_parts->chart->GetAxis(vtkAxis::LEFT);
+    for (const Tick& level : levels) {
+        content.captions.push_back(
+            {level.label,
+             {area.left() - gap - metrics.horizontalAdvance(level.label) / 2.0,
+              std::lerp(area.bottom(), area.top(), along(upward, level.value))}});
+    }
+    m_parts->lettering->setContent(std::move(content));
+    return area;
+}
+
 void CurveChart::layOutAxes() {
     Parts& parts = *m_parts;
     const double iterations = double(parts.curve.size());
@@ -216,11 +244,12 @@ void CurveChart::layOutAxes() {
     const double margin = 8 * (last - 1) / std::max(width(), 1);
     vtkAxis* across = parts.chart->GetAxis(vtkAxis::BOTTOM);
     across->SetUnscaledRange(1 - margin, last + margin);
-    setTicks(across, roundTicks(1, iterations, width() / 55.0, 1));
+    const std::vector<Tick> steps = roundTicks(1, iterations, width() / 55.0, 1);
+    setTicks(across, steps);
 
     std::vector<Tick> levels;
     if (iterations > 0) {
-        const double count = (height() - 30) / 20.0;
+        const double count = (height() - 30.0) / (fontMetrics().height() + 3);
         const double slack = air * (parts.high - parts.low);
         levels = parts.scale == Scale::Counts
                      ? countTicks(parts.high, count)
@@ -233,11 +262,14 @@ void CurveChart::layOutAxes() {
     setTicks(upward, levels);
 
     const auto pixelRatio = float(devicePixelRatio());
-    parts.chart->SetHiddenAxisBorder(int(6 * pixelRatio));
+    const QRectF area = letterAxes(steps, levels);
+    parts.chart->SetSize({float(area.left()) * pixelRatio,
+                          float(height() - area.bottom()) * pixelRatio,
+                          float(area.width()) * pixelRatio, float(area.height()) * pixelRatio});
     parts.curve.plot()->SetWidth(2 * pixelRatio);
     parts.curve.plot()->SetMarkerStyle(iterations * 14 < width() ? vtkPlotPoints::CIRCLE
                                                                  : vtkPlotPoints::NONE);
-    parts.curve.plot()->SetMarkerSize(6 * pixelRatio);
+    parts.curve.plot()->SetMarkerSize(7 * pixelRatio);
     parts.cursor.plot()->SetWidth(pixelRatio);
     parts.cursorDot.plot()->SetMarkerSize(11 * pixelRatio);
     setCursor(iterations > 1 ? Qt::SizeHorCursor : Qt::ArrowCursor);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "widgets/Ticks.h"
+
 #include <QWidget>
 
 #include <memory>
@@ -39,6 +41,8 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override;
 
 private:
+    /// Returns the room that the labels leave for the curve.
+    QRectF letterAxes(const std::vector<Tick>& steps, const std::vector<Tick>& levels);
     void layOutAxes();
 
     struct Parts;

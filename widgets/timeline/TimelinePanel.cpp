@@ -5,6 +5,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QLocale>
 #include <QSlider>
 #include <QToolButton>
 
@@ -142,7 +143,7 @@ void TimelinePanel::showReadings(const History& history) {
         step.kind == StepKind::Start
             ? tr("%1 assigned to the seeds").arg(rows)
             : tr("%1 changed cluster (%2 %)").arg(rows, QString::number(share, 'g', 3)));
-    m_inertia.reading->setText(QString::number(step.inertia, 'g', 7));
+    m_inertia.reading->setText(QLocale(QLocale::English).toString(step.inertia, 'g', 7));
 }
 
 } // namespace lloydscope

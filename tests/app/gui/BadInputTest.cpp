@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QTest>
 #include <QTextDocumentFragment>
+#include <QTreeView>
 
 namespace lloydscope {
 
@@ -28,8 +29,10 @@ private slots:
         m_user = std::make_unique<test::User>();
         m_source = m_user->path("<b>größe & co.h5");
         test::writePointsFile(m_source, 400);
+        test::addAwkwardDatasets(m_source);
         m_sourceBytes = test::contents(m_source);
-        QVERIFY(m_user->drop(m_source));
+        m_user->session().openFile(m_source, "/points");
+        QVERIFY(m_user->wait());
         QVERIFY(m_user->run(3));
         m_shown = m_user->timeline().snapshot();
     }
@@ -64,6 +67,13 @@ private slots:
         QVERIFY(!m_user->session().isBusy());
         const QModelIndex name = m_user->find<CatalogueModel>().indexOf("/name");
         QVERIFY(name.data(Qt::ToolTipRole).toString().contains("text"));
+    }
+
+    void datasetThatExceedsTheMemory() {
+        m_user->clickDataset("/vast");
+        QVERIFY(m_user->wait());
+        verifyError("of memory");
+        QCOMPARE(m_user->find<QTreeView>().currentIndex().data().toString(), "points");
     }
 
     void moreClustersThanRows() {

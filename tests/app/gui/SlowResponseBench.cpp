@@ -31,14 +31,33 @@ class SlowResponseBench : public QObject {
         return stopwatch.seconds();
     }
 
-    /// From a moment chosen beforehand, so that waiting for a frame to end counts too.
-    static double cancelAfter(test::User& user, int milliseconds) {
+    struct Delay {
+        double heard = 0;
+        double ended = 0;
+        double drawn = 0;
+    };
+
+    /// From letting go of Cancel at a moment chosen beforehand, so that waiting for a frame to end
+    /// counts too.
+    static Delay cancelAfter(test::User& user, int milliseconds) {
+        QWidget* cancel = &user.find<QWidget>("cancel");
+        QTest::mousePress(cancel, Qt::LeftButton);
         QEventLoop loop;
+        Delay delay;
         const Stopwatch stopwatch;
-        QTimer::singleShot(milliseconds, Qt::PreciseTimer, [&] { user.click("cancel"); });
-        connect(&user.session(), &Session::activityChanged, &loop, &QEventLoop::quit);
+        const auto elapsed = [&] { return stopwatch.seconds() - milliseconds / 1000.0; };
+        QTimer::singleShot(milliseconds, Qt::PreciseTimer, cancel, [&] {
+            QTest::mouseRelease(cancel, Qt::LeftButton);
+            delay.heard = elapsed();
+        });
+        connect(&user.session(), &Session::activityChanged, &loop, [&] {
+            delay.ended = elapsed();
+            loop.quit();
+        });
         loop.exec();
-        return stopwatch.seconds() - milliseconds / 1000.0;
+        QCoreApplication::processEvents();
+        delay.drawn = elapsed();
+        return delay;
     }
 
 private slots:
@@ -48,13 +67,20 @@ private slots:
         QVERIFY(user.wait());
 
         std::mt19937 bits;
-        std::vector<double> cancels;
+        std::vector<double> heard;
+        std::vector<double> ended;
+        std::vector<double> drawn;
         for (int round = 0; round < 20; ++round) {
             QVERIFY(user.runEndlessly(40 + round % 2));
-            cancels.push_back(cancelAfter(user, int(bits() % 500)));
+            const Delay delay = cancelAfter(user, 50 + int(bits() % 500));
+            heard.push_back(delay.heard);
+            ended.push_back(delay.ended);
+            drawn.push_back(delay.drawn);
             QCOMPARE(user.session().run()->stopReason, StopReason::Cancelled);
         }
-        report("Cancel, until the run has ended", cancels);
+        report("Cancel, until the engine is told", heard);
+        report("Cancel, until the run has ended", ended);
+        report("Cancel, until its end is drawn", drawn);
 
         user.type("max-iterations", "30");
         QVERIFY(user.run(40));

@@ -213,6 +213,18 @@ private slots:
         QCOMPARE(later.session().data()->info.rows(), 400);
     }
 
+    void countsTheRowsLeftOut() {
+        test::User& user = *m_user;
+        test::addAwkwardDatasets(user.path("points.h5"));
+        user.session().openFile(user.path("points.h5"), "/gaps");
+        QVERIFY(user.wait());
+        QVERIFY(user.find<QLabel>("notes").isVisible());
+        QVERIFY(user.find<QLabel>("notes").text().contains("2 of 5 rows"));
+        QVERIFY(user.run(1));
+        QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
+        QCOMPARE(test::contents(user.path("labels.csv")), "row,label\n0,0\n1,-1\n2,0\n3,-1\n4,0\n");
+    }
+
     void drawsASampleOfAMillionRowsOnlyWhileTheyMove() {
         test::User& user = *m_user;
         user.click("galaxy");

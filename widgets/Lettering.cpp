@@ -1,4 +1,4 @@
-#include "widgets/picture/Lettering.h"
+#include "widgets/Lettering.h"
 
 #include "widgets/Theme.h"
 

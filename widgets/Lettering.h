@@ -1,13 +1,19 @@
 #pragma once
 
-#include "widgets/picture/Axes.h"
-
 #include <QWidget>
 
 namespace lloydscope {
 
-/// A transparent sheet over the scene for everything that is text, so that it has the window's
-/// font and any script that the font has.
+/// Text at a place on a view.
+struct Caption {
+    QString text;
+    QPointF centre;
+    double degrees = 0; ///< Clockwise.
+    bool isAxisName = false;
+};
+
+/// A transparent sheet over what VTK draws, for everything that is text, so that it has the
+/// window's font and any script that the font has.
 class Lettering : public QWidget {
 public:
     /// A centroid's number.
