@@ -143,6 +143,7 @@ std::size_t Assigner::counters() const {
 }
 
 void Assigner::prepareCentroids(Iteration& iteration) {
+    iteration.abort = m_abort.data();
     if (m_pruning) {
         iteration.margins = m_margins.data();
         iteration.travel = m_travel.data();
@@ -210,7 +211,7 @@ void Assigner::assignSlice(const Iteration& iteration, RowSet rows, std::uint32_
         recheck(m_gpu, m_screen);
         rows = m_screen.doubts.leftovers;
     }
-    assignTiled(m_gpu, iteration, rows, m_abort.data());
+    assignTiled(m_gpu, iteration, rows);
 }
 
 void Assigner::screen(RowSet rows, const HalfCentroids& rivals) {

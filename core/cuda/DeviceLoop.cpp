@@ -58,7 +58,7 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
     m_records.resize(mostPerBatch + 1);
     m_rows.trimScratch(logBytes());
     claimLog();
-    // Last, because it takes optional memory only if some is left.
+    // After the large arrays, because it takes optional memory only if some is left.
     m_assigner.beginRun(plan.k, monitor);
 
     const double most = plan.recordMoves ? m_slotCount - 1 : mostPerBatch;

@@ -24,9 +24,9 @@ DeviceRows::DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, Monitor
     m_matrix = {values, matrix.rows, matrix.columns, Location::Device};
 }
 
-template <typename Launch>
-void DeviceRows::forEachSlice(Monitor& monitor, Launch launch) {
-    const std::int64_t slice = std::max<std::int64_t>(1, surveyLimit / m_matrix.columns);
+void DeviceRows::forEachSlice(std::int64_t values, Monitor& monitor,
+                              const std::function<void(RowSet)>& launch) {
+    const std::int64_t slice = std::max<std::int64_t>(1, values / m_matrix.columns);
     for (std::int64_t first = 0; first < m_matrix.rows; first += slice) {
         if (first > 0)
             m_gpu.finish(monitor);
@@ -43,7 +43,7 @@ Survey DeviceRows::survey(Monitor& monitor) {
         reinterpret_cast<WideSum*>(memory),
         reinterpret_cast<std::uint32_t*>(memory + sizeof(WideSum)),
         reinterpret_cast<std::uint32_t*>(memory + sizeof(WideSum) + columnBytes)};
-    forEachSlice(monitor, [&](RowSet range) {
+    forEachSlice(surveyLimit, monitor, [&](RowSet range) {
         surveyRows(m_gpu, m_matrix.slice(range.first, range.capacity), findings);
     });
 
@@ -76,7 +76,8 @@ const HalfRows& DeviceRows::halfRows(Monitor& monitor) {
                         stride,
                         m_halfValues.resize(m_matrix.rows * stride),
                         m_norms.resize(m_matrix.rows)};
-    forEachSlice(monitor, [&](RowSet range) { convertRows(m_gpu, m_matrix, half, range); });
+    forEachSlice(surveyLimit, monitor,
+                 [&](RowSet range) { convertRows(m_gpu, m_matrix, half, range); });
     return m_half = half;
 }
 

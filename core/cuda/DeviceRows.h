@@ -21,6 +21,10 @@ public:
     /// Made on first use after a survey.
     const HalfRows& halfRows(Monitor& monitor);
 
+    /// Calls `launch` for ranges of up to `values` values, or one row, and waits between them.
+    void forEachSlice(std::int64_t values, Monitor& monitor,
+                      const std::function<void(RowSet)>& launch);
+
     /// At least `bytes` of memory, whose contents last until the next call. Seeding, the log of
     /// moves and the search for far rows each need some bytes per row, but never at the same time.
     std::byte* scratch(std::size_t bytes) { return m_scratch.resize(bytes); }
@@ -31,10 +35,6 @@ public:
     }
 
 private:
-    /// Calls `launch(range)` for slices of the rows that take milliseconds each.
-    template <typename Launch>
-    void forEachSlice(Monitor& monitor, Launch launch);
-
     Gpu& m_gpu;
     Matrix m_matrix;
     HalfRows m_half;

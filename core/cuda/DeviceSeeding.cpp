@@ -9,6 +9,7 @@ namespace lloydscope::cuda {
 
 void DeviceSeeding::begin(std::span<const float> firstSeed, Monitor& monitor) {
     const Matrix& matrix = m_rows.matrix();
+    m_trials = 0;
     std::byte* scratch = m_rows.scratch(matrix.rows * (sizeof(double) + sizeof(std::uint32_t)));
     m_state = {matrix, reinterpret_cast<double*>(scratch),
                reinterpret_cast<std::uint32_t*>(scratch + matrix.rows * sizeof(double)),
@@ -71,15 +72,20 @@ void DeviceSeeding::queueTrial(Monitor& monitor) {
     m_state.backwards = !m_state.backwards;
     // The word after the gains holds the screen's CentroidNorms, which also start at 0.
     m_state.gains = m_gains.fill(count + 1, 0);
+    // The first candidates win so many rows that float64 sets the pace, which is slow on most GPUs.
+    const bool slow = !m_useScreen || ++m_trials <= 32;
+    const std::int64_t slice = slow ? 1 << 27 : m_state.matrix.size();
     if (m_useScreen) {
         const HalfRows& rows = m_rows.halfRows(monitor);
         HalfCentroids half = m_halfCandidates.reserve(HalfCentroids::Layout::Mma, count,
                                                       Engine::maxCandidates, columns);
         half.norms = reinterpret_cast<CentroidNorms*>(m_state.gains + count);
         convertCentroids(m_gpu, m_state.candidates, columns, rows.frame, half, nullptr);
-        tryOnScreen(m_gpu, m_state, rows, half);
+        m_rows.forEachSlice(slice, monitor,
+                            [&](RowSet range) { tryOnScreen(m_gpu, m_state, range, rows, half); });
     } else {
-        tryDirectly(m_gpu, m_state);
+        m_rows.forEachSlice(slice, monitor,
+                            [&](RowSet range) { tryDirectly(m_gpu, m_state, range); });
     }
 }
 

@@ -28,6 +28,7 @@ private:
     Gpu& m_gpu;
     DeviceRows& m_rows;
     bool m_useScreen;
+    int m_trials = 0;
     SeedState m_state;
     DeviceArray<float> m_candidates{m_gpu};
     HalfCentroidStore m_halfCandidates{m_gpu};

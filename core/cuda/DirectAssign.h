@@ -10,7 +10,7 @@ constexpr int narrowColumns = 16;
 /// For up to narrowColumns columns.
 void assignNarrow(const Gpu& gpu, const Iteration& iteration, RowSet rows);
 
-/// For any shape. Gives up, and marks the iteration halted, once `*abort` is set.
-void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows, const int* abort);
+/// For any shape.
+void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows);
 
 } // namespace lloydscope::cuda

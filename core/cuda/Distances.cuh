@@ -129,6 +129,10 @@ __device__ inline Verdict settleDirect(const Iteration& iteration, bool present,
     Verdict verdict{ranking.index, DirectBound(columns).margin(ranking)};
     unsigned open = __ballot_sync(allLanes, present && !(verdict.margin > 0));
     for (; open != 0; open &= open - 1) {
+        if (iteration.abort != nullptr && __any_sync(allLanes, *iteration.abort) != 0) {
+            iteration.record->halted = 1;
+            return {};
+        }
         const int owner = __ffs(int(open)) - 1;
         const int label =
             settleRow(iteration.matrix.row(__shfl_sync(allLanes, row, owner)), iteration.centroids,

@@ -87,6 +87,8 @@ struct Iteration {
     /// For pruning, or null without it: see Pruning.cuh.
     float* margins = nullptr;
     float* travel = nullptr;
+    /// Optional. Once it is set, a kernel that might run for long halts the iteration and gives up.
+    const volatile int* abort = nullptr;
 };
 
 /// The cluster sums, in the layout of ClusterSums.

@@ -21,6 +21,11 @@ __device__ inline bool enter(const Iteration& iteration) {
     return iteration.record->halted == 0;
 }
 
+/// The same for a kernel that may halt its own iteration: a block's threads must agree on it.
+__device__ inline bool enterTogether(const Iteration& iteration) {
+    return __syncthreads_and(int(enter(iteration))) != 0;
+}
+
 struct LaunchShape {
     int grid;
     int threads;

@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
     narrowKernel(const __grid_constant__ Iteration iteration, RowSet rows) {
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
     __shared__ CentroidChunk<Columns> chunk;
-    if (!enter(iteration))
+    if (!enterTogether(iteration))
         return;
     LabelWriter writer(iteration, moves);
     const std::uint32_t size = rows.size();

@@ -132,15 +132,17 @@ private:
 
 // A thread per row.
 __global__ void __launch_bounds__(threads, 4)
-    directKernel(const __grid_constant__ SeedState state) {
+    directKernel(const __grid_constant__ SeedState state, RowSet range) {
     __shared__ Trials::Storage storage;
     Trials trials(state, storage);
     const Matrix& matrix = state.matrix;
     const Matrix candidates{state.candidates, state.candidateCount, matrix.columns};
     const DirectBound bound(matrix.columns);
-    for (std::uint32_t row = threadInGrid(); row - lane() < matrix.rows; row += threadsInGrid()) {
+    const std::uint32_t end = range.first + range.capacity;
+    for (std::uint32_t row = range.first + threadInGrid(); row - lane() < end;
+         row += threadsInGrid()) {
         unsigned open = 0;
-        if (row < matrix.rows) {
+        if (row < end) {
             const float reach = __double2float_ru(state.distances[row]);
             for (int candidate = 0; candidate < state.candidateCount; ++candidate) {
                 const float sum =
@@ -155,17 +157,18 @@ __global__ void __launch_bounds__(threads, 4)
 
 // A warp scores 32 rows against all candidates in one tile. Lane i works out row i's limit.
 __global__ void __launch_bounds__(threads, 2)
-    screenKernel(const __grid_constant__ SeedState state, HalfRows rows, HalfCentroids candidates) {
+    screenKernel(const __grid_constant__ SeedState state, RowSet range, HalfRows rows,
+                 HalfCentroids candidates) {
     using Tile = MmaTile<Engine::maxCandidates / 8>;
     __shared__ Trials::Storage storage;
     Trials trials(state, storage);
     const CentroidNorms worst = *candidates.norms;
     const double frameSquared = double(rows.frame.scale) * rows.frame.scale;
-    const auto size = std::uint32_t(state.matrix.rows);
+    const std::uint32_t size = range.capacity;
     for (std::uint32_t position = threadInGrid(); position - lane() < size;
          position += threadsInGrid()) {
         const std::uint32_t place = min(position, size - 1);
-        const std::uint32_t row = state.backwards ? size - 1 - place : place;
+        const std::uint32_t row = range.first + (state.backwards ? size - 1 - place : place);
         const double distance = state.distances[row];
         const RowNorms norms = rows.norms[row];
         Tile tile(rows, row);
@@ -229,16 +232,16 @@ void drawRows(const Gpu& gpu, const SeedState& state, const DrawOffsets& offsets
     checkLaunch();
 }
 
-void tryDirectly(const Gpu& gpu, const SeedState& state) {
-    const int grid = gpu.grid(divideUp(state.matrix.rows, threads), threads, 4);
-    directKernel<<<grid, threads, 0, gpu.stream()>>>(state);
+void tryDirectly(const Gpu& gpu, const SeedState& state, RowSet range) {
+    const int grid = gpu.grid(divideUp(range.capacity, threads), threads, 4);
+    directKernel<<<grid, threads, 0, gpu.stream()>>>(state, range);
     checkLaunch();
 }
 
-void tryOnScreen(const Gpu& gpu, const SeedState& state, const HalfRows& rows,
+void tryOnScreen(const Gpu& gpu, const SeedState& state, RowSet range, const HalfRows& rows,
                  const HalfCentroids& candidates) {
-    const int grid = gpu.grid(divideUp(state.matrix.rows, threads), threads, 2);
-    screenKernel<<<grid, threads, 0, gpu.stream()>>>(state, rows, candidates);
+    const int grid = gpu.grid(divideUp(range.capacity, threads), threads, 2);
+    screenKernel<<<grid, threads, 0, gpu.stream()>>>(state, range, rows, candidates);
     checkLaunch();
 }
 

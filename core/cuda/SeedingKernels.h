@@ -32,8 +32,8 @@ void drawRows(const Gpu& gpu, const SeedState& state, const DrawOffsets& offsets
 
 /// Both fill in the gains and improvements. One rules candidates out by float32 differences, the
 /// other by the half-precision screen, which reads half the bytes.
-void tryDirectly(const Gpu& gpu, const SeedState& state);
-void tryOnScreen(const Gpu& gpu, const SeedState& state, const HalfRows& rows,
+void tryDirectly(const Gpu& gpu, const SeedState& state, RowSet range);
+void tryOnScreen(const Gpu& gpu, const SeedState& state, RowSet range, const HalfRows& rows,
                  const HalfCentroids& candidates);
 
 void acceptCandidate(const Gpu& gpu, const SeedState& state, int candidate);

@@ -50,13 +50,11 @@ __device__ void accumulate(float (&sums)[4][4], const Panel& rows, const Panel& 
 // A block takes 64 rows through all centroids, 64 at a time. The 16 x 16 threads each hold the sums
 // of 4 rows by 4 centroids, and the 16 threads that share rows lie in one warp.
 __global__ void __launch_bounds__(threads, 2)
-    tiledKernel(const __grid_constant__ Iteration iteration, RowSet rows,
-                const volatile int* abort) {
+    tiledKernel(const __grid_constant__ Iteration iteration, RowSet rows) {
     __shared__ __align__(16) Panel rowPanel;
     __shared__ __align__(16) Panel centroidPanel;
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
-    // Another block may halt the iteration at any moment, so the threads must agree on it.
-    if (__syncthreads_and(int(enter(iteration))) == 0)
+    if (!enterTogether(iteration))
         return;
     LabelWriter writer(iteration, moves);
     const int columns = iteration.matrix.columns;
@@ -72,7 +70,7 @@ __global__ void __launch_bounds__(threads, 2)
 
         TopTwo<4> leaders[4];
         for (int first = 0; first < iteration.k; first += tile) {
-            const int aborted = threadIdx.x == 0 ? *abort : 0;
+            const int aborted = threadIdx.x == 0 ? *iteration.abort : 0;
             const float* centroidSources[4];
 #pragma unroll
             for (int own = 0; own < 4; ++own)
@@ -129,9 +127,9 @@ __global__ void __launch_bounds__(threads, 2)
 
 } // namespace
 
-void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows, const int* abort) {
+void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows) {
     const int grid = gpu.grid(divideUp(rows.capacity, tile), threads, 2);
-    launchChained(gpu, {grid, threads}, tiledKernel, iteration, rows, abort);
+    launchChained(gpu, {grid, threads}, tiledKernel, iteration, rows);
 }
 
 } // namespace lloydscope::cuda

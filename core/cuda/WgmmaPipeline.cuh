@@ -6,7 +6,7 @@
 // The pipeline that feeds the wgmma screen. A block has three warpgroups. In the first, two warps
 // gather 128 rows, one thread publishes them and one fetches centroids; each of the others
 // multiplies 64 of the rows. Operands travel in slices of 64 columns through two rings in shared
-// memory. The two blocks of a cluster share their centroids, so that each fetches half.
+// memory.
 namespace lloydscope::cuda::wgmma {
 
 constexpr int threads = 384;

@@ -22,8 +22,8 @@ public:
                 const Monitor& monitor);
 
     /// Values of the writer's type. The dataset is complete once the last has been appended.
-    template <typename T>
-    void append(const std::vector<T>& values) {
+    template <typename T, typename Allocator>
+    void append(const std::vector<T, Allocator>& values) {
         appendBytes(std::as_bytes(std::span(values)));
     }
 

@@ -44,7 +44,7 @@ public:
           m_moved(rows / 64 + 1),
           m_targets(std::make_unique_for_overwrite<std::int32_t[]>(rows)) {}
 
-    void append(const std::vector<Move>& moves) {
+    void append(const Bulk<Move>& moves) {
         for (std::size_t index = 0; index < moves.size(); ++index) {
             if (index % batchMoves == 0)
                 m_monitor.throwIfCancelled();

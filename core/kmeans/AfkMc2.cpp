@@ -1,6 +1,6 @@
 // AFK-MC2, of Bachem, Lucic, Hassani and Krause (2016), stands in for k-means++'s draw with a short
-// Markov chain, and so never reads all rows again. Its proposals are drawn half by squared distance
-// to the first seed and half evenly.
+// Markov chain, and so needs no pass over the rows. Its proposals are drawn half by squared
+// distance to the first seed and half evenly.
 //
 // One chain is too little work for an engine, so a round runs many against the same seeds. Their
 // picks then join one by one, each with the probability (squared distance now) / (squared distance

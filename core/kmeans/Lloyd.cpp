@@ -81,6 +81,20 @@ StopReason iterate(Engine& engine, const RunPlan& plan, std::vector<float> centr
     }
 }
 
+std::vector<std::int64_t> countLabels(Engine& engine, std::span<const std::int32_t> labels, int k) {
+    std::vector<std::int64_t> counts(k);
+    std::mutex mutex;
+    const std::int64_t grain = (1 << 20) + 4 * std::int64_t(k);
+    engine.forEachRange(std::ssize(labels), grain, [&](std::int64_t first, std::int64_t end) {
+        std::vector<std::int64_t> own(k);
+        for (const std::int32_t label : labels.subspan(first, end - first))
+            ++own[label];
+        const std::scoped_lock lock(mutex);
+        std::ranges::transform(counts, own, counts.begin(), std::plus());
+    });
+    return counts;
+}
+
 void warnOfEmptyClusters(Run& run) {
     const std::int64_t empty = std::ranges::count(run.last.counts, 0);
     if (empty == 0)
@@ -122,9 +136,7 @@ Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
     run.seconds.iterations += stopwatch.lap();
 
     run.last.labels = engine.labels();
-    run.last.counts.resize(options.k);
-    for (const std::int32_t label : run.last.labels)
-        ++run.last.counts[label];
+    run.last.counts = countLabels(engine, run.last.labels, options.k);
     warnOfEmptyClusters(run);
     return run;
 }

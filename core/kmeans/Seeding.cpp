@@ -22,13 +22,14 @@ std::vector<float> firstRows(Engine& engine, int k) {
 }
 
 /// The first K places of a Fisher-Yates shuffle, storing only the places it disturbs.
-std::vector<float> randomRows(Engine& engine, int k, std::uint64_t seed) {
+std::vector<float> randomRows(Engine& engine, int k, std::uint64_t seed, Monitor& monitor) {
     std::unordered_map<std::int64_t, std::int64_t> displaced;
     const auto at = [&](std::int64_t place) -> std::int64_t& {
         return displaced.try_emplace(place, place).first->second;
     };
     std::vector<std::int64_t> rows(k);
     for (int place = 0; place < k; ++place) {
+        monitor.throwIfCancelled();
         const auto other = place + std::int64_t(randomBelow(engine.rows() - place, seed, place, 0));
         std::swap(at(place), at(other));
         rows[place] = at(place);
@@ -102,7 +103,7 @@ std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& 
     case Init::First:
         return firstRows(engine, options.k);
     case Init::Random:
-        return randomRows(engine, options.k, options.seed);
+        return randomRows(engine, options.k, options.seed, monitor);
     case Init::Auto:
     case Init::KMeansPlusPlus:
     case Init::AfkMc2:

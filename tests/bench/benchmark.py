@@ -108,8 +108,8 @@ class Bench:
             iterations = 4
             name += " (4 x 5)"
         seconds = median_of_some(lambda: self.hardware.seconds(lambda: fit(start, iterations)))
-        # The fp16 peers need only their own copy of the rows.
-        used = peak() + (0 if "fp16" in name else self.row_bytes)
+        # These peers need only their own copy of the rows.
+        used = peak() + (0 if "fp16" in name or name == "scikit-learn" else self.row_bytes)
         return self.line(name, seconds * ITERATIONS / iterations, used, labels)
 
     def whole_run(self) -> None:

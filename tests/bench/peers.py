@@ -24,7 +24,8 @@ def _flash(module: str, precision: str, rows: Array) -> Fit:
     padding = (0, max(0, 16 - rows.shape[1]))
 
     def convert(values: Array) -> Array:
-        return torch.nn.functional.pad(values.to(getattr(torch, precision)), padding)[None]
+        values = values.to(getattr(torch, precision))
+        return (torch.nn.functional.pad(values, padding) if any(padding) else values)[None]
 
     batch = convert(rows)
 
@@ -57,12 +58,16 @@ def _pytorch(rows: Array) -> Fit:
 def _scikit_learn(rows: Array) -> Fit:
     from sklearn.cluster import KMeans
 
+    own = rows.copy()
+
     def fit(start: Array, iterations: int) -> Array:
-        model = KMeans(len(start), init=start, n_init=1, max_iter=iterations, tol=0)
+        # It assigns once more after its last update.
+        updates = max(1, iterations - 1)
+        model = KMeans(len(start), init=start, n_init=1, max_iter=updates, tol=0, copy_x=False)
         if iterations > 1:
-            return model.fit(rows).labels_
+            return model.fit(own).labels_
         # fit() would return the labels of the centroids after the update.
-        model.fit(start).cluster_centers_ = start
+        model.fit(start.copy()).cluster_centers_ = start
         return model.predict(rows)
 
     return fit

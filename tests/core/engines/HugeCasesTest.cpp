@@ -38,6 +38,16 @@ private slots:
         QVERIFY(result.inertia() == 4e7);
     }
 
+    // More values than one slice of a k-means++ trial holds.
+    void seedingSeesTheLastRows() {
+        for (const int columns : {4, 64}) {
+            Sample data{std::vector<float>(160'000'000), columns};
+            data.values.front() = 1;
+            data.values.back() = 2;
+            QVERIFY(run(data, {.k = 3, .maxIterations = 1}).inertia() == 0);
+        }
+    }
+
     void theSameSeedGivesTheSameBits() {
         const Sample data = uniformRows(131'072, 8, 2);
         const Options options{.k = 4096, .seed = 7, .maxIterations = 10};
