@@ -37,8 +37,8 @@ Assigner::Method Assigner::chooseMethod(int k) const {
         return direct;
     if (m_tuning.kernel != CudaKernel::Auto)
         return m_tuning.kernel == CudaKernel::Mma ? Method::Mma : Method::Wgmma;
-    // In few dimensions, centroids crowd closer than half precision can tell apart.
-    if (direct == Method::Narrow && (columns < 6 || std::int64_t(k) * columns < 1024))
+    if (direct == Method::Narrow &&
+        (columns < screenLeastColumns || std::int64_t(k) * columns < 1024))
         return direct;
     return k > 64 && m_gpu.runsHopperCode() ? Method::Wgmma : Method::Mma;
 }

@@ -7,6 +7,9 @@
 
 namespace lloydscope::cuda {
 
+/// In fewer dimensions, centroids crowd closer than half precision can tell apart.
+constexpr int screenLeastColumns = 6;
+
 /// Whether seeding and iterations may use the half-precision screen on rows this wide.
 bool canScreen(const Gpu& gpu, const CudaTuning& tuning, int columns);
 

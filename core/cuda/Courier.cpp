@@ -2,6 +2,8 @@
 
 #include "core/data/Bulk.h"
 
+#include <sys/mman.h>
+
 #include <cstring>
 
 namespace lloydscope::cuda {
@@ -60,11 +62,11 @@ Load subdivide(const Load& load, std::size_t bytes) {
     return parts;
 }
 
-void send(const Gpu& gpu, const Load& load, std::byte* tray) {
+void send(cudaStream_t stream, const Load& load, std::byte* tray) {
     for (const Piece& piece : load) {
         const auto* source = static_cast<const std::byte*>(piece.parcel->source);
         check(cudaMemcpyAsync(tray + piece.offset, source + piece.first * piece.parcel->itemBytes,
-                              piece.bytes(), cudaMemcpyDeviceToHost, gpu.stream()));
+                              piece.bytes(), cudaMemcpyDeviceToHost, stream));
     }
 }
 
@@ -100,29 +102,54 @@ void Courier::upload(void* target, std::span<const std::byte> source, Monitor& m
     m_gpu.finish();
 }
 
-void Courier::download(std::span<const Parcel> parcels) {
+/// Threads that fault on the same huge page each clear one, so every page gets one thread.
+void Courier::populate(std::span<const std::span<std::byte>> arrays) {
+    constexpr std::size_t page = 4096;
+    constexpr std::size_t hugePage = 2 << 20;
+    constexpr int populateWrite = 23; // MADV_POPULATE_WRITE, which older headers lack.
+    std::vector<std::span<std::byte>> parts;
+    for (const std::span<std::byte> array : arrays) {
+        void* start = array.data();
+        std::size_t size = array.size();
+        if (std::align(page, page, start, size) == nullptr)
+            continue;
+        for (std::span rest(static_cast<std::byte*>(start), size); !rest.empty();) {
+            const std::size_t toEdge =
+                hugePage - reinterpret_cast<std::uintptr_t>(rest.data()) % hugePage;
+            parts.push_back(rest.first(std::min(toEdge, rest.size())));
+            rest = rest.subspan(parts.back().size());
+        }
+    }
+    // A refusal only costs time.
+    m_crew.forEach(std::ssize(parts), [&](std::size_t part) {
+        madvise(parts[part].data(), parts[part].size(), populateWrite);
+    });
+}
+
+void Courier::download(std::span<const Parcel> parcels,
+                       std::span<const std::span<std::byte>> untouched) {
     std::size_t total = 0;
     for (const Parcel& parcel : parcels)
         total += roundUp(std::int64_t(parcel.items * parcel.itemBytes), 16);
-    if (total <= plainDownloadBytes) {
+    if (total <= (m_trays ? plainDownloadBytes / 8 : plainDownloadBytes)) {
         Bulk<std::byte> buffer(total);
         for (const Load& load : packLoads(parcels, total)) {
-            send(m_gpu, load, buffer.data());
-            m_gpu.finish();
+            send(m_stream.get(), load, buffer.data());
+            check(cudaStreamSynchronize(m_stream.get()));
             for (const Piece& piece : load)
                 piece.unpack(buffer.data());
         }
         return;
     }
 
-    // A few loads at least, so that unpacking starts early.
-    const std::size_t capacity = std::clamp(total / 48 * 16, 4 * plainDownloadBytes, trayBytes);
+    const std::size_t capacity = std::min(total, trayBytes);
     const std::vector<Load> loads = packLoads(parcels, capacity);
-    send(m_gpu, loads.front(), tray(0));
+    send(m_stream.get(), loads.front(), tray(0));
+    populate(untouched);
     for (std::size_t turn = 0; turn < loads.size(); ++turn) {
-        m_gpu.finish();
+        check(cudaStreamSynchronize(m_stream.get()));
         if (turn + 1 < loads.size())
-            send(m_gpu, loads[turn + 1], tray(turn + 1));
+            send(m_stream.get(), loads[turn + 1], tray(turn + 1));
         const Load parts = subdivide(loads[turn], capacity / Crew::size() / 16 * 16);
         std::byte* arrived = tray(turn);
         m_crew.forEach(std::ssize(parts), [&](std::size_t part) { parts[part].unpack(arrived); });

@@ -26,21 +26,28 @@ struct Parcel {
 };
 
 /// Moves large arrays between pageable memory and the GPU, on two pinned trays: a Crew works on one
-/// while the other travels. Both ways follow the work on the GPU's stream, and end on arrival.
+/// while the other travels. Both ways end on arrival.
 class Courier {
 public:
     explicit Courier(Gpu& gpu) : m_gpu(gpu) {}
+    /// An exception may have left a tray under way.
+    ~Courier() { cudaStreamSynchronize(m_stream.get()); }
 
     void upload(void* target, std::span<const std::byte> source, Monitor& monitor);
-    void download(std::span<const Parcel> parcels);
+    /// Runs beside the work on the GPU's stream, so the parcels must be complete.
+    /// `untouched` is new memory that the parcels will fill.
+    void download(std::span<const Parcel> parcels,
+                  std::span<const std::span<std::byte>> untouched = {});
 
     Crew& crew() { return m_crew; }
 
 private:
     std::byte* tray(std::size_t turn);
+    void populate(std::span<const std::span<std::byte>> arrays);
 
     Gpu& m_gpu;
     PinnedBytes m_trays;
+    Stream m_stream = makeStream();
     Crew m_crew;
 };
 

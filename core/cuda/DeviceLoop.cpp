@@ -1,7 +1,7 @@
 #include "core/cuda/DeviceLoop.h"
 
+#include "core/cuda/MoveParcel.h"
 #include "core/cuda/SmallRun.h"
-#include "core/data/Memory.h"
 
 #include <algorithm>
 
@@ -13,27 +13,9 @@ constexpr int mostPerBatch = 32;
 constexpr double batchSeconds = 0.04;
 /// What recording may spend on a batch's centroids, and on its moves beyond one per row.
 constexpr std::int64_t recordedCentroidValues = 4 << 20;
-constexpr std::int64_t recordedMoves = 4 << 20;
-/// Asking how much memory is free takes longer than filling less than this.
-constexpr std::size_t worthAskingBytes = 64 << 20;
-
-/// `piece` holds `count` entries, from `first` on, of a log in which the steps follow each other.
-void unpackMoves(MoveLog piece, std::size_t first, std::size_t count, std::span<Step> steps) {
-    std::size_t place = 0;
-    for (Step& step : steps) {
-        const auto size = std::size_t(step.reassignments);
-        const std::size_t skipped = std::min(first, size);
-        const std::size_t taken = std::min(count - place, size - skipped);
-        first -= skipped;
-        for (std::size_t index = skipped; index < skipped + taken; ++index) {
-            const LoggedMove move = piece.read(place++);
-            if (move.from < 0)
-                step.labels[move.row] = move.to;
-            else
-                step.moves[index] = {move.row, move.from, move.to};
-        }
-    }
-}
+constexpr std::int64_t recordedMoves = 8 << 20;
+/// After so many iterations of a batch, their history is fetched while the rest run.
+constexpr int marks[] = {1, 3, 9};
 
 } // namespace
 
@@ -44,7 +26,10 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
     m_slot = m_finished = 0;
     m_hostSums = {};
     m_usedCentroids.clear();
-    m_logSlack = plan.recordMoves ? std::min(recordedMoves, mostPerBatch * matrix.rows) : -1;
+    // Rows too narrow for a half-precision copy have its memory to spare.
+    const std::int64_t slack =
+        std::max(recordedMoves, matrix.columns < screenLeastColumns ? matrix.rows : 0);
+    m_logSlack = plan.recordMoves ? std::min(slack, mostPerBatch * matrix.rows) : -1;
     m_slotCount = plan.recordMoves
                       ? 1 + int(std::clamp<std::int64_t>(recordedCentroidValues / centroidValues, 1,
                                                          mostPerBatch))
@@ -87,6 +72,7 @@ const float* DeviceLoop::writeCentroids(std::span<const float> centroids) {
 
 void DeviceLoop::beginBatch(int iterations) {
     m_batchClock.lap();
+    m_harvested = 0;
     claimLog();
     m_records.fill(iterations + 1, 0);
     m_counters.fill(iterations * m_assigner.counters(), 0);
@@ -102,8 +88,10 @@ DeviceSums DeviceLoop::deviceSums() const {
 }
 
 Continuation DeviceLoop::continuation(int index, std::int64_t stopThreshold) const {
+    // Very many first labels are fetched faster as they are, before any changes, than from the log.
+    const std::int64_t slack = m_finished == 0 ? std::min(m_logSlack, recordedMoves) : m_logSlack;
     return {m_centroids.data() + slotOffset(index + 1), m_emptyClusters.data(), stopThreshold,
-            m_logSlack};
+            slack};
 }
 
 void DeviceLoop::queueAssign(int index, Monitor& monitor) {
@@ -117,6 +105,7 @@ void DeviceLoop::queueUpdate(int index, std::int64_t stopThreshold) {
 }
 
 void DeviceLoop::readCentroids(int iterationsAhead, std::span<float> centroids) const {
+    m_gpu.finish();
     m_courier.download({{Parcel::of(m_centroids.data() + slotOffset(iterationsAhead), centroids)}});
 }
 
@@ -125,46 +114,35 @@ std::vector<std::int32_t> DeviceLoop::labels() const {
     labels.reserve(m_labels.size());
     preferHugePages(labels.data(), m_labels.size() * sizeof(std::int32_t));
     labels.resize(m_labels.size());
+    m_gpu.finish();
     m_courier.download({{Parcel::of(m_labels.data(), std::span(labels))}});
     return labels;
 }
 
-void DeviceLoop::readHistory(std::span<Step> steps) {
+void DeviceLoop::readHistory(std::span<Step> steps, std::uint32_t logStart, bool labelsAtRest) {
     m_usedCentroids.resize(steps.size() * (m_centroids.size() / m_slotCount));
     const std::span used(m_usedCentroids);
     const std::size_t beforeWrap = std::min(used.size(), m_centroids.size() - slotOffset(0));
     std::vector parcels{Parcel::of(m_centroids.data() + slotOffset(0), used.first(beforeWrap)),
                         Parcel::of(m_centroids.data(), used.subspan(beforeWrap))};
 
-    std::size_t moves = 0;
-    for (const Step& step : steps)
-        moves += step.reassignments;
-    const std::size_t labels = m_finished == 0 ? m_labels.size() : 0;
-    const std::size_t bytes = labels * sizeof(std::int32_t) + (moves - labels) * sizeof(Move);
-    if (bytes > worthAskingBytes)
-        requireMemory(double(bytes), "Recording the history");
-    steps.front().labels.resize(labels);
+    parcels.push_back(parcelOfMoves(steps, m_log.from(logStart),
+                                    {m_labels.data(), m_finished == 0 ? m_labels.size() : 0},
+                                    labelsAtRest));
+    std::vector untouched{std::as_writable_bytes(std::span(steps.front().labels))};
     for (Step& step : steps)
-        step.moves.resize(step.reassignments - step.labels.size());
-    if (moves == labels) {
-        // No row has moved since, and labels are half the size of their log.
-        parcels.push_back(Parcel::of(m_labels.data(), std::span(steps.front().labels)));
-    } else {
-        parcels.push_back({m_log.words, moves, m_log.wordsPerMove * sizeof(std::uint32_t),
-                           [&](void* piece, std::size_t first, std::size_t count) {
-                               unpackMoves({static_cast<std::uint32_t*>(piece), m_log.wordsPerMove},
-                                           first, count, steps);
-                           }});
-    }
-    m_courier.download(parcels);
+        untouched.push_back(std::as_writable_bytes(std::span(step.moves)));
+    m_courier.download(parcels, untouched);
 }
 
-int DeviceLoop::harvest(int queued, const StepSink& sink) {
-    std::vector<IterationRecord> records(queued);
-    m_records.read(0, records);
-    records.erase(std::ranges::find_if(records, &IterationRecord::halted), records.end());
+void DeviceLoop::harvest(int end, bool isOver, const StepSink& sink) {
+    std::vector<IterationRecord> records(end + 1 - m_harvested);
+    m_courier.download({{Parcel::of(m_records.data() + m_harvested, std::span(records))}});
+    const auto halted = std::ranges::find_if(records, &IterationRecord::halted);
+    const bool labelsAtRest = isOver || halted != records.end();
+    records.erase(std::min(halted, records.end() - 1), records.end());
     if (records.empty())
-        return 0;
+        return;
 
     const double batchTook = m_batchClock.seconds();
     const auto between = [](const IterationRecord& earlier, const IterationRecord& later) {
@@ -177,17 +155,16 @@ int DeviceLoop::harvest(int queued, const StepSink& sink) {
         WideSum inertia = m_plan.squares;
         inertia.merge(record.inertiaTerms);
         step.inertia = inertia.toDouble();
-        step.seconds = &record == &records.front()
+        step.seconds = m_harvested++ == 0
                            ? std::max(0.0, batchTook - between(record, records.back()))
                            : between(m_latest, record);
         m_latest = record;
     }
     if (m_plan.recordMoves)
-        readHistory(steps);
+        readHistory(steps, records.front().logStart, labelsAtRest);
     m_slot = (m_slot + int(steps.size())) % m_slotCount;
     m_finished += int(steps.size());
     sink(steps, m_usedCentroids);
-    return int(records.size());
 }
 
 void DeviceLoop::assign(std::span<const float> centroids, Monitor& monitor) {
@@ -205,11 +182,37 @@ void DeviceLoop::assign(std::span<const float> centroids, Monitor& monitor) {
 
 Step DeviceLoop::commit() {
     queueUpdate(0, -1);
+    m_gpu.finish();
     Step committed;
-    harvest(1, [&](std::span<Step> steps, std::span<const float>) {
+    harvest(1, true, [&](std::span<Step> steps, std::span<const float>) {
         committed = std::move(steps.front());
     });
     return committed;
+}
+
+void DeviceLoop::runBatch(int iterations, int& queued, std::int64_t stopThreshold,
+                          const StepSink& sink, Monitor& monitor) {
+    m_harvested = 0;
+    monitor.report(Phase::Iterating, 0);
+    beginBatch(iterations);
+    if (m_assigner.isSmall()) {
+        runSmall(m_gpu, iterationAt(0), deviceSums(), continuation(0, stopThreshold),
+                 {m_centroids.data(), m_slot, m_slotCount}, iterations);
+        queued = iterations;
+    }
+    std::size_t marked = 0;
+    while (queued < iterations) {
+        queueAssign(queued, monitor);
+        queueUpdate(queued++, stopThreshold);
+        if (m_plan.recordMoves && queued < iterations && marked < m_marks.size() &&
+            queued == marks[marked])
+            check(cudaEventRecord(m_marks[marked++].get(), m_gpu.stream()));
+    }
+    for (std::size_t mark = 0; mark < marked; ++mark) {
+        await(m_marks[mark], monitor);
+        harvest(marks[mark], false, sink);
+    }
+    m_gpu.finish(monitor);
 }
 
 void DeviceLoop::iterate(std::span<float> centroids, const Leeway& leeway, const StepSink& sink,
@@ -224,25 +227,14 @@ void DeviceLoop::iterate(std::span<float> centroids, const Leeway& leeway, const
         const int wanted = std::min(m_batchLimit, leeway.iterations - (m_finished - start));
         int queued = 0;
         try {
-            monitor.report(Phase::Iterating, 0);
-            beginBatch(wanted);
-            if (m_assigner.isSmall()) {
-                runSmall(m_gpu, iterationAt(0), deviceSums(), continuation(0, leeway.stopThreshold),
-                         {m_centroids.data(), m_slot, m_slotCount}, wanted);
-                queued = wanted;
-            }
-            for (; queued < wanted; ++queued) {
-                queueAssign(queued, monitor);
-                queueUpdate(queued, leeway.stopThreshold);
-            }
-            m_gpu.finish(monitor);
+            runBatch(wanted, queued, leeway.stopThreshold, sink, monitor);
         } catch (const Cancelled&) {
             m_assigner.abort();
-            harvest(queued, sink);
+            harvest(queued, true, sink);
             readLastUsed();
             throw;
         }
-        harvest(queued, sink);
+        harvest(queued, true, sink);
     } while (m_finished - start < leeway.iterations && m_latest.moves > leeway.stopThreshold &&
              m_latest.emptyClusters == 0);
     readLastUsed();

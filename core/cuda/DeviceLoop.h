@@ -4,6 +4,8 @@
 #include "core/cuda/Update.h"
 #include "core/data/Stopwatch.h"
 
+#include <array>
+
 namespace lloydscope::cuda {
 
 /// The iteration members of Engine, on the GPU.
@@ -39,11 +41,14 @@ private:
     void beginBatch(int iterations);
     void queueAssign(int index, Monitor& monitor);
     void queueUpdate(int index, std::int64_t stopThreshold);
-    /// Waits for the `queued` iterations, and passes those that ran to `sink`. Returns their
-    /// number.
-    int harvest(int queued, const StepSink& sink);
+    /// Queues a batch and waits for it. `queued` counts its iterations, in case of a cancel.
+    void runBatch(int iterations, int& queued, std::int64_t stopThreshold, const StepSink& sink,
+                  Monitor& monitor);
+    /// Passes to `sink` the batch's iterations before `end` that ran and have not been passed yet.
+    /// They must be over; later ones may be under way unless the batch `isOver`.
+    void harvest(int end, bool isOver, const StepSink& sink);
     /// Fetches the moves of `steps`, and the centroids that they used into m_usedCentroids.
-    void readHistory(std::span<Step> steps);
+    void readHistory(std::span<Step> steps, std::uint32_t logStart, bool labelsAtRest);
     void readCentroids(int iterationsAhead, std::span<float> centroids) const;
 
     Gpu& m_gpu;
@@ -58,8 +63,10 @@ private:
     std::int64_t m_logSlack = -1;
     MoveLog m_log;
     int m_finished = 0;
+    int m_harvested = 0; ///< In this batch.
     IterationRecord m_latest{};
     Iteration m_queued;
+    std::array<Event, 3> m_marks{makeEvent(), makeEvent(), makeEvent()};
     Stopwatch m_batchClock;
     ClusterSums m_hostSums;
     Bulk<float> m_usedCentroids;

@@ -10,21 +10,17 @@
 #include <thread>
 
 namespace lloydscope::cuda {
-namespace {
 
-/// Spins at first, because short work is over before a sleep would be.
-void await(cudaEvent_t event, Monitor& monitor, double spinSeconds) {
+void await(const Event& event, Monitor& monitor, double spinSeconds) {
     const Stopwatch stopwatch;
     cudaError_t status = cudaSuccess;
-    while ((status = cudaEventQuery(event)) == cudaErrorNotReady) {
+    while ((status = cudaEventQuery(event.get())) == cudaErrorNotReady) {
         monitor.throwIfCancelled();
         if (stopwatch.seconds() >= spinSeconds)
             std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
     check(status);
 }
-
-} // namespace
 
 void check(cudaError_t status) {
     if (status == cudaSuccess)
@@ -128,13 +124,13 @@ void Gpu::finish() const {
 void Gpu::pace(Monitor& monitor, Phase phase, double fraction) {
     std::swap(m_earlier, m_latest);
     check(cudaEventRecord(m_latest.get(), stream()));
-    await(m_earlier.get(), monitor, 0);
+    await(m_earlier, monitor, 0);
     monitor.report(phase, fraction);
 }
 
 void Gpu::finish(Monitor& monitor) {
     check(cudaEventRecord(m_latest.get(), stream()));
-    await(m_latest.get(), monitor, 0.02);
+    await(m_latest, monitor);
 }
 
 } // namespace lloydscope::cuda

@@ -40,6 +40,10 @@ Stream makeStream();
 Event makeEvent();
 PinnedBytes makePinnedBytes(std::size_t size);
 
+/// Waits for an event, but throws Cancelled as soon as the monitor is cancelled. Spins at first,
+/// because short work is over before a sleep would be.
+void await(const Event& event, Monitor& monitor, double spinSeconds = 0.02);
+
 /// One GPU as one engine uses it: its limits, the stream that all work goes to, and a tally of
 /// memory. It must outlive the arrays made on it.
 class Gpu {

@@ -41,15 +41,17 @@ struct Barrier {
             : "memory");
     }
 
-    /// Waits until the phase of this parity is over. A new barrier counts as past parity 1.
+    /// Waits until the phase of this parity is over. A new barrier counts as past parity 1. The
+    /// thread sleeps for up to 10 ms a try, and so takes no issue slots from those that work.
     __device__ void wait(std::uint32_t parity) {
         std::uint32_t done = 0;
-        while (done == 0) {
-            asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
-                         "selp.u32 %0, 1, 0, p; }"
-                         : "=r"(done)
-                         : "r"(sharedAddress(this)), "r"(parity)
-                         : "memory");
+        while (done == 0) { // NOLINT(bugprone-infinite-loop): the assembly sets it
+            asm volatile(
+                "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2, 10000000;"
+                "selp.u32 %0, 1, 0, p; }"
+                : "=r"(done)
+                : "r"(sharedAddress(this)), "r"(parity)
+                : "memory");
         }
     }
 };

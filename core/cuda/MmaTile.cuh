@@ -27,9 +27,9 @@ public:
     template <int Slices, bool ReadOnce = false>
     __device__ void score(const HalfCentroids& half, int first) {
 #pragma unroll
-        for (int own = 0; own < 4; ++own) {
+        for (auto& scores : m_scores) {
 #pragma unroll
-            for (float& score : m_scores[own])
+            for (float& score : scores)
                 score = 0;
         }
         const uint4* source =
@@ -60,9 +60,9 @@ public:
         for (int place = 0; place < 2 * Blocks; place += 2) {
             const float2 bias = __ldg(biases + std::ptrdiff_t(2) * place);
 #pragma unroll
-            for (int own = 0; own < 4; ++own) {
-                m_scores[own][place] += bias.x;
-                m_scores[own][place + 1] += bias.y;
+            for (auto& scores : m_scores) {
+                scores[place] += bias.x;
+                scores[place + 1] += bias.y;
             }
         }
     }

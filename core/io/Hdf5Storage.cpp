@@ -60,7 +60,9 @@ std::optional<Obstacle> missingFilter(hid_t dataset, hid_t creation) {
 std::optional<std::string> plainName(const std::string& pattern) {
     std::string name;
     for (std::size_t index = 0; index < pattern.size(); ++index) {
-        if (pattern[index] == '%' && pattern[++index] == 'b')
+        const bool escaped = pattern[index] == '%';
+        index += escaped ? 1 : 0;
+        if (escaped && pattern[index] == 'b')
             return std::nullopt;
         name += pattern[index];
     }
@@ -69,7 +71,7 @@ std::optional<std::string> plainName(const std::string& pattern) {
 
 /// Looks where libhdf5 does, in its order.
 std::optional<fs::path> findSourceFile(hid_t dataset, fs::path name) {
-    const fs::path holder = fileOf(dataset);
+    fs::path holder = fileOf(dataset);
     if (name == ".")
         return holder;
     std::vector<fs::path> places;

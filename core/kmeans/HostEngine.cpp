@@ -39,6 +39,7 @@ void HostEngine::beginProposals(const ProposalPlan& plan, Monitor& monitor) {
 std::vector<Proposal> HostEngine::propose(std::span<const std::uint64_t> offsets,
                                           std::span<const float> seeds, Monitor& monitor) {
     std::vector<std::int64_t> drawn;
+    drawn.reserve(offsets.size());
     for (const std::uint64_t offset : offsets)
         drawn.push_back(std::ranges::upper_bound(m_proposalTotals, offset) -
                         m_proposalTotals.begin());
@@ -64,6 +65,7 @@ std::vector<Proposal> HostEngine::propose(std::span<const std::uint64_t> offsets
     });
 
     std::vector<Proposal> proposals;
+    proposals.reserve(drawn.size());
     for (const std::int64_t row : drawn) {
         proposals.push_back(
             {row, m_proposalTotals[row] - (row > 0 ? m_proposalTotals[row - 1] : 0),

@@ -53,8 +53,8 @@ OptionSpec number(Caption caption, T Options::* member, T minimum,
     };
     spec.set = [=, name = spec.name](Options& options, std::string_view text) {
         T value{};
-        const char* end = text.data() + text.size();
-        const auto parsed = std::from_chars(text.data(), end, value);
+        const char* end = std::to_address(text.end());
+        const auto parsed = std::from_chars(std::to_address(text.begin()), end, value);
         if (parsed.ec != std::errc() || parsed.ptr != end ||
             !(value >= minimum && value <= maximum)) {
             refuse(name,

@@ -22,7 +22,7 @@ QString errorOf(const Work& work) {
 /// Verifies that a QString contains `words`, and shows it if not.
 #define VERIFY_SAYS(text, words)                                                                   \
     do {                                                                                           \
-        const QString said = text;                                                                 \
+        const QString& said = text;                                                                \
         QVERIFY2(said.contains(words), qPrintable(said));                                          \
     } while (false)
 

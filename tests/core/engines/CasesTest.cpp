@@ -104,8 +104,9 @@ private slots:
                     .k = 20, .tolerance = -1, .maxIterations = 100'000, .history = history};
                 int countdown = -1;
                 Monitor monitor([&](Phase, double) {
-                    if (countdown >= 0 && countdown-- == 0)
+                    if (countdown == 0)
                         monitor.cancel();
+                    countdown -= countdown >= 0 ? 1 : 0;
                 });
                 const Run result = run(data, options, monitor, {}, [&](const History& so) {
                     if (so.iterations() == 1)

@@ -79,6 +79,46 @@ private slots:
         }
     }
 
+    // Few launches that reach every kernel: short enough for compute-sanitizer's racecheck.
+    void aTourOfTheKernels_data() {
+        QTest::addColumn<CudaKernel>("kernel");
+        QTest::addColumn<int>("columns");
+        QTest::addColumn<int>("k");
+        QTest::addColumn<Init>("init");
+        const auto add = [](CudaKernel kernel, int columns, int k, Init init = Init::First) {
+            QTest::addRow("kernel %d, %d columns, K = %d", int(kernel), columns, k)
+                << kernel << columns << k << init;
+        };
+        add(CudaKernel::Auto, 20, 3, Init::KMeansPlusPlus);
+        add(CudaKernel::Plain, 2, 3, Init::KMeansPlusPlus);
+        add(CudaKernel::Plain, 3, 4, Init::AfkMc2);
+        for (const int columns : {4, 8, 12, 20})
+            add(CudaKernel::Plain, columns, 9);
+        add(CudaKernel::Plain, 16, 300);
+        for (const int k : {20, 50, 600})
+            add(CudaKernel::Mma, 24, k);
+        add(CudaKernel::Wgmma, 24, 100);
+        add(CudaKernel::Wgmma, 100, 600);
+        add(CudaKernel::Wgmma, 400, 400);
+    }
+
+    void aTourOfTheKernels() {
+        QFETCH(CudaKernel, kernel);
+        QFETCH(int, columns);
+        QFETCH(int, k);
+        QFETCH(Init, init);
+        if (!supportsKernel(0, kernel))
+            QSKIP("This GPU cannot run the kernel.");
+        // Two equal seeds make ties, and leave a cluster empty.
+        Sample data = blobRows(700, columns, 8, 0.7F, k);
+        std::copy_n(data.values.begin(), columns, data.values.begin() + columns);
+        const Options options{.k = k, .init = init, .tolerance = -1, .maxIterations = 3};
+        const CudaTuning tuning{.kernel = kernel,
+                                .sliceRows = kernel == CudaKernel::Auto ? 0 : 700};
+        QCOMPARE(difference(tunedRun(data, options, tuning), referenceRun(data.matrix(), options)),
+                 QString());
+    }
+
     void aLongRunCrossesManyBatches() {
         const Sample data = uniformRows(20'000, 2, 1);
         for (const bool history : {true, false}) {
