@@ -52,18 +52,34 @@ double Assigner::secondsPerRow(int k) const {
     return (k * perCentroid + columns / 2 + 2) / (m_gpu.multiprocessors() * 1.5e9);
 }
 
-double Assigner::affordableSliceRows(int k) const {
-    if (!screens())
-        return mostSliceRows;
-    // Beside the matrix, a run may take 0.6 of its size and 32 bytes a row. The half-precision copy
-    // with its norms, the log, the labels and the margins come first.
+void Assigner::planSlices(int k) {
     const Matrix& matrix = m_rows.matrix();
-    const double taken =
-        double(2 * roundUp(matrix.columns, 8) + sizeof(RowNorms)) + 4 * MoveLog::wordsFor(k) + 8;
-    const double spare = (2.4 * matrix.columns + 32 - taken) * double(matrix.rows);
-    const double lists = (m_method == Method::Wgmma ? rankingBytes : 0) + (k > 256 ? 12 : 8) +
-                         doubtShare(matrix.columns, k) * (12 + 4 * Doubts::candidateLimit);
-    return std::clamp(spare / lists, fewestSliceRows, mostSliceRows);
+    m_convertsSlices = false;
+    m_sliceRows = m_tuning.sliceRows;
+    if (m_sliceRows > 0)
+        return;
+    const auto rows = double(matrix.rows);
+    double affordable = mostSliceRows;
+    if (screens()) {
+        // Beside the matrix, a run may take 0.6 of its size and 32 bytes a row. The log, the labels
+        // and the margins come first.
+        const double spare = 2.4 * matrix.columns + 32 - (4 * MoveLog::wordsFor(k) + 8);
+        const auto half = double(2 * roundUp(matrix.columns, 8) + sizeof(RowNorms));
+        const double lists = (m_method == Method::Wgmma ? rankingBytes : 0) + (k > 256 ? 12 : 8) +
+                             doubtShare(matrix.columns, k) * (12 + 4 * Doubts::candidateLimit);
+        const double besideCopy = (spare - half) * rows / lists;
+        const double withoutCopy = spare * rows / (half + lists);
+        m_convertsSlices = besideCopy < fewestSliceRows && withoutCopy >= fewestSliceRows;
+        affordable =
+            std::clamp(m_convertsSlices ? withoutCopy : besideCopy, fewestSliceRows, mostSliceRows);
+    }
+    // Whole waves of blocks, in slices of about equal length.
+    const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
+    const double most = std::min(sliceSeconds / m_secondsPerRow, affordable);
+    const std::int64_t longest =
+        most >= rows ? matrix.rows : std::max(wave, std::int64_t(most) / wave * wave);
+    const std::int64_t slices = divideUp(matrix.rows, longest);
+    m_sliceRows = std::min(roundUp(divideUp(matrix.rows, slices), wave), matrix.rows);
 }
 
 void Assigner::beginRun(int k, Monitor& monitor) {
@@ -72,13 +88,7 @@ void Assigner::beginRun(int k, Monitor& monitor) {
               isSmallRun(m_gpu, matrix, k);
     m_method = chooseMethod(k);
     m_secondsPerRow = secondsPerRow(k);
-    const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
-    const auto timely =
-        std::int64_t(std::min(sliceSeconds / m_secondsPerRow, affordableSliceRows(k)));
-    const std::int64_t slices = divideUp(matrix.rows, std::max(wave, timely));
-    m_sliceRows = m_tuning.sliceRows > 0
-                      ? m_tuning.sliceRows
-                      : std::min(roundUp(divideUp(matrix.rows, slices), wave), matrix.rows);
+    planSlices(k);
     m_started = false;
 
     m_abort.fill(1, 0);
@@ -121,7 +131,8 @@ void Assigner::reservePruning(int k) {
 void Assigner::reserveScreen(int k, Monitor& monitor) {
     const int columns = m_rows.matrix().columns;
     const bool wgmma = m_method == Method::Wgmma;
-    m_screen.rows = m_rows.halfRows(monitor);
+    m_screen.rows = m_sliceCopy =
+        m_convertsSlices ? m_rows.reserveHalfRows(m_sliceRows) : m_rows.halfRows(monitor);
     m_screen.centroids =
         m_halfCentroids.reserve(wgmma ? HalfCentroids::Layout::Wgmma : HalfCentroids::Layout::Mma,
                                 k, screenCentroidPadding, columns);
@@ -179,7 +190,12 @@ void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& mo
             m_gpu.pace(monitor, Phase::Iterating,
                        double(first - m_sliceRows) / double(matrix.rows));
         const auto size = std::uint32_t(std::min(m_sliceRows, matrix.rows - first));
-        assignSlice(iteration, {std::uint32_t(first), size}, counters);
+        const RowSet range{std::uint32_t(first), size};
+        if (m_convertsSlices) {
+            m_screen.rows = m_sliceCopy.startingAt(first);
+            convertRows(m_gpu, matrix, m_screen.rows, range);
+        }
+        assignSlice(iteration, range, counters);
         counters += CountersPerSlice;
     }
     m_started = true;

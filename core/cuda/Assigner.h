@@ -45,7 +45,7 @@ private:
 
     Method chooseMethod(int k) const;
     double secondsPerRow(int k) const;
-    double affordableSliceRows(int k) const;
+    void planSlices(int k);
     void reserveScreen(int k, Monitor& monitor);
     void reservePruning(int k);
     void prepareCentroids(Iteration& iteration);
@@ -59,10 +59,13 @@ private:
     Method m_method = Method::Tiled;
     double m_secondsPerRow = 0;
     std::int64_t m_sliceRows = 0;
+    /// Whether each slice is converted to half precision anew, in place of one copy of all rows.
+    bool m_convertsSlices = false;
     bool m_small = false;
     bool m_pruning = false;
     bool m_started = false;
     Screen m_screen;
+    HalfRows m_sliceCopy;
     Movers m_movers;
     HalfCentroids m_halfMovers;
 

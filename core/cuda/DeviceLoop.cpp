@@ -35,13 +35,13 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
                                                          mostPerBatch))
                       : 2;
 
+    m_rows.trimScratch(logBytes());
     m_labels.fill(matrix.rows, 0xff);
     m_limbs.fill(std::size_t(plan.k) * plan.layout.slotCount, 0);
     m_formats.assign(plan.layout.formats);
     m_centroids.resize(m_slotCount * centroidValues);
     m_emptyClusters.resize(plan.k);
     m_records.resize(mostPerBatch + 1);
-    m_rows.trimScratch(logBytes());
     claimLog();
     // After the large arrays, because it takes optional memory only if some is left.
     m_assigner.beginRun(plan.k, monitor);

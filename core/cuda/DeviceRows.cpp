@@ -66,16 +66,25 @@ std::vector<float> DeviceRows::copyRows(std::span<const std::int64_t> rows) {
     return m_copies.read();
 }
 
-const HalfRows& DeviceRows::halfRows(Monitor& monitor) {
-    if (m_half.values != nullptr)
-        return m_half;
+HalfRows DeviceRows::reserveHalfRows(std::int64_t rows) {
+    m_half = {};
+    if (std::ssize(m_norms) > rows) {
+        m_halfValues.release();
+        m_norms.release();
+    }
     ScreenFrame frame = fitScreenFrame(copyRows(screenSampleRows(m_matrix.rows)), m_matrix.columns);
     frame.centre.resize(roundUp(m_matrix.columns, 64));
     const int stride = int(roundUp(m_matrix.columns, 8));
-    const HalfRows half{{m_centre.assign(frame.centre), frame.scale},
-                        stride,
-                        m_halfValues.resize(m_matrix.rows * stride),
-                        m_norms.resize(m_matrix.rows)};
+    return {{m_centre.assign(frame.centre), frame.scale},
+            stride,
+            m_halfValues.resize(rows * stride),
+            m_norms.resize(rows)};
+}
+
+const HalfRows& DeviceRows::halfRows(Monitor& monitor) {
+    if (m_half.values != nullptr)
+        return m_half;
+    const HalfRows half = reserveHalfRows(m_matrix.rows);
     forEachSlice(surveyLimit, monitor,
                  [&](RowSet range) { convertRows(m_gpu, m_matrix, half, range); });
     return m_half = half;

@@ -20,6 +20,8 @@ public:
     std::vector<float> copyRows(std::span<const std::int64_t> rows);
     /// Made on first use after a survey.
     const HalfRows& halfRows(Monitor& monitor);
+    /// Room for so many half-precision rows, for the caller to fill. It replaces halfRows().
+    HalfRows reserveHalfRows(std::int64_t rows);
 
     /// Calls `launch` for ranges of up to `values` values, or one row, and waits between them.
     void forEachSlice(std::int64_t values, Monitor& monitor,
@@ -28,9 +30,9 @@ public:
     /// At least `bytes` of memory, whose contents last until the next call. Seeding, the log of
     /// moves and the search for far rows each need some bytes per row, but never at the same time.
     std::byte* scratch(std::size_t bytes) { return m_scratch.resize(bytes); }
-    /// Frees the scratch memory if it is far more than the `bytes` needed from now on.
+    /// Frees the scratch memory if it is well above the `bytes` needed from now on.
     void trimScratch(std::size_t bytes) {
-        if (m_scratch.capacity() > bytes + (16 << 20))
+        if (m_scratch.capacity() > bytes + (1 << 20))
             m_scratch.release();
     }
 

@@ -34,6 +34,11 @@ struct HalfRows {
     LLOYDSCOPE_HOST_DEVICE const std::uint16_t* row(std::int64_t index) const {
         return values + index * stride;
     }
+
+    /// The same memory as the place of the rows from `first` on. No earlier row may be accessed.
+    HalfRows startingAt(std::int64_t first) const {
+        return {frame, stride, values - first * stride, norms - first};
+    }
 };
 
 /// The negated centroids in the frame and in half precision, so that a dot product plus the bias,

@@ -36,6 +36,7 @@ private slots:
         add(1'500'000, 3, 64, 0.7F);
         add(400'000, 50, 32, 0.7F);
         add(100'000, 10, 1000, 0.7F);
+        add(700'000, 9, 300, 0.7F);
         add(100'000, 100, 100, 0.7F);
         add(60'000, 128, 1024, 0.7F);
         add(40'000, 320, 700, 0.7F);
@@ -136,6 +137,18 @@ private slots:
         const Sample data = uniformRows(200'003, 3, 7);
         const Options options{.k = 66'000, .init = Init::First, .maxIterations = 3};
         QCOMPARE(difference(run(data, options), cpuRun(data, options)), QString());
+    }
+
+    // Beside the matrix: 0.6 of its size, 32 bytes a row, and 40 for each value of a centroid.
+    void memoryStaysWithinItsBudget() {
+        for (const int columns : {3, 9, 10, 17, 25, 50}) {
+            const Sample data = blobRows(1'000'000, columns, 50, 0.7F, 8);
+            Monitor monitor;
+            const auto engine = makeCudaEngine(data.matrix(), {}, monitor);
+            runLloyd(*engine, {.k = 1100, .maxIterations = 3, .history = false}, monitor);
+            QCOMPARE_LE(double(engine->peakBytes()),
+                        1e6 * (6.4 * columns + 32) + 40.0 * 1100 * std::max(columns, 64));
+        }
     }
 
     void manyEmptyClustersAreFilled() {
