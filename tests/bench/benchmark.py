@@ -32,13 +32,13 @@ class Line:
     def __str__(self) -> str:
         return (
             f"{self.workload:<11}{self.shape:<24}{self.program:<28}{self.ms:>10.2f}"
-            f"{self.to_best_peer:>8.2f}{self.to_floor:>8.2f}{self.peak_mb:>9.0f}"
+            f"{self.to_best_peer:>8.2f}{self.to_floor:>10.2f}{self.peak_mb:>9.0f}"
             f"  {self.wrong_labels} of {self.rows_checked}"
         ).replace("nan", "  -")
 
 
 HEADING = (
-    f"{'workload':<11}{'N x D, K':<24}{'program':<28}{'ms':>10}{'/ peer':>8}{'/ floor':>8}"
+    f"{'workload':<11}{'N x D, K':<24}{'program':<28}{'ms':>10}{'/ peer':>8}{'/ floor':>10}"
     f"{'peak MB':>9}  wrong labels"
 )
 
