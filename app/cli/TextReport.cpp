@@ -69,6 +69,8 @@ std::string ending(const Run& run) {
 std::string clusterSizes(const Snapshot& snapshot) {
     if (snapshot.k() > 12) {
         const auto [least, most] = std::ranges::minmax(snapshot.counts);
+        if (least == most)
+            return formatCount(most, "row") + " each";
         return formatCount(least) + " to " + formatCount(most, "row");
     }
     std::string sizes;

@@ -157,6 +157,7 @@ void MainWindow::connectSession() {
     });
     connect(&m_session, &Session::activityChanged, this, &MainWindow::showActivity);
     connect(&m_session, &Session::progressed, m_status, &StatusLine::setProgress);
+    connect(&m_session, &Session::cancelled, this, [this] { m_status->setNews(tr("cancelled")); });
     connect(&m_session, &Session::failed, m_bench->banner, &Banner::showMessage);
 
     connect(&m_exporter, &Exporter::busyChanged, this, &MainWindow::showActivity);

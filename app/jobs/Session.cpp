@@ -1,6 +1,7 @@
 #include "app/jobs/Session.h"
 
 #include "app/jobs/Examples.h"
+#include "core/data/Error.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
@@ -8,10 +9,40 @@
 #include <utility>
 
 namespace lloydscope {
+namespace {
+
+/// The dataset that opening a file reads. Throws Error if there is none to try.
+QString firstDataset(const Catalogue& catalogue, const QString& named) {
+    const auto& entries = catalogue.entries;
+    constexpr auto datasetKind = CatalogueEntry::Kind::Dataset;
+    if (!named.isEmpty())
+        return named;
+    if (catalogue.likeliest)
+        return QString::fromStdString(entries[*catalogue.likeliest].path);
+    if (std::ranges::count(entries, datasetKind, &CatalogueEntry::kind) != 1)
+        throw Error(catalogue.file + " has no dense matrix of numbers.");
+    // Trying the only dataset gives the cause and the remedy.
+    return QString::fromStdString(
+        std::ranges::find(entries, datasetKind, &CatalogueEntry::kind)->path);
+}
+
+/// For a file that may replace what is open only once its data has arrived.
+OpenData readFirstDataset(const Catalogue& catalogue, const QString& named, Monitor& monitor) {
+    try {
+        return readData(catalogue.file, firstDataset(catalogue, named).toStdString(), monitor);
+    } catch (const Error& error) {
+        throw Error(std::string(error.what()) +
+                    " Your run is kept; close it to look inside this file.");
+    }
+}
+
+} // namespace
 
 Session::Session() {
-    for (const JobRunner* runner : {&m_reader, &m_clusterer})
+    for (const JobRunner* runner : {&m_reader, &m_clusterer}) {
         connect(runner, &JobRunner::busyChanged, this, &Session::activityChanged);
+        connect(runner, &JobRunner::cancelled, this, &Session::cancelled);
+    }
     connect(&m_reader, &JobRunner::progressed, this, &Session::progressed);
     connect(&m_reader, &JobRunner::failed, this, &Session::failed);
     connect(&m_clusterer, &JobRunner::progressed, this, [this](Phase phase, double fraction) {
@@ -31,6 +62,8 @@ QStringList Session::notes() const {
     all << QString::fromStdString(m_data->provenance)
         << QString::fromStdString(rowsLeftOutWarning(m_data->info));
     if (m_run) {
+        if (m_run->options.init == Init::Given)
+            all << tr("This run began from given centroids. Run chooses new seeds.");
         for (const std::string& warning : m_run->warnings)
             all << QString::fromStdString(warning);
     }
@@ -40,7 +73,8 @@ QStringList Session::notes() const {
 }
 
 void Session::openFile(const QString& file, const QString& dataset) {
-    m_reader.start([this, file, dataset](Job& job) -> Delivery {
+    const bool holdsRun = m_run || isRunning();
+    m_reader.start([this, file, dataset, holdsRun](Job& job) -> Delivery {
         const auto catalogue =
             std::make_shared<const Catalogue>(readCatalogue(file.toStdString(), job.monitor()));
         const QString absolute = QString::fromStdString(catalogue->file);
@@ -52,10 +86,24 @@ void Session::openFile(const QString& file, const QString& dataset) {
                 emit fileOpened(absolute);
             };
         }
+        if (holdsRun) {
+            const auto data = std::make_shared<const OpenData>(
+                readFirstDataset(*catalogue, dataset, job.monitor()));
+            return [this, catalogue, data, absolute] {
+                setCatalogue(catalogue);
+                emit fileOpened(absolute);
+                setData(data);
+            };
+        }
         return [this, catalogue, dataset, absolute] {
             setCatalogue(catalogue);
             emit fileOpened(absolute);
-            chooseFirstDataset(dataset);
+            try {
+                chooseDataset(firstDataset(*catalogue, dataset));
+            } catch (const Error& error) {
+                emit failed(tr("%1 Point at an entry in the tree to see what it holds.")
+                                .arg(QString::fromUtf8(error.what())));
+            }
         };
     });
 }
@@ -137,25 +185,6 @@ void Session::setData(std::shared_ptr<const OpenData> data) {
     emit dataChanged();
     emit runChanged();
     m_clusterer.abandon();
-}
-
-void Session::chooseFirstDataset(const QString& dataset) {
-    const Catalogue& catalogue = *m_catalogue;
-    const auto& entries = catalogue.entries;
-    constexpr auto datasetKind = CatalogueEntry::Kind::Dataset;
-    if (!dataset.isEmpty()) {
-        chooseDataset(dataset);
-    } else if (catalogue.likeliest) {
-        chooseDataset(QString::fromStdString(entries[*catalogue.likeliest].path));
-    } else if (std::ranges::count(entries, datasetKind, &CatalogueEntry::kind) == 1) {
-        // Trying the only dataset gives the cause and the remedy.
-        const auto only = std::ranges::find(entries, datasetKind, &CatalogueEntry::kind);
-        chooseDataset(QString::fromStdString(only->path));
-    } else {
-        emit failed(tr("%1 has no dense matrix of numbers. Point at an entry in the tree to see "
-                       "what it holds.")
-                        .arg(QString::fromStdString(catalogue.file)));
-    }
 }
 
 void Session::adopt(ReopenedRun reopened) {

@@ -57,13 +57,14 @@ signals:
     /// isReading() or isRunning() may have changed. When work ends, this comes last.
     void activityChanged();
     void progressed(lloydscope::Phase phase, double fraction);
+    /// A cancel came before there was anything to keep.
+    void cancelled();
     /// Whole sentences, for the user.
     void failed(const QString& message);
 
 private:
     void setCatalogue(std::shared_ptr<const Catalogue> catalogue);
     void setData(std::shared_ptr<const OpenData> data);
-    void chooseFirstDataset(const QString& dataset);
     void adopt(ReopenedRun reopened);
     void claimTimeline();
     void restoreTimeline();

@@ -1,6 +1,6 @@
 #include "core/io/AtomicFile.h"
 
-#include "core/data/Error.h"
+#include "core/io/RunFormat.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -18,6 +18,18 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(const std::string& target, std::string_view cause) {
     throw Error(std::format("Cannot write {}: {}.", target, cause));
+}
+
+/// Links and virtual datasets let any HDF5 file be where the data comes from.
+bool mayHoldData(const std::string& file) {
+    hdf5::silence();
+    if (H5Fis_accessible(file.c_str(), H5P_DEFAULT) <= 0)
+        return false;
+    try {
+        return !runformat::isRunFile(hdf5::openFile(file));
+    } catch (const Error&) {
+        return true;
+    }
 }
 
 [[noreturn]] void refuse(const std::string& target, int code) {
@@ -124,6 +136,10 @@ private:
             refuse(m_name, "it is a device or a pipe. Name an ordinary file");
         if (std::error_code absent; fs::equivalent(m_target, source, absent))
             refuse(m_name, "it is the file that the data comes from. Choose another name");
+        if (mayHoldData(m_name)) {
+            refuse(m_name, "it is an HDF5 file that may hold data, and not a run file. Choose "
+                           "another name, or delete it first");
+        }
         if (access(m_target.c_str(), W_OK) != 0)
             refuse(m_name, errno);
         m_existing = status;

@@ -6,8 +6,8 @@
 
 namespace lloydscope {
 
-/// Throws Error, naming the cause, if `target` cannot be written or is the file `source`.
-/// Lets a program refuse before long work. `source` may be empty.
+/// Throws Error, naming the cause, if `target` cannot be written, is the file `source`, or is any
+/// HDF5 file but a run file. Lets a program refuse before long work. `source` may be empty.
 void checkWritable(const std::string& target, const std::string& source);
 
 /// Has `write` fill a temporary file beside `target`, then renames that into place. If anything

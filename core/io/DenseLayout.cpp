@@ -92,9 +92,13 @@ private:
             if (fileBytes() < m_fileBytes)
                 throw Failure("the file was cut short or removed while it was being read");
         } catch (const Failure& failure) {
+            std::string_view cause = failure.what();
+            if (cause.find("filter returned failure") != std::string_view::npos ||
+                cause.find("inflate() failed") != std::string_view::npos)
+                cause = "its compressed data cannot be unpacked";
             throw Error(std::format("Cannot read {} in {}: {}. If the file is damaged, copy or "
                                     "download it again.",
-                                    m_info.dataset, m_info.file, failure.what()));
+                                    m_info.dataset, m_info.file, cause));
         }
     }
 

@@ -26,6 +26,19 @@ bool isConventional(const CatalogueEntry& entry) {
     return entry.path == "/X" || entry.path == "/train";
 }
 
+/// Where AnnData keeps graphs, and matrices whose rows are its columns.
+bool isAuxiliary(const CatalogueEntry& entry) {
+    const std::string_view parent = parentOf(entry.path);
+    return parent == "/obsp" || parent == "/varp" || parent == "/varm";
+}
+
+/// Beside measurements of the same size, indexes are integers and flags are bytes.
+int typeRank(const CatalogueEntry& entry) {
+    if (entry.type.starts_with("float"))
+        return 2;
+    return entry.type.ends_with("int8") || entry.type == "bool" ? 0 : 1;
+}
+
 Rank rankOf(const CatalogueEntry& entry) {
     if (entry.rows > 1 && entry.columns > 1)
         return isConventional(entry) ? Rank::Conventional : Rank::Table;
@@ -47,7 +60,9 @@ void chooseLikeliest(Catalogue& catalogue, const std::vector<bool>& repeats) {
                entry.path.find("/_i_") == std::string::npos;
     };
     const auto score = [&](std::size_t index) {
-        return std::tuple(rankOf(entries[index]), valueCount(entries[index]), !repeats[index]);
+        const CatalogueEntry& entry = entries[index];
+        return std::tuple(rankOf(entry), !isAuxiliary(entry), valueCount(entry), typeRank(entry),
+                          !repeats[index]);
     };
 
     std::optional<std::size_t> best;

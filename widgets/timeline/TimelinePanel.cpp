@@ -28,7 +28,7 @@ TimelinePanel::TimelinePanel()
     addAction(m_play);
 
     m_position->setObjectName("position");
-    m_position->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Iteration 0000 of 0000")));
+    m_position->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Iteration 00,000 of 00,000")));
     m_slider->setAccessibleName(tr("Iteration"));
     bar->addSpacing(12);
     bar->addWidget(m_position);
@@ -132,7 +132,9 @@ void TimelinePanel::showReadings(const History& history) {
         return;
     }
     const int iteration = m_iteration > 0 ? m_iteration : history.iterations();
-    const QString position = tr("Iteration %1 of %2").arg(iteration).arg(history.iterations());
+    const QString position = tr("Iteration %1 of %2")
+                                 .arg(QString::fromStdString(formatCount(iteration)),
+                                      QString::fromStdString(formatCount(history.iterations())));
     m_position->setText(
         history.canStep() ? position : tr("%1, with no history to step through ").arg(position));
 

@@ -79,8 +79,17 @@ private slots:
             QCOMPARE(m_desk->failed.size(), 1);
             QVERIFY(m_desk->failed.takeFirst().first().toString().contains(dataset));
         }
+        test::writePointsFile(path("second.h5"), 100);
+        session().openFile(path("second.h5"), "/name");
+        QVERIFY(test::settle(session()));
+        QCOMPARE(m_desk->failed.size(), 1);
+        QVERIFY(m_desk->failed.takeFirst().first().toString().contains("Your run is kept"));
         QCOMPARE(session().run(), run);
         QCOMPARE(session().timeline().iteration(), 2);
+
+        QVERIFY(open("second.h5"));
+        QCOMPARE(session().data()->info.rows(), 100);
+        QVERIFY(!session().run());
     }
 
     void exportsTheIterationShown() {

@@ -97,6 +97,8 @@ private slots:
         QTest::newRow("lone vector") << Datasets{{"/v", {9}}} << "/v" << true;
         QTest::newRow("two tables") << Datasets{{"/a", {9, 2}}, {"/b", {9, 3}}} << "/b" << false;
         QTest::newRow("long vector") << Datasets{{"/a", {3, 3}}, {"/v", {99}}} << "/a" << false;
+        QTest::newRow("graph") << Datasets{{"/obsm/a", {9, 2}}, {"/obsp/b", {9, 9}}} << "/obsm/a"
+                               << false;
         Datasets sparse{{"/X/data", {5}}, {"/X/indices", {5}}, {"/X/indptr", {4}}};
         QTest::newRow("sparse") << sparse << "" << false;
         sparse["/obsm/X_pca"] = {3, 2};
@@ -115,6 +117,14 @@ private slots:
         QTEST(QString::fromStdString(all.likeliest ? all.entries[*all.likeliest].path : ""),
               "expected");
         QTEST(all.likeliestIsObvious, "obvious");
+    }
+
+    void prefersMeasurementsToFlagsAndIndexes() {
+        FileWriter(m_file)
+            .add("/flags", {3, 2}, counting(6), H5T_STD_I8LE)
+            .add("/index", {3, 2}, counting(6), H5T_STD_I64LE)
+            .add("/values", {3, 2});
+        QCOMPARE(catalogue().likeliest, std::optional<std::size_t>(2));
     }
 
     void namesWhyAFileCannotBeOpened() {

@@ -86,6 +86,14 @@ private slots:
         QCOMPARE(bytesOf(folder / "data"), "old");
     }
 
+    void refusesAnHdf5FileThatALinkMightLeadTo() {
+        const Folder folder;
+        FileWriter(folder / "behind.h5").add("/X", {3, 2});
+        const QByteArray before = bytesOf(folder / "behind.h5");
+        VERIFY_REFUSES(replace(folder / "behind.h5", folder / "links.h5"), "may hold data");
+        QCOMPARE(bytesOf(folder / "behind.h5"), before);
+    }
+
     void namesWhyATargetCannotBeWritten() {
         const Folder folder;
         QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);

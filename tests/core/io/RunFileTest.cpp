@@ -64,6 +64,8 @@ class RunFileTest : public QObject {
     }
 
 private slots:
+    void init() { QFile::remove(QString::fromStdString(m_file)); }
+
     void readsBackWhatItWrote_data() {
         QTest::addColumn<int>("rows");
         QTest::addColumn<bool>("history");
