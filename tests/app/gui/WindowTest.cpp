@@ -53,8 +53,10 @@ class WindowTest : public QObject {
         const History& history = m_user->timeline().history();
         QCOMPARE(m_user->timeline().iteration(), iteration);
         QCOMPARE(m_user->find<QSlider>().value(), iteration);
+        const QLocale english(QLocale::English);
         QCOMPARE(m_user->find<QLabel>("position").text(),
-                 QString("Iteration %1 of %2").arg(iteration).arg(history.iterations()));
+                 QString("Iteration %1 of %2")
+                     .arg(english.toString(iteration), english.toString(history.iterations())));
 
         const auto& curve = m_user->find<CurveChart>("reassignments");
         const auto& inertiaCurve = m_user->find<CurveChart>("inertia");
