@@ -2,10 +2,10 @@
 
 #include "app/jobs/Examples.h"
 #include "core/data/Error.h"
+#include "core/io/LikeliestMatrix.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace lloydscope {
@@ -13,17 +13,12 @@ namespace {
 
 /// The dataset that opening a file reads. Throws Error if there is none to try.
 QString firstDataset(const Catalogue& catalogue, const QString& named) {
-    const auto& entries = catalogue.entries;
-    constexpr auto datasetKind = CatalogueEntry::Kind::Dataset;
     if (!named.isEmpty())
         return named;
-    if (catalogue.likeliest)
-        return QString::fromStdString(entries[*catalogue.likeliest].path);
-    if (std::ranges::count(entries, datasetKind, &CatalogueEntry::kind) != 1)
+    const CatalogueEntry* entry = entryToTry(catalogue);
+    if (entry == nullptr)
         throw Error(catalogue.file + " has no dense matrix of numbers.");
-    // Trying the only dataset gives the cause and the remedy.
-    return QString::fromStdString(
-        std::ranges::find(entries, datasetKind, &CatalogueEntry::kind)->path);
+    return QString::fromStdString(entry->path);
 }
 
 /// For a file that may replace what is open only once its data has arrived.

@@ -1,8 +1,7 @@
 #include "core/cpu/Buffer.h"
 
+#include "core/data/Bulk.h"
 #include "core/data/Memory.h"
-
-#include <sys/mman.h>
 
 #include <new>
 
@@ -16,9 +15,8 @@ void* allocateAligned(std::size_t bytes) {
     void* memory = std::aligned_alloc(alignment, size);
     if (memory == nullptr)
         throw std::bad_alloc();
-    // Faulting in small pages costs more than several iterations. A refusal only costs that time.
     if (alignment == hugePage)
-        madvise(memory, size, MADV_HUGEPAGE);
+        preferHugePages(memory, size);
     return memory;
 }
 

@@ -90,4 +90,14 @@ void chooseLikeliest(Catalogue& catalogue, const std::vector<bool>& repeats) {
     catalogue.likeliestIsObvious = rank == Rank::Conventional || !hasRival;
 }
 
+const CatalogueEntry* entryToTry(const Catalogue& catalogue) {
+    const std::vector<CatalogueEntry>& entries = catalogue.entries;
+    if (catalogue.likeliest)
+        return &entries[*catalogue.likeliest];
+    constexpr auto dataset = CatalogueEntry::Kind::Dataset;
+    if (std::ranges::count(entries, dataset, &CatalogueEntry::kind) != 1)
+        return nullptr;
+    return &*std::ranges::find(entries, dataset, &CatalogueEntry::kind);
+}
+
 } // namespace lloydscope
