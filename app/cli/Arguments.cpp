@@ -4,8 +4,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include <filesystem>
-
 namespace lloydscope::cli {
 namespace {
 
@@ -35,70 +33,141 @@ void addRunOption(CLI::App& command, const OptionSpec& spec, Options& options) {
     option->group("Run options");
 }
 
+void addSource(CLI::App& command, SourceRequest& source) {
+    command
+        .add_option("FILE", source.files,
+                    "An HDF5, .npy, CSV or TSV file. Several with equal columns make one matrix.")
+        ->required()
+        ->type_name("");
+    command
+        .add_option("--dataset", source.datasets,
+                    "The matrix, table or group to read; may be left out when the file has one "
+                    "obvious matrix. Repeat it to combine datasets of one group as columns.")
+        ->option_text("PATH")
+        ->allow_extra_args(false)
+        ->check(requireText);
+    command
+        .add_option("--feature-axis", source.featureAxis,
+                    "The axis that is the columns, by name or by number from 0. Default: the "
+                    "spectral axis that the file declares, else the last.")
+        ->type_name("AXIS")
+        ->check(requireText);
+}
+
+void addRecipePart(CLI::App& command, const RecipePart& part, Recipe& recipe) {
+    std::string& value = recipe.*part.member;
+    const std::string help = part.help + (part.choices.empty() ? " Example: '" + part.example + "'."
+                                                               : " Default: " + value + '.');
+    command.add_option("--" + part.name, value, help)
+        ->option_text(part.choices.empty() ? "TEXT" : CLI::detail::join(part.choices, "|"))
+        ->check(part.choices.empty() ? CLI::Validator(requireText, "")
+                                     : CLI::IsMember(part.choices))
+        ->group("Rows, columns and preparation");
+}
+
+CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
+    CLI::Option* file =
+        command
+            .add_option("-o,--output", output.file,
+                        "The file to write. Its ending picks the first format that suits the "
+                        "data: .h5 is the run file.")
+            ->type_name("OUT")
+            ->check(requireText)
+            ->group("Output");
+    std::vector<std::string> names;
+    std::string help = "What to write, where the ending does not say.";
+    for (const ExportFormat& format : exportFormats()) {
+        names.push_back(format.name);
+        help += '\n' + format.name + " (" + format.extensions.front() + "): " + format.help;
+    }
+    for (CLI::Option* option :
+         {command.add_option("--format", output.format, help)
+              ->option_text("NAME")
+              ->check(CLI::IsMember(names)),
+          command.add_option("--cluster", output.cluster, "Write only the rows of this cluster.")
+              ->option_text("N"),
+          command
+              .add_option("--column", output.column,
+                          "The name of the new column in a copy of the source. Default: cluster.")
+              ->option_text("NAME")
+              ->check(requireText)})
+        option->needs(file)->group("Output");
+    return file;
+}
+
+void addJson(CLI::App& command, bool& json) {
+    command.add_flag("--json", json, "Print one JSON object instead of text.");
+}
+
 CLI::App* addList(CLI::App& program, ListRequest& request) {
-    CLI::App* command = program.add_subcommand("list", "Show the datasets of an HDF5 file.");
-    command->add_option("FILE", request.file, "An HDF5 file.")->required()->type_name("");
-    command->add_flag("--json", request.json, "Print one JSON object instead of a table.");
+    CLI::App* command = program.add_subcommand("list", "Show what a file holds.");
+    command->add_option("FILE", request.file, "An HDF5, .npy, CSV or TSV file.")
+        ->required()
+        ->type_name("");
+    addJson(*command, request.json);
+    return command;
+}
+
+CLI::App* addPreview(CLI::App& program, PreviewRequest& request) {
+    CLI::App* command = program.add_subcommand(
+        "preview", "Show a matrix's first rows, its columns and a suggested preparation.");
+    addSource(*command, request.source);
+    command->add_option("--head", request.headRows, "How many rows to show. Default: 5.")
+        ->option_text("N")
+        ->check(CLI::Range(0, 1'000'000));
+    addJson(*command, request.json);
     return command;
 }
 
 CLI::App* addCluster(CLI::App& program, ClusterRequest& request) {
-    CLI::App* command = program.add_subcommand("cluster", "Cluster the rows of a dataset.");
-    command->add_option("FILE", request.file, "An HDF5 file.")->required()->type_name("");
-    command
-        ->add_option("--dataset", request.dataset,
-                     "The dataset to cluster; its last axis is the columns. May be left out when "
-                     "the file has one obvious matrix.")
-        ->type_name("PATH")
-        ->check(requireText);
-    command
-        ->add_option("-o,--output", request.outputFile,
-                     "Write the run file (HDF5) or, to a name that ends in .csv, the labels.")
-        ->type_name("OUT")
-        ->check(requireText);
-    command->add_flag("--json", request.json, "Print one JSON object instead of a summary.");
+    CLI::App* command = program.add_subcommand("cluster", "Cluster the rows of a matrix.");
+    addSource(*command, request.source);
+    addJson(*command, request.json);
+    for (const RecipePart& part : recipeTable())
+        addRecipePart(*command, part, request.recipe);
     for (const OptionSpec& spec : optionTable())
         addRunOption(*command, spec, request.options);
     command
         ->add_option("--centroids", request.centroids,
-                     "Start from the rows of this dataset, in the source's units; -k may then be "
-                     "left out. A run file needs no PATH.")
+                     "Start from the rows of this dataset, in the units of the prepared data; -k "
+                     "may then be left out. A run file needs no PATH.")
         ->option_text("FILE:PATH")
         ->check(requireText)
         ->excludes("--init")
         ->group("Run options");
+    addOutput(*command, request.output);
     command->footer("Ctrl-C ends the run and still writes its last finished iteration.");
     return command;
 }
 
-ClusterRequest::Output outputKind(const std::string& file) {
-    if (file.empty())
-        return ClusterRequest::Output::None;
-    const std::string extension =
-        CLI::detail::to_lower(std::filesystem::path(file).extension().string());
-    if (extension == ".csv")
-        return ClusterRequest::Output::LabelsCsv;
-    // A run file under one of these names would only mislead.
-    for (const char* other : {".gz", ".h5ad", ".json", ".npy", ".npz", ".parquet", ".png", ".tif",
-                              ".tiff", ".tsv", ".txt", ".vtp", ".xlsx"}) {
-        if (extension == other) {
-            throw UsageError("-o does not write " + extension +
-                             " files. Use .h5 for the run file or .csv for the labels.");
-        }
-    }
-    return ClusterRequest::Output::RunFile;
+CLI::App* addExport(CLI::App& program, ExportRunRequest& request) {
+    CLI::App* command = program.add_subcommand("export", "Write a saved run in another format.");
+    command->add_option("RUN", request.runFile, "A run file.")->required()->type_name("");
+    command
+        ->add_option("--source", request.sourceFile,
+                     "Where the run's source is now, if neither where it was nor beside the run.")
+        ->option_text("FILE")
+        ->check(requireText);
+    addJson(*command, request.json);
+    addOutput(*command, request.output)->required();
+    return command;
 }
 
 } // namespace
 
 Request parseArguments(int argc, const char* const* argv) {
-    CLI::App program("Exact k-means for HDF5 files, on the GPU or the CPU.", "lloydscope-cli");
+    CLI::App program("Exact k-means for HDF5, NumPy and CSV files, on the GPU or the CPU.",
+                     "lloydscope-cli");
     program.set_version_flag("--version", "lloydscope-cli " LLOYDSCOPE_VERSION);
     program.require_subcommand(0, 1);
     ListRequest list;
+    PreviewRequest preview;
     ClusterRequest cluster;
+    ExportRunRequest exportRun;
     const CLI::App* listCommand = addList(program, list);
+    const CLI::App* previewCommand = addPreview(program, preview);
     const CLI::App* clusterCommand = addCluster(program, cluster);
+    const CLI::App* exportCommand = addExport(program, exportRun);
     program.footer("Example: lloydscope-cli cluster cells.h5ad --dataset /X -k 10 -o run.h5\n"
                    "Each subcommand has its own --help.\n"
                    "Exit status: 0 done, 1 bad input or failed run, 2 bad usage, 130 interrupted.");
@@ -116,12 +185,15 @@ Request parseArguments(int argc, const char* const* argv) {
 
     if (listCommand->parsed())
         return list;
+    if (previewCommand->parsed())
+        return preview;
+    if (exportCommand->parsed())
+        return exportRun;
     if (!clusterCommand->parsed())
-        throw UsageError("Name a subcommand: list or cluster.");
+        throw UsageError("Name a subcommand: list, preview, cluster or export.");
     cluster.hasK = clusterCommand->count("-k") > 0;
     if (!cluster.hasK && cluster.centroids.empty())
         throw UsageError("Give the number of clusters with -k, or a start with --centroids.");
-    cluster.output = outputKind(cluster.outputFile);
     return cluster;
 }
 

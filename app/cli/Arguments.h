@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/data/Recipe.h"
+#include "core/export/Export.h"
 #include "core/kmeans/Options.h"
 
 #include <optional>
@@ -24,20 +26,41 @@ struct ListRequest {
     bool json = false;
 };
 
-struct ClusterRequest {
-    enum class Output { None, RunFile, LabelsCsv };
+/// A matrix as the command line names it.
+struct SourceRequest {
+    std::vector<std::string> files;
+    /// None for the obvious matrix, and several to combine them as columns.
+    std::vector<std::string> datasets;
+    std::string featureAxis;
+};
 
-    std::string file;
-    std::string dataset;   ///< Empty for the file's obvious matrix.
-    std::string centroids; ///< "FILE:PATH", or empty.
-    Output output = Output::None;
-    std::string outputFile;
-    Options options;
-    bool hasK = false; ///< If not, `centroids` decides K.
+struct PreviewRequest {
+    SourceRequest source;
+    std::int64_t headRows = 5;
     bool json = false;
 };
 
-using Request = std::variant<TextRequest, ListRequest, ClusterRequest>;
+/// To cluster rows or, with a model, to label them.
+struct ClusterRequest {
+    SourceRequest source;
+    Recipe recipe;
+    std::string centroids; ///< "FILE:PATH", or empty.
+    std::string model;     ///< A run file, or empty.
+    ExportRequest output;  ///< Without a file if nothing is to be written.
+    Options options;
+    bool hasK = false; ///< If not, `centroids` or `model` decides K.
+    bool json = false;
+};
+
+struct ExportRunRequest {
+    std::string runFile;
+    std::string sourceFile; ///< Where the source has moved to, or empty.
+    ExportRequest output;
+    bool json = false;
+};
+
+using Request =
+    std::variant<TextRequest, ListRequest, PreviewRequest, ClusterRequest, ExportRunRequest>;
 
 /// Throws UsageError.
 Request parseArguments(int argc, const char* const* argv);

@@ -4,9 +4,28 @@
 #include "core/data/Text.h"
 #include "core/io/LikeliestMatrix.h"
 
+#include <filesystem>
 #include <format>
 
 namespace lloydscope::cli {
+namespace {
+
+/// Several datasets are members of their one group.
+void nameMembers(SourceAddress& address, const std::vector<std::string>& datasets) {
+    for (const std::string& dataset : datasets) {
+        const auto path = (std::filesystem::path("/") / dataset).lexically_normal();
+        if (!address.members.empty() && path.parent_path() != address.dataset) {
+            throw UsageError(
+                std::format("Only datasets of one group can be combined, and {} is not "
+                            "in {}.",
+                            dataset, address.dataset));
+        }
+        address.dataset = path.parent_path();
+        address.members.push_back(path.filename());
+    }
+}
+
+} // namespace
 
 std::string chooseDataset(const Catalogue& catalogue, const std::string& howToName) {
     if (catalogue.isRunFile) {
@@ -16,7 +35,7 @@ std::string chooseDataset(const Catalogue& catalogue, const std::string& howToNa
     }
     const CatalogueEntry* entry = entryToTry(catalogue);
     if (entry == nullptr) {
-        throw Error(std::format("{} has no dense matrix of numbers. 'lloydscope-cli list' shows "
+        throw Error(std::format("{} has no matrix of numbers. 'lloydscope-cli list' shows "
                                 "what it holds.",
                                 catalogue.file));
     }
@@ -27,6 +46,20 @@ std::string chooseDataset(const Catalogue& catalogue, const std::string& howToNa
                                 formatCount(entry->columns)));
     }
     return entry->path;
+}
+
+std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& monitor) {
+    SourceAddress address;
+    address.file = request.files.front();
+    address.moreFiles.assign(request.files.begin() + 1, request.files.end());
+    address.featureAxis = request.featureAxis;
+    if (request.datasets.size() > 1)
+        nameMembers(address, request.datasets);
+    else if (request.datasets.size() == 1)
+        address.dataset = request.datasets.front();
+    else
+        address.dataset = chooseDataset(readCatalogue(address.file, monitor), "--dataset ");
+    return openSource(address, monitor);
 }
 
 } // namespace lloydscope::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/Arguments.h"
 #include "core/io/Catalogue.h"
 
 namespace lloydscope::cli {
@@ -7,5 +8,8 @@ namespace lloydscope::cli {
 /// The path of the file's obvious matrix. Without one, throws an Error that names the likeliest
 /// and shows it after `howToName`, such as "--dataset ".
 std::string chooseDataset(const Catalogue& catalogue, const std::string& howToName);
+
+/// Throws Cancelled, Error or UsageError. `monitor` must outlive the source.
+std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& monitor);
 
 } // namespace lloydscope::cli

@@ -3,13 +3,8 @@
 #include "app/cli/ChooseDataset.h"
 #include "app/cli/GivenCentroids.h"
 #include "app/cli/Interrupts.h"
-#include "core/analysis/ProjectRows.h"
 #include "core/data/Error.h"
 #include "core/data/Text.h"
-#include "core/io/AtomicFile.h"
-#include "core/io/CsvExport.h"
-#include "core/io/RunFile.h"
-#include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
@@ -20,23 +15,21 @@
 namespace lloydscope::cli {
 namespace {
 
-using Output = ClusterRequest::Output;
-
 struct Input {
-    Dataset dataset;
+    std::shared_ptr<const Dataset> dataset;
     Options options;
     std::vector<float> seeds;
 };
 
 /// Refuses what it can before the long read.
 Input readInput(const ClusterRequest& request, Monitor& monitor) {
-    const std::string path = request.dataset.empty()
-                                 ? chooseDataset(readCatalogue(request.file, monitor), "--dataset ")
-                                 : request.dataset;
-    const std::unique_ptr<RowSource> source = openSource(request.file, path, monitor);
+    const std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
     Input input;
     input.options = request.options;
-    input.options.history &= request.output == Output::RunFile;
+    if (!request.output.file.empty())
+        checkExport(request.output, source->info());
+    input.options.history &=
+        !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
 
     std::optional<GivenCentroids> centroids;
     if (!request.centroids.empty()) {
@@ -50,17 +43,16 @@ Input readInput(const ClusterRequest& request, Monitor& monitor) {
     }
     validate(input.options, source->info().rows, source->info().columns);
 
-    input.dataset = loadDataset(*source, monitor);
+    input.dataset = std::make_shared<const Dataset>(loadDataset(*source, request.recipe, monitor));
     if (centroids)
-        input.seeds = centroids->seeds(input.dataset.info);
+        input.seeds = centroids->seeds(input.dataset->info);
     return input;
 }
 
 Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
-    // Said now, since it may be why the run is refused or not worth waiting for.
-    const std::string leftOut = rowsLeftOutWarning(input.dataset.info);
-    if (!leftOut.empty())
-        console.printLine("warning: " + leftOut);
+    // Said now, since they may be why the run is refused or not worth waiting for.
+    const std::vector<std::string>& dataWarnings = input.dataset->info.warnings;
+    console.warn(dataWarnings);
 
     int printed = 0;
     const auto printIterations = [&](const History& history) {
@@ -71,25 +63,12 @@ Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
         }
     };
     Run run =
-        cluster(input.dataset.matrix.view(), input.options, monitor, input.seeds, printIterations);
+        cluster(input.dataset->matrix.view(), input.options, monitor, input.seeds, printIterations);
     printIterations(run.history);
 
-    for (const std::string& warning : run.warnings)
-        console.printLine("warning: " + warning);
-    if (!leftOut.empty())
-        run.warnings.insert(run.warnings.begin(), leftOut);
+    console.warn(run.warnings);
+    run.warnings.insert(run.warnings.begin(), dataWarnings.begin(), dataWarnings.end());
     return run;
-}
-
-void writeOutput(const ClusterRequest& request, const Dataset& dataset, const Run& run,
-                 Monitor& monitor) {
-    if (request.output == Output::LabelsCsv) {
-        writeLabelsCsv(request.outputFile, dataset.info, run.last, monitor);
-    } else {
-        const PointCloud preview = projectRows(
-            dataset.matrix.view(), fitProjection(dataset, monitor), previewPoints, monitor);
-        writeRunFile(request.outputFile, dataset.info, run, run.last, preview, monitor);
-    }
 }
 
 } // namespace
@@ -105,22 +84,21 @@ ClusterOutcome runCluster(const ClusterRequest& request, Console& console) {
     std::optional<tbb::global_control> threadLimit;
     if (request.options.threads > 0)
         threadLimit.emplace(tbb::global_control::max_allowed_parallelism, request.options.threads);
-    if (request.output != Output::None)
-        checkWritable(request.outputFile, request.file);
 
     ClusterOutcome outcome;
     Stopwatch stopwatch;
-    Input input = readInput(request, work);
+    const Input input = readInput(request, work);
     outcome.readSeconds = stopwatch.seconds();
-    outcome.run = clusterAloud(input, console, work);
-    if (request.output != Output::None) {
+    outcome.dataset = input.dataset->info;
+    outcome.run = std::make_shared<const Run>(clusterAloud(input, console, work));
+    if (!request.output.file.empty()) {
         stopwatch.lap();
-        writeOutput(request, input.dataset, outcome.run, writing);
+        const Result result{outcome.dataset, outcome.run, outcome.run->last, input.dataset};
+        console.warn(exportResult(request.output, result, writing));
         outcome.writeSeconds = stopwatch.seconds();
-        outcome.outputFile = request.outputFile;
+        outcome.outputFile = request.output.file;
     }
     console.hideProgress();
-    outcome.dataset = std::move(input.dataset.info);
     outcome.interrupted = work.isCancelled();
     return outcome;
 }

@@ -9,7 +9,7 @@ namespace lloydscope::cli {
 
 struct ClusterOutcome {
     DatasetInfo dataset;
-    Run run;
+    std::shared_ptr<const Run> run;
     std::string outputFile; ///< Empty if nothing was written.
     double readSeconds = 0;
     double writeSeconds = 0; ///< With the preview's projection.

@@ -77,6 +77,11 @@ void Console::printLine(std::string_view text) {
     std::fputs((printable(text) + '\n').c_str(), stderr);
 }
 
+void Console::warn(std::span<const std::string> warnings) {
+    for (const std::string& warning : warnings)
+        printLine("warning: " + warning);
+}
+
 void Console::showProgress(Phase phase, double fraction) {
     if (!m_isTerminal)
         return;

@@ -3,6 +3,7 @@
 #include "core/data/Monitor.h"
 #include "core/data/Stopwatch.h"
 
+#include <span>
 #include <string>
 
 namespace lloydscope::cli {
@@ -22,6 +23,8 @@ public:
 
     /// Prints the text as one printable line.
     void printLine(std::string_view text);
+    /// Prints each as a line that begins with "warning:".
+    void warn(std::span<const std::string> warnings);
     void showProgress(Phase phase, double fraction);
     void hideProgress();
 

@@ -27,12 +27,20 @@ std::unique_ptr<RowSource> open(const std::string& argument, Monitor& monitor) {
     const std::size_t length = fileLength(argument);
     const std::string file = argument.substr(0, length);
     if (length + 1 < argument.size())
-        return openSource(file, argument.substr(length + 1), monitor);
+        return openSource({file, argument.substr(length + 1)}, monitor);
     const Catalogue catalogue = readCatalogue(file, monitor);
-    return openSource(file,
-                      catalogue.isRunFile ? "/centroids"
-                                          : chooseDataset(catalogue, "--centroids " + file + ':'),
+    return openSource({file, catalogue.isRunFile
+                                 ? "/centroids"
+                                 : chooseDataset(catalogue, "--centroids " + file + ':')},
                       monitor);
+}
+
+[[noreturn]] void refuseShape(const std::string& name, std::int64_t k, std::int64_t width,
+                              const std::string& data, std::int64_t rows, int columns) {
+    throw Error(std::format("The centroids {} are {} x {}, but {} is {} x {}. Give one row per "
+                            "cluster, with the data's columns.",
+                            name, formatCount(k), formatCount(width), data, formatCount(rows),
+                            formatCount(columns)));
 }
 
 } // namespace
@@ -41,13 +49,9 @@ GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& da
                                Monitor& monitor) {
     const std::unique_ptr<RowSource> source = open(argument, monitor);
     const SourceInfo& info = source->info();
-    m_name = info.dataset + " in " + info.file;
-    if (info.columns != data.columns || info.rows > data.rows || !std::in_range<int>(info.rows)) {
-        throw Error(std::format("The centroids {} are {} x {}, but {} is {} x {}. Give one row per "
-                                "cluster, with the data's columns.",
-                                m_name, formatCount(info.rows), formatCount(info.columns),
-                                data.dataset, formatCount(data.rows), formatCount(data.columns)));
-    }
+    m_name = info.title();
+    if (info.rows > data.rows || !std::in_range<int>(info.rows))
+        refuseShape(m_name, info.rows, info.columns, data.dataset, data.rows, data.columns);
     m_k = int(info.rows);
     requireMemory(double(info.rows) * info.columns * sizeof(double), "Reading " + m_name);
     m_values.resize(info.rows * info.columns);
@@ -56,6 +60,11 @@ GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& da
 
 std::vector<float> GivenCentroids::seeds(const DatasetInfo& dataset) const {
     const std::size_t columns = dataset.shift.size();
+    if (m_values.size() != m_k * columns) {
+        refuseShape(m_name, m_k, std::ssize(m_values) / m_k,
+                    (dataset.recipe == Recipe() ? "" : "the prepared ") + dataset.source.dataset,
+                    dataset.rows(), dataset.columns());
+    }
     std::vector<float> seeds(m_values.size());
     for (std::size_t index = 0; index < seeds.size(); ++index) {
         seeds[index] = float(m_values[index] - dataset.shift[index % columns]);

@@ -16,7 +16,8 @@ public:
     /// "/centroids in /home/me/run.h5".
     const std::string& name() const { return m_name; }
 
-    /// K rows in the matrix's units. Throws Error for a value that is not finite in float32.
+    /// K rows in the matrix's units. Throws Error if they have other columns than the matrix, or a
+    /// value that is not finite in float32.
     std::vector<float> seeds(const DatasetInfo& dataset) const;
 
 private:

@@ -28,6 +28,26 @@ const char* kindName(CatalogueEntry::Kind kind) {
     }
 }
 
+const char* subjectName(Subject subject) {
+    constexpr std::array names{"matrix", "table", "cells", "spectra"};
+    return names.at(std::size_t(subject));
+}
+
+Json valuesOf(const Annotation& annotation) {
+    Json values = Json::array();
+    for (std::int64_t row = 0; row < annotation.size(); ++row) {
+        if (annotation.isMissing(row))
+            values.push_back(nullptr);
+        else if (annotation.type == Annotation::Type::Text)
+            values.push_back(annotation.text(row));
+        else if (annotation.type == Annotation::Type::Integer)
+            values.push_back(annotation.codes[row]);
+        else
+            values.push_back(annotation.numbers[row]);
+    }
+    return values;
+}
+
 } // namespace
 
 std::string jsonReport(const Catalogue& catalogue) {
@@ -44,6 +64,7 @@ std::string jsonReport(const Catalogue& catalogue) {
                            {"kind", kindName(entry.kind)},
                            {"shape", entry.shape},
                            {"type", textOrNull(entry.type)},
+                           {"layout", textOrNull(entry.layout)},
                            {"rows", entry.rows},
                            {"columns", entry.columns},
                            {"problem", textOrNull(entry.problem)}});
@@ -52,12 +73,14 @@ std::string jsonReport(const Catalogue& catalogue) {
 }
 
 std::string jsonReport(const ClusterOutcome& outcome) {
-    const Run& run = outcome.run;
+    const Run& run = *outcome.run;
     return asLine({{"file", outcome.dataset.source.file},
                    {"dataset", outcome.dataset.source.dataset},
                    {"rows", outcome.dataset.source.rows},
                    {"columns", outcome.dataset.columns()},
                    {"rows_left_out", outcome.dataset.rowsLeftOut.size()},
+                   {"rows_filtered", outcome.dataset.rowsFiltered},
+                   {"source_columns", outcome.dataset.source.columns},
                    {"k", run.last.k()},
                    {"engine", run.engine},
                    {"device", run.device},
@@ -71,6 +94,66 @@ std::string jsonReport(const ClusterOutcome& outcome) {
                      {"seeding", run.seconds.seeding},
                      {"iterations", run.seconds.iterations},
                      {"write", outcome.writeSeconds}}}});
+}
+
+std::string jsonReport(const PreviewOutcome& outcome) {
+    const Overview& overview = outcome.overview;
+    const SourceInfo& source = overview.source;
+    Json axes = Json::array();
+    for (const Axis& axis : source.axes) {
+        axes.push_back({{"name", textOrNull(axis.name)},
+                        {"unit", textOrNull(axis.unit)},
+                        {"length", axis.length},
+                        {"values", axis.values.empty() ? Json() : Json(axis.values)}});
+    }
+    Json head = Json::array();
+    for (std::int64_t row = 0; row < overview.headRows; ++row)
+        head.push_back(std::span(overview.head).subspan(row * source.columns, source.columns));
+    Json annotations = Json::array();
+    for (std::size_t index = 0; index < source.annotations.size(); ++index) {
+        annotations.push_back({{"name", source.annotations[index].name},
+                               {"text", source.annotations[index].isText},
+                               {"head", valuesOf(overview.headAnnotations[index])}});
+    }
+    Json summaries = Json::array();
+    for (const ColumnSummary& column : overview.columns) {
+        const bool isEmpty = column.missing == overview.rowsSeen;
+        const auto figure = [&](double value) { return isEmpty ? Json() : Json(value); };
+        summaries.push_back({{"missing", column.missing},
+                             {"minimum", figure(column.minimum)},
+                             {"maximum", figure(column.maximum)},
+                             {"mean", figure(column.mean)},
+                             {"variance", figure(column.variance)},
+                             {"identifier", column.isIdentifier}});
+    }
+    Json recipe = Json::object();
+    for (const RecipePart& part : recipeTable())
+        recipe[part.name] = outcome.suggestion.recipe.*part.member;
+    return asLine({{"file", source.file},
+                   {"dataset", source.dataset},
+                   {"layout", textOrNull(source.layout)},
+                   {"subject", subjectName(source.subject)},
+                   {"rows", source.rows},
+                   {"columns", source.columns},
+                   {"column_names", source.columnNames.empty() ? Json() : Json(source.columnNames)},
+                   {"axes", axes},
+                   {"feature_axis", source.axes.empty() ? Json() : Json(source.columnAxis)},
+                   {"row_names", source.rowNames ? Json(*source.rowNames) : Json()},
+                   {"annotations", annotations},
+                   {"head", head},
+                   {"rows_seen", overview.rowsSeen},
+                   {"rows_with_gaps", overview.rowsWithGaps},
+                   {"summaries", summaries},
+                   {"suggested", recipe},
+                   {"reason", textOrNull(outcome.suggestion.reason)},
+                   {"bytes_needed", std::int64_t(outcome.bytesNeeded)},
+                   {"bytes_free", std::int64_t(outcome.bytesFree)},
+                   {"warnings", source.notes}});
+}
+
+std::string jsonReport(const ExportOutcome& outcome) {
+    return asLine(
+        {{"output", outcome.file}, {"format", outcome.format}, {"warnings", outcome.warnings}});
 }
 
 } // namespace lloydscope::cli

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "app/cli/ClusterCommand.h"
+#include "app/cli/ExportCommand.h"
+#include "app/cli/PreviewCommand.h"
 #include "core/io/Catalogue.h"
 
 // What --json prints: one object on one line, in ASCII. Scripts rely on the keys, so they are only
@@ -9,5 +11,7 @@ namespace lloydscope::cli {
 
 std::string jsonReport(const Catalogue& catalogue);
 std::string jsonReport(const ClusterOutcome& outcome);
+std::string jsonReport(const PreviewOutcome& outcome);
+std::string jsonReport(const ExportOutcome& outcome);
 
 } // namespace lloydscope::cli

@@ -9,21 +9,28 @@ namespace {
 
 enum ExitStatus { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
 
+template <typename Outcome>
+void report(const Outcome& outcome, bool json) {
+    printResult(json ? jsonReport(outcome) : textReport(outcome));
+}
+
 ExitStatus serve(const Request& request, Console& console) {
     if (const auto* text = std::get_if<TextRequest>(&request)) {
         printResult(text->text);
-        return Done;
-    }
-    if (const auto* list = std::get_if<ListRequest>(&request)) {
+    } else if (const auto* list = std::get_if<ListRequest>(&request)) {
         Monitor monitor;
-        const Catalogue catalogue = readCatalogue(list->file, monitor);
-        printResult(list->json ? jsonReport(catalogue) : textReport(catalogue));
-        return Done;
+        report(readCatalogue(list->file, monitor), list->json);
+    } else if (const auto* preview = std::get_if<PreviewRequest>(&request)) {
+        report(runPreview(*preview, console), preview->json);
+    } else if (const auto* exportRun = std::get_if<ExportRunRequest>(&request)) {
+        report(runExport(*exportRun, console), exportRun->json);
+    } else {
+        const auto& cluster = std::get<ClusterRequest>(request);
+        const ClusterOutcome outcome = runCluster(cluster, console);
+        report(outcome, cluster.json);
+        return outcome.interrupted ? Interrupted : Done;
     }
-    const auto& cluster = std::get<ClusterRequest>(request);
-    const ClusterOutcome outcome = runCluster(cluster, console);
-    printResult(cluster.json ? jsonReport(outcome) : textReport(outcome));
-    return outcome.interrupted ? Interrupted : Done;
+    return Done;
 }
 
 ExitStatus run(int argc, char** argv) {

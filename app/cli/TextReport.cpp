@@ -3,30 +3,35 @@
 #include "core/data/Text.h"
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <format>
 
 namespace lloydscope::cli {
 namespace {
 
-using Line = std::array<std::string, 4>;
+using Line = std::vector<std::string>;
 
+/// The lines have equally many cells.
 std::string table(const std::vector<Line>& lines) {
     // One very long name should not push every other line off the screen.
     constexpr std::size_t widest = 56;
-    std::array<std::size_t, 4> widths{};
+    std::vector<std::size_t> widths(lines.front().size());
     for (const Line& line : lines) {
         for (std::size_t cell = 0; cell < line.size(); ++cell)
             widths[cell] = std::clamp(line[cell].size(), widths[cell], widest);
     }
     std::string text;
     for (const Line& line : lines) {
-        text += std::format("{:<{}}  {:<{}}  {:<{}}  {}", line[0], widths[0], line[1], widths[1],
-                            line[2], widths[2], line[3]);
+        for (std::size_t cell = 0; cell < line.size(); ++cell)
+            text += std::format("{:<{}}  ", line[cell], widths[cell]);
         text.erase(text.find_last_not_of(' ') + 1);
         text += '\n';
     }
     return text;
+}
+
+std::string captioned(std::string_view caption, const std::string& value) {
+    return std::format("{:<9}{}\n", caption, printable(value));
 }
 
 Line describe(const CatalogueEntry& entry) {
@@ -34,8 +39,10 @@ Line describe(const CatalogueEntry& entry) {
     for (const std::int64_t length : entry.shape)
         shape += (shape.empty() ? "" : " x ") + formatCount(length);
     std::string note = printable(entry.problem);
-    if (entry.isMatrix() && entry.shape.size() > 2)
+    if (entry.isMatrix() && (entry.shape.size() > 2 || !entry.layout.empty()))
         note = formatCount(entry.rows, "row") + " of " + formatCount(entry.columns, "column");
+    if (entry.isMatrix() && !entry.layout.empty())
+        note += " (" + entry.layout + ')';
     const bool isGroup = entry.kind == CatalogueEntry::Kind::Group;
     const bool isLink = entry.kind == CatalogueEntry::Kind::Link;
     if (isLink && entry.isMatrix())
@@ -47,7 +54,7 @@ std::string advice(const Catalogue& catalogue) {
     if (catalogue.isRunFile)
         return "This is a Lloydscope run file.";
     if (!catalogue.likeliest)
-        return "This file has no dense matrix of numbers.";
+        return "This file has no matrix of numbers.";
     const std::string path = printable(catalogue.entries[*catalogue.likeliest].path);
     return catalogue.likeliestIsObvious
                ? "Without --dataset, cluster takes " + path + '.'
@@ -79,29 +86,112 @@ std::string clusterSizes(const Snapshot& snapshot) {
     return sizes;
 }
 
+std::string figure(double value) {
+    return std::isnan(value) ? "-" : std::format("{:.6g}", value);
+}
+
+std::string headTable(const Overview& overview) {
+    constexpr int mostColumns = 8;
+    const SourceInfo& source = overview.source;
+    const int shown = std::min(source.columns, mostColumns);
+    std::vector<Line> lines{{"ROW"}};
+    for (int column = 0; column < shown; ++column)
+        lines.back().push_back(printable(source.columnName(column)));
+    for (std::int64_t row = 0; row < overview.headRows; ++row) {
+        lines.push_back({source.rowNames
+                             ? printable(overview.headAnnotations[*source.rowNames].text(row))
+                             : std::to_string(row)});
+        for (int column = 0; column < shown; ++column)
+            lines.back().push_back(figure(overview.head[row * source.columns + column]));
+    }
+    for (Line& line : lines)
+        line.emplace_back(shown < source.columns ? "..." : "");
+    return table(lines);
+}
+
+std::string columnTable(const Overview& overview) {
+    constexpr int mostColumns = 40;
+    double total = 0;
+    for (const ColumnSummary& column : overview.columns)
+        total += column.variance;
+    std::vector<Line> lines{{"COLUMN", "MINIMUM", "MEAN", "MAXIMUM", "VARIANCE", "MISSING", ""}};
+    const int columns = int(overview.columns.size());
+    const int shown = columns > mostColumns ? 10 : columns;
+    for (int index = 0; index < shown; ++index) {
+        const ColumnSummary& column = overview.columns[index];
+        const bool isEmpty = column.missing == overview.rowsSeen;
+        const auto of = [&](double value) { return isEmpty ? "-" : figure(value); };
+        lines.push_back({printable(overview.source.columnName(index)), of(column.minimum),
+                         of(column.mean), of(column.maximum),
+                         std::format("{:.1f} %", total > 0 ? 100 * column.variance / total : 0),
+                         formatCount(column.missing), column.isIdentifier ? "identifier" : ""});
+    }
+    return table(lines) + (shown < columns
+                               ? "and " + formatCount(columns - shown) + " more; --json has all\n"
+                               : "");
+}
+
+std::string axesLine(const SourceInfo& source) {
+    std::string text;
+    for (const Axis& axis : source.axes) {
+        text +=
+            std::format("{}{}: {}", text.empty() ? "" : "; ",
+                        axis.name.empty() ? std::to_string(&axis - source.axes.data()) : axis.name,
+                        formatCount(axis.length));
+        if (!axis.values.empty()) {
+            text +=
+                std::format(", {} to {}{}{}", figure(axis.values.front()),
+                            figure(axis.values.back()), axis.unit.empty() ? "" : " ", axis.unit);
+        }
+        if (&axis == source.spectralAxis())
+            text += " (the columns)";
+    }
+    return text;
+}
+
+std::string shellWord(const std::string& text) {
+    std::string word = "'";
+    for (const char letter : text)
+        word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return word + '\'';
+}
+
+std::string flagsOf(const Recipe& recipe) {
+    std::string flags;
+    for (const RecipePart& part : recipeTable()) {
+        if (recipe.*part.member != Recipe().*part.member) {
+            flags +=
+                (flags.empty() ? "--" : " --") + part.name + ' ' + shellWord(recipe.*part.member);
+        }
+    }
+    return flags;
+}
+
 } // namespace
 
 std::string textReport(const Catalogue& catalogue) {
     if (catalogue.entries.empty())
         return "The file holds no datasets.\n";
     std::vector<Line> lines{{"PATH", "SHAPE", "TYPE", "NOTE"}};
-    for (const CatalogueEntry& entry : catalogue.entries)
-        lines.push_back(describe(entry));
+    for (const CatalogueEntry& entry : catalogue.entries) {
+        if (!entry.isPart)
+            lines.push_back(describe(entry));
+    }
     return table(lines) + '\n' + advice(catalogue) + '\n';
 }
 
 std::string textReport(const ClusterOutcome& outcome) {
     const DatasetInfo& dataset = outcome.dataset;
-    const Run& run = outcome.run;
+    const Run& run = *outcome.run;
     std::string text;
     const auto add = [&](std::string_view caption, const std::string& value) {
-        text += std::format("{:<9}{}\n", caption, printable(value));
+        text += captioned(caption, value);
     };
     std::string shape =
         formatCount(dataset.source.rows, "row") + " of " + formatCount(dataset.columns(), "column");
     if (!dataset.rowsLeftOut.empty())
         shape += ", " + formatCount(std::ssize(dataset.rowsLeftOut), "row") + " left out";
-    add("Data", dataset.source.dataset + " in " + dataset.source.file);
+    add("Data", dataset.source.title());
     add("Shape", shape);
     add("Engine", run.engine + " (" + run.device + ')');
     add("Run", "K = " + formatCount(run.last.k()) + ", " + ending(run));
@@ -114,6 +204,37 @@ std::string textReport(const ClusterOutcome& outcome) {
     add("Output", outcome.outputFile.empty() ? "none; -o run.h5 or -o labels.csv keeps the result"
                                              : outcome.outputFile);
     return text;
+}
+
+std::string textReport(const PreviewOutcome& outcome) {
+    const Overview& overview = outcome.overview;
+    const SourceInfo& source = overview.source;
+    std::string text = captioned(
+        "Data", source.title() + (source.layout.empty() ? "" : " (" + source.layout + ')'));
+    text += captioned("Shape", formatCount(source.rows, "row") + " of " +
+                                   formatCount(source.columns, "column"));
+    if (!source.axes.empty())
+        text += captioned("Axes", axesLine(source));
+    std::vector<std::string> annotations;
+    annotations.reserve(source.annotations.size());
+    for (const AnnotationInfo& annotation : source.annotations)
+        annotations.push_back(annotation.name);
+    if (!annotations.empty())
+        text += captioned("Beside", formatList(annotations, 40));
+    text += captioned("Gaps", std::format("in {} of {}{}", formatCount(overview.rowsWithGaps),
+                                          formatCount(overview.rowsSeen, "row"),
+                                          overview.rowsSeen < source.rows
+                                              ? ", the sample that the figures below describe"
+                                              : ""));
+    if (const std::string flags = flagsOf(outcome.suggestion.recipe); !flags.empty())
+        text += captioned("Try", flags) + captioned("", outcome.suggestion.reason);
+    text += captioned("Memory", formatBytes(outcome.bytesNeeded) + " needed, " +
+                                    formatBytes(outcome.bytesFree) + " free");
+    return text + '\n' + headTable(overview) + '\n' + columnTable(overview);
+}
+
+std::string textReport(const ExportOutcome& outcome) {
+    return captioned("Output", outcome.file + " (" + outcome.format + ')');
 }
 
 } // namespace lloydscope::cli

@@ -3,8 +3,7 @@ add_library(lloydscope_jobs STATIC
 add_library(Lloydscope::jobs ALIAS lloydscope_jobs)
 set_target_properties(lloydscope_jobs PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_jobs
-  PUBLIC Qt6::Core Lloydscope::io Lloydscope::run
-  PRIVATE Lloydscope::analysis Lloydscope::prepare)
+  PUBLIC Qt6::Core Lloydscope::export Lloydscope::run)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 qt_add_resources(lloydscope_jobs examples PREFIX / BASE ${resources}

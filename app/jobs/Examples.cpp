@@ -103,14 +103,14 @@ Filler embedded(const char* resource, float divisor) {
     };
 }
 
-struct Recipe {
+struct Design {
     Example example;
     Filler fill;
     std::vector<std::string> columnNames;
 };
 
-const std::vector<Recipe>& recipes() {
-    static const std::vector<Recipe> all = {
+const std::vector<Design>& designs() {
+    static const std::vector<Design> all = {
         {{"iris", "Iris", "Flowers of three species, measured in centimetres.",
           "R. A. Fisher (1936), as distributed with scikit-learn.", 150, 4, 3},
          embedded(":/examples/iris.u8", 10),
@@ -146,25 +146,23 @@ const std::vector<Recipe>& recipes() {
 
 class ExampleSource : public RowSource {
 public:
-    ExampleSource(const Recipe& recipe, std::int64_t maxRows) {
-        m_info.dataset = recipe.example.name;
-        m_info.rows = std::min(recipe.example.rows, maxRows);
-        m_info.columns = recipe.example.columns;
-        m_info.columnNames = recipe.columnNames;
-        m_values = recipe.fill(m_info);
+    ExampleSource(const Design& design, std::int64_t maxRows) {
+        describe().dataset = design.example.name;
+        describe().rows = std::min(design.example.rows, maxRows);
+        describe().columns = design.example.columns;
+        describe().columnNames = design.columnNames;
+        m_values = design.fill(info());
     }
 
-    const SourceInfo& info() const override { return m_info; }
     bool isExactInFloat() const override { return true; }
     void read(std::int64_t first, std::int64_t count, double* values) override {
-        std::copy_n(&m_values[first * m_info.columns], count * m_info.columns, values);
+        std::copy_n(&m_values[first * info().columns], count * info().columns, values);
     }
     void read(std::int64_t first, std::int64_t count, float* values) override {
-        std::copy_n(&m_values[first * m_info.columns], count * m_info.columns, values);
+        std::copy_n(&m_values[first * info().columns], count * info().columns, values);
     }
 
 private:
-    SourceInfo m_info;
     std::vector<float> m_values;
 };
 
@@ -173,8 +171,8 @@ private:
 std::span<const Example> examples() {
     static const std::vector<Example> all = [] {
         std::vector<Example> list;
-        for (const Recipe& recipe : recipes())
-            list.push_back(recipe.example);
+        for (const Design& design : designs())
+            list.push_back(design.example);
         return list;
     }();
     return all;
@@ -201,10 +199,10 @@ Catalogue exampleCatalogue() {
 
 std::unique_ptr<RowSource> openExample(std::string_view name, std::int64_t maxRows) {
     std::string names;
-    for (const Recipe& recipe : recipes()) {
-        if (recipe.example.name == name)
-            return std::make_unique<ExampleSource>(recipe, maxRows);
-        names += (names.empty() ? "" : ", ") + recipe.example.name;
+    for (const Design& design : designs()) {
+        if (design.example.name == name)
+            return std::make_unique<ExampleSource>(design, maxRows);
+        names += (names.empty() ? "" : ", ") + design.example.name;
     }
     throw Error("There is no example \"" + std::string(name) + "\". Choose from " + names + ".");
 }

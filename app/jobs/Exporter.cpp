@@ -1,9 +1,9 @@
 #include "app/jobs/Exporter.h"
 
 #include "core/analysis/ProjectRows.h"
+#include "core/export/CsvExport.h"
 #include "core/io/AtomicFile.h"
-#include "core/io/CsvExport.h"
-#include "core/io/RunFile.h"
+#include "core/io/runfile/RunFile.h"
 
 namespace lloydscope {
 

@@ -3,7 +3,7 @@
 #include "app/jobs/Examples.h"
 #include "core/analysis/ProjectRows.h"
 #include "core/data/Error.h"
-#include "core/io/RunFile.h"
+#include "core/io/runfile/RunFile.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 
@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 std::unique_ptr<RowSource> openRows(const std::string& file, const std::string& dataset,
                                     const Monitor& monitor) {
-    return file.empty() ? openExample(dataset) : openSource(file, dataset, monitor);
+    return file.empty() ? openExample(dataset) : openSource({file, dataset}, monitor);
 }
 
 OpenData project(Dataset dataset, const Projection& projection, Monitor& monitor) {
@@ -49,7 +49,7 @@ void attachSource(ReopenedRun& reopened, const SavedRun& saved, const std::strin
     const auto source = openRows(file, expected.dataset, monitor);
     if (source->info().rows != expected.rows || source->info().columns != expected.columns)
         throw Error(changed);
-    Dataset dataset = loadDataset(*source, monitor);
+    Dataset dataset = loadDataset(*source, {}, monitor);
     if (dataset.info.contentHash != saved.dataset.contentHash ||
         dataset.info.rows() != saved.dataset.rows())
         throw Error(changed);
@@ -76,7 +76,7 @@ void attachPreview(ReopenedRun& reopened, SavedRun& saved, const std::string& re
 } // namespace
 
 OpenData readData(const std::string& file, const std::string& dataset, Monitor& monitor) {
-    Dataset loaded = loadDataset(*openRows(file, dataset, monitor), monitor);
+    Dataset loaded = loadDataset(*openRows(file, dataset, monitor), {}, monitor);
     const Projection projection = fitProjection(loaded, monitor);
     return project(std::move(loaded), projection, monitor);
 }

@@ -3,7 +3,6 @@
 #include "app/jobs/Examples.h"
 #include "core/data/Error.h"
 #include "core/io/LikeliestMatrix.h"
-#include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
 #include <utility>
@@ -54,8 +53,9 @@ QStringList Session::notes() const {
     QStringList all;
     if (!m_data)
         return all;
-    all << QString::fromStdString(m_data->provenance)
-        << QString::fromStdString(rowsLeftOutWarning(m_data->info));
+    all << QString::fromStdString(m_data->provenance);
+    for (const std::string& warning : m_data->info.warnings)
+        all << QString::fromStdString(warning);
     if (m_run) {
         if (m_run->options.init == Init::Given)
             all << tr("This run began from given centroids. Run chooses new seeds.");

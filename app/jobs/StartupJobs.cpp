@@ -17,7 +17,7 @@ struct Sketch {
 };
 
 Sketch sketch(const Example& example, Monitor& monitor) {
-    const Dataset dataset = loadDataset(*openExample(example.name, sketchRows), monitor);
+    const Dataset dataset = loadDataset(*openExample(example.name, sketchRows), {}, monitor);
     const Matrix matrix = dataset.matrix.view();
     const Options options{
         .k = example.k, .engine = EngineKind::Cpu, .threads = 1, .history = false};

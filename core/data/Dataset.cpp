@@ -5,8 +5,7 @@
 namespace lloydscope {
 
 std::string DatasetInfo::columnName(int column) const {
-    return source.columnNames.empty() ? "column " + std::to_string(column)
-                                      : source.columnNames[column];
+    return columnNames.empty() ? source.columnName(column) : columnNames[column];
 }
 
 std::int64_t DatasetInfo::sourceRow(std::int64_t row) const {

@@ -8,6 +8,8 @@ std::string_view phaseName(Phase phase) {
     switch (phase) {
     case Phase::Reading:
         return "Reading";
+    case Phase::Preparing:
+        return "Preparing";
     case Phase::Projecting:
         return "Projecting";
     case Phase::Uploading:

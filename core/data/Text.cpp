@@ -1,6 +1,7 @@
 #include "core/data/Text.h"
 
 #include <array>
+#include <cmath>
 #include <format>
 
 namespace lloydscope {
@@ -23,6 +24,22 @@ std::string formatBytes(double bytes) {
     for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit)
         bytes /= 1000;
     return std::format("{:.{}f} {}", bytes, unit > 0 && bytes < 9.95 ? 1 : 0, units[unit]);
+}
+
+std::string formatNumber(double value) {
+    // Whole numbers are counts and IDs, which nobody writes as 1e+06.
+    const bool isWhole = std::abs(value) < 1e15 && value == std::floor(value);
+    return isWhole ? std::format("{:.0f}", value) : std::format("{}", value);
+}
+
+std::string formatList(std::span<const std::string> items, std::size_t most) {
+    const std::size_t shown = items.size() > most ? most - 1 : items.size();
+    std::string text;
+    for (std::size_t index = 0; index < shown; ++index)
+        text += (index == 0 ? "" : index + 1 == items.size() ? " and " : ", ") + items[index];
+    if (shown < items.size())
+        text += " and " + formatCount(std::int64_t(items.size() - shown)) + " more";
+    return text;
 }
 
 } // namespace lloydscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,11 @@ std::string formatCount(std::int64_t count, std::string_view noun);
 
 /// "512 B", "1.2 GB", in powers of 1000.
 std::string formatBytes(double bytes);
+
+/// The shortest text that reads back as `value`: "0.1", "1200", "1e+30".
+std::string formatNumber(double value);
+
+/// "a", "a and b", "a, b and c"; beyond `most` items, "a, b and 7 more".
+std::string formatList(std::span<const std::string> items, std::size_t most = 5);
 
 } // namespace lloydscope

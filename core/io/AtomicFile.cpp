@@ -1,6 +1,6 @@
 #include "core/io/AtomicFile.h"
 
-#include "core/io/RunFormat.h"
+#include "core/io/runfile/RunFormat.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -2,11 +2,21 @@ find_package(HDF5 1.14 REQUIRED COMPONENTS C)
 find_package(libdeflate REQUIRED)
 find_package(TBB REQUIRED)
 
-lloydscope_core_library(io
-  AtomicFile.cpp Catalogue.cpp CsvExport.cpp DenseLayout.cpp Hdf5.cpp Hdf5Arrays.cpp
-  Hdf5Attributes.cpp Hdf5MemoryFile.cpp Hdf5Storage.cpp Hdf5Types.cpp Layout.cpp
-  LikeliestMatrix.cpp OpenSource.cpp ReadRunFile.cpp SparseLayout.cpp StoredHistory.cpp
-  StoredOptions.cpp WriteRunFile.cpp)
+# A layout is one file, and is found by its name: TenXLayout.cpp defines layouts::tenX.
+file(GLOB layouts CONFIGURE_DEPENDS layouts/*Layout.cpp)
+foreach(file IN LISTS layouts)
+  string(REGEX MATCH "/([A-Z])([A-Za-z0-9]*)Layout.cpp$" match ${file})
+  string(TOLOWER ${CMAKE_MATCH_1} initial)
+  list(APPEND names ${initial}${CMAKE_MATCH_2})
+endforeach()
+list(TRANSFORM names PREPEND "&" OUTPUT_VARIABLE addresses)
+list(JOIN names ", " names)
+list(JOIN addresses ", " addresses)
+configure_file(AllLayouts.h.in AllLayouts.h @ONLY)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+lloydscope_core_library(io ${sources})
+target_include_directories(lloydscope_io PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(lloydscope_io
   PUBLIC Lloydscope::kmeans
   PRIVATE HDF5::HDF5 libdeflate::libdeflate_shared TBB::tbb)

@@ -1,9 +1,9 @@
 #include "core/io/Catalogue.h"
 
-#include "core/io/Hdf5Types.h"
 #include "core/io/Layout.h"
 #include "core/io/LikeliestMatrix.h"
-#include "core/io/RunFormat.h"
+#include "core/io/hdf5/Hdf5Types.h"
+#include "core/io/runfile/RunFormat.h"
 
 #include <algorithm>
 #include <format>
@@ -24,6 +24,8 @@ public:
         Handle root(H5Oopen(file, "/", H5P_DEFAULT));
         const std::string holder = fileOf(root);
         m_firstPaths.emplace(identify(root, holder), "/");
+        m_root = file;
+        m_layouts.emplace(placeOf(m_catalogue.file, "/", file, root));
         enter(std::move(root), "", holder);
         while (!m_groups.empty()) {
             Group& group = m_groups.back();
@@ -103,8 +105,10 @@ private:
             entry.shape.assign(extent.begin(), extent.end());
             entry.type = typeName(Handle(H5Dget_type(object)));
         }
-        if (const Layout* layout = findLayout(object)) {
-            const MatrixShape shape = layout->measure(object);
+        const Place place = placeOf(m_catalogue.file, entry.path, m_root, object);
+        if (const Layout* layout = m_layouts->find(place)) {
+            const MatrixShape shape = layout->measure(place);
+            entry.layout = shape.layout;
             entry.rows = shape.rows;
             entry.columns = shape.columns;
             if (shape.obstacle)
@@ -123,6 +127,8 @@ private:
 
     Catalogue& m_catalogue;
     Monitor& m_monitor;
+    hid_t m_root = H5I_INVALID_HID;
+    std::optional<FileLayouts> m_layouts;
     std::vector<Group> m_groups;
     std::map<std::string, std::string> m_firstPaths;
     std::vector<bool> m_repeats;
@@ -130,7 +136,8 @@ private:
 
 } // namespace
 
-Catalogue readCatalogue(const std::string& file, Monitor& monitor) {
+Catalogue readCatalogue(const std::string& file, Monitor& monitor,
+                        const OutlineListener& /*listener*/) {
     monitor.report(Phase::Reading, 0);
     Catalogue catalogue;
     catalogue.file = absolutePath(file);

@@ -21,6 +21,9 @@ struct CatalogueEntry {
     /// The matrix that openSource gives; 0 x 0 where it would refuse.
     std::int64_t rows = 0;
     std::int64_t columns = 0;
+    std::string layout; ///< "AnnData, CSR"; empty for a plain array.
+    /// Whether it is only a part of the matrix in a group above it.
+    bool isPart = false;
     /// Why an entry cannot be clustered, as a phrase: "holds text", "broken link to /a".
     std::string problem;
 
@@ -29,7 +32,8 @@ struct CatalogueEntry {
 
 struct Catalogue {
     std::string file; ///< Absolute path.
-    /// Depth first, each group before its members, without the root.
+    /// Depth first, each group before its members. The root, "/", is listed only if it is a matrix,
+    /// as in a file that is not HDF5.
     std::vector<CatalogueEntry> entries;
     /// The entry that a user most likely wants to cluster; none if no matrix looks like data.
     std::optional<std::size_t> likeliest;
@@ -39,16 +43,16 @@ struct Catalogue {
     bool isRunFile = false;
 };
 
-/// Throws Cancelled, or Error for a file that is missing, unreadable, cut short or not HDF5.
-Catalogue readCatalogue(const std::string& file, Monitor& monitor);
+/// Is given the paths of a file whose listing takes a while, before anything is known about them.
+using OutlineListener = std::function<void(Catalogue outline)>;
 
-/// Opens a numeric dataset as rows: its last axis is the columns, and a vector is one column.
-/// Throws Error.
-std::unique_ptr<RowSource> openSource(const std::string& file, const std::string& dataset);
+/// Throws Cancelled, or Error for a file that is missing, unreadable, cut short or of no known
+/// kind.
+Catalogue readCatalogue(const std::string& file, Monitor& monitor,
+                        const OutlineListener& listener = {});
 
-/// The same, but `monitor`, which must outlive the source, can also cancel within one read. That
-/// matters where a block of rows is large, as in a dataset that is chunked by column.
-std::unique_ptr<RowSource> openSource(const std::string& file, const std::string& dataset,
-                                      const Monitor& monitor);
+/// Opens a matrix as its own tool shows it. `monitor`, which must outlive the source, can cancel
+/// within one read. Throws Cancelled or Error.
+std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor);
 
 } // namespace lloydscope

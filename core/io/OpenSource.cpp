@@ -11,8 +11,8 @@ using namespace hdf5;
 
 /// Walks down name by name, so that the error is about the step that fails. Sets the path's usual
 /// spelling in `info`.
-Handle openObject(SourceInfo& info, const std::string& dataset) {
-    Handle object(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
+Handle walkTo(hid_t root, SourceInfo& info, const std::string& dataset) {
+    Handle object(H5Oopen(root, "/", H5P_DEFAULT));
     std::string path;
     std::istringstream names(dataset);
     for (std::string name; std::getline(names, name, '/');) {
@@ -37,16 +37,21 @@ Handle openObject(SourceInfo& info, const std::string& dataset) {
     return object;
 }
 
-std::unique_ptr<RowSource> open(const std::string& file, const std::string& dataset,
-                                const Monitor* monitor) {
+} // namespace
+
+std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor) {
+    const std::string& dataset = address.dataset;
     SourceInfo info;
-    info.file = absolutePath(file);
+    static_cast<SourceAddress&>(info) = address;
+    info.file = absolutePath(address.file);
     try {
-        Handle object = openObject(info, dataset);
-        const Layout* layout = findLayout(object);
+        const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
+        const Handle object = walkTo(root, info, dataset);
+        const Place place = placeOf(info.file, info.dataset, root, object);
+        const Layout* layout = FileLayouts(placeOf(info.file, "/", root, root)).find(place);
         MatrixShape shape;
         if (layout != nullptr)
-            shape = layout->measure(object);
+            shape = layout->measure(place);
         else if (H5Iget_type(object) == H5I_GROUP)
             shape.obstacle = {"is a group", "Choose a dataset that holds a dense array."};
         else
@@ -57,23 +62,13 @@ std::unique_ptr<RowSource> open(const std::string& file, const std::string& data
         }
         info.rows = shape.rows;
         info.columns = shape.columns;
-        return layout->open(std::move(object), info, monitor);
+        info.layout = shape.layout;
+        return layout->open(place, info, monitor);
     } catch (const Failure& failure) {
         throw Error(std::format("Cannot open {} in {}: the file is damaged ({}). Copy or download "
                                 "it again.",
                                 dataset, info.file, failure.what()));
     }
-}
-
-} // namespace
-
-std::unique_ptr<RowSource> openSource(const std::string& file, const std::string& dataset) {
-    return open(file, dataset, nullptr);
-}
-
-std::unique_ptr<RowSource> openSource(const std::string& file, const std::string& dataset,
-                                      const Monitor& monitor) {
-    return open(file, dataset, &monitor);
 }
 
 } // namespace lloydscope

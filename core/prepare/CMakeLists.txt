@@ -3,7 +3,8 @@ find_package(TBB REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-lloydscope_core_library(prepare ColumnShift.cpp FitProjection.cpp LoadDataset.cpp Pca.cpp)
+lloydscope_core_library(prepare ColumnShift.cpp FitProjection.cpp LoadDataset.cpp Pca.cpp
+  TakeOverview.cpp)
 target_include_directories(lloydscope_prepare SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(lloydscope_prepare
   PUBLIC Lloydscope::data

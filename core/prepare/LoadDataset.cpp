@@ -168,12 +168,23 @@ std::string contentHash(const Dataset& dataset, Monitor& monitor) {
     return std::format("xxh3-128:{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+std::string rowsLeftOutWarning(const DatasetInfo& dataset) {
+    const std::int64_t count = std::ssize(dataset.rowsLeftOut);
+    if (count == 0)
+        return {};
+    return std::format("{} of {} {} NaN or Inf and {} left out, with the label -1.",
+                       formatCount(count), formatCount(dataset.source.rows, "row"),
+                       count == 1 ? "holds" : "hold", count == 1 ? "is" : "are");
+}
+
 } // namespace
 
-Dataset loadDataset(RowSource& source, Monitor& monitor) {
+Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor) {
     Dataset dataset;
     DatasetInfo& info = dataset.info;
     info.source = source.info();
+    info.recipe = recipe;
+    info.warnings = info.source.notes;
     const std::int64_t rows = info.source.rows;
     const int columns = info.source.columns;
     if (rows <= 0 || columns <= 0)
@@ -183,6 +194,8 @@ Dataset loadDataset(RowSource& source, Monitor& monitor) {
                               formatCount(columns), nameOf(info.source)));
     dataset.matrix = HostMatrix(rows, columns);
     info.shift.assign(columns, 0);
+    for (int column = 0; column < columns; ++column)
+        info.preparation.columns.push_back(column);
 
     Loader loader(source, dataset, monitor);
     if (source.isExactInFloat()) {
@@ -197,16 +210,9 @@ Dataset loadDataset(RowSource& source, Monitor& monitor) {
     }
     dataset.matrix.truncate(loader.keptRows());
     info.contentHash = contentHash(dataset, monitor);
+    if (!info.rowsLeftOut.empty())
+        info.warnings.push_back(rowsLeftOutWarning(info));
     return dataset;
-}
-
-std::string rowsLeftOutWarning(const DatasetInfo& dataset) {
-    const std::int64_t count = std::ssize(dataset.rowsLeftOut);
-    if (count == 0)
-        return {};
-    return std::format("{} of {} {} NaN or Inf and {} left out, with the label -1.",
-                       formatCount(count), formatCount(dataset.source.rows, "row"),
-                       count == 1 ? "holds" : "hold", count == 1 ? "is" : "are");
 }
 
 } // namespace lloydscope

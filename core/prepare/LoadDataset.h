@@ -5,15 +5,27 @@
 
 namespace lloydscope {
 
-/// Reads a whole source in blocks. Rows with NaN or Inf are left out and listed. A column whose
-/// digits float32 would lose (map coordinates, timestamps) is shifted; the shift depends on the
-/// values alone, and is 0 where all are exact in float32.
-///
-/// Throws Cancelled, or Error when the source is empty, has no finite row, cannot be held in
-/// float32 or does not fit in memory.
-Dataset loadDataset(RowSource& source, Monitor& monitor);
+/// Throws Error for a recipe that no source could follow, such as one with an unknown step.
+void checkSpelling(const Recipe& recipe);
 
-/// A sentence that counts the rows left out, for a run's warnings; empty if there are none.
-std::string rowsLeftOutWarning(const DatasetInfo& dataset);
+/// Reads a whole source, chooses its rows and columns, and fits and applies the preparation. The
+/// bits depend on the values alone: not on how they are stored, the threads or the processor.
+///
+/// A column whose digits float32 would lose (map coordinates, timestamps) is shifted; the shift is
+/// 0 where all values are exact in float32.
+///
+/// Throws Cancelled, or Error when the recipe does not suit the source, no row is left, or the
+/// values do not fit in float32 or in memory.
+Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor);
+
+/// Treats the rows that meet `where` as `model` was treated, and fits nothing. Columns are matched
+/// by name where both have names. The model's own source and `where` give its matrix again, bit for
+/// bit. Throws as loadDataset does, and for a model whose parts do not fit together.
+Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::string& where,
+                      Monitor& monitor);
+
+/// A warning with its remedy if these labels, one per matrix row, do little but sort the rows by
+/// their totals; else empty.
+std::string totalsWarning(const Dataset& dataset, std::span<const std::int32_t> labels);
 
 } // namespace lloydscope

@@ -1,4 +1,4 @@
-#include "core/io/RunFile.h"
+#include "core/io/runfile/RunFile.h"
 #include "tests/app/cli/CliProcess.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/RunChecks.h"

@@ -5,5 +5,5 @@ target_link_libraries(lloydscope_test_files PUBLIC Lloydscope::io HDF5::HDF5 Qt6
 
 lloydscope_test_program(lloydscope-test-io
   SOURCES CatalogueTest.cpp ExportTest.cpp RunFileTest.cpp SourceTest.cpp
-  LIBRARIES lloydscope_test_files Lloydscope::analysis Lloydscope::prepare
+  LIBRARIES lloydscope_test_files Lloydscope::export
   SUITES CatalogueTest ExportTest RunFileTest SourceTest)

@@ -1,5 +1,5 @@
 #include "core/io/Catalogue.h"
-#include "core/io/Hdf5Attributes.h"
+#include "core/io/hdf5/Hdf5Attributes.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 
@@ -79,9 +79,9 @@ private slots:
                                        "/out/back 0x0 link to the group /", "/out/v 3x1"}));
         QCOMPARE(catalogue().likeliest, std::optional<std::size_t>(3));
         QVERIFY(catalogue().likeliestIsObvious);
-        QCOMPARE(openSource(m_file, "alias")->info().rows, 4);
-        QCOMPARE(openSource(m_file, "/out/v")->info().rows, 3);
-        VERIFY_REFUSES(openSource(m_file, "/lost"), "broken link to gone.h5:/x");
+        QCOMPARE(openRows(m_file, "alias")->info().rows, 4);
+        QCOMPARE(openRows(m_file, "/out/v")->info().rows, 3);
+        VERIFY_REFUSES(openRows(m_file, "/lost"), "broken link to gone.h5:/x");
     }
 
     void choosesTheLikeliestMatrix_data() {
@@ -157,7 +157,7 @@ private slots:
 
     void takesNoLockAndKeepsNothingOpen() {
         FileWriter(m_file).add("/X", {4, 2});
-        auto source = openSource(m_file, "/X");
+        auto source = openRows(m_file, "/X");
         const int descriptor = open(m_file.c_str(), O_RDWR);
         QCOMPARE(flock(descriptor, LOCK_EX | LOCK_NB), 0);
         source.reset();

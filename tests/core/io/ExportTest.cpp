@@ -1,5 +1,5 @@
+#include "core/export/CsvExport.h"
 #include "core/io/AtomicFile.h"
-#include "core/io/CsvExport.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 
@@ -21,7 +21,9 @@ class ExportTest : public QObject {
 
     static DatasetInfo dataset() {
         DatasetInfo info;
-        info.source = {"", "made", 5, 4, {"=1+1", "a,\"b\"", " @x", "größe"}};
+        info.source.rows = 5;
+        info.source.columns = 4;
+        info.source.columnNames = {"=1+1", "a,\"b\"", " @x", "größe"};
         info.rowsLeftOut = {0, 3};
         info.shift = {5'000'000, 0, 0, 0};
         return info;

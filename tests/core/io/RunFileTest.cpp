@@ -1,8 +1,8 @@
-#include "core/io/RunFile.h"
+#include "core/io/runfile/RunFile.h"
 #include "core/analysis/ProjectRows.h"
 #include "core/io/Catalogue.h"
-#include "core/io/Hdf5Arrays.h"
-#include "core/io/Hdf5Attributes.h"
+#include "core/io/hdf5/Hdf5Arrays.h"
+#include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "tests/core/io/TestFiles.h"
@@ -217,7 +217,7 @@ private slots:
         FileWriter(m_file).add("/points", {5, 2},
                                {5e6, 0, 5e6 + 0.25, 1, qQNaN(), 5, 5e6, 10, 5e6 + 0.25, 11},
                                H5T_IEEE_F64LE);
-        const Dataset dataset = loadDataset(*openSource(m_file, "/points"), m_monitor);
+        const Dataset dataset = loadDataset(*openRows(m_file, "/points"), {}, m_monitor);
         QCOMPARE(dataset.info.contentHash, saved.dataset.contentHash);
         QCOMPARE(difference(saved.run, referenceRun(dataset.matrix.view(), saved.run.options)),
                  QString());

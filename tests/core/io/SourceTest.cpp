@@ -25,7 +25,7 @@ class SourceTest : public QObject {
     }
 
     std::vector<double> readAll(const std::string& path) const {
-        const auto source = openSource(m_file, path);
+        const auto source = openRows(m_file, path);
         return read(*source, 0, source->info().rows);
     }
 
@@ -56,7 +56,7 @@ private slots:
         QFETCH(hid_t, type);
         QFETCH(std::vector<double>, values);
         FileWriter(m_file).add("/X", {1, 2}, values, type);
-        const auto source = openSource(m_file, "/X");
+        const auto source = openRows(m_file, "/X");
         QTEST(source->isExactInFloat(), "exact");
         QCOMPARE(read(*source, 0, 1), values);
         if (source->isExactInFloat())
@@ -77,8 +77,8 @@ private slots:
                            H5P_DEFAULT, counting(12).data()));
         }
         QCOMPARE(readAll("/bool"), (std::vector<double>{0, 1, 1}));
-        QCOMPARE(read<float>(*openSource(m_file, "/bool"), 1, 2), (std::vector<double>{1, 1}));
-        QCOMPARE(read(*openSource(m_file, "/triples"), 1, 2),
+        QCOMPARE(read<float>(*openRows(m_file, "/bool"), 1, 2), (std::vector<double>{1, 1}));
+        QCOMPARE(read(*openRows(m_file, "/triples"), 1, 2),
                  (std::vector<double>{3, 4, 5, 6, 7, 8}));
     }
 
@@ -99,7 +99,7 @@ private slots:
         QFETCH(Extent, chunk);
         const auto all = counting(H5Sget_simple_extent_npoints(hdf5::makeSpace(extent)));
         FileWriter(m_file).add("/X", extent, all, H5T_STD_I32LE, chunk);
-        const auto source = openSource(m_file, "/X");
+        const auto source = openRows(m_file, "/X");
         QTEST(int(source->blockRows()), "blockRows");
         const std::int64_t rows = source->info().rows;
         const int columns = source->info().columns;
@@ -121,12 +121,12 @@ private slots:
             .add("/s/data", {1})
             .add("/s/indices", {1})
             .add("/s/indptr", {2});
-        VERIFY_REFUSES(openSource(m_file, "/g/x/y"), "data.h5 has no dataset /g/x/y");
-        VERIFY_REFUSES(openSource(m_file, "/g/names/y"), "has no dataset /g/names/y");
-        VERIFY_REFUSES(openSource(m_file, "g//names"), "Cannot use /g/names in");
-        VERIFY_REFUSES(openSource(m_file, "/g/names"), "it holds text");
-        VERIFY_REFUSES(openSource(m_file, "/g"), "it is a group");
-        VERIFY_REFUSES(openSource(m_file, "/s"), "sparse matrix");
+        VERIFY_REFUSES(openRows(m_file, "/g/x/y"), "data.h5 has no dataset /g/x/y");
+        VERIFY_REFUSES(openRows(m_file, "/g/names/y"), "has no dataset /g/names/y");
+        VERIFY_REFUSES(openRows(m_file, "g//names"), "Cannot use /g/names in");
+        VERIFY_REFUSES(openRows(m_file, "/g/names"), "it holds text");
+        VERIFY_REFUSES(openRows(m_file, "/g"), "it is a group");
+        VERIFY_REFUSES(openRows(m_file, "/s"), "sparse matrix");
     }
 
     void namesAMissingFilter() {
@@ -152,7 +152,7 @@ private slots:
             }
         }
         check(H5Zunregister(filter.id));
-        VERIFY_REFUSES(openSource(m_file, "/used"), "needs the filter squeeze (id 300)");
+        VERIFY_REFUSES(openRows(m_file, "/used"), "needs the filter squeeze (id 300)");
         QCOMPARE(readAll("/skipped"), counting(8));
     }
 
@@ -167,11 +167,11 @@ private slots:
             .addVirtual("/loop", {4, 2}, ".", "/loop");
         for (const char* path : {"/near", "/moved", "/nested"})
             QCOMPARE(readAll(path), counting(8));
-        VERIFY_REFUSES(openSource(m_file, "/renamed"), "source /old in 100% part.h5");
-        VERIFY_REFUSES(openSource(m_file, "/loop"), "form a loop");
+        VERIFY_REFUSES(openRows(m_file, "/renamed"), "source /old in 100% part.h5");
+        VERIFY_REFUSES(openRows(m_file, "/loop"), "form a loop");
         std::filesystem::remove(part);
         for (const char* path : {"/near", "/moved", "/nested"})
-            VERIFY_REFUSES(openSource(m_file, path), "100% part.h5 is missing");
+            VERIFY_REFUSES(openRows(m_file, path), "100% part.h5 is missing");
     }
 
     void noticesDamage() {
@@ -181,7 +181,7 @@ private slots:
         VERIFY_REFUSES(readAll("/X"), "Cannot read /X in");
 
         FileWriter(m_file).add("/X", {9000, 2});
-        const auto source = openSource(m_file, "/X");
+        const auto source = openRows(m_file, "/X");
         std::filesystem::resize_file(m_file, 9000);
         VERIFY_REFUSES(read(*source, 0, 9000), "cut short");
     }
@@ -189,7 +189,7 @@ private slots:
     void cancelsWithinARead() {
         FileWriter(m_file).add("/X", {4, 2});
         Monitor monitor;
-        const auto source = openSource(m_file, "/X", monitor);
+        const auto source = openSource({m_file, "/X"}, monitor);
         monitor.cancel();
         QVERIFY_THROWS_EXCEPTION(Cancelled, read(*source, 0, 4));
     }

@@ -54,6 +54,11 @@ FileWriter& FileWriter::addVirtual(const std::string& path, const Extent& extent
     return *this;
 }
 
+std::unique_ptr<RowSource> openRows(const std::string& file, const std::string& dataset) {
+    static const Monitor never;
+    return openSource({file, dataset}, never);
+}
+
 std::vector<double> counting(std::size_t count) {
     std::vector<double> values(count);
     std::iota(values.begin(), values.end(), 0);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/io/Hdf5Types.h"
+#include "core/io/Catalogue.h"
+#include "core/io/hdf5/Hdf5Types.h"
 #include "tests/support/Messages.h"
 
 #include <QTemporaryDir>
@@ -46,6 +47,9 @@ public:
 private:
     hdf5::Handle m_file;
 };
+
+/// openSource, never cancelled.
+std::unique_ptr<RowSource> openRows(const std::string& file, const std::string& dataset);
 
 /// 0, 1, 2 and so on.
 std::vector<double> counting(std::size_t count);

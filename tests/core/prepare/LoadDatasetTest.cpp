@@ -10,15 +10,18 @@ namespace {
 
 struct ListSource final : RowSource {
     std::vector<double> list;
-    SourceInfo shape;
+    SourceInfo& shape = describe();
     bool exact = false;
     std::int64_t band = 1;
     std::int64_t rowsRead = 0;
 
-    ListSource(std::vector<double> values, int columns)
-        : list(std::move(values)), shape{"a.h5", "/X", std::ssize(list) / columns, columns, {}} {}
+    ListSource(std::vector<double> values, int columns) : list(std::move(values)) {
+        shape.file = "a.h5";
+        shape.dataset = "/X";
+        shape.rows = std::ssize(list) / columns;
+        shape.columns = columns;
+    }
 
-    const SourceInfo& info() const override { return shape; }
     bool isExactInFloat() const override { return exact; }
     std::int64_t blockRows() const override { return band; }
     void read(std::int64_t first, std::int64_t count, double* values) override {
@@ -36,7 +39,7 @@ struct ListSource final : RowSource {
 
     Dataset load() {
         Monitor monitor;
-        return loadDataset(*this, monitor);
+        return loadDataset(*this, {}, monitor);
     }
 };
 
@@ -59,9 +62,9 @@ private slots:
             QCOMPARE(dataset.info.rowsLeftOut, (std::vector<std::int64_t>{0, 2, 4}));
             QCOMPARE(sourceValues(dataset), (std::vector<double>{2, 3, 6, 7}));
             QCOMPARE(source.rowsRead, 5);
-            VERIFY_SAYS(rowsLeftOutWarning(dataset.info).c_str(), "3 of 5 rows");
+            VERIFY_SAYS(dataset.info.warnings.at(0).c_str(), "3 of 5 rows");
         }
-        QCOMPARE(rowsLeftOutWarning(ListSource({1}, 1).load().info), "");
+        QVERIFY(ListSource({1}, 1).load().info.warnings.empty());
     }
 
     void shiftsOnlyWhereDigitsWouldBeLost_data() {
@@ -133,7 +136,7 @@ private slots:
             if (fraction > 0)
                 monitor.cancel();
         });
-        QVERIFY_THROWS_EXCEPTION(Cancelled, loadDataset(source, monitor));
+        QVERIFY_THROWS_EXCEPTION(Cancelled, loadDataset(source, {}, monitor));
         QCOMPARE_LT(source.rowsRead, source.shape.rows / 4);
     }
 };

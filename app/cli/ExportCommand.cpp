@@ -1,0 +1,27 @@
+#include "app/cli/ExportCommand.h"
+
+#include "app/cli/Interrupts.h"
+#include "core/data/Error.h"
+
+#include <filesystem>
+
+namespace lloydscope::cli {
+
+ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
+    Monitor monitor([&](Phase phase, double fraction) { console.showProgress(phase, fraction); });
+    const Interrupts interrupts(monitor, monitor);
+    if (std::error_code absent;
+        std::filesystem::equivalent(request.runFile, request.output.file, absent))
+        throw Error(request.output.file + " is the run that is exported. Choose another name.");
+    Result result = readResult(request.runFile, monitor);
+    if (!request.sourceFile.empty())
+        result.info.source.file = std::filesystem::absolute(request.sourceFile);
+    checkExport(request.output, result.info.source);
+    ExportOutcome outcome{request.output.file, formatOf(request.output, result.info.source).name,
+                          exportResult(request.output, result, monitor)};
+    console.hideProgress();
+    console.warn(outcome.warnings);
+    return outcome;
+}
+
+} // namespace lloydscope::cli

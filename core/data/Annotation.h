@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lloydscope {
+
+/// One value per row, as its file holds it: names, cell types, a column of a table.
+struct Annotation {
+    enum class Type { Text, Integer, Float32, Float64 };
+    static constexpr std::int64_t missing = std::numeric_limits<std::int64_t>::min();
+
+    Type type = Type::Float64;
+    /// The distinct values of Text, in UTF-8.
+    std::vector<std::string> categories;
+    /// Per row, an Integer itself or a Text's index into `categories`; or `missing`.
+    std::vector<std::int64_t> codes;
+    /// Per row, for the float types; NaN is missing.
+    std::vector<double> numbers;
+
+    /// Categories come in the order of first use. An empty text is missing.
+    static Annotation fromTexts(std::span<const std::string> texts);
+
+    bool isFloat() const { return type == Type::Float32 || type == Type::Float64; }
+    std::int64_t size() const { return isFloat() ? std::ssize(numbers) : std::ssize(codes); }
+    bool isMissing(std::int64_t row) const;
+    /// With all the digits that the type has; empty where missing.
+    std::string text(std::int64_t row) const;
+    /// NaN where missing, and for Text.
+    double number(std::int64_t row) const;
+
+    /// Adds rows. Where the types differ, the result has one that holds both.
+    void append(const Annotation& more);
+};
+
+} // namespace lloydscope

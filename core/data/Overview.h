@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/data/Annotation.h"
+#include "core/data/SourceInfo.h"
+
+namespace lloydscope {
+
+/// Of a column's finite values in the rows seen.
+struct ColumnSummary {
+    std::int64_t missing = 0;
+    double minimum = 0;
+    double maximum = 0;
+    double mean = 0;
+    double variance = 0;
+    bool isWhole = true;
+    /// A table's column that numbers or identifies rows, and measures nothing.
+    bool isIdentifier = false;
+};
+
+/// What a user sees of a source before choosing a recipe.
+struct Overview {
+    SourceInfo source;
+    /// All rows or, of a large source, a fixed sample of blocks.
+    std::int64_t rowsSeen = 0;
+    std::vector<ColumnSummary> columns;
+    /// Of the rows seen. Columns without any value make no gap.
+    std::int64_t rowsWithGaps = 0;
+    /// The share of the values seen that are not 0.
+    double density = 1;
+
+    /// The first rows: their values row by row, and each of the source's annotations.
+    std::int64_t headRows = 0;
+    std::vector<double> head;
+    std::vector<Annotation> headAnnotations;
+    bool isExactInFloat = false;
+};
+
+} // namespace lloydscope

@@ -1,0 +1,45 @@
+#include "core/data/Recipe.h"
+
+namespace lloydscope {
+
+std::span<const RecipePart> recipeTable() {
+    static const std::vector<RecipePart> table{
+        {"columns",
+         "Columns",
+         "The columns to cluster, by name, by number from 0, or as FIRST:LAST. A leading ! leaves "
+         "one out.",
+         "x,y,4:9",
+         {},
+         &Recipe::columns},
+        {"range",
+         "Range",
+         "Cuts spectra to FROM:TO, in the units of their axis. Either end may be left out.",
+         "400:700",
+         {},
+         &Recipe::range},
+        {"where",
+         "Rows where",
+         "Keeps the rows for which a column, an annotation or 'total' compares so (< <= > >= == "
+         "!=). Join conditions with 'and' or 'or'.",
+         "lpx<0.03 and total>=500",
+         {},
+         &Recipe::where},
+        {"missing",
+         "Missing values",
+         "What NaN, Inf or a fill value leads to: its row is left out, it becomes its column's "
+         "mean, or it is an error.",
+         "",
+         {"drop", "mean", "error"},
+         &Recipe::missing},
+        {"prepare",
+         "Preparation",
+         "Steps, in order: normalize (row sums to their median), unit (rows to length 1), log1p, "
+         "log10, top:N (most variable columns), standardize, clip:N, pca:N.",
+         "normalize,log1p,top:2000,pca:50",
+         {},
+         &Recipe::prepare},
+    };
+    return table;
+}
+
+} // namespace lloydscope

@@ -1,0 +1,33 @@
+#include "core/data/SourceInfo.h"
+
+#include <format>
+
+namespace lloydscope {
+
+std::string SourceInfo::title() const {
+    if (file.empty())
+        return dataset;
+    const std::string place = dataset == "/" ? file : dataset + " in " + file;
+    return moreFiles.empty() ? place : std::format("{} and {} more", place, moreFiles.size());
+}
+
+std::string SourceInfo::columnName(int column) const {
+    if (!columnNames.empty())
+        return columnNames[column];
+    const Axis* axis = spectralAxis();
+    if (axis == nullptr || axis->values.empty())
+        return "column " + std::to_string(column);
+    // Seven digits hide the noise of float32 and of offset + index x scale.
+    return std::format("{:.7g}{}{}", axis->values[column], axis->unit.empty() ? "" : " ",
+                       axis->unit);
+}
+
+std::vector<Axis> SourceInfo::grid() const {
+    if (axes.size() < 3)
+        return {};
+    std::vector<Axis> others = axes;
+    others.erase(others.begin() + columnAxis);
+    return others;
+}
+
+} // namespace lloydscope

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lloydscope {
+
+/// All that it takes to find a matrix again.
+struct SourceAddress {
+    std::string file; ///< Empty for generated rows. Absolute once opened.
+    std::string
+        dataset; ///< Path inside the file, "/" if it has none; or the name of generated rows.
+    /// Names of datasets in the group `dataset`, to be combined as columns. Empty for its own
+    /// choice.
+    std::vector<std::string> members = {};
+    /// Files whose rows follow those of `file`, from the same path and with the same columns.
+    std::vector<std::string> moreFiles = {};
+    /// The name or the number of the axis that is the columns. Empty for the one that the file
+    /// declares spectral, else the last.
+    std::string featureAxis = {};
+
+    bool operator==(const SourceAddress&) const = default;
+};
+
+/// One axis of an array.
+struct Axis {
+    std::string name; ///< May be empty, as may the unit.
+    std::string unit;
+    std::int64_t length = 0;
+    std::vector<double> values; ///< One per position, or empty where positions only count.
+
+    bool operator==(const Axis&) const = default;
+};
+
+struct AnnotationInfo {
+    std::string name;
+    bool isText = true;
+    /// In a table, how many of the numeric columns stand before it.
+    int position = 0;
+
+    bool operator==(const AnnotationInfo&) const = default;
+};
+
+/// What the rows are, as far as the file says. It decides the suggested recipe and the exports.
+enum class Subject {
+    Matrix,
+    Table,  ///< Columns with units of their own.
+    Cells,  ///< Cells by genes or other features, raw or not.
+    Spectra ///< The pixels of a cube, or any rows along a declared axis.
+};
+
+/// A matrix as its own tool shows it.
+struct SourceInfo : SourceAddress {
+    std::string layout; ///< For people: "AnnData, CSR", "CSV".
+    Subject subject = Subject::Matrix;
+    std::int64_t rows = 0;
+    int columns = 0;
+    std::vector<std::string> columnNames; ///< One per column, or empty.
+
+    /// The axes of an array that has more than two, or that describes them; else empty. The columns
+    /// run along axes[columnAxis], and the rows count through the others, the last fastest.
+    std::vector<Axis> axes;
+    int columnAxis = 0;
+
+    std::vector<AnnotationInfo> annotations;
+    /// The annotation that names the rows.
+    std::optional<int> rowNames;
+    /// What reading has skipped or assumed, as whole sentences.
+    std::vector<std::string> notes;
+
+    /// "/X in /data/cells.h5ad", for messages.
+    std::string title() const;
+    /// A column's name, or else its place on the axis ("412.5 nm"), or else "column 7".
+    std::string columnName(int column) const;
+    /// The axis that the columns run along, or null.
+    const Axis* spectralAxis() const { return axes.empty() ? nullptr : &axes[columnAxis]; }
+    /// The axes that count rows, if there are two or more: a cube's pixel grid.
+    std::vector<Axis> grid() const;
+};
+
+} // namespace lloydscope

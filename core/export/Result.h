@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+#include "core/data/Monitor.h"
+#include "core/data/Projection.h"
+#include "core/data/RunDetails.h"
+#include "core/kmeans/Run.h"
+
+namespace lloydscope {
+
+/// openSource, or what stands in for it where rows are generated.
+using SourceOpener =
+    std::function<std::unique_ptr<RowSource>(const SourceAddress& address, const Monitor& monitor)>;
+
+/// A run, and whatever of its data is at hand. An export fetches the rest if it needs it.
+struct Result {
+    DatasetInfo info;
+    std::shared_ptr<const Run> run;
+    /// The iteration to export.
+    Snapshot shown;
+    /// Null after readResult.
+    std::shared_ptr<const Dataset> dataset = {};
+    /// The picture's points, any number of them; if null, they are projected when needed.
+    std::shared_ptr<const PointCloud> cloud = {};
+    /// Those of `shown`, as a run file had them.
+    std::shared_ptr<const RunDetails> details = {};
+    /// openSource if empty.
+    SourceOpener open = {};
+};
+
+/// Reads a run file. If its source is not where it was but beside the run file, `info` points
+/// there. Throws Cancelled or Error.
+Result readResult(const std::string& runFile, Monitor& monitor);
+
+/// Reads and prepares the result's source again. Throws Cancelled, or Error if the source is gone
+/// or has changed since the run.
+Dataset reloadDataset(const Result& result, Monitor& monitor);
+
+} // namespace lloydscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/io/Layout.h"
+
+// Any dataset of numbers as rows: what most layouts build on. Both functions throw Failure.
+namespace lloydscope::hdf5 {
+
+/// What a format knows about an array. Axes are those of the stored dataset, followed by the one of
+/// an array type.
+struct ArrayPlan {
+    /// The format shows the axes in reverse, as MATLAB and loom do. The members below, and the
+    /// source's rows and axes, follow the order shown.
+    bool isReversed = false;
+    /// The axis that is the columns, unless the address chooses another; the last if absent.
+    std::optional<int> columnAxis = {};
+    /// Names, units and values, one entry per axis; or none. The lengths are filled in.
+    std::vector<Axis> axes = {};
+    /// The member of a compound type that holds the numbers, if there is one.
+    std::string field = {};
+};
+
+/// A vector is one column.
+MatrixShape measureArray(hid_t dataset, const ArrayPlan& plan = {});
+
+/// Sets the rows, columns and axes of `info`, following its `featureAxis`; throws Error if that
+/// names no axis. A cube's subject is Spectra. The source keeps its own id of the dataset.
+std::unique_ptr<RowSource> openArray(hid_t dataset, SourceInfo info, const Monitor& monitor,
+                                     const ArrayPlan& plan = {});
+
+} // namespace lloydscope::hdf5

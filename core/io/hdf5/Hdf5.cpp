@@ -1,0 +1,119 @@
+#include "core/io/hdf5/Hdf5.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <format>
+
+namespace lloydscope::hdf5 {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const std::string& file, std::string_view cause) {
+    throw Error(std::format("Cannot open {}: {}.", file, cause));
+}
+
+void requireOrdinaryFile(const std::string& file) {
+    std::error_code code;
+    const fs::file_status status = fs::status(file, code);
+    if (status.type() == fs::file_type::not_found)
+        refuse(file, "there is no such file. Check the name");
+    if (code)
+        refuse(file, code.message());
+    if (fs::is_directory(status))
+        refuse(file, "it is a folder. Choose an HDF5 file inside it");
+    if (!fs::is_regular_file(status))
+        refuse(file, "it is a device or a pipe. Save the data as an ordinary file first");
+    if (access(file.c_str(), R_OK) != 0)
+        refuse(file, "you have no permission to read it");
+    if (fs::file_size(file, code) == 0)
+        refuse(file, "it is empty, and so not an HDF5 file. Copy or download it again");
+}
+
+} // namespace
+
+void silence() {
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+std::string lastCause() {
+    std::string cause = "unknown HDF5 error";
+    const auto takeFirst = [](unsigned, const H5E_error2_t* error, void* text) -> herr_t {
+        // The search for a plug-in leaves failures of its own beneath the real one.
+        if (error->maj_num == H5E_PLUGIN || error->desc == nullptr || *error->desc == '\0')
+            return 0;
+        *static_cast<std::string*>(text) = error->desc;
+        return 1;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, takeFirst, &cause);
+    return cause;
+}
+
+Handle openFile(const std::string& file) {
+    silence();
+    requireOrdinaryFile(file);
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_file_locking(access, false, true));
+    if (const hid_t id = H5Fopen(file.c_str(), H5F_ACC_RDONLY, access); id >= 0)
+        return Handle(id);
+
+    const std::string cause = lastCause();
+    const auto mentions = [&](const char* words) { return cause.find(words) != cause.npos; };
+    if (mentions("already open for write") || mentions("unable to lock")) {
+        refuse(file, "it is in use by a program that writes to it. Close it there or, if that "
+                     "program crashed, run h5clear -s on the file");
+    }
+    if (mentions("signature not found"))
+        refuse(file, "it is not an HDF5 file. Save the data as HDF5, with h5py for instance");
+    if (mentions("truncated file"))
+        refuse(file, "it is cut short. Copy or download it again");
+    refuse(file, "it is damaged or cut short (" + cause + "). Copy or download it again");
+}
+
+std::string absolutePath(const std::string& file) {
+    std::error_code code;
+    const fs::path path = fs::absolute(file, code);
+    // Dropping ".." by the letter would go wrong behind a linked folder.
+    const fs::path folder = fs::canonical(path.parent_path(), code);
+    return code ? file : (folder / path.filename()).string();
+}
+
+std::string fileOf(hid_t object) {
+    const std::string name =
+        fetchText([&](char* text, std::size_t size) { return H5Fget_name(object, text, size); });
+    std::error_code code;
+    const fs::path path = fs::canonical(name, code);
+    return code ? name : path.string();
+}
+
+std::string linkTarget(hid_t location, const std::string& path) {
+    H5L_info2_t link{};
+    if (H5Lget_info2(location, path.c_str(), &link, H5P_DEFAULT) < 0 ||
+        (link.type != H5L_TYPE_SOFT && link.type != H5L_TYPE_EXTERNAL))
+        return {};
+    std::vector<char> value(link.u.val_size + 1);
+    check(H5Lget_val(location, path.c_str(), value.data(), link.u.val_size, H5P_DEFAULT));
+    if (link.type == H5L_TYPE_SOFT)
+        return value.data();
+    const char* file = nullptr;
+    const char* object = nullptr;
+    check(H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &file, &object));
+    return std::format("{}:{}", file, object);
+}
+
+std::vector<hsize_t> extentOf(hid_t dataset) {
+    const Handle space(H5Dget_space(dataset));
+    if (H5Sget_simple_extent_type(space) == H5S_NULL)
+        return {0};
+    std::vector<hsize_t> extent(check(H5Sget_simple_extent_ndims(space)));
+    check(H5Sget_simple_extent_dims(space, extent.data(), nullptr));
+    return extent;
+}
+
+Handle makeSpace(const std::vector<hsize_t>& extent) {
+    return Handle(extent.empty() ? H5Screate(H5S_SCALAR)
+                                 : H5Screate_simple(int(extent.size()), extent.data(), nullptr));
+}
+
+} // namespace lloydscope::hdf5

@@ -1,0 +1,53 @@
+#include "core/io/hdf5/Hdf5MemoryFile.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <format>
+
+namespace lloydscope::hdf5 {
+
+MemoryFile::Image::~Image() {
+    std::free(bytes);
+}
+
+MemoryFile::MemoryFile() {
+    // We own the memory, so that it outlasts the close. H5Fget_file_image would need a second copy,
+    // and in HDF5 1.14 gives that a wrong checksum.
+    H5FD_file_image_callbacks_t callbacks{};
+    callbacks.udata = &m_image;
+    callbacks.udata_copy = [](void* image) { return image; };
+    callbacks.udata_free = [](void*) -> herr_t { return 0; };
+    callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) -> herr_t { return 0; };
+    callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* data) {
+        auto& image = *static_cast<Image*>(data);
+        void* bytes = std::realloc(image.bytes, size);
+        if (bytes != nullptr) {
+            image.bytes = bytes;
+            image.capacity = size;
+        }
+        return bytes;
+    };
+
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_fapl_core(access, 1 << 20, false));
+    check(H5Pset_file_image_callbacks(access, &callbacks));
+    // The 1.8 format has checksums on its metadata, and attributes of any size.
+    check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+    check(H5Pset_obj_track_times(creation, false));
+    // Open files need distinct names, and with the slash no file on a disk is opened by mistake.
+    static std::atomic<std::uint64_t> serial = 0;
+    const std::string name = std::format("lloydscope-memory-{}/", ++serial);
+    m_file = Handle(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, creation, access));
+}
+
+std::string_view MemoryFile::finish() {
+    check(H5Fflush(m_file, H5F_SCOPE_LOCAL));
+    const std::size_t size = check(H5Fget_file_image(m_file, nullptr, 0));
+    if (H5Fget_obj_count(m_file, H5F_OBJ_ALL) != 1 || size > m_image.capacity)
+        throw Failure("the file is unfinished");
+    m_file = Handle();
+    return {static_cast<const char*>(m_image.bytes), size};
+}
+
+} // namespace lloydscope::hdf5

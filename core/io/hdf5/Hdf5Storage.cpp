@@ -1,0 +1,158 @@
+#include "core/io/hdf5/Hdf5Storage.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <format>
+#include <map>
+#include <set>
+#include <sstream>
+
+namespace lloydscope::hdf5 {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The name that a file stores can be missing, or a whole advertisement.
+std::string filterName(H5Z_filter_t id, const std::string& stored) {
+    static const std::map<H5Z_filter_t, std::string> known{
+        {305, "LZO"},         {307, "bzip2"},    {32000, "LZF"},
+        {32001, "Blosc"},     {32004, "LZ4"},    {32013, "ZFP"},
+        {32015, "Zstandard"}, {32026, "Blosc2"}, {32008, "bitshuffle"}};
+    if (const auto entry = known.find(id); entry != known.end())
+        return entry->second;
+    return stored.empty() ? "without a name" : stored.substr(0, stored.find(';'));
+}
+
+/// A writer skips an optional filter on the chunks that it does not shrink.
+bool anyChunkUses(hid_t dataset, unsigned position) {
+    struct Search {
+        unsigned bit;
+        bool found;
+    } search{1U << position, false};
+    const auto visit = [](const hsize_t*, unsigned skipped, haddr_t, hsize_t, void* data) -> int {
+        auto& state = *static_cast<Search*>(data);
+        state.found |= (skipped & state.bit) == 0;
+        return state.found ? H5_ITER_STOP : H5_ITER_CONT;
+    };
+    check(H5Dchunk_iter(dataset, H5P_DEFAULT, visit, &search));
+    return search.found;
+}
+
+std::optional<Obstacle> missingFilter(hid_t dataset, hid_t creation) {
+    const unsigned filters = check(H5Pget_nfilters(creation));
+    for (unsigned position = 0; position < filters; ++position) {
+        std::array<char, 80> name{};
+        const H5Z_filter_t id = check(H5Pget_filter2(creation, position, nullptr, nullptr, nullptr,
+                                                     name.size() - 1, name.data(), nullptr));
+        if (H5Zfilter_avail(id) <= 0 && anyChunkUses(dataset, position)) {
+            return Obstacle{std::format("needs the filter {} (id {}), which is not installed",
+                                        filterName(id, name.data()), id),
+                            "Set HDF5_PLUGIN_PATH to a folder with that plug-in, or save the data "
+                            "with gzip."};
+        }
+    }
+    return std::nullopt;
+}
+
+/// Undoes the escaping of "%". A name with a block number stands for whichever sources exist, so
+/// that none can be missing: it gives nothing.
+std::optional<std::string> plainName(const std::string& pattern) {
+    std::string name;
+    for (std::size_t index = 0; index < pattern.size(); ++index) {
+        const bool escaped = pattern[index] == '%';
+        index += escaped ? 1 : 0;
+        if (escaped && pattern[index] == 'b')
+            return std::nullopt;
+        name += pattern[index];
+    }
+    return name;
+}
+
+/// Looks where libhdf5 does, in its order.
+std::optional<fs::path> findSourceFile(hid_t dataset, fs::path name) {
+    fs::path holder = fileOf(dataset);
+    if (name == ".")
+        return holder;
+    std::vector<fs::path> places;
+    if (name.is_absolute()) {
+        places.push_back(name);
+        name = name.filename();
+    }
+    const char* variable = std::getenv("HDF5_VDS_PREFIX");
+    std::istringstream prefixes(variable != nullptr ? variable : "");
+    for (std::string prefix; std::getline(prefixes, prefix, ':');) {
+        if (constexpr std::string_view origin = "${ORIGIN}"; prefix.starts_with(origin))
+            prefix.replace(0, origin.size(), holder.parent_path().string() + '/');
+        places.push_back(prefix / name);
+    }
+    const fs::path openedAs =
+        fetchText([&](char* text, std::size_t size) { return H5Fget_name(dataset, text, size); });
+    places.insert(places.end(), {openedAs.parent_path() / name, name, holder.parent_path() / name});
+    const auto found = std::ranges::find_if(places, [](const fs::path& place) {
+        std::error_code absent;
+        return fs::exists(place, absent);
+    });
+    return found == places.end() ? std::nullopt : std::optional(*found);
+}
+
+std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
+                                        const std::string& path) {
+    const auto place = findSourceFile(dataset, file);
+    try {
+        if (place)
+            return Handle(H5Dopen2(openFile(*place), path.c_str(), H5P_DEFAULT));
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+    return std::nullopt;
+}
+
+std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
+    const Handle creation(H5Dget_create_plist(dataset));
+    if (H5Pget_layout(creation) != H5D_VIRTUAL)
+        return missingFilter(dataset, creation);
+    if (depth > 16)
+        return Obstacle{"is virtual, and its sources form a loop", "Choose one of the sources."};
+
+    std::size_t mappings = 0;
+    check(H5Pget_virtual_count(creation, &mappings));
+    std::set<std::pair<std::string, std::string>> seen;
+    for (std::size_t mapping = 0; mapping < mappings; ++mapping) {
+        const auto nameBy = [&](auto get) {
+            return plainName(fetchText(
+                [&](char* text, std::size_t size) { return get(creation, mapping, text, size); }));
+        };
+        const auto file = nameBy(H5Pget_virtual_filename);
+        const auto path = nameBy(H5Pget_virtual_dsetname);
+        if (!file || !path || !seen.emplace(*file, *path).second)
+            continue;
+        const auto source = openVirtualSource(dataset, *file, *path);
+        if (!source) {
+            return Obstacle{std::format("is virtual, and its source {} in {} is missing or "
+                                        "unreadable",
+                                        *path, *file == "." ? "the same file" : *file),
+                            "Put the source back, or beside this file."};
+        }
+        if (auto obstacle = findObstacle(*source, depth + 1))
+            return obstacle;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Obstacle> storageObstacle(hid_t dataset) {
+    return findObstacle(dataset, 0);
+}
+
+std::vector<hsize_t> chunkExtent(hid_t dataset) {
+    const Handle creation(H5Dget_create_plist(dataset));
+    if (H5Pget_layout(creation) != H5D_CHUNKED)
+        return {};
+    std::vector<hsize_t> extent(H5S_MAX_RANK);
+    extent.resize(check(H5Pget_chunk(creation, H5S_MAX_RANK, extent.data())));
+    return extent;
+}
+
+} // namespace lloydscope::hdf5

@@ -1,0 +1,74 @@
+#include "core/io/hdf5/Hdf5Types.h"
+
+#include <format>
+
+namespace lloydscope::hdf5 {
+namespace {
+
+bool isBool(hid_t type) {
+    const auto has = [&](const char* name) { return H5Tget_member_index(type, name) >= 0; };
+    return H5Tget_class(type) == H5T_ENUM && H5Tget_nmembers(type) == 2 &&
+           ((has("FALSE") && has("TRUE")) || (has("false") && has("true")) ||
+            (has("False") && has("True")));
+}
+
+} // namespace
+
+std::string typeName(hid_t type) {
+    const std::size_t bits = 8 * H5Tget_size(type);
+    switch (H5Tget_class(type)) {
+    case H5T_INTEGER:
+        return std::format("{}int{}", H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "", bits);
+    case H5T_FLOAT:
+        return std::format("float{}", bits);
+    case H5T_ENUM:
+        return isBool(type) ? "bool" : "enum";
+    case H5T_STRING:
+        return "text";
+    case H5T_COMPOUND:
+        return "compound";
+    case H5T_ARRAY: {
+        std::string name = typeName(scalarType(type));
+        for (const hsize_t length : arrayExtent(type))
+            name += std::format("[{}]", length);
+        return name;
+    }
+    case H5T_VLEN:
+        return "ragged";
+    case H5T_REFERENCE:
+        return "reference";
+    case H5T_BITFIELD:
+        return "bit field";
+    default:
+        return "opaque";
+    }
+}
+
+bool isNumber(hid_t type) {
+    const H5T_class_t kind = H5Tget_class(type);
+    return kind == H5T_INTEGER || kind == H5T_FLOAT || isBool(type);
+}
+
+bool isExactInFloat(hid_t type) {
+    if (H5Tget_class(type) != H5T_FLOAT)
+        return H5Tget_precision(type) <= 24;
+    std::size_t exponentBits = 0;
+    std::size_t mantissaBits = 0;
+    check(H5Tget_fields(type, nullptr, nullptr, &exponentBits, nullptr, &mantissaBits));
+    return exponentBits <= 8 && mantissaBits <= 23 &&
+           H5Tget_ebias(type) + 1 == (std::size_t(1) << exponentBits) / 2;
+}
+
+std::vector<hsize_t> arrayExtent(hid_t type) {
+    if (H5Tget_class(type) != H5T_ARRAY)
+        return {};
+    std::vector<hsize_t> extent(check(H5Tget_array_ndims(type)));
+    check(H5Tget_array_dims2(type, extent.data()));
+    return extent;
+}
+
+Handle scalarType(hid_t type) {
+    return Handle(H5Tget_class(type) == H5T_ARRAY ? H5Tget_super(type) : H5Tcopy(type));
+}
+
+} // namespace lloydscope::hdf5

@@ -1,0 +1,165 @@
+#include "core/io/hdf5/Hdf5Arrays.h"
+#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/runfile/RunFile.h"
+#include "core/io/runfile/RunFormat.h"
+
+#include <format>
+
+namespace lloydscope {
+namespace {
+
+using namespace hdf5;
+using runformat::require;
+
+constexpr std::int64_t any = ArrayReader::anyLength;
+
+void requireKnownVersion(hid_t file, const std::string& name) {
+    if (!runformat::isRunFile(file))
+        throw Error(name + " is not a Lloydscope run file. Open it as data instead.");
+    const auto version = readNumber<std::int64_t>(file, "format_version");
+    require(version >= 1, "the attribute format_version is out of range");
+    if (version > runformat::version) {
+        throw Error(std::format("{} is a run file of format {}, and this Lloydscope reads formats "
+                                "up to {}. Open it with a newer Lloydscope.",
+                                name, version, runformat::version));
+    }
+}
+
+/// All but the source's rows, which the labels tell.
+DatasetInfo readDatasetInfo(hid_t file, const Monitor& monitor) {
+    DatasetInfo dataset;
+    dataset.source.file = readText(file, "source_file");
+    dataset.source.dataset = readText(file, "source_dataset");
+    dataset.contentHash = readText(file, "content_hash");
+    dataset.shift = readArray<double>(file, "/model/shift", any, monitor);
+    require(!dataset.shift.empty() && std::in_range<int>(dataset.shift.size()),
+            "/model/shift has the wrong shape");
+    dataset.source.columns = dataset.columns();
+    auto& names = dataset.source.columnNames;
+    names = readTexts(Handle(H5Oopen(file, "/model", H5P_DEFAULT)), "column_names");
+    require(names.empty() || names.size() == dataset.shift.size(),
+            "the attribute column_names has the wrong length");
+    return dataset;
+}
+
+Snapshot readResult(hid_t file, DatasetInfo& dataset, const Monitor& monitor) {
+    Snapshot shown;
+    shown.iteration = readNumber<std::int32_t>(file, "iteration");
+    shown.counts = readArray<std::int64_t>(file, "/counts", any, monitor);
+    require(!shown.counts.empty() && std::in_range<int>(shown.counts.size()),
+            "/counts has the wrong shape");
+    const int columns = dataset.columns();
+    shown.centroids = readArray<float>(file, "/model/centroids", shown.k(), monitor, columns);
+    require(readArray<double>(file, "/centroids", shown.k(), monitor, columns) ==
+                dataset.inSourceUnits(shown.centroids),
+            "/centroids disagrees with /model");
+
+    shown.labels = readArray<std::int32_t>(file, "/labels", any, monitor);
+    dataset.source.rows = std::ssize(shown.labels);
+    std::vector<std::int64_t> counts(shown.k());
+    std::int64_t kept = 0;
+    for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
+        const std::int32_t label = shown.labels[row];
+        require(label >= -1 && label < shown.k(), "/labels holds a label that is out of range");
+        if (label < 0) {
+            dataset.rowsLeftOut.push_back(row);
+        } else {
+            shown.labels[kept++] = label;
+            ++counts[label];
+        }
+    }
+    shown.labels.resize(kept);
+    require(counts == shown.counts, "/counts disagrees with /labels");
+    return shown;
+}
+
+/// All but the history and the last snapshot.
+Run readDescription(hid_t file) {
+    Run run;
+    run.options = runformat::readOptions(file);
+    run.engine = readText(file, "engine_used");
+    run.device = readText(file, "device_used");
+    const auto stopReason = stopReasonFromName(readText(file, "stop_reason"));
+    if (!stopReason)
+        throw Failure("the attribute stop_reason is unknown");
+    run.stopReason = *stopReason;
+    run.warnings = readTexts(file, "warnings");
+    run.seconds.upload = readNumber<double>(file, "seconds_upload");
+    run.seconds.seeding = readNumber<double>(file, "seconds_seeding");
+    run.seconds.iterations = readNumber<double>(file, "seconds_iterations");
+    run.gpuBytesUsed = readNumber<std::int64_t>(file, "gpu_bytes_used");
+    run.gpuBytesTotal = readNumber<std::int64_t>(file, "gpu_bytes_total");
+    return run;
+}
+
+Projection readProjection(hid_t file, int columns, const Monitor& monitor) {
+    const Handle group(H5Oopen(file, "/preview", H5P_DEFAULT));
+    Projection projection;
+    projection.dimensions = readNumber<std::int32_t>(group, "dimensions");
+    require(projection.dimensions >= 0 && projection.dimensions <= 3,
+            "the attribute dimensions is out of range");
+    if (projection.dimensions == 0)
+        return projection;
+    projection.centre = readArray<double>(file, "/preview/centre", columns, monitor);
+    projection.axes = readArray<double>(file, "/preview/axes", 3, monitor, columns);
+    std::ranges::copy(readArray<double>(file, "/preview/origin", 3, monitor),
+                      projection.origin.begin());
+    const std::vector<std::string> names = readTexts(group, "axis_names");
+    require(names.size() == 3, "the attribute axis_names has the wrong length");
+    std::ranges::copy(names, projection.axisNames.begin());
+    return projection;
+}
+
+PointCloud readPreview(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
+    PointCloud preview;
+    preview.rows = readArray<std::int64_t>(file, "/preview/rows", any, monitor);
+    preview.coordinates =
+        readArray<float>(file, "/preview/coordinates", std::ssize(preview.rows), monitor, 3);
+    preview.projection = readProjection(file, dataset.columns(), monitor);
+    require(preview.rows.empty() || preview.projection.dimensions > 0,
+            "the attribute dimensions is out of range");
+
+    const std::vector<std::int64_t>& gaps = dataset.rowsLeftOut;
+    std::int64_t previous = -1;
+    for (std::int64_t& row : preview.rows) {
+        const auto gap = std::ranges::lower_bound(gaps, row);
+        require(row > previous && row < dataset.source.rows && (gap == gaps.end() || *gap != row),
+                "/preview/rows is out of range or out of order");
+        previous = row;
+        row -= gap - gaps.begin();
+    }
+    if (preview.size() == dataset.rows())
+        preview.rows.clear();
+    return preview;
+}
+
+} // namespace
+
+bool runformat::isRunFile(hid_t file) {
+    try {
+        return readText(file, "format") == name;
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
+SavedRun readRunFile(const std::string& file, Monitor& monitor) {
+    monitor.report(Phase::Reading, 0);
+    try {
+        const Handle handle = openFile(file);
+        requireKnownVersion(handle, file);
+        SavedRun saved;
+        saved.run = readDescription(handle);
+        saved.dataset = readDatasetInfo(handle, monitor);
+        const Snapshot shown = readResult(handle, saved.dataset, monitor);
+        saved.shownIteration = shown.iteration;
+        saved.preview = readPreview(handle, saved.dataset, monitor);
+        runformat::readHistory(handle, shown, saved.dataset.columns(), saved.run, monitor);
+        return saved;
+    } catch (const Failure& failure) {
+        throw Error(std::format("The run file {} is damaged: {}. Use another copy, or run again.",
+                                file, failure.what()));
+    }
+}
+
+} // namespace lloydscope

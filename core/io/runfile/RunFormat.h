@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/data/Monitor.h"
+#include "core/io/hdf5/Hdf5.h"
+#include "core/kmeans/Run.h"
+
+// The parts of the run file that its writer and reader share; docs/run-file.md is the
+// specification. Everything here throws hdf5::Failure or Cancelled.
+namespace lloydscope::runformat {
+
+constexpr const char* name = "lloydscope-run";
+constexpr std::int64_t version = 1;
+
+/// Whether the file says that it is a run file, of whichever version.
+bool isRunFile(hid_t file);
+
+/// Each entry of optionTable() as a root attribute.
+void writeOptions(hid_t file, const Options& options);
+/// An option that is newer than the file keeps its default.
+Options readOptions(hid_t file);
+
+/// The group /history, for a matrix of this shape.
+void writeHistory(hid_t file, const History& history, std::int64_t rows, int columns,
+                  Monitor& monitor);
+/// Fills the run's history and its last snapshot. `shown` is what the file holds as its result,
+/// which the steps must lead through.
+void readHistory(hid_t file, const Snapshot& shown, int columns, Run& run, Monitor& monitor);
+
+/// Throws Failure with `fault` unless the condition holds.
+inline void require(bool condition, const char* fault) {
+    if (!condition)
+        throw hdf5::Failure(fault);
+}
+
+} // namespace lloydscope::runformat

@@ -1,0 +1,280 @@
+#include "core/data/Memory.h"
+#include "core/data/Text.h"
+#include "core/io/hdf5/Hdf5Arrays.h"
+#include "core/io/runfile/RunFormat.h"
+
+#include <array>
+#include <bit>
+
+namespace lloydscope::runformat {
+namespace {
+
+using namespace hdf5;
+
+/// A kind's place here is its number in the file.
+constexpr std::array storedKinds{StepKind::Start, StepKind::Lloyd};
+
+/// How many moves go by between two looks at the monitor.
+constexpr std::size_t batchMoves = 1 << 20;
+
+template <typename Get>
+auto perStep(const History& history, const Get& get) {
+    std::vector<std::decay_t<std::invoke_result_t<Get, const Step&>>> values;
+    for (int iteration = 1; iteration <= history.iterations(); ++iteration)
+        values.push_back(std::invoke(get, history.step(iteration)));
+    return values;
+}
+
+template <typename Member>
+hsize_t totalSize(const History& history, Member member) {
+    hsize_t total = 0;
+    for (int iteration = 1; iteration <= history.iterations(); ++iteration)
+        total += (history.step(iteration).*member).size();
+    return total;
+}
+
+/// Writes each step's moves by rising row, as the distance from the move before and the new label.
+/// A row moves at most once in a step, so marking rows in a bitmap sorts them in linear time.
+class MoveWriter {
+public:
+    MoveWriter(hid_t file, hsize_t moves, std::int64_t rows, const Monitor& monitor)
+        : m_monitor(monitor),
+          m_gaps(file, "/history/move_gaps", nativeType<std::int64_t>(), {moves}, monitor),
+          m_labels(file, "/history/move_labels", nativeType<std::int32_t>(), {moves}, monitor),
+          m_moved(rows / 64 + 1),
+          m_targets(std::make_unique_for_overwrite<std::int32_t[]>(rows)) {}
+
+    void append(const Bulk<Move>& moves) {
+        for (std::size_t index = 0; index < moves.size(); ++index) {
+            if (index % batchMoves == 0)
+                m_monitor.throwIfCancelled();
+            const Move& move = moves[index];
+            m_moved[move.row / 64] |= std::uint64_t(1) << (move.row % 64);
+            m_targets[move.row] = move.to;
+        }
+        std::vector<std::int64_t> gaps;
+        std::vector<std::int32_t> labels;
+        std::int64_t previous = 0;
+        for (std::size_t word = 0; word < m_moved.size(); ++word) {
+            for (std::uint64_t& bits = m_moved[word]; bits != 0; bits &= bits - 1) {
+                const auto row = std::int64_t(64 * word + std::countr_zero(bits));
+                gaps.push_back(row - std::exchange(previous, row));
+                labels.push_back(m_targets[row]);
+            }
+            if (gaps.size() >= batchMoves / 16 || word + 1 == m_moved.size()) {
+                m_gaps.append(gaps);
+                m_labels.append(labels);
+                gaps.clear();
+                labels.clear();
+            }
+        }
+    }
+
+private:
+    const Monitor& m_monitor;
+    ArrayWriter m_gaps;
+    ArrayWriter m_labels;
+    std::vector<std::uint64_t> m_moved;
+    std::unique_ptr<std::int32_t[]> m_targets;
+};
+
+void writeSteps(hid_t file, const History& history, std::int64_t rows, int columns,
+                Monitor& monitor) {
+    writeArray(file, "/history/changed_counts",
+               perStep(history,
+                       [](const Step& step) { return std::int32_t(step.changedClusters.size()); }),
+               monitor);
+    const hsize_t changes = totalSize(history, &Step::changedClusters);
+    const hsize_t labelCount = totalSize(history, &Step::labels);
+    const hsize_t moveCount = totalSize(history, &Step::moves);
+    ArrayWriter clusters(file, "/history/changed_clusters", nativeType<std::int32_t>(), {changes},
+                         monitor);
+    ArrayWriter centroids(file, "/history/changed_centroids", nativeType<float>(),
+                          {changes, hsize_t(columns)}, monitor);
+    ArrayWriter labels(file, "/history/start_labels", nativeType<std::int32_t>(), {labelCount},
+                       monitor);
+    MoveWriter moves(file, moveCount, rows, monitor);
+
+    const auto work = double(changes * columns + labelCount + moveCount);
+    double done = 0;
+    for (int iteration = 1; iteration <= history.iterations(); ++iteration) {
+        monitor.report(Phase::Writing, 0.1 + 0.8 * done / work);
+        const Step& step = history.step(iteration);
+        require(step.reassignments == std::ssize(step.labels) + std::ssize(step.moves),
+                "a step's moves differ from its count of reassignments");
+        clusters.append(step.changedClusters);
+        centroids.append(step.changedCentroids);
+        labels.append(step.labels);
+        moves.append(step.moves);
+        done += double(step.changedCentroids.size()) + double(step.reassignments);
+    }
+}
+
+/// Fills in one step after another, and plays each as it goes: the file does not say where a row
+/// came from.
+class StepReader {
+public:
+    StepReader(hid_t file, int iterations, std::int64_t rows, int columns, const Monitor& monitor)
+        : m_rows(rows),
+          m_columns(columns),
+          m_counts(readArray<std::int32_t>(file, "/history/changed_counts", iterations, monitor)),
+          m_clusters(file, "/history/changed_clusters", any, 0, monitor),
+          m_centroids(file, "/history/changed_centroids", m_clusters.rowsLeft(), columns, monitor),
+          m_startLabels(file, "/history/start_labels", any, 0, monitor),
+          m_gaps(file, "/history/move_gaps", any, 0, monitor),
+          m_labels(file, "/history/move_labels", m_gaps.rowsLeft(), 0, monitor) {
+        requireMemory(double(m_gaps.rowsLeft()) * sizeof(Move),
+                      "The history of " + formatCount(m_gaps.rowsLeft(), "move") + " in " +
+                          fileOf(file));
+    }
+
+    /// Takes `state` from the iteration before the step to the step's own.
+    void fill(Step& step, Snapshot& state) {
+        const auto isCluster = [&](std::int32_t label) { return label >= 0 && label < step.k; };
+        const std::int32_t changes = m_counts[state.iteration++];
+        step.changedClusters = m_clusters.next<std::int32_t>(changes);
+        const std::vector<float> centroids = m_centroids.next<float>(changes);
+        step.changedCentroids.assign(centroids.begin(), centroids.end());
+        require(std::ranges::all_of(step.changedClusters, isCluster) &&
+                    std::ranges::adjacent_find(step.changedClusters, std::greater_equal()) ==
+                        step.changedClusters.end(),
+                "/history/changed_clusters is out of range or out of order");
+        if (step.kind == StepKind::Start) {
+            require(changes == step.k, "/history/changed_counts lacks some of the seeds");
+            state.labels = m_startLabels.next<std::int32_t>(m_rows);
+            require(std::ranges::all_of(state.labels, isCluster),
+                    "/history/start_labels holds a label that is out of range");
+            step.labels.assign(state.labels.begin(), state.labels.end());
+            state.centroids = centroids;
+            state.counts.assign(step.k, 0);
+            for (const std::int32_t label : state.labels)
+                ++state.counts[label];
+            return;
+        }
+        for (std::int64_t index = 0; index < changes; ++index) {
+            std::copy_n(&step.changedCentroids[index * m_columns], m_columns,
+                        &state.centroids[step.changedClusters[index] * m_columns]);
+        }
+        fillMoves(step, state);
+    }
+
+    bool isAtEnd() const {
+        return m_clusters.rowsLeft() == 0 && m_startLabels.rowsLeft() == 0 &&
+               m_gaps.rowsLeft() == 0;
+    }
+
+private:
+    static constexpr std::int64_t any = ArrayReader::anyLength;
+
+    void fillMoves(Step& step, Snapshot& state) {
+        step.moves.reserve(step.reassignments);
+        std::int64_t row = 0;
+        while (std::ssize(step.moves) < step.reassignments) {
+            const auto count =
+                std::min<std::int64_t>(batchMoves, step.reassignments - std::ssize(step.moves));
+            const auto gaps = m_gaps.next<std::int64_t>(count);
+            const auto labels = m_labels.next<std::int32_t>(count);
+            for (std::int64_t index = 0; index < count; ++index) {
+                require(gaps[index] >= (step.moves.empty() ? 0 : 1) && gaps[index] < m_rows - row,
+                        "/history/move_gaps leads to a row that is out of range or out of order");
+                require(labels[index] >= 0 && labels[index] < step.k,
+                        "/history/move_labels holds a label that is out of range");
+                row += gaps[index];
+                const Move move{row, std::exchange(state.labels[row], labels[index]),
+                                labels[index]};
+                --state.counts[move.from];
+                ++state.counts[move.to];
+                step.moves.push_back(move);
+            }
+        }
+    }
+
+    std::int64_t m_rows;
+    std::int64_t m_columns;
+    std::vector<std::int32_t> m_counts;
+    ArrayReader m_clusters;
+    ArrayReader m_centroids;
+    ArrayReader m_startLabels;
+    ArrayReader m_gaps;
+    ArrayReader m_labels;
+};
+
+/// The steps without their centroids, labels and moves.
+std::vector<Step> readCurves(hid_t file, std::int64_t rows, const Monitor& monitor) {
+    const auto reassignments =
+        readArray<std::int64_t>(file, "/history/reassignments", ArrayReader::anyLength, monitor);
+    const std::int64_t iterations = std::ssize(reassignments);
+    require(iterations > 0 && std::in_range<int>(iterations),
+            "/history/reassignments has the wrong shape");
+    requireMemory(2.0 * double(iterations) * sizeof(Step), "The history in " + fileOf(file));
+    const auto inertia = readArray<double>(file, "/history/inertia", iterations, monitor);
+    const auto seconds = readArray<double>(file, "/history/seconds", iterations, monitor);
+    const auto kinds = readArray<std::int32_t>(file, "/history/kind", iterations, monitor);
+    const auto k = readArray<std::int32_t>(file, "/history/k", iterations, monitor);
+
+    std::vector<Step> steps(iterations);
+    for (std::int64_t index = 0; index < iterations; ++index) {
+        require(kinds[index] >= 0 && kinds[index] < std::ssize(storedKinds),
+                "/history/kind holds an unknown kind of step");
+        Step& step = steps[index];
+        step.kind = storedKinds[kinds[index]];
+        step.k = k[index];
+        step.reassignments = reassignments[index];
+        step.inertia = inertia[index];
+        step.seconds = seconds[index];
+        const bool starts = step.kind == StepKind::Start;
+        require(starts == (index == 0), "/history/kind has a start missing or out of place");
+        require(step.k > 0 && step.k <= rows && step.k == k[0], "/history/k is out of range");
+        require(step.reassignments >= (starts ? rows : 0) && step.reassignments <= rows,
+                "/history/reassignments is out of range");
+        require(step.inertia >= 0, "/history/inertia is negative");
+    }
+    return steps;
+}
+
+} // namespace
+
+void writeHistory(hid_t file, const History& history, std::int64_t rows, int columns,
+                  Monitor& monitor) {
+    const auto kindNumber = [](const Step& step) {
+        return std::int32_t(std::ranges::find(storedKinds, step.kind) - storedKinds.begin());
+    };
+    createGroup(file, "/history");
+    writeArray(file, "/history/reassignments", perStep(history, &Step::reassignments), monitor);
+    writeArray(file, "/history/inertia", perStep(history, &Step::inertia), monitor);
+    writeArray(file, "/history/seconds", perStep(history, &Step::seconds), monitor);
+    writeArray(file, "/history/kind", perStep(history, kindNumber), monitor);
+    writeArray(file, "/history/k", perStep(history, &Step::k), monitor);
+    if (history.canStep())
+        writeSteps(file, history, rows, columns, monitor);
+}
+
+void readHistory(hid_t file, const Snapshot& shown, int columns, Run& run, Monitor& monitor) {
+    const std::int64_t rows = std::ssize(shown.labels);
+    std::vector<Step> steps = readCurves(file, rows, monitor);
+    const int iterations = int(steps.size());
+    require(shown.iteration >= 1 && shown.iteration <= iterations,
+            "the attribute iteration is out of range");
+    require(steps[shown.iteration - 1].k == shown.k(), "/history/k disagrees with /counts");
+
+    const auto has = [&](const char* path) {
+        return check(H5Lexists(file, path, H5P_DEFAULT)) > 0;
+    };
+    if (!has("/history/start_labels") && !has("/history/move_gaps")) {
+        for (Step& step : steps)
+            run.history.append(std::move(step));
+        run.last = shown;
+        return;
+    }
+    StepReader reader(file, iterations, rows, columns, monitor);
+    for (int iteration = 1; iteration <= iterations; ++iteration) {
+        monitor.report(Phase::Reading, double(iteration) / iterations);
+        reader.fill(steps[iteration - 1], run.last);
+        run.history.append(std::move(steps[iteration - 1]));
+        require(iteration != shown.iteration || run.last == shown,
+                "/history does not lead to /labels and /model/centroids");
+    }
+    require(reader.isAtEnd(), "/history holds more than its steps use");
+}
+
+} // namespace lloydscope::runformat

@@ -1,0 +1,98 @@
+#include "core/io/AtomicFile.h"
+#include "core/io/hdf5/Hdf5Arrays.h"
+#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/hdf5/Hdf5MemoryFile.h"
+#include "core/io/runfile/RunFile.h"
+#include "core/io/runfile/RunFormat.h"
+
+#include <format>
+
+namespace lloydscope {
+namespace {
+
+using namespace hdf5;
+
+void writeDescription(hid_t file, const DatasetInfo& dataset, const Run& run, int iteration) {
+    writeText(file, "format", runformat::name);
+    writeNumber(file, "format_version", runformat::version);
+    writeText(file, "program_version", LLOYDSCOPE_VERSION);
+    writeText(file, "source_file", dataset.source.file);
+    writeText(file, "source_dataset", dataset.source.dataset);
+    writeText(file, "content_hash", dataset.contentHash);
+    writeNumber(file, "iteration", std::int64_t(iteration));
+    writeNumber(file, "inertia", run.history.step(iteration).inertia);
+    writeText(file, "stop_reason", std::string(stopReasonName(run.stopReason)));
+    writeText(file, "engine_used", run.engine);
+    writeText(file, "device_used", run.device);
+    writeTexts(file, "warnings", run.warnings);
+    writeNumber(file, "seconds_upload", run.seconds.upload);
+    writeNumber(file, "seconds_seeding", run.seconds.seeding);
+    writeNumber(file, "seconds_iterations", run.seconds.iterations);
+    writeNumber(file, "gpu_bytes_used", run.gpuBytesUsed);
+    writeNumber(file, "gpu_bytes_total", run.gpuBytesTotal);
+    runformat::writeOptions(file, run.options);
+}
+
+void writeResult(hid_t file, const DatasetInfo& dataset, const Snapshot& shown,
+                 const Monitor& monitor) {
+    const int columns = dataset.columns();
+    if (dataset.rowsLeftOut.empty())
+        writeArray(file, "/labels", shown.labels, monitor);
+    else
+        writeArray(file, "/labels", dataset.sourceLabels(shown.labels), monitor);
+    writeArray(file, "/centroids", dataset.inSourceUnits(shown.centroids), monitor, columns);
+    writeArray(file, "/counts", shown.counts, monitor);
+    const Handle model = createGroup(file, "/model");
+    writeArray(file, "/model/centroids", shown.centroids, monitor, columns);
+    writeArray(file, "/model/shift", dataset.shift, monitor);
+    writeTexts(model, "column_names", dataset.source.columnNames);
+}
+
+void writePreview(hid_t file, const DatasetInfo& dataset, const PointCloud& preview,
+                  const Monitor& monitor) {
+    runformat::require(preview.size() <= previewPoints, "the preview has too many points");
+    std::vector<std::int64_t> rows(preview.size());
+    for (std::int64_t point = 0; point < preview.size(); ++point)
+        rows[point] = dataset.sourceRow(preview.row(point));
+    const Projection& projection = preview.projection;
+    const Handle group = createGroup(file, "/preview");
+    writeArray(file, "/preview/rows", rows, monitor);
+    writeArray(file, "/preview/coordinates", preview.coordinates, monitor, 3);
+    writeArray(file, "/preview/centre", projection.centre, monitor);
+    writeArray(file, "/preview/axes", projection.axes, monitor, dataset.columns());
+    writeArray(file, "/preview/origin",
+               std::vector(projection.origin.begin(), projection.origin.end()), monitor);
+    writeNumber(group, "dimensions", std::int64_t(projection.dimensions));
+    writeTexts(group, "axis_names", {projection.axisNames.begin(), projection.axisNames.end()});
+}
+
+void copyOut(std::string_view bytes, const ByteSink& append, Monitor& monitor) {
+    constexpr std::size_t piece = 4 << 20;
+    for (std::size_t done = 0; done < bytes.size(); done += piece) {
+        monitor.report(Phase::Writing, 0.9 + 0.1 * double(done) / double(bytes.size()));
+        append(bytes.substr(done, piece));
+    }
+}
+
+} // namespace
+
+void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
+                  const Snapshot& shown, const PointCloud& preview, Monitor& monitor) {
+    silence();
+    streamAtomically(file, dataset.source.file, [&](const ByteSink& append) {
+        try {
+            monitor.report(Phase::Writing, 0);
+            MemoryFile image;
+            writeDescription(image, dataset, run, shown.iteration);
+            writeResult(image, dataset, shown, monitor);
+            writePreview(image, dataset, preview, monitor);
+            runformat::writeHistory(image, run.history, dataset.rows(), dataset.columns(), monitor);
+            copyOut(image.finish(), append, monitor);
+            monitor.report(Phase::Writing, 1);
+        } catch (const Failure& failure) {
+            throw Error(std::format("Cannot write {}: {}.", file, failure.what()));
+        }
+    });
+}
+
+} // namespace lloydscope

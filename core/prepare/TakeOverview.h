@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/data/Monitor.h"
+#include "core/data/Overview.h"
+#include "core/data/Recipe.h"
+#include "core/data/RowSource.h"
+
+namespace lloydscope {
+
+/// Takes a second or two, whatever the source's size. The head has up to `headRows` rows, fewer if
+/// they are very wide. Throws Cancelled or Error.
+Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor);
+
+struct Suggestion {
+    Recipe recipe;
+    /// Whole sentences: what the data looks like, and what the recipe guards against. Empty for the
+    /// default recipe.
+    std::string reason;
+};
+
+/// A recipe that runs without error on the rows seen, and gives a useful clustering: identifiers
+/// left out, and counts, spectra and tables each prepared in their usual way.
+Suggestion suggestRecipe(const Overview& overview);
+
+/// The peak bytes of host memory that loadDataset takes. Throws Error for a recipe that is wrong.
+double memoryNeeded(const Overview& overview, const Recipe& recipe);
+
+} // namespace lloydscope

@@ -1,0 +1,77 @@
+"""Runs lloydscope-cli on files that each format's own tool writes."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+PROGRAM = Path(__file__).parents[2] / "build/release/bin/lloydscope-cli"
+
+
+class Preview(dict):
+    """What `preview --json` prints, with the head as arrays."""
+
+    @property
+    def values(self):
+        return np.array(self["head"], dtype=float)  # null becomes NaN
+
+    @property
+    def annotations(self):
+        return {each["name"]: each["head"] for each in self["annotations"]}
+
+    @property
+    def row_names(self):
+        index = self["row_names"]
+        return None if index is None else self["annotations"][index]["head"]
+
+
+class Cli:
+    def run(self, *arguments):
+        environment = {name: value for name, value in os.environ.items() if "HDF5" not in name}
+        return subprocess.run(
+            [PROGRAM, *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            timeout=300,
+            env=environment,
+        )
+
+    def json(self, *arguments):
+        done = self.run(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def error(self, *arguments, status=1):
+        done = self.run(*arguments)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stderr
+
+    def entries(self, file):
+        return {entry["path"]: entry for entry in self.json("list", file)["entries"]}
+
+    def preview(self, *arguments):
+        return Preview(self.json("preview", *arguments, "--head", 100_000))
+
+    def cluster(self, *arguments, k=1):
+        return self.json("cluster", *arguments, "-k", k, "--engine", "cpu")
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def public():
+    """The folder of public sample files."""
+    if not os.environ.get("LLOYDSCOPE_TEST_DATA"):
+        pytest.skip("LLOYDSCOPE_TEST_DATA names no folder of sample files")
+    return Path(os.environ["LLOYDSCOPE_TEST_DATA"]) / "hdf5"
