@@ -1,15 +1,8 @@
 find_package(VTK 9.5 REQUIRED COMPONENTS
   ChartsCore GUISupportQt RenderingContextOpenGL2 RenderingFreeType RenderingOpenGL2)
 
-add_library(lloydscope_widgets STATIC
-  ClusterColours.cpp Lettering.cpp OpenGlSetup.cpp PlainText.cpp Theme.cpp Ticks.cpp Workbench.cpp
-  panels/Banner.cpp panels/CatalogueModel.cpp panels/ClusterModel.cpp panels/ClusterPanel.cpp
-  panels/DataPanel.cpp panels/ExampleCard.cpp panels/RunPanel.cpp panels/StatusLine.cpp
-  panels/WelcomePage.cpp
-  picture/Axes.cpp picture/Camera.cpp picture/CentroidTrails.cpp
-  picture/PicturePanel.cpp picture/PictureView.cpp picture/PointMarks.cpp picture/Scene.cpp
-  picture/UppermostDots.cpp
-  timeline/CurveChart.cpp timeline/TimelinePanel.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(lloydscope_widgets STATIC ${sources})
 add_library(Lloydscope::widgets ALIAS lloydscope_widgets)
 set_target_properties(lloydscope_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_widgets

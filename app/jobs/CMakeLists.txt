@@ -1,5 +1,5 @@
-add_library(lloydscope_jobs STATIC
-  Examples.cpp Exporter.cpp JobRunner.cpp OpenData.cpp Session.cpp StartupJobs.cpp Timeline.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(lloydscope_jobs STATIC ${sources})
 add_library(Lloydscope::jobs ALIAS lloydscope_jobs)
 set_target_properties(lloydscope_jobs PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_jobs

@@ -14,11 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::unique_ptr<RowSource> openRows(const std::string& file, const std::string& dataset,
-                                    const Monitor& monitor) {
-    return file.empty() ? openExample(dataset) : openSource({file, dataset}, monitor);
-}
-
 OpenData project(Dataset dataset, const Projection& projection, Monitor& monitor) {
     OpenData data;
     data.info = dataset.info;
@@ -46,7 +41,7 @@ void attachSource(ReopenedRun& reopened, const SavedRun& saved, const std::strin
     const std::string name = file.empty() ? "example " + expected.dataset : "source " + file;
     const std::string changed = "The " + name + " has changed since the run.";
 
-    const auto source = openRows(file, expected.dataset, monitor);
+    const auto source = openRows({file, expected.dataset}, monitor);
     if (source->info().rows != expected.rows || source->info().columns != expected.columns)
         throw Error(changed);
     Dataset dataset = loadDataset(*source, {}, monitor);
@@ -75,8 +70,12 @@ void attachPreview(ReopenedRun& reopened, SavedRun& saved, const std::string& re
 
 } // namespace
 
+std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor& monitor) {
+    return address.file.empty() ? openExample(address.dataset) : openSource(address, monitor);
+}
+
 OpenData readData(const std::string& file, const std::string& dataset, Monitor& monitor) {
-    Dataset loaded = loadDataset(*openRows(file, dataset, monitor), {}, monitor);
+    Dataset loaded = loadDataset(*openRows({file, dataset}, monitor), {}, monitor);
     const Projection projection = fitProjection(loaded, monitor);
     return project(std::move(loaded), projection, monitor);
 }

@@ -21,6 +21,9 @@ struct OpenData {
     std::string provenance;
 };
 
+/// openSource, or an example for an address without a file: the window's SourceOpener.
+std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor& monitor);
+
 /// Reads and projects a dataset. With an empty `file`, `dataset` names an example.
 OpenData readData(const std::string& file, const std::string& dataset, Monitor& monitor);
 

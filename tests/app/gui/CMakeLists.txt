@@ -1,6 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../../widgets/*.cpp)
 lloydscope_test_program(lloydscope-test-gui OWN_MAIN
-  SOURCES BadInputTest.cpp Main.cpp ProgramTest.cpp SlowResponseBench.cpp User.cpp WindowTest.cpp
-    ../../widgets/ModelTest.cpp ../../widgets/PictureTest.cpp
+  SOURCES ${sources}
   LIBRARIES Lloydscope::gui lloydscope_test_sessions
   SUITES BadInputTest ModelTest PictureTest ProgramTest WindowTest)
 add_dependencies(lloydscope-test-gui lloydscope)
