@@ -3,8 +3,10 @@ find_package(TBB REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-lloydscope_core_library(prepare ColumnShift.cpp FitProjection.cpp LoadDataset.cpp Pca.cpp
-  TakeOverview.cpp)
+lloydscope_core_library(prepare
+  CheckSpelling.cpp ColumnChoice.cpp ColumnShift.cpp FitProjection.cpp Identifiers.cpp
+  LoadDataset.cpp MemoryNeeded.cpp Moments.cpp Parallel.cpp Pca.cpp ReadSlices.cpp RowFilter.cpp
+  Slice.cpp Spelling.cpp StepList.cpp SuggestRecipe.cpp TakeOverview.cpp)
 target_include_directories(lloydscope_prepare SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(lloydscope_prepare
   PUBLIC Lloydscope::data

@@ -1,8 +1,102 @@
 #include "core/prepare/TakeOverview.h"
 
+#include "core/data/Memory.h"
+#include "core/prepare/Identifiers.h"
+#include "core/prepare/Moments.h"
+#include "core/prepare/ReadSlices.h"
+
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace lloydscope {
+namespace {
+
+using namespace prepare;
+
+constexpr std::int64_t mostHeadValues = 1 << 22;
+constexpr std::int64_t mostValuesSeen = 1 << 24;
+constexpr std::int64_t mostPieces = 16;
+
+struct Piece {
+    std::int64_t first;
+    std::int64_t count;
+};
+
+/// Spread over the source, and fewer where each costs a large band of chunks.
+std::vector<Piece> piecesToSee(const RowSource& source) {
+    const std::int64_t rows = source.info().rows;
+    const std::int64_t wanted = std::max(mostPieces, mostValuesSeen / valuesPerRow(source));
+    if (rows <= wanted)
+        return {{0, rows}};
+    const std::int64_t band = std::clamp<std::int64_t>(source.blockRows(), 1, rows);
+    const std::int64_t count = std::clamp<std::int64_t>(wanted / band, 1, mostPieces);
+    const std::int64_t length = band <= wanted ? wanted / count / band * band : wanted;
+    std::vector<Piece> pieces;
+    for (std::int64_t piece = 0; piece < count; ++piece)
+        pieces.push_back(
+            {(rows / count * piece + (rows / count - length) / 2) / band * band, length});
+    return pieces;
+}
+
+/// Takes in slices, and gives an overview its figures.
+class Summariser {
+public:
+    explicit Summariser(int columns)
+        : m_moments(std::vector<double>(columns)),
+          m_columns(columns, {.minimum = HUGE_VAL, .maximum = -HUGE_VAL}) {}
+
+    void add(Slice& slice) {
+        m_moments.add(slice);
+        for (std::int64_t row = 0; row < slice.rows(); ++row) {
+            std::int64_t gaps = 0;
+            slice.forEach(row, [&](int column, double value) {
+                if (std::isfinite(value))
+                    include(m_columns[column], value);
+                else
+                    ++gaps;
+            });
+            m_fewestGaps = std::min(m_fewestGaps, gaps);
+            m_rowsByGaps.resize(std::max<std::size_t>(m_rowsByGaps.size(), gaps + 1));
+            ++m_rowsByGaps[gaps];
+        }
+    }
+
+    void finish(Overview& overview) {
+        const std::int64_t rows = m_moments.rows();
+        std::int64_t emptyColumns = 0;
+        double values = 0;
+        for (int index = 0; index < std::ssize(m_columns); ++index) {
+            ColumnSummary& column = m_columns[index];
+            column.missing = m_moments.gaps(index);
+            column.mean = m_moments.mean(index);
+            column.variance = m_moments.variance(index);
+            if (m_moments.foreground(index) + column.missing < rows || column.missing == rows)
+                include(column, 0);
+            emptyColumns += int(column.missing == rows);
+            values += double(m_moments.foreground(index) + column.missing);
+        }
+        overview.rowsSeen = rows;
+        overview.rowsWithGaps =
+            rows - (m_fewestGaps == emptyColumns ? m_rowsByGaps[m_fewestGaps] : 0);
+        overview.density = rows == 0 ? 1 : values / double(rows) / double(m_columns.size());
+        overview.columns = std::move(m_columns);
+    }
+
+private:
+    static void include(ColumnSummary& column, double value) {
+        column.minimum = std::min(column.minimum, value);
+        column.maximum = std::max(column.maximum, value);
+        column.isWhole = column.isWhole && value == std::floor(value);
+    }
+
+    Moments m_moments;
+    std::vector<ColumnSummary> m_columns;
+    std::vector<std::int64_t> m_rowsByGaps;
+    std::int64_t m_fewestGaps = INT64_MAX;
+};
+
+} // namespace
 
 Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor) {
     monitor.report(Phase::Reading, 0);
@@ -10,11 +104,40 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
     overview.source = source.info();
     const SourceInfo& info = overview.source;
     overview.isExactInFloat = source.isExactInFloat();
-    overview.headRows = std::min(headRows, info.rows);
+    requireMemory(200.0 * info.columns, "The overview of " + info.title());
+
+    const std::int64_t mostHeadRows =
+        std::max<std::int64_t>(1, mostHeadValues / std::max(1, info.columns));
+    overview.headRows = std::clamp<std::int64_t>(headRows, 0, std::min(info.rows, mostHeadRows));
     overview.head.resize(overview.headRows * info.columns);
-    source.read(0, overview.headRows, overview.head.data());
-    for (int index = 0; index < std::ssize(info.annotations); ++index)
+    if (!overview.head.empty())
+        source.read(0, overview.headRows, overview.head.data());
+    for (int index = 0; index < std::ssize(info.annotations); ++index) {
+        monitor.throwIfCancelled();
         overview.headAnnotations.push_back(source.readAnnotation(index, 0, overview.headRows));
+    }
+    if (info.columns == 0)
+        return overview;
+
+    std::vector<std::int32_t> columns(info.columns);
+    std::iota(columns.begin(), columns.end(), 0);
+    Summariser summariser(info.columns);
+    const std::vector<Piece> pieces = piecesToSee(source);
+    const double share = 1 / double(pieces.size());
+    for (double start = 0; const Piece& piece : pieces) {
+        Monitor part(monitor, start, share);
+        readSlices(source,
+                   {.columns = columns,
+                    .first = piece.first,
+                    .count = piece.count,
+                    .collect = [&](Slice& slice) { summariser.add(slice); }},
+                   part);
+        start += share;
+    }
+    summariser.finish(overview);
+    const std::vector<bool> identifiers = findIdentifiers(source, monitor);
+    for (int column = 0; column < info.columns; ++column)
+        overview.columns[column].isIdentifier = identifiers[column];
     return overview;
 }
 

@@ -1,0 +1,54 @@
+#include "core/prepare/ColumnChoice.h"
+#include "core/prepare/LoadDataset.h"
+#include "core/prepare/Parallel.h"
+#include "core/prepare/RowFilter.h"
+#include "core/prepare/StepList.h"
+#include "core/prepare/TakeOverview.h"
+
+#include <algorithm>
+
+namespace lloydscope {
+
+double memoryNeeded(const Overview& overview, const Recipe& recipe) {
+    using namespace prepare;
+    checkSpelling(recipe);
+    const SourceInfo& source = overview.source;
+    const std::vector<std::int32_t> chosen = chosenColumns(recipe, source);
+    const RowFilter checked(recipe.where, source);
+
+    // How many rows `where` keeps is not known, so all count.
+    const auto rows = double(source.rows);
+    auto columns = double(chosen.size());
+    double valuesPerRow = overview.density * source.columns;
+    double fitting = 0;
+    const std::vector<StepSpec> steps = parseSteps(recipe.prepare);
+    bool zerosMoved = false;
+    for (const StepSpec& step : steps) {
+        using enum StepSpec::Kind;
+        if (step.kind == Top) {
+            // The most variable columns tend to be the fullest.
+            const double kept = step.countUpTo(columns);
+            valuesPerRow *= std::min(1.0, 4 * kept / columns);
+            columns = kept;
+        } else if (step.kind == Pca) {
+            const double components = step.countUpTo(std::min(columns, rows));
+            const double values = rows * std::min(4 * columns, 8.5 * valuesPerRow);
+            fitting = std::max(fitting, values + 8 * (components + 16) *
+                                                     (7 * columns + std::min(rows, 8192.0)));
+            valuesPerRow = columns = components;
+        } else if (step.kind == Standardize) {
+            zerosMoved = true;
+        } else if (zerosMoved && (step.kind == Normalize || step.kind == Unit)) {
+            valuesPerRow = columns;
+        }
+    }
+    const double matrix = rows * columns * sizeof(float);
+    const double block = std::min(rows * source.columns, threadCount() * 0x1p21) * sizeof(double);
+    const bool isPlain = steps.empty() && recipe.where.empty() && recipe.missing != "mean" &&
+                         std::ssize(chosen) == source.columns;
+    if (isPlain)
+        return matrix + (overview.isExactInFloat ? 0 : std::min(block, matrix / 6));
+    return std::max(matrix, fitting) + block + rows * 16;
+}
+
+} // namespace lloydscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/prepare/Slice.h"
+
+namespace lloydscope::prepare {
+
+/// Each column's mean and variance over its finite values.
+///
+/// Values that equal the background are only counted, so sparse and dense slices give the same
+/// bits. The others are summed in row order as differences from the first of them, which keeps the
+/// digits of a column far from zero and gives a constant one the variance 0 exactly.
+class Moments {
+public:
+    explicit Moments(std::span<const double> background);
+
+    void add(Slice& slice);
+    /// Forgets all columns but these.
+    void keep(std::span<const std::int32_t> columns);
+
+    std::int64_t rows() const { return m_rows; }
+    std::int64_t gaps(int column) const { return m_gaps[column]; }
+    /// How many finite values differ from the background.
+    std::int64_t foreground(int column) const { return m_sums[column].count; }
+    /// Both are 0 for a column without values. The variance has the divisor N.
+    double mean(int column) const;
+    double variance(int column) const;
+
+private:
+    struct Sums {
+        double background = 0;
+        std::int64_t count = 0;
+        double pivot = 0;
+        double differences = 0;
+        double squares = 0;
+
+        double mean() const { return pivot + differences / double(count); }
+    };
+
+    std::vector<Sums> m_sums;
+    std::vector<std::int64_t> m_gaps;
+    std::int64_t m_rows = 0;
+};
+
+} // namespace lloydscope::prepare

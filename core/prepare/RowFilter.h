@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/data/Monitor.h"
+#include "core/data/RowSource.h"
+#include "core/prepare/Spelling.h"
+
+namespace lloydscope::prepare {
+
+/// One comparison of a recipe's `where`.
+struct Condition {
+    /// Whether `or` stands before it. `and` binds more tightly.
+    bool beginsAlternative = false;
+    Word name;
+    bool ifLess = false;
+    bool ifEqual = false;
+    bool ifGreater = false;
+    std::string value;
+};
+
+/// Throws Error for a text that is misspelt.
+std::vector<Condition> parseWhere(std::string_view where);
+
+/// A recipe's `where`, for one source. A missing value meets no condition.
+class RowFilter {
+public:
+    /// Throws Error for a condition that does not suit the source.
+    RowFilter(std::string_view where, const SourceInfo& source);
+
+    /// Reads the columns and annotations that are compared. Returns a sentence for each text that
+    /// no row has. Throws Cancelled or Error.
+    std::vector<std::string> read(RowSource& source, Monitor& monitor);
+
+    /// After read(), from any thread.
+    bool keeps(std::int64_t row, double total) const;
+
+private:
+    struct Test : Condition {
+        enum class Of { Column, Annotation, Total };
+        Of of = Of::Total;
+        int index = 0;
+        /// Holds any double and any 64-bit integer.
+        long double number = 0;
+        std::vector<bool> results = {}; ///< Per row, but for the total.
+
+        bool holds(long double left, long double right) const {
+            return left < right ? ifLess : left > right ? ifGreater : left == right && ifEqual;
+        }
+        void addResults(const Annotation& values);
+    };
+
+    static Test resolve(const Condition& condition, const SourceInfo& source);
+
+    std::vector<Test> m_tests;
+};
+
+} // namespace lloydscope::prepare
