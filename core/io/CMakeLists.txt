@@ -1,6 +1,9 @@
-find_package(HDF5 1.14 REQUIRED COMPONENTS C)
+find_package(HDF5 1.14.6 REQUIRED COMPONENTS C)
+find_package(Iconv REQUIRED)
 find_package(libdeflate REQUIRED)
 find_package(TBB REQUIRED)
+find_library(LZF_LIBRARY lzf REQUIRED)
+find_path(LZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf REQUIRED)
 
 # A layout is one file, and is found by its name: TenXLayout.cpp defines layouts::tenX.
 file(GLOB layouts CONFIGURE_DEPENDS layouts/*Layout.cpp)
@@ -17,6 +20,7 @@ configure_file(AllLayouts.h.in AllLayouts.h @ONLY)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 lloydscope_core_library(io ${sources})
 target_include_directories(lloydscope_io PRIVATE ${PROJECT_BINARY_DIR})
+target_include_directories(lloydscope_io SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 target_link_libraries(lloydscope_io
   PUBLIC Lloydscope::kmeans
-  PRIVATE HDF5::HDF5 libdeflate::libdeflate_shared TBB::tbb)
+  PRIVATE HDF5::HDF5 Iconv::Iconv libdeflate::libdeflate_shared TBB::tbb ${LZF_LIBRARY} ${CMAKE_DL_LIBS})

@@ -17,6 +17,9 @@ struct ArrayPlan {
     std::vector<Axis> axes = {};
     /// The member of a compound type that holds the numbers, if there is one.
     std::string field = {};
+    /// How many neighbouring axes, of which `columnAxis` is the last, make up the columns together,
+    /// as an image's two do. The source shows them as one axis.
+    int columnAxes = 1;
 };
 
 /// A vector is one column.

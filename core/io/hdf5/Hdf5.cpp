@@ -1,5 +1,7 @@
 #include "core/io/hdf5/Hdf5.h"
 
+#include "core/io/hdf5/Filters.h"
+
 #include <unistd.h>
 
 #include <filesystem>
@@ -38,20 +40,27 @@ void silence() {
 }
 
 std::string lastCause() {
-    std::string cause = "unknown HDF5 error";
-    const auto takeFirst = [](unsigned, const H5E_error2_t* error, void* text) -> herr_t {
+    std::string cause;
+    const auto take = [](unsigned, const H5E_error2_t* error, void* data) -> herr_t {
+        auto& text = *static_cast<std::string*>(data);
         // The search for a plug-in leaves failures of its own beneath the real one.
-        if (error->maj_num == H5E_PLUGIN || error->desc == nullptr || *error->desc == '\0')
+        if (error->maj_num == H5E_PLUGIN || error->desc == nullptr)
             return 0;
-        *static_cast<std::string*>(text) = error->desc;
-        return 1;
+        const std::string_view said = error->desc;
+        // Each filter has its own words for damage, and some have none.
+        if (said.starts_with("filter returned failure during read"))
+            text = text.find("Fletcher32") != text.npos ? failedChecksum : failedUnpacking;
+        else if (text.empty())
+            text = said;
+        return 0;
     };
-    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, takeFirst, &cause);
-    return cause;
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take, &cause);
+    return cause.empty() ? "unknown HDF5 error" : cause;
 }
 
 Handle openFile(const std::string& file) {
     silence();
+    installFilters();
     requireOrdinaryFile(file);
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access, false, true));

@@ -1,5 +1,7 @@
 #include "core/io/hdf5/Hdf5Storage.h"
 
+#include "core/io/hdf5/ExternalStorage.h"
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -110,6 +112,8 @@ std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
 
 std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
     const Handle creation(H5Dget_create_plist(dataset));
+    if (H5Pget_layout(creation) == H5D_CONTIGUOUS)
+        return externalObstacle(dataset, creation);
     if (H5Pget_layout(creation) != H5D_VIRTUAL)
         return missingFilter(dataset, creation);
     if (depth > 16)

@@ -1,0 +1,242 @@
+#include "core/io/array/ArraySource.h"
+
+#include "core/data/Text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <format>
+#include <limits>
+
+namespace lloydscope::array {
+namespace {
+
+using hdf5::ArrayPlan;
+using hdf5::Failure;
+
+/// The shown axes from `first` up to `end` are the columns. A vector has none.
+struct ColumnAxes {
+    int first = 0;
+    int end = 0;
+
+    bool operator==(const ColumnAxes&) const = default;
+};
+
+int storedAxis(int position, int rank, const ArrayPlan& plan) {
+    return plan.isReversed ? rank - 1 - position : position;
+}
+
+ColumnAxes plannedAxes(int rank, const ArrayPlan& plan) {
+    if (rank < 2)
+        return {};
+    const int last = plan.columnAxis.value_or(rank - 1);
+    if (last >= rank || plan.columnAxes < 1 || plan.columnAxes > last + 1)
+        throw Failure("its description names an axis that it does not have");
+    return {last + 1 - plan.columnAxes, last + 1};
+}
+
+/// The axes in the order shown.
+std::vector<Axis> shownAxes(const Extent& extent, const ArrayPlan& plan) {
+    const int rank = int(extent.size());
+    std::vector<Axis> axes = plan.axes;
+    axes.resize(rank);
+    for (int position = 0; position < rank; ++position) {
+        Axis& axis = axes[position];
+        axis.length = extent[storedAxis(position, rank, plan)];
+        if (std::ssize(axis.values) != axis.length)
+            axis.values.clear();
+    }
+    return axes;
+}
+
+int chosenAxis(const SourceInfo& info, const std::vector<Axis>& axes) {
+    const std::string& choice = info.featureAxis;
+    const int rank = int(axes.size());
+    if (rank == 1) {
+        throw Error(std::format("{} has a single axis, and so is one column. Choose no axis for "
+                                "the columns (leave out --feature-axis).",
+                                info.title()));
+    }
+    if (const auto named = std::ranges::find(axes, choice, &Axis::name); named != axes.end())
+        return int(named - axes.begin());
+    int number = 0;
+    const auto [end, error] = std::from_chars(choice.data(), choice.data() + choice.size(), number);
+    if (error == std::errc() && *end == '\0' && number >= -rank && number < rank)
+        return (number + rank) % rank;
+
+    std::vector<std::string> offers;
+    offers.reserve(rank);
+    for (const Axis& axis : axes) {
+        offers.push_back(std::format("{} ({}{}length {})", offers.size(), axis.name,
+                                     axis.name.empty() ? "" : ", ", formatCount(axis.length)));
+    }
+    throw Error(std::format("{} has no axis '{}'. Its axes are {}. Choose one of them for the "
+                            "columns (--feature-axis).",
+                            info.title(), choice, formatList(offers, rank)));
+}
+
+MatrixShape shapeWith(const Extent& extent, ColumnAxes chosen, const ArrayPlan& plan) {
+    const auto refuse = [](const char* problem, const char* remedy) {
+        return MatrixShape{.obstacle = hdf5::Obstacle{problem, remedy}};
+    };
+    constexpr const char* chooseAnother = "Choose an array of numbers.";
+    if (extent.empty())
+        return refuse("is a single value", chooseAnother);
+    if (std::ranges::count(extent, 0) > 0)
+        return refuse("is empty", chooseAnother);
+    if (!isCountable(extent))
+        return refuse("declares more values than any machine holds", chooseAnother);
+    std::int64_t columns = 1;
+    for (int position = chosen.first; position < chosen.end; ++position)
+        columns *= extent[storedAxis(position, int(extent.size()), plan)];
+    if (columns > std::numeric_limits<int>::max())
+        return refuse("has more than 2,147,483,647 columns", "Save it with fewer columns.");
+    return {packedStrides(extent)[0] * extent[0] / columns, int(columns)};
+}
+
+/// Reads a range of rows as a few boxes.
+class ArraySource final : public RowSource {
+public:
+    /// The axes are stored ones, each list in the order shown.
+    ArraySource(std::unique_ptr<Store> store, SourceInfo info, std::vector<int> rowAxes,
+                std::vector<int> columnAxes)
+        : m_store(std::move(store)),
+          m_extent(m_store->facts().extent),
+          m_rowAxes(std::move(rowAxes)),
+          m_columnAxes(std::move(columnAxes)),
+          m_rowsPerStep(m_extent.size(), 0) {
+        describe() = std::move(info);
+        std::int64_t rows = 1;
+        for (auto axis = m_rowAxes.rbegin(); axis != m_rowAxes.rend(); ++axis) {
+            m_rowsPerStep[*axis] = rows;
+            if (const auto grain = std::min(m_store->facts().grain[*axis], m_extent[*axis]);
+                grain > 1)
+                m_blockRows = grain * rows;
+            rows *= m_extent[*axis];
+        }
+    }
+
+    bool isExactInFloat() const override { return m_store->facts().isExactInFloat; }
+    std::int64_t blockRows() const override { return m_blockRows; }
+    void read(std::int64_t first, std::int64_t count, double* values) override {
+        readRows(first, count, 0, info().columns, values);
+    }
+    void read(std::int64_t first, std::int64_t count, float* values) override {
+        readRows(first, count, 0, info().columns, values);
+    }
+    Annotation readColumn(int column, std::int64_t first, std::int64_t count) override {
+        Annotation result;
+        result.type = isExactInFloat() ? Annotation::Type::Float32 : Annotation::Type::Float64;
+        result.numbers.resize(count);
+        readRows(first, count, column, 1, result.numbers.data());
+        return result;
+    }
+
+private:
+    /// `columns` is one or all.
+    template <typename T>
+    void readRows(std::int64_t first, std::int64_t count, int column, int columns, T* values) {
+        try {
+            if (first < 0 || count < 0 || count > info().rows - first)
+                throw Failure("there are no such rows");
+            if (column < 0 || column >= info().columns)
+                throw Failure("there is no such column");
+            Box whole{Extent(m_extent.size(), 0), m_extent};
+            Extent strides = m_rowsPerStep;
+            for (std::int64_t& stride : strides)
+                stride *= columns;
+            std::int64_t step = 1;
+            for (auto axis = m_columnAxes.rbegin(); axis != m_columnAxes.rend(); ++axis) {
+                whole.start[*axis] = column / step % m_extent[*axis];
+                whole.size[*axis] = columns == 1 ? 1 : m_extent[*axis];
+                strides[*axis] = step;
+                step *= m_extent[*axis];
+            }
+            for (std::int64_t done = 0; done < count;) {
+                Box box = whole;
+                const std::int64_t rows = narrow(box, first + done, count - done);
+                m_store->read(box, {values + done * columns, strides});
+                done += rows;
+            }
+        } catch (const Failure& failure) {
+            throw Error(std::format("Cannot read {}: {}. If the file is damaged, copy or download "
+                                    "it again.",
+                                    info().title(), failure.what()));
+        }
+    }
+
+    /// Narrows a box to as many of these rows as one can hold, and returns their number.
+    std::int64_t narrow(Box& box, std::int64_t first, std::int64_t count) const {
+        for (const int axis : m_rowAxes) {
+            const std::int64_t step = m_rowsPerStep[axis];
+            box.start[axis] = first / step % m_extent[axis];
+            box.size[axis] = 1;
+            if (first % step == 0 && count >= step) {
+                box.size[axis] = std::min(count / step, m_extent[axis] - box.start[axis]);
+                return box.size[axis] * step;
+            }
+        }
+        return 1;
+    }
+
+    std::unique_ptr<Store> m_store;
+    Extent m_extent;
+    std::vector<int> m_rowAxes;
+    std::vector<int> m_columnAxes;
+    Extent m_rowsPerStep;
+    std::int64_t m_blockRows = 1;
+};
+
+void describeAxes(SourceInfo& info, std::vector<Axis> axes, ColumnAxes chosen) {
+    Axis& joined = axes[chosen.first];
+    for (int position = chosen.first + 1; position < chosen.end; ++position) {
+        const std::string& name = axes[position].name;
+        const bool areNamed = !joined.name.empty() && !name.empty();
+        joined = {areNamed ? joined.name + " x " + name : "", {}, info.columns, {}};
+    }
+    axes.erase(axes.begin() + chosen.first + 1, axes.begin() + chosen.end);
+    info.axes = std::move(axes);
+    info.columnAxis = chosen.first;
+}
+
+} // namespace
+
+MatrixShape measureExtent(const Extent& extent, const ArrayPlan& plan) {
+    return shapeWith(extent, plannedAxes(int(extent.size()), plan), plan);
+}
+
+std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo info,
+                                    const ArrayPlan& plan) {
+    const Extent extent = store->facts().extent;
+    const int rank = int(extent.size());
+    std::vector<Axis> axes = shownAxes(extent, plan);
+    const ColumnAxes planned = plannedAxes(rank, plan);
+    ColumnAxes chosen = planned;
+    if (!info.featureAxis.empty()) {
+        chosen.first = chosenAxis(info, axes);
+        chosen.end = chosen.first + 1;
+    }
+    const MatrixShape shape = shapeWith(extent, chosen, plan);
+    if (shape.obstacle) {
+        throw Error(std::format("Cannot use {}: it {}. {}", info.title(), shape.obstacle->problem,
+                                shape.obstacle->remedy));
+    }
+    info.rows = shape.rows;
+    info.columns = shape.columns;
+    if (chosen != planned)
+        info.columnNames.clear();
+    if (rank > 2 || (rank == 2 && !(plan.axes.empty() && info.featureAxis.empty())))
+        describeAxes(info, std::move(axes), chosen);
+    if (rank > 2 && chosen.end - chosen.first == 1 && info.subject == Subject::Matrix)
+        info.subject = Subject::Spectra;
+
+    std::vector<int> rowAxes;
+    std::vector<int> columnAxes;
+    for (int position = 0; position < rank; ++position) {
+        const bool isColumns = position >= chosen.first && position < chosen.end;
+        (isColumns ? columnAxes : rowAxes).push_back(storedAxis(position, rank, plan));
+    }
+    return std::make_unique<ArraySource>(std::move(store), std::move(info), std::move(rowAxes),
+                                         std::move(columnAxes));
+}
+
+} // namespace lloydscope::array
