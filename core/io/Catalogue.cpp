@@ -1,13 +1,14 @@
 #include "core/io/Catalogue.h"
 
-#include "core/io/Layout.h"
-#include "core/io/LikeliestMatrix.h"
+#include "core/io/FileKind.h"
+#include "core/io/Standing.h"
 #include "core/io/hdf5/Hdf5Types.h"
+#include "core/io/hdf5/Links.h"
 #include "core/io/runfile/RunFormat.h"
 
-#include <algorithm>
 #include <format>
 #include <map>
+#include <unordered_map>
 
 namespace lloydscope {
 namespace {
@@ -15,124 +16,208 @@ namespace {
 using namespace hdf5;
 using Kind = CatalogueEntry::Kind;
 
+void enterShape(CatalogueEntry& entry, const MatrixShape& shape) {
+    entry.layout = shape.layout;
+    if (shape.obstacle) {
+        entry.problem = shape.obstacle->problem;
+    } else {
+        entry.rows = shape.rows;
+        entry.columns = shape.columns;
+    }
+}
+
+/// One bad object must not keep the others from being listed.
+template <typename Work>
+void noteProblem(CatalogueEntry& entry, const Work& work) {
+    try {
+        work();
+    } catch (const Failure& failure) {
+        entry.problem = std::format("is damaged ({})", failure.what());
+    } catch (const Error& error) {
+        entry.problem = std::format("cannot be read ({})", error.what());
+    }
+}
+
 /// Lists a file depth first, on a stack of its own so that no depth overflows the thread's.
 class Walker {
 public:
-    Walker(Catalogue& catalogue, Monitor& monitor) : m_catalogue(catalogue), m_monitor(monitor) {}
+    Walker(Catalogue& catalogue, hid_t file, Monitor& monitor)
+        : m_catalogue(catalogue),
+          m_monitor(monitor),
+          m_root(H5Oopen(file, "/", H5P_DEFAULT)),
+          m_layouts(placeOf(catalogue.file, "/", m_root, m_root)) {}
 
-    void walk(hid_t file) {
-        Handle root(H5Oopen(file, "/", H5P_DEFAULT));
-        const std::string holder = fileOf(root);
-        m_firstPaths.emplace(identify(root, holder), "/");
-        m_root = file;
-        m_layouts.emplace(placeOf(m_catalogue.file, "/", file, root));
-        enter(std::move(root), "", holder);
+    void walk() {
+        FirstPaths& firstPaths = m_firstPaths[fileOf(m_root)];
+        firstPaths.emplace(addressOf(m_root), "/");
+        Item root;
+        root.entry.path = "/";
+        root.entry.kind = Kind::Group;
+        noteProblem(root.entry, [&] { measure(m_root, root); });
+        const bool isListed = root.entry.isMatrix();
+        m_groups.push_back({Handle::share(m_root), "", &firstPaths, isListed && root.ownsMembers,
+                            linksOf(m_root)});
+        if (isListed)
+            add(std::move(root));
+
         while (!m_groups.empty()) {
             Group& group = m_groups.back();
-            if (group.names.empty()) {
+            if (group.next == group.links.size()) {
                 m_groups.pop_back();
                 continue;
             }
             m_monitor.throwIfCancelled();
-            const std::string name = std::move(group.names.back());
-            group.names.pop_back();
-            CatalogueEntry& entry = m_catalogue.entries.emplace_back();
-            entry.path = group.path + '/' + name;
-            m_repeats.push_back(false);
-            try {
-                visit(group, name, entry);
-            } catch (const Failure& failure) {
-                entry.problem = std::format("is damaged ({})", failure.what());
-            }
+            const Link link = std::move(group.links[group.next++]);
+            Item item;
+            item.entry.path = group.path + '/' + link.name;
+            item.entry.isPart = group.holdsParts;
+            noteProblem(item.entry, [&] { visit(group, link, item); });
+            add(std::move(item));
         }
-        chooseLikeliest(m_catalogue, m_repeats);
+        chooseLikeliest(m_catalogue, m_standings);
     }
 
 private:
+    /// Under which path each object of one file was met first.
+    using FirstPaths = std::unordered_map<haddr_t, std::string>;
+
     struct Group {
         Handle handle;
         std::string path;
-        std::string file;
-        std::vector<std::string> names; ///< Still to visit, the next one last.
+        FirstPaths* firstPaths; ///< Of the file that holds it.
+        bool holdsParts;
+        std::vector<Link> links;
+        std::size_t next = 0;
     };
 
-    /// By file name, since a linked file gets a new number each time it is opened.
-    static std::string identify(hid_t object, const std::string& file) {
-        H5O_info2_t info{};
-        check(H5Oget_info3(object, &info, H5O_INFO_BASIC));
-        return std::string(reinterpret_cast<const char*>(&info.token), sizeof(info.token)) + file;
+    struct Item {
+        CatalogueEntry entry;
+        Standing standing;
+        bool ownsMembers = false;
+        std::vector<std::pair<CatalogueEntry, Standing>> fields;
+    };
+
+    void add(Item item) {
+        m_catalogue.entries.push_back(std::move(item.entry));
+        m_standings.push_back(item.standing);
+        for (auto& [entry, standing] : item.fields) {
+            m_catalogue.entries.push_back(std::move(entry));
+            m_standings.push_back(standing);
+        }
     }
 
-    void enter(Handle handle, const std::string& path, const std::string& file) {
-        std::vector<std::string> names;
-        const auto collect = [](hid_t, const char* name, const H5L_info2_t*, void* list) noexcept {
-            try {
-                static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-                return herr_t(H5_ITER_CONT);
-            } catch (const std::bad_alloc&) { // Must not unwind through libhdf5.
-                return herr_t(H5_ITER_ERROR);
-            }
-        };
-        check(H5Literate2(handle, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names));
-        std::ranges::sort(names, std::greater());
-        m_groups.push_back({std::move(handle), path, file, std::move(names)});
-    }
-
-    void visit(const Group& group, const std::string& name, CatalogueEntry& entry) {
-        const std::string target = linkTarget(group.handle, name);
-        const hid_t id = H5Oopen(group.handle, name.c_str(), H5P_DEFAULT);
-        if (!target.empty()) {
+    void visit(const Group& group, const Link& link, Item& item) {
+        CatalogueEntry& entry = item.entry;
+        Handle object;
+        std::string original;
+        FirstPaths* firstPaths = group.firstPaths;
+        if (link.isHard()) {
+            object = openAt(group.handle, link.address);
+        } else {
             entry.kind = Kind::Link;
+            original = linkTarget(group.handle, link.name);
+            const hid_t id = H5Oopen(group.handle, link.name.c_str(), H5P_DEFAULT);
             if (id < 0) {
-                entry.problem = "broken link to " + target;
+                entry.problem = "broken link to " + original;
                 return;
             }
+            object = Handle(id);
+            firstPaths = &m_firstPaths[fileOf(object)];
         }
-        Handle object(id);
-        const std::string file = target.empty() ? group.file : fileOf(object);
         // What a soft link points to is listed under its own name.
-        std::string original = target;
-        if (target.empty() || file != group.file) {
-            const auto [first, isNew] = m_firstPaths.emplace(identify(object, file), entry.path);
+        if (link.isHard() || firstPaths != group.firstPaths) {
+            const auto [first, isNew] =
+                firstPaths->emplace(link.isHard() ? link.address : addressOf(object), entry.path);
             original = isNew ? "" : first->second;
         }
-        m_repeats.back() = !original.empty();
+        item.standing.isRepeat = !original.empty();
 
         const H5I_type_t type = H5Iget_type(object);
         if (type == H5I_DATASET) {
-            entry.kind = target.empty() ? Kind::Dataset : Kind::Link;
+            entry.kind = link.isHard() ? Kind::Dataset : Kind::Link;
             const std::vector<hsize_t> extent = extentOf(object);
             entry.shape.assign(extent.begin(), extent.end());
             entry.type = typeName(Handle(H5Dget_type(object)));
-        }
-        const Place place = placeOf(m_catalogue.file, entry.path, m_root, object);
-        if (const Layout* layout = m_layouts->find(place)) {
-            const MatrixShape shape = layout->measure(place);
-            entry.layout = shape.layout;
-            entry.rows = shape.rows;
-            entry.columns = shape.columns;
-            if (shape.obstacle)
-                entry.problem = shape.obstacle->problem;
-        }
-        if (type == H5I_GROUP && original.empty()) {
-            entry.kind = Kind::Group;
-            enter(std::move(object), entry.path, file);
+            measure(object, item);
         } else if (type == H5I_GROUP) {
-            entry.kind = Kind::Link;
-            entry.problem = "link to the group " + original;
-        } else if (type != H5I_DATASET) {
+            entry.kind = original.empty() ? Kind::Group : Kind::Link;
+            noteProblem(entry, [&] { measure(object, item); });
+            if (original.empty()) {
+                std::vector<Link> links = linksOf(object);
+                m_groups.push_back({std::move(object), entry.path, firstPaths,
+                                    entry.isPart || item.ownsMembers, std::move(links)});
+            } else if (!entry.isMatrix()) {
+                entry.problem = "link to the group " + original;
+            }
+        } else {
             entry.problem = "is a type definition";
         }
     }
 
+    void measure(hid_t object, Item& item) const {
+        const Place place = placeOf(m_catalogue.file, item.entry.path, m_root, object);
+        const Layout* layout = m_layouts.find(place);
+        if (layout == nullptr)
+            return;
+        const bool isLoose = isLooseGroup(*layout, place);
+        if (isLoose && (item.standing.isRepeat || item.entry.isPart))
+            return;
+        const MatrixShape shape = layout->measure(place);
+        if (isLoose && (shape.obstacle || shape.columns == 0))
+            return;
+        enterShape(item.entry, shape);
+        item.standing.prominence = shape.prominence;
+        item.standing.isLooseGroup = isLoose;
+        item.standing.hasFields = !shape.fields.empty();
+        item.ownsMembers = shape.ownsMembers;
+        for (const std::string& field : shape.fields)
+            addField(*layout, place, field, item);
+    }
+
+    static void addField(const Layout& layout, Place place, const std::string& field, Item& item) {
+        place.field = field;
+        place.path += (place.path == "/" ? "" : "/") + field;
+        CatalogueEntry entry;
+        entry.path = place.path;
+        entry.kind = Kind::Dataset;
+        entry.isPart = item.entry.isPart;
+        Standing standing{.isRepeat = item.standing.isRepeat};
+        noteProblem(entry, [&] {
+            const MatrixShape shape = layout.measure(place);
+            enterShape(entry, shape);
+            standing.prominence = shape.prominence;
+            if (item.entry.type != "compound")
+                return;
+            const Handle type(H5Dget_type(place.object));
+            if (const int member = H5Tget_member_index(type, field.c_str()); member >= 0) {
+                entry.shape = item.entry.shape;
+                entry.type = typeName(Handle(H5Tget_member_type(type, member)));
+            }
+        });
+        item.fields.emplace_back(std::move(entry), standing);
+    }
+
     Catalogue& m_catalogue;
     Monitor& m_monitor;
-    hid_t m_root = H5I_INVALID_HID;
-    std::optional<FileLayouts> m_layouts;
+    Handle m_root;
+    FileLayouts m_layouts;
     std::vector<Group> m_groups;
-    std::map<std::string, std::string> m_firstPaths;
-    std::vector<bool> m_repeats;
+    /// By file name, since a linked file gets a new number each time it is opened.
+    std::map<std::string, FirstPaths> m_firstPaths;
+    std::vector<Standing> m_standings;
 };
+
+void listPlainFile(Catalogue& catalogue) {
+    const Place place = placeOfPlainFile(catalogue.file);
+    CatalogueEntry& entry = catalogue.entries.emplace_back();
+    entry.path = "/";
+    entry.kind = Kind::Dataset;
+    enterShape(entry, layoutOfPlainFile(place).measure(place));
+    if (entry.isMatrix()) {
+        catalogue.likeliest = 0;
+        catalogue.likeliestIsObvious = true;
+    }
+}
 
 } // namespace
 
@@ -142,9 +227,13 @@ Catalogue readCatalogue(const std::string& file, Monitor& monitor,
     Catalogue catalogue;
     catalogue.file = absolutePath(file);
     try {
+        if (isPlainFile(catalogue.file)) {
+            listPlainFile(catalogue);
+            return catalogue;
+        }
         const Handle handle = openFile(catalogue.file);
         catalogue.isRunFile = runformat::isRunFile(handle);
-        Walker(catalogue, monitor).walk(handle);
+        Walker(catalogue, handle, monitor).walk();
     } catch (const Failure& failure) {
         throw Error(std::format("Cannot list {}: it is damaged ({}). Copy or download it again.",
                                 catalogue.file, failure.what()));

@@ -1,16 +1,13 @@
 #include "core/io/LikeliestMatrix.h"
 
+#include "core/io/Standing.h"
+
 #include <algorithm>
-#include <set>
 
 namespace lloydscope {
 namespace {
 
-enum class Rank { Vector, Table, Conventional };
-
-std::string_view parentOf(std::string_view path) {
-    return path.substr(0, path.rfind('/'));
-}
+enum class Rank { Auxiliary, Vector, LooseGroup, Table, Main };
 
 double valueCount(const CatalogueEntry& entry) {
     if (entry.isMatrix())
@@ -21,17 +18,6 @@ double valueCount(const CatalogueEntry& entry) {
     return count;
 }
 
-/// Where AnnData and the nearest-neighbour benchmarks keep their main matrix.
-bool isConventional(const CatalogueEntry& entry) {
-    return entry.path == "/X" || entry.path == "/train";
-}
-
-/// Where AnnData keeps graphs, and matrices whose rows are its columns.
-bool isAuxiliary(const CatalogueEntry& entry) {
-    const std::string_view parent = parentOf(entry.path);
-    return parent == "/obsp" || parent == "/varp" || parent == "/varm";
-}
-
 /// Beside measurements of the same size, indexes are integers and flags are bytes.
 int typeRank(const CatalogueEntry& entry) {
     if (entry.type.starts_with("float"))
@@ -39,55 +25,68 @@ int typeRank(const CatalogueEntry& entry) {
     return entry.type.ends_with("int8") || entry.type == "bool" ? 0 : 1;
 }
 
-Rank rankOf(const CatalogueEntry& entry) {
-    if (entry.rows > 1 && entry.columns > 1)
-        return isConventional(entry) ? Rank::Conventional : Rank::Table;
-    return Rank::Vector;
+Rank rankOf(const CatalogueEntry& entry, const Standing& standing) {
+    if (standing.prominence == Prominence::Auxiliary)
+        return Rank::Auxiliary;
+    if (standing.prominence == Prominence::Main)
+        return Rank::Main;
+    if (entry.rows <= 1 || entry.columns <= 1)
+        return standing.isLooseGroup ? Rank::Auxiliary : Rank::Vector;
+    if (standing.isLooseGroup)
+        return Rank::LooseGroup;
+    // The nearest-neighbour benchmarks have no mark but their datasets' names.
+    return entry.path == "/train" ? Rank::Main : Rank::Table;
+}
+
+/// The parts of a sparse matrix and PyTables' indexes are numbers, but nobody's data.
+bool isData(const CatalogueEntry& entry) {
+    return !entry.isPart && entry.path.find("/_i_") == std::string::npos;
+}
+
+/// What cannot be read is a rival too: it may well be what the user came for.
+bool isRival(const CatalogueEntry& entry, const Standing& standing, const CatalogueEntry& chosen,
+             Rank chosenRank) {
+    const Rank rank = rankOf(entry, standing);
+    if (standing.isRepeat || !isData(entry) || rank == Rank::Auxiliary || entry.type == "text")
+        return false;
+    if (chosenRank == Rank::Main || standing.isLooseGroup)
+        return rank == chosenRank;
+    if (entry.isMatrix())
+        return rank == chosenRank || valueCount(entry) > valueCount(chosen);
+    if (standing.hasFields)
+        return false;
+    if (entry.kind == CatalogueEntry::Kind::Group)
+        return !entry.problem.empty();
+    const bool isTable = entry.shape.size() > 1 || entry.type == "compound";
+    return valueCount(entry) > (isTable ? 1 : valueCount(chosen));
 }
 
 } // namespace
 
-void chooseLikeliest(Catalogue& catalogue, const std::vector<bool>& repeats) {
+void chooseLikeliest(Catalogue& catalogue, const std::vector<Standing>& standings) {
     const std::vector<CatalogueEntry>& entries = catalogue.entries;
-    std::set<std::string_view> unreadGroups;
-    for (const CatalogueEntry& entry : entries) {
-        if (entry.kind == CatalogueEntry::Kind::Group && !entry.problem.empty())
-            unreadGroups.insert(entry.path);
-    }
-    // The parts of a sparse matrix and PyTables' indexes are numbers, but nobody's data.
-    const auto isCandidate = [&](const CatalogueEntry& entry) {
-        return entry.isMatrix() && !unreadGroups.contains(parentOf(entry.path)) &&
-               entry.path.find("/_i_") == std::string::npos;
-    };
     const auto score = [&](std::size_t index) {
         const CatalogueEntry& entry = entries[index];
-        return std::tuple(rankOf(entry), !isAuxiliary(entry), valueCount(entry), typeRank(entry),
-                          !repeats[index]);
+        const Standing& standing = standings[index];
+        return std::tuple(rankOf(entry, standing), valueCount(entry), !standing.isLooseGroup,
+                          typeRank(entry), !standing.isRepeat);
     };
-
     std::optional<std::size_t> best;
     for (std::size_t index = 0; index < entries.size(); ++index) {
-        if (isCandidate(entries[index]) && (!best || score(index) > score(*best)))
+        const CatalogueEntry& entry = entries[index];
+        if (entry.isMatrix() && isData(entry) && (!best || score(index) > score(*best)))
             best = index;
     }
     catalogue.likeliest = best;
     if (!best || catalogue.isRunFile)
         return;
 
-    // What cannot be read is a rival too: it may well be what the user came for.
     const CatalogueEntry& chosen = entries[*best];
-    const Rank rank = rankOf(chosen);
-    bool hasRival = !unreadGroups.empty();
-    for (std::size_t index = 0; index < entries.size(); ++index) {
-        const CatalogueEntry& entry = entries[index];
-        if (index == *best || repeats[index] || entry.type == "text")
-            continue;
-        const bool isUnreadTable = !entry.isMatrix() && valueCount(entry) > 1 &&
-                                   (entry.shape.size() > 1 || entry.type == "compound");
-        hasRival |= isUnreadTable || (entry.isMatrix() && rankOf(entry) == rank) ||
-                    valueCount(entry) > valueCount(chosen);
-    }
-    catalogue.likeliestIsObvious = rank == Rank::Conventional || !hasRival;
+    const Rank rank = rankOf(chosen, standings[*best]);
+    bool hasRival = rank == Rank::Auxiliary;
+    for (std::size_t index = 0; index < entries.size() && !hasRival; ++index)
+        hasRival = index != *best && isRival(entries[index], standings[index], chosen, rank);
+    catalogue.likeliestIsObvious = !hasRival;
 }
 
 const CatalogueEntry* entryToTry(const Catalogue& catalogue) {

@@ -1,6 +1,9 @@
+#include "core/io/AllLayouts.h"
 #include "core/io/Catalogue.h"
-#include "core/io/Layout.h"
+#include "core/io/FileKind.h"
+#include "core/io/WrappedSource.h"
 
+#include <algorithm>
 #include <format>
 #include <sstream>
 
@@ -9,66 +12,171 @@ namespace {
 
 using namespace hdf5;
 
-/// Walks down name by name, so that the error is about the step that fails. Sets the path's usual
-/// spelling in `info`.
-Handle walkTo(hid_t root, SourceInfo& info, const std::string& dataset) {
-    Handle object(H5Oopen(root, "/", H5P_DEFAULT));
-    std::string path;
-    std::istringstream names(dataset);
-    for (std::string name; std::getline(names, name, '/');) {
-        if (name.empty() || name == ".")
-            continue;
-        path += '/' + name;
-        if (H5Iget_type(object) != H5I_GROUP ||
-            check(H5Lexists(object, name.c_str(), H5P_DEFAULT)) == 0) {
-            throw Error(std::format("{} has no dataset {}. Choose one from the file's list.",
-                                    info.file, dataset));
+/// Gives a layout's bare causes the file's and the dataset's name.
+class NamingSource final : public WrappedSource {
+public:
+    using WrappedSource::WrappedSource;
+
+    void read(std::int64_t first, std::int64_t count, double* values) override {
+        named("", [&] { inner().read(first, count, values); });
+    }
+    void read(std::int64_t first, std::int64_t count, float* values) override {
+        named("", [&] { inner().read(first, count, values); });
+    }
+    std::optional<std::int64_t> storedValues() const override { return inner().storedValues(); }
+    void readSparse(std::int64_t first, std::int64_t count, SparseRows& rows) override {
+        named("", [&] { inner().readSparse(first, count, rows); });
+    }
+    Annotation readColumn(int column, std::int64_t first, std::int64_t count) override {
+        return named("", [&] { return inner().readColumn(column, first, count); });
+    }
+
+private:
+    Annotation innerAnnotation(int annotation, std::int64_t first, std::int64_t count) override {
+        return named("the annotation '" + info().annotations[annotation].name + "' of ",
+                     [&] { return inner().readAnnotation(annotation, first, count); });
+    }
+
+    template <typename Read>
+    std::invoke_result_t<Read> named(const std::string& part, const Read& work) const {
+        silence();
+        try {
+            return work();
+        } catch (const Failure& failure) {
+            throw Error(std::format("Cannot read {}{}: {}. If the file is damaged, copy or "
+                                    "download it again.",
+                                    part, info().title(), failure.what()));
         }
+    }
+};
+
+std::vector<std::string> namesIn(const std::string& path) {
+    std::vector<std::string> names;
+    std::istringstream stream(path);
+    for (std::string name; std::getline(stream, name, '/');) {
+        if (!name.empty() && name != ".")
+            names.push_back(name);
+    }
+    return names;
+}
+
+std::string pathOf(std::span<const std::string> names) {
+    std::string path;
+    for (const std::string& name : names)
+        path += '/' + name;
+    return path.empty() ? "/" : path;
+}
+
+/// Walks down name by name, so that the error is about the step that fails. Returns the last
+/// object on the way, and how many names led to it.
+std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<const std::string> names,
+                                        const std::string& file) {
+    Handle object = Handle::share(root);
+    std::size_t depth = 0;
+    for (; depth < names.size(); ++depth) {
+        const char* name = names[depth].c_str();
+        if (H5Iget_type(object) != H5I_GROUP || check(H5Lexists(object, name, H5P_DEFAULT)) == 0)
+            break;
         const std::string target = linkTarget(object, name);
-        const hid_t next = H5Oopen(object, name.c_str(), H5P_DEFAULT);
+        const hid_t next = H5Oopen(object, name, H5P_DEFAULT);
         if (next < 0 && !target.empty()) {
             throw Error(std::format("{} in {} is a broken link to {}. Put back what it points to, "
                                     "or choose another dataset.",
-                                    path, info.file, target));
+                                    pathOf(names.first(depth + 1)), file, target));
         }
         object = Handle(next);
     }
-    info.dataset = path.empty() ? "/" : path;
-    return object;
+    return {std::move(object), depth};
+}
+
+[[noreturn]] void refuse(const SourceInfo& info, const Obstacle& obstacle) {
+    throw Error(
+        std::format("Cannot use {}: it {}. {}", info.title(), obstacle.problem, obstacle.remedy));
+}
+
+std::unique_ptr<RowSource> openPlace(const Layout* layout, const Place& place, SourceInfo info,
+                                     const Monitor& monitor) {
+    const MatrixShape shape = layout != nullptr ? layout->measure(place) : MatrixShape();
+    if (shape.obstacle)
+        refuse(info, *shape.obstacle);
+    if (layout == nullptr || (shape.rows == 0 && place.object >= 0)) {
+        if (place.isGroup || !shape.fields.empty())
+            refuse(info, {"is a group", "Choose a matrix inside it."});
+        refuse(info, {layout != nullptr ? "is empty" : "is a type definition", "Choose a matrix."});
+    }
+    info.rows = shape.rows;
+    info.columns = shape.columns;
+    info.layout = shape.layout;
+    return layout->open(place, std::move(info), monitor);
+}
+
+/// Chosen members are columns, whatever else their group may be.
+std::unique_ptr<RowSource> openMembers(const Place& place, SourceInfo info,
+                                       const Monitor& monitor) {
+    for (const Layout* layout : layouts::all) {
+        if (layout->isHdf5 && isLooseGroup(*layout, place) && layout->recognises(place))
+            return layout->open(place, std::move(info), monitor);
+    }
+    refuse(info, {"has no datasets to combine", "Choose datasets of one group."});
+}
+
+std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
+    const std::vector<std::string> names = namesIn(info.dataset);
+    const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
+    const auto [object, depth] = walkDown(root, names, info.file);
+    Place place = placeOf(info.file, pathOf(std::span(names).first(depth)), root, object);
+    const Layout* layout = FileLayouts(placeOf(info.file, "/", root, root)).find(place);
+    if (depth < names.size()) {
+        const std::string field = pathOf(std::span(names).subspan(depth)).substr(1);
+        if (layout == nullptr || isLooseGroup(*layout, place) ||
+            std::ranges::count(layout->measure(place).fields, field) == 0) {
+            throw Error(std::format("{} has no dataset {}. Choose one from the file's list.",
+                                    info.file, info.dataset));
+        }
+        place.field = field;
+        place.path = pathOf(names);
+    }
+    info.dataset = place.path;
+    return info.members.empty() ? openPlace(layout, place, std::move(info), monitor)
+                                : openMembers(place, std::move(info), monitor);
+}
+
+std::unique_ptr<RowSource> openPlainFile(SourceInfo info, const Monitor& monitor) {
+    const Place place = placeOfPlainFile(info.file);
+    const Layout& layout = layoutOfPlainFile(place);
+    if (!namesIn(info.dataset).empty() || !info.members.empty()) {
+        throw Error(std::format("{} is one matrix and has no dataset {}. Name no dataset, and "
+                                "choose among its columns instead (--columns).",
+                                info.file, info.members.empty() ? info.dataset : info.members[0]));
+    }
+    info.dataset = "/";
+    return openPlace(&layout, place, std::move(info), monitor);
+}
+
+std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monitor& monitor) {
+    SourceInfo info;
+    static_cast<SourceAddress&>(info) = address;
+    info.file = absolutePath(address.file);
+    std::unique_ptr<RowSource> source;
+    try {
+        source = isPlainFile(info.file) ? openPlainFile(info, monitor) : openInHdf5(info, monitor);
+    } catch (const Failure& failure) {
+        throw Error(std::format("Cannot open {}: the file is damaged ({}). Copy or download it "
+                                "again.",
+                                info.title(), failure.what()));
+    }
+    if (!address.featureAxis.empty() && source->info().axes.empty()) {
+        throw Error(std::format("{} has no axes to choose from: its columns are fixed. Choose no "
+                                "axis (--feature-axis).",
+                                source->info().title()));
+    }
+    return std::make_unique<NamingSource>(std::move(source));
 }
 
 } // namespace
 
 std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor) {
-    const std::string& dataset = address.dataset;
-    SourceInfo info;
-    static_cast<SourceAddress&>(info) = address;
-    info.file = absolutePath(address.file);
-    try {
-        const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
-        const Handle object = walkTo(root, info, dataset);
-        const Place place = placeOf(info.file, info.dataset, root, object);
-        const Layout* layout = FileLayouts(placeOf(info.file, "/", root, root)).find(place);
-        MatrixShape shape;
-        if (layout != nullptr)
-            shape = layout->measure(place);
-        else if (H5Iget_type(object) == H5I_GROUP)
-            shape.obstacle = {"is a group", "Choose a dataset that holds a dense array."};
-        else
-            shape.obstacle = {"is a type definition", "Choose a dataset."};
-        if (shape.obstacle) {
-            throw Error(std::format("Cannot use {} in {}: it {}. {}", info.dataset, info.file,
-                                    shape.obstacle->problem, shape.obstacle->remedy));
-        }
-        info.rows = shape.rows;
-        info.columns = shape.columns;
-        info.layout = shape.layout;
-        return layout->open(place, info, monitor);
-    } catch (const Failure& failure) {
-        throw Error(std::format("Cannot open {} in {}: the file is damaged ({}). Copy or download "
-                                "it again.",
-                                dataset, info.file, failure.what()));
-    }
+    return openOneFile(address, monitor);
 }
 
 } // namespace lloydscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/data/RowSource.h"
+
+#include <memory>
+
+namespace lloydscope {
+
+/// The base of a source that changes the values of another. It starts with that one's description
+/// and annotations.
+class WrappedSource : public RowSource {
+public:
+    explicit WrappedSource(std::unique_ptr<RowSource> inner) : m_inner(std::move(inner)) {
+        describe() = m_inner->info();
+        describe().annotations.clear();
+        for (int index = 0; index < std::ssize(m_inner->info().annotations); ++index) {
+            annotate(m_inner->info().annotations[index],
+                     [this, index](std::int64_t first, std::int64_t count) {
+                         return innerAnnotation(index, first, count);
+                     });
+        }
+    }
+    WrappedSource(const WrappedSource&) = delete;
+    WrappedSource& operator=(const WrappedSource&) = delete;
+
+    bool isExactInFloat() const override { return m_inner->isExactInFloat(); }
+    std::int64_t blockRows() const override { return m_inner->blockRows(); }
+
+protected:
+    RowSource& inner() const { return *m_inner; }
+    virtual Annotation innerAnnotation(int annotation, std::int64_t first, std::int64_t count) {
+        return m_inner->readAnnotation(annotation, first, count);
+    }
+
+private:
+    std::unique_ptr<RowSource> m_inner;
+};
+
+} // namespace lloydscope
