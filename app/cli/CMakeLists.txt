@@ -8,3 +8,6 @@ add_executable(lloydscope-cli
 target_link_libraries(lloydscope-cli PRIVATE
   Lloydscope::export Lloydscope::run
   CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)
+
+# Optimising CLI11 takes most of a minute, and gains nothing.
+set_source_files_properties(Arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

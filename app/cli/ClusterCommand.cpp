@@ -11,6 +11,7 @@
 #include <tbb/global_control.h>
 
 #include <format>
+#include <future>
 
 namespace lloydscope::cli {
 namespace {
@@ -20,6 +21,13 @@ struct Input {
     Options options;
     std::vector<float> seeds;
 };
+
+void requireCluster(const ExportRequest& output, int k) {
+    if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
+        throw Error(std::format("There is no cluster {}: with K = {} they are numbered 0 to {}.",
+                                *output.cluster, k, k - 1));
+    }
+}
 
 /// Refuses what it can before the long read.
 Input readInput(const ClusterRequest& request, Monitor& monitor) {
@@ -42,6 +50,7 @@ Input readInput(const ClusterRequest& request, Monitor& monitor) {
         input.options.k = centroids->k();
     }
     validate(input.options, source->info().rows, source->info().columns);
+    requireCluster(request.output, input.options.k);
 
     input.dataset = std::make_shared<const Dataset>(loadDataset(*source, request.recipe, monitor));
     if (centroids)
@@ -84,6 +93,11 @@ ClusterOutcome runCluster(const ClusterRequest& request, Console& console) {
     std::optional<tbb::global_control> threadLimit;
     if (request.options.threads > 0)
         threadLimit.emplace(tbb::global_control::max_allowed_parallelism, request.options.threads);
+
+    // Waking the GPU can take a second, which reading hides.
+    std::future<GpuStatus> awake;
+    if (request.options.engine == EngineKind::Auto || request.options.engine == EngineKind::Cuda)
+        awake = std::async(std::launch::async, gpuStatus, request.options.device);
 
     ClusterOutcome outcome;
     Stopwatch stopwatch;

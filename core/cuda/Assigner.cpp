@@ -11,12 +11,15 @@ namespace {
 /// A slice's counters.
 enum Counter { OpenRows, CalmRows, DoubtfulRows, Leftovers, CountersPerSlice };
 
-/// Short enough for a prompt cancel and for a display's watchdog, long enough to hide the launches.
-constexpr double sliceSeconds = 0.025;
-/// The lists that are sized by the slice may take their memory for any number of rows in this
-/// range.
-constexpr double mostSliceRows = 1 << 25;
-constexpr double fewestSliceRows = 1 << 18;
+template <typename... T>
+constexpr double bytesPerEntry(const DeviceArray<T>&... /*arrays*/) {
+    return (sizeof(T) + ...);
+}
+
+/// Whether the centroids that moved are worth scoring apart.
+constexpr bool hasManyCentroids(int k) {
+    return k > 256;
+}
 
 /// The share of a slice's rows that may be doubtful. It grows with the columns and with K.
 double doubtShare(int columns, int k) {
@@ -52,34 +55,22 @@ double Assigner::secondsPerRow(int k) const {
     return (k * perCentroid + columns / 2 + 2) / (m_gpu.multiprocessors() * 1.5e9);
 }
 
-void Assigner::planSlices(int k) {
-    const Matrix& matrix = m_rows.matrix();
-    m_convertsSlices = false;
-    m_sliceRows = m_tuning.sliceRows;
-    if (m_sliceRows > 0)
-        return;
-    const auto rows = double(matrix.rows);
-    double affordable = mostSliceRows;
-    if (screens()) {
-        // Beside the matrix, a run may take 0.6 of its size and 32 bytes a row. The log, the labels
-        // and the margins come first.
-        const double spare = 2.4 * matrix.columns + 32 - (4 * MoveLog::wordsFor(k) + 8);
-        const auto half = double(2 * roundUp(matrix.columns, 8) + sizeof(RowNorms));
-        const double lists = (m_method == Method::Wgmma ? rankingBytes : 0) + (k > 256 ? 12 : 8) +
-                             doubtShare(matrix.columns, k) * (12 + 4 * Doubts::candidateLimit);
-        const double besideCopy = (spare - half) * rows / lists;
-        const double withoutCopy = spare * rows / (half + lists);
-        m_convertsSlices = besideCopy < fewestSliceRows && withoutCopy >= fewestSliceRows;
-        affordable =
-            std::clamp(m_convertsSlices ? withoutCopy : besideCopy, fewestSliceRows, mostSliceRows);
-    }
-    // Whole waves of blocks, in slices of about equal length.
-    const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
-    const double most = std::min(sliceSeconds / m_secondsPerRow, affordable);
-    const std::int64_t longest =
-        most >= rows ? matrix.rows : std::max(wave, std::int64_t(most) / wave * wave);
-    const std::int64_t slices = divideUp(matrix.rows, longest);
-    m_sliceRows = std::min(roundUp(divideUp(matrix.rows, slices), wave), matrix.rows);
+RowCosts Assigner::rowCosts(int k) const {
+    if (!screens())
+        return {m_secondsPerRow};
+    const int columns = m_rows.matrix().columns;
+    // Beside the matrix, a run may take 0.6 of its size and 32 bytes a row.
+    const double allowed = 0.6 * sizeof(float) * columns + 32;
+    const double logAndLabel = (MoveLog::wordsFor(k) + 1.0) * sizeof(std::int32_t);
+    const double perDoubt = bytesPerEntry(m_doubtfulRows, m_limits, m_candidateCounts) +
+                            Doubts::candidateLimit * bytesPerEntry(m_candidates);
+    return {.seconds = m_secondsPerRow,
+            .spareBytes = allowed - logAndLabel - bytesPerEntry(m_margins),
+            .halfBytes = double(2 * roundUp(columns, 8) + sizeof(RowNorms)),
+            .listBytes = bytesPerEntry(m_openRows, m_leftovers) +
+                         (hasManyCentroids(k) ? bytesPerEntry(m_calmRows) : 0) +
+                         (m_method == Method::Wgmma ? rankingBytes : 0) +
+                         doubtShare(columns, k) * perDoubt};
 }
 
 void Assigner::beginRun(int k, Monitor& monitor) {
@@ -88,7 +79,9 @@ void Assigner::beginRun(int k, Monitor& monitor) {
               isSmallRun(m_gpu, matrix, k);
     m_method = chooseMethod(k);
     m_secondsPerRow = secondsPerRow(k);
-    planSlices(k);
+    const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
+    m_slices = m_tuning.sliceRows > 0 ? SlicePlan{m_tuning.sliceRows}
+                                      : planSlices(matrix.rows, rowCosts(k), wave);
     m_started = false;
 
     m_abort.fill(1, 0);
@@ -107,12 +100,13 @@ void Assigner::reservePruning(int k) {
     const Matrix& matrix = m_rows.matrix();
     try {
         m_margins.resize(matrix.rows);
-        m_openRows.resize(m_sliceRows);
+        m_openRows.resize(m_slices.rows);
         m_previousCentroids.resize(std::size_t(k) * matrix.columns);
         m_travel.fill(std::size_t(k) + 1, 0);
         // Scoring the movers apart takes three more launches.
-        if (screens() && k > 256 && (estimatedSeconds() > 1e-3 || m_tuning.sliceRows > 0)) {
-            m_calmRows.resize(m_sliceRows);
+        if (screens() && hasManyCentroids(k) &&
+            (estimatedSeconds() > 1e-3 || m_tuning.sliceRows > 0)) {
+            m_calmRows.resize(m_slices.rows);
             m_halfMovers = m_moverStore.reserve(m_screen.centroids.layout, k, screenCentroidPadding,
                                                 matrix.columns);
             m_movers = {m_moverList.resize(k), m_moverFlags.resize(k)};
@@ -132,25 +126,25 @@ void Assigner::reserveScreen(int k, Monitor& monitor) {
     const int columns = m_rows.matrix().columns;
     const bool wgmma = m_method == Method::Wgmma;
     m_screen.rows = m_sliceCopy =
-        m_convertsSlices ? m_rows.reserveHalfRows(m_sliceRows) : m_rows.halfRows(monitor);
+        m_slices.converts ? m_rows.reserveHalfRows(m_slices.rows) : m_rows.halfRows(monitor);
     m_screen.centroids =
         m_halfCentroids.reserve(wgmma ? HalfCentroids::Layout::Wgmma : HalfCentroids::Layout::Mma,
                                 k, screenCentroidPadding, columns);
     if (wgmma)
-        m_rankings.resize(m_sliceRows * rankingBytes);
+        m_rankings.resize(m_slices.rows * rankingBytes);
 
     const double share = doubtShare(columns, k);
     const auto capacity = std::uint32_t(std::min(
-        m_sliceRows, std::max<std::int64_t>(1024, std::int64_t(share * double(m_sliceRows)))));
+        m_slices.rows, std::max<std::int64_t>(1024, std::int64_t(share * double(m_slices.rows)))));
     m_screen.doubts = {{0, capacity, m_doubtfulRows.resize(capacity)},
                        m_limits.resize(capacity),
                        m_candidateCounts.resize(capacity),
                        m_candidates.resize(std::size_t(capacity) * Doubts::candidateLimit),
-                       {0, std::uint32_t(m_sliceRows), m_leftovers.resize(m_sliceRows)}};
+                       {0, std::uint32_t(m_slices.rows), m_leftovers.resize(m_slices.rows)}};
 }
 
 std::size_t Assigner::counters() const {
-    return divideUp(m_rows.matrix().rows, m_sliceRows) * CountersPerSlice;
+    return divideUp(m_rows.matrix().rows, m_slices.rows) * CountersPerSlice;
 }
 
 void Assigner::prepareCentroids(Iteration& iteration) {
@@ -185,13 +179,13 @@ void Assigner::prepareCentroids(Iteration& iteration) {
 void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor) {
     const Matrix& matrix = iteration.matrix;
     prepareCentroids(iteration);
-    for (std::int64_t first = 0; first < matrix.rows; first += m_sliceRows) {
+    for (std::int64_t first = 0; first < matrix.rows; first += m_slices.rows) {
         if (first > 0 && estimatedSeconds() > sliceSeconds)
             m_gpu.pace(monitor, Phase::Iterating,
-                       double(first - m_sliceRows) / double(matrix.rows));
-        const auto size = std::uint32_t(std::min(m_sliceRows, matrix.rows - first));
+                       double(first - m_slices.rows) / double(matrix.rows));
+        const auto size = std::uint32_t(std::min(m_slices.rows, matrix.rows - first));
         const RowSet range{std::uint32_t(first), size};
-        if (m_convertsSlices) {
+        if (m_slices.converts) {
             m_screen.rows = m_sliceCopy.startingAt(first);
             convertRows(m_gpu, matrix, m_screen.rows, range);
         }

@@ -4,6 +4,7 @@
 #include "core/cuda/DeviceRows.h"
 #include "core/cuda/HalfCentroidStore.h"
 #include "core/cuda/Pruning.h"
+#include "core/cuda/SlicePlan.h"
 
 namespace lloydscope::cuda {
 
@@ -45,7 +46,7 @@ private:
 
     Method chooseMethod(int k) const;
     double secondsPerRow(int k) const;
-    void planSlices(int k);
+    RowCosts rowCosts(int k) const;
     void reserveScreen(int k, Monitor& monitor);
     void reservePruning(int k);
     void prepareCentroids(Iteration& iteration);
@@ -58,9 +59,7 @@ private:
     CudaTuning m_tuning;
     Method m_method = Method::Tiled;
     double m_secondsPerRow = 0;
-    std::int64_t m_sliceRows = 0;
-    /// Whether each slice is converted to half precision anew, in place of one copy of all rows.
-    bool m_convertsSlices = false;
+    SlicePlan m_slices;
     bool m_small = false;
     bool m_pruning = false;
     bool m_started = false;

@@ -1,5 +1,6 @@
 #include "core/cuda/Courier.h"
 
+#include "core/data/AlignedMemory.h"
 #include "core/data/Bulk.h"
 
 #include <sys/mman.h>
@@ -105,7 +106,6 @@ void Courier::upload(void* target, std::span<const std::byte> source, Monitor& m
 /// Threads that fault on the same huge page each clear one, so every page gets one thread.
 void Courier::populate(std::span<const std::span<std::byte>> arrays) {
     constexpr std::size_t page = 4096;
-    constexpr std::size_t hugePage = 2 << 20;
     constexpr int populateWrite = 23; // MADV_POPULATE_WRITE, which older headers lack.
     std::vector<std::span<std::byte>> parts;
     for (const std::span<std::byte> array : arrays) {
@@ -115,7 +115,7 @@ void Courier::populate(std::span<const std::span<std::byte>> arrays) {
             continue;
         for (std::span rest(static_cast<std::byte*>(start), size); !rest.empty();) {
             const std::size_t toEdge =
-                hugePage - reinterpret_cast<std::uintptr_t>(rest.data()) % hugePage;
+                hugePageBytes - reinterpret_cast<std::uintptr_t>(rest.data()) % hugePageBytes;
             parts.push_back(rest.first(std::min(toEdge, rest.size())));
             rest = rest.subspan(parts.back().size());
         }

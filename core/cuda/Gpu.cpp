@@ -2,7 +2,7 @@
 
 #include "core/cuda/CudaEngine.h"
 #include "core/cuda/Screen.h"
-#include "core/data/Bulk.h"
+#include "core/data/AlignedMemory.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
 
@@ -50,12 +50,7 @@ Event makeEvent() {
 
 PinnedBytes makePinnedBytes(std::size_t size) {
     // Huge pages are pinned in a fraction of the time that cudaMallocHost takes.
-    constexpr std::size_t hugePage = 2 << 20;
-    size = roundUp(size, hugePage);
-    std::unique_ptr<void, Releaser<std::free>> memory(std::aligned_alloc(hugePage, size));
-    if (!memory)
-        throw std::bad_alloc();
-    preferHugePages(memory.get(), size);
+    std::unique_ptr<void, Releaser<std::free>> memory(allocateAligned(size, hugePageBytes));
     check(cudaHostRegister(memory.get(), size, cudaHostRegisterDefault));
     return PinnedBytes(static_cast<std::byte*>(memory.release()));
 }

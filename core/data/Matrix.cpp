@@ -1,5 +1,6 @@
 #include "core/data/Matrix.h"
 
+#include "core/data/Bulk.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 
@@ -11,6 +12,7 @@ HostMatrix::HostMatrix(std::int64_t rows, int columns) : m_rows(rows), m_columns
     requireMemory(double(rows) * columns * sizeof(float),
                   "A matrix of " + formatCount(rows) + " x " + formatCount(columns) + " values");
     m_values = std::make_unique_for_overwrite<float[]>(rows * columns);
+    preferHugePages(m_values.get(), rows * columns * sizeof(float));
 }
 
 HostMatrix::HostMatrix(std::span<const float> values, int columns)

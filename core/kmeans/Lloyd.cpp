@@ -106,11 +106,8 @@ void warnOfEmptyClusters(Run& run) {
                                 : ". More iterations or a lower tolerance may fill them."));
 }
 
-} // namespace
-
-Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
-             std::span<const float> givenSeeds, const IterationListener& listener) {
-    validate(options, engine.rows(), engine.columns());
+Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
+                   std::span<const float> givenSeeds, const IterationListener& listener) {
     Run run;
     run.options = options;
     run.engine = engine.name();
@@ -137,8 +134,28 @@ Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
 
     run.last.labels = engine.labels();
     run.last.counts = countLabels(engine, run.last.labels, options.k);
+    return run;
+}
+
+} // namespace
+
+Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
+             std::span<const float> givenSeeds, const IterationListener& listener) {
+    validate(options, engine.rows(), engine.columns());
+    Run run = seedAndIterate(engine, options, monitor, givenSeeds, listener);
     warnOfEmptyClusters(run);
     return run;
+}
+
+Run assignOnce(Engine& engine, Options options, std::span<const float> centroids,
+               Monitor& monitor) {
+    options = {.k = int(std::ssize(centroids) / engine.columns()),
+               .maxIterations = 1,
+               .engine = options.engine,
+               .threads = options.threads,
+               .device = options.device};
+    validate(options, options.k, engine.columns());
+    return seedAndIterate(engine, options, monitor, centroids, {});
 }
 
 } // namespace lloydscope

@@ -12,4 +12,8 @@ namespace lloydscope {
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
              std::span<const float> givenSeeds = {}, const IterationListener& listener = {});
 
+/// One iteration, which gives each row its nearest of the `centroids`. There may be more of those
+/// than rows. Of `options`, only those that choose the engine are kept.
+Run assignOnce(Engine& engine, Options options, std::span<const float> centroids, Monitor& monitor);
+
 } // namespace lloydscope

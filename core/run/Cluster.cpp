@@ -16,15 +16,36 @@ std::unique_ptr<Engine> makeHostEngine(const Matrix& matrix, const Options& opti
     return makeCpuEngine(matrix, {.threads = options.threads});
 }
 
-Run clusterOnGpu(const Matrix& matrix, const Options& options, Monitor& monitor,
-                 std::span<const float> givenSeeds, const IterationListener& listener) {
+using Work = std::function<Run(Engine&)>;
+
+Run runOnGpu(const Matrix& matrix, const Options& options, Monitor& monitor, const Work& work) {
     const Stopwatch stopwatch;
     const auto engine = makeCudaEngine(matrix, {.device = options.device}, monitor);
     const double uploadSeconds = stopwatch.seconds();
-    Run run = runLloyd(*engine, options, monitor, givenSeeds, listener);
+    Run run = work(*engine);
     run.seconds.upload = uploadSeconds;
     run.gpuBytesUsed = engine->peakBytes();
     run.gpuBytesTotal = engine->totalBytes();
+    return run;
+}
+
+Run runOnBestEngine(const Matrix& matrix, const Options& options, Monitor& monitor,
+                    const Work& work) {
+    std::string whyNotGpu;
+    if (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) {
+        whyNotGpu = gpuStatus(options.device).reason;
+        try {
+            if (whyNotGpu.empty())
+                return runOnGpu(matrix, options, monitor, work);
+        } catch (const GpuFull& full) {
+            whyNotGpu = full.what();
+        }
+        if (options.engine == EngineKind::Cuda || matrix.location == Location::Device)
+            throw Error("The cuda engine cannot run. " + whyNotGpu + " Choose the cpu engine.");
+    }
+    Run run = work(*makeHostEngine(matrix, options));
+    if (!whyNotGpu.empty())
+        run.warnings.insert(run.warnings.begin(), "The run used the CPU. " + whyNotGpu);
     return run;
 }
 
@@ -33,23 +54,18 @@ Run clusterOnGpu(const Matrix& matrix, const Options& options, Monitor& monitor,
 Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
             std::span<const float> givenSeeds, const IterationListener& listener) {
     validate(options, matrix.rows, matrix.columns);
+    return runOnBestEngine(matrix, options, monitor, [&](Engine& engine) {
+        return runLloyd(engine, options, monitor, givenSeeds, listener);
+    });
+}
 
-    std::string whyNotGpu;
-    if (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) {
-        whyNotGpu = gpuStatus(options.device).reason;
-        try {
-            if (whyNotGpu.empty())
-                return clusterOnGpu(matrix, options, monitor, givenSeeds, listener);
-        } catch (const GpuFull& full) {
-            whyNotGpu = full.what();
-        }
-        if (options.engine == EngineKind::Cuda || matrix.location == Location::Device)
-            throw Error("The cuda engine cannot run. " + whyNotGpu + " Choose the cpu engine.");
-    }
-    Run run = runLloyd(*makeHostEngine(matrix, options), options, monitor, givenSeeds, listener);
-    if (!whyNotGpu.empty())
-        run.warnings.insert(run.warnings.begin(), "The run used the CPU. " + whyNotGpu);
-    return run;
+Run assignRows(const Matrix& matrix, std::span<const float> centroids, const Options& options,
+               Monitor& monitor) {
+    validate({.k = 1, .threads = options.threads, .device = options.device}, matrix.rows,
+             matrix.columns);
+    return runOnBestEngine(matrix, options, monitor, [&](Engine& engine) {
+        return assignOnce(engine, options, centroids, monitor);
+    });
 }
 
 } // namespace lloydscope

@@ -16,4 +16,9 @@ namespace lloydscope {
 Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
             std::span<const float> givenSeeds = {}, const IterationListener& listener = {});
 
+/// Labels each row with the nearest of `centroids`, which are rows in the matrix's units, as a run
+/// of one iteration. `options` only chooses the engine. Throws as cluster() does.
+Run assignRows(const Matrix& matrix, std::span<const float> centroids, const Options& options,
+               Monitor& monitor);
+
 } // namespace lloydscope

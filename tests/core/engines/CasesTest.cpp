@@ -18,6 +18,21 @@ private slots:
         QCOMPARE(versusReference(uniformRows(102'400, 16, 1), options), QString());
     }
 
+    void rowsAreLabelledByAnyNumberOfCentroids() {
+        for (const int columns : {2, 10, 50, 130}) {
+            for (const auto& [rows, k] : {std::pair{1, 3}, {7, 2000}, {3000, 70}}) {
+                const Sample data = normalRows(rows, columns, 1);
+                const Sample centroids = normalRows(k, columns, 2);
+                Monitor monitor;
+                const Run result =
+                    assignRows(data.matrix(), centroids.values, {.engine = kind()}, monitor);
+                QCOMPARE(wrongLabel(data.matrix(), result.last), QString());
+                QVERIFY(result.last.centroids == centroids.values);
+                QVERIFY(result.iterations() == 1 && result.warnings.empty());
+            }
+        }
+    }
+
     // Like the spectral embedding of a graph with 8 components.
     void tinyRowsOfEqualLengthStayApart() {
         for (const int columns : {8, 40}) {
