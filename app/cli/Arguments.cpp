@@ -1,6 +1,7 @@
 #include "app/cli/Arguments.h"
 
 #include "core/data/Error.h"
+#include "core/prepare/LoadDataset.h"
 
 #include <CLI/CLI.hpp>
 
@@ -173,6 +174,7 @@ Request parseArguments(int argc, const char* const* argv) {
                    "Exit status: 0 done, 1 bad input or failed run, 2 bad usage, 130 interrupted.");
     try {
         program.parse(argc, argv);
+        checkSpelling(cluster.recipe);
     } catch (const CLI::CallForHelp&) {
         return TextRequest{program.help()};
     } catch (const CLI::CallForVersion&) {

@@ -3,29 +3,11 @@
 #include "core/data/Error.h"
 #include "core/data/Text.h"
 #include "core/io/LikeliestMatrix.h"
+#include "core/io/NameDatasets.h"
 
-#include <filesystem>
 #include <format>
 
 namespace lloydscope::cli {
-namespace {
-
-/// Several datasets are members of their one group.
-void nameMembers(SourceAddress& address, const std::vector<std::string>& datasets) {
-    for (const std::string& dataset : datasets) {
-        const auto path = (std::filesystem::path("/") / dataset).lexically_normal();
-        if (!address.members.empty() && path.parent_path() != address.dataset) {
-            throw UsageError(
-                std::format("Only datasets of one group can be combined, and {} is not "
-                            "in {}.",
-                            dataset, address.dataset));
-        }
-        address.dataset = path.parent_path();
-        address.members.push_back(path.filename());
-    }
-}
-
-} // namespace
 
 std::string chooseDataset(const Catalogue& catalogue, const std::string& howToName) {
     if (catalogue.isRunFile) {
@@ -53,12 +35,10 @@ std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& 
     address.file = request.files.front();
     address.moreFiles.assign(request.files.begin() + 1, request.files.end());
     address.featureAxis = request.featureAxis;
-    if (request.datasets.size() > 1)
-        nameMembers(address, request.datasets);
-    else if (request.datasets.size() == 1)
-        address.dataset = request.datasets.front();
-    else
+    if (request.datasets.empty())
         address.dataset = chooseDataset(readCatalogue(address.file, monitor), "--dataset ");
+    else
+        nameDatasets(address, request.datasets);
     return openSource(address, monitor);
 }
 

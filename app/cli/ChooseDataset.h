@@ -9,7 +9,7 @@ namespace lloydscope::cli {
 /// and shows it after `howToName`, such as "--dataset ".
 std::string chooseDataset(const Catalogue& catalogue, const std::string& howToName);
 
-/// Throws Cancelled, Error or UsageError. `monitor` must outlive the source.
+/// Throws Cancelled or Error. `monitor` must outlive the source.
 std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& monitor);
 
 } // namespace lloydscope::cli

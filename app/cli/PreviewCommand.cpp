@@ -10,6 +10,8 @@ PreviewOutcome runPreview(const PreviewRequest& request, Console& console) {
     PreviewOutcome outcome;
     outcome.overview =
         takeOverview(*openRequested(request.source, monitor), request.headRows, monitor);
+    outcome.suggestion = suggestRecipe(outcome.overview);
+    outcome.bytesNeeded = memoryNeeded(outcome.overview, outcome.suggestion.recipe);
     outcome.bytesFree = availableMemory();
     console.warn(outcome.overview.source.notes);
     return outcome;
