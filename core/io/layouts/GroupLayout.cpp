@@ -1,0 +1,211 @@
+#include "core/data/Text.h"
+#include "core/io/Layout.h"
+#include "core/io/Table.h"
+#include "core/io/hdf5/RecordBlock.h"
+#include "core/io/hdf5/Vectors.h"
+
+#include <algorithm>
+#include <map>
+
+namespace lloydscope::layouts {
+namespace {
+
+using namespace hdf5;
+
+/// A larger group is not looked into until it is opened.
+constexpr hsize_t mostMembersListed = 1000;
+constexpr const char* layoutName = "datasets as columns";
+
+/// A member as its own layout shows it, so that NetCDF's are unpacked and MATLAB's turned.
+struct Candidate {
+    std::string name;
+    const Layout* layout = nullptr; ///< Null for text.
+    std::int64_t rows = 0;
+    int columns = 0;
+    std::optional<Obstacle> obstacle = {};
+};
+
+/// A listing asks for each group of a file, whose root keeps its id meanwhile.
+const FileLayouts& layoutsOf(const Place& parent) {
+    thread_local hid_t root = H5I_INVALID_HID;
+    thread_local std::unique_ptr<FileLayouts> found;
+    if (root != parent.root) {
+        found = std::make_unique<FileLayouts>(placeOf(parent.file, "/", parent.root, parent.root));
+        root = parent.root;
+    }
+    return *found;
+}
+
+Place placeIn(const Place& parent, const std::string& name, hid_t object) {
+    return placeOf(parent.file, (parent.path == "/" ? "" : parent.path) + '/' + name, parent.root,
+                   object);
+}
+
+/// Sparse matrices and cubes count only where they were asked for by name.
+Candidate examine(const Place& parent, const std::string& name, bool isNamed) {
+    const auto refuse = [&](const std::string& problem) {
+        return Candidate{.name = name, .obstacle = Obstacle{problem, "Choose other datasets."}};
+    };
+    const hid_t id = H5Oopen(parent.object, name.c_str(), H5P_DEFAULT);
+    if (id < 0)
+        return refuse(linkTarget(parent.object, name).empty() ? "is missing" : "is a broken link");
+    const Handle object(id);
+    const bool isDataset = H5Iget_type(object) == H5I_DATASET;
+    if (!isNamed && !isDataset)
+        return refuse("is no dataset");
+    if (!isNamed && extentOf(object).size() > 2)
+        return refuse("has more than two axes");
+    const Place place = placeIn(parent, name, object);
+    const Layout* layout = layoutsOf(parent).find(place);
+    if (layout == nullptr || (!isDataset && layout->reach == Layout::Reach::Anything))
+        return refuse("is no dataset");
+    const MatrixShape shape = layout->measure(place);
+    if (!shape.obstacle && shape.rows > 0)
+        return {name, layout, shape.rows, shape.columns};
+    if (Vector::suits(object)) {
+        if (const Vector texts(object); texts.isText())
+            return {name, nullptr, texts.size()};
+    }
+    return shape.obstacle ? Candidate{.name = name, .obstacle = shape.obstacle}
+                          : refuse("is no matrix");
+}
+
+/// The row count that most candidates share, two at least and not only text; else 0.
+std::int64_t commonRows(const std::vector<Candidate>& candidates) {
+    std::map<std::int64_t, int> members;
+    for (const Candidate& each : candidates)
+        ++members[each.rows];
+    std::pair<int, std::int64_t> best{2, 0};
+    for (const Candidate& each : candidates) {
+        if (each.rows > 1 && each.columns > 0)
+            best = std::max(best, {members[each.rows], each.rows});
+    }
+    return best.second;
+}
+
+MatrixShape measure(const Place& place) {
+    const Obstacle none{"is a group", "Choose a matrix inside it."};
+    H5G_info_t facts{};
+    check(H5Gget_info(place.object, &facts));
+    if (facts.nlinks < 2 || facts.nlinks > mostMembersListed)
+        return {.obstacle = none};
+    std::vector<Candidate> candidates;
+    try {
+        for (const std::string& name : memberNames(place.object))
+            candidates.push_back(examine(place, name, false));
+    } catch (const Error&) { // The member's own entry tells what is wrong with it.
+        return {.obstacle = none};
+    }
+    const std::int64_t rows = commonRows(candidates);
+    std::int64_t columns = 0;
+    for (const Candidate& each : candidates)
+        columns += each.rows == rows ? each.columns : 0;
+    if (rows == 0 || columns > std::numeric_limits<int>::max())
+        return {.obstacle = none};
+    return {.rows = rows, .columns = int(columns), .layout = layoutName};
+}
+
+void requireCombinable(const std::vector<Candidate>& named, const SourceInfo& info) {
+    const std::string start = "Cannot combine the datasets of " + info.title() + ": ";
+    for (const Candidate& each : named) {
+        if (each.obstacle) {
+            throw Error(start + "'" + each.name + "' " + each.obstacle->problem + ". " +
+                        each.obstacle->remedy);
+        }
+        if (each.rows != named[0].rows) {
+            throw Error(start + "'" + named[0].name + "' has " + formatCount(named[0].rows, "row") +
+                        ", but '" + each.name + "' has " + formatCount(each.rows) +
+                        ". Choose datasets with equal row counts.");
+        }
+    }
+    if (std::ranges::all_of(named, [](const Candidate& each) { return each.columns == 0; }))
+        throw Error(start + "they hold only text. Add a dataset of numbers.");
+}
+
+void addMember(Table& table, const Place& parent, const Candidate& member, const Monitor& monitor) {
+    const Handle object = openObject(parent.object, member.name);
+    if (member.layout == nullptr) {
+        table.addAnnotation(member.name, Vector(object).reader());
+        return;
+    }
+    const Place place = placeIn(parent, member.name, object);
+    SourceInfo info;
+    info.file = place.file;
+    info.dataset = place.path;
+    info.rows = member.rows;
+    info.columns = member.columns;
+    std::shared_ptr<RowSource> block;
+    if (member.layout->reach == Layout::Reach::Anything) // This way integers keep their digits.
+        block = std::make_shared<RecordBlock>(object, Records::Rows::FirstAxis, info, monitor);
+    if (!block || block->info().rows != member.rows)
+        block = member.layout->open(place, info, monitor);
+
+    const SourceInfo& part = block->info();
+    for (int column = 0; column < part.columns; ++column) {
+        std::string name = member.name;
+        if (part.columns > 1 && part.columnNames.empty())
+            name += '[' + std::to_string(column) + ']';
+        else if (part.columns > 1)
+            name += '.' + part.columnNames[column];
+        table.addColumn(name, block, column);
+    }
+    for (int index = 0; part.subject == Subject::Table && index < std::ssize(part.annotations);
+         ++index) {
+        table.addAnnotation(
+            member.name + '.' + part.annotations[index].name,
+            [block, index](std::int64_t first, std::int64_t count) {
+                return block->readAnnotation(index, first, count);
+            },
+            part.annotations[index].isText);
+    }
+    std::vector<std::string>& notes = table.describe().notes;
+    notes.insert(notes.end(), part.notes.begin(), part.notes.end());
+}
+
+std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+    const bool isNamed = !info.members.empty();
+    std::vector<Candidate> candidates;
+    for (const std::string& name : isNamed ? info.members : memberNames(place.object)) {
+        monitor.throwIfCancelled();
+        candidates.push_back(examine(place, name, isNamed));
+    }
+    if (isNamed)
+        requireCombinable(candidates, info);
+    const std::int64_t rows = isNamed ? candidates[0].rows : commonRows(candidates);
+    if (rows == 0) {
+        throw Error("Cannot use " + info.title() +
+                    ": it is a group, and no two of its datasets have equal row counts. Choose a "
+                    "matrix inside it.");
+    }
+    info.rows = rows;
+    info.layout = layoutName;
+
+    auto table = std::make_unique<Table>(std::move(info), monitor);
+    std::vector<std::string> skipped;
+    for (const Candidate& each : candidates) {
+        monitor.throwIfCancelled();
+        if (each.rows == rows) {
+            addMember(*table, place, each, monitor);
+        } else {
+            skipped.push_back(
+                "'" + each.name + "' " +
+                (each.obstacle ? each.obstacle->problem : "has " + formatCount(each.rows, "row")));
+        }
+    }
+    if (!skipped.empty()) {
+        table->describe().notes.push_back(
+            "The datasets of " + formatCount(rows, "row") +
+            " are the columns. The rest is skipped: " + formatList(skipped) + ".");
+    }
+    return table;
+}
+
+} // namespace
+
+/// The datasets of any group that have equal row counts, side by side.
+extern const Layout group{.reach = Layout::Reach::Anything,
+                          .recognises = [](const Place& place) { return place.isGroup; },
+                          .measure = measure,
+                          .open = open};
+
+} // namespace lloydscope::layouts
