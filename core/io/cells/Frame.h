@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/io/Layout.h"
+#include "core/io/hdf5/Vectors.h"
+
+// What single-cell formats keep beside a matrix, about each of its rows or each of its columns.
+namespace lloydscope::cells {
+
+struct Series {
+    std::string name;
+    bool isText = true;
+    std::int64_t size = 0;
+    AnnotationReader read;
+};
+
+Series seriesOf(std::string name, const hdf5::Vector& values);
+
+/// All values as texts. Throws hdf5::Failure, or Error if they do not fit in memory.
+std::vector<std::string> textsOf(const Series& series);
+
+struct Frame {
+    std::string name; ///< For messages: "obs".
+    std::optional<Series> index = {};
+    std::vector<Series> columns = {};
+    /// The columns that cannot be read, each with its cause in brackets.
+    std::vector<std::string> skipped = {};
+
+    /// Adds what `open` gives, or notes why it failed: one odd column must not cost the matrix.
+    void add(const std::string& column, const std::function<Series()>& open);
+    /// Makes the first of these columns that there is the index.
+    void chooseIndex(std::initializer_list<std::string_view> candidates);
+};
+
+/// The fields of a compound dataset.
+Frame frameOfRecords(std::string name, hid_t dataset);
+
+/// Gives a source the row names and annotations of `rows`, and the index of `columns` as its column
+/// names; the other way round if its address has turned it. What does not fit becomes a note.
+void label(RowSource& source, const Frame& rows, const Frame& columns);
+
+/// Stands for the columns of an embedding: "X_pca 1", "X_pca 2" and so on.
+Frame numberedFrame(const std::string& stem, int columns);
+
+/// A frame as a matrix of its own: the numbers are its columns, and the texts its annotations.
+MatrixShape measureFrame(const Frame& frame);
+std::unique_ptr<RowSource> openFrame(const Frame& frame, SourceInfo info, const Monitor& monitor);
+
+} // namespace lloydscope::cells
