@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/Bulk.h"
 #include "core/io/sparse/StoredLines.h"
 
 namespace lloydscope::sparse {

@@ -2,7 +2,6 @@
 
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
-#include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Types.h"
 
 #include <algorithm>
@@ -15,7 +14,6 @@ namespace {
 using namespace hdf5;
 
 constexpr std::int64_t pieceValues = 1 << 20;
-constexpr std::int64_t mostKeptValues = 1 << 25;
 
 } // namespace
 
@@ -26,45 +24,25 @@ std::int64_t pieceEnd(std::span<const std::int64_t> offsets, std::int64_t first,
            offsets.begin();
 }
 
-StoredLines::Part::Part(hid_t group, const std::string& name, const SourceInfo& matrix,
-                        const Monitor& monitor) {
-    if (check(H5Lexists(group, name.c_str(), H5P_DEFAULT)) == 0)
-        return;
-    const Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
-    if (extentOf(dataset)[0] == 0)
-        return;
-    SourceInfo info;
-    info.file = matrix.file;
-    info.dataset = (matrix.dataset == "/" ? "" : matrix.dataset) + '/' + name;
-    m_source = openArray(dataset, std::move(info), monitor);
-}
-
-std::span<const double> StoredLines::Part::next(std::int64_t first, std::int64_t last) {
-    if (first < m_start || first >= m_end) {
-        const std::int64_t chunk = std::min(m_source->blockRows(), mostKeptValues);
-        const std::int64_t wanted = std::min(last, first + pieceValues);
-        const std::int64_t end = std::min(size(), (wanted + chunk - 1) / chunk * chunk);
-        m_end = m_start = first / chunk * chunk;
-        m_kept.resize(end - m_start);
-        m_source->read(m_start, end - m_start, m_kept.data());
-        m_end = end;
-    }
-    return std::span(m_kept).subspan(first - m_start, std::min(last, m_end) - first);
-}
-
 StoredLines::StoredLines(hid_t group, const Plan& plan, const SourceInfo& info,
                          const Monitor& monitor)
-    : m_plan(plan),
-      m_title(info.title()),
-      m_monitor(monitor),
-      m_values(group, plan.values, info, monitor),
-      m_indices(group, plan.indices, info, monitor),
-      m_isExactInFloat(m_values.isExactInFloat()) {
-    if (m_values.size() > 0) {
-        const Handle values(H5Dopen2(group, plan.values.c_str(), H5P_DEFAULT));
-        m_isBool = typeName(Handle(H5Dget_type(values))) == "bool";
+    : m_plan(plan), m_title(info.title()), m_monitor(monitor) {
+    const auto open = [&](const std::string& name) {
+        return Handle(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
+    };
+    if (check(H5Lexists(group, plan.values.c_str(), H5P_DEFAULT)) > 0)
+        m_size = std::int64_t(extentOf(open(plan.values))[0]);
+    if (m_size > 0) {
+        const Handle values = open(plan.values);
+        const Handle indices = open(plan.indices);
+        const Handle type(H5Dget_type(values));
+        m_isBool = typeName(type) == "bool";
+        m_isExactInFloat = hdf5::isExactInFloat(type);
+        m_hasFloatIndices = H5Tget_class(Handle(H5Dget_type(indices))) == H5T_FLOAT;
+        m_values = std::make_unique<RangeReader>(values, monitor);
+        m_indices = std::make_unique<RangeReader>(indices, monitor);
     }
-    readOffsets(Part(group, plan.offsets, info, monitor));
+    readOffsets(open(plan.offsets));
 }
 
 void StoredLines::refuse(const std::string& fault) const {
@@ -72,45 +50,49 @@ void StoredLines::refuse(const std::string& fault) const {
                             fault));
 }
 
-void StoredLines::readOffsets(Part stored) {
-    requireMemory(double(stored.size()) * sizeof(std::int64_t), "Opening " + m_title);
-    m_offsets.reserve(stored.size());
-    const auto refuseOffset = [&](double offset, const std::string& fault) {
-        refuse(std::format("offset {} in '{}' is {}, {}", m_offsets.size(), m_plan.offsets,
-                           formatNumber(offset), fault));
-    };
-    while (std::ssize(m_offsets) < stored.size()) {
-        for (const double offset : stored.next(std::ssize(m_offsets), stored.size())) {
-            if (offset != std::floor(offset))
-                refuseOffset(offset, "which is not a whole number");
-            if (m_offsets.empty() && offset != 0)
-                refuseOffset(offset, "but the first must be 0");
-            if (!m_offsets.empty() && offset < double(m_offsets.back()))
-                refuseOffset(offset,
-                             std::format("so they run backwards from {}", m_offsets.back()));
-            if (offset > double(m_values.size()))
-                refuseOffset(offset, "but it stores only " + formatCount(m_values.size(), "value"));
-            m_offsets.push_back(std::int64_t(offset));
-        }
+void StoredLines::readOffsets(hid_t dataset) {
+    const std::int64_t count = m_plan.lines() + 1;
+    requireMemory(double(count) * (sizeof(double) + sizeof(std::int64_t)), "Opening " + m_title);
+    std::vector<double> stored(count);
+    RangeReader(dataset, m_monitor).read(0, count, stored.data());
+    m_offsets.reserve(count);
+    for (const double offset : stored) {
+        const auto refuseOffset = [&](const std::string& fault) {
+            refuse(std::format("offset {} in '{}' is {}, {}", m_offsets.size(), m_plan.offsets,
+                               formatNumber(offset), fault));
+        };
+        if (offset != std::floor(offset))
+            refuseOffset("which is not a whole number");
+        if (m_offsets.empty() && offset != 0)
+            refuseOffset("but the first must be 0");
+        if (!m_offsets.empty() && offset < double(m_offsets.back()))
+            refuseOffset(std::format("so they run backwards from {}", m_offsets.back()));
+        if (offset > double(m_size))
+            refuseOffset("but it stores only " + formatCount(m_size, "value"));
+        m_offsets.push_back(std::int64_t(offset));
     }
 }
 
-void StoredLines::readIndices(std::int64_t first, std::int64_t last, std::int32_t* indices) {
-    const auto length = double(m_plan.lineLength());
-    while (first < last) {
-        for (const double index : m_indices.next(first, last)) {
-            if (!(index >= 0 && index < length) || std::int32_t(index) != index) {
-                const auto line =
-                    std::ranges::upper_bound(m_offsets, first) - m_offsets.begin() - 1;
-                refuse(std::format("{0} {2} has a value in {1} {3}, but the {1}s run from 0 to {4}",
-                                   m_plan.linesAreRows ? "row" : "column",
-                                   m_plan.linesAreRows ? "column" : "row", line,
-                                   formatNumber(index), m_plan.lineLength() - 1));
-            }
-            *indices++ = std::int32_t(index);
-            ++first;
-        }
-    }
+void StoredLines::readIndices(std::int64_t first, std::span<std::int32_t> indices) {
+    m_indices->read(first, std::ssize(indices), indices.data());
+    std::uint32_t highest = 0; // A negative one is higher than any other.
+    for (const std::int32_t index : indices)
+        highest = std::max(highest, std::uint32_t(index));
+    if (highest < m_plan.lineLength() && !m_hasFloatIndices)
+        return;
+
+    std::vector<double> stored(indices.size());
+    m_indices->read(first, std::ssize(stored), stored.data());
+    const auto wrong = std::ranges::find_if_not(stored, [&](double index) {
+        return index >= 0 && index < double(m_plan.lineLength()) && index == std::floor(index);
+    });
+    if (wrong == stored.end())
+        return;
+    const auto next = std::ranges::upper_bound(m_offsets, first + (wrong - stored.begin()));
+    refuse(std::format("{0} {2} has a value in {1} {3}, but the {1}s run from 0 to {4}",
+                       m_plan.linesAreRows ? "row" : "column",
+                       m_plan.linesAreRows ? "column" : "row", next - m_offsets.begin() - 1,
+                       formatNumber(*wrong), m_plan.lineLength() - 1));
 }
 
 void StoredLines::read(std::int64_t first, std::int64_t count, SparseRows& lines) {
@@ -124,13 +106,11 @@ void StoredLines::read(std::int64_t first, std::int64_t count, SparseRows& lines
     for (std::int64_t line = 0; line <= count; ++line)
         lines.offsets[line] = m_offsets[first + line] - start;
     lines.columns.resize(end - start);
-    readIndices(start, end, lines.columns.data());
-    lines.values.clear();
-    lines.values.reserve(end - start);
-    while (std::ssize(lines.values) < end - start) {
-        const std::span values = m_values.next(start + std::ssize(lines.values), end);
-        lines.values.insert(lines.values.end(), values.begin(), values.end());
-    }
+    lines.values.resize(end - start);
+    if (start == end)
+        return;
+    readIndices(start, lines.columns);
+    m_values->read(start, end - start, lines.values.data());
     putInOrder(lines);
 }
 

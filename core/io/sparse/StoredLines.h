@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Bulk.h"
+#include "core/io/hdf5/RangeReader.h"
 #include "core/io/sparse/SparseMatrix.h"
 
 namespace lloydscope::sparse {
@@ -8,7 +8,8 @@ namespace lloydscope::sparse {
 /// Where the run of lines from `first` ends that holds about a million values; at most at `last`.
 std::int64_t pieceEnd(std::span<const std::int64_t> offsets, std::int64_t first, std::int64_t last);
 
-/// The lines of a compressed matrix, straight from its file. Faults in it throw Error.
+/// The lines of a compressed matrix, straight from its file. Faults in the matrix throw Error,
+/// and those in the file hdf5::Failure.
 class StoredLines {
 public:
     /// For a plan that measure() accepts. Reads and checks the offsets.
@@ -23,35 +24,20 @@ public:
     void read(std::int64_t first, std::int64_t count, SparseRows& lines);
 
 private:
-    /// One of the three datasets. Lines do not end where chunks do, so whole chunks are kept.
-    class Part {
-    public:
-        Part(hid_t group, const std::string& name, const SourceInfo& matrix,
-             const Monitor& monitor);
-
-        std::int64_t size() const { return m_source ? m_source->info().rows : 0; }
-        bool isExactInFloat() const { return !m_source || m_source->isExactInFloat(); }
-        /// At least one value from `first` on, and none from `last` on. Valid until the next call.
-        std::span<const double> next(std::int64_t first, std::int64_t last);
-
-    private:
-        std::unique_ptr<RowSource> m_source;
-        std::int64_t m_start = 0;
-        std::int64_t m_end = 0;
-        Bulk<double> m_kept;
-    };
-
-    void readOffsets(Part stored);
-    void readIndices(std::int64_t first, std::int64_t last, std::int32_t* indices);
+    void readOffsets(hid_t dataset);
+    void readIndices(std::int64_t first, std::span<std::int32_t> indices);
     void putInOrder(SparseRows& lines) const;
     [[noreturn]] void refuse(const std::string& fault) const;
 
     Plan m_plan;
     std::string m_title;
     const Monitor& m_monitor;
-    Part m_values;
-    Part m_indices;
-    bool m_isExactInFloat;
+    /// Both are null if nothing is stored.
+    std::unique_ptr<hdf5::RangeReader> m_values;
+    std::unique_ptr<hdf5::RangeReader> m_indices;
+    std::int64_t m_size = 0;
+    bool m_hasFloatIndices = false; ///< As R writes whatever it was not told is an integer.
+    bool m_isExactInFloat = true;
     bool m_isBool = false;
     std::vector<std::int64_t> m_offsets;
 };
