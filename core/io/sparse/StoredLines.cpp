@@ -35,12 +35,11 @@ StoredLines::StoredLines(hid_t group, const Plan& plan, const SourceInfo& info,
     if (m_size > 0) {
         const Handle values = open(plan.values);
         const Handle indices = open(plan.indices);
-        const Handle type(H5Dget_type(values));
-        m_isBool = typeName(type) == "bool";
-        m_isExactInFloat = hdf5::isExactInFloat(type);
+        m_isBool = typeName(Handle(H5Dget_type(values))) == "bool";
         m_hasFloatIndices = H5Tget_class(Handle(H5Dget_type(indices))) == H5T_FLOAT;
         m_values = std::make_unique<RangeReader>(values, monitor);
         m_indices = std::make_unique<RangeReader>(indices, monitor);
+        m_isExactInFloat = m_values->isExactInFloat();
     }
     readOffsets(open(plan.offsets));
 }
