@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-pytestmark = pytest.mark.filterwarnings("ignore:::anndata")
+pytestmark = pytest.mark.filterwarnings("ignore::anndata.OldFormatWarning", "ignore::FutureWarning")
 TEXT = h5py.string_dtype()
 
 
