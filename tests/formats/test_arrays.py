@@ -83,7 +83,7 @@ def write_bits(file, name, stored, bits):
 
 
 def test_unusual_number_types(cli):
-    floats = np.array([[1.5, -2.0**100], [np.nan, 2.0**-130]], "f4")
+    floats = np.array([[1.5, -(2.0**100)], [np.nan, 2.0**-130]], "f4")
     brain = h5py.h5t.IEEE_F32LE.copy()
     brain.set_fields(15, 7, 8, 0, 7)
     brain.set_precision(16)

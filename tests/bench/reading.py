@@ -1,0 +1,129 @@
+"""Times the reading of HDF5 matrices beside h5py. See docs/performance.md.
+
+Lloydscope's time is `seconds.read` of lloydscope-cli: opening, reading, checking and hashing.
+h5py's is opening and `dataset[...]`. Both read from the page cache. The peak is that of the whole
+lloydscope-cli process, in units of the float32 matrix.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Case:
+    dtype: str = "float32"
+    chunks: str | None = None  # "auto", "rows" or "columns"; all compressed by gzip.
+    shuffle: bool = False
+    transposed: bool = False
+
+
+CASES = {
+    "contiguous": Case(),
+    "contiguous-float64": Case("float64"),
+    "contiguous-transposed": Case(transposed=True),
+    "gzip": Case(chunks="auto"),
+    "gzip-rows-shuffle": Case(chunks="rows", shuffle=True),
+    "gzip-float64": Case("float64", chunks="auto", shuffle=True),
+    "gzip-columns": Case(chunks="columns", shuffle=True),
+    "gzip-columns-float64": Case("float64", chunks="columns", shuffle=True),
+}
+
+
+def write(file: Path, case: Case, rows: int, columns: int) -> None:
+    """Values with two decimals, as an instrument gives them."""
+    values = np.random.default_rng(0).standard_normal((rows, columns), dtype=np.float32)
+    stored = values.astype(case.dtype).round(2)
+    chunks = {
+        None: None,
+        "auto": True,
+        "rows": (min(rows, max(1, 2**18 // columns)), columns),
+        "columns": (rows, 1),
+    }[case.chunks]
+    with h5py.File(file, "w") as opened:
+        opened.create_dataset(
+            "X",
+            data=stored.T if case.transposed else stored,
+            chunks=chunks,
+            compression=1 if chunks else None,
+            shuffle=case.shuffle,
+        )
+    with file.open("rb") as written:
+        os.fsync(written.fileno())
+
+
+def time_h5py(file: Path) -> float:
+    start = time.perf_counter()
+    with h5py.File(file, "r") as opened:
+        values = opened["X"][...]
+    seconds = time.perf_counter() - start
+    del values
+    return seconds
+
+
+def time_lloydscope(program: Path, file: Path, case: Case, threads: int) -> tuple[float, int]:
+    """Returns seconds and peak bytes. The reference engine keeps no copy of the matrix."""
+    command = [str(program), "cluster", str(file), "--json", "--threads", str(threads)]
+    command += "-k 1 --init first --max-iterations 1 --engine reference".split()
+    command += ["--feature-axis", "0"] if case.transposed else []
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode != 0:
+            raise SystemExit(errors.read())
+        return float(json.load(output)["seconds"]["read"]), 1024 * usage.ru_maxrss
+
+
+def parse_arguments() -> argparse.Namespace:
+    built = Path(__file__).parents[2] / "build/release/bin/lloydscope-cli"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=built)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--columns", type=int, default=128)
+    parser.add_argument("--threads", type=int, nargs="+", default=[len(os.sched_getaffinity(0))])
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--repeats", type=int, default=3, help="the best is shown")
+    parser.add_argument("--folder", type=Path, help="for the file that is read")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_arguments()
+    matrix_bytes = 4 * options.rows * options.columns
+    print(f"{options.rows:,} x {options.columns:,}, h5py {h5py.__version__}\n")
+    print("| Case | Threads | h5py, s | Lloydscope, s | Times as fast | Peak / matrix |")
+    print("|---|---|---|---|---|---|")
+    # A child's peak starts at its parent's, so the arrays stay in a process of their own.
+    with (
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as peer,
+        tempfile.TemporaryDirectory(dir=options.folder) as folder,
+    ):
+        file = Path(folder) / "matrix.h5"
+        repeats = range(options.repeats)
+        for name in options.cases:
+            case = CASES[name]
+            peer.submit(write, file, case, options.rows, options.columns).result()
+            theirs = min(peer.submit(time_h5py, file).result() for _ in repeats)
+            for threads in options.threads:
+                runs = [time_lloydscope(options.program, file, case, threads) for _ in repeats]
+                ours = min(seconds for seconds, _ in runs)
+                peak = max(peak for _, peak in runs) / matrix_bytes
+                figures = f"{theirs:.3f} | {ours:.3f} | {theirs / ours:.2f} | {peak:.2f}"
+                print(f"| {name} | {threads} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
