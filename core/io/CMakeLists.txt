@@ -1,7 +1,10 @@
+find_package(BZip2 REQUIRED)
 find_package(HDF5 1.14.6 REQUIRED COMPONENTS C)
 find_package(Iconv REQUIRED)
 find_package(libdeflate REQUIRED)
 find_package(TBB REQUIRED)
+find_package(zstd REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(LZF_LIBRARY lzf REQUIRED)
 find_path(LZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf REQUIRED)
 
@@ -23,4 +26,5 @@ target_include_directories(lloydscope_io PRIVATE ${PROJECT_BINARY_DIR})
 target_include_directories(lloydscope_io SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 target_link_libraries(lloydscope_io
   PUBLIC Lloydscope::kmeans
-  PRIVATE HDF5::HDF5 Iconv::Iconv libdeflate::libdeflate_shared TBB::tbb ${LZF_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE HDF5::HDF5 Iconv::Iconv libdeflate::libdeflate_shared TBB::tbb
+          BZip2::BZip2 zstd::libzstd_shared ${LZ4_LIBRARY} ${LZF_LIBRARY} ${CMAKE_DL_LIBS})

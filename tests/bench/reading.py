@@ -74,7 +74,7 @@ def time_h5py(file: Path) -> float:
 def time_lloydscope(program: Path, file: Path, case: Case, threads: int) -> tuple[float, int]:
     """Returns seconds and peak bytes. The reference engine keeps no copy of the matrix."""
     command = [str(program), "cluster", str(file), "--json", "--threads", str(threads)]
-    command += "-k 1 --init first --max-iterations 1 --engine reference".split()
+    command += ["-k", "1", "--init", "first", "--max-iterations", "1", "--engine", "reference"]
     command += ["--feature-axis", "0"] if case.transposed else []
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(command, stdout=output, stderr=errors)

@@ -58,7 +58,9 @@ def extremes(dtype):
     return np.array(edges * 4, dtype)
 
 
-@pytest.mark.parametrize("kind", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 g".split())
+@pytest.mark.parametrize(
+    "kind", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "g"]
+)
 def test_every_number_type_equals_its_float64_copy(cli, kind):
     data = extremes(np.dtype(kind)).reshape(2, 12)
     with h5py.File("a.h5", "w") as file:

@@ -22,7 +22,9 @@ def refusal(cli):
     return said
 
 
-@pytest.mark.parametrize("kind", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 g".split())
+@pytest.mark.parametrize(
+    "kind", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "g"]
+)
 def test_every_number_type_and_byte_order(cli, kind):
     for order in "<>":
         data = (CUBE[0] * 13 - 100).astype(np.dtype(kind).newbyteorder(order))
@@ -60,7 +62,7 @@ def test_a_structured_array_is_a_table(cli, name):
     assert seen["column_names"] == [name, "hit.on", "hit.xy[0]", "hit.xy[1]", "e"]
     assert_array_equal(seen.values, [[-7, 1, 1.5, 2, 0.1], [8, 0, 3, 4, np.nan]])
     assert seen.annotations == {"who": ["Zoë/", "数"], "tag": ["abc", "d"], "day": [2, None]}
-    assert seen["subject"] == "table" and "left out: z." in seen["warnings"][0]
+    assert seen["subject"] == "table" and "skipped: z." in seen["warnings"][0]
 
 
 @pytest.mark.parametrize(

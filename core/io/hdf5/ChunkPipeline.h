@@ -1,13 +1,14 @@
 #pragma once
 
 #include "core/data/Bulk.h"
+#include "core/io/hdf5/Codecs.h"
 #include "core/io/hdf5/Hdf5.h"
 
 #include <optional>
 
 namespace lloydscope::hdf5 {
 
-/// Undoes gzip, LZF, shuffling and Fletcher's checksum, on any number of threads at once.
+/// Undoes our codecs, shuffling and Fletcher's checksum, on any number of threads at once.
 class ChunkPipeline {
 public:
     /// From a dataset's creation properties. None if they name another filter.
@@ -20,7 +21,8 @@ public:
 private:
     struct Filter {
         H5Z_filter_t id;
-        unsigned firstOption;
+        std::array<unsigned, 8> options;
+        const Codec* codec; ///< Null unless it compresses.
     };
 
     std::vector<Filter> m_filters;

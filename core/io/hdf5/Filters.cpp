@@ -1,12 +1,14 @@
 #include "core/io/hdf5/Filters.h"
 
+#include "core/io/hdf5/Codecs.h"
 #include "core/io/hdf5/Hdf5.h"
 
 #include <dlfcn.h>
-#include <lzf.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <limits>
+#include <memory>
 #include <mutex>
 
 namespace lloydscope::hdf5 {
@@ -14,30 +16,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// h5py's filter: a bare LZF stream. The third option, if there is one, is the size of a chunk.
-std::size_t unpackLzf(unsigned flags, std::size_t optionCount, const unsigned* options,
-                      std::size_t bytes, std::size_t* capacity, void** buffer) {
-    if ((flags & H5Z_FLAG_REVERSE) == 0 || bytes == 0)
+/// libhdf5 does not tell a filter how large a chunk is.
+template <std::size_t Index>
+std::size_t runCodec(unsigned flags, std::size_t optionCount, const unsigned* options,
+                     std::size_t bytes, std::size_t* capacity, void** buffer) noexcept try {
+    if ((flags & H5Z_FLAG_REVERSE) == 0)
         return 0;
-    const std::size_t chunkBytes = optionCount > 2 ? options[2] : 0;
-    for (std::size_t room = chunkBytes > 0 ? chunkBytes : bytes;
-         room <= std::numeric_limits<unsigned>::max(); room *= 2) {
-        void* plain = H5allocate_memory(room, false);
-        if (plain == nullptr)
-            break;
-        errno = 0;
-        const std::size_t size = lzf_decompress(*buffer, unsigned(bytes), plain, unsigned(room));
-        if (size > 0) {
-            H5free_memory(std::exchange(*buffer, plain));
-            *capacity = room;
-            return size;
+    constexpr std::size_t most = std::numeric_limits<unsigned>::max();
+    for (std::size_t room = std::clamp<std::size_t>(4 * bytes, 1 << 20, most);;) {
+        std::unique_ptr<void, decltype(&H5free_memory)> plain(H5allocate_memory(room, false),
+                                                              H5free_memory);
+        if (!plain)
+            return 0;
+        const std::size_t size = codecs[Index].unpack(
+            {static_cast<const std::byte*>(*buffer), bytes}, {options, optionCount},
+            {static_cast<std::byte*>(plain.get()), room});
+        if (size == 0 || (size > room && room == most))
+            return 0;
+        if (size <= room) {
+            // The chunk may stay in a cache, which counts only the bytes in use.
+            void* fitted = H5resize_memory(plain.get(), size);
+            if (fitted == nullptr)
+                return 0;
+            std::ignore = plain.release();
+            H5free_memory(std::exchange(*buffer, fitted));
+            return *capacity = size;
         }
-        const bool needsRoom = errno == E2BIG;
-        H5free_memory(plain);
-        if (!needsRoom)
-            break;
+        room = std::min(size, most);
     }
+} catch (const std::bad_alloc&) { // Must not unwind through libhdf5.
     return 0;
+}
+
+template <std::size_t... Index>
+void registerCodecs(std::index_sequence<Index...> /*indices*/) {
+    for (const H5Z_class2_t& filter :
+         {H5Z_class2_t{H5Z_CLASS_T_VERS, codecs[Index].filter, 0, 1, nullptr, nullptr, nullptr,
+                       runCodec<Index>}...}) {
+        if (filter.id >= H5Z_FILTER_RESERVED) // libhdf5's own cannot be replaced.
+            check(H5Zregister(&filter));
+    }
 }
 
 /// hdf5plugin is a Python package, though its plug-ins need no Python. It lies below the folder of
@@ -63,9 +81,7 @@ void appendPluginFolder() {
 void installFilters() {
     static std::once_flag once;
     std::call_once(once, [] {
-        const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, lzfFilter, 0,        1, "lzf",
-                               nullptr,          nullptr,   unpackLzf};
-        check(H5Zregister(&lzf));
+        registerCodecs(std::make_index_sequence<codecs.size()>());
         appendPluginFolder();
     });
 }

@@ -1,10 +1,11 @@
 #include "core/io/npy/Literal.h"
 
+#include "core/io/Encoding.h"
 #include "core/io/hdf5/Hdf5.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
-#include <filesystem>
 
 namespace lloydscope::npy {
 namespace {
@@ -129,13 +130,12 @@ Literal parseLiteral(std::string_view utf8) {
 }
 
 std::string toUtf8(const std::u32string& text) {
-    try {
-        // The standard library's only such conversion that is neither deprecated nor by locale.
-        const std::u8string utf8 = std::filesystem::path(text).u8string();
-        return {utf8.begin(), utf8.end()};
-    } catch (const std::filesystem::filesystem_error&) {
+    std::optional<std::string> utf8 =
+        decodeText({reinterpret_cast<const char*>(text.data()), text.size() * sizeof(char32_t)},
+                   std::endian::native == std::endian::little ? "UTF-32LE" : "UTF-32BE");
+    if (!utf8)
         throw hdf5::Failure("it holds text that is not Unicode");
-    }
+    return std::move(*utf8);
 }
 
 } // namespace lloydscope::npy

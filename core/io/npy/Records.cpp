@@ -1,6 +1,7 @@
 #include "core/io/npy/Records.h"
 
 #include "core/data/Text.h"
+#include "core/io/Encoding.h"
 #include "core/io/Table.h"
 #include "core/io/hdf5/Hdf5.h"
 #include "core/io/npy/Literal.h"
@@ -104,7 +105,7 @@ private:
                 convert(field.format, records + row * m_recordBytes + field.offset,
                         {field.format.bytes}, {std::ssize(letters)}, {letters.data(), {1}});
                 const auto end = std::ranges::find(letters, 0);
-                texts.push_back(field.kind == Field::Kind::Bytes ? std::string(letters.begin(), end)
+                texts.push_back(field.kind == Field::Kind::Bytes ? asUtf8({letters.begin(), end})
                                                                  : toUtf8({letters.begin(), end}));
             }
         });
@@ -142,7 +143,7 @@ std::unique_ptr<RowSource> openRecords(const std::shared_ptr<const array::RawFil
     }
     if (!skipped.empty()) {
         table->describe().notes.push_back(
-            "Fields that hold neither real numbers nor text are left out: " + formatList(skipped) +
+            "Fields that hold neither real numbers nor text are skipped: " + formatList(skipped) +
             ".");
     }
     return table;

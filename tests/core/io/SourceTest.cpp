@@ -1,9 +1,12 @@
 #include "core/io/Catalogue.h"
+#include "core/io/hdf5/Array.h"
+#include "core/io/hdf5/RangeReader.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 
 #include <filesystem>
 #include <future>
+#include <numeric>
 #include <random>
 
 using namespace lloydscope;
@@ -14,6 +17,7 @@ using hdf5::Handle;
 class SourceTest : public QObject {
     Q_OBJECT
 
+    Monitor m_monitor;
     Folder m_folder;
     const std::string m_file = m_folder / "data.h5";
 
@@ -27,6 +31,44 @@ class SourceTest : public QObject {
     std::vector<double> readAll(const std::string& path) const {
         const auto source = openRows(m_file, path);
         return read(*source, 0, source->info().rows);
+    }
+
+    std::unique_ptr<RowSource> openPlanned(const hdf5::ArrayPlan& plan) const {
+        const Handle dataset(H5Dopen2(hdf5::openFile(m_file), "/X", H5P_DEFAULT));
+        return hdf5::openArray(dataset, {}, m_monitor, plan);
+    }
+
+    /// The stored position of each value, if the axes are counted through in this order.
+    static std::vector<double> positionsIn(const Extent& extent, const std::vector<int>& order) {
+        std::vector<double> positions{0};
+        for (const int axis : order) {
+            const hsize_t stride =
+                std::reduce(extent.begin() + axis + 1, extent.end(), hsize_t(1), std::multiplies());
+            for (const double start : std::exchange(positions, {})) {
+                for (hsize_t step = 0; step < extent[axis]; ++step)
+                    positions.push_back(start + double(step * stride));
+            }
+        }
+        return positions;
+    }
+
+    static void verifyRanges(RowSource& source, const std::vector<double>& all) {
+        const std::int64_t rows = source.info().rows;
+        const int columns = source.info().columns;
+        QVERIFY(read(source, 0, rows) == all);
+        std::mt19937 generator(1);
+        for (int trial = 0; trial < 20; ++trial) {
+            const auto first = std::int64_t(generator() % rows);
+            const auto count = std::int64_t(generator() % (rows - first + 1));
+            QVERIFY(std::ranges::equal(read<float>(source, first, count),
+                                       std::span(all).subspan(first * columns, count * columns)));
+            const auto column = int(generator() % columns);
+            std::vector<double> expected(count);
+            for (std::int64_t row = 0; row < count; ++row)
+                expected[row] = all[(first + row) * columns + column];
+            QVERIFY(source.readColumn(column, first, count).numbers == expected);
+        }
+        VERIFY_REFUSES(read(source, rows, 1), "no such rows");
     }
 
 private slots:
@@ -98,35 +140,99 @@ private slots:
         QFETCH(Extent, extent);
         QFETCH(Extent, chunk);
         const auto all = counting(H5Sget_simple_extent_npoints(hdf5::makeSpace(extent)));
-        FileWriter(m_file).add("/X", extent, all, H5T_STD_I32LE, chunk);
+        FileWriter(m_file).add("/X", extent, all, H5T_IEEE_F32LE, chunk);
         const auto source = openRows(m_file, "/X");
         QTEST(int(source->blockRows()), "blockRows");
-        const std::int64_t rows = source->info().rows;
-        const int columns = source->info().columns;
-        QCOMPARE(hsize_t(columns), extent.size() > 1 ? extent.back() : 1);
-        QVERIFY(read(*source, 0, rows) == all);
-        std::mt19937 generator(1);
-        for (int trial = 0; trial < 20; ++trial) {
-            const auto first = std::int64_t(generator() % rows);
-            const auto count = std::int64_t(generator() % (rows - first + 1));
-            QVERIFY(std::ranges::equal(read<float>(*source, first, count),
-                                       std::span(all).subspan(first * columns, count * columns)));
+        QCOMPARE(hsize_t(source->info().columns), extent.size() > 1 ? extent.back() : 1);
+        verifyRanges(*source, all);
+    }
+
+    void readsAlongAnyAxis_data() {
+        QTest::addColumn<Extent>("extent");
+        QTest::addColumn<Extent>("chunk");
+        QTest::addColumn<int>("precision");
+        QTest::newRow("contiguous") << Extent{300, 1100} << Extent{} << 32;
+        QTest::newRow("contiguous cube") << Extent{40, 3, 1500} << Extent{} << 32;
+        QTest::newRow("chunks") << Extent{9, 1, 10, 11} << Extent{4, 1, 3, 5} << 32;
+        QTest::newRow("through libhdf5") << Extent{9, 10, 11} << Extent{4, 3, 5} << 24;
+    }
+    void readsAlongAnyAxis() {
+        QFETCH(Extent, extent);
+        QFETCH(Extent, chunk);
+        QFETCH(int, precision);
+        const Handle type(H5Tcopy(H5T_STD_I32LE));
+        check(H5Tset_precision(type, precision));
+        const auto all = counting(H5Sget_simple_extent_npoints(hdf5::makeSpace(extent)));
+        FileWriter(m_file).add("/X", extent, all, type, chunk);
+        const int rank = int(extent.size());
+        for (int choice = 0; choice < 2 * rank; ++choice) {
+            const hdf5::ArrayPlan plan{.isReversed = choice >= rank, .columnAxis = choice % rank};
+            std::vector<int> order(rank);
+            std::iota(order.begin(), order.end(), 0);
+            if (plan.isReversed)
+                std::ranges::reverse(order);
+            const auto columns = order.begin() + choice % rank;
+            std::rotate(columns, columns + 1, order.end());
+            verifyRanges(*openPlanned(plan), positionsIn(extent, order));
         }
-        VERIFY_REFUSES(read(*source, rows, 1), "no such rows");
+        const auto images = openPlanned({.columnAxes = 2});
+        QCOMPARE(hsize_t(images->info().columns), extent[rank - 2] * extent[rank - 1]);
+        verifyRanges(*images, all);
+    }
+
+    void readsAFieldOfRecords_data() {
+        QTest::addColumn<bool>("isChunked");
+        QTest::addColumn<bool>("hasText");
+        QTest::newRow("contiguous") << false << false;
+        QTest::newRow("chunks") << true << false;
+        QTest::newRow("beside text of any length") << true << true;
+    }
+    void readsAFieldOfRecords() {
+        QFETCH(bool, isChunked);
+        QFETCH(bool, hasText);
+        const auto recordsOf = [](std::size_t bytes, std::size_t offset, hid_t number) {
+            Handle type(H5Tcreate(H5T_COMPOUND, bytes));
+            const Handle triple(H5Tarray_create2(number, 1, Extent{3}.data()));
+            check(H5Tinsert(type, "xyz", offset, triple));
+            return type;
+        };
+        const Handle stored = recordsOf(21, 9, H5T_IEEE_F32BE);
+        const Handle text(H5Tcreate(H5T_STRING, hasText ? H5T_VARIABLE : 8));
+        check(H5Tinsert(stored, "name", 0, text));
+        const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+        if (isChunked) {
+            check(H5Pset_chunk(creation, 1, Extent{7}.data()));
+            check(H5Pset_shuffle(creation));
+        }
+        check(H5Dwrite(FileWriter(m_file).declare("/X", {50}, stored, creation),
+                       recordsOf(24, 0, H5T_NATIVE_DOUBLE), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                       counting(150).data()));
+        verifyRanges(*openPlanned({.field = "xyz"}), counting(150));
+        verifyRanges(*openPlanned({.isReversed = true, .field = "xyz"}),
+                     positionsIn({50, 3}, {1, 0}));
+    }
+
+    void readsRangesOfAVectorAsIntegers() {
+        FileWriter(m_file).add("/X", {1, 5}, {-0x1p40, -3, 7, 0x1p40, 9}, H5T_STD_I64BE, {1, 2});
+        const Handle dataset(H5Dopen2(hdf5::openFile(m_file), "/X", H5P_DEFAULT));
+        hdf5::RangeReader reader(dataset, m_monitor);
+        QCOMPARE(reader.size(), 5);
+        std::vector<std::int32_t> narrow(4);
+        reader.read(0, 4, narrow.data());
+        QCOMPARE(narrow, (std::vector{INT32_MIN, -3, 7, INT32_MAX}));
+        std::vector<std::int64_t> wide(2);
+        reader.read(3, 2, wide.data());
+        QCOMPARE(wide, (std::vector<std::int64_t>{1LL << 40, 9}));
+        VERIFY_REFUSES(reader.read(4, 2, wide.data()), "too short");
     }
 
     void namesWhyADatasetCannotBeOpened() {
-        FileWriter(m_file)
-            .addText("/g/names")
-            .add("/s/data", {1})
-            .add("/s/indices", {1})
-            .add("/s/indptr", {2});
+        FileWriter(m_file).addText("/g/names");
         VERIFY_REFUSES(openRows(m_file, "/g/x/y"), "data.h5 has no dataset /g/x/y");
         VERIFY_REFUSES(openRows(m_file, "/g/names/y"), "has no dataset /g/names/y");
         VERIFY_REFUSES(openRows(m_file, "g//names"), "Cannot use /g/names in");
         VERIFY_REFUSES(openRows(m_file, "/g/names"), "it holds text");
         VERIFY_REFUSES(openRows(m_file, "/g"), "it is a group");
-        VERIFY_REFUSES(openRows(m_file, "/s"), "sparse matrix");
     }
 
     void namesAMissingFilter() {
@@ -180,10 +286,12 @@ private slots:
         writeBytes(m_file, bytes.replace(bytes.size() - 500, 4, "oops"));
         VERIFY_REFUSES(readAll("/X"), "Cannot read /X in");
 
-        FileWriter(m_file).add("/X", {9000, 2});
-        const auto source = openRows(m_file, "/X");
-        std::filesystem::resize_file(m_file, 9000);
-        VERIFY_REFUSES(read(*source, 0, 9000), "cut short");
+        for (const Extent& chunk : {Extent{}, Extent{9000, 1}}) {
+            FileWriter(m_file).add("/X", {9000, 2}, counting(18'000), H5T_IEEE_F32LE, chunk);
+            const auto source = openRows(m_file, "/X");
+            std::filesystem::resize_file(m_file, 9000);
+            VERIFY_REFUSES(read(*source, 0, 9000), "cut short");
+        }
     }
 
     void cancelsWithinARead() {
