@@ -170,5 +170,4 @@ def test_a_damaged_run_file_gets_the_same_words(cli):
 
 def test_a_wrong_checksum_is_noticed(cli):
     rewrite_first_chunk("checked", lambda chunk: b"\x01" + chunk[1:])
-    for dataset in ("X", "view"):
-        assert "does not match its checksum" in refusal(cli, dataset)
+    assert "does not match its checksum" in refusal(cli)

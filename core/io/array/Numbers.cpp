@@ -12,6 +12,8 @@ namespace {
 
 using Kind = NumberFormat::Kind;
 
+constexpr std::int64_t lookAhead = 16;
+
 struct Loop {
     std::int64_t count = 1;
     std::int64_t sourceStep = 0;
@@ -66,6 +68,9 @@ void convertPlane(const std::byte* source, bool isSwapped, Loop outer, Loop inne
     for (std::int64_t line = 0; line < outer.count; ++line) {
         const std::byte* __restrict from = source + line * outer.sourceStep;
         To* __restrict to = target + line * outer.targetStep;
+        // A narrow chunk touches one cache line per row, and processors do not look ahead so far.
+        if (line + lookAhead < outer.count)
+            __builtin_prefetch(to + lookAhead * outer.targetStep, 1);
         if (isPacked) {
             for (std::int64_t index = 0; index < inner.count; ++index)
                 to[index] = nearest<To>(load<From>(from + index * sizeof(From), false));
@@ -113,6 +118,9 @@ std::vector<Loop> planLoops(const Extent& strides, const Extent& size, const Tar
     if (const auto fastest = std::ranges::min_element(loops, {}, &Loop::targetStep);
         fastest != loops.end())
         std::rotate(fastest, fastest + 1, loops.end());
+    // Values that lie far apart in the target are each a line of their own.
+    if (loops.size() == 1 && loops[0].targetStep >= 16)
+        loops.emplace_back();
     while (loops.size() < 2)
         loops.insert(loops.begin(), Loop());
     return loops;

@@ -73,7 +73,7 @@ void ChunkPipeline::unpack(Bulk<std::byte>& chunk, unsigned skipped, Bulk<std::b
             continue;
         if (filter.id == H5Z_FILTER_FLETCHER32) {
             if (!passesFletcher(chunk))
-                throw Failure(failedChecksum);
+                throw Failure("its data does not match its checksum");
             chunk.resize(chunk.size() - checksumBytes);
             continue;
         }

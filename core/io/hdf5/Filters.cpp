@@ -16,7 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// libhdf5 does not tell a filter how large a chunk is.
+/// libhdf5 does not tell a filter how large a chunk is, and reads that much from its result however
+/// short that is. So the room to spare is kept; untouched, it costs no memory.
 template <std::size_t Index>
 std::size_t runCodec(unsigned flags, std::size_t optionCount, const unsigned* options,
                      std::size_t bytes, std::size_t* capacity, void** buffer) noexcept try {
@@ -34,13 +35,9 @@ std::size_t runCodec(unsigned flags, std::size_t optionCount, const unsigned* op
         if (size == 0 || (size > room && room == most))
             return 0;
         if (size <= room) {
-            // The chunk may stay in a cache, which counts only the bytes in use.
-            void* fitted = H5resize_memory(plain.get(), size);
-            if (fitted == nullptr)
-                return 0;
-            std::ignore = plain.release();
-            H5free_memory(std::exchange(*buffer, fitted));
-            return *capacity = size;
+            H5free_memory(std::exchange(*buffer, plain.release()));
+            *capacity = room;
+            return size;
         }
         room = std::min(size, most);
     }

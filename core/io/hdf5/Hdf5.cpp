@@ -49,7 +49,7 @@ std::string lastCause() {
         const std::string_view said = error->desc;
         // Each filter has its own words for damage, and some have none.
         if (said.starts_with("filter returned failure during read"))
-            text = text.find("checksum") != text.npos ? failedChecksum : failedUnpacking;
+            text = failedUnpacking;
         else if (text.empty())
             text = said;
         return 0;
