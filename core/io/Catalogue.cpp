@@ -1,6 +1,7 @@
 #include "core/io/Catalogue.h"
 
 #include "core/io/FileKind.h"
+#include "core/io/Outline.h"
 #include "core/io/Standing.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
@@ -15,6 +16,11 @@ namespace {
 
 using namespace hdf5;
 using Kind = CatalogueEntry::Kind;
+
+/// The full listing of so many objects takes about a tenth of a second.
+constexpr std::size_t mostListedAtOnce = 1000;
+/// To measure a loose group is to measure its members once more. Later ones still open by name.
+constexpr std::size_t mostWithLooseGroups = 5000;
 
 void enterShape(CatalogueEntry& entry, const MatrixShape& shape) {
     entry.layout = shape.layout;
@@ -160,7 +166,8 @@ private:
         if (layout == nullptr)
             return;
         const bool isLoose = isLooseGroup(*layout, place);
-        if (isLoose && (item.standing.isRepeat || item.entry.isPart))
+        if (isLoose && (item.standing.isRepeat || item.entry.isPart ||
+                        m_catalogue.entries.size() > mostWithLooseGroups))
             return;
         const MatrixShape shape = layout->measure(place);
         if (isLoose && (shape.obstacle || shape.columns == 0))
@@ -222,7 +229,7 @@ void listPlainFile(Catalogue& catalogue) {
 } // namespace
 
 Catalogue readCatalogue(const std::string& file, Monitor& monitor,
-                        const OutlineListener& /*listener*/) {
+                        const OutlineListener& listener) {
     monitor.report(Phase::Reading, 0);
     Catalogue catalogue;
     catalogue.file = absolutePath(file);
@@ -233,6 +240,11 @@ Catalogue readCatalogue(const std::string& file, Monitor& monitor,
         }
         const Handle handle = openFile(catalogue.file);
         catalogue.isRunFile = runformat::isRunFile(handle);
+        if (listener && !catalogue.isRunFile) {
+            Catalogue outline = readOutline(catalogue.file, handle, monitor);
+            if (outline.entries.size() > mostListedAtOnce)
+                listener(std::move(outline));
+        }
         Walker(catalogue, handle, monitor).walk();
     } catch (const Failure& failure) {
         throw Error(std::format("Cannot list {}: it is damaged ({}). Copy or download it again.",

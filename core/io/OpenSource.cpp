@@ -1,6 +1,7 @@
 #include "core/io/AllLayouts.h"
 #include "core/io/Catalogue.h"
 #include "core/io/FileKind.h"
+#include "core/io/StackedSource.h"
 #include "core/io/WrappedSource.h"
 
 #include <algorithm>
@@ -96,6 +97,9 @@ std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<const std::string>
 
 std::unique_ptr<RowSource> openPlace(const Layout* layout, const Place& place, SourceInfo info,
                                      const Monitor& monitor) {
+    // Such a group is measured only if it is small, but opens at any size.
+    if (layout != nullptr && isLooseGroup(*layout, place))
+        return layout->open(place, std::move(info), monitor);
     const MatrixShape shape = layout != nullptr ? layout->measure(place) : MatrixShape();
     if (shape.obstacle)
         refuse(info, *shape.obstacle);
@@ -176,7 +180,7 @@ std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monit
 } // namespace
 
 std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor) {
-    return openOneFile(address, monitor);
+    return address.moreFiles.empty() ? openOneFile(address, monitor) : stackFiles(address, monitor);
 }
 
 } // namespace lloydscope

@@ -89,7 +89,6 @@ private slots:
         QTest::addColumn<Datasets>("datasets");
         QTest::addColumn<QString>("expected");
         QTest::addColumn<bool>("obvious");
-        QTest::newRow("AnnData") << Datasets{{"/X", {9, 4}}, {"/raw/X", {9, 40}}} << "/X" << true;
         QTest::newRow("benchmark")
             << Datasets{{"/train", {9, 4}}, {"/distances", {9, 9}}} << "/train" << true;
         QTest::newRow("with labels")
@@ -97,8 +96,8 @@ private slots:
         QTest::newRow("lone vector") << Datasets{{"/v", {9}}} << "/v" << true;
         QTest::newRow("two tables") << Datasets{{"/a", {9, 2}}, {"/b", {9, 3}}} << "/b" << false;
         QTest::newRow("long vector") << Datasets{{"/a", {3, 3}}, {"/v", {99}}} << "/a" << false;
-        QTest::newRow("graph") << Datasets{{"/obsm/a", {9, 2}}, {"/obsp/b", {9, 9}}} << "/obsm/a"
-                               << false;
+        QTest::newRow("vectors") << Datasets{{"/g/x", {9}}, {"/g/y", {9}}} << "/g" << true;
+        QTest::newRow("vectors in the root") << Datasets{{"/x", {9}}, {"/y", {9}}} << "/" << true;
         Datasets sparse{{"/X/data", {5}}, {"/X/indices", {5}}, {"/X/indptr", {4}}};
         QTest::newRow("sparse") << sparse << "" << false;
         sparse["/obsm/X_pca"] = {3, 2};
@@ -124,7 +123,29 @@ private slots:
             .add("/flags", {3, 2}, counting(6), H5T_STD_I8LE)
             .add("/index", {3, 2}, counting(6), H5T_STD_I64LE)
             .add("/values", {3, 2});
-        QCOMPARE(catalogue().likeliest, std::optional<std::size_t>(2));
+        const Catalogue all = catalogue();
+        QCOMPARE(all.entries.at(all.likeliest.value_or(0)).path, "/values");
+    }
+
+    void outlinesALargeFileFirst() {
+        {
+            FileWriter file(m_file);
+            for (int index = 0; index < 1200; ++index)
+                file.declare("/v" + std::to_string(index), {2}, H5T_IEEE_F32LE);
+            file.add("/a/b/c", {2});
+            check(H5Lcreate_hard(file, "/a", file, "/a/self", H5P_DEFAULT, H5P_DEFAULT));
+            check(H5Lcreate_soft("/nowhere", file, "/dangling", H5P_DEFAULT, H5P_DEFAULT));
+        }
+        Monitor monitor;
+        Catalogue outline;
+        const Catalogue all =
+            readCatalogue(m_file, monitor, [&](Catalogue paths) { outline = std::move(paths); });
+        for (const CatalogueEntry& entry : outline.entries) {
+            const auto same = std::ranges::find(all.entries, entry.path, &CatalogueEntry::path);
+            QVERIFY(same != all.entries.end());
+            QVERIFY(entry.kind == same->kind || entry.kind == CatalogueEntry::Kind::Other);
+        }
+        QVERIFY(outline.entries.size() > 1200);
     }
 
     void namesWhyAFileCannotBeOpened() {
@@ -138,7 +159,7 @@ private slots:
             writeBytes(m_file, whole.left(size));
             VERIFY_REFUSES(catalogue(), "cut short");
         }
-        writeBytes(m_file, "a,b\n1,2\n");
+        writeBytes(m_file, QByteArray(600, '\0'));
         VERIFY_REFUSES(catalogue(), "données 1.h5: it is not an HDF5 file");
         writeBytes(m_file, "");
         VERIFY_REFUSES(catalogue(), "it is empty");

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/io/Layout.h"
+#include "core/io/cube/Packing.h"
+
+// Arrays whose files describe their axes. Everything here throws hdf5::Failure.
+namespace lloydscope::cube {
+
+struct CubeAxis {
+    /// As shown, which may be more than is stored.
+    std::int64_t length = 0;
+    std::string name = {};
+    std::string unit = {};
+    /// Words for people, which may tell what the name does not.
+    std::string caption = {};
+    /// Reads one number or text per position, or the edges around them. Only opening calls it.
+    std::function<Annotation()> values = {};
+};
+
+struct Cube {
+    /// With the stored lengths, and nothing else known.
+    explicit Cube(hdf5::Handle array);
+
+    hdf5::Handle dataset;
+    std::vector<CubeAxis> axes;
+    /// The axis that the file declares spectral.
+    std::optional<int> spectralAxis;
+    /// How many axes, up to the spectral or else the last one, are the columns together.
+    int columnAxes = 1;
+    Packing packing;
+    std::vector<std::string> notes;
+};
+
+/// Reads a dataset with one axis; empty for any other.
+std::function<Annotation()> valuesIn(hid_t dataset, const Packing& packing = {});
+Annotation asValues(std::vector<double> numbers);
+
+/// The path of the group that holds an object.
+std::string parentOf(const std::string& path);
+
+MatrixShape measureCube(const Cube& cube, std::string layout,
+                        Prominence prominence = Prominence::Ordinary);
+
+/// The address may choose any one axis for the columns.
+std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Monitor& monitor);
+
+} // namespace lloydscope::cube

@@ -1,0 +1,139 @@
+"""NetCDF-4, the CF attributes and HDF5's dimension scales."""
+
+import h5py
+import netCDF4
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+NAN = np.nan
+
+
+def write_variable(values, fill=None, **attributes):
+    with netCDF4.Dataset("a.nc", "w") as file:
+        file.createDimension("n", len(values))
+        variable = file.createVariable("v", values.dtype, "n", fill_value=fill)
+        variable.set_auto_maskandscale(False)
+        variable[:] = values
+        variable.setncatts(attributes)
+
+
+def as_netcdf_reads(name="v"):
+    with netCDF4.Dataset("a.nc") as file:
+        return np.ma.filled(file[name][:].astype(float), NAN)
+
+
+def test_packed_values_are_unpacked_and_the_fill_value_is_missing(cli):
+    write_variable(np.int16([100, 200, -32767]), -32767, scale_factor=0.01, add_offset=5.0)
+    assert_array_equal(cli.preview("a.nc").values[:, 0], [6, 7, NAN])
+    result = cli.cluster("a.nc")
+    assert (result["rows_left_out"], result["inertia"]) == (1, 0.5)
+
+
+def test_unsigned_applies_to_values_and_fill_value(cli):
+    write_variable(np.int16([-1, -2]), -1, _Unsigned="true")
+    assert_array_equal(cli.preview("a.nc").values[:, 0], [NAN, 65534])
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "true",
+        np.bytes_("true"),
+        np.array([b"true"]),
+        np.array(["true"], dtype=h5py.string_dtype()),
+    ],
+)
+def test_text_attributes_of_every_form_are_read_alike(cli, flag):
+    with h5py.File("a.h5", "w") as file:
+        file["v"] = np.array([-1, -2], ">i2")
+        file["v"].attrs.update({"_Unsigned": flag, "_FillValue": np.int16(-1)})
+    assert_array_equal(cli.preview("a.h5").values[:, 0], [NAN, 65534])
+
+
+@pytest.mark.filterwarnings("ignore:WARNING")
+@pytest.mark.parametrize(
+    ("values", "fill", "attributes"),
+    [
+        (np.int16([1, 2, 3, 4]), None, {"missing_value": np.int16([2, 4])}),
+        (np.int16([1, 2, 3, 4]), None, {"valid_range": [2, 3], "valid_min": 3}),
+        (np.float32([1, 2, 3, 4]), None, {"valid_min": 2.0, "valid_max": 3.0}),
+        (np.int16([1, 2, 300]), None, {"valid_range": [0.5, 2.5], "scale_factor": 0.5}),
+        (np.int16([0, -6, -5]), -1, {"_Unsigned": "true", "valid_range": np.int16([0, -6])}),
+        (np.int8([-127, -1, 3]), None, {"_Unsigned": "true"}),
+        (np.int16([1, -32767]), None, {}),
+        (np.int16([1, -32767]), 1, {}),
+        (np.int16([1, -32767]), False, {}),
+        (np.uint8([1, 255]), None, {}),
+        (np.uint8([1, 255]), False, {}),
+        (np.int32([-2147483647, -2147483646]), None, {}),
+        (np.float32([1, netCDF4.default_fillvals["f4"]]), None, {}),
+        (np.float64([1, netCDF4.default_fillvals["f8"]]), None, {}),
+        (np.float32([1, NAN]), NAN, {}),
+        (np.int16([7, 9]), 9, {"scale_factor": np.float32(0.1), "add_offset": np.float32(273.15)}),
+        (np.int32([2**24 + 1, 5]), None, {"add_offset": 0.25}),
+    ],
+)
+def test_values_are_those_that_netcdf4_gives(cli, values, fill, attributes):
+    write_variable(values, fill, **attributes)
+    assert_array_equal(cli.preview("a.nc").values[:, 0], as_netcdf_reads())
+
+
+def test_dimensions_and_coordinates_become_axes(cli):
+    cube = np.arange(24.0).reshape(4, 2, 3)
+    with netCDF4.Dataset("a.nc", "w") as file:
+        for name, length in [("band", 4), ("y", 2), ("x", 3)]:
+            file.createDimension(name, length)
+        band = file.createVariable("band", "i2", "band")
+        band.setncatts({"units": "nm", "scale_factor": 0.5})
+        band[:] = [400, 410.5, 500, 700]
+        file.createVariable("lat", "f8", ("y", "x")).units = "degrees_north"
+        file.createGroup("g").createVariable("r", "f4", ("band", "y", "x"))[:] = cube
+    shown = cli.preview("a.nc")
+    assert_array_equal(shown.values, cube.reshape(4, 6).T)
+    assert [axis["name"] for axis in shown["axes"]] == ["band", "y", "x"]
+    assert (shown["axes"][0]["values"], shown["axes"][0]["unit"]) == ([400, 410.5, 500, 700], "nm")
+    assert shown["subject"] == "spectra"
+    assert_array_equal(cli.preview("a.nc", "--feature-axis", "x").values, cube.reshape(8, 3))
+    assert cli.entries("a.nc")["/x"]["problem"] == "is a dimension without values"
+
+
+def test_text_coordinates_name_rows_and_columns(cli):
+    with netCDF4.Dataset("a.nc", "w") as file:
+        for name, texts in [("station", ["Oslo", "Bern"]), ("gas", ["NO2", "O3", "CO"])]:
+            file.createDimension(name, len(texts))
+            file.createVariable(name, str, name)[:] = np.array(texts, object)
+        file.createVariable("v", "f4", ("station", "gas"))[:] = np.ones((2, 3))
+    shown = cli.preview("a.nc")
+    assert shown.row_names == ["Oslo", "Bern"]
+    assert shown["column_names"] == ["NO2", "O3", "CO"]
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_variable_is_as_long_as_its_unlimited_dimensions(cli, axis):
+    with netCDF4.Dataset("a.nc", "w") as file:
+        for name, length in [("a", None), ("b", 2), ("c", None)]:
+            file.createDimension(name, length)
+        file.createVariable("long", "f4", ("a", "b", "c"))[:4, :, :5] = 1
+        short = file.createVariable("v", "i2", ("a", "b", "c"))
+        short[:2, :, :3] = np.arange(12).reshape(2, 2, 3)
+    expected = np.full((4, 2, 5), NAN)
+    expected[:2, :, :3] = np.arange(12).reshape(2, 2, 3)
+    expected = np.moveaxis(expected, axis, -1)
+    shown = cli.preview("a.nc", "--dataset", "v", "--feature-axis", axis)
+    assert_array_equal(shown.values, expected.reshape(-1, expected.shape[-1]))
+    assert [cli.entries("a.nc")["/v"][key] for key in ("rows", "columns")] == [8, 5]
+
+
+def test_scales_and_labels_describe_any_dataset(cli):
+    with h5py.File("a.h5", "w") as file:
+        data = file.create_dataset("data", data=np.arange(24).reshape(2, 3, 4))
+        file["e"] = [1.0, 2.0, 4.0]
+        file["e"].attrs["units"] = "keV"
+        file["e"].make_scale()
+        data.dims[1].attach_scale(file["e"])
+        data.dims[0].label = "line"
+    shown = cli.preview("a.h5")
+    assert [axis["name"] for axis in shown["axes"]] == ["line", "e", None]
+    assert shown["feature_axis"] == 1
+    assert (shown["axes"][1]["values"], shown["axes"][1]["unit"]) == ([1, 2, 4], "keV")
