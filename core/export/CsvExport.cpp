@@ -32,7 +32,7 @@ std::string textCell(std::string text) {
 template <typename AppendLine>
 void writeTable(const std::string& file, const DatasetInfo& dataset, const std::string& header,
                 std::int64_t lines, Monitor& monitor, AppendLine appendLine) {
-    streamAtomically(file, dataset.source.file, [&](const ByteSink& append) {
+    streamAtomically(file, dataset.source, [&](const ByteSink& append) {
         std::string text = header + '\n';
         for (std::int64_t line = 0; line < lines; ++line) {
             appendLine(text, line);

@@ -1,6 +1,7 @@
 #include "core/export/Result.h"
 
 #include "core/data/Error.h"
+#include "core/export/ExportJob.h"
 #include "core/io/Catalogue.h"
 #include "core/io/runfile/RunFile.h"
 #include "core/prepare/LoadDataset.h"
@@ -23,6 +24,12 @@ void lookBeside(const std::string& runFile, std::string& source) {
         source = beside;
 }
 
+std::string changed(const SourceInfo& source) {
+    const std::string files = source.file + (source.moreFiles.empty() ? "" : ", or one after it,");
+    return (source.file.empty() ? "The example " + source.dataset : "The source " + files) +
+           " has changed since the run.";
+}
+
 } // namespace
 
 Result readResult(const std::string& runFile, Monitor& monitor) {
@@ -38,24 +45,41 @@ Result readResult(const std::string& runFile, Monitor& monitor) {
         seek(result.shown, saved.run.history, saved.shownIteration);
     result.run = std::make_shared<const Run>(std::move(saved.run));
     result.cloud = std::make_shared<const PointCloud>(std::move(saved.preview));
+    result.details = std::make_shared<const RunDetails>(std::move(saved.details));
     return result;
 }
 
-Dataset reloadDataset(const Result& result, Monitor& monitor) {
+std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& monitor) {
     const SourceInfo& expected = result.info.source;
-    if (!expected.file.empty() && !isThere(expected.file))
-        throw Error("The source " + expected.file + " is not there.");
-    const std::string changed = (expected.file.empty() ? "The example " + expected.dataset
-                                                       : "The source " + expected.file) +
-                                " has changed since the run.";
-    const auto source = (result.open ? result.open : openSource)(expected, monitor);
-    if (source->info().rows != expected.rows || source->info().columns != expected.columns)
-        throw Error(changed);
-    Dataset dataset = loadDataset(*source, result.info.recipe, monitor);
-    if (dataset.info.contentHash != result.info.contentHash ||
-        dataset.info.rows() != result.info.rows())
-        throw Error(changed);
+    std::vector<std::string> files = expected.moreFiles;
+    files.insert(files.begin(), expected.file);
+    for (const std::string& file : files) {
+        if (!file.empty() && !isThere(file))
+            throw Error("The source " + file + " is not there.");
+    }
+    if (expected.file.empty() && !result.open)
+        throw Error("The example " + expected.dataset + " exists only in the window.");
+    auto source = (result.open ? result.open : openSource)(expected, monitor);
+    const SourceInfo& found = source->info();
+    if (found.rows != expected.rows || found.columns != expected.columns ||
+        found.columnNames != expected.columnNames)
+        throw Error(changed(expected));
+    return source;
+}
+
+Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor) {
+    const DatasetInfo& expected = result.info;
+    Dataset dataset = loadDataset(source, expected.recipe, monitor);
+    if (dataset.info.contentHash != expected.contentHash ||
+        dataset.info.rowsLeftOut != expected.rowsLeftOut ||
+        dataset.info.columns() != expected.columns())
+        throw Error(changed(expected.source));
+    dataset.info.warnings = expected.warnings;
     return dataset;
+}
+
+Dataset reloadDataset(const Result& result, Monitor& monitor) {
+    return reloadDataset(result, *reopenSource(result, monitor), monitor);
 }
 
 } // namespace lloydscope

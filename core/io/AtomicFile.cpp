@@ -1,5 +1,7 @@
 #include "core/io/AtomicFile.h"
 
+#include "core/io/SourceFiles.h"
+#include "core/io/hdf5/ExportMark.h"
 #include "core/io/runfile/RunFormat.h"
 
 #include <fcntl.h>
@@ -20,13 +22,14 @@ namespace fs = std::filesystem;
     throw Error(std::format("Cannot write {}: {}.", target, cause));
 }
 
-/// Links and virtual datasets let any HDF5 file be where the data comes from.
+/// An HDF5 file that we did not write is somebody's data, and seldom meant to be replaced.
 bool mayHoldData(const std::string& file) {
     hdf5::silence();
     if (H5Fis_accessible(file.c_str(), H5P_DEFAULT) <= 0)
         return false;
     try {
-        return !runformat::isRunFile(hdf5::openFile(file));
+        const hdf5::Handle handle = hdf5::openFile(file);
+        return !runformat::isRunFile(handle) && hdf5::exportKind(handle).empty();
     } catch (const Error&) {
         return true;
     }
@@ -44,6 +47,8 @@ bool mayHoldData(const std::string& file) {
     case ENOSPC:
     case EDQUOT:
         refuse(target, "the disk or your quota is full. Free some space or choose another place");
+    case EFBIG:
+        refuse(target, "it would be larger than a file may be there. Choose another place");
     default:
         refuse(target, std::generic_category().message(code) + ". Choose another name or place");
     }
@@ -65,7 +70,7 @@ fs::path followLinks(const std::string& target) {
 /// An open temporary file that either becomes the target or is removed.
 class PendingFile {
 public:
-    PendingFile(const std::string& target, const std::string& source)
+    PendingFile(const std::string& target, const SourceAddress& source)
         : m_name(target), m_target(followLinks(target)) {
         if (target.empty())
             throw Error("The name of the file to write is empty.");
@@ -92,7 +97,13 @@ public:
 
     std::string path() const { return m_path; }
 
-    void append(std::string_view bytes) const {
+    void append(std::string_view bytes) {
+        // Or commit() would wait for gigabytes at once, and no cancel would get through.
+        if (m_unsynced > 64 << 20) {
+            sync();
+            m_unsynced = 0;
+        }
+        m_unsynced += bytes.size();
         while (!bytes.empty()) {
             const ssize_t written = write(m_descriptor, bytes.data(), bytes.size());
             if (written >= 0)
@@ -109,8 +120,7 @@ public:
                 std::ignore = fchown(m_descriptor, uid_t(-1), m_existing->st_gid);
             fchmod(m_descriptor, m_existing->st_mode & 0777);
         }
-        if (fsync(m_descriptor) != 0 && errno != EINVAL)
-            refuse(m_name, errno);
+        sync();
         if (rename(m_path.c_str(), m_target.c_str()) != 0)
             refuse(m_name, errno);
         m_committed = true;
@@ -123,7 +133,12 @@ public:
     }
 
 private:
-    void inspectTarget(const std::string& source) {
+    void sync() const {
+        if (fsync(m_descriptor) != 0 && errno != EINVAL)
+            refuse(m_name, errno);
+    }
+
+    void inspectTarget(const SourceAddress& source) {
         struct stat status{};
         if (stat(m_name.c_str(), &status) != 0) {
             if (errno != ENOENT)
@@ -134,11 +149,13 @@ private:
             refuse(m_name, "it is a folder. Name a file inside it");
         if (!S_ISREG(status.st_mode))
             refuse(m_name, "it is a device or a pipe. Name an ordinary file");
-        if (std::error_code absent; fs::equivalent(m_target, source, absent))
-            refuse(m_name, "it is the file that the data comes from. Choose another name");
+        for (const std::string& file : filesOf(source)) {
+            if (std::error_code absent; fs::equivalent(m_target, file, absent))
+                refuse(m_name, "it is a file that the data comes from. Choose another name");
+        }
         if (mayHoldData(m_name)) {
-            refuse(m_name, "it is an HDF5 file that may hold data, and not a run file. Choose "
-                           "another name, or delete it first");
+            refuse(m_name, "it is an HDF5 file that may hold data, and not an earlier export. "
+                           "Choose another name, or delete it first");
         }
         if (access(m_target.c_str(), W_OK) != 0)
             refuse(m_name, errno);
@@ -150,27 +167,37 @@ private:
     fs::path m_path;
     std::optional<struct stat> m_existing;
     int m_descriptor = -1;
+    std::size_t m_unsynced = 0;
     bool m_committed = false;
 };
 
 } // namespace
 
-void checkWritable(const std::string& target, const std::string& source) {
+void refuseToWrite(const std::string& target, int code) {
+    refuse(target, code);
+}
+
+void checkWritable(const std::string& target, const SourceAddress& source) {
     const PendingFile trial(target, source);
 }
 
-void writeAtomically(const std::string& target, const std::string& source,
-                     const std::function<void(const std::string& temporary)>& write) {
+void writeAtomically(
+    const std::string& target, const SourceAddress& source,
+    const std::function<void(const std::string& temporary, const ByteSink& append)>& write) {
     PendingFile file(target, source);
-    write(file.path());
+    write(file.path(), [&](std::string_view bytes) { file.append(bytes); });
     file.commit();
+}
+
+void streamAtomically(const std::string& target, const SourceAddress& source,
+                      const std::function<void(const ByteSink& append)>& write) {
+    writeAtomically(target, source,
+                    [&](const std::string&, const ByteSink& append) { write(append); });
 }
 
 void streamAtomically(const std::string& target, const std::string& source,
                       const std::function<void(const ByteSink& append)>& write) {
-    PendingFile file(target, source);
-    write([&](std::string_view bytes) { file.append(bytes); });
-    file.commit();
+    streamAtomically(target, SourceAddress{source, "/"}, write);
 }
 
 } // namespace lloydscope

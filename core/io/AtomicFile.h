@@ -1,26 +1,34 @@
 #pragma once
 
+#include "core/data/SourceInfo.h"
+
 #include <functional>
 #include <string>
 #include <string_view>
 
 namespace lloydscope {
 
-/// Throws Error, naming the cause, if `target` cannot be written, is the file `source`, or is any
-/// HDF5 file but a run file. Lets a program refuse before long work. `source` may be empty.
-void checkWritable(const std::string& target, const std::string& source);
-
-/// Has `write` fill a temporary file beside `target`, then renames that into place. If anything
-/// throws, an existing target is untouched and no temporary file remains. A target keeps its
-/// permissions, and a symbolic link keeps pointing to it.
-void writeAtomically(const std::string& target, const std::string& source,
-                     const std::function<void(const std::string& temporary)>& write);
+/// Throws Error, naming the cause, if `target` cannot be written, is one of the files of `source`,
+/// or is an HDF5 file that Lloydscope did not write. Lets a program refuse before long work.
+void checkWritable(const std::string& target, const SourceAddress& source);
 
 /// Appends bytes to a file. Throws Error, for a full disk say.
 using ByteSink = std::function<void(std::string_view bytes)>;
 
+/// Has `write` fill a temporary file beside `target`, then renames that into place. If anything
+/// throws, an existing target is untouched and no temporary file remains. A target keeps its
+/// permissions, and a symbolic link keeps pointing to it.
+void writeAtomically(
+    const std::string& target, const SourceAddress& source,
+    const std::function<void(const std::string& temporary, const ByteSink& append)>& write);
+
 /// writeAtomically for a writer that produces the file's bytes in order.
+void streamAtomically(const std::string& target, const SourceAddress& source,
+                      const std::function<void(const ByteSink& append)>& write);
 void streamAtomically(const std::string& target, const std::string& source,
                       const std::function<void(const ByteSink& append)>& write);
+
+/// Throws the Error that explains an errno of writing `target`.
+[[noreturn]] void refuseToWrite(const std::string& target, int code);
 
 } // namespace lloydscope

@@ -13,7 +13,6 @@ namespace {
 constexpr std::size_t maxCompactBytes = 16 << 10;
 /// Within libhdf5's default chunk cache, so that reading in small pieces inflates a chunk once.
 constexpr std::size_t chunkBytes = 512 << 10;
-constexpr std::size_t batchBytes = 8 << 20;
 constexpr int deflateLevel = 1;
 
 /// What HDF5's shuffle and deflate filters would make of a chunk.
@@ -45,9 +44,10 @@ Handle createGroup(hid_t file, const std::string& path) {
 
 ArrayWriter::ArrayWriter(hid_t file, const std::string& path, hid_t type,
                          const std::vector<hsize_t>& extent, const Monitor& monitor)
-    : m_monitor(monitor), m_type(type) {
+    : m_monitor(monitor), m_type(type), m_extent(extent) {
     const std::size_t rowBytes = H5Tget_size(type) * (extent.size() > 1 ? extent[1] : 1);
-    m_bytesToCome = extent[0] * rowBytes;
+    const bool grows = extent[0] == H5S_UNLIMITED;
+    m_bytesToCome = grows ? SIZE_MAX : extent[0] * rowBytes;
     const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
     check(H5Pset_obj_track_times(creation, false));
     if (m_bytesToCome > maxCompactBytes) {
@@ -60,15 +60,26 @@ ArrayWriter::ArrayWriter(hid_t file, const std::string& path, hid_t type,
     } else if (m_bytesToCome > 0) {
         check(H5Pset_layout(creation, H5D_COMPACT));
     }
-    m_dataset = Handle(H5Dcreate2(file, path.c_str(), type, makeSpace(extent), H5P_DEFAULT,
-                                  creation, H5P_DEFAULT));
+    std::vector<hsize_t> initial = extent;
+    initial[0] = grows ? 0 : extent[0];
+    const Handle space(H5Screate_simple(int(extent.size()), initial.data(), extent.data()));
+    m_dataset =
+        Handle(H5Dcreate2(file, path.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+}
+
+void ArrayWriter::finish() {
+    if (!m_pending.empty())
+        writeChunks();
+    m_pending.clear();
+    m_bytesToCome = 0;
 }
 
 void ArrayWriter::appendBytes(std::span<const std::byte> bytes) {
     if (bytes.size() > m_bytesToCome)
         throw Failure("an array has more values than its shape");
     const std::size_t capacity =
-        m_chunkBytes == 0 ? maxCompactBytes : (batchBytes / m_chunkBytes + 1) * m_chunkBytes;
+        m_chunkBytes == 0 ? maxCompactBytes
+                          : std::max<std::size_t>(1, batchBytes / m_chunkBytes) * m_chunkBytes;
     while (!bytes.empty()) {
         const std::span piece = bytes.first(std::min(bytes.size(), capacity - m_pending.size()));
         m_pending.insert(m_pending.end(), piece.begin(), piece.end());
@@ -85,6 +96,11 @@ void ArrayWriter::appendBytes(std::span<const std::byte> bytes) {
 }
 
 void ArrayWriter::writeChunks() {
+    if (m_extent[0] == H5S_UNLIMITED) {
+        std::vector<hsize_t> extent = m_extent;
+        extent[0] = m_nextRow + m_pending.size() / (m_chunkBytes / m_chunkRows);
+        check(H5Dset_extent(m_dataset, extent.data()));
+    }
     std::vector<std::vector<std::byte>> packed((m_pending.size() - 1) / m_chunkBytes + 1);
     m_pending.resize(packed.size() * m_chunkBytes);
     const std::size_t valueBytes = H5Tget_size(m_type);

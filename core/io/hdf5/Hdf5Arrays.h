@@ -14,10 +14,14 @@ namespace lloydscope::hdf5 {
 /// Creates a group that carries no time stamps.
 Handle createGroup(hid_t file, const std::string& path);
 
-/// Writes a dataset of known extent piece by piece. A small one lies in its header and a large one
-/// is shuffled and deflated on all cores, so either way a checksum covers it.
+/// Writes a dataset piece by piece. A small one lies in its header and a large one is shuffled and
+/// deflated on all cores, so either way a checksum covers it.
 class ArrayWriter {
 public:
+    /// The most bytes that a writer holds back, beyond one row.
+    static constexpr std::size_t batchBytes = 8 << 20;
+
+    /// With H5S_UNLIMITED rows the dataset grows until finish().
     ArrayWriter(hid_t file, const std::string& path, hid_t type, const std::vector<hsize_t>& extent,
                 const Monitor& monitor);
 
@@ -26,6 +30,7 @@ public:
     void append(const std::vector<T, Allocator>& values) {
         appendBytes(std::as_bytes(std::span(values)));
     }
+    void finish();
 
 private:
     void appendBytes(std::span<const std::byte> bytes);
@@ -34,6 +39,7 @@ private:
     const Monitor& m_monitor;
     hid_t m_type;
     Handle m_dataset;
+    std::vector<hsize_t> m_extent;
     std::size_t m_bytesToCome;
     std::size_t m_chunkBytes = 0; ///< 0 for a small dataset.
     hsize_t m_chunkRows = 0;
@@ -50,6 +56,9 @@ void writeArray(hid_t file, const std::string& path, const std::vector<T>& value
     ArrayWriter(file, path, nativeType<T>(), extent, monitor).append(values);
 }
 
+/// Whether NaN and Inf are values or damage.
+enum class Gaps { Refused, Allowed };
+
 /// Reads a vector or a matrix piece by piece.
 class ArrayReader {
 public:
@@ -61,9 +70,8 @@ public:
 
     std::int64_t rowsLeft() const { return std::int64_t(m_extent[0] - m_nextRow); }
 
-    /// The next rows. Refuses NaN and Inf.
     template <typename T>
-    std::vector<T> next(std::int64_t rows) {
+    std::vector<T> next(std::int64_t rows, Gaps gaps = Gaps::Refused) {
         const std::size_t count = admit(rows, nativeType<T>());
         std::vector<T> values;
         values.reserve(count);
@@ -73,7 +81,8 @@ public:
             const std::span block = std::span(values).subspan(done);
             read(block.size(), nativeType<T>(), block.data());
             if constexpr (std::is_floating_point_v<T>) {
-                if (!std::ranges::all_of(block, [](T value) { return std::isfinite(value); }))
+                if (gaps == Gaps::Refused &&
+                    !std::ranges::all_of(block, [](T value) { return std::isfinite(value); }))
                     throw Failure(m_path + " holds NaN or Inf");
             }
         }
@@ -96,9 +105,9 @@ private:
 
 template <typename T>
 std::vector<T> readArray(hid_t file, const std::string& path, std::int64_t rows,
-                         const Monitor& monitor, hsize_t columns = 0) {
+                         const Monitor& monitor, hsize_t columns = 0, Gaps gaps = Gaps::Refused) {
     ArrayReader reader(file, path, rows, columns, monitor);
-    return reader.next<T>(reader.rowsLeft());
+    return reader.next<T>(reader.rowsLeft(), gaps);
 }
 
 } // namespace lloydscope::hdf5

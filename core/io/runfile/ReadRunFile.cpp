@@ -25,23 +25,6 @@ void requireKnownVersion(hid_t file, const std::string& name) {
     }
 }
 
-/// All but the source's rows, which the labels tell.
-DatasetInfo readDatasetInfo(hid_t file, const Monitor& monitor) {
-    DatasetInfo dataset;
-    dataset.source.file = readText(file, "source_file");
-    dataset.source.dataset = readText(file, "source_dataset");
-    dataset.contentHash = readText(file, "content_hash");
-    dataset.shift = readArray<double>(file, "/model/shift", any, monitor);
-    require(!dataset.shift.empty() && std::in_range<int>(dataset.shift.size()),
-            "/model/shift has the wrong shape");
-    dataset.source.columns = dataset.columns();
-    auto& names = dataset.source.columnNames;
-    names = readTexts(Handle(H5Oopen(file, "/model", H5P_DEFAULT)), "column_names");
-    require(names.empty() || names.size() == dataset.shift.size(),
-            "the attribute column_names has the wrong length");
-    return dataset;
-}
-
 Snapshot readResult(hid_t file, DatasetInfo& dataset, const Monitor& monitor) {
     Snapshot shown;
     shown.iteration = readNumber<std::int32_t>(file, "iteration");
@@ -54,8 +37,7 @@ Snapshot readResult(hid_t file, DatasetInfo& dataset, const Monitor& monitor) {
                 dataset.inSourceUnits(shown.centroids),
             "/centroids disagrees with /model");
 
-    shown.labels = readArray<std::int32_t>(file, "/labels", any, monitor);
-    dataset.source.rows = std::ssize(shown.labels);
+    shown.labels = readArray<std::int32_t>(file, "/labels", dataset.source.rows, monitor);
     std::vector<std::int64_t> counts(shown.k());
     std::int64_t kept = 0;
     for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
@@ -70,6 +52,8 @@ Snapshot readResult(hid_t file, DatasetInfo& dataset, const Monitor& monitor) {
     }
     shown.labels.resize(kept);
     require(counts == shown.counts, "/counts disagrees with /labels");
+    require(dataset.rowsFiltered >= 0 && dataset.rowsFiltered <= std::ssize(dataset.rowsLeftOut),
+            "the attribute rows_filtered is out of range");
     return shown;
 }
 
@@ -150,10 +134,12 @@ SavedRun readRunFile(const std::string& file, Monitor& monitor) {
         requireKnownVersion(handle, file);
         SavedRun saved;
         saved.run = readDescription(handle);
-        saved.dataset = readDatasetInfo(handle, monitor);
+        saved.dataset =
+            runformat::readModel(handle, runformat::readSource(handle, monitor), monitor);
         const Snapshot shown = readResult(handle, saved.dataset, monitor);
         saved.shownIteration = shown.iteration;
         saved.preview = readPreview(handle, saved.dataset, monitor);
+        saved.details = runformat::readDetails(handle, saved.dataset, shown.k(), monitor);
         runformat::readHistory(handle, shown, saved.dataset.columns(), saved.run, monitor);
         return saved;
     } catch (const Failure& failure) {

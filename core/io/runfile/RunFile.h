@@ -3,6 +3,7 @@
 #include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
 #include "core/data/Projection.h"
+#include "core/data/RunDetails.h"
 #include "core/kmeans/Run.h"
 
 namespace lloydscope {
@@ -11,10 +12,11 @@ namespace lloydscope {
 constexpr std::int64_t previewPoints = 200'000;
 
 /// Writes the run's whole timeline, with `shown` as its labels, centroids and counts. `preview` has
-/// at most previewPoints points. The file appears whole or not at all, and never replaces the
-/// dataset's source. Throws Cancelled or Error.
+/// at most previewPoints points, and any part of `details` may be empty. The file appears whole or
+/// not at all, and never replaces the dataset's source. Throws Cancelled or Error.
 void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
-                  const Snapshot& shown, const PointCloud& preview, Monitor& monitor);
+                  const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
+                  const RunDetails& details = {});
 
 struct SavedRun {
     DatasetInfo dataset;
@@ -22,6 +24,7 @@ struct SavedRun {
     Run run;
     int shownIteration = 0;
     PointCloud preview;
+    RunDetails details = {};
 };
 
 /// Throws Cancelled, or Error for a file that is damaged or comes from a newer version. Whatever

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
+#include "core/data/RunDetails.h"
 #include "core/io/hdf5/Hdf5.h"
 #include "core/kmeans/Run.h"
 
@@ -18,6 +20,20 @@ bool isRunFile(hid_t file);
 void writeOptions(hid_t file, const Options& options);
 /// An option that is newer than the file keeps its default.
 Options readOptions(hid_t file);
+
+/// The group /source, and the address as root attributes.
+void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor);
+SourceInfo readSource(hid_t file, const Monitor& monitor);
+
+/// The recipe as root attributes, and the group /model but for its centroids.
+void writeModel(hid_t file, const DatasetInfo& dataset, const Monitor& monitor);
+/// All of a DatasetInfo but the rows left out, which the labels tell.
+DatasetInfo readModel(hid_t file, SourceInfo source, const Monitor& monitor);
+
+/// Those of /row_names, /distances and /means that `details` has.
+void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& details,
+                  const Monitor& monitor);
+RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor);
 
 /// The group /history, for a matrix of this shape.
 void writeHistory(hid_t file, const History& history, std::int64_t rows, int columns,

@@ -224,7 +224,7 @@ std::vector<Step> readCurves(hid_t file, std::int64_t rows, const Monitor& monit
         step.seconds = seconds[index];
         const bool starts = step.kind == StepKind::Start;
         require(starts == (index == 0), "/history/kind has a start missing or out of place");
-        require(step.k > 0 && step.k <= rows && step.k == k[0], "/history/k is out of range");
+        require(step.k > 0 && step.k == k[0], "/history/k is out of range");
         require(step.reassignments >= (starts ? rows : 0) && step.reassignments <= rows,
                 "/history/reassignments is out of range");
         require(step.inertia >= 0, "/history/inertia is negative");

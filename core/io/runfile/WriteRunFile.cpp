@@ -12,13 +12,10 @@ namespace {
 
 using namespace hdf5;
 
-void writeDescription(hid_t file, const DatasetInfo& dataset, const Run& run, int iteration) {
+void writeDescription(hid_t file, const Run& run, int iteration) {
     writeText(file, "format", runformat::name);
     writeNumber(file, "format_version", runformat::version);
     writeText(file, "program_version", LLOYDSCOPE_VERSION);
-    writeText(file, "source_file", dataset.source.file);
-    writeText(file, "source_dataset", dataset.source.dataset);
-    writeText(file, "content_hash", dataset.contentHash);
     writeNumber(file, "iteration", std::int64_t(iteration));
     writeNumber(file, "inertia", run.history.step(iteration).inertia);
     writeText(file, "stop_reason", std::string(stopReasonName(run.stopReason)));
@@ -42,10 +39,7 @@ void writeResult(hid_t file, const DatasetInfo& dataset, const Snapshot& shown,
         writeArray(file, "/labels", dataset.sourceLabels(shown.labels), monitor);
     writeArray(file, "/centroids", dataset.inSourceUnits(shown.centroids), monitor, columns);
     writeArray(file, "/counts", shown.counts, monitor);
-    const Handle model = createGroup(file, "/model");
     writeArray(file, "/model/centroids", shown.centroids, monitor, columns);
-    writeArray(file, "/model/shift", dataset.shift, monitor);
-    writeTexts(model, "column_names", dataset.source.columnNames);
 }
 
 void writePreview(hid_t file, const DatasetInfo& dataset, const PointCloud& preview,
@@ -77,14 +71,18 @@ void copyOut(std::string_view bytes, const ByteSink& append, Monitor& monitor) {
 } // namespace
 
 void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
-                  const Snapshot& shown, const PointCloud& preview, Monitor& monitor) {
+                  const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
+                  const RunDetails& details) {
     silence();
-    streamAtomically(file, dataset.source.file, [&](const ByteSink& append) {
+    streamAtomically(file, dataset.source, [&](const ByteSink& append) {
         try {
             monitor.report(Phase::Writing, 0);
             MemoryFile image;
-            writeDescription(image, dataset, run, shown.iteration);
+            writeDescription(image, run, shown.iteration);
+            runformat::writeSource(image, dataset.source, monitor);
+            runformat::writeModel(image, dataset, monitor);
             writeResult(image, dataset, shown, monitor);
+            runformat::writeDetails(image, dataset, details, monitor);
             writePreview(image, dataset, preview, monitor);
             runformat::writeHistory(image, run.history, dataset.rows(), dataset.columns(), monitor);
             copyOut(image.finish(), append, monitor);

@@ -1,6 +1,9 @@
-#include "core/export/CsvExport.h"
+#include "core/export/Export.h"
 #include "core/io/AtomicFile.h"
+#include "core/io/runfile/RunFile.h"
+#include "core/prepare/LoadDataset.h"
 #include "tests/core/io/TestFiles.h"
+#include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
 
 #include <sys/stat.h>
@@ -15,22 +18,22 @@ namespace fs = std::filesystem;
 class ExportTest : public QObject {
     Q_OBJECT
 
-    static void replace(const std::string& target, const std::string& source = {}) {
-        writeAtomically(target, source, [](const std::string& file) { writeBytes(file, "new"); });
+    static void replace(const std::string& target, const SourceAddress& source = {}) {
+        streamAtomically(target, source, [](const ByteSink& append) { append("new"); });
     }
 
-    static DatasetInfo dataset() {
-        DatasetInfo info;
-        info.source.rows = 5;
-        info.source.columns = 4;
-        info.source.columnNames = {"=1+1", "a,\"b\"", " @x", "größe"};
-        info.rowsLeftOut = {0, 3};
-        info.shift = {5'000'000, 0, 0, 0};
-        return info;
-    }
-
-    static Snapshot snapshot() {
-        return {1, {1, 0, 1}, {0.25F, -2, 0, 1, 0.1F, 1e30F, -1e-40F, 1 / 3.0F}, {1, 2}};
+    /// Two clusters among the four pixels of a cube, one of which has a gap. One column is left
+    /// out.
+    static Result clusterCube(const std::string& file) {
+        FileWriter(file).add("/X", {2, 2, 2}, {0, 5, 10, 6, qQNaN(), 7, 2, 8});
+        Monitor monitor;
+        Recipe recipe;
+        recipe.columns = "0";
+        const auto dataset =
+            std::make_shared<const Dataset>(loadDataset(*openRows(file, "/X"), recipe, monitor));
+        const auto run = std::make_shared<const Run>(
+            referenceRun(dataset->matrix.view(), {.k = 2, .init = Init::First}));
+        return {dataset->info, run, run->last, dataset};
     }
 
 private slots:
@@ -66,12 +69,8 @@ private slots:
             append("half");
             throw Error("broke");
         };
-        VERIFY_REFUSES(streamAtomically(folder / "out", "", failHalfWay), "broke");
-        Monitor monitor;
-        monitor.cancel();
-        QVERIFY_THROWS_EXCEPTION(Cancelled,
-                                 writeLabelsCsv(folder / "out", dataset(), snapshot(), monitor));
-        checkWritable(folder / "other", "");
+        VERIFY_REFUSES(streamAtomically(folder / "out", SourceAddress(), failHalfWay), "broke");
+        checkWritable(folder / "other", {});
         QCOMPARE(bytesOf(folder / "out"), "old");
         QCOMPARE(folder.names(), QStringList("out"));
     }
@@ -82,30 +81,32 @@ private slots:
         fs::create_symlink("data", folder / "soft");
         fs::create_hard_link(folder / "data", folder / "hard");
         for (const char* name : {"data", "./data", "soft", "hard"}) {
-            VERIFY_REFUSES(replace(folder / name, folder / "data"), "data comes from");
-            VERIFY_REFUSES(checkWritable(folder / "data", folder / name), "data comes from");
+            VERIFY_REFUSES(replace(folder / name, {folder / "data", "/"}), "data comes from");
+            VERIFY_REFUSES(
+                checkWritable(folder / "data", {folder / "first", "/", {}, {folder / name}}),
+                "data comes from");
         }
         QCOMPARE(bytesOf(folder / "data"), "old");
     }
 
-    void refusesAnHdf5FileThatALinkMightLeadTo() {
+    void refusesAnHdf5FileOfSomebodyElse() {
         const Folder folder;
-        FileWriter(folder / "behind.h5").add("/X", {3, 2});
-        const QByteArray before = bytesOf(folder / "behind.h5");
-        VERIFY_REFUSES(replace(folder / "behind.h5", folder / "links.h5"), "may hold data");
-        QCOMPARE(bytesOf(folder / "behind.h5"), before);
+        FileWriter(folder / "data.h5").add("/X", {3, 2});
+        const QByteArray before = bytesOf(folder / "data.h5");
+        VERIFY_REFUSES(replace(folder / "data.h5"), "may hold data");
+        QCOMPARE(bytesOf(folder / "data.h5"), before);
     }
 
     void namesWhyATargetCannotBeWritten() {
         const Folder folder;
         QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
         fs::create_symlink("loop", folder / "loop");
-        VERIFY_REFUSES(checkWritable(folder / "no/out", ""), "no/out: its folder does not exist");
-        VERIFY_REFUSES(checkWritable(folder / "", ""), "is a folder");
-        VERIFY_REFUSES(checkWritable(folder / "pipe", ""), "a device or a pipe");
-        VERIFY_REFUSES(checkWritable(folder / "loop", ""), "symbolic links");
-        VERIFY_REFUSES(checkWritable(folder / std::string(300, 'n'), ""), "too long");
-        VERIFY_REFUSES(checkWritable("", ""), "empty");
+        VERIFY_REFUSES(checkWritable(folder / "no/out", {}), "no/out: its folder does not exist");
+        VERIFY_REFUSES(checkWritable(folder / "", {}), "is a folder");
+        VERIFY_REFUSES(checkWritable(folder / "pipe", {}), "a device or a pipe");
+        VERIFY_REFUSES(checkWritable(folder / "loop", {}), "symbolic links");
+        VERIFY_REFUSES(checkWritable(folder / std::string(300, 'n'), {}), "too long");
+        VERIFY_REFUSES(checkWritable("", {}), "empty");
     }
 
     void refusesAReadOnlyFile() {
@@ -117,22 +118,72 @@ private slots:
         VERIFY_REFUSES(replace(folder / "out"), "read-only");
     }
 
-    void writesALabelForEachSourceRow() {
+    void cancelAtAnyReportKeepsTheOldFile() {
         const Folder folder;
-        Monitor monitor;
-        writeLabelsCsv(folder / "out", dataset(), snapshot(), monitor);
-        QCOMPARE(bytesOf(folder / "out"), "row,label\n0,-1\n1,1\n2,0\n3,-1\n4,1\n");
+        const Result result = clusterCube(folder / "cube.h5");
+        for (const ExportFormat& format : exportFormats()) {
+            if (!format.objection(result.info.source).empty())
+                continue;
+            const ExportRequest request{folder / "out", format.name,
+                                        format.takesCluster ? std::optional(0) : std::nullopt};
+            int reports = 0;
+            Monitor counter([&](Phase, double) { ++reports; });
+            QVERIFY(exportResult(request, result, counter).empty());
+            QVERIFY2(reports > 0, format.name.c_str());
+            writeBytes(request.file, "old");
+            for (int moment = 0; moment < reports; ++moment) {
+                int left = moment;
+                Monitor monitor([&](Phase, double) {
+                    if (left-- == 0)
+                        monitor.cancel();
+                });
+                QVERIFY_THROWS_EXCEPTION(Cancelled, exportResult(request, result, monitor));
+                QCOMPARE(bytesOf(request.file), "old");
+            }
+        }
+        QCOMPARE(folder.names(), (QStringList{"cube.h5", "out"}));
+        QCOMPARE(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE), 0);
+    }
 
-        DatasetInfo large;
-        large.source.rows = 300'000;
-        writeLabelsCsv(folder / "out", large, {1, std::vector(300'000, 7), {}, {}}, monitor);
-        QCOMPARE(bytesOf(folder / "out").count(",7\n"), 300'000);
+    void savesTheRunWhateverBecameOfItsSource_data() {
+        QTest::addColumn<bool>("isRewritten");
+        QTest::newRow("is not there") << false;
+        QTest::newRow("has changed") << true;
+    }
+    void savesTheRunWhateverBecameOfItsSource() {
+        QFETCH(bool, isRewritten);
+        const Folder folder;
+        const Result result = clusterCube(folder / "cube.h5");
+        Monitor monitor;
+        exportResult({folder / "run.h5"}, result, monitor);
+        QCOMPARE(readRunFile(folder / "run.h5", monitor).details.means,
+                 (std::vector<double>{1, 6.5, 10, 6}));
+
+        fs::remove(folder / "cube.h5");
+        if (isRewritten)
+            FileWriter(folder / "cube.h5").add("/X", {2, 2, 2});
+        const std::vector<std::string> warnings =
+            exportResult({folder / "run.h5"}, result, monitor);
+        QCOMPARE(warnings.size(), 1);
+        VERIFY_SAYS(QString::fromStdString(warnings[0]), "lacks the cluster means");
+        VERIFY_SAYS(QString::fromStdString(warnings[0]), QTest::currentDataTag());
+        const Result read = readResult(folder / "run.h5", monitor);
+        QVERIFY(read.shown == result.shown);
+        QCOMPARE(read.details->distances, (std::vector<double>{1, 0, 1}));
+        QVERIFY(read.details->means.empty());
+        VERIFY_REFUSES(exportResult({folder / "out", "means"}, read, monitor),
+                       QTest::currentDataTag());
     }
 
     void writesCentroidsExactlyUnderHarmlessNames() {
         const Folder folder;
+        Result result;
+        result.info.source.columns = 4;
+        result.info.source.columnNames = {"=1+1", "a,\"b\"", " @x", "größe"};
+        result.info.shift = {5'000'000, 0, 0, 0};
+        result.shown = {1, {1, 0, 1}, {0.25F, -2, 0, 1, 0.1F, 1e30F, -1e-40F, 1 / 3.0F}, {1, 2}};
         Monitor monitor;
-        writeCentroidsCsv(folder / "out", dataset(), snapshot(), monitor);
+        exportResult({folder / "out", "centroids"}, result, monitor);
         const QByteArrayList lines = bytesOf(folder / "out").split('\n');
         QCOMPARE(lines.size(), 4);
         QCOMPARE(lines[0], "cluster,count,'=1+1,\"a,\"\"b\"\"\",' @x,größe");

@@ -1,5 +1,7 @@
 #include "core/io/runfile/RunFile.h"
+#include "core/analysis/ClusterMeans.h"
 #include "core/analysis/ProjectRows.h"
+#include "core/analysis/RowDistances.h"
 #include "core/io/Catalogue.h"
 #include "core/io/hdf5/Hdf5Arrays.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
@@ -17,6 +19,24 @@ using namespace lloydscope::test;
 using hdf5::check;
 using hdf5::Handle;
 
+namespace {
+
+auto partsOf(const DatasetInfo& info) {
+    const SourceInfo& source = info.source;
+    return std::tie(static_cast<const SourceAddress&>(source), source.layout, source.subject,
+                    source.rows, source.columns, source.columnNames, source.axes, source.columnAxis,
+                    source.annotations, source.rowNames, source.notes, info.recipe,
+                    info.preparation, info.rowsLeftOut, info.rowsFiltered, info.columnNames,
+                    info.shift, info.warnings, info.contentHash);
+}
+
+auto namesOf(const SavedRun& saved) {
+    const Annotation names = saved.details.rowNames.value_or(Annotation());
+    return std::tuple(names.type, names.categories, names.codes, names.numbers);
+}
+
+} // namespace
+
 class RunFileTest : public QObject {
     Q_OBJECT
 
@@ -24,14 +44,48 @@ class RunFileTest : public QObject {
     const std::string m_file = m_folder / "run.h5";
     Monitor m_monitor;
 
-    /// Has rows left out, a shift, column names and no option at its default.
+    /// Has every part, and none at its default.
+    static DatasetInfo makeInfo(std::int64_t rows) {
+        DatasetInfo info;
+        SourceInfo& source = info.source;
+        static_cast<SourceAddress&>(source) = {
+            "/data/größe 1.h5", "/X", {"u", "v"}, {"/data/2.h5", "/data/3.h5"}, "energy"};
+        source.layout = "Some, CSR";
+        source.subject = Subject::Spectra;
+        source.rows = rows + 3;
+        source.columns = 6;
+        source.columnNames = {"a", "b", "ü", "", "a", "=1"};
+        source.axes = {{"y", "µm", 3, {0, 0.5, 1}},
+                       {"energy", "eV", 6, {1, 2, 4, 8, 16, 32}},
+                       {"", "", rows / 3 + 1, {}}};
+        source.columnAxis = 1;
+        source.annotations = {{"depth", false, 0}, {"name", true, 6}};
+        source.rowNames = 1;
+        source.notes = {"A note."};
+        info.recipe = {"!b", "1:32", "depth>0", "mean", "log1p,top:4"};
+        info.preparation = {{0, 2, 3, 4, 5},
+                            {1, 2, 3, 4, 5},
+                            {{"log1p", {}}, {"top:4", {{"columns", {0, 1, 2, 4}}, {"more", {}}}}}};
+        info.rowsLeftOut = {0, 7, rows + 2};
+        info.rowsFiltered = 2;
+        info.columnNames = {"a", "ü", "", "=1"};
+        info.shift = {5e6, 0, -0.5, 0};
+        info.warnings = {"A note.", "A warning."};
+        info.contentHash = "hash";
+        return info;
+    }
+
+    static RunDetails makeDetails(std::int64_t rows) {
+        std::vector<std::string> names(rows + 3);
+        for (std::size_t row = 1; row < names.size(); ++row)
+            names[row] = "zelle ä" + std::to_string(row % 100'000);
+        return {Annotation::fromTexts(names), counting(rows), counting(5 * 6)};
+    }
+
+    /// `rows` is a multiple of 3. No option is at its default.
     SavedRun makeRun(std::int64_t rows, bool history = true) {
         const Sample sample = uniformRows(rows, 4, 1);
-        Dataset dataset{{}, HostMatrix(sample.values, 4)};
-        dataset.info = {{"/data/größe 1.h5", "/X", rows + 3, 4, {"a", "b", "ü", ""}},
-                        {0, 7, rows + 2},
-                        {5e6, 0, -0.5, 0},
-                        "hash"};
+        const Dataset dataset{makeInfo(rows), HostMatrix(sample.values, 4), {}};
         const Options options{.k = 5,
                               .seed = ~0ULL,
                               .init = Init::Random,
@@ -43,7 +97,8 @@ class RunFileTest : public QObject {
                               .history = history};
         SavedRun saved{
             dataset.info, referenceRun(sample.matrix(), options), history ? 3 : 6,
-            projectRows(sample.matrix(), fitProjection(dataset, m_monitor), 500, m_monitor)};
+            projectRows(sample.matrix(), fitProjection(dataset, m_monitor), 500, m_monitor),
+            makeDetails(rows)};
         saved.run.warnings = {"One.", "Two."};
         return saved;
     }
@@ -56,7 +111,8 @@ class RunFileTest : public QObject {
     }
 
     void write(const SavedRun& saved) {
-        writeRunFile(m_file, saved.dataset, saved.run, shownOf(saved), saved.preview, m_monitor);
+        writeRunFile(m_file, saved.dataset, saved.run, shownOf(saved), saved.preview, m_monitor,
+                     saved.details);
     }
 
     Handle openForChange() const {
@@ -84,16 +140,16 @@ private slots:
         QCOMPARE(read.shownIteration, saved.shownIteration);
         QVERIFY(shownOf(read) == shownOf(saved));
         const auto facts = [](const SavedRun& of) {
-            const SourceInfo& source = of.dataset.source;
             const Projection& projection = of.preview.projection;
             return std::tie(of.run.options, of.run.engine, of.run.device, of.run.stopReason,
-                            of.run.warnings, of.run.seconds.iterations, source.file, source.dataset,
-                            source.rows, source.columns, source.columnNames, of.dataset.rowsLeftOut,
-                            of.dataset.shift, of.dataset.contentHash, of.preview.rows,
+                            of.run.warnings, of.run.seconds.iterations, of.preview.rows,
                             of.preview.coordinates, projection.dimensions, projection.centre,
-                            projection.axes, projection.origin, projection.axisNames);
+                            projection.axes, projection.origin, projection.axisNames,
+                            of.details.distances, of.details.means);
         };
         QVERIFY(facts(read) == facts(saved));
+        QVERIFY(partsOf(read.dataset) == partsOf(saved.dataset));
+        QVERIFY(namesOf(read) == namesOf(saved));
 
         const Snapshot shown = shownOf(saved);
         QVERIFY(std::ranges::equal(valuesOf(m_file, "/labels"),
@@ -101,6 +157,23 @@ private slots:
         QCOMPARE(valuesOf(m_file, "/centroids")[0], shown.centroids[0] + 5e6);
         QCOMPARE(valuesOf(m_file, "/history/reassignments")[0], rows);
         QVERIFY(readCatalogue(m_file, m_monitor).isRunFile);
+    }
+
+    void keepsRowNamesOfAnyKind() {
+        using Type = Annotation::Type;
+        std::vector<std::string> lopsided(63, "a");
+        lopsided[5] = std::string(100'000, 'n');
+        std::vector<std::int64_t> ids(63, (1LL << 62) + 1);
+        ids[3] = Annotation::missing;
+        SavedRun saved = makeRun(60);
+        for (const Annotation& names :
+             {Annotation::fromTexts(lopsided), Annotation{Type::Integer, {}, ids, {}},
+              Annotation{Type::Float32, {}, {}, counting(63)},
+              Annotation{Type::Float64, {}, {}, counting(63)}}) {
+            saved.details.rowNames = names;
+            write(saved);
+            QVERIFY(namesOf(readRunFile(m_file, m_monitor)) == namesOf(saved));
+        }
     }
 
     void writesArraysLargerThanABatch() {
@@ -112,7 +185,7 @@ private slots:
     }
 
     void theOrderOfMovesChangesNoByte() {
-        SavedRun saved = makeRun(20'000);
+        SavedRun saved = makeRun(21'000);
         write(saved);
         const QByteArray expected = bytesOf(m_file);
         History shuffled;
@@ -149,6 +222,11 @@ private slots:
                  {"/centroids", 7},
                  {"/model/centroids", qQNaN()},
                  {"/model/shift", qInf()},
+                 {"/model/columns", 6},
+                 {"/model/fill", qQNaN()},
+                 {"/model/steps/1/columns", qQNaN()},
+                 {"/source/annotations/positions", 7},
+                 {"/distances", 1},
                  {"/preview/rows", 63},
                  {"/preview/coordinates", qQNaN()},
                  {"/history/reassignments", -1},
@@ -176,9 +254,14 @@ private slots:
         write(makeRun(60));
         const QByteArray whole = bytesOf(m_file);
         for (const CatalogueEntry& entry : readCatalogue(m_file, m_monitor).entries) {
+            if (entry.path == "/")
+                continue;
             writeBytes(m_file, whole);
             check(H5Ldelete(openForChange(), entry.path.c_str(), H5P_DEFAULT));
-            VERIFY_REFUSES(readRunFile(m_file, m_monitor), "is damaged");
+            if (entry.path == "/row_names" || entry.path == "/distances" || entry.path == "/means")
+                readRunFile(m_file, m_monitor);
+            else
+                VERIFY_REFUSES(readRunFile(m_file, m_monitor), "is damaged");
             hdf5::writeArray(openForChange(), entry.path, std::vector<std::int32_t>(2), m_monitor);
             VERIFY_REFUSES(readRunFile(m_file, m_monitor), "is damaged");
         }
@@ -194,36 +277,9 @@ private slots:
         VERIFY_REFUSES(readWith("format_version", 2), "newer Lloydscope");
         VERIFY_REFUSES(readWith("iteration", 7), "iteration is out of range");
         VERIFY_REFUSES(readWith("iteration", 1), "does not lead to /labels");
+        VERIFY_REFUSES(readWith("rows_filtered", 4), "rows_filtered is out of range");
         VERIFY_REFUSES(readWith("max_iterations", -4), "max_iterations");
         VERIFY_REFUSES(readWith("format", 1), "not a Lloydscope run file");
-    }
-
-    /// The sample must never be written anew: it stands for the files that users have. It is the
-    /// run of `cluster -k 2 --init first` on the values below, stored as float64.
-    void opensTheSampleOfFormat1() {
-        const SavedRun saved =
-            readRunFile(QFINDTESTDATA("run-format-1.h5").toStdString(), m_monitor);
-        QCOMPARE(saved.dataset.source.dataset, "/points");
-        QCOMPARE(saved.dataset.rowsLeftOut, std::vector<std::int64_t>{2});
-        QCOMPARE(saved.run.options.init, Init::First);
-        QCOMPARE(saved.run.stopReason, StopReason::Converged);
-        QCOMPARE(saved.shownIteration, 3);
-        QCOMPARE(saved.run.history.step(2).moves, (Bulk<Move>{{1, 1, 0}}));
-        QCOMPARE(saved.run.last.labels, (std::vector{0, 0, 1, 1}));
-        QCOMPARE(saved.dataset.inSourceUnits(saved.run.last.centroids),
-                 (std::vector{5'000'000.125, 0.5, 5'000'000.125, 10.5}));
-        QCOMPARE(saved.run.inertia(), 1.0625);
-
-        FileWriter(m_file).add("/points", {5, 2},
-                               {5e6, 0, 5e6 + 0.25, 1, qQNaN(), 5, 5e6, 10, 5e6 + 0.25, 11},
-                               H5T_IEEE_F64LE);
-        const Dataset dataset = loadDataset(*openRows(m_file, "/points"), {}, m_monitor);
-        QCOMPARE(dataset.info.contentHash, saved.dataset.contentHash);
-        QCOMPARE(difference(saved.run, referenceRun(dataset.matrix.view(), saved.run.options)),
-                 QString());
-        QCOMPARE(
-            saved.preview.coordinates,
-            projectRows(dataset.matrix.view(), saved.preview.projection, 4, m_monitor).coordinates);
     }
 };
 

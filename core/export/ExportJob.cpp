@@ -1,0 +1,118 @@
+#include "core/export/ExportJob.h"
+
+#include "core/analysis/ClusterMeans.h"
+#include "core/analysis/ProjectRows.h"
+#include "core/analysis/RowDistances.h"
+#include "core/data/Error.h"
+#include "core/io/SourceFiles.h"
+#include "core/io/WholeAnnotation.h"
+#include "core/prepare/FitProjection.h"
+
+#include <utility>
+
+namespace lloydscope {
+
+ExportJob::ExportJob(const ExportRequest& request, const Result& result, Monitor& monitor)
+    : m_request(request),
+      m_result(result),
+      m_monitor(monitor),
+      m_dataset(result.dataset),
+      m_details(result.details ? result.details.get() : &m_ownDetails) {}
+
+const std::vector<std::int32_t>& ExportJob::labels() {
+    if (m_labels.empty())
+        m_labels = info().sourceLabels(m_result.shown.labels);
+    return m_labels;
+}
+
+RowSource& ExportJob::source() {
+    if (m_source)
+        return *m_source;
+    if (!m_sourceFault.empty())
+        throw Error(m_sourceFault);
+    try {
+        std::unique_ptr<RowSource> opened = reopenSource(m_result, m_monitor);
+        // A dataset at hand was read by this program, so files that are older still hold it. That
+        // spares a second matrix.
+        if (!m_dataset)
+            m_dataset =
+                std::make_shared<const Dataset>(reloadDataset(m_result, *opened, m_monitor));
+        else if (!isUntouchedSinceLaunch(info().source))
+            reloadDataset(m_result, *opened, m_monitor);
+        m_source = std::move(opened);
+    } catch (const Error& error) {
+        m_sourceFault = error.what();
+        if (!info().source.file.empty())
+            m_sourceFault += " Put the data of the run back, or say where it is now (--source).";
+        throw Error(m_sourceFault);
+    }
+    return *m_source;
+}
+
+const Dataset& ExportJob::dataset() {
+    if (!m_dataset)
+        source();
+    return *m_dataset;
+}
+
+PointCloud ExportJob::project(std::int64_t maxPoints) {
+    const PointCloud* cloud = m_result.cloud.get();
+    if (cloud != nullptr && cloud->size() >= std::min(maxPoints, info().rows()))
+        return samplePoints(*cloud, maxPoints);
+    const Dataset& data = dataset();
+    const bool isFitted = cloud != nullptr && cloud->projection.dimensions > 0;
+    return projectRows(data.matrix.view(),
+                       isFitted ? cloud->projection : fitProjection(data, m_monitor), maxPoints,
+                       m_monitor);
+}
+
+void ExportJob::fetchMeans() {
+    if (!details().means.empty())
+        return;
+    ownDetails().means = holdsSourceValues(info())
+                             ? clusterMeans(dataset(), m_result.shown.labels, k(), m_monitor)
+                             : clusterMeans(source(), labels(), k(), m_monitor);
+}
+
+void ExportJob::tryRowNames() {
+    if (details().rowNames || !info().source.rowNames)
+        return;
+    attempt("the row names", [&] {
+        RowSource& rows = source();
+        const std::optional<int> names = rows.info().rowNames;
+        if (!names)
+            throw Error(info().source.title() + " no longer names its rows.");
+        const auto read = [&](std::int64_t first, std::int64_t count) {
+            return rows.readAnnotation(*names, first, count);
+        };
+        ownDetails().rowNames = readWholeAnnotation(read, info().source.rows, m_monitor);
+    });
+}
+
+void ExportJob::tryDistances() {
+    if (!details().distances.empty())
+        return;
+    attempt("the distances", [&] {
+        const Snapshot& shown = m_result.shown;
+        ownDetails().distances =
+            rowDistances(dataset().matrix.view(), shown.labels, shown.centroids, m_monitor);
+    });
+}
+
+bool ExportJob::attempt(const std::string& part, const std::function<void()>& fetch) {
+    try {
+        fetch();
+        return true;
+    } catch (const Error& error) {
+        warn(m_request.file + " lacks " + part + ". " + error.what());
+        return false;
+    }
+}
+
+RunDetails& ExportJob::ownDetails() {
+    if (m_details != &m_ownDetails)
+        m_ownDetails = *std::exchange(m_details, &m_ownDetails);
+    return m_ownDetails;
+}
+
+} // namespace lloydscope

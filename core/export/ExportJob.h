@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/export/Export.h"
+
+namespace lloydscope {
+
+/// The two halves of reloadDataset. The first throws Error for a source that is gone or has other
+/// rows or columns; the second for one that gives another matrix.
+std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& monitor);
+Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor);
+
+/// One export as its format sees it. Whatever the result lacks is fetched when first asked for;
+/// that throws Cancelled, or Error if it takes a source that is gone or has changed.
+class ExportJob {
+public:
+    /// All three must outlive the job.
+    ExportJob(const ExportRequest& request, const Result& result, Monitor& monitor);
+
+    const ExportRequest& request() const { return m_request; }
+    const Result& result() const { return m_result; }
+    const DatasetInfo& info() const { return m_result.info; }
+    int k() const { return m_result.shown.k(); }
+    Monitor& monitor() const { return m_monitor; }
+
+    /// One per source row; -1 for a row left out.
+    const std::vector<std::int32_t>& labels();
+    /// Known to give the run's matrix still. Its annotations are those that it has now.
+    RowSource& source();
+    const Dataset& dataset();
+    /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
+    PointCloud project(std::int64_t maxPoints);
+
+    /// What the result has, and what has been fetched.
+    const RunDetails& details() const { return *m_details; }
+    void fetchMeans();
+    /// These do without, and warn, where the others would throw Error.
+    void tryRowNames();
+    void tryDistances();
+    /// Calls `fetch`. If that throws Error, it warns that the file lacks `part`.
+    bool attempt(const std::string& part, const std::function<void()>& fetch);
+
+    void warn(std::string sentence) { m_warnings.push_back(std::move(sentence)); }
+    const std::vector<std::string>& warnings() const { return m_warnings; }
+
+private:
+    RunDetails& ownDetails();
+
+    const ExportRequest& m_request;
+    const Result& m_result;
+    Monitor& m_monitor;
+    std::vector<std::int32_t> m_labels;
+    std::unique_ptr<RowSource> m_source;
+    std::string m_sourceFault; ///< Why there is none, once that has been found out.
+    std::shared_ptr<const Dataset> m_dataset;
+    RunDetails m_ownDetails;
+    const RunDetails* m_details;
+    std::vector<std::string> m_warnings;
+};
+
+} // namespace lloydscope

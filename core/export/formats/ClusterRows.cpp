@@ -1,0 +1,254 @@
+#include "core/analysis/SourceBlocks.h"
+#include "core/data/Text.h"
+#include "core/export/Formats.h"
+#include "core/export/Naming.h"
+#include "core/io/AtomicFile.h"
+#include "core/io/WholeAnnotation.h"
+#include "core/io/hdf5/ExportMark.h"
+#include "core/io/hdf5/Hdf5DiskFile.h"
+#include "core/io/hdf5/Hdf5MemoryFile.h"
+#include "core/io/hdf5/StoredDescription.h"
+#include "core/io/hdf5/StoredNames.h"
+
+#include <set>
+
+namespace lloydscope::formats {
+namespace {
+
+using namespace hdf5;
+using Rows = std::span<const std::int64_t>;
+
+class RowsWriter {
+public:
+    RowsWriter(RowSource& source, Rows rows, DiskFile& file, Monitor& monitor)
+        : m_source(source), m_info(source.info()), m_rows(rows), m_file(file), m_monitor(monitor) {}
+
+    template <typename T>
+    void writeValues() {
+        if (m_source.storedValues())
+            writeSparse<T>();
+        else
+            writeDense<T>();
+    }
+
+    void writeAnnotations() {
+        const Handle group = createGroup(m_file, "/annotations");
+        std::string rowNames;
+        for (int index = 0; index < std::ssize(m_info.annotations); ++index) {
+            const AnnotationInfo& annotation = m_info.annotations[index];
+            add(annotation.name, annotation.position,
+                pick([&](std::int64_t first, std::int64_t count) {
+                    return m_source.readAnnotation(index, first, count);
+                }));
+            if (index == m_info.rowNames)
+                rowNames = m_order.back();
+        }
+        addLongIntegers();
+        for (const GridColumn& column : gridColumns(m_info)) {
+            Annotation places;
+            for (const std::int64_t row : m_rows)
+                places.numbers.push_back(column.at(row));
+            addOwn(column.title, places);
+        }
+        addOwn("source_row", {Annotation::Type::Integer, {}, {m_rows.begin(), m_rows.end()}, {}});
+        link(m_order.back(), "/source_rows");
+        if (!rowNames.empty())
+            link(rowNames, "/row_names");
+        writeText(group, "row_names", rowNames);
+        writeTexts(group, "order", m_order);
+    }
+
+private:
+    /// Calls `use` for each block of the source that has rows of the cluster, with those.
+    template <typename Use>
+    void forEachBlock(const Use& use) {
+        const std::int64_t block = rowsPerRead(m_source);
+        for (auto next = m_rows.begin(); next != m_rows.end();) {
+            const std::int64_t first = *next / block * block;
+            m_monitor.report(Phase::Writing, 0.9 * double(first) / double(m_info.rows));
+            const auto end = std::lower_bound(next, m_rows.end(), first + block);
+            use(first, std::min(block, m_info.rows - first), Rows(next, end));
+            next = end;
+        }
+    }
+
+    /// For writers that may each flush what they hold back, on top of these bytes.
+    void reserve(std::size_t bytes, std::size_t total) {
+        m_file.reserve(1.01 * double(bytes + std::min(total, 3 * ArrayWriter::batchBytes)));
+    }
+
+    template <typename T>
+    void writeDense() {
+        const std::int64_t columns = m_info.columns;
+        ArrayWriter writer(m_file, "/values", nativeType<T>(), {m_rows.size(), hsize_t(columns)},
+                           m_monitor);
+        std::vector<T> block;
+        std::vector<T> picked;
+        forEachBlock([&](std::int64_t first, std::int64_t count, Rows rows) {
+            block.resize(count * columns);
+            m_source.read(first, count, block.data());
+            for (const std::int64_t row : rows) {
+                const auto start = block.begin() + (row - first) * columns;
+                picked.insert(picked.end(), start, start + columns);
+            }
+            if (m_info.subject == Subject::Table)
+                noteLongNumbers(picked);
+            reserve(picked.size() * sizeof(T), m_rows.size() * columns * sizeof(T));
+            writer.append(picked);
+            picked.clear();
+        });
+    }
+
+    template <typename T>
+    void writeSparse() {
+        const Handle group = createGroup(m_file, "/values");
+        const std::int64_t shape[] = {std::ssize(m_rows), m_info.columns};
+        check(H5Awrite(Handle(H5Acreate2(group, "shape", H5T_NATIVE_INT64, makeSpace({2}),
+                                         H5P_DEFAULT, H5P_DEFAULT)),
+                       H5T_NATIVE_INT64, shape));
+        writeText(group, "encoding-type", "csr_matrix");
+        writeText(group, "encoding-version", "0.1.0");
+        ArrayWriter data(group, "data", nativeType<T>(), {H5S_UNLIMITED}, m_monitor);
+        ArrayWriter indices(group, "indices", H5T_NATIVE_INT32, {H5S_UNLIMITED}, m_monitor);
+        std::vector<std::int64_t> offsets{0};
+        SparseRows block;
+        constexpr std::size_t entryBytes = sizeof(T) + sizeof(std::int32_t);
+        forEachBlock([&](std::int64_t first, std::int64_t count, Rows rows) {
+            m_source.readSparse(first, count, block);
+            std::vector<T> values;
+            std::vector<std::int32_t> columns;
+            for (const std::int64_t row : rows) {
+                const std::int64_t start = block.offsets[row - first];
+                const std::int64_t end = block.offsets[row - first + 1];
+                values.insert(values.end(), block.values.begin() + start,
+                              block.values.begin() + end);
+                columns.insert(columns.end(), block.columns.begin() + start,
+                               block.columns.begin() + end);
+                offsets.push_back(offsets.back() + end - start);
+            }
+            reserve(values.size() * entryBytes, offsets.back() * entryBytes);
+            data.append(values);
+            indices.append(columns);
+        });
+        reserve(offsets.size() * sizeof(std::int64_t), offsets.back() * entryBytes);
+        data.finish();
+        indices.finish();
+        writeArray(group, "indptr", offsets, m_monitor);
+    }
+
+    template <typename T>
+    void noteLongNumbers(const std::vector<T>& values) {
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            if (std::abs(values[index]) >= 0x1p53)
+                m_longColumns.insert(int(index % m_info.columns));
+        }
+    }
+
+    /// A matrix of doubles rounds a table's 64-bit IDs and times.
+    void addLongIntegers() {
+        for (const int column : m_longColumns) {
+            if (m_source.readColumn(column, 0, 1).type != Annotation::Type::Integer)
+                continue;
+            addOwn(m_info.columnName(column) + " (exact)",
+                   pick([&](std::int64_t first, std::int64_t count) {
+                       return m_source.readColumn(column, first, count);
+                   }));
+        }
+    }
+
+    Annotation pick(const AnnotationReader& read) const {
+        Annotation values = readWholeAnnotation(read, m_info.rows, m_monitor);
+        const auto keep = [&](auto& all) {
+            for (std::size_t index = 0; index < m_rows.size(); ++index)
+                all[index] = all[m_rows[index]];
+            all.resize(m_rows.size());
+        };
+        if (values.isFloat())
+            keep(values.numbers);
+        else
+            keep(values.codes);
+        return values;
+    }
+
+    void add(const std::string& name, int position, const Annotation& values) {
+        std::string member = name.empty() || name == "." ? "unnamed" : name;
+        std::ranges::replace(member, '/', '_');
+        m_order.push_back(freeName(member, [&](const std::string& other) {
+            return std::ranges::count(m_order, other) > 0;
+        }));
+        const std::string path = "/annotations/" + m_order.back();
+        m_file.reserve(storedBytes(values));
+        writeAnnotation(m_file, path, values, m_monitor);
+        const Handle dataset(H5Oopen(m_file, path.c_str(), H5P_DEFAULT));
+        writeText(dataset, "name", name);
+        writeNumber(dataset, "position", std::int64_t(position));
+    }
+
+    void addOwn(const std::string& name, const Annotation& values) {
+        add(freeName(name, [&](const std::string& other) { return hasColumn(m_info, other); }),
+            m_info.columns, values);
+    }
+
+    void link(const std::string& member, const char* path) const {
+        check(H5Lcreate_hard(m_file, ("/annotations/" + member).c_str(), m_file, path, H5P_DEFAULT,
+                             H5P_DEFAULT));
+    }
+
+    RowSource& m_source;
+    const SourceInfo& m_info;
+    Rows m_rows;
+    DiskFile& m_file;
+    Monitor& m_monitor;
+    std::set<int> m_longColumns;
+    std::vector<std::string> m_order;
+};
+
+void writeDescription(hid_t file, const SourceInfo& source, int cluster, const Monitor& monitor) {
+    markAsExport(file, "rows");
+    writeText(file, "source_file", source.file);
+    writeText(file, "source_dataset", source.dataset);
+    writeNumber(file, "cluster", std::int64_t(cluster));
+    writeSubject(file, source.subject);
+    writeNames(file, "/column_names", source.columnNames, monitor);
+    if (const Axis* axis = source.spectralAxis())
+        writeAxis(file, "/axis", *axis, monitor);
+}
+
+} // namespace
+
+void writeClusterRows(ExportJob& job) {
+    const int cluster = job.request().cluster.value_or(0);
+    const std::string title = "cluster " + std::to_string(cluster);
+    if (cluster >= job.k()) {
+        throw Error("There is no " + title + ": the run has " + formatCount(job.k(), "cluster") +
+                    ", counted from 0. Choose one of those (--cluster).");
+    }
+    std::vector<std::int64_t> rows;
+    const std::vector<std::int32_t>& labels = job.labels();
+    for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
+        if (labels[row] == cluster)
+            rows.push_back(row);
+    }
+    if (rows.empty())
+        throw Error("There are no rows in " + title + ". Choose another (--cluster).");
+
+    RowSource& source = job.source();
+    const std::string& target = job.request().file;
+    writeAtomically(target, job.info().source,
+                    [&](const std::string& path, const ByteSink& append) {
+                        MemoryFile start;
+                        writeDescription(start, source.info(), cluster, job.monitor());
+                        append(start.finish());
+                        DiskFile file(path, target);
+                        RowsWriter writer(source, rows, file, job.monitor());
+                        if (source.isExactInFloat())
+                            writer.writeValues<float>();
+                        else
+                            writer.writeValues<double>();
+                        writer.writeAnnotations();
+                        file.finish();
+                        job.monitor().report(Phase::Writing, 1);
+                    });
+}
+
+} // namespace lloydscope::formats

@@ -1,0 +1,152 @@
+#include "core/export/formats/ObsColumn.h"
+
+#include "core/io/hdf5/Hdf5Arrays.h"
+#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/hdf5/StoredNames.h"
+#include "core/io/hdf5/Vectors.h"
+
+#include <cstring>
+
+namespace lloydscope::formats {
+namespace {
+
+using namespace hdf5;
+
+void declare(hid_t object, const char* encoding) {
+    writeText(object, "encoding-type", encoding);
+    writeText(object, "encoding-version", "0.2.0");
+}
+
+/// As h5py stores a bool.
+void declareUnordered(hid_t object) {
+    const Handle type(H5Tenum_create(H5T_NATIVE_INT8));
+    const std::int8_t no = 0;
+    const std::int8_t yes = 1;
+    check(H5Tenum_insert(type, "FALSE", &no));
+    check(H5Tenum_insert(type, "TRUE", &yes));
+    writeScalar(object, "ordered", type, &no);
+}
+
+Handle requireGroup(hid_t parent, const std::string& name) {
+    return exists(parent, name) ? openObject(parent, name) : createGroup(parent, name);
+}
+
+Handle writeCategories(hid_t group, const std::string& path, int count, const Monitor& monitor) {
+    std::vector<std::string> names(count);
+    std::vector<const char*> texts(count);
+    for (int category = 0; category < count; ++category) {
+        names[category] = std::to_string(category);
+        texts[category] = names[category].c_str();
+    }
+    return writeVariableTexts(group, path, texts, monitor);
+}
+
+Handle writeCodes(hid_t group, const std::string& path, const ObsColumn& column,
+                  const Monitor& monitor) {
+    writeArray(group, path, std::vector(column.codes.begin(), column.codes.end()), monitor);
+    return openObject(group, path);
+}
+
+/// Since anndata 0.8: a group of codes and categories.
+void addAsGroup(hid_t obs, const ObsColumn& column, const Monitor& monitor) {
+    const Handle group = createGroup(obs, column.name);
+    declare(group, "categorical");
+    declareUnordered(group);
+    declare(writeCodes(group, "codes", column, monitor), "array");
+    declare(writeCategories(group, "categories", column.categories, monitor), "string-array");
+}
+
+/// anndata 0.7: the codes refer to their categories.
+void addWithReference(hid_t obs, const ObsColumn& column, const Monitor& monitor) {
+    const Handle categories = requireGroup(obs, "__categories");
+    declareUnordered(writeCategories(categories, column.name, column.categories, monitor));
+    hobj_ref_t reference = 0;
+    check(H5Rcreate(&reference, categories, column.name.c_str(), H5R_OBJECT, H5I_INVALID_HID));
+    writeScalar(writeCodes(obs, column.name, column, monitor), "categories", H5T_STD_REF_OBJ,
+                &reference);
+}
+
+void appendToOrder(hid_t obs, const std::string& name) {
+    constexpr const char* attribute = "column-order";
+    std::vector<std::string> order;
+    if (hasAttribute(obs, attribute)) {
+        // An empty list is stored as floats.
+        if (H5Aget_storage_size(Handle(H5Aopen(obs, attribute, H5P_DEFAULT))) > 0)
+            order = readTexts(obs, attribute);
+        check(H5Adelete(obs, attribute));
+    }
+    order.push_back(name);
+    writeTexts(obs, attribute, order);
+}
+
+/// Whether some member of a record has a length of its own.
+bool hasHeapValues(hid_t record) {
+    for (int member = 0; member < H5Tget_nmembers(record); ++member) {
+        if (H5Tis_variable_str(scalarType(Handle(H5Tget_member_type(record, member)))) > 0)
+            return true;
+    }
+    return H5Tdetect_class(record, H5T_VLEN) > 0;
+}
+
+/// Up to anndata 0.6: obs is one dataset of records, which has to be written anew, and the
+/// categories lie in uns.
+void addAsField(hid_t records, hid_t copy, DiskFile& file, const ObsColumn& column,
+                const Monitor& monitor) {
+    const Handle oldType(H5Tget_native_type(Handle(H5Dget_type(records)), H5T_DIR_DEFAULT));
+    const std::size_t offset = H5Tget_size(oldType);
+    const std::size_t size = offset + sizeof(std::int32_t);
+    const Handle readType(H5Tcopy(oldType));
+    check(H5Tset_size(readType, size));
+    const Handle type(H5Tcopy(readType));
+    check(H5Tinsert(type, column.name.c_str(), offset, H5T_NATIVE_INT32));
+
+    writeCategories(requireGroup(copy, "uns"), column.name + "_categories", column.categories,
+                    monitor);
+    check(H5Ldelete(copy, "obs", H5P_DEFAULT));
+    const hsize_t rows = column.codes.size();
+    const Handle space = makeSpace({rows});
+    const Handle obs(H5Dcreate2(copy, "obs", type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const bool hasHeap = hasHeapValues(oldType);
+    const hsize_t block = 1 + (1 << 20) / size;
+    std::vector<std::byte> buffer(block * size);
+    for (hsize_t first = 0; first < rows; first += block) {
+        monitor.throwIfCancelled();
+        const hsize_t count = std::min(block, rows - first);
+        const Handle piece = makeSpace({count});
+        check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+        hsize_t heapBytes = 0;
+        if (hasHeap)
+            check(H5Dvlen_get_buf_size(records, oldType, space, &heapBytes));
+        // The first write takes the room of all records. A string's 8 bytes here are 16 there.
+        file.reserve(2.0 * double((first == 0 ? rows : 0) * size + heapBytes) +
+                     8.0 * double(count * size));
+        check(H5Dread(records, readType, piece, space, H5P_DEFAULT, buffer.data()));
+        for (hsize_t row = 0; row < count; ++row)
+            std::memcpy(&buffer[row * size + offset], &column.codes[first + row],
+                        sizeof(std::int32_t));
+        const herr_t written = H5Dwrite(obs, type, piece, space, H5P_DEFAULT, buffer.data());
+        const std::string cause = written < 0 ? lastCause() : "";
+        H5Treclaim(readType, piece, H5P_DEFAULT, buffer.data());
+        if (written < 0)
+            throw Failure(cause);
+    }
+}
+
+} // namespace
+
+void addObsColumn(hid_t original, hid_t copy, DiskFile& file, const ObsColumn& column,
+                  const Monitor& monitor) {
+    constexpr double bytesPerCode = 4.1;
+    constexpr double bytesPerCategory = 128;
+    file.reserve(bytesPerCode * double(column.codes.size()) + bytesPerCategory * column.categories);
+    if (const Handle records = openObject(original, "obs"); H5Iget_type(records) == H5I_DATASET)
+        return addAsField(records, copy, file, column, monitor);
+    const Handle obs = openObject(copy, "obs");
+    if (hasAttribute(obs, "encoding-version") && readText(obs, "encoding-version") != "0.1.0")
+        addAsGroup(obs, column, monitor);
+    else
+        addWithReference(obs, column, monitor);
+    appendToOrder(obs, column.name);
+}
+
+} // namespace lloydscope::formats

@@ -1,0 +1,80 @@
+#include "core/io/WholeAnnotation.h"
+#include "core/io/hdf5/Hdf5Arrays.h"
+#include "core/io/hdf5/StoredNames.h"
+#include "core/io/hdf5/Vectors.h"
+#include "core/io/runfile/RunFormat.h"
+
+namespace lloydscope::runformat {
+namespace {
+
+using namespace hdf5;
+
+void writeDistances(hid_t file, const DatasetInfo& dataset, const std::vector<double>& distances,
+                    const Monitor& monitor) {
+    ArrayWriter writer(file, "/distances", nativeType<double>(), {hsize_t(dataset.source.rows)},
+                       monitor);
+    std::vector<double> piece;
+    auto gap = dataset.rowsLeftOut.begin();
+    auto distance = distances.begin();
+    for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
+        const bool isLeftOut = gap != dataset.rowsLeftOut.end() && *gap == row;
+        gap += isLeftOut ? 1 : 0;
+        piece.push_back(isLeftOut ? std::nan("") : *distance++);
+        if (piece.size() == 1 << 16 || row + 1 == dataset.source.rows) {
+            writer.append(piece);
+            piece.clear();
+        }
+    }
+}
+
+std::vector<double> readDistances(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
+    auto distances =
+        readArray<double>(file, "/distances", dataset.source.rows, monitor, 0, Gaps::Allowed);
+    auto gap = dataset.rowsLeftOut.begin();
+    std::int64_t kept = 0;
+    for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
+        const double distance = distances[row];
+        if (gap != dataset.rowsLeftOut.end() && *gap == row) {
+            require(std::isnan(distance), "/distances has a value for a row left out");
+            ++gap;
+        } else {
+            require(distance >= 0 && std::isfinite(distance), "/distances is out of range");
+            distances[kept++] = distance;
+        }
+    }
+    distances.resize(kept);
+    return distances;
+}
+
+} // namespace
+
+void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& details,
+                  const Monitor& monitor) {
+    if (details.rowNames)
+        writeAnnotation(file, "/row_names", *details.rowNames, monitor);
+    if (!details.distances.empty())
+        writeDistances(file, dataset, details.distances, monitor);
+    if (!details.means.empty())
+        writeArray(file, "/means", details.means, monitor, dataset.source.columns);
+}
+
+RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor) {
+    const auto has = [&](const char* path) {
+        return check(H5Lexists(file, path, H5P_DEFAULT)) > 0;
+    };
+    RunDetails details;
+    if (has("/row_names")) {
+        const Vector names = Vector::at(file, "/row_names");
+        require(names.size() == dataset.source.rows, "/row_names has the wrong shape");
+        details.rowNames = readWholeAnnotation(names.reader(), names.size(), monitor);
+    }
+    if (has("/distances"))
+        details.distances = readDistances(file, dataset, monitor);
+    if (has("/means")) {
+        details.means =
+            readArray<double>(file, "/means", k, monitor, dataset.source.columns, Gaps::Allowed);
+    }
+    return details;
+}
+
+} // namespace lloydscope::runformat
