@@ -1,5 +1,6 @@
 #include "core/prepare/ColumnShift.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace lloydscope {

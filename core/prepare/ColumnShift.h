@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <limits>
 
 namespace lloydscope {
@@ -11,12 +10,6 @@ struct ColumnRange {
     double maximum = -std::numeric_limits<double>::infinity();
     bool exactInFloat = true;
 
-    /// `value` is finite.
-    void add(double value) {
-        minimum = std::min(minimum, value);
-        maximum = std::max(maximum, value);
-        exactInFloat &= double(float(value)) == value;
-    }
     double width() const { return maximum - minimum; }
 };
 

@@ -3,215 +3,156 @@
 #include "core/data/Error.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
-#include "core/prepare/ColumnShift.h"
+#include "core/prepare/ColumnChoice.h"
+#include "core/prepare/ContentHash.h"
+#include "core/prepare/FitSteps.h"
+#include "core/prepare/Kernels.h"
+#include "core/prepare/LoadPlain.h"
+#include "core/prepare/MatchColumns.h"
+#include "core/prepare/Narrowing.h"
+#include "core/prepare/StepList.h"
+#include "core/prepare/Survey.h"
 
-#include <xxhash.h>
-
-#include <cmath>
-#include <format>
+#include <algorithm>
 
 namespace lloydscope {
 namespace {
 
-/// How many values go by between two looks at the monitor.
-constexpr std::int64_t blockValues = 1 << 19;
+using namespace prepare;
 
-std::string nameOf(const SourceInfo& source) {
-    return source.file.empty() ? source.dataset : source.dataset + " in " + source.file;
-}
-
-template <typename T>
-bool allFinite(const T* values, int count) {
-    int infinite = 0; // No early exit, so that the loop is vectorised.
-    for (int index = 0; index < count; ++index)
-        infinite |= int(!(std::abs(values[index]) <= std::numeric_limits<T>::max()));
-    return infinite == 0;
-}
-
-/// Fills a dataset's matrix and its list of rows left out, by one pass over the source per call.
-class Loader {
-public:
-    Loader(RowSource& source, Dataset& dataset, Monitor& monitor)
-        : m_source(source),
-          m_dataset(dataset),
-          m_monitor(monitor),
-          m_rows(dataset.info.source.rows),
-          m_columns(dataset.info.source.columns),
-          m_stride(std::max<std::int64_t>(1, blockValues / m_columns)),
-          m_band(std::clamp<std::int64_t>(source.blockRows(), 1, m_rows)) {}
-
-    /// Reads straight into the matrix, and closes the gaps.
-    void loadFloats() {
-        pass<float>(
-            alignedBlock(), [&] { return m_dataset.matrix.row(keptRows()); },
-            [&](const float* row, float* target) {
-                if (row != target)
-                    std::copy_n(row, m_columns, target);
-            });
-    }
-
-    /// Subtracts the dataset's shift. Returns the ranges of the rows kept, in the source's units.
-    std::vector<ColumnRange> loadDoubles() {
-        // Where whole bands would take a buffer of over a quarter of the matrix, memory counts for
-        // more than inflating their chunks several times.
-        const std::int64_t block = std::min(alignedBlock(), std::max(16 * m_stride, m_rows / 8));
-        requireMemory((double(block) * sizeof(double) + double(m_rows) * sizeof(float)) *
-                              m_columns -
-                          m_bytesFilled,
-                      "Reading " + nameOf(m_dataset.info.source));
-        const auto buffer = std::make_unique_for_overwrite<double[]>(block * m_columns);
-        std::vector<ColumnRange> ranges(m_columns);
-        const std::vector<double>& shift = m_dataset.info.shift;
-        pass<double>(
-            block, [&] { return buffer.get(); },
-            [&](const double* row, float* target) {
-                for (int column = 0; column < m_columns; ++column) {
-                    ranges[column].add(row[column]);
-                    target[column] = float(row[column] - shift[column]);
-                }
-            });
-        m_bytesFilled = double(m_kept) * m_columns * sizeof(float);
-        return ranges;
-    }
-
-    std::int64_t keptRows() const { return m_kept; }
-
-private:
-    std::int64_t alignedBlock() const {
-        return std::min(m_rows, std::max<std::int64_t>(1, m_stride / m_band) * m_band);
-    }
-
-    template <typename T, typename Buffer, typename Keep>
-    void pass(std::int64_t block, const Buffer& buffer, const Keep& keep) {
-        m_kept = 0;
-        m_dataset.info.rowsLeftOut.clear();
-        m_monitor.report(Phase::Reading, 0);
-        std::int64_t untilReport = m_stride;
-        for (std::int64_t first = 0; first < m_rows; first += block) {
-            const std::int64_t end = std::min(m_rows, first + block);
-            T* values = buffer();
-            m_source.read(first, end - first, values);
-            for (std::int64_t row = first; row < end; ++row, values += m_columns) {
-                if (allFinite(values, m_columns))
-                    keep(values, m_dataset.matrix.row(m_kept++));
-                else
-                    m_dataset.info.rowsLeftOut.push_back(row);
-                if (--untilReport == 0 || row + 1 == end) {
-                    m_monitor.report(Phase::Reading, double(row + 1) / double(m_rows));
-                    untilReport = m_stride;
-                }
-            }
-        }
-        if (m_kept == 0) {
-            throw Error(std::format("Every row of {} holds NaN or Inf, so none can be clustered. "
-                                    "Fill the gaps, or remove the columns that have them.",
-                                    nameOf(m_dataset.info.source)));
-        }
-    }
-
-    RowSource& m_source;
-    Dataset& m_dataset;
-    Monitor& m_monitor;
-    std::int64_t m_rows;
-    int m_columns;
-    std::int64_t m_stride;
-    std::int64_t m_band;
-    std::int64_t m_kept = 0;
-    double m_bytesFilled = 0; ///< The system counts the matrix as free until it is written to.
-};
-
-void requireFloatRange(const DatasetInfo& info, const std::vector<ColumnRange>& ranges) {
-    double widest = 0;
-    bool rounded = false;
-    for (int column = 0; column < info.columns(); ++column) {
-        const ColumnRange& range = ranges[column];
-        for (const double value : {range.minimum, range.maximum}) {
-            if (!std::isfinite(float(value - info.shift[column]))) {
-                throw Error(std::format(
-                    "{} holds {:g} in {}, which is beyond the range of float32 (3.4e+38). Scale "
-                    "the values down or, if that one marks a gap, replace it with NaN.",
-                    nameOf(info.source), value, info.columnName(column)));
-            }
-        }
-        widest = std::max(widest, range.width());
-        rounded |= !range.exactInFloat && range.width() > 0;
-    }
-    // Beside an ordinary column, tiny values have no part in any distance and may round to 0.
-    if (rounded && widest < std::numeric_limits<float>::min()) {
-        throw Error(std::format("The rows of {} differ by at most {:g}, which is too little for "
-                                "float32 (1.2e-38). Scale the values up.",
-                                nameOf(info.source), widest));
-    }
-}
-
-/// Run files store this hash, so what goes into it must not change.
-std::string contentHash(const Dataset& dataset, Monitor& monitor) {
-    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
-                                                                         XXH3_freeState);
-    if (!state)
-        throw std::bad_alloc();
-    XXH3_128bits_reset(state.get());
-    const auto add = [&](const auto* values, std::int64_t count) {
-        for (std::int64_t first = 0; first < count; first += blockValues) {
-            monitor.throwIfCancelled();
-            XXH3_128bits_update(state.get(), values + first,
-                                std::min(blockValues, count - first) * sizeof(*values));
-        }
-    };
-    const Matrix matrix = dataset.matrix.view();
-    const std::int64_t shape[] = {matrix.rows, matrix.columns};
-    add(shape, 2);
-    add(matrix.values, matrix.size());
-    add(dataset.info.shift.data(), matrix.columns);
-    add(dataset.info.rowsLeftOut.data(), std::ssize(dataset.info.rowsLeftOut));
-    const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
-    return std::format("xxh3-128:{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-std::string rowsLeftOutWarning(const DatasetInfo& dataset) {
-    const std::int64_t count = std::ssize(dataset.rowsLeftOut);
-    if (count == 0)
-        return {};
-    return std::format("{} of {} {} NaN or Inf and {} left out, with the label -1.",
-                       formatCount(count), formatCount(dataset.source.rows, "row"),
-                       count == 1 ? "holds" : "hold", count == 1 ? "is" : "are");
-}
-
-} // namespace
-
-Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor) {
+Dataset emptyDataset(const RowSource& source, const Recipe& recipe) {
+    checkSpelling(recipe);
     Dataset dataset;
     DatasetInfo& info = dataset.info;
     info.source = source.info();
     info.recipe = recipe;
     info.warnings = info.source.notes;
-    const std::int64_t rows = info.source.rows;
-    const int columns = info.source.columns;
-    if (rows <= 0 || columns <= 0)
-        throw Error(nameOf(info.source) + " is empty. Choose a dataset that holds values.");
-    requireMemory((double(rows) * sizeof(float) + sizeof(double) + sizeof(ColumnRange)) * columns,
-                  std::format("Reading the {} x {} values of {}", formatCount(rows),
-                              formatCount(columns), nameOf(info.source)));
-    dataset.matrix = HostMatrix(rows, columns);
-    info.shift.assign(columns, 0);
-    for (int column = 0; column < columns; ++column)
-        info.preparation.columns.push_back(column);
+    if (info.source.rows <= 0 || info.source.columns <= 0)
+        throw Error(info.source.title() + " is empty. Choose a dataset that holds values.");
+    requireMemory(50.0 * info.source.columns, "Reading the " +
+                                                  formatCount(info.source.columns, "column") +
+                                                  " of " + info.source.title());
+    return dataset;
+}
 
-    Loader loader(source, dataset, monitor);
-    if (source.isExactInFloat()) {
-        loader.loadFloats();
-    } else {
-        // Most data needs no shift, and is done after this pass.
-        const std::vector<ColumnRange> ranges = loader.loadDoubles();
-        std::ranges::transform(ranges, info.shift.begin(), columnShift);
-        requireFloatRange(info, ranges);
-        if (std::ranges::any_of(info.shift, [](double shift) { return shift != 0; }))
-            requireFloatRange(info, loader.loadDoubles()); // The source may have changed.
+bool areAll(const std::vector<std::int32_t>& columns, const SourceInfo& source) {
+    return std::ssize(columns) == source.columns && std::ranges::is_sorted(columns);
+}
+
+bool isPlain(const DatasetInfo& info) {
+    return areAll(info.preparation.columns, info.source) && info.recipe.where.empty() &&
+           info.recipe.missing != "mean" && info.preparation.fill.empty() &&
+           info.preparation.steps.empty() && parseSteps(info.recipe.prepare).empty();
+}
+
+/// Returns the totals, if they are those of the rows as the first step gets them.
+std::vector<double> survey(RowSource& source, Dataset& dataset, bool fits, Monitor& monitor) {
+    RowTotals totals = surveyRows(source, dataset.info, fits, monitor);
+    if (mayHaveTotals(dataset.info))
+        dataset.rowTotals.assign(totals.values.begin(), totals.values.end());
+    return totals.lackFill ? std::vector<double>() : std::move(totals.values);
+}
+
+void fillMatrix(const PreparedRows& rows, Dataset& dataset, bool fits, Monitor& monitor) {
+    DatasetInfo& info = dataset.info;
+    const Stage& stage = rows.stage();
+    if (stage.areComponents || !areAll(stage.columns, info.source)) {
+        for (int column = 0; column < stage.width(); ++column)
+            info.columnNames.push_back(stage.name(column));
     }
-    dataset.matrix.truncate(loader.keptRows());
-    info.contentHash = contentHash(dataset, monitor);
-    if (!info.rowsLeftOut.empty())
-        info.warnings.push_back(rowsLeftOutWarning(info));
+    dataset.matrix = HostMatrix(rows.rows(), stage.width());
+    fillShifted(info, fits, [&] {
+        Narrowing narrowing(info.shift);
+        rows.read(
+            monitor, [&](Slice& slice) { slice.makeDense(stage.background); },
+            [&](Slice& slice) {
+                narrowing.add(slice.values.data(), slice.rows(), dataset.matrix.row(slice.first));
+            });
+        std::vector<ColumnRange> ranges(stage.width());
+        narrowing.mergeInto(ranges);
+        return ranges;
+    });
+    info.contentHash = ContentHash().finish(dataset, monitor);
+}
+
+/// Returns the source's columns that the matrix has, or those that its first PCA had along with
+/// their variances.
+ColumnVariances fitAndFill(RowSource& source, Dataset& dataset, Monitor& monitor) {
+    DatasetInfo& info = dataset.info;
+    info.shift.assign(info.preparation.columns.size(), 0);
+    if (isPlain(info) && loadPlain(source, dataset, true, monitor))
+        return {info.preparation.columns, {}};
+
+    std::vector<double> totals = survey(source, dataset, true, monitor);
+    PreparedRows rows(source, info);
+    const double fittingShare = parseSteps(info.recipe.prepare).size() > 1 ? 0.8 : 0.3;
+    Monitor fitting(monitor, 0, fittingShare);
+    Monitor filling(monitor, fittingShare, 1 - fittingShare);
+    const std::optional<ColumnVariances> beforePca =
+        fitSteps(rows, info, std::move(totals), fitting);
+    info.shift.assign(rows.stage().width(), 0);
+    fillMatrix(rows, dataset, true, filling);
+    return beforePca.value_or(ColumnVariances{rows.stage().columns, {}});
+}
+
+[[noreturn]] void refuseModel() {
+    throw Error("The saved columns and preparation do not fit together, so the run file is "
+                "damaged. Cluster the data again to make a new one.");
+}
+
+void checkModel(const DatasetInfo& model) {
+    const Preparation& preparation = model.preparation;
+    std::vector<std::int32_t> columns = preparation.columns;
+    std::ranges::sort(columns);
+    const auto isSound = [](const std::vector<double>& values) {
+        return kernels().areFinite(values.data(), std::ssize(values));
+    };
+    const std::vector<std::string>& names = model.source.columnNames;
+    if (columns.empty() || columns.front() < 0 || columns.back() >= model.source.columns ||
+        std::ranges::adjacent_find(columns) != columns.end() ||
+        (!names.empty() && std::ssize(names) != model.source.columns) ||
+        (!preparation.fill.empty() && preparation.fill.size() != columns.size()) ||
+        !isSound(preparation.fill) || !isSound(model.shift))
+        refuseModel();
+}
+
+} // namespace
+
+Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor) {
+    Dataset dataset = emptyDataset(source, recipe);
+    DatasetInfo& info = dataset.info;
+    info.preparation.columns = chosenColumns(recipe, info.source);
+    ColumnVariances found = fitAndFill(source, dataset, monitor);
+    keepTellingTotals(dataset);
+    if (info.source.subject == Subject::Table) {
+        if (found.variances.empty())
+            found.variances = columnVariances(dataset.matrix.view(), monitor);
+        warnOfDominantColumns(source, info, found, monitor);
+    }
+    return dataset;
+}
+
+Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::string& where,
+                      Monitor& monitor) {
+    checkModel(model);
+    Recipe recipe = model.recipe;
+    recipe.where = where;
+    Dataset dataset = emptyDataset(source, recipe);
+    DatasetInfo& info = dataset.info;
+    info.preparation = model.preparation;
+    info.preparation.columns = matchColumns(model, info.source);
+    info.shift = model.shift;
+    if (std::string warning = axisWarning(model.source, info.source); !warning.empty())
+        info.warnings.push_back(std::move(warning));
+
+    const PreparedRows rows(source, info);
+    if (rows.stage().width() != info.columns())
+        refuseModel();
+    if (!isPlain(info) || !loadPlain(source, dataset, false, monitor)) {
+        survey(source, dataset, false, monitor);
+        fillMatrix(rows, dataset, false, monitor);
+    }
+    keepTellingTotals(dataset);
     return dataset;
 }
 

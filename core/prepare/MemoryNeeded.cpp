@@ -44,11 +44,15 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
     }
     const double matrix = rows * columns * sizeof(float);
     const double block = std::min(rows * source.columns, threadCount() * 0x1p21) * sizeof(double);
+    // A matrix that is stored by columns is held whole, to give its rows.
+    const double held = source.layout.ends_with("CSC") ? rows * source.columns * overview.density *
+                                                             (overview.isExactInFloat ? 8 : 12)
+                                                       : 0;
     const bool isPlain = steps.empty() && recipe.where.empty() && recipe.missing != "mean" &&
                          std::ssize(chosen) == source.columns;
     if (isPlain)
-        return matrix + (overview.isExactInFloat ? 0 : std::min(block, matrix / 6));
-    return std::max(matrix, fitting) + block + rows * 16;
+        return held + matrix + (overview.isExactInFloat ? 0 : std::min(block, matrix / 6));
+    return held + std::max(matrix, fitting) + block + rows * 16;
 }
 
 } // namespace lloydscope

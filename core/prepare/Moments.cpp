@@ -12,21 +12,24 @@ Moments::Moments(std::span<const double> background) : m_gaps(background.size())
 }
 
 void Moments::add(Slice& slice) {
-    m_rows += slice.rows();
-    for (std::int64_t row = 0; row < slice.rows(); ++row) {
-        slice.forEach(row, [&](int column, double value) {
-            Sums& sums = m_sums[column];
-            if (!std::isfinite(value)) {
-                ++m_gaps[column];
-            } else if (value != sums.background) {
-                if (sums.count++ == 0)
-                    sums.pivot = value;
-                const double difference = value - sums.pivot;
-                sums.differences += difference;
-                sums.squares += difference * difference;
-            }
-        });
-    }
+    for (std::int64_t row = 0; row < slice.rows(); ++row)
+        add(slice, row);
+}
+
+void Moments::add(Slice& slice, std::int64_t row) {
+    ++m_rows;
+    slice.forEach(row, [&](int column, double value) {
+        Sums& sums = m_sums[column];
+        if (!std::isfinite(value)) {
+            ++m_gaps[column];
+        } else if (value != sums.background) {
+            if (sums.count++ == 0)
+                sums.pivot = value;
+            const double difference = value - sums.pivot;
+            sums.differences += difference;
+            sums.squares += difference * difference;
+        }
+    });
 }
 
 void Moments::keep(std::span<const std::int32_t> columns) {

@@ -14,6 +14,7 @@ public:
     explicit Moments(std::span<const double> background);
 
     void add(Slice& slice);
+    void add(Slice& slice, std::int64_t row);
     /// Forgets all columns but these.
     void keep(std::span<const std::int32_t> columns);
 

@@ -1,72 +1,59 @@
 #include "core/prepare/Pca.h"
 
 #include "core/data/Error.h"
+#include "core/data/Memory.h"
 #include "core/data/Text.h"
+#include "core/prepare/Parallel.h"
+#include "core/prepare/PcaRows.h"
 
 #include <Eigen/Eigenvalues>
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_reduce.h>
 
 #include <random>
 
 namespace lloydscope {
 namespace {
 
+using namespace prepare;
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 constexpr int maxDirectColumns = 200;
 constexpr int spareDirections = 9;
-constexpr int maxPasses = 20;
-constexpr double settledShare = 1e-7;
+constexpr double settledShare = 1e-10;
+/// Products of tall matrices go by so many rows at a time, to be shared out and cancelled.
+constexpr Index pieceRows = 1024;
 
-/// Sums over blocks of centred rows, in an order that the matrix's shape alone decides. Squares and
-/// fourth powers of any float32 fit in float64, so nothing needs scaling.
-class BlockSums {
-public:
-    BlockSums(const Matrix& matrix, Monitor& monitor)
-        : m_matrix(matrix), m_monitor(monitor), m_mean(VectorXd::Zero(matrix.columns)) {
-        m_mean = average(matrix.columns, 1, 0, 0, [](const MatrixXd& block, MatrixXd& sum) {
-            sum += block.rowwise().sum();
-        });
+/// The covariance matrix times `basis`.
+MatrixXd imageOf(const MatrixXd& basis, const PcaRows& rows, Monitor& monitor, Phase phase) {
+    Panel panel(basis.rows(), int(basis.cols()));
+    const auto view = [&](Panel& of) {
+        return Eigen::Map<MatrixXd>(of.row(0), of.lanes(), basis.rows());
+    };
+    view(panel).topRows(basis.cols()) = basis.transpose();
+    panel = rows.scatter(panel, monitor, phase);
+    return view(panel).topRows(basis.cols()).transpose() / double(rows.rows());
+}
+
+/// `tall` becomes `tall * square`.
+void turn(MatrixXd& tall, const MatrixXd& square, const Monitor& monitor) {
+    parallelFor((tall.rows() + pieceRows - 1) / pieceRows, [&](Index piece) {
+        monitor.throwIfCancelled();
+        auto part = tall.middleRows(piece * pieceRows,
+                                    std::min(pieceRows, tall.rows() - piece * pieceRows));
+        part = part * square;
+    });
+}
+
+MatrixXd overlaps(const MatrixXd& left, const MatrixXd& right, const Monitor& monitor) {
+    MatrixXd sum = MatrixXd::Zero(left.cols(), right.cols());
+    for (Index first = 0; first < left.rows(); first += pieceRows) {
+        monitor.throwIfCancelled();
+        const Index count = std::min(pieceRows, left.rows() - first);
+        sum.noalias() += left.middleRows(first, count).transpose() * right.middleRows(first, count);
     }
-
-    const VectorXd& mean() const { return m_mean; }
-
-    /// `add(block, sum)` gets one row of the matrix in each column of `block`. Progress runs from
-    /// `from` to `to`.
-    template <typename Add>
-    MatrixXd average(Index height, Index width, double from, double to, const Add& add) const {
-        using Range = tbb::blocked_range<Index>;
-        const Index blockRows = std::max(32, (1 << 16) / m_matrix.columns);
-        std::atomic<Index> done = 0;
-        const auto addRange = [&](const Range& range, MatrixXd sum) {
-            MatrixXd block;
-            for (Index first = range.begin(); first < range.end(); first += blockRows) {
-                const Index count = std::min(blockRows, range.end() - first);
-                block = Eigen::Map<const Eigen::MatrixXf>(m_matrix.row(first), m_mean.size(), count)
-                            .cast<double>()
-                            .colwise() -
-                        m_mean;
-                add(block, sum);
-                const double share = double(done += count) / double(m_matrix.rows);
-                m_monitor.report(Phase::Projecting, from + (to - from) * share);
-            }
-            return sum;
-        };
-        const Range all(0, m_matrix.rows, std::max(4 * blockRows, m_matrix.rows / 64));
-        return tbb::parallel_deterministic_reduce(
-                   all, MatrixXd(MatrixXd::Zero(height, width)), addRange,
-                   [](const MatrixXd& a, const MatrixXd& b) -> MatrixXd { return a + b; }) /
-               double(m_matrix.rows);
-    }
-
-private:
-    Matrix m_matrix;
-    Monitor& m_monitor;
-    VectorXd m_mean;
-};
+    return sum;
+}
 
 /// Directions in columns, and the variance along each, falling.
 struct Spectrum {
@@ -79,77 +66,88 @@ Spectrum decompose(const MatrixXd& covariance) {
     return {solver.eigenvectors().rowwise().reverse(), solver.eigenvalues().reverse()};
 }
 
-/// Gram-Schmidt, which unlike Eigen's QR can be cancelled. A column that adds no direction is
-/// replaced by a random one.
-void orthonormalise(MatrixXd& basis, std::mt19937& generator, const Monitor& monitor) {
+/// Gram-Schmidt, which unlike Eigen's QR can be cancelled. Returns the matrix that `basis` was
+/// multiplied by; or zeros, if a column added no direction and was replaced by a random one.
+MatrixXd orthonormalise(MatrixXd& basis, std::mt19937& generator, const Monitor& monitor) {
+    MatrixXd change = MatrixXd::Identity(basis.cols(), basis.cols());
     for (Index index = 0; index < basis.cols();) {
         monitor.throwIfCancelled();
         VectorXd column = basis.col(index);
         const double before = column.norm();
-        for (int round = 0; round < 2; ++round) {
+        double after = before;
+        // Rounding leaves an overlap only where much has cancelled.
+        for (int round = 0; round < 2 && (round == 0 || after < before / 2); ++round) {
             const VectorXd overlap = basis.leftCols(index).transpose() * column;
             column.noalias() -= basis.leftCols(index) * overlap;
+            change.col(index).noalias() -= change.leftCols(index) * overlap;
+            after = column.norm();
         }
-        if (const double after = column.norm(); after > 1e-12 * before) {
+        if (after > 1e-12 * before) {
+            change.col(index) /= after;
             basis.col(index++) = column / after;
         } else {
+            change.setZero();
             for (double& weight : basis.col(index))
                 weight = double(generator()) - 0x1p31;
         }
     }
+    return change;
 }
 
-Spectrum iterateSubspace(const BlockSums& sums, int components, Monitor& monitor) {
+/// Subspace iteration by Chebyshev's recurrence, which damps the variances from 0 to the least one
+/// found. A relative gap g then closes by 2 sqrt(g) a pass instead of by g.
+Spectrum iterateSubspace(const PcaRows& rows, int components, int mostPasses, Monitor& monitor,
+                         Phase phase) {
     std::mt19937 generator(1);
-    MatrixXd basis = MatrixXd::Zero(sums.mean().size(), components + spareDirections);
+    MatrixXd basis = MatrixXd::Zero(rows.columns(), wholeLanes(components + spareDirections));
+    MatrixXd earlier = basis;
     VectorXd previous = VectorXd::Zero(components);
+    orthonormalise(basis, generator, monitor);
     for (int pass = 0;; ++pass) {
-        orthonormalise(basis, generator, monitor);
-        const MatrixXd image =
-            sums.average(basis.rows(), basis.cols(), double(pass) / maxPasses,
-                         double(pass + 1) / maxPasses, [&](const MatrixXd& block, MatrixXd& sum) {
-                             const MatrixXd scores = block.transpose() * basis;
-                             sum.noalias() += block * scores;
-                         });
-        const Spectrum inner = decompose(basis.transpose() * image);
+        Monitor part(monitor, double(pass) / mostPasses, 1.0 / mostPasses);
+        MatrixXd image = imageOf(basis, rows, part, phase);
+        const Spectrum inner = decompose(overlaps(basis, image, monitor));
         const VectorXd variances = inner.variances.head(components);
         const double noise = 1e-14 * variances[0];
         const bool settled =
             ((variances - previous).array().abs() <= settledShare * variances.array() + noise)
                 .all();
-        if (settled || pass + 1 == maxPasses)
-            return {basis * inner.directions, inner.variances};
+        if (settled || pass + 1 >= mostPasses) {
+            turn(basis, inner.directions, monitor);
+            return {std::move(basis), inner.variances};
+        }
         previous = variances;
-        basis.noalias() = image * inner.directions;
+
+        const double middle = std::max(0.0, inner.variances[basis.cols() - 1] / 2);
+        image -= middle * basis + middle * middle / 4 * earlier;
+        turn(image, inner.directions, monitor);
+        const MatrixXd change = orthonormalise(image, generator, monitor);
+        turn(basis, inner.directions * change, monitor);
+        earlier = std::move(basis);
+        basis = std::move(image);
     }
 }
 
 } // namespace
 
-Pca fitPca(const Matrix& matrix, int components, Monitor& monitor) {
-    const int columns = matrix.columns;
-    if (matrix.rows < 1 || components < 1 || components > columns) {
+Pca fitPca(const PcaRows& rows, int components, int mostPasses, Monitor& monitor, Phase phase) {
+    const int columns = rows.columns();
+    if (rows.rows() < 1 || components < 1 || components > columns) {
         throw Error(formatCount(components, "principal component") + " cannot be taken from " +
-                    formatCount(matrix.rows, "row") + " of " + formatCount(columns, "column") +
+                    formatCount(rows.rows(), "row") + " of " + formatCount(columns, "column") +
                     '.');
     }
-    const BlockSums sums(matrix, monitor);
+    const int lanes = wholeLanes(components + spareDirections);
+    const bool isDirect = columns <= maxDirectColumns || lanes > columns / 2;
+    requireMemory(5.0 * sizeof(double) * columns * (isDirect ? columns : lanes),
+                  "Finding " + formatCount(components, "principal component"));
+    const Spectrum spectrum =
+        isDirect ? decompose(imageOf(MatrixXd::Identity(columns, columns), rows, monitor, phase))
+                 : iterateSubspace(rows, components, mostPasses, monitor, phase);
+
     Pca pca;
-    pca.mean.assign(sums.mean().begin(), sums.mean().end());
-    pca.totalVariance = sums.average(1, 1, 0, 0, [](const MatrixXd& block, MatrixXd& sum) {
-        sum(0, 0) += block.squaredNorm();
-    })(0, 0);
-
-    Spectrum spectrum;
-    if (columns <= maxDirectColumns || components + spareDirections > columns / 2) {
-        spectrum = decompose(
-            sums.average(columns, columns, 0, 1, [](const MatrixXd& block, MatrixXd& sum) {
-                sum.selfadjointView<Eigen::Lower>().rankUpdate(block);
-            }));
-    } else {
-        spectrum = iterateSubspace(sums, components, monitor);
-    }
-
+    pca.mean = rows.mean();
+    pca.totalVariance = rows.totalVariance();
     for (int component = 0; component < components; ++component) {
         const auto direction = spectrum.directions.col(component);
         Index largest = 0;
@@ -159,6 +157,10 @@ Pca fitPca(const Matrix& matrix, int components, Monitor& monitor) {
         pca.variances.push_back(std::max(0.0, spectrum.variances[component]));
     }
     return pca;
+}
+
+Pca fitPca(const Matrix& matrix, int components, Monitor& monitor) {
+    return fitPca(DensePcaRows(matrix, monitor), components, 12, monitor, Phase::Projecting);
 }
 
 } // namespace lloydscope

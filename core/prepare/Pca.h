@@ -16,11 +16,19 @@ struct Pca {
     double totalVariance = 0;
 };
 
-/// The first `components` principal components, 1 to as many as there are columns, of a host matrix
-/// with at least one row. The bits do not depend on the thread count or the processor.
+namespace prepare {
+class PcaRows;
+}
+
+/// The first `components` principal components, 1 to as many as there are columns, of at least one
+/// row. The bits do not depend on the thread count or the processor.
 ///
-/// Narrow matrices are solved directly. Wide ones take up to 20 passes of subspace iteration, which
-/// leaves components of nearly equal variance mixed with each other. Throws Cancelled or Error.
+/// Narrow rows are solved directly. Wide ones take up to `mostPasses` of subspace iteration, which
+/// may leave components of nearly equal variance mixed with each other. Throws Cancelled or Error.
+Pca fitPca(const prepare::PcaRows& rows, int components, int mostPasses, Monitor& monitor,
+           Phase phase);
+
+/// For a picture: of a host matrix, in few passes.
 Pca fitPca(const Matrix& matrix, int components, Monitor& monitor);
 
 } // namespace lloydscope

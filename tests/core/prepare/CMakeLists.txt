@@ -1,6 +1,7 @@
+find_package(hwy 1.2 REQUIRED)
 find_package(TBB REQUIRED)
 
 lloydscope_test_program(lloydscope-test-prepare
-  SOURCES LoadDatasetTest.cpp ProjectionTest.cpp
-  LIBRARIES Lloydscope::analysis Lloydscope::prepare TBB::tbb
-  SUITES LoadDatasetTest ProjectionTest)
+  SOURCES LoadDatasetTest.cpp ProjectionTest.cpp RecipeTest.cpp
+  LIBRARIES Lloydscope::analysis Lloydscope::prepare hwy::hwy TBB::tbb
+  SUITES LoadDatasetTest ProjectionTest RecipeTest)

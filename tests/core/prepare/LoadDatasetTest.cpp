@@ -1,47 +1,13 @@
-#include "core/prepare/LoadDataset.h"
+#include "tests/core/prepare/ListSource.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Suites.h"
 
 #include <cmath>
 
 using namespace lloydscope;
+using namespace lloydscope::test;
 
 namespace {
-
-struct ListSource final : RowSource {
-    std::vector<double> list;
-    SourceInfo& shape = describe();
-    bool exact = false;
-    std::int64_t band = 1;
-    std::int64_t rowsRead = 0;
-
-    ListSource(std::vector<double> values, int columns) : list(std::move(values)) {
-        shape.file = "a.h5";
-        shape.dataset = "/X";
-        shape.rows = std::ssize(list) / columns;
-        shape.columns = columns;
-    }
-
-    bool isExactInFloat() const override { return exact; }
-    std::int64_t blockRows() const override { return band; }
-    void read(std::int64_t first, std::int64_t count, double* values) override {
-        copy(first, count, values);
-    }
-    void read(std::int64_t first, std::int64_t count, float* values) override {
-        copy(first, count, values);
-    }
-
-    template <typename T>
-    void copy(std::int64_t first, std::int64_t count, T* values) {
-        rowsRead += count;
-        std::copy_n(&list[first * shape.columns], count * shape.columns, values);
-    }
-
-    Dataset load() {
-        Monitor monitor;
-        return loadDataset(*this, {}, monitor);
-    }
-};
 
 std::vector<double> sourceValues(const Dataset& dataset) {
     const Matrix matrix = dataset.matrix.view();

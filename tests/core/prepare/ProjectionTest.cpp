@@ -40,7 +40,7 @@ class ProjectionTest : public QObject {
     }
 
     static Dataset datasetOf(const Sample& sample) {
-        Dataset dataset{{}, HostMatrix(sample.values, sample.columns)};
+        Dataset dataset{{}, HostMatrix(sample.values, sample.columns), {}};
         dataset.info.shift.assign(sample.columns, 0);
         return dataset;
     }

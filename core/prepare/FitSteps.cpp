@@ -1,0 +1,235 @@
+#include "core/prepare/FitSteps.h"
+
+#include "core/data/Error.h"
+#include "core/data/Memory.h"
+#include "core/data/Text.h"
+#include "core/prepare/Moments.h"
+#include "core/prepare/Pca.h"
+#include "core/prepare/PcaRows.h"
+#include "core/prepare/Recentre.h"
+#include "core/prepare/StepList.h"
+
+#include <cmath>
+#include <format>
+#include <numeric>
+
+namespace lloydscope::prepare {
+namespace {
+
+using Arrays = decltype(FittedStep::arrays);
+
+/// Roughly how many passes over the source the fitting of a step takes.
+double costOf(const StepSpec& spec) {
+    using enum StepSpec::Kind;
+    return spec.kind == Pca ? 5 : spec.kind == Top || spec.kind == Standardize ? 1 : 0.01;
+}
+
+/// Enough to settle small problems; large ones get what their leading components need.
+int passesFor(double values, int columns, int components) {
+    const double lanes = components + 16;
+    return int(std::clamp(2e10 / (lanes * (values + 10 * lanes * columns)), 12.0, 100.0));
+}
+
+class Fitter {
+public:
+    Fitter(PreparedRows& rows, DatasetInfo& info, std::vector<double> totals)
+        : m_rows(rows), m_stage(rows.stage()), m_info(info), m_totals(std::move(totals)) {}
+
+    void fit(const StepSpec& spec, Monitor& monitor) {
+        using enum StepSpec::Kind;
+        FittedStep step{spec.name, {}};
+        if (spec.kind == Normalize)
+            step.arrays = fitNormalize(monitor);
+        else if (spec.kind == Top)
+            step.arrays = fitTop(spec, monitor);
+        else if (spec.kind == Standardize)
+            step.arrays = fitStandardize(monitor);
+        else if (spec.kind == Pca)
+            step.arrays = fitComponents(spec, monitor);
+        m_totals = std::vector<double>();
+        if (spec.kind != Top)
+            m_moments.reset();
+        m_rows.append(step);
+        m_info.preparation.steps.push_back(std::move(step));
+    }
+
+    const std::optional<ColumnVariances>& beforePca() const { return m_beforePca; }
+
+private:
+    Moments& moments(Monitor& monitor) {
+        if (m_moments)
+            return *m_moments;
+        Moments& found = m_moments.emplace(m_stage.background);
+        m_rows.read(monitor, {}, [&](Slice& slice) { found.add(slice); });
+        for (int column = 0; column < m_stage.width(); ++column) {
+            if (found.gaps(column) > 0 || !std::isfinite(found.variance(column))) {
+                throw Error(m_stage.place(column) +
+                            " holds values too large to square. Scale them "
+                            "down or, if they mark gaps, leave their rows out (--where).");
+            }
+        }
+        return found;
+    }
+
+    Arrays fitNormalize(Monitor& monitor) {
+        if (m_totals.empty()) {
+            m_totals.resize(m_rows.rows());
+            const bool isZero = std::ranges::count(m_stage.background, 0.0) == m_stage.width();
+            const auto addUp = [&](Slice& slice) {
+                if (!isZero)
+                    slice.makeDense(m_stage.background);
+                for (std::int64_t row = 0; row < slice.rows(); ++row)
+                    m_totals[slice.first + row] = slice.total(row);
+            };
+            m_rows.read(monitor, addUp, {});
+        }
+        if (const auto zeros = std::ranges::count(m_totals, 0.0); zeros > 0) {
+            m_info.warnings.push_back(std::format(
+                "The step normalize leaves {} of zeros unchanged, which may draw a cluster of {} "
+                "own. Leave such rows out (--where 'total>0').",
+                formatCount(zeros, "row"), zeros == 1 ? "its" : "their"));
+        }
+        std::erase_if(m_totals, [](double total) { return total <= 0 || std::isinf(total); });
+        if (m_totals.empty())
+            return {{"total", {1.0}}};
+        const auto upper = m_totals.begin() + std::ssize(m_totals) / 2;
+        std::ranges::nth_element(m_totals, upper);
+        const double lower =
+            m_totals.size() % 2 == 1 ? *upper : *std::max_element(m_totals.begin(), upper);
+        return {{"total", {std::midpoint(lower, *upper)}}};
+    }
+
+    Arrays fitTop(const StepSpec& spec, Monitor& monitor) {
+        Moments& found = moments(monitor);
+        std::vector<std::int32_t> columns(m_stage.width());
+        std::iota(columns.begin(), columns.end(), 0);
+        std::vector<double> variances(columns.size());
+        std::ranges::transform(columns, variances.begin(),
+                               [&](int column) { return found.variance(column); });
+        std::ranges::stable_sort(columns, std::greater(),
+                                 [&](int column) { return variances[column]; });
+        columns.resize(spec.countUpTo(m_stage.width()));
+        std::ranges::sort(columns);
+        found.keep(columns);
+        return {{"columns", std::vector<double>(columns.begin(), columns.end())}};
+    }
+
+    Arrays fitStandardize(Monitor& monitor) {
+        const Moments& found = moments(monitor);
+        Arrays arrays;
+        for (int column = 0; column < m_stage.width(); ++column) {
+            arrays["mean"].push_back(found.mean(column));
+            arrays["deviation"].push_back(std::sqrt(found.variance(column)));
+        }
+        return arrays;
+    }
+
+    /// A column is measured from its background if that is most of its values, and so stays sparse;
+    /// else from its mean. Either lies within a deviation of the mean, so float32 costs no digits.
+    Arrays fitComponents(const StepSpec& spec, Monitor& monitor) {
+        Monitor surveying(monitor, 0, 0.15);
+        const Moments& found = moments(surveying);
+        const std::int64_t rows = m_rows.rows();
+        const int width = m_stage.width();
+        std::vector<double> origin(width);
+        std::vector<double> variances(width);
+        std::vector<std::int64_t> counts(width);
+        for (int column = 0; column < width; ++column) {
+            const bool isSparse = 2 * found.foreground(column) < rows;
+            origin[column] = isSparse ? m_stage.background[column] : found.mean(column);
+            counts[column] = isSparse ? found.foreground(column) : rows;
+            variances[column] = found.variance(column);
+        }
+        if (!m_stage.areComponents)
+            m_beforePca = ColumnVariances{m_stage.columns, variances};
+
+        const int count = spec.countUpTo(double(std::min<std::int64_t>(rows, width)));
+        if (count < spec.number) {
+            m_info.warnings.push_back(std::format(
+                "{} gives only {}, as it has {} of {}.", spec.name, formatCount(count, "component"),
+                formatCount(rows, "row"), formatCount(width, "column")));
+        }
+        Monitor fitting(monitor, 0.15, 0.85);
+        Pca pca = gatherAndFit(Recentre(origin, m_stage.background), counts, count, fitting);
+        std::vector<double> offsets(count);
+        for (std::int64_t component = 0; component < count; ++component) {
+            offsets[component] = std::inner_product(
+                pca.mean.begin(), pca.mean.end(), pca.components.begin() + component * width, 0.0);
+        }
+        Arrays arrays{{"origin", origin}, {"offset", offsets}, {"variance", pca.variances}};
+        arrays["components"] = std::move(pca.components);
+        return arrays;
+    }
+
+    /// The values decide between the sparse and the dense form, and their storage does not.
+    Pca gatherAndFit(const Recentre& recentre, std::span<const std::int64_t> counts, int components,
+                     Monitor& monitor) {
+        const double stored = std::accumulate(counts.begin(), counts.end(), 0.0);
+        const double all = double(m_rows.rows()) * m_stage.width();
+        const bool isSparse = 3 * stored < all;
+        requireMemory(isSparse ? 8.5 * stored : 4 * all,
+                      "Finding the principal components of " + m_info.source.title());
+        const int passes = passesFor(isSparse ? stored : all, m_stage.width(), components);
+        Monitor gathering(monitor, 0, 0.2);
+        Monitor iterating(monitor, 0.2, 0.8);
+        const auto shift = [&](Slice& slice) {
+            recentre.apply(slice);
+            requireFloats(slice);
+        };
+        if (isSparse) {
+            SparsePcaRows sparse(m_rows.rows(), counts);
+            m_rows.read(gathering, shift, [&](Slice& slice) { sparse.add(slice); });
+            return fitPca(sparse, components, passes, iterating, Phase::Preparing);
+        }
+        HostMatrix dense(m_rows.rows(), m_stage.width());
+        const auto store = [&](Slice& slice) {
+            shift(slice);
+            for (std::int64_t row = 0; row < slice.rows(); ++row) {
+                float* target = dense.row(slice.first + row);
+                std::fill_n(target, slice.width, 0.0F);
+                slice.forEach(row,
+                              [&](int column, double value) { target[column] = float(value); });
+            }
+        };
+        m_rows.read(gathering, store, {});
+        return fitPca(DensePcaRows(dense.view(), monitor), components, passes, iterating,
+                      Phase::Preparing);
+    }
+
+    void requireFloats(const Slice& slice) const {
+        for (std::size_t index = 0; index < slice.values.size(); ++index) {
+            if (!std::isfinite(float(slice.values[index]))) {
+                throw Error(m_stage.place(slice.columns[index]) +
+                            " varies by more than the range of float32 (3.4e+38). Put the step "
+                            "standardize before pca.");
+            }
+        }
+    }
+
+    PreparedRows& m_rows;
+    const Stage& m_stage;
+    DatasetInfo& m_info;
+    // What is known of the rows at this stage, and saves a pass.
+    std::vector<double> m_totals;
+    std::optional<Moments> m_moments;
+    std::optional<ColumnVariances> m_beforePca;
+};
+
+} // namespace
+
+std::optional<ColumnVariances> fitSteps(PreparedRows& rows, DatasetInfo& info,
+                                        std::vector<double> totals, Monitor& monitor) {
+    const std::vector<StepSpec> specs = parseSteps(info.recipe.prepare);
+    double cost = 0;
+    for (const StepSpec& spec : specs)
+        cost += costOf(spec);
+    Fitter fitter(rows, info, std::move(totals));
+    for (double done = 0; const StepSpec& spec : specs) {
+        Monitor part(monitor, done / cost, costOf(spec) / cost);
+        fitter.fit(spec, part);
+        done += costOf(spec);
+    }
+    return fitter.beforePca();
+}
+
+} // namespace lloydscope::prepare

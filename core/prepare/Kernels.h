@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+namespace lloydscope::prepare {
+
+/// The rows of a table have a multiple of this many lanes.
+constexpr int laneGroup = 8;
+
+constexpr int wholeLanes(int count) {
+    return (count + laneGroup - 1) / laneGroup * laneGroup;
+}
+
+/// Some rows of a table, each with a weight.
+struct Weights {
+    const std::int32_t* rows;
+    const double* values;
+    std::int64_t count;
+};
+
+/// What narrow() has seen at each place.
+struct Extremes {
+    double* minimum;
+    double* maximum;
+    /// The sum of what float32 would change; NaN after a value that is not finite.
+    double* rounding;
+};
+
+/// The inner loops of preparation. Vector lanes run across independent sums, and no product is
+/// fused, so every instruction set gives the same bits.
+struct Kernels {
+    /// Adds the weighted rows of `table` to `sum`, in order.
+    void (*addRows)(double* sum, const double* table, int lanes, Weights weights);
+    /// Adds `row`, weighted, to rows of `table`.
+    void (*spreadRow)(const double* row, double* table, int lanes, Weights weights);
+    /// Turns x into factor * ln(x + addend), within a few units of the last place. `addend` is 0 or
+    /// 1, and the sum is above 0. The C library's logarithm differs between processors.
+    void (*logarithms)(double* values, std::int64_t count, double addend, double factor);
+    /// Whether all are finite. Turns -0 into 0, which is all that a sparse source can say.
+    bool (*tidyFloats)(float* values, std::int64_t count);
+    bool (*areFinite)(const double* values, std::int64_t count);
+    /// Rounds values less their shifts to float32.
+    void (*narrow)(const double* values, const double* shifts, std::int64_t count,
+                   Extremes extremes, float* target);
+    void (*sumRows)(const float* values, std::int64_t rows, int columns, float* totals);
+};
+
+const Kernels& kernels();
+
+} // namespace lloydscope::prepare

@@ -1,0 +1,185 @@
+#include "core/prepare/Survey.h"
+
+#include "core/data/Error.h"
+#include "core/data/Memory.h"
+#include "core/data/Text.h"
+#include "core/prepare/Kernels.h"
+#include "core/prepare/Moments.h"
+#include "core/prepare/ReadSlices.h"
+#include "core/prepare/RowFilter.h"
+
+#include <algorithm>
+#include <format>
+
+namespace lloydscope::prepare {
+namespace {
+
+constexpr std::int32_t filtered = -1;
+constexpr std::string_view fillRemedy = "Fill the gaps with their column's mean (--missing mean)";
+
+struct Findings {
+    /// Per source row: how many gaps it has, or `filtered`; and its total.
+    Bulk<std::int32_t> rowGaps;
+    std::vector<double> totals;
+    /// Per chosen column, in the rows that are not filtered.
+    std::vector<std::int64_t> columnGaps;
+    /// Empty unless gaps are to be filled.
+    std::vector<double> means;
+};
+
+Findings look(RowSource& source, std::span<const std::int32_t> columns, const RowFilter& filter,
+              bool needsMeans, Monitor& monitor) {
+    const SourceInfo& info = source.info();
+    requireMemory(20.0 * double(info.rows) + 100.0 * info.columns, "Reading " + info.title());
+    Findings found;
+    found.rowGaps.resize(info.rows);
+    found.totals.resize(info.rows);
+    found.columnGaps.resize(columns.size());
+    Moments moments(std::vector<double>(needsMeans ? columns.size() : 0));
+
+    Pass pass{.columns = columns};
+    pass.work = [&](Slice& slice) {
+        const bool isClean = kernels().areFinite(slice.values.data(), std::ssize(slice.values));
+        const auto isGap = [](double value) { return !std::isfinite(value); };
+        for (std::int64_t row = 0; row < slice.rows(); ++row) {
+            const std::int64_t at = slice.first + row;
+            found.totals[at] = slice.total(row);
+            found.rowGaps[at] =
+                isClean ? 0 : std::int32_t(std::ranges::count_if(slice.row(row), isGap));
+            if (!filter.keeps(at, found.totals[at]))
+                found.rowGaps[at] = filtered;
+        }
+    };
+    pass.collect = [&](Slice& slice) {
+        for (std::int64_t row = 0; row < slice.rows(); ++row) {
+            const std::int32_t gaps = found.rowGaps[slice.first + row];
+            if (needsMeans && gaps != filtered)
+                moments.add(slice, row);
+            if (gaps > 0)
+                slice.forEach(row, [&](int column, double value) {
+                    found.columnGaps[column] += int(!std::isfinite(value));
+                });
+        }
+    };
+    readSlices(source, pass, monitor);
+    for (int column = 0; needsMeans && column < std::ssize(columns); ++column)
+        found.means.push_back(moments.mean(column));
+    return found;
+}
+
+/// Returns how many went.
+int dropEmptyColumns(DatasetInfo& info, Findings& found, std::int64_t rows) {
+    std::vector<std::int32_t>& columns = info.preparation.columns;
+    std::vector<std::string> names;
+    std::size_t kept = 0;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        if (found.columnGaps[index] == rows) {
+            names.push_back(info.source.columnName(columns[index]));
+            continue;
+        }
+        if (!found.means.empty())
+            info.preparation.fill.push_back(found.means[index]);
+        found.columnGaps[kept] = found.columnGaps[index];
+        columns[kept++] = columns[index];
+    }
+    columns.resize(kept);
+    found.columnGaps.resize(kept);
+    const char* among = info.rowsFiltered > 0 ? " in the rows chosen" : "";
+    if (columns.empty()) {
+        throw Error(
+            std::format("{} holds no value{}, only NaN, Inf or its fill value. Choose other "
+                        "columns or another dataset.",
+                        info.source.title(), among));
+    }
+    if (!names.empty()) {
+        const bool isOne = names.size() == 1;
+        info.warnings.push_back(std::format(
+            "{} {} no value{} and {} left out: {}.", formatCount(std::ssize(names), "column"),
+            isOne ? "has" : "have", among, isOne ? "is" : "are", formatList(names)));
+    }
+    return int(names.size());
+}
+
+/// Those with the most gaps come first.
+std::string columnsWithGaps(const DatasetInfo& info, const Findings& found) {
+    std::vector<std::pair<std::int64_t, std::int32_t>> ranked;
+    for (std::size_t index = 0; index < found.columnGaps.size(); ++index) {
+        if (found.columnGaps[index] > 0)
+            ranked.emplace_back(-found.columnGaps[index], info.preparation.columns[index]);
+    }
+    std::ranges::sort(ranked);
+    std::vector<std::string> names(ranked.size());
+    std::ranges::transform(ranked, names.begin(),
+                           [&](const auto& entry) { return info.source.columnName(entry.second); });
+    return formatList(names);
+}
+
+} // namespace
+
+RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& monitor) {
+    const Recipe& recipe = info.recipe;
+    const std::string title = info.source.title();
+    RowFilter filter(recipe.where, info.source);
+    const double filterShare = recipe.where.empty() ? 0 : 0.3;
+    Monitor filtering(monitor, 0, filterShare);
+    Monitor looking(monitor, filterShare, 1 - filterShare);
+    const std::vector<std::string> notes = filter.read(source, filtering);
+    info.warnings.insert(info.warnings.end(), notes.begin(), notes.end());
+    Findings found =
+        look(source, info.preparation.columns, filter, fits && recipe.missing == "mean", looking);
+
+    info.rowsFiltered = std::ranges::count(found.rowGaps, filtered);
+    if (info.rowsFiltered == info.source.rows) {
+        throw Error(std::format("No row of {} meets the condition {}. {}", title, recipe.where,
+                                notes.empty() ? "Change it (--where)." : notes.front()));
+    }
+    const int emptyColumns =
+        fits ? dropEmptyColumns(info, found, info.source.rows - info.rowsFiltered) : 0;
+
+    const bool fills = !info.preparation.fill.empty();
+    std::int64_t kept = 0;
+    std::int64_t filled = 0;
+    for (std::int64_t row = 0; row < info.source.rows; ++row) {
+        const std::int32_t gaps = found.rowGaps[row];
+        if (gaps > emptyColumns && recipe.missing == "error") {
+            throw Error(std::format("{} holds NaN, Inf or a fill value, first in row {}. The gaps "
+                                    "are in {}. {}, or leave their rows out (--missing drop).",
+                                    title, row, columnsWithGaps(info, found), fillRemedy));
+        }
+        if (gaps == filtered || (gaps > emptyColumns && !fills)) {
+            info.rowsLeftOut.push_back(row);
+        } else {
+            found.totals[kept++] = found.totals[row];
+            filled += gaps - emptyColumns;
+        }
+    }
+    if (kept == 0) {
+        throw Error(std::format("Every row of {}{} holds NaN, Inf or a fill value, so none can be "
+                                "clustered. {}, or leave out the columns that have them "
+                                "(--columns): {}.",
+                                title, info.rowsFiltered > 0 ? " that meets the condition" : "",
+                                fillRemedy, columnsWithGaps(info, found)));
+    }
+    warnOfGaps(info);
+    if (filled > 0) {
+        info.warnings.push_back(std::format("{} {} filled with the column's mean.",
+                                            formatCount(filled, "gap"),
+                                            filled == 1 ? "is" : "are"));
+    }
+    found.totals.resize(kept);
+    return {std::move(found.totals), filled > 0};
+}
+
+void warnOfGaps(DatasetInfo& info) {
+    const std::int64_t count = std::ssize(info.rowsLeftOut) - info.rowsFiltered;
+    if (count == 0)
+        return;
+    info.warnings.push_back(
+        std::format("{} of {} {} NaN or Inf and {} left out, with the label -1.",
+                    formatCount(count), formatCount(info.source.rows, "row"),
+                    count == 1 ? "holds" : "hold", count == 1 ? "is" : "are"));
+    if (count > info.rows())
+        info.warnings.back() += std::format(" {} to keep them.", fillRemedy);
+}
+
+} // namespace lloydscope::prepare
