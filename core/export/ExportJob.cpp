@@ -40,11 +40,13 @@ RowSource& ExportJob::source() {
         else if (!isUntouchedSinceLaunch(info().source))
             reloadDataset(m_result, *opened, m_monitor);
         m_source = std::move(opened);
+    } catch (const SourceLost& loss) {
+        m_sourceFault = loss.what();
+        m_sourceFault += " Put the run's data back, or say where it is now (export --source).";
+        throw Error(m_sourceFault);
     } catch (const Error& error) {
         m_sourceFault = error.what();
-        if (!info().source.file.empty())
-            m_sourceFault += " Put the data of the run back, or say where it is now (--source).";
-        throw Error(m_sourceFault);
+        throw;
     }
     return *m_source;
 }

@@ -1,11 +1,18 @@
 #pragma once
 
+#include "core/data/Error.h"
 #include "core/export/Export.h"
 
 namespace lloydscope {
 
-/// The two halves of reloadDataset. The first throws Error for a source that is gone or has other
-/// rows or columns; the second for one that gives another matrix.
+/// A run's source is gone, or is no longer what was clustered.
+class SourceLost : public Error {
+public:
+    using Error::Error;
+};
+
+/// The two halves of reloadDataset. The first throws SourceLost for a source that is gone or has
+/// other rows or columns; the second for one that gives another matrix.
 std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& monitor);
 Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor);
 

@@ -55,7 +55,7 @@ std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& mon
     files.insert(files.begin(), expected.file);
     for (const std::string& file : files) {
         if (!file.empty() && !isThere(file))
-            throw Error("The source " + file + " is not there.");
+            throw SourceLost("The source " + file + " is not there.");
     }
     if (expected.file.empty() && !result.open)
         throw Error("The example " + expected.dataset + " exists only in the window.");
@@ -63,17 +63,17 @@ std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& mon
     const SourceInfo& found = source->info();
     if (found.rows != expected.rows || found.columns != expected.columns ||
         found.columnNames != expected.columnNames)
-        throw Error(changed(expected));
+        throw SourceLost(changed(expected));
     return source;
 }
 
 Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor) {
     const DatasetInfo& expected = result.info;
-    Dataset dataset = loadDataset(source, expected.recipe, monitor);
+    Dataset dataset = replayDataset(source, expected, expected.recipe.where, monitor);
     if (dataset.info.contentHash != expected.contentHash ||
         dataset.info.rowsLeftOut != expected.rowsLeftOut ||
         dataset.info.columns() != expected.columns())
-        throw Error(changed(expected.source));
+        throw SourceLost(changed(expected.source));
     dataset.info.warnings = expected.warnings;
     return dataset;
 }
