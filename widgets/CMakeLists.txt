@@ -6,8 +6,8 @@ add_library(lloydscope_widgets STATIC ${sources})
 add_library(Lloydscope::widgets ALIAS lloydscope_widgets)
 set_target_properties(lloydscope_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_widgets
-  PUBLIC Qt6::Widgets Lloydscope::kmeans
-  PRIVATE Lloydscope::analysis ${VTK_LIBRARIES})
+  PUBLIC Qt6::Widgets Lloydscope::analysis Lloydscope::kmeans
+  PRIVATE ${VTK_LIBRARIES})
 vtk_module_autoinit(TARGETS lloydscope_widgets MODULES ${VTK_LIBRARIES})
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)

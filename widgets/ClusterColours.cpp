@@ -44,6 +44,13 @@ QRgb clusterColour(int cluster) {
     return fromOklab(lightness, chroma * std::cos(hue), chroma * std::sin(hue));
 }
 
+QRgb scaleColour(double share) {
+    const double hue = std::lerp(305.0, 98.0, share) * std::numbers::pi / 180;
+    // Screens cannot show a strong teal, which lies near the middle.
+    const double chroma = 0.085 + 0.27 * (share - 0.45) * (share - 0.45);
+    return fromOklab(std::lerp(0.3, 0.87, share), chroma * std::cos(hue), chroma * std::sin(hue));
+}
+
 QColor inkOn(QRgb background) {
     const double luma =
         0.3 * qRed(background) + 0.59 * qGreen(background) + 0.11 * qBlue(background);

@@ -11,6 +11,12 @@ QRgb clusterColour(int cluster);
 /// The colour of rows that have no label yet.
 constexpr QRgb unlabelledColour = qRgb(132, 143, 160);
 
+/// The colour of rows that lack the value that colours the others.
+constexpr QRgb missingColour = qRgb(200, 200, 200);
+
+/// From dark violet at 0 through blue and green to yellow at 1, in even steps of lightness.
+QRgb scaleColour(double share);
+
 /// Dark or white, whichever reads better on `background`.
 QColor inkOn(QRgb background);
 

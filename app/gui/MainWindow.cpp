@@ -1,5 +1,6 @@
 #include "app/gui/MainWindow.h"
 
+#include "app/gui/Inspector.h"
 #include "app/gui/Menus.h"
 #include "app/gui/RecentFiles.h"
 #include "app/jobs/Examples.h"
@@ -36,6 +37,7 @@ MainWindow::MainWindow() {
     connectPanels();
     connectSession();
     showCatalogue();
+    new Inspector(m_session, *m_bench, openRows);
 }
 
 MainWindow::~MainWindow() {

@@ -165,6 +165,31 @@ private slots:
         }
     }
 
+    void smoothsTheEdgesOfTrails() {
+        load(1, true);
+        show(2);
+        const QImage image = m_view->grab().toImage();
+        const QLineF trail(positionOf({4, 4, 1}), positionOf({2, 4, 1}));
+        QSet<int> greys;
+        for (int step = 0; step < 40; ++step) {
+            const QPointF at = trail.pointAt(step / 40.0) + QPointF(0, 1);
+            greys << qGray(image.pixel((at * m_view->devicePixelRatio()).toPoint()));
+        }
+        QCOMPARE_GT(greys.size(), 8);
+    }
+
+    void spreadsOneColumnIntoAStrip() {
+        const auto cloud = std::make_shared<PointCloud>();
+        cloud->projection.dimensions = 1;
+        for (int row = 0; row < 500; ++row)
+            cloud->coordinates.insert(cloud->coordinates.end(), {float(row % 3), 0, 0});
+        m_view->setCloud(cloud, 500);
+        m_scale = 1;
+        QCOMPARE(pixel({1, 0.3, 0}), unlabelledColour);
+        QCOMPARE(pixel({1, -0.3, 0}), unlabelledColour);
+        QVERIFY(pixel({0.7, 0.3, 0}) != unlabelledColour);
+    }
+
     void fadesAllButTheChosenCluster() {
         load(1, false);
         show(1);

@@ -2,6 +2,7 @@
 
 #include "widgets/ClusterColours.h"
 #include "widgets/PlainText.h"
+#include "widgets/panels/ClusterProfilePanel.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -29,6 +30,13 @@ public:
 
 /// A click on the selected row deselects it.
 class ToggleTable : public QTableView {
+public:
+    /// What it keeps beside a profile: its rows, but no more than a third of the panel.
+    QSize sizeHint() const override {
+        const int all = horizontalHeader()->sizeHint().height() + verticalHeader()->length() + 4;
+        return {QTableView::sizeHint().width(), std::min(all, parentWidget()->height() / 3)};
+    }
+
 protected:
     QItemSelectionModel::SelectionFlags selectionCommand(const QModelIndex& index,
                                                          const QEvent* event) const override {
@@ -41,15 +49,23 @@ protected:
     }
 
     void mouseDoubleClickEvent(QMouseEvent*) override { clearSelection(); }
+
+    /// The profile takes its room from the table.
+    void resizeEvent(QResizeEvent* event) override {
+        QTableView::resizeEvent(event);
+        scrollTo(selectedIndexes().value(0));
+    }
 };
 
 } // namespace
 
 ClusterPanel::ClusterPanel()
     : m_table(new ToggleTable),
+      m_profile(new ClusterProfilePanel),
       m_hint(new ElidedLabel("faint", Qt::ElideRight)),
       m_notes(plainLabel()) {
     m_table->setModel(m_model);
+    m_table->setObjectName("clusters");
     m_table->setAccessibleName(tr("Clusters"));
     m_table->setItemDelegateForColumn(ClusterModel::Share, new BarDelegate(this));
     m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
@@ -79,19 +95,31 @@ ClusterPanel::ClusterPanel()
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(12, 12, 12, 12);
     layout->addLayout(header);
-    layout->addWidget(m_table, 1);
+    layout->addWidget(m_table);
+    layout->addWidget(m_profile, 1);
     layout->addWidget(m_notes);
 
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
-        const QModelIndexList rows = m_table->selectionModel()->selectedRows();
-        emit clusterChosen(rows.empty() ? std::nullopt : std::optional(rows.first().row()));
-    });
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this] { emit clusterChosen(chosen()); });
     setCounts({});
 }
 
+std::optional<int> ClusterPanel::chosen() const {
+    const QModelIndexList rows = m_table->selectionModel()->selectedRows();
+    return rows.empty() ? std::nullopt : std::optional(rows.first().row());
+}
+
 void ClusterPanel::setCounts(std::span<const std::int64_t> counts) {
+    if (std::ssize(counts) != m_model->rowCount()) {
+        m_table->clearSelection();
+        m_table->updateGeometry();
+    }
     m_model->setCounts(counts);
     m_hint->setText(counts.empty() ? tr("none before a run") : tr("click one to single it out"));
+}
+
+void ClusterPanel::resizeEvent(QResizeEvent*) {
+    m_table->updateGeometry();
 }
 
 void ClusterPanel::setNotes(const QStringList& notes) {

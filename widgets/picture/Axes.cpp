@@ -3,6 +3,7 @@
 #include "widgets/Ticks.h"
 
 #include <QLineF>
+#include <QObject>
 
 #include <algorithm>
 #include <cmath>
@@ -17,11 +18,10 @@ Vector3 with(Vector3 point, int axis, double value) {
 
 class AxisLayout {
 public:
-    AxisLayout(const Camera& camera, const Projection& projection, const QFontMetricsF& font)
-        : m_camera(camera), m_projection(projection), m_font(font), m_line(font.height()) {}
+    AxisLayout(const Camera& camera, const AxisScales& scales, const QFontMetricsF& font)
+        : m_camera(camera), m_scales(scales), m_font(font), m_line(font.height()) {}
 
-    Axes flat() {
-        const QRectF& view = m_camera.viewport();
+    Axes flat(const QRectF& view) {
         const Vector3 low = m_camera.fromScreen(view.bottomLeft());
         const Vector3 high = m_camera.fromScreen(view.topRight());
 
@@ -31,9 +31,13 @@ public:
             if (x + m_font.horizontalAdvance(tick.label) / 2 < view.right() + m_line)
                 m_axes.captions.push_back({tick.label, {x, view.bottom() + 0.8 * m_line}});
         }
-        addName(0, {view.center().x(), view.bottom() + 2 * m_line}, 0, view.width());
-        if (m_projection.dimensions < 2)
+        addName(0, {view.center().x(), view.bottom() + 2 * m_line}, 0, m_camera.viewport().width());
+        if (m_scales.dimensions < 2) {
+            m_axes.captions.push_back({QObject::tr("spread out at random"),
+                                       {view.left() - m_line, view.center().y()},
+                                       -90});
             return m_axes;
+        }
 
         const std::vector<Tick> upward = ticks(1, low[1], high[1], view.height());
         const bool turned = widest(upward) > 2.3 * m_line;
@@ -44,7 +48,8 @@ public:
             m_axes.captions.push_back(
                 {tick.label, {view.left() - 6 - width / 2, y}, turned ? -90.0 : 0.0});
         }
-        addName(1, {view.left() - 3.2 * m_line, view.center().y()}, -90, view.height());
+        addName(1, {view.left() - 3.2 * m_line, view.center().y()}, -90,
+                m_camera.viewport().height());
         return m_axes;
     }
 
@@ -84,16 +89,19 @@ public:
 private:
     /// Labelled in the source's units, placed in the cloud's, and far enough apart to be read.
     std::vector<Tick> ticks(int axis, double low, double high, double pixels) const {
-        const double origin = m_projection.origin[axis];
+        const AxisScale& scale = m_scales.axes[axis];
+        const double from = scale.value(low);
+        const double to = scale.value(high);
         const auto spaced = [&](double gap) {
-            return roundTicks(low + origin, high + origin, std::max(pixels / gap, 2.0));
+            return roundTicks(std::min(from, to), std::max(from, to), std::max(pixels / gap, 2.0),
+                              scale.isWhole ? 1 : 0);
         };
         const bool stacked = axis == 2;
         std::vector<Tick> result = spaced((stacked ? 2 : 3.5) * m_line);
         if (const double needed = widest(result) + m_line; !stacked && needed > 3.5 * m_line)
             result = spaced(needed);
         for (Tick& tick : result)
-            tick.value -= origin;
+            tick.value = scale.coordinate(tick.value);
         return result;
     }
 
@@ -121,7 +129,7 @@ private:
     }
 
     void addName(int axis, QPointF centre, double degrees, double room) {
-        const QString name = QString::fromStdString(m_projection.axisNames[axis]);
+        const QString name = QString::fromStdString(m_scales.axes[axis].name);
         m_axes.captions.push_back(
             {m_font.elidedText(name, Qt::ElideMiddle, room), centre, degrees, true});
     }
@@ -132,7 +140,7 @@ private:
     }
 
     const Camera& m_camera;
-    const Projection& m_projection;
+    const AxisScales& m_scales;
     const QFontMetricsF& m_font;
     double m_line;
     Axes m_axes;
@@ -144,9 +152,10 @@ QMarginsF axisMargins(bool is3d, const QFontMetricsF& font) {
     return (is3d ? QMarginsF(4.5, 1.2, 2.5, 1.8) : QMarginsF(4.2, 1.2, 1.2, 3)) * font.height();
 }
 
-Axes layOutAxes(const Camera& camera, const Projection& projection, const QFontMetricsF& font) {
-    AxisLayout layout(camera, projection, font);
-    return camera.is3d() ? layout.solid() : layout.flat();
+Axes layOutAxes(const Camera& camera, const AxisScales& scales, const QRectF& frame,
+                const QFontMetricsF& font) {
+    AxisLayout layout(camera, scales, font);
+    return camera.is3d() ? layout.solid() : layout.flat(frame);
 }
 
 } // namespace lloydscope

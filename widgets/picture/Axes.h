@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Projection.h"
+#include "core/analysis/AxisScales.h"
 #include "widgets/Lettering.h"
 #include "widgets/picture/Camera.h"
 
@@ -19,7 +19,8 @@ struct Axes {
 /// The room that the lettering needs around the camera's viewport.
 QMarginsF axisMargins(bool is3d, const QFontMetricsF& font);
 
-/// In 2-D a grid over the viewport; in 3-D the three far walls of the camera's box.
-Axes layOutAxes(const Camera& camera, const Projection& projection, const QFontMetricsF& font);
+/// In 2-D a grid over `frame`, a part of the viewport; in 3-D the far walls of the camera's box.
+Axes layOutAxes(const Camera& camera, const AxisScales& scales, const QRectF& frame,
+                const QFontMetricsF& font);
 
 } // namespace lloydscope

@@ -56,8 +56,9 @@ Vector3 Box::centre() const {
             std::midpoint(low[2], high[2])};
 }
 
-void Camera::setBox(const Box& box) {
+void Camera::setBox(const Box& box, bool keepsShape) {
     m_box = box;
+    m_keepsShape = keepsShape;
     reset();
 }
 
@@ -93,21 +94,29 @@ void Camera::zoom(double factor, QPointF anchor) {
 double Camera::pixelsPerUnit() const {
     // Fitted to the first view, so that the picture does not breathe while it turns.
     const Basis first = basisAt(firstAngles);
-    return m_zoom * std::min(std::max(m_viewport.width(), 1.0) / extentAlong(m_box, first.right),
+    const double width = extentAlong(m_box, first.right) * stretch();
+    return m_zoom * std::min(std::max(m_viewport.width(), 1.0) / width,
                              std::max(m_viewport.height(), 1.0) / extentAlong(m_box, first.up));
+}
+
+double Camera::stretch() const {
+    if (m_keepsShape || m_is3d || m_viewport.isEmpty())
+        return 1;
+    return m_viewport.width() / m_viewport.height() * m_box.side(1) / m_box.side(0);
 }
 
 QPointF Camera::toScreen(const Vector3& point) const {
     const Vector3 offset{point[0] - m_focus[0], point[1] - m_focus[1], point[2] - m_focus[2]};
-    return m_viewport.center() +
-           pixelsPerUnit() * QPointF(dot(offset, m_basis.right), -dot(offset, m_basis.up));
+    return m_viewport.center() + pixelsPerUnit() * QPointF(stretch() * dot(offset, m_basis.right),
+                                                           -dot(offset, m_basis.up));
 }
 
 Vector3 Camera::fromScreen(QPointF position) const {
     const QPointF offset = (position - m_viewport.center()) / pixelsPerUnit();
+    const double across = offset.x() / stretch();
     Vector3 point = m_focus;
     for (int axis = 0; axis < 3; ++axis)
-        point[axis] += offset.x() * m_basis.right[axis] - offset.y() * m_basis.up[axis];
+        point[axis] += across * m_basis.right[axis] - offset.y() * m_basis.up[axis];
     return point;
 }
 

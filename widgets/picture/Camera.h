@@ -23,12 +23,13 @@ struct Box {
     Vector3 centre() const;
 };
 
-/// A parallel view of a box, with one scale on all axes so that distances look as k-means sees
-/// them: flat along the third axis, or turning about it. Screen positions are Qt's logical pixels.
+/// A parallel view of a box: flat along the third axis, or turning about it. Screen positions are
+/// Qt's logical pixels.
 class Camera {
 public:
-    /// Both start over with the whole box in view.
-    void setBox(const Box& box);
+    /// Both start over with the whole box in view. All axes have one scale, so that distances look
+    /// as k-means sees them; but a flat view stretches a box that need not keep its shape.
+    void setBox(const Box& box, bool keepsShape = true);
     void set3d(bool is3d);
     void reset();
 
@@ -43,7 +44,9 @@ public:
     const Box& box() const { return m_box; }
     bool is3d() const { return m_is3d; }
     const QRectF& viewport() const { return m_viewport; }
+    /// Upward. To the right, there are stretch() times as many.
     double pixelsPerUnit() const;
+    double stretch() const;
     const Vector3& right() const { return m_basis.right; }
     const Vector3& up() const { return m_basis.up; }
     const Vector3& towardViewer() const { return m_basis.towardViewer; }
@@ -64,6 +67,7 @@ private:
     Basis basisAt(QPointF angles) const;
 
     Box m_box;
+    bool m_keepsShape = true;
     bool m_is3d = false;
     QRectF m_viewport{0, 0, 1, 1};
     Vector3 m_focus{};

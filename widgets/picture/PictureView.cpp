@@ -2,9 +2,10 @@
 
 #include "core/analysis/ProjectRows.h"
 #include "core/data/Text.h"
-#include "widgets/ClusterColours.h"
-#include "widgets/Theme.h"
 #include "widgets/picture/Axes.h"
+#include "widgets/picture/GridImage.h"
+#include "widgets/picture/Legend.h"
+#include "widgets/picture/Strip.h"
 #include "widgets/picture/UppermostDots.h"
 
 #include <QMouseEvent>
@@ -17,23 +18,28 @@ namespace {
 
 using DotLayer = Scene::DotLayer;
 
-// Beyond these, the marks would bury the points, and projecting them would stall the window.
-constexpr int mostBadges = 50;
-constexpr int mostTrails = 256;
-constexpr int mostCentroids = 5000;
-
 double pointDiameter(std::int64_t points) {
     return std::clamp(36 / std::pow(double(std::max<std::int64_t>(points, 1)), 0.225), 1.5, 10.0);
 }
 
-QRgb faded(QRgb colour) {
-    const auto fade = [](int channel) { return 238 + (channel - 238) / 6; };
-    return qRgb(fade(qRed(colour)), fade(qGreen(colour)), fade(qBlue(colour)));
+AxisScales scalesOf(const Projection& projection) {
+    AxisScales scales;
+    scales.dimensions = projection.dimensions;
+    for (int axis = 0; axis < 3; ++axis)
+        scales.axes[axis] = {projection.axisNames[axis], projection.origin[axis]};
+    return scales;
+}
+
+Box boxOf(const PixelGrid& grid) {
+    Box box;
+    for (int axis = 0; axis < 2; ++axis)
+        std::tie(box.low[axis], box.high[axis]) = grid.extent(axis);
+    return box;
 }
 
 } // namespace
 
-PictureView::PictureView() {
+PictureView::PictureView() : m_legend(new Legend(this)) {
     setFocusPolicy(Qt::StrongFocus);
     setCursor(Qt::OpenHandCursor);
     setMinimumSize(320, 200);
@@ -48,44 +54,51 @@ PictureView::PictureView() {
 
 void PictureView::setCloud(std::shared_ptr<const PointCloud> cloud, std::int64_t rows) {
     m_rows = rows;
-    m_all = cloud ? PointMarks(std::move(cloud)) : PointMarks();
-    const PointCloud& all = m_all.cloud();
-    m_sample = all.size() > sampleBudget
-                   ? PointMarks(std::make_shared<PointCloud>(samplePoints(all, sampleBudget)))
-                   : PointMarks();
-    m_camera.setBox(Box::around(all.coordinates));
-    m_scene.setBox(m_camera.box());
-    forgetRun();
+    if (cloud && cloud->projection.dimensions == 1)
+        cloud = std::make_shared<PointCloud>(spreadIntoStrip(*cloud));
+    m_cloud = cloud ? std::move(cloud) : std::make_shared<PointCloud>();
+    m_paint.setColouring(nullptr);
+    arrange({}, {}, {});
+}
+
+void PictureView::arrange(Arrangement arrangement, const History& history,
+                          const Snapshot& snapshot) {
+    m_arrangement = std::move(arrangement);
+    m_plane = 0;
+    m_centroids = {};
+    takeArrangement();
+    showIteration(history, snapshot);
+}
+
+void PictureView::setPlane(std::int64_t plane) {
+    m_plane = plane;
+    draw();
+}
+
+void PictureView::setColouring(std::shared_ptr<const Colouring> colouring) {
+    m_paint.setColouring(std::move(colouring));
+    restyle();
 }
 
 void PictureView::forgetRun() {
-    m_trails = {};
-    m_chosen.reset();
+    m_centroids = {};
     showIteration({}, {});
 }
 
 void PictureView::showIteration(const History& history, const Snapshot& snapshot) {
-    m_iteration = snapshot.iteration;
-    m_palette.resize(std::min(k(), snapshot.k()));
-    while (k() < snapshot.k())
-        m_palette.push_back(clusterColour(k()));
-
+    m_paint.setK(snapshot.k());
     std::span<const Move> moves;
-    if (m_iteration > 0)
-        moves = history.step(m_iteration).moves;
+    if (snapshot.iteration > 0)
+        moves = history.step(snapshot.iteration).moves;
     m_all.assign(snapshot.labels, moves);
     m_sample.assign(snapshot.labels, moves);
 
-    const Projection& projection = m_all.cloud().projection;
-    m_centroids.clear();
-    for (int cluster = 0; k() <= mostCentroids && cluster < k(); ++cluster) {
-        const auto centroid =
-            projection.apply(&snapshot.centroids[cluster * projection.centre.size()]);
-        m_centroids.insert(m_centroids.end(), centroid.begin(), centroid.end());
-    }
-    m_hasTrails = k() <= mostTrails && history.canStep();
-    if (m_hasTrails)
-        m_trails.extend(history, m_iteration, projection);
+    if (m_arrangement.grid)
+        m_gridLabels = snapshot.labels;
+    else if (m_arrangement.placement)
+        m_centroids.place(history, snapshot, m_arrangement.placement);
+    else
+        m_centroids.place(history, snapshot, m_cloud->projection);
     restyle();
 }
 
@@ -96,7 +109,7 @@ void PictureView::setLive(bool live) {
 }
 
 void PictureView::chooseCluster(std::optional<int> cluster) {
-    m_chosen = cluster && *cluster < k() ? cluster : std::nullopt;
+    m_paint.choose(cluster);
     restyle();
 }
 
@@ -170,19 +183,25 @@ void PictureView::wheelEvent(QWheelEvent* event) {
     startMotion();
 }
 
-std::vector<QRgb> PictureView::shownPalette() const {
-    std::vector<QRgb> colours = m_palette;
-    if (m_chosen) {
-        std::ranges::transform(colours, colours.begin(), faded);
-        colours[*m_chosen] = m_palette[*m_chosen];
+void PictureView::takeArrangement() {
+    const auto& [placement, grid] = m_arrangement;
+    if (grid) {
+        m_scales = grid->scales();
+        m_all = PointMarks();
+    } else if (placement) {
+        m_scales = placement->scales;
+        m_all = PointMarks({placement, &placement->cloud});
+    } else {
+        m_scales = scalesOf(m_cloud->projection);
+        m_all = PointMarks(m_cloud);
     }
-    return colours;
-}
-
-Scene::DotSize PictureView::centroidSize() const {
-    if (k() <= mostBadges)
-        return {25, 1.6, 1.8};
-    return k() <= mostTrails ? Scene::DotSize{12, 1.4, 1.3} : Scene::DotSize{6, 1.2};
+    m_gridLabels = std::vector<std::int32_t>();
+    const PointCloud& all = m_all.cloud();
+    m_sample = all.size() > sampleBudget
+                   ? PointMarks(std::make_shared<PointCloud>(samplePoints(all, sampleBudget)))
+                   : PointMarks();
+    m_camera.setBox(grid ? boxOf(*grid) : Box::around(all.coordinates), m_scales.keepsShape);
+    m_scene.setBox(m_camera.box());
 }
 
 void PictureView::startMotion() {
@@ -197,8 +216,10 @@ void PictureView::startMotion() {
 void PictureView::restyle() {
     m_inMotion = true;
     m_pause.start();
+    m_legend->describe(m_paint, m_arrangement.grid != nullptr);
+    layOut();
     paintPoints();
-    paintCentroids();
+    m_centroids.paint(m_scene, m_paint, m_camera.box(), m_trailsShown);
     draw();
 }
 
@@ -218,83 +239,65 @@ void PictureView::paintPoints() {
     };
 
     const double diameter = pointDiameter(points.cloud().size());
-    paint(DotLayer::Points, points.cloud().coordinates, points.colours(shownPalette()), {diameter});
-    const Dots chosen = m_chosen ? points.members(*m_chosen, m_palette[*m_chosen]) : Dots();
+    paint(DotLayer::Points, points.cloud().coordinates, points.colours(m_paint), {diameter});
+    const Dots chosen = points.chosen(m_paint);
     paint(DotLayer::Chosen, chosen.coordinates, chosen.colours, {diameter});
-    const Dots moved = m_movesShown ? points.moved(m_palette, m_chosen) : Dots();
+    const Dots moved = m_movesShown ? points.moved(m_paint) : Dots();
     const double rim = std::clamp(diameter / 5, 0.8, 1.6);
     paint(DotLayer::Moved, moved.coordinates, moved.colours, {diameter + 2 * rim + 0.5, rim});
-}
-
-void PictureView::paintCentroids() {
-    std::vector<QRgb> colours = shownPalette();
-    colours.resize(m_centroids.size() / 3);
-    m_scene.setDots(DotLayer::Centroids, m_centroids, colours, centroidSize());
-
-    const std::vector<float> lines =
-        m_trailsShown && m_hasTrails ? m_trails.lines(m_iteration, m_chosen) : std::vector<float>();
-    m_scene.setLines(Scene::LineLayer::TrailHalos, lines);
-    m_scene.setLines(Scene::LineLayer::Trails, lines);
-    Dots stops;
-    // Stops that lie closer would run together into a thick line.
-    const double shortestLeg = m_camera.box().longestSide() / 150;
-    for (std::size_t start = 0; k() <= mostBadges && start < lines.size(); start += 6) {
-        const float* leg = &lines[start];
-        if (std::hypot(leg[3] - leg[0], leg[4] - leg[1], leg[5] - leg[2]) > shortestLeg)
-            stops.add(leg, theme::paper.rgb());
-    }
-    m_scene.setDots(DotLayer::TrailStops, stops.coordinates, stops.colours, {5.5, 1.5});
-}
-
-std::vector<Lettering::Badge> PictureView::badges() const {
-    if (k() > mostBadges)
-        return {};
-    std::vector<std::pair<double, Lettering::Badge>> farToNear;
-    const std::vector<QRgb> colours = shownPalette();
-    for (int cluster = 0; cluster < k(); ++cluster) {
-        const float* at = &m_centroids[3 * std::size_t(cluster)];
-        const Vector3 centroid{at[0], at[1], at[2]};
-        if (std::isfinite(centroid[0] + centroid[1] + centroid[2]))
-            farToNear.push_back({m_camera.nearness(centroid),
-                                 {cluster, m_camera.toScreen(centroid), inkOn(colours[cluster])}});
-    }
-    std::ranges::stable_sort(farToNear, {}, [](const auto& entry) { return entry.first; });
-
-    std::vector<Lettering::Badge> uncovered;
-    for (auto entry = farToNear.begin(); entry != farToNear.end(); ++entry) {
-        const auto covers = [&](const auto& nearer) {
-            return QLineF(nearer.second.centre, entry->second.centre).length() <
-                   0.7 * centroidSize().diameter;
-        };
-        if (std::none_of(entry + 1, farToNear.end(), covers))
-            uncovered.push_back(entry->second);
-    }
-    return uncovered;
 }
 
 QString PictureView::omissions() const {
     const auto count = [](std::int64_t number) {
         return QString::fromStdString(formatCount(number));
     };
+    if (m_arrangement.grid)
+        return {};
     QStringList notes;
-    if (const std::int64_t points = shownPoints().cloud().size(); points < m_rows)
-        notes << tr("Sample of %1 of %2 rows").arg(count(points), count(m_rows));
-    if (k() > mostCentroids)
-        notes << tr("No centroids above K = %1").arg(count(mostCentroids));
-    else if (k() > mostTrails && m_trailsShown)
-        notes << tr("No trails above K = %1").arg(count(mostTrails));
+    const std::int64_t gaps = m_arrangement.placement ? m_arrangement.placement->rowsWithGaps : 0;
+    if (const std::int64_t points = shownPoints().cloud().size(); points < m_rows - gaps)
+        notes << tr("Sample of %1 of %2 rows").arg(count(points), count(m_rows - gaps));
+    if (gaps > 0)
+        notes << tr("Not drawn: %1 with a gap").arg(formatCount(gaps, "row").c_str());
+    notes << m_centroids.omission(m_trailsShown);
+    notes.removeAll(QString());
     return notes.join(" · ");
 }
 
+QRectF PictureView::layOut() {
+    const int legendWidth = std::min(m_legend->widthWanted(), width() * 3 / 10);
+    const QMargins margins = axisMargins(m_camera.is3d(), QFontMetricsF(font())).toMargins();
+    const QRect viewport = rect().marginsRemoved(margins).adjusted(0, 0, -legendWidth, 0);
+    m_camera.setViewport(viewport);
+
+    QRectF frame = viewport;
+    if (const Box& box = m_camera.box(); m_arrangement.grid) {
+        const QRectF image(m_camera.toScreen(box.low), m_camera.toScreen(box.high));
+        if (image.intersects(frame))
+            frame &= image;
+    }
+    m_legend->setGeometry(int(frame.right()) + margins.right(), viewport.top(), legendWidth,
+                          height() - viewport.top());
+    m_legend->setVisible(legendWidth > 0);
+    return frame;
+}
+
 void PictureView::draw() {
-    const QFontMetricsF metrics(font());
-    m_camera.setViewport(rect().marginsRemoved(axisMargins(m_camera.is3d(), metrics).toMargins()));
-    const bool isEmpty = m_all.cloud().size() == 0;
-    Axes axes = isEmpty ? Axes() : layOutAxes(m_camera, m_all.cloud().projection, metrics);
-    m_scene.setLines(Scene::LineLayer::Grid, axes.gridLines);
+    const QRectF frame = layOut();
+    const bool isEmpty = m_scales.dimensions == 0;
+    Axes axes = isEmpty ? Axes() : layOutAxes(m_camera, m_scales, frame, QFontMetricsF(font()));
+    if (const auto& grid = m_arrangement.grid) {
+        m_scene.setGrid({});
+        m_scene.setImage(
+            gridImage(*grid, m_plane, m_gridLabels, m_paint, m_camera, size(), devicePixelRatio()));
+    } else {
+        m_scene.setGrid(axes.gridLines);
+        m_scene.setImage({});
+    }
     m_scene.draw(m_camera);
-    m_lettering->setContent({m_camera.is3d() || isEmpty ? QRectF() : m_camera.viewport(),
-                             std::move(axes.captions), badges(), omissions()});
+    m_lettering->setContent({m_camera.is3d() || isEmpty ? QRectF() : frame,
+                             std::move(axes.captions), m_centroids.badges(m_camera, m_paint),
+                             omissions()});
 }
 
 } // namespace lloydscope

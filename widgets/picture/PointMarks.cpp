@@ -1,7 +1,5 @@
 #include "widgets/picture/PointMarks.h"
 
-#include "widgets/ClusterColours.h"
-
 #include <algorithm>
 
 namespace lloydscope {
@@ -32,26 +30,30 @@ void PointMarks::assign(std::span<const std::int32_t> labels, std::span<const Mo
     }
 }
 
-std::vector<QRgb> PointMarks::colours(std::span<const QRgb> palette) const {
-    std::vector<QRgb> colours(m_cloud->size(), unlabelledColour);
-    std::ranges::transform(m_labels, colours.begin(), [&](int label) { return palette[label]; });
+std::vector<QRgb> PointMarks::colours(const RowPaint& paint) const {
+    std::vector<QRgb> colours(m_cloud->size());
+    for (std::int64_t point = 0; point < std::ssize(colours); ++point)
+        colours[point] = paint.shown(m_cloud->row(point), m_labels.empty() ? -1 : m_labels[point]);
     return colours;
 }
 
-Dots PointMarks::moved(std::span<const QRgb> palette, std::optional<int> only) const {
+Dots PointMarks::moved(const RowPaint& paint) const {
+    const std::optional<int> only = paint.chosen();
     Dots dots;
     for (const Move& move : m_moves) {
-        if (!only || move.from == *only || move.to == *only)
-            dots.add(&m_cloud->coordinates[3 * move.row], palette[move.to]);
+        if (!only || move.from == only || move.to == only)
+            dots.add(&m_cloud->coordinates[3 * move.row],
+                     paint.full(m_cloud->row(move.row), move.to));
     }
     return dots;
 }
 
-Dots PointMarks::members(int cluster, QRgb colour) const {
+Dots PointMarks::chosen(const RowPaint& paint) const {
+    const std::optional<int> cluster = paint.chosen();
     Dots dots;
-    for (std::size_t point = 0; point < m_labels.size(); ++point) {
+    for (std::int64_t point = 0; cluster && point < std::ssize(m_labels); ++point) {
         if (m_labels[point] == cluster)
-            dots.add(&m_cloud->coordinates[3 * point], colour);
+            dots.add(&m_cloud->coordinates[3 * point], paint.full(m_cloud->row(point), *cluster));
     }
     return dots;
 }

@@ -5,18 +5,19 @@
 #include <QColor>
 
 #include <memory>
+#include <vector>
 
+class QImage;
 class QWidget;
 
 namespace lloydscope {
 
-/// The picture's VTK side: layers of dots and lines, seen through a Camera. Coordinates come three
-/// per point and are copied; sizes are logical pixels.
+/// The picture's VTK side: an image and layers of dots and lines, seen through a Camera.
+/// Coordinates come three per point and are copied; sizes are logical pixels.
 class Scene {
 public:
     /// From back to front, with the grid behind all and the trails just behind the centroids.
     enum class DotLayer { Points, Chosen, Moved, TrailStops, Centroids };
-    enum class LineLayer { Grid, TrailHalos, Trails };
 
     struct DotSize {
         double diameter = 1;
@@ -35,8 +36,11 @@ public:
     /// One colour per point.
     void setDots(DotLayer layer, std::span<const float> coordinates, std::span<const QRgb> colours,
                  const DotSize& size);
-    /// Two points per line.
-    void setLines(LineLayer layer, std::span<const float> coordinates);
+    /// Both take two points per line.
+    void setGrid(std::span<const float> coordinates);
+    void setTrails(std::vector<float> coordinates);
+    /// Lies behind everything and covers the parent, whatever the camera. A null image removes it.
+    void setImage(const QImage& image);
 
     /// Covers the parent, and draws when Qt next paints.
     void draw(const Camera& camera);

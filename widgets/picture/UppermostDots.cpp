@@ -10,6 +10,7 @@ Dots uppermostDots(std::span<const float> coordinates, std::span<const QRgb> col
     const Vector3 centre = camera.box().centre();
     const QPointF origin = camera.toScreen(centre) * pixelRatio;
     const double scale = camera.pixelsPerUnit() * pixelRatio;
+    const double scaleAcross = scale * camera.stretch();
     const Vector3 toward = camera.is3d() ? camera.towardViewer() : Vector3{};
 
     struct Pixel {
@@ -23,7 +24,7 @@ Dots uppermostDots(std::span<const float> coordinates, std::span<const QRgb> col
             return (at[0] - centre[0]) * direction[0] + (at[1] - centre[1]) * direction[1] +
                    (at[2] - centre[2]) * direction[2];
         };
-        const double x = origin.x() + scale * along(camera.right());
+        const double x = origin.x() + scaleAcross * along(camera.right());
         const double y = origin.y() - scale * along(camera.up());
         if (!(x >= 0 && x < size.width() && y >= 0 && y < size.height()))
             continue;

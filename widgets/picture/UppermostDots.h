@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/picture/Camera.h"
-#include "widgets/picture/PointMarks.h"
+#include "widgets/picture/Dots.h"
 
 #include <QSize>
 

@@ -1,0 +1,66 @@
+#include "core/analysis/RowField.h"
+
+#include "core/data/Memory.h"
+
+namespace lloydscope {
+namespace {
+
+template <typename T>
+void dropRows(std::vector<T>& values, std::span<const std::int64_t> leftOut) {
+    auto gap = leftOut.begin();
+    std::int64_t kept = 0;
+    for (std::int64_t row = 0; row < std::ssize(values); ++row) {
+        if (gap != leftOut.end() && *gap == row)
+            ++gap;
+        else
+            values[kept++] = values[row];
+    }
+    values.resize(kept);
+}
+
+} // namespace
+
+std::string fieldName(const SourceInfo& source, RowField field) {
+    switch (field.kind) {
+    case RowField::Kind::Column:
+        return source.columnName(field.index);
+    case RowField::Kind::Annotation:
+        return source.annotations[field.index].name;
+    default:
+        return "Row total";
+    }
+}
+
+std::vector<RowField> fieldsOf(const Dataset& dataset) {
+    const SourceInfo& source = dataset.info.source;
+    std::vector<RowField> fields;
+    if (!dataset.rowTotals.empty())
+        fields.push_back({RowField::Kind::Total});
+    for (int annotation = 0; annotation < std::ssize(source.annotations); ++annotation)
+        fields.push_back({RowField::Kind::Annotation, annotation});
+    for (int column = 0; column < source.columns; ++column)
+        fields.push_back({RowField::Kind::Column, column});
+    return fields;
+}
+
+bool holdsText(const SourceInfo& source, RowField field) {
+    return field.kind == RowField::Kind::Annotation && source.annotations[field.index].isText;
+}
+
+Annotation readField(const Dataset& dataset, RowSource* source, RowField field) {
+    const DatasetInfo& info = dataset.info;
+    const std::int64_t rows = info.source.rows;
+    requireMemory(double(rows) * sizeof(double), "Reading '" + fieldName(info.source, field) + "'");
+    Annotation values;
+    if (field.kind == RowField::Kind::Total) {
+        values.numbers.assign(dataset.rowTotals.begin(), dataset.rowTotals.end());
+        return values;
+    }
+    values = field.kind == RowField::Kind::Column ? source->readColumn(field.index, 0, rows)
+                                                  : source->readAnnotation(field.index, 0, rows);
+    dropRows(values.numbers, info.rowsLeftOut);
+    dropRows(values.codes, info.rowsLeftOut);
+    return values;
+}
+
+} // namespace lloydscope

@@ -1,0 +1,187 @@
+#include "widgets/picture/FieldChooser.h"
+
+#include "widgets/PlainText.h"
+#include "widgets/Theme.h"
+
+#include <QAbstractListModel>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QScreen>
+#include <QTableView>
+
+#include <algorithm>
+
+namespace lloydscope {
+
+class FieldChooser::Matches : public QAbstractListModel {
+public:
+    using QAbstractListModel::QAbstractListModel;
+
+    void set(std::vector<const NamedField*> entries) {
+        beginResetModel();
+        m_entries = std::move(entries);
+        endResetModel();
+    }
+    const NamedField& at(int row) const { return *m_entries[row]; }
+
+    int rowCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : int(m_entries.size());
+    }
+
+    QVariant data(const QModelIndex& index, int role) const override {
+        const NamedField& entry = at(index.row());
+        const bool isAnnotation = entry.field && entry.field->kind == RowField::Kind::Annotation;
+        if (role == Qt::DisplayRole)
+            return entry.name;
+        if (role == Qt::ToolTipRole)
+            return plainToolTip(isAnnotation ? FieldChooser::tr("%1 (annotation)").arg(entry.name)
+                                             : entry.name);
+        if (role == Qt::ForegroundRole && isAnnotation)
+            return theme::accent;
+        return {};
+    }
+
+private:
+    std::vector<const NamedField*> m_entries;
+};
+
+FieldChooser::FieldChooser(Takes takes, QString noField)
+    : m_takes(takes),
+      m_noField{std::nullopt, std::move(noField)},
+      m_popup(new QFrame(this, Qt::Popup)),
+      m_search(new QLineEdit),
+      m_list(new QTableView),
+      m_matches(new Matches(this)) {
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+    setMinimumContentsLength(10);
+    addItem(m_noField.name);
+
+    m_search->setPlaceholderText(tr("Search"));
+    m_search->installEventFilter(this);
+    // A table, since a list lays out every one of its rows.
+    m_list->setModel(m_matches);
+    m_list->setFocusPolicy(Qt::NoFocus);
+    m_list->setSelectionMode(QAbstractItemView::SingleSelection);
+    m_list->setShowGrid(false);
+    m_list->setWordWrap(false);
+    m_list->verticalHeader()->hide();
+    m_list->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    m_list->horizontalHeader()->hide();
+    m_list->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    m_popup->setFrameShape(QFrame::StyledPanel);
+    m_popup->setAttribute(Qt::WA_NoMouseReplay);
+    auto* layout = new QVBoxLayout(m_popup);
+    layout->setContentsMargins(4, 4, 4, 4);
+    layout->setSpacing(4);
+    layout->addWidget(m_search);
+    layout->addWidget(m_list);
+
+    connect(m_search, &QLineEdit::textChanged, this, &FieldChooser::search);
+    connect(m_list, &QAbstractItemView::clicked, this, &FieldChooser::choose);
+    setFields(std::make_shared<std::vector<NamedField>>());
+}
+
+void FieldChooser::setFields(std::shared_ptr<const std::vector<NamedField>> fields) {
+    m_popup->hide();
+    m_matches->set({});
+    m_fields = std::move(fields);
+    setEnabled(!m_fields->empty());
+    setField(std::nullopt);
+}
+
+void FieldChooser::setField(std::optional<RowField> field) {
+    const auto entry = std::ranges::find(*m_fields, field, &NamedField::field);
+    const NamedField& chosen = entry == m_fields->end() ? m_noField : *entry;
+    m_field = chosen.field;
+    setItemText(0, chosen.name);
+}
+
+void FieldChooser::showPopup() {
+    m_search->clear();
+    search({});
+    const int line = m_list->verticalHeader()->defaultSectionSize();
+    QRect place(
+        mapToGlobal(rect().bottomLeft()),
+        QSize(std::max(width(), 12 * line),
+              m_search->sizeHint().height() + 18 + line * std::min(m_matches->rowCount(), 14)));
+    const QRect room = screen()->availableGeometry();
+    place.moveRight(std::min(place.right(), room.right()));
+    place.moveBottom(std::min(place.bottom(), room.bottom()));
+    m_popup->setGeometry(place);
+    m_popup->show();
+    m_list->scrollTo(m_list->currentIndex(), QAbstractItemView::PositionAtCenter);
+    m_search->setFocus();
+}
+
+void FieldChooser::hidePopup() {
+    m_popup->hide();
+    QComboBox::hidePopup();
+}
+
+void FieldChooser::keyPressEvent(QKeyEvent* event) {
+    const QString text = event->text().trimmed();
+    if (!text.isEmpty() && text.front().isPrint()) {
+        showPopup();
+        m_search->setText(text);
+    } else if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down) {
+        showPopup();
+    } else {
+        QComboBox::keyPressEvent(event);
+    }
+}
+
+bool FieldChooser::eventFilter(QObject* watched, QEvent* event) {
+    if (watched != m_search || event->type() != QEvent::KeyPress)
+        return QComboBox::eventFilter(watched, event);
+    switch (static_cast<QKeyEvent*>(event)->key()) {
+    case Qt::Key_Up:
+    case Qt::Key_Down:
+    case Qt::Key_PageUp:
+    case Qt::Key_PageDown:
+        QApplication::sendEvent(m_list, event);
+        return true;
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        choose(m_list->currentIndex());
+        return true;
+    default:
+        return false;
+    }
+}
+
+void FieldChooser::search(const QString& text) {
+    const QString sought = text.trimmed();
+    // The very name comes first, then it in another case, then names that begin with it.
+    std::array<std::vector<const NamedField*>, 4> ranks;
+    const auto consider = [&](const NamedField& entry) {
+        const qsizetype at = entry.name.indexOf(sought, 0, Qt::CaseInsensitive);
+        if (at < 0 || (entry.holdsText && m_takes == Takes::Numbers))
+            return;
+        const bool isWhole = entry.name.size() == sought.size();
+        ranks[entry.name == sought ? 0 : isWhole ? 1 : at == 0 ? 2 : 3].push_back(&entry);
+    };
+    if (!m_noField.name.isEmpty())
+        consider(m_noField);
+    std::ranges::for_each(*m_fields, consider);
+
+    std::vector<const NamedField*> entries;
+    for (const auto& rank : ranks)
+        entries.insert(entries.end(), rank.begin(), rank.end());
+    const auto chosen = std::ranges::find(entries, m_field, &NamedField::field);
+    const int row = sought.isEmpty() && chosen != entries.end() ? int(chosen - entries.begin()) : 0;
+    m_matches->set(std::move(entries));
+    m_list->setCurrentIndex(m_matches->index(row));
+}
+
+void FieldChooser::choose(const QModelIndex& index) {
+    if (!index.isValid())
+        return;
+    setField(m_matches->at(index.row()).field);
+    hidePopup();
+    emit fieldChosen();
+}
+
+} // namespace lloydscope

@@ -1,0 +1,169 @@
+#include "widgets/picture/Legend.h"
+
+#include "core/data/Text.h"
+#include "widgets/PlainText.h"
+#include "widgets/Theme.h"
+#include "widgets/Ticks.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+namespace lloydscope {
+namespace {
+
+QString andMore(std::int64_t count) {
+    return Legend::tr("and %1 more").arg(formatCount(count).c_str());
+}
+
+QFont bold(QFont font) {
+    font.setBold(true);
+    return font;
+}
+
+} // namespace
+
+Legend::Legend(QWidget* parent) : QWidget(parent) {
+    setCursor(Qt::ArrowCursor);
+    hide();
+}
+
+void Legend::describe(const RowPaint& paint, bool withClusters) {
+    m_entries.clear();
+    m_missing.reset();
+    m_scale.reset();
+    const Colouring* colouring = paint.colouring();
+    if (colouring) {
+        m_title = QString::fromStdString(colouring->title);
+        m_scale = colouring->scale;
+        for (std::uint8_t shade = 0; const std::string& category : colouring->categories) {
+            m_entries.push_back(
+                {QString::fromStdString(category), paint.ofShade(shade), colouring->counts[shade]});
+            ++shade;
+        }
+        m_categories = std::ssize(m_entries) + colouring->otherCategories;
+        if (const std::int64_t rows = colouring->counts[Colouring::missing]; rows > 0)
+            m_missing = {tr("missing"), missingColour, rows};
+    } else {
+        m_title = tr("Cluster");
+        m_categories = withClusters ? paint.k() : 0;
+        for (int cluster = 0; cluster < m_categories && cluster < Colouring::levels; ++cluster)
+            m_entries.push_back({QString::number(cluster), clusterColour(cluster)});
+    }
+
+    int widest = fontMetrics().horizontalAdvance(tr("missing"));
+    const auto fit = [&](const QString& text) {
+        widest = std::max(widest, fontMetrics().horizontalAdvance(text));
+    };
+    for (const Entry& entry : m_entries)
+        fit(entry.text);
+    if (m_categories > 10)
+        fit(andMore(m_categories));
+    if (m_scale) {
+        for (const Line& line : scaleLines(*m_scale, QRectF(0, 0, 1, 14 * lineHeight())))
+            fit(line.entry.text);
+    }
+    widest = std::max(indent() + widest, QFontMetrics(bold(font())).horizontalAdvance(m_title));
+    m_widthWanted = colouring || m_categories > 0 ? widest + lineHeight() / 2 : 0;
+    update();
+}
+
+QStringList Legend::texts() const {
+    QStringList all{m_title};
+    for (const Line& line : lines())
+        all << line.entry.text;
+    return all;
+}
+
+bool Legend::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QString tip = m_title;
+    for (const auto& [entry, middle] : lines()) {
+        if (entry.rows > 0 && std::abs(help->y() - middle) <= lineHeight() / 2.0)
+            tip = entry.text + ": " + QString::fromStdString(formatCount(entry.rows, "row"));
+    }
+    QToolTip::showText(help->globalPos(), plainToolTip(tip), this);
+    return true;
+}
+
+void Legend::paintEvent(QPaintEvent*) {
+    QPainter painter(this);
+    painter.fillRect(rect(), theme::paper);
+    const auto write = [&](const QString& text, int left, double middle) {
+        const QRectF room(left, middle - lineHeight() / 2.0, width() - left - 4, lineHeight());
+        painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine,
+                         painter.fontMetrics().elidedText(text, Qt::ElideMiddle, room.width()));
+    };
+    if (m_scale) {
+        QLinearGradient gradient(bar().bottomLeft(), bar().topLeft());
+        for (int stop = 0; stop <= 32; ++stop)
+            gradient.setColorAt(stop / 32.0, scaleColour(stop / 32.0));
+        painter.fillRect(bar(), gradient);
+    }
+    for (const auto& [entry, middle] : lines()) {
+        painter.setPen(entry.swatch ? theme::ink : theme::faintInk);
+        if (entry.swatch)
+            painter.fillRect(QRectF(0, middle - 6, 12, 12), QColor(*entry.swatch));
+        else if (m_scale)
+            painter.drawLine(QPointF(bar().right(), middle), QPointF(bar().right() + 3, middle));
+        write(entry.text, indent(), middle);
+    }
+    painter.setFont(bold(font()));
+    painter.setPen(theme::ink);
+    write(m_title, 0, lineHeight() / 2.0);
+}
+
+QRectF Legend::bar() const {
+    return QRectF(0, 2 * lineHeight(), 12,
+                  std::min(14 * lineHeight(), height() - 4 * lineHeight()));
+}
+
+std::vector<Legend::Line> Legend::scaleLines(const Colouring::Scale& scale,
+                                             const QRectF& bar) const {
+    std::vector<Tick> ticks =
+        roundTicks(scale.low, scale.high, bar.height() / lineHeight() / 1.6, scale.isWhole ? 1 : 0);
+    if (ticks.empty())
+        return {{{QString::fromStdString(formatNumber(scale.low))}, bar.bottom()}};
+    // An end beyond which values lie says so, with a digit more than the ticks have.
+    const auto end = [&](const QString& sign, double value) {
+        const double digits = std::ceil(std::log10(std::abs(value) / (scale.high - scale.low))) + 3;
+        return Entry{sign + QString::number(value, 'g', int(std::clamp(digits, 2.0, 16.0)))};
+    };
+    std::vector<Line> labels;
+    if (scale.clipsHigh)
+        labels.push_back({end("≥ ", scale.high), bar.top()});
+    for (const Tick& tick : ticks | std::views::reverse) {
+        const double share = (tick.value - scale.low) / (scale.high - scale.low);
+        const double middle = bar.bottom() - share * bar.height();
+        if (!(scale.clipsHigh && middle < bar.top() + lineHeight()) &&
+            !(scale.clipsLow && middle > bar.bottom() - lineHeight()))
+            labels.push_back({{tick.label}, middle});
+    }
+    if (scale.clipsLow)
+        labels.push_back({end("≤ ", scale.low), bar.bottom()});
+    return labels;
+}
+
+std::vector<Legend::Line> Legend::lines() const {
+    std::vector<Line> all = m_scale ? scaleLines(*m_scale, bar()) : std::vector<Line>();
+    double middle = m_scale ? bar().bottom() + 0.4 * lineHeight() : 0.5 * lineHeight();
+    const auto add = [&](const Entry& entry) { all.push_back({entry, middle += lineHeight()}); };
+
+    const std::int64_t room = height() / lineHeight() - (m_missing ? 2 : 1);
+    const std::int64_t listed =
+        std::clamp<std::int64_t>(m_categories <= room ? room : room - 1, 0, std::ssize(m_entries));
+    std::for_each_n(m_entries.begin(), listed, add);
+    if (listed < m_categories)
+        add({andMore(m_categories - listed)});
+    if (m_missing)
+        add(*m_missing);
+    return all;
+}
+
+} // namespace lloydscope

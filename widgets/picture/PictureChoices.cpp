@@ -1,0 +1,163 @@
+#include "widgets/picture/PictureChoices.h"
+
+#include "widgets/PlainText.h"
+#include "widgets/picture/FieldChooser.h"
+
+#include <QBoxLayout>
+#include <QSlider>
+
+#include <algorithm>
+
+namespace lloydscope {
+namespace {
+
+using Kind = ViewChoice::Kind;
+
+QHBoxLayout* rowIn(QWidget* bar) {
+    auto* row = new QHBoxLayout(bar);
+    row->setContentsMargins({});
+    row->setSpacing(5);
+    return row;
+}
+
+void addControl(QHBoxLayout* row, const QString& caption, QWidget* control, const char* name,
+                const QString& help) {
+    if (row->count() > 0)
+        row->addSpacing(7);
+    control->setObjectName(name);
+    control->setAccessibleName(caption);
+    control->setToolTip(help);
+    // A click leaves the focus where it is, and so the arrow keys still step.
+    control->setFocusPolicy(Qt::TabFocus);
+    row->addWidget(plainLabel(caption, "faint"));
+    row->addWidget(control, 1);
+}
+
+/// Two numeric fields, clustered columns before all others; fewer if there are not two.
+std::vector<RowField> firstAxes(const DatasetInfo& info, std::vector<RowField> fields) {
+    std::erase_if(fields, [&](RowField field) { return holdsText(info.source, field); });
+    std::ranges::stable_partition(fields, [&](RowField field) {
+        return field.kind == RowField::Kind::Column &&
+               (info.preparation.columns.empty() ||
+                std::ranges::binary_search(info.preparation.columns, field.index));
+    });
+    fields.resize(std::min<std::size_t>(fields.size(), 2));
+    return fields;
+}
+
+} // namespace
+
+PictureChoices::PictureChoices(QWidget* parent)
+    : QObject(parent),
+      m_mainBar(new QWidget(parent)),
+      m_detailBar(new QWidget(parent)),
+      m_axesBar(new QWidget),
+      m_planeBar(new QWidget),
+      m_show(new QComboBox),
+      m_colour(new FieldChooser(FieldChooser::Takes::Anything, tr("Cluster"))),
+      m_plane(new QSlider(Qt::Horizontal)),
+      m_planeName(new ElidedLabel("", Qt::ElideRight)) {
+    m_show->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_show->setMinimumHeight(m_colour->sizeHint().height());
+    QHBoxLayout* main = rowIn(m_mainBar);
+    addControl(main, tr("Show"), m_show, "show", tr("What the axes are"));
+    addControl(main, tr("Colour"), m_colour, "colour",
+               tr("The clusters, an annotation or any column of the source"));
+
+    QHBoxLayout* axes = rowIn(m_axesBar);
+    const std::array names{"axisX", "axisY", "axisZ"};
+    for (int axis = 0; axis < 3; ++axis) {
+        m_axes[axis] = new FieldChooser(FieldChooser::Takes::Numbers, axis == 2 ? tr("None") : "");
+        addControl(axes, QChar('X' + axis), m_axes[axis], names[axis],
+                   tr("Any column or numeric annotation, clustered or not"));
+        connect(m_axes[axis], &FieldChooser::fieldChosen, this, &PictureChoices::viewChosen);
+    }
+    QHBoxLayout* planes = rowIn(m_planeBar);
+    addControl(planes, tr("Plane"), m_plane, "plane", tr("Which of the grid's images is shown"));
+    m_planeName->setObjectName("planeName");
+    planes->addWidget(m_planeName, 1);
+    QHBoxLayout* details = rowIn(m_detailBar);
+    details->setContentsMargins(14, 4, 14, 2);
+    details->addWidget(m_axesBar);
+    details->addWidget(m_planeBar);
+
+    connect(m_show, &QComboBox::activated, this, [this] {
+        showDetails();
+        emit viewChosen();
+    });
+    connect(m_colour, &FieldChooser::fieldChosen, this, &PictureChoices::colourChosen);
+    connect(m_plane, &QSlider::valueChanged, this, [this](int plane) {
+        showDetails();
+        emit planeChosen(plane);
+    });
+    offer(nullptr, {});
+}
+
+void PictureChoices::offer(const DatasetInfo* info, const std::vector<RowField>& fields) {
+    const auto named = std::make_shared<std::vector<NamedField>>();
+    m_show->clear();
+    m_show->addItem(info && info->columns() <= 3 ? tr("As clustered") : tr("PCA"),
+                    int(Kind::Projection));
+    std::vector<RowField> axes;
+    if (info) {
+        for (const RowField field : fields)
+            named->push_back({field, QString::fromStdString(fieldName(info->source, field)),
+                              holdsText(info->source, field)});
+        axes = firstAxes(*info, fields);
+        if (axes.size() == 2)
+            m_show->addItem(tr("Columns"), int(Kind::Fields));
+        if (!info->source.grid().empty())
+            m_show->addItem(tr("Pixel grid"), int(Kind::Grid));
+    }
+    m_show->setEnabled(m_show->count() > 1);
+    m_colour->setFields(named);
+    for (FieldChooser* axis : m_axes)
+        axis->setFields(named);
+    setView({Kind::Projection, axes});
+    setGrid(nullptr);
+}
+
+void PictureChoices::setGrid(std::shared_ptr<const PixelGrid> grid) {
+    m_grid = std::move(grid);
+    const QSignalBlocker quiet(m_plane);
+    m_plane->setValue(0);
+    m_plane->setMaximum(m_grid ? int(std::min<std::int64_t>(m_grid->planes() - 1, INT_MAX)) : 0);
+    showDetails();
+}
+
+ViewChoice PictureChoices::view() const {
+    ViewChoice choice{Kind(m_show->currentData().toInt())};
+    for (const FieldChooser* axis : m_axes) {
+        if (const auto field = axis->field(); field && choice.kind == Kind::Fields)
+            choice.axes.push_back(*field);
+    }
+    return choice;
+}
+
+void PictureChoices::setView(const ViewChoice& choice) {
+    m_show->setCurrentIndex(std::max(0, m_show->findData(int(choice.kind))));
+    for (std::size_t axis = 0; !choice.axes.empty() && axis < m_axes.size(); ++axis)
+        m_axes[axis]->setField(axis < choice.axes.size() ? std::optional(choice.axes[axis])
+                                                         : std::nullopt);
+    showDetails();
+}
+
+std::optional<RowField> PictureChoices::colour() const {
+    return m_colour->field();
+}
+
+void PictureChoices::setColour(std::optional<RowField> field) {
+    m_colour->setField(field);
+}
+
+void PictureChoices::showDetails() {
+    const bool hasAxes = view().kind == Kind::Fields;
+    const bool hasPlanes = !hasAxes && m_grid && m_grid->planes() > 1;
+    m_axesBar->setVisible(hasAxes);
+    m_planeBar->setVisible(hasPlanes);
+    m_detailBar->setVisible(hasAxes || hasPlanes);
+    if (hasPlanes)
+        m_planeName->setText(QString::fromStdString(m_grid->planeName(m_plane->value())));
+}
+
+} // namespace lloydscope

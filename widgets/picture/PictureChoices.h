@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/analysis/PixelGrid.h"
+#include "core/analysis/RowField.h"
+
+#include <QObject>
+
+#include <memory>
+
+class QComboBox;
+class QLabel;
+class QSlider;
+
+namespace lloydscope {
+
+class FieldChooser;
+
+struct ViewChoice {
+    enum class Kind { Projection, Fields, Grid };
+
+    Kind kind = Kind::Projection;
+    /// Two or three, for Fields.
+    std::vector<RowField> axes = {};
+};
+
+/// Show and Colour. Only a user's choice emits viewChosen() and colourChosen().
+class PictureChoices : public QObject {
+    Q_OBJECT
+
+public:
+    /// `parent` owns the bars, and lays them out.
+    explicit PictureChoices(QWidget* parent);
+
+    QWidget* mainBar() const { return m_mainBar; }
+    /// The axes or the plane; hidden unless the view has any to choose.
+    QWidget* detailBar() const { return m_detailBar; }
+
+    /// Offers the views that the data allows, and `fields` as axes and colours. `info` may be null.
+    /// Starts with the projection, coloured by cluster.
+    void offer(const DatasetInfo* info, const std::vector<RowField>& fields);
+    /// The grid that is shown, or null.
+    void setGrid(std::shared_ptr<const PixelGrid> grid);
+
+    ViewChoice view() const;
+    void setView(const ViewChoice& choice);
+    /// None for the clusters.
+    std::optional<RowField> colour() const;
+    void setColour(std::optional<RowField> field);
+
+signals:
+    void viewChosen();
+    void colourChosen();
+    void planeChosen(int plane);
+
+private:
+    void showDetails();
+
+    QWidget* m_mainBar;
+    QWidget* m_detailBar;
+    QWidget* m_axesBar;
+    QWidget* m_planeBar;
+    QComboBox* m_show;
+    FieldChooser* m_colour;
+    std::array<FieldChooser*, 3> m_axes{};
+    QSlider* m_plane;
+    QLabel* m_planeName;
+    std::shared_ptr<const PixelGrid> m_grid;
+};
+
+} // namespace lloydscope
