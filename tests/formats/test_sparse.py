@@ -14,7 +14,7 @@ def counts(rows, columns, share=0.3):
     return values * (random.random((rows, columns)) < share)
 
 
-def write(matrix, *, named=True, storage=None, **replaced):
+def write(matrix, *, named=True, compression=None, **replaced):
     parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr} | replaced
     with h5py.File("m.h5", "w") as file:
         group = file.create_group("m")
@@ -22,7 +22,7 @@ def write(matrix, *, named=True, storage=None, **replaced):
         if named:
             group.attrs["format"] = matrix.format
         for name, values in parts.items():
-            group.create_dataset(name, data=values, **(storage or {}))
+            group.create_dataset(name, data=values, compression=compression)
     return "m.h5"
 
 
@@ -61,7 +61,7 @@ def test_unsorted_and_repeated_indices_are_summed_as_scipy_does(cli, kind, value
 def test_a_matrix_of_many_pieces_gives_the_run_of_the_dense_one(cli, kind):
     dense = counts(6000, 500, 0.8).astype(float)
     dense[-1, -1] = 0.1  # Only the last value needs float64.
-    file = write(kind(dense), storage={"compression": "lzf", "chunks": (70_001,)})
+    file = write(kind(dense), compression="lzf")
     with h5py.File("dense.h5", "w") as other:
         other["m"] = dense
     for name in (file, "dense.h5"):
