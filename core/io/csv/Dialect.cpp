@@ -1,0 +1,84 @@
+#include "core/io/csv/Dialect.h"
+
+#include "core/data/Text.h"
+#include "core/io/csv/Header.h"
+#include "core/io/csv/Numbers.h"
+#include "core/io/csv/Separator.h"
+
+#include <algorithm>
+
+namespace lloydscope::csv {
+namespace {
+
+/// Whole lines: 256 kB of them, or more where they are long.
+std::string sampleOf(const TextFile& file) {
+    for (std::int64_t bytes = 1 << 18;; bytes *= 2) {
+        if (file.start() + bytes >= file.size())
+            return file.text(file.start(), file.size());
+        const std::string head = file.narrowed(file.start(), file.start() + bytes);
+        const std::int64_t lines = countLineEnds(head);
+        if (lines >= (bytes < 1 << 21 ? 50 : 4) || (bytes > TextFile::mostLineBytes && lines > 0)) {
+            const auto whole = std::int64_t(head.find_last_of("\r\n") + 1);
+            return file.text(file.start(), file.start() + whole * file.unitBytes());
+        }
+        if (bytes > TextFile::mostLineBytes) {
+            file.refuse("line 1 is longer than " + formatBytes(TextFile::mostLineBytes) +
+                        ". Save so wide a matrix as HDF5 or .npy.");
+        }
+    }
+}
+
+} // namespace
+
+bool Dialect::isComment(const Record& record) const {
+    const Cell first = record.at(0);
+    if (!first.raw.starts_with('#') || first.isQuoted || !readCell(first.raw).isText())
+        return false;
+    const auto isNumber = [](const Cell& cell) { return readCell(cell.raw).isNumber(); };
+    return !isText[0] || first.raw == "#" || first.raw.starts_with("# ") ||
+           record.cells.size() < usualExtent || std::ranges::none_of(record.cells, isNumber);
+}
+
+bool Dialect::isRow(const Record& record) const {
+    return record.line >= firstLine && record.extent() > 0 && record.raw != header &&
+           !isComment(record);
+}
+
+std::string Dialect::columnTitle(std::size_t column) const {
+    return names.empty() || names[column].empty() ? "number " + std::to_string(column + 1)
+                                                  : excerpt(names[column]);
+}
+
+Dialect findDialect(const TextFile& file) {
+    const std::string sample = sampleOf(file);
+    const std::size_t start = sample.find_first_not_of(" \t\r\n");
+    for (const char* opening :
+         {"<?xml", "<!DOCTYPE", "<!doctype", "<html", "{\"", "{\n", "[{", "[[", "[\n"}) {
+        if (start != sample.npos && std::string_view(sample).substr(start).starts_with(opening))
+            file.refuse("it holds JSON, XML or a web page. Save the data as CSV or HDF5.");
+    }
+    Dialect dialect;
+    dialect.separator = chooseSeparator(sample);
+    std::vector<Record> records;
+    Splitter splitter(sample, dialect.separator);
+    for (Record record; records.size() < 5000 && splitter.next(record);) {
+        if (record.extent() > 0 && (record.line > 1 || !namesSeparator(record.raw)))
+            records.push_back(record);
+    }
+    findHeader(dialect, records, file);
+    const auto isOneNumber = [](const Record& record) { return readCell(record.raw).isNumber(); };
+    if (dialect.separator == ',' && dialect.names.empty() && dialect.width == 2 &&
+        std::ranges::all_of(records, isOneNumber)) {
+        dialect.notes.push_back("Lines such as " + excerpt(records[0].raw) +
+                                " are read as two numbers. If each is one, put the column's name "
+                                "above them.");
+    }
+    return dialect;
+}
+
+void refuseWithoutNumbers(const TextFile& file) {
+    file.refuse("it is not an HDF5 file, and as text it has no column of numbers. Save it as CSV, "
+                "with one number in a cell and without units.");
+}
+
+} // namespace lloydscope::csv

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/io/csv/Splitter.h"
+#include "core/io/csv/TextFile.h"
+
+namespace lloydscope::csv {
+
+/// How a file is laid out, as its first lines show.
+struct Dialect {
+    char separator = ',';
+    std::int64_t firstLine = 1;  ///< Of the rows.
+    std::size_t width = 0;       ///< No row may have more cells than this.
+    std::size_t usualExtent = 0; ///< A row with fewer cells is short.
+    /// One per column, or none.
+    std::vector<std::string> names;
+    std::string header; ///< The line itself, which joined files repeat.
+    std::int64_t headerLine = 0;
+    /// R writes no cell above the row names.
+    bool isHeaderShort = false;
+    std::vector<bool> isText; ///< Per column, in the first lines.
+    std::vector<std::string> notes;
+
+    /// A line that starts with #, unless it is a row whose first cell does.
+    bool isComment(const Record& record) const;
+    bool isRow(const Record& record) const;
+    /// "'price'" or "number 3", to follow the word "column".
+    std::string columnTitle(std::size_t column) const;
+};
+
+/// Throws Error if there is no table.
+Dialect findDialect(const TextFile& file);
+
+[[noreturn]] void refuseWithoutNumbers(const TextFile& file);
+
+} // namespace lloydscope::csv

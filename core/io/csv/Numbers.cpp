@@ -1,0 +1,169 @@
+#include "core/io/csv/Numbers.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string>
+
+namespace lloydscope::csv {
+namespace {
+
+using Kind = Reading::Kind;
+using Words = std::initializer_list<std::string_view>;
+
+const Words spaces{" ", "\t", "\u00a0", "\u202f", "\u2009"};
+const Words groupMarks{" ", "\u00a0", "\u202f", "\u2009", "'", "\u2019"};
+const Words currencies{"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
+const Words minusSigns{"-", "\u2212", "\u2013"};
+
+constexpr auto gaps = std::to_array<std::string_view>(
+    {"na",      "n/a",   "n.a.",   "n.a",    "nan",    "null",    "none",    "nil",
+     "missing", "<na>",  "\\n",    "-",      "--",     "---",     "\u2013",  "\u2014",
+     "?",       ".",     "..",     "#n/a",   "#na",    "#nv",     "#div/0!", "#value!",
+     "#num!",   "#ref!", "#name?", "#null!", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"});
+
+bool isDigit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
+
+bool isGap(std::string_view cell) {
+    const auto isSame = [](char letter, char lower) {
+        return (letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter) == lower;
+    };
+    return cell.empty() || (cell.size() <= 8 && std::ranges::any_of(gaps, [&](auto gap) {
+                                return std::ranges::equal(cell, gap, isSame);
+                            }));
+}
+
+bool dropFront(std::string_view& text, Words words) {
+    for (const std::string_view word : words) {
+        if (text.starts_with(word)) {
+            text.remove_prefix(word.size());
+            return true;
+        }
+    }
+    return false;
+}
+
+bool dropBack(std::string_view& text, Words words) {
+    for (const std::string_view word : words) {
+        if (text.ends_with(word)) {
+            text.remove_suffix(word.size());
+            return true;
+        }
+    }
+    return false;
+}
+
+void trim(std::string_view& text) {
+    while (dropFront(text, spaces) || dropBack(text, spaces)) {
+    }
+}
+
+std::string_view takeDigits(std::string_view& text) {
+    const std::string_view digits =
+        text.substr(0, std::ranges::find_if_not(text, isDigit) - text.begin());
+    text.remove_prefix(digits.size());
+    return digits;
+}
+
+/// A number without a sign, times 10 to the power of `exponent`.
+std::optional<double> parse(std::string_view text, Mark mark, int exponent) {
+    const std::string_view decimalMark = mark == Mark::Point ? "." : ",";
+    const std::string_view thousandsMark = mark == Mark::Point ? "," : ".";
+    std::string plain(takeDigits(text));
+    if (!plain.empty() && plain.size() <= 3 && plain[0] != '0') {
+        std::size_t group = 3;
+        while (dropFront(text, {thousandsMark}) || dropFront(text, groupMarks)) {
+            const std::string_view digits = takeDigits(text);
+            group = digits.size();
+            if (group != 3 && (group != 2 || !text.starts_with(',') || mark != Mark::Point))
+                return std::nullopt; // India has groups of two before the last.
+            plain += digits;
+        }
+        if (plain.size() > 3 && text.find_first_of("eE") != text.npos)
+            return std::nullopt;
+    }
+    if (dropFront(text, {decimalMark}))
+        plain.append(".").append(takeDigits(text));
+    // Fortran writes D, and then always with a sign.
+    if (dropFront(text, {"e", "E", "D+", "d+"}) ||
+        ((text.starts_with("D-") || text.starts_with("d-")) && dropFront(text, {"D", "d"}))) {
+        const bool isNegative = dropFront(text, minusSigns);
+        if (!isNegative)
+            dropFront(text, {"+"});
+        const std::string_view digits = takeDigits(text);
+        int power = 0;
+        if (digits.empty() || digits.size() > 4)
+            return std::nullopt;
+        std::from_chars(digits.data(), digits.data() + digits.size(), power);
+        exponent += isNegative ? -power : power;
+    }
+    if (!text.empty())
+        return std::nullopt;
+    if (exponent != 0)
+        plain.append("e").append(std::to_string(exponent));
+    double value = 0;
+    const std::errc error = std::from_chars(plain.data(), plain.data() + plain.size(), value).ec;
+    if (error == std::errc::result_out_of_range)
+        return exponent < 0 ? 0 : std::numeric_limits<double>::infinity();
+    return error == std::errc() ? std::optional(value) : std::nullopt;
+}
+
+Reading readFormatted(std::string_view text) {
+    trim(text);
+    if (isGap(text))
+        return {};
+    if (std::ranges::none_of(text, isDigit))
+        return {Kind::Text};
+    bool isNegative = false;
+    if (text.starts_with('(') && text.ends_with(')')) {
+        text = text.substr(1, text.size() - 2);
+        isNegative = true;
+    }
+    const auto takeSign = [&] {
+        if (!isNegative && !dropFront(text, {"+"}))
+            isNegative = dropFront(text, minusSigns);
+    };
+    takeSign();
+    const bool isPercentage = dropBack(text, {"%"});
+    if (!isPercentage && !dropBack(text, currencies) && dropFront(text, currencies)) {
+        trim(text);
+        takeSign();
+    }
+    trim(text);
+    const double sign = isNegative ? -1 : 1;
+    const std::optional<double> point = parse(text, Mark::Point, isPercentage ? -2 : 0);
+    const std::optional<double> comma = parse(text, Mark::Comma, isPercentage ? -2 : 0);
+    if (point && comma)
+        return {*point == *comma ? Kind::Unmarked : Kind::Ambiguous, sign * *point, sign * *comma};
+    if (point)
+        return {Kind::Point, sign * *point};
+    return comma ? Reading{Kind::Comma, sign * *comma} : Reading{Kind::Text};
+}
+
+} // namespace
+
+Reading readCell(std::string_view cell) {
+    double value = 0;
+    const char* end = cell.data() + cell.size();
+    const auto [stop, error] = std::from_chars(cell.data(), end, value);
+    if (error != std::errc() || stop != end)
+        return readFormatted(cell);
+    if (std::isnan(value))
+        return {};
+    std::string_view rest = cell.substr(cell[0] == '-' ? 1 : 0);
+    const std::string_view whole = takeDigits(rest);
+    if (rest.empty())
+        return {Kind::Integer, value};
+    if (rest[0] != '.')
+        return {Kind::Unmarked, value};
+    if (rest.size() == 4 && !whole.empty() && whole.size() <= 3 && whole[0] != '0' &&
+        isDigit(rest[1]) && isDigit(rest[2]))
+        return {Kind::Ambiguous, value, std::round(value * 1000)};
+    return {Kind::Point, value};
+}
+
+} // namespace lloydscope::csv
