@@ -140,7 +140,7 @@ def test_raw_storage_is_found_beside_its_file(cli):
     raw = MATRIX.astype(">i4").tobytes()
     Path("one.raw").write_bytes(b"head" + raw[:42])
     Path("two.raw").write_bytes(raw[42:])
-    with h5py.File("a.h5", "w") as file:
+    with h5py.File("a.h5", "w", userblock_size=512) as file:
         segments = [("one.raw", 4, 42), ("two.raw", 0, h5py.h5f.UNLIMITED)]
         file.create_dataset("X", MATRIX.shape, ">i4", external=segments)
     Path("elsewhere").mkdir()

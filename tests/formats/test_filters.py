@@ -77,7 +77,7 @@ def test_filters_as_pytables_writes_them(cli, library):
 
 
 def test_a_missing_filter_is_named(cli):
-    with h5py.File("a.h5", "w") as file:
+    with h5py.File("a.h5", "w", userblock_size=512) as file:
         options = {"chunks": (4, 2), "compression": 305, "allow_unknown_filter": True}
         file.create_dataset("X", (4, 2), "f4", **options).id.write_direct_chunk((0, 0), b"packed")
     assert "LZO (id 305)" in refusal(cli)

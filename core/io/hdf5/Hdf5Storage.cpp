@@ -111,6 +111,9 @@ std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
 }
 
 std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
+    // Only plain contiguous data has an offset, and asking for it is far cheaper than what follows.
+    if (H5Dget_offset(dataset) != HADDR_UNDEF)
+        return std::nullopt;
     const Handle creation(H5Dget_create_plist(dataset));
     if (H5Pget_layout(creation) == H5D_CONTIGUOUS)
         return externalObstacle(dataset, creation);

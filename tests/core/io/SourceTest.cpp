@@ -232,7 +232,7 @@ private slots:
         VERIFY_REFUSES(openRows(m_file, "/g/names/y"), "has no dataset /g/names/y");
         VERIFY_REFUSES(openRows(m_file, "g//names"), "Cannot use /g/names in");
         VERIFY_REFUSES(openRows(m_file, "/g/names"), "it holds text");
-        VERIFY_REFUSES(openRows(m_file, "/g"), "it is a group");
+        VERIFY_REFUSES(openRows(m_file, "/g"), "Cannot use /g in");
     }
 
     void namesAMissingFilter() {
