@@ -44,12 +44,24 @@ void noteProblem(CatalogueEntry& entry, const Work& work) {
     }
 }
 
+/// Each header is read once. Kept by the thousand, they scatter libhdf5's heap and nearly double
+/// the time per object. The cache still grows at once for a large group's names.
+void shrinkHeaderCache(hid_t file) {
+    H5AC_cache_config_t cache{};
+    cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+    check(H5Fget_mdc_config(file, &cache));
+    cache.set_initial_size = true;
+    cache.initial_size = cache.min_size = 128 << 10;
+    check(H5Fset_mdc_config(file, &cache));
+}
+
 /// Lists a file depth first, on a stack of its own so that no depth overflows the thread's.
 class Walker {
 public:
     Walker(Catalogue& catalogue, hid_t file, Monitor& monitor)
         : m_catalogue(catalogue),
           m_monitor(monitor),
+          m_file(file),
           m_root(H5Oopen(file, "/", H5P_DEFAULT)),
           m_layouts(placeOf(catalogue.file, "/", m_root, m_root)) {}
 
@@ -73,6 +85,8 @@ public:
                 continue;
             }
             m_monitor.throwIfCancelled();
+            if (m_catalogue.entries.size() % 1024 == 1023)
+                shrinkHeaderCache(m_file);
             const Link link = std::move(group.links[group.next++]);
             Item item;
             item.entry.path = group.path + '/' + link.name;
@@ -206,6 +220,7 @@ private:
 
     Catalogue& m_catalogue;
     Monitor& m_monitor;
+    hid_t m_file;
     Handle m_root;
     FileLayouts m_layouts;
     std::vector<Group> m_groups;

@@ -98,6 +98,20 @@ def test_dimensions_and_coordinates_become_axes(cli):
     assert cli.entries("a.nc")["/x"]["problem"] == "is a dimension without values"
 
 
+def test_a_spectral_dimension_has_values_only_if_a_variable_gives_them(cli):
+    with netCDF4.Dataset("a.nc", "w") as file:
+        file.createDimension("wavelength", 3)
+        file.createDimension("x", 2)
+        file.createVariable("v", "f4", ("wavelength", "x"))[:] = 1
+    shown = cli.preview("a.nc")
+    assert (shown["feature_axis"], shown["axes"][0]["values"]) == (0, None)
+    with netCDF4.Dataset("a.nc", "a") as file:
+        centres = file.createVariable("centre_wavelength", "i2", "wavelength")
+        centres.scale_factor = 0.5
+        centres[:] = [1, 2, 4]
+    assert cli.preview("a.nc")["axes"][0]["values"] == [1, 2, 4]
+
+
 def test_text_coordinates_name_rows_and_columns(cli):
     with netCDF4.Dataset("a.nc", "w") as file:
         for name, texts in [("station", ["Oslo", "Bern"]), ("gas", ["NO2", "O3", "CO"])]:

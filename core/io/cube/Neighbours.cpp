@@ -1,6 +1,8 @@
 #include "core/io/cube/Neighbours.h"
 
+#include "core/io/cube/DimensionScales.h"
 #include "core/io/cube/SpectralAxis.h"
+#include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
 #include "core/io/hdf5/OptionalAttributes.h"
 #include "core/io/hdf5/Vectors.h"
@@ -66,8 +68,14 @@ std::vector<CubeAxis> neighboursOf(const Place& place) {
         if (!exists(group, name))
             continue;
         const Handle member = openObject(group, name);
-        if (auto values = valuesIn(member); values && !Vector(member).isText())
-            found.push_back({Vector(member).size(), name, unitOf(member), "", std::move(values)});
+        if (H5Iget_type(member) != H5I_DATASET || !isNumber(Handle(H5Dget_type(member))) ||
+            isBareDimension(member))
+            continue;
+        std::vector<std::string> ignored;
+        if (auto values = valuesIn(member, cfPacking(member, false, ignored))) {
+            const auto length = H5Sget_simple_extent_npoints(Handle(H5Dget_space(member)));
+            found.push_back({length, name, unitOf(member), "", std::move(values)});
+        }
     }
     for (const std::string& name : names.attributes)
         addAttribute(group, name);

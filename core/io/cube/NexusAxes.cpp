@@ -32,7 +32,9 @@ std::optional<Handle> fieldOf(hid_t group, const std::string& name) {
     if (name.empty() || !exists(group, name))
         return std::nullopt;
     Handle field = openObject(group, name);
-    return H5Iget_type(field) == H5I_DATASET ? std::optional(std::move(field)) : std::nullopt;
+    if (H5Iget_type(field) != H5I_DATASET)
+        return std::nullopt;
+    return field;
 }
 
 std::optional<double> scalarOf(hid_t group, const std::string& name) {
@@ -54,7 +56,8 @@ public:
         const auto field = fieldOf(m_group, name);
         if (!field || !isAxis(axis) || !Vector::suits(*field))
             return false;
-        const std::int64_t extra = Vector(*field).size() - m_axes[std::size_t(axis)].length;
+        const std::int64_t extra = H5Sget_simple_extent_npoints(Handle(H5Dget_space(*field))) -
+                                   m_axes[std::size_t(axis)].length;
         return extra == 0 || extra == 1;
     }
 
