@@ -6,8 +6,6 @@
 namespace lloydscope {
 
 double columnShift(const ColumnRange& range) {
-    // Nearer to zero than this, a shift would save only a few of float32's 24 bits.
-    constexpr double farAway = 16;
     const double width = range.width();
     const double distance = std::max(range.minimum, -range.maximum);
     if (range.exactInFloat || distance <= farAway * width)

@@ -27,7 +27,7 @@ double costOf(const StepSpec& spec) {
 /// Enough to settle small problems; large ones get what their leading components need.
 int passesFor(double values, int columns, int components) {
     const double lanes = components + 16;
-    return int(std::clamp(2e10 / (lanes * (values + 10 * lanes * columns)), 12.0, 100.0));
+    return int(std::clamp(1e10 / (lanes * (values + 10 * lanes * columns)), 12.0, 100.0));
 }
 
 class Fitter {
@@ -150,7 +150,12 @@ private:
                 formatCount(rows, "row"), formatCount(width, "column")));
         }
         Monitor fitting(monitor, 0.15, 0.85);
-        Pca pca = gatherAndFit(Recentre(origin, m_stage.background), counts, count, fitting);
+        const double largest = std::ranges::max(variances);
+        // Narrow rows are cheap when dense, and are solved directly, which takes float64.
+        const bool mayBeSparse =
+            width > std::max(200, 2 * count + 32) && largest > 1e-15 && largest < 1e15;
+        Pca pca =
+            gatherAndFit(Recentre(origin, m_stage.background), counts, mayBeSparse, count, fitting);
         std::vector<double> offsets(count);
         for (std::int64_t component = 0; component < count; ++component) {
             offsets[component] = std::inner_product(
@@ -162,11 +167,11 @@ private:
     }
 
     /// The values decide between the sparse and the dense form, and their storage does not.
-    Pca gatherAndFit(const Recentre& recentre, std::span<const std::int64_t> counts, int components,
-                     Monitor& monitor) {
+    Pca gatherAndFit(const Recentre& recentre, std::span<const std::int64_t> counts,
+                     bool mayBeSparse, int components, Monitor& monitor) {
         const double stored = std::accumulate(counts.begin(), counts.end(), 0.0);
         const double all = double(m_rows.rows()) * m_stage.width();
-        const bool isSparse = 3 * stored < all;
+        const bool isSparse = mayBeSparse && 3 * stored < all;
         requireMemory(isSparse ? 8.5 * stored : 4 * all,
                       "Finding the principal components of " + m_info.source.title());
         const int passes = passesFor(isSparse ? stored : all, m_stage.width(), components);

@@ -18,49 +18,54 @@ namespace lloydscope::prepare::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<double, laneGroup>;
-using Vector = hn::Vec<Tag>;
-constexpr Tag tag;
-constexpr std::int64_t width = hn::MaxLanes(tag);
+template <typename T>
+using LineTag = hn::CappedTag<T, lineBytes / sizeof(T)>;
 
 /// Takes the lanes from `lane` on, as many at a time as stay in registers.
-template <int Vectors>
-HWY_INLINE void addLanes(double* sum, const double* table, std::int64_t lanes, Weights weights,
+template <int Vectors, typename T>
+HWY_INLINE void addLanes(T* sum, const T* table, std::int64_t lanes, Weights<T> weights,
                          std::int64_t lane) {
-    for (; lane + Vectors * width <= lanes; lane += Vectors * width) {
-        Vector sums[Vectors];
+    constexpr LineTag<T> line;
+    constexpr std::int64_t step = hn::MaxLanes(line);
+    using Part = hn::Vec<LineTag<T>>;
+    for (; lane + Vectors * step <= lanes; lane += Vectors * step) {
+        Part sums[Vectors];
         for (int part = 0; part < Vectors; ++part)
-            sums[part] = hn::LoadU(tag, sum + lane + part * width);
+            sums[part] = hn::LoadU(line, sum + lane + part * step);
         for (std::int64_t index = 0; index < weights.count; ++index) {
-            const Vector weight = hn::Set(tag, weights.values[index]);
-            const double* row = table + weights.rows[index] * lanes + lane;
+            const Part weight = hn::Set(line, weights.values[index]);
+            const T* row = table + weights.rows[index] * lanes + lane;
             for (int part = 0; part < Vectors; ++part)
-                sums[part] = sums[part] + weight * hn::LoadU(tag, row + part * width);
+                sums[part] = sums[part] + weight * hn::LoadU(line, row + part * step);
         }
         for (int part = 0; part < Vectors; ++part)
-            hn::StoreU(sums[part], tag, sum + lane + part * width);
+            hn::StoreU(sums[part], line, sum + lane + part * step);
     }
     if constexpr (Vectors > 1)
         addLanes<Vectors - 1>(sum, table, lanes, weights, lane);
 }
 
-void addRows(double* sum, const double* table, int lanes, Weights weights) {
+template <typename T>
+void addRows(T* sum, const T* table, int lanes, Weights<T> weights) {
     addLanes<8>(sum, table, lanes, weights, 0);
 }
 
-template <int Vectors>
-HWY_INLINE void spreadLanes(const double* row, double* table, std::int64_t lanes, Weights weights,
+template <int Vectors, typename T>
+HWY_INLINE void spreadLanes(const T* row, T* table, std::int64_t lanes, Weights<T> weights,
                             std::int64_t lane) {
-    for (; lane + Vectors * width <= lanes; lane += Vectors * width) {
-        Vector parts[Vectors];
+    constexpr LineTag<T> line;
+    constexpr std::int64_t step = hn::MaxLanes(line);
+    using Part = hn::Vec<LineTag<T>>;
+    for (; lane + Vectors * step <= lanes; lane += Vectors * step) {
+        Part parts[Vectors];
         for (int part = 0; part < Vectors; ++part)
-            parts[part] = hn::LoadU(tag, row + lane + part * width);
+            parts[part] = hn::LoadU(line, row + lane + part * step);
         for (std::int64_t index = 0; index < weights.count; ++index) {
-            const Vector weight = hn::Set(tag, weights.values[index]);
-            double* sum = table + weights.rows[index] * lanes + lane;
+            const Part weight = hn::Set(line, weights.values[index]);
+            T* sum = table + weights.rows[index] * lanes + lane;
             for (int part = 0; part < Vectors; ++part) {
-                hn::StoreU(hn::LoadU(tag, sum + part * width) + weight * parts[part], tag,
-                           sum + part * width);
+                hn::StoreU(hn::LoadU(line, sum + part * step) + weight * parts[part], line,
+                           sum + part * step);
             }
         }
     }
@@ -68,9 +73,15 @@ HWY_INLINE void spreadLanes(const double* row, double* table, std::int64_t lanes
         spreadLanes<Vectors / 2>(row, table, lanes, weights, lane);
 }
 
-void spreadRow(const double* row, double* table, int lanes, Weights weights) {
+template <typename T>
+void spreadRow(const T* row, T* table, int lanes, Weights<T> weights) {
     spreadLanes<8>(row, table, lanes, weights, 0);
 }
+
+using Tag = LineTag<double>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag tag;
+constexpr std::int64_t width = hn::MaxLanes(tag);
 
 /// With u = m * 2^e and m within a factor sqrt(2) of 1, ln u = e ln 2 + 2 atanh s, where
 /// s = (m - 1) / (m + 1). As s^2 < 0.03, eleven terms of the series leave under 2^-56.
@@ -165,8 +176,8 @@ void sumRows(const float* values, std::int64_t rows, int columns, float* totals)
 } // namespace
 
 const Kernels* kernelTable() {
-    static const Kernels table{addRows,   spreadRow, logarithms, tidyFloats,
-                               areFinite, narrow,    sumRows};
+    static const Kernels table{addRows<double>, addRows<float>, spreadRow<float>, logarithms,
+                               tidyFloats,      areFinite,      narrow,           sumRows};
     return &table;
 }
 

@@ -4,17 +4,20 @@
 
 namespace lloydscope::prepare {
 
-/// The rows of a table have a multiple of this many lanes.
-constexpr int laneGroup = 8;
+/// The rows of a table are whole cache lines.
+constexpr int lineBytes = 64;
 
+template <typename T>
 constexpr int wholeLanes(int count) {
-    return (count + laneGroup - 1) / laneGroup * laneGroup;
+    constexpr int perLine = lineBytes / sizeof(T);
+    return (count + perLine - 1) / perLine * perLine;
 }
 
 /// Some rows of a table, each with a weight.
+template <typename T>
 struct Weights {
     const std::int32_t* rows;
-    const double* values;
+    const T* values;
     std::int64_t count;
 };
 
@@ -30,9 +33,10 @@ struct Extremes {
 /// fused, so every instruction set gives the same bits.
 struct Kernels {
     /// Adds the weighted rows of `table` to `sum`, in order.
-    void (*addRows)(double* sum, const double* table, int lanes, Weights weights);
+    void (*addRows)(double* sum, const double* table, int lanes, Weights<double> weights);
+    void (*addFloatRows)(float* sum, const float* table, int lanes, Weights<float> weights);
     /// Adds `row`, weighted, to rows of `table`.
-    void (*spreadRow)(const double* row, double* table, int lanes, Weights weights);
+    void (*spreadRow)(const float* row, float* table, int lanes, Weights<float> weights);
     /// Turns x into factor * ln(x + addend), within a few units of the last place. `addend` is 0 or
     /// 1, and the sum is above 0. The C library's logarithm differs between processors.
     void (*logarithms)(double* values, std::int64_t count, double addend, double factor);

@@ -11,6 +11,7 @@
 #include "core/prepare/Warnings.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <format>
 
@@ -28,17 +29,32 @@ bool areFinite(const double* values, std::int64_t count) {
     return kernels().areFinite(values, count);
 }
 
+std::int64_t blockRows(const RowSource& source, bool isFloat) {
+    const std::int64_t columns = source.info().columns;
+    std::int64_t most = source.info().rows;
+    // A float64 buffer stays under a tenth of a large matrix, even if chunks are inflated twice.
+    if (!isFloat)
+        most = std::max(
+            {most / 24, (1 << 19) / columns, std::min(source.blockRows(), (1 << 22) / columns)});
+    // A sparse source counts its stored values, but here every value is written.
+    if (source.storedValues())
+        most = std::min(most,
+                        std::max<std::int64_t>(128, (std::int64_t(threadCount()) << 21) / columns));
+    return rowsPerRead(source, most);
+}
+
 class Loader {
 public:
-    Loader(RowSource& source, Dataset& dataset, Monitor& monitor)
+    /// With `isFloat`, it reads float32 even from a source that has more digits.
+    Loader(RowSource& source, Dataset& dataset, bool isFloat, Monitor& monitor)
         : m_source(source),
           m_dataset(dataset),
           m_monitor(monitor),
           m_rows(dataset.info.source.rows),
           m_columns(dataset.info.source.columns),
-          m_isFloat(source.isExactInFloat() &&
-                    std::ranges::count(dataset.info.shift, 0.0) == m_columns),
-          m_block(blockRows()),
+          m_isFloat(isFloat),
+          m_watches(!isFloat || !source.isExactInFloat()),
+          m_block(blockRows(source, isFloat)),
           m_parts(std::clamp<std::int64_t>(m_block / 16, 1, threadCount())) {
         const std::int64_t columns = m_columns;
         requireMemory(
@@ -52,7 +68,7 @@ public:
         m_buffer.resize(m_isFloat ? 0 : m_block * columns);
     }
 
-    /// Returns the ranges of the rows kept; none if they were float32 already, or if it gave up.
+    /// Returns the ranges of the rows kept; none if float32 holds all values, or if it gave up.
     std::vector<ColumnRange> pass() {
         DatasetInfo& info = m_dataset.info;
         m_kept = 0;
@@ -60,7 +76,7 @@ public:
         info.rowsLeftOut.clear();
         for (Part& part : m_parts)
             part.narrowing =
-                std::make_unique<Narrowing>(std::span(info.shift).first(m_isFloat ? 0 : m_columns));
+                std::make_unique<Narrowing>(std::span(info.shift).first(m_watches ? m_columns : 0));
         m_monitor.report(Phase::Reading, 0);
         for (std::int64_t first = 0; first < m_rows; first += m_block) {
             const std::int64_t count = std::min(m_block, m_rows - first);
@@ -75,10 +91,21 @@ public:
             m_hash.advance(m_dataset.matrix.row(0), m_kept * m_columns, m_monitor);
             m_monitor.report(Phase::Reading, double(first + count) / double(m_rows));
         }
-        std::vector<ColumnRange> ranges(m_isFloat ? 0 : m_columns);
+        std::vector<ColumnRange> ranges(m_watches ? m_columns : 0);
         for (const Part& part : m_parts)
             part.narrowing->mergeInto(ranges);
         return ranges;
+    }
+
+    /// After a pass that read float32 and gave these ranges, whether float64 would surely have led
+    /// to the same matrix: no value has overflowed, and no column is near to needing a shift.
+    bool roundedSafely(const std::vector<ColumnRange>& ranges) const {
+        const auto isOrdinary = [](const ColumnRange& range) {
+            return range.width() > 1e-30 &&
+                   std::max(range.minimum, -range.maximum) <= (farAway - 1) * range.width();
+        };
+        return std::ranges::none_of(m_parts, &Part::sawInfinity) &&
+               std::ranges::all_of(ranges, isOrdinary);
     }
 
     bool finish() {
@@ -102,22 +129,10 @@ private:
         std::int64_t place = 0;
         std::int64_t kept = 0;
         std::vector<std::int64_t> gaps;
+        bool sawInfinity = false;
         std::unique_ptr<Narrowing> narrowing;
+        Bulk<double> widened;
     };
-
-    std::int64_t blockRows() const {
-        // A sparse source counts its stored values, but here every value is written.
-        const std::int64_t usual =
-            std::max<std::int64_t>(1, (std::int64_t(threadCount()) << 21) / m_columns);
-        if (m_isFloat)
-            return rowsPerRead(
-                m_source, m_source.storedValues() ? std::max<std::int64_t>(usual, 128) : m_rows);
-        // The buffer stays under a tenth of a large matrix, even if chunks are then inflated twice.
-        const std::int64_t small =
-            std::max(std::min(m_source.blockRows(), (1 << 23) / m_columns), (1 << 19) / m_columns);
-        const std::int64_t most = std::max(small, m_rows / 24);
-        return rowsPerRead(m_source, m_source.storedValues() ? std::min(most, usual) : most);
-    }
 
     template <typename T>
     void load(std::int64_t first, std::int64_t count, T* values) {
@@ -147,10 +162,14 @@ private:
             return;
         }
         for (std::int64_t row = 0; row < count; ++row, values += m_columns) {
-            if (areFinite(values, m_columns))
+            if (areFinite(values, m_columns)) {
                 keep(part, 1, values);
-            else
-                part.gaps.push_back(first + row);
+                continue;
+            }
+            part.gaps.push_back(first + row);
+            part.sawInfinity |=
+                m_isFloat && m_watches &&
+                std::any_of(values, values + m_columns, [](T value) { return std::isinf(value); });
         }
     }
 
@@ -158,10 +177,15 @@ private:
     void keep(Part& part, std::int64_t count, const T* values) {
         const std::int64_t row = part.place + part.kept;
         float* target = m_dataset.matrix.row(row);
-        if constexpr (std::is_same_v<T, double>)
+        if constexpr (std::is_same_v<T, double>) {
             part.narrowing->add(values, count, target);
-        else if (values != target)
+        } else if (m_watches) {
+            part.widened.resize(count * m_columns);
+            std::copy_n(values, count * m_columns, part.widened.data());
+            part.narrowing->add(part.widened.data(), count, target);
+        } else if (values != target) {
             std::memmove(target, values, count * m_columns * sizeof(float));
+        }
         if (!m_dataset.rowTotals.empty())
             kernels().sumRows(target, count, int(m_columns), &m_dataset.rowTotals[row]);
         part.kept += count;
@@ -187,6 +211,7 @@ private:
     std::int64_t m_rows;
     std::int64_t m_columns;
     bool m_isFloat;
+    bool m_watches;
     std::int64_t m_block;
     std::vector<Part> m_parts;
     Bulk<double> m_buffer;
@@ -197,7 +222,17 @@ private:
 } // namespace
 
 bool loadPlain(RowSource& source, Dataset& dataset, bool fits, Monitor& monitor) {
-    Loader loader(source, dataset, monitor);
+    const bool isUnshifted = std::ranges::count(dataset.info.shift, 0.0) == dataset.info.columns();
+    const bool isExact = source.isExactInFloat();
+    // Chunks that are taller than the float64 buffer would be inflated again for every block.
+    if (!isExact && isUnshifted &&
+        std::min(source.blockRows(), source.info().rows) > blockRows(source, false)) {
+        Loader rounding(source, dataset, true, monitor);
+        if (rounding.roundedSafely(rounding.pass()))
+            return rounding.finish();
+        dataset.matrix = {};
+    }
+    Loader loader(source, dataset, isExact && isUnshifted, monitor);
     fillShifted(dataset.info, fits, [&] { return loader.pass(); });
     return loader.finish();
 }

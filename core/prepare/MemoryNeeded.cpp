@@ -32,7 +32,9 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
             columns = kept;
         } else if (step.kind == Pca) {
             const double components = step.countUpTo(std::min(columns, rows));
-            const double values = rows * std::min(4 * columns, 8.5 * valuesPerRow);
+            const double values =
+                rows *
+                (columns > 200 && 3 * valuesPerRow < columns ? 8.5 * valuesPerRow : 4 * columns);
             fitting = std::max(fitting, values + 8 * (components + 16) *
                                                      (7 * columns + std::min(rows, 8192.0)));
             valuesPerRow = columns = components;

@@ -20,7 +20,8 @@ using Eigen::VectorXd;
 
 constexpr int maxDirectColumns = 200;
 constexpr int spareDirections = 9;
-constexpr double settledShare = 1e-10;
+/// A direction has settled when this share of its image, or less, points elsewhere.
+constexpr double settledShare = 1e-5;
 /// Products of tall matrices go by so many rows at a time, to be shared out and cancelled.
 constexpr Index pieceRows = 1024;
 
@@ -99,30 +100,28 @@ MatrixXd orthonormalise(MatrixXd& basis, std::mt19937& generator, const Monitor&
 Spectrum iterateSubspace(const PcaRows& rows, int components, int mostPasses, Monitor& monitor,
                          Phase phase) {
     std::mt19937 generator(1);
-    MatrixXd basis = MatrixXd::Zero(rows.columns(), wholeLanes(components + spareDirections));
+    MatrixXd basis =
+        MatrixXd::Zero(rows.columns(), wholeLanes<double>(components + spareDirections));
     MatrixXd earlier = basis;
-    VectorXd previous = VectorXd::Zero(components);
     orthonormalise(basis, generator, monitor);
     for (int pass = 0;; ++pass) {
         Monitor part(monitor, double(pass) / mostPasses, 1.0 / mostPasses);
         MatrixXd image = imageOf(basis, rows, part, phase);
         const Spectrum inner = decompose(overlaps(basis, image, monitor));
-        const VectorXd variances = inner.variances.head(components);
-        const double noise = 1e-14 * variances[0];
-        const bool settled =
-            ((variances - previous).array().abs() <= settledShare * variances.array() + noise)
-                .all();
-        if (settled || pass + 1 >= mostPasses) {
-            turn(basis, inner.directions, monitor);
-            return {std::move(basis), inner.variances};
+        for (MatrixXd* tall : {&basis, &image, &earlier})
+            turn(*tall, inner.directions, monitor);
+        bool settled = true;
+        for (int index = 0; settled && index < components; ++index) {
+            const double variance = inner.variances[index];
+            settled = (image.col(index) - variance * basis.col(index)).norm() <=
+                      settledShare * variance + 1e-14 * inner.variances[0];
         }
-        previous = variances;
+        if (settled || pass + 1 >= mostPasses)
+            return {std::move(basis), inner.variances};
 
         const double middle = std::max(0.0, inner.variances[basis.cols() - 1] / 2);
         image -= middle * basis + middle * middle / 4 * earlier;
-        turn(image, inner.directions, monitor);
-        const MatrixXd change = orthonormalise(image, generator, monitor);
-        turn(basis, inner.directions * change, monitor);
+        turn(basis, orthonormalise(image, generator, monitor), monitor);
         earlier = std::move(basis);
         basis = std::move(image);
     }
@@ -137,7 +136,7 @@ Pca fitPca(const PcaRows& rows, int components, int mostPasses, Monitor& monitor
                     formatCount(rows.rows(), "row") + " of " + formatCount(columns, "column") +
                     '.');
     }
-    const int lanes = wholeLanes(components + spareDirections);
+    const int lanes = wholeLanes<double>(components + spareDirections);
     const bool isDirect = columns <= maxDirectColumns || lanes > columns / 2;
     requireMemory(5.0 * sizeof(double) * columns * (isDirect ? columns : lanes),
                   "Finding " + formatCount(components, "principal component"));

@@ -18,30 +18,16 @@ public:
     double totalVariance() const { return m_totalVariance; }
 
     /// X^T X `basis`, with X the centred rows. Threads share out the rows of the first product and
-    /// the columns of the second, so that every sum keeps its order.
-    Panel scatter(const Panel& basis, Monitor& monitor, Phase phase) const;
+    /// strips of columns of the second, so that every sum keeps its order.
+    virtual Panel scatter(const Panel& basis, Monitor& monitor, Phase phase) const = 0;
 
 protected:
-    /// Rows `first` to `end`, and their scores.
-    struct Band {
-        std::int64_t first;
-        std::int64_t end;
-        double* scores;
-    };
-
-    /// Adds the rows' products with one strip of columns of `basis` to their scores.
-    virtual void score(const Band& band, int strip, const Panel& basis) const = 0;
-    /// Adds the scores, weighted by the rows' values in one strip, to `image`.
-    virtual void weigh(const Band& band, int strip, Panel& image) const = 0;
-
-    int strips() const { return (columns() + m_stripWidth - 1) / m_stripWidth; }
+    /// How many rows' scores, the first product, are held at a time.
+    static constexpr std::int64_t bandRows = 8192;
 
     std::int64_t m_rows = 0;
     std::vector<double> m_mean;
     double m_totalVariance = 0;
-    int m_stripWidth = 1;
-    /// Whether score() and weigh() leave it to scatter() to subtract the mean.
-    bool m_isUncentred = false;
 };
 
 /// A view of a host matrix. Squares and fourth powers of any float32 fit in float64, so nothing
@@ -50,15 +36,20 @@ class DensePcaRows final : public PcaRows {
 public:
     DensePcaRows(const Matrix& matrix, const Monitor& monitor);
 
+    Panel scatter(const Panel& basis, Monitor& monitor, Phase phase) const override;
+
 private:
-    void score(const Band& band, int strip, const Panel& basis) const override;
-    void weigh(const Band& band, int strip, Panel& image) const override;
+    void score(const Matrix& rows, int firstColumn, const Panel& basis, double* scores) const;
+    void weigh(const Matrix& rows, int firstColumn, const double* scores, Panel& image) const;
 
     Matrix m_matrix;
 };
 
-/// Holds only the values that are not 0, in 8 bytes each. No column's mean may be much larger than
-/// its deviation, since the rows are centred only after they are multiplied.
+/// Holds only the values that are not 0, in 8 bytes each.
+///
+/// The products wait for the cache, so they are made in float32, whose squares must suffice. That
+/// disturbs a direction no more than rounding the values does. No column's mean may be much larger
+/// than its deviation, since the rows are centred only after they are multiplied.
 class SparsePcaRows final : public PcaRows {
 public:
     /// `counts` says how many values each column will get, at most.
@@ -67,18 +58,21 @@ public:
     /// Appends the rows of a sparse slice. All must be there before a PCA is fitted.
     void add(Slice& slice);
 
+    Panel scatter(const Panel& basis, Monitor& monitor, Phase phase) const override;
+
 private:
     struct Strip {
         Bulk<std::int64_t> offsets;
         Bulk<std::int32_t> columns;
         Bulk<float> values;
+
+        Weights<float> row(std::int64_t index) const {
+            return {columns.data() + offsets[index], values.data() + offsets[index],
+                    offsets[index + 1] - offsets[index]};
+        }
     };
 
-    template <typename Use>
-    void forEachRow(const Band& band, int strip, int lanes, const Use& use) const;
-    void score(const Band& band, int strip, const Panel& basis) const override;
-    void weigh(const Band& band, int strip, Panel& image) const override;
-
+    std::int64_t m_stripWidth = 1;
     std::vector<Strip> m_strips;
 };
 

@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import h5py
@@ -93,7 +94,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = options.file or Path(folder) / "counts.h5ad"
         if not path.exists():
-            stored = write_counts(path, options)
+            # A child inherits its parent's peak memory, so the parent must stay small.
+            with ProcessPoolExecutor(1) as pool:
+                stored = pool.submit(write_counts, path, options).result()
             print(f"{options.cells:,} x {options.genes:,}, {stored:,} values stored")
         print(f"{'--prepare':<54}{'seconds':>8}{'peak GB':>9}{'variance kept':>14}")
         for recipe in options.recipe or RECIPES:

@@ -79,6 +79,22 @@ private slots:
         QCOMPARE_NE(source.load().info.contentHash, expected.info.contentHash);
     }
 
+    void tallChunksAreReadOnceUnlessDigitsAreAtStake() {
+        for (const double offset : {0.1, 5e9}) {
+            std::vector<double> values(5'000'000);
+            for (std::size_t index = 0; index < values.size(); ++index)
+                values[index] = index % 1001 == 0 ? qQNaN() : offset + double(index % 977);
+            ListSource source(std::move(values), 5);
+            const std::string expected = source.load().info.contentHash;
+            source.band = source.shape.rows;
+            source.rowsRead = 0;
+            QCOMPARE(source.load().info.contentHash, expected);
+            QCOMPARE(source.rowsRead == source.shape.rows, offset < 1);
+            source.list[7] = 1e39;
+            VERIFY_REFUSES(source.load(), "beyond the range");
+        }
+    }
+
     void refusesWhatFloat32CannotHold() {
         VERIFY_REFUSES(ListSource({1, 2, 3, -1e39}, 2).load(),
                        "/X in a.h5 holds -1e+39 in column 1");
