@@ -1,19 +1,22 @@
 #include "core/io/sparse/SparseMatrix.h"
 
 namespace lloydscope::layouts {
+namespace {
+
+MatrixShape measure(const Place& place) {
+    return sparse::measure(place.object, sparse::declaredPlan(place.object));
+}
+
+std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+    return sparse::open(place.object, sparse::declaredPlan(place.object), std::move(info), monitor);
+}
+
+} // namespace
 
 /// A group with the data, indices, indptr and shape of a SciPy matrix.
-extern const Layout compressed{
-    .reach = Layout::Reach::Convention,
-    .recognises = sparse::hasSciPyMembers,
-    .measure =
-        [](const Place& place) {
-            return sparse::measure(place.object, sparse::declaredPlan(place.object));
-        },
-    .open =
-        [](const Place& place, SourceInfo info, const Monitor& monitor) {
-            return sparse::open(place.object, sparse::declaredPlan(place.object), std::move(info),
-                                monitor);
-        }};
+extern const Layout compressed{.reach = Layout::Reach::Convention,
+                               .recognises = sparse::hasSciPyMembers,
+                               .measure = measure,
+                               .open = open};
 
 } // namespace lloydscope::layouts
