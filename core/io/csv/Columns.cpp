@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace lloydscope::csv {
 namespace {
@@ -102,48 +103,47 @@ private:
         return places.empty() ? "" : formatList(places) + ". Correct or empty such cells.";
     }
 
-    /// A column's own numbers decide its decimal mark, or else those of the others.
+    bool anyHas(Kind kind) const {
+        return std::ranges::any_of(m_result.list, [&](const Column& column) {
+            return !column.isText && tallyOf(column).of(kind).count > 0;
+        });
+    }
+
     void chooseMarks() {
-        bool hasPoints = false;
-        bool hasCommas = false;
-        for (const Column& column : m_result.list) {
-            hasPoints |= !column.isText && tallyOf(column).of(Kind::Point).count > 0;
-            hasCommas |= !column.isText && tallyOf(column).of(Kind::Comma).count > 0;
-        }
-        std::string assumption;
+        const bool hasPoints = anyHas(Kind::Point);
+        const bool hasCommas = anyHas(Kind::Comma);
         for (Column& column : m_result.list) {
-            if (column.isText)
-                continue;
-            const Sighting& points = tallyOf(column).of(Kind::Point);
-            const Sighting& commas = tallyOf(column).of(Kind::Comma);
-            const Sighting& doubts = tallyOf(column).of(Kind::Ambiguous);
-            const std::string title = "column " + m_dialect.columnTitle(column.cell);
-            if (points.count > 0 && commas.count > 0) {
-                m_file.refuse(title + " has a decimal point in " + points.place() +
-                              " and a decimal comma in " + commas.place() +
-                              ". Use one of the two.");
-            }
-            if (points.count + commas.count > 0) {
-                column.mark = commas.count > 0 ? Mark::Comma : Mark::Point;
-            } else if (hasPoints != hasCommas) {
-                column.mark = hasCommas ? Mark::Comma : Mark::Point;
-            } else if (doubts.count > 0) {
-                const bool isComma = doubts.text.find(',') != std::string::npos;
-                const std::string doubt = "in " + doubts.place() + " of " + title + ", the " +
-                                          (isComma ? "comma" : "point") +
-                                          " may mark decimals or thousands";
-                const char* remedy = "the file without thousands marks, or with 4 decimals.";
-                if (isComma && m_dialect.separator != ';')
-                    m_file.refuse(doubt + ". Save " + remedy);
-                column.mark = isComma ? Mark::Comma : Mark::Point;
-                if (assumption.empty() && (m_dialect.separator == ';' || hasCommas) &&
-                    (isComma || m_dialect.width > 1))
-                    assumption =
-                        "Decimals are assumed where, as " + doubt + ". To be sure, save " + remedy;
-            }
+            if (!column.isText)
+                column.mark = markOf(column, hasPoints, hasCommas);
         }
-        if (!assumption.empty())
-            note(assumption);
+    }
+
+    /// A column's own numbers decide its decimal mark, or else those of the others.
+    Mark markOf(const Column& column, bool hasPoints, bool hasCommas) {
+        const Sighting& points = tallyOf(column).of(Kind::Point);
+        const Sighting& commas = tallyOf(column).of(Kind::Comma);
+        const Sighting& doubts = tallyOf(column).of(Kind::Ambiguous);
+        const std::string title = "column " + m_dialect.columnTitle(column.cell);
+        if (points.count > 0 && commas.count > 0) {
+            m_file.refuse(title + " has a decimal point in " + points.place() +
+                          " and a decimal comma in " + commas.place() + ". Use one of the two.");
+        }
+        if (points.count + commas.count > 0)
+            return commas.count > 0 ? Mark::Comma : Mark::Point;
+        if (hasPoints != hasCommas || doubts.count == 0)
+            return hasCommas ? Mark::Comma : Mark::Point;
+
+        const bool isComma = doubts.text.find(',') != std::string::npos;
+        const std::string doubt = doubts.place() + " of " + title + ", the " +
+                                  (isComma ? "comma" : "point") +
+                                  " may mark decimals or thousands. ";
+        const char* remedy = "the file without thousands marks, or with 4 decimals.";
+        if (isComma && m_dialect.separator != ';')
+            m_file.refuse("in " + doubt + "Save " + remedy);
+        if ((m_dialect.separator == ';' || hasCommas) && (isComma || m_dialect.width > 1) &&
+            !std::exchange(m_hasAssumedMark, true))
+            note("In " + doubt + "Decimals are assumed. To be sure, save " + remedy);
+        return isComma ? Mark::Comma : Mark::Point;
     }
 
     void noteRows() {
@@ -227,6 +227,7 @@ private:
     const Dialect& m_dialect;
     Survey& m_survey;
     bool m_isWhole;
+    bool m_hasAssumedMark = false;
     Columns m_result;
 };
 

@@ -28,6 +28,20 @@ std::string sampleOf(const TextFile& file) {
     }
 }
 
+/// If every row is like "1,5", only the header has told whether that is one number or two.
+void noteCommasInNumbers(Dialect& dialect, const std::vector<Record>& records) {
+    const auto isDoubtful = [&](const Record& record) {
+        return !dialect.isRow(record) ||
+               (readCell(record.raw).isNumber() && record.raw.find(',') != record.raw.npos);
+    };
+    if ((dialect.width > 1 && !dialect.names.empty()) || !std::ranges::all_of(records, isDoubtful))
+        return;
+    dialect.notes.push_back(
+        "Lines such as " + excerpt(records.back().raw) + " are read as " +
+        (dialect.width == 1 ? "one number. If each is several, name all columns above them."
+                            : "separate numbers. If each is one, name the column above them."));
+}
+
 } // namespace
 
 bool Dialect::isComment(const Record& record) const {
@@ -66,13 +80,7 @@ Dialect findDialect(const TextFile& file) {
             records.push_back(record);
     }
     findHeader(dialect, records, file);
-    const auto isOneNumber = [](const Record& record) { return readCell(record.raw).isNumber(); };
-    if (dialect.separator == ',' && dialect.names.empty() && dialect.width == 2 &&
-        std::ranges::all_of(records, isOneNumber)) {
-        dialect.notes.push_back("Lines such as " + excerpt(records[0].raw) +
-                                " are read as two numbers. If each is one, put the column's name "
-                                "above them.");
-    }
+    noteCommasInNumbers(dialect, records);
     return dialect;
 }
 

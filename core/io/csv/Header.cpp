@@ -23,6 +23,11 @@ struct Line {
 
     std::size_t size() const { return readings.size(); }
     bool hasNumber() const { return std::ranges::any_of(readings, &Reading::isNumber); }
+    /// Dashes stand for no unit, or underline the names.
+    bool holdsUnits() const {
+        return numbers.empty() &&
+               (words > 0 || record->raw.find_first_not_of("-,;| \t") == record->raw.npos);
+    }
 };
 
 Line lineOf(const Record& record) {
@@ -104,7 +109,7 @@ public:
         const Line* header = headerBefore(full);
         if (header != nullptr) {
             first = header - m_lines.data() + 1;
-            if (first < full && m_lines[first].words > 0 && m_lines[first].numbers.empty()) {
+            if (first < full && m_lines[first].holdsUnits()) {
                 note(m_lines[first], "is skipped as a second header line");
                 ++first;
             }

@@ -112,7 +112,25 @@ std::optional<double> parse(std::string_view text, Mark mark, int exponent) {
     return error == std::errc() ? std::optional(value) : std::nullopt;
 }
 
+/// East Asian keyboards type digits and signs in full width.
+std::string inHalfWidth(std::string_view text) {
+    std::string narrow;
+    while (!text.empty()) {
+        if (text.size() > 2 && dropFront(text, {"\xEF\xBC"}))
+            narrow += char((text[0] & 0x3F) + ' ');
+        else
+            narrow += text[0];
+        text.remove_prefix(1);
+    }
+    return narrow;
+}
+
 Reading readFormatted(std::string_view text) {
+    std::string narrow;
+    if (text.find('\xEF') != text.npos) {
+        narrow = inHalfWidth(text);
+        text = narrow;
+    }
     trim(text);
     if (isGap(text))
         return {};
@@ -128,6 +146,7 @@ Reading readFormatted(std::string_view text) {
             isNegative = dropFront(text, minusSigns);
     };
     takeSign();
+    isNegative = isNegative || dropBack(text, {"-"}); // As ledgers write it.
     const bool isPercentage = dropBack(text, {"%"});
     if (!isPercentage && !dropBack(text, currencies) && dropFront(text, currencies)) {
         trim(text);
@@ -148,9 +167,8 @@ Reading readFormatted(std::string_view text) {
 
 Reading readCell(std::string_view cell) {
     double value = 0;
-    const char* end = cell.data() + cell.size();
-    const auto [stop, error] = std::from_chars(cell.data(), end, value);
-    if (error != std::errc() || stop != end)
+    const auto [stop, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+    if (error != std::errc() || stop != cell.data() + cell.size())
         return readFormatted(cell);
     if (std::isnan(value))
         return {};

@@ -93,7 +93,7 @@ void Rows::read(std::int64_t first, std::int64_t count, float* values) {
 std::shared_ptr<const Rows::Cells> Rows::cellsOf(std::size_t piece) {
     if (const auto kept = m_kept.find(piece); kept != m_kept.end())
         return kept->second;
-    const auto split = std::make_shared<Cells>();
+    auto split = std::make_shared<Cells>();
     split->text = m_file.text(m_pieces[piece].begin, m_pieces[piece].end);
     split->rowStarts = {0};
     forEachRow(m_pieces[piece], split->text, info().rows, [&](std::int64_t, const Record& record) {

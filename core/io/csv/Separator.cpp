@@ -12,7 +12,7 @@ constexpr char none = '\x1f';
 struct Yield {
     char separator = none;
     std::int64_t numberLetters = 0;
-    std::int64_t textCells = 0;
+    std::int64_t textCells = 0; ///< In the lines with numbers.
 };
 
 bool isRemark(const Record& record) {
@@ -25,12 +25,15 @@ Yield yieldOf(std::string_view sample, char separator) {
     for (Record record; splitter.next(record);) {
         if (isRemark(record))
             continue;
+        std::int64_t texts = 0;
+        const std::int64_t lettersBefore = yield.numberLetters;
         for (const Cell& cell : record.cells) {
             const Reading reading = readCell(cell.raw);
-            yield.textCells += reading.isText() ? 1 : 0;
+            texts += reading.isText() ? 1 : 0;
             if (reading.isNumber() && (record.cells.size() > 1 || separator == none))
                 yield.numberLetters += std::ssize(cell.raw);
         }
+        yield.textCells += yield.numberLetters > lettersBefore ? texts : 0;
     }
     return yield;
 }
@@ -75,6 +78,7 @@ char chooseSeparator(std::string_view sample) {
     if (const Yield yield = yieldOf(sample, blanks);
         yield.numberLetters > best.numberLetters &&
         (yield.textCells < best.textCells || best.numberLetters == 0 ||
+         (best.separator == '\t' && yield.textCells == 0) ||
          yield.numberLetters > 20 * best.numberLetters))
         best = yield;
     if (yieldOf(sample, none).numberLetters > best.numberLetters &&

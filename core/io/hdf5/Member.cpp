@@ -78,7 +78,7 @@ Annotation decodeStrings(hid_t type, const StoredValues& values) {
         const char* letters = reinterpret_cast<const char*>(values.first + row * values.stride);
         std::string_view text;
         if (isVariable) {
-            std::memcpy(static_cast<void*>(&letters), letters, sizeof(letters));
+            std::memcpy(static_cast<void*>(&letters), letters, sizeof(void*));
             text = letters != nullptr ? letters : "";
         } else {
             text = {letters, strnlen(letters, size)};

@@ -72,8 +72,6 @@ bool hasZone(hid_t dataset) {
 struct Index {
     std::vector<Column> levels;
     std::function<std::int64_t()> size;
-
-    Annotation all() const { return joinedLevels(levels)(0, size()); }
 };
 
 Index plainIndex(hid_t parent, const std::string& name, const Monitor& monitor) {
@@ -106,15 +104,17 @@ Index indexOf(hid_t parent, const std::string& name, const Monitor& monitor) {
     for (std::int64_t level = 0; level < std::max<std::int64_t>(levels, 1); ++level) {
         const Index values = plainIndex(parent, name + "_level" + std::to_string(level), monitor);
         const Vector codes = Vector::at(parent, name + "_label" + std::to_string(level));
-        index.levels.push_back(
-            {values.levels[0].label, decoded(codes.reader(), [values] { return values.all(); })});
+        Column& column = index.levels.emplace_back(values.levels[0]);
+        const auto all = [values] { return values.levels[0].reader(0, values.size()); };
+        column.reader = decoded(codes.reader(), all, column.isText);
         index.size = [codes] { return codes.size(); };
     }
     return index;
 }
 
 std::vector<std::string> labelsIn(hid_t parent, const std::string& name, const Monitor& monitor) {
-    const Annotation all = indexOf(parent, name, monitor).all();
+    const Index axis = indexOf(parent, name, monitor);
+    const Annotation all = joinedLevels(axis.levels)(0, axis.size());
     std::vector<std::string> labels(all.size());
     for (std::int64_t index = 0; index < all.size(); ++index)
         labels[index] = all.text(index);

@@ -5,6 +5,7 @@
 #include "core/io/pandas/Labels.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace lloydscope::pandas {
@@ -43,6 +44,22 @@ std::vector<const Column*> inShownOrder(const Frame& frame) {
     return columns;
 }
 
+Annotation picked(const Annotation& values, const std::vector<std::int64_t>& codes, bool isText) {
+    Annotation numbers;
+    numbers.type = values.type;
+    std::vector<std::string> texts;
+    isText |= values.type == Annotation::Type::Text;
+    for (const std::int64_t code : codes) {
+        if (isText)
+            texts.push_back(code < 0 ? std::string() : values.text(code));
+        else if (values.isFloat())
+            numbers.numbers.push_back(code < 0 ? std::nan("") : values.numbers[code]);
+        else
+            numbers.codes.push_back(code < 0 ? Annotation::missing : values.codes[code]);
+    }
+    return isText ? Annotation::fromTexts(texts) : numbers;
+}
+
 } // namespace
 
 std::string pandasType(const Place& place) {
@@ -76,23 +93,20 @@ AnnotationReader joinedLevels(std::vector<Column> levels) {
     };
 }
 
-AnnotationReader decoded(AnnotationReader codes, std::function<Annotation()> categories) {
+AnnotationReader decoded(AnnotationReader codes, std::function<Annotation()> categories,
+                         bool isText) {
     const auto kept = std::make_shared<std::optional<Annotation>>();
-    return [codes = std::move(codes), categories = std::move(categories),
-            kept](std::int64_t first, std::int64_t count) {
+    return [codes = std::move(codes), categories = std::move(categories), kept,
+            isText](std::int64_t first, std::int64_t count) {
         std::optional<Annotation>& slot = *kept;
         const Annotation& names = slot ? *slot : slot.emplace(categories());
         const Annotation stored = codes(first, count);
         if (stored.type != Annotation::Type::Integer)
             throw hdf5::Failure("the codes of a category are not integers");
-        std::vector<std::string> texts(count);
-        for (std::int64_t row = 0; row < count; ++row) {
-            if (stored.codes[row] >= names.size())
-                throw hdf5::Failure("a code lies beyond its categories");
-            if (stored.codes[row] >= 0)
-                texts[row] = names.text(stored.codes[row]);
-        }
-        return Annotation::fromTexts(texts);
+        if (std::ranges::any_of(stored.codes,
+                                [&](std::int64_t code) { return code >= names.size(); }))
+            throw hdf5::Failure("a code lies beyond its categories");
+        return picked(names, stored.codes, isText);
     };
 }
 

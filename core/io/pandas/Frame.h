@@ -30,8 +30,10 @@ MatrixShape frameShape(std::int64_t rows, std::int64_t columns, const std::strin
 /// The labels of an index's rows, with their levels joined.
 AnnotationReader joinedLevels(std::vector<Column> levels);
 
-/// Looks up codes among `categories`, which are read when first needed. -1 is missing.
-AnnotationReader decoded(AnnotationReader codes, std::function<Annotation()> categories);
+/// Looks up codes among `categories`, which are read when first needed. -1 is missing. Unless
+/// `isText`, numbers stay numbers.
+AnnotationReader decoded(AnnotationReader codes, std::function<Annotation()> categories,
+                         bool isText = true);
 
 std::unique_ptr<RowSource> openFrame(const Frame& frame, SourceInfo info, const Monitor& monitor);
 
