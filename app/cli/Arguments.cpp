@@ -141,6 +141,23 @@ CLI::App* addCluster(CLI::App& program, ClusterRequest& request) {
     return command;
 }
 
+CLI::App* addAssign(CLI::App& program, ClusterRequest& request) {
+    CLI::App* command = program.add_subcommand(
+        "assign", "Label new rows with a saved run's preparation and centroids.");
+    addSource(*command, request.source);
+    command->add_option("--model", request.model, "The run file.")
+        ->option_text("RUN")
+        ->required()
+        ->check(requireText);
+    addJson(*command, request.json);
+    addRecipePart(*command, *std::ranges::find(recipeTable(), &Recipe::where, &RecipePart::member),
+                  request.recipe);
+    for (const char* name : {"engine", "threads", "device"})
+        addRunOption(*command, optionSpec(name), request.options);
+    addOutput(*command, request.output);
+    return command;
+}
+
 CLI::App* addExport(CLI::App& program, ExportRunRequest& request) {
     CLI::App* command = program.add_subcommand("export", "Write a saved run in another format.");
     command->add_option("RUN", request.runFile, "A run file.")->required()->type_name("");
@@ -168,6 +185,7 @@ Request parseArguments(int argc, const char* const* argv) {
     const CLI::App* listCommand = addList(program, list);
     const CLI::App* previewCommand = addPreview(program, preview);
     const CLI::App* clusterCommand = addCluster(program, cluster);
+    const CLI::App* assignCommand = addAssign(program, cluster);
     const CLI::App* exportCommand = addExport(program, exportRun);
     program.footer("Example: lloydscope-cli cluster cells.h5ad --dataset /X -k 10 -o run.h5\n"
                    "Each subcommand has its own --help.\n"
@@ -191,8 +209,10 @@ Request parseArguments(int argc, const char* const* argv) {
         return preview;
     if (exportCommand->parsed())
         return exportRun;
+    if (assignCommand->parsed())
+        return cluster;
     if (!clusterCommand->parsed())
-        throw UsageError("Name a subcommand: list, preview, cluster or export.");
+        throw UsageError("Name a subcommand: list, preview, cluster, assign or export.");
     cluster.hasK = clusterCommand->count("-k") > 0;
     if (!cluster.hasK && cluster.centroids.empty())
         throw UsageError("Give the number of clusters with -k, or a start with --centroids.");

@@ -1,10 +1,7 @@
 #include "app/cli/ClusterCommand.h"
 
-#include "app/cli/ChooseDataset.h"
-#include "app/cli/GivenCentroids.h"
+#include "app/cli/Input.h"
 #include "app/cli/Interrupts.h"
-#include "core/data/Error.h"
-#include "core/data/Text.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
@@ -15,48 +12,6 @@
 
 namespace lloydscope::cli {
 namespace {
-
-struct Input {
-    std::shared_ptr<const Dataset> dataset;
-    Options options;
-    std::vector<float> seeds;
-};
-
-void requireCluster(const ExportRequest& output, int k) {
-    if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
-        throw Error(std::format("There is no cluster {}: with K = {} they are numbered 0 to {}.",
-                                *output.cluster, k, k - 1));
-    }
-}
-
-/// Refuses what it can before the long read.
-Input readInput(const ClusterRequest& request, Monitor& monitor) {
-    const std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
-    Input input;
-    input.options = request.options;
-    if (!request.output.file.empty())
-        checkExport(request.output, source->info());
-    input.options.history &=
-        !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
-
-    std::optional<GivenCentroids> centroids;
-    if (!request.centroids.empty()) {
-        centroids.emplace(request.centroids, source->info(), monitor);
-        if (request.hasK && centroids->k() != input.options.k) {
-            throw Error(std::format("-k is {}, but the centroids {} have {}. Leave -k out.",
-                                    input.options.k, centroids->name(),
-                                    formatCount(centroids->k(), "row")));
-        }
-        input.options.k = centroids->k();
-    }
-    validate(input.options, source->info().rows, source->info().columns);
-    requireCluster(request.output, input.options.k);
-
-    input.dataset = std::make_shared<const Dataset>(loadDataset(*source, request.recipe, monitor));
-    if (centroids)
-        input.seeds = centroids->seeds(input.dataset->info);
-    return input;
-}
 
 Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
     // Said now, since they may be why the run is refused or not worth waiting for.
@@ -71,9 +26,15 @@ Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
                                           history.step(printed).reassignments));
         }
     };
-    Run run =
-        cluster(input.dataset->matrix.view(), input.options, monitor, input.seeds, printIterations);
-    printIterations(run.history);
+    const Matrix matrix = input.dataset->matrix.view();
+    Run run = input.onlyAssigns
+                  ? assignRows(matrix, input.seeds, input.options, monitor)
+                  : cluster(matrix, input.options, monitor, input.seeds, printIterations);
+    if (!input.onlyAssigns) {
+        printIterations(run.history);
+        if (std::string totals = totalsWarning(*input.dataset, run.last.labels); !totals.empty())
+            run.warnings.push_back(std::move(totals));
+    }
 
     console.warn(run.warnings);
     run.warnings.insert(run.warnings.begin(), dataWarnings.begin(), dataWarnings.end());
@@ -103,6 +64,7 @@ ClusterOutcome runCluster(const ClusterRequest& request, Console& console) {
     Stopwatch stopwatch;
     const Input input = readInput(request, work);
     outcome.readSeconds = stopwatch.seconds();
+    outcome.model = request.model;
     outcome.dataset = input.dataset->info;
     outcome.run = std::make_shared<const Run>(clusterAloud(input, console, work));
     if (!request.output.file.empty()) {

@@ -10,14 +10,15 @@ namespace lloydscope::cli {
 struct ClusterOutcome {
     DatasetInfo dataset;
     std::shared_ptr<const Run> run;
+    std::string model;      ///< The run file whose centroids labelled the rows, or empty.
     std::string outputFile; ///< Empty if nothing was written.
     double readSeconds = 0;
     double writeSeconds = 0; ///< With the preview's projection.
     bool interrupted = false;
 };
 
-/// Reads, clusters and writes, with progress and warnings on the console. Throws Error or, when
-/// interrupted with nothing to write, Cancelled.
+/// Reads, clusters or assigns, and writes, with progress and warnings on the console. Throws Error
+/// or, when interrupted with nothing to write, Cancelled.
 ClusterOutcome runCluster(const ClusterRequest& request, Console& console);
 
 } // namespace lloydscope::cli

@@ -194,7 +194,9 @@ std::string textReport(const ClusterOutcome& outcome) {
     add("Data", dataset.source.title());
     add("Shape", shape);
     add("Engine", run.engine + " (" + run.device + ')');
-    add("Run", "K = " + formatCount(run.last.k()) + ", " + ending(run));
+    add("Run", "K = " + formatCount(run.last.k()) + ", " +
+                   (outcome.model.empty() ? ending(run)
+                                          : "labelled with the centroids of " + outcome.model));
     add("Inertia", std::format("{:.9g}", run.inertia()));
     add("Sizes", clusterSizes(run.last));
     add("Seconds", std::format("read {:.3f}, upload {:.3f}, seeding {:.3f}, iterations {:.3f}, "

@@ -1,0 +1,84 @@
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+
+
+def write(file, **datasets):
+    with h5py.File(file, "w") as out:
+        for name, values in datasets.items():
+            out[name] = values
+
+
+def labels(file):
+    with h5py.File(file) as run:
+        return run["labels"][:]
+
+
+def counts(rows, seed):
+    profiles = np.random.default_rng(0).gamma(0.5, 4, (4, 60))
+    random = np.random.default_rng(seed)
+    return random.poisson(profiles[np.arange(rows) % 4] * random.uniform(1, 5, (rows, 1)))
+
+
+@pytest.mark.parametrize("steps", ["unit", "normalize,log1p,top:30,standardize,clip:3,pca:5"])
+def test_rows_get_their_label_whatever_their_company(cli, steps):
+    values = counts(200, 1)
+    write("all.h5", X=values)
+    cli.cluster("all.h5", "--prepare", steps, "-o", "model.h5", k=6)
+    for rows in (slice(None), slice(5, 8), slice(0, 1)):
+        write("new.h5", X=values[rows])
+        report = cli.json("assign", "new.h5", "--model", "model.h5", "-o", "out.h5")
+        assert (report["k"], report["iterations"]) == (6, 1)
+        assert np.array_equal(labels("out.h5"), labels("model.h5")[rows])
+        cli.json("export", "out.h5", "-o", "out.npy")
+        assert np.array_equal(np.load("out.npy"), labels("out.h5"))
+
+
+def test_new_rows_are_scaled_as_the_old_ones_were(cli):
+    random = np.random.default_rng(2)
+    old = random.normal([0, 1e3, 5e6], [1, 100, 0.01], (300, 3))
+    new = random.normal([1, 900, 5e6], [2, 50, 0.02], (100, 3))
+    write("old.h5", X=old)
+    write("new.h5", X=new)
+    cli.cluster("old.h5", "--prepare", "standardize", "-o", "model.h5", k=5)
+    report = cli.json("assign", "new.h5", "--model", "model.h5", "-o", "out.h5")
+    with h5py.File("model.h5") as model:
+        centroids = model["centroids"][:]
+    distances = ((((new - old.mean(0)) / old.std(0))[:, None] - centroids) ** 2).sum(2)
+    assert np.array_equal(labels("out.h5"), distances.argmin(1))
+    assert report["inertia"] == pytest.approx(distances.min(1).sum(), rel=1e-5)
+
+
+def test_columns_are_found_by_name(cli):
+    table = pd.DataFrame({"a": [0, 0, 9, 9.5], "b": [1, 2, 1, 2.5], "c": [50, 0, 0, 50.5]})
+    table.to_csv("old.csv", index=False)
+    cli.cluster("old.csv", "--columns", "a,b", "--init", "first", "-o", "model.h5", k=2)
+    table[["b", "a"]].to_csv("new.csv", index=False)
+    cli.json("assign", "new.csv", "--model", "model.h5", "--where", "a>1", "-o", "out.h5")
+    assert list(labels("out.h5")) == [-1, -1, *labels("model.h5")[2:]]
+    table[["a", "c"]].rename(columns={"c": "other"}).to_csv("new.csv", index=False)
+    assert "'b'" in cli.error("assign", "new.csv", "--model", "model.h5")
+
+
+def test_the_dataset_and_axis_are_those_of_the_model(cli):
+    cube = np.random.default_rng(3).normal(size=(6, 6, 6))
+    write("old.h5", cube=cube, larger=np.zeros((100, 6)))
+    cli.cluster("old.h5", "--dataset", "cube", "--feature-axis", 0, "-o", "model.h5", k=4)
+    done = cli.run("assign", "old.h5", "--model", "model.h5", "-o", "out.h5")
+    assert "labelled with the centroids of model.h5" in done.stdout
+    assert np.array_equal(labels("out.h5"), labels("model.h5"))
+
+
+def test_refusals_leave_the_model_alone(cli):
+    write("old.h5", X=counts(20, 1))
+    write("narrow.h5", X=counts(20, 1)[:, :7])
+    cli.cluster("old.h5", "-o", "model.h5", k=2)
+    before = Path("model.h5").read_bytes()
+    assert "is the model" in cli.error("assign", "old.h5", "--model", "model.h5", "-o", "model.h5")
+    assert "7 columns" in cli.error("assign", "narrow.h5", "--model", "model.h5")
+    assert "run file" in cli.error("assign", "old.h5", "--model", "old.h5")
+    assert "--model" in cli.error("assign", "old.h5", status=2)
+    assert Path("model.h5").read_bytes() == before
