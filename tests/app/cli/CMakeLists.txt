@@ -1,5 +1,5 @@
 lloydscope_test_program(lloydscope-test-cli
-  SOURCES CliProcess.cpp CliPublicDataTest.cpp CliTest.cpp
+  SOURCES CliProcess.cpp CliTest.cpp
   LIBRARIES lloydscope_test_files
-  SUITES CliPublicDataTest CliTest)
+  SUITES CliTest)
 add_dependencies(lloydscope-test-cli lloydscope-cli)

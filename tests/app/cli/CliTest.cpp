@@ -96,7 +96,8 @@ private slots:
     void summarisesAndWritesLabels() {
         CliProcess cli(cluster("X", {"-k", "2", "--init", "first", "-o", m_folder / "out.CSV"}));
         VERIFY_SAYS(cli.output(), "K = 2, converged after 3 iterations");
-        QCOMPARE(bytesOf(m_folder / "out.CSV"), "row,label\n0,0\n1,0\n2,-1\n3,1\n4,1\n");
+        QCOMPARE(bytesOf(m_folder / "out.CSV"),
+                 "row,label,distance\n0,0,0.5\n1,0,0.5\n2,-1,\n3,1,0.5\n4,1,0.5\n");
     }
 
     void passesEveryOptionOn() {
@@ -151,7 +152,10 @@ private slots:
         add("not 'nan'", 2, cluster("/X", {"-k", "2", "--tolerance", "nan"}));
         add("given", 2, cluster("/X", {"-k", "2", "--init", "given"}));
         add("excludes", 2, cluster("/X", {"--init", "first", "--centroids", m_out}));
-        add(".npy", 2, cluster("/X", {"-k", "2", "-o", m_folder / "out.npy"}));
+        add("blur", 2, cluster("/X", {"-k", "2", "--prepare", "blur"}));
+        add(".npy", 1, cluster("/X", {"-k", "2", "-o", m_folder / "out.xlsx"}));
+        add("no cluster 2", 1,
+            cluster("/X", {"-k", "2", "--cluster", "2", "-o", m_folder / "rows.h5"}));
         add("no such file", 1, {"list", m_folder / "absent.h5"});
         add("not an HDF5 file", 1, {"list", QCoreApplication::applicationFilePath().toStdString()});
         add("such as --dataset /noise", 1, {"cluster", m_data, "-k", "2"});
