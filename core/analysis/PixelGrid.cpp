@@ -22,7 +22,7 @@ AxisScale scaleOf(const Axis& axis, const std::string& unnamed) {
     if (!isOrdered(axis.values))
         return {axis.name.empty() ? unnamed : axis.name + " (index)", 0, 1, true};
     const double range = std::abs(axis.values.back() - axis.values.front());
-    return {axisTitle(axis, unnamed), axis.values.front(),
+    return {axisHeading(axis, unnamed), axis.values.front(),
             axis.length > 1 ? range / double(axis.length - 1) : 1};
 }
 
@@ -42,7 +42,7 @@ std::vector<double> bordersOf(const Axis& axis, const AxisScale& scale) {
 
 } // namespace
 
-std::string axisTitle(const Axis& axis, const std::string& unnamed) {
+std::string axisHeading(const Axis& axis, const std::string& unnamed) {
     const std::string& name = axis.name.empty() ? unnamed : axis.name;
     return axis.unit.empty() || axis.values.empty() ? name : name + " (" + axis.unit + ")";
 }

@@ -6,7 +6,7 @@
 namespace lloydscope {
 
 /// "energy (eV)", or as much of that as the axis has; `unnamed` stands in for a lacking name.
-std::string axisTitle(const Axis& axis, const std::string& unnamed);
+std::string axisHeading(const Axis& axis, const std::string& unnamed);
 
 /// A cube's rows as the pixels of an image. Of the axes that count rows, the last runs across and
 /// the one before it upright; any others number the planes. A pixel reaches halfway to the next.

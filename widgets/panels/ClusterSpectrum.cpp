@@ -42,7 +42,7 @@ ClusterSpectrum::ClusterSpectrum() {
 
 void ClusterSpectrum::setColumns(const DatasetInfo& info) {
     const Axis axis = info.source.spectralAxis() ? *info.source.spectralAxis() : Axis();
-    m_axisName = QString::fromStdString(axisTitle(axis, "column"));
+    m_axisName = QString::fromStdString(axisHeading(axis, "column"));
     m_onlyCounts = axis.values.empty();
     m_unit = QString::fromStdString(m_onlyCounts ? "" : axis.unit);
     const std::vector<std::int32_t>& clustered = info.preparation.columns;
