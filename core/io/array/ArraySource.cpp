@@ -6,6 +6,7 @@
 #include <charconv>
 #include <format>
 #include <limits>
+#include <ranges>
 
 namespace lloydscope::array {
 namespace {
@@ -106,12 +107,12 @@ public:
           m_rowsPerStep(m_extent.size(), 0) {
         describe() = std::move(info);
         std::int64_t rows = 1;
-        for (auto axis = m_rowAxes.rbegin(); axis != m_rowAxes.rend(); ++axis) {
-            m_rowsPerStep[*axis] = rows;
-            if (const auto grain = std::min(m_store->facts().grain[*axis], m_extent[*axis]);
+        for (const int axis : std::views::reverse(m_rowAxes)) {
+            m_rowsPerStep[axis] = rows;
+            if (const auto grain = std::min(m_store->facts().grain[axis], m_extent[axis]);
                 grain > 1)
                 m_blockRows = grain * rows;
-            rows *= m_extent[*axis];
+            rows *= m_extent[axis];
         }
     }
 
@@ -145,11 +146,11 @@ private:
             for (std::int64_t& stride : strides)
                 stride *= columns;
             std::int64_t step = 1;
-            for (auto axis = m_columnAxes.rbegin(); axis != m_columnAxes.rend(); ++axis) {
-                whole.start[*axis] = column / step % m_extent[*axis];
-                whole.size[*axis] = columns == 1 ? 1 : m_extent[*axis];
-                strides[*axis] = step;
-                step *= m_extent[*axis];
+            for (const int axis : std::views::reverse(m_columnAxes)) {
+                whole.start[axis] = column / step % m_extent[axis];
+                whole.size[axis] = columns == 1 ? 1 : m_extent[axis];
+                strides[axis] = step;
+                step *= m_extent[axis];
             }
             for (std::int64_t done = 0; done < count;) {
                 Box box = whole;
