@@ -93,6 +93,7 @@ bool hasHeapValues(hid_t record) {
 void addAsField(hid_t records, hid_t copy, DiskFile& file, const ObsColumn& column,
                 const Monitor& monitor) {
     const Handle oldType(H5Tget_native_type(Handle(H5Dget_type(records)), H5T_DIR_DEFAULT));
+    check(H5Tpack(oldType)); // anndata cannot read records with padding.
     const std::size_t offset = H5Tget_size(oldType);
     const std::size_t size = offset + sizeof(std::int32_t);
     const Handle readType(H5Tcopy(oldType));
