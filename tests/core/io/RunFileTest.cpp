@@ -1,7 +1,5 @@
 #include "core/io/runfile/RunFile.h"
-#include "core/analysis/ClusterMeans.h"
 #include "core/analysis/ProjectRows.h"
-#include "core/analysis/RowDistances.h"
 #include "core/io/Catalogue.h"
 #include "core/io/hdf5/Hdf5Arrays.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
@@ -262,7 +260,7 @@ private slots:
                 readRunFile(m_file, m_monitor);
             else
                 VERIFY_REFUSES(readRunFile(m_file, m_monitor), "is damaged");
-            hdf5::writeArray(openForChange(), entry.path, std::vector<std::int32_t>(2), m_monitor);
+            hdf5::writeArray(openForChange(), entry.path, std::vector<std::int32_t>(7), m_monitor);
             VERIFY_REFUSES(readRunFile(m_file, m_monitor), "is damaged");
         }
     }
@@ -280,6 +278,55 @@ private slots:
         VERIFY_REFUSES(readWith("rows_filtered", 4), "rows_filtered is out of range");
         VERIFY_REFUSES(readWith("max_iterations", -4), "max_iterations");
         VERIFY_REFUSES(readWith("format", 1), "not a Lloydscope run file");
+    }
+
+    /// The sample must never be written anew: it stands for the files that users have. It is a run
+    /// on the source below, which has been given every part that a source can have.
+    void opensTheSampleOfFormat1() {
+        FileWriter(m_file).add("/cube", {2, 3, 4}, {9, 1, 1,       2, 8, 2, 1, 2, 0, 0, 0, 1,
+                                                    7, 4, qQNaN(), 2, 1, 2, 9, 2, 1, 1, 8, 3});
+        const auto source = openRows(m_file, "/cube");
+        SourceInfo& described = source->describe();
+        static_cast<SourceAddress&>(described) = {
+            "/data/1.h5", "/cube", {"u"}, {"/data/2.h5"}, "2"};
+        described.layout = "Sample";
+        described.columnNames = {"Fe", "Ni", "Cu", "Zn"};
+        described.axes = {
+            {"y", "µm", 2, {0, 0.5}}, {"x", "", 3, {}}, {"E", "keV", 4, {6, 7, 8, 9}}};
+        described.notes = {"A note."};
+        described.rowNames = source->annotate({"spot"}, [](std::int64_t first, std::int64_t count) {
+            const std::vector<std::string> names{"a", "b", "c", "d", "e", "ü"};
+            return Annotation::fromTexts(std::span(names).subspan(first, count));
+        });
+        const Recipe recipe{"Fe:Zn", "6:9", "total>1", "mean",
+                            "normalize,log1p,top:3,standardize,clip:10,pca:2"};
+
+        const SavedRun saved =
+            readRunFile(QFINDTESTDATA("run-format-1.h5").toStdString(), m_monitor);
+        DatasetInfo expected = saved.dataset;
+        expected.source = source->info();
+        expected.recipe = recipe;
+        expected.rowsLeftOut = {2};
+        expected.rowsFiltered = 1;
+        QVERIFY(partsOf(saved.dataset) == partsOf(expected));
+        QCOMPARE(saved.run.options.init, Init::First);
+        QCOMPARE(saved.run.stopReason, StopReason::Converged);
+        QCOMPARE(saved.run.last.labels, (std::vector{0, 1, 1, 1, 0}));
+        QCOMPARE(saved.details.rowNames.value_or(Annotation()).text(5), "ü");
+        QCOMPARE(saved.details.means,
+                 (std::vector<double>{5, 1, 4.5, 2.5, 16.0 / 3, 8.0 / 3, 5, 2}));
+        double inertia = 0;
+        for (const double distance : saved.details.distances)
+            inertia += distance * distance;
+        QCOMPARE(inertia, saved.run.inertia());
+
+        const Dataset dataset = replayDataset(*source, saved.dataset, recipe.where, m_monitor);
+        QCOMPARE(dataset.info.contentHash, saved.dataset.contentHash);
+        QCOMPARE(difference(saved.run, referenceRun(dataset.matrix.view(), saved.run.options)),
+                 QString());
+        QCOMPARE(
+            saved.preview.coordinates,
+            projectRows(dataset.matrix.view(), saved.preview.projection, 5, m_monitor).coordinates);
     }
 };
 
