@@ -140,7 +140,7 @@ def test_a_huge_group_is_combined_only_when_opened(cli):
 
 
 def test_large_identifiers_keep_their_digits(cli):
-    ids = [(5, 6, 7), (2**53 + 1, 2**64 - 1, 0.1)]
+    ids = [(2**53 + 1, 2**64 - 1, 0.1), (5, 6, 7)]
     file = save(t=np.array(ids, [("signed", "i8"), ("unsigned", "u8"), ("x", "f4")]))
     cli.cluster(file, "--columns", "x", "-o", "run.h5")
     cli.json("export", "run.h5", "--format", "table", "-o", "table.csv")

@@ -147,7 +147,7 @@ private:
     /// A matrix of doubles rounds a table's 64-bit IDs and times.
     void addLongIntegers() {
         for (const int column : m_longColumns) {
-            if (m_source.readColumn(column, 0, 1).type != Annotation::Type::Integer)
+            if (m_source.readColumn(column, 0, 1).isFloat())
                 continue;
             addOwn(m_info.columnName(column) + " (exact)",
                    pick([&](std::int64_t first, std::int64_t count) {

@@ -17,6 +17,9 @@ struct Field {
     Type type = Type::Text;
     /// Of the current block; empty for a numeric column whose doubles say it all.
     Annotation values = {};
+
+    /// A numeric column is text where its integers pass int64.
+    bool isWhole() const { return type == Type::Integer || type == Type::Text; }
 };
 
 /// In the order in which the table has them.
@@ -84,7 +87,7 @@ private:
             m_monitor.throwIfCancelled();
             if (field.isAnnotation)
                 field.values = m_source.readAnnotation(field.index, first, m_count);
-            else if (field.type == Type::Integer && mayHaveLostDigits(field.index))
+            else if (field.isWhole() && mayHaveLostDigits(field.index))
                 field.values = m_source.readColumn(field.index, first, m_count);
             else
                 field.values = {};
