@@ -33,6 +33,7 @@ std::vector<Piece> piecesToSee(const RowSource& source) {
     const std::int64_t count = std::clamp<std::int64_t>(wanted / band, 1, mostPieces);
     const std::int64_t length = band <= wanted ? wanted / count / band * band : wanted;
     std::vector<Piece> pieces;
+    pieces.reserve(count);
     for (std::int64_t piece = 0; piece < count; ++piece)
         pieces.push_back(
             {(rows / count * piece + (rows / count - length) / 2) / band * band, length});

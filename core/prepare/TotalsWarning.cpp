@@ -127,9 +127,9 @@ double shareByTotals(const DatasetInfo& info, const Groups& groups, const Trend&
     const auto k = double(groups.sizes.size());
     const bool hasGaps = (1 - trend.between) * k * k < 0.2;
     const bool isFlat = squaredLength(groups.mean) * double(profile.size()) < 1.02 * sum * sum;
-    if (!hasGaps && !(isRaw && isFlat))
-        return byTrend;
-    return bySize >= 0.8 && !(hasGaps && isFlat) ? bySize : 0;
+    if (hasGaps)
+        return bySize >= 0.8 && !isFlat ? bySize : 0;
+    return std::max(byTrend, bySize >= 0.6 ? bySize : 0);
 }
 
 } // namespace

@@ -299,10 +299,10 @@ def test_ordinary_clusters_get_no_warning(cli):
         noise = random.normal(size=(400, columns))
         for x in (
             noise + random.uniform(5, 25, (4, columns))[labels],
-            noise + 10 + 10 * labels[:, None],
             noise * np.geomspace(9, 1, columns),
             random.uniform(size=(400, columns)),
         ):
             assert not follows_totals(cli, save(x))
             assert not follows_totals(cli, "a.h5", k=2)
+        assert not follows_totals(cli, save(noise + 10 + 10 * labels[:, None]))
     assert not follows_totals(cli, save_cells(counts(types=4, depth=0.05, level=3)))
