@@ -39,10 +39,12 @@ Line describe(const CatalogueEntry& entry) {
     for (const std::int64_t length : entry.shape)
         shape += (shape.empty() ? "" : " x ") + formatCount(length);
     std::string note = printable(entry.problem);
-    if (entry.isMatrix() && (entry.shape.size() > 2 || !entry.layout.empty()))
+    const bool isAsStored = entry.shape == std::vector{entry.rows, entry.columns} ||
+                            (entry.shape == std::vector{entry.rows} && entry.columns == 1);
+    if (entry.isMatrix() && !isAsStored)
         note = formatCount(entry.rows, "row") + " of " + formatCount(entry.columns, "column");
     if (entry.isMatrix() && !entry.layout.empty())
-        note += " (" + entry.layout + ')';
+        note += note.empty() ? entry.layout : " (" + entry.layout + ')';
     const bool isGroup = entry.kind == CatalogueEntry::Kind::Group;
     const bool isLink = entry.kind == CatalogueEntry::Kind::Link;
     if (isLink && entry.isMatrix())

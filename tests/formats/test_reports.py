@@ -1,20 +1,20 @@
 """What the commands print for people."""
 
 import shlex
-from pathlib import Path
 
 import numpy as np
 
 
 def test_the_preview_suggests_flags_that_a_shell_takes(cli):
     random = np.random.default_rng(0)
-    rows = (f"{row},{random.normal(9, 900):.2f},{random.normal():.3f},x" for row in range(50))
-    Path("t.csv").write_text("\n".join(["id,owner's mass,\x1b[2Jwidth,kind", *rows]))
-    text = cli.run("preview", "t.csv").stdout
+    names = ["id", "owner's mass", "\x1b[2Jwidth"]
+    columns = [np.arange(50), random.normal(9, 900, 50), random.normal(size=50)]
+    np.save("t.npy", np.rec.fromarrays(columns, names=names))
+    text = cli.run("preview", "t.npy").stdout
     assert "50 rows of 3 columns" in text
     assert "owner's mass" in text and "\\x1b[2Jwidth" in text and "\x1b" not in text
     flags = next(line for line in text.splitlines() if line.startswith("Try"))[3:]
-    report = cli.cluster("t.csv", *shlex.split(flags), k=2)
+    report = cli.cluster("t.npy", *shlex.split(flags), k=2)
     assert (report["columns"], report["source_columns"], report["warnings"]) == (2, 3, [])
 
 

@@ -67,8 +67,8 @@ private slots:
         const QJsonObject list = CliProcess({"list", m_data, "--json"}).json();
         QCOMPARE(list["likeliest"], "/noise");
         QCOMPARE(list["obvious"], false);
-        QCOMPARE(list["entries"][1]["problem"], "holds text");
-        QCOMPARE(list["entries"][3]["shape"].toArray(), QJsonArray({20'000, 6}));
+        QCOMPARE(list["entries"][2]["problem"], "holds text");
+        QCOMPARE(list["entries"][4]["shape"].toArray(), QJsonArray({20'000, 6}));
     }
 
     void reportsAsJson() {
