@@ -1,3 +1,4 @@
+#include "core/data/ConcurrentReading.h"
 #include "core/io/AllLayouts.h"
 #include "core/io/Catalogue.h"
 #include "core/io/FileKind.h"
@@ -14,10 +15,11 @@ namespace {
 using namespace hdf5;
 
 /// Gives a layout's bare causes the file's and the dataset's name.
-class NamingSource final : public WrappedSource {
+class NamingSource final : public WrappedSource, public ConcurrentReading {
 public:
     using WrappedSource::WrappedSource;
 
+    bool isConcurrent() const override { return readsConcurrently(inner()); }
     void read(std::int64_t first, std::int64_t count, double* values) override {
         named("", [&] { inner().read(first, count, values); });
     }

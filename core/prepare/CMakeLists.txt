@@ -6,11 +6,13 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 lloydscope_core_library(prepare
   CheckSpelling.cpp ColumnChoice.cpp ColumnShift.cpp ContentHash.cpp DensePcaRows.cpp
-  DominantColumns.cpp FitProjection.cpp FitSteps.cpp Identifiers.cpp Kernels.cpp LoadDataset.cpp
-  LoadPlain.cpp MatchColumns.cpp MemoryNeeded.cpp Moments.cpp Narrowing.cpp Parallel.cpp Pca.cpp
+  DominantColumns.cpp FitProjection.cpp FitSteps.cpp HashAvx2.cpp Identifiers.cpp Kernels.cpp
+  LoadDataset.cpp LoadPlain.cpp MatchColumns.cpp MemoryNeeded.cpp Moments.cpp Narrowing.cpp
+  Parallel.cpp Pca.cpp
   PreparedRows.cpp ReadSlices.cpp Recentre.cpp RowFilter.cpp Slice.cpp SparsePcaRows.cpp
   Spelling.cpp StepList.cpp Steps.cpp SuggestRecipe.cpp Survey.cpp TakeOverview.cpp
   TotalsWarning.cpp)
+set_source_files_properties(HashAvx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 target_include_directories(lloydscope_prepare SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(lloydscope_prepare
   PUBLIC Lloydscope::data

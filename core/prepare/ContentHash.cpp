@@ -1,5 +1,6 @@
 #include "core/prepare/ContentHash.h"
 
+#include "core/prepare/HashAvx2.h"
 #include "core/prepare/Parallel.h"
 
 #include <xxhash.h>
@@ -11,31 +12,47 @@ namespace {
 
 constexpr std::int64_t pieceValues = 1 << 18;
 
-} // namespace
-
-void ContentHash::hashPieces(const float* values, std::int64_t count, std::int64_t pieces,
-                             const Monitor& monitor) {
-    const std::int64_t done = std::ssize(m_words) / 2;
-    m_words.resize(2 * pieces);
-    parallelFor(pieces - done, [&](std::int64_t item) {
-        monitor.throwIfCancelled();
-        const std::int64_t piece = done + item;
-        const std::int64_t first = piece * pieceValues;
-        const XXH128_hash_t hash =
-            XXH3_128bits(values + first, std::min(pieceValues, count - first) * sizeof(float));
-        m_words[2 * piece] = hash.low64;
-        m_words[2 * piece + 1] = hash.high64;
-    });
+std::int64_t piecesFor(std::int64_t values) {
+    return (values + pieceValues - 1) / pieceValues;
 }
 
-void ContentHash::advance(const float* values, std::int64_t count, const Monitor& monitor) {
-    hashPieces(values, count, count / pieceValues, monitor);
+void hashPiece(const float* values, std::int64_t count, std::uint64_t* words) {
+    if (__builtin_cpu_supports("avx2")) {
+        hashWithAvx2(values, count * sizeof(float), words);
+        return;
+    }
+    const XXH128_hash_t hash = XXH3_128bits(values, count * sizeof(float));
+    words[0] = hash.low64;
+    words[1] = hash.high64;
+}
+
+} // namespace
+
+ContentHash::ContentHash(std::int64_t mostValues) : m_words(2 * piecesFor(mostValues)) {}
+
+std::int64_t ContentHash::take(const float* values, std::int64_t first, std::int64_t end) {
+    std::int64_t piece = piecesFor(first);
+    for (; (piece + 1) * pieceValues <= end; ++piece)
+        hashPiece(values + piece * pieceValues, pieceValues, &m_words[2 * piece]);
+    return piece * pieceValues;
+}
+
+void ContentHash::forget(std::int64_t first, std::int64_t end) {
+    std::fill(m_words.begin() + 2 * (first / pieceValues), m_words.begin() + 2 * piecesFor(end), 0);
 }
 
 std::string ContentHash::finish(const Dataset& dataset, const Monitor& monitor) {
     const Matrix matrix = dataset.matrix.view();
-    hashPieces(matrix.values, matrix.size(), (matrix.size() + pieceValues - 1) / pieceValues,
-               monitor);
+    const std::int64_t pieces = piecesFor(matrix.size());
+    m_words.resize(2 * pieces);
+    parallelFor(pieces, [&](std::int64_t piece) {
+        monitor.throwIfCancelled();
+        const std::int64_t first = piece * pieceValues;
+        if (m_words[2 * piece] == 0) {
+            hashPiece(matrix.values + first, std::min(pieceValues, matrix.size() - first),
+                      &m_words[2 * piece]);
+        }
+    });
     m_words.push_back(matrix.rows);
     m_words.push_back(matrix.columns);
     const auto add = [&](const auto& values) {

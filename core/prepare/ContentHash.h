@@ -9,15 +9,18 @@ namespace lloydscope::prepare {
 /// cache. Run files store it, so what goes into it must not change.
 class ContentHash {
 public:
-    /// Takes in the whole pieces among the first `count` values, which will not change again.
-    void advance(const float* values, std::int64_t count, const Monitor& monitor);
+    /// For a matrix of at most so many values.
+    explicit ContentHash(std::int64_t mostValues);
+
+    /// Takes in the whole pieces from `first` up to `end`, which is at most `mostValues`, and
+    /// returns where the next call may start. Several threads may do so for ranges that are apart.
+    std::int64_t take(const float* values, std::int64_t first, std::int64_t end);
+    /// The values from `first` up to `end` change after all.
+    void forget(std::int64_t first, std::int64_t end);
     std::string finish(const Dataset& dataset, const Monitor& monitor);
 
 private:
-    void hashPieces(const float* values, std::int64_t count, std::int64_t pieces,
-                    const Monitor& monitor);
-
-    /// Two per piece.
+    /// Two per piece; both 0 until it has been taken in.
     std::vector<std::uint64_t> m_words;
 };
 

@@ -72,7 +72,7 @@ void fillMatrix(const PreparedRows& rows, Dataset& dataset, bool fits, Monitor& 
         narrowing.mergeInto(ranges);
         return ranges;
     });
-    info.contentHash = ContentHash().finish(dataset, monitor);
+    info.contentHash = ContentHash(0).finish(dataset, monitor);
 }
 
 /// Returns the source's columns that the matrix has, or those that its first PCA had along with

@@ -1,5 +1,6 @@
 #include "core/prepare/LoadPlain.h"
 
+#include "core/data/ConcurrentReading.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/prepare/ContentHash.h"
@@ -54,25 +55,26 @@ public:
           m_columns(dataset.info.source.columns),
           m_isFloat(isFloat),
           m_watches(!isFloat || !source.isExactInFloat()),
-          m_block(blockRows(source, isFloat)),
+          m_isConcurrent(readsConcurrently(source) &&
+                         source.blockRows() * m_columns <= 8 * pieceValues),
+          m_block(blockRows(source, isFloat || m_isConcurrent)),
           m_parts(std::clamp<std::int64_t>(m_block / 16, 1, threadCount())) {
         const std::int64_t columns = m_columns;
-        requireMemory(
-            (double(m_rows) * sizeof(float) + (m_isFloat ? 0 : double(m_block) * sizeof(double))) *
-                double(columns),
-            std::format("Reading the {} x {} values of {}", formatCount(m_rows),
-                        formatCount(columns), dataset.info.source.title()));
+        const std::int64_t buffered = m_isFloat || m_isConcurrent ? 0 : m_block;
+        requireMemory((double(m_rows) * sizeof(float) + double(buffered) * sizeof(double)) *
+                          double(columns),
+                      std::format("Reading the {} x {} values of {}", formatCount(m_rows),
+                                  formatCount(columns), dataset.info.source.title()));
         dataset.matrix = HostMatrix(m_rows, int(columns));
-        preferHugePages(dataset.matrix.row(0), m_rows * columns * sizeof(float));
         dataset.rowTotals.resize(mayHaveTotals(dataset.info) ? m_rows : 0);
-        m_buffer.resize(m_isFloat ? 0 : m_block * columns);
+        m_buffer.resize(buffered * columns);
     }
 
     /// Returns the ranges of the rows kept; none if float32 holds all values, or if it gave up.
     std::vector<ColumnRange> pass() {
         DatasetInfo& info = m_dataset.info;
         m_kept = 0;
-        m_hash = {};
+        m_hash = ContentHash(m_rows * m_columns);
         info.rowsLeftOut.clear();
         for (Part& part : m_parts)
             part.narrowing =
@@ -88,7 +90,6 @@ public:
                 m_kept = 0;
                 return {};
             }
-            m_hash.advance(m_dataset.matrix.row(0), m_kept * m_columns, m_monitor);
             m_monitor.report(Phase::Reading, double(first + count) / double(m_rows));
         }
         std::vector<ColumnRange> ranges(m_watches ? m_columns : 0);
@@ -136,7 +137,8 @@ private:
 
     template <typename T>
     void load(std::int64_t first, std::int64_t count, T* values) {
-        m_source.read(first, count, values);
+        if (!m_isConcurrent)
+            m_source.read(first, count, values);
         const std::int64_t parts = std::ssize(m_parts);
         parallelFor(parts, [&](std::int64_t index) {
             Part& part = m_parts[index];
@@ -145,14 +147,34 @@ private:
             part.place = m_kept + begin;
             part.kept = 0;
             part.gaps.clear();
-            const std::int64_t step = std::max<std::int64_t>(1, pieceValues / m_columns);
+            const std::int64_t step =
+                std::max(m_isConcurrent ? m_source.blockRows() : 1, pieceValues / m_columns);
+            std::int64_t hashed = part.place * m_columns;
             for (std::int64_t row = begin; row < end; row += step) {
                 m_monitor.throwIfCancelled();
-                take(part, first + row, std::min(step, end - row), values + row * m_columns);
+                const std::int64_t rows = std::min(step, end - row);
+                take(part, first + row, rows,
+                     m_isConcurrent ? readPiece<T>(part, first + row, rows)
+                                    : values + row * m_columns);
+                hashed = m_hash.take(m_dataset.matrix.row(0), hashed,
+                                     (part.place + part.kept) * m_columns);
             }
         });
         for (const Part& part : m_parts)
             closeUp(part);
+    }
+
+    template <typename T>
+    T* readPiece(Part& part, std::int64_t first, std::int64_t count) {
+        T* values = nullptr;
+        if constexpr (std::is_same_v<T, double>) {
+            part.widened.resize(count * m_columns);
+            values = part.widened.data();
+        } else {
+            values = m_dataset.matrix.row(part.place + part.kept);
+        }
+        m_source.read(first, count, values);
+        return values;
     }
 
     template <typename T>
@@ -193,6 +215,7 @@ private:
 
     void closeUp(const Part& part) {
         if (part.place != m_kept) {
+            m_hash.forget(m_kept * m_columns, (part.place + part.kept) * m_columns);
             HostMatrix& matrix = m_dataset.matrix;
             std::memmove(matrix.row(m_kept), matrix.row(part.place),
                          part.kept * m_columns * sizeof(float));
@@ -212,10 +235,12 @@ private:
     std::int64_t m_columns;
     bool m_isFloat;
     bool m_watches;
+    /// Whether each thread reads its own pieces.
+    bool m_isConcurrent;
     std::int64_t m_block;
     std::vector<Part> m_parts;
     Bulk<double> m_buffer;
-    ContentHash m_hash;
+    ContentHash m_hash{0};
     std::int64_t m_kept = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "core/io/array/ArraySource.h"
 
+#include "core/data/ConcurrentReading.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
@@ -95,7 +96,7 @@ MatrixShape shapeWith(const Extent& extent, ColumnAxes chosen, const ArrayPlan& 
 }
 
 /// Reads a range of rows as a few boxes.
-class ArraySource final : public RowSource {
+class ArraySource final : public RowSource, public ConcurrentReading {
 public:
     /// The axes are stored ones, each list in the order shown.
     ArraySource(std::unique_ptr<Store> store, SourceInfo info, std::vector<int> rowAxes,
@@ -117,6 +118,7 @@ public:
     }
 
     bool isExactInFloat() const override { return m_store->facts().isExactInFloat; }
+    bool isConcurrent() const override { return m_store->isConcurrent(); }
     std::int64_t blockRows() const override { return m_blockRows; }
     void read(std::int64_t first, std::int64_t count, double* values) override {
         readRows(first, count, 0, info().columns, values);

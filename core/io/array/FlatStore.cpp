@@ -3,6 +3,8 @@
 #include "core/data/Bulk.h"
 #include "core/io/array/Tiles.h"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
 
 namespace lloydscope::array {
@@ -30,15 +32,16 @@ public:
           m_strides(element.strides(extent)),
           m_origin(m_strides.size(), 0),
           m_monitor(monitor),
-          m_buffers(affordableWorkers(facts().extent, tileBytes)) {}
+          m_workers(affordableWorkers(facts().extent, tileBytes)) {}
 
     void read(const Box& box, const Target& target) override {
         const Plan plan = planFor(box, target);
         Tiles(box, plan.tile, box.start)
-            .forEach(int(m_buffers.size()), m_monitor, [&](const Box& tile, int worker) {
-                readTile(plan, tile, target.within(box, tile), m_buffers[worker]);
+            .forEach(m_workers, m_monitor, [&](const Box& tile, int /*worker*/) {
+                readTile(plan, tile, target.within(box, tile), m_buffers.local());
             });
     }
+    bool isConcurrent() const override { return true; }
 
 private:
     struct Plan {
@@ -111,7 +114,8 @@ private:
     Extent m_strides;
     Extent m_origin;
     const Monitor& m_monitor;
-    std::vector<Bulk<std::byte>> m_buffers; ///< One per worker.
+    int m_workers;
+    tbb::enumerable_thread_specific<Bulk<std::byte>> m_buffers;
 };
 
 } // namespace

@@ -24,7 +24,8 @@ struct Target {
     Target within(const Box& box, const Box& part) const;
 };
 
-/// The values of one array. It is read from one thread at a time, and may work on all cores.
+/// The values of one array. Unless it is concurrent, it is read from one thread at a time. It may
+/// work on all cores.
 class Store {
 public:
     struct Facts {
@@ -39,6 +40,7 @@ public:
     const Facts& facts() const { return m_facts; }
     /// The box is not empty, and lies within the extent. Throws hdf5::Failure or Cancelled.
     virtual void read(const Box& box, const Target& target) = 0;
+    virtual bool isConcurrent() const { return false; }
 
 private:
     Facts m_facts;
