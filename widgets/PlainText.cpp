@@ -2,6 +2,7 @@
 
 #include <QHelpEvent>
 #include <QPainter>
+#include <QPushButton>
 #include <QRegularExpression>
 #include <QToolTip>
 
@@ -13,6 +14,25 @@ QLabel* plainLabel(const QString& text, const char* role) {
     label->setProperty("role", role);
     label->setText(text);
     return label;
+}
+
+QLabel* paragraph(const QString& text, const char* role) {
+    QLabel* label = plainLabel(text, role);
+    label->setWordWrap(true);
+    return label;
+}
+
+QPushButton* linkButton(const char* name, const QString& text) {
+    auto* link = new QPushButton(plainCaption(text));
+    link->setObjectName(name);
+    link->setProperty("role", "link");
+    link->setCursor(Qt::PointingHandCursor);
+    return link;
+}
+
+QString clipped(const QString& text) {
+    constexpr int mostLetters = 1500;
+    return text.size() > mostLetters ? text.left(mostLetters) + "…" : text;
 }
 
 QString plainToolTip(const QString& text) {

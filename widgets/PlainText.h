@@ -2,12 +2,23 @@
 
 #include <QLabel>
 
+class QPushButton;
+
 // Qt takes text that looks like HTML for HTML. File, dataset and column names must stay text.
 namespace lloydscope {
 
-/// A label that never interprets its text. `role` is the theme's "heading", "faint" or "strong".
-/// The layout that it is put into owns it.
+/// A label that never interprets its text. `role` is the theme's "heading", "faint", "strong" or
+/// "problem". The layout that it is put into owns it.
 QLabel* plainLabel(const QString& text = {}, const char* role = "");
+
+/// The same, wrapping to whatever width it gets.
+QLabel* paragraph(const QString& text = {}, const char* role = "");
+
+/// A button that looks like a link, and shows exactly `text`.
+QPushButton* linkButton(const char* name, const QString& text);
+
+/// `text`, cut off where a message would crowd out the rest of the window.
+QString clipped(const QString& text);
 
 /// `text` as a tool tip that shows exactly that.
 QString plainToolTip(const QString& text);

@@ -16,10 +16,15 @@ constexpr const char* styleSheet = R"(
 QLabel[role="heading"] { color: $faintInk; font-weight: bold; }
 QLabel[role="faint"] { color: $faintInk; }
 QLabel[role="strong"] { font-weight: bold; }
+QLabel[role="problem"] {
+    background: #fdeceb; border: 1px solid #e5aca6; border-radius: 4px; color: #7d1d14;
+    padding: 4px; }
+QFrame#tabs { border-bottom: 1px solid $rule; }
 QSplitter::handle { background: $rule; }
 QStatusBar { border-top: 1px solid $rule; }
 QStatusBar::item { border: none; }
 QTreeView, QTableView { border: 1px solid $rule; }
+QHeaderView { background: $paper; }
 QHeaderView::section {
     background: $paper; color: $faintInk; border: none; border-bottom: 1px solid $rule;
     padding: 3px 4px; }
@@ -38,6 +43,12 @@ QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { text-decoration
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px; }
 QToolButton:hover, QToolButton:focus { border-color: #c3cad4; }
 QToolButton:pressed, QToolButton:checked { background: $selection; }
+QToolButton[role="tab"] {
+    background: transparent; border: none; border-bottom: 2px solid transparent; border-radius: 0;
+    color: $faintInk; font-weight: bold; padding: 6px 4px 4px 4px; }
+QToolButton[role="tab"]:hover, QToolButton[role="tab"]:focus { border-bottom-color: #c3cad4; }
+QToolButton[role="tab"]:checked { border-bottom-color: $accent; color: $accent; }
+QTableCornerButton::section { background: $paper; border: none; border-bottom: 1px solid $rule; }
 QScrollBar { background: transparent; }
 QScrollBar:vertical { width: 10px; }
 QScrollBar:horizontal { height: 10px; }

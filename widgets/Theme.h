@@ -14,6 +14,7 @@ constexpr QColor ink(28, 36, 48);
 constexpr QColor faintInk(98, 109, 125);
 constexpr QColor disabledInk(154, 163, 176);
 constexpr QColor accent(0, 104, 178);
+constexpr QColor errorInk(160, 40, 28);
 
 /// Sets the style, palette, font and icon of the application, which must exist.
 void apply();

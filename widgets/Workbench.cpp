@@ -1,9 +1,12 @@
 #include "widgets/Workbench.h"
 
+#include "widgets/PlainText.h"
+
+#include <QActionGroup>
 #include <QBoxLayout>
-#include <QScrollArea>
 #include <QSplitter>
 #include <QStackedWidget>
+#include <QToolButton>
 
 namespace lloydscope {
 namespace {
@@ -23,47 +26,96 @@ QSplitter* split(Qt::Orientation orientation, const QList<QWidget*>& parts, cons
 
 } // namespace
 
-Workbench::Workbench() : m_pages(new QStackedWidget) {
-    auto* controls = new QWidget;
-    auto* column = new QVBoxLayout(controls);
+Workbench::Workbench()
+    : m_screens(new QStackedWidget),
+      m_pages(new QStackedWidget),
+      m_caption(new ElidedLabel("faint", Qt::ElideRight)) {
+    auto* side = new QWidget;
+    auto* column = new QVBoxLayout(side);
     column->setContentsMargins(12, 12, 12, 12);
     column->setSpacing(14);
     column->addWidget(dataPanel, 1);
     column->addWidget(runPanel);
-    // On a low screen the unfolded options scroll, rather than push the window off it.
-    auto* side = new QScrollArea;
-    side->setWidget(controls);
-    side->setWidgetResizable(true);
-    side->setFrameShape(QFrame::NoFrame);
-    side->setFocusPolicy(Qt::NoFocus);
 
     const int line = fontMetrics().height();
     side->setMinimumWidth(17 * line);
     clusterPanel->setMinimumWidth(14 * line);
     QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 17 * line}, 0);
     QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 14 * line}, 0);
-    m_pages->addWidget(welcome);
-    m_pages->addWidget(split(Qt::Horizontal, {side, run}, {21 * line, line}, 1));
+    m_pages->addWidget(previewPanel);
+    m_pages->addWidget(run);
+    auto* desk = new QWidget;
+    auto* rows = new QVBoxLayout(desk);
+    rows->setContentsMargins({});
+    rows->setSpacing(0);
+    rows->addWidget(makeTabs());
+    rows->addWidget(warnings);
+    rows->addWidget(m_pages, 1);
+    m_screens->addWidget(welcome);
+    m_screens->addWidget(split(Qt::Horizontal, {side, desk}, {21 * line, line}, 1));
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(banner);
-    layout->addWidget(m_pages, 1);
+    layout->addWidget(m_screens, 1);
 
+    connect(m_pages, &QStackedWidget::currentChanged, this, &Workbench::pageChanged);
     views->addAction(timelinePanel->playAction());
     connect(clusterPanel, &ClusterPanel::clusterChosen, &picturePanel->view(),
             &PictureView::chooseCluster);
 }
 
 void Workbench::showWelcome(bool shown) {
-    m_pages->setCurrentIndex(shown ? 0 : 1);
+    m_screens->setCurrentIndex(shown ? 0 : 1);
+}
+
+Workbench::Page Workbench::page() const {
+    return Page(m_pages->currentIndex());
+}
+
+void Workbench::showPage(Page page) {
+    m_pageActions[int(page)]->setChecked(true);
+    m_pages->setCurrentIndex(int(page));
+}
+
+void Workbench::setCaption(const QString& text) {
+    m_caption->setText(text);
 }
 
 void Workbench::showIteration(const History& history, const Snapshot& snapshot) {
     picturePanel->view().showIteration(history, snapshot);
     timelinePanel->showIteration(history, snapshot.iteration);
     clusterPanel->setCounts(snapshot.counts);
+}
+
+QWidget* Workbench::makeTabs() {
+    auto* tabs = new QFrame;
+    tabs->setObjectName("tabs");
+    auto* layout = new QHBoxLayout(tabs);
+    layout->setContentsMargins(6, 0, 14, 0);
+    layout->setSpacing(0);
+    auto* group = new QActionGroup(this);
+    const auto add = [&](Page page, const char* name, const QString& text, Qt::Key key) {
+        QAction* action = group->addAction(text);
+        action->setObjectName(name);
+        action->setShortcut(key);
+        action->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
+        action->setCheckable(true);
+        action->setChecked(page == Page::Preview);
+        connect(action, &QAction::triggered, this, [this, page] { showPage(page); });
+        m_pageActions << action;
+        auto* tab = new QToolButton;
+        tab->setProperty("role", "tab");
+        tab->setDefaultAction(action);
+        layout->addWidget(tab);
+    };
+    add(Page::Preview, "showPreview", tr("Preview"), Qt::Key_F2);
+    add(Page::Picture, "showPicture", tr("Picture"), Qt::Key_F3);
+    m_caption->setObjectName("caption");
+    layout->addSpacing(16);
+    layout->addWidget(m_caption, 1);
+    return tabs;
 }
 
 } // namespace lloydscope

@@ -6,6 +6,7 @@
 #include "widgets/panels/RunPanel.h"
 #include "widgets/panels/WelcomePage.h"
 #include "widgets/picture/PicturePanel.h"
+#include "widgets/preview/PreviewPanel.h"
 #include "widgets/timeline/TimelinePanel.h"
 
 class QStackedWidget;
@@ -17,23 +18,44 @@ class Workbench : public QWidget {
     Q_OBJECT
 
 public:
+    /// What fills the room beside the tree and the run's options.
+    enum class Page { Preview, Picture };
+
     Workbench();
 
-    Banner* const banner = new Banner;
+    Banner* const banner = new Banner(Banner::Tone::Error);
+    Banner* const warnings = new Banner(Banner::Tone::Warning);
     WelcomePage* const welcome = new WelcomePage;
     DataPanel* const dataPanel = new DataPanel;
     RunPanel* const runPanel = new RunPanel;
+    PreviewPanel* const previewPanel = new PreviewPanel;
     PicturePanel* const picturePanel = new PicturePanel;
     ClusterPanel* const clusterPanel = new ClusterPanel;
     TimelinePanel* const timelinePanel = new TimelinePanel;
 
     /// The welcome page, or else the panels.
     void showWelcome(bool shown);
+
+    Page page() const;
+    void showPage(Page page);
+    /// One per page, in their order. Triggering one shows its page.
+    const QList<QAction*>& pageActions() const { return m_pageActions; }
+    /// The line beside the pages' tabs.
+    void setCaption(const QString& text);
+
     /// The one way to change the iteration, so that picture, curves and table cannot disagree.
     void showIteration(const History& history, const Snapshot& snapshot);
 
+signals:
+    void pageChanged();
+
 private:
+    QWidget* makeTabs();
+
+    QStackedWidget* m_screens;
     QStackedWidget* m_pages;
+    QList<QAction*> m_pageActions;
+    QLabel* m_caption;
 };
 
 } // namespace lloydscope

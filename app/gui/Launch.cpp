@@ -12,6 +12,7 @@ Launch::Launch(MainWindow& window, LaunchRequest request)
     const Session* session = &window.session();
     const Exporter* exporter = &window.exporter();
     connect(session, &Session::failed, this, &Launch::finish);
+    connect(session, &Session::refused, this, &Launch::finish);
     connect(exporter, &Exporter::failed, this, &Launch::finish);
     connect(window.workbench().runPanel, &RunPanel::refused, this, &Launch::finish);
     connect(window.workbench().runPanel, &RunPanel::cancelRequested, this,
@@ -45,10 +46,8 @@ void Launch::finish(const QString& failure) {
 }
 
 void Launch::open() {
-    if (!m_request.file.isEmpty())
-        m_window.session().openFile(m_request.file, m_request.dataset);
-    else if (!m_request.example.isEmpty())
-        m_window.session().openExample(m_request.example);
+    if (m_request.open)
+        m_window.session().open(*m_request.open);
     // Now as well as later, so that it is set even if the file cannot be opened.
     if (m_request.k)
         m_window.workbench().runPanel->setK(*m_request.k);
@@ -84,6 +83,8 @@ void Launch::step() {
 }
 
 void Launch::photograph() {
+    if (m_request.preview)
+        m_window.workbench().showPage(Workbench::Page::Preview);
     if (m_request.screenshot.isEmpty())
         return;
     // Pending layout would resize the picture, and that would send it back to its sample.

@@ -2,26 +2,36 @@
 
 #include "app/jobs/Examples.h"
 #include "core/data/Error.h"
+#include "core/io/NameDatasets.h"
+#include "core/prepare/LoadDataset.h"
 
 #include <QCommandLineParser>
 
 namespace lloydscope {
 namespace {
 
-constexpr const char* usage = R"(Usage: lloydscope [FILE] [options]
+constexpr const char* usage = R"(Usage: lloydscope [FILE...] [options]
 
-Opens the window, with an HDF5 file or a saved run if FILE is given.
+Opens the window, with FILE if that is given: HDF5 of any kind, .npy, CSV, TSV
+or a saved run. Several files with equal columns make one matrix.
 
   --dataset PATH        The dataset to read, instead of the likeliest matrix.
+                        Repeat it to combine datasets of one group as columns.
+  --feature-axis AXIS   The axis that is the columns, by name or number from 0.
   --example NAME        Open an example instead of a file:
                         %1.
   -k K                  The number of clusters.
   --run                 Start the run at once.
   --iteration N         Show this iteration, of that run or of a saved one.
+  --preview             End on the preview, instead of the picture.
   --screenshot OUT.png  Save the whole window once its work is done, and exit.
   -h, --help            Print this text.
   --version             Print the version.
 
+These replace their part of the suggested recipe; an empty text clears it.
+'lloydscope-cli cluster --help' describes them.
+
+%2
 Exit status: 0 done, 1 bad input or failed run (with --screenshot), 2 bad usage.)";
 
 QString exampleNames() {
@@ -29,6 +39,20 @@ QString exampleNames() {
     for (const Example& example : examples())
         names << QString::fromStdString(example.name);
     return names.join(", ");
+}
+
+QString recipeFlags() {
+    QString lines;
+    for (const RecipePart& part : recipeTable()) {
+        QStringList choices;
+        for (const std::string& choice : part.choices)
+            choices << QString::fromStdString(choice);
+        lines += QString("  --%1 %2\n")
+                     .arg(QString::fromStdString(part.name),
+                          choices.empty() ? "'" + QString::fromStdString(part.example) + "'"
+                                          : choices.join('|'));
+    }
+    return lines;
 }
 
 void require(bool condition, const QString& complaint) {
@@ -54,39 +78,83 @@ std::optional<int> positiveNumber(const QCommandLineParser& parser, const QStrin
     return number;
 }
 
+std::vector<std::string> texts(const QStringList& given, const QString& name) {
+    require(!given.contains(QString()), name + " is empty.");
+    std::vector<std::string> all;
+    for (const QString& text : given)
+        all.push_back(text.toStdString());
+    return all;
+}
+
+/// Empty if no part of a recipe is given.
+std::function<void(Recipe&)> amendment(const QCommandLineParser& parser) {
+    std::vector<std::pair<std::string Recipe::*, std::string>> given;
+    for (const RecipePart& part : recipeTable()) {
+        if (const QString name = QString::fromStdString(part.name); parser.isSet(name))
+            given.emplace_back(part.member, parser.value(name).trimmed().toStdString());
+    }
+    if (given.empty())
+        return {};
+    const auto amend = [given](Recipe& recipe) {
+        for (const auto& [member, value] : given)
+            recipe.*member = value;
+    };
+    Recipe trial;
+    amend(trial);
+    checkSpelling(trial);
+    return amend;
+}
+
+std::optional<OpenRequest> openRequest(const QCommandLineParser& parser) {
+    OpenRequest open{texts(parser.positionalArguments(), "The name of FILE"),
+                     texts(parser.values("dataset"), "The PATH of --dataset"),
+                     text(parser, "feature-axis").toStdString(), amendment(parser)};
+    require(open.datasets.empty() || !open.files.empty(), "--dataset needs a FILE.");
+    require(open.featureAxis.empty() || !open.files.empty(), "--feature-axis needs a FILE.");
+    SourceAddress trial;
+    nameDatasets(trial, open.datasets);
+
+    if (const QString example = text(parser, "example"); !example.isEmpty()) {
+        require(open.files.empty(), "The window opens either FILE or --example.");
+        require(findExample(example.toStdString()) != nullptr,
+                QString("--example takes one of %1, not '%2'.").arg(exampleNames(), example));
+        open.datasets = {example.toStdString()};
+    } else if (open.files.empty()) {
+        require(!open.amend, "A recipe needs a FILE or --example.");
+        return std::nullopt;
+    }
+    return open;
+}
+
 } // namespace
 
 LaunchRequest parseLaunchRequest(const QStringList& arguments) {
     QCommandLineParser parser;
-    for (const char* name : {"dataset", "example", "k", "iteration", "screenshot"})
+    for (const char* name : {"dataset", "feature-axis", "example", "k", "iteration", "screenshot"})
         parser.addOption({name, {}, "value"});
-    parser.addOptions({QCommandLineOption("run"), QCommandLineOption("version"),
+    for (const RecipePart& part : recipeTable())
+        parser.addOption({QString::fromStdString(part.name), {}, "value"});
+    parser.addOptions({QCommandLineOption("run"), QCommandLineOption("preview"),
+                       QCommandLineOption("version"),
                        QCommandLineOption(QStringList{"h", "help"})});
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString());
 
     LaunchRequest request;
     if (parser.isSet("help") || parser.isSet("version")) {
-        request.reply = parser.isSet("help") ? QString(usage).arg(exampleNames())
+        request.reply = parser.isSet("help") ? QString(usage).arg(exampleNames(), recipeFlags())
                                              : "lloydscope " LLOYDSCOPE_VERSION;
         return request;
     }
-    request.file = parser.positionalArguments().value(0);
-    request.example = text(parser, "example");
-    request.dataset = text(parser, "dataset");
+    request.open = openRequest(parser);
     request.k = positiveNumber(parser, "k");
     request.run = parser.isSet("run");
+    request.preview = parser.isSet("preview");
     request.iteration = positiveNumber(parser, "iteration");
     request.screenshot = text(parser, "screenshot");
 
-    const qsizetype inputs = parser.positionalArguments().size() + !request.example.isEmpty();
-    require(inputs <= 1, "The window opens one file or example at a time.");
-    require(!parser.positionalArguments().contains(QString()), "The name of FILE is empty.");
-    require(request.example.isEmpty() || findExample(request.example.toStdString()),
-            QString("--example takes one of %1, not '%2'.").arg(exampleNames(), request.example));
-    require(request.dataset.isEmpty() || !request.file.isEmpty(), "--dataset needs a FILE.");
-    require(!request.run || inputs == 1, "--run needs a FILE or --example.");
-    require(!request.iteration || request.run || !request.file.isEmpty(),
+    require(!request.run || request.open, "--run needs a FILE or --example.");
+    require(!request.iteration || request.run || !parser.positionalArguments().empty(),
             "--iteration needs --run, or a run file as FILE.");
     return request;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/jobs/OpenRequest.h"
+
 #include <QStringList>
 
 #include <optional>
@@ -8,11 +10,10 @@ namespace lloydscope {
 
 /// What the command line asks of the window. Text that was not given is empty.
 struct LaunchRequest {
-    QString file;
-    QString example;
-    QString dataset;
+    std::optional<OpenRequest> open;
     std::optional<int> k;
     bool run = false;
+    bool preview = false;
     std::optional<int> iteration;
     QString screenshot;
     /// The answer to --help or --version, to be printed in place of opening a window.

@@ -4,6 +4,7 @@
 #include "app/gui/Menus.h"
 #include "app/gui/RecentFiles.h"
 #include "app/jobs/Examples.h"
+#include "core/data/Error.h"
 #include "core/data/Text.h"
 
 #include <QDropEvent>
@@ -14,15 +15,56 @@
 namespace lloydscope {
 namespace {
 
-QString droppedFile(const QDropEvent& event) {
-    return event.mimeData()->urls().value(0).toLocalFile();
+QStringList droppedFiles(const QDropEvent& event) {
+    QStringList files;
+    for (const QUrl& url : event.mimeData()->urls())
+        files << url.toLocalFile();
+    files.removeAll(QString());
+    return files;
 }
 
-/// Null unless the session's data is an example.
+QStringList dataFilters() {
+    const std::pair<QString, QString> kinds[] = {
+        {MainWindow::tr("HDF5, 10x, pandas and saved runs"), "*.h5 *.hdf5 *.hdf *.he5"},
+        {MainWindow::tr("AnnData and loom"), "*.h5ad *.loom"},
+        {MainWindow::tr("MATLAB 7.3"), "*.mat"},
+        {MainWindow::tr("NetCDF-4"), "*.nc *.nc4"},
+        {MainWindow::tr("NeXus and HyperSpy"), "*.nxs *.nx5 *.hspy"},
+        {MainWindow::tr("NumPy"), "*.npy"},
+        {MainWindow::tr("CSV and TSV"), "*.csv *.tsv *.tab *.txt"}};
+    QStringList filters;
+    QStringList everyEnding;
+    for (const auto& [name, endings] : kinds) {
+        filters << name + " (" + endings + ")";
+        everyEnding << endings;
+    }
+    filters.prepend(MainWindow::tr("Data files (%1)").arg(everyEnding.join(' ')));
+    return filters;
+}
+
+/// Null unless the session's source is an example.
 const Example* openExampleOf(const Session& session) {
-    if (!session.data() || !session.data()->info.source.file.empty())
+    if (!session.source() || !session.source()->address.file.empty())
         return nullptr;
-    return findExample(session.data()->info.source.dataset);
+    return findExample(session.source()->address.dataset);
+}
+
+/// What the tree marks: the source, or the dataset of a run that has come without it.
+std::vector<std::string> pickedPaths(const Session& session) {
+    const SourceAddress* address = session.source() ? &session.source()->address : nullptr;
+    if (!address && session.data() && !session.data()->dataset)
+        address = &session.data()->info.source;
+    if (!address)
+        return {};
+    if (address->members.empty()) {
+        const bool isWhole = address->file.empty() || address->dataset.starts_with('/');
+        return {isWhole ? address->dataset : '/' + address->dataset};
+    }
+    std::vector<std::string> paths;
+    paths.reserve(address->members.size());
+    for (const std::string& member : address->members)
+        paths.push_back((address->dataset == "/" ? "" : address->dataset) + '/' + member);
+    return paths;
 }
 
 } // namespace
@@ -47,19 +89,38 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::askForFile() {
-    auto* dialog = new QFileDialog(this, tr("Open"), QFileInfo(recentFiles().value(0)).path());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    QFileDialog* dialog = openDialog(tr("Open"), dataFilters());
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openFiles);
+    dialog->open();
+}
+
+void MainWindow::askForModel() {
+    QFileDialog* dialog = openDialog(tr("Label with a Saved Run"), {tr("Run files (*.h5 *.hdf5)")});
     dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setNameFilters(
-        {tr("HDF5 files (*.h5 *.hdf5 *.hdf *.he5 *.h5ad *.loom *.mat *.nc *.nc4 *.nxs *.hspy)"),
-         tr("All files (*)")});
-    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::openFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
+        m_bench->banner->dismiss();
+        try {
+            m_session.labelWith(file, m_bench->runPanel->options());
+        } catch (const Error& error) {
+            m_bench->banner->showMessage(QString::fromUtf8(error.what()));
+        }
+    });
     dialog->open();
 }
 
 void MainWindow::openFile(const QString& file) {
+    openFiles({file});
+}
+
+void MainWindow::openFiles(const QStringList& files) {
+    if (files.empty())
+        return;
+    OpenRequest request;
+    for (const QString& file : files)
+        request.files.push_back(file.toStdString());
     m_bench->banner->dismiss();
-    m_session.openFile(file);
+    m_session.open(request);
 }
 
 void MainWindow::openExample(const QString& name) {
@@ -75,18 +136,26 @@ void MainWindow::forgetRecentFiles() {
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     // Accepting a proposed move would have the file manager delete the file.
     event->setDropAction(Qt::CopyAction);
-    event->setAccepted(!droppedFile(*event).isEmpty());
+    event->setAccepted(!droppedFiles(*event).empty());
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    openFile(droppedFile(*event));
+    openFiles(droppedFiles(*event));
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     m_session.cancel();
     QMainWindow::closeEvent(event);
+}
+
+QFileDialog* MainWindow::openDialog(const QString& title, const QStringList& filters) {
+    auto* dialog = new QFileDialog(this, title, QFileInfo(recentFiles().value(0)).path());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setOption(QFileDialog::HideNameFilterDetails);
+    dialog->setNameFilters(filters + QStringList{tr("All files (*)")});
+    return dialog;
 }
 
 void MainWindow::connectWelcome() {
@@ -120,14 +189,13 @@ void MainWindow::connectWelcome() {
 }
 
 void MainWindow::connectPanels() {
-    connect(m_bench->dataPanel, &DataPanel::datasetChosen, this, [this](const QString& dataset) {
-        m_bench->banner->dismiss();
-        m_session.chooseDataset(dataset);
-    });
+    connect(m_bench->dataPanel, &DataPanel::datasetsChosen, this,
+            [this](const std::vector<std::string>& datasets) {
+                m_bench->banner->dismiss();
+                m_session.chooseDatasets(datasets);
+            });
     connect(m_bench->runPanel, &RunPanel::runRequested, this, [this](const Options& options) {
         m_bench->banner->dismiss();
-        // So that the arrow keys step, rather than move through a field.
-        m_bench->picturePanel->view().setFocus();
         m_session.startRun(options);
     });
     connect(m_bench->runPanel, &RunPanel::cancelRequested, this, [this] {
@@ -150,12 +218,17 @@ void MainWindow::connectPanels() {
 
 void MainWindow::connectSession() {
     connect(&m_session, &Session::catalogueChanged, this, &MainWindow::showCatalogue);
+    connect(&m_session, &Session::sourceChanged, this, &MainWindow::showSource);
     connect(&m_session, &Session::dataChanged, this, &MainWindow::showData);
     connect(&m_session, &Session::runChanged, this,
             [this] { m_bench->clusterPanel->setNotes(m_session.notes()); });
     connect(&m_session, &Session::runReopened, this, [this] {
-        m_bench->runPanel->setOptions(m_session.run()->options);
-        m_bench->picturePanel->view().setFocus();
+        // Given centroids are not kept, and the limit of a mere labelling would stop the next run.
+        const Options& options = m_session.run()->options;
+        if (options.init == Init::Given && options.maxIterations == 1)
+            m_bench->runPanel->setK(options.k);
+        else
+            m_bench->runPanel->setOptions(options);
     });
     connect(&m_session, &Session::activityChanged, this, &MainWindow::showActivity);
     connect(&m_session, &Session::progressed, m_status, &StatusLine::setProgress);
@@ -173,7 +246,8 @@ void MainWindow::connectSession() {
 
 void MainWindow::showCatalogue() {
     const auto& catalogue = m_session.catalogue();
-    m_bench->dataPanel->setCatalogue(catalogue);
+    m_bench->dataPanel->setCatalogue(catalogue, m_session.hasOutline(),
+                                     int(m_session.moreFiles().size()));
     m_bench->showWelcome(!catalogue);
     const QString file = catalogue ? QString::fromStdString(catalogue->file) : QString();
     // "[*]" is Qt's mark for unsaved changes, and twice it is just itself.
@@ -188,7 +262,9 @@ void MainWindow::showData() {
         m_bench->picturePanel->setData(open->info, {open, &open->cloud});
     else
         m_bench->picturePanel->clear();
+}
 
+void MainWindow::showSource() {
     const Example* example = openExampleOf(m_session);
     m_bench->dataPanel->setDescription(
         example ? QString::fromStdString(example->description + '\n' + example->credit).trimmed()
@@ -198,15 +274,15 @@ void MainWindow::showData() {
 }
 
 void MainWindow::showActivity() {
-    const auto& open = m_session.data();
     const bool busy = m_session.isBusy() || m_exporter.isBusy();
-    m_bench->runPanel->setAbilities(open && open->dataset && !m_session.isBusy(), busy);
+    m_bench->runPanel->setAbilities(
+        m_session.source() && !m_session.isReading() && !m_session.isRunning(), busy);
     m_bench->picturePanel->view().setLive(m_session.isRunning() ||
                                           m_session.timeline().isPlaying());
     m_status->setBusy(busy);
     m_status->setRun(m_session.isRunning() ? nullptr : m_session.run().get());
     if (!m_session.isReading())
-        m_bench->dataPanel->markDataset(open ? open->info.source.dataset : "");
+        m_bench->dataPanel->markDatasets(pickedPaths(m_session));
 }
 
 } // namespace lloydscope

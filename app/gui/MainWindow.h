@@ -1,11 +1,14 @@
 #pragma once
 
+#include "app/gui/PreviewWiring.h"
 #include "app/jobs/Exporter.h"
 #include "app/jobs/StartupJobs.h"
 #include "widgets/Workbench.h"
 #include "widgets/panels/StatusLine.h"
 
 #include <QMainWindow>
+
+class QFileDialog;
 
 namespace lloydscope {
 
@@ -23,7 +26,11 @@ public:
     Workbench& workbench() { return *m_bench; }
 
     void askForFile();
+    /// Asks for a run file, and labels the source with its centroids.
+    void askForModel();
     void openFile(const QString& file);
+    /// As one matrix.
+    void openFiles(const QStringList& files);
     void openExample(const QString& name);
     void forgetRecentFiles();
 
@@ -33,12 +40,14 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
+    QFileDialog* openDialog(const QString& title, const QStringList& filters);
     void connectWelcome();
     void connectPanels();
     void connectSession();
 
     void showCatalogue();
     void showData();
+    void showSource();
     void showActivity();
 
     Session m_session;
@@ -46,6 +55,7 @@ private:
     StartupJobs m_startup;
     Workbench* m_bench = new Workbench;
     StatusLine* m_status = new StatusLine;
+    PreviewWiring m_previewWiring{m_session, m_exporter, *m_bench};
 };
 
 } // namespace lloydscope

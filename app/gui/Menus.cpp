@@ -42,10 +42,7 @@ void addFileMenu(MainWindow& window) {
     }
 
     menu->addSeparator();
-    auto* exports = new ExportMenu(session, window.exporter(),
-                                   window.workbench().picturePanel->view(), &window);
-    QObject::connect(exports, &ExportMenu::aboutToAsk, &session,
-                     [&session] { session.timeline().setPlaying(false); });
+    auto* exports = new ExportMenu(session, window.exporter(), window.workbench(), &window);
     menu->addMenu(exports);
 
     menu->addSeparator();
@@ -60,12 +57,10 @@ void addFileMenu(MainWindow& window) {
 }
 
 void addEditMenu(MainWindow& window) {
-    PictureView& picture = window.workbench().picturePanel->view();
     QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
     QAction* copy =
-        menu->addAction(tr("Copy &Picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, &window, [&picture] {
-            picture.settle();
-            QApplication::clipboard()->setPixmap(picture.grab());
+        menu->addAction(tr("Copy &Picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, &window, [&window] {
+            QApplication::clipboard()->setImage(takePicture(window.workbench()));
         });
     copy->setEnabled(false);
     QObject::connect(&window.session(), &Session::dataChanged, copy,
@@ -117,10 +112,19 @@ void buildMenus(MainWindow& window) {
 
     QMenu* run = window.menuBar()->addMenu(tr("&Run"));
     run->addActions({bench.runPanel->runAction(), bench.runPanel->cancelAction()});
+    QAction* label =
+        run->addAction(tr("&Label with a Saved Run…"), &window, &MainWindow::askForModel);
+    label->setObjectName("label");
+    label->setEnabled(false);
+    QObject::connect(bench.runPanel->runAction(), &QAction::enabledChanged, label,
+                     &QAction::setEnabled);
     run->addSeparator();
     run->addActions(bench.timelinePanel->stepActions());
 
-    window.menuBar()->addMenu(tr("&View"))->addActions(bench.picturePanel->viewActions());
+    QMenu* view = window.menuBar()->addMenu(tr("&View"));
+    view->addActions(bench.pageActions());
+    view->addSeparator();
+    view->addActions(bench.picturePanel->viewActions());
 
     QMenu* help = window.menuBar()->addMenu(tr("&Help"));
     help->addAction(tr("&Reading the Picture"), QKeySequence::HelpContents, &window,

@@ -1,9 +1,6 @@
 #include "app/jobs/Exporter.h"
 
-#include "core/analysis/ProjectRows.h"
-#include "core/export/CsvExport.h"
 #include "core/io/AtomicFile.h"
-#include "core/io/runfile/RunFile.h"
 
 namespace lloydscope {
 
@@ -21,36 +18,27 @@ bool Exporter::canExportRun() const {
     return m_session.run() && !m_session.isRunning() && !isBusy();
 }
 
-void Exporter::exportRun(Format format, const QString& file) {
+void Exporter::exportRun(const ExportRequest& request) {
+    const QString file = QString::fromStdString(request.file);
     if (!m_session.run() || m_session.isRunning()) {
         emit failed(tr("%1 was not written: there is no finished run to export.").arg(file));
         return;
     }
-    start(file, [format, data = m_session.data(), run = m_session.run(),
-                 shown = std::make_shared<const Snapshot>(m_session.timeline().snapshot())](
-                    const std::string& target, Monitor& monitor) {
-        switch (format) {
-        case Format::RunFile:
-            writeRunFile(target, data->info, *run, *shown, samplePoints(data->cloud, previewPoints),
-                         monitor);
-            break;
-        case Format::LabelsCsv:
-            writeLabelsCsv(target, data->info, *shown, monitor);
-            break;
-        case Format::CentroidsCsv:
-            writeCentroidsCsv(target, data->info, *shown, monitor);
-            break;
-        }
-    });
+    start(file, [request, result = std::make_shared<const Result>(m_session.result())](
+                    Monitor& monitor) { return exportResult(request, *result, monitor); });
 }
 
 void Exporter::exportBytes(const QString& file, std::function<QByteArray()> encode) {
-    const std::string source = m_session.catalogue() ? m_session.catalogue()->file : "";
-    start(file, [source, encode = std::move(encode)](const std::string& target, Monitor& monitor) {
+    SourceAddress source;
+    if (m_session.data())
+        source = m_session.data()->info.source;
+    start(file, [file, source, encode = std::move(encode)](Monitor& monitor) {
         monitor.report(Phase::Writing, 0);
         const QByteArray bytes = encode();
         monitor.throwIfCancelled();
-        streamAtomically(target, source, [&](const ByteSink& append) { append(bytes); });
+        streamAtomically(file.toStdString(), source,
+                         [&](const ByteSink& append) { append(bytes); });
+        return std::vector<std::string>();
     });
 }
 
@@ -59,9 +47,16 @@ void Exporter::start(const QString& file, Write write) {
         emit failed(tr("%1 was not written: wait for the export before it to end.").arg(file));
         return;
     }
-    m_writer.start([this, file, write = std::move(write)](Job& job) -> Delivery {
-        write(file.toStdString(), job.monitor());
-        return [this, file] { emit exported(file); };
+    // The run may be of an earlier file than the one that is open, which is a source as well.
+    SourceAddress open;
+    if (m_session.catalogue())
+        open = {m_session.catalogue()->file, {}, {}, m_session.moreFiles()};
+    m_writer.start([this, file, open, write = std::move(write)](Job& job) -> Delivery {
+        checkWritable(file.toStdString(), open);
+        QStringList warnings;
+        for (const std::string& warning : write(job.monitor()))
+            warnings << QString::fromStdString(warning);
+        return [this, file, warnings] { emit exported(file, warnings); };
     });
 }
 

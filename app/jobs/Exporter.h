@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/jobs/Session.h"
+#include "core/export/Export.h"
 
 namespace lloydscope {
 
@@ -12,8 +13,6 @@ class Exporter : public QObject {
     Q_OBJECT
 
 public:
-    enum class Format { RunFile, LabelsCsv, CentroidsCsv };
-
     /// `session` must outlive the exporter.
     explicit Exporter(const Session& session);
     /// Finishes the file that is being written.
@@ -24,19 +23,21 @@ public:
     bool canExportRun() const;
 
     /// Writes the iteration that the timeline shows now.
-    void exportRun(Format format, const QString& file);
+    void exportRun(const ExportRequest& request);
     /// Writes what `encode` returns, which is called on the worker: a picture, say.
     void exportBytes(const QString& file, std::function<QByteArray()> encode);
     void cancel() { m_writer.cancel(); }
 
 signals:
-    void exported(const QString& file);
+    /// `warnings` are whole sentences about the file.
+    void exported(const QString& file, const QStringList& warnings);
     void failed(const QString& message);
     void progressed(lloydscope::Phase phase, double fraction);
     void busyChanged();
 
 private:
-    using Write = std::function<void(const std::string& file, Monitor&)>;
+    /// Returns its warnings.
+    using Write = std::function<std::vector<std::string>(Monitor&)>;
     void start(const QString& file, Write write);
 
     const Session& m_session;

@@ -3,16 +3,17 @@
 #include "app/jobs/Examples.h"
 #include "core/analysis/ProjectRows.h"
 #include "core/data/Error.h"
-#include "core/io/runfile/RunFile.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/run/Cluster.h"
 
-#include <filesystem>
+#include <algorithm>
 
 namespace lloydscope {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::int64_t previewRows = 200;
+constexpr double mostValuesOfASmallSource = 1e7;
 
 OpenData project(Dataset dataset, const Projection& projection, Monitor& monitor) {
     OpenData data;
@@ -22,50 +23,37 @@ OpenData project(Dataset dataset, const Projection& projection, Monitor& monitor
     return data;
 }
 
-std::string locateSource(const std::string& source, const std::string& runFile) {
-    if (source.empty())
-        return source;
-    const fs::path beside = fs::path(runFile).parent_path() / fs::path(source).filename();
-    for (const fs::path& candidate : {fs::path(source), beside}) {
-        std::error_code unreachable;
-        if (fs::is_regular_file(candidate, unreachable))
-            return candidate;
-    }
-    throw Error("The source " + source + " is not there.");
+OpenData project(Dataset dataset, Monitor& monitor) {
+    const Projection projection = fitProjection(dataset, monitor);
+    return project(std::move(dataset), projection, monitor);
 }
 
-void attachSource(ReopenedRun& reopened, const SavedRun& saved, const std::string& runFile,
-                  Monitor& monitor) {
-    const SourceInfo& expected = saved.dataset.source;
-    const std::string file = locateSource(expected.file, runFile);
-    const std::string name = file.empty() ? "example " + expected.dataset : "source " + file;
-    const std::string changed = "The " + name + " has changed since the run.";
-
-    const auto source = openRows({file, expected.dataset}, monitor);
-    if (source->info().rows != expected.rows || source->info().columns != expected.columns)
-        throw Error(changed);
-    Dataset dataset = loadDataset(*source, {}, monitor);
-    if (dataset.info.contentHash != saved.dataset.contentHash ||
-        dataset.info.rows() != saved.dataset.rows())
-        throw Error(changed);
-
-    reopened.catalogue = file.empty() ? exampleCatalogue() : readCatalogue(file, monitor);
-    reopened.data = project(std::move(dataset), saved.preview.projection, monitor);
-    reopened.data.provenance = "Drawn from the " + name + ", which is unchanged since the run.";
+ReopenedRun withSource(const Result& saved, Monitor& monitor) {
+    const SourceInfo& source = saved.info.source;
+    const bool isExample = source.file.empty();
+    ReopenedRun reopened;
+    reopened.data = project(reloadDataset(saved, monitor), saved.cloud->projection, monitor);
+    reopened.data.provenance = "Drawn from the " +
+                               (isExample ? "example " + source.dataset : "source " + source.file) +
+                               ", which is unchanged since the run.";
+    reopened.source = std::make_shared<const SourcePreview>(previewSource(source, monitor));
+    reopened.catalogue = isExample ? exampleCatalogue() : readCatalogue(source.file, monitor);
+    return reopened;
 }
 
-void attachPreview(ReopenedRun& reopened, SavedRun& saved, const std::string& reason) {
-    const SourceInfo& source = saved.dataset.source;
+ReopenedRun withoutSource(const Result& saved, const std::string& reason) {
+    const SourceInfo& source = saved.info.source;
     CatalogueEntry entry;
     entry.path = source.dataset;
     entry.kind = CatalogueEntry::Kind::Dataset;
     entry.shape = {source.rows, source.columns};
     entry.problem = "is at hand only as a preview";
-    reopened.catalogue = {};
+    ReopenedRun reopened;
     reopened.catalogue.file = source.file;
     reopened.catalogue.entries = {entry};
-    reopened.data = {std::move(saved.dataset), std::move(saved.preview), nullptr,
+    reopened.data = {saved.info, *saved.cloud, nullptr,
                      "Drawn from the run file's preview. " + reason};
+    return reopened;
 }
 
 } // namespace
@@ -74,25 +62,57 @@ std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor&
     return address.file.empty() ? openExample(address.dataset) : openSource(address, monitor);
 }
 
-OpenData readData(const std::string& file, const std::string& dataset, Monitor& monitor) {
-    Dataset loaded = loadDataset(*openRows({file, dataset}, monitor), {}, monitor);
-    const Projection projection = fitProjection(loaded, monitor);
-    return project(std::move(loaded), projection, monitor);
+SourcePreview previewSource(const SourceAddress& address, Monitor& monitor) {
+    const auto rows = openRows(address, monitor);
+    SourcePreview source;
+    source.address = address;
+    source.overview = takeOverview(*rows, previewRows, monitor);
+    if (!address.file.empty())
+        source.suggestion = suggestRecipe(source.overview);
+    source.isSmall = double(rows->info().rows) * rows->info().columns <= mostValuesOfASmallSource;
+    return source;
+}
+
+OpenData readData(const SourceAddress& address, const Recipe& recipe, Monitor& monitor) {
+    Dataset dataset = loadDataset(*openRows(address, monitor), recipe, monitor);
+    return project(std::move(dataset), monitor);
+}
+
+FinishedRun judgeRun(Run run, const Dataset* dataset) {
+    const std::string warning = dataset ? totalsWarning(*dataset, run.last.labels) : "";
+    if (!warning.empty() && std::ranges::count(run.warnings, warning) == 0)
+        run.warnings.push_back(warning);
+    return {std::make_shared<const Run>(std::move(run)), warning};
 }
 
 ReopenedRun reopenRun(const std::string& file, Monitor& monitor) {
-    SavedRun saved = readRunFile(file, monitor);
+    Result saved = readResult(file, monitor);
+    saved.open = openRows;
     ReopenedRun reopened;
     try {
-        attachSource(reopened, saved, file, monitor);
+        reopened = withSource(saved, monitor);
     } catch (const Error& error) {
-        attachPreview(reopened, saved, error.what());
+        reopened = withoutSource(saved, error.what());
     } catch (const Cancelled&) {
-        attachPreview(reopened, saved, "Reading the source was cancelled.");
+        reopened = withoutSource(saved, "Reading the source was cancelled.");
     }
-    reopened.run = std::move(saved.run);
-    reopened.shownIteration = saved.shownIteration;
+    reopened.finished = judgeRun(*saved.run, reopened.data.dataset.get());
+    reopened.finished.details = saved.details;
+    reopened.finished.savedIteration = saved.shown.iteration;
     return reopened;
+}
+
+RunWithData labelWithRun(const SourceAddress& address, const std::string& where,
+                         const std::string& runFile, const Options& options, Monitor& monitor) {
+    const Result model = readResult(runFile, monitor);
+    Dataset dataset = replayDataset(*openRows(address, monitor), model.info, where, monitor);
+    Run run = assignRows(dataset.matrix.view(), model.shown.centroids, options, monitor);
+    RunWithData labelled;
+    labelled.finished = judgeRun(std::move(run), &dataset);
+    labelled.data = project(std::move(dataset), monitor);
+    labelled.data.provenance =
+        "Labelled with the preparation and the centroids of " + runFile + ".";
+    return labelled;
 }
 
 } // namespace lloydscope

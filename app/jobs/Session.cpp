@@ -1,8 +1,6 @@
 #include "app/jobs/Session.h"
 
-#include "app/jobs/Examples.h"
 #include "core/data/Error.h"
-#include "core/io/LikeliestMatrix.h"
 #include "core/run/Cluster.h"
 
 #include <utility>
@@ -10,33 +8,33 @@
 namespace lloydscope {
 namespace {
 
-/// The dataset that opening a file reads. Throws Error if there is none to try.
-QString firstDataset(const Catalogue& catalogue, const QString& named) {
-    if (!named.isEmpty())
-        return named;
-    const CatalogueEntry* entry = entryToTry(catalogue);
-    if (entry == nullptr)
-        throw Error(catalogue.file + " has no dense matrix of numbers.");
-    return QString::fromStdString(entry->path);
+QStringList withoutRepeats(const std::vector<std::string>& sentences) {
+    QStringList all;
+    for (const std::string& sentence : sentences) {
+        if (!sentence.empty())
+            all << QString::fromStdString(sentence);
+    }
+    all.removeDuplicates();
+    return all;
 }
 
-/// For a file that may replace what is open only once its data has arrived.
-OpenData readFirstDataset(const Catalogue& catalogue, const QString& named, Monitor& monitor) {
-    try {
-        return readData(catalogue.file, firstDataset(catalogue, named).toStdString(), monitor);
-    } catch (const Error& error) {
-        throw Error(std::string(error.what()) +
-                    " Your run is kept; close it to look inside this file.");
-    }
+QString nothingIsOpen(bool hasData) {
+    return hasData ? Session::tr("Only a run's preview is at hand. Open its source to go on.")
+                   : Session::tr("There is no data yet. Open a file and pick a dataset.");
 }
 
 } // namespace
 
 Session::Session() {
-    for (const JobRunner* runner : {&m_reader, &m_clusterer}) {
+    for (const JobRunner* runner : {&m_lister, &m_reader, &m_clusterer}) {
         connect(runner, &JobRunner::busyChanged, this, &Session::activityChanged);
         connect(runner, &JobRunner::cancelled, this, &Session::cancelled);
     }
+    connect(&m_lister, &JobRunner::progressed, this, [this](Phase phase, double fraction) {
+        if (!m_reader.isBusy() && (m_awaitsCatalogue || !isRunning()))
+            emit progressed(phase, fraction);
+    });
+    connect(&m_lister, &JobRunner::failed, this, &Session::failed);
     connect(&m_reader, &JobRunner::progressed, this, &Session::progressed);
     connect(&m_reader, &JobRunner::failed, this, &Session::failed);
     connect(&m_clusterer, &JobRunner::progressed, this, [this](Phase phase, double fraction) {
@@ -49,96 +47,141 @@ Session::Session() {
     });
 }
 
-QStringList Session::notes() const {
-    QStringList all;
+bool Session::isApplied() const {
+    return isSourceLoaded() && !m_isReplayed && m_data->info.recipe == m_recipe;
+}
+
+Result Session::result() const {
+    const Snapshot& shown = m_timeline.snapshot();
+    return {.info = m_data->info,
+            .run = run(),
+            .shown = shown,
+            .dataset = m_data->dataset,
+            .cloud = {m_data, &m_data->cloud},
+            .details = shown.iteration == m_finished.savedIteration ? m_finished.details : nullptr,
+            .open = openRows};
+}
+
+QStringList Session::warnings() const {
     if (!m_data)
-        return all;
-    all << QString::fromStdString(m_data->provenance);
-    for (const std::string& warning : m_data->info.warnings)
-        all << QString::fromStdString(warning);
-    if (m_run) {
-        if (m_run->options.init == Init::Given)
-            all << tr("This run began from given centroids. Run chooses new seeds.");
-        for (const std::string& warning : m_run->warnings)
-            all << QString::fromStdString(warning);
+        return {};
+    std::vector<std::string> all = m_data->info.warnings;
+    all.insert(all.begin(), m_finished.totalsWarning);
+    return withoutRepeats(all);
+}
+
+QStringList Session::notes() const {
+    if (!m_data)
+        return {};
+    std::vector<std::string> all{m_data->provenance};
+    if (run()) {
+        if (run()->options.init == Init::Given)
+            all.emplace_back("This run began from given centroids. Run chooses new seeds.");
+        all.insert(all.end(), run()->warnings.begin(), run()->warnings.end());
     }
-    all.removeAll(QString());
-    all.removeDuplicates();
-    return all;
+    std::erase(all, m_finished.totalsWarning);
+    return withoutRepeats(all);
 }
 
-void Session::openFile(const QString& file, const QString& dataset) {
-    const bool holdsRun = m_run || isRunning();
-    m_reader.start([this, file, dataset, holdsRun](Job& job) -> Delivery {
-        const auto catalogue =
-            std::make_shared<const Catalogue>(readCatalogue(file.toStdString(), job.monitor()));
-        const QString absolute = QString::fromStdString(catalogue->file);
-        if (catalogue->isRunFile && dataset.isEmpty()) {
-            const auto reopened =
-                std::make_shared<ReopenedRun>(reopenRun(catalogue->file, job.monitor()));
-            return [this, reopened, absolute] {
-                adopt(std::move(*reopened));
-                emit fileOpened(absolute);
-            };
-        }
-        if (holdsRun) {
-            const auto data = std::make_shared<const OpenData>(
-                readFirstDataset(*catalogue, dataset, job.monitor()));
-            return [this, catalogue, data, absolute] {
-                setCatalogue(catalogue);
-                emit fileOpened(absolute);
-                setData(data);
-            };
-        }
-        return [this, catalogue, dataset, absolute] {
-            setCatalogue(catalogue);
-            emit fileOpened(absolute);
-            try {
-                chooseDataset(firstDataset(*catalogue, dataset));
-            } catch (const Error& error) {
-                emit failed(tr("%1 Point at an entry in the tree to see what it holds.")
-                                .arg(QString::fromUtf8(error.what())));
-            }
-        };
-    });
-}
-
-void Session::openExample(const QString& name) {
-    m_reader.start([this, name](Job& job) -> Delivery {
-        auto data =
-            std::make_shared<const OpenData>(readData({}, name.toStdString(), job.monitor()));
-        return [this, data] {
-            setCatalogue(std::make_shared<const Catalogue>(exampleCatalogue()));
-            setData(data);
-        };
-    });
-}
-
-void Session::chooseDataset(const QString& dataset) {
-    if (!m_catalogue)
+void Session::setRecipe(const Recipe& recipe) {
+    if (recipe == m_recipe)
         return;
-    m_reader.start([this, file = m_catalogue->file, dataset](Job& job) -> Delivery {
-        auto data =
-            std::make_shared<const OpenData>(readData(file, dataset.toStdString(), job.monitor()));
-        return [this, data] { setData(data); };
-    });
+    m_recipe = recipe;
+    m_refusal.clear();
+    emit recipeChanged();
 }
 
-void Session::close() {
-    m_reader.abandon();
-    setCatalogue(nullptr);
+void Session::applyRecipe() {
+    if (m_source && !isApplied())
+        load(std::nullopt);
 }
 
 void Session::startRun(const Options& options) {
-    if (!m_data) {
-        emit failed(tr("There is nothing to cluster yet. Open a file and pick a dataset."));
+    if (!m_source)
+        emit failed(nothingIsOpen(m_data != nullptr));
+    else if (isApplied())
+        runOnData(options);
+    else
+        load(options);
+}
+
+void Session::labelWith(const QString& runFile, const Options& options) {
+    if (!m_source) {
+        emit failed(nothingIsOpen(m_data != nullptr));
         return;
     }
-    if (!m_data->dataset) {
-        emit failed(tr("A preview cannot be clustered. Open the run's source to run again."));
-        return;
-    }
+    m_reader.start([=, this, source = m_source, where = m_recipe.where](Job& job) -> Delivery {
+        const auto labelled = std::make_shared<RunWithData>(
+            labelWithRun(source->address, where, runFile.toStdString(), options, job.monitor()));
+        return [this, labelled] { adopt(std::move(*labelled), true); };
+    });
+}
+
+void Session::cancel() {
+    for (JobRunner* runner : {&m_lister, &m_reader, &m_clusterer})
+        runner->cancel();
+}
+
+void Session::load(const std::optional<Options>& thenRun) {
+    // Data without a run is nothing to lose, and its memory may be needed.
+    if (!holdsRun())
+        setData(nullptr);
+    if (!std::exchange(m_refusal, {}).isEmpty())
+        emit recipeChanged();
+    m_reader.start([this, thenRun, source = m_source, recipe = m_recipe,
+                    endsRun = holdsRun()](Job& job) -> Delivery {
+        std::shared_ptr<const OpenData> data;
+        try {
+            data =
+                std::make_shared<const OpenData>(readData(source->address, recipe, job.monitor()));
+        } catch (const Error& error) {
+            return [this, recipe, message = QString::fromUtf8(error.what())] {
+                if (recipe != m_recipe)
+                    return;
+                m_refusal = message;
+                emit recipeChanged();
+                emit refused(message);
+            };
+        }
+        if (thenRun && endsRun)
+            validate(*thenRun, data->info.rows(), data->info.columns());
+        return [this, data, thenRun] {
+            setData(data);
+            if (thenRun)
+                runOnData(*thenRun);
+        };
+    });
+}
+
+void Session::setData(std::shared_ptr<const OpenData> data) {
+    // The timeline goes first, so that no view pairs one dataset's labels with another's points.
+    m_timelineIsLive = false;
+    m_finished = {};
+    m_timeline.clear();
+    m_data = std::move(data);
+    m_loadedSource = m_data ? m_source : nullptr;
+    m_isReplayed = false;
+    emit dataChanged();
+    emit runChanged();
+    m_clusterer.abandon();
+}
+
+void Session::adopt(RunWithData saved, bool isReplayed) {
+    setData(std::make_shared<const OpenData>(std::move(saved.data)));
+    m_isReplayed = isReplayed;
+    m_finished = std::move(saved.finished);
+    m_timeline.complete(*run());
+    m_timeline.show(m_finished.savedIteration);
+    emit runChanged();
+    if (isReplayed)
+        emit runStarted();
+    else
+        emit runReopened();
+}
+
+void Session::runOnData(const Options& options) {
     restoreTimeline();
+    emit runStarted();
     m_clusterer.start([this, options, dataset = m_data->dataset](Job& job) -> Delivery {
         const auto publish = [&](const History& history) {
             if (job.hasUpdateWaiting())
@@ -148,48 +191,16 @@ void Session::startRun(const Options& options) {
                 m_timeline.extend(history);
             });
         };
-        auto run = std::make_shared<const Run>(
-            cluster(dataset->matrix.view(), options, job.monitor(), {}, publish));
-        return [this, run] {
+        return [this, finished = judgeRun(
+                          cluster(dataset->matrix.view(), options, job.monitor(), {}, publish),
+                          dataset.get())] {
             claimTimeline();
             m_timelineIsLive = false;
-            m_run = run;
-            m_timeline.complete(*run);
+            m_finished = finished;
+            m_timeline.complete(*run());
             emit runChanged();
         };
     });
-}
-
-void Session::cancel() {
-    m_reader.cancel();
-    m_clusterer.cancel();
-}
-
-void Session::setCatalogue(std::shared_ptr<const Catalogue> catalogue) {
-    setData(nullptr);
-    m_catalogue = std::move(catalogue);
-    emit catalogueChanged();
-}
-
-void Session::setData(std::shared_ptr<const OpenData> data) {
-    // The timeline goes first, so that no view pairs one dataset's labels with another's points.
-    m_timelineIsLive = false;
-    m_run.reset();
-    m_timeline.clear();
-    m_data = std::move(data);
-    emit dataChanged();
-    emit runChanged();
-    m_clusterer.abandon();
-}
-
-void Session::adopt(ReopenedRun reopened) {
-    setCatalogue(std::make_shared<const Catalogue>(std::move(reopened.catalogue)));
-    setData(std::make_shared<const OpenData>(std::move(reopened.data)));
-    m_run = std::make_shared<const Run>(std::move(reopened.run));
-    m_timeline.complete(*m_run);
-    m_timeline.show(reopened.shownIteration);
-    emit runChanged();
-    emit runReopened();
 }
 
 void Session::claimTimeline() {
@@ -201,8 +212,8 @@ void Session::restoreTimeline() {
     if (!std::exchange(m_timelineIsLive, false))
         return;
     m_timeline.clear();
-    if (m_run)
-        m_timeline.complete(*m_run);
+    if (run())
+        m_timeline.complete(*run());
 }
 
 } // namespace lloydscope

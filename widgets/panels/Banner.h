@@ -6,12 +6,14 @@ class QLabel;
 
 namespace lloydscope {
 
-/// An error message across the window. Unlike a dialog it blocks nothing. Hidden while empty.
+/// A message across the window. Unlike a dialog it blocks nothing. Hidden while empty.
 class Banner : public QFrame {
     Q_OBJECT
 
 public:
-    Banner();
+    enum class Tone { Error, Warning };
+
+    explicit Banner(Tone tone);
 
     void showMessage(const QString& message);
     void dismiss();

@@ -4,14 +4,14 @@
 #include "widgets/PlainText.h"
 #include "widgets/Theme.h"
 
-#include <unordered_map>
+#include <QFileInfo>
 
 namespace lloydscope {
 namespace {
 
-QString shapeText(const CatalogueEntry& entry) {
+QString shapeText(const std::vector<std::int64_t>& shape) {
     QStringList sizes;
-    for (const std::int64_t size : entry.shape)
+    for (const std::int64_t size : shape)
         sizes << QString::fromStdString(formatCount(size));
     return sizes.join("×");
 }
@@ -20,7 +20,13 @@ QString description(const CatalogueEntry& entry) {
     QStringList lines{QString::fromStdString(entry.path)};
     if (entry.isMatrix()) {
         lines << QString::fromStdString(formatCount(entry.rows, "row") + " of " +
-                                        formatCount(entry.columns, "column") + ", " + entry.type);
+                                        formatCount(entry.columns, "column"));
+        if (!entry.layout.empty())
+            lines << QString::fromStdString(entry.layout);
+        if (!entry.shape.empty()) {
+            lines << CatalogueModel::tr("Stored as %1 %2")
+                         .arg(shapeText(entry.shape), QString::fromStdString(entry.type));
+        }
     } else if (!entry.problem.empty()) {
         lines << CatalogueModel::tr("Cannot be clustered: %1")
                      .arg(QString::fromStdString(entry.problem));
@@ -30,34 +36,42 @@ QString description(const CatalogueEntry& entry) {
 
 } // namespace
 
-void CatalogueModel::setCatalogue(std::shared_ptr<const Catalogue> catalogue) {
+void CatalogueModel::setCatalogue(std::shared_ptr<const Catalogue> catalogue, bool isOutline) {
     beginResetModel();
-    m_catalogue = std::move(catalogue);
+    m_nodeAt.clear();
     m_nodes.assign(1, {});
-    std::unordered_map<std::string_view, std::size_t> nodeAt;
-    for (const CatalogueEntry& entry :
-         m_catalogue ? std::span(m_catalogue->entries) : std::span<const CatalogueEntry>()) {
+    m_catalogue = std::move(catalogue);
+    m_isOutline = isOutline;
+    const auto entries =
+        m_catalogue ? std::span(m_catalogue->entries) : std::span<const CatalogueEntry>();
+    m_nodes.reserve(entries.size() + 1);
+    m_nodeAt.reserve(entries.size());
+    std::string hidden;
+    for (const CatalogueEntry& entry : entries) {
         const std::string_view path = entry.path;
-        const auto group = nodeAt.find(path.substr(0, path.rfind('/')));
-        const std::size_t parent = group == nodeAt.end() ? 0 : group->second;
+        if (!hidden.empty() && path.starts_with(hidden))
+            continue;
+        if (entry.isPart) {
+            hidden = entry.path + '/';
+            continue;
+        }
+        const auto group = m_nodeAt.find(path.substr(0, path.rfind('/')));
+        const std::size_t parent = group == m_nodeAt.end() ? 0 : group->second;
         const std::size_t node = m_nodes.size();
-        m_nodes.push_back({parent, int(m_nodes[parent].children.size()), {}});
+        m_nodes.push_back({&entry, parent, int(m_nodes[parent].children.size()), {}});
         m_nodes[parent].children.push_back(node);
-        nodeAt.emplace(path, node);
+        m_nodeAt.emplace(path, node);
     }
     endResetModel();
 }
 
 const CatalogueEntry& CatalogueModel::entry(const QModelIndex& index) const {
-    return m_catalogue->entries.at(index.internalId() - 1);
+    return *m_nodes.at(index.internalId()).entry;
 }
 
 QModelIndex CatalogueModel::indexOf(const std::string& path) const {
-    for (std::size_t node = 1; node < m_nodes.size(); ++node) {
-        if (m_catalogue->entries[node - 1].path == path)
-            return indexOfNode(node);
-    }
-    return {};
+    const auto found = m_nodeAt.find(path);
+    return found == m_nodeAt.end() ? QModelIndex() : indexOfNode(found->second);
 }
 
 QModelIndex CatalogueModel::index(int row, int column, const QModelIndex& parent) const {
@@ -85,17 +99,20 @@ QVariant CatalogueModel::data(const QModelIndex& index, int role) const {
     const bool isGroup = shown.kind == CatalogueEntry::Kind::Group;
     switch (role) {
     case Qt::DisplayRole:
+        if (index.column() == Name && shown.path == "/")
+            return QFileInfo(QString::fromStdString(m_catalogue->file)).fileName();
         if (index.column() == Name)
             return QString::fromStdString(shown.path).section('/', -1);
         if (index.column() == Shape)
-            return shapeText(shown);
+            return shapeText(shown.isMatrix() ? std::vector{shown.rows, shown.columns}
+                                              : shown.shape);
         if (shown.kind == CatalogueEntry::Kind::Link && shown.type.empty())
             return tr("link");
-        return QString::fromStdString(shown.type);
+        return QString::fromStdString(shown.type.empty() ? shown.layout : shown.type);
     case Qt::ToolTipRole:
         return plainToolTip(description(shown));
     case Qt::ForegroundRole:
-        if (!shown.isMatrix() && !isGroup)
+        if (!shown.isMatrix() && !isGroup && !m_isOutline)
             return theme::disabledInk;
         return index.column() == Name ? theme::ink : theme::faintInk;
     default:
@@ -112,7 +129,10 @@ QVariant CatalogueModel::headerData(int section, Qt::Orientation orientation, in
 Qt::ItemFlags CatalogueModel::flags(const QModelIndex& index) const {
     if (!index.isValid())
         return {};
-    return entry(index).isMatrix() ? Qt::ItemIsEnabled | Qt::ItemIsSelectable : Qt::ItemIsEnabled;
+    Qt::ItemFlags flags = Qt::ItemIsEnabled;
+    flags.setFlag(Qt::ItemIsSelectable, m_isOutline || entry(index).isMatrix());
+    flags.setFlag(Qt::ItemNeverHasChildren, m_nodes[index.internalId()].children.empty());
+    return flags;
 }
 
 QModelIndex CatalogueModel::indexOfNode(std::size_t node) const {

@@ -4,9 +4,12 @@
 
 #include <QAbstractItemModel>
 
+#include <unordered_map>
+
 namespace lloydscope {
 
-/// A file's groups and datasets as a tree. Only matrices can be selected.
+/// A file's groups and datasets as a tree, without the parts that a matrix is stored in. Only
+/// matrices can be selected.
 class CatalogueModel : public QAbstractItemModel {
     Q_OBJECT
 
@@ -15,8 +18,8 @@ public:
 
     using QAbstractItemModel::QAbstractItemModel;
 
-    /// `catalogue` may be null.
-    void setCatalogue(std::shared_ptr<const Catalogue> catalogue);
+    /// `catalogue` may be null. Of an outline nothing is known, so any entry can be selected.
+    void setCatalogue(std::shared_ptr<const Catalogue> catalogue, bool isOutline = false);
 
     const CatalogueEntry& entry(const QModelIndex& index) const;
     /// Invalid if there is no such entry.
@@ -32,6 +35,7 @@ public:
 
 private:
     struct Node {
+        const CatalogueEntry* entry = nullptr;
         std::size_t parent = 0;
         int row = 0;
         std::vector<std::size_t> children;
@@ -40,8 +44,11 @@ private:
     QModelIndex indexOfNode(std::size_t node) const;
 
     std::shared_ptr<const Catalogue> m_catalogue;
-    /// The root, then one per entry. An index's id is its place here.
+    bool m_isOutline = false;
+    /// The root, then one per entry shown. An index's id is its place here.
     std::vector<Node> m_nodes{1};
+    /// By path; the texts belong to the catalogue.
+    std::unordered_map<std::string_view, std::size_t> m_nodeAt;
 };
 
 } // namespace lloydscope

@@ -6,6 +6,8 @@
 #include <QEvent>
 #include <QFileInfo>
 #include <QHeaderView>
+#include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QTreeView>
 
 namespace lloydscope {
@@ -18,11 +20,14 @@ DataPanel::DataPanel()
     m_tree->setAccessibleName(tr("Datasets"));
     m_tree->setUniformRowHeights(true);
     m_tree->setAllColumnsShowFocus(true);
+    m_tree->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    m_tree->setMinimumHeight(5 * fontMetrics().height());
     m_tree->setIndentation(13);
     m_tree->setTextElideMode(Qt::ElideMiddle);
     m_tree->setStyleSheet("QTreeView::item { padding: 2px 0; }");
     m_tree->header()->setStretchLastSection(false);
     m_tree->header()->setSectionsMovable(false);
+    m_tree->header()->setResizeContentsPrecision(60);
     m_tree->viewport()->installEventFilter(this);
     m_description->setObjectName("description");
     m_description->setWordWrap(true);
@@ -37,45 +42,56 @@ DataPanel::DataPanel()
     layout->addWidget(m_tree, 1);
     layout->addWidget(m_description);
 
-    connect(m_tree, &QTreeView::expanded, this, &DataPanel::fitColumns);
+    connect(m_tree, &QTreeView::expanded, this, [this](const QModelIndex& index) {
+        m_expanded.insert(m_model->entry(index).path);
+        fitColumns();
+    });
+    connect(m_tree, &QTreeView::collapsed, this,
+            [this](const QModelIndex& index) { m_expanded.erase(m_model->entry(index).path); });
     connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this](const QItemSelection& selected) {
-                if (selected.indexes().empty())
-                    return;
-                const std::string path = m_model->entry(selected.indexes().first()).path;
-                if (std::exchange(m_marked, path) != path)
-                    emit datasetChosen(QString::fromStdString(path));
-            });
+            &DataPanel::reportSelection);
 }
 
-void DataPanel::setCatalogue(const std::shared_ptr<const Catalogue>& catalogue) {
-    m_model->setCatalogue(catalogue);
-    m_marked.clear();
-    const QString file = catalogue ? QString::fromStdString(catalogue->file) : QString();
-    m_file->setText(catalogue && file.isEmpty() ? tr("Examples") : QFileInfo(file).fileName());
+void DataPanel::setCatalogue(const std::shared_ptr<const Catalogue>& catalogue, bool isOutline,
+                             int moreFiles) {
+    const std::string path = catalogue ? catalogue->file : "";
+    const bool completesOutline = !path.empty() && path == m_outlinedFile;
+    const int scrolled = m_tree->verticalScrollBar()->value();
+    const std::set<std::string> expanded = std::exchange(m_expanded, {});
+    m_outlinedFile = isOutline ? path : "";
+    m_model->setCatalogue(catalogue, isOutline);
+
+    const QString file = QString::fromStdString(path);
+    const QString name = catalogue && file.isEmpty() ? tr("Examples") : QFileInfo(file).fileName();
+    m_file->setText(moreFiles > 0 ? tr("%1 and %2 more").arg(name, QString::number(moreFiles))
+                                  : name);
     m_file->setToolTip(file.isEmpty() ? QString() : plainToolTip(file));
+    if (!completesOutline)
+        m_marked.clear();
     if (!catalogue)
         return;
 
-    const auto isGroup = [](const CatalogueEntry& entry) {
-        return entry.kind == CatalogueEntry::Kind::Group;
+    const auto isNested = [](const CatalogueEntry& entry) {
+        return !entry.isPart && entry.path.find('/', 1) != std::string::npos;
     };
-    m_tree->setRootIsDecorated(std::ranges::any_of(catalogue->entries, isGroup));
-    if (catalogue->entries.size() <= 20)
+    m_tree->setRootIsDecorated(std::ranges::any_of(catalogue->entries, isNested));
+    if (completesOutline) {
+        for (const std::string& group : expanded)
+            m_tree->expand(m_model->indexOf(group));
+        selectMarked();
+        m_tree->doItemsLayout();
+        m_tree->verticalScrollBar()->setValue(scrolled);
+    } else if (catalogue->entries.size() <= 20) {
         m_tree->expandAll();
-    if (const std::optional<std::size_t> likeliest = catalogue->likeliest)
-        markDataset(catalogue->entries[*likeliest].path);
+    }
     fitColumns();
 }
 
-void DataPanel::markDataset(const std::string& path) {
-    const QModelIndex index = m_model->indexOf(path);
-    m_marked = path;
-    if (m_tree->selectionModel()->isSelected(index))
+void DataPanel::markDatasets(const std::vector<std::string>& paths) {
+    if (paths == m_marked && m_tree->selectionModel()->hasSelection())
         return;
-    m_tree->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect |
-                                                         QItemSelectionModel::Rows);
-    m_tree->scrollTo(index);
+    m_marked = paths;
+    selectMarked();
 }
 
 void DataPanel::setDescription(const QString& text) {
@@ -89,11 +105,51 @@ bool DataPanel::eventFilter(QObject* watched, QEvent* event) {
     return QWidget::eventFilter(watched, event);
 }
 
+void DataPanel::reportSelection() {
+    if (m_isMarking)
+        return;
+    QModelIndexList selected = m_tree->selectionModel()->selectedIndexes();
+    selected.removeIf([](const QModelIndex& index) { return index.column() > 0; });
+    std::ranges::sort(selected, {}, &QModelIndex::internalId);
+    std::vector<std::string> paths;
+    for (const QModelIndex& index : std::as_const(selected))
+        paths.push_back(m_model->entry(index).path);
+    if (paths.empty()) {
+        // A click on a group or on the background picks nothing, and so changes nothing.
+        const QScopedValueRollback marking(m_isMarking, true);
+        m_tree->selectionModel()->select(markedRows(), QItemSelectionModel::ClearAndSelect |
+                                                           QItemSelectionModel::Rows);
+    } else if (std::exchange(m_marked, paths) != paths) {
+        emit datasetsChosen(paths);
+    }
+}
+
+QItemSelection DataPanel::markedRows() const {
+    QItemSelection rows;
+    for (const std::string& path : m_marked) {
+        if (const QModelIndex index = m_model->indexOf(path); index.isValid())
+            rows.select(index, index);
+    }
+    return rows;
+}
+
+void DataPanel::selectMarked() {
+    const QScopedValueRollback marking(m_isMarking, true);
+    const QItemSelection rows = markedRows();
+    QItemSelectionModel* selection = m_tree->selectionModel();
+    selection->select(rows, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    if (rows.empty())
+        return;
+    selection->setCurrentIndex(rows.first().topLeft(), QItemSelectionModel::NoUpdate);
+    m_tree->scrollTo(rows.first().topLeft());
+}
+
 void DataPanel::fitColumns() {
     int rest = m_tree->viewport()->width();
     for (const int column : {CatalogueModel::Shape, CatalogueModel::Type}) {
         m_tree->resizeColumnToContents(column);
-        m_tree->setColumnWidth(column, m_tree->columnWidth(column) + 4);
+        const int most = (column == CatalogueModel::Type ? 4 : 8) * fontMetrics().height();
+        m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column), most) + 4);
         rest -= m_tree->columnWidth(column);
     }
     m_tree->setColumnWidth(CatalogueModel::Name, std::max(rest, 90));

@@ -4,6 +4,9 @@
 
 #include <QWidget>
 
+#include <set>
+
+class QItemSelection;
 class QLabel;
 class QTreeView;
 
@@ -16,27 +19,37 @@ class DataPanel : public QWidget {
 public:
     DataPanel();
 
-    /// `catalogue` may be null. Marks its likeliest matrix.
-    void setCatalogue(const std::shared_ptr<const Catalogue>& catalogue);
-    /// Marks a dataset, or none for an unknown path, without a signal.
-    void markDataset(const std::string& path);
+    /// `catalogue` may be null. One that follows its own outline leaves the view as it is.
+    /// `moreFiles` is how many further files have their rows added.
+    void setCatalogue(const std::shared_ptr<const Catalogue>& catalogue, bool isOutline,
+                      int moreFiles);
+    /// Marks those of the paths that the tree has, without a signal.
+    void markDatasets(const std::vector<std::string>& paths);
     /// A few lines under the tree, such as an example's credit.
     void setDescription(const QString& text);
 
 signals:
-    void datasetChosen(const QString& path);
+    /// At least one, in the order of the tree.
+    void datasetsChosen(const std::vector<std::string>& paths);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void reportSelection();
+    QItemSelection markedRows() const;
+    void selectMarked();
     void fitColumns();
 
     CatalogueModel* m_model = new CatalogueModel(this);
     QLabel* m_file;
     QTreeView* m_tree;
     QLabel* m_description;
-    std::string m_marked;
+    std::vector<std::string> m_marked;
+    bool m_isMarking = false;
+    std::set<std::string> m_expanded;
+    /// The file of the outline shown; else empty.
+    std::string m_outlinedFile;
 };
 
 } // namespace lloydscope

@@ -10,6 +10,7 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QSpinBox>
 #include <QToolButton>
 
@@ -69,7 +70,15 @@ RunPanel::RunPanel()
             form->addRow(label, editor);
         }
     }
-    top->addWidget(foldFor(advanced));
+    // In a low window the options scroll, and the buttons stay in sight.
+    auto* scrolled = new QScrollArea;
+    scrolled->setWidget(advanced);
+    scrolled->setWidgetResizable(true);
+    scrolled->setFrameShape(QFrame::NoFrame);
+    scrolled->setFocusPolicy(Qt::NoFocus);
+    scrolled->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scrolled->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
+    top->addWidget(foldFor(scrolled));
 
     QPushButton* run = buttonFor(m_run, "run");
     run->setProperty("role", "primary");
@@ -81,7 +90,7 @@ RunPanel::RunPanel()
     layout->setContentsMargins({});
     layout->addWidget(plainLabel(tr("Run"), "heading"));
     layout->addLayout(top);
-    layout->addWidget(advanced);
+    layout->addWidget(scrolled);
     layout->addLayout(buttons);
     setOptions({});
     setAbilities(false, false);

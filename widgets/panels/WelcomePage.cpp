@@ -16,12 +16,6 @@ constexpr int mostCardsPerRow = 4;
 constexpr int introductionWidth = 240;
 constexpr int gutter = 36;
 
-QLabel* paragraph(const QString& text, const char* role = "") {
-    QLabel* label = plainLabel(text, role);
-    label->setWordWrap(true);
-    return label;
-}
-
 } // namespace
 
 WelcomePage::WelcomePage()
@@ -74,12 +68,10 @@ void WelcomePage::setRecentFiles(const QStringList& files) {
         item->widget()->deleteLater();
     }
     for (const QString& file : files) {
-        auto* link = new QPushButton(plainCaption(fontMetrics().elidedText(
-            QFileInfo(file).fileName(), Qt::ElideMiddle, introductionWidth - 8)));
-        link->setObjectName("recent");
-        link->setProperty("role", "link");
+        QPushButton* link =
+            linkButton("recent", fontMetrics().elidedText(QFileInfo(file).fileName(),
+                                                          Qt::ElideMiddle, introductionWidth - 8));
         link->setToolTip(plainToolTip(file));
-        link->setCursor(Qt::PointingHandCursor);
         connect(link, &QPushButton::clicked, this, [this, file] { emit fileChosen(file); });
         m_recent->addWidget(link);
     }
@@ -123,8 +115,10 @@ QWidget* WelcomePage::makeIntroduction() {
         tr("Cluster your data with k-means, then wind the run back and forth like a film.")));
     layout->addSpacing(14);
     layout->addWidget(open);
-    layout->addWidget(
-        paragraph(tr("Any HDF5 file or a saved run. You can also drop it here."), "faint"));
+    layout->addWidget(paragraph(tr("HDF5 of any kind (AnnData, 10x, loom, MATLAB, NetCDF, NeXus, "
+                                   "pandas), NumPy, CSV or a saved run. You can also drop it here; "
+                                   "several files with equal columns make one matrix."),
+                                "faint"));
     layout->addSpacing(18);
     layout->addWidget(m_recentHeading);
     m_recent->setSpacing(0);

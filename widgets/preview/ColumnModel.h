@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/data/Overview.h"
+
+#include <QAbstractTableModel>
+
+namespace lloydscope {
+
+/// A source's columns, one per row, each with a tick box. It sorts and searches by itself, since a
+/// proxy takes too long over tens of thousands.
+class ColumnModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Column { Name, Share, Missing, ColumnCount };
+    /// The share of the variance, from 0 to 1.
+    static constexpr int shareRole = Qt::UserRole;
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// `overview` may be null. All columns start ticked.
+    void setOverview(std::shared_ptr<const Overview> overview);
+    /// Ascending source columns. Those outside the range cannot be ticked. Sends no signal.
+    void setTicked(std::span<const std::int32_t> columns);
+    void setInRange(std::span<const std::int32_t> columns);
+    /// Lists only the columns whose name holds `text`, in either case.
+    void search(const QString& text);
+    void tickListed(bool ticked);
+
+    /// One mark per source column: ticked and in range.
+    std::vector<bool> usedColumns() const;
+    int sourceColumn(const QModelIndex& index) const { return m_listed[index.row()]; }
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    Qt::ItemFlags flags(const QModelIndex& index) const override;
+    void sort(int column, Qt::SortOrder order) override;
+
+signals:
+    /// By the user. Ascending source columns, in range or not.
+    void ticksEdited(const std::vector<std::int32_t>& columns);
+    void usedColumnsChanged();
+
+private:
+    bool isUsed(int column) const { return m_ticked[column] && m_inRange[column]; }
+    double share(int column) const;
+    QString description(int column) const;
+    void list();
+    void recount();
+    void reportTicks();
+
+    std::shared_ptr<const Overview> m_overview;
+    QStringList m_names;
+    std::vector<bool> m_ticked;
+    std::vector<bool> m_inRange;
+    double m_usedVariance = 0;
+
+    QString m_search;
+    int m_sortColumn = -1;
+    Qt::SortOrder m_sortOrder = Qt::AscendingOrder;
+    std::vector<int> m_listed;
+};
+
+} // namespace lloydscope

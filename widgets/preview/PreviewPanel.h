@@ -1,0 +1,46 @@
+#pragma once
+
+#include "widgets/preview/ColumnModel.h"
+#include "widgets/preview/RecipePanel.h"
+#include "widgets/preview/ValuesModel.h"
+
+class QCheckBox;
+class QLineEdit;
+class QTableView;
+
+namespace lloydscope {
+
+/// What a user sees of a source before the run: the recipe, the first rows and the columns.
+class PreviewPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    PreviewPanel();
+
+    RecipePanel* const recipePanel = new RecipePanel;
+    ColumnModel* const columns = new ColumnModel(this);
+
+    /// `overview` may be null.
+    void setOverview(const std::shared_ptr<const Overview>& overview);
+    /// What is said while there is no overview.
+    void setPlaceholder(const QString& text);
+
+private:
+    QLayout* makeValues();
+    QLayout* makeColumns();
+    void showValues();
+    void showUsedColumns();
+
+    std::shared_ptr<const Overview> m_overview;
+    ValuesModel* m_values = new ValuesModel(this);
+    QWidget* m_content = new QWidget;
+    QLabel* m_placeholder;
+    QLabel* m_gaps;
+    QCheckBox* m_annotations;
+    QTableView* m_valuesView;
+    QLabel* m_count;
+    QLineEdit* m_search;
+    QTableView* m_columnsView;
+};
+
+} // namespace lloydscope

@@ -1,0 +1,172 @@
+#include "widgets/preview/RecipePanel.h"
+
+#include "core/data/Text.h"
+#include "widgets/PlainText.h"
+#include "widgets/Theme.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace lloydscope {
+namespace {
+
+QString axisCaption(const Axis& axis, int number) {
+    const std::string name = axis.name.empty() ? "axis " + std::to_string(number) : axis.name;
+    const std::string unit = axis.unit.empty() ? "" : " (" + axis.unit + ")";
+    return QString::fromStdString(name + unit + ", " + formatCount(axis.length));
+}
+
+} // namespace
+
+RecipePanel::RecipePanel()
+    : m_reason(paragraph({}, "faint")),
+      m_axisLabel(plainLabel(tr("Feature axis"))),
+      m_axis(new QComboBox),
+      m_suggest(linkButton("suggested", tr("Use the suggestion"))),
+      m_clear(linkButton("unprepared", tr("Take the data as it is"))),
+      m_memory(new ElidedLabel("", Qt::ElideRight)),
+      m_problem(paragraph({}, "problem")),
+      m_apply(new QPushButton(tr("Apply"))) {
+    m_reason->setObjectName("reason");
+    m_memory->setObjectName("memory");
+    m_problem->setObjectName("problem");
+    m_problem->hide();
+    m_axis->setObjectName("feature-axis");
+    m_axis->setAccessibleName(m_axisLabel->text());
+    m_axis->setToolTip(tr("The axis that is the columns. All others together are the rows."));
+    m_axis->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_apply->setObjectName("apply");
+    m_apply->setToolTip(tr("Read the data by this recipe now, in place of the data and the run in "
+                           "the picture. Run does this by itself."));
+
+    auto* header = new QHBoxLayout;
+    header->setSpacing(16);
+    header->addWidget(plainLabel(tr("Recipe"), "heading"), 1);
+    header->addWidget(m_suggest);
+    header->addWidget(m_clear);
+
+    // Two to a line: the long texts fall on the left, which is the wider.
+    auto* grid = new QGridLayout;
+    grid->setVerticalSpacing(4);
+    grid->setHorizontalSpacing(10);
+    grid->setColumnStretch(1, 5);
+    grid->setColumnStretch(3, 2);
+    int place = 0;
+    const auto add = [&](QLabel* label, QWidget* editor) {
+        label->setIndent(place % 2 * 10);
+        grid->addWidget(label, place / 2, place % 2 * 2);
+        grid->addWidget(editor, place / 2, place % 2 * 2 + 1);
+        ++place;
+    };
+    for (const RecipePart& part : recipeTable()) {
+        QLabel* label = plainLabel(QString::fromStdString(part.label));
+        QWidget* editor = makeEditor(part);
+        editor->setObjectName(part.name);
+        editor->setAccessibleName(label->text());
+        label->setToolTip(plainToolTip(QString::fromStdString(part.help)));
+        editor->setToolTip(label->toolTip());
+        add(label, editor);
+    }
+    add(m_axisLabel, m_axis);
+
+    auto* footer = new QHBoxLayout;
+    footer->addWidget(m_memory, 1);
+    footer->addWidget(m_apply);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(5);
+    layout->addLayout(header);
+    layout->addWidget(m_reason);
+    layout->addLayout(grid);
+    layout->addWidget(m_problem);
+    layout->addLayout(footer);
+
+    connect(m_axis, &QComboBox::activated, this, &RecipePanel::featureAxisChosen);
+    connect(m_apply, &QPushButton::clicked, this, &RecipePanel::applyRequested);
+    connect(m_suggest, &QPushButton::clicked, this, [this] { emit recipeEdited(m_suggested); });
+    connect(m_clear, &QPushButton::clicked, this, [this] { emit recipeEdited({}); });
+}
+
+void RecipePanel::setSuggestion(const Recipe& suggested, const QString& reason) {
+    m_suggested = suggested;
+    m_reasonText = reason;
+    showReason();
+}
+
+void RecipePanel::setAxes(const SourceInfo& source) {
+    QStringList captions;
+    for (const Axis& axis : source.axes)
+        captions << axisCaption(axis, int(captions.size()));
+    if (std::exchange(m_axisCaptions, captions) != captions) {
+        m_axis->clear();
+        m_axis->addItems(captions);
+    }
+    m_axis->setCurrentIndex(source.columnAxis);
+    m_axisLabel->setVisible(captions.size() > 1);
+    m_axis->setVisible(captions.size() > 1);
+}
+
+void RecipePanel::setRecipe(const Recipe& recipe) {
+    m_recipe = recipe;
+    for (std::size_t index = 0; index < m_setters.size(); ++index)
+        m_setters[index](QString::fromStdString(recipe.*recipeTable()[index].member));
+    showReason();
+}
+
+void RecipePanel::setVerdict(const QString& memory, bool isShort, const QString& problem) {
+    m_memory->setText(memory);
+    QPalette colours = m_memory->palette();
+    colours.setColor(QPalette::WindowText, isShort ? theme::errorInk : theme::faintInk);
+    m_memory->setPalette(colours);
+    m_problem->setText(breakable(clipped(problem)));
+    m_problem->setVisible(!problem.isEmpty());
+}
+
+void RecipePanel::setCanApply(bool canApply) {
+    m_apply->setEnabled(canApply);
+}
+
+QWidget* RecipePanel::makeEditor(const RecipePart& part) {
+    const auto onEdit = [this, &part](const QString& text) { edit(part, text); };
+    if (!part.choices.empty()) {
+        auto* box = new QComboBox;
+        for (const std::string& choice : part.choices)
+            box->addItem(QString::fromStdString(choice));
+        m_setters.emplace_back([box](const QString& text) { box->setCurrentText(text); });
+        connect(box, &QComboBox::textActivated, this, onEdit);
+        return box;
+    }
+    auto* line = new QLineEdit;
+    // Ticks among thousands of columns can take more than the default to spell.
+    line->setMaxLength(std::numeric_limits<int>::max());
+    line->setPlaceholderText(tr("such as %1").arg(QString::fromStdString(part.example)));
+    QPalette colours = line->palette();
+    colours.setColor(QPalette::PlaceholderText, theme::disabledInk);
+    line->setPalette(colours);
+    m_setters.emplace_back([line](const QString& text) {
+        if (line->text().trimmed() == text)
+            return;
+        line->setText(text);
+        line->setCursorPosition(0);
+    });
+    connect(line, &QLineEdit::textEdited, this, onEdit);
+    connect(line, &QLineEdit::returnPressed, this, &RecipePanel::runRequested);
+    return line;
+}
+
+void RecipePanel::edit(const RecipePart& part, const QString& text) {
+    Recipe edited = m_recipe;
+    edited.*part.member = text.trimmed().toStdString();
+    emit recipeEdited(edited);
+}
+
+void RecipePanel::showReason() {
+    m_reason->setText(breakable(clipped(tr("Suggested: %1").arg(m_reasonText))));
+    m_reason->setVisible(!m_reasonText.isEmpty());
+    m_suggest->setVisible(m_recipe != m_suggested && m_suggested != Recipe());
+    m_clear->setVisible(m_recipe != Recipe());
+}
+
+} // namespace lloydscope

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/data/Recipe.h"
+#include "core/data/SourceInfo.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QPushButton;
+
+namespace lloydscope {
+
+/// An editor for every entry of recipeTable(), named after it, and the choice of the feature axis.
+/// Under them stands what the recipe needs, or why it cannot be followed.
+class RecipePanel : public QWidget {
+    Q_OBJECT
+
+public:
+    RecipePanel();
+
+    // None of these sends a signal.
+
+    /// `reason` explains the suggestion, and may be empty.
+    void setSuggestion(const Recipe& suggested, const QString& reason);
+    void setAxes(const SourceInfo& source);
+    void setRecipe(const Recipe& recipe);
+    /// Either may be empty.
+    void setVerdict(const QString& memory, bool isShort, const QString& problem);
+    void setCanApply(bool canApply);
+
+signals:
+    void recipeEdited(const lloydscope::Recipe& recipe);
+    void featureAxisChosen(int axis);
+    void applyRequested();
+    /// By Enter in a field.
+    void runRequested();
+
+private:
+    QWidget* makeEditor(const RecipePart& part);
+    void edit(const RecipePart& part, const QString& text);
+    void showReason();
+
+    Recipe m_recipe;
+    Recipe m_suggested;
+    QString m_reasonText;
+    /// One per entry of recipeTable().
+    std::vector<std::function<void(const QString&)>> m_setters;
+    QStringList m_axisCaptions;
+    QLabel* m_reason;
+    QLabel* m_axisLabel;
+    QComboBox* m_axis;
+    QPushButton* m_suggest;
+    QPushButton* m_clear;
+    QLabel* m_memory;
+    QLabel* m_problem;
+    QPushButton* m_apply;
+};
+
+} // namespace lloydscope
