@@ -4,6 +4,8 @@
 #include "widgets/panels/CatalogueModel.h"
 #include "widgets/panels/ClusterModel.h"
 #include "widgets/panels/RunPanel.h"
+#include "widgets/preview/ColumnModel.h"
+#include "widgets/preview/ValuesModel.h"
 
 #include <QAbstractItemModelTester>
 #include <QSignalSpy>
@@ -22,17 +24,20 @@ private slots:
     void catalogueIsATree() {
         using Kind = CatalogueEntry::Kind;
         const auto catalogue = std::make_shared<Catalogue>();
-        catalogue->entries = {{"/X", Kind::Dataset, {7000, 5}, "float32", 7000, 5, ""},
-                              {"/obsm", Kind::Group, {}, "", 0, 0, ""},
-                              {"/obsm/<i>a", Kind::Dataset, {7}, "text", 0, 0, "holds text"},
-                              {"/obsm/b", Kind::Dataset, {7}, "int8", 7, 1, ""},
-                              {"/obsm2", Kind::Link, {}, "", 0, 0, "broken link to /a"}};
+        catalogue->entries = {
+            {"/X", Kind::Group, {}, "float32", 7000, 5, "CSR", false, ""},
+            {"/X/data", Kind::Dataset, {90}, "float32", 90, 1, "", true, ""},
+            {"/obsm", Kind::Group, {}, "", 0, 0, "", false, ""},
+            {"/obsm/<i>a", Kind::Dataset, {7}, "text", 0, 0, "", false, "holds text"},
+            {"/obsm/b", Kind::Dataset, {7}, "int8", 7, 1, "", false, ""},
+            {"/obsm2", Kind::Link, {}, "", 0, 0, "", false, "broken link to /a"}};
         CatalogueModel model;
         const QAbstractItemModelTester tester(&model);
         model.setCatalogue(catalogue);
 
         QCOMPARE(model.rowCount(), 3);
         QCOMPARE(model.index(0, CatalogueModel::Shape).data().toString(), "7,000×5");
+        QCOMPARE(model.rowCount(model.indexOf("/X")), 0);
         QCOMPARE(model.indexOf("/obsm/b").parent(), model.indexOf("/obsm"));
         QVERIFY(model.indexOf("/obsm/b").flags().testFlag(Qt::ItemIsSelectable));
         const QModelIndex text = model.indexOf("/obsm/<i>a");
@@ -42,6 +47,49 @@ private slots:
                     .startsWith("/obsm/<i>a"));
         model.setCatalogue(nullptr);
         QCOMPARE(model.rowCount(), 0);
+    }
+
+    void sharesFollowTheTicks() {
+        const auto overview = std::make_shared<Overview>();
+        overview->source.columns = 3;
+        overview->source.columnNames = {"b", "<i>a", "c"};
+        overview->rowsSeen = 8;
+        overview->columns = {{.variance = 1}, {.missing = 2, .variance = 3}, {.variance = 4}};
+        ColumnModel model;
+        const QAbstractItemModelTester tester(&model);
+        const auto texts = [&](int column) {
+            QStringList all;
+            for (int row = 0; row < model.rowCount(); ++row)
+                all << model.index(row, column).data().toString();
+            return all.join('|');
+        };
+        model.setOverview(overview);
+        QCOMPARE(texts(ColumnModel::Share), "12.5 %|37.5 %|50.0 %");
+        QCOMPARE(texts(ColumnModel::Missing), "|25.0 %|");
+        QVERIFY(model.setData(model.index(2, 0), Qt::Unchecked, Qt::CheckStateRole));
+        QCOMPARE(texts(ColumnModel::Share), "25.0 %|75.0 %|50.0 %");
+        model.sort(ColumnModel::Share, Qt::AscendingOrder);
+        QCOMPARE(texts(ColumnModel::Name), "c|<i>a|b");
+        QVERIFY(QTextDocumentFragment::fromHtml(model.index(1, 0).data(Qt::ToolTipRole).toString())
+                    .toPlainText()
+                    .startsWith("<i>a"));
+        model.setOverview(nullptr);
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void valuesKeepTheDigitsThatMatter() {
+        const auto overview = std::make_shared<Overview>();
+        overview->source.columns = 2;
+        overview->headRows = 2;
+        overview->head = {0.1F, 5'000'000.01, 123'456'789,
+                          std::numeric_limits<double>::quiet_NaN()};
+        ValuesModel model;
+        const QAbstractItemModelTester tester(&model);
+        model.setOverview(overview, true);
+        QCOMPARE(model.index(0, 0).data().toString(), "0.1");
+        QCOMPARE(model.index(0, 1).data().toString(), "5000000.01");
+        QCOMPARE(model.index(1, 0).data().toString(), "123456789");
+        QCOMPARE(model.index(1, 1).data().toString(), "missing");
     }
 
     void clustersResetOnlyWithK() {

@@ -16,7 +16,7 @@ class BadInputTest : public QObject {
     void verifyError(const QString& part) {
         QVERIFY2(m_user->error().contains(part), qPrintable(m_user->error()));
         m_user->click("dismiss");
-        QVERIFY(!m_user->find<Banner>().isVisible());
+        QVERIFY(!m_user->find<Banner>("banner").isVisible());
     }
 
     std::unique_ptr<test::User> m_user;
@@ -45,10 +45,10 @@ private slots:
         QCOMPARE(test::contents(m_source), m_sourceBytes);
     }
 
-    void fileThatIsNotHdf5() {
+    void fileOfNoKnownKind() {
         test::writeContents(m_user->path("notes.h5"), "some notes");
         QVERIFY(m_user->open(m_user->path("notes.h5")));
-        verifyError("HDF5");
+        verifyError("notes.h5");
     }
 
     void fileThatIsCutShort() {
@@ -72,8 +72,33 @@ private slots:
     void datasetThatExceedsTheMemory() {
         m_user->clickDataset("/vast");
         QVERIFY(m_user->wait());
-        verifyError("of memory");
-        QCOMPARE(m_user->find<QTreeView>().currentIndex().data().toString(), "points");
+        QVERIFY2(m_user->text("memory").contains("but only"), qPrintable(m_user->text("memory")));
+        QVERIFY(m_user->run(2));
+        QVERIFY2(m_user->text("problem").contains("memory"), qPrintable(m_user->text("problem")));
+        m_user->clickDataset("/points");
+        QVERIFY(m_user->session().isApplied());
+    }
+
+    void recipeThatDoesNotSuit() {
+        m_user->click("showPreview");
+        m_user->type("prepare", "log10");
+        QVERIFY(m_user->run(2));
+        QVERIFY(m_user->find<QLabel>("problem").isVisible());
+        QVERIFY2(m_user->text("problem").contains("column"), qPrintable(m_user->text("problem")));
+        QCOMPARE(m_user->text("prepare"), "log10");
+    }
+
+    void recipeThatLeavesFewerRowsThanClusters() {
+        m_user->click("showPreview");
+        m_user->type("where", "total>0");
+        QVERIFY(m_user->run(400));
+        verifyError("rows");
+    }
+
+    void modelThatIsNoRunFile() {
+        m_user->find<QAction>("label").trigger();
+        QVERIFY(m_user->answerDialog(m_source));
+        verifyError("run file");
     }
 
     void moreClustersThanRows() {
@@ -88,8 +113,7 @@ private slots:
     }
 
     void unwritableTarget() {
-        m_user->window().exporter().exportRun(Exporter::Format::LabelsCsv,
-                                              m_user->path("gone/labels.csv"));
+        m_user->window().exporter().exportRun({m_user->path("gone/labels.csv").toStdString()});
         QVERIFY(m_user->wait());
         verifyError("gone/labels.csv");
     }

@@ -52,6 +52,17 @@ private slots:
         QCOMPARE(pixelsOfCluster("a.png", 4), 0);
     }
 
+    void changesOnlyTheNamedPartsOfTheRecipe() {
+        test::writeTableFile(m_folder.filePath("table.csv"), 60);
+        QCOMPARE(launch("table.csv --where kind==a -k 31 --run --screenshot no.png"), 1);
+        QVERIFY2(m_output.contains("30 rows"), m_output.constData());
+        // The identifier stays out, or there would be three components to have.
+        QCOMPARE(launch("table.csv --prepare pca:3 --screenshot no.png"), 1);
+        QCOMPARE(launch("table.csv --prepare pca:3 --columns= --run --preview --screenshot d.png"),
+                 0);
+        QCOMPARE(pixelsOfCluster("d.png", 1), 0);
+    }
+
     void givesAnExampleItsK() {
         QCOMPARE(launch("--example iris --run --screenshot b.png"), 0);
         QCOMPARE_GT(pixelsOfCluster("b.png", 2), 0);
@@ -74,7 +85,14 @@ private slots:
         row("--colour", 2, "colour");
         row("points.h5 -k 0", 2, "-k");
         row("points.h5 -k many", 2, "many");
-        row("points.h5 points.h5", 2, "one file");
+        row("points.h5 --example iris", 2, "either");
+        row("points.h5 --prepare polish", 2, "polish");
+        row("points.h5 --missing guess", 2, "guess");
+        row("points.h5 --dataset a/x --dataset b/y", 2, "one group");
+        row("--where total>0", 2, "FILE");
+        row("points.h5 --where weight>0", 1, "weight");
+        row("points.h5 --feature-axis 5", 1, "axis");
+        row("points.h5 points.h5 -k 6001 --run", 1, "6,000 rows");
         row("--run", 2, "FILE");
         row("--example roses", 2, "iris");
         row("absent.h5", 1, "absent.h5");

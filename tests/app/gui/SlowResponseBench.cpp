@@ -1,8 +1,10 @@
 #include "core/data/Stopwatch.h"
+#include "tests/app/Sessions.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
 #include <QTest>
+#include <QTreeView>
 
 #include <random>
 
@@ -17,7 +19,7 @@ void report(const char* what, std::vector<double> seconds) {
 
 } // namespace
 
-/// Prints how quickly the window answers with a million rows. A benchmark, and so not listed for
+/// Prints how quickly the window answers with much data. A benchmark, and so not listed for
 /// CTest: run `lloydscope-test-gui SlowResponseBench`.
 class SlowResponseBench : public QObject {
     Q_OBJECT
@@ -61,6 +63,46 @@ class SlowResponseBench : public QObject {
     }
 
 private slots:
+    void hundredThousandObjects() {
+        test::User user;
+        test::writePointsFile(user.path("crowd.h5"), 400);
+        test::addCrowd(user.path("crowd.h5"), 100'000);
+        std::vector<double> outline;
+        std::vector<double> whole;
+        std::vector<double> unfolding;
+        for (int round = 0; round < 3; ++round) {
+            user.session().close();
+            const Stopwatch stopwatch;
+            user.window().openFile(user.path("crowd.h5"));
+            QVERIFY(QTest::qWaitFor([&] { return user.session().hasOutline(); }, test::patienceMs));
+            QCoreApplication::processEvents();
+            outline.push_back(stopwatch.seconds());
+            QVERIFY(user.wait());
+            whole.push_back(stopwatch.seconds());
+            unfolding.push_back(timed([&] {
+                user.find<QTreeView>().expand(user.find<CatalogueModel>().indexOf("/crowd"));
+            }));
+        }
+        report("100,000 objects, until the tree", outline);
+        report("100,000 objects, until all shapes", whole);
+        report("Unfolding their group", unfolding);
+    }
+
+    void thirtyThousandColumns() {
+        test::User user;
+        test::addArray(user.path("wide.h5"), "X", {400, 30'000},
+                       [](int index) { return float(index % 977) / 7; });
+        QVERIFY(user.open(user.path("wide.h5")));
+        std::vector<double> ticks;
+        std::vector<double> searches;
+        for (int round = 0; round < 20; ++round) {
+            ticks.push_back(timed([&] { user.tick(round % 10); }));
+            searches.push_back(timed([&] { user.type("search", round % 2 == 0 ? "7" : "c"); }));
+        }
+        report("One tick among 30,000 columns", ticks);
+        report("One letter of a search", searches);
+    }
+
     void millionRows() {
         test::User user;
         user.click("galaxy");

@@ -3,12 +3,14 @@
 #include "tests/app/Sessions.h"
 
 #include <QApplication>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMenu>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QTableView>
 #include <QTest>
 #include <QToolButton>
 #include <QTreeView>
@@ -19,6 +21,10 @@ User::User() {
     m_window.show();
     QVERIFY(QTest::qWaitForWindowExposed(&m_window, patienceMs));
     QVERIFY(activate());
+}
+
+QString User::text(const QString& name) {
+    return find<QWidget>(name).property("text").toString().remove(QChar(0x200b));
 }
 
 void User::click(const QString& name) {
@@ -37,6 +43,8 @@ void User::type(const QString& name, const QString& text) {
         click("advanced");
     field.setFocus();
     press(Qt::Key_A, Qt::ControlModifier);
+    if (text.isEmpty())
+        press(Qt::Key_Delete);
     QTest::keyClicks(&field, text);
 }
 
@@ -44,16 +52,36 @@ void User::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
     QTest::keyClick(m_window.windowHandle(), key, modifiers);
 }
 
-void User::clickDataset(const std::string& dataset) {
+void User::clickDataset(const std::string& dataset, Qt::KeyboardModifiers modifiers) {
     auto& tree = find<QTreeView>();
     const QRect row = tree.visualRect(find<CatalogueModel>().indexOf(dataset));
     QVERIFY(row.isValid());
-    QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, row.center());
+    QTest::mouseClick(tree.viewport(), Qt::LeftButton, modifiers, row.center());
 }
 
-bool User::drop(const QString& file) {
+void User::tick(int row) {
+    auto& list = find<QTableView>("columnList");
+    const QRect name = list.visualRect(list.model()->index(row, 0));
+    QVERIFY(list.isVisible() && name.isValid());
+    QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, {name.left() + 9, name.center().y()});
+}
+
+void User::choose(const QString& name, int entry) {
+    auto& box = find<QComboBox>(name);
+    QVERIFY2(box.isVisible() && entry < box.count(), qPrintable(name));
+    for (int steps = std::abs(box.currentIndex() - entry); steps > 0; --steps) {
+        QTest::keyClick(&box, box.currentIndex() < entry ? Qt::Key_Down : Qt::Key_Up);
+        QVERIFY(wait());
+    }
+    QCOMPARE(box.currentIndex(), entry);
+}
+
+bool User::drop(const QStringList& files) {
     QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(file)});
+    QList<QUrl> urls;
+    for (const QString& file : files)
+        urls << QUrl::fromLocalFile(file);
+    data.setUrls(urls);
     const QPointF at = m_window.rect().center();
     const Qt::DropActions offered = Qt::CopyAction | Qt::MoveAction;
     QDragEnterEvent enter(at, offered, &data, Qt::LeftButton, Qt::ShiftModifier);

@@ -18,6 +18,9 @@ public:
     Timeline& timeline() { return session().timeline(); }
     PictureView& picture() { return m_window.workbench().picturePanel->view(); }
     QString error() { return m_window.workbench().banner->message(); }
+    QString warnings() { return m_window.workbench().warnings->message(); }
+    /// That of a label or a line edit, without the marks at which a label may wrap.
+    QString text(const QString& name);
     QString path(const QString& name) const { return m_folder.filePath(name); }
 
     template <typename T>
@@ -34,8 +37,13 @@ public:
     void type(const QString& name, const QString& text);
     /// Goes where the keyboard focus is.
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
-    void clickDataset(const std::string& dataset);
-    [[nodiscard]] bool drop(const QString& file);
+    void clickDataset(const std::string& dataset, Qt::KeyboardModifiers modifiers = {});
+    /// Clicks a tick box in the list of columns.
+    void tick(int row);
+    /// Picks an entry of a combo box with the keys.
+    void choose(const QString& name, int entry);
+    [[nodiscard]] bool drop(const QString& file) { return drop(QStringList{file}); }
+    [[nodiscard]] bool drop(const QStringList& files);
 
     /// Types into the file dialog that is open, agrees to replace a file, and waits for the work.
     [[nodiscard]] bool answerDialog(const QString& file);

@@ -134,7 +134,7 @@ private slots:
         QVERIFY(user.exportAs("exportPicture", user.path("picture.png")));
         QCOMPARE(user.error(), "");
         QVERIFY(test::contents(user.path("labels.csv"))
-                    .contains(QString("\n%1,%2\n").arg(move.row).arg(move.to).toUtf8()));
+                    .contains(QString("\n%1,%2,").arg(move.row).arg(move.to).toUtf8()));
         QCOMPARE(test::contents(user.path("centroids.csv")).count('\n'), 6);
         const QImage picture(user.path("picture.png"));
         QCOMPARE(
@@ -220,11 +220,12 @@ private slots:
         test::addAwkwardDatasets(user.path("points.h5"));
         user.session().openFile(user.path("points.h5"), "/gaps");
         QVERIFY(user.wait());
-        QVERIFY(user.find<QLabel>("notes").isVisible());
-        QVERIFY(user.find<QLabel>("notes").text().contains("2 of 5 rows"));
+        QCOMPARE(user.text("gaps"), "gaps in 2 of 5 rows");
+        QVERIFY(user.find<Banner>("warnings").isVisible());
+        QVERIFY2(user.warnings().contains("2 of 5 rows"), qPrintable(user.warnings()));
         QVERIFY(user.run(1));
         QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
-        QCOMPARE(test::contents(user.path("labels.csv")), "row,label\n0,0\n1,-1\n2,0\n3,-1\n4,0\n");
+        QCOMPARE(test::labelsIn(user.path("labels.csv")), (std::vector{0, -1, 0, -1, 0}));
     }
 
     void drawsASampleOfAMillionRowsOnlyWhileTheyMove() {
@@ -239,6 +240,37 @@ private slots:
         user.press(Qt::Key_Left);
         QVERIFY(user.picture().note().startsWith("Sample"));
         verifyAllShow(user.timeline().iterations() - 1);
+    }
+
+    void saysSoWhenACancelLeavesNothing() {
+        test::User& user = *m_user;
+        // Cancelled as the work is announced, so before any result can have arrived.
+        connect(&user.session(), &Session::runStarted, this, [&user] {
+            connect(
+                &user.session(), &Session::activityChanged, &user.session(),
+                [&user] { user.click("cancel"); }, Qt::SingleShotConnection);
+        });
+        user.click("galaxy");
+        QVERIFY(user.wait());
+        QVERIFY(user.run(1000));
+        QVERIFY(!user.session().run());
+        QVERIFY2(summary().endsWith("cancelled"), qPrintable(summary()));
+        QCOMPARE(user.error(), "");
+        QVERIFY(user.find<QWidget>("run").isEnabled());
+    }
+
+    void keepsRunInSightInALowWindow() {
+        test::User& user = *m_user;
+        QVERIFY(user.open(user.path("points.h5")));
+        user.window().resize(1366, 520);
+        user.click("advanced");
+        QTRY_COMPARE(user.window().height(), 520);
+        QVERIFY(user.wait());
+        const auto& run = user.find<QWidget>("run");
+        QCOMPARE(run.visibleRegion().boundingRect(), run.rect());
+        user.type("seed", "7");
+        QVERIFY(user.run(3));
+        QCOMPARE(user.session().run()->options.seed, 7U);
     }
 
     void closesDuringARun() {

@@ -35,9 +35,9 @@ class FileJobsTest : public QObject {
         return settled && session().timeline().iterations() > 2;
     }
 
-    bool exportAs(Exporter::Format format, const QString& name) {
+    bool exportAs(const char* format, const QString& name) {
         const QSignalSpy exported(&m_desk->exporter, &Exporter::exported);
-        m_desk->exporter.exportRun(format, path(name));
+        m_desk->exporter.exportRun({path(name).toStdString(), format});
         return QTest::qWaitFor([&] { return !m_desk->exporter.isBusy(); }, test::patienceMs) &&
                exported.size() == 1;
     }
@@ -55,7 +55,7 @@ private slots:
         QVERIFY(open("points.h5"));
         QCOMPARE(session().data()->info.source.dataset, "/points");
         QCOMPARE(session().data()->cloud.size(), 500);
-        session().chooseDataset("/other");
+        session().chooseDatasets({"/other"});
         QVERIFY(test::settle(session()));
         QCOMPARE(session().data()->info.rows(), 10);
         QVERIFY(m_desk->failed.empty());
@@ -74,7 +74,7 @@ private slots:
             QVERIFY(m_desk->failed.takeFirst().first().toString().contains(name));
         }
         for (const char* dataset : {"/name", "/absent"}) {
-            session().chooseDataset(dataset);
+            session().chooseDatasets({dataset});
             QVERIFY(test::settle(session()));
             QCOMPARE(m_desk->failed.size(), 1);
             QVERIFY(m_desk->failed.takeFirst().first().toString().contains(dataset));
@@ -95,14 +95,10 @@ private slots:
     void exportsTheIterationShown() {
         QVERIFY(open("points.h5"));
         QVERIFY(runAndShowIteration2());
-        QVERIFY(exportAs(Exporter::Format::LabelsCsv, "labels.csv"));
-        QByteArray expected = "row,label\n";
-        for (int row = 0; row < 500; ++row) {
-            expected += QByteArray::number(row) + ',' +
-                        QByteArray::number(session().timeline().snapshot().labels[row]) + '\n';
-        }
-        QCOMPARE(test::contents(path("labels.csv")), expected);
-        QVERIFY(exportAs(Exporter::Format::CentroidsCsv, "centroids.csv"));
+        QVERIFY(exportAs("labels", "labels.csv"));
+        QVERIFY(std::ranges::equal(test::labelsIn(path("labels.csv")),
+                                   session().timeline().snapshot().labels));
+        QVERIFY(exportAs("centroids", "centroids.csv"));
         QCOMPARE(test::contents(path("centroids.csv")).count('\n'), 6);
     }
 
@@ -111,7 +107,7 @@ private slots:
         QVERIFY(runAndShowIteration2());
         const QByteArray before = test::contents(path("points.h5"));
         const QSignalSpy failed(&m_desk->exporter, &Exporter::failed);
-        QVERIFY(!exportAs(Exporter::Format::RunFile, "points.h5"));
+        QVERIFY(!exportAs("run", "points.h5"));
         m_desk->exporter.exportBytes(path("points.h5"), [] { return QByteArray("picture"); });
         QTRY_COMPARE_WITH_TIMEOUT(failed.size(), 2, test::patienceMs);
         QCOMPARE(test::contents(path("points.h5")), before);
@@ -120,7 +116,7 @@ private slots:
     void closingFinishesAnExport() {
         QVERIFY(open("points.h5"));
         QVERIFY(runAndShowIteration2());
-        Exporter(session()).exportRun(Exporter::Format::LabelsCsv, path("labels.csv"));
+        Exporter(session()).exportRun({path("labels.csv").toStdString()});
         QCOMPARE(test::contents(path("labels.csv")).count('\n'), 501);
     }
 
@@ -141,7 +137,7 @@ private slots:
         const auto run = session().run();
         const std::vector<float> coordinates = session().data()->cloud.coordinates;
         QVERIFY(QDir().mkdir(path("moved")));
-        QVERIFY(exportAs(Exporter::Format::RunFile, "moved/run.h5"));
+        QVERIFY(exportAs("run", "moved/run.h5"));
         session().close();
 
         if (fate == "moved")
@@ -160,7 +156,7 @@ private slots:
         QVERIFY(session().timeline().snapshot() == shown);
         session().timeline().show(run->iterations());
         QVERIFY(session().timeline().snapshot() == run->last);
-        QVERIFY(exportAs(Exporter::Format::RunFile, "again.h5"));
+        QVERIFY(exportAs("run", "again.h5"));
 
         session().startRun({.k = 2});
         QVERIFY(test::settle(session()));
@@ -171,7 +167,7 @@ private slots:
         session().openExample("blobs");
         QVERIFY(test::settle(session()));
         QVERIFY(runAndShowIteration2());
-        QVERIFY(exportAs(Exporter::Format::RunFile, "run.h5"));
+        QVERIFY(exportAs("run", "run.h5"));
         session().close();
         QVERIFY(open("run.h5"));
         QVERIFY(session().data()->dataset);

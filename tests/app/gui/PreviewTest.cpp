@@ -1,0 +1,202 @@
+#include "tests/app/Sessions.h"
+#include "tests/app/gui/User.h"
+#include "tests/support/Suites.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QTest>
+
+namespace lloydscope {
+
+/// The preview, the recipe and the warnings.
+class PreviewTest : public QObject {
+    Q_OBJECT
+
+    QString ticks() {
+        const auto& model = m_user->find<ColumnModel>();
+        QString marks;
+        for (int row = 0; row < model.rowCount(); ++row)
+            marks += model.index(row, 0).data(Qt::CheckStateRole) == Qt::Checked ? 'x' : '-';
+        return marks;
+    }
+
+    const DatasetInfo& info() { return m_user->session().data()->info; }
+
+    void verifyHas(const QString& text, const QString& part) {
+        QVERIFY2(text.contains(part), qPrintable(text));
+    }
+
+    bool apply() {
+        m_user->click("apply");
+        return m_user->wait();
+    }
+
+    std::unique_ptr<test::User> m_user;
+
+private slots:
+    void init() {
+        m_user = std::make_unique<test::User>();
+        test::writeTableFile(m_user->path("table.csv"), 60);
+        QVERIFY(m_user->open(m_user->path("table.csv")));
+        QCOMPARE(m_user->error(), "");
+    }
+    void cleanup() { m_user.reset(); }
+
+    void showsATableAndSuggestsItsRecipe() {
+        test::User& user = *m_user;
+        QVERIFY(user.find<QWidget>("values").isVisible());
+        const auto& values = user.find<ValuesModel>();
+        QStringList cells{values.headerData(1, Qt::Vertical, Qt::DisplayRole).toString()};
+        for (int column = 0; column < values.columnCount(); ++column) {
+            cells << values.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString() + '=' +
+                         values.index(1, column).data().toString();
+        }
+        QCOMPARE(cells.join(' '), "p1 id=2 mass=1000.5 kind=b width=0.81");
+        QCOMPARE(ticks(), "-xx");
+        QCOMPARE(user.text("prepare"), "standardize");
+        verifyHas(user.text("reason"), "'id'");
+        verifyHas(user.text("memory"), "is free");
+        verifyHas(user.text("caption"), "60 rows × 3 columns");
+        QCOMPARE(user.warnings(), "");
+
+        QVERIFY(user.run(2));
+        QVERIFY(user.picture().isVisible());
+        verifyHas(user.text("caption"), "Recipe: standardize  ·  2 of 3 columns");
+        QCOMPARE(info().preparation.columns, (std::vector{1, 2}));
+    }
+
+    void runsWhatTheControlsShow() {
+        test::User& user = *m_user;
+        user.tick(1);
+        QCOMPARE(ticks(), "--x");
+        user.type("where", "kind==b");
+        user.type("prepare", "");
+        user.type("k", "1");
+        user.find<QWidget>("where").setFocus();
+        user.press(Qt::Key_Return);
+        QVERIFY(user.wait());
+        QCOMPARE(info().rows(), 30);
+        QCOMPARE(info().preparation.columns, std::vector{2});
+        QCOMPARE_LT(std::abs(user.timeline().snapshot().centroids.at(0) - 0.85), 0.01);
+        verifyHas(user.text("caption"), "rows where kind==b");
+
+        user.click("showPreview");
+        user.type("columns", "id,mass");
+        QCOMPARE(ticks(), "xx-");
+        user.click("showPicture");
+        QVERIFY(user.session().run());
+        verifyHas(user.text("caption"), "Run will use");
+        user.click("showPreview");
+        user.click("suggested");
+        QCOMPARE(ticks(), "-xx");
+        QCOMPARE(user.text("where"), "");
+    }
+
+    void warnsOfADominantColumn() {
+        test::User& user = *m_user;
+        user.click("unprepared");
+        QCOMPARE(ticks(), "xxx");
+        QVERIFY(apply());
+        QVERIFY(user.find<Banner>("warnings").isVisible());
+        verifyHas(user.warnings(), "mass");
+        verifyHas(user.warnings(), "standardize");
+        user.click("suggested");
+        QVERIFY(apply());
+        QVERIFY(!user.find<Banner>("warnings").isVisible());
+    }
+
+    void warnsOfClustersThatFollowTotals() {
+        test::User& user = *m_user;
+        test::addArray(user.path("counts.h5"), "counts", {300, 40}, [](int index) {
+            const int depth = 1 + index / 40;
+            return float(index % 40 < 15 ? depth * (1 + index % 5) + index % 7 : 0);
+        });
+        QVERIFY(user.open(user.path("counts.h5")));
+        verifyHas(user.text("prepare"), "normalize,log1p");
+        user.click("unprepared");
+        QVERIFY(user.run(4));
+        QVERIFY(user.find<Banner>("warnings").isVisible());
+        verifyHas(user.warnings(), "normalize");
+    }
+
+    void keepsThePreviewOfARecipeThatFails() {
+        test::User& user = *m_user;
+        user.type("prepare", "polish");
+        QTRY_VERIFY(user.text("problem").contains("polish"));
+        user.click("suggested");
+        user.click("none");
+        QCOMPARE(ticks(), "---");
+        QVERIFY(user.run(2));
+        verifyHas(user.text("problem"), "No column");
+
+        test::writeContents(user.path("gaps.csv"), "a,b\n1.5,\n,2.5\n3.5,\n,7.5\n");
+        QVERIFY(user.open(user.path("gaps.csv")));
+        QCOMPARE(user.find<QComboBox>("missing").currentText(), "mean");
+        user.choose("missing", 0);
+        QVERIFY(user.run(2));
+        QVERIFY(user.find<QLabel>("problem").isVisible());
+        verifyHas(user.text("problem"), "mean");
+        QCOMPARE(user.find<ValuesModel>().index(0, 1).data().toString(), "missing");
+        user.choose("missing", 1);
+        QVERIFY(user.run(2));
+        QCOMPARE(user.text("problem"), "");
+        QCOMPARE(info().rows(), 4);
+    }
+
+    void searchesManyColumnsAndLoadsOnlyWhenAsked() {
+        test::User& user = *m_user;
+        test::addArray(user.path("wide.h5"), "X", {340, 30'000},
+                       [](int index) { return float(index % 977) / 7; });
+        QVERIFY(user.open(user.path("wide.h5")));
+        QVERIFY(!user.session().data());
+        user.click("none");
+        user.type("search", "column 2999");
+        user.click("all");
+        QCOMPARE(ticks(), QString(11, 'x'));
+        QCOMPARE(user.text("columnCount"), "11 of 30,000 ticked");
+        user.click("showPicture");
+        QVERIFY(user.wait());
+        QCOMPARE(info().columns(), 11);
+        QCOMPARE(info().preparation.columns.front(), 2999);
+    }
+
+    void turnsACubeAndCutsItsSpectra() {
+        test::User& user = *m_user;
+        QVERIFY(!user.find<QWidget>("feature-axis").isVisible());
+        test::addArray(user.path("cube.h5"), "cube", {8, 5, 6},
+                       [](int index) { return float(1 + index * 7 % 23); });
+        QVERIFY(user.open(user.path("cube.h5")));
+        QCOMPARE(user.text("prepare"), "normalize");
+        verifyHas(user.text("caption"), "40 rows × 6 columns");
+        user.choose("feature-axis", 0);
+        verifyHas(user.text("caption"), "30 rows × 8 columns  ·  a grid of 5 × 6");
+        user.type("range", "2:5");
+        QCOMPARE(ticks(), "--xxxx--");
+        QVERIFY(user.run(2));
+        QCOMPARE(info().rows(), 30);
+        QCOMPARE(info().columns(), 4);
+    }
+
+    void bringsBackTheRecipeOfARunFile() {
+        test::User& user = *m_user;
+        user.type("where", "id>10");
+        user.type("prepare", "log10,standardize");
+        QVERIFY(user.run(3));
+        const Recipe recipe = info().recipe;
+        QVERIFY(user.exportAs("exportRun", user.path("run.h5")));
+        user.press(Qt::Key_W, Qt::ControlModifier);
+        QVERIFY(user.open(user.path("run.h5")));
+        QVERIFY(user.picture().isVisible());
+        QVERIFY(user.session().recipe() == recipe);
+        QCOMPARE(user.text("where"), "id>10");
+        QCOMPARE(user.text("prepare"), "log10,standardize");
+        QCOMPARE(ticks(), "-xx");
+        QVERIFY(user.session().isApplied());
+    }
+};
+
+LLOYDSCOPE_SUITE(PreviewTest)
+
+} // namespace lloydscope
+
+#include "PreviewTest.moc"
