@@ -7,6 +7,7 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QPainter>
 #include <QPushButton>
@@ -124,6 +125,16 @@ void PreviewPanel::setOverview(const std::shared_ptr<const Overview>& overview) 
 
 void PreviewPanel::setPlaceholder(const QString& text) {
     m_placeholder->setText(text);
+}
+
+bool PreviewPanel::event(QEvent* event) {
+    if (event->type() != QEvent::ShortcutOverride)
+        return QWidget::event(event);
+    // Here these keys move through the tables, and not through a run that is out of sight.
+    const int key = static_cast<QKeyEvent*>(event)->key();
+    event->setAccepted(key == Qt::Key_Left || key == Qt::Key_Right || key == Qt::Key_Home ||
+                       key == Qt::Key_End);
+    return event->isAccepted();
 }
 
 QLayout* PreviewPanel::makeValues() {

@@ -25,6 +25,9 @@ public:
     /// What is said while there is no overview.
     void setPlaceholder(const QString& text);
 
+protected:
+    bool event(QEvent* event) override;
+
 private:
     QLayout* makeValues();
     QLayout* makeColumns();

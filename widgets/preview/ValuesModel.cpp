@@ -21,7 +21,8 @@ QString briefNumber(double value) {
     if (value == std::trunc(value) && std::abs(value) < 1e15)
         return QString::number(qint64(value));
     // Large values, such as map coordinates and timestamps, differ in their last digits.
-    return QString::number(value, 'g', std::abs(value) < 1e5 ? 6 : 12);
+    const int mostDigits = double(float(value)) == value ? 8 : 12;
+    return QString::number(value, 'g', std::abs(value) < 1e5 ? 6 : mostDigits);
 }
 
 void ValuesModel::setOverview(std::shared_ptr<const Overview> overview, bool withAnnotations) {
