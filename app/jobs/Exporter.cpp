@@ -36,7 +36,7 @@ void Exporter::exportBytes(const QString& file, std::function<QByteArray()> enco
         monitor.report(Phase::Writing, 0);
         const QByteArray bytes = encode();
         monitor.throwIfCancelled();
-        streamAtomically(file.toStdString(), source.file,
+        streamAtomically(file.toStdString(), source,
                          [&](const ByteSink& append) { append(bytes); });
         return std::vector<std::string>();
     });
@@ -52,7 +52,7 @@ void Exporter::start(const QString& file, Write write) {
     if (m_session.catalogue())
         open = {m_session.catalogue()->file, {}, {}, m_session.moreFiles()};
     m_writer.start([this, file, open, write = std::move(write)](Job& job) -> Delivery {
-        checkWritable(file.toStdString(), open.file);
+        checkWritable(file.toStdString(), open);
         QStringList warnings;
         for (const std::string& warning : write(job.monitor()))
             warnings << QString::fromStdString(warning);
