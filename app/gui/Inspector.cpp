@@ -66,6 +66,8 @@ Inspector::Inspector(Session& session, Workbench& bench, SourceOpener open)
     ClusterProfilePanel* profile = &bench.clusterPanel->profile();
     connect(bench.clusterPanel, &ClusterPanel::clusterChosen, this, &Inspector::updateProfile);
     connect(profile, &ClusterProfilePanel::columnChosen, this, [this](int column) {
+        if (!m_session.data()->dataset)
+            return;
         choices().setColour(RowField{RowField::Kind::Column, column});
         chooseColour();
     });
@@ -158,13 +160,19 @@ void Inspector::updateProfile() {
     const std::optional<int> cluster = m_bench.clusterPanel->chosen();
     const auto& data = m_session.data();
     // A pass over the source would slow a run down, and be outdated before it ends.
-    if (!cluster || *cluster >= snapshot.k() || !data || !data->dataset || m_session.isRunning()) {
+    if (!cluster || *cluster >= snapshot.k() || !data || m_session.isRunning()) {
         m_profiles.abandon();
         panel.clear();
         return;
     }
-    panel.setReading();
-    m_profiles.request(snapshot, *cluster);
+    if (data->dataset) {
+        panel.setReading();
+        m_profiles.request(snapshot, *cluster);
+    } else if (const auto saved = m_session.result().details; saved && !saved->means.empty()) {
+        panel.setProfile(savedProfile(saved->means, snapshot, *cluster));
+    } else {
+        panel.clear();
+    }
 }
 
 } // namespace lloydscope

@@ -3,6 +3,8 @@
 #include "core/analysis/ClusterMeans.h"
 #include "core/analysis/ColumnMoments.h"
 
+#include <cmath>
+
 namespace lloydscope {
 namespace {
 
@@ -75,6 +77,25 @@ void ProfileJobs::answer() {
     const auto row = m_means->ofClusters.begin() + (m_cluster - m_known.first) * columns;
     emit profiled(
         {m_cluster, m_known.iteration, {row, row + columns}, overall.means, overall.deviations});
+}
+
+ClusterProfile savedProfile(std::span<const double> means, const Snapshot& snapshot, int cluster) {
+    const std::int64_t columns = std::ssize(means) / snapshot.k();
+    const auto own = means.begin() + cluster * columns;
+    ClusterProfile profile{cluster, snapshot.iteration, {own, own + columns}, {}, {}};
+    profile.deviation.assign(columns, std::nan(""));
+    for (std::int64_t column = 0; column < columns; ++column) {
+        double sum = 0;
+        double rows = 0;
+        for (int other = 0; other < snapshot.k(); ++other) {
+            if (const double mean = means[other * columns + column]; std::isfinite(mean)) {
+                sum += mean * double(snapshot.counts[other]);
+                rows += double(snapshot.counts[other]);
+            }
+        }
+        profile.overall.push_back(sum / rows);
+    }
+    return profile;
 }
 
 } // namespace lloydscope

@@ -53,4 +53,8 @@ private:
     JobRunner m_runner;
 };
 
+/// From the means that a run file holds for `snapshot`. The overall mean is theirs, weighted by
+/// the clusters' sizes, and the deviations are unknown.
+ClusterProfile savedProfile(std::span<const double> means, const Snapshot& snapshot, int cluster);
+
 } // namespace lloydscope
