@@ -2,14 +2,17 @@
 
 #include "core/data/Memory.h"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 namespace lloydscope::sparse {
 namespace {
 
 constexpr double bandValues = 1 << 19;
+constexpr std::size_t mostShares = 16;
 // Each column's cursor points into memory of its own, which the processor cannot foresee.
 constexpr std::size_t prefetchDistance = 8;
 
@@ -84,38 +87,49 @@ void HeldColumns::read(std::int64_t first, std::int64_t count, SparseRows& rows)
     m_cursorRow = first + count;
 }
 
-/// A counting sort by row. It visits the columns in order, so they ascend in each row.
+/// A counting sort by row, with a share of the columns for each thread. Shares and columns are
+/// placed in order, so they ascend in each row.
 template <typename Value>
 void HeldColumns::appendBand(const Bulk<Value>& values, std::int64_t first, std::int64_t count,
                              SparseRows& rows) {
     const std::size_t columns = m_cursors.size();
+    const std::size_t shares = std::clamp<std::size_t>(
+        std::min(columns / 256, std::size_t(bandValues) / count), 1, mostShares);
     const auto forEachValue = [&](const auto* upcoming, const auto& use, bool advances) {
-        for (std::size_t column = 0; column < columns; ++column) {
-            const std::int64_t ahead = m_cursors[std::min(column + prefetchDistance, columns - 1)];
-            __builtin_prefetch(m_rows.data() + ahead);
-            __builtin_prefetch(upcoming + ahead);
-            const std::int64_t end = m_offsets[column + 1];
-            std::int64_t index = m_cursors[column];
-            for (; index < end && m_rows[index] < first + count; ++index)
-                use(m_rows[index] - first, column, index);
-            if (advances)
-                m_cursors[column] = index;
-        }
+        tbb::parallel_for(std::size_t(0), shares, [&](std::size_t share) {
+            const std::size_t last = columns * (share + 1) / shares - 1;
+            for (std::size_t column = columns * share / shares; column <= last; ++column) {
+                const std::int64_t ahead = m_cursors[std::min(column + prefetchDistance, last)];
+                __builtin_prefetch(m_rows.data() + ahead);
+                __builtin_prefetch(upcoming + ahead);
+                const std::int64_t end = m_offsets[column + 1];
+                std::int64_t index = m_cursors[column];
+                for (; index < end && m_rows[index] < first + count; ++index)
+                    use(share * count + m_rows[index] - first, column, index);
+                if (advances)
+                    m_cursors[column] = index;
+            }
+        });
     };
 
-    std::vector<std::int64_t> next(count + 1, 0);
-    next[0] = rows.offsets.back();
+    // For each share and row, first its number of values, then where the next one goes.
+    std::vector<std::int64_t> next(shares * count, 0);
     forEachValue(
-        m_rows.data(), [&](std::int64_t row, std::size_t, std::int64_t) { ++next[row + 1]; },
-        false);
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    rows.offsets.insert(rows.offsets.end(), next.begin() + 1, next.end());
-    rows.columns.resize(next.back());
-    rows.values.resize(next.back());
+        m_rows.data(), [&](std::size_t slot, std::size_t, std::int64_t) { ++next[slot]; }, false);
+    std::int64_t total = rows.offsets.back();
+    for (std::int64_t row = 0; row < count; ++row) {
+        for (std::size_t share = 0; share < shares; ++share)
+            total += std::exchange(next[share * count + row], total);
+        rows.offsets.push_back(total);
+    }
+    if (std::ssize(rows.columns) < total || std::ssize(rows.values) < total) {
+        rows.columns.resize(total);
+        rows.values.resize(total);
+    }
     forEachValue(
         values.data(),
-        [&](std::int64_t row, std::size_t column, std::int64_t index) {
-            const std::int64_t place = next[row]++;
+        [&](std::size_t slot, std::size_t column, std::int64_t index) {
+            const std::int64_t place = next[slot]++;
             rows.columns[place] = std::int32_t(column);
             rows.values[place] = values[index];
         },
