@@ -2,6 +2,7 @@
 
 #include "app/cli/Input.h"
 #include "app/cli/Interrupts.h"
+#include "core/export/ModelMatch.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
@@ -27,10 +28,12 @@ Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
         }
     };
     const Matrix matrix = input.dataset->matrix.view();
-    Run run = input.onlyAssigns
-                  ? assignRows(matrix, input.seeds, input.options, monitor)
-                  : cluster(matrix, input.options, monitor, input.seeds, printIterations);
-    if (!input.onlyAssigns) {
+    Run run;
+    if (input.model) {
+        run = assignRows(matrix, input.model->shown.centroids, input.options, monitor);
+        warnIfUnlikeModel(run, *input.model);
+    } else {
+        run = cluster(matrix, input.options, monitor, input.seeds, printIterations);
         printIterations(run.history);
         if (std::string totals = totalsWarning(*input.dataset, run.last.labels); !totals.empty())
             run.warnings.push_back(std::move(totals));

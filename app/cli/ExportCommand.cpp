@@ -2,10 +2,24 @@
 
 #include "app/cli/Interrupts.h"
 #include "core/data/Error.h"
+#include "core/io/AtomicFile.h"
 
 #include <filesystem>
 
 namespace lloydscope::cli {
+namespace {
+
+/// Further files of the source are looked for beside the first.
+void moveSource(SourceAddress& source, const std::filesystem::path& first) {
+    source.file = first;
+    for (std::string& file : source.moreFiles) {
+        const auto beside = first.parent_path() / std::filesystem::path(file).filename();
+        if (std::error_code absent; std::filesystem::exists(beside, absent))
+            file = beside;
+    }
+}
+
+} // namespace
 
 ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
     Monitor monitor([&](Phase phase, double fraction) { console.showProgress(phase, fraction); });
@@ -14,8 +28,10 @@ ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
         std::filesystem::equivalent(request.runFile, request.output.file, absent))
         throw Error(request.output.file + " is the run that is exported. Choose another name.");
     Result result = readResult(request.runFile, monitor);
-    if (!request.sourceFile.empty())
-        result.info.source.file = std::filesystem::absolute(request.sourceFile);
+    if (!request.sourceFile.empty()) {
+        checkWritable(request.output.file, result.info.source);
+        moveSource(result.info.source, std::filesystem::absolute(request.sourceFile));
+    }
     checkExport(request.output, result.info.source);
     ExportOutcome outcome{request.output.file, formatOf(request.output, result.info.source).name,
                           exportResult(request.output, result, monitor)};

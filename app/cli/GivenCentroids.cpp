@@ -23,16 +23,10 @@ std::size_t fileLength(const std::string& argument) {
     return std::min(argument.rfind(':'), argument.size());
 }
 
-std::unique_ptr<RowSource> open(const std::string& argument, Monitor& monitor) {
-    const std::size_t length = fileLength(argument);
-    const std::string file = argument.substr(0, length);
-    if (length + 1 < argument.size())
-        return openSource({file, argument.substr(length + 1)}, monitor);
-    const Catalogue catalogue = readCatalogue(file, monitor);
-    return openSource({file, catalogue.isRunFile
-                                 ? "/centroids"
-                                 : chooseDataset(catalogue, "--centroids " + file + ':')},
-                      monitor);
+/// Our own centroids CSV has each cluster's number and size before its values.
+int leadingColumns(const SourceInfo& info) {
+    const std::vector<std::string>& names = info.columnNames;
+    return names.size() > 2 && names[0] == "cluster" && names[1] == "count" ? 2 : 0;
 }
 
 [[noreturn]] void refuseShape(const std::string& name, std::int64_t k, std::int64_t width,
@@ -47,22 +41,41 @@ std::unique_ptr<RowSource> open(const std::string& argument, Monitor& monitor) {
 
 GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& data,
                                Monitor& monitor) {
-    const std::unique_ptr<RowSource> source = open(argument, monitor);
+    const std::size_t length = fileLength(argument);
+    m_address.file = argument.substr(0, length);
+    if (length + 1 < argument.size()) {
+        m_address.dataset = argument.substr(length + 1);
+    } else {
+        const Catalogue catalogue = readCatalogue(m_address.file, monitor);
+        m_address.dataset = catalogue.isRunFile
+                                ? "/centroids"
+                                : chooseDataset(catalogue, "--centroids " + m_address.file + ':');
+    }
+    const std::unique_ptr<RowSource> source = openSource(m_address, monitor);
     const SourceInfo& info = source->info();
     m_name = info.title();
     if (info.rows > data.rows || !std::in_range<int>(info.rows))
-        refuseShape(m_name, info.rows, info.columns, data.dataset, data.rows, data.columns);
+        refuseShape(m_name, info.rows, info.columns, data.title(), data.rows, data.columns);
     m_k = int(info.rows);
     requireMemory(double(info.rows) * info.columns * sizeof(double), "Reading " + m_name);
     m_values.resize(info.rows * info.columns);
     source->read(0, info.rows, m_values.data());
+    if (const int leading = leadingColumns(info); leading > 0) {
+        std::int64_t place = 0;
+        std::vector<double> kept;
+        for (const double value : m_values) {
+            if (place++ % info.columns >= leading)
+                kept.push_back(value);
+        }
+        m_values = std::move(kept);
+    }
 }
 
 std::vector<float> GivenCentroids::seeds(const DatasetInfo& dataset) const {
     const std::size_t columns = dataset.shift.size();
     if (m_values.size() != m_k * columns) {
         refuseShape(m_name, m_k, std::ssize(m_values) / m_k,
-                    (dataset.recipe == Recipe() ? "" : "the prepared ") + dataset.source.dataset,
+                    (dataset.recipe == Recipe() ? "" : "the prepared ") + dataset.source.title(),
                     dataset.rows(), dataset.columns());
     }
     std::vector<float> seeds(m_values.size());

@@ -13,6 +13,7 @@ public:
     GivenCentroids(const std::string& argument, const SourceInfo& data, Monitor& monitor);
 
     int k() const { return m_k; }
+    const SourceAddress& address() const { return m_address; }
     /// "/centroids in /home/me/run.h5".
     const std::string& name() const { return m_name; }
 
@@ -22,6 +23,7 @@ public:
 
 private:
     std::string m_name;
+    SourceAddress m_address;
     int m_k = 0;
     std::vector<double> m_values;
 };

@@ -4,6 +4,7 @@
 #include "app/cli/GivenCentroids.h"
 #include "core/data/Error.h"
 #include "core/data/Text.h"
+#include "core/io/AtomicFile.h"
 #include "core/prepare/LoadDataset.h"
 
 #include <algorithm>
@@ -36,6 +37,9 @@ Input readForClustering(const ClusterRequest& request, Monitor& monitor) {
                                     formatCount(centroids->k(), "row")));
         }
         input.options.k = centroids->k();
+        // A run that goes on from a run file may replace it.
+        if (!request.output.file.empty() && centroids->address().dataset != "/centroids")
+            checkWritable(request.output.file, centroids->address());
     }
     validate(input.options, source->info().rows, source->info().columns);
     checkOutput(request.output, source->info(), input.options.k);
@@ -49,10 +53,13 @@ Input readForClustering(const ClusterRequest& request, Monitor& monitor) {
 }
 
 /// A file that has the model's dataset is read as the model's source was, unless told otherwise.
-std::unique_ptr<RowSource> openLike(const SourceAddress& model, SourceRequest request,
+std::unique_ptr<RowSource> openLike(const SourceInfo& model, SourceRequest request,
                                     Monitor& monitor) {
     const auto isModelDataset = [&](const CatalogueEntry& entry) {
-        return entry.path == model.dataset && (entry.isMatrix() || !model.members.empty());
+        // "/" is a whole CSV or .npy file, and also any HDF5 file's root group.
+        return entry.path == model.dataset &&
+               (!model.members.empty() ||
+                (entry.isMatrix() && (entry.path != "/" || entry.layout == model.layout)));
     };
     if (request.datasets.empty() &&
         std::ranges::any_of(readCatalogue(request.files.front(), monitor).entries,
@@ -74,9 +81,11 @@ Input readForAssigning(const ClusterRequest& request, Monitor& monitor) {
     Result model = readResult(request.model, monitor);
     const std::unique_ptr<RowSource> source = openLike(model.info.source, request.source, monitor);
     checkOutput(request.output, source->info(), model.shown.k());
-    return {std::make_shared<const Dataset>(
-                replayDataset(*source, model.info, request.recipe.where, monitor)),
-            request.options, std::move(model.shown.centroids), true};
+    if (!request.output.file.empty())
+        checkWritable(request.output.file, model.info.source);
+    auto dataset = std::make_shared<const Dataset>(
+        replayDataset(*source, model.info, request.recipe.where, monitor));
+    return {std::move(dataset), request.options, {}, std::move(model)};
 }
 
 } // namespace

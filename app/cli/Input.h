@@ -9,8 +9,8 @@ struct Input {
     std::shared_ptr<const Dataset> dataset;
     Options options;
     std::vector<float> seeds;
-    /// Whether the seeds are a model's centroids, which stay where they are.
-    bool onlyAssigns = false;
+    /// If present, its centroids only label the rows.
+    std::optional<Result> model;
 };
 
 /// Refuses what it can before the long read. Throws Cancelled or Error.

@@ -3,6 +3,7 @@
 #include "app/jobs/Examples.h"
 #include "core/analysis/ProjectRows.h"
 #include "core/data/Error.h"
+#include "core/export/ModelMatch.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
@@ -107,6 +108,7 @@ RunWithData labelWithRun(const SourceAddress& address, const std::string& where,
     const Result model = readResult(runFile, monitor);
     Dataset dataset = replayDataset(*openRows(address, monitor), model.info, where, monitor);
     Run run = assignRows(dataset.matrix.view(), model.shown.centroids, options, monitor);
+    warnIfUnlikeModel(run, model);
     RunWithData labelled;
     labelled.finished = judgeRun(std::move(run), &dataset);
     labelled.data = project(std::move(dataset), monitor);

@@ -82,3 +82,51 @@ def test_refusals_leave_the_model_alone(cli):
     assert "run file" in cli.error("assign", "old.h5", "--model", "old.h5")
     assert "--model" in cli.error("assign", "old.h5", status=2)
     assert Path("model.h5").read_bytes() == before
+
+
+def test_rows_in_other_units_get_a_warning(cli):
+    np.save("old.npy", np.log1p(counts(200, 1)))
+    cli.cluster("old.npy", "-o", "model.h5", k=4)
+    assign = ["assign", "new.npy", "--model", "model.h5", "--engine", "cpu"]
+    np.save("new.npy", np.log1p(counts(50, 2)))
+    assert cli.json(*assign)["warnings"] == []
+    np.save("new.npy", counts(50, 2))
+    assert "same units" in cli.json(*assign)["warnings"][0]
+
+
+def test_a_model_of_a_whole_file_takes_the_obvious_matrix(cli):
+    np.save("old.npy", counts(40, 1))
+    cli.cluster("old.npy", "-o", "model.h5", k=4)
+    write("new.h5", values=counts(40, 1), a=np.arange(40), b=np.arange(40))
+    assert cli.json("assign", "new.h5", "--model", "model.h5")["dataset"] == "/values"
+
+
+def test_no_input_is_replaced_by_the_output(cli):
+    for name in ("old.csv", "new.csv", "seeds.csv"):
+        Path(name).write_text("a,b\n1,2\n3,5\n")
+    cli.cluster("old.csv", "-o", "model.h5", k=2)
+    for *command, target in (
+        ("assign", "new.csv", "--model", "model.h5", "old.csv"),
+        ("cluster", "new.csv", "--centroids", "seeds.csv", "seeds.csv"),
+        ("export", "model.h5", "--source", "new.csv", "old.csv"),
+    ):
+        assert target in cli.error(*command, "-o", target)
+        assert Path(target).read_text() == "a,b\n1,2\n3,5\n"
+
+
+def test_exported_centroids_start_a_run(cli):
+    np.save("data.npy", counts(100, 1))
+    first = cli.cluster("data.npy", "-o", "centroids.csv", "--format", "centroids", k=4)
+    again = cli.json("cluster", "data.npy", "--centroids", "centroids.csv")
+    assert (again["k"], again["iterations"], again["inertia"]) == (4, 2, first["inertia"])
+
+
+def test_several_files_are_found_where_the_first_has_gone(cli):
+    Path("moved").mkdir()
+    for name in ("a.npy", "b.npy"):
+        np.save(name, counts(10, 1))
+    cli.cluster("a.npy", "b.npy", "-o", "run.h5", k=1)
+    for name in ("a.npy", "b.npy"):
+        Path(name).rename(Path("moved") / name)
+    cli.json("export", "run.h5", "--source", "moved/a.npy", "--cluster", 0, "-o", "rows.h5")
+    assert cli.preview("rows.h5")["rows"] == 20
