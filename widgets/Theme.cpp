@@ -49,6 +49,7 @@ QToolButton[role="tab"] {
 QToolButton[role="tab"]:hover, QToolButton[role="tab"]:focus { border-bottom-color: #c3cad4; }
 QToolButton[role="tab"]:checked { border-bottom-color: $accent; color: $accent; }
 QTableCornerButton::section { background: $paper; border: none; border-bottom: 1px solid $rule; }
+QTableView::corner, QTreeView::corner { background: $paper; border: none; }
 QScrollBar { background: transparent; }
 QScrollBar:vertical { width: 10px; }
 QScrollBar:horizontal { height: 10px; }

@@ -16,6 +16,16 @@ QString shapeText(const std::vector<std::int64_t>& shape) {
     return sizes.join("×");
 }
 
+/// One word: the type or, for a matrix stored in parts, "CSR" or "NeXus".
+QString typeText(const CatalogueEntry& entry) {
+    if (!entry.type.empty())
+        return QString::fromStdString(entry.type);
+    const QString layout = QString::fromStdString(entry.layout);
+    if (layout.endsWith("CSR") || layout.endsWith("CSC"))
+        return layout.right(3);
+    return layout.section(' ', 0, 0).remove(',');
+}
+
 QString description(const CatalogueEntry& entry) {
     QStringList lines{QString::fromStdString(entry.path)};
     if (entry.isMatrix()) {
@@ -96,7 +106,8 @@ QVariant CatalogueModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const CatalogueEntry& shown = entry(index);
-    const bool isGroup = shown.kind == CatalogueEntry::Kind::Group;
+    const bool isGroup =
+        shown.kind == CatalogueEntry::Kind::Group || !m_nodes[index.internalId()].children.empty();
     switch (role) {
     case Qt::DisplayRole:
         if (index.column() == Name && shown.path == "/")
@@ -108,7 +119,7 @@ QVariant CatalogueModel::data(const QModelIndex& index, int role) const {
                                               : shown.shape);
         if (shown.kind == CatalogueEntry::Kind::Link && shown.type.empty())
             return tr("link");
-        return QString::fromStdString(shown.type.empty() ? shown.layout : shown.type);
+        return typeText(shown);
     case Qt::ToolTipRole:
         return plainToolTip(description(shown));
     case Qt::ForegroundRole:

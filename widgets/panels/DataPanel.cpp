@@ -148,7 +148,7 @@ void DataPanel::fitColumns() {
     int rest = m_tree->viewport()->width();
     for (const int column : {CatalogueModel::Shape, CatalogueModel::Type}) {
         m_tree->resizeColumnToContents(column);
-        const int most = (column == CatalogueModel::Type ? 4 : 8) * fontMetrics().height();
+        const int most = (column == CatalogueModel::Type ? 6 : 9) * fontMetrics().height();
         m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column), most) + 4);
         rest -= m_tree->columnWidth(column);
     }

@@ -89,7 +89,8 @@ QVariant ColumnModel::data(const QModelIndex& index, int role) const {
     switch (role) {
     case Qt::DisplayRole:
         if (index.column() == Name)
-            return summary.isIdentifier ? tr("%1  (ID)").arg(m_names[column]) : m_names[column];
+            return summary.isIdentifier ? tr("%1 (identifier)").arg(m_names[column])
+                                        : m_names[column];
         if (index.column() == Share)
             return percentage(share(column));
         return summary.missing == 0

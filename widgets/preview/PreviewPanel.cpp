@@ -160,6 +160,9 @@ QLayout* PreviewPanel::makeValues() {
 
 QLayout* PreviewPanel::makeColumns() {
     m_count->setObjectName("columnCount");
+    // So that the two headings are level, with or without the tick box.
+    for (QLabel* label : {m_gaps, m_count})
+        label->setMinimumHeight(fontMetrics().height() + 6);
     m_search->setObjectName("search");
     m_search->setPlaceholderText(tr("Search"));
     m_search->setAccessibleName(tr("Search the columns"));

@@ -117,9 +117,8 @@ void RecipePanel::setRecipe(const Recipe& recipe) {
 
 void RecipePanel::setVerdict(const QString& memory, bool isShort, const QString& problem) {
     m_memory->setText(memory);
-    QPalette colours = m_memory->palette();
-    colours.setColor(QPalette::WindowText, isShort ? theme::errorInk : theme::faintInk);
-    m_memory->setPalette(colours);
+    m_memory->setStyleSheet(
+        "#memory { color: " + (isShort ? theme::errorInk : theme::faintInk).name() + "; }");
     m_problem->setText(breakable(clipped(problem)));
     m_problem->setVisible(!problem.isEmpty());
 }
