@@ -56,11 +56,16 @@ private slots:
         test::writeTableFile(m_folder.filePath("table.csv"), 60);
         QCOMPARE(launch("table.csv --where kind==a -k 31 --run --screenshot no.png"), 1);
         QVERIFY2(m_output.contains("30 rows"), m_output.constData());
-        // The identifier stays out, or there would be three components to have.
-        QCOMPARE(launch("table.csv --prepare pca:3 --screenshot no.png"), 1);
-        QCOMPARE(launch("table.csv --prepare pca:3 --columns= --run --preview --screenshot d.png"),
-                 0);
+
+        // The identifier starts at 0, which has no logarithm.
+        QString numbered = "id,size\n";
+        for (int row = 0; row < 60; ++row)
+            numbered += QString("%1,%2\n").arg(row).arg(1.5 + row % 13);
+        test::writeContents(m_folder.filePath("numbered.csv"), numbered.toUtf8());
+        QCOMPARE(launch("numbered.csv --prepare log10 --run --preview --screenshot d.png"), 0);
         QCOMPARE(pixelsOfCluster("d.png", 1), 0);
+        QCOMPARE(launch("numbered.csv --prepare log10 --columns= --screenshot e.png"), 1);
+        QVERIFY2(m_output.contains("'id'"), m_output.constData());
     }
 
     void givesAnExampleItsK() {
