@@ -141,7 +141,7 @@ std::vector<std::string> filesOf(const SourceAddress& source) {
     for (const std::string& file : files)
         seen.insert(fs::canonical(file, absent));
 
-    const auto add = [&](const std::string& name, const std::string& holder) {
+    const auto add = [&](const std::string& name, const fs::path& holder) {
         bool found = false;
         for (const fs::path& place : placesOf(name, holder)) {
             if (!fs::is_regular_file(place, absent))
@@ -153,7 +153,7 @@ std::vector<std::string> filesOf(const SourceAddress& source) {
         return found;
     };
     for (std::size_t next = 0; next < files.size(); ++next) {
-        const std::string holder = files[next];
+        const fs::path holder = files[next]; // A copy, since `files` grows.
         for (const std::string& name : namesIn(holder, next < named ? source.dataset : "/")) {
             add(name, holder);
             int block = 0;

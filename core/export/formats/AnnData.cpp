@@ -7,6 +7,7 @@
 #include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>
+#include <format>
 #include <fstream>
 
 namespace lloydscope::formats {
@@ -14,7 +15,7 @@ namespace {
 
 using namespace hdf5;
 
-const std::string useLabels = " Export the labels as CSV instead (--format labels).";
+constexpr const char* useLabels = " Export the labels as CSV instead (--format labels).";
 
 /// The AnnData group in which `path` has one row per observation, ending in a slash; else empty.
 std::string ownerOf(const std::string& path) {
@@ -60,9 +61,9 @@ void requireOwnGroups(hid_t file, const std::string& owner, const SourceInfo& so
     for (const char* part : {".", "obs", "obs/__categories", "uns"}) {
         const std::string path = owner + part;
         if (exists(file, path) && fileOf(openObject(file, path)) != fileOf(file)) {
-            throw Error(path + " in " + source.file +
-                        " is a link to another file, so a copy cannot get a column of its own." +
-                        useLabels);
+            throw Error(std::format("{} in {} is a link to another file, so a copy cannot get a "
+                                    "column of its own.{}",
+                                    path, source.file, useLabels));
         }
     }
 }

@@ -11,6 +11,14 @@ namespace {
 
 using namespace hdf5;
 
+bool suitsFile(const Place& root) {
+    return exportKind(root.object) == "rows";
+}
+
+bool recognises(const Place& place) {
+    return place.path == "/values";
+}
+
 MatrixShape measure(const Place& place) {
     MatrixShape shape = place.isGroup
                             ? sparse::measure(place.object, sparse::declaredPlan(place.object))
@@ -63,9 +71,6 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 extern const Layout clusterRows{
-    .suitsFile = [](const Place& root) { return exportKind(root.object) == "rows"; },
-    .recognises = [](const Place& place) { return place.path == "/values"; },
-    .measure = measure,
-    .open = open};
+    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts
