@@ -49,7 +49,8 @@ void addSource(CLI::App& command, SourceRequest& source) {
         ->check(requireText);
     command
         .add_option("--feature-axis", source.featureAxis,
-                    "The axis that is the columns, by name or by number from 0. Default: the "
+                    "The axis that is the columns, by name or by number from 0; FIRST:LAST joins "
+                    "several, as 1:2 does for a stack of images. Default: the "
                     "spectral axis that the file declares, else the last.")
         ->type_name("AXIS")
         ->check(requireText);

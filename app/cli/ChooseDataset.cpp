@@ -1,31 +1,30 @@
 #include "app/cli/ChooseDataset.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/io/LikeliestMatrix.h"
 #include "core/io/NameDatasets.h"
-
-#include <format>
 
 namespace lloydscope::cli {
 
 std::string chooseDataset(const Catalogue& catalogue, const std::string& howToName) {
     if (catalogue.isRunFile) {
-        throw Error(std::format("{} is a run file. Name the file that holds the data or, to "
-                                "cluster a part of this one, add {}PATH.",
-                                catalogue.file, howToName));
+        throw Error(formatText("{} is a run file. Name the file that holds the data or, to "
+                               "cluster a part of this one, add {}PATH.",
+                               catalogue.file, howToName));
     }
     const CatalogueEntry* entry = entryToTry(catalogue);
     if (entry == nullptr) {
-        throw Error(std::format("{} has no matrix of numbers. 'lloydscope-cli list' shows "
-                                "what it holds.",
-                                catalogue.file));
+        throw Error(formatText("{} has no matrix of numbers. 'lloydscope-cli list' shows "
+                               "what it holds.",
+                               catalogue.file));
     }
     if (catalogue.likeliest && !catalogue.likeliestIsObvious) {
-        throw Error(std::format("{} has no one obvious matrix. Name one, such as {}{} ({} x {}); "
-                                "'lloydscope-cli list' shows them all.",
-                                catalogue.file, howToName, entry->path, formatCount(entry->rows),
-                                formatCount(entry->columns)));
+        throw Error(formatText("{} has no one obvious matrix. Name one, such as {}{} ({} x {}); "
+                               "'lloydscope-cli list' shows them all.",
+                               catalogue.file, howToName, entry->path, formatCount(entry->rows),
+                               formatCount(entry->columns)));
     }
     return entry->path;
 }

@@ -2,13 +2,13 @@
 
 #include "app/cli/Input.h"
 #include "app/cli/Interrupts.h"
+#include "core/data/Format.h"
 #include "core/export/ModelMatch.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
 #include <tbb/global_control.h>
 
-#include <format>
 #include <future>
 
 namespace lloydscope::cli {
@@ -23,8 +23,8 @@ Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
     const auto printIterations = [&](const History& history) {
         while (printed < history.iterations()) {
             ++printed;
-            console.printLine(std::format("iteration {}: {} reassignments", printed,
-                                          history.step(printed).reassignments));
+            console.printLine(formatText("iteration {}: {} reassignments", printed,
+                                         history.step(printed).reassignments));
         }
     };
     const Matrix matrix = input.dataset->matrix.view();

@@ -1,6 +1,7 @@
 #include "app/cli/Console.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdio>
-#include <format>
 
 namespace lloydscope::cli {
 namespace {
@@ -54,7 +54,7 @@ std::string printable(std::string_view text) {
         if (length > 0)
             shown += text.substr(0, length);
         else
-            shown += std::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+            shown += formatText("\\x{:02x}", static_cast<unsigned char>(text[0]));
         text.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return shown;
@@ -93,8 +93,8 @@ void Console::showProgress(Phase phase, double fraction) {
     fraction = fraction > 0 ? std::min(fraction, 1.0) : 0;
     const int width = std::clamp(terminalWidth() - 21, 1, 40);
     const std::string bar =
-        std::format("\r{:<10} [{:<{}}] {:3.0f} %\x1b[K", phaseName(phase),
-                    std::string(int(fraction * width), '#'), width, 100 * fraction);
+        formatText("\r{:<10} [{:<{}}] {:3.0f} %\x1b[K", phaseName(phase),
+                   std::string(int(fraction * width), '#'), width, 100 * fraction);
     std::fputs(bar.c_str(), stderr);
     m_barIsShown = true;
 }

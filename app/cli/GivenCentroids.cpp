@@ -2,12 +2,12 @@
 
 #include "app/cli/ChooseDataset.h"
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 
 #include <cmath>
 #include <filesystem>
-#include <format>
 #include <utility>
 
 namespace lloydscope::cli {
@@ -31,10 +31,10 @@ int leadingColumns(const SourceInfo& info) {
 
 [[noreturn]] void refuseShape(const std::string& name, std::int64_t k, std::int64_t width,
                               const std::string& data, std::int64_t rows, int columns) {
-    throw Error(std::format("The centroids {} are {} x {}, but {} is {} x {}. Give one row per "
-                            "cluster, with the data's columns.",
-                            name, formatCount(k), formatCount(width), data, formatCount(rows),
-                            formatCount(columns)));
+    throw Error(formatText("The centroids {} are {} x {}, but {} is {} x {}. Give one row per "
+                           "cluster, with the data's columns.",
+                           name, formatCount(k), formatCount(width), data, formatCount(rows),
+                           formatCount(columns)));
 }
 
 } // namespace
@@ -82,9 +82,9 @@ std::vector<float> GivenCentroids::seeds(const DatasetInfo& dataset) const {
     for (std::size_t index = 0; index < seeds.size(); ++index) {
         seeds[index] = float(m_values[index] - dataset.shift[index % columns]);
         if (!std::isfinite(seeds[index])) {
-            throw Error(std::format("Row {} of the centroids {} holds {:g}. Give finite values "
-                                    "within the range of float32.",
-                                    index / columns, m_name, m_values[index]));
+            throw Error(formatText("Row {} of the centroids {} holds {:g}. Give finite values "
+                                   "within the range of float32.",
+                                   index / columns, m_name, m_values[index]));
         }
     }
     return seeds;

@@ -3,13 +3,13 @@
 #include "app/cli/ChooseDataset.h"
 #include "app/cli/GivenCentroids.h"
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/io/AtomicFile.h"
 #include "core/prepare/LoadDataset.h"
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
 
 namespace lloydscope::cli {
 namespace {
@@ -19,8 +19,8 @@ void checkOutput(const ExportRequest& output, const SourceInfo& source, int k) {
         return;
     checkExport(output, source);
     if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
-        throw Error(std::format("There is no cluster {}: with K = {} they are numbered 0 to {}.",
-                                *output.cluster, k, k - 1));
+        throw Error(formatText("There is no cluster {}: with K = {} they are numbered 0 to {}.",
+                               *output.cluster, k, k - 1));
     }
 }
 
@@ -32,9 +32,9 @@ Input readForClustering(const ClusterRequest& request, Monitor& monitor) {
     if (!request.centroids.empty()) {
         centroids.emplace(request.centroids, source->info(), monitor);
         if (request.hasK && centroids->k() != input.options.k) {
-            throw Error(std::format("-k is {}, but the centroids {} have {}. Leave -k out.",
-                                    input.options.k, centroids->name(),
-                                    formatCount(centroids->k(), "row")));
+            throw Error(formatText("-k is {}, but the centroids {} have {}. Leave -k out.",
+                                   input.options.k, centroids->name(),
+                                   formatCount(centroids->k(), "row")));
         }
         input.options.k = centroids->k();
         // A run that goes on from a run file may replace it.

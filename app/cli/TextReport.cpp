@@ -1,10 +1,10 @@
 #include "app/cli/TextReport.h"
 
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 namespace lloydscope::cli {
 namespace {
@@ -23,7 +23,7 @@ std::string table(const std::vector<Line>& lines) {
     std::string text;
     for (const Line& line : lines) {
         for (std::size_t cell = 0; cell < line.size(); ++cell)
-            text += std::format("{:<{}}  ", line[cell], widths[cell]);
+            text += formatText("{:<{}}  ", line[cell], widths[cell]);
         text.erase(text.find_last_not_of(' ') + 1);
         text += '\n';
     }
@@ -31,7 +31,7 @@ std::string table(const std::vector<Line>& lines) {
 }
 
 std::string captioned(std::string_view caption, const std::string& value) {
-    return std::format("{:<9}{}\n", caption, printable(value));
+    return formatText("{:<9}{}\n", caption, printable(value));
 }
 
 Line describe(const CatalogueEntry& entry) {
@@ -89,7 +89,7 @@ std::string clusterSizes(const Snapshot& snapshot) {
 }
 
 std::string figure(double value) {
-    return std::isnan(value) ? "-" : std::format("{:.6g}", value);
+    return std::isnan(value) ? "-" : formatText("{:.6g}", value);
 }
 
 std::string headTable(const Overview& overview) {
@@ -125,7 +125,7 @@ std::string columnTable(const Overview& overview) {
         const auto of = [&](double value) { return isEmpty ? "-" : figure(value); };
         lines.push_back({printable(overview.source.columnName(index)), of(column.minimum),
                          of(column.mean), of(column.maximum),
-                         std::format("{:.1f} %", total > 0 ? 100 * column.variance / total : 0),
+                         formatText("{:.1f} %", total > 0 ? 100 * column.variance / total : 0),
                          formatCount(column.missing), column.isIdentifier ? "identifier" : ""});
     }
     return table(lines) + (shown < columns
@@ -137,13 +137,12 @@ std::string axesLine(const SourceInfo& source) {
     std::string text;
     for (const Axis& axis : source.axes) {
         text +=
-            std::format("{}{}: {}", text.empty() ? "" : "; ",
-                        axis.name.empty() ? std::to_string(&axis - source.axes.data()) : axis.name,
-                        formatCount(axis.length));
+            formatText("{}{}: {}", text.empty() ? "" : "; ",
+                       axis.name.empty() ? std::to_string(&axis - source.axes.data()) : axis.name,
+                       formatCount(axis.length));
         if (!axis.values.empty()) {
-            text +=
-                std::format(", {} to {}{}{}", figure(axis.values.front()),
-                            figure(axis.values.back()), axis.unit.empty() ? "" : " ", axis.unit);
+            text += formatText(", {} to {}{}{}", figure(axis.values.front()),
+                               figure(axis.values.back()), axis.unit.empty() ? "" : " ", axis.unit);
         }
         if (&axis == source.spectralAxis())
             text += " (the columns)";
@@ -199,12 +198,12 @@ std::string textReport(const ClusterOutcome& outcome) {
     add("Run", "K = " + formatCount(run.last.k()) + ", " +
                    (outcome.model.empty() ? ending(run)
                                           : "labelled with the centroids of " + outcome.model));
-    add("Inertia", std::format("{:.9g}", run.inertia()));
+    add("Inertia", formatText("{:.9g}", run.inertia()));
     add("Sizes", clusterSizes(run.last));
-    add("Seconds", std::format("read {:.3f}, upload {:.3f}, seeding {:.3f}, iterations {:.3f}, "
-                               "write {:.3f}",
-                               outcome.readSeconds, run.seconds.upload, run.seconds.seeding,
-                               run.seconds.iterations, outcome.writeSeconds));
+    add("Seconds", formatText("read {:.3f}, upload {:.3f}, seeding {:.3f}, iterations {:.3f}, "
+                              "write {:.3f}",
+                              outcome.readSeconds, run.seconds.upload, run.seconds.seeding,
+                              run.seconds.iterations, outcome.writeSeconds));
     add("Output", outcome.outputFile.empty() ? "none; -o run.h5 or -o labels.csv keeps the result"
                                              : outcome.outputFile);
     return text;
@@ -225,11 +224,11 @@ std::string textReport(const PreviewOutcome& outcome) {
         annotations.push_back(annotation.name);
     if (!annotations.empty())
         text += captioned("Beside", formatList(annotations, 40));
-    text += captioned("Gaps", std::format("in {} of {}{}", formatCount(overview.rowsWithGaps),
-                                          formatCount(overview.rowsSeen, "row"),
-                                          overview.rowsSeen < source.rows
-                                              ? ", the sample that the figures below describe"
-                                              : ""));
+    text += captioned("Gaps", formatText("in {} of {}{}", formatCount(overview.rowsWithGaps),
+                                         formatCount(overview.rowsSeen, "row"),
+                                         overview.rowsSeen < source.rows
+                                             ? ", the sample that the figures below describe"
+                                             : ""));
     if (const std::string flags = flagsOf(outcome.suggestion.recipe); !flags.empty())
         text += captioned("Try", flags) + captioned("", outcome.suggestion.reason);
     text += captioned("Memory", formatBytes(outcome.bytesNeeded) + " needed, " +

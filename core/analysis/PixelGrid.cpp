@@ -1,8 +1,9 @@
 #include "core/analysis/PixelGrid.h"
 
+#include "core/data/Format.h"
+
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 
 namespace lloydscope {
@@ -93,11 +94,11 @@ std::string PixelGrid::planeName(std::int64_t plane) const {
     for (const Axis& axis : m_planeAxes) {
         stride /= axis.length;
         const std::int64_t position = plane / stride % axis.length;
-        text += std::format("{}{} = ", text.empty() ? "" : ", ",
-                            axis.name.empty() ? "plane" : axis.name);
+        text += formatText("{}{} = ", text.empty() ? "" : ", ",
+                           axis.name.empty() ? "plane" : axis.name);
         text += axis.values.empty() ? std::to_string(position)
-                                    : std::format("{:.10g}{}{}", axis.values[position],
-                                                  axis.unit.empty() ? "" : " ", axis.unit);
+                                    : formatText("{:.10g}{}{}", axis.values[position],
+                                                 axis.unit.empty() ? "" : " ", axis.unit);
     }
     return text;
 }

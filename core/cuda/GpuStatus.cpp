@@ -1,10 +1,9 @@
 #include "core/cuda/GpuStatus.h"
 
 #include "core/cuda/GpuFacts.h"
+#include "core/data/Format.h"
 
 #include <cuda_runtime_api.h>
-
-#include <format>
 
 namespace lloydscope {
 
@@ -15,7 +14,7 @@ GpuStatus judgeGpu(const GpuFacts& facts, int device) {
     if (facts.driverVersion == 0)
         return unusable("No NVIDIA driver is installed.");
     if (facts.driverVersion / 1000 < CUDART_VERSION / 1000) {
-        return unusable(std::format(
+        return unusable(formatText(
             "The NVIDIA driver is too old: it supports CUDA {}.{}, and Lloydscope needs CUDA {}.",
             facts.driverVersion / 1000, facts.driverVersion % 1000 / 10, CUDART_VERSION / 1000));
     }
@@ -24,13 +23,12 @@ GpuStatus judgeGpu(const GpuFacts& facts, int device) {
     if (facts.devices == 0)
         return unusable("No NVIDIA GPU was found.");
     if (device >= facts.devices) {
-        return unusable(std::format("There is no GPU {}: the last one is number {}.", device,
-                                    facts.devices - 1));
+        return unusable(formatText("There is no GPU {}: the last one is number {}.", device,
+                                   facts.devices - 1));
     }
     if (facts.capability < 75) {
-        return unusable(
-            std::format("The {} has compute capability {}.{}, and Lloydscope needs 7.5.",
-                        facts.name, facts.capability / 10, facts.capability % 10));
+        return unusable(formatText("The {} has compute capability {}.{}, and Lloydscope needs 7.5.",
+                                   facts.name, facts.capability / 10, facts.capability % 10));
     }
     return {true, facts.name, {}};
 }

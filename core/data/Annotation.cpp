@@ -1,9 +1,9 @@
 #include "core/data/Annotation.h"
 
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 
 #include <cmath>
-#include <format>
 #include <unordered_map>
 
 namespace lloydscope {
@@ -75,7 +75,7 @@ std::string Annotation::text(std::int64_t row) const {
     case Type::Integer:
         return std::to_string(codes[row]);
     case Type::Float32:
-        return std::format("{}", float(numbers[row]));
+        return formatText("{}", float(numbers[row]));
     default:
         return formatNumber(numbers[row]);
     }

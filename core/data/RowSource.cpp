@@ -1,9 +1,9 @@
 #include "core/data/RowSource.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope {
 namespace {
@@ -53,8 +53,8 @@ Annotation RowSource::readColumn(int column, std::int64_t first, std::int64_t co
 Annotation RowSource::readAnnotation(int annotation, std::int64_t first, std::int64_t count) {
     Annotation values = m_annotationReaders.at(annotation)(first, count);
     if (values.size() != count) {
-        throw Error(std::format("The annotation '{}' of {} has another length than the matrix.",
-                                m_info.annotations[annotation].name, m_info.title()));
+        throw Error(formatText("The annotation '{}' of {} has another length than the matrix.",
+                               m_info.annotations[annotation].name, m_info.title()));
     }
     return values;
 }

@@ -1,6 +1,6 @@
 #include "core/data/SourceInfo.h"
 
-#include <format>
+#include "core/data/Format.h"
 
 namespace lloydscope {
 
@@ -8,7 +8,7 @@ std::string SourceInfo::title() const {
     if (file.empty())
         return dataset;
     const std::string place = dataset == "/" ? file : dataset + " in " + file;
-    return moreFiles.empty() ? place : std::format("{} and {} more", place, moreFiles.size());
+    return moreFiles.empty() ? place : formatText("{} and {} more", place, moreFiles.size());
 }
 
 std::string SourceInfo::columnName(int column) const {
@@ -18,8 +18,8 @@ std::string SourceInfo::columnName(int column) const {
     if (axis == nullptr || axis->values.empty())
         return "column " + std::to_string(column);
     // Seven digits hide the noise of float32 and of offset + index x scale.
-    return std::format("{:.7g}{}{}", axis->values[column], axis->unit.empty() ? "" : " ",
-                       axis->unit);
+    return formatText("{:.7g}{}{}", axis->values[column], axis->unit.empty() ? "" : " ",
+                      axis->unit);
 }
 
 std::vector<Axis> SourceInfo::grid() const {

@@ -1,8 +1,9 @@
 #include "core/data/Text.h"
 
+#include "core/data/Format.h"
+
 #include <array>
 #include <cmath>
-#include <format>
 
 namespace lloydscope {
 
@@ -15,7 +16,7 @@ std::string formatCount(std::int64_t count) {
 }
 
 std::string formatCount(std::int64_t count, std::string_view noun) {
-    return std::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
+    return formatText("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
 }
 
 std::string formatBytes(double bytes) {
@@ -23,13 +24,13 @@ std::string formatBytes(double bytes) {
     std::size_t unit = 0;
     for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit)
         bytes /= 1000;
-    return std::format("{:.{}f} {}", bytes, unit > 0 && bytes < 9.95 ? 1 : 0, units[unit]);
+    return formatText("{:.{}f} {}", bytes, unit > 0 && bytes < 9.95 ? 1 : 0, units[unit]);
 }
 
 std::string formatNumber(double value) {
     // Whole numbers are counts and IDs, which nobody writes as 1e+06.
     const bool isWhole = std::abs(value) < 1e15 && value == std::floor(value);
-    return isWhole ? std::format("{:.0f}", value) : std::format("{}", value);
+    return isWhole ? formatText("{:.0f}", value) : formatText("{}", value);
 }
 
 std::string formatList(std::span<const std::string> items, std::size_t most) {

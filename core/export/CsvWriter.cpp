@@ -1,5 +1,6 @@
 #include "core/export/CsvWriter.h"
 
+#include "core/data/Text.h"
 #include "core/export/Naming.h"
 #include "core/io/AtomicFile.h"
 
@@ -11,8 +12,11 @@
 namespace lloydscope {
 namespace {
 
-/// A spreadsheet runs a cell that starts like a formula, quoted or not, unless it is a number.
+/// A spreadsheet runs a cell that starts like a formula, quoted or not, unless it is a number or
+/// a bare sign, such as a gene's strand.
 bool looksLikeFormula(std::string_view text) {
+    if (text == "+" || text == "-")
+        return false;
     const std::size_t start = text.find_first_not_of(" \t\r\n");
     if (start == text.npos || std::string_view("=+-@").find(text[start]) == text.npos)
         return false;
@@ -34,8 +38,10 @@ void CsvLine::addText(std::string_view text) {
     const bool isQuoted = text.find_first_of(",;\"\t\r\n") != text.npos;
     if (isQuoted)
         m_text += '"';
-    if (looksLikeFormula(text))
+    if (looksLikeFormula(text)) {
         m_text += '\'';
+        ++m_guarded;
+    }
     for (const char letter : text)
         m_text.append(letter == '"' ? 2 : 1, letter);
     if (isQuoted)
@@ -105,6 +111,11 @@ void writeCsv(ExportJob& job, const std::vector<std::string>& header, std::int64
         }
         append(line.text());
         job.monitor().report(Phase::Writing, 1);
+        if (line.guarded() > 0) {
+            job.warn(file + " has an apostrophe in front of " +
+                     formatCount(line.guarded(), "text") +
+                     " that a spreadsheet would run as a formula. Remove it to match names.");
+        }
     });
 }
 

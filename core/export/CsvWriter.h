@@ -20,6 +20,8 @@ public:
     /// Ends the line. Its text stays, before that of the next.
     void end();
     std::string& text() { return m_text; }
+    /// How many texts have got an apostrophe.
+    std::int64_t guarded() const { return m_guarded; }
 
 private:
     void startCell();
@@ -29,10 +31,11 @@ private:
     char m_separator;
     std::string m_text;
     bool m_isOpen = false;
+    std::int64_t m_guarded = 0;
 };
 
 /// Writes the job's file: the header, then each of the lines in turn. A name that ends in .tsv gets
-/// tabs instead of commas.
+/// tabs instead of commas. Warns if texts have got an apostrophe.
 void writeCsv(ExportJob& job, const std::vector<std::string>& header, std::int64_t lines,
               const std::function<void(CsvLine& line, std::int64_t index)>& fill);
 

@@ -1,5 +1,6 @@
 #include "core/export/Export.h"
 
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
@@ -7,7 +8,6 @@
 #include "core/io/hdf5/Hdf5.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope {
 namespace {
@@ -17,7 +17,10 @@ std::string noObjection(const SourceInfo& /*source*/) {
 }
 
 std::string tableObjection(const SourceInfo& source) {
-    return source.subject == Subject::Table ? "" : "The source is not a table.";
+    // A table whose columns are headed by wavelengths counts as spectra.
+    const bool hasHeadings =
+        source.subject == Subject::Spectra && !source.columnNames.empty() && source.grid().empty();
+    return source.subject == Subject::Table || hasHeadings ? "" : "The source is not a table.";
 }
 
 std::string labelMapObjection(const SourceInfo& source) {
@@ -127,8 +130,8 @@ const ExportFormat& formatOf(const ExportRequest& request, const SourceInfo& sou
     if (!objection.empty())
         refuse(request, objection + ' ' + endingsFor(source));
     if (!request.format.empty()) {
-        refuse(request, std::format("There is no format '{}'. The formats are {}.", request.format,
-                                    formatList(names, names.size())));
+        refuse(request, formatText("There is no format '{}'. The formats are {}.", request.format,
+                                   formatList(names, names.size())));
     }
     if (request.cluster)
         refuse(request, "One cluster's rows (--cluster) become an HDF5 file. End its name in .h5.");
@@ -167,7 +170,7 @@ std::vector<std::string> exportResult(const ExportRequest& request, const Result
     try {
         allFormats().writers[&format - exportFormats().data()](job);
     } catch (const hdf5::Failure& failure) {
-        throw Error(std::format("Cannot write {}: {}.", request.file, failure.what()));
+        throw Error(formatText("Cannot write {}: {}.", request.file, failure.what()));
     }
     return job.warnings();
 }

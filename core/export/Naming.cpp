@@ -34,7 +34,7 @@ std::string labelColumnName(const ExportRequest& request, const NameTest& isTake
 
 bool hasColumn(const SourceInfo& source, const std::string& name) {
     return std::ranges::count(source.annotations, name, &AnnotationInfo::name) > 0 ||
-           (source.subject == Subject::Table && std::ranges::count(source.columnNames, name) > 0);
+           (source.subject != Subject::Cells && std::ranges::count(source.columnNames, name) > 0);
 }
 
 std::string axisTitle(const Axis& axis, const std::string& fallback) {

@@ -1,5 +1,6 @@
 #include "core/io/AtomicFile.h"
 
+#include "core/data/Format.h"
 #include "core/io/SourceFiles.h"
 #include "core/io/hdf5/ExportMark.h"
 #include "core/io/runfile/RunFormat.h"
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <format>
 #include <optional>
 #include <random>
 
@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(const std::string& target, std::string_view cause) {
-    throw Error(std::format("Cannot write {}: {}.", target, cause));
+    throw Error(formatText("Cannot write {}: {}.", target, cause));
 }
 
 /// An HDF5 file that we did not write is somebody's data, and seldom meant to be replaced.
@@ -80,7 +80,7 @@ public:
         std::random_device random;
         do {
             m_path =
-                m_target.parent_path() / std::format(".lloydscope-{:08x}{}", random(), extension);
+                m_target.parent_path() / formatText(".lloydscope-{:08x}{}", random(), extension);
             m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                 m_existing ? 0600 : 0666);
         } while (m_descriptor < 0 && errno == EEXIST);
@@ -193,11 +193,6 @@ void streamAtomically(const std::string& target, const SourceAddress& source,
                       const std::function<void(const ByteSink& append)>& write) {
     writeAtomically(target, source,
                     [&](const std::string&, const ByteSink& append) { write(append); });
-}
-
-void streamAtomically(const std::string& target, const std::string& source,
-                      const std::function<void(const ByteSink& append)>& write) {
-    streamAtomically(target, SourceAddress{source, "/"}, write);
 }
 
 } // namespace lloydscope

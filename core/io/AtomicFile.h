@@ -25,8 +25,6 @@ void writeAtomically(
 /// writeAtomically for a writer that produces the file's bytes in order.
 void streamAtomically(const std::string& target, const SourceAddress& source,
                       const std::function<void(const ByteSink& append)>& write);
-void streamAtomically(const std::string& target, const std::string& source,
-                      const std::function<void(const ByteSink& append)>& write);
 
 /// Throws the Error that explains an errno of writing `target`.
 [[noreturn]] void refuseToWrite(const std::string& target, int code);

@@ -1,5 +1,6 @@
 #include "core/io/Catalogue.h"
 
+#include "core/data/Format.h"
 #include "core/io/FileKind.h"
 #include "core/io/Outline.h"
 #include "core/io/Standing.h"
@@ -7,7 +8,6 @@
 #include "core/io/hdf5/Links.h"
 #include "core/io/runfile/RunFormat.h"
 
-#include <format>
 #include <map>
 #include <unordered_map>
 
@@ -38,9 +38,9 @@ void noteProblem(CatalogueEntry& entry, const Work& work) {
     try {
         work();
     } catch (const Failure& failure) {
-        entry.problem = std::format("is damaged ({})", failure.what());
+        entry.problem = formatText("is damaged ({})", failure.what());
     } catch (const Error& error) {
-        entry.problem = std::format("cannot be read ({})", error.what());
+        entry.problem = formatText("cannot be read ({})", error.what());
     }
 }
 
@@ -262,8 +262,8 @@ Catalogue readCatalogue(const std::string& file, Monitor& monitor,
         }
         Walker(catalogue, handle, monitor).walk();
     } catch (const Failure& failure) {
-        throw Error(std::format("Cannot list {}: it is damaged ({}). Copy or download it again.",
-                                catalogue.file, failure.what()));
+        throw Error(formatText("Cannot list {}: it is damaged ({}). Copy or download it again.",
+                               catalogue.file, failure.what()));
     }
     return catalogue;
 }

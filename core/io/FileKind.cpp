@@ -1,11 +1,12 @@
 #include "core/io/FileKind.h"
 
+#include "core/data/Format.h"
+
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <format>
 #include <fstream>
 
 namespace lloydscope {
@@ -97,12 +98,12 @@ const Layout& layoutOfPlainFile(const Place& place) {
         return *layout;
     if (const ForeignKind* kind = foreignKindOf(place.file))
         throw Error(
-            std::format("Cannot open {}: it is {}. {}.", place.file, kind->what, kind->remedy));
+            formatText("Cannot open {}: it is {}. {}.", place.file, kind->what, kind->remedy));
     if (layout != nullptr)
         return *layout;
-    throw Error(std::format("Cannot open {}: it is not an HDF5 file, a NumPy .npy file or a table "
-                            "in text. Save the data as one of these.",
-                            place.file));
+    throw Error(formatText("Cannot open {}: it is not an HDF5 file, a NumPy .npy file or a table "
+                           "in text. Save the data as one of these.",
+                           place.file));
 }
 
 } // namespace lloydscope

@@ -1,4 +1,5 @@
 #include "core/data/ConcurrentReading.h"
+#include "core/data/Format.h"
 #include "core/io/AllLayouts.h"
 #include "core/io/Catalogue.h"
 #include "core/io/FileKind.h"
@@ -6,7 +7,6 @@
 #include "core/io/WrappedSource.h"
 
 #include <algorithm>
-#include <format>
 #include <sstream>
 
 namespace lloydscope {
@@ -46,9 +46,9 @@ private:
         try {
             return work();
         } catch (const Failure& failure) {
-            throw Error(std::format("Cannot read {}{}: {}. If the file is damaged, copy or "
-                                    "download it again.",
-                                    part, info().title(), failure.what()));
+            throw Error(formatText("Cannot read {}{}: {}. If the file is damaged, copy or "
+                                   "download it again.",
+                                   part, info().title(), failure.what()));
         }
     }
 };
@@ -83,9 +83,9 @@ std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<const std::string>
         const std::string target = linkTarget(object, name);
         const hid_t next = H5Oopen(object, name, H5P_DEFAULT);
         if (next < 0 && !target.empty()) {
-            throw Error(std::format("{} in {} is a broken link to {}. Put back what it points to, "
-                                    "or choose another dataset.",
-                                    pathOf(names.first(depth + 1)), file, target));
+            throw Error(formatText("{} in {} is a broken link to {}. Put back what it points to, "
+                                   "or choose another dataset.",
+                                   pathOf(names.first(depth + 1)), file, target));
         }
         object = Handle(next);
     }
@@ -94,7 +94,7 @@ std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<const std::string>
 
 [[noreturn]] void refuse(const SourceInfo& info, const Obstacle& obstacle) {
     throw Error(
-        std::format("Cannot use {}: it {}. {}", info.title(), obstacle.problem, obstacle.remedy));
+        formatText("Cannot use {}: it {}. {}", info.title(), obstacle.problem, obstacle.remedy));
 }
 
 std::unique_ptr<RowSource> openPlace(const Layout* layout, const Place& place, SourceInfo info,
@@ -136,8 +136,8 @@ std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
         const std::string field = pathOf(std::span(names).subspan(depth)).substr(1);
         if (layout == nullptr || isLooseGroup(*layout, place) ||
             std::ranges::count(layout->measure(place).fields, field) == 0) {
-            throw Error(std::format("{} has no dataset {}. Choose one from the file's list.",
-                                    info.file, info.dataset));
+            throw Error(formatText("{} has no dataset {}. Choose one from the file's list.",
+                                   info.file, info.dataset));
         }
         place.field = field;
         place.path = pathOf(names);
@@ -151,9 +151,9 @@ std::unique_ptr<RowSource> openPlainFile(SourceInfo info, const Monitor& monitor
     const Place place = placeOfPlainFile(info.file);
     const Layout& layout = layoutOfPlainFile(place);
     if (!namesIn(info.dataset).empty() || !info.members.empty()) {
-        throw Error(std::format("{} is one matrix and has no dataset {}. Name no dataset, and "
-                                "choose among its columns instead (--columns).",
-                                info.file, info.members.empty() ? info.dataset : info.members[0]));
+        throw Error(formatText("{} is one matrix and has no dataset {}. Name no dataset, and "
+                               "choose among its columns instead (--columns).",
+                               info.file, info.members.empty() ? info.dataset : info.members[0]));
     }
     info.dataset = "/";
     return openPlace(&layout, place, std::move(info), monitor);
@@ -167,14 +167,14 @@ std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monit
     try {
         source = isPlainFile(info.file) ? openPlainFile(info, monitor) : openInHdf5(info, monitor);
     } catch (const Failure& failure) {
-        throw Error(std::format("Cannot open {}: the file is damaged ({}). Copy or download it "
-                                "again.",
-                                info.title(), failure.what()));
+        throw Error(formatText("Cannot open {}: the file is damaged ({}). Copy or download it "
+                               "again.",
+                               info.title(), failure.what()));
     }
     if (!address.featureAxis.empty() && source->info().axes.empty()) {
-        throw Error(std::format("{} has no axes to choose from: its columns are fixed. Choose no "
-                                "axis (--feature-axis).",
-                                source->info().title()));
+        throw Error(formatText("{} has no axes to choose from: its columns are fixed. Choose no "
+                               "axis (--feature-axis).",
+                               source->info().title()));
     }
     return std::make_unique<NamingSource>(std::move(source));
 }

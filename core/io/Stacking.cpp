@@ -1,11 +1,11 @@
 #include "core/io/Stacking.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <map>
 #include <ranges>
 #include <set>
@@ -15,8 +15,8 @@ namespace {
 
 [[noreturn]] void refuse(const SourceInfo& first, const SourceInfo& other,
                          const std::string& cause) {
-    throw Error(std::format("Cannot join {} to {}: {}. Choose files with equal columns.",
-                            other.title(), first.file, cause));
+    throw Error(formatText("Cannot join {} to {}: {}. Choose files with equal columns.",
+                           other.title(), first.file, cause));
 }
 
 /// Equal but for the rounding of float32.
@@ -34,8 +34,8 @@ void requireSameAxis(const SourceInfo& first, const SourceInfo& other) {
     for (int column = 0; column < first.columns; ++column) {
         if (unitsDiffer || !areClose(mine->values[column], theirs->values[column])) {
             refuse(first, other,
-                   std::format("its column {} lies at {}, not at {}", column,
-                               other.columnName(column), first.columnName(column)));
+                   formatText("its column {} lies at {}, not at {}", column,
+                              other.columnName(column), first.columnName(column)));
         }
     }
 }
@@ -47,7 +47,7 @@ std::string namesMissing(std::vector<std::string> some, std::vector<std::string>
     std::vector<std::string> missing;
     std::ranges::set_difference(some, others, std::back_inserter(missing));
     for (std::string& name : missing)
-        name = std::format("'{}'", name);
+        name = formatText("'{}'", name);
     return missing.empty() ? "" : formatList(missing);
 }
 
@@ -139,8 +139,8 @@ std::vector<int> matchColumns(const SourceInfo& first, const SourceInfo& other) 
     if (names.empty() || other.columnNames.empty() || names == other.columnNames) {
         if (other.columns != first.columns) {
             refuse(first, other,
-                   std::format("it has {}, not {}", formatCount(other.columns, "column"),
-                               formatCount(first.columns)));
+                   formatText("it has {}, not {}", formatCount(other.columns, "column"),
+                              formatCount(first.columns)));
         }
         requireSameAxis(first, other);
         return {};
@@ -199,7 +199,7 @@ std::vector<std::string> fileLabels(const std::vector<SourceInfo>& parts) {
     std::map<std::string, int> uses;
     for (std::string& label : labels) {
         if (const int use = ++uses[label]; use > 1)
-            label += std::format(" ({})", use);
+            label += formatText(" ({})", use);
     }
     return labels;
 }

@@ -1,11 +1,11 @@
 #include "core/kmeans/Options.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
 #include <charconv>
-#include <format>
 #include <limits>
 
 namespace lloydscope {
@@ -30,7 +30,7 @@ OptionSpec describe(Caption caption, Type type) {
 
 [[noreturn]] void refuse(const std::string& name, const std::string& accepted,
                          std::string_view text) {
-    throw Error(std::format("The option '{}' takes {}, not '{}'.", name, accepted, text));
+    throw Error(formatText("The option '{}' takes {}, not '{}'.", name, accepted, text));
 }
 
 template <typename T>
@@ -58,7 +58,7 @@ OptionSpec number(Caption caption, T Options::* member, T minimum,
         if (parsed.ec != std::errc() || parsed.ptr != end ||
             !(value >= minimum && value <= maximum)) {
             refuse(name,
-                   std::format("a {}number from {} to {}", real ? "" : "whole ", minimum, maximum),
+                   formatText("a {}number from {} to {}", real ? "" : "whole ", minimum, maximum),
                    text);
         }
         options.*member = value;
@@ -125,7 +125,7 @@ const OptionSpec& optionSpec(std::string_view name) {
     const auto table = optionTable();
     const auto found = std::ranges::find(table, name, &OptionSpec::name);
     if (found == table.end())
-        throw Error(std::format("There is no option '{}'.", name));
+        throw Error(formatText("There is no option '{}'.", name));
     return *found;
 }
 
@@ -134,7 +134,7 @@ void validate(const Options& options, std::int64_t rows, int columns) {
     for (const OptionSpec& spec : optionTable())
         spec.set(scratch, spec.get(options));
     if (rows <= 0 || columns <= 0)
-        throw Error(std::format("The matrix has no {}.", rows <= 0 ? "rows" : "columns"));
+        throw Error(formatText("The matrix has no {}.", rows <= 0 ? "rows" : "columns"));
     if (options.k > rows) {
         throw Error("K = " + formatCount(options.k) + " is more than the " +
                     formatCount(rows, "row") + " to cluster. Choose a K of at most " +

@@ -1,11 +1,11 @@
 #include "core/prepare/ColumnChoice.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
-#include <format>
 #include <limits>
 #include <numeric>
 #include <unordered_map>
@@ -39,9 +39,9 @@ std::vector<Item> parseItems(std::string_view text) {
         }
         item.whole = trimmed(start.substr(0, start.size() - rest.size()));
         if (item.whole.empty() || (!rest.empty() && !rest.starts_with(','))) {
-            throw Error(std::format("The columns '{}' are not a list of names, numbers or "
-                                    "FIRST:LAST with commas between them (--columns x,y,4:9).",
-                                    text));
+            throw Error(formatText("The columns '{}' are not a list of names, numbers or "
+                                   "FIRST:LAST with commas between them (--columns x,y,4:9).",
+                                   text));
         }
         rest = trimmed(rest.substr(rest.empty() ? 0 : 1));
         items.push_back(std::move(item));
@@ -60,9 +60,9 @@ std::pair<double, double> parseRange(std::string_view text) {
         if (from && to)
             return {std::min(*from, *to), std::max(*from, *to)};
     }
-    throw Error(std::format("The range '{}' is not two numbers with a colon between them "
-                            "(--range 400:700).",
-                            text));
+    throw Error(formatText("The range '{}' is not two numbers with a colon between them "
+                           "(--range 400:700).",
+                           text));
 }
 
 std::vector<std::int32_t> requireColumns(const Word& word, const SourceInfo& source) {
@@ -73,8 +73,8 @@ std::vector<std::int32_t> requireColumns(const Word& word, const SourceInfo& sou
     if (std::ranges::count(source.annotations, word.text, &AnnotationInfo::name) > 0)
         help = "That is an annotation: it can choose rows (--where), but is not clustered.";
     else if (help.empty() || parseNumber<std::int64_t>(word.text))
-        help = std::format("Its columns have the numbers 0 to {}.", source.columns - 1);
-    throw Error(std::format("{} has no column '{}'. {}", source.title(), word.text, help));
+        help = formatText("Its columns have the numbers 0 to {}.", source.columns - 1);
+    throw Error(formatText("{} has no column '{}'. {}", source.title(), word.text, help));
 }
 
 std::vector<std::int32_t> columnsOf(const Item& item, const SourceInfo& source) {
@@ -87,8 +87,8 @@ std::vector<std::int32_t> columnsOf(const Item& item, const SourceInfo& source) 
     const int last =
         isOpen(item.words[1]) ? source.columns - 1 : requireColumns(item.words[1], source).back();
     if (first > last) {
-        throw Error(std::format("The columns {} of {} run backwards. Name the earlier one first.",
-                                item.whole, source.title()));
+        throw Error(formatText("The columns {} of {} run backwards. Name the earlier one first.",
+                               item.whole, source.title()));
     }
     std::vector<std::int32_t> columns(last - first + 1);
     std::iota(columns.begin(), columns.end(), first);
@@ -99,9 +99,9 @@ void cutToRange(std::vector<bool>& isChosen, const std::string& range, const Sou
     const auto [from, to] = parseRange(range);
     std::vector<double> positions = columnPositions(source);
     if (positions.empty() && !source.columnNames.empty()) {
-        throw Error(std::format("The columns of {} lie along no axis, so they have no range. "
-                                "Choose them by name (--columns FIRST:LAST).",
-                                source.title()));
+        throw Error(formatText("The columns of {} lie along no axis, so they have no range. "
+                               "Choose them by name (--columns FIRST:LAST).",
+                               source.title()));
     }
     if (positions.empty()) {
         positions.resize(source.columns);
@@ -121,10 +121,10 @@ void cutToRange(std::vector<bool>& isChosen, const std::string& range, const Sou
     if (!isAnyInside) {
         const Axis* axis = source.spectralAxis();
         const bool hasUnit = axis != nullptr && !axis->values.empty() && !axis->unit.empty();
-        throw Error(std::format("No column of {} lies in the range {}. Its axis runs from {:.7g} "
-                                "to {:.7g}{}.",
-                                source.title(), range, least, most,
-                                hasUnit ? ' ' + axis->unit : ""));
+        throw Error(formatText("No column of {} lies in the range {}. Its axis runs from {:.7g} "
+                               "to {:.7g}{}.",
+                               source.title(), range, least, most,
+                               hasUnit ? ' ' + axis->unit : ""));
     }
 }
 
@@ -138,7 +138,7 @@ std::string spellRuns(const std::vector<bool>& marks, bool wanted, std::string_v
         if (source.columnNames.empty())
             return std::to_string(column);
         const std::string& name = source.columnNames[column];
-        return uses[name] == 1 ? spellName(name) : std::format("#{}", column);
+        return uses[name] == 1 ? spellName(name) : formatText("#{}", column);
     };
     std::string text;
     for (int first = 0; first < source.columns; ++first) {
@@ -151,10 +151,10 @@ std::string spellRuns(const std::vector<bool>& marks, bool wanted, std::string_v
         if (last - first >= 3) {
             item += ':' + spell(last);
             if (uses.contains(item))
-                item = std::format("#{}: #{}", first, last);
+                item = formatText("#{}: #{}", first, last);
             first = last;
         }
-        text += std::format("{}{}{}", text.empty() ? "" : ",", prefix, item);
+        text += formatText("{}{}{}", text.empty() ? "" : ",", prefix, item);
     }
     return text;
 }
@@ -182,8 +182,8 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
             columns.push_back(column);
     }
     if (columns.empty()) {
-        throw Error(std::format("No column of {} is left. Choose at least one (--columns{}).",
-                                source.title(), recipe.range.empty() ? "" : ", --range"));
+        throw Error(formatText("No column of {} is left. Choose at least one (--columns{}).",
+                               source.title(), recipe.range.empty() ? "" : ", --range"));
     }
     return columns;
 }

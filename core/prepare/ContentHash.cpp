@@ -1,11 +1,10 @@
 #include "core/prepare/ContentHash.h"
 
+#include "core/data/Format.h"
 #include "core/prepare/HashAvx2.h"
 #include "core/prepare/Parallel.h"
 
 #include <xxhash.h>
-
-#include <format>
 
 namespace lloydscope::prepare {
 namespace {
@@ -63,7 +62,7 @@ std::string ContentHash::finish(const Dataset& dataset, const Monitor& monitor) 
     add(dataset.info.shift);
     add(dataset.info.rowsLeftOut);
     const XXH128_hash_t hash = XXH3_128bits(m_words.data(), m_words.size() * sizeof(m_words[0]));
-    return std::format("xxh3-128:{:016x}{:016x}", hash.high64, hash.low64);
+    return formatText("xxh3-128:{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 } // namespace lloydscope::prepare

@@ -1,19 +1,18 @@
+#include "core/data/Format.h"
 #include "core/data/RowSample.h"
 #include "core/data/Text.h"
 #include "core/prepare/Identifiers.h"
 #include "core/prepare/Spelling.h"
 #include "core/prepare/Warnings.h"
 
-#include <format>
-
 namespace lloydscope::prepare {
 namespace {
 
 /// "'a' and 'b' hold 97 % of the variance"
 std::string holdShare(const std::vector<std::string>& names, double share) {
-    return std::format("{} {} {} % of the variance", formatList(names),
-                       names.size() == 1 ? "holds" : "hold",
-                       share > 0.995 ? "over 99" : std::format("{:.0f}", 100 * share));
+    return formatText("{} {} {} % of the variance", formatList(names),
+                      names.size() == 1 ? "holds" : "hold",
+                      share > 0.995 ? "over 99" : formatText("{:.0f}", 100 * share));
 }
 
 } // namespace
@@ -64,7 +63,7 @@ void warnOfDominantColumns(RowSource& source, DatasetInfo& info, const ColumnVar
     }
     if (held >= 0.05 * total && names.size() < ranked.size()) {
         const bool isOne = names.size() == 1;
-        info.warnings.push_back(std::format(
+        info.warnings.push_back(formatText(
             "{}, but {} and not {}. Leave {} out (--columns {}).", holdShare(names, held / total),
             isOne ? "looks like an identifier" : "look like identifiers",
             isOne ? "a measurement" : "measurements", isOne ? "it" : "them", forShell(choice)));

@@ -1,9 +1,8 @@
 #include "core/prepare/FitProjection.h"
 
+#include "core/data/Format.h"
 #include "core/data/RowSample.h"
 #include "core/prepare/Pca.h"
-
-#include <format>
 
 namespace lloydscope {
 namespace {
@@ -47,8 +46,8 @@ Projection principalComponents(const HostMatrix& sample, Monitor& monitor) {
     projection.axes = std::move(pca.components);
     for (int axis = 0; axis < 3; ++axis) {
         const double share = pca.totalVariance > 0 ? pca.variances[axis] / pca.totalVariance : 0;
-        projection.axisNames[axis] = std::format("PC {} ({:.{}f} %)", axis + 1, 100 * share,
-                                                 share >= 0.0005 && share < 0.0095 ? 1 : 0);
+        projection.axisNames[axis] = formatText("PC {} ({:.{}f} %)", axis + 1, 100 * share,
+                                                share >= 0.0005 && share < 0.0095 ? 1 : 0);
     }
     return projection;
 }

@@ -1,6 +1,7 @@
 #include "core/prepare/FitSteps.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/prepare/Moments.h"
@@ -10,7 +11,6 @@
 #include "core/prepare/StepList.h"
 
 #include <cmath>
-#include <format>
 #include <numeric>
 
 namespace lloydscope::prepare {
@@ -84,7 +84,7 @@ private:
             m_rows.read(monitor, addUp, {});
         }
         if (const auto zeros = std::ranges::count(m_totals, 0.0); zeros > 0) {
-            m_info.warnings.push_back(std::format(
+            m_info.warnings.push_back(formatText(
                 "The step normalize leaves {} of zeros unchanged, which may draw a cluster of {} "
                 "own. Leave such rows out (--where 'total>0').",
                 formatCount(zeros, "row"), zeros == 1 ? "its" : "their"));
@@ -116,12 +116,34 @@ private:
 
     Arrays fitStandardize(Monitor& monitor) {
         const Moments& found = moments(monitor);
-        Arrays arrays;
+        std::vector<double> means(m_stage.width());
+        std::vector<double> deviations(m_stage.width());
         for (int column = 0; column < m_stage.width(); ++column) {
-            arrays["mean"].push_back(found.mean(column));
-            arrays["deviation"].push_back(std::sqrt(found.variance(column)));
+            means[column] = found.mean(column);
+            deviations[column] = std::sqrt(found.variance(column));
         }
-        return arrays;
+        if (m_stage.areComponents)
+            silenceRounding(deviations);
+        return {{"mean", means}, {"deviation", deviations}};
+    }
+
+    /// Components beyond the rank of the data hold only the rounding of the others to float32,
+    /// which must not get the weight of a real one.
+    void silenceRounding(std::vector<double>& deviations) {
+        const double limit = 1e-6 * std::ranges::max(deviations);
+        std::vector<std::string> names;
+        for (int column = 0; column < m_stage.width(); ++column) {
+            if (deviations[column] > 0 && deviations[column] < limit) {
+                deviations[column] = 0;
+                names.push_back(m_stage.name(column));
+            }
+        }
+        if (!names.empty()) {
+            m_info.warnings.push_back(
+                formatText("The step standardize makes 0 of {}, as so little variance cannot be "
+                           "told from rounding.",
+                           formatList(names)));
+        }
     }
 
     /// A column is measured from its background if that is most of its values, and so stays sparse;
@@ -145,7 +167,7 @@ private:
 
         const int count = spec.countUpTo(double(std::min<std::int64_t>(rows, width)));
         if (count < spec.number) {
-            m_info.warnings.push_back(std::format(
+            m_info.warnings.push_back(formatText(
                 "{} gives only {}, as it has {} of {}.", spec.name, formatCount(count, "component"),
                 formatCount(rows, "row"), formatCount(width, "column")));
         }

@@ -33,6 +33,10 @@ Hint hintOf(std::string_view name) {
     // "uv_index" and "no_of_rooms" are measurements.
     constexpr std::array likely{"index",  "key", "no",     "nr",   "num",
                                 "number", "row", "serial", "code", "unnamed"};
+    // Unlike "userid", these end in "id" by chance.
+    constexpr std::array plain{"acid",  "aid",    "amyloid", "bid",    "fluid",  "grid",
+                               "humid", "hybrid", "invalid", "lipid",  "liquid", "mid",
+                               "paid",  "rapid",  "solid",   "unpaid", "valid",  "centroid"};
     const auto isIn = [](const auto& list, const std::string& word) {
         return std::ranges::find(list, word) != list.end();
     };
@@ -41,7 +45,8 @@ Hint hintOf(std::string_view name) {
         return name.empty() ? Hint::Weak : Hint::None;
     if (isIn(sure, words.back()) || words.front() == "id" || lowerCase(name) == "index")
         return Hint::Strong;
-    const bool isLikely = isIn(likely, words.back()) || words.back().ends_with("id");
+    const std::string& last = words.back();
+    const bool isLikely = isIn(likely, last) || (last.ends_with("id") && !isIn(plain, last));
     return isLikely ? Hint::Weak : Hint::None;
 }
 

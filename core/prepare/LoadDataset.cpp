@@ -14,6 +14,7 @@
 #include "core/prepare/Survey.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lloydscope {
 namespace {
@@ -43,6 +44,19 @@ bool isPlain(const DatasetInfo& info) {
     return areAll(info.preparation.columns, info.source) && info.recipe.where.empty() &&
            info.recipe.missing != "mean" && info.preparation.fill.empty() &&
            info.preparation.steps.empty() && parseSteps(info.recipe.prepare).empty();
+}
+
+/// Returns false if the dataset has to be read in passes.
+bool loadIfPlain(RowSource& source, Dataset& dataset, bool fits, Monitor& monitor) {
+    if (!isPlain(dataset.info) || !loadPlain(source, dataset, fits, monitor))
+        return false;
+    // That has added up the rows as the matrix holds them.
+    const std::vector<double>& shift = dataset.info.shift;
+    if (const double lacking = std::accumulate(shift.begin(), shift.end(), 0.0); lacking != 0) {
+        for (float& total : dataset.rowTotals)
+            total = float(total + lacking);
+    }
+    return true;
 }
 
 /// Returns the totals, if they are those of the rows as the first step gets them.
@@ -80,7 +94,7 @@ void fillMatrix(const PreparedRows& rows, Dataset& dataset, bool fits, Monitor& 
 ColumnVariances fitAndFill(RowSource& source, Dataset& dataset, Monitor& monitor) {
     DatasetInfo& info = dataset.info;
     info.shift.assign(info.preparation.columns.size(), 0);
-    if (isPlain(info) && loadPlain(source, dataset, true, monitor))
+    if (loadIfPlain(source, dataset, true, monitor))
         return {info.preparation.columns, {}};
 
     std::vector<double> totals = survey(source, dataset, true, monitor);
@@ -140,15 +154,13 @@ Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::st
     Dataset dataset = emptyDataset(source, recipe);
     DatasetInfo& info = dataset.info;
     info.preparation = model.preparation;
-    info.preparation.columns = matchColumns(model, info.source);
+    info.preparation.columns = matchColumns(model, info.source, info.warnings);
     info.shift = model.shift;
-    if (std::string warning = axisWarning(model.source, info.source); !warning.empty())
-        info.warnings.push_back(std::move(warning));
 
     const PreparedRows rows(source, info);
     if (rows.stage().width() != info.columns())
         refuseModel();
-    if (!isPlain(info) || !loadPlain(source, dataset, false, monitor)) {
+    if (!loadIfPlain(source, dataset, false, monitor)) {
         survey(source, dataset, false, monitor);
         fillMatrix(rows, dataset, false, monitor);
     }

@@ -1,6 +1,7 @@
 #include "core/prepare/LoadPlain.h"
 
 #include "core/data/ConcurrentReading.h"
+#include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/prepare/ContentHash.h"
@@ -14,7 +15,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <format>
 
 namespace lloydscope::prepare {
 namespace {
@@ -63,8 +63,8 @@ public:
         const std::int64_t buffered = m_isFloat || m_isConcurrent ? 0 : m_block;
         requireMemory((double(m_rows) * sizeof(float) + double(buffered) * sizeof(double)) *
                           double(columns),
-                      std::format("Reading the {} x {} values of {}", formatCount(m_rows),
-                                  formatCount(columns), dataset.info.source.title()));
+                      formatText("Reading the {} x {} values of {}", formatCount(m_rows),
+                                 formatCount(columns), dataset.info.source.title()));
         dataset.matrix = HostMatrix(m_rows, int(columns));
         dataset.rowTotals.resize(mayHaveTotals(dataset.info) ? m_rows : 0);
         m_buffer.resize(buffered * columns);

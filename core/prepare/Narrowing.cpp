@@ -1,11 +1,11 @@
 #include "core/prepare/Narrowing.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/prepare/Kernels.h"
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 namespace lloydscope::prepare {
 namespace {
@@ -14,7 +14,7 @@ void requireFloatRange(const DatasetInfo& info, const std::vector<ColumnRange>& 
     for (int column = 0; column < std::ssize(ranges); ++column) {
         for (const double value : {ranges[column].minimum, ranges[column].maximum}) {
             if (!std::isfinite(float(value - info.shift[column]))) {
-                throw Error(std::format(
+                throw Error(formatText(
                     "{} holds {:g} in {}{}, which is beyond the range of float32 (3.4e+38). Scale "
                     "the values down or, if that one marks a gap, leave its row out (--where).",
                     info.source.title(), value, info.columnName(column),
@@ -33,9 +33,9 @@ void requireDifferences(const DatasetInfo& info, const std::vector<ColumnRange>&
     }
     // Beside an ordinary column, tiny values have no part in any distance and may round to 0.
     if (rounded && widest < std::numeric_limits<float>::min()) {
-        throw Error(std::format("The rows of {} differ by at most {:g}, which is too little for "
-                                "float32 (1.2e-38). Scale the values up (--prepare standardize).",
-                                info.source.title(), widest));
+        throw Error(formatText("The rows of {} differ by at most {:g}, which is too little for "
+                               "float32 (1.2e-38). Scale the values up (--prepare standardize).",
+                               info.source.title(), widest));
     }
 }
 

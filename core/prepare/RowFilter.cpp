@@ -1,11 +1,11 @@
 #include "core/prepare/RowFilter.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/prepare/ColumnChoice.h"
 #include "core/prepare/ReadSlices.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope::prepare {
 namespace {
@@ -22,6 +22,8 @@ std::optional<long double> numberOf(const std::string& text) {
         return lower == "true" ? 1 : 0;
     if (const auto whole = parseNumber<std::int64_t>(text))
         return *whole;
+    if (const auto whole = parseNumber<std::uint64_t>(text))
+        return *whole;
     return parseNumber<double>(text);
 }
 
@@ -29,10 +31,10 @@ std::optional<long double> numberOf(const std::string& text) {
 
 std::vector<Condition> parseWhere(std::string_view where) {
     const auto misspelt = [&](std::string_view cause) {
-        return Error(std::format("The condition '{}' {}. Write a name, one of < <= > >= == != and "
-                                 "a value, and join several with 'and' or 'or' "
-                                 "(--where 'lpx<0.03 and total>=500').",
-                                 where, cause));
+        return Error(formatText("The condition '{}' {}. Write a name, one of < <= > >= == != and "
+                                "a value, and join several with 'and' or 'or' "
+                                "(--where 'lpx<0.03 and total>=500').",
+                                where, cause));
     };
     std::vector<Condition> conditions;
     for (std::string_view rest = trimmed(where); !rest.empty();) {
@@ -84,32 +86,39 @@ RowFilter::Test RowFilter::resolve(const Condition& condition, const SourceInfo&
         test.index = columns[0];
     } else if (!columns.empty()) {
         throw Error(
-            std::format("{} has {} columns named '{}'. Choose one by its number, such as #{}.",
-                        source.title(), columns.size(), name, columns[0]));
+            formatText("{} has {} columns named '{}'. Choose one by its number, such as #{}.",
+                       source.title(), columns.size(), name, columns[0]));
     } else if (name != "total") {
         std::vector<std::string> names{"total"};
         for (const AnnotationInfo& each : source.annotations)
             names.push_back(each.name);
         names.insert(names.end(), source.columnNames.begin(), source.columnNames.end());
         if (source.columnNames.empty())
-            names.push_back(std::format("the column numbers 0 to {}", source.columns - 1));
-        throw Error(std::format("{} has no column or annotation '{}' to choose rows by. {}",
-                                source.title(), name, offerNames(name, names)));
+            names.push_back(formatText("the column numbers 0 to {}", source.columns - 1));
+        throw Error(formatText("{} has no column or annotation '{}' to choose rows by. {}",
+                               source.title(), name, offerNames(name, names)));
     }
 
     const std::optional<long double> number = numberOf(condition.value);
     test.number = number.value_or(std::nan(""));
-    const bool isText = test.of == Test::Of::Annotation && annotation->isText;
-    if (isText && condition.ifLess != condition.ifGreater) {
-        throw Error(std::format("'{}' in {} is text, which has no order. Compare it with == or !=.",
-                                name, source.title()));
+    test.isText = test.of == Test::Of::Annotation && annotation->isText;
+    if (test.isText && condition.ifLess != condition.ifGreater) {
+        throw Error(formatText("'{}' in {} is text, which has no order. Compare it with == or !=.",
+                               name, source.title()));
     }
-    if (!isText && !number) {
-        throw Error(std::format("'{}' in {} is a number, and '{}' is none. Compare it with a "
-                                "number, such as 0.5 or 1e3.",
-                                name, source.title(), condition.value));
+    if (!test.isText && !number) {
+        throw Error(formatText("'{}' in {} is a number, and '{}' is none. Compare it with a "
+                               "number, such as 0.5 or 1e3.",
+                               name, source.title(), condition.value));
     }
     return test;
+}
+
+bool RowFilter::Test::holdsForText(const std::string& text) const {
+    // Keys of more than 64 bits are told apart by their digits, which a number would round.
+    if (isText || (ifLess == ifGreater && std::abs(number) >= 0x1p64))
+        return text == value ? ifEqual : ifLess;
+    return holds(numberOf(text).value_or(std::nan("")), number);
 }
 
 void RowFilter::Test::addResults(const Annotation& values) {
@@ -120,7 +129,7 @@ void RowFilter::Test::addResults(const Annotation& values) {
         if (values.isMissing(row))
             results.push_back(false);
         else if (values.type == Annotation::Type::Text)
-            results.push_back(values.categories[values.codes[row]] == value ? ifEqual : ifLess);
+            results.push_back(holdsForText(values.categories[values.codes[row]]));
         else if (values.isFloat())
             results.push_back(holds(values.numbers[row], limit));
         else
@@ -148,9 +157,9 @@ std::vector<std::string> RowFilter::read(RowSource& source, Monitor& monitor) {
             if (texts.empty())
                 texts = std::move(values.categories);
         }
-        if (!texts.empty() && !isKnown) {
-            notes.push_back(std::format("No row has '{}' as its '{}'. {}", test.value,
-                                        test.name.text, offerNames(test.value, texts)));
+        if (test.isText && !texts.empty() && !isKnown) {
+            notes.push_back(formatText("No row has '{}' as its '{}'. {}", test.value,
+                                       test.name.text, offerNames(test.value, texts)));
         }
     }
     return notes;

@@ -38,6 +38,7 @@ private:
         enum class Of { Column, Annotation, Total };
         Of of = Of::Total;
         int index = 0;
+        bool isText = false;
         /// Holds any double and any 64-bit integer.
         long double number = 0;
         std::vector<bool> results = {}; ///< Per row, but for the total.
@@ -45,6 +46,8 @@ private:
         bool holds(long double left, long double right) const {
             return left < right ? ifLess : left > right ? ifGreater : left == right && ifEqual;
         }
+        /// For a text, or for the digits of a number: integers beyond int64 come as those.
+        bool holdsForText(const std::string& text) const;
         void addResults(const Annotation& values);
     };
 

@@ -1,10 +1,10 @@
 #include "core/prepare/StepList.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope::prepare {
 namespace {
@@ -20,13 +20,13 @@ StepSpec parseStep(std::string_view text) {
     step.name = lowerCase(trimmed(text.substr(0, colon)));
     const auto known = std::ranges::find(names, step.name);
     if (known == names.end()) {
-        throw Error(std::format("There is no preparation step '{}'. {}", step.name,
-                                offerNames(step.name, names)));
+        throw Error(formatText("There is no preparation step '{}'. {}", step.name,
+                               offerNames(step.name, names)));
     }
     step.kind = StepSpec::Kind(known - names.begin());
     if (step.kind != Top && step.kind != Clip && step.kind != Pca) {
         if (hasNumber)
-            throw Error(std::format("The step '{}' takes no number. Write '{}'.", text, step.name));
+            throw Error(formatText("The step '{}' takes no number. Write '{}'.", text, step.name));
         return step;
     }
     const std::string_view number = hasNumber ? trimmed(text.substr(colon + 1)) : "";
@@ -34,8 +34,8 @@ StepSpec parseStep(std::string_view text) {
     const bool isCount = step.kind != Clip;
     if (step.number <= 0 || std::isinf(step.number) ||
         (isCount && step.number != std::floor(step.number))) {
-        throw Error(std::format("The step '{}' needs a {}number above 0, as in {}:{}.", text,
-                                isCount ? "whole " : "", step.name, step.kind == Top ? 2000 : 10));
+        throw Error(formatText("The step '{}' needs a {}number above 0, as in {}:{}.", text,
+                               isCount ? "whole " : "", step.name, step.kind == Top ? 2000 : 10));
     }
     step.name += ':' + lowerCase(number);
     return step;

@@ -1,12 +1,12 @@
 #include "core/prepare/Steps.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/prepare/Panel.h"
 #include "core/prepare/Recentre.h"
 #include "core/prepare/StepList.h"
 
 #include <cmath>
-#include <format>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -15,9 +15,9 @@ namespace lloydscope::prepare {
 namespace {
 
 [[noreturn]] void refuseModel(const FittedStep& fitted) {
-    throw Error(std::format("The saved preparation step '{}' is damaged. Cluster the data again "
-                            "to make a new run file.",
-                            fitted.name));
+    throw Error(formatText("The saved preparation step '{}' is damaged. Cluster the data again "
+                           "to make a new run file.",
+                           fitted.name));
 }
 
 /// Of any size above 0, if `size` is 0.
@@ -68,10 +68,10 @@ void requireZeroRow(Slice& slice, std::int64_t row, double total, const Stage& s
         }
     });
     if (worst != 0) {
-        throw Error(std::format("The step normalize needs rows with a finite sum above 0, but {} "
-                                "holds {:g} in row {}, whose sum is {:g}. Use the step unit "
-                                "instead, or leave such rows out (--where 'total>0').",
-                                stage.place(culprit), worst, slice.sourceRows[row], total));
+        throw Error(formatText("The step normalize needs rows with a finite sum above 0, but {} "
+                               "holds {:g} in row {}, whose sum is {:g}. Use the step unit "
+                               "instead, or leave such rows out (--where 'total>0').",
+                               stage.place(culprit), worst, slice.sourceRows[row], total));
     }
 }
 
@@ -121,7 +121,7 @@ Step logarithm(const StepSpec& spec, Stage& stage) {
             slice.forEach(row, [&](int column, double value) {
                 if (!isOutside(value))
                     return;
-                throw Error(std::format(
+                throw Error(formatText(
                     "The step {} needs values above {}, but {} holds {:g} in row {}. {}, or leave "
                     "out that column (--columns) or such rows (--where).",
                     name, bound, stage.place(column), value, slice.sourceRows[row],
@@ -237,14 +237,14 @@ Step stepOf(const StepSpec& spec, const FittedStep& fitted, Stage& stage) {
 } // namespace
 
 std::string Stage::name(int column) const {
-    return areComponents ? std::format("PC {}", columns[column] + 1)
+    return areComponents ? formatText("PC {}", columns[column] + 1)
                          : source->columnName(columns[column]);
 }
 
 std::string Stage::place(int column) const {
     const char* quote = areComponents || source->columnNames.empty() ? "" : "'";
-    return std::format("{0}{1}{0} of {2}{3}", quote, name(column), source->title(),
-                       steps.empty() ? "" : ", after " + steps + ',');
+    return formatText("{0}{1}{0} of {2}{3}", quote, name(column), source->title(),
+                      steps.empty() ? "" : ", after " + steps + ',');
 }
 
 Step makeStep(const FittedStep& fitted, Stage& stage) {

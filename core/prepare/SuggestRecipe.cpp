@@ -1,9 +1,9 @@
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/prepare/ColumnChoice.h"
 #include "core/prepare/TakeOverview.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope {
 namespace {
@@ -45,13 +45,13 @@ void suggestForCounts(Suggestion& suggestion, const Traits& traits) {
     }
     if (traits.minimum >= 0) {
         if (traits.columns > usualColumns)
-            addSteps(suggestion, std::format("top:{}", usualColumns));
+            addSteps(suggestion, formatText("top:{}", usualColumns));
         addSteps(suggestion, "standardize,clip:10");
     }
     const auto components =
         std::min<std::int64_t>({usualComponents, traits.columns / 2, traits.rows / 2});
     if (components >= 5)
-        addSteps(suggestion, std::format("pca:{}", components));
+        addSteps(suggestion, formatText("pca:{}", components));
 }
 
 void suggestForSpectra(Suggestion& suggestion, const Traits& traits) {

@@ -1,6 +1,7 @@
 #include "core/prepare/Survey.h"
 
 #include "core/data/Error.h"
+#include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/prepare/Kernels.h"
@@ -9,7 +10,6 @@
 #include "core/prepare/RowFilter.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope::prepare {
 namespace {
@@ -86,14 +86,13 @@ int dropEmptyColumns(DatasetInfo& info, Findings& found, std::int64_t rows) {
     found.columnGaps.resize(kept);
     const char* among = info.rowsFiltered > 0 ? " in the rows chosen" : "";
     if (columns.empty()) {
-        throw Error(
-            std::format("{} holds no value{}, only NaN, Inf or its fill value. Choose other "
-                        "columns or another dataset.",
-                        info.source.title(), among));
+        throw Error(formatText("{} holds no value{}, only NaN, Inf or its fill value. Choose other "
+                               "columns or another dataset.",
+                               info.source.title(), among));
     }
     if (!names.empty()) {
         const bool isOne = names.size() == 1;
-        info.warnings.push_back(std::format(
+        info.warnings.push_back(formatText(
             "{} {} no value{} and {} left out: {}.", formatCount(std::ssize(names), "column"),
             isOne ? "has" : "have", among, isOne ? "is" : "are", formatList(names)));
     }
@@ -130,21 +129,23 @@ RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& m
 
     info.rowsFiltered = std::ranges::count(found.rowGaps, filtered);
     if (info.rowsFiltered == info.source.rows) {
-        throw Error(std::format("No row of {} meets the condition {}. {}", title, recipe.where,
-                                notes.empty() ? "Change it (--where)." : notes.front()));
+        throw Error(formatText("No row of {} meets the condition {}. {}", title, recipe.where,
+                               notes.empty() ? "Change it (--where)." : notes.front()));
     }
     const int emptyColumns =
         fits ? dropEmptyColumns(info, found, info.source.rows - info.rowsFiltered) : 0;
 
+    const char* again =
+        fits ? "" : " The saved run decides that, so cluster its data again in that way.";
     const bool fills = !info.preparation.fill.empty();
     std::int64_t kept = 0;
     std::int64_t filled = 0;
     for (std::int64_t row = 0; row < info.source.rows; ++row) {
         const std::int32_t gaps = found.rowGaps[row];
         if (gaps > emptyColumns && recipe.missing == "error") {
-            throw Error(std::format("{} holds NaN, Inf or a fill value, first in row {}. The gaps "
-                                    "are in {}. {}, or leave their rows out (--missing drop).",
-                                    title, row, columnsWithGaps(info, found), fillRemedy));
+            throw Error(formatText("{} holds NaN, Inf or a fill value, first in row {}. The gaps "
+                                   "are in {}. {}, or leave their rows out (--missing drop).{}",
+                                   title, row, columnsWithGaps(info, found), fillRemedy, again));
         }
         if (gaps == filtered || (gaps > emptyColumns && !fills)) {
             info.rowsLeftOut.push_back(row);
@@ -154,17 +155,16 @@ RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& m
         }
     }
     if (kept == 0) {
-        throw Error(std::format("Every row of {}{} holds NaN, Inf or a fill value, so none can be "
-                                "clustered. {}, or leave out the columns that have them "
-                                "(--columns): {}.",
-                                title, info.rowsFiltered > 0 ? " that meets the condition" : "",
-                                fillRemedy, columnsWithGaps(info, found)));
+        throw Error(formatText("Every row of {}{} holds NaN, Inf or a fill value, so none can be "
+                               "clustered. {}, or leave out the columns that have them "
+                               "(--columns): {}.{}",
+                               title, info.rowsFiltered > 0 ? " that meets the condition" : "",
+                               fillRemedy, columnsWithGaps(info, found), again));
     }
     warnOfGaps(info);
     if (filled > 0) {
-        info.warnings.push_back(std::format("{} {} filled with the column's mean.",
-                                            formatCount(filled, "gap"),
-                                            filled == 1 ? "is" : "are"));
+        info.warnings.push_back(formatText("{} {} filled with the column's mean.",
+                                           formatCount(filled, "gap"), filled == 1 ? "is" : "are"));
     }
     found.totals.resize(kept);
     return {std::move(found.totals), filled > 0};
@@ -174,12 +174,13 @@ void warnOfGaps(DatasetInfo& info) {
     const std::int64_t count = std::ssize(info.rowsLeftOut) - info.rowsFiltered;
     if (count == 0)
         return;
-    info.warnings.push_back(
-        std::format("{} of {} {} NaN or Inf and {} left out, with the label -1.",
-                    formatCount(count), formatCount(info.source.rows, "row"),
-                    count == 1 ? "holds" : "hold", count == 1 ? "is" : "are"));
+    info.warnings.push_back(formatText("{} of {} {} NaN or Inf and {} left out, with the label -1.",
+                                       formatCount(count), formatCount(info.source.rows, "row"),
+                                       count == 1 ? "holds" : "hold", count == 1 ? "is" : "are"));
     if (count > info.rows())
-        info.warnings.back() += std::format(" {} to keep them.", fillRemedy);
+        info.warnings.back() +=
+            " To keep them, cluster with each gap filled with its column's mean "
+            "(--missing mean).";
 }
 
 } // namespace lloydscope::prepare

@@ -1,10 +1,10 @@
+#include "core/data/Format.h"
 #include "core/data/RowSample.h"
 #include "core/prepare/Kernels.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/Warnings.h"
 
 #include <cmath>
-#include <format>
 
 // Tight clusters always differ in their totals, so that alone means nothing. Clusters merely follow
 // the totals if their means differ mostly as rows within one cluster do when their totals differ.
@@ -111,7 +111,8 @@ double shareByTotals(const DatasetInfo& info, const Groups& groups, const Trend&
         return 0;
     const double byTrend = trend.explains(groups, trend.slope);
     // Raw rows that differ only in size are multiples of their mean.
-    std::vector<double> profile = groups.mean;
+    std::vector<double> profile = info.shift;
+    std::ranges::transform(profile, groups.mean, profile.begin(), std::plus());
     const double sum = std::accumulate(profile.begin(), profile.end(), 0.0);
     const bool isRaw = info.preparation.steps.empty() && sum > 0;
     for (double& each : profile)
@@ -150,10 +151,13 @@ void prepare::keepTellingTotals(Dataset& dataset) {
         size += std::abs(dataset.rowTotals[row]);
     }
     // Noise makes some totals of dark pixels negative; in an embedding half of them are.
-    const bool arePositive = sum > 0.9 * size && std::isfinite(size);
+    // Spectra in decibels have none but negative ones.
+    const bool isSpectra = info.source.subject == Subject::Spectra;
+    const bool haveOneSign = (isSpectra ? std::abs(sum) : sum) > 0.9 * size && std::isfinite(size);
+    // Far from zero lie spectra on a pedestal, but in an unknown matrix places and times.
     const bool isShifted =
         info.preparation.steps.empty() && std::ranges::count(info.shift, 0.0) < info.columns();
-    if (!arePositive || isShifted)
+    if (!haveOneSign || (isShifted && !declaresTotals(info)))
         dataset.rowTotals = std::vector<float>();
 }
 
@@ -188,13 +192,15 @@ std::string totalsWarning(const Dataset& dataset, std::span<const std::int32_t> 
     const std::string more = !info.preparation.steps.empty() ? ',' + steps
                              : subject == Subject::Cells     ? ",log1p"
                                                              : "";
-    return std::format("The clusters mostly follow the row totals{}, which account for {:.0f} % of "
-                       "their differences. To cluster by proportions, scale the rows to one size "
-                       "first (--prepare normalize{}).",
-                       subject == Subject::Cells     ? " (sequencing depth)"
-                       : subject == Subject::Spectra ? " (brightness)"
-                                                     : "",
-                       100 * share, more);
+    // The step normalize would refuse such rows.
+    const bool hasNegative = std::ranges::min(dataset.rowTotals) < 0;
+    return formatText("The clusters mostly follow the row totals{}, which account for {:.0f} % of "
+                      "their differences. To cluster by proportions, scale the rows to one size "
+                      "first (--prepare {}{}).",
+                      subject == Subject::Cells     ? " (sequencing depth)"
+                      : subject == Subject::Spectra ? " (brightness)"
+                                                    : "",
+                      100 * share, hasNegative ? "unit" : "normalize", more);
 }
 
 } // namespace lloydscope

@@ -223,3 +223,16 @@ def test_public_files_have_anndatas_names(cli, public, name):
     rows = len(shown.values)
     assert shown["rows"] == data.n_obs
     assert_cells(shown, data.X[:rows], data.obs[:rows], data.var_names)
+
+
+def test_column_names_that_cannot_be_read_are_noted(cli):
+    file = write(cells())
+    with h5py.File(file, "r+") as stored:
+        del stored["var/_index"]
+    assert "Left out of var" in cli.preview(file)["warnings"][0]
+
+
+def test_antibodies_among_genes_are_noted(cli):
+    data = cells()
+    data.var["feature_types"] = ["Antibody Capture", *["Gene Expression"] * 3]
+    assert "(--columns '#1:#3')" in cli.preview(write(data))["warnings"][0]

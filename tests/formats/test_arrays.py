@@ -176,3 +176,38 @@ def test_linked_files_are_read_without_a_lock(cli):
         fcntl.flock(held, fcntl.LOCK_EX)
         for name in ("linked", "virtual"):
             assert_array_equal(values(cli, name), MATRIX)
+
+
+@pytest.mark.parametrize("storage", STORAGE)
+def test_neighbouring_axes_can_be_the_columns_together(cli, storage):
+    with h5py.File("a.h5", "w") as file:
+        file.create_dataset("X", data=CUBE, **STORAGE[storage])
+    assert_array_equal(values(cli, "X", "--feature-axis", "1:2"), CUBE.reshape(5, 42))
+    assert_array_equal(values(cli, "X", "--feature-axis", "0:1"), CUBE.reshape(35, 6).T)
+    for axes in ("0:2", "2:1"):
+        assert "leave an axis for the rows" in refusal(cli, "X", "--feature-axis", axes)
+
+
+@pytest.mark.parametrize("shape", [(5, 4, 4), (5, 4, 6, 3)])
+def test_a_stack_of_images_is_told_how_to_become_rows(cli, shape):
+    images = np.arange(np.prod(shape)).reshape(shape)
+    np.save("a.npy", images)
+    axes = f"1:{len(shape) - 1}"
+    assert f"(--feature-axis {axes})" in cli.preview("a.npy")["warnings"][0]
+    seen = cli.preview("a.npy", "--feature-axis", axes)
+    assert_array_equal(seen.values, images.reshape(5, -1))
+    assert (seen["subject"], seen["warnings"]) == ("matrix", [])
+
+
+@pytest.mark.parametrize("rows", [8, 12])
+def test_parts_that_were_never_written_are_noted(cli, rows):
+    with h5py.File("a.h5", "w") as file:
+        chunked = file.create_dataset("X", (rows, 3), "f8", chunks=(3, 2), compression="gzip")
+        chunked[:8] = MATRIX
+        file["source"] = MATRIX
+        layout = h5py.VirtualLayout((rows, 3), "f8")
+        layout[:8] = h5py.VirtualSource(file["source"])
+        file.create_virtual_dataset("virtual", layout, fillvalue=-1)
+    for name in ("X", "virtual"):
+        warnings = cli.preview("a.h5", "--dataset", name)["warnings"]
+        assert ["never written" in each for each in warnings] == [True] * (rows > 8)

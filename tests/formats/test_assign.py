@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import h5py
+import netCDF4
 import numpy as np
 import pandas as pd
 import pytest
@@ -130,3 +131,46 @@ def test_several_files_are_found_where_the_first_has_gone(cli):
         Path(name).rename(Path("moved") / name)
     cli.json("export", "run.h5", "--source", "moved/a.npy", "--cluster", 0, "-o", "rows.h5")
     assert cli.preview("rows.h5")["rows"] == 20
+
+
+def write_spectra(file, values, wavelengths):
+    with netCDF4.Dataset(file, "w") as out:
+        out.createDimension("sample", len(values))
+        out.createDimension("wavelength", len(wavelengths))
+        out.createVariable("wavelength", "f4", ("wavelength",))[:] = wavelengths
+        out.createVariable("r", "f8", ("sample", "wavelength"))[:] = values
+
+
+def test_spectra_are_matched_by_their_axis(cli):
+    values = np.random.default_rng(4).normal(size=(40, 20))
+    axis = np.arange(4000, 4020) / 10
+    pd.DataFrame(values, columns=axis).to_csv("old.csv", index=False)
+    cli.cluster("old.csv", "--range", "400.2:401.5", "--prepare", "unit", "-o", "model.h5", k=5)
+    write_spectra("reversed.nc", values[:, ::-1], axis[::-1])
+    write_spectra("cut.nc", values[:, 1:17], axis[1:17])
+    pd.DataFrame(values, columns=[f"{each:.3f}" for each in axis]).to_csv("new.csv", index=False)
+    for file in "reversed.nc", "cut.nc", "new.csv":
+        cli.json("assign", file, "--model", "model.h5", "-o", "out.h5")
+        assert np.array_equal(labels("out.h5"), labels("model.h5"))
+        cli.json("export", "out.h5", "-o", "part.h5", "--cluster", 0)
+
+    write_spectra("moved.nc", values, axis + 0.03)
+    assert "by their place" in cli.run("assign", "moved.nc", "--model", "model.h5").stderr
+    write_spectra("short.nc", values[:, 5:], axis[5:])
+    assert "15 columns" in cli.error("assign", "short.nc", "--model", "model.h5")
+
+
+def test_a_number_as_a_name_matches_only_itself(cli):
+    genes = 100_000_000 + 1000 * np.arange(20)
+    pd.DataFrame(np.eye(20), columns=genes).to_hdf("old.h5", key="t")
+    pd.DataFrame(np.eye(20), columns=genes + 1).to_hdf("new.h5", key="t")
+    cli.cluster("old.h5", "-o", "model.h5")
+    assert "lacks 20 columns" in cli.error("assign", "new.h5", "--model", "model.h5")
+
+
+@pytest.mark.parametrize("missing", ["drop", "error"])
+def test_gaps_are_for_the_model_to_decide(cli, missing):
+    write("old.h5", X=np.eye(2))
+    write("new.h5", X=[[1, np.nan], [2, np.nan]])
+    cli.cluster("old.h5", "--missing", missing, "-o", "model.h5")
+    assert "cluster its data again" in cli.error("assign", "new.h5", "--model", "model.h5")

@@ -40,6 +40,8 @@ def test_10x_tells_when_antibodies_stand_among_genes(cli):
     file = write_v3(types=["Gene Expression", "Gene Expression", "Antibody Capture"])
     (warning,) = cli.preview(file)["warnings"]
     assert "Gene Expression (2 columns) and Antibody Capture (1 column)" in warning
+    assert "(--columns '#0:#1')" in warning
+    assert cli.cluster(file, "--columns", "#0:#1")["columns"] == 2
 
 
 def test_10x_v2_has_one_matrix_per_genome(cli):

@@ -54,6 +54,8 @@ SAVED = {
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.split()),
     "trailing separators in rows": CLEAN.replace(",a\n", ",a,\n").replace(",b\n", ",b,\n"),
     "NA": CLEAN.replace(",,", ",#N/A,"),
+    "Excel's errors": EUROPEAN.replace(";;", ";#WERT!;"),
+    "LibreOffice's errors": CLEAN.replace(",,", ",Err:502,"),
     "repeated header": CLEAN.replace("Bob", "name,größe,count,kind\nBob"),
     "totals and source": CLEAN + "Total,-0.625,1203,\n\nSource: a survey,,,\n",
 }
@@ -82,6 +84,9 @@ def test_each_way_of_saving_gives_the_clean_table(cli, way):
         ("a,b\n1,5\n2,25\n", ["a", "b"], [[1, 5], [2, 25]]),
         ("a,a\n1,2\n", ["a", "a.1"], [[1, 2]]),
         ("0,1,2\n0.5,1,7\n", ["0", "1", "2"], [[0.5, 1, 7]]),
+        ("0,1\n0.5,1.5\n", ["0", "1"], [[0.5, 1.5]]),
+        ("0,1\n1,2.5\n", None, [[0, 1], [1, 2.5]]),
+        ("a;b\n $ -   ; $ (3.50)\n - € ;:\n", ["a", "b"], [[0, -3.5], [0, np.nan]]),
         ("land,2019,2020\nPeru,5,6\nChad,7,8\n", ["2019", "2020"], [[5, 6], [7, 8]]),
         ("item,n\nSample 1,5\nSample 2,6\n", ["n"], [[5], [6]]),
         ("colour,n\n#f00,5\nblue,6\n", ["n"], [[5], [6]]),
@@ -148,6 +153,7 @@ def test_a_clean_file_needs_no_note(cli):
         ("a,b\nx,y\n", "no column of numbers"),
         ("\n\n", "no column of numbers"),
         ('{"a": [1, 2, 3]}', "JSON"),
+        ("@relation r\n@attribute a real\n@data\n1\n", "ARFF"),
         (b"1,2\n3,4\n\x00\x01", "not an HDF5 file"),
     ],
 )

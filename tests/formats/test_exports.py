@@ -330,3 +330,23 @@ def test_running_out_of_room_leaves_nothing_behind(cli, arguments):
     assert done.returncode == 1
     assert f"Cannot write {arguments[0]}: it would be larger" in done.stderr
     assert sorted(file.name for file in Path().iterdir()) == ["cells.h5ad", "cube.nxs", "run.h5"]
+
+
+def test_a_bare_sign_stays_and_a_guarded_text_is_told_of(cli):
+    Path("genes.csv").write_text("gene,strand,x\na,+,1.5\nb,-,2\n")
+    command = "cluster", "genes.csv", "-k", 1, "-o", "out.csv"
+    assert "apostrophe" not in cli.run(*command).stderr
+    assert [line[1] for line in lines("out.csv")] == ["strand", "+", "-"]
+    Path("genes.csv").write_text("gene,strand,x\n=a,+,1.5\n-b,-,2\n")
+    assert "apostrophe in front of 2 texts" in cli.run(*command).stderr
+
+
+def test_a_table_of_spectra_comes_back_as_a_table(cli):
+    frame = pd.DataFrame(np.random.default_rng(1).random((6, 20)), columns=np.arange(400, 420))
+    frame.insert(0, "sample", list("abcdef"))
+    frame["cluster"] = np.arange(6) % 2
+    frame.rename(columns=str, inplace=True)
+    frame.to_csv("spectra.csv", index=False)
+    cli.cluster("spectra.csv", "-o", "out.csv")
+    found = pd.read_csv("out.csv", float_precision="round_trip")
+    pd.testing.assert_frame_equal(found, frame.assign(cluster_2=0), check_exact=True)

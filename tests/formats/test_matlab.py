@@ -125,3 +125,23 @@ def test_what_is_no_matrix_of_real_numbers_is_refused_by_name(cli):
     }
     for name, cause in causes.items():
         assert cause in cli.error("cluster", "data.mat", "--dataset", name, "-k", 1), name
+
+
+def test_row_vectors_combine_as_columns(cli):
+    with mat_file() as file:
+        save(file, "A", MATRIX[:, :2])
+        save(file, "z", MATRIX[:, 2:].T)
+    shown = cli.preview("data.mat", "--dataset", "A", "--dataset", "z")
+    np.testing.assert_array_equal(shown.values, MATRIX)
+
+
+@pytest.mark.parametrize("shape", [(1, 4), (4, 1)])
+def test_wavelengths_beside_a_cube_are_its_spectral_axis(cli, shape):
+    cube = np.arange(24.0).reshape(4, 2, 3)
+    with mat_file() as file:
+        save(file, "cube", cube)
+        save(file, "wavelengths", np.reshape([400.0, 450, 500, 700], shape))
+    shown = cli.preview("data.mat", "--dataset", "cube")
+    np.testing.assert_array_equal(shown.values, cube.reshape(4, 6).T)
+    assert shown["axes"][0]["values"] == [400, 450, 500, 700]
+    assert cli.preview("data.mat", "--dataset", "wavelengths").values.shape == shape

@@ -151,3 +151,51 @@ def test_scales_and_labels_describe_any_dataset(cli):
     assert [axis["name"] for axis in shown["axes"]] == ["line", "e", None]
     assert shown["feature_axis"] == 1
     assert (shown["axes"][1]["values"], shown["axes"][1]["unit"]) == ([1, 2, 4], "keV")
+
+
+@pytest.mark.parametrize("group", ["/", "/sensor"])
+def test_wavelengths_replace_the_numbers_of_bands(cli, group):
+    with netCDF4.Dataset("a.nc", "w") as file:
+        for name, length in [("band", 3), ("y", 3), ("x", 2)]:
+            file.createDimension(name, length)
+        file.createVariable("band", "i4", "band")[:] = [1, 2, 3]
+        file.createVariable("v", "f4", ("band", "y", "x"))[:] = np.arange(18).reshape(3, 3, 2)
+        file.createVariable(f"{group}/good_wavelengths", "i1", "band")[:] = [1, 0, 1]
+        wavelengths = file.createVariable(f"{group}/wavelengths", "f4", "band")
+        wavelengths.units = "nm"
+        wavelengths[:] = [400, 450, 600]
+    axis = cli.preview("a.nc", "--dataset", "v")["axes"][0]
+    assert (axis["name"], axis["values"], axis["unit"]) == ("band", [400, 450, 600], "nm")
+    seen = cli.preview("a.nc", "--dataset", "v", "--feature-axis", "y:x")
+    assert_array_equal(seen.values, np.arange(18).reshape(3, 6))
+    assert seen.annotations == {"band": [400, 450, 600]}
+
+
+def test_auxiliary_coordinates_and_arrays_of_letters_describe_rows_and_columns(cli):
+    def letters(*texts):
+        return np.array([text.encode() for text in texts], "S8").view("S1").reshape(-1, 8)
+
+    with netCDF4.Dataset("a.nc", "w") as file:
+        for name, length in [("station", 2), ("gas", 3), ("letter", 8)]:
+            file.createDimension(name, length)
+        file.createVariable("land", "S1", ("station", "letter"))[:] = letters("CH", "CH")
+        file.createVariable("town", "S1", ("station", "letter"))[:] = letters("Zürich", "Lausanne")
+        file.createVariable("gas", "S1", ("gas", "letter"))[:] = letters("NO2", "O3  ", "CO")
+        file.createVariable("lat", "f4", "station")[:] = [47.5, 46.5]
+        variable = file.createVariable("v", "f4", ("station", "gas"))
+        variable.coordinates = "land lat town absent"
+        variable[:] = 1
+    seen = cli.preview("a.nc", "--dataset", "v")
+    assert (seen.row_names, seen["column_names"]) == (["Zürich", "Lausanne"], ["NO2", "O3", "CO"])
+    assert (seen.annotations["land"], seen.annotations["lat"]) == (["CH", "CH"], [47.5, 46.5])
+
+
+def test_the_dimension_of_a_table_names_its_rows(cli):
+    with netCDF4.Dataset("a.nc", "w") as file:
+        file.createDimension("time", 3)
+        for name, values in [("time", [10, 20, 40]), ("t", [1, 2, 3]), ("p", [4, 5, 6])]:
+            file.createVariable(name, "f8", "time")[:] = values
+    seen = cli.preview("a.nc")
+    assert (seen["column_names"], seen.row_names) == (["t", "p"], [10, 20, 40])
+    named = cli.preview("a.nc", "--dataset", "time", "--dataset", "t")
+    assert named["column_names"] == ["time", "t"]

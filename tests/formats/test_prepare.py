@@ -306,3 +306,47 @@ def test_ordinary_clusters_get_no_warning(cli):
             assert not follows_totals(cli, "a.h5", k=2)
         assert not follows_totals(cli, save(noise + 10 + 10 * labels[:, None]))
     assert not follows_totals(cli, save_cells(counts(types=4, depth=0.05, level=3)))
+
+
+def test_spectra_of_any_level_get_a_warning_whose_remedy_works(cli):
+    random = np.random.default_rng(6)
+    shapes = 1 + np.sin(np.linspace(0, 6, 50) + random.integers(0, 2, (20, 25, 1)) / 5)
+    brightness = random.uniform(1, 10, (20, 25, 1))
+    noise = random.normal(0, 0.1, shapes.shape)
+    for cube, step in [
+        (1000 + shapes * brightness + noise, "normalize"),
+        (shapes * brightness * (brightness > 3) + noise, "unit"),
+        (shapes - 80 + 3 * brightness + noise, "unit"),
+    ]:
+        for options in [], ["--columns", "1:"]:
+            (warning,) = cli.cluster(save(cube), *options, k=3)["warnings"]
+            assert warning.endswith(f"(--prepare {step}).")
+        assert cli.cluster("a.h5", "--prepare", step, k=3)["warnings"] == []
+    assert not follows_totals(cli, save(1000 + shapes + noise), k=2)
+    assert not follows_totals(cli, save(shapes - 80 + noise), k=2)
+
+
+def test_integers_beyond_int64_are_compared_as_numbers(cli):
+    file = save_table(key=np.array([2**63 + 5, 1, 7, 2**63 + 6, 10], "u8"), x=np.ones(5))
+    for where, rows in [
+        ("key<5", [1]),
+        ("key>=7", [0, 2, 3, 4]),
+        ("key==7.0", [2]),
+        (f"key=={2**63 + 5}", [0]),
+        (f"key>{2**63 + 5}", [3]),
+    ]:
+        assert kept_rows(cli, file, "--columns", "x", "--where", where) == rows
+    assert cli.cluster(file, "--columns", "x", "--where", "key!=5")["warnings"] == []
+
+
+def test_standardize_gives_no_weight_to_a_component_of_rounding(cli):
+    x = np.random.default_rng(7).normal(5, [1, 1e-4], (200, 2))
+    report = cli.cluster(save(np.c_[x, x.sum(axis=1)]), "--prepare", "pca:3,standardize")
+    assert report["inertia"] == pytest.approx(400)
+    assert "0 of PC 3," in report["warnings"][0]
+
+
+def test_words_that_end_in_id_name_no_identifier(cli):
+    values = np.random.default_rng(8).choice(10**6, 40, replace=False)
+    preview = cli.preview(save_table(userid=values, amount_paid=values, bid=values))
+    assert [each["identifier"] for each in preview["summaries"]] == [True, False, False]

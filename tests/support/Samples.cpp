@@ -1,10 +1,10 @@
 #include "tests/support/Samples.h"
 
+#include "core/data/Format.h"
 #include "core/kmeans/ExactDistance.h"
 
 #include <algorithm>
 #include <cfloat>
-#include <format>
 #include <random>
 
 namespace lloydscope::test {
@@ -126,8 +126,8 @@ Problem randomProblem(std::uint64_t seed) {
         problem.seeds = centroids.values;
     }
     }
-    problem.description = std::format("seed {}: {}, {} x {}, K = {}, offset {}, scale {:g}", seed,
-                                      kind, rows, columns, k, offset, scale);
+    problem.description = formatText("seed {}: {}, {} x {}, K = {}, offset {}, scale {:g}", seed,
+                                     kind, rows, columns, k, offset, scale);
     return problem;
 }
 

@@ -1,3 +1,4 @@
+#include "core/data/Format.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
 #include "core/export/formats/ObsColumn.h"
@@ -7,7 +8,6 @@
 #include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>
-#include <format>
 #include <fstream>
 
 namespace lloydscope::formats {
@@ -61,9 +61,9 @@ void requireOwnGroups(hid_t file, const std::string& owner, const SourceInfo& so
     for (const char* part : {".", "obs", "obs/__categories", "uns"}) {
         const std::string path = owner + part;
         if (exists(file, path) && fileOf(openObject(file, path)) != fileOf(file)) {
-            throw Error(std::format("{} in {} is a link to another file, so a copy cannot get a "
-                                    "column of its own.{}",
-                                    path, source.file, useLabels));
+            throw Error(formatText("{} in {} is a link to another file, so a copy cannot get a "
+                                   "column of its own.{}",
+                                   path, source.file, useLabels));
         }
     }
 }

@@ -1,8 +1,7 @@
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/export/Formats.h"
 #include "core/export/RawBytes.h"
-
-#include <format>
 
 namespace lloydscope::formats {
 namespace {
@@ -22,10 +21,10 @@ public:
         });
         const std::uint64_t offset = m_bytes;
         m_bytes += sizeof(bytes) + bytes;
-        return std::format(R"(<DataArray Name="{}" type="{}" NumberOfComponents="{}" )"
-                           R"(format="appended" offset="{}"/>)"
-                           "\n",
-                           name, type, components, offset);
+        return formatText(R"(<DataArray Name="{}" type="{}" NumberOfComponents="{}" )"
+                          R"(format="appended" offset="{}"/>)"
+                          "\n",
+                          name, type, components, offset);
     }
 
     void write(const ByteSink& append, Monitor& monitor) const {
@@ -59,8 +58,8 @@ PointCloud pointsOf(ExportJob& job) {
     if (!preview || preview->size() == 0)
         return job.project(rows);
     PointCloud cloud;
-    const std::string rest = std::format("all but a sample of {} of the {}",
-                                         formatCount(preview->size()), formatCount(rows, "row"));
+    const std::string rest = formatText("all but a sample of {} of the {}",
+                                        formatCount(preview->size()), formatCount(rows, "row"));
     return job.attempt(rest, [&] { cloud = job.project(rows); }) ? cloud : *preview;
 }
 
@@ -80,11 +79,11 @@ void writePolyData(ExportJob& job) {
 <FieldData>
 )";
     xml += axisNamesOf(cloud.projection);
-    xml += std::format(R"(</FieldData>
+    xml += formatText(R"(</FieldData>
 <Piece NumberOfPoints="{0}" NumberOfVerts="{0}">
 <PointData Scalars="label">
 )",
-                       points);
+                      points);
     xml += arrays.add("label", "Int32", points, 1,
                       [&](std::int64_t point) { return labels[cloud.row(point)]; });
     if (!distances.empty()) {

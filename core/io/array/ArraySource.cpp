@@ -1,11 +1,11 @@
 #include "core/io/array/ArraySource.h"
 
 #include "core/data/ConcurrentReading.h"
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
 #include <charconv>
-#include <format>
 #include <limits>
 #include <ranges>
 
@@ -50,13 +50,12 @@ std::vector<Axis> shownAxes(const Extent& extent, const ArrayPlan& plan) {
     return axes;
 }
 
-int chosenAxis(const SourceInfo& info, const std::vector<Axis>& axes) {
-    const std::string& choice = info.featureAxis;
+int axisCalled(const std::string& choice, const SourceInfo& info, const std::vector<Axis>& axes) {
     const int rank = int(axes.size());
     if (rank == 1) {
-        throw Error(std::format("{} has a single axis, and so is one column. Choose no axis for "
-                                "the columns (leave out --feature-axis).",
-                                info.title()));
+        throw Error(formatText("{} has a single axis, and so is one column. Choose no axis for "
+                               "the columns (leave out --feature-axis).",
+                               info.title()));
     }
     if (const auto named = std::ranges::find(axes, choice, &Axis::name); named != axes.end())
         return int(named - axes.begin());
@@ -68,12 +67,40 @@ int chosenAxis(const SourceInfo& info, const std::vector<Axis>& axes) {
     std::vector<std::string> offers;
     offers.reserve(rank);
     for (const Axis& axis : axes) {
-        offers.push_back(std::format("{} ({}{}length {})", offers.size(), axis.name,
-                                     axis.name.empty() ? "" : ", ", formatCount(axis.length)));
+        offers.push_back(formatText("{} ({}{}length {})", offers.size(), axis.name,
+                                    axis.name.empty() ? "" : ", ", formatCount(axis.length)));
     }
-    throw Error(std::format("{} has no axis '{}'. Its axes are {}. Choose one of them for the "
-                            "columns (--feature-axis).",
-                            info.title(), choice, formatList(offers, rank)));
+    throw Error(formatText("{} has no axis '{}'. Its axes are {}. Choose one of them for the "
+                           "columns (--feature-axis).",
+                           info.title(), choice, formatList(offers, rank)));
+}
+
+/// One axis, or FIRST:LAST.
+ColumnAxes chosenAxes(const SourceInfo& info, const std::vector<Axis>& axes) {
+    const std::string& choice = info.featureAxis;
+    const std::size_t colon =
+        std::ranges::count(axes, choice, &Axis::name) > 0 ? choice.npos : choice.find(':');
+    const bool isSpan = colon > 0 && colon < choice.size() - 1;
+    const int first = axisCalled(isSpan ? choice.substr(0, colon) : choice, info, axes);
+    const int last = isSpan ? axisCalled(choice.substr(colon + 1), info, axes) : first;
+    if (first > last || last - first + 1 == std::ssize(axes)) {
+        throw Error(formatText("The axes {} of {} cannot be the columns. Name the earlier one "
+                               "first, and leave an axis for the rows (--feature-axis).",
+                               choice, info.title()));
+    }
+    return {first, last + 1};
+}
+
+/// Nothing but its shape tells a stack of images from a cube of spectra.
+void noteImageStack(SourceInfo& info, const std::vector<Axis>& axes) {
+    const std::size_t last = axes.size() - 1;
+    if (axes.size() < 3 || !axes[last].name.empty() ||
+        (axes.size() == 3 && axes[1].length != axes[2].length))
+        return;
+    info.notes.push_back(formatText(
+        "The columns run along the last axis. If this is a stack of images, make each image a row "
+        "(--feature-axis 1:{}) or each pixel (--feature-axis 0).",
+        last));
 }
 
 MatrixShape shapeWith(const Extent& extent, ColumnAxes chosen, const ArrayPlan& plan) {
@@ -161,9 +188,9 @@ private:
                 done += rows;
             }
         } catch (const Failure& failure) {
-            throw Error(std::format("Cannot read {}: {}. If the file is damaged, copy or download "
-                                    "it again.",
-                                    info().title(), failure.what()));
+            throw Error(formatText("Cannot read {}: {}. If the file is damaged, copy or download "
+                                   "it again.",
+                                   info().title(), failure.what()));
         }
     }
 
@@ -214,14 +241,14 @@ std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo inf
     std::vector<Axis> axes = shownAxes(extent, plan);
     const ColumnAxes planned = plannedAxes(rank, plan);
     ColumnAxes chosen = planned;
-    if (!info.featureAxis.empty()) {
-        chosen.first = chosenAxis(info, axes);
-        chosen.end = chosen.first + 1;
-    }
+    if (!info.featureAxis.empty())
+        chosen = chosenAxes(info, axes);
+    else if (!plan.columnAxis && plan.columnAxes == 1)
+        noteImageStack(info, axes);
     const MatrixShape shape = shapeWith(extent, chosen, plan);
     if (shape.obstacle) {
-        throw Error(std::format("Cannot use {}: it {}. {}", info.title(), shape.obstacle->problem,
-                                shape.obstacle->remedy));
+        throw Error(formatText("Cannot use {}: it {}. {}", info.title(), shape.obstacle->problem,
+                               shape.obstacle->remedy));
     }
     info.rows = shape.rows;
     info.columns = shape.columns;

@@ -1,10 +1,10 @@
 #include "core/io/cells/AnnDataFrame.h"
 
+#include "core/data/Format.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 namespace lloydscope::cells {
 namespace {
@@ -28,8 +28,8 @@ Series categorical(Series codes, const Series& categories) {
         for (std::int64_t row = 0; row < stored.size(); ++row) {
             const double code = stored.number(row);
             if (code >= double(known->size())) {
-                throw Failure(std::format("row {} has the code {}, which stands for no category",
-                                          first + row, stored.text(row)));
+                throw Failure(formatText("row {} has the code {}, which stands for no category",
+                                         first + row, stored.text(row)));
             }
             if (code >= 0)
                 values.codes[row] = known->codes[std::size_t(code)];

@@ -1,11 +1,11 @@
 #include "core/io/cells/Frame.h"
 
+#include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/io/Table.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope::cells {
 namespace {
@@ -18,9 +18,9 @@ public:
 
     bool takes(const Series& series) {
         if (series.size != m_length) {
-            m_skipped.push_back(std::format("'{}' ({} instead of {})", series.name,
-                                            formatCount(series.size, "value"),
-                                            formatCount(m_length)));
+            m_skipped.push_back(formatText("'{}' ({} instead of {})", series.name,
+                                           formatCount(series.size, "value"),
+                                           formatCount(m_length)));
         }
         return series.size == m_length;
     }
@@ -28,8 +28,8 @@ public:
     void note(RowSource& source) const {
         if (m_skipped.empty())
             return;
-        source.describe().notes.push_back(std::format("Left out of {} in {}: {}.", m_frame.name,
-                                                      source.info().file, formatList(m_skipped)));
+        source.describe().notes.push_back(formatText("Left out of {} in {}: {}.", m_frame.name,
+                                                     source.info().file, formatList(m_skipped)));
     }
 
 private:
@@ -60,10 +60,8 @@ void labelRows(RowSource& source, const Frame& frame) {
 }
 
 void nameColumns(RowSource& source, const Frame& frame) {
-    if (!frame.index)
-        return;
     Fit fit(frame, source.info().columns);
-    if (fit.takes(*frame.index))
+    if (frame.index && fit.takes(*frame.index))
         source.describe().columnNames = textsOf(*frame.index);
     else
         fit.note(source);
@@ -95,7 +93,7 @@ void Frame::add(const std::string& column, const std::function<Series()>& open) 
     try {
         columns.push_back(open());
     } catch (const Error& error) {
-        skipped.push_back(std::format("'{}' ({})", column, error.what()));
+        skipped.push_back(formatText("'{}' ({})", column, error.what()));
     }
 }
 
@@ -128,11 +126,36 @@ void label(RowSource& source, const Frame& rows, const Frame& columns) {
     labelRows(source, isTurned ? columns : rows);
 }
 
+void noteFeatureKinds(RowSource& source, const Series& kinds) {
+    if (!kinds.isText || kinds.size != source.info().columns)
+        return;
+    const Annotation types = Annotation::fromTexts(textsOf(kinds));
+    if (types.categories.size() < 2)
+        return;
+    std::vector<std::string> counts;
+    for (const std::string& type : types.categories) {
+        const std::int64_t columns = std::ranges::count(types.codes, std::ssize(counts));
+        counts.push_back(formatText("{} ({})", type, formatCount(columns, "column")));
+    }
+    const auto genes = std::ranges::find(types.categories, "Gene Expression");
+    const std::int64_t kept =
+        genes == types.categories.end() ? 0 : genes - types.categories.begin();
+    const auto first = std::ranges::find(types.codes, kept) - types.codes.begin();
+    const auto count = std::ranges::count(types.codes, kept);
+    const auto run = types.codes.begin() + first;
+    const bool areNeighbours = std::count(run, run + count, kept) == count;
+    source.describe().notes.push_back(formatText(
+        "{} mixes features of several kinds: {}. To cluster on {} alone, choose its columns "
+        "(--columns{}).",
+        source.info().title(), formatList(counts), types.categories[kept],
+        areNeighbours ? formatText(" '#{}:#{}'", first, first + count - 1) : ""));
+}
+
 Frame numberedFrame(const std::string& stem, int columns) {
     const auto read = [stem](std::int64_t first, std::int64_t count) {
         std::vector<std::string> names;
         for (std::int64_t column = first; column < first + count; ++column)
-            names.push_back(std::format("{} {}", stem, column + 1));
+            names.push_back(formatText("{} {}", stem, column + 1));
         return Annotation::fromTexts(names);
     };
     return {stem, Series{"name", true, columns, read}};

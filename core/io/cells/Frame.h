@@ -38,6 +38,10 @@ Frame frameOfRecords(std::string name, hid_t dataset);
 /// names; the other way round if its address has turned it. What does not fit becomes a note.
 void label(RowSource& source, const Frame& rows, const Frame& columns);
 
+/// Antibodies, guides and peaks are counted on other scales than genes. If `kinds`, which has one
+/// text per column, mixes them, a note tells how to choose the genes.
+void noteFeatureKinds(RowSource& source, const Series& kinds);
+
 /// Stands for the columns of an embedding: "X_pca 1", "X_pca 2" and so on.
 Frame numberedFrame(const std::string& stem, int columns);
 

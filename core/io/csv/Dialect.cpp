@@ -71,6 +71,8 @@ Dialect findDialect(const TextFile& file) {
         if (start != sample.npos && std::string_view(sample).substr(start).starts_with(opening))
             file.refuse("it holds JSON, XML or a web page. Save the data as CSV or HDF5.");
     }
+    if (sample.find("\n@attribute") != sample.npos || sample.find("\n@ATTRIBUTE") != sample.npos)
+        file.refuse("it is an ARFF file. Save it from Weka as CSV.");
     Dialect dialect;
     dialect.separator = chooseSeparator(sample);
     std::vector<Record> records;

@@ -215,6 +215,9 @@ private:
         if (isMonotonic(values) && next.size() > 1) {
             isHeader |= values.size() >= 8 && (!areRowsSorted || hasCorner ||
                                                (isEvenlySpaced(values) && !isEvenlySpaced(next)));
+            isHeader |=
+                values == std::vector{0.0, 1.0} && line.record->raw.size() == 3 &&
+                std::ranges::none_of(next, [](double value) { return value == std::floor(value); });
             isHeader |= areYears(values) && !areYears(next);
             isHeader |= isCounting(values) && values[0] <= 1 && values.size() > 2 &&
                         (hasFractions || (values[0] == 0 && !areRowsSorted));

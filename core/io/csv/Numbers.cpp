@@ -19,13 +19,19 @@ const Words currencies{"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
 const Words minusSigns{"-", "\u2212", "\u2013"};
 
 constexpr auto gaps = std::to_array<std::string_view>(
-    {"na",      "n/a",   "n.a.",   "n.a",    "nan",    "null",    "none",    "nil",
-     "missing", "<na>",  "\\n",    "-",      "--",     "---",     "\u2013",  "\u2014",
-     "?",       ".",     "..",     "#n/a",   "#na",    "#nv",     "#div/0!", "#value!",
-     "#num!",   "#ref!", "#name?", "#null!", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"});
+    {"na",  "n/a", "n.a.", "n.a",  "nan",    "null",   "none",   "nil",     "missing", "<na>",
+     "\\n", "-",   "--",   "---",  "\u2013", "\u2014", "?",      ".",       "..",      "#n/a",
+     "#na", "#nv", "#n/d", "#n/b", ":",      "...",    "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"});
 
 bool isDigit(char letter) {
     return letter >= '0' && letter <= '9';
+}
+
+/// Excel's, in any language, and LibreOffice's.
+bool isFormulaError(std::string_view cell) {
+    return (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')) &&
+            cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == cell.npos) ||
+           (cell.starts_with("Err:5") && cell.size() == 7);
 }
 
 bool isGap(std::string_view cell) {
@@ -132,8 +138,17 @@ Reading readFormatted(std::string_view text) {
         text = narrow;
     }
     trim(text);
-    if (isGap(text))
+    if (isGap(text) || isFormulaError(text))
         return {};
+    // The accounting format has a dash for 0, and its currency outside the brackets.
+    if (std::string_view amount = text;
+        dropFront(amount, currencies) || dropBack(amount, currencies)) {
+        trim(amount);
+        if (amount == "-")
+            return {Kind::Unmarked, 0};
+        if (amount.starts_with('('))
+            text = amount;
+    }
     if (std::ranges::none_of(text, isDigit))
         return {Kind::Text};
     bool isNegative = false;

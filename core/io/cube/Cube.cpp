@@ -1,6 +1,9 @@
 #include "core/io/cube/Cube.h"
 
+#include "core/data/Format.h"
+#include "core/data/Memory.h"
 #include "core/data/Text.h"
+#include "core/io/Encoding.h"
 #include "core/io/cube/Padding.h"
 #include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Types.h"
@@ -8,7 +11,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 namespace lloydscope::cube {
 namespace {
@@ -18,16 +20,19 @@ using namespace hdf5;
 /// A longer axis only counts rows: its values would take memory that the matrix needs.
 constexpr std::int64_t longestValues = 1 << 22;
 
-std::vector<std::int64_t> storedLengths(hid_t dataset) {
+std::vector<std::int64_t> storedLengths(hid_t dataset, bool isReversed) {
     const std::vector<hsize_t> extent = extentOf(dataset);
     const std::vector<hsize_t> element = arrayExtent(Handle(H5Dget_type(dataset)));
     std::vector<std::int64_t> lengths(extent.begin(), extent.end());
     lengths.insert(lengths.end(), element.begin(), element.end());
+    if (isReversed)
+        std::ranges::reverse(lengths);
     return lengths;
 }
 
 bool isPadded(const Cube& cube) {
-    return !std::ranges::equal(storedLengths(cube.dataset), cube.axes, {}, {}, &CubeAxis::length);
+    return !std::ranges::equal(storedLengths(cube.dataset, cube.isReversed), cube.axes, {}, {},
+                               &CubeAxis::length);
 }
 
 std::string titleOf(const Cube& cube, int axis) {
@@ -43,8 +48,8 @@ Annotation positionsOf(const Cube& cube, int index, std::vector<std::string>& no
     try {
         values = axis.values();
     } catch (const Failure& failure) {
-        notes.push_back(std::format("The values of the axis {} are left out: {}.",
-                                    titleOf(cube, index), failure.what()));
+        notes.push_back(formatText("The values of the axis {} are left out: {}.",
+                                   titleOf(cube, index), failure.what()));
         return {};
     }
     if (values.size() == axis.length + 1 && values.type != Annotation::Type::Text) {
@@ -55,9 +60,9 @@ Annotation positionsOf(const Cube& cube, int index, std::vector<std::string>& no
     }
     if (values.size() == axis.length)
         return values;
-    notes.push_back(std::format("The axis {} has {} for {}, so its values are left out.",
-                                titleOf(cube, index), formatCount(values.size(), "value"),
-                                formatCount(axis.length, "position")));
+    notes.push_back(formatText("The axis {} has {} for {}, so its values are left out.",
+                               titleOf(cube, index), formatCount(values.size(), "value"),
+                               formatCount(axis.length, "position")));
     return {};
 }
 
@@ -73,7 +78,8 @@ std::vector<double> numbersOf(const Annotation& positions) {
 }
 
 /// Where one axis counts the rows, its values name them or can be filtered on.
-void annotateRows(RowSource& source, const std::string& name, Annotation positions) {
+void annotateRows(RowSource& source, const std::string& name, Annotation positions,
+                  bool mayName = true) {
     if (positions.size() != source.info().rows)
         return;
     const bool isText = positions.type == Annotation::Type::Text;
@@ -93,27 +99,84 @@ void annotateRows(RowSource& source, const std::string& name, Annotation positio
         return part;
     };
     const int index = source.annotate({name.empty() ? "position" : name, isText}, reader);
-    if (isText)
+    if (isText && mayName && !source.info().rowNames)
         source.describe().rowNames = index;
 }
 
+void nameColumns(SourceInfo& info, const Annotation& positions) {
+    if (positions.type != Annotation::Type::Text || positions.size() != info.columns)
+        return;
+    for (int column = 0; column < info.columns; ++column)
+        info.columnNames.push_back(positions.text(column));
+}
+
+/// Distinct texts name the rows, or the columns if nothing else describes those.
+void addCoordinates(RowSource& source, const Cube& cube, int rowAxis, int columnAxis) {
+    SourceInfo& info = source.describe();
+    for (const Coordinate& each : cube.coordinates) {
+        const bool mayNameColumns = each.axis == columnAxis && info.columnNames.empty() &&
+                                    info.spectralAxis()->values.empty();
+        if (each.axis != rowAxis && !mayNameColumns)
+            continue;
+        try {
+            Annotation values = each.values();
+            const bool areDistinct = std::ssize(values.categories) == values.size();
+            if (each.axis == rowAxis)
+                annotateRows(source, each.name, std::move(values), areDistinct);
+            else if (areDistinct)
+                nameColumns(info, values);
+        } catch (const Failure& failure) {
+            info.notes.push_back(
+                formatText("The coordinate {} is left out: {}.", each.name, failure.what()));
+        }
+    }
+}
+
+/// NetCDF's classic form of texts.
+bool holdsLetters(hid_t dataset) {
+    const Handle type(H5Dget_type(dataset));
+    return H5Tget_class(type) == H5T_STRING && H5Tget_size(type) == 1 &&
+           extentOf(dataset).size() == 2;
+}
+
+Annotation textsOfLetters(hid_t dataset) {
+    const std::vector<hsize_t> extent = extentOf(dataset);
+    requireMemory(double(extent[0]) * (128 + 4 * double(extent[1])), "Reading the names");
+    std::string letters(extent[0] * extent[1], '\0');
+    check(H5Dread(dataset, Handle(H5Dget_type(dataset)), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                  letters.data()));
+    std::vector<std::string> texts(extent[0]);
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+        std::string text = letters.substr(row * extent[1], extent[1]);
+        text.erase(std::min(text.find('\0'), text.size()));
+        text.erase(text.find_last_not_of(' ') + 1);
+        texts[row] = asUtf8(std::move(text));
+    }
+    return Annotation::fromTexts(texts);
+}
+
 ArrayPlan planFor(const Cube& cube) {
-    return {.columnAxis = cube.spectralAxis, .columnAxes = cube.columnAxes};
+    return {.isReversed = cube.isReversed,
+            .columnAxis = cube.spectralAxis,
+            .columnAxes = cube.columnAxes};
 }
 
 } // namespace
 
-Cube::Cube(Handle array) : dataset(std::move(array)) {
-    for (const std::int64_t length : storedLengths(dataset))
+Cube::Cube(Handle array, bool showsReversed)
+    : dataset(std::move(array)), isReversed(showsReversed) {
+    for (const std::int64_t length : storedLengths(dataset, isReversed))
         axes.push_back({length});
 }
 
 std::function<Annotation()> valuesIn(hid_t dataset, const Packing& packing) {
-    if (H5Iget_type(dataset) != H5I_DATASET || !Vector::suits(dataset))
+    if (H5Iget_type(dataset) != H5I_DATASET || !(holdsLetters(dataset) || Vector::suits(dataset)))
         return {};
     return [shared = std::make_shared<Handle>(Handle::share(dataset)), packing] {
         if (const auto obstacle = storageObstacle(*shared))
             throw Failure("their dataset " + obstacle->problem);
+        if (holdsLetters(*shared))
+            return textsOfLetters(*shared);
         const Vector vector(*shared);
         if (vector.size() > longestValues + 1)
             throw Failure("there are too many");
@@ -163,7 +226,6 @@ std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Mon
     const int rank = int(cube.axes.size());
     const bool isChosen = !info.featureAxis.empty();
     ArrayPlan plan = planFor(cube);
-    plan.columnAxes = isChosen ? 1 : plan.columnAxes;
     info.notes.insert(info.notes.end(), cube.notes.begin(), cube.notes.end());
     std::vector<Annotation> positions;
     std::vector<std::int64_t> lengths;
@@ -174,44 +236,49 @@ std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Mon
             plan.axes.push_back({cube.axes[axis].name, cube.axes[axis].unit, 0, {}});
     }
     auto source = unpacked(openArray(cube.dataset, std::move(info), monitor, plan), cube.packing);
+    const int columnAxes = rank == 1 ? 1 : rank + 1 - int(source->info().axes.size());
+    if (isPadded(cube) && columnAxes > 1) {
+        throw Error(source->info().title() + " is shorter than its dimensions, so its axes cannot "
+                                             "be joined. Choose one (--feature-axis).");
+    }
     if (isPadded(cube))
         source = padded(std::move(source), lengths);
     if (rank == 1) {
         annotateRows(*source, cube.axes[0].name, std::move(positions[0]));
+        addCoordinates(*source, cube, 0, -1);
         return source;
     }
 
     SourceInfo& shown = source->describe();
-    const int last = cube.spectralAxis.value_or(rank - 1);
+    const int last = shown.columnAxis + columnAxes - 1;
     std::vector<int> origins; // Of each axis shown, or -1 for one that is made of several.
     for (int axis = 0; axis < rank; ++axis) {
-        if (axis <= last - plan.columnAxes || axis > last)
+        if (axis <= last - columnAxes || axis > last)
             origins.push_back(axis);
         else if (axis == last)
-            origins.push_back(plan.columnAxes == 1 ? axis : -1);
+            origins.push_back(columnAxes == 1 ? axis : -1);
     }
     for (std::size_t axis = 0; axis < origins.size(); ++axis) {
         if (origins[axis] >= 0)
             shown.axes[axis].values = numbersOf(positions[origins[axis]]);
     }
-    if (const int axis = origins[shown.columnAxis];
-        axis >= 0 && positions[axis].type == Annotation::Type::Text) {
-        for (int column = 0; column < shown.columns; ++column)
-            shown.columnNames.push_back(positions[axis].text(column));
-    }
+    if (columnAxes == 1)
+        nameColumns(shown, positions[last]);
     if (cube.spectralAxis)
         shown.subject = Subject::Spectra;
-    if (plan.columnAxes > 1) {
+    if (columnAxes > 1 && !isChosen) {
         shown.notes.emplace_back(
             "Each image is one row, and its pixels are the columns. To cluster "
             "the pixels, choose the axis along the stack (--feature-axis).");
     } else if (rank > 2 && !cube.spectralAxis && !isChosen && !cube.axes[last].name.empty()) {
-        shown.notes.push_back(std::format("No axis is declared spectral, so the columns run along "
-                                          "the last, {}. Another can be chosen (--feature-axis).",
-                                          cube.axes[last].name));
+        shown.notes.push_back(formatText("No axis is declared spectral, so the columns run along "
+                                         "the last, {}. Another can be chosen (--feature-axis).",
+                                         cube.axes[last].name));
     }
-    if (const int axis = origins.size() == 2 ? origins[1 - shown.columnAxis] : -1; axis >= 0)
-        annotateRows(*source, cube.axes[axis].name, std::move(positions[axis]));
+    const int rowAxis = origins.size() == 2 ? origins[1 - shown.columnAxis] : -1;
+    if (rowAxis >= 0)
+        annotateRows(*source, cube.axes[rowAxis].name, std::move(positions[rowAxis]));
+    addCoordinates(*source, cube, rowAxis, origins[shown.columnAxis]);
     return source;
 }
 

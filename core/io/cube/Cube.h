@@ -17,12 +17,21 @@ struct CubeAxis {
     std::function<Annotation()> values = {};
 };
 
+/// Further values along an axis, such as the stations' names and latitudes.
+struct Coordinate {
+    int axis = 0;
+    std::string name;
+    std::function<Annotation()> values;
+};
+
 struct Cube {
     /// With the stored lengths, and nothing else known.
-    explicit Cube(hdf5::Handle array);
+    explicit Cube(hdf5::Handle array, bool showsReversed = false);
 
     hdf5::Handle dataset;
-    std::vector<CubeAxis> axes;
+    bool isReversed;
+    std::vector<CubeAxis> axes; ///< In the order shown.
+    std::vector<Coordinate> coordinates;
     /// The axis that the file declares spectral.
     std::optional<int> spectralAxis;
     /// How many axes, up to the spectral or else the last one, are the columns together.
@@ -31,7 +40,7 @@ struct Cube {
     std::vector<std::string> notes;
 };
 
-/// Reads a dataset with one axis; empty for any other.
+/// Reads a dataset with one axis, or one of letters with a text in each row; empty for any other.
 std::function<Annotation()> valuesIn(hid_t dataset, const Packing& packing = {});
 Annotation asValues(std::vector<double> numbers);
 
@@ -41,7 +50,7 @@ std::string parentOf(const std::string& path);
 MatrixShape measureCube(const Cube& cube, std::string layout,
                         Prominence prominence = Prominence::Ordinary);
 
-/// The address may choose any one axis for the columns.
+/// The address may choose any axes for the columns.
 std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Monitor& monitor);
 
 } // namespace lloydscope::cube

@@ -1,5 +1,6 @@
 #include "core/io/cube/DimensionScales.h"
 
+#include "core/io/cube/SpectralAxis.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Links.h"
 #include "core/io/hdf5/OptionalAttributes.h"
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 
 namespace lloydscope::cube {
 namespace {
@@ -15,6 +17,8 @@ using namespace hdf5;
 
 /// The first scale of each axis; HADDR_UNDEF where there is none.
 std::vector<haddr_t> scalesOf(hid_t dataset) {
+    if (!hasAttribute(dataset, "DIMENSION_LIST"))
+        return {};
     const Handle attribute(H5Aopen(dataset, "DIMENSION_LIST", H5P_DEFAULT));
     const Handle type(H5Tvlen_create(H5T_STD_REF_OBJ));
     if (H5Tequal(Handle(H5Aget_type(attribute)), type) <= 0)
@@ -56,23 +60,28 @@ std::string linkName(const Place& place, haddr_t scale) {
     return {};
 }
 
-std::int64_t longestVariable(hid_t scale) {
-    const std::vector<hsize_t> own = extentOf(scale);
-    hsize_t longest = own.empty() || isBareDimension(scale) ? 0 : own[0];
+struct Use {
+    hobj_ref_t dataset;
+    unsigned axis;
+};
+
+std::vector<Use> usesOf(hid_t scale) {
     if (!hasAttribute(scale, "REFERENCE_LIST"))
-        return std::int64_t(longest);
-    struct Use {
-        hobj_ref_t dataset;
-        unsigned axis;
-    };
+        return {};
     const Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Use)));
     check(H5Tinsert(type, "dataset", offsetof(Use, dataset), H5T_STD_REF_OBJ));
     check(H5Tinsert(type, "dimension", offsetof(Use, axis), H5T_NATIVE_UINT));
     const Handle attribute(H5Aopen(scale, "REFERENCE_LIST", H5P_DEFAULT));
     std::vector<Use> uses(check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute)))));
     if (uses.empty() || H5Aread(attribute, type, uses.data()) < 0)
-        return std::int64_t(longest);
-    for (const Use& use : uses) {
+        return {};
+    return uses;
+}
+
+std::int64_t longestVariable(hid_t scale) {
+    const std::vector<hsize_t> own = extentOf(scale);
+    hsize_t longest = own.empty() || isBareDimension(scale) ? 0 : own[0];
+    for (const Use& use : usesOf(scale)) {
         if (const auto variable = datasetAt(scale, use.dataset)) {
             const std::vector<hsize_t> extent = extentOf(*variable);
             longest = std::max(longest, use.axis < extent.size() ? extent[use.axis] : 0);
@@ -105,6 +114,30 @@ bool isUnlimited(hid_t dataset, std::size_t axis) {
     return axis < limits.size() && limits[axis] == H5S_UNLIMITED;
 }
 
+std::function<Annotation()> unpackedValues(hid_t variable, bool isNetCdf) {
+    std::vector<std::string> ignored;
+    return valuesIn(variable, cfPacking(variable, isNetCdf, ignored));
+}
+
+/// They may be in any group. The shortest name wins, as against "good_wavelengths".
+void adoptWavelengths(hid_t scale, bool isNetCdf, CubeAxis& axis) {
+    std::size_t shortest = std::string::npos;
+    for (const Use& use : usesOf(scale)) {
+        const auto variable = datasetAt(scale, use.dataset);
+        if (!variable || extentOf(*variable) != std::vector{hsize_t(axis.length)} ||
+            !Vector::suits(*variable) || Vector(*variable).isText())
+            continue;
+        const std::string path = fetchText(
+            [&](char* text, std::size_t size) { return H5Iget_name(*variable, text, size); });
+        const std::string name = path.substr(path.rfind('/') + 1);
+        if (spectralByName(name) == Spectral::Surely && name.size() < shortest) {
+            shortest = name.size();
+            axis.unit = unitOf(*variable);
+            axis.values = unpackedValues(*variable, isNetCdf);
+        }
+    }
+}
+
 } // namespace
 
 bool isBareDimension(hid_t scale) {
@@ -112,9 +145,7 @@ bool isBareDimension(hid_t scale) {
 }
 
 void readDimensionScales(const Place& place, bool isNetCdf, Cube& cube) {
-    std::vector<haddr_t> scales;
-    if (place.has("DIMENSION_LIST"))
-        scales = scalesOf(place.object);
+    std::vector<haddr_t> scales = scalesOf(place.object);
     std::vector<std::string> labels = textsIfAny(place.object, "DIMENSION_LABELS");
     scales.resize(cube.axes.size(), HADDR_UNDEF);
     labels.resize(cube.axes.size());
@@ -143,8 +174,33 @@ void readDimensionScales(const Place& place, bool isNetCdf, Cube& cube) {
         axis.unit = unitOf(*scale);
         axis.caption = *searched.name + ' ' + textIfAny(*scale, "standard_name") + ' ' +
                        textIfAny(*scale, "long_name");
-        std::vector<std::string> ignored;
-        axis.values = valuesIn(*scale, cfPacking(*scale, isNetCdf, ignored));
+        axis.values = unpackedValues(*scale, isNetCdf);
+    }
+}
+
+void readCoordinates(const Place& place, bool isNetCdf, Cube& cube) {
+    std::vector<haddr_t> scales = scalesOf(place.object);
+    scales.resize(cube.axes.size(), HADDR_UNDEF);
+    if (cube.spectralAxis && scales[*cube.spectralAxis] != HADDR_UNDEF) {
+        CubeAxis& axis = cube.axes[*cube.spectralAxis];
+        const bool onlyCounts = spectralByName(axis.name) == Spectral::Counter &&
+                                (axis.unit.empty() || axis.unit == "1");
+        const auto scale = datasetAt(place.object, scales[*cube.spectralAxis]);
+        if (scale && (onlyCounts || !axis.values))
+            adoptWavelengths(*scale, isNetCdf, axis);
+    }
+    const Handle group = openObject(place.root, parentOf(place.path));
+    std::istringstream names(textIfAny(place.object, "coordinates"));
+    for (std::string name; names >> name;) {
+        if (!exists(group, name))
+            continue;
+        const Handle variable = openObject(group, name);
+        const std::vector<haddr_t> own = scalesOf(variable);
+        if (own.empty() || own[0] == HADDR_UNDEF || H5Iget_type(variable) != H5I_DATASET)
+            continue;
+        const auto axis = std::ranges::find(scales, own[0]);
+        if (auto values = unpackedValues(variable, isNetCdf); values && axis != scales.end())
+            cube.coordinates.push_back({int(axis - scales.begin()), name, std::move(values)});
     }
 }
 

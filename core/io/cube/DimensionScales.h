@@ -13,4 +13,8 @@ bool isBareDimension(hid_t scale);
 /// long as its longest variable.
 void readDimensionScales(const Place& place, bool isNetCdf, Cube& cube);
 
+/// Adds what the attribute "coordinates" names, and gives a spectral axis that only counts bands
+/// the wavelengths that share its dimension. Too slow for a listing.
+void readCoordinates(const Place& place, bool isNetCdf, Cube& cube);
+
 } // namespace lloydscope::cube

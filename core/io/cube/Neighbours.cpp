@@ -1,5 +1,6 @@
 #include "core/io/cube/Neighbours.h"
 
+#include "core/data/Format.h"
 #include "core/io/cube/DimensionScales.h"
 #include "core/io/cube/SpectralAxis.h"
 #include "core/io/hdf5/Hdf5Types.h"
@@ -8,7 +9,6 @@
 #include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>
-#include <format>
 #include <unordered_map>
 
 namespace lloydscope::cube {
@@ -41,6 +41,8 @@ const Names& namesAround(const Place& place) {
             if (names.members.size() < most && isPromising(link.name))
                 names.members.push_back(std::move(link.name));
         }
+        // "wavelengths" goes before "good_wavelengths".
+        std::ranges::stable_sort(names.members, {}, &std::string::size);
         for (const std::string& name : placeOf(place.file, path, place.root, group).attributes) {
             if (names.attributes.size() < most && isPromising(name))
                 names.attributes.push_back(name);
@@ -119,15 +121,17 @@ void adoptSpectralNeighbour(const Place& place, Cube& cube) {
         const bool isLast = axis + 1 == cube.axes.end();
         if (cube.spectralAxis.value_or(index) != index || axis->values)
             continue;
+        const auto isLong = [](const CubeAxis& each) { return each.length > 1; };
+        if (!isLast && std::ranges::count_if(cube.axes, isLong) == 1) // A column stays one.
+            continue;
         // Particles have masses and molecules have energies, one per row and in no order.
         if (spectralByName(neighbour.name) != Spectral::Surely &&
             ((cube.axes.size() == 2 && !isLast) || !isOrdered(neighbour)))
             continue;
         if (!isLast && !cube.spectralAxis) {
-            cube.notes.push_back(
-                std::format("Axis {} counts as spectral, since it alone is as long "
-                            "as {}.",
-                            index, neighbour.name));
+            cube.notes.push_back(formatText("Axis {} counts as spectral, since it alone is as long "
+                                            "as {}.",
+                                            index, neighbour.name));
         }
         neighbour.name = axis->name.empty() ? neighbour.name : axis->name;
         *axis = std::move(neighbour);

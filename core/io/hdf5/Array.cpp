@@ -1,6 +1,7 @@
 #include "core/io/hdf5/Array.h"
 
 #include "core/io/array/ArraySource.h"
+#include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Stores.h"
 
@@ -25,6 +26,26 @@ std::string whatItHolds(hid_t type) {
     default:
         return typeName(type) + " values";
     }
+}
+
+/// Chunks that were never written, or places of a virtual dataset that no source covers.
+bool hasHoles(hid_t dataset) {
+    const Handle creation(H5Dget_create_plist(dataset));
+    if (H5Pget_layout(creation) == H5D_CHUNKED) {
+        H5D_space_status_t status{};
+        return H5Dget_space_status(dataset, &status) >= 0 && status != H5D_SPACE_STATUS_ALLOCATED;
+    }
+    if (H5Pget_layout(creation) != H5D_VIRTUAL)
+        return false;
+    std::size_t mappings = 0;
+    check(H5Pget_virtual_count(creation, &mappings));
+    hssize_t uncovered = H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)));
+    for (std::size_t mapping = 0; mapping < mappings && uncovered > 0; ++mapping) {
+        const hssize_t points =
+            H5Sget_select_npoints(Handle(H5Pget_virtual_vspace(creation, mapping)));
+        uncovered -= points < 0 ? uncovered : points; // An unlimited mapping has no count.
+    }
+    return uncovered > 0;
 }
 
 } // namespace
@@ -60,6 +81,13 @@ std::unique_ptr<RowSource> openArray(hid_t dataset, SourceInfo info, const Monit
     if (H5Tget_class(scalar) == H5T_ENUM && !isNumber(scalar)) {
         info.notes.push_back(info.title() + " holds named categories, which are read as the "
                                             "numbers that stand for them.");
+    }
+    // NetCDF's fill values become missing values.
+    if (!hasAttribute(dataset, "DIMENSION_LIST") && !hasAttribute(dataset, "_FillValue") &&
+        !hasAttribute(dataset, "_Netcdf4Dimid") && hasHoles(dataset)) {
+        info.notes.push_back("Parts of " + info.title() +
+                             " were never written, and are read as its fill value. If that is no "
+                             "measurement, leave their rows out (--where).");
     }
     return array::openRows(openStore(dataset, plan.field, monitor), std::move(info), plan);
 }

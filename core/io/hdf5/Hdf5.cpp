@@ -1,11 +1,11 @@
 #include "core/io/hdf5/Hdf5.h"
 
+#include "core/data/Format.h"
 #include "core/io/hdf5/Filters.h"
 
 #include <unistd.h>
 
 #include <filesystem>
-#include <format>
 
 namespace lloydscope::hdf5 {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(const std::string& file, std::string_view cause) {
-    throw Error(std::format("Cannot open {}: {}.", file, cause));
+    throw Error(formatText("Cannot open {}: {}.", file, cause));
 }
 
 void requireOrdinaryFile(const std::string& file) {
@@ -108,7 +108,7 @@ std::string linkTarget(hid_t location, const std::string& path) {
     const char* file = nullptr;
     const char* object = nullptr;
     check(H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &file, &object));
-    return std::format("{}:{}", file, object);
+    return formatText("{}:{}", file, object);
 }
 
 std::vector<hsize_t> extentOf(hid_t dataset) {

@@ -1,8 +1,9 @@
 #include "core/io/hdf5/Hdf5MemoryFile.h"
 
+#include "core/data/Format.h"
+
 #include <atomic>
 #include <cstdlib>
-#include <format>
 
 namespace lloydscope::hdf5 {
 
@@ -37,7 +38,7 @@ MemoryFile::MemoryFile() {
     check(H5Pset_obj_track_times(creation, false));
     // Open files need distinct names, and with the slash no file on a disk is opened by mistake.
     static std::atomic<std::uint64_t> serial = 0;
-    const std::string name = std::format("lloydscope-memory-{}/", ++serial);
+    const std::string name = formatText("lloydscope-memory-{}/", ++serial);
     m_file = Handle(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, creation, access));
 }
 

@@ -1,11 +1,11 @@
 #include "core/io/hdf5/Hdf5Storage.h"
 
+#include "core/data/Format.h"
 #include "core/io/hdf5/ExternalStorage.h"
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <format>
 #include <map>
 #include <set>
 #include <sstream>
@@ -48,8 +48,8 @@ std::optional<Obstacle> missingFilter(hid_t dataset, hid_t creation) {
         const H5Z_filter_t id = check(H5Pget_filter2(creation, position, nullptr, nullptr, nullptr,
                                                      name.size() - 1, name.data(), nullptr));
         if (H5Zfilter_avail(id) <= 0 && anyChunkUses(dataset, position)) {
-            return Obstacle{std::format("needs the filter {} (id {}), which is not installed",
-                                        filterName(id, name.data()), id),
+            return Obstacle{formatText("needs the filter {} (id {}), which is not installed",
+                                       filterName(id, name.data()), id),
                             "Set HDF5_PLUGIN_PATH to a folder with that plug-in, or save the data "
                             "with gzip."};
         }
@@ -136,9 +136,9 @@ std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
             continue;
         const auto source = openVirtualSource(dataset, *file, *path);
         if (!source) {
-            return Obstacle{std::format("is virtual, and its source {} in {} is missing or "
-                                        "unreadable",
-                                        *path, *file == "." ? "the same file" : *file),
+            return Obstacle{formatText("is virtual, and its source {} in {} is missing or "
+                                       "unreadable",
+                                       *path, *file == "." ? "the same file" : *file),
                             "Put the source back, or beside this file."};
         }
         if (auto obstacle = findObstacle(*source, depth + 1))

@@ -1,6 +1,6 @@
 #include "core/io/hdf5/Hdf5Types.h"
 
-#include <format>
+#include "core/data/Format.h"
 
 namespace lloydscope::hdf5 {
 namespace {
@@ -18,9 +18,9 @@ std::string typeName(hid_t type) {
     const std::size_t bits = 8 * H5Tget_size(type);
     switch (H5Tget_class(type)) {
     case H5T_INTEGER:
-        return std::format("{}int{}", H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "", bits);
+        return formatText("{}int{}", H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "", bits);
     case H5T_FLOAT:
-        return std::format("float{}", bits);
+        return formatText("float{}", bits);
     case H5T_ENUM:
         return isBool(type) ? "bool" : "enum";
     case H5T_STRING:
@@ -30,7 +30,7 @@ std::string typeName(hid_t type) {
     case H5T_ARRAY: {
         std::string name = typeName(scalarType(type));
         for (const hsize_t length : arrayExtent(type))
-            name += std::format("[{}]", length);
+            name += formatText("[{}]", length);
         return name;
     }
     case H5T_VLEN:

@@ -3,6 +3,7 @@
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/sparse/SparseMatrix.h"
 
+#include <algorithm>
 #include <array>
 
 namespace lloydscope::layouts {
@@ -166,6 +167,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
                                      std::move(info), monitor)
                       : openArray(place.object, std::move(info), monitor, {.field = place.field});
     label(*source, frameAt(slot.rows), columns);
+    const auto kinds = std::ranges::find(columns.columns, "feature_types", &Series::name);
+    if (source->info().subject == Subject::Cells && kinds != columns.columns.end())
+        noteFeatureKinds(*source, *kinds);
     return source;
 }
 

@@ -1,6 +1,7 @@
 #include "core/data/Text.h"
 #include "core/io/Layout.h"
 #include "core/io/Table.h"
+#include "core/io/hdf5/OptionalAttributes.h"
 #include "core/io/hdf5/RecordBlock.h"
 #include "core/io/hdf5/Vectors.h"
 
@@ -23,6 +24,8 @@ struct Candidate {
     std::int64_t rows = 0;
     int columns = 0;
     std::optional<Obstacle> obstacle = {};
+    bool isIndex = false;  ///< A dimension's values, which name the rows.
+    bool isTurned = false; ///< A row vector of MATLAB, which stands for a column.
 };
 
 /// A listing asks for each group of a file, whose root keeps its id meanwhile.
@@ -60,11 +63,19 @@ Candidate examine(const Place& parent, const std::string& name, bool isNamed) {
     if (layout == nullptr || (!isDataset && layout->reach == Layout::Reach::Anything))
         return refuse("is no dataset");
     const MatrixShape shape = layout->measure(place);
+    const bool isIndex =
+        !isNamed && place.has("CLASS") && textIfAny(object, "CLASS") == "DIMENSION_SCALE";
+    if (!shape.obstacle && isIndex && shape.columns == 1)
+        return {.name = name, .layout = layout, .rows = shape.rows, .isIndex = true};
+    if (!shape.obstacle && shape.rows == 1 && place.has("MATLAB_class") && isDataset &&
+        extentOf(object).size() == 2)
+        return {
+            .name = name, .layout = layout, .rows = shape.columns, .columns = 1, .isTurned = true};
     if (!shape.obstacle && shape.rows > 0)
         return {name, layout, shape.rows, shape.columns};
     if (Vector::suits(object)) {
         if (const Vector texts(object); texts.isText())
-            return {name, nullptr, texts.size()};
+            return {.name = name, .rows = texts.size(), .isIndex = isIndex};
     }
     return shape.obstacle ? Candidate{.name = name, .obstacle = shape.obstacle}
                           : refuse("is no matrix");
@@ -124,8 +135,13 @@ void requireCombinable(const std::vector<Candidate>& named, const SourceInfo& in
 
 void addMember(Table& table, const Place& parent, const Candidate& member, const Monitor& monitor) {
     const Handle object = openObject(parent.object, member.name);
+    const auto annotate = [&](AnnotationReader reader, bool isText) {
+        const int index = table.addAnnotation(member.name, std::move(reader), isText);
+        if (member.isIndex && !table.info().rowNames)
+            table.describe().rowNames = index;
+    };
     if (member.layout == nullptr) {
-        table.addAnnotation(member.name, Vector(object).reader());
+        annotate(Vector(object).reader(), true);
         return;
     }
     const Place place = placeIn(parent, member.name, object);
@@ -134,11 +150,18 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
     info.dataset = place.path;
     info.rows = member.rows;
     info.columns = member.columns;
+    info.featureAxis = member.isTurned ? "0" : "";
     std::shared_ptr<RowSource> block;
     if (member.layout->reach == Layout::Reach::Anything) // This way integers keep their digits.
         block = std::make_shared<RecordBlock>(object, Records::Rows::FirstAxis, info, monitor);
     if (!block || block->info().rows != member.rows)
         block = member.layout->open(place, info, monitor);
+    if (member.isIndex) {
+        annotate([block](std::int64_t first,
+                         std::int64_t count) { return block->readColumn(0, first, count); },
+                 false);
+        return;
+    }
 
     const SourceInfo& part = block->info();
     for (int column = 0; column < part.columns; ++column) {

@@ -1,3 +1,4 @@
+#include "core/io/cube/Neighbours.h"
 #include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Vectors.h"
@@ -49,6 +50,12 @@ bool isComplex(const Place& place) {
     return exists(place.object, "data") && !fieldNames(openObject(place.object, "data")).empty();
 }
 
+cube::Cube cubeAt(const Place& place) {
+    cube::Cube array(Handle::share(place.object), true);
+    cube::adoptSpectralNeighbour(place, array);
+    return array;
+}
+
 MatrixShape measureVariable(const Place& place) {
     // Names and settings beside a matrix are not what anybody came for; a table may be.
     const auto refuse = [](const std::string& problem, const std::string& remedy,
@@ -82,7 +89,7 @@ MatrixShape measureVariable(const Place& place) {
                       Prominence::Ordinary);
     }
     return isSparse ? sparse::measure(place.object, sparsePlan(place.object))
-                    : measureArray(place.object, {.isReversed = true});
+                    : cube::measureCube(cubeAt(place), "");
 }
 
 MatrixShape measure(const Place& place) {
@@ -94,6 +101,8 @@ MatrixShape measure(const Place& place) {
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
     if (place.isGroup)
         return sparse::open(place.object, sparsePlan(place.object), std::move(info), monitor);
+    if (const cube::Cube array = cubeAt(place); array.spectralAxis)
+        return cube::openCube(array, std::move(info), monitor);
     return openArray(place.object, std::move(info), monitor, {.isReversed = true});
 }
 

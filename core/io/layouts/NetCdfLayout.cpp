@@ -65,6 +65,7 @@ MatrixShape measure(const Place& place) {
 
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
     cube::Cube variable = cubeAt(place);
+    cube::readCoordinates(place, isNetCdf(place), variable);
     variable.packing = cube::cfPacking(place.object, isNetCdf(place), variable.notes);
     return cube::openCube(variable, std::move(info), monitor);
 }

@@ -1,9 +1,7 @@
-#include "core/data/Text.h"
 #include "core/io/cells/Frame.h"
 #include "core/io/sparse/SparseMatrix.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope::layouts {
 namespace {
@@ -39,32 +37,14 @@ Frame indexFrame(hid_t group, const std::string& name, std::initializer_list<con
     return frame;
 }
 
-/// Antibodies, guides and peaks are counted on other scales than genes.
-void noteFeatureTypes(hid_t group, RowSource& source) {
-    constexpr const char* path = "features/feature_type";
-    if (!exists(group, path))
-        return;
-    const Annotation types = Annotation::fromTexts(Vector::at(group, path).texts());
-    if (types.categories.size() < 2)
-        return;
-    std::vector<std::string> kinds;
-    for (const std::string& type : types.categories) {
-        const std::int64_t columns = std::ranges::count(types.codes, std::ssize(kinds));
-        kinds.push_back(std::format("{} ({})", type, formatCount(columns, "column")));
-    }
-    source.describe().notes.push_back(
-        std::format("{} mixes features of several kinds: {}. To cluster on one kind, choose its "
-                    "columns (--columns).",
-                    source.info().title(), formatList(kinds)));
-}
-
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
     const hid_t group = place.object;
     info.subject = Subject::Cells;
     auto source = sparse::open(group, planOf(group), std::move(info), monitor);
     label(*source, indexFrame(group, "barcode", {"barcodes"}),
           indexFrame(group, "feature", {"features/name", "features/id", "gene_names", "genes"}));
-    noteFeatureTypes(group, *source);
+    if (constexpr const char* kinds = "features/feature_type"; exists(group, kinds))
+        noteFeatureKinds(*source, seriesOf(kinds, Vector::at(group, kinds)));
     return source;
 }
 

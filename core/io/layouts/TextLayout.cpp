@@ -14,6 +14,10 @@ std::string layoutName(const Dialect& dialect) {
     return dialect.separator == '\t' ? "TSV" : dialect.separator == blanks ? "text table" : "CSV";
 }
 
+bool isText(const Place& place) {
+    return TextFile(place.file).looksLikeText();
+}
+
 MatrixShape measure(const Place& place) {
     const TextFile file(place.file);
     const Dialect dialect = findDialect(file);
@@ -73,11 +77,10 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// A table in text, as spreadsheets and scripts save it.
-extern const Layout text{
-    .reach = Layout::Reach::Anything,
-    .isHdf5 = false,
-    .recognises = [](const Place& place) { return TextFile(place.file).looksLikeText(); },
-    .measure = measure,
-    .open = open};
+extern const Layout text{.reach = Layout::Reach::Anything,
+                         .isHdf5 = false,
+                         .recognises = isText,
+                         .measure = measure,
+                         .open = open};
 
 } // namespace lloydscope::layouts

@@ -1,9 +1,8 @@
+#include "core/data/Format.h"
 #include "core/io/hdf5/Hdf5Arrays.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/runfile/RunFile.h"
 #include "core/io/runfile/RunFormat.h"
-
-#include <format>
 
 namespace lloydscope {
 namespace {
@@ -19,9 +18,9 @@ void requireKnownVersion(hid_t file, const std::string& name) {
     const auto version = readNumber<std::int64_t>(file, "format_version");
     require(version >= 1, "the attribute format_version is out of range");
     if (version > runformat::version) {
-        throw Error(std::format("{} is a run file of format {}, and this Lloydscope reads formats "
-                                "up to {}. Open it with a newer Lloydscope.",
-                                name, version, runformat::version));
+        throw Error(formatText("{} is a run file of format {}, and this Lloydscope reads formats "
+                               "up to {}. Open it with a newer Lloydscope.",
+                               name, version, runformat::version));
     }
 }
 
@@ -143,8 +142,8 @@ SavedRun readRunFile(const std::string& file, Monitor& monitor) {
         runformat::readHistory(handle, shown, saved.dataset.columns(), saved.run, monitor);
         return saved;
     } catch (const Failure& failure) {
-        throw Error(std::format("The run file {} is damaged: {}. Use another copy, or run again.",
-                                file, failure.what()));
+        throw Error(formatText("The run file {} is damaged: {}. Use another copy, or run again.",
+                               file, failure.what()));
     }
 }
 

@@ -1,9 +1,9 @@
+#include "core/data/Format.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/runfile/RunFormat.h"
 
 #include <algorithm>
 #include <charconv>
-#include <format>
 
 namespace lloydscope::runformat {
 namespace {
@@ -31,7 +31,7 @@ std::string readValue(hid_t file, const std::string& attribute, Type type) {
     case Type::Unsigned:
         return std::to_string(readNumber<std::uint64_t>(file, attribute));
     case Type::Real:
-        return std::format("{}", readNumber<double>(file, attribute));
+        return formatText("{}", readNumber<double>(file, attribute));
     case Type::Flag:
         return readNumber<std::int64_t>(file, attribute) != 0 ? "true" : "false";
     default:
@@ -74,7 +74,7 @@ Options readOptions(hid_t file) {
         try {
             option.set(options, text);
         } catch (const Error&) {
-            throw Failure(std::format("the option {} cannot be {}", attribute, text));
+            throw Failure(formatText("the option {} cannot be {}", attribute, text));
         }
     }
     return options;

@@ -1,11 +1,10 @@
+#include "core/data/Format.h"
 #include "core/io/AtomicFile.h"
 #include "core/io/hdf5/Hdf5Arrays.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Hdf5MemoryFile.h"
 #include "core/io/runfile/RunFile.h"
 #include "core/io/runfile/RunFormat.h"
-
-#include <format>
 
 namespace lloydscope {
 namespace {
@@ -88,7 +87,7 @@ void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run
             copyOut(image.finish(), append, monitor);
             monitor.report(Phase::Writing, 1);
         } catch (const Failure& failure) {
-            throw Error(std::format("Cannot write {}: {}.", file, failure.what()));
+            throw Error(formatText("Cannot write {}: {}.", file, failure.what()));
         }
     });
 }

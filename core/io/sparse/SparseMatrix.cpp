@@ -1,12 +1,12 @@
 #include "core/io/sparse/SparseMatrix.h"
 
+#include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 
 #include <algorithm>
 #include <array>
-#include <format>
 #include <limits>
 
 namespace lloydscope::sparse {
@@ -64,8 +64,8 @@ std::optional<Obstacle> obstacleIn(hid_t group, const Plan& plan) {
         return Obstacle{"is empty", "Choose another matrix."};
     constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
     if (plan.columns > most || plan.lineLength() > most) {
-        return Obstacle{std::format("has more than {} {}", formatCount(most),
-                                    plan.columns > most ? "columns" : "rows in compressed columns"),
+        return Obstacle{formatText("has more than {} {}", formatCount(most),
+                                   plan.columns > most ? "columns" : "rows in compressed columns"),
                         "Save a part of it."};
     }
 
@@ -74,22 +74,22 @@ std::optional<Obstacle> obstacleIn(hid_t group, const Plan& plan) {
         const MatrixShape part = measurePart(group, name);
         if (part.obstacle) {
             return Obstacle{
-                std::format("is a sparse matrix whose '{}' {}", name, part.obstacle->problem),
+                formatText("is a sparse matrix whose '{}' {}", name, part.obstacle->problem),
                 part.obstacle->remedy};
         }
         lengths.push_back(part.rows);
     }
     if (lengths[0] != lengths[1]) {
-        return Obstacle{std::format("is a sparse matrix with {} in '{}' but {} in '{}'",
-                                    formatCount(lengths[0], "value"), plan.values,
-                                    formatCount(lengths[1]), plan.indices),
+        return Obstacle{formatText("is a sparse matrix with {} in '{}' but {} in '{}'",
+                                   formatCount(lengths[0], "value"), plan.values,
+                                   formatCount(lengths[1]), plan.indices),
                         again};
     }
     if (lengths[2] - 1 != plan.lines()) {
         return Obstacle{
-            std::format("is a sparse matrix of {} with {} in '{}', not one each and one more",
-                        formatCount(plan.lines(), plan.linesAreRows ? "row" : "column"),
-                        formatCount(lengths[2], "offset"), plan.offsets),
+            formatText("is a sparse matrix of {} with {} in '{}', not one each and one more",
+                       formatCount(plan.lines(), plan.linesAreRows ? "row" : "column"),
+                       formatCount(lengths[2], "offset"), plan.offsets),
             again};
     }
     return std::nullopt;

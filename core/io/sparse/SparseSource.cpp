@@ -1,7 +1,7 @@
+#include "core/data/Format.h"
 #include "core/io/sparse/HeldColumns.h"
 
 #include <algorithm>
-#include <format>
 
 namespace lloydscope::sparse {
 namespace {
@@ -65,7 +65,7 @@ private:
 
     void requireRows(std::int64_t first, std::int64_t count) const {
         if (first < 0 || count < 0 || count > info().rows - first)
-            throw Error(std::format("Cannot read {}: there are no such rows.", info().title()));
+            throw Error(formatText("Cannot read {}: there are no such rows.", info().title()));
     }
 
     /// `use` is given the row's number from `first` on, its columns and their values.
@@ -111,7 +111,7 @@ private:
 std::unique_ptr<RowSource> open(hid_t group, const Plan& plan, SourceInfo info,
                                 const Monitor& monitor) {
     if (plan.isGuessed) {
-        info.notes.push_back(std::format(
+        info.notes.push_back(formatText(
             "{} is square and does not say whether its rows or its columns are compressed, so it "
             "is read as CSR. If it is not, give the group the attribute 'format' with the text "
             "'csc'.",

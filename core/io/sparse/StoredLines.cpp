@@ -1,12 +1,12 @@
 #include "core/io/sparse/StoredLines.h"
 
+#include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/io/hdf5/Hdf5Types.h"
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 namespace lloydscope::sparse {
 namespace {
@@ -45,8 +45,8 @@ StoredLines::StoredLines(hid_t group, const Plan& plan, const SourceInfo& info,
 }
 
 void StoredLines::refuse(const std::string& fault) const {
-    throw Error(std::format("Cannot read the sparse matrix {}: {}. Save the matrix again.", m_title,
-                            fault));
+    throw Error(
+        formatText("Cannot read the sparse matrix {}: {}. Save the matrix again.", m_title, fault));
 }
 
 void StoredLines::readOffsets(hid_t dataset) {
@@ -57,15 +57,15 @@ void StoredLines::readOffsets(hid_t dataset) {
     m_offsets.reserve(count);
     for (const double offset : stored) {
         const auto refuseOffset = [&](const std::string& fault) {
-            refuse(std::format("offset {} in '{}' is {}, {}", m_offsets.size(), m_plan.offsets,
-                               formatNumber(offset), fault));
+            refuse(formatText("offset {} in '{}' is {}, {}", m_offsets.size(), m_plan.offsets,
+                              formatNumber(offset), fault));
         };
         if (offset != std::floor(offset))
             refuseOffset("which is not a whole number");
         if (m_offsets.empty() && offset != 0)
             refuseOffset("but the first must be 0");
         if (!m_offsets.empty() && offset < double(m_offsets.back()))
-            refuseOffset(std::format("so they run backwards from {}", m_offsets.back()));
+            refuseOffset(formatText("so they run backwards from {}", m_offsets.back()));
         if (offset > double(m_size))
             refuseOffset("but it stores only " + formatCount(m_size, "value"));
         m_offsets.push_back(std::int64_t(offset));
@@ -88,10 +88,10 @@ void StoredLines::readIndices(std::int64_t first, std::span<std::int32_t> indice
     if (wrong == stored.end())
         return;
     const auto next = std::ranges::upper_bound(m_offsets, first + (wrong - stored.begin()));
-    refuse(std::format("{0} {2} has a value in {1} {3}, but the {1}s run from 0 to {4}",
-                       m_plan.linesAreRows ? "row" : "column",
-                       m_plan.linesAreRows ? "column" : "row", next - m_offsets.begin() - 1,
-                       formatNumber(*wrong), m_plan.lineLength() - 1));
+    refuse(formatText("{0} {2} has a value in {1} {3}, but the {1}s run from 0 to {4}",
+                      m_plan.linesAreRows ? "row" : "column",
+                      m_plan.linesAreRows ? "column" : "row", next - m_offsets.begin() - 1,
+                      formatNumber(*wrong), m_plan.lineLength() - 1));
 }
 
 void StoredLines::read(std::int64_t first, std::int64_t count, SparseRows& lines) {
