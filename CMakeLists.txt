@@ -22,6 +22,13 @@ add_compile_options(
 
 find_package(Qt6 6.8 REQUIRED COMPONENTS Core Test Widgets)
 
+# Most of the time that a file with Qt takes to compile goes into these headers. The linter goes
+# without them, so each file still has to include what it uses.
+function(lloydscope_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <format> <functional>
+    <map> <memory> <mutex> <optional> <span> <vector> <QObject> <QTimer> ${ARGN})
+endfunction()
+
 add_subdirectory(core)
 add_subdirectory(widgets)
 add_subdirectory(app)

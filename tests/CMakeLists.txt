@@ -1,6 +1,7 @@
 add_library(lloydscope_test_support STATIC
   support/RunChecks.cpp support/Samples.cpp support/Suites.cpp support/Surroundings.cpp)
 target_link_libraries(lloydscope_test_support PUBLIC Qt6::Test Lloydscope::run)
+target_compile_options(lloydscope_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 
 # lloydscope_test_program(NAME SOURCES files... LIBRARIES targets... SUITES classes...
 #                         [SLOW_SUITES classes...] [OWN_MAIN])

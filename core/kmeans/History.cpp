@@ -1,9 +1,14 @@
 #include "core/kmeans/History.h"
 
+#include "core/kmeans/SpillFile.h"
+
 #include <algorithm>
 
 namespace lloydscope {
 namespace {
+
+/// A process can map only some ten thousand regions.
+constexpr double smallestSpilledStep = 1 << 16;
 
 /// The work of winding from one iteration to another, in moves.
 std::int64_t movesBetween(const History& history, int from, int to) {
@@ -13,59 +18,123 @@ std::int64_t movesBetween(const History& history, int from, int to) {
     return moves;
 }
 
-void startOver(Snapshot& snapshot, const Step& start) {
+void startOver(Snapshot& snapshot, const History& history) {
+    const RecordedStep& start = history.step(1);
     snapshot.iteration = 1;
     snapshot.labels.assign(start.labels.begin(), start.labels.end());
+    history.release(1);
     snapshot.counts.assign(start.k, 0);
     for (const std::int32_t label : snapshot.labels)
         ++snapshot.counts[label];
 }
 
-void relabel(Snapshot& snapshot, std::int64_t row, std::int32_t from, std::int32_t to) {
-    snapshot.labels[row] = to;
-    --snapshot.counts[from];
-    ++snapshot.counts[to];
+/// Returns the number of moves.
+std::int64_t stepOnce(Snapshot& snapshot, const History& history, bool isForward) {
+    const int iteration = isForward ? ++snapshot.iteration : snapshot.iteration--;
+    const std::span moves = history.step(iteration).moves;
+    for (const Move& move : moves) {
+        const std::int32_t to = isForward ? move.to : move.from;
+        snapshot.labels[move.row] = to;
+        --snapshot.counts[isForward ? move.from : move.to];
+        ++snapshot.counts[to];
+    }
+    history.release(iteration);
+    return std::ssize(moves);
 }
 
-/// Takes each centroid from the latest step that changed it.
-void restoreCentroids(Snapshot& snapshot, const History& history) {
-    const Step& start = history.step(1);
+template <typename T>
+void pointInto(const std::byte*& bytes, std::span<const T>& values) {
+    values = {reinterpret_cast<const T*>(bytes), values.size()};
+    bytes += values.size_bytes();
+}
+
+} // namespace
+
+struct History::Entry {
+    RecordedStep step;
+    /// One of these holds what `step` points to.
+    Step held;
+    std::unique_ptr<SpillFile::Region> spilled;
+};
+
+const RecordedStep& History::step(int iteration) const {
+    return m_steps.at(iteration - 1)->step;
+}
+
+void History::append(Step step) {
+    const auto entry = std::make_shared<Entry>();
+    const Step& held = entry->held = std::move(step);
+    RecordedStep& view = entry->step;
+    view = {held, held.changedClusters, held.changedCentroids, held.moves, held.labels};
+
+    // The moves come first, as they have the widest alignment.
+    const std::vector parts{std::as_bytes(view.moves), std::as_bytes(view.labels),
+                            std::as_bytes(view.changedClusters),
+                            std::as_bytes(view.changedCentroids)};
+    double bytes = 0;
+    for (const std::span part : parts)
+        bytes += double(part.size());
+    if (m_bytesInMemory + bytes > m_budget && bytes >= smallestSpilledStep && !m_failedToSpill) {
+        if (!m_spill)
+            m_spill = std::make_shared<SpillFile>();
+        entry->spilled = m_spill->add(parts);
+        m_failedToSpill = !entry->spilled;
+    }
+    if (entry->spilled) {
+        const std::byte* next = entry->spilled->data();
+        pointInto(next, view.moves);
+        pointInto(next, view.labels);
+        pointInto(next, view.changedClusters);
+        pointInto(next, view.changedCentroids);
+        entry->held = {};
+    } else {
+        m_bytesInMemory += bytes;
+    }
+    m_steps.push_back(entry);
+}
+
+void History::release(int iteration) const {
+    if (const auto& region = m_steps.at(iteration - 1)->spilled)
+        region->release();
+}
+
+void seek(Snapshot& snapshot, const History& history, int iteration) {
+    seekToward(snapshot, history, iteration, std::numeric_limits<std::int64_t>::max());
+}
+
+void seekToward(Snapshot& snapshot, const History& history, int iteration, std::int64_t moves) {
+    // Copying labels in order costs a fraction of changing as many at random.
+    const std::int64_t restart = history.step(1).reassignments / 4;
+    if (snapshot.iteration == 0 || restart + movesBetween(history, 1, iteration) <
+                                       movesBetween(history, snapshot.iteration, iteration)) {
+        startOver(snapshot, history);
+        moves -= restart;
+    }
+    while (snapshot.iteration != iteration && moves > 0)
+        moves -= stepOnce(snapshot, history, snapshot.iteration < iteration);
+    snapshot.centroids = centroidsAt(history, snapshot.iteration);
+}
+
+std::vector<float> centroidsAt(const History& history, int iteration) {
+    const RecordedStep& start = history.step(1);
     const std::size_t columns = start.changedCentroids.size() / start.k;
-    snapshot.centroids.resize(snapshot.k() * columns);
-    std::vector<bool> restored(snapshot.k());
-    int missing = snapshot.k();
-    for (int iteration = snapshot.iteration; missing > 0; --iteration) {
-        const Step& step = history.step(iteration);
+    std::vector<float> centroids(start.changedCentroids.size());
+    // Each comes from the latest step that changed it.
+    std::vector<bool> restored(start.k);
+    for (int missing = start.k; missing > 0; --iteration) {
+        const RecordedStep& step = history.step(iteration);
         for (std::size_t index = 0; index < step.changedClusters.size(); ++index) {
             const int cluster = step.changedClusters[index];
             if (restored[cluster])
                 continue;
             std::copy_n(&step.changedCentroids[index * columns], columns,
-                        &snapshot.centroids[cluster * columns]);
+                        &centroids[cluster * columns]);
             restored[cluster] = true;
             --missing;
         }
+        history.release(iteration);
     }
-}
-
-} // namespace
-
-void seek(Snapshot& snapshot, const History& history, int iteration) {
-    const Step& start = history.step(1);
-    // Copying labels in order costs a fraction of changing as many at random.
-    if (snapshot.iteration == 0 || start.reassignments / 4 + movesBetween(history, 1, iteration) <
-                                       movesBetween(history, snapshot.iteration, iteration))
-        startOver(snapshot, start);
-
-    while (snapshot.iteration < iteration) {
-        for (const Move& move : history.step(++snapshot.iteration).moves)
-            relabel(snapshot, move.row, move.from, move.to);
-    }
-    while (snapshot.iteration > iteration) {
-        for (const Move& move : history.step(snapshot.iteration--).moves)
-            relabel(snapshot, move.row, move.to, move.from);
-    }
-    restoreCentroids(snapshot, history);
+    return centroids;
 }
 
 } // namespace lloydscope

@@ -110,6 +110,7 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
                    std::span<const float> givenSeeds, const IterationListener& listener) {
     Run run;
     run.options = options;
+    run.history = History(options.historyBytes());
     run.engine = engine.name();
     run.device = engine.device();
     if (!givenSeeds.empty()) {
@@ -144,6 +145,10 @@ Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
     validate(options, engine.rows(), engine.columns());
     Run run = seedAndIterate(engine, options, monitor, givenSeeds, listener);
     warnOfEmptyClusters(run);
+    if (run.history.failedToSpill()) {
+        run.warnings.emplace_back("The history stays in memory beyond its budget, since the "
+                                  "temporary folder has no room for it. Set TMPDIR to another.");
+    }
     return run;
 }
 

@@ -117,6 +117,10 @@ std::span<const OptionSpec> optionTable() {
                "Keeps every iteration's moves and centroids, so that the run can be stepped "
                "through."},
               Type::Flag, &Options::history, {"false", "true"}, 2),
+        number({"history-memory", "History memory",
+                "The megabytes of memory that the history may take. The rest goes to a temporary "
+                "file."},
+               &Options::historyMemory, 0),
     };
     return table;
 }

@@ -24,6 +24,9 @@ struct Options {
     int threads = 0;
     int device = 0;
     bool history = true;
+    int historyMemory = 1500;
+
+    double historyBytes() const { return 1e6 * historyMemory; }
 
     bool operator==(const Options&) const = default;
 };

@@ -13,20 +13,21 @@ bool sameBits(std::span<const float> one, std::span<const float> other) {
     return std::ranges::equal(std::as_bytes(one), std::as_bytes(other));
 }
 
-Bulk<Move> sorted(Bulk<Move> moves) {
+std::vector<Move> sorted(std::span<const Move> unsorted) {
+    std::vector<Move> moves(unsorted.begin(), unsorted.end());
     std::ranges::sort(moves);
     return moves;
 }
 
-QString stepDifference(const Step& step, const Step& expected) {
-    if (step.changedClusters != expected.changedClusters ||
+QString stepDifference(const RecordedStep& step, const RecordedStep& expected) {
+    if (!std::ranges::equal(step.changedClusters, expected.changedClusters) ||
         !sameBits(step.changedCentroids, expected.changedCentroids))
         return "other centroids";
     if (step.reassignments != expected.reassignments)
         return QString("%1 reassignments, not %2")
             .arg(step.reassignments)
             .arg(expected.reassignments);
-    if (step.labels != expected.labels)
+    if (!std::ranges::equal(step.labels, expected.labels))
         return "other labels";
     if (sorted(step.moves) != sorted(expected.moves))
         return "other moves";

@@ -138,7 +138,7 @@ void TimelinePanel::showReadings(const History& history) {
     m_position->setText(
         history.canStep() ? position : tr("%1, with no history to step through ").arg(position));
 
-    const Step& step = history.step(iteration);
+    const RecordedStep& step = history.step(iteration);
     const QString rows = QString::fromStdString(formatCount(step.reassignments, "row"));
     const double share = 100.0 * double(step.reassignments) / double(history.step(1).reassignments);
     m_reassignments.reading->setText(

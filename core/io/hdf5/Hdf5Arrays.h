@@ -26,8 +26,8 @@ public:
                 const Monitor& monitor);
 
     /// Values of the writer's type. The dataset is complete once the last has been appended.
-    template <typename T, typename Allocator>
-    void append(const std::vector<T, Allocator>& values) {
+    template <typename Values>
+    void append(const Values& values) {
         appendBytes(std::as_bytes(std::span(values)));
     }
     void finish();

@@ -19,7 +19,7 @@ constexpr std::size_t batchMoves = 1 << 20;
 
 template <typename Get>
 auto perStep(const History& history, const Get& get) {
-    std::vector<std::decay_t<std::invoke_result_t<Get, const Step&>>> values;
+    std::vector<std::decay_t<std::invoke_result_t<Get, const RecordedStep&>>> values;
     for (int iteration = 1; iteration <= history.iterations(); ++iteration)
         values.push_back(std::invoke(get, history.step(iteration)));
     return values;
@@ -44,7 +44,7 @@ public:
           m_moved(rows / 64 + 1),
           m_targets(std::make_unique_for_overwrite<std::int32_t[]>(rows)) {}
 
-    void append(const Bulk<Move>& moves) {
+    void append(std::span<const Move> moves) {
         for (std::size_t index = 0; index < moves.size(); ++index) {
             if (index % batchMoves == 0)
                 m_monitor.throwIfCancelled();
@@ -82,11 +82,11 @@ void writeSteps(hid_t file, const History& history, std::int64_t rows, int colum
                 Monitor& monitor) {
     writeArray(file, "/history/changed_counts",
                perStep(history,
-                       [](const Step& step) { return std::int32_t(step.changedClusters.size()); }),
+                       [](const RecordedStep& step) { return std::int32_t(step.changedClusters.size()); }),
                monitor);
-    const hsize_t changes = totalSize(history, &Step::changedClusters);
-    const hsize_t labelCount = totalSize(history, &Step::labels);
-    const hsize_t moveCount = totalSize(history, &Step::moves);
+    const hsize_t changes = totalSize(history, &RecordedStep::changedClusters);
+    const hsize_t labelCount = totalSize(history, &RecordedStep::labels);
+    const hsize_t moveCount = totalSize(history, &RecordedStep::moves);
     ArrayWriter clusters(file, "/history/changed_clusters", nativeType<std::int32_t>(), {changes},
                          monitor);
     ArrayWriter centroids(file, "/history/changed_centroids", nativeType<float>(),
@@ -99,13 +99,14 @@ void writeSteps(hid_t file, const History& history, std::int64_t rows, int colum
     double done = 0;
     for (int iteration = 1; iteration <= history.iterations(); ++iteration) {
         monitor.report(Phase::Writing, 0.1 + 0.8 * done / work);
-        const Step& step = history.step(iteration);
+        const RecordedStep& step = history.step(iteration);
         require(step.reassignments == std::ssize(step.labels) + std::ssize(step.moves),
                 "a step's moves differ from its count of reassignments");
         clusters.append(step.changedClusters);
         centroids.append(step.changedCentroids);
         labels.append(step.labels);
         moves.append(step.moves);
+        history.release(iteration);
         done += double(step.changedCentroids.size()) + double(step.reassignments);
     }
 }
@@ -122,11 +123,7 @@ public:
           m_centroids(file, "/history/changed_centroids", m_clusters.rowsLeft(), columns, monitor),
           m_startLabels(file, "/history/start_labels", any, 0, monitor),
           m_gaps(file, "/history/move_gaps", any, 0, monitor),
-          m_labels(file, "/history/move_labels", m_gaps.rowsLeft(), 0, monitor) {
-        requireMemory(double(m_gaps.rowsLeft()) * sizeof(Move),
-                      "The history of " + formatCount(m_gaps.rowsLeft(), "move") + " in " +
-                          fileOf(file));
-    }
+          m_labels(file, "/history/move_labels", m_gaps.rowsLeft(), 0, monitor) {}
 
     /// Takes `state` from the iteration before the step to the step's own.
     void fill(Step& step, Snapshot& state) {
@@ -167,6 +164,7 @@ private:
     static constexpr std::int64_t any = ArrayReader::anyLength;
 
     void fillMoves(Step& step, Snapshot& state) {
+        requireMemory(double(step.reassignments) * sizeof(Move), "The history");
         step.moves.reserve(step.reassignments);
         std::int64_t row = 0;
         while (std::ssize(step.moves) < step.reassignments) {
@@ -236,15 +234,15 @@ std::vector<Step> readCurves(hid_t file, std::int64_t rows, const Monitor& monit
 
 void writeHistory(hid_t file, const History& history, std::int64_t rows, int columns,
                   Monitor& monitor) {
-    const auto kindNumber = [](const Step& step) {
+    const auto kindNumber = [](const RecordedStep& step) {
         return std::int32_t(std::ranges::find(storedKinds, step.kind) - storedKinds.begin());
     };
     createGroup(file, "/history");
-    writeArray(file, "/history/reassignments", perStep(history, &Step::reassignments), monitor);
-    writeArray(file, "/history/inertia", perStep(history, &Step::inertia), monitor);
-    writeArray(file, "/history/seconds", perStep(history, &Step::seconds), monitor);
+    writeArray(file, "/history/reassignments", perStep(history, &RecordedStep::reassignments), monitor);
+    writeArray(file, "/history/inertia", perStep(history, &RecordedStep::inertia), monitor);
+    writeArray(file, "/history/seconds", perStep(history, &RecordedStep::seconds), monitor);
     writeArray(file, "/history/kind", perStep(history, kindNumber), monitor);
-    writeArray(file, "/history/k", perStep(history, &Step::k), monitor);
+    writeArray(file, "/history/k", perStep(history, &RecordedStep::k), monitor);
     if (history.canStep())
         writeSteps(file, history, rows, columns, monitor);
 }
@@ -253,6 +251,7 @@ void readHistory(hid_t file, const Snapshot& shown, int columns, Run& run, Monit
     const std::int64_t rows = std::ssize(shown.labels);
     std::vector<Step> steps = readCurves(file, rows, monitor);
     const int iterations = int(steps.size());
+    run.history = History(run.options.historyBytes());
     require(shown.iteration >= 1 && shown.iteration <= iterations,
             "the attribute iteration is out of range");
     require(steps[shown.iteration - 1].k == shown.k(), "/history/k disagrees with /counts");

@@ -4,6 +4,7 @@ lloydscope_test_program(lloydscope-test-gui OWN_MAIN
   LIBRARIES Lloydscope::gui lloydscope_test_files lloydscope_test_sessions
   SUITES BadInputTest FilesTest InspectorTest ModelTest PictureTest PreviewTest ProgramTest
     WindowTest)
+lloydscope_precompile(lloydscope-test-gui <QMainWindow> <QTableView> <QTest> <QThreadPool>)
 add_dependencies(lloydscope-test-gui lloydscope)
 
 # They compete for the keyboard focus.

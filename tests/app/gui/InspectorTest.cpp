@@ -330,7 +330,7 @@ private slots:
         std::ranges::transform(squares, squares.begin(), [](double x) { return x * x; });
         test::FileWriter(m_user->path("plain.h5").toStdString()).add("/cube", {5, 8, 2}, squares);
         QVERIFY(open("plain.h5") && run(4));
-        const Move move = m_user->timeline().history().step(2).moves.at(0);
+        const Move move = m_user->timeline().history().step(2).moves.front();
         const auto [y, x] = std::div(int(move.row), 8);
         m_user->press(Qt::Key_Home);
         QCOMPARE(pixel(x, y), clusterColour(move.from));

@@ -188,7 +188,12 @@ private slots:
         const QByteArray expected = bytesOf(m_file);
         History shuffled;
         for (int iteration = 1; iteration <= saved.run.iterations(); ++iteration) {
-            Step step = saved.run.history.step(iteration);
+            const RecordedStep& old = saved.run.history.step(iteration);
+            Step step{old,
+                      {old.changedClusters.begin(), old.changedClusters.end()},
+                      {old.changedCentroids.begin(), old.changedCentroids.end()},
+                      {old.moves.begin(), old.moves.end()},
+                      {old.labels.begin(), old.labels.end()}};
             std::ranges::shuffle(step.moves, std::mt19937(1));
             shuffled.append(std::move(step));
         }

@@ -19,11 +19,11 @@ private slots:
         const Sample data{{0, 1, 2, 10, 11}};
         const Run run = referenceRun(data.matrix(), {.k = 2, .init = Init::First});
         QCOMPARE(run.iterations(), 3);
-        QCOMPARE(run.history.step(1).labels, (Bulk<int>{0, 1, 1, 1, 1}));
+        QVERIFY(std::ranges::equal(run.history.step(1).labels, std::vector{0, 1, 1, 1, 1}));
         QCOMPARE(run.history.step(1).inertia, 182.0);
         // The second centroid goes to 6, so 1 and 2 leave it. The first stays at 0.
-        QCOMPARE(run.history.step(2).changedClusters, std::vector{1});
-        QVERIFY(run.history.step(2).moves == (Bulk<Move>{{1, 1, 0}, {2, 1, 0}}));
+        QVERIFY(std::ranges::equal(run.history.step(2).changedClusters, std::vector{1}));
+        QVERIFY(std::ranges::equal(run.history.step(2).moves, std::vector<Move>{{1, 1, 0}, {2, 1, 0}}));
         QCOMPARE(run.history.step(2).inertia, 46.0);
         QCOMPARE(run.last.centroids, (std::vector{1.0F, 10.5F}));
         QCOMPARE(run.last.counts, (std::vector<std::int64_t>{3, 2}));
@@ -98,6 +98,38 @@ private slots:
         QVERIFY(bare.last == full.last);
         QCOMPARE(bare.history.step(2).reassignments, full.history.step(2).reassignments);
         QVERIFY(bare.history.step(2).moves.empty());
+    }
+
+    void aHistoryBeyondItsBudgetSpillsAndStaysTheSame() {
+        const Sample data = uniformRows(60'000, 2, 4);
+        Options options{.k = 20, .init = Init::First, .maxIterations = 6};
+        const Run whole = referenceRun(data.matrix(), options);
+        options.historyMemory = 0;
+        const Run spilled = referenceRun(data.matrix(), options);
+        QCOMPARE(difference(spilled, whole), "");
+        QVERIFY(spilled.history.bytesInMemory() < whole.history.bytesInMemory() / 2);
+        Snapshot snapshot;
+        seek(snapshot, spilled.history, 6);
+        QVERIFY(snapshot == whole.last && spilled.warnings.empty());
+
+        const QByteArray folder = qgetenv("TMPDIR");
+        qputenv("TMPDIR", "/no/such/folder");
+        const Run kept = referenceRun(data.matrix(), options);
+        qputenv("TMPDIR", folder);
+        QCOMPARE(difference(kept, whole), "");
+        QVERIFY(kept.warnings.at(0).find("TMPDIR") != std::string::npos);
+    }
+
+    void seekingInSlicesPassesThroughWholeIterations() {
+        const Sample data = uniformRows(3000, 2, 4);
+        const Run run = referenceRun(data.matrix(), {.k = 12, .init = Init::First});
+        Snapshot snapshot;
+        int slices = 0;
+        for (; snapshot.iteration != run.iterations(); ++slices) {
+            seekToward(snapshot, run.history, run.iterations(), 100);
+            QCOMPARE(wrongLabel(data.matrix(), snapshot), "");
+        }
+        QVERIFY(slices > 3 && snapshot == run.last);
     }
 
     void seedsAreDistinctRows() {
