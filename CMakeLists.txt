@@ -20,7 +20,7 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off;--expt-relaxed-constexpr>")
 
-find_package(Qt6 6.8 REQUIRED COMPONENTS Core Test Widgets)
+find_package(Qt6 6.8 REQUIRED COMPONENTS Core Svg Test Widgets)
 
 # Most of the time that a file with Qt takes to compile goes into these headers. The linter goes
 # without them, so each file still has to include what it uses.

@@ -1,5 +1,5 @@
 find_package(BZip2 REQUIRED)
-find_package(HDF5 1.14.6 REQUIRED COMPONENTS C)
+find_package(HDF5 2.0 REQUIRED COMPONENTS C)
 find_package(Iconv REQUIRED)
 find_package(libdeflate REQUIRED)
 find_package(TBB REQUIRED)

@@ -47,6 +47,8 @@ bool isData(const CatalogueEntry& entry) {
 bool isRival(const CatalogueEntry& entry, const Standing& standing, const CatalogueEntry& chosen,
              Rank chosenRank) {
     const Rank rank = rankOf(entry, standing);
+    if (entry.problem.starts_with("is damaged") && chosenRank != Rank::Main)
+        return true;
     if (standing.isRepeat || !isData(entry) || rank == Rank::Auxiliary || entry.type == "text")
         return false;
     if (chosenRank == Rank::Main || standing.isLooseGroup)

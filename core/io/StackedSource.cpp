@@ -74,7 +74,14 @@ private:
         m_monitor.throwIfCancelled();
         m_lastOpened = m_parts.size();
         std::unique_ptr<RowSource>& source = m_open[std::min(m_lastOpened, mostOpenFiles - 1)];
-        source = openSource(address, m_monitor);
+        try {
+            source = openSource(address, m_monitor);
+        } catch (const Error& error) {
+            if (m_parts.empty())
+                throw;
+            throw Error(std::string(error.what()) + " Every file must have its matrix at the " +
+                        "first one's path, " + address.dataset + '.');
+        }
         const SourceInfo& part = m_parts.emplace_back(source->info());
         m_orders.push_back(stacking::matchColumns(m_parts[0], part));
         m_ends.push_back((m_ends.empty() ? 0 : m_ends.back()) + part.rows);

@@ -17,6 +17,14 @@ std::size_t valueLength(std::string_view rest) {
     return std::min({lower.find(" and "), lower.find(" or "), lower.find_first_of(signs)});
 }
 
+/// Each program has its own spelling of true and false.
+bool isSameText(const std::string& text, const std::string& value) {
+    if (text == value || text.size() != value.size() || text.size() > 5)
+        return text == value;
+    const std::string lower = lowerCase(text);
+    return (lower == "true" || lower == "false") && lower == lowerCase(value);
+}
+
 std::optional<long double> numberOf(const std::string& text) {
     if (const std::string lower = lowerCase(text); lower == "true" || lower == "false")
         return lower == "true" ? 1 : 0;
@@ -117,7 +125,7 @@ RowFilter::Test RowFilter::resolve(const Condition& condition, const SourceInfo&
 bool RowFilter::Test::holdsForText(const std::string& text) const {
     // Keys of more than 64 bits are told apart by their digits, which a number would round.
     if (isText || (ifLess == ifGreater && std::abs(number) >= 0x1p64))
-        return text == value ? ifEqual : ifLess;
+        return isSameText(text, value) ? ifEqual : ifLess;
     return holds(numberOf(text).value_or(std::nan("")), number);
 }
 
@@ -153,7 +161,7 @@ std::vector<std::string> RowFilter::read(RowSource& source, Monitor& monitor) {
             Annotation values = isColumn ? source.readColumn(test.index, first, count)
                                          : source.readAnnotation(test.index, first, count);
             test.addResults(values);
-            isKnown |= std::ranges::count(values.categories, test.value) > 0;
+            isKnown |= std::ranges::any_of(values.categories, [&](const std::string& text) { return isSameText(text, test.value); });
             if (texts.empty())
                 texts = std::move(values.categories);
         }

@@ -119,7 +119,7 @@ def test_row_names(cli, content, row_names):
 @pytest.mark.parametrize(
     ("content", "note"),
     [
-        ("a,b\n1,oops\n2,3\n4,5\n", "column 'b' has one in line 2 ('oops')"),
+        ("a,b\n1,oops\n2,3\n4,5\n", "column 'b' has a word in line 2 ('oops')"),
         ("a;b\n1,234;5\n", "line 2 ('1,234') of column 'a'"),
         ("a,b\n1,2\n3,4\n5\n", "missing values: line 4 ('5')"),
         ("a,b\n1,2\n3,4\nSum,6\n", "skipped: line 4 ('Sum,6')"),
@@ -193,3 +193,30 @@ def test_a_long_file_is_read_by_range(cli, encoding):
     with open("table.csv", "a", encoding=encoding) as file:
         file.write("x,1,2,3,4\n")
     assert "line 100,002" in cli.error("preview", "table.csv")
+
+
+def test_codes_and_names_keep_their_zeros(cli):
+    Path("a.csv").write_text(",zip,x\n007,01234,1\n07,99501,2\n1.10,00501,4\n")
+    seen = cli.preview("a.csv")
+    assert seen.row_names == ["007", "07", "1.10"]
+    assert seen.annotations["zip"] == ["01234", "99501", "00501"]
+    assert seen["column_names"] == ["x"] and "leading zero" in seen["warnings"][0]
+
+
+@pytest.mark.parametrize("title", ["Gain,5,1\nRate,100,2\n\n", "Survey,,\nPeriod,2023,2024\n,,\n"])
+def test_settings_above_a_table_are_no_rows(cli, title):
+    Path("a.csv").write_text(title + "name,x,y\n" + "".join(f"s{n},{n},0.5\n" for n in range(40)))
+    seen = cli.preview("a.csv")
+    assert (seen["rows"], seen["column_names"]) == (40, ["x", "y"])
+
+
+def test_two_levels_of_names_as_pandas_writes_them(cli):
+    Path("a.csv").write_text(",x,x,y\n,mean,std,mean\ncat,,,\na,1.5,2,3\nb,4,5.5,6\n")
+    seen = cli.preview("a.csv")
+    assert (seen.row_names, seen["column_names"]) == (["a", "b"], ["x mean", "x std", "y mean"])
+
+
+@pytest.mark.parametrize("where", ["ok==true", "ok==TRUE", "ok!=False"])
+def test_truth_is_filtered_whatever_its_case(cli, where):
+    Path("a.csv").write_text("ok,x\nTRUE,1\nFALSE,3\nTRUE,5\n")
+    assert cli.cluster("a.csv", "--where", where)["rows"] == 2

@@ -147,3 +147,13 @@ def test_obs_in_another_file_stays_untouched(cli):
     before = Path("behind.h5ad").read_bytes()
     assert "link to another file" in cli.error("cluster", "cells.h5ad", "-k", 2, "-o", "out.h5ad")
     assert Path("behind.h5ad").read_bytes() == before
+
+
+def test_the_clusters_names_become_distinct_categories(cli):
+    anndata.AnnData(np.diag([1.0, 2, 3, 4])).write_h5ad("a.h5ad")
+    cli.cluster("a.h5ad", "--init", "first", "-o", "run.h5", k=4)
+    with h5py.File("run.h5", "r+") as run:
+        run["cluster_names"] = ["T cell", "", "T cell", "1"]
+    cli.json("export", "run.h5", "-o", "named.h5ad")
+    names = anndata.read_h5ad("named.h5ad").obs["cluster"]
+    assert list(names) == ["T cell (0)", "1", "T cell (2)", "1 (3)"]

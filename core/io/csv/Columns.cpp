@@ -27,6 +27,7 @@ public:
         m_result.notes = m_dialect.notes;
         listColumns();
         findRowNames();
+        keepCodes();
         const std::string strays = strayWords();
         if (m_isWhole && !strays.empty() && m_result.features() == 0)
             m_file.refuse("no column holds only numbers: " + strays);
@@ -91,12 +92,29 @@ private:
             named->role = Role::RowNames;
     }
 
+    /// As numbers, 007 and 07 would be one name, and a postcode would lose a digit.
+    void keepCodes() {
+        for (Column& column : m_result.list) {
+            const Sighting& zeros = tallyOf(column).leadingZeros;
+            if (column.role == Role::RowNames) {
+                column.isText |= zeros.count > 0 || !column.isInteger;
+            } else if (column.role == Role::Feature && column.isInteger && zeros.count > 0 &&
+                       m_result.features() > 1) {
+                column.role = Role::Annotation;
+                column.isText = true;
+                note("Column " + m_dialect.columnTitle(column.cell) + " has a leading zero in " +
+                     zeros.place() + ", so it is kept as text and not clustered.");
+            }
+        }
+    }
+
     std::string strayWords() const {
         std::vector<std::string> places;
         for (const Column& column : m_result.list) {
             const Sighting& words = tallyOf(column).of(Kind::Text);
-            if (column.role == Role::Annotation && 4 * tallyOf(column).numbers() >= words.count) {
-                places.push_back("column " + m_dialect.columnTitle(column.cell) + " has one in " +
+            if (column.role == Role::Annotation && words.count > 0 &&
+ 4 * tallyOf(column).numbers() >= words.count) {
+                places.push_back("column " + m_dialect.columnTitle(column.cell) + " has a word in " +
                                  words.place());
             }
         }

@@ -125,6 +125,8 @@ public:
         if (header != nullptr) {
             takeNames(*header, file);
             m_dialect.firstLine = m_lines[first - 1].record->line + 1;
+            if (header == &m_lines[first - 1] && joinLevels(first - 1))
+                --header;
         } else {
             takeRemarkAsHeader(first);
             includeRowsLikeRemarks(first);
@@ -146,11 +148,36 @@ private:
                                   excerpt(m_lines[0].record->raw) + " on.");
     }
 
+    /// Settings above a table may look like its rows, until an empty line and a header follow.
+    std::vector<Line>::const_iterator endOfPreamble() const {
+        for (std::size_t index = 1; 3 * index < m_lines.size(); ++index) {
+            const Line& line = m_lines[index];
+            if (line.record->line > m_lines[index - 1].record->line + 1 && !line.hasNumber() &&
+                line.texts >= m_filledColumns && m_lines[0].record->raw != line.record->raw)
+                return m_lines.begin() + std::ptrdiff_t(index);
+        }
+        return m_lines.begin();
+    }
+
+    /// pandas writes each level of its columns' names on a line, and then the index's name on one
+    /// of its own. Returns whether that is what `header` and the line below it are.
+    bool joinLevels(std::size_t header) {
+        const Record& below = *m_lines[header + 1].record;
+        if (header == 0 || m_lines[header - 1].filled + 1 < m_dialect.width || below.extent() != 1 ||
+            below.cells.size() != m_dialect.width || m_dialect.width < 3)
+            return false;
+        const Record& above = *m_lines[header - 1].record;
+        for (std::size_t column = 1; column < m_dialect.width; ++column)
+            m_dialect.names[column] = above.at(column).text() + ' ' + m_dialect.names[column];
+        m_dialect.firstLine = below.line + 1;
+        return true;
+    }
+
     std::size_t firstFullRow() const {
         const auto isWide = [&](const Line& line) {
             return line.size() >= m_dialect.usualExtent && !line.numbers.empty();
         };
-        auto found = std::ranges::find_if(m_lines, [&](const Line& line) {
+        auto found = std::find_if(endOfPreamble(), m_lines.end(), [&](const Line& line) {
             return isWide(line) && line.words == 0 && 2 * line.numbers.size() > m_numberColumns;
         });
         if (found == m_lines.end())

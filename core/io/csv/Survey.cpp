@@ -157,6 +157,8 @@ private:
                 column.sums[1] += reading.withComma;
                 if (cell.back() == '%')
                     column.percentages.see(record.line, cell);
+                if (reading.kind == Reading::Kind::Integer && cell.size() > 1 && cell[0] == '0')
+                    column.leadingZeros.see(record.line, cell);
             }
         }
     }
@@ -174,6 +176,7 @@ void merge(Tally& whole, const Tally& later) {
         for (std::size_t kind = 0; kind < column.kinds.size(); ++kind)
             column.kinds[kind].merge(more.kinds[kind]);
         column.percentages.merge(more.percentages);
+        column.leadingZeros.merge(more.leadingZeros);
         column.sums = {column.sums[0] + more.sums[0], column.sums[1] + more.sums[1]};
     }
     whole.shortRows.merge(later.shortRows);

@@ -12,8 +12,7 @@ MemoryFile::Image::~Image() {
 }
 
 MemoryFile::MemoryFile() {
-    // We own the memory, so that it outlasts the close. H5Fget_file_image would need a second copy,
-    // and in HDF5 1.14 gives that a wrong checksum.
+    // We own the memory, so that it outlasts the close. H5Fget_file_image would need a second copy.
     H5FD_file_image_callbacks_t callbacks{};
     callbacks.udata = &m_image;
     callbacks.udata_copy = [](void* image) { return image; };

@@ -1,4 +1,4 @@
-find_package(HDF5 1.14 REQUIRED COMPONENTS C)
+find_package(HDF5 2.0 REQUIRED COMPONENTS C)
 
 add_library(lloydscope_test_files STATIC TestFiles.cpp)
 target_link_libraries(lloydscope_test_files PUBLIC Lloydscope::io HDF5::HDF5 Qt6::Test)

@@ -13,8 +13,10 @@ QStringList Folder::names() const {
         .entryList(QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot);
 }
 
-FileWriter::FileWriter(const std::string& file)
-    : m_file(H5Fcreate(file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)) {}
+FileWriter::FileWriter(const std::string& file, Mode mode)
+    : m_file(mode == Mode::Extend && QFile::exists(QString::fromStdString(file))
+                 ? H5Fopen(file.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)
+                 : H5Fcreate(file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)) {}
 
 Handle FileWriter::declare(const std::string& path, const Extent& extent, hid_t type,
                            hid_t creation) {

@@ -26,7 +26,10 @@ private:
 /// Writes an HDF5 file through libhdf5 alone. Groups are made as paths need them.
 class FileWriter {
 public:
-    explicit FileWriter(const std::string& file);
+    /// Either makes a file that is not there.
+    enum class Mode { Replace, Extend };
+
+    explicit FileWriter(const std::string& file, Mode mode = Mode::Replace);
 
     operator hid_t() const { return m_file; }
 
