@@ -119,4 +119,13 @@ void PixelGrid::findRows(std::int64_t plane, std::int64_t line,
     }
 }
 
+std::optional<std::array<double, 2>> PixelGrid::placeOf(std::int64_t plane,
+                                                        std::int64_t row) const {
+    for (const std::int64_t gap : m_rowsLeftOut)
+        row += gap <= row ? 1 : 0;
+    if (row / pixels(0) / pixels(1) != plane)
+        return std::nullopt;
+    return std::array{middle(0, row % pixels(0)), middle(1, row / pixels(0) % pixels(1))};
+}
+
 } // namespace lloydscope

@@ -21,6 +21,12 @@ public:
     /// The position along the axis of the pixels that cover `coordinate`, or -1.
     std::int64_t pixelAt(int axis, double coordinate) const;
 
+    std::int64_t pixels(int axis) const { return std::ssize(m_borders[axis]) - 1; }
+    /// The coordinate halfway between a pixel's borders.
+    double middle(int axis, std::int64_t pixel) const {
+        return (m_borders[axis][pixel] + m_borders[axis][pixel + 1]) / 2;
+    }
+
     std::int64_t planes() const;
     /// "time = 2.5 s"; empty where there is only one.
     std::string planeName(std::int64_t plane) const;
@@ -28,6 +34,8 @@ public:
     /// Replaces positions across, on one line of the image, by their matrix rows. A row that was
     /// left out becomes -1, and -1 stays.
     void findRows(std::int64_t plane, std::int64_t line, std::span<std::int64_t> positions) const;
+    /// The middle of a matrix row's pixel, if that is in the plane.
+    std::optional<std::array<double, 2>> placeOf(std::int64_t plane, std::int64_t row) const;
 
 private:
     AxisScales m_scales;

@@ -1,18 +1,101 @@
 #include "core/analysis/Placement.h"
 
+#include "core/analysis/ProjectRows.h"
 #include "core/analysis/ValueSpread.h"
-#include "core/data/Memory.h"
 #include "core/data/RowSample.h"
-#include "core/data/Text.h"
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_reduce.h>
 
 #include <cmath>
 
 namespace lloydscope {
 namespace {
 
-constexpr float nowhere = std::numeric_limits<float>::quiet_NaN();
+bool isFinite(const Vector3& point) {
+    return std::isfinite(point[0] + point[1] + point[2]);
+}
 
-AxisScales fitScales(std::span<const NamedValues> axes, Monitor& monitor) {
+struct Extent {
+    static constexpr double huge = std::numeric_limits<double>::max();
+    Box box{{huge, huge, huge}, {-huge, -huge, -huge}};
+    std::int64_t gaps = 0;
+
+    void add(const Box& other) {
+        for (int axis = 0; axis < 3; ++axis) {
+            box.low[axis] = std::min(box.low[axis], other.low[axis]);
+            box.high[axis] = std::max(box.high[axis], other.high[axis]);
+        }
+    }
+};
+
+Extent measure(const Placement& placement, const Monitor& monitor) {
+    using Range = tbb::blocked_range<std::int64_t>;
+    const auto widen = [&](const Range& range, Extent extent) {
+        monitor.throwIfCancelled();
+        for (std::int64_t point = range.begin(); point < range.end(); ++point) {
+            if (const Vector3 place = placement.at(point); isFinite(place))
+                extent.add({place, place});
+            else
+                ++extent.gaps;
+        }
+        return extent;
+    };
+    const auto join = [](Extent one, const Extent& other) {
+        one.add(other.box);
+        one.gaps += other.gaps;
+        return one;
+    };
+    return tbb::parallel_reduce(Range(0, placement.points, 1 << 18), Extent(), widen, join,
+                                tbb::simple_partitioner());
+}
+
+/// Finds the box, the gaps and the sample.
+Placement survey(Placement placement, const Monitor& monitor) {
+    const Extent extent = measure(placement, monitor);
+    placement.gaps = extent.gaps;
+    Box& box = placement.box = extent.gaps < placement.points ? extent.box : Box{{}, {}};
+    if (placement.scales.dimensions == 1) {
+        const double height = box.side(0) > 0 ? 0.42 * box.side(0) : 1;
+        placement.coordinates[1] = {.scale = height, .isScattered = true};
+        box.low[1] = -height / 2;
+        box.high[1] = height / 2;
+    }
+    const double air = box.longestSide() > 0 ? 0.03 * box.longestSide() : 1;
+    for (int axis = 0; axis < 3; ++axis) {
+        box.low[axis] -= air;
+        box.high[axis] += air;
+    }
+
+    placement.sample = sampleRows(placement.points - placement.gaps, dotBudget);
+    auto next = placement.sample.begin();
+    for (std::int64_t point = 0, rank = 0; placement.gaps > 0 && next != placement.sample.end();
+         ++point) {
+        if (isFinite(placement.at(point)) && rank++ == *next)
+            *next++ = point;
+    }
+    return placement;
+}
+
+Placement projected(const Projection& projection, std::int64_t points) {
+    Placement placement;
+    placement.points = points;
+    placement.projection = projection;
+    placement.scales.dimensions = projection.dimensions;
+    for (int axis = 0; axis < 3; ++axis)
+        placement.scales.axes[axis] = {projection.axisNames[axis], projection.origin[axis]};
+    return placement;
+}
+
+bool onlyShifts(const Projection& projection) {
+    const int columns = int(projection.centre.size());
+    bool isIdentity = columns == projection.dimensions;
+    for (int entry = 0; isIdentity && entry < columns * columns; ++entry)
+        isIdentity = projection.axes[entry] == (entry % (columns + 1) == 0 ? 1 : 0);
+    return isIdentity;
+}
+
+AxisScales fitScales(std::span<const NamedValues> axes, bool areAlike, const Monitor& monitor) {
     AxisScales scales;
     scales.dimensions = int(axes.size());
     double shortest = std::numeric_limits<double>::max();
@@ -22,89 +105,102 @@ AxisScales fitScales(std::span<const NamedValues> axes, Monitor& monitor) {
         const ValueSpread spread(*axes[axis].values);
         // Halves, since the whole range may be more than a double holds.
         const double half = spread.maximum / 2 - spread.minimum / 2;
-        // Measured from the median, the bulk keeps its digits in float32 despite any offset.
         scales.axes[axis] = {axes[axis].name, spread.quantile(0.5), half > 0 ? half : 1,
                              spread.isWhole};
         shortest = std::min(shortest, half);
         longest = std::max(longest, half);
     }
-    scales.keepsShape = shortest > longest / 2;
+    scales.keepsShape = shortest > (areAlike ? 0 : longest / 2);
     for (int axis = 0; scales.keepsShape && axis < scales.dimensions; ++axis)
         scales.axes[axis].unit = longest;
     return scales;
 }
 
-void chooseCloud(Placement& placement, std::int64_t maxPoints) {
-    const std::int64_t rows = std::ssize(placement.coordinates) / 3;
-    const std::vector<std::int64_t> ranks = sampleRows(rows - placement.rowsWithGaps, maxPoints);
-    PointCloud& cloud = placement.cloud;
-    cloud.coordinates.reserve(3 * ranks.size());
-    auto next = ranks.begin();
-    for (std::int64_t row = 0, rank = 0; next != ranks.end(); ++row) {
-        const float* place = &placement.coordinates[3 * row];
-        if (std::isnan(*place) || rank++ != *next)
-            continue;
-        ++next;
-        cloud.coordinates.insert(cloud.coordinates.end(), place, place + 3);
-        if (std::ssize(ranks) < rows)
-            cloud.rows.push_back(row);
-    }
+std::shared_ptr<const std::vector<double>> asNumbers(std::shared_ptr<const Annotation> values) {
+    if (const Annotation& held = *values; held.isFloat())
+        return {std::move(values), &held.numbers};
+    const auto numbers = std::make_shared<std::vector<double>>(values->size());
+    for (std::int64_t row = 0; row < values->size(); ++row)
+        (*numbers)[row] = values->number(row);
+    return numbers;
 }
 
 } // namespace
 
-Placement placeRows(std::span<const NamedValues> axes, std::int64_t maxPoints, Monitor& monitor) {
-    const std::int64_t rows = axes.front().values->size();
-    requireMemory(double(rows + 2 * std::min(rows, maxPoints)) * 3 * sizeof(float),
-                  "Drawing " + formatCount(rows, "row"));
-    Placement placement;
-    placement.scales = fitScales(axes, monitor);
-    placement.coordinates.resize(3 * rows);
-    for (std::int64_t row = 0; row < rows; ++row) {
-        if (row % 65'536 == 0)
-            monitor.report(Phase::Projecting, double(row) / double(rows));
-        float* place = &placement.coordinates[3 * row];
-        for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-            const double value = axes[axis].values->number(row);
-            place[axis] = float(placement.scales.axes[axis].coordinate(value));
-        }
-        if (!std::isfinite(place[0] + place[1] + place[2])) {
-            std::fill_n(place, 3, nowhere);
-            ++placement.rowsWithGaps;
+double Coordinate::scatter(std::int64_t point) {
+    std::uint64_t bits = std::uint64_t(point + 1) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 31) * 0xd6e8feb86659fd93;
+    return double((bits ^ bits >> 29) * 0xd6e8feb86659fd93 >> 11) * 0x1p-53 - 0.5;
+}
+
+void Placement::toScreen(const ScreenMap& map, std::int64_t first, std::span<double> x,
+                         std::span<double> y) const {
+    std::ranges::fill(x, map.centre[0]);
+    std::ranges::fill(y, map.centre[1]);
+    for (int axis = 0; axis < 3; ++axis) {
+        // Copies, which the compiler need not read again after each store.
+        const Coordinate coordinate = coordinates[axis];
+        const double focus = map.focus[axis];
+        const double rightward = map.rightward[axis];
+        const double downward = map.downward[axis];
+        for (std::int64_t index = 0; index < std::ssize(x); ++index) {
+            const double offset = coordinate.at(first + index) - focus;
+            x[index] += offset * rightward;
+            y[index] += offset * downward;
         }
     }
-    chooseCloud(placement, maxPoints);
-    return placement;
 }
 
-MemberMeans::MemberMeans(std::shared_ptr<const Placement> placement,
-                         std::span<const std::int32_t> labels, int k)
-    : m_placement(std::move(placement)), m_sums(k) {
-    for (std::int64_t row = 0; row < std::ssize(labels); ++row)
-        add(row, labels[row], 1);
+Placement placeRows(const std::shared_ptr<const Dataset>& dataset, const Projection& projection,
+                    Monitor& monitor) {
+    const Matrix matrix = dataset->matrix.view();
+    if (!onlyShifts(projection)) {
+        return placeCloud(
+            std::make_shared<PointCloud>(projectRows(matrix, projection, matrix.rows, monitor)),
+            monitor);
+    }
+    Placement placement = projected(projection, matrix.rows);
+    placement.owners = {dataset};
+    for (int axis = 0; axis < matrix.columns; ++axis) {
+        placement.coordinates[axis] = {.floats = matrix.values + axis,
+                                       .stride = matrix.columns,
+                                       .origin = projection.centre[axis]};
+    }
+    return survey(std::move(placement), monitor);
 }
 
-void MemberMeans::move(std::int64_t row, int from, int to) {
-    add(row, from, -1);
-    add(row, to, 1);
+Placement placeCloud(const std::shared_ptr<const PointCloud>& cloud, const Monitor& monitor) {
+    Placement placement = projected(cloud->projection, cloud->size());
+    placement.owners = {cloud};
+    placement.rows = cloud->rows;
+    for (int axis = 0; cloud->size() > 0 && axis < cloud->projection.dimensions; ++axis)
+        placement.coordinates[axis] = {.floats = cloud->coordinates.data() + axis, .stride = 3};
+    return survey(std::move(placement), monitor);
 }
 
-std::array<float, 3> MemberMeans::of(int cluster) const {
-    const Sum& sum = m_sums[cluster];
-    std::array mean{nowhere, nowhere, nowhere};
-    for (int axis = 0; sum.rows > 0 && axis < 3; ++axis)
-        mean[axis] = float(sum.coordinates[axis] / double(sum.rows));
-    return mean;
+Placement placeRows(std::span<const NamedValues> axes, bool areAlike, const Monitor& monitor) {
+    Placement placement;
+    placement.points = axes.front().values->size();
+    placement.scales = fitScales(axes, areAlike, monitor);
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        const auto numbers = asNumbers(axes[axis].values);
+        const AxisScale& scale = placement.scales.axes[axis];
+        placement.owners.push_back(numbers);
+        placement.coordinates[axis] = {
+            .doubles = numbers->data(), .origin = scale.origin, .scale = 1 / scale.unit};
+    }
+    return survey(std::move(placement), monitor);
 }
 
-void MemberMeans::add(std::int64_t row, int cluster, int sign) {
-    const float* place = &m_placement->coordinates[3 * row];
-    if (std::isnan(*place))
-        return;
-    Sum& sum = m_sums[cluster];
-    sum.rows += sign;
-    for (int axis = 0; axis < 3; ++axis)
-        sum.coordinates[axis] += sign * double(place[axis]);
+Vector3 project(const Projection& projection, const float* row) {
+    const std::size_t columns = projection.centre.size();
+    Vector3 point{};
+    for (int axis = 0; axis < projection.dimensions; ++axis) {
+        for (std::size_t column = 0; column < columns; ++column)
+            point[axis] += (row[column] - projection.centre[column]) *
+                           projection.axes[axis * columns + column];
+    }
+    return point;
 }
 
 } // namespace lloydscope

@@ -1,24 +1,81 @@
 #pragma once
 
 #include "core/analysis/AxisScales.h"
+#include "core/analysis/Geometry.h"
 #include "core/data/Annotation.h"
+#include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
 #include "core/data/Projection.h"
 
-#include <memory>
+#include <optional>
 
 namespace lloydscope {
 
-/// Rows placed by values of their own, where a Projection would compute them from the matrix.
-/// Shared between threads as a constant.
+/// The most points that are drawn one by one. Beyond it they are binned, or sampled for a moment.
+constexpr std::int64_t dotBudget = 20'000;
+
+/// One coordinate of every point, read in place from values that the placement keeps alive.
+struct Coordinate {
+    /// With neither, it is 0; or, if `isScattered`, a fixed random number between -0.5 and 0.5.
+    const float* floats = nullptr;
+    const double* doubles = nullptr;
+    std::int64_t stride = 1;
+    double origin = 0;
+    double scale = 1;
+    bool isScattered = false;
+
+    double at(std::int64_t point) const {
+        if (floats)
+            return (floats[point * stride] - origin) * scale;
+        if (doubles)
+            return (doubles[point * stride] - origin) * scale;
+        return isScattered ? scatter(point) * scale : 0;
+    }
+    static double scatter(std::int64_t point);
+};
+
+/// Where the rows lie in a picture. Shared between threads as a constant.
 struct Placement {
     AxisScales scales;
-    /// Three per matrix row; all NaN for a row that lacks a finite value on any axis.
-    std::vector<float> coordinates;
-    std::int64_t rowsWithGaps = 0;
-    /// The rows without gaps, or a fixed sample of them. Its projection is empty.
-    PointCloud cloud;
+    std::array<Coordinate, 3> coordinates;
+    std::int64_t points = 0;
+    /// The matrix row of each point, ascending; empty when point i is row i for all rows.
+    std::vector<std::int64_t> rows;
+    /// Points with a coordinate that is not finite. They lie nowhere.
+    std::int64_t gaps = 0;
+    /// Around all others, with some air and never flat.
+    Box box;
+    /// All others, or a fixed sample of dotBudget of them.
+    std::vector<std::int64_t> sample;
+    /// What made the places of the matrix's rows. Without one, a centroid lies at its members'
+    /// mean.
+    std::optional<Projection> projection;
+    std::vector<std::shared_ptr<const void>> owners;
+
+    Vector3 at(std::int64_t point) const {
+        return {coordinates[0].at(point), coordinates[1].at(point), coordinates[2].at(point)};
+    }
+    std::int64_t row(std::int64_t point) const { return rows.empty() ? point : rows[point]; }
+    /// -1 for a row that has no point.
+    std::int64_t point(std::int64_t row) const {
+        if (rows.empty())
+            return row;
+        const auto found = std::ranges::lower_bound(rows, row);
+        return found != rows.end() && *found == row ? found - rows.begin() : -1;
+    }
+
+    /// Fills `x` and `y` for as many points, from `first` on. A gap gives no finite numbers.
+    void toScreen(const ScreenMap& map, std::int64_t first, std::span<double> x,
+                  std::span<double> y) const;
 };
+
+// These throw Cancelled or Error. A single dimension is spread upright, so that its density shows.
+
+/// Places every row. Axes that are just columns are read from the matrix, at no cost in memory.
+Placement placeRows(const std::shared_ptr<const Dataset>& dataset, const Projection& projection,
+                    Monitor& monitor);
+
+Placement placeCloud(const std::shared_ptr<const PointCloud>& cloud, const Monitor& monitor);
 
 struct NamedValues {
     std::string name;
@@ -26,30 +83,11 @@ struct NamedValues {
     std::shared_ptr<const Annotation> values;
 };
 
-/// Places rows on two or three axes. Axes of like range share one scale, so that a map keeps its
-/// shape. Throws Cancelled or Error.
-Placement placeRows(std::span<const NamedValues> axes, std::int64_t maxPoints, Monitor& monitor);
+/// Places rows on two or three axes, with all the digits that they have. The axes share one scale,
+/// so that a map keeps its shape, if they are of like range or `areAlike`.
+Placement placeRows(std::span<const NamedValues> axes, bool areAlike, const Monitor& monitor);
 
-/// The mean place of each cluster's rows, which can follow a run at the cost of its moves.
-class MemberMeans {
-public:
-    /// `labels` has one per matrix row.
-    MemberMeans(std::shared_ptr<const Placement> placement, std::span<const std::int32_t> labels,
-                int k);
-
-    void move(std::int64_t row, int from, int to);
-    /// NaN for a cluster none of whose rows has a place.
-    std::array<float, 3> of(int cluster) const;
-
-private:
-    struct Sum {
-        std::array<double, 3> coordinates{};
-        std::int64_t rows = 0;
-    };
-    void add(std::int64_t row, int cluster, int sign);
-
-    std::shared_ptr<const Placement> m_placement;
-    std::vector<Sum> m_sums;
-};
+/// Where a projection takes a row or a centroid.
+Vector3 project(const Projection& projection, const float* row);
 
 } // namespace lloydscope

@@ -5,32 +5,9 @@
 
 #include <tbb/parallel_for.h>
 
-#include <array>
 #include <cmath>
-#include <numeric>
 
 namespace lloydscope {
-namespace {
-
-double distance(const float* row, const float* centroid, int columns) {
-    // Separate sums let the compiler use vectors without changing the order of additions.
-    constexpr int lanes = 8;
-    std::array<double, lanes> sums{};
-    const auto add = [&](int lane, int column) {
-        const double difference = double(row[column]) - double(centroid[column]);
-        sums[lane] += difference * difference;
-    };
-    int first = 0;
-    for (; first + lanes <= columns; first += lanes) {
-        for (int lane = 0; lane < lanes; ++lane)
-            add(lane, first + lane);
-    }
-    for (int lane = 0; first + lane < columns; ++lane)
-        add(lane, first + lane);
-    return std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0));
-}
-
-} // namespace
 
 std::vector<double> rowDistances(const Matrix& matrix, std::span<const std::int32_t> labels,
                                  std::span<const float> centroids, Monitor& monitor) {
@@ -45,8 +22,8 @@ std::vector<double> rowDistances(const Matrix& matrix, std::span<const std::int3
         const std::int64_t end = std::min(matrix.rows, first + batch);
         distances.resize(end);
         tbb::parallel_for(first, end, [&](std::int64_t row) {
-            distances[row] =
-                distance(matrix.row(row), &centroids[labels[row] * columns], matrix.columns);
+            distances[row] = std::sqrt(squaredDistance(
+                matrix.row(row), &centroids[labels[row] * columns], matrix.columns));
         });
     }
     return distances;

@@ -1,6 +1,10 @@
 #include "core/analysis/RowField.h"
 
+#include "core/analysis/MoveFacts.h"
+#include "core/analysis/RowDistances.h"
 #include "core/data/Memory.h"
+
+#include <cmath>
 
 namespace lloydscope {
 namespace {
@@ -26,14 +30,17 @@ std::string fieldName(const SourceInfo& source, RowField field) {
         return source.columnName(field.index);
     case RowField::Kind::Annotation:
         return source.annotations[field.index].name;
+    case RowField::Kind::Distance:
+        return "Distance to centroid";
+    case RowField::Kind::Moves:
+        return "Times moved";
     default:
         return "Row total";
     }
 }
 
-std::vector<RowField> fieldsOf(const Dataset& dataset) {
-    const SourceInfo& source = dataset.info.source;
-    std::vector<RowField> fields;
+std::vector<RowField> fieldsOf(const Dataset& dataset, const SourceInfo& source) {
+    std::vector<RowField> fields{{RowField::Kind::Distance}, {RowField::Kind::Moves}};
     if (!dataset.rowTotals.empty())
         fields.push_back({RowField::Kind::Total});
     for (int annotation = 0; annotation < std::ssize(source.annotations); ++annotation)
@@ -47,11 +54,22 @@ bool holdsText(const SourceInfo& source, RowField field) {
     return field.kind == RowField::Kind::Annotation && source.annotations[field.index].isText;
 }
 
-Annotation readField(const Dataset& dataset, RowSource* source, RowField field) {
+Annotation readField(const Dataset& dataset, RowSource* source, const Moment& moment,
+                     RowField field, Monitor& monitor) {
     const DatasetInfo& info = dataset.info;
     const std::int64_t rows = info.source.rows;
-    requireMemory(double(rows) * sizeof(double), "Reading '" + fieldName(info.source, field) + "'");
+    requireMemory(double(rows) * sizeof(double),
+                  "Reading '" + fieldName(source ? source->info() : info.source, field) + "'");
+    if (field.kind == RowField::Kind::Moves)
+        return countMoves(moment, info.rows(), monitor);
     Annotation values;
+    if (field.kind == RowField::Kind::Distance) {
+        const auto shown = moment.snapshot(monitor);
+        values.numbers = shown->k() == 0 ? std::vector(info.rows(), std::nan(""))
+                                         : rowDistances(dataset.matrix.view(), shown->labels,
+                                                        shown->centroids, monitor);
+        return values;
+    }
     if (field.kind == RowField::Kind::Total) {
         values.numbers.assign(dataset.rowTotals.begin(), dataset.rowTotals.end());
         return values;

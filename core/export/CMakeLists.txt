@@ -1,4 +1,4 @@
-find_package(HDF5 1.14 REQUIRED COMPONENTS C)
+find_package(HDF5 2.0 REQUIRED COMPONENTS C)
 find_package(TIFF 4.5 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -140,7 +140,7 @@ const ExportFormat& formatOf(const ExportRequest& request, const SourceInfo& sou
 
 void checkExport(const ExportRequest& request, const SourceInfo& source) {
     const ExportFormat& format = formatOf(request, source);
-    if (format.takesCluster && request.cluster.value_or(-1) < 0)
+    if (format.takesCluster && !request.selection && request.cluster.value_or(-1) < 0)
         refuse(request, "Say which cluster's rows to write, counting from 0 (--cluster).");
     if (!format.takesCluster && request.cluster) {
         refuse(request, "The format '" + format.name +

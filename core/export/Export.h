@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/RowSet.h"
 #include "core/export/Result.h"
 
 #include <string_view>
@@ -31,6 +32,8 @@ struct ExportRequest {
     std::optional<int> cluster = {};
     /// The name of the new column. If empty, "cluster", numbered if that is taken.
     std::string column = {};
+    /// Matrix rows. The format "labels" writes only these, and "rows" these in place of a cluster.
+    std::shared_ptr<const RowSet> selection = {};
 };
 
 /// The format that a request means. Throws Error, naming the choices, if there is none.

@@ -25,6 +25,14 @@ const std::vector<std::int32_t>& ExportJob::labels() {
     return m_labels;
 }
 
+std::vector<std::int64_t> ExportJob::selectedRows() const {
+    std::vector<std::int64_t> rows;
+    if (m_request.selection)
+        m_request.selection->forEach(
+            [&](std::int64_t row) { rows.push_back(info().sourceRow(row)); });
+    return rows;
+}
+
 RowSource& ExportJob::source() {
     if (m_source)
         return *m_source;

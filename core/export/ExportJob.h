@@ -31,6 +31,8 @@ public:
 
     /// One per source row; -1 for a row left out.
     const std::vector<std::int32_t>& labels();
+    /// The source rows of the request's selection, ascending; none without one.
+    std::vector<std::int64_t> selectedRows() const;
     /// Known to give the run's matrix still. Its annotations are those that it has now.
     RowSource& source();
     const Dataset& dataset();

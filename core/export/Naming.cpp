@@ -1,9 +1,11 @@
 #include "core/export/Naming.h"
 
+#include "core/analysis/PixelGrid.h"
 #include "core/data/Error.h"
 
 #include <algorithm>
 #include <cctype>
+#include <unordered_map>
 
 namespace lloydscope {
 
@@ -32,14 +34,24 @@ std::string labelColumnName(const ExportRequest& request, const NameTest& isTake
     return request.column;
 }
 
+std::vector<std::string> distinctNames(const ClusterNames& names, int k) {
+    std::vector<std::string> all(k);
+    std::unordered_map<std::string, int> uses;
+    for (int cluster = 0; cluster < k; ++cluster)
+        ++uses[all[cluster] = clusterName(names, cluster)];
+    for (const auto& [cluster, name] : names) {
+        if (uses[name] > 1) {
+            all[cluster] = freeName(name + " (" + std::to_string(cluster) + ')',
+                                    [&](const std::string& text) { return uses.contains(text); });
+            uses[all[cluster]] = 1;
+        }
+    }
+    return all;
+}
+
 bool hasColumn(const SourceInfo& source, const std::string& name) {
     return std::ranges::count(source.annotations, name, &AnnotationInfo::name) > 0 ||
            (source.subject != Subject::Cells && std::ranges::count(source.columnNames, name) > 0);
-}
-
-std::string axisTitle(const Axis& axis, const std::string& fallback) {
-    const std::string& name = axis.name.empty() ? fallback : axis.name;
-    return axis.unit.empty() || axis.values.empty() ? name : name + " (" + axis.unit + ')';
 }
 
 std::vector<GridColumn> gridColumns(const SourceInfo& source) {
@@ -49,7 +61,7 @@ std::vector<GridColumn> gridColumns(const SourceInfo& source) {
         const int index = int(columns.size());
         const int number = index < source.columnAxis ? index : index + 1;
         stride /= axis.length;
-        columns.push_back({axisTitle(axis, "axis " + std::to_string(number)), axis, stride});
+        columns.push_back({axisHeading(axis, "axis " + std::to_string(number)), axis, stride});
     }
     return columns;
 }

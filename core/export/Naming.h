@@ -16,11 +16,11 @@ std::string freeName(const std::string& name, const NameTest& isTaken);
 /// The name for the column of labels. Throws Error if the request asks for one that is taken.
 std::string labelColumnName(const ExportRequest& request, const NameTest& isTaken);
 
+/// Each cluster's name or else its number, with the number added to any that would repeat.
+std::vector<std::string> distinctNames(const ClusterNames& names, int k);
+
 /// Whether a source has an annotation of this name or, being a table, such a column.
 bool hasColumn(const SourceInfo& source, const std::string& name);
-
-/// "Energy (eV)", with `fallback` for an axis without a name.
-std::string axisTitle(const Axis& axis, const std::string& fallback);
 
 /// Where the rows lie along one axis of a pixel grid.
 struct GridColumn {

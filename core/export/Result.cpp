@@ -46,6 +46,7 @@ Result readResult(const std::string& runFile, Monitor& monitor) {
     result.run = std::make_shared<const Run>(std::move(saved.run));
     result.cloud = std::make_shared<const PointCloud>(std::move(saved.preview));
     result.details = std::make_shared<const RunDetails>(std::move(saved.details));
+    result.names = std::move(saved.names);
     return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/ClusterNames.h"
 #include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
 #include "core/data/Projection.h"
@@ -26,6 +27,7 @@ struct Result {
     std::shared_ptr<const RunDetails> details = {};
     /// openSource if empty.
     SourceOpener open = {};
+    ClusterNames names = {};
 };
 
 /// Reads a run file. If its source is not where it was but beside the run file, `info` points

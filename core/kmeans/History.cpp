@@ -1,5 +1,6 @@
 #include "core/kmeans/History.h"
 
+#include "core/kmeans/Moment.h"
 #include "core/kmeans/SpillFile.h"
 
 #include <algorithm>
@@ -9,14 +10,6 @@ namespace {
 
 /// A process can map only some ten thousand regions.
 constexpr double smallestSpilledStep = 1 << 16;
-
-/// The work of winding from one iteration to another, in moves.
-std::int64_t movesBetween(const History& history, int from, int to) {
-    std::int64_t moves = 0;
-    for (int iteration = std::min(from, to) + 1; iteration <= std::max(from, to); ++iteration)
-        moves += history.step(iteration).reassignments;
-    return moves;
-}
 
 void startOver(Snapshot& snapshot, const History& history) {
     const RecordedStep& start = history.step(1);

@@ -6,7 +6,6 @@
 #include <limits>
 #include <memory>
 #include <span>
-#include <span>
 #include <vector>
 
 namespace lloydscope {

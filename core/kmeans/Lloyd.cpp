@@ -40,8 +40,7 @@ void updateCentroids(Engine& engine, std::span<float> centroids, Monitor& monito
 StopReason iterate(Engine& engine, const RunPlan& plan, std::vector<float> centroids, Run& run,
                    Monitor& monitor, const IterationListener& listener) {
     const Options& options = run.options;
-    const std::int64_t stopThreshold =
-        options.tolerance < 0 ? -1 : std::int64_t(options.tolerance * double(engine.rows()));
+    const std::int64_t threshold = stopThreshold(options.tolerance, engine.rows());
     CentroidRecorder recorder(engine, plan.k);
     const StepSink sink = [&](std::span<Step> steps, std::span<const float> used) {
         if (plan.recordMoves)
@@ -64,10 +63,10 @@ StopReason iterate(Engine& engine, const RunPlan& plan, std::vector<float> centr
 
     try {
         for (;;) {
-            const Leeway leeway{options.maxIterations - run.iterations(), stopThreshold};
+            const Leeway leeway{options.maxIterations - run.iterations(), threshold};
             engine.iterate(plan, centroids, leeway, sink, monitor);
             keepCentroids();
-            if (run.history.step(run.iterations()).reassignments <= stopThreshold)
+            if (run.history.step(run.iterations()).reassignments <= threshold)
                 return StopReason::Converged;
             if (run.iterations() == options.maxIterations)
                 return StopReason::Limit;
@@ -139,6 +138,10 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
 }
 
 } // namespace
+
+std::int64_t stopThreshold(double tolerance, std::int64_t rows) {
+    return tolerance < 0 ? -1 : std::int64_t(tolerance * double(rows));
+}
 
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
              std::span<const float> givenSeeds, const IterationListener& listener) {

@@ -5,6 +5,9 @@
 
 namespace lloydscope {
 
+/// The reassignments at or below which a run stops; -1 if it never stops early.
+std::int64_t stopThreshold(double tolerance, std::int64_t rows);
+
 /// Seeds, then runs Lloyd's iterations over the engine's rows until the run converges, reaches its
 /// limit or is cancelled. Throws Cancelled only if no iteration had finished by then.
 ///

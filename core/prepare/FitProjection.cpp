@@ -4,6 +4,8 @@
 #include "core/data/RowSample.h"
 #include "core/prepare/Pca.h"
 
+#include <cmath>
+
 namespace lloydscope {
 namespace {
 
@@ -38,7 +40,7 @@ Projection ownColumns(const DatasetInfo& info, const HostMatrix& sample) {
     return projection;
 }
 
-Projection principalComponents(const HostMatrix& sample, Monitor& monitor) {
+Projection principalComponents(const HostMatrix& sample, const char* name, Monitor& monitor) {
     Pca pca = fitPca(sample.view(), 3, monitor);
     Projection projection;
     projection.dimensions = 3;
@@ -46,7 +48,7 @@ Projection principalComponents(const HostMatrix& sample, Monitor& monitor) {
     projection.axes = std::move(pca.components);
     for (int axis = 0; axis < 3; ++axis) {
         const double share = pca.totalVariance > 0 ? pca.variances[axis] / pca.totalVariance : 0;
-        projection.axisNames[axis] = formatText("PC {} ({:.{}f} %)", axis + 1, 100 * share,
+        projection.axisNames[axis] = formatText("{} {} ({:.{}f} %)", name, axis + 1, 100 * share,
                                                 share >= 0.0005 && share < 0.0095 ? 1 : 0);
     }
     return projection;
@@ -58,7 +60,35 @@ Projection fitProjection(const Dataset& dataset, Monitor& monitor) {
     monitor.report(Phase::Projecting, 0);
     const HostMatrix sample = fittingSample(dataset.matrix.view(), monitor);
     return sample.columns() <= 3 ? ownColumns(dataset.info, sample)
-                                 : principalComponents(sample, monitor);
+                                 : principalComponents(sample, "PC", monitor);
+}
+
+Projection fitSeparation(const Dataset& dataset, std::span<const float> centroids,
+                         std::span<const std::int64_t> counts, Monitor& monitor) {
+    const int columns = dataset.matrix.columns();
+    const Matrix all{centroids.data(), std::ssize(counts), columns};
+    std::vector<double> mean(columns);
+    for (std::int64_t cell = 0; cell < all.size(); ++cell)
+        mean[cell % columns] +=
+            centroids[cell] * double(counts[cell / columns]) / double(dataset.matrix.rows());
+
+    // Each offset from the mean comes with its opposite, so that weights cannot move the mean.
+    std::vector<float> offsets;
+    const auto add = [&](const float* row, double weight) {
+        for (const double sign : {1, -1}) {
+            for (int column = 0; column < columns; ++column)
+                offsets.push_back(float(sign * std::sqrt(weight) * (row[column] - mean[column])));
+        }
+    };
+    for (const std::int64_t cluster : sampleRows(all.rows, std::max(2'000'000 / columns, 500)))
+        add(all.row(cluster), double(counts[cluster]) / double(dataset.matrix.rows()));
+    constexpr int fillers = 250;
+    for (const std::int64_t row : sampleRows(dataset.matrix.rows(), all.rows <= 3 ? fillers : 0))
+        add(dataset.matrix.row(row), 1e-5 / fillers);
+    Projection projection =
+        principalComponents(HostMatrix(offsets, columns), "Separation", monitor);
+    projection.centre = mean;
+    return projection;
 }
 
 } // namespace lloydscope

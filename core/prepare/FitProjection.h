@@ -10,4 +10,10 @@ namespace lloydscope {
 /// components, fitted to a fixed sample of a large dataset. Throws Cancelled.
 Projection fitProjection(const Dataset& dataset, Monitor& monitor);
 
+/// The directions along which the centroids lie farthest apart, weighted by their clusters' sizes.
+/// Where there are too few of them for three, the rows' own principal components fill up. The
+/// dataset must have at least three columns. Throws Cancelled or Error.
+Projection fitSeparation(const Dataset& dataset, std::span<const float> centroids,
+                         std::span<const std::int64_t> counts, Monitor& monitor);
+
 } // namespace lloydscope

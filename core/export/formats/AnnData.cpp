@@ -107,7 +107,7 @@ void writeAnnData(ExportJob& job) {
     const ObsColumn column{
         labelColumnName(job.request(),
                         [&](const std::string& name) { return isTaken(original, name); }),
-        job.labels(), job.k()};
+        job.labels(), distinctNames(job.result().names, job.k())};
 
     const std::string& target = job.request().file;
     writeAtomically(target, source, [&](const std::string& temporary, const ByteSink& append) {

@@ -10,12 +10,17 @@ void writeCentroids(ExportJob& job) {
     std::vector<std::string> header{"cluster", "count"};
     for (int column = 0; column < columns; ++column)
         header.push_back(info.columnName(column));
+    const ClusterNames& names = job.result().names;
+    if (!names.empty())
+        header.emplace_back("cluster_name");
     writeCsv(job, header, job.k(), [&](CsvLine& line, std::int64_t cluster) {
         line.addInteger(cluster);
         line.addInteger(shown.counts[cluster]);
         const auto centroid = std::span(shown.centroids).subspan(cluster * columns, columns);
         for (const double value : info.inSourceUnits(centroid))
             line.addNumber(value);
+        if (!names.empty())
+            line.addText(clusterName(names, int(cluster)));
     });
 }
 

@@ -214,10 +214,7 @@ void writeDescription(hid_t file, const SourceInfo& source, int cluster, const M
         writeAxis(file, "/axis", *axis, monitor);
 }
 
-} // namespace
-
-void writeClusterRows(ExportJob& job) {
-    const int cluster = job.request().cluster.value_or(0);
+std::vector<std::int64_t> rowsOf(ExportJob& job, int cluster) {
     const std::string title = "cluster " + std::to_string(cluster);
     if (cluster >= job.k()) {
         throw Error("There is no " + title + ": the run has " + formatCount(job.k(), "cluster") +
@@ -231,6 +228,16 @@ void writeClusterRows(ExportJob& job) {
     }
     if (rows.empty())
         throw Error("There are no rows in " + title + ". Choose another (--cluster).");
+    return rows;
+}
+
+} // namespace
+
+void writeClusterRows(ExportJob& job) {
+    const int cluster = job.request().selection ? -1 : job.request().cluster.value_or(0);
+    const std::vector<std::int64_t> rows = cluster < 0 ? job.selectedRows() : rowsOf(job, cluster);
+    if (rows.empty())
+        throw Error("No rows are selected.");
 
     RowSource& source = job.source();
     const std::string& target = job.request().file;

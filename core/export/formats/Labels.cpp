@@ -2,6 +2,8 @@
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
 
+#include <algorithm>
+
 namespace lloydscope::formats {
 
 void writeLabels(ExportJob& job) {
@@ -18,21 +20,32 @@ void writeLabels(ExportJob& job) {
     for (const GridColumn& column : grid)
         header.push_back(column.title);
 
-    std::int64_t kept = 0;
-    writeCsv(job, header, std::ssize(labels), [&](CsvLine& line, std::int64_t row) {
+    const ClusterNames& clusters = job.result().names;
+    if (!clusters.empty())
+        header.emplace_back("cluster_name");
+
+    const bool isWhole = !job.request().selection;
+    const std::vector<std::int64_t> selected = job.selectedRows();
+    const std::vector<std::int64_t>& leftOut = job.info().rowsLeftOut;
+    const std::int64_t lines = isWhole ? std::ssize(labels) : std::ssize(selected);
+    writeCsv(job, header, lines, [&](CsvLine& line, std::int64_t index) {
+        const std::int64_t row = isWhole ? index : selected[index];
         if (names)
             line.addValue(*names, row);
         else
             line.addInteger(row);
         line.addInteger(labels[row]);
         if (labels[row] >= 0 && !distances.empty())
-            line.addNumber(distances[kept++]);
+            line.addNumber(
+                distances[row - (std::ranges::lower_bound(leftOut, row) - leftOut.begin())]);
         else
             line.addEmpty();
         if (names)
             line.addInteger(row);
         for (const GridColumn& column : grid)
             line.addNumber(column.at(row));
+        if (!clusters.empty())
+            line.addText(clusterName(clusters, labels[row]));
     });
 }
 

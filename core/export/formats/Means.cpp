@@ -1,3 +1,4 @@
+#include "core/analysis/PixelGrid.h"
 #include "core/export/CsvWriter.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
@@ -18,10 +19,12 @@ void writeMeans(ExportJob& job) {
     if (hasNames)
         header.emplace_back("column");
     if (hasValues || !hasNames)
-        header.push_back(axis != nullptr ? axisTitle(*axis, hasValues ? "axis" : "column")
+        header.push_back(axis != nullptr ? axisHeading(*axis, hasValues ? "axis" : "column")
                                          : "column");
     for (int cluster = 0; cluster < job.k(); ++cluster)
         header.push_back("cluster " + std::to_string(cluster));
+    for (const auto& [cluster, name] : job.result().names)
+        header[header.size() - job.k() + cluster] += ": " + name;
 
     writeCsv(job, header, source.columns, [&](CsvLine& line, std::int64_t column) {
         if (hasNames)

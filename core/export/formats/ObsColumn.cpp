@@ -31,13 +31,10 @@ Handle requireGroup(hid_t parent, const std::string& name) {
     return exists(parent, name) ? openObject(parent, name) : createGroup(parent, name);
 }
 
-Handle writeCategories(hid_t group, const std::string& path, int count, const Monitor& monitor) {
-    std::vector<std::string> names(count);
-    std::vector<const char*> texts(count);
-    for (int category = 0; category < count; ++category) {
-        names[category] = std::to_string(category);
-        texts[category] = names[category].c_str();
-    }
+Handle writeCategories(hid_t group, const std::string& path, std::span<const std::string> names,
+                       const Monitor& monitor) {
+    std::vector<const char*> texts(names.size());
+    std::ranges::transform(names, texts.begin(), &std::string::c_str);
     return writeVariableTexts(group, path, texts, monitor);
 }
 
@@ -139,7 +136,10 @@ void addObsColumn(hid_t original, hid_t copy, DiskFile& file, const ObsColumn& c
                   const Monitor& monitor) {
     constexpr double bytesPerCode = 4.1;
     constexpr double bytesPerCategory = 128;
-    file.reserve(bytesPerCode * double(column.codes.size()) + bytesPerCategory * column.categories);
+    double bytes = bytesPerCode * double(column.codes.size());
+    for (const std::string& name : column.categories)
+        bytes += bytesPerCategory + double(name.size());
+    file.reserve(bytes);
     if (const Handle records = openObject(original, "obs"); H5Iget_type(records) == H5I_DATASET)
         return addAsField(records, copy, file, column, monitor);
     const Handle obs = openObject(copy, "obs");

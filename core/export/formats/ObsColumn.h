@@ -4,6 +4,7 @@
 #include "core/io/hdf5/Hdf5DiskFile.h"
 
 #include <span>
+#include <vector>
 
 // A categorical column in the obs of an AnnData file, in the encoding that the file has.
 // Everything here throws hdf5::Failure, Cancelled or Error.
@@ -11,10 +12,9 @@ namespace lloydscope::formats {
 
 struct ObsColumn {
     std::string name;
-    /// One per observation, each below `categories`; -1 is missing.
+    /// One per observation, each an index into `categories`; -1 is missing.
     std::span<const std::int32_t> codes;
-    /// They are named "0", "1" and so on.
-    int categories = 0;
+    std::vector<std::string> categories;
 };
 
 /// `original` and `copy` are the same AnnData group in two files, and the copy is in `file`.

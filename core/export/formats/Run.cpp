@@ -12,7 +12,7 @@ void writeRun(ExportJob& job) {
     job.attempt("the preview", [&] { preview = job.project(previewPoints); });
     const Result& result = job.result();
     writeRunFile(job.request().file, result.info, *result.run, result.shown, preview, job.monitor(),
-                 job.details());
+                 job.details(), result.names);
 }
 
 } // namespace lloydscope::formats

@@ -122,9 +122,17 @@ void writeTable(ExportJob& job) {
         job.request(), [&](const std::string& name) { return hasColumn(source.info(), name); }));
     if (job.request().column.empty() && header.back() != "cluster")
         job.warn("The table has a column 'cluster', so the new one is '" + header.back() + "'.");
+    const ClusterNames& names = job.result().names;
+    if (!names.empty()) {
+        header.push_back(freeName(header.back() + "_name", [&](const std::string& name) {
+            return std::ranges::count(header, name) > 0;
+        }));
+    }
     writeCsv(job, header, std::ssize(labels), [&](CsvLine& line, std::int64_t row) {
         rows.add(line, row);
         line.addInteger(labels[row]);
+        if (!names.empty())
+            line.addText(clusterName(names, labels[row]));
     });
 }
 

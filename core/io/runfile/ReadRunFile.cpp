@@ -139,6 +139,7 @@ SavedRun readRunFile(const std::string& file, Monitor& monitor) {
         saved.shownIteration = shown.iteration;
         saved.preview = readPreview(handle, saved.dataset, monitor);
         saved.details = runformat::readDetails(handle, saved.dataset, shown.k(), monitor);
+        saved.names = runformat::readClusterNames(handle, shown.k(), monitor);
         runformat::readHistory(handle, shown, saved.dataset.columns(), saved.run, monitor);
         return saved;
     } catch (const Failure& failure) {

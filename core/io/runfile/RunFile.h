@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/ClusterNames.h"
 #include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
 #include "core/data/Projection.h"
@@ -16,7 +17,7 @@ constexpr std::int64_t previewPoints = 200'000;
 /// not at all, and never replaces the dataset's source. Throws Cancelled or Error.
 void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
                   const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
-                  const RunDetails& details = {});
+                  const RunDetails& details = {}, const ClusterNames& names = {});
 
 struct SavedRun {
     DatasetInfo dataset;
@@ -25,6 +26,7 @@ struct SavedRun {
     int shownIteration = 0;
     PointCloud preview;
     RunDetails details = {};
+    ClusterNames names = {};
 };
 
 /// Throws Cancelled, or Error for a file that is damaged or comes from a newer version. Whatever

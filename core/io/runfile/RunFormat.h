@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/ClusterNames.h"
 #include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
 #include "core/data/RunDetails.h"
@@ -34,6 +35,8 @@ DatasetInfo readModel(hid_t file, SourceInfo source, const Monitor& monitor);
 void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& details,
                   const Monitor& monitor);
 RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor);
+void writeClusterNames(hid_t file, const ClusterNames& names, int k, const Monitor& monitor);
+ClusterNames readClusterNames(hid_t file, int k, const Monitor& monitor);
 
 /// The group /history, for a matrix of this shape.
 void writeHistory(hid_t file, const History& history, std::int64_t rows, int columns,

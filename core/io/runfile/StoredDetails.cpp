@@ -77,4 +77,26 @@ RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Moni
     return details;
 }
 
+void writeClusterNames(hid_t file, const ClusterNames& names, int k, const Monitor& monitor) {
+    if (names.empty())
+        return;
+    std::vector<std::string> all(k);
+    for (const auto& [cluster, text] : names)
+        all.at(cluster) = text;
+    writeNames(file, "/cluster_names", all, monitor);
+}
+
+ClusterNames readClusterNames(hid_t file, int k, const Monitor& monitor) {
+    if (check(H5Lexists(file, "/cluster_names", H5P_DEFAULT)) == 0)
+        return {};
+    const std::vector<std::string> all = readNames(file, "/cluster_names", k, monitor);
+    require(std::ssize(all) == k, "/cluster_names has the wrong shape");
+    ClusterNames names;
+    for (int cluster = 0; cluster < k; ++cluster) {
+        if (!all[cluster].empty())
+            names[cluster] = all[cluster];
+    }
+    return names;
+}
+
 } // namespace lloydscope::runformat

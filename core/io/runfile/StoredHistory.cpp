@@ -80,10 +80,11 @@ private:
 
 void writeSteps(hid_t file, const History& history, std::int64_t rows, int columns,
                 Monitor& monitor) {
-    writeArray(file, "/history/changed_counts",
-               perStep(history,
-                       [](const RecordedStep& step) { return std::int32_t(step.changedClusters.size()); }),
-               monitor);
+    writeArray(
+        file, "/history/changed_counts",
+        perStep(history,
+                [](const RecordedStep& step) { return std::int32_t(step.changedClusters.size()); }),
+        monitor);
     const hsize_t changes = totalSize(history, &RecordedStep::changedClusters);
     const hsize_t labelCount = totalSize(history, &RecordedStep::labels);
     const hsize_t moveCount = totalSize(history, &RecordedStep::moves);
@@ -238,7 +239,8 @@ void writeHistory(hid_t file, const History& history, std::int64_t rows, int col
         return std::int32_t(std::ranges::find(storedKinds, step.kind) - storedKinds.begin());
     };
     createGroup(file, "/history");
-    writeArray(file, "/history/reassignments", perStep(history, &RecordedStep::reassignments), monitor);
+    writeArray(file, "/history/reassignments", perStep(history, &RecordedStep::reassignments),
+               monitor);
     writeArray(file, "/history/inertia", perStep(history, &RecordedStep::inertia), monitor);
     writeArray(file, "/history/seconds", perStep(history, &RecordedStep::seconds), monitor);
     writeArray(file, "/history/kind", perStep(history, kindNumber), monitor);

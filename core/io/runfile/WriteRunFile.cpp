@@ -71,7 +71,7 @@ void copyOut(std::string_view bytes, const ByteSink& append, Monitor& monitor) {
 
 void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
                   const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
-                  const RunDetails& details) {
+                  const RunDetails& details, const ClusterNames& names) {
     silence();
     streamAtomically(file, dataset.source, [&](const ByteSink& append) {
         try {
@@ -82,6 +82,7 @@ void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run
             runformat::writeModel(image, dataset, monitor);
             writeResult(image, dataset, shown, monitor);
             runformat::writeDetails(image, dataset, details, monitor);
+            runformat::writeClusterNames(image, names, shown.k(), monitor);
             writePreview(image, dataset, preview, monitor);
             runformat::writeHistory(image, run.history, dataset.rows(), dataset.columns(), monitor);
             copyOut(image.finish(), append, monitor);

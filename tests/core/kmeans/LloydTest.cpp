@@ -23,7 +23,8 @@ private slots:
         QCOMPARE(run.history.step(1).inertia, 182.0);
         // The second centroid goes to 6, so 1 and 2 leave it. The first stays at 0.
         QVERIFY(std::ranges::equal(run.history.step(2).changedClusters, std::vector{1}));
-        QVERIFY(std::ranges::equal(run.history.step(2).moves, std::vector<Move>{{1, 1, 0}, {2, 1, 0}}));
+        QVERIFY(
+            std::ranges::equal(run.history.step(2).moves, std::vector<Move>{{1, 1, 0}, {2, 1, 0}}));
         QCOMPARE(run.history.step(2).inertia, 46.0);
         QCOMPARE(run.last.centroids, (std::vector{1.0F, 10.5F}));
         QCOMPARE(run.last.counts, (std::vector<std::int64_t>{3, 2}));

@@ -1,0 +1,158 @@
+#include "core/analysis/ClusterProfile.h"
+
+#include "core/analysis/SourceBlocks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lloydscope {
+namespace {
+
+constexpr double none = std::numeric_limits<double>::quiet_NaN();
+
+} // namespace
+
+struct GroupMoments::Moments {
+    double count = 0;
+    double mean = 0;
+    /// Of the differences from the mean.
+    double squares = 0;
+
+    void merge(const Moments& other) {
+        if (other.count == 0)
+            return;
+        const double gap = other.mean - mean;
+        const double share = other.count / (count + other.count);
+        squares += other.squares + gap * gap * count * share;
+        mean += gap * share;
+        count += other.count;
+    }
+    double meanIfAny() const { return count > 0 ? mean : none; }
+    double varianceOfMean() const { return count > 1 ? squares / (count - 1) / count : none; }
+};
+
+std::vector<int> ClusterProfile::markers() const {
+    std::vector<int> order(t.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [this](int column) {
+        return std::isnan(t[column]) ? std::pair(0, 0.0) : std::pair(1, t[column]);
+    });
+    return order;
+}
+
+void GroupMoments::Sums::add(double value) {
+    if (!std::isfinite(value)) {
+        ++gaps;
+        return;
+    }
+    if (values++ == 0)
+        first = value;
+    sum += value - first;
+    squares += (value - first) * (value - first);
+}
+
+template <typename T>
+void GroupMoments::addRow(int group, const T* values) {
+    for (Sums& sums : std::span(m_sums).subspan(std::size_t(group) * m_columns, m_columns))
+        sums.add(*values++);
+}
+
+GroupMoments::GroupMoments(const Dataset& dataset, RowSource* source,
+                           std::span<const std::int32_t> groups, int count, const Monitor& monitor)
+    : m_columns(source ? source->info().columns : dataset.info.columns()),
+      m_shift(source ? std::vector<double>(m_columns) : dataset.info.shift),
+      m_rows(count),
+      m_sums(std::size_t(count) * m_columns) {
+    for (const std::int32_t group : groups)
+        ++m_rows[group];
+    if (source) {
+        addSource(*source, dataset.info.sourceLabels(groups), monitor);
+        return;
+    }
+    for (std::int64_t row = 0; row < dataset.matrix.rows(); ++row) {
+        if (row % 1024 == 0)
+            monitor.throwIfCancelled();
+        addRow(groups[row], dataset.matrix.row(row));
+    }
+}
+
+void GroupMoments::addSource(RowSource& source, std::span<const std::int32_t> groups,
+                             const Monitor& monitor) {
+    const std::int64_t block = rowsPerRead(source);
+    const bool isSparse = source.storedValues().has_value();
+    SparseRows sparse;
+    std::vector<double> dense(isSparse ? 0 : block * m_columns);
+    for (std::int64_t first = 0; first < std::ssize(groups); first += block) {
+        monitor.throwIfCancelled();
+        const std::int64_t count = std::min(block, std::ssize(groups) - first);
+        if (isSparse)
+            source.readSparse(first, count, sparse);
+        else
+            source.read(first, count, dense.data());
+        for (std::int64_t row = 0; row < count; ++row) {
+            const int group = groups[first + row];
+            if (group >= 0 && !isSparse)
+                addRow(group, &dense[row * m_columns]);
+            if (group < 0 || !isSparse)
+                continue;
+            Sums* sums = &m_sums[std::size_t(group) * m_columns];
+            for (std::int64_t entry = sparse.offsets[row]; entry < sparse.offsets[row + 1]; ++entry)
+                sums[sparse.columns[entry]].add(sparse.values[entry]);
+        }
+    }
+}
+
+GroupMoments::Moments GroupMoments::momentsOf(int group, int column) const {
+    const Sums& sums = m_sums[std::size_t(group) * m_columns + column];
+    // The rows that were never added hold 0.
+    Moments moments{double(m_rows[group] - sums.gaps - sums.values)};
+    if (const auto values = double(sums.values); values > 0) {
+        moments.merge({values, sums.first + sums.sum / values,
+                       std::max(0.0, sums.squares - sums.sum * sums.sum / values)});
+    }
+    return moments;
+}
+
+ClusterProfile GroupMoments::profile(int group) const {
+    ClusterProfile profile;
+    for (int column = 0; column < m_columns; ++column) {
+        const Moments own = momentsOf(group, column);
+        Moments rest;
+        for (int other = 0; other < std::ssize(m_rows); ++other) {
+            if (other != group)
+                rest.merge(momentsOf(other, column));
+        }
+        Moments all = rest;
+        all.merge(own);
+        profile.means.push_back(m_shift[column] + own.meanIfAny());
+        profile.rest.push_back(m_shift[column] + rest.meanIfAny());
+        profile.overall.push_back(m_shift[column] + all.meanIfAny());
+        profile.deviation.push_back(std::sqrt(all.squares / all.count));
+        profile.t.push_back((own.mean - rest.mean) /
+                            std::sqrt(own.varianceOfMean() + rest.varianceOfMean()));
+    }
+    return profile;
+}
+
+ClusterProfile profileFromMeans(std::span<const double> means, std::span<const std::int64_t> counts,
+                                int cluster) {
+    const std::size_t columns = means.size() / counts.size();
+    const auto own = means.subspan(cluster * columns, columns);
+    ClusterProfile profile{.cluster = cluster, .means = {own.begin(), own.end()}};
+    profile.deviation = profile.rest = profile.t = std::vector(columns, none);
+    for (std::size_t column = 0; column < columns; ++column) {
+        double sum = 0;
+        double rows = 0;
+        for (std::size_t other = 0; other < counts.size(); ++other) {
+            if (const double mean = means[other * columns + column]; std::isfinite(mean)) {
+                sum += mean * double(counts[other]);
+                rows += double(counts[other]);
+            }
+        }
+        profile.overall.push_back(sum / rows);
+    }
+    return profile;
+}
+
+} // namespace lloydscope

@@ -1,0 +1,83 @@
+#include "core/analysis/Lasso.h"
+
+#include <tbb/parallel_for.h>
+
+namespace lloydscope {
+
+Lasso::Lasso(const std::vector<Vector2>& corners, const ScreenMap& map)
+    : m_map(map), m_bands(2048) {
+    if (corners.empty())
+        return;
+    m_low = m_high = corners.front();
+    for (const Vector2& corner : corners) {
+        m_low = {std::min(m_low[0], corner[0]), std::min(m_low[1], corner[1])};
+        m_high = {std::max(m_high[0], corner[0]), std::max(m_high[1], corner[1])};
+    }
+    if (m_high[1] > m_low[1])
+        m_bandsPerPixel = double(m_bands.size()) / (m_high[1] - m_low[1]);
+    for (std::size_t index = 0; index < corners.size(); ++index) {
+        Edge edge{corners[index], corners[(index + 1) % corners.size()]};
+        if (edge.top[1] > edge.bottom[1])
+            std::swap(edge.top, edge.bottom);
+        for (std::size_t band = bandAt(edge.top[1]); band <= bandAt(edge.bottom[1]); ++band)
+            m_bands[band].push_back(edge);
+    }
+}
+
+std::size_t Lasso::bandAt(double y) const {
+    return std::min(m_bands.size() - 1, std::size_t(int((y - m_low[1]) * m_bandsPerPixel)));
+}
+
+bool Lasso::contains(double x, double y) const {
+    if (!(x >= m_low[0] && x < m_high[0] && y >= m_low[1] && y < m_high[1]))
+        return false;
+    int crossings = 0;
+    for (const auto& [top, bottom] : m_bands[bandAt(y)]) {
+        const bool isLeft =
+            (x - top[0]) * (bottom[1] - top[1]) < (y - top[1]) * (bottom[0] - top[0]);
+        crossings += int(y >= top[1]) & int(y < bottom[1]) & int(isLeft);
+    }
+    return crossings % 2 == 1;
+}
+
+void Lasso::select(const Placement& placement, RowSet& rows, const Monitor& monitor) const {
+    constexpr std::int64_t block = 1024;
+    const auto selectBlock = [&](std::int64_t first) {
+        monitor.throwIfCancelled();
+        std::array<double, block> x{};
+        std::array<double, block> y{};
+        const auto count = std::size_t(std::min(block, placement.points - first));
+        placement.toScreen(m_map, first, {x.data(), count}, {y.data(), count});
+        for (std::size_t index = 0; index < count; ++index) {
+            if (contains(x[index], y[index]))
+                rows.insert(placement.row(first + std::int64_t(index)));
+        }
+    };
+    if (placement.rows.empty()) {
+        tbb::parallel_for(std::int64_t(0), placement.points, block, selectBlock);
+        return;
+    }
+    for (std::int64_t first = 0; first < placement.points; first += block)
+        selectBlock(first);
+}
+
+void Lasso::select(const PixelGrid& grid, std::int64_t plane, RowSet& rows,
+                   const Monitor& monitor) const {
+    std::vector<std::int64_t> inside;
+    for (std::int64_t line = 0; line < grid.pixels(1); ++line) {
+        monitor.throwIfCancelled();
+        inside.clear();
+        for (std::int64_t position = 0; position < grid.pixels(0); ++position) {
+            const auto [x, y] = m_map.apply({grid.middle(0, position), grid.middle(1, line), 0});
+            if (contains(x, y))
+                inside.push_back(position);
+        }
+        grid.findRows(plane, line, inside);
+        for (const std::int64_t row : inside) {
+            if (row >= 0)
+                rows.insert(row);
+        }
+    }
+}
+
+} // namespace lloydscope

@@ -1,0 +1,196 @@
+#include "core/analysis/Palette.h"
+
+#include "core/analysis/Geometry.h"
+#include "core/analysis/RowDistances.h"
+
+#include <cmath>
+#include <numbers>
+#include <random>
+
+namespace lloydscope {
+namespace {
+
+/// From the colour-blind-safe sets of Masataka Okabe and Kei Ito, and of Paul Tol.
+constexpr std::array<Rgb, 12> firstColours = {0xff0072b2, 0xffe69f00, 0xff009e73, 0xffcc79a7,
+                                              0xff56b4e9, 0xffd55e00, 0xff332288, 0xffddcc77,
+                                              0xff882255, 0xff99ddcc, 0xff225522, 0xffffaabb};
+
+using Matrix3 = std::array<Vector3, 3>;
+
+Vector3 times(const Matrix3& matrix, const Vector3& vector) {
+    return {dot(matrix[0], vector), dot(matrix[1], vector), dot(matrix[2], vector)};
+}
+
+int toSrgb(double linear) {
+    linear = std::clamp(linear, 0.0, 1.0);
+    return int(std::lround(
+        255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055)));
+}
+
+Vector3 toLinear(Rgb colour) {
+    const auto linear = [](int channel) {
+        return channel <= 10 ? channel / 255.0 / 12.92
+                             : std::pow((channel / 255.0 + 0.055) / 1.055, 2.4);
+    };
+    return {linear(redOf(colour)), linear(greenOf(colour)), linear(blueOf(colour))};
+}
+
+/// Björn Ottosson's Oklab, in which equal steps look equal.
+Rgb fromOklab(double lightness, double a, double b) {
+    const double l = std::pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
+    const double m = std::pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
+    const double s = std::pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
+    return rgb(toSrgb(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s),
+               toSrgb(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s),
+               toSrgb(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s));
+}
+
+Vector3 toOklab(const Vector3& linear) {
+    constexpr Matrix3 toCones{{{0.4122214708, 0.5363325363, 0.0514459929},
+                               {0.2119034982, 0.6806995451, 0.1073969566},
+                               {0.0883024619, 0.2817188376, 0.6299787005}}};
+    constexpr Matrix3 toLab{{{0.2104542553, 0.7936177850, -0.0040720468},
+                             {1.9779984951, -2.4285922050, 0.4505937099},
+                             {0.0259040371, 0.7827717662, -0.8086757660}}};
+    const Vector3 cones = times(toCones, linear);
+    return times(toLab, {std::cbrt(cones[0]), std::cbrt(cones[1]), std::cbrt(cones[2])});
+}
+
+/// A colour in Oklab as each of the three readers sees it, by the model of Machado, Oliveira and
+/// Fernandes (2009).
+Matrix3 sightsOf(Rgb colour) {
+    constexpr Matrix3 withoutRed{{{0.152286, 1.052583, -0.204868},
+                                  {0.114503, 0.786281, 0.099216},
+                                  {-0.003882, -0.048116, 1.051998}}};
+    constexpr Matrix3 withoutGreen{{{0.367322, 0.860646, -0.227968},
+                                    {0.280085, 0.672501, 0.047413},
+                                    {-0.011820, 0.042940, 0.968881}}};
+    const Vector3 linear = toLinear(colour);
+    return {toOklab(linear), toOklab(times(withoutRed, linear)),
+            toOklab(times(withoutGreen, linear))};
+}
+
+double distance(const Matrix3& one, const Matrix3& other) {
+    double least = 1;
+    for (int reader = 0; reader < 3; ++reader) {
+        const Vector3 gap{one[reader][0] - other[reader][0], one[reader][1] - other[reader][1],
+                          one[reader][2] - other[reader][2]};
+        least = std::min(least, dot(gap, gap));
+    }
+    return std::sqrt(least);
+}
+
+/// Each cluster's six nearest, and those that count it among theirs. Of very many wide centroids
+/// only the first columns are compared.
+std::vector<std::vector<int>> neighboursOf(const Matrix& centroids, const Monitor& monitor) {
+    const int k = int(centroids.rows);
+    const int columns = int(std::min<double>(centroids.columns, 1e9 / k / k));
+    std::vector<std::vector<int>> neighbours(k);
+    std::vector<std::pair<double, int>> others;
+    for (int cluster = 0; cluster < k; ++cluster) {
+        monitor.throwIfCancelled();
+        others.clear();
+        for (int other = 0; other < k; ++other) {
+            if (other != cluster)
+                others.emplace_back(
+                    squaredDistance(centroids.row(cluster), centroids.row(other), columns), other);
+        }
+        constexpr int nearest = 6;
+        std::ranges::partial_sort(others, others.begin() + nearest);
+        for (const auto& [gap, other] : std::span(others).first(nearest)) {
+            neighbours[cluster].push_back(other);
+            neighbours[other].push_back(cluster);
+        }
+    }
+    return neighbours;
+}
+
+std::vector<Rgb> usualColours() {
+    std::vector<Rgb> colours(Palette::size);
+    for (int cluster = 0; cluster < Palette::size; ++cluster)
+        colours[cluster] = clusterColour(cluster);
+    return colours;
+}
+
+} // namespace
+
+Rgb clusterColour(int cluster) {
+    if (cluster < std::ssize(firstColours))
+        return firstColours[cluster];
+    // Irrational strides never repeat, and spread any run of clusters evenly.
+    const auto stride = [cluster](double step) { return std::fmod(cluster * step, 1.0); };
+    const double hue = 2 * std::numbers::pi * stride(std::numbers::phi);
+    const double lightness = 0.42 + 0.44 * stride(std::numbers::sqrt2);
+    const double chroma = 0.09 + 0.07 * stride(std::numbers::sqrt3);
+    return fromOklab(lightness, chroma * std::cos(hue), chroma * std::sin(hue));
+}
+
+Rgb scaleColour(double share) {
+    const double hue = std::lerp(305.0, 98.0, share) * std::numbers::pi / 180;
+    // Screens cannot show a strong teal, which lies near the middle.
+    const double chroma = 0.085 + 0.27 * (share - 0.45) * (share - 0.45);
+    return fromOklab(std::lerp(0.3, 0.87, share), chroma * std::cos(hue), chroma * std::sin(hue));
+}
+
+Rgb forDarkPaper(Rgb colour) {
+    const Vector3 lab = toOklab(toLinear(colour));
+    return fromOklab(0.24 + 0.74 * lab[0], lab[1], lab[2]);
+}
+
+double colourDistance(Rgb one, Rgb other) {
+    return distance(sightsOf(one), sightsOf(other));
+}
+
+Palette::Palette() {
+    static const Palette usual(usualColours());
+    *this = usual;
+}
+
+Palette::Palette(std::vector<Rgb> colours)
+    : m_colours(std::make_shared<const std::vector<Rgb>>(std::move(colours))) {}
+
+Palette Palette::apart(const Matrix& centroids, const Monitor& monitor) {
+    if (centroids.rows <= std::ssize(firstColours) || centroids.rows > size)
+        return {};
+    const int k = int(centroids.rows);
+    const std::vector<std::vector<int>> neighbours = neighboursOf(centroids, monitor);
+    std::vector<Rgb> colours = *Palette().m_colours;
+    std::vector<Matrix3> sights(k);
+    std::transform(colours.begin(), colours.begin() + k, sights.begin(), sightsOf);
+
+    // A clash costs the more, the closer the two colours are.
+    const auto clashes = [&](int cluster) {
+        constexpr double enough = 0.11;
+        double cost = 0;
+        for (const int other : neighbours[cluster]) {
+            const double lack = std::max(0.0, enough - distance(sights[cluster], sights[other]));
+            cost += lack * lack * lack;
+        }
+        return cost;
+    };
+    std::mt19937 generator(1);
+    for (int round = 0; round < 300; ++round) {
+        monitor.throwIfCancelled();
+        for (int cluster = 0; cluster < k; ++cluster) {
+            const double own = clashes(cluster);
+            if (own == 0)
+                continue;
+            const int partner = int(generator() % unsigned(k));
+            const double before = own + clashes(partner);
+            std::swap(sights[cluster], sights[partner]);
+            if (clashes(cluster) + clashes(partner) < before)
+                std::swap(colours[cluster], colours[partner]);
+            else
+                std::swap(sights[cluster], sights[partner]);
+        }
+    }
+    return Palette(std::move(colours));
+}
+
+Palette Palette::forDarkPaper() const {
+    std::vector<Rgb> colours(size);
+    std::ranges::transform(*m_colours, colours.begin(), lloydscope::forDarkPaper);
+    return Palette(std::move(colours));
+}
+
+} // namespace lloydscope

@@ -1,0 +1,232 @@
+#include "core/analysis/Raster.h"
+
+#include "core/analysis/Shading.h"
+#include "core/data/RowSample.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <cmath>
+#include <utility>
+
+namespace lloydscope {
+namespace {
+
+constexpr std::int64_t blockPoints = 1024;
+/// So many colours of up to 255 still add up within 32 bits.
+constexpr std::int64_t mostPointsOfAShare = 1 << 24;
+/// More rings than this would hide the picture.
+constexpr std::size_t mostRings = 1200;
+
+/// -1 outside the view, and for NaN.
+std::int64_t pixelAt(const Viewfinder& view, double x, double y) {
+    const bool isInside = x >= 0 && x < view.width && y >= 0 && y < view.height;
+    return isInside ? std::int64_t(y) * view.width + std::int64_t(x) : -1;
+}
+
+/// With the very arithmetic that binned the point, or a move could leave the wrong pixel.
+std::int64_t pixelOf(const Viewfinder& view, std::int64_t point) {
+    if (point < 0)
+        return -1;
+    double x = 0;
+    double y = 0;
+    view.placement->toScreen(view.map, point, {&x, 1}, {&y, 1});
+    return pixelAt(view, x, y);
+}
+
+/// Calls `visit` for each move in view, with its pixel. Places are looked up on all cores.
+template <typename Visit>
+void visitMoves(const Viewfinder& view, std::span<const Move> moves, const Monitor& monitor,
+                const Visit& visit) {
+    constexpr std::size_t batch = 1 << 18;
+    std::vector<std::int64_t> pixels;
+    for (; !moves.empty(); moves = moves.subspan(pixels.size())) {
+        monitor.throwIfCancelled();
+        pixels.resize(std::min(batch, moves.size()));
+        tbb::parallel_for(std::size_t(0), pixels.size(), [&](std::size_t index) {
+            pixels[index] = pixelOf(view, view.placement->point(moves[index].row));
+        });
+        for (std::size_t index = 0; index < pixels.size(); ++index) {
+            if (pixels[index] >= 0)
+                visit(moves[index], pixels[index]);
+        }
+    }
+}
+
+template <typename T>
+void add(PixelSums<T>& sums, Rgb colour, T times) {
+    sums.count += times;
+    sums.red += times * T(redOf(colour));
+    sums.green += times * T(greenOf(colour));
+    sums.blue += times * T(blueOf(colour));
+}
+
+/// One thread's part of the points, in narrow bins that stay in its cache.
+struct Share {
+    std::vector<PixelSums<std::uint32_t>> bins;
+    /// Only those of bins that are not empty are set.
+    Bulk<std::int64_t> pointAt;
+    std::int64_t pointsInView = 0;
+    std::vector<std::int64_t> points;
+
+    void bin(const FrameRequest& request, std::span<const std::int32_t> labels, std::int64_t first,
+             std::int64_t end, const Monitor& monitor) {
+        const Viewfinder& view = request.view;
+        const RowPaint& paint = request.paint;
+        const std::int64_t pixels = std::int64_t(view.width) * view.height;
+        bins.assign(paint.fadesAny() ? 2 * pixels : pixels, {});
+        pointAt.resize(bins.size());
+        std::array<double, blockPoints> x{};
+        std::array<double, blockPoints> y{};
+        std::array<std::int64_t, blockPoints> places{};
+        for (; first < end; first += blockPoints) {
+            monitor.throwIfCancelled();
+            const auto count = std::size_t(std::min(blockPoints, end - first));
+            view.placement->toScreen(view.map, first, {x.data(), count}, {y.data(), count});
+            for (std::size_t index = 0; index < count; ++index)
+                places[index] = pixelAt(view, x[index], y[index]);
+            for (std::size_t index = 0; index < count; ++index) {
+                if (constexpr std::size_t ahead = 24; index + ahead < count)
+                    __builtin_prefetch(&bins[std::max<std::int64_t>(places[index + ahead], 0)]);
+                if (places[index] < 0)
+                    continue;
+                const std::int64_t point = first + std::int64_t(index);
+                const std::int64_t row = view.placement->row(point);
+                const int label = labels.empty() ? -1 : labels[row];
+                const std::int64_t at = places[index] + (paint.isFaded(row, label) ? pixels : 0);
+                if (bins[at].count == 0)
+                    pointAt[at] = point;
+                add(bins[at], paint.full(row, label), 1U);
+                if (pointsInView++ < dotBudget)
+                    points.push_back(point);
+            }
+        }
+    }
+};
+
+} // namespace
+
+double dotDiameter(std::int64_t points) {
+    return std::clamp(36 / std::pow(double(std::max<std::int64_t>(points, 1)), 0.225), 0.5, 10.0);
+}
+
+Frame Raster::draw(const FrameRequest& request, const Monitor& monitor) {
+    const bool follows = canFollow(request);
+    if (follows)
+        follow(request, monitor);
+    else
+        binAll(request, monitor);
+    m_held = request;
+
+    Frame frame;
+    frame.request = request;
+    frame.pointsInView = m_pointsInView;
+    frame.points = m_points;
+    const bool isImage = m_pointsInView > dotBudget;
+    const Viewfinder& view = request.view;
+    std::vector<std::int32_t> moved;
+    if (request.marksMoves && !request.moment.moves().empty()) {
+        moved.resize(std::size_t(view.width) * view.height);
+        visitMoves(view, request.moment.moves(), monitor, [&](Move move, std::int64_t pixel) {
+            if (request.paint.isFaded(move.row, move.from) &&
+                request.paint.isFaded(move.row, move.to))
+                return;
+            ++moved[pixel];
+            if (!isImage || frame.moves.size() <= mostRings)
+                frame.moves.push_back(move);
+        });
+        request.moment.history().release(request.moment.iteration());
+        if (isImage && frame.moves.size() > mostRings)
+            frame.moves.clear();
+        else
+            moved.clear();
+    }
+    if (!isImage)
+        return frame;
+    frame.pixels = shade(m_bins, moved, view.width, view.height,
+                         dotDiameter(m_pointsInView) * view.pixelRatio, request.paint);
+    frame.pointAt = m_pointAt;
+    return frame;
+}
+
+bool Raster::canFollow(const FrameRequest& request) const {
+    const Moment& from = m_held.moment;
+    const Moment& to = request.moment;
+    if (m_held.view != request.view || m_held.paint != request.paint || !from.isSameRun(to))
+        return false;
+    // A move costs about five times as much as a point that is binned in its turn.
+    return from == to || (from.iteration() > 0 && to.iteration() > 0 &&
+                          from.iteration() <= to.history().iterations() &&
+                          movesBetween(to.history(), from.iteration(), to.iteration()) <
+                              request.view.placement->points / 5);
+}
+
+void Raster::binAll(const FrameRequest& request, const Monitor& monitor) {
+    m_held = {};
+    const std::int64_t points = request.view.placement->points;
+    const std::int64_t pixels = std::int64_t(request.view.width) * request.view.height;
+    const auto snapshot = request.moment.snapshot(monitor);
+    m_bins.assign(request.paint.fadesAny() ? 2 * pixels : pixels, {});
+    m_pointsInView = 0;
+    m_points.clear();
+    const auto pointAt = std::make_shared<std::vector<std::int64_t>>(pixels, -1);
+
+    // A share has to have more points than pixels to be worth its bins.
+    std::vector<Share> shares(std::clamp<std::int64_t>(
+        points / (pixels + 1), 1, std::min(tbb::this_task_arena::max_concurrency(), 8)));
+    const std::int64_t each = std::min(mostPointsOfAShare, points / std::ssize(shares) + 1);
+    for (std::int64_t first = 0; first < points; first += each * std::ssize(shares)) {
+        tbb::parallel_for(std::int64_t(0), std::ssize(shares), [&](std::int64_t index) {
+            const std::int64_t start = first + index * each;
+            shares[index].bin(request, snapshot->labels, start, std::min(points, start + each),
+                              monitor);
+        });
+        tbb::parallel_for(std::int64_t(0), pixels, [&](std::int64_t pixel) {
+            for (std::int64_t at = pixel; at < std::ssize(m_bins); at += pixels) {
+                for (const Share& share : shares) {
+                    const auto& part = share.bins[at];
+                    auto& sums = m_bins[at];
+                    // A point that is not faded goes before one that is.
+                    if (part.count > 0 && m_bins[pixel].count == 0 && sums.count == 0)
+                        (*pointAt)[pixel] = share.pointAt[at];
+                    sums = {sums.count + part.count, sums.red + part.red, sums.green + part.green,
+                            sums.blue + part.blue};
+                }
+            }
+        });
+    }
+    for (const Share& share : shares) {
+        m_pointsInView += share.pointsInView;
+        m_points.insert(m_points.end(), share.points.begin(), share.points.end());
+    }
+    if (m_pointsInView > dotBudget) {
+        m_points.clear();
+        for (const std::int64_t pixel : sampleRows(pixels, dotBudget)) {
+            if ((*pointAt)[pixel] >= 0)
+                m_points.push_back((*pointAt)[pixel]);
+        }
+    }
+    std::ranges::sort(m_points);
+    m_pointAt = pointAt;
+}
+
+void Raster::follow(const FrameRequest& request, const Monitor& monitor) {
+    const int target = request.moment.iteration();
+    int iteration = std::exchange(m_held, {}).moment.iteration();
+    const History& history = request.moment.history();
+    const RowPaint& paint = request.paint;
+    const std::int64_t pixels = std::int64_t(request.view.width) * request.view.height;
+    while (iteration != target) {
+        const std::int64_t sign = iteration < target ? 1 : -1;
+        const int step = sign > 0 ? ++iteration : iteration--;
+        visitMoves(
+            request.view, history.step(step).moves, monitor, [&](Move move, std::int64_t pixel) {
+                for (const auto& [label, times] : {std::pair{move.from, -sign}, {move.to, sign}})
+                    add(m_bins[pixel + (paint.isFaded(move.row, label) ? pixels : 0)],
+                        paint.full(move.row, label), times);
+            });
+        history.release(step);
+    }
+}
+
+} // namespace lloydscope

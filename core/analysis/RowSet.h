@@ -1,0 +1,38 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+namespace lloydscope {
+
+/// Some of a matrix's rows, at a bit each.
+class RowSet {
+public:
+    explicit RowSet(std::int64_t rows) : m_words(rows / 64 + 1) {}
+
+    bool contains(std::int64_t row) const { return (m_words[row / 64] >> (row % 64) & 1) != 0; }
+    /// Threads may insert at once if no two have rows of the same aligned 64.
+    void insert(std::int64_t row) { m_words[row / 64] |= std::uint64_t(1) << (row % 64); }
+
+    std::int64_t count() const {
+        std::int64_t rows = 0;
+        for (const std::uint64_t word : m_words)
+            rows += std::popcount(word);
+        return rows;
+    }
+
+    /// In rising order.
+    template <typename Visit>
+    void forEach(const Visit& visit) const {
+        for (std::int64_t index = 0; index < std::ssize(m_words); ++index) {
+            for (std::uint64_t bits = m_words[index]; bits != 0; bits &= bits - 1)
+                visit(64 * index + std::countr_zero(bits));
+        }
+    }
+
+private:
+    std::vector<std::uint64_t> m_words;
+};
+
+} // namespace lloydscope
