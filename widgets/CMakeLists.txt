@@ -1,5 +1,5 @@
 find_package(VTK 9.5 REQUIRED COMPONENTS
-  ChartsCore GUISupportQt RenderingContextOpenGL2 RenderingFreeType RenderingOpenGL2)
+  GUISupportQt RenderingOpenGL2)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lloydscope_widgets STATIC ${sources})
@@ -7,7 +7,7 @@ add_library(Lloydscope::widgets ALIAS lloydscope_widgets)
 set_target_properties(lloydscope_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_widgets
   PUBLIC Qt6::Widgets Lloydscope::analysis Lloydscope::kmeans
-  PRIVATE ${VTK_LIBRARIES})
+  PRIVATE Qt6::Svg ${VTK_LIBRARIES})
 vtk_module_autoinit(TARGETS lloydscope_widgets MODULES ${VTK_LIBRARIES})
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)

@@ -10,50 +10,57 @@
 namespace lloydscope::theme {
 namespace {
 
-constexpr QColor selection(214, 232, 248);
-
 constexpr const char* styleSheet = R"(
 QLabel[role="heading"] { color: $faintInk; font-weight: bold; }
 QLabel[role="faint"] { color: $faintInk; }
 QLabel[role="strong"] { font-weight: bold; }
 QLabel[role="problem"] {
-    background: #fdeceb; border: 1px solid #e5aca6; border-radius: 4px; color: #7d1d14;
+    background: $errorPaper; border: 1px solid $errorRule; border-radius: 4px; color: $errorInk;
     padding: 4px; }
+QLabel[role="short"] { color: $errorInk; }
+QLabel#notes {
+    background: $warningPaper; border: 1px solid $warningRule; border-radius: 4px; padding: 5px; }
+#banner { background: $errorPaper; border-bottom: 1px solid $errorRule; }
+#banner QLabel, #banner QToolButton { color: $errorInk; }
+#warnings { background: $warningPaper; border-bottom: 1px solid $warningRule; }
+#warnings QLabel, #warnings QToolButton { color: $warningInk; }
+QToolTip { background: $paper; border: 1px solid $edge; color: $ink; padding: 3px; }
 QFrame#tabs { border-bottom: 1px solid $rule; }
 QSplitter::handle { background: $rule; }
 QStatusBar { border-top: 1px solid $rule; }
 QStatusBar::item { border: none; }
 QTreeView, QTableView { border: 1px solid $rule; }
+QTableView#clusters { outline: none; }
 QHeaderView { background: $paper; }
 QHeaderView::section {
     background: $paper; color: $faintInk; border: none; border-bottom: 1px solid $rule;
     padding: 3px 4px; }
 QPushButton {
-    background: $paper; border: 1px solid #c3cad4; border-radius: 4px; padding: 6px 14px; }
+    background: $paper; border: 1px solid $edge; border-radius: 4px; padding: 6px 14px; }
 QPushButton:hover, QPushButton:focus { border-color: $accent; }
 QPushButton:pressed { background: $selection; }
 QPushButton[role="primary"] {
     background: $accent; border-color: $accent; color: $paper; font-weight: bold; }
-QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus { background: #005490; }
+QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus { background: $strongAccent; }
 QPushButton:disabled, QPushButton[role="primary"]:disabled {
     background: $grid; border-color: $rule; color: $disabledInk; }
 QPushButton[role="link"] {
     background: transparent; border: none; color: $accent; padding: 3px 0; text-align: left; }
 QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { text-decoration: underline; }
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px; }
-QToolButton:hover, QToolButton:focus { border-color: #c3cad4; }
+QToolButton:hover, QToolButton:focus { border-color: $edge; }
 QToolButton:pressed, QToolButton:checked { background: $selection; }
 QToolButton[role="tab"] {
     background: transparent; border: none; border-bottom: 2px solid transparent; border-radius: 0;
     color: $faintInk; font-weight: bold; padding: 6px 4px 4px 4px; }
-QToolButton[role="tab"]:hover, QToolButton[role="tab"]:focus { border-bottom-color: #c3cad4; }
+QToolButton[role="tab"]:hover, QToolButton[role="tab"]:focus { border-bottom-color: $edge; }
 QToolButton[role="tab"]:checked { border-bottom-color: $accent; color: $accent; }
 QTableCornerButton::section { background: $paper; border: none; border-bottom: 1px solid $rule; }
 QTableView::corner, QTreeView::corner { background: $paper; border: none; }
 QScrollBar { background: transparent; }
 QScrollBar:vertical { width: 10px; }
 QScrollBar:horizontal { height: 10px; }
-QScrollBar::handle { background: #c3cad4; border-radius: 3px; margin: 2px; }
+QScrollBar::handle { background: $edge; border-radius: 3px; margin: 2px; }
 QScrollBar::handle:vertical { min-height: 24px; }
 QScrollBar::handle:horizontal { min-width: 24px; }
 QScrollBar::handle:hover { background: $disabledInk; }
@@ -63,23 +70,24 @@ QSlider { min-height: 18px; }
 QSlider::groove { background: $rule; border-radius: 2px; height: 4px; }
 QSlider::sub-page { background: $accent; border-radius: 2px; }
 QSlider::handle { background: $accent; border-radius: 7px; margin: -5px 0; width: 14px; }
-QSlider::handle:hover, QSlider::handle:focus { background: #005490; }
+QSlider::handle:hover, QSlider::handle:focus { background: $strongAccent; }
 QSlider::handle:disabled, QSlider::sub-page:disabled { background: $rule; }
 QProgressBar { background: $rule; border: none; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
 )";
 
-QPalette lightPalette() {
-    QPalette palette(panel, panel);
-    palette.setColor(QPalette::Base, paper);
+QPalette paletteOf(const Colours& colours) {
+    QPalette palette(colours.panel, colours.panel);
+    palette.setColor(QPalette::Base, colours.paper);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
-        palette.setColor(role, ink);
-        palette.setColor(QPalette::Disabled, role, disabledInk);
+        palette.setColor(role, colours.ink);
+        palette.setColor(QPalette::Disabled, role, colours.disabledInk);
     }
-    palette.setColor(QPalette::PlaceholderText, faintInk);
-    palette.setColor(QPalette::Highlight, selection);
-    palette.setColor(QPalette::HighlightedText, ink);
-    palette.setColor(QPalette::Accent, accent);
+    palette.setColor(QPalette::PlaceholderText, colours.disabledInk);
+    palette.setColor(QPalette::Highlight, colours.selection);
+    palette.setColor(QPalette::HighlightedText, colours.ink);
+    palette.setColor(QPalette::Accent, colours.accent);
+    palette.setColor(QPalette::Link, colours.accent);
     return palette;
 }
 
@@ -93,23 +101,86 @@ void replaceFallbackFont() {
 
 } // namespace
 
-void apply() {
-    QApplication::setStyle("Fusion");
-    QApplication::styleHints()->setColorScheme(Qt::ColorScheme::Light);
-    QApplication::setPalette(lightPalette());
-    QApplication::setWindowIcon(QIcon(":/icons/lloydscope.svg"));
-    replaceFallbackFont();
+constexpr Colours light{.paper = {255, 255, 255},
+                        .panel = {244, 246, 249},
+                        .grid = {233, 236, 241},
+                        .rule = {217, 222, 229},
+                        .edge = {195, 202, 212},
+                        .ink = {28, 36, 48},
+                        .faintInk = {98, 109, 125},
+                        .disabledInk = {154, 163, 176},
+                        .accent = {0, 104, 178},
+                        .strongAccent = {0, 84, 144},
+                        .selection = {214, 232, 248},
+                        .errorInk = {150, 35, 24},
+                        .errorPaper = {253, 236, 235},
+                        .errorRule = {229, 172, 166},
+                        .warningInk = {92, 68, 0},
+                        .warningPaper = {253, 246, 227},
+                        .warningRule = {233, 220, 180}};
+
+constexpr Colours dark{.paper = {22, 25, 31},
+                       .panel = {34, 38, 46},
+                       .grid = {40, 45, 54},
+                       .rule = {58, 64, 76},
+                       .edge = {84, 92, 106},
+                       .ink = {228, 232, 238},
+                       .faintInk = {156, 166, 181},
+                       .disabledInk = {104, 113, 127},
+                       .accent = {98, 176, 244},
+                       .strongAccent = {140, 199, 250},
+                       .selection = {40, 72, 104},
+                       .errorInk = {255, 164, 152},
+                       .errorPaper = {66, 32, 31},
+                       .errorRule = {126, 60, 54},
+                       .warningInk = {244, 216, 140},
+                       .warningPaper = {56, 48, 28},
+                       .warningRule = {104, 88, 44}};
+
+const Colours& now() {
+    return QApplication::palette().color(QPalette::Base) == dark.paper ? dark : light;
+}
+
+void apply(Choice choice) {
+    QStyleHints* hints = QApplication::styleHints();
+    hints->setColorScheme(choice == Choice::Desktop ? Qt::ColorScheme::Unknown
+                          : choice == Choice::Dark  ? Qt::ColorScheme::Dark
+                                                    : Qt::ColorScheme::Light);
+    const bool isDark = choice == Choice::Dark || (choice == Choice::Desktop &&
+                                                   hints->colorScheme() == Qt::ColorScheme::Dark);
+    const Colours& colours = isDark ? dark : light;
+    if (qApp->styleSheet().isEmpty()) {
+        QApplication::setStyle("Fusion");
+        QApplication::setWindowIcon(QIcon(":/icons/lloydscope.svg"));
+        replaceFallbackFont();
+    }
+    QApplication::setPalette(paletteOf(colours));
 
     QString sheet = styleSheet;
-    for (const auto& [name, colour] : {std::pair{"$paper", paper},
-                                       {"$rule", rule},
-                                       {"$grid", grid},
-                                       {"$faintInk", faintInk},
-                                       {"$disabledInk", disabledInk},
-                                       {"$accent", accent},
-                                       {"$selection", selection}})
+    for (const auto& [name, colour] : {std::pair{"$paper", colours.paper},
+                                       {"$grid", colours.grid},
+                                       {"$rule", colours.rule},
+                                       {"$edge", colours.edge},
+                                       {"$ink", colours.ink},
+                                       {"$faintInk", colours.faintInk},
+                                       {"$disabledInk", colours.disabledInk},
+                                       {"$accent", colours.accent},
+                                       {"$strongAccent", colours.strongAccent},
+                                       {"$selection", colours.selection},
+                                       {"$errorInk", colours.errorInk},
+                                       {"$errorPaper", colours.errorPaper},
+                                       {"$errorRule", colours.errorRule},
+                                       {"$warningInk", colours.warningInk},
+                                       {"$warningPaper", colours.warningPaper},
+                                       {"$warningRule", colours.warningRule}})
         sheet.replace(name, colour.name());
     qApp->setStyleSheet(sheet);
+}
+
+QColor inkOn(QRgb background) {
+    const double luma =
+        0.3 * qRed(background) + 0.59 * qGreen(background) + 0.11 * qBlue(background);
+    return luma > 140 ? light.ink : light.paper;
 }
 
 } // namespace lloydscope::theme

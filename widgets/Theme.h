@@ -1,22 +1,46 @@
 #pragma once
 
 #include <QColor>
+#include <QIcon>
 
-// The look of the window. It is light on every desktop, since the cluster colours are chosen to be
-// told apart on white and exported pictures end up on paper.
+// The look of the window.
 namespace lloydscope::theme {
 
-constexpr QColor paper(255, 255, 255);
-constexpr QColor panel(244, 246, 249);
-constexpr QColor rule(217, 222, 229);
-constexpr QColor grid(233, 236, 241);
-constexpr QColor ink(28, 36, 48);
-constexpr QColor faintInk(98, 109, 125);
-constexpr QColor disabledInk(154, 163, 176);
-constexpr QColor accent(0, 104, 178);
-constexpr QColor errorInk(160, 40, 28);
+struct Colours {
+    QColor paper;
+    QColor panel;
+    QColor grid;
+    QColor rule;
+    QColor edge;
+    QColor ink;
+    QColor faintInk;
+    QColor disabledInk;
+    QColor accent;
+    QColor strongAccent;
+    QColor selection;
+    QColor errorInk;
+    QColor errorPaper;
+    QColor errorRule;
+    QColor warningInk;
+    QColor warningPaper;
+    QColor warningRule;
+};
+
+extern const Colours light;
+extern const Colours dark;
+
+/// One of those two. For the GUI thread; widgets get a PaletteChange when it changes.
+const Colours& now();
+
+enum class Choice { Desktop, Light, Dark };
 
 /// Sets the style, palette, font and icon of the application, which must exist.
-void apply();
+void apply(Choice choice = Choice::Light);
+
+/// One of resources/icons, in the ink of whatever the theme is when it is drawn.
+QIcon icon(const QString& name);
+
+/// Dark or white, whichever reads better on `background`.
+QColor inkOn(QRgb background);
 
 } // namespace lloydscope::theme

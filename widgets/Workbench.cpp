@@ -4,6 +4,8 @@
 
 #include <QActionGroup>
 #include <QBoxLayout>
+#include <QDataStream>
+#include <QEvent>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QToolButton>
@@ -39,9 +41,8 @@ Workbench::Workbench()
 
     const int line = fontMetrics().height();
     side->setMinimumWidth(17 * line);
-    clusterPanel->setMinimumWidth(14 * line);
-    QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 17 * line}, 0);
-    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 14 * line}, 0);
+    QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 20 * line}, 0);
+    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 12 * line}, 0);
     m_pages->addWidget(previewPanel);
     m_pages->addWidget(run);
     auto* desk = new QWidget;
@@ -52,7 +53,8 @@ Workbench::Workbench()
     rows->addWidget(warnings);
     rows->addWidget(m_pages, 1);
     m_screens->addWidget(welcome);
-    m_screens->addWidget(split(Qt::Horizontal, {side, desk}, {21 * line, line}, 1));
+    m_splitters = {split(Qt::Horizontal, {side, desk}, {20 * line, line}, 1), run, views};
+    m_screens->addWidget(m_splitters.first());
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -64,6 +66,8 @@ Workbench::Workbench()
     views->addAction(timelinePanel->playAction());
     connect(clusterPanel, &ClusterPanel::clusterChosen, &picturePanel->view(),
             &PictureView::chooseCluster);
+    connect(clusterPanel, &ClusterPanel::clusterChosen, &timelinePanel->flows(),
+            &FlowModel::chooseCluster);
 }
 
 void Workbench::showWelcome(bool shown) {
@@ -83,10 +87,36 @@ void Workbench::setCaption(const QString& text) {
     m_caption->setText(text);
 }
 
-void Workbench::showIteration(const History& history, const Snapshot& snapshot) {
-    picturePanel->view().showIteration(history, snapshot);
-    timelinePanel->showIteration(history, snapshot.iteration);
-    clusterPanel->setCounts(snapshot.counts);
+void Workbench::setKey(const ClusterKey& key) {
+    picturePanel->view().setKey(key);
+    timelinePanel->flows().setKey(key);
+    clusterPanel->setKey(key);
+}
+
+QByteArray Workbench::saveLayout() const {
+    QByteArray layout;
+    QDataStream stream(&layout, QIODevice::WriteOnly);
+    for (const QSplitter* splitter : m_splitters)
+        stream << splitter->saveState();
+    stream << clusterPanel->moreAction()->isChecked();
+    return layout;
+}
+
+void Workbench::restoreLayout(const QByteArray& layout) {
+    QDataStream stream(layout);
+    for (QSplitter* splitter : std::as_const(m_splitters)) {
+        QByteArray state;
+        stream >> state;
+        splitter->restoreState(state);
+    }
+    bool hasMoreColumns = false;
+    stream >> hasMoreColumns;
+    clusterPanel->moreAction()->setChecked(hasMoreColumns);
+}
+
+void Workbench::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        emit themeChanged();
 }
 
 QWidget* Workbench::makeTabs() {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "widgets/clusters/ClusterPanel.h"
 #include "widgets/panels/Banner.h"
-#include "widgets/panels/ClusterPanel.h"
 #include "widgets/panels/DataPanel.h"
 #include "widgets/panels/RunPanel.h"
 #include "widgets/panels/WelcomePage.h"
@@ -9,6 +9,7 @@
 #include "widgets/preview/PreviewPanel.h"
 #include "widgets/timeline/TimelinePanel.h"
 
+class QSplitter;
 class QStackedWidget;
 
 namespace lloydscope {
@@ -43,11 +44,18 @@ public:
     /// The line beside the pages' tabs.
     void setCaption(const QString& text);
 
-    /// The one way to change the iteration, so that picture, curves and table cannot disagree.
-    void showIteration(const History& history, const Snapshot& snapshot);
+    void setKey(const ClusterKey& key);
+
+    /// The splitters' sizes and the table's columns.
+    QByteArray saveLayout() const;
+    void restoreLayout(const QByteArray& layout);
 
 signals:
     void pageChanged();
+    void themeChanged();
+
+protected:
+    void changeEvent(QEvent* event) override;
 
 private:
     QWidget* makeTabs();
@@ -56,6 +64,7 @@ private:
     QStackedWidget* m_pages;
     QList<QAction*> m_pageActions;
     QLabel* m_caption;
+    QList<QSplitter*> m_splitters;
 };
 
 } // namespace lloydscope

@@ -1,73 +1,126 @@
 #include "app/gui/ExportMenu.h"
 
-#include "core/data/Error.h"
+#include "app/gui/Inspector.h"
+#include "core/export/Markers.h"
 #include "widgets/PlainText.h"
 #include "widgets/Workbench.h"
 
-#include <QBuffer>
-#include <QCoreApplication>
 #include <QFileDialog>
 
 namespace lloydscope {
 
-std::function<QByteArray()> pngEncoder(QImage image) {
-    return [image = std::move(image)] {
-        QBuffer buffer;
-        if (!image.convertToFormat(QImage::Format_RGB32).save(&buffer, "PNG"))
-            throw Error("The picture could not be encoded as PNG.");
-        return buffer.data();
-    };
-}
-
-QImage takePicture(Workbench& bench) {
-    bench.showPage(Workbench::Page::Picture);
-    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
-    PictureView& picture = bench.picturePanel->view();
-    picture.settle();
-    return picture.grab().toImage();
-}
-
-ExportMenu::ExportMenu(Session& session, Exporter& exporter, Workbench& bench, QWidget* window)
-    : QMenu(tr("&Export"), window), m_session(session), m_exporter(exporter) {
+ExportMenu::ExportMenu(Session& session, Exporter& exporter, Workbench& bench,
+                       const Inspector& inspector, QWidget* window)
+    : QMenu(tr("&Export"), window),
+      m_session(session),
+      m_exporter(exporter),
+      m_bench(bench),
+      m_inspector(inspector) {
     setToolTipsVisible(true);
+    addFormats();
+    addSeparator();
+    addFigures();
+
+    // The session is the context, since the widgets outlive it and may still signal.
+    const auto enable = [this] { enableActions(); };
+    connect(bench.clusterPanel, &ClusterPanel::clusterChosen, &session, enable);
+    connect(bench.clusterPanel->details().profile, &ClusterProfilePanel::profileChanged, &session,
+            enable);
+    for (const auto signal :
+         {&Session::activityChanged, &Session::runChanged, &Session::selectionChanged})
+        connect(&session, signal, this, enable);
+    connect(&exporter, &Exporter::busyChanged, this, enable);
+    enableActions();
+}
+
+QAction* ExportMenu::addCommand(const char* name, const QString& text, const QString& help,
+                                const std::function<void()>& ask,
+                                std::function<QString()> objection) {
+    QAction* action = addAction(plainCaption(text) + "…", this, ask);
+    action->setObjectName(name);
+    m_enablers.emplace_back([this, action, help, objection = std::move(objection)] {
+        QString reason = objection();
+        if (reason.isEmpty() && m_exporter.isBusy())
+            reason = tr("Wait for the export under way to end.");
+        action->setEnabled(reason.isEmpty());
+        action->setToolTip(plainToolTip(reason.isEmpty() ? help : reason));
+    });
+    return action;
+}
+
+void ExportMenu::addFormats() {
+    const auto add = [this](const ExportFormat& format, const QString& name, const QString& text,
+                            const QString& help, bool ofSelection) {
+        return addCommand(
+            qPrintable("export" + name), text, help,
+            [this, &format, ofSelection] { askForFormat(format, ofSelection); },
+            [this, &format, ofSelection] { return objection(format, ofSelection); });
+    };
     for (const ExportFormat& format : exportFormats()) {
-        QAction* action = addAction(plainCaption(QString::fromStdString(format.label)) + "…", this,
-                                    [this, &format] { askForFormat(format); });
         const QString name = QString::fromStdString(format.name);
-        action->setObjectName("export" + name.left(1).toUpper() + name.mid(1));
+        QAction* action =
+            add(format, name.left(1).toUpper() + name.mid(1), QString::fromStdString(format.label),
+                QString::fromStdString(format.help), false);
         if (name == "run")
             action->setShortcut(QKeySequence::Save);
         else if (name == "labels")
             action->setShortcut(Qt::CTRL | Qt::Key_L);
-        m_formats << action;
     }
     addSeparator();
-    m_picture = addAction(tr("Picture (PNG)…"), Qt::CTRL | Qt::Key_P, this, [this, &bench] {
-        ask(".png", tr("PNG images (*.png)"), [this, &bench](const QString& file) {
-            m_exporter.exportBytes(file, pngEncoder(takePicture(bench)));
+    add(formatOf({{}, "labels"}, {}), "SelectedLabels", tr("Selected rows' labels (CSV)"),
+        tr("The name, cluster and distance of each selected row."), true);
+    add(formatOf({{}, "rows"}, {}), "SelectedRows", tr("Selected rows (HDF5)"),
+        tr("The selected rows' values, names and annotations, as a new dataset."), true);
+    addCommand(
+        "exportMarkers", tr("Markers (CSV)"),
+        tr("The columns by Welch's t, for the profile that is shown."), [this] { askForMarkers(); },
+        [this] {
+            const bool hasProfile = !m_bench.clusterPanel->details().profile->profile().t.empty();
+            return hasProfile && m_inspector.origin()
+                       ? QString()
+                       : tr("Show the profile of a cluster or a selection first.");
         });
-    });
-    m_picture->setObjectName("exportPicture");
-    m_picture->setToolTip(tr("The picture at its size on the screen."));
-
-    connect(bench.clusterPanel, &ClusterPanel::clusterChosen, &session,
-            [this](std::optional<int> cluster) {
-                m_cluster = cluster;
-                enableActions();
-            });
-    connect(&session.timeline(), &Timeline::cleared, this, [this] { m_cluster.reset(); });
-    connect(&session, &Session::activityChanged, this, &ExportMenu::enableActions);
-    connect(&session, &Session::runChanged, this, &ExportMenu::enableActions);
-    connect(&exporter, &Exporter::busyChanged, this, &ExportMenu::enableActions);
-    enableActions();
 }
 
-void ExportMenu::askForFormat(const ExportFormat& format) {
+void ExportMenu::addFigures() {
+    const auto objection = [this] {
+        return m_session.data() ? QString() : tr("There is no data yet.");
+    };
+    const auto askForPicture = [this] {
+        askForFigure(figuresOf(m_bench, m_inspector).front(), screenSize(m_bench), "png");
+    };
+    const auto askWhich = [this] {
+        m_session.timeline().rest();
+        const std::vector<Figure> figures = figuresOf(m_bench, m_inspector);
+        QList<FigureDialog::Offer> offers;
+        for (const Figure& figure : figures)
+            offers << figure.offer;
+        auto* dialog = new FigureDialog(offers, parentWidget());
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        connect(dialog, &QDialog::accepted, this, [this, dialog, figures] {
+            askForFigure(figures[dialog->figure()], FigureSize::magnified(dialog->pixels()),
+                         dialog->format());
+        });
+        dialog->open();
+    };
+    addCommand("exportPicture", tr("Picture (PNG)"), tr("The picture at its size on the screen."),
+               askForPicture, objection)
+        ->setShortcut(Qt::CTRL | Qt::Key_P);
+    addCommand("exportFigure", tr("Figure or frames"),
+               tr("The picture or a chart at any size, or the run as numbered frames."), askWhich,
+               objection)
+        ->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_P);
+}
+
+void ExportMenu::askForFormat(const ExportFormat& format, bool ofSelection) {
     ExportRequest request{{}, format.name};
-    if (format.takesCluster)
-        request.cluster = m_cluster;
-    const std::string what =
-        request.cluster ? "cluster" + std::to_string(*request.cluster) : format.name;
+    if (ofSelection)
+        request.selection = m_session.selection();
+    else if (format.takesCluster)
+        request.cluster = m_bench.clusterPanel->chosen();
+    const std::string what = ofSelection       ? "selection"
+                             : request.cluster ? "cluster" + std::to_string(*request.cluster)
+                                               : format.name;
     QStringList patterns;
     for (const std::string& extension : format.extensions)
         patterns << QString::fromStdString('*' + extension);
@@ -80,10 +133,31 @@ void ExportMenu::askForFormat(const ExportFormat& format) {
         });
 }
 
+void ExportMenu::askForMarkers() {
+    const ClusterProfile profile = m_bench.clusterPanel->details().profile->profile();
+    const bool ofSelection = profile.cluster == ClusterProfile::selection;
+    ask((ofSelection ? "-selection" : "-cluster" + QString::number(profile.cluster)) +
+            "-markers.csv",
+        tr("CSV (*.csv)"), [this, profile, origin = m_inspector.origin()](const QString& file) {
+            m_exporter.exportBytes({file}, [profile, origin](int, const Monitor&) {
+                return QByteArray::fromStdString(markersAsCsv(profile, origin->source()));
+            });
+        });
+}
+
+void ExportMenu::askForFigure(const Figure& figure, FigureSize size, const QString& format) {
+    m_session.timeline().rest();
+    ask(figure.ending + '.' + format, QString("%1 (*.%2)").arg(format.toUpper(), format),
+        [this, frames = figure.frames, encode = figure.encoder(size, format)](const QString& file) {
+            m_exporter.exportBytes(frames > 0 ? frameNames(file, frames) : QStringList{file},
+                                   encode);
+        });
+}
+
 void ExportMenu::ask(const QString& ending, const QString& filter,
                      const std::function<void(const QString&)>& write) {
     // The iteration shown should stay while the dialog is open.
-    m_session.timeline().setPlaying(false);
+    m_session.timeline().rest();
     auto* dialog = new QFileDialog(parentWidget(), tr("Export"), suggestion(ending), filter);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
@@ -106,26 +180,22 @@ QString ExportMenu::suggestion(const QString& ending) const {
     return (m_folder.isEmpty() ? besideSource : QDir(m_folder)).absoluteFilePath(name + ending);
 }
 
-QString ExportMenu::objection(const ExportFormat& format) const {
+QString ExportMenu::objection(const ExportFormat& format, bool ofSelection) const {
     if (!m_session.run())
         return tr("There is no finished run yet.");
     if (const std::string unsuited = format.objection(m_session.data()->info.source);
         !unsuited.empty())
         return QString::fromStdString(unsuited);
-    if (format.takesCluster && !m_cluster)
+    if (ofSelection && !m_session.selection())
+        return tr("Select rows with the lasso first.");
+    if (!ofSelection && format.takesCluster && !m_bench.clusterPanel->chosen())
         return tr("Click a cluster in the table first.");
     return m_exporter.canExportRun() ? QString() : tr("Wait for the work under way to end.");
 }
 
 void ExportMenu::enableActions() {
-    for (int index = 0; index < m_formats.size(); ++index) {
-        const ExportFormat& format = exportFormats()[index];
-        const QString reason = objection(format);
-        m_formats[index]->setEnabled(reason.isEmpty());
-        m_formats[index]->setToolTip(
-            plainToolTip(reason.isEmpty() ? QString::fromStdString(format.help) : reason));
-    }
-    m_picture->setEnabled(m_session.data() && !m_exporter.isBusy());
+    for (const auto& enable : m_enablers)
+        enable();
 }
 
 } // namespace lloydscope

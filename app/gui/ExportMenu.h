@@ -1,44 +1,43 @@
 #pragma once
 
-#include "app/jobs/Exporter.h"
+#include "app/gui/Figures.h"
 
 #include <QMenu>
 
 namespace lloydscope {
 
-class Workbench;
-
-/// Encodes `image` as PNG; made for Exporter::exportBytes().
-std::function<QByteArray()> pngEncoder(QImage image);
-
-/// Brings the picture to the front, and returns it with all its points.
-QImage takePicture(Workbench& bench);
-
-/// A command for each of exportFormats() and for the picture, and the dialogs that ask where to
-/// write. The action for the format "labels" is named "exportLabels".
+/// A command for each of exportFormats(), for the selection, the markers and the figures, and the
+/// dialogs that ask where to write. The action for the format "labels" is named "exportLabels".
 class ExportMenu : public QMenu {
     Q_OBJECT
 
 public:
     /// The other arguments must live as long as `window`, which owns the menu.
-    ExportMenu(Session& session, Exporter& exporter, Workbench& bench, QWidget* window);
+    ExportMenu(Session& session, Exporter& exporter, Workbench& bench, const Inspector& inspector,
+               QWidget* window);
 
 private:
-    void askForFormat(const ExportFormat& format);
+    QAction* addCommand(const char* name, const QString& text, const QString& help,
+                        const std::function<void()>& ask, std::function<QString()> objection);
+    void addFormats();
+    void addFigures();
+    void askForFormat(const ExportFormat& format, bool ofSelection);
+    void askForMarkers();
+    void askForFigure(const Figure& figure, FigureSize size, const QString& format);
     /// `ending` follows the source's name in the name that is suggested: "-labels.csv".
     void ask(const QString& ending, const QString& filter,
              const std::function<void(const QString&)>& write);
     QString suggestion(const QString& ending) const;
     /// Why `format` cannot be written now; else empty.
-    QString objection(const ExportFormat& format) const;
+    QString objection(const ExportFormat& format, bool ofSelection) const;
     void enableActions();
 
     Session& m_session;
     Exporter& m_exporter;
-    /// One per entry of exportFormats().
-    QList<QAction*> m_formats;
-    QAction* m_picture;
-    std::optional<int> m_cluster;
+    Workbench& m_bench;
+    const Inspector& m_inspector;
+    /// Each enables one action, or has its tool tip say why not.
+    std::vector<std::function<void()>> m_enablers;
     /// Of the last export.
     QString m_folder;
 };

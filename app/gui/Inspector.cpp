@@ -2,7 +2,8 @@
 
 #include "app/jobs/Session.h"
 #include "widgets/Workbench.h"
-#include "widgets/panels/ClusterProfilePanel.h"
+
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -13,7 +14,7 @@ using Kind = ViewChoice::Kind;
 std::optional<RowField> namesake(RowField field, const SourceInfo& earlier,
                                  const SourceInfo& source, const std::vector<RowField>& fields) {
     const bool isSame = earlier.dataset == source.dataset;
-    const bool isNamed = field.kind == RowField::Kind::Annotation || !earlier.columnNames.empty();
+    const bool isNamed = field.kind != RowField::Kind::Column || !earlier.columnNames.empty();
     if (earlier.file != source.file || !(isSame || (isNamed && !source.file.empty())))
         return std::nullopt;
     const std::string name = fieldName(earlier, field);
@@ -28,31 +29,51 @@ std::optional<RowField> namesake(RowField field, const SourceInfo& earlier,
 
 } // namespace
 
-Inspector::Inspector(Session& session, Workbench& bench, SourceOpener open)
-    : QObject(&session), m_session(session), m_bench(bench), m_open(std::move(open)) {
+Inspector::Inspector(Session& session, Workbench& bench) : m_session(session), m_bench(bench) {
     connect(&session, &Session::dataChanged, this, &Inspector::takeData);
-    connect(&session, &Session::activityChanged, this, [this] {
-        if (std::exchange(m_wasRunning, m_session.isRunning()) && !m_wasRunning)
-            updateProfile();
+    connect(&session, &Session::catalogueChanged, this, [this] {
+        // The shapes of a large file arrive after its data may have.
+        if (m_origin && m_companions.matrices.empty() && findCompanions())
+            takeOrigin(m_origin);
     });
-    connect(&session.timeline(), &Timeline::cleared, &m_profiles, &ProfileJobs::forgetRun);
-    connect(&session.timeline(), &Timeline::changed, this, [this] {
-        updateColouring();
-        updateProfile();
-    });
+    connect(&session, &Session::runChanged, this, &Inspector::takeRun);
+    connect(&session.timeline(), &Timeline::changed, this, &Inspector::updateColouring);
 
     PicturePanel* picture = bench.picturePanel;
     connect(&choices(), &PictureChoices::viewChosen, this, &Inspector::chooseView);
     connect(&choices(), &PictureChoices::colourChosen, this, &Inspector::chooseColour);
-    connect(&m_fields, &FieldJobs::busyChanged, picture,
+    connect(bench.clusterPanel, &ClusterPanel::valuesChosen, &m_fields, &FieldJobs::findOrigin);
+    connect(bench.clusterPanel->details().profile, &ClusterProfilePanel::columnChosen, this,
+            [this](int column) {
+                if (!m_origin)
+                    return;
+                choices().setColour(RowField{RowField::Kind::Column, column});
+                chooseColour();
+            });
+
+    connect(&m_fields, &FieldJobs::busyChanged, this,
             [this, picture] { picture->setReading(m_fields.isBusy()); });
-    connect(&m_fields, &FieldJobs::placed, this,
-            [this](const std::shared_ptr<const Placement>& placement) { arrange({placement}); });
+    connect(&m_fields, &FieldJobs::found, this, [this](std::shared_ptr<const DatasetOrigin> found) {
+        m_values = found->isOwnSource() ? "" : found->source().dataset;
+        if (!found->isOwnSource() || !m_origin->isOwnSource()) {
+            takeOrigin(std::move(found));
+        } else if (found->imageShape() != m_origin->imageShape()) {
+            m_origin = std::move(found);
+            emit originChanged();
+        }
+        m_bench.clusterPanel->setValues(m_values);
+    });
+    connect(&m_fields, &FieldJobs::placed, this, &Inspector::arrange);
     connect(&m_fields, &FieldJobs::coloured, this,
             [this, picture](const std::shared_ptr<const Colouring>& colouring) {
                 m_colour = choices().colour();
                 picture->view().setColouring(colouring);
             });
+    connect(&m_fields, &FieldJobs::findingFailed, this, [this](const QString& message) {
+        m_bench.banner->showMessage(message);
+        m_values = m_origin->isOwnSource() ? "" : m_origin->source().dataset;
+        m_bench.clusterPanel->setValues(m_values);
+    });
     connect(&m_fields, &FieldJobs::placingFailed, this, [this](const QString& message) {
         m_bench.banner->showMessage(message);
         choices().setView(m_view);
@@ -62,73 +83,112 @@ Inspector::Inspector(Session& session, Workbench& bench, SourceOpener open)
         choices().setColour(m_colour);
         m_colouredBy = m_colour;
     });
-
-    ClusterProfilePanel* profile = &bench.clusterPanel->profile();
-    connect(bench.clusterPanel, &ClusterPanel::clusterChosen, this, &Inspector::updateProfile);
-    connect(profile, &ClusterProfilePanel::columnChosen, this, [this](int column) {
-        if (!m_session.data()->dataset)
-            return;
-        choices().setColour(RowField{RowField::Kind::Column, column});
-        chooseColour();
-    });
-    connect(&m_profiles, &ProfileJobs::profiled, profile, &ClusterProfilePanel::setProfile);
-    connect(&m_profiles, &ProfileJobs::failed, this, [this, profile](const QString& message) {
-        m_bench.banner->showMessage(message);
-        profile->clear();
-    });
 }
 
 PictureChoices& Inspector::choices() const {
     return m_bench.picturePanel->choices();
 }
 
+bool Inspector::findCompanions() {
+    const auto& data = m_session.data();
+    const auto& catalogue = m_session.catalogue();
+    m_companions = data && data->dataset && catalogue ? Companions(*catalogue, data->info.source)
+                                                      : Companions();
+    m_bench.clusterPanel->offerValues(data ? data->info.source.dataset : "", m_companions.matrices);
+    return !m_companions.matrices.empty();
+}
+
 void Inspector::takeData() {
     const std::shared_ptr<const OpenData> data = m_session.data();
-    const bool hasSource = data && data->dataset;
-    const auto origin =
-        hasSource ? std::make_shared<DatasetOrigin>(data->dataset, m_open) : nullptr;
-    m_fields.setOrigin(origin);
-    m_profiles.setOrigin(origin);
-    m_colouredBy.reset();
-    const std::vector fields = hasSource ? fieldsOf(*data->dataset) : std::vector<RowField>();
-    choices().offer(data ? &data->info : nullptr, fields);
-    if (!data)
+    PicturePanel& picture = *m_bench.picturePanel;
+    picture.setData(data ? &data->info : nullptr, data && data->dataset);
+    picture.view().setColouring(nullptr);
+    picture.arrange({data ? data->placement : nullptr}, data && data->info.columns() == 3);
+    findCompanions();
+    if (!data) {
+        m_fields.setOrigin(m_origin = nullptr);
+        choices().offer({});
+        emit originChanged();
         return;
-    m_bench.clusterPanel->profile().setColumns(data->info);
+    }
 
     const SourceInfo& source = data->info.source;
-    const SourceInfo earlier = std::exchange(m_source, source);
-    ViewChoice view{m_view.kind};
-    for (const RowField axis : m_view.axes) {
-        const auto same = namesake(axis, earlier, source, fields);
-        if (same && !holdsText(source, *same))
-            view.axes.push_back(*same);
+    if (std::exchange(m_clustered, source) != SourceAddress(source)) {
+        m_values = m_companions.explaining;
+        if (m_view.kind != Kind::Embedding || source.file != m_source.file)
+            m_view = {source.grid().empty() ? Kind::Projection : Kind::Grid};
     }
-    if (SourceAddress(earlier) != SourceAddress(source) || view.axes.size() != m_view.axes.size())
-        view = {source.grid().empty() ? Kind::Projection : Kind::Grid};
-    choices().setView(view);
-    choices().setColour(m_colour ? namesake(*m_colour, earlier, source, fields) : std::nullopt);
+    if (m_view.kind == Kind::Separation)
+        m_view = {};
+    m_isArranged = m_view.kind == Kind::Projection;
+    takeOrigin(data->dataset ? std::make_shared<DatasetOrigin>(data->dataset, openRows) : nullptr);
+    if (m_origin)
+        m_fields.findOrigin(m_values);
+}
 
-    m_view = {};
-    m_colour.reset();
-    if (choices().view().kind != Kind::Projection)
+void Inspector::takeOrigin(std::shared_ptr<const DatasetOrigin> origin) {
+    const DatasetInfo& info = m_session.data()->info;
+    m_fields.setOrigin(m_origin = std::move(origin));
+    const SourceInfo& source = m_origin ? m_origin->source() : info.source;
+    const std::vector fields =
+        m_origin ? fieldsOf(m_origin->dataset(), source) : std::vector<RowField>();
+    choices().offer({&info, &source, fields, m_companions.embeddings});
+
+    // Choices among the values of another matrix wait until those have come.
+    const bool awaitsValues = m_origin && m_origin->isOwnSource() && !m_values.empty();
+    if (!awaitsValues) {
+        const SourceInfo earlier = std::exchange(m_source, source);
+        const std::vector<RowField> axes = std::exchange(m_view.axes, {});
+        for (const RowField axis : axes) {
+            const auto same = namesake(axis, earlier, source, fields);
+            if (same && !holdsText(source, *same))
+                m_view.axes.push_back(*same);
+        }
+        m_isArranged = m_isArranged && m_view.kind != Kind::Fields;
+        if (m_view.axes.size() != axes.size())
+            m_view = {};
+        choices().setView(m_view);
+        m_colour = m_colour ? namesake(*m_colour, earlier, source, fields) : std::nullopt;
+        choices().setColour(m_colour);
+        m_colouredBy.reset();
+        m_bench.picturePanel->view().setColouring(nullptr);
+        if (!m_isArranged) {
+            m_view = {};
+            chooseView();
+        }
+        updateColouring();
+    }
+    emit originChanged();
+}
+
+void Inspector::takeRun() {
+    choices().setHasRun(m_session.run() != nullptr);
+    if (m_session.run() && choices().view().kind == Kind::Separation)
         chooseView();
-    updateColouring();
 }
 
 void Inspector::chooseView() {
     const ViewChoice view = choices().view();
-    m_fields.place(view.axes);
-    if (view.kind == Kind::Grid)
-        arrange({.grid = std::make_shared<PixelGrid>(m_session.data()->info)});
-    else if (view.kind == Kind::Projection)
-        arrange({});
+    const Moment moment = m_session.timeline().moment();
+    m_fields.abandonPlacing();
+    if (view.kind == Kind::Fields)
+        m_fields.place(view.axes, moment);
+    else if (view.kind == Kind::Embedding)
+        m_fields.placeByEmbedding(view.embedding);
+    else if (view.kind == Kind::Separation && moment.iteration() > 0)
+        m_fields.placeBySeparation(moment);
+    else
+        arrange(view.kind == Kind::Grid ? nullptr : m_session.data()->placement);
 }
 
-void Inspector::arrange(const Arrangement& arrangement) {
+void Inspector::arrange(const std::shared_ptr<const Placement>& placement) {
     m_view = choices().view();
-    const Timeline& timeline = m_session.timeline();
-    m_bench.picturePanel->arrange(arrangement, timeline.history(), timeline.snapshot());
+    m_isArranged = true;
+    const DatasetInfo& info = m_session.data()->info;
+    const bool in3d =
+        m_view.kind == Kind::Projection ? info.columns() == 3 : m_view.axes.size() == 3;
+    m_bench.picturePanel->arrange(
+        {placement, placement ? nullptr : std::make_shared<PixelGrid>(info)}, in3d);
     updateColouring();
 }
 
@@ -139,40 +199,19 @@ void Inspector::chooseColour() {
 }
 
 void Inspector::updateColouring() {
-    const auto& data = m_session.data();
+    const Moment moment = m_session.timeline().moment();
     std::optional<RowField> field = choices().colour();
     // An image without clusters would be a blank rectangle.
-    if (!field && m_view.kind == Kind::Grid && m_session.timeline().snapshot().k() == 0 && data &&
-        data->dataset && !data->dataset->rowTotals.empty())
+    if (!field && m_view.kind == Kind::Grid && moment.k() == 0 && m_origin &&
+        !m_origin->dataset().rowTotals.empty())
         field = RowField{RowField::Kind::Total};
-    if (std::exchange(m_colouredBy, field) == field)
+    const Moment relevant = field && field->isOfRun() ? moment : Moment();
+    const bool isSameMoment = std::exchange(m_colouredAt, relevant) == relevant;
+    if (std::exchange(m_colouredBy, field) == field && isSameMoment)
         return;
-    m_fields.colour(field);
-    if (!field) {
-        m_colour.reset();
+    m_fields.colour(field, relevant);
+    if (!field)
         m_bench.picturePanel->view().setColouring(nullptr);
-    }
-}
-
-void Inspector::updateProfile() {
-    ClusterProfilePanel& panel = m_bench.clusterPanel->profile();
-    const Snapshot& snapshot = m_session.timeline().snapshot();
-    const std::optional<int> cluster = m_bench.clusterPanel->chosen();
-    const auto& data = m_session.data();
-    // A pass over the source would slow a run down, and be outdated before it ends.
-    if (!cluster || *cluster >= snapshot.k() || !data || m_session.isRunning()) {
-        m_profiles.abandon();
-        panel.clear();
-        return;
-    }
-    if (data->dataset) {
-        panel.setReading();
-        m_profiles.request(snapshot, *cluster);
-    } else if (const auto saved = m_session.result().details; saved && !saved->means.empty()) {
-        panel.setProfile(savedProfile(saved->means, snapshot, *cluster));
-    } else {
-        panel.clear();
-    }
 }
 
 } // namespace lloydscope

@@ -1,49 +1,61 @@
 #pragma once
 
+#include "app/jobs/Companions.h"
 #include "app/jobs/FieldJobs.h"
-#include "app/jobs/ProfileJobs.h"
-#include "widgets/picture/PicturePanel.h"
+#include "widgets/picture/PictureChoices.h"
 
 namespace lloydscope {
 
 class Session;
 class Workbench;
 
-/// Connects Show, Colour and the chosen cluster's profile to the jobs that fetch their values.
-/// Make it after the panels have been connected to the session: it must hear of changes last.
+/// Connects Show, Colour and Values from to the jobs that fetch their values.
 class Inspector : public QObject {
     Q_OBJECT
 
 public:
-    /// Becomes a child of the session, which the workbench must outlive.
-    Inspector(Session& session, Workbench& bench, SourceOpener open);
+    /// The session and the workbench must outlive it.
+    Inspector(Session& session, Workbench& bench);
 
-    bool isBusy() const { return m_fields.isBusy() || m_profiles.isBusy(); }
+    /// Null unless the data's source is at hand.
+    const std::shared_ptr<const DatasetOrigin>& origin() const { return m_origin; }
+    /// What colours the rows, or is about to. Only for an image without clusters is it not chosen.
+    std::optional<RowField> colouredBy() const { return m_colouredBy; }
+
+signals:
+    void originChanged();
 
 private:
     PictureChoices& choices() const;
 
+    /// Returns whether there are any.
+    bool findCompanions();
     void takeData();
+    /// Offers the origin's fields, and keeps what it can of the choices.
+    void takeOrigin(std::shared_ptr<const DatasetOrigin> origin);
+    void takeRun();
     void chooseView();
-    void arrange(const Arrangement& arrangement);
+    void arrange(const std::shared_ptr<const Placement>& placement);
     void chooseColour();
     void updateColouring();
-    void updateProfile();
 
     Session& m_session;
     Workbench& m_bench;
-    SourceOpener m_open;
-    FieldJobs m_fields;
-    ProfileJobs m_profiles;
+    FieldJobs m_fields{this};
+    std::shared_ptr<const DatasetOrigin> m_origin;
+    Companions m_companions;
 
     /// What the picture shows. The choices go back to it if a job fails, and it outlasts the data,
     /// so that another recipe for the same source keeps it.
     SourceInfo m_source;
+    SourceAddress m_clustered;
+    std::string m_values;
     ViewChoice m_view;
+    /// Whether the picture has the present data in that view.
+    bool m_isArranged = false;
     std::optional<RowField> m_colour;
-    /// What colours the rows, or is about to. Only for an image without clusters is it not chosen.
     std::optional<RowField> m_colouredBy;
-    bool m_wasRunning = false;
+    Moment m_colouredAt;
 };
 
 } // namespace lloydscope

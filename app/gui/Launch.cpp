@@ -1,7 +1,7 @@
 #include "app/gui/Launch.h"
 
-#include "app/gui/ExportMenu.h"
 #include "core/data/Text.h"
+#include "widgets/drawing/Figure.h"
 
 #include <QCoreApplication>
 
@@ -21,8 +21,6 @@ Launch::Launch(MainWindow& window, LaunchRequest request)
     // Queued, so that the window has caught up before the next stage looks at it.
     connect(session, &Session::activityChanged, this, &Launch::proceed, Qt::QueuedConnection);
     connect(exporter, &Exporter::busyChanged, this, &Launch::proceed, Qt::QueuedConnection);
-    connect(&window.startupJobs(), &StartupJobs::busyChanged, this, &Launch::proceed,
-            Qt::QueuedConnection);
     QTimer::singleShot(0, this, &Launch::proceed);
 }
 
@@ -34,8 +32,14 @@ void Launch::proceed() {
         finish({});
         return;
     }
-    if (stages.at(m_stage) == &Launch::photograph && m_window.startupJobs().isBusy())
-        return;
+    if (stages.at(m_stage) == &Launch::photograph && !m_request.screenshot.isEmpty()) {
+        // Pending layout would resize the picture, and that would send it back to its sample.
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+        if (m_window.startupJobs().isBusy() || !m_window.isSettled()) {
+            QTimer::singleShot(20, this, &Launch::proceed);
+            return;
+        }
+    }
     (this->*stages.at(m_stage++))();
     QTimer::singleShot(0, this, &Launch::proceed);
 }
@@ -68,6 +72,7 @@ void Launch::step() {
     Timeline& timeline = m_window.session().timeline();
     if (iteration <= timeline.iterations())
         timeline.show(iteration);
+    timeline.rest();
     if (timeline.iteration() == iteration)
         return;
 
@@ -87,10 +92,9 @@ void Launch::photograph() {
         m_window.workbench().showPage(Workbench::Page::Preview);
     if (m_request.screenshot.isEmpty())
         return;
-    // Pending layout would resize the picture, and that would send it back to its sample.
-    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
-    m_window.workbench().picturePanel->view().settle();
-    m_window.exporter().exportBytes(m_request.screenshot, pngEncoder(m_window.grab().toImage()));
+    m_window.exporter().exportBytes(
+        {m_request.screenshot},
+        [image = m_window.grab().toImage()](int, const Monitor&) { return encodePng(image); });
 }
 
 } // namespace lloydscope

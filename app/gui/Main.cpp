@@ -1,4 +1,5 @@
 #include "app/gui/Launch.h"
+#include "app/gui/Settings.h"
 #include "core/data/Error.h"
 #include "widgets/OpenGlSetup.h"
 #include "widgets/Theme.h"
@@ -42,7 +43,7 @@ int showWindow(char* program, const LaunchRequest& request) {
                         "draw in software.",
                         exitFailure);
     }
-    theme::apply();
+    theme::apply(savedTheme());
 
     MainWindow window;
     window.show();

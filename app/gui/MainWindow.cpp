@@ -1,8 +1,7 @@
 #include "app/gui/MainWindow.h"
 
-#include "app/gui/Inspector.h"
 #include "app/gui/Menus.h"
-#include "app/gui/RecentFiles.h"
+#include "app/gui/Settings.h"
 #include "app/jobs/Examples.h"
 #include "core/data/Error.h"
 #include "core/data/Text.h"
@@ -79,13 +78,23 @@ MainWindow::MainWindow() {
     connectPanels();
     connectSession();
     showCatalogue();
-    new Inspector(m_session, *m_bench, openRows);
+    const WindowLayout layout = savedLayout();
+    restoreGeometry(layout.geometry);
+    m_bench->restoreLayout(layout.panels);
 }
 
 MainWindow::~MainWindow() {
     // The widgets outlive the jobs, and may still signal as they lose the focus and go.
     for (const QObject* child : findChildren<QObject*>())
         child->disconnect(this);
+}
+
+bool MainWindow::isSettled() const {
+    const auto isBusy = [](const QObject* wiring) {
+        return std::ranges::any_of(wiring->findChildren<JobRunner*>(), &JobRunner::isBusy);
+    };
+    return !isBusy(&m_pictureWiring) && !isBusy(&m_inspector) && !isBusy(&m_clusterWiring) &&
+           !m_session.timeline().isWinding() && m_bench->picturePanel->view().isComplete();
 }
 
 void MainWindow::askForFile() {
@@ -147,6 +156,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     m_session.cancel();
+    saveLayout({saveGeometry(), m_bench->saveLayout()});
     QMainWindow::closeEvent(event);
 }
 
@@ -203,23 +213,11 @@ void MainWindow::connectPanels() {
         m_exporter.cancel();
     });
     connect(m_bench->runPanel, &RunPanel::refused, m_bench->banner, &Banner::showMessage);
-
-    Timeline* timeline = &m_session.timeline();
-    TimelinePanel* transport = m_bench->timelinePanel;
-    connect(transport, &TimelinePanel::iterationChosen, timeline, &Timeline::show);
-    connect(transport, &TimelinePanel::playingChosen, timeline, &Timeline::setPlaying);
-    connect(timeline, &Timeline::playingChanged, transport, &TimelinePanel::setPlaying);
-    connect(timeline, &Timeline::playingChanged, this, &MainWindow::showActivity);
-    connect(timeline, &Timeline::cleared, &m_bench->picturePanel->view(), &PictureView::forgetRun);
-    connect(timeline, &Timeline::changed, this, [this, timeline] {
-        m_bench->showIteration(timeline->history(), timeline->snapshot());
-    });
 }
 
 void MainWindow::connectSession() {
     connect(&m_session, &Session::catalogueChanged, this, &MainWindow::showCatalogue);
     connect(&m_session, &Session::sourceChanged, this, &MainWindow::showSource);
-    connect(&m_session, &Session::dataChanged, this, &MainWindow::showData);
     connect(&m_session, &Session::runChanged, this,
             [this] { m_bench->clusterPanel->setNotes(m_session.notes()); });
     connect(&m_session, &Session::runReopened, this, [this] {
@@ -257,13 +255,6 @@ void MainWindow::showCatalogue() {
     showActivity();
 }
 
-void MainWindow::showData() {
-    if (const auto& open = m_session.data())
-        m_bench->picturePanel->setData(open->info, {open, &open->cloud});
-    else
-        m_bench->picturePanel->clear();
-}
-
 void MainWindow::showSource() {
     const Example* example = openExampleOf(m_session);
     m_bench->dataPanel->setDescription(
@@ -277,8 +268,6 @@ void MainWindow::showActivity() {
     const bool busy = m_session.isBusy() || m_exporter.isBusy();
     m_bench->runPanel->setAbilities(
         m_session.source() && !m_session.isReading() && !m_session.isRunning(), busy);
-    m_bench->picturePanel->view().setLive(m_session.isRunning() ||
-                                          m_session.timeline().isPlaying());
     m_status->setBusy(busy);
     m_status->setRun(m_session.isRunning() ? nullptr : m_session.run().get());
     if (!m_session.isReading())

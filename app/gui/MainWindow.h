@@ -1,5 +1,8 @@
 #pragma once
 
+#include "app/gui/ClusterWiring.h"
+#include "app/gui/Inspector.h"
+#include "app/gui/PictureWiring.h"
 #include "app/gui/PreviewWiring.h"
 #include "app/jobs/Exporter.h"
 #include "app/jobs/StartupJobs.h"
@@ -24,6 +27,10 @@ public:
     Exporter& exporter() { return m_exporter; }
     const StartupJobs& startupJobs() const { return m_startup; }
     Workbench& workbench() { return *m_bench; }
+    const Inspector& inspector() const { return m_inspector; }
+    /// Whether the views have all that they are waiting for. Reading, runs and exports do not
+    /// count.
+    bool isSettled() const;
 
     void askForFile();
     /// Asks for a run file, and labels the source with its centroids.
@@ -46,7 +53,6 @@ private:
     void connectSession();
 
     void showCatalogue();
-    void showData();
     void showSource();
     void showActivity();
 
@@ -55,6 +61,9 @@ private:
     StartupJobs m_startup;
     Workbench* m_bench = new Workbench;
     StatusLine* m_status = new StatusLine;
+    PictureWiring m_pictureWiring{m_session, *m_bench};
+    Inspector m_inspector{m_session, *m_bench};
+    ClusterWiring m_clusterWiring{m_session, *m_bench, m_inspector};
     PreviewWiring m_previewWiring{m_session, m_exporter, *m_bench};
 };
 

@@ -2,10 +2,11 @@
 
 #include "app/gui/ExportMenu.h"
 #include "app/gui/MainWindow.h"
-#include "app/gui/RecentFiles.h"
+#include "app/gui/Settings.h"
 #include "app/jobs/Examples.h"
 #include "widgets/PlainText.h"
 
+#include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
 #include <QMenuBar>
@@ -42,7 +43,8 @@ void addFileMenu(MainWindow& window) {
     }
 
     menu->addSeparator();
-    auto* exports = new ExportMenu(session, window.exporter(), window.workbench(), &window);
+    auto* exports =
+        new ExportMenu(session, window.exporter(), window.workbench(), window.inspector(), &window);
     menu->addMenu(exports);
 
     menu->addSeparator();
@@ -65,8 +67,42 @@ void addEditMenu(MainWindow& window) {
     copy->setEnabled(false);
     QObject::connect(&window.session(), &Session::dataChanged, copy,
                      [copy, &window] { copy->setEnabled(window.session().data() != nullptr); });
+    ClusterPanel* clusters = window.workbench().clusterPanel;
+    Session* session = &window.session();
+    menu->addSeparator();
+    QAction* rename = menu->addAction(tr("&Name the Cluster"), Qt::CTRL | Qt::Key_N, clusters,
+                                      &ClusterPanel::rename);
+    QAction* deselect = menu->addAction(tr("Select N&one"), Qt::CTRL | Qt::SHIFT | Qt::Key_A,
+                                        session, [session] { session->select(nullptr); });
+    const auto enable = [=] {
+        rename->setEnabled(clusters->chosen() && !session->isRunning());
+        deselect->setEnabled(session->selection() != nullptr);
+    };
+    enable();
+    QObject::connect(clusters, &ClusterPanel::clusterChosen, session, enable);
+    QObject::connect(session, &Session::selectionChanged, session, enable);
+    QObject::connect(session, &Session::activityChanged, session, enable);
+    menu->addSeparator();
     menu->addAction(tr("&Reset Run Options"), &window,
                     [&window] { window.workbench().runPanel->setOptions({}); });
+}
+
+void addThemeMenu(QMenu& view) {
+    QMenu* menu = view.addMenu(tr("&Theme"));
+    auto* group = new QActionGroup(menu);
+    const auto add = [&](theme::Choice choice, const char* name, const QString& text) {
+        QAction* action = menu->addAction(text, menu, [choice] {
+            saveTheme(choice);
+            theme::apply(choice);
+        });
+        action->setObjectName(name);
+        action->setCheckable(true);
+        action->setChecked(choice == savedTheme());
+        group->addAction(action);
+    };
+    add(theme::Choice::Desktop, "desktopTheme", tr("As the Desk&top"));
+    add(theme::Choice::Light, "lightTheme", tr("&Light"));
+    add(theme::Choice::Dark, "darkTheme", tr("&Dark"));
 }
 
 void showText(MainWindow& window, const QString& title, const QString& html) {
@@ -94,13 +130,19 @@ QString readingText() {
         "<p>A <b>dot</b> is a row, in the colour of its cluster. A <b>ringed dot</b> changed "
         "cluster in the iteration shown. A <b>large disc</b> is a centroid, and its <b>trail</b> "
         "leads back to its seed.</p>"
+        "<p>Above 20,000 rows in view, a pixel has the mean colour of its rows, and is the "
+        "stronger "
+        "the more they are. Where many rows have just moved, they are tinted instead of ringed.</p>"
         "<p>With more than three columns the picture shows principal components, so clusters "
         "that are apart can seem to overlap.</p>"
         "<h3>Moving about</h3>"
         "<p>Drag to pan or, in 3-D, to turn; there, Shift or the right button pans. The wheel "
         "zooms, and a double click shows everything again.</p>"
         "<p>The arrow keys step, Home and End jump, and the space bar plays. You can also click "
-        "or drag on a curve.</p>");
+        "or drag on a curve.</p>"
+        "<h3>Looking closer</h3>"
+        "<p>Click a cluster in the table for its profile, and double-click to name it. Point at a "
+        "row for its name, and click it for its values. The lasso selects rows.</p>");
 }
 
 } // namespace
@@ -125,6 +167,9 @@ void buildMenus(MainWindow& window) {
     view->addActions(bench.pageActions());
     view->addSeparator();
     view->addActions(bench.picturePanel->viewActions());
+    view->addSeparator();
+    view->addAction(bench.clusterPanel->moreAction());
+    addThemeMenu(*view);
 
     QMenu* help = window.menuBar()->addMenu(tr("&Help"));
     help->addAction(tr("&Reading the Picture"), QKeySequence::HelpContents, &window,

@@ -1,6 +1,9 @@
 #include "app/jobs/Exporter.h"
 
+#include "core/data/Error.h"
 #include "core/io/AtomicFile.h"
+
+#include <QFileInfo>
 
 namespace lloydscope {
 
@@ -28,16 +31,22 @@ void Exporter::exportRun(const ExportRequest& request) {
                     Monitor& monitor) { return exportResult(request, *result, monitor); });
 }
 
-void Exporter::exportBytes(const QString& file, std::function<QByteArray()> encode) {
+void Exporter::exportBytes(const QStringList& files, Encoder encode) {
     SourceAddress source;
     if (m_session.data())
         source = m_session.data()->info.source;
-    start(file, [file, source, encode = std::move(encode)](Monitor& monitor) {
-        monitor.report(Phase::Writing, 0);
-        const QByteArray bytes = encode();
-        monitor.throwIfCancelled();
-        streamAtomically(file.toStdString(), source,
-                         [&](const ByteSink& append) { append(bytes); });
+    start(files.last(), [files, source, encode = std::move(encode)](Monitor& monitor) {
+        for (const QString& file : files) {
+            if (files.size() > 1 && QFileInfo::exists(file))
+                throw Error(file.toStdString() + " exists already. Choose another name or folder.");
+        }
+        for (int index = 0; index < files.size(); ++index) {
+            monitor.report(Phase::Writing, double(index) / double(files.size()));
+            const QByteArray bytes = encode(index, monitor);
+            monitor.throwIfCancelled();
+            streamAtomically(files[index].toStdString(), source,
+                             [&](const ByteSink& append) { append(bytes); });
+        }
         return std::vector<std::string>();
     });
 }

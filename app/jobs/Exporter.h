@@ -24,8 +24,11 @@ public:
 
     /// Writes the iteration that the timeline shows now.
     void exportRun(const ExportRequest& request);
-    /// Writes what `encode` returns, which is called on the worker: a picture, say.
-    void exportBytes(const QString& file, std::function<QByteArray()> encode);
+    /// Is called on the worker, with the file's place in the list.
+    using Encoder = std::function<QByteArray(int index, const Monitor&)>;
+    /// Writes what `encode` returns: pictures, say. Of several files, none may exist yet, since
+    /// nobody has been asked about those.
+    void exportBytes(const QStringList& files, Encoder encode);
     void cancel() { m_writer.cancel(); }
 
 signals:

@@ -1,55 +1,91 @@
 #include "app/jobs/FieldJobs.h"
 
-#include "app/jobs/OpenData.h"
+#include "core/prepare/FitProjection.h"
+
+#include <utility>
 
 namespace lloydscope {
+namespace {
 
-FieldJobs::FieldJobs() {
+template <typename Values>
+std::vector<NamedValues> named(const SourceInfo& source, const std::vector<RowField>& axes,
+                               const Values& values) {
+    std::vector<NamedValues> all;
+    all.reserve(axes.size());
+    for (const RowField axis : axes)
+        all.push_back({fieldName(source, axis), values.at(axis)});
+    return all;
+}
+
+} // namespace
+
+FieldJobs::FieldJobs(QObject* parent) : QObject(parent) {
+    connect(&m_finder, &JobRunner::failed, this, &FieldJobs::findingFailed);
     connect(&m_placer, &JobRunner::failed, this, &FieldJobs::placingFailed);
     connect(&m_colourer, &JobRunner::failed, this, &FieldJobs::colouringFailed);
-    for (const JobRunner* runner : {&m_placer, &m_colourer})
+    for (const JobRunner* runner : {&m_finder, &m_placer, &m_colourer})
         connect(runner, &JobRunner::busyChanged, this, &FieldJobs::busyChanged);
 }
 
 void FieldJobs::setOrigin(std::shared_ptr<const DatasetOrigin> origin) {
-    m_placer.abandon();
-    m_colourer.abandon();
+    for (JobRunner* runner : {&m_finder, &m_placer, &m_colourer})
+        runner->abandon();
     m_axisValues.clear();
     m_colourValues.clear();
     m_origin = std::move(origin);
 }
 
-void FieldJobs::place(const std::vector<RowField>& axes) {
-    if (axes.empty()) {
-        m_placer.abandon();
-        return;
-    }
-    m_placer.start([this, axes, origin = m_origin, known = atHand()](Job& job) -> Delivery {
-        const Values values = fetch(*origin, axes, known, job.monitor());
-        std::vector<NamedValues> named;
-        named.reserve(axes.size());
-        for (const RowField axis : axes)
-            named.push_back({fieldName(origin->dataset().info.source, axis), values.at(axis)});
-        const auto placement =
-            std::make_shared<const Placement>(placeRows(named, pictureBudget, job.monitor()));
-        return [this, values, placement] {
-            m_axisValues = values;
-            emit placed(placement);
-        };
+void FieldJobs::findOrigin(const std::string& path) {
+    m_finder.start([this, path, origin = m_origin](Job& job) -> Delivery {
+        const auto other =
+            std::make_shared<const DatasetOrigin>(origin->withValuesOf(path, job.monitor()));
+        return [this, other] { emit found(other); };
     });
 }
 
-void FieldJobs::colour(std::optional<RowField> field) {
-    if (!field) {
+void FieldJobs::place(const std::vector<RowField>& axes, const Moment& moment) {
+    m_placer.start([this, axes, moment, origin = m_origin, known = atHand()](Job& job) {
+        Values values = fetch(*origin, axes, known, moment, job.monitor());
+        Placement placement =
+            placeRows(named(origin->source(), axes, values), false, job.monitor());
+        return deliver(std::move(placement), std::move(values));
+    });
+}
+
+void FieldJobs::placeByEmbedding(const std::string& path) {
+    m_placer.start([this, path, origin = m_origin](Job& job) {
+        const DatasetOrigin embedding = origin->withValuesOf(path, job.monitor());
+        std::vector<RowField> axes(std::min(embedding.source().columns, 3));
+        for (int column = 0; RowField& axis : axes)
+            axis.index = column++;
+        const Values values = fetch(embedding, axes, {}, {}, job.monitor());
+        return deliver(placeRows(named(embedding.source(), axes, values), true, job.monitor()));
+    });
+}
+
+void FieldJobs::placeBySeparation(const Moment& moment) {
+    m_placer.start([this, moment, dataset = m_origin->sharedDataset()](Job& job) {
+        const auto shown = moment.snapshot(job.monitor());
+        const Projection projection =
+            fitSeparation(*dataset, shown->centroids, shown->counts, job.monitor());
+        return deliver(placeRows(dataset, projection, job.monitor()));
+    });
+}
+
+void FieldJobs::colour(std::optional<RowField> field, const Moment& moment) {
+    // The iterations of one field are shown as often as there is time for.
+    if (std::exchange(m_colourField, field) != field)
         m_colourer.abandon();
+    if (!field)
         return;
-    }
-    m_colourer.start(
-        [this, by = *field, origin = m_origin, known = atHand()](Job& job) -> Delivery {
-            const Values values = fetch(*origin, {by}, known, job.monitor());
+    m_colourer.queue(
+        [this, by = *field, moment, origin = m_origin, known = atHand()](Job& job) -> Delivery {
+            Values values = fetch(*origin, {by}, known, moment, job.monitor());
             const auto colouring = std::make_shared<const Colouring>(
-                colourRows(fieldName(origin->dataset().info.source, by), *values.at(by),
+                colourRows(fieldName(origin->source(), by), *values.at(by),
                            by.kind == RowField::Kind::Annotation, job.monitor()));
+            if (by.isOfRun())
+                values.clear();
             return [this, values, colouring] {
                 m_colourValues = values;
                 emit coloured(colouring);
@@ -64,21 +100,29 @@ FieldJobs::Values FieldJobs::atHand() const {
 }
 
 FieldJobs::Values FieldJobs::fetch(const DatasetOrigin& origin, const std::vector<RowField>& fields,
-                                   const Values& known, const Monitor& monitor) {
+                                   const Values& known, const Moment& moment, Monitor& monitor) {
     Values values;
     std::unique_ptr<RowSource> source;
     for (const RowField field : fields) {
         monitor.throwIfCancelled();
-        if (known.contains(field))
+        if (known.contains(field) && !field.isOfRun())
             values.emplace(field, known.at(field));
         if (values.contains(field))
             continue;
-        if (!source && field.kind != RowField::Kind::Total)
+        if (!source && field.isOfSource())
             source = origin.reopen(monitor);
-        values.emplace(field, std::make_shared<const Annotation>(
-                                  readField(origin.dataset(), source.get(), field)));
+        values.emplace(field, std::make_shared<const Annotation>(readField(
+                                  origin.dataset(), source.get(), moment, field, monitor)));
     }
     return values;
+}
+
+Delivery FieldJobs::deliver(Placement placement, Values values) {
+    return [this, values = std::move(values),
+            shared = std::make_shared<const Placement>(std::move(placement))] {
+        m_axisValues = values;
+        emit placed(shared);
+    };
 }
 
 } // namespace lloydscope

@@ -45,7 +45,7 @@ Job::News Job::takeNews() {
     return std::exchange(m_news, {});
 }
 
-JobRunner::JobRunner() {
+JobRunner::JobRunner(QObject* parent) : QObject(parent) {
     m_worker.setMaxThreadCount(1);
     m_newsTimer.setSingleShot(true);
     m_newsTimer.setInterval(newsInterval);
@@ -69,7 +69,15 @@ void JobRunner::start(Work work) {
     emit busyChanged();
 }
 
+void JobRunner::queue(Work work) {
+    if (isBusy())
+        m_queued = std::move(work);
+    else
+        start(std::move(work));
+}
+
 void JobRunner::cancel() {
+    m_queued = nullptr;
     if (m_job)
         m_job->monitor().cancel();
 }
@@ -111,7 +119,10 @@ void JobRunner::finish(std::uint64_t number, const Delivery& delivery) {
     if (number != m_number)
         return;
     m_job.reset();
-    emit busyChanged();
+    if (m_queued)
+        start(std::exchange(m_queued, nullptr));
+    else
+        emit busyChanged();
 }
 
 void JobRunner::deliverNews() {

@@ -53,12 +53,15 @@ public:
     /// May throw: Cancelled becomes cancelled(), anything else failed().
     using Work = std::function<Delivery(Job&)>;
 
-    JobRunner();
+    explicit JobRunner(QObject* parent = nullptr);
     /// Cancels the job and waits for its worker.
     ~JobRunner() override;
 
     /// Abandons the current job. The new one starts when that has let go of its memory.
     void start(Work work);
+    /// Lets the current job finish and be heard first. Of the work that waits for it, only the last
+    /// is done, so a stream of requests is answered as often as there is time for.
+    void queue(Work work);
     /// Asks the job to stop. It is still heard, since it may have something to keep.
     void cancel();
     /// Asks the job to stop, and hears no more of it.
@@ -83,6 +86,7 @@ private:
     QThreadPool m_worker;
     QTimer m_newsTimer;
     std::shared_ptr<Job> m_job;
+    Work m_queued;
     std::uint64_t m_number = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "app/jobs/OpenData.h"
 
 #include "app/jobs/Examples.h"
-#include "core/analysis/ProjectRows.h"
 #include "core/data/Error.h"
 #include "core/export/ModelMatch.h"
 #include "core/prepare/FitProjection.h"
@@ -19,8 +18,10 @@ constexpr double mostValuesOfASmallSource = 1e7;
 OpenData project(Dataset dataset, const Projection& projection, Monitor& monitor) {
     OpenData data;
     data.info = dataset.info;
-    data.cloud = projectRows(dataset.matrix.view(), projection, pictureBudget, monitor);
+    data.cloud.projection = projection;
     data.dataset = std::make_shared<const Dataset>(std::move(dataset));
+    data.placement =
+        std::make_shared<const Placement>(placeRows(data.dataset, projection, monitor));
     return data;
 }
 
@@ -52,8 +53,9 @@ ReopenedRun withoutSource(const Result& saved, const std::string& reason) {
     ReopenedRun reopened;
     reopened.catalogue.file = source.file;
     reopened.catalogue.entries = {entry};
-    reopened.data = {saved.info, *saved.cloud, nullptr,
-                     "Drawn from the run file's preview. " + reason};
+    reopened.data = {saved.info,
+                     std::make_shared<const Placement>(placeCloud(saved.cloud, Monitor())),
+                     *saved.cloud, nullptr, "Drawn from the run file's preview. " + reason};
     return reopened;
 }
 
@@ -83,7 +85,13 @@ FinishedRun judgeRun(Run run, const Dataset* dataset) {
     const std::string warning = dataset ? totalsWarning(*dataset, run.last.labels) : "";
     if (!warning.empty() && std::ranges::count(run.warnings, warning) == 0)
         run.warnings.push_back(warning);
-    return {std::make_shared<const Run>(std::move(run)), warning};
+    const int k = run.last.k();
+    // Not to be cancelled: it is brief, and a cancelled run needs its colours too.
+    const Palette palette = Palette::apart(
+        {run.last.centroids.data(), k, int(std::ssize(run.last.centroids) / k)}, Monitor());
+    return {.run = std::make_shared<const Run>(std::move(run)),
+            .totalsWarning = warning,
+            .palette = palette};
 }
 
 ReopenedRun reopenRun(const std::string& file, Monitor& monitor) {
@@ -98,6 +106,7 @@ ReopenedRun reopenRun(const std::string& file, Monitor& monitor) {
         reopened = withoutSource(saved, "Reading the source was cancelled.");
     }
     reopened.finished = judgeRun(*saved.run, reopened.data.dataset.get());
+    reopened.finished.names = saved.names;
     reopened.finished.details = saved.details;
     reopened.finished.savedIteration = saved.shown.iteration;
     return reopened;
@@ -111,6 +120,7 @@ RunWithData labelWithRun(const SourceAddress& address, const std::string& where,
     warnIfUnlikeModel(run, model);
     RunWithData labelled;
     labelled.finished = judgeRun(std::move(run), &dataset);
+    labelled.finished.names = model.names;
     labelled.data = project(std::move(dataset), monitor);
     labelled.data.provenance =
         "Labelled with the preparation and the centroids of " + runFile + ".";

@@ -1,14 +1,13 @@
 #pragma once
 
+#include "core/analysis/Palette.h"
+#include "core/analysis/Placement.h"
 #include "core/export/Result.h"
 #include "core/io/Catalogue.h"
 #include "core/prepare/TakeOverview.h"
 
 // The reading that a session has its worker do. Each function throws Cancelled or Error.
 namespace lloydscope {
-
-/// The most points that are projected for the picture; a larger dataset shows a fixed sample.
-constexpr std::int64_t pictureBudget = 2'000'000;
 
 /// openSource, or an example for an address without a file: the window's SourceOpener.
 std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor& monitor);
@@ -28,6 +27,9 @@ SourcePreview previewSource(const SourceAddress& address, Monitor& monitor);
 /// A dataset that is ready to be drawn. Shared between threads as a constant.
 struct OpenData {
     DatasetInfo info;
+    /// Every row, on the first principal components or as clustered; or a run file's preview.
+    std::shared_ptr<const Placement> placement;
+    /// For exports: that preview, or just the placement's projection.
     PointCloud cloud;
     /// Null when only a run file's preview is at hand, which can be stepped but not clustered.
     std::shared_ptr<const Dataset> dataset;
@@ -46,6 +48,8 @@ struct FinishedRun {
     /// What a run file held for the iteration that it was saved at.
     std::shared_ptr<const RunDetails> details = {};
     int savedIteration = 0;
+    ClusterNames names = {};
+    Palette palette = {};
 };
 
 /// `dataset` may be null.

@@ -26,6 +26,8 @@ QString nothingIsOpen(bool hasData) {
 } // namespace
 
 Session::Session() {
+    connect(this, &Session::runChanged, this, &Session::namesChanged);
+    connect(&m_timeline, &Timeline::cleared, this, &Session::namesChanged);
     for (const JobRunner* runner : {&m_lister, &m_reader, &m_clusterer}) {
         connect(runner, &JobRunner::busyChanged, this, &Session::activityChanged);
         connect(runner, &JobRunner::cancelled, this, &Session::cancelled);
@@ -51,6 +53,10 @@ bool Session::isApplied() const {
     return isSourceLoaded() && !m_isReplayed && m_data->info.recipe == m_recipe;
 }
 
+const Options& Session::shownOptions() const {
+    return m_timelineIsLive || !run() ? m_liveOptions : run()->options;
+}
+
 Result Session::result() const {
     const Snapshot& shown = m_timeline.snapshot();
     return {.info = m_data->info,
@@ -59,7 +65,8 @@ Result Session::result() const {
             .dataset = m_data->dataset,
             .cloud = {m_data, &m_data->cloud},
             .details = shown.iteration == m_finished.savedIteration ? m_finished.details : nullptr,
-            .open = openRows};
+            .open = openRows,
+            .names = m_finished.names};
 }
 
 QStringList Session::warnings() const {
@@ -103,6 +110,32 @@ void Session::startRun(const Options& options) {
         runOnData(options);
     else
         load(options);
+}
+
+void Session::runFrom(std::vector<float> seeds, Options options) {
+    if (!m_data || !m_data->dataset) {
+        emit failed(nothingIsOpen(m_data != nullptr));
+        return;
+    }
+    options.k = int(std::ssize(seeds) / m_data->info.columns());
+    runOnData(options, std::move(seeds));
+}
+
+void Session::rename(int cluster, const QString& name) {
+    if (m_timelineIsLive || !run() || cluster < 0 || cluster >= run()->last.k())
+        return;
+    const std::string text = name.simplified().remove(QChar(0)).toStdString();
+    if (text.empty() || text == std::to_string(cluster))
+        m_finished.names.erase(cluster);
+    else
+        m_finished.names[cluster] = text;
+    emit namesChanged();
+}
+
+void Session::select(std::shared_ptr<const RowSet> rows) {
+    m_selection.swap(rows);
+    if (m_selection != rows)
+        emit selectionChanged();
 }
 
 void Session::labelWith(const QString& runFile, const Options& options) {
@@ -158,6 +191,8 @@ void Session::setData(std::shared_ptr<const OpenData> data) {
     m_timelineIsLive = false;
     m_finished = {};
     m_timeline.clear();
+    select(nullptr);
+    emit dataClosing();
     m_data = std::move(data);
     m_loadedSource = m_data ? m_source : nullptr;
     m_isReplayed = false;
@@ -170,7 +205,7 @@ void Session::adopt(RunWithData saved, bool isReplayed) {
     setData(std::make_shared<const OpenData>(std::move(saved.data)));
     m_isReplayed = isReplayed;
     m_finished = std::move(saved.finished);
-    m_timeline.complete(*run());
+    m_timeline.complete(run());
     m_timeline.show(m_finished.savedIteration);
     emit runChanged();
     if (isReplayed)
@@ -179,28 +214,30 @@ void Session::adopt(RunWithData saved, bool isReplayed) {
         emit runReopened();
 }
 
-void Session::runOnData(const Options& options) {
+void Session::runOnData(const Options& options, std::vector<float> seeds) {
     restoreTimeline();
+    m_liveOptions = options;
     emit runStarted();
-    m_clusterer.start([this, options, dataset = m_data->dataset](Job& job) -> Delivery {
-        const auto publish = [&](const History& history) {
-            if (job.hasUpdateWaiting())
-                return;
-            job.publish([this, history] {
+    m_clusterer.start(
+        [this, options, seeds = std::move(seeds), dataset = m_data->dataset](Job& job) -> Delivery {
+            const auto publish = [&](const History& history) {
+                if (job.hasUpdateWaiting())
+                    return;
+                job.publish([this, history] {
+                    claimTimeline();
+                    m_timeline.extend(history);
+                });
+            };
+            return [this, finished = judgeRun(cluster(dataset->matrix.view(), options,
+                                                      job.monitor(), seeds, publish),
+                                              dataset.get())] {
                 claimTimeline();
-                m_timeline.extend(history);
-            });
-        };
-        return [this, finished = judgeRun(
-                          cluster(dataset->matrix.view(), options, job.monitor(), {}, publish),
-                          dataset.get())] {
-            claimTimeline();
-            m_timelineIsLive = false;
-            m_finished = finished;
-            m_timeline.complete(*run());
-            emit runChanged();
-        };
-    });
+                m_timelineIsLive = false;
+                m_finished = finished;
+                m_timeline.complete(run());
+                emit runChanged();
+            };
+        });
 }
 
 void Session::claimTimeline() {
@@ -213,7 +250,7 @@ void Session::restoreTimeline() {
         return;
     m_timeline.clear();
     if (run())
-        m_timeline.complete(*run());
+        m_timeline.complete(run());
 }
 
 } // namespace lloydscope

@@ -4,6 +4,7 @@
 #include "app/jobs/OpenData.h"
 #include "app/jobs/OpenRequest.h"
 #include "app/jobs/Timeline.h"
+#include "core/analysis/RowSet.h"
 
 namespace lloydscope {
 
@@ -36,6 +37,15 @@ public:
     const std::shared_ptr<const OpenData>& data() const { return m_data; }
     /// The last run that ended, or null. While another is under way, the timeline shows that.
     const std::shared_ptr<const Run>& run() const { return m_finished.run; }
+    /// Those of the run that the timeline shows.
+    const Options& shownOptions() const;
+    Palette palette() const { return m_timelineIsLive ? Palette() : m_finished.palette; }
+    ClusterNames names() const { return m_timelineIsLive ? ClusterNames() : m_finished.names; }
+    /// What a run file held for the iteration that it was saved at, or null.
+    const std::shared_ptr<const RunDetails>& savedDetails() const { return m_finished.details; }
+    int savedIteration() const { return m_finished.savedIteration; }
+    /// Rows of data(), or null.
+    const std::shared_ptr<const RowSet>& selection() const { return m_selection; }
     Timeline& timeline() { return m_timeline; }
     const Timeline& timeline() const { return m_timeline; }
 
@@ -75,6 +85,11 @@ public:
     void applyRecipe();
     /// Applies the recipe first, and replaces a run that is under way.
     void startRun(const Options& options);
+    /// A new run on data(), from these centroids. They are rows in the matrix's units, and set K.
+    void runFrom(std::vector<float> seeds, Options options);
+    /// Names a cluster of run(). An empty name takes it away.
+    void rename(int cluster, const QString& name);
+    void select(std::shared_ptr<const RowSet> rows);
     /// Labels the source with a saved run's centroids. Of the recipe, only `where` counts.
     void labelWith(const QString& runFile, const Options& options);
     /// Stops reading, and stops a run, which keeps its finished iterations.
@@ -88,10 +103,15 @@ signals:
     void sourceChanged();
     /// The recipe or its refusal.
     void recipeChanged();
+    /// Whatever refers to its rows must let go of them.
+    void dataClosing();
     void dataChanged();
+    void selectionChanged();
     /// Its data is ready, and a run begins; or a saved run's centroids have labelled it.
     void runStarted();
     void runChanged();
+    /// Of the run shown. Also emitted when that has changed, and with it perhaps the palette.
+    void namesChanged();
     /// The run came from a run file. Follows runChanged().
     void runReopened();
     /// isListing(), isReading() or isRunning() may have changed. When work ends, this comes last.
@@ -121,7 +141,7 @@ private:
     void load(const std::optional<Options>& thenRun);
     void setData(std::shared_ptr<const OpenData> data);
     void adopt(RunWithData saved, bool isReplayed);
-    void runOnData(const Options& options);
+    void runOnData(const Options& options, std::vector<float> seeds = {});
     void claimTimeline();
     void restoreTimeline();
 
@@ -139,10 +159,12 @@ private:
     std::shared_ptr<const SourcePreview> m_loadedSource;
     /// Whether m_data has a saved run's preparation, and not one fitted to itself.
     bool m_isReplayed = false;
+    std::shared_ptr<const RowSet> m_selection;
     FinishedRun m_finished;
     Timeline m_timeline;
     /// Whether the timeline shows the run under way rather than run().
     bool m_timelineIsLive = false;
+    Options m_liveOptions;
 
     JobRunner m_lister;
     JobRunner m_reader;

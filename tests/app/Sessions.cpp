@@ -1,10 +1,11 @@
 #include "tests/app/Sessions.h"
 
+#include "tests/core/io/TestFiles.h"
+
 #include <QFile>
 #include <QTest>
 
-#include <highfive/highfive.hpp>
-
+#include <numeric>
 #include <random>
 
 namespace lloydscope::test {
@@ -23,47 +24,45 @@ Options endlessOptions(int k, EngineKind engine) {
 void writePointsFile(const QString& file, int rows, unsigned seed) {
     std::mt19937 bits(seed);
     std::normal_distribution<float> normal;
-    std::vector<std::array<float, 2>> points(rows);
+    std::vector<double> points;
     for (int row = 0; row < rows; ++row)
-        points[row] = {normal(bits) + 2.5F * float(row % 3), normal(bits) + 2.5F * float(row % 2)};
+        points.insert(points.end(),
+                      {normal(bits) + 2.5F * float(row % 3), normal(bits) + 2.5F * float(row % 2)});
 
-    HighFive::File output(file.toStdString(), HighFive::File::Truncate);
-    output.createDataSet("points", points);
-    points.resize(10);
-    output.createDataSet("other", points);
-    output.createDataSet("name", std::string("blobs"));
+    FileWriter output(file.toStdString());
+    output.add("/points", {hsize_t(rows), 2}, points);
+    points.resize(20);
+    output.add("/other", {10, 2}, points).addText("/name");
 }
 
 void addAwkwardDatasets(const QString& file) {
-    using Limits = std::numeric_limits<float>;
-    HighFive::File output(file.toStdString(), HighFive::File::ReadWrite);
-    const std::vector<std::array<float, 2>> gaps{
-        {0, 0}, {Limits::quiet_NaN(), 1}, {2, 2}, {3, Limits::infinity()}, {4, 4}};
-    output.createDataSet("gaps", gaps);
+    using Limits = std::numeric_limits<double>;
+    FileWriter output(file.toStdString(), FileWriter::Mode::Extend);
+    output.add("/gaps", {5, 2}, {0, 0, Limits::quiet_NaN(), 1, 2, 2, 3, Limits::infinity(), 4, 4});
 
-    HighFive::DataSetCreateProps chunked;
-    chunked.add(HighFive::Chunking({16, 1}));
-    output.createDataSet<float>("vast", HighFive::DataSpace({std::size_t(1) << 46, 1}), chunked)
-        .select({0, 0}, {1, 1})
-        .write_raw(gaps[0].data());
+    const hdf5::Handle chunked(H5Pcreate(H5P_DATASET_CREATE));
+    const Extent chunk{16, 1};
+    hdf5::check(H5Pset_chunk(chunked, 2, chunk.data()));
+    const std::array<float, 16> zeros{};
+    hdf5::check(
+        H5Dwrite_chunk(output.declare("/vast", {hsize_t(1) << 46, 1}, H5T_IEEE_F32LE, chunked),
+                       H5P_DEFAULT, 0, Extent{0, 0}.data(), sizeof zeros, zeros.data()));
 }
 
 void addArray(const QString& file, const std::string& path, const std::vector<std::size_t>& shape,
               const std::function<float(int)>& values) {
-    const HighFive::DataSpace space(shape);
-    std::vector<float> all(space.getElementCount());
-    for (int index = 0; index < std::ssize(all); ++index)
-        all[index] = values(index);
-    HighFive::File(file.toStdString(), HighFive::File::OpenOrCreate)
-        .createDataSet<float>(path, space)
-        .write_raw(all.data());
+    std::vector<double> all =
+        counting(std::accumulate(shape.begin(), shape.end(), std::size_t(1), std::multiplies()));
+    for (double& each : all)
+        each = values(int(each));
+    FileWriter(file.toStdString(), FileWriter::Mode::Extend)
+        .add(path, {shape.begin(), shape.end()}, all);
 }
 
 void addCrowd(const QString& file, int count) {
-    HighFive::File output(file.toStdString(), HighFive::File::ReadWrite);
-    HighFive::Group crowd = output.createGroup("crowd");
+    FileWriter output(file.toStdString(), FileWriter::Mode::Extend);
     for (int index = 0; index < count; ++index)
-        crowd.createDataSet("shot" + std::to_string(index), std::array<float, 2>{1, 2});
+        output.add("/crowd/shot" + std::to_string(index), {2}, {1, 2});
 }
 
 void writeTableFile(const QString& file, int rows) {

@@ -1,8 +1,8 @@
+#include "core/analysis/Palette.h"
 #include "tests/support/Suites.h"
-#include "widgets/ClusterColours.h"
 #include "widgets/Ticks.h"
+#include "widgets/clusters/ClusterModel.h"
 #include "widgets/panels/CatalogueModel.h"
-#include "widgets/panels/ClusterModel.h"
 #include "widgets/panels/RunPanel.h"
 #include "widgets/preview/ColumnModel.h"
 #include "widgets/preview/ValuesModel.h"
@@ -103,6 +103,9 @@ private slots:
         QCOMPARE(model.index(0, ClusterModel::Rows).data().toString(), "2,999");
         QCOMPARE(model.index(1, ClusterModel::Share).data().toString(), "<0.1 %");
         QCOMPARE(model.index(2, ClusterModel::Share).data().toString(), "25.0 %");
+        model.sort(ClusterModel::Share, Qt::AscendingOrder);
+        QCOMPARE(model.clusterAt(0), 1);
+        QCOMPARE(model.rowOf(0), 2);
         model.setCounts({});
         QCOMPARE(model.rowCount(), 0);
     }
@@ -118,7 +121,8 @@ private slots:
                               .engine = EngineKind::Reference,
                               .threads = 3,
                               .device = 2,
-                              .history = false};
+                              .history = false,
+                              .historyMemory = 12};
         panel.setOptions(unusual);
         QVERIFY(panel.options() == unusual);
         panel.setOptions({.init = Init::Given});

@@ -1,8 +1,8 @@
+#include "core/analysis/Palette.h"
 #include "tests/app/Sessions.h"
 #include "tests/support/Suites.h"
-#include "widgets/ClusterColours.h"
+#include "widgets/drawing/Figure.h"
 #include "widgets/picture/PictureView.h"
-#include "widgets/picture/UppermostDots.h"
 
 #include <QTest>
 
@@ -11,6 +11,10 @@ namespace lloydscope {
 /// A made-up run of two iterations, in which one row and one centroid move.
 class PictureTest : public QObject {
     Q_OBJECT
+
+    void arrange(const std::shared_ptr<const PointCloud>& cloud, std::int64_t rows) {
+        m_view->arrange({std::make_shared<Placement>(placeCloud(cloud, Monitor()))}, rows);
+    }
 
     void load(float scale, bool is3d) {
         m_scale = scale;
@@ -43,14 +47,16 @@ class PictureTest : public QObject {
         m_history = {};
         m_history.append(start);
         m_history.append(next);
-        m_view->setCloud(cloud, 5);
+        arrange(cloud, 5);
         m_view->set3d(is3d);
     }
 
     void show(int iteration) {
-        Snapshot snapshot;
-        seek(snapshot, m_history, iteration);
-        m_view->showIteration(m_history, snapshot);
+        const Moment moment = Moment().extended(m_history).at(iteration);
+        CentroidPaths paths(m_view->picture().arrangement.placement);
+        paths.extend(moment, Monitor());
+        m_view->showIteration(moment, moment.snapshot(Monitor()));
+        m_view->setPaths(paths);
     }
 
     QPointF positionOf(const Vector3& point) const {
@@ -142,27 +148,19 @@ private slots:
         QCOMPARE(pixel(row), clusterColour(0));
     }
 
-    void leavesOutOnlyDotsThatAreCoveredOrOutside() {
-        Camera camera;
-        camera.setViewport({0, 0, 100, 100});
-        for (const bool is3d : {false, true}) {
-            camera.set3d(is3d);
-            Dots dots;
-            const auto add = [&](QPointF position, double nearer) {
-                std::array<float, 3> at{};
-                for (int axis = 0; axis < 3; ++axis)
-                    at[axis] = float(camera.fromScreen(position)[axis] +
-                                     nearer * camera.towardViewer()[axis]);
-                dots.add(at.data(), QRgb(dots.colours.size()));
-            };
-            add({20.1, 70.1}, 0.5);
-            add({20.4, 70.4}, 0);
-            add({20.7, 70.4}, 0);
-            add({-3, 50}, 0);
-            add({50, 103}, 0);
-            QCOMPARE(uppermostDots(dots.coordinates, dots.colours, camera, {100, 100}, 2).colours,
-                     (std::vector<QRgb>{is3d ? 0U : 1U, 2}));
+    void aFileLooksLikeTheScreen() {
+        load(1, true);
+        show(2);
+        const QImage screen = m_view->grab().toImage();
+        const QImage file =
+            figureImage([this](QPainter& painter) { m_view->drawing().paint(painter); },
+                        {screen.size(), m_view->devicePixelRatio()});
+        int unlike = 0;
+        for (int y = 0; y < screen.height(); ++y) {
+            for (int x = 0; x < screen.width(); ++x)
+                unlike += std::abs(qGray(screen.pixel(x, y)) - qGray(file.pixel(x, y))) > 100;
         }
+        QCOMPARE_LT(unlike, screen.width() * screen.height() / 500);
     }
 
     void smoothsTheEdgesOfTrails() {
@@ -183,7 +181,7 @@ private slots:
         cloud->projection.dimensions = 1;
         for (int row = 0; row < 500; ++row)
             cloud->coordinates.insert(cloud->coordinates.end(), {float(row % 3), 0, 0});
-        m_view->setCloud(cloud, 500);
+        arrange(cloud, 500);
         m_scale = 1;
         QCOMPARE(pixel({1, 0.3, 0}), unlabelledColour);
         QCOMPARE(pixel({1, -0.3, 0}), unlabelledColour);

@@ -12,10 +12,6 @@ namespace lloydscope {
 Banner::Banner(Tone tone) : m_label(paragraph()) {
     const bool isError = tone == Tone::Error;
     setObjectName(isError ? "banner" : "warnings");
-    setStyleSheet(isError ? "#banner { background: #fdeceb; border-bottom: 1px solid #e5aca6; }"
-                            "QLabel, QToolButton { color: #7d1d14; }"
-                          : "#warnings { background: #fdf6e3; border-bottom: 1px solid #e9dcb4; }"
-                            "QLabel, QToolButton { color: #5c4400; }");
 
     auto* copy = new QToolButton;
     copy->setText(tr("Copy"));

@@ -124,8 +124,8 @@ QVariant CatalogueModel::data(const QModelIndex& index, int role) const {
         return plainToolTip(description(shown));
     case Qt::ForegroundRole:
         if (!shown.isMatrix() && !isGroup && !m_isOutline)
-            return theme::disabledInk;
-        return index.column() == Name ? theme::ink : theme::faintInk;
+            return theme::now().disabledInk;
+        return index.column() == Name ? theme::now().ink : theme::now().faintInk;
     default:
         return {};
     }

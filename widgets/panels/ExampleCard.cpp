@@ -1,6 +1,6 @@
 #include "widgets/panels/ExampleCard.h"
 
-#include "widgets/ClusterColours.h"
+#include "core/analysis/Palette.h"
 #include "widgets/Theme.h"
 #include "widgets/picture/Camera.h"
 
@@ -19,6 +19,7 @@ ExampleCard::ExampleCard(const QString& title, QString shape, QString descriptio
 
 void ExampleCard::setSketch(const PointCloud& cloud, std::vector<std::int32_t> labels) {
     m_coordinates = cloud.coordinates;
+    m_box = placeCloud(std::make_shared<PointCloud>(cloud), Monitor()).box;
     m_labels = std::move(labels);
     update();
 }
@@ -34,8 +35,8 @@ QSize ExampleCard::minimumSizeHint() const {
 void ExampleCard::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(underMouse() || hasFocus() ? theme::accent : theme::rule);
-    painter.setBrush(isDown() ? theme::grid : theme::paper);
+    painter.setPen(underMouse() || hasFocus() ? theme::now().accent : theme::now().rule);
+    painter.setBrush(isDown() ? theme::now().grid : theme::now().paper);
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7);
 
     const double line = fontMetrics().lineSpacing();
@@ -44,9 +45,9 @@ void ExampleCard::paintEvent(QPaintEvent*) {
     paintSketch(painter, QRectF(area.topLeft(), QPointF(area.right(), textTop - 8)));
 
     area.setTop(textTop);
-    painter.setPen(theme::faintInk);
+    painter.setPen(theme::now().faintInk);
     painter.drawText(area.adjusted(0, 1.15 * line, 0, 0), m_shape);
-    painter.setPen(theme::ink);
+    painter.setPen(theme::now().ink);
     painter.drawText(area.adjusted(0, 2.3 * line, 0, 0), Qt::TextWordWrap, m_description);
     QFont bold = font();
     bold.setBold(true);
@@ -56,12 +57,13 @@ void ExampleCard::paintEvent(QPaintEvent*) {
 
 void ExampleCard::paintSketch(QPainter& painter, const QRectF& area) const {
     Camera camera;
-    camera.setBox(Box::around(m_coordinates));
+    camera.setBox(m_box);
     camera.setViewport(area);
     const double radius = m_labels.size() < 500 ? 2.4 : 1.3;
+    const Palette palette = &theme::now() == &theme::dark ? Palette().forDarkPaper() : Palette();
     painter.setPen(Qt::NoPen);
     for (std::size_t point = 0; point < m_labels.size(); ++point) {
-        painter.setBrush(QColor(clusterColour(m_labels[point])));
+        painter.setBrush(QColor(palette.of(m_labels[point])));
         const float* at = &m_coordinates[3 * point];
         painter.drawEllipse(camera.toScreen({at[0], at[1], at[2]}), radius, radius);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Projection.h"
+#include "core/analysis/Placement.h"
 
 #include <QAbstractButton>
 
@@ -28,6 +28,7 @@ private:
     QString m_shape;
     QString m_description;
     std::vector<float> m_coordinates;
+    Box m_box;
     std::vector<std::int32_t> m_labels;
 };
 

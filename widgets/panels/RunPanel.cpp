@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "widgets/PlainText.h"
+#include "widgets/Theme.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -31,11 +32,11 @@ QToolButton* foldFor(QWidget* folded) {
     auto* fold = new QToolButton;
     fold->setObjectName("advanced");
     fold->setText(RunPanel::tr("Advanced"));
-    fold->setIcon(QIcon(":/icons/folded.svg"));
+    fold->setIcon(theme::icon("folded"));
     fold->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     fold->setCheckable(true);
     QObject::connect(fold, &QToolButton::toggled, folded, [=](bool open) {
-        fold->setIcon(QIcon(open ? ":/icons/unfolded.svg" : ":/icons/folded.svg"));
+        fold->setIcon(theme::icon(open ? "unfolded" : "folded"));
         folded->setVisible(open);
     });
     folded->hide();

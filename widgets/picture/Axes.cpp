@@ -135,8 +135,13 @@ private:
     }
 
     void addLine(const Vector3& from, const Vector3& to) {
-        for (const Vector3& end : {from, to})
-            m_axes.gridLines.insert(m_axes.gridLines.end(), end.begin(), end.end());
+        // In the middle of a pixel, a level or upright line is sharp.
+        const auto snapped = [this](const Vector3& end) {
+            const QPointF at = m_camera.toScreen(end);
+            return m_camera.is3d() ? at
+                                   : QPointF(std::floor(at.x()) + 0.5, std::floor(at.y()) + 0.5);
+        };
+        m_axes.gridLines.emplace_back(snapped(from), snapped(to));
     }
 
     const Camera& m_camera;

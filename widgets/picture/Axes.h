@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/AxisScales.h"
-#include "widgets/Lettering.h"
+#include "widgets/drawing/Drawing.h"
 #include "widgets/picture/Camera.h"
 
 #include <QFontMetricsF>
@@ -11,8 +11,7 @@ namespace lloydscope {
 
 /// The grid behind the points, and its lettering, for one view.
 struct Axes {
-    /// Two points, so six coordinates, per line.
-    std::vector<float> gridLines;
+    std::vector<QLineF> gridLines;
     std::vector<Caption> captions;
 };
 

@@ -3,17 +3,12 @@
 #include <QtMath>
 
 #include <algorithm>
-#include <numeric>
 
 namespace lloydscope {
 namespace {
 
 constexpr QPointF firstAngles(20, 48);
 constexpr double degreesPerPixel = 0.4;
-
-double dot(const Vector3& a, const Vector3& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 /// The length of the box's shadow on a direction.
 double extentAlong(const Box& box, const Vector3& direction) {
@@ -24,37 +19,6 @@ double extentAlong(const Box& box, const Vector3& direction) {
 }
 
 } // namespace
-
-Box Box::around(std::span<const float> coordinates) {
-    constexpr double huge = std::numeric_limits<double>::max();
-    Box box{{huge, huge, huge}, {-huge, -huge, -huge}};
-    for (std::size_t index = 0; index < coordinates.size(); ++index) {
-        const double value = coordinates[index];
-        if (std::isfinite(value)) {
-            box.low[index % 3] = std::min(box.low[index % 3], value);
-            box.high[index % 3] = std::max(box.high[index % 3], value);
-        }
-    }
-    for (int axis = 0; axis < 3; ++axis) {
-        if (box.low[axis] > box.high[axis])
-            box.low[axis] = box.high[axis] = 0;
-    }
-    const double air = box.longestSide() > 0 ? 0.03 * box.longestSide() : 1;
-    for (int axis = 0; axis < 3; ++axis) {
-        box.low[axis] -= air;
-        box.high[axis] += air;
-    }
-    return box;
-}
-
-double Box::longestSide() const {
-    return std::max({side(0), side(1), side(2)});
-}
-
-Vector3 Box::centre() const {
-    return {std::midpoint(low[0], high[0]), std::midpoint(low[1], high[1]),
-            std::midpoint(low[2], high[2])};
-}
 
 void Camera::setBox(const Box& box, bool keepsShape) {
     m_box = box;
@@ -86,8 +50,8 @@ void Camera::turn(QPointF pixels) {
 
 void Camera::zoom(double factor, QPointF anchor) {
     const Vector3 held = fromScreen(anchor);
-    // Further in, float32 coordinates have no more to show.
-    m_zoom = std::clamp(m_zoom * factor, 0.2, 2e4);
+    // Further in, float64 could not tell the pixels apart.
+    m_zoom = std::clamp(m_zoom * factor, 0.2, 1e11);
     pan(anchor - toScreen(held));
 }
 
@@ -105,10 +69,20 @@ double Camera::stretch() const {
     return m_viewport.width() / m_viewport.height() * m_box.side(1) / m_box.side(0);
 }
 
+ScreenMap Camera::map(double pixelRatio) const {
+    const QPointF centre = m_viewport.center() * pixelRatio;
+    ScreenMap toPixels{m_focus, {centre.x(), centre.y()}};
+    const double scale = pixelsPerUnit() * pixelRatio;
+    for (int axis = 0; axis < 3; ++axis) {
+        toPixels.rightward[axis] = scale * stretch() * m_basis.right[axis];
+        toPixels.downward[axis] = -scale * m_basis.up[axis];
+    }
+    return toPixels;
+}
+
 QPointF Camera::toScreen(const Vector3& point) const {
-    const Vector3 offset{point[0] - m_focus[0], point[1] - m_focus[1], point[2] - m_focus[2]};
-    return m_viewport.center() + pixelsPerUnit() * QPointF(stretch() * dot(offset, m_basis.right),
-                                                           -dot(offset, m_basis.up));
+    const auto [x, y] = map().apply(point);
+    return {x, y};
 }
 
 Vector3 Camera::fromScreen(QPointF position) const {

@@ -1,27 +1,11 @@
 #pragma once
 
+#include "core/analysis/Geometry.h"
+
 #include <QPointF>
 #include <QRectF>
 
-#include <array>
-#include <span>
-
 namespace lloydscope {
-
-/// A point or direction in a PointCloud's coordinates.
-using Vector3 = std::array<double, 3>;
-
-struct Box {
-    Vector3 low{-1, -1, -1};
-    Vector3 high{1, 1, 1};
-
-    /// Around the finite ones of `coordinates` (three per point), with some air and never flat.
-    static Box around(std::span<const float> coordinates);
-
-    double side(int axis) const { return high[axis] - low[axis]; }
-    double longestSide() const;
-    Vector3 centre() const;
-};
 
 /// A parallel view of a box: flat along the third axis, or turning about it. Screen positions are
 /// Qt's logical pixels.
@@ -51,6 +35,8 @@ public:
     const Vector3& up() const { return m_basis.up; }
     const Vector3& towardViewer() const { return m_basis.towardViewer; }
 
+    /// To pixels of which `pixelRatio` make a logical one.
+    ScreenMap map(double pixelRatio = 1) const;
     QPointF toScreen(const Vector3& point) const;
     /// The point under `position`, at the depth of the view's centre.
     Vector3 fromScreen(QPointF position) const;

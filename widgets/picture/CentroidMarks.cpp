@@ -1,10 +1,9 @@
 #include "widgets/picture/CentroidMarks.h"
 
+#include "core/analysis/Voronoi.h"
 #include "core/data/Text.h"
-#include "widgets/Theme.h"
-#include "widgets/picture/Dots.h"
 
-#include <QLineF>
+#include <QObject>
 
 #include <algorithm>
 #include <cmath>
@@ -12,103 +11,124 @@
 namespace lloydscope {
 namespace {
 
-// Beyond these, the marks would bury the points, and projecting them would stall the window.
-constexpr int mostBadges = 50;
+// Beyond these, the marks would bury the points.
+constexpr std::size_t mostBadges = 64;
 constexpr int mostTrails = 256;
-constexpr int mostCentroids = 5000;
+
+/// The paths may lag behind a live run.
+int iterationOf(const Picture& picture) {
+    return std::min(picture.moment.iteration(), picture.paths.iterations());
+}
+
+QPointF onScreen(const ScreenMap& map, const Vector3& place) {
+    const auto [x, y] = map.apply(place);
+    return {x, y};
+}
+
+Lines borders(const Picture& picture, std::span<const Vector3> places) {
+    const Camera& camera = picture.camera;
+    const Box view{camera.fromScreen(camera.viewport().bottomLeft()),
+                   camera.fromScreen(camera.viewport().topRight())};
+    const ScreenMap map = camera.map();
+    Lines lines{places.size() <= mostTrails ? 1.4 : 0.9, picture.colours->faintInk};
+    for (const auto& [from, to] : voronoiBorders(places, view))
+        lines.add(onScreen(map, {from[0], from[1], 0}), onScreen(map, {to[0], to[1], 0}),
+                  camera.viewport());
+    return lines;
+}
+
+void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector3> places) {
+    const ScreenMap map = picture.camera.map();
+    const QRectF area(QPointF(), picture.size);
+    const int last = iterationOf(picture);
+    Lines trails{places.size() <= mostBadges ? 2 : 1.3, picture.colours->ink};
+    Dots stops{{5.5, 1.5}};
+    for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
+        if (picture.paint.chosen.value_or(cluster) != cluster)
+            continue;
+        QPointF from = onScreen(map, picture.paths.at(1)[cluster]);
+        for (int iteration = 2; iteration <= last + 1; ++iteration) {
+            const QPointF to = onScreen(
+                map, iteration > last ? places[cluster] : picture.paths.at(iteration)[cluster]);
+            const double length = QLineF(from, to).length();
+            // Legs too short to be seen are joined, and stops that would run together left out.
+            if (length < 1.5 && iteration <= last)
+                continue;
+            trails.add(from, to, area);
+            if (length > 6 && places.size() <= mostBadges && area.contains(from))
+                stops.add(from, picture.colours->paper.rgb());
+            from = to;
+        }
+    }
+    drawing.layers.emplace_back(Lines{trails.width + 2, picture.colours->paper, trails.lines});
+    drawing.layers.emplace_back(std::move(trails));
+    drawing.layers.emplace_back(std::move(stops));
+}
 
 } // namespace
 
-void CentroidMarks::place(const History& history, const Snapshot& snapshot,
-                          const Projection& projection) {
-    begin(history, snapshot);
-    for (std::size_t cluster = 0; cluster < m_places.size(); ++cluster)
-        m_places[cluster] =
-            projection.apply(&snapshot.centroids[cluster * projection.centre.size()]);
-    if (m_hasTrails)
-        m_trails.extend(history, m_iteration, projection);
-}
-
-void CentroidMarks::place(const History& history, const Snapshot& snapshot,
-                          const std::shared_ptr<const Placement>& placement) {
-    begin(history, snapshot);
-    if (m_places.empty())
-        return;
-    const MemberMeans members(placement, snapshot.labels, m_k);
-    for (int cluster = 0; cluster < m_k; ++cluster)
-        m_places[cluster] = members.of(cluster);
-    if (m_hasTrails)
-        m_trails.extend(history, m_iteration, placement);
-}
-
-void CentroidMarks::paint(Scene& scene, const RowPaint& paint, const Box& box,
-                          bool withTrails) const {
-    Dots discs;
-    for (int cluster = 0; cluster < std::ssize(m_places); ++cluster)
-        discs.add(m_places[cluster].data(), paint.ofCentroid(cluster));
-    scene.setDots(Scene::DotLayer::Centroids, discs.coordinates, discs.colours, size());
-
-    std::vector<float> lines = withTrails && m_hasTrails
-                                   ? m_trails.lines(m_iteration, paint.chosen())
-                                   : std::vector<float>();
-    Dots stops;
-    // Stops that lie closer would run together into a thick line.
-    const double shortestLeg = box.longestSide() / 150;
-    for (std::size_t start = 0; m_k <= mostBadges && start < lines.size(); start += 6) {
-        const float* leg = &lines[start];
-        if (std::hypot(leg[3] - leg[0], leg[4] - leg[1], leg[5] - leg[2]) > shortestLeg)
-            stops.add(leg, theme::paper.rgb());
+std::vector<Vector3> centroidPlaces(const Picture& picture) {
+    if (picture.seeds)
+        return *picture.seeds;
+    const std::span now = picture.paths.at(iterationOf(picture));
+    const std::span next = picture.paths.at(iterationOf(picture) + 1);
+    std::vector<Vector3> places(now.begin(), now.end());
+    for (std::size_t cluster = 0; picture.glide > 0 && cluster < next.size(); ++cluster) {
+        for (int axis = 0; cluster < places.size() && axis < 3; ++axis)
+            places[cluster][axis] =
+                std::lerp(now[cluster][axis], next[cluster][axis], picture.glide);
     }
-    scene.setDots(Scene::DotLayer::TrailStops, stops.coordinates, stops.colours, {5.5, 1.5});
-    scene.setTrails(std::move(lines));
+    return places;
 }
 
-std::vector<Lettering::Badge> CentroidMarks::badges(const Camera& camera,
-                                                    const RowPaint& paint) const {
-    if (m_k > mostBadges)
-        return {};
-    std::vector<std::pair<double, Lettering::Badge>> farToNear;
-    for (int cluster = 0; cluster < m_k; ++cluster) {
-        const std::array<float, 3>& at = m_places[cluster];
-        const Vector3 centroid{at[0], at[1], at[2]};
-        if (std::isfinite(centroid[0] + centroid[1] + centroid[2]))
-            farToNear.push_back(
-                {camera.nearness(centroid),
-                 {cluster, camera.toScreen(centroid), inkOn(paint.ofCentroid(cluster))}});
-    }
-    std::ranges::stable_sort(farToNear, {}, [](const auto& entry) { return entry.first; });
+DotSize centroidSize(std::size_t k) {
+    if (k <= mostBadges)
+        return {k <= 32 ? 25.0 : 22.0, 1.6, 1.8};
+    return k <= mostTrails ? DotSize{12, 1.4, 1.3} : DotSize{6, 1.2};
+}
 
-    std::vector<Lettering::Badge> uncovered;
-    for (auto entry = farToNear.begin(); entry != farToNear.end(); ++entry) {
-        const auto covers = [&](const auto& nearer) {
-            return QLineF(nearer.second.centre, entry->second.centre).length() <
-                   0.7 * size().diameter;
+void drawCentroids(Drawing& drawing, const Picture& picture) {
+    const std::vector<Vector3> places = centroidPlaces(picture);
+    if ((picture.showsBorders || picture.seeds) && picture.hasBorders())
+        drawing.layers.emplace_back(borders(picture, places));
+    if (picture.showsTrails && !picture.seeds && places.size() <= mostTrails &&
+        !picture.paths.at(1).empty())
+        drawTrails(drawing, picture, places);
+
+    const ScreenMap map = picture.camera.map();
+    std::vector<int> farToNear;
+    for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
+        const QPointF centre = onScreen(map, places[cluster]);
+        if (centre.x() >= 0 && centre.y() >= 0 && QRectF(QPointF(), picture.size).contains(centre))
+            farToNear.push_back(cluster);
+    }
+    std::ranges::stable_sort(farToNear, {},
+                             [&](int cluster) { return picture.camera.nearness(places[cluster]); });
+    Dots discs{centroidSize(places.size())};
+    for (const int cluster : farToNear)
+        discs.add(onScreen(map, places[cluster]), picture.paint.ofCentroid(cluster));
+
+    // Only those that no nearer one covers carry their number.
+    for (std::ptrdiff_t index = 0; places.size() <= mostBadges && index < std::ssize(farToNear);
+         ++index) {
+        const QPointF centre = discs.centres[index];
+        const auto covers = [&](QPointF nearer) {
+            return QLineF(nearer, centre).length() < 0.7 * discs.size.diameter;
         };
-        if (std::none_of(entry + 1, farToNear.end(), covers))
-            uncovered.push_back(entry->second);
+        if (std::none_of(discs.centres.begin() + index + 1, discs.centres.end(), covers))
+            drawing.badges.push_back(
+                {farToNear[index], centre, theme::inkOn(discs.colours[index])});
     }
-    return uncovered;
+    drawing.layers.emplace_back(std::move(discs));
 }
 
-QString CentroidMarks::omission(bool withTrails) const {
-    if (m_k > mostCentroids)
+QString centroidOmission(const Picture& picture) {
+    constexpr int mostCentroids = CentroidPaths::mostCentroids;
+    if (picture.moment.k() > mostCentroids)
         return QObject::tr("No centroids above K = %1").arg(formatCount(mostCentroids).c_str());
-    if (m_k > mostTrails && withTrails)
+    if (picture.moment.k() > mostTrails && picture.showsTrails)
         return QObject::tr("No trails above K = %1").arg(mostTrails);
     return {};
-}
-
-void CentroidMarks::begin(const History& history, const Snapshot& snapshot) {
-    m_k = snapshot.k();
-    m_iteration = snapshot.iteration;
-    m_places.resize(m_k <= mostCentroids ? m_k : 0);
-    m_hasTrails = m_k <= mostTrails && history.canStep();
-}
-
-Scene::DotSize CentroidMarks::size() const {
-    if (m_k <= mostBadges)
-        return {25, 1.6, 1.8};
-    return m_k <= mostTrails ? Scene::DotSize{12, 1.4, 1.3} : Scene::DotSize{6, 1.2};
 }
 
 } // namespace lloydscope

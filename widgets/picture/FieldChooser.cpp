@@ -40,7 +40,7 @@ public:
             return plainToolTip(isAnnotation ? FieldChooser::tr("%1 (annotation)").arg(entry.name)
                                              : entry.name);
         if (role == Qt::ForegroundRole && isAnnotation)
-            return theme::accent;
+            return theme::now().accent;
         return {};
     }
 
@@ -158,7 +158,7 @@ void FieldChooser::search(const QString& text) {
     std::array<std::vector<const NamedField*>, 4> ranks;
     const auto consider = [&](const NamedField& entry) {
         const qsizetype at = entry.name.indexOf(sought, 0, Qt::CaseInsensitive);
-        if (at < 0 || (entry.holdsText && m_takes == Takes::Numbers))
+        if (at < 0 || (!entry.suitsAxis && m_takes == Takes::Axes))
             return;
         const bool isWhole = entry.name.size() == sought.size();
         ranks[entry.name == sought ? 0 : isWhole ? 1 : at == 0 ? 2 : 3].push_back(&entry);

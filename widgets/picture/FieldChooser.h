@@ -15,7 +15,7 @@ struct NamedField {
     /// None for the entry that stands for no field.
     std::optional<RowField> field;
     QString name;
-    bool holdsText = false;
+    bool suitsAxis = true;
 };
 
 /// A drop-down list of fields with a search box, quick among a million names. Typing on it opens
@@ -24,7 +24,7 @@ class FieldChooser : public QComboBox {
     Q_OBJECT
 
 public:
-    enum class Takes { Anything, Numbers };
+    enum class Takes { Anything, Axes };
 
     /// `noField` names the first entry, which chooses none; if it is empty, there is no such entry.
     FieldChooser(Takes takes, QString noField);

@@ -1,7 +1,5 @@
 #include "widgets/picture/GridImage.h"
 
-#include "widgets/Theme.h"
-
 #include <algorithm>
 
 namespace lloydscope {
@@ -9,7 +7,7 @@ namespace lloydscope {
 QImage gridImage(const PixelGrid& grid, std::int64_t plane, std::span<const std::int32_t> labels,
                  const RowPaint& paint, const Camera& camera, QSize size, double pixelRatio) {
     QImage image(size * pixelRatio, QImage::Format_RGB32);
-    image.fill(theme::paper);
+    image.fill(paint.paper);
     const auto pixelAt = [&](int axis, int onScreen) {
         const double middle = (onScreen + 0.5) / pixelRatio;
         return grid.pixelAt(axis, camera.fromScreen({middle, middle})[axis]);
@@ -29,8 +27,7 @@ QImage gridImage(const PixelGrid& grid, std::int64_t plane, std::span<const std:
             rows = across;
             grid.findRows(plane, line, rows);
             std::ranges::transform(rows, colours.begin(), [&](std::int64_t row) {
-                return row < 0 ? theme::paper.rgb()
-                               : paint.shown(row, labels.empty() ? -1 : labels[row]);
+                return row < 0 ? paint.paper : paint.shown(row, labels.empty() ? -1 : labels[row]);
             });
         }
         std::ranges::copy(colours, reinterpret_cast<QRgb*>(image.scanLine(y)));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/analysis/PixelGrid.h"
+#include "core/analysis/RowPaint.h"
 #include "widgets/picture/Camera.h"
-#include "widgets/picture/RowPaint.h"
 
 #include <QImage>
 

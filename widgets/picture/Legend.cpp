@@ -1,13 +1,10 @@
 #include "widgets/picture/Legend.h"
 
 #include "core/data/Text.h"
-#include "widgets/PlainText.h"
-#include "widgets/Theme.h"
+#include "widgets/ClusterKey.h"
 #include "widgets/Ticks.h"
 
-#include <QHelpEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +14,7 @@ namespace lloydscope {
 namespace {
 
 QString andMore(std::int64_t count) {
-    return Legend::tr("and %1 more").arg(formatCount(count).c_str());
+    return QObject::tr("and %1 more").arg(formatCount(count).c_str());
 }
 
 QFont bold(QFont font) {
@@ -27,16 +24,9 @@ QFont bold(QFont font) {
 
 } // namespace
 
-Legend::Legend(QWidget* parent) : QWidget(parent) {
-    setCursor(Qt::ArrowCursor);
-    hide();
-}
-
-void Legend::describe(const RowPaint& paint, bool withClusters) {
-    m_entries.clear();
-    m_missing.reset();
-    m_scale.reset();
-    const Colouring* colouring = paint.colouring();
+Legend::Legend(const RowPaint& paint, int k, const ClusterNames& names, const QFont& font)
+    : m_paint(paint), m_font(font) {
+    const Colouring* colouring = paint.colouring().get();
     if (colouring) {
         m_title = QString::fromStdString(colouring->title);
         m_scale = colouring->scale;
@@ -47,17 +37,20 @@ void Legend::describe(const RowPaint& paint, bool withClusters) {
         }
         m_categories = std::ssize(m_entries) + colouring->otherCategories;
         if (const std::int64_t rows = colouring->counts[Colouring::missing]; rows > 0)
-            m_missing = {tr("missing"), missingColour, rows};
+            m_missing = {QObject::tr("missing"), paint.ofShade(Colouring::missing), rows};
     } else {
-        m_title = tr("Cluster");
-        m_categories = withClusters ? paint.k() : 0;
+        m_title = QObject::tr("Cluster");
+        m_categories = k;
         for (int cluster = 0; cluster < m_categories && cluster < Colouring::levels; ++cluster)
-            m_entries.push_back({QString::number(cluster), clusterColour(cluster)});
+            m_entries.push_back({ClusterKey::labelOf(names, cluster), paint.palette.of(cluster)});
     }
 
-    int widest = fontMetrics().horizontalAdvance(tr("missing"));
+    if (!colouring && k == 0)
+        return;
+    const QFontMetrics metrics(font);
+    int widest = metrics.horizontalAdvance(QObject::tr("missing"));
     const auto fit = [&](const QString& text) {
-        widest = std::max(widest, fontMetrics().horizontalAdvance(text));
+        widest = std::max(widest, metrics.horizontalAdvance(text));
     };
     for (const Entry& entry : m_entries)
         fit(entry.text);
@@ -67,9 +60,8 @@ void Legend::describe(const RowPaint& paint, bool withClusters) {
         for (const Line& line : scaleLines(*m_scale, QRectF(0, 0, 1, 14 * lineHeight())))
             fit(line.entry.text);
     }
-    widest = std::max(indent() + widest, QFontMetrics(bold(font())).horizontalAdvance(m_title));
-    m_widthWanted = colouring || m_categories > 0 ? widest + lineHeight() / 2 : 0;
-    update();
+    widest = std::max(indent() + widest, QFontMetrics(bold(font)).horizontalAdvance(m_title));
+    m_widthWanted = widest + lineHeight() / 2;
 }
 
 QStringList Legend::texts() const {
@@ -79,49 +71,48 @@ QStringList Legend::texts() const {
     return all;
 }
 
-bool Legend::event(QEvent* event) {
-    if (event->type() != QEvent::ToolTip)
-        return QWidget::event(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QString tip = m_title;
+QString Legend::toolTipAt(QPoint position) const {
     for (const auto& [entry, middle] : lines()) {
-        if (entry.rows > 0 && std::abs(help->y() - middle) <= lineHeight() / 2.0)
-            tip = entry.text + ": " + QString::fromStdString(formatCount(entry.rows, "row"));
+        if (entry.rows > 0 && std::abs(position.y() - m_area.top() - middle) <= lineHeight() / 2.0)
+            return entry.text + ": " + QString::fromStdString(formatCount(entry.rows, "row"));
     }
-    QToolTip::showText(help->globalPos(), plainToolTip(tip), this);
-    return true;
+    return m_title;
 }
 
-void Legend::paintEvent(QPaintEvent*) {
-    QPainter painter(this);
-    painter.fillRect(rect(), theme::paper);
+void Legend::paint(QPainter& painter, const theme::Colours& colours) const {
+    painter.fillRect(m_area, colours.paper);
+    painter.save();
+    painter.translate(m_area.topLeft());
+    painter.setFont(m_font);
     const auto write = [&](const QString& text, int left, double middle) {
-        const QRectF room(left, middle - lineHeight() / 2.0, width() - left - 4, lineHeight());
+        const QRectF room(left, middle - lineHeight() / 2.0, m_area.width() - left - 4,
+                          lineHeight());
         painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine,
                          painter.fontMetrics().elidedText(text, Qt::ElideMiddle, room.width()));
     };
     if (m_scale) {
         QLinearGradient gradient(bar().bottomLeft(), bar().topLeft());
         for (int stop = 0; stop <= 32; ++stop)
-            gradient.setColorAt(stop / 32.0, scaleColour(stop / 32.0));
+            gradient.setColorAt(stop / 32.0, m_paint.ofShade(stop * (Colouring::levels - 1) / 32));
         painter.fillRect(bar(), gradient);
     }
     for (const auto& [entry, middle] : lines()) {
-        painter.setPen(entry.swatch ? theme::ink : theme::faintInk);
+        painter.setPen(entry.swatch ? colours.ink : colours.faintInk);
         if (entry.swatch)
             painter.fillRect(QRectF(0, middle - 6, 12, 12), QColor(*entry.swatch));
         else if (m_scale)
             painter.drawLine(QPointF(bar().right(), middle), QPointF(bar().right() + 3, middle));
         write(entry.text, indent(), middle);
     }
-    painter.setFont(bold(font()));
-    painter.setPen(theme::ink);
+    painter.setFont(bold(m_font));
+    painter.setPen(colours.ink);
     write(m_title, 0, lineHeight() / 2.0);
+    painter.restore();
 }
 
 QRectF Legend::bar() const {
     return QRectF(0, 2 * lineHeight(), 12,
-                  std::min(14 * lineHeight(), height() - 4 * lineHeight()));
+                  std::min(14 * lineHeight(), m_area.height() - 4 * lineHeight()));
 }
 
 std::vector<Legend::Line> Legend::scaleLines(const Colouring::Scale& scale,
@@ -155,7 +146,7 @@ std::vector<Legend::Line> Legend::lines() const {
     double middle = m_scale ? bar().bottom() + 0.4 * lineHeight() : 0.5 * lineHeight();
     const auto add = [&](const Entry& entry) { all.push_back({entry, middle += lineHeight()}); };
 
-    const std::int64_t room = height() / lineHeight() - (m_missing ? 2 : 1);
+    const std::int64_t room = m_area.height() / lineHeight() - (m_missing ? 2 : 1);
     const std::int64_t listed =
         std::clamp<std::int64_t>(m_categories <= room ? room : room - 1, 0, std::ssize(m_entries));
     std::for_each_n(m_entries.begin(), listed, add);

@@ -1,30 +1,30 @@
 #pragma once
 
-#include "widgets/picture/RowPaint.h"
+#include "core/analysis/RowPaint.h"
+#include "core/data/ClusterNames.h"
+#include "widgets/Theme.h"
 
-#include <QWidget>
+#include <QFontMetrics>
+
+class QPainter;
 
 namespace lloydscope {
 
-/// What a picture's colours mean: a list of as many categories as fit, or a colour bar. It lies
-/// on the picture, so that a saved one has it too.
-class Legend : public QWidget {
-    Q_OBJECT
-
+/// What a picture's colours mean: a list of as many categories as fit, or a colour bar.
+class Legend {
 public:
-    explicit Legend(QWidget* parent);
+    /// Explains the paint's colouring or else `k` clusters, which may be none.
+    Legend(const RowPaint& paint, int k, const ClusterNames& names, const QFont& font);
 
-    /// Explains the paint's colouring or else, if `withClusters`, its clusters.
-    void describe(const RowPaint& paint, bool withClusters);
     /// 0 with nothing to explain.
     int widthWanted() const { return m_widthWanted; }
+    void setArea(const QRect& area) { m_area = area; }
+    const QRect& area() const { return m_area; }
 
-    /// From top to bottom, at the present size.
+    /// From top to bottom.
     QStringList texts() const;
-
-protected:
-    bool event(QEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
+    QString toolTipAt(QPoint position) const;
+    void paint(QPainter& painter, const theme::Colours& colours) const;
 
 private:
     struct Entry {
@@ -37,12 +37,15 @@ private:
         double middle;
     };
 
-    int lineHeight() const { return fontMetrics().height() + 2; }
+    int lineHeight() const { return QFontMetrics(m_font).height() + 2; }
     int indent() const { return lineHeight() + 2; }
     QRectF bar() const;
     std::vector<Line> scaleLines(const Colouring::Scale& scale, const QRectF& bar) const;
     std::vector<Line> lines() const;
 
+    RowPaint m_paint;
+    QFont m_font;
+    QRect m_area;
     QString m_title;
     std::vector<Entry> m_entries;
     /// Those entries, and all that there is no room or no colour for.

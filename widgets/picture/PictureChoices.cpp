@@ -5,6 +5,7 @@
 
 #include <QBoxLayout>
 #include <QSlider>
+#include <QStandardItemModel>
 
 #include <algorithm>
 
@@ -12,6 +13,8 @@ namespace lloydscope {
 namespace {
 
 using Kind = ViewChoice::Kind;
+
+constexpr int embeddingRole = Qt::UserRole + 1;
 
 QHBoxLayout* rowIn(QWidget* bar) {
     auto* row = new QHBoxLayout(bar);
@@ -34,12 +37,15 @@ void addControl(QHBoxLayout* row, const QString& caption, QWidget* control, cons
 }
 
 /// Two numeric fields, clustered columns before all others; fewer if there are not two.
-std::vector<RowField> firstAxes(const DatasetInfo& info, std::vector<RowField> fields) {
-    std::erase_if(fields, [&](RowField field) { return holdsText(info.source, field); });
+std::vector<RowField> firstAxes(const PictureChoices::Offer& offer) {
+    std::vector<RowField> fields = offer.fields;
+    std::erase_if(
+        fields, [&](RowField field) { return field.isOfRun() || holdsText(*offer.source, field); });
+    const std::vector<std::int32_t>& clustered = offer.info->preparation.columns;
+    const bool takesAll = clustered.empty() || offer.source->dataset != offer.info->source.dataset;
     std::ranges::stable_partition(fields, [&](RowField field) {
         return field.kind == RowField::Kind::Column &&
-               (info.preparation.columns.empty() ||
-                std::ranges::binary_search(info.preparation.columns, field.index));
+               (takesAll || std::ranges::binary_search(clustered, field.index));
     });
     fields.resize(std::min<std::size_t>(fields.size(), 2));
     return fields;
@@ -57,7 +63,8 @@ PictureChoices::PictureChoices(QWidget* parent)
       m_colour(new FieldChooser(FieldChooser::Takes::Anything, tr("Cluster"))),
       m_plane(new QSlider(Qt::Horizontal)),
       m_planeName(new ElidedLabel("", Qt::ElideRight)) {
-    m_show->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_show->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_show->setMinimumContentsLength(8);
     m_show->setMinimumHeight(m_colour->sizeHint().height());
     QHBoxLayout* main = rowIn(m_mainBar);
     addControl(main, tr("Show"), m_show, "show", tr("What the axes are"));
@@ -67,7 +74,7 @@ PictureChoices::PictureChoices(QWidget* parent)
     QHBoxLayout* axes = rowIn(m_axesBar);
     const std::array names{"axisX", "axisY", "axisZ"};
     for (int axis = 0; axis < 3; ++axis) {
-        m_axes[axis] = new FieldChooser(FieldChooser::Takes::Numbers, axis == 2 ? tr("None") : "");
+        m_axes[axis] = new FieldChooser(FieldChooser::Takes::Axes, axis == 2 ? tr("None") : "");
         addControl(axes, QChar('X' + axis), m_axes[axis], names[axis],
                    tr("Any column or numeric annotation, clustered or not"));
         connect(m_axes[axis], &FieldChooser::fieldChosen, this, &PictureChoices::viewChosen);
@@ -90,31 +97,52 @@ PictureChoices::PictureChoices(QWidget* parent)
         showDetails();
         emit planeChosen(plane);
     });
-    offer(nullptr, {});
+    offer({});
 }
 
-void PictureChoices::offer(const DatasetInfo* info, const std::vector<RowField>& fields) {
+void PictureChoices::offer(const Offer& offer) {
     const auto named = std::make_shared<std::vector<NamedField>>();
     m_show->clear();
-    m_show->addItem(info && info->columns() <= 3 ? tr("As clustered") : tr("PCA"),
-                    int(Kind::Projection));
+    const auto add = [this](const QString& name, Kind kind, const QString& help) {
+        m_show->addItem(name, int(kind));
+        m_show->setItemData(m_show->count() - 1, plainToolTip(help), Qt::ToolTipRole);
+    };
+    const int columns = offer.info ? offer.info->columns() : 0;
+    if (columns > 3)
+        add(tr("PCA"), Kind::Projection, tr("The directions in which the rows vary most"));
+    else
+        add(tr("As clustered"), Kind::Projection, tr("The columns of the matrix"));
     std::vector<RowField> axes;
-    if (info) {
-        for (const RowField field : fields)
-            named->push_back({field, QString::fromStdString(fieldName(info->source, field)),
-                              holdsText(info->source, field)});
-        axes = firstAxes(*info, fields);
+    if (offer.info) {
+        for (const RowField field : offer.fields)
+            named->push_back({field, QString::fromStdString(fieldName(*offer.source, field)),
+                              !field.isOfRun() && !holdsText(*offer.source, field)});
+        if (columns >= 3 && !offer.fields.empty())
+            add(tr("Separation"), Kind::Separation,
+                tr("The directions in which the centroids lie farthest apart"));
+        for (const std::string& embedding : offer.embeddings) {
+            const QString path = QString::fromStdString(embedding);
+            add(path.section('/', -1), Kind::Embedding, path);
+            m_show->setItemData(m_show->count() - 1, path, embeddingRole);
+        }
+        axes = firstAxes(offer);
         if (axes.size() == 2)
-            m_show->addItem(tr("Columns"), int(Kind::Fields));
-        if (!info->source.grid().empty())
-            m_show->addItem(tr("Pixel grid"), int(Kind::Grid));
+            add(tr("Columns"), Kind::Fields, tr("Any two or three columns"));
+        if (!offer.info->source.grid().empty())
+            add(tr("Pixel grid"), Kind::Grid, tr("The cube as an image"));
     }
     m_show->setEnabled(m_show->count() > 1);
     m_colour->setFields(named);
     for (FieldChooser* axis : m_axes)
         axis->setFields(named);
     setView({Kind::Projection, axes});
-    setGrid(nullptr);
+    setHasRun(m_hasRun);
+}
+
+void PictureChoices::setHasRun(bool hasRun) {
+    m_hasRun = hasRun;
+    if (const int entry = m_show->findData(int(Kind::Separation)); entry >= 0)
+        static_cast<QStandardItemModel*>(m_show->model())->item(entry)->setEnabled(hasRun);
 }
 
 void PictureChoices::setGrid(std::shared_ptr<const PixelGrid> grid) {
@@ -127,6 +155,7 @@ void PictureChoices::setGrid(std::shared_ptr<const PixelGrid> grid) {
 
 ViewChoice PictureChoices::view() const {
     ViewChoice choice{Kind(m_show->currentData().toInt())};
+    choice.embedding = m_show->currentData(embeddingRole).toString().toStdString();
     for (const FieldChooser* axis : m_axes) {
         if (const auto field = axis->field(); field && choice.kind == Kind::Fields)
             choice.axes.push_back(*field);
@@ -135,7 +164,11 @@ ViewChoice PictureChoices::view() const {
 }
 
 void PictureChoices::setView(const ViewChoice& choice) {
-    m_show->setCurrentIndex(std::max(0, m_show->findData(int(choice.kind))));
+    const int entry =
+        choice.kind == Kind::Embedding
+            ? m_show->findData(QString::fromStdString(choice.embedding), embeddingRole)
+            : m_show->findData(int(choice.kind));
+    m_show->setCurrentIndex(std::max(0, entry));
     for (std::size_t axis = 0; !choice.axes.empty() && axis < m_axes.size(); ++axis)
         m_axes[axis]->setField(axis < choice.axes.size() ? std::optional(choice.axes[axis])
                                                          : std::nullopt);

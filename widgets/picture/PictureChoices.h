@@ -16,11 +16,15 @@ namespace lloydscope {
 class FieldChooser;
 
 struct ViewChoice {
-    enum class Kind { Projection, Fields, Grid };
+    enum class Kind { Projection, Separation, Embedding, Fields, Grid };
 
     Kind kind = Kind::Projection;
     /// Two or three, for Fields.
     std::vector<RowField> axes = {};
+    /// The path of the matrix, for Embedding.
+    std::string embedding = {};
+
+    bool operator==(const ViewChoice&) const = default;
 };
 
 /// Show and Colour. Only a user's choice emits viewChosen() and colourChosen().
@@ -35,9 +39,20 @@ public:
     /// The axes or the plane; hidden unless the view has any to choose.
     QWidget* detailBar() const { return m_detailBar; }
 
-    /// Offers the views that the data allows, and `fields` as axes and colours. `info` may be null.
+    /// What there is to choose from.
+    struct Offer {
+        const DatasetInfo* info = nullptr;
+        /// That of the fields: the dataset's own, or another with its rows.
+        const SourceInfo* source = nullptr;
+        /// As axes and colours. None without the dataset's matrix.
+        std::vector<RowField> fields = {};
+        std::vector<std::string> embeddings = {};
+    };
+
     /// Starts with the projection, coloured by cluster.
-    void offer(const DatasetInfo* info, const std::vector<RowField>& fields);
+    void offer(const Offer& offer);
+    /// Without one, no centroids can be separated.
+    void setHasRun(bool hasRun);
     /// The grid that is shown, or null.
     void setGrid(std::shared_ptr<const PixelGrid> grid);
 
@@ -65,6 +80,7 @@ private:
     QSlider* m_plane;
     QLabel* m_planeName;
     std::shared_ptr<const PixelGrid> m_grid;
+    bool m_hasRun = false;
 };
 
 } // namespace lloydscope

@@ -5,6 +5,7 @@
 
 #include <QActionGroup>
 #include <QBoxLayout>
+#include <QPushButton>
 #include <QToolButton>
 
 namespace lloydscope {
@@ -18,35 +19,30 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideRight))
     m_solid = addViewAction("view3d", tr("3-D"), tr("Three axes; drag to turn, with Shift to pan"),
                             Qt::CTRL | Qt::Key_3);
     addSeparator();
-    m_trails = addViewAction("trails", tr("Trails"), tr("The path of each centroid so far"),
+    m_trails = addViewAction("trails", tr("Trails"), tr("Trails: the path of each centroid so far"),
                              Qt::CTRL | Qt::Key_T);
-    m_moves =
-        addViewAction("moves", tr("Moves"), tr("Ring the rows that have just changed cluster"),
-                      Qt::CTRL | Qt::Key_M);
+    m_moves = addViewAction("moves", tr("Moves"),
+                            tr("Moves: mark the rows that have just changed cluster"),
+                            Qt::CTRL | Qt::Key_M);
+    m_borders = addViewAction("borders", tr("Borders"),
+                              tr("Borders: where the nearest centroid changes, for two columns"),
+                              Qt::CTRL | Qt::Key_B);
     addSeparator();
-    QAction* fit = addViewAction("fit", tr("Fit"), tr("Show all points"), Qt::CTRL | Qt::Key_0);
+    m_lasso = addViewAction("lasso", tr("Lasso"),
+                            tr("Lasso: draw around rows to select them, with Shift to add more"),
+                            Qt::CTRL | Qt::Key_E);
+    m_seeds =
+        addViewAction("seeds", tr("Place Centroids"),
+                      tr("Place centroids by hand, and run from there"), Qt::CTRL | Qt::Key_D);
+    QAction* fit =
+        addViewAction("fit", tr("Fit"), tr("Fit: show all points"), Qt::CTRL | Qt::Key_0);
 
-    auto* bar = new QHBoxLayout;
-    bar->setContentsMargins(14, 7, 14, 2);
-    bar->setSpacing(2);
-    bar->addWidget(m_title, 1);
-    bar->addSpacing(8);
-    bar->addWidget(m_choices->mainBar());
-    bar->addSpacing(12);
-    for (QAction* action : std::as_const(m_actions)) {
-        if (action->isSeparator()) {
-            bar->addSpacing(12);
-            continue;
-        }
-        auto* button = new QToolButton;
-        button->setDefaultAction(action);
-        bar->addWidget(button);
-    }
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addLayout(bar);
+    layout->addLayout(makeBar());
     layout->addWidget(m_choices->detailBar());
+    layout->addWidget(m_seedBar = makeSeedBar());
     layout->addWidget(m_view, 1);
 
     connect(addViewAction("zoomIn", tr("Zoom In"), {}, QKeySequence::ZoomIn), &QAction::triggered,
@@ -57,47 +53,49 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideRight))
     auto* dimensions = new QActionGroup(this);
     dimensions->addAction(m_flat);
     dimensions->addAction(m_solid);
-    for (QAction* action : {m_flat, m_solid, m_trails, m_moves}) {
+    for (QAction* action : {m_flat, m_solid, m_trails, m_moves, m_borders, m_lasso, m_seeds}) {
         action->setCheckable(true);
-        action->setChecked(action != m_solid);
+        action->setChecked(action == m_flat || action == m_trails || action == m_moves);
     }
     connect(m_solid, &QAction::toggled, m_view, &PictureView::set3d);
-    connect(m_trails, &QAction::toggled, m_view, &PictureView::setTrailsShown);
-    connect(m_moves, &QAction::toggled, m_view, &PictureView::setMovesShown);
+    for (const auto& [action, mark] : {std::pair{m_trails, &Picture::showsTrails},
+                                       {m_moves, &Picture::showsMoves},
+                                       {m_borders, &Picture::showsBorders}})
+        connect(action, &QAction::toggled, this,
+                [this, mark](bool on) { m_view->setShown(mark, on); });
+    for (QAction* tool : {m_lasso, m_seeds})
+        connect(tool, &QAction::triggered, this,
+                [this, tool](bool on) { takeTool(on ? tool : nullptr); });
     connect(fit, &QAction::triggered, m_view, &PictureView::resetView);
     connect(m_choices, &PictureChoices::planeChosen, m_view, &PictureView::setPlane);
-    enableActions(false);
+    enableActions();
 }
 
-void PicturePanel::setData(const DatasetInfo& info, std::shared_ptr<const PointCloud> cloud) {
-    m_shape = QString::fromStdString(formatCount(info.rows(), "row") + " × " +
-                                     formatCount(info.columns(), "column"));
+void PicturePanel::setData(const DatasetInfo* info, bool hasMatrix) {
+    m_rows = info ? info->rows() : 0;
+    m_hasMatrix = hasMatrix;
+    m_shape = QString::fromStdString(
+        info ? formatCount(m_rows, "row") + " × " + formatCount(info->columns(), "column") : "");
     m_title->setText(m_shape);
-    m_hasThreeColumns = info.columns() == 3;
-    m_view->setCloud(std::move(cloud), info.rows());
-    enableActions(false);
-    (m_hasThreeColumns ? m_solid : m_flat)->setChecked(true);
+    putToolAway();
 }
 
-void PicturePanel::clear() {
-    m_shape.clear();
-    m_title->clear();
-    m_view->setCloud(nullptr, 0);
-    enableActions(false);
-}
-
-void PicturePanel::arrange(const Arrangement& arrangement, const History& history,
-                           const Snapshot& snapshot) {
-    const auto& [placement, grid] = arrangement;
-    const bool is3d = placement ? placement->scales.dimensions == 3 : !grid && m_hasThreeColumns;
-    (is3d ? m_solid : m_flat)->setChecked(true);
-    m_view->arrange(arrangement, history, snapshot);
-    enableActions(grid != nullptr);
-    m_choices->setGrid(grid);
+void PicturePanel::arrange(const Arrangement& arrangement, bool in3d) {
+    if (m_seeds->isChecked())
+        putToolAway();
+    m_view->arrange({}, 0);
+    (in3d ? m_solid : m_flat)->setChecked(true);
+    m_view->arrange(arrangement, m_rows);
+    enableActions();
+    m_choices->setGrid(arrangement.grid);
 }
 
 void PicturePanel::setReading(bool reading) {
     m_title->setText(reading ? tr("Reading…") : m_shape);
+}
+
+void PicturePanel::putToolAway() {
+    takeTool(nullptr);
 }
 
 QAction* PicturePanel::addViewAction(const char* name, const QString& text, const QString& help,
@@ -116,12 +114,75 @@ void PicturePanel::addSeparator() {
     m_actions.last()->setSeparator(true);
 }
 
-void PicturePanel::enableActions(bool isImage) {
-    const int dimensions = m_view->scales().dimensions;
+QLayout* PicturePanel::makeBar() {
+    auto* bar = new QHBoxLayout;
+    bar->setContentsMargins(14, 7, 12, 2);
+    bar->setSpacing(1);
+    bar->addWidget(m_title, 1);
+    bar->addSpacing(8);
+    bar->addWidget(m_choices->mainBar());
+    bar->addSpacing(8);
+    for (QAction* action : std::as_const(m_actions)) {
+        if (action->isSeparator()) {
+            bar->addSpacing(6);
+            continue;
+        }
+        if (action != m_flat && action != m_solid) {
+            action->setIcon(theme::icon(action->objectName()));
+            action->setIconVisibleInMenu(false);
+        }
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setIconSize({18, 18});
+        button->setFocusPolicy(Qt::TabFocus);
+        bar->addWidget(button);
+    }
+    return bar;
+}
+
+QWidget* PicturePanel::makeSeedBar() {
+    auto* hint = new ElidedLabel("faint", Qt::ElideRight);
+    hint->setText(tr("Drag a centroid, click to add one, or right-click to remove one."));
+    auto* run = new QPushButton;
+    run->setObjectName("runFromSeeds");
+    run->setProperty("role", "primary");
+    connect(m_view, &PictureView::seedsChanged, run, [run](int count) {
+        run->setText(tr("Run from Here, K = %1").arg(count));
+        run->setEnabled(count > 0);
+    });
+    connect(run, &QPushButton::clicked, this, [this] {
+        const std::vector<float> seeds = m_view->seeds();
+        putToolAway();
+        m_view->setFocus();
+        emit runRequested(seeds);
+    });
+
+    auto* bar = new QWidget;
+    auto* row = new QHBoxLayout(bar);
+    row->setContentsMargins(14, 4, 14, 0);
+    row->addWidget(hint, 1);
+    row->addWidget(run);
+    bar->hide();
+    return bar;
+}
+
+void PicturePanel::takeTool(QAction* chosen) {
+    using Tool = PictureView::Tool;
+    m_lasso->setChecked(chosen == m_lasso);
+    m_seeds->setChecked(chosen == m_seeds);
+    m_seedBar->setVisible(chosen == m_seeds);
+    m_view->setTool(chosen == m_lasso ? Tool::Lasso : chosen ? Tool::Seeds : Tool::Navigate);
+}
+
+void PicturePanel::enableActions() {
+    const Picture& picture = m_view->picture();
+    const auto& placement = picture.arrangement.placement;
     for (QAction* action : std::as_const(m_actions))
-        action->setEnabled(dimensions >= (action == m_solid ? 3 : 1));
+        action->setEnabled(picture.scales().dimensions >= (action == m_solid ? 3 : 1));
     for (QAction* marks : {m_trails, m_moves})
-        marks->setEnabled(dimensions > 0 && !isImage);
+        marks->setEnabled(placement != nullptr);
+    m_borders->setEnabled(picture.hasBorders());
+    m_seeds->setEnabled(m_hasMatrix && placement && placement->projection);
 }
 
 } // namespace lloydscope

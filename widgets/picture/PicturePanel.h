@@ -4,10 +4,11 @@
 #include "widgets/picture/PictureView.h"
 
 class QLabel;
+class QPushButton;
 
 namespace lloydscope {
 
-/// The picture under its title, its choices and its view buttons.
+/// The picture under its title, its choices and its buttons.
 class PicturePanel : public QWidget {
     Q_OBJECT
 
@@ -19,30 +20,43 @@ public:
     /// For a menu, separators included.
     const QList<QAction*>& viewActions() const { return m_actions; }
 
-    /// Opens in 3-D where the data has just three columns, else in 2-D.
-    void setData(const DatasetInfo& info, std::shared_ptr<const PointCloud> cloud);
-    void clear();
-    /// As PictureView's, with the buttons to match. Three chosen axes open in 3-D.
-    void arrange(const Arrangement& arrangement, const History& history, const Snapshot& snapshot);
+    /// `info` may be null. With a `matrix` at hand, a run can start from seeds that are placed.
+    void setData(const DatasetInfo* info, bool hasMatrix);
+    /// As PictureView's, with the buttons to match.
+    void arrange(const Arrangement& arrangement, bool in3d);
     /// Says that values are on their way.
     void setReading(bool reading);
+    /// Goes back to the tool that moves the view.
+    void putToolAway();
+
+signals:
+    /// Rows in the matrix's units.
+    void runRequested(const std::vector<float>& seeds);
 
 private:
     QAction* addViewAction(const char* name, const QString& text, const QString& help,
                            const QKeySequence& key);
     void addSeparator();
-    void enableActions(bool isImage);
+    QLayout* makeBar();
+    QWidget* makeSeedBar();
+    void takeTool(QAction* chosen);
+    void enableActions();
 
     PictureView* m_view = new PictureView;
     PictureChoices* m_choices = new PictureChoices(this);
     QLabel* m_title;
     QString m_shape;
-    bool m_hasThreeColumns = false;
+    std::int64_t m_rows = 0;
+    bool m_hasMatrix = false;
     QList<QAction*> m_actions;
     QAction* m_flat;
     QAction* m_solid;
     QAction* m_trails;
     QAction* m_moves;
+    QAction* m_borders;
+    QAction* m_lasso;
+    QAction* m_seeds;
+    QWidget* m_seedBar;
 };
 
 } // namespace lloydscope

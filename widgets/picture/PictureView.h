@@ -1,111 +1,108 @@
 #pragma once
 
-#include "core/analysis/PixelGrid.h"
-#include "widgets/picture/CentroidMarks.h"
-#include "widgets/picture/PointMarks.h"
+#include "core/analysis/Lasso.h"
+#include "widgets/ClusterKey.h"
+#include "widgets/drawing/Canvas.h"
+#include "widgets/picture/Picture.h"
+#include "widgets/picture/SeedSketch.h"
 
 #include <QTimer>
 
 namespace lloydscope {
 
-class Legend;
-
-/// Where the rows are drawn. With neither, they are where the dataset's own cloud has them.
-struct Arrangement {
-    std::shared_ptr<const Placement> placement = {};
-    std::shared_ptr<const PixelGrid> grid = {};
-};
-
-/// The picture: the rows as points or as the pixels of an image, those that just moved, and
-/// centroids with their trails. While anything changes, a large cloud is drawn as a fixed sample,
-/// and a note says so.
-class PictureView : public QWidget {
+/// The picture on the screen, and the gestures on it. Where there are too many points to draw one
+/// by one, it asks for frames of them, and shows a sample until it has one of the present view.
+class PictureView : public Canvas {
     Q_OBJECT
 
 public:
-    /// The most points that are drawn while the view or the run moves.
-    static constexpr std::int64_t sampleBudget = 20'000;
+    /// What the left button does.
+    enum class Tool { Navigate, Lasso, Seeds };
 
     PictureView();
 
-    /// `cloud` may be null. It shows some or all of `rows` rows. Forgets the run, the arrangement
-    /// and the colouring.
-    void setCloud(std::shared_ptr<const PointCloud> cloud, std::int64_t rows);
-    /// Puts the same rows elsewhere, and shows that iteration of them.
-    void arrange(Arrangement arrangement, const History& history, const Snapshot& snapshot);
-    /// One of the grid's.
+    const Picture& picture() const { return m_picture; }
+    const Camera& camera() const { return m_picture.camera; }
+    /// What the picture leaves out at the moment, as it says on screen.
+    QString note() const { return drawing().note; }
+    /// Whether it shows every point as it now is, and waits for no frame.
+    bool isComplete() const;
+
+    /// For a matrix of `rows` rows. Starts over with all of them in view.
+    void arrange(Arrangement arrangement, std::int64_t rows);
     void setPlane(std::int64_t plane);
+    /// `snapshot` is the moment's. It may be wound in place, as long as this is called again.
+    void showIteration(const Moment& moment, std::shared_ptr<const Snapshot> snapshot);
+    void setGlide(double share);
+    void setPaths(const CentroidPaths& paths);
+    void setFrame(std::shared_ptr<const Frame> frame);
+
+    void setKey(const ClusterKey& key);
     /// Null colours by cluster.
     void setColouring(std::shared_ptr<const Colouring> colouring);
-    /// Call this between the iterations of different runs.
-    void forgetRun();
-    /// `snapshot` belongs to `history` and to the cloud's matrix, or holds nothing.
-    void showIteration(const History& history, const Snapshot& snapshot);
-    /// While live, more iterations are about to follow and the picture sticks to its sample.
-    void setLive(bool live);
-    /// Fades all other clusters.
+    /// Both fade all other rows.
     void chooseCluster(std::optional<int> cluster);
+    void setSelection(std::shared_ptr<const RowSet> selection);
+    void chooseRow(std::optional<std::int64_t> row);
 
     void set3d(bool is3d);
-    void setTrailsShown(bool shown);
-    void setMovesShown(bool shown);
+    /// `mark` is one of Picture's flags.
+    void setShown(bool Picture::* mark, bool isShown);
     void resetView();
     void zoom(double factor);
 
-    /// Makes the next frame a complete one now, rather than after a pause.
-    void settle();
+    /// Seeds start as the centroids shown, and need a placement with a projection.
+    void setTool(Tool tool);
+    /// In the matrix's units; none with another tool.
+    std::vector<float> seeds() const { return m_sketch ? m_sketch->seeds() : std::vector<float>(); }
 
-    const Camera& camera() const { return m_camera; }
-    const AxisScales& scales() const { return m_scales; }
-    /// What the picture leaves out at the moment, as it says on screen.
-    QString note() const { return m_lettering->content().note; }
+signals:
+    void frameWanted(const lloydscope::FrameRequest& request);
+    /// The view has begun to move, or has no more use for frames at all.
+    void frameUnwanted(bool forGood);
+    void arranged();
+    /// A click on a row, or on none.
+    void rowClicked(std::optional<std::int64_t> row);
+    /// `adds` if the rows join the selection, rather than replace it.
+    void lassoed(const lloydscope::Lasso& lasso, bool adds);
+    void seedsChanged(int count);
 
 protected:
+    Drawing draw() const override;
     bool event(QEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
 
 private:
-    bool showsSample() const { return m_inMotion && m_sample.cloud().size() > 0; }
-    const PointMarks& shownPoints() const { return showsSample() ? m_sample : m_all; }
+    enum class Drag { None, Click, View, Lasso, Seed };
 
-    void takeArrangement();
-    void startMotion();
-    void restyle();
-    void paintPoints();
-    QString omissions() const;
-    /// Places the viewport and the legend, and returns what the axes enclose in a flat view.
-    QRectF layOut();
-    void draw();
+    void takeLook();
+    /// Shows the picture as it now is. A `moving` view asks for its frame only after a pause.
+    void refresh(bool moving = false);
+    void askForFrame();
 
-    Scene m_scene{this};
-    Lettering* m_lettering = new Lettering(this);
-    Legend* m_legend;
-    Camera m_camera;
+    // PictureGestures.cpp
+    QString toolTipAt(QPoint position) const;
+    std::optional<int> seedAt(QPointF position) const;
+    void pressOnSeeds(const QMouseEvent& event);
+    void showSeeds();
 
-    std::int64_t m_rows = 0;
-    std::shared_ptr<const PointCloud> m_cloud = std::make_shared<PointCloud>();
-    Arrangement m_arrangement;
-    std::int64_t m_plane = 0;
-    AxisScales m_scales;
-    RowPaint m_paint;
-
-    PointMarks m_all;
-    /// Empty for a cloud within the budget.
-    PointMarks m_sample;
-    CentroidMarks m_centroids;
-    /// One per matrix row, for a grid, which has no points.
-    std::vector<std::int32_t> m_gridLabels;
-
-    bool m_trailsShown = true;
-    bool m_movesShown = true;
-    bool m_live = false;
-    bool m_inMotion = false;
+    Picture m_picture;
+    std::shared_ptr<const Snapshot> m_snapshot = std::make_shared<Snapshot>();
+    std::shared_ptr<const Frame> m_frame;
+    FrameRequest m_wanted;
     QTimer m_pause;
+    ClusterKey m_key;
+
+    Tool m_tool = Tool::Navigate;
+    Drag m_drag = Drag::None;
     QPointF m_dragPosition;
+    QPolygonF m_outline;
+    std::optional<SeedSketch> m_sketch;
+    int m_draggedSeed = 0;
 };
 
 } // namespace lloydscope

@@ -1,35 +1,42 @@
 #pragma once
 
-#include "core/data/Projection.h"
-#include "core/kmeans/History.h"
-#include "widgets/picture/Dots.h"
-#include "widgets/picture/RowPaint.h"
+#include "widgets/picture/Picture.h"
 
 namespace lloydscope {
 
-/// What one iteration says about the points of a cloud.
+/// The points of a picture with a placement: as a frame's image, as dots, or for want of a frame of
+/// this view as a sample. Both arguments must outlive it; `frame` may be null.
 class PointMarks {
 public:
-    /// No label for any point.
-    explicit PointMarks(std::shared_ptr<const PointCloud> cloud = std::make_shared<PointCloud>());
+    PointMarks(const Picture& picture, const Frame* frame);
 
-    const PointCloud& cloud() const { return *m_cloud; }
-
-    /// `labels` has one per matrix row, or none. `moves` brought them about.
-    void assign(std::span<const std::int32_t> labels, std::span<const Move> moves);
-
-    /// One per point.
-    std::vector<QRgb> colours(const RowPaint& paint) const;
-    /// The points that have just moved; with a chosen cluster, into or out of that.
-    Dots moved(const RowPaint& paint) const;
-    /// The points of the chosen cluster.
-    Dots chosen(const RowPaint& paint) const;
+    bool isSample() const { return m_picture.needsFrame() && !m_isFramed; }
+    /// `owner` keeps the frame alive for as long as the drawing shows its image.
+    void draw(Drawing& drawing, std::span<const std::int32_t> labels,
+              const std::shared_ptr<const Frame>& owner) const;
+    /// The one that is drawn at or near `position`, or -1.
+    std::int64_t pointAt(QPointF position) const;
 
 private:
-    std::shared_ptr<const PointCloud> m_cloud;
-    std::vector<std::int32_t> m_labels;
-    /// With points in place of rows.
-    std::vector<Move> m_moves;
+    struct Dot {
+        std::int64_t point;
+        QPointF centre;
+        double nearness;
+    };
+
+    bool isImage() const { return m_isFramed && m_frame->isImage(); }
+    /// Those of `points` that are in view, from far to near.
+    std::vector<Dot> place(std::span<const std::int64_t> points) const;
+    std::vector<Dot> dots() const;
+    Dots rings(double diameter) const;
+
+    const Picture& m_picture;
+    const Placement& m_placement;
+    const Frame* m_frame;
+    bool m_isFramed;
 };
+
+/// Draws cross hairs around the chosen row.
+void markRow(Drawing& drawing, QPointF centre);
 
 } // namespace lloydscope

@@ -105,8 +105,8 @@ QVariant ColumnModel::data(const QModelIndex& index, int role) const {
         return int((index.column() == Name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
     case Qt::ForegroundRole:
         if (!isUsed(column))
-            return theme::disabledInk;
-        return index.column() == Missing ? theme::errorInk : theme::ink;
+            return theme::now().disabledInk;
+        return index.column() == Missing ? theme::now().errorInk : theme::now().ink;
     case shareRole:
         return isUsed(column) ? share(column) : 0.0;
     default:

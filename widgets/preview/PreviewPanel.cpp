@@ -27,7 +27,7 @@ public:
         QStyledItemDelegate::paint(painter, option, index);
         QRectF bar = option.rect.adjusted(3, option.rect.height() - 3, -3, -1);
         bar.setLeft(bar.right() - bar.width() * index.data(ColumnModel::shareRole).toDouble());
-        painter->fillRect(bar, theme::accent);
+        painter->fillRect(bar, theme::now().accent);
     }
 };
 

@@ -2,12 +2,12 @@
 
 #include "core/data/Text.h"
 #include "widgets/PlainText.h"
-#include "widgets/Theme.h"
 
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QStyle>
 
 namespace lloydscope {
 namespace {
@@ -117,8 +117,8 @@ void RecipePanel::setRecipe(const Recipe& recipe) {
 
 void RecipePanel::setVerdict(const QString& memory, bool isShort, const QString& problem) {
     m_memory->setText(memory);
-    m_memory->setStyleSheet(
-        "#memory { color: " + (isShort ? theme::errorInk : theme::faintInk).name() + "; }");
+    m_memory->setProperty("role", isShort ? "short" : "faint");
+    m_memory->style()->polish(m_memory);
     m_problem->setText(breakable(clipped(problem)));
     m_problem->setVisible(!problem.isEmpty());
 }
@@ -141,9 +141,6 @@ QWidget* RecipePanel::makeEditor(const RecipePart& part) {
     // Ticks among thousands of columns can take more than the default to spell.
     line->setMaxLength(std::numeric_limits<int>::max());
     line->setPlaceholderText(tr("such as %1").arg(QString::fromStdString(part.example)));
-    QPalette colours = line->palette();
-    colours.setColor(QPalette::PlaceholderText, theme::disabledInk);
-    line->setPalette(colours);
     m_setters.emplace_back([line](const QString& text) {
         if (line->text().trimmed() == text)
             return;

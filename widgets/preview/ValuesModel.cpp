@@ -77,12 +77,12 @@ QVariant ValuesModel::data(const QModelIndex& index, int role) const {
         return int((isText(section) ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
     case Qt::ForegroundRole:
         if (section.isAnnotation)
-            return isMissing() ? theme::disabledInk : theme::faintInk;
+            return isMissing() ? theme::now().disabledInk : theme::now().faintInk;
         if (!m_used[section.index])
-            return theme::disabledInk;
-        return isMissing() ? theme::errorInk : theme::ink;
+            return theme::now().disabledInk;
+        return isMissing() ? theme::now().errorInk : theme::now().ink;
     case Qt::BackgroundRole:
-        return section.isAnnotation ? theme::panel : QVariant();
+        return section.isAnnotation ? theme::now().panel : QVariant();
     default:
         return {};
     }

@@ -1,52 +1,37 @@
 #pragma once
 
-#include "widgets/Ticks.h"
-
-#include <QWidget>
-
-#include <memory>
+#include "widgets/drawing/Canvas.h"
+#include "widgets/timeline/Curve.h"
 
 namespace lloydscope {
 
-/// One value per iteration as a VTK chart, with a cursor that can be clicked or dragged.
-class CurveChart : public QWidget {
+/// A curve on the screen, with a cursor that can be clicked or dragged.
+class CurveChart : public Canvas {
     Q_OBJECT
 
 public:
-    enum class Scale {
-        Linear,
-        /// For whole numbers from 0 up: logarithmic in 1 + value, so that 0 has its place.
-        Counts
-    };
+    CurveChart(const char* name, const QString& title, Curve::Scale scale);
 
-    explicit CurveChart(Scale scale);
-    ~CurveChart() override;
-
+    const Curve& curve() const { return m_curve; }
     /// `values[0]` belongs to iteration 1. The cursor stands at `iteration`, or nowhere for 0.
-    void setCurve(const std::vector<double>& values, int iteration);
+    void setValues(std::vector<double> values, int iteration);
+    void setThreshold(std::optional<double> threshold);
 
-    /// The values, read back from what VTK plots.
-    std::vector<double> plottedValues() const;
-    /// The iteration where VTK plots the cursor, or 0.
-    int cursorIteration() const;
-    /// Where an iteration was last drawn, in this widget's pixels.
-    double positionOf(int iteration) const;
+    /// Where a value of an iteration is drawn.
+    QPointF placeOf(int iteration, double value = 0) const;
 
 signals:
     void iterationChosen(int iteration);
 
 protected:
-    void resizeEvent(QResizeEvent* event) override;
+    Drawing draw() const override { return m_curve.draw(sheet()); }
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
 
 private:
-    /// Returns the room that the labels leave for the curve.
-    QRectF letterAxes(const std::vector<Tick>& steps, const std::vector<Tick>& levels);
-    void layOutAxes();
+    Curve::Sheet sheet() const { return {size(), font(), &theme::now()}; }
 
-    struct Parts;
-    std::unique_ptr<Parts> m_parts;
+    Curve m_curve;
 };
 
 } // namespace lloydscope

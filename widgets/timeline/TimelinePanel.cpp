@@ -2,17 +2,25 @@
 
 #include "core/data/Text.h"
 #include "widgets/PlainText.h"
+#include "widgets/Tables.h"
 
 #include <QAction>
 #include <QBoxLayout>
 #include <QLocale>
 #include <QSlider>
+#include <QStackedWidget>
 #include <QToolButton>
+
+#include <utility>
 
 namespace lloydscope {
 
 TimelinePanel::TimelinePanel()
-    : m_position(plainLabel({}, "strong")), m_slider(new QSlider(Qt::Horizontal)) {
+    : m_position(plainLabel({}, "strong")),
+      m_slider(new QSlider(Qt::Horizontal)),
+      m_pages(new QStackedWidget),
+      m_movesReading(new ElidedLabel("", Qt::ElideRight)),
+      m_pageReading(new ElidedLabel("", Qt::ElideRight)) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
 
@@ -23,46 +31,55 @@ TimelinePanel::TimelinePanel()
     m_play = addStep(bar, "play", tr("Play or Pause"), Qt::Key_Space);
     m_forward = addStep(bar, "forward", tr("Step Forward"), Qt::Key_Right);
     m_last = addStep(bar, "last", tr("Last Iteration"), Qt::Key_End);
+    m_halfSteps = addStep(bar, "halfSteps", tr("Half-Steps: Update, Then Assign"), Qt::Key_F4);
+    m_halfSteps->setCheckable(true);
+    m_halfSteps->setIconVisibleInMenu(false);
     // Elsewhere the space bar has to press buttons.
     m_play->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     addAction(m_play);
 
     m_position->setObjectName("position");
-    m_position->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Iteration 00,000 of 00,000")));
+    m_position->setMinimumWidth(
+        fontMetrics().horizontalAdvance(tr("Iteration 000 of 000: centroids moved")));
     m_slider->setAccessibleName(tr("Iteration"));
     bar->addSpacing(12);
     bar->addWidget(m_position);
     bar->addWidget(m_slider, 1);
 
-    auto* curves = new QHBoxLayout;
-    curves->setSpacing(20);
-    m_reassignments =
-        addCurve(curves, 3, "reassignments", tr("Reassignments"), CurveChart::Scale::Counts);
-    m_inertia = addCurve(curves, 2, "inertia", tr("Inertia"), CurveChart::Scale::Linear);
-
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(12, 5, 14, 2);
-    layout->setSpacing(4);
+    layout->setSpacing(0);
     layout->addLayout(bar);
-    layout->addLayout(curves, 1);
+    layout->addLayout(makeCharts(), 1);
 
     connect(m_first, &QAction::triggered, this, [this] { emit iterationChosen(1); });
-    connect(m_back, &QAction::triggered, this, [this] { emit iterationChosen(m_iteration - 1); });
+    connect(m_back, &QAction::triggered, this, [this] { emit stepChosen(-1); });
     connect(m_play, &QAction::triggered, this, [this] { emit playingChosen(!m_playing); });
-    connect(m_forward, &QAction::triggered, this,
-            [this] { emit iterationChosen(m_iteration + 1); });
+    connect(m_forward, &QAction::triggered, this, [this] { emit stepChosen(1); });
     connect(m_last, &QAction::triggered, this,
             [this] { emit iterationChosen(m_slider->maximum()); });
     connect(m_slider, &QSlider::valueChanged, this, &TimelinePanel::iterationChosen);
-    showIteration({}, 0);
+    connect(m_halfSteps, &QAction::toggled, this, [this](bool on) {
+        showReadings();
+        emit halfStepsChosen(on);
+    });
+    connect(m_pages, &QStackedWidget::currentChanged, this, [this] {
+        showReadings();
+        if (showsFlows())
+            emit flowsShown();
+    });
+    showIteration({}, 0, -1);
 }
 
-void TimelinePanel::showIteration(const History& history, int iteration) {
+bool TimelinePanel::showsFlows() const {
+    return !qobject_cast<CurveChart*>(m_pages->currentWidget());
+}
+
+void TimelinePanel::showIteration(const History& history, int iteration, std::int64_t threshold) {
+    m_history = history;
     m_iteration = iteration;
     const int iterations = history.iterations();
     const bool canStep = history.canStep() && iterations > 1;
-    for (QAction* action : {m_first, m_back})
-        action->setEnabled(canStep && iteration > 1);
     for (QAction* action : {m_forward, m_last})
         action->setEnabled(canStep && iteration < iterations);
     m_play->setEnabled(canStep);
@@ -73,25 +90,32 @@ void TimelinePanel::showIteration(const History& history, int iteration) {
     m_slider->setPageStep(std::max(iterations / 10, 1));
     m_slider->setValue(iteration);
 
-    std::vector<double> reassignments(iterations);
-    std::vector<double> inertia(iterations);
-    for (int index = 0; index < iterations; ++index) {
-        reassignments[index] = double(history.step(index + 1).reassignments);
-        inertia[index] = history.step(index + 1).inertia;
-    }
-    m_reassignments.chart->setCurve(reassignments, iteration);
-    m_inertia.chart->setCurve(inertia, iteration);
-    showReadings(history);
+    const auto plot = [&](CurveChart* chart, auto member, double unit) {
+        std::vector<double> values(iterations);
+        for (int index = 0; index < iterations; ++index)
+            values[index] = double(history.step(index + 1).*member) / unit;
+        chart->setValues(std::move(values), iteration);
+    };
+    plot(m_charts[0], &StepSummary::reassignments, 1);
+    plot(m_charts[1], &StepSummary::inertia, 1);
+    plot(m_charts[2], &StepSummary::seconds, 1e-3);
+    m_charts[0]->setThreshold(threshold < 0 ? std::nullopt : std::optional(double(threshold)));
+    showReadings();
+}
+
+void TimelinePanel::setGlide(double share) {
+    if (std::exchange(m_isUpdated, share > 0) != (share > 0))
+        showReadings();
 }
 
 void TimelinePanel::setPlaying(bool playing) {
     m_playing = playing;
-    m_play->setIcon(QIcon(playing ? ":/icons/pause.svg" : ":/icons/play.svg"));
+    m_play->setIcon(theme::icon(playing ? "pause" : "play"));
 }
 
 QAction* TimelinePanel::addStep(QBoxLayout* bar, const char* name, const QString& text,
                                 Qt::Key key) {
-    auto* action = new QAction(QIcon(QString(":/icons/%1.svg").arg(name)), text, this);
+    auto* action = new QAction(theme::icon(name), text, this);
     action->setObjectName(name);
     action->setShortcut(key);
     action->setToolTip(text + " (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
@@ -105,47 +129,73 @@ QAction* TimelinePanel::addStep(QBoxLayout* bar, const char* name, const QString
     return action;
 }
 
-TimelinePanel::Curve TimelinePanel::addCurve(QBoxLayout* row, int stretch, const char* name,
-                                             const QString& title, CurveChart::Scale scale) {
-    const Curve curve{new CurveChart(scale), new ElidedLabel("", Qt::ElideRight)};
-    curve.chart->setObjectName(name);
-    curve.chart->setAccessibleName(title);
-    connect(curve.chart, &CurveChart::iterationChosen, this, &TimelinePanel::iterationChosen);
-
-    auto* header = new QHBoxLayout;
-    header->setSpacing(10);
-    header->addWidget(plainLabel(title, "heading"));
-    header->addWidget(curve.reading, 1);
-    auto* column = new QVBoxLayout;
-    column->setSpacing(0);
-    column->addLayout(header);
-    column->addWidget(curve.chart, 1);
-    row->addLayout(column, stretch);
-    return curve;
+CurveChart* TimelinePanel::addChart(const char* name, const QString& title, Curve::Scale scale) {
+    m_charts << new CurveChart(name, title, scale);
+    connect(m_charts.last(), &CurveChart::iterationChosen, this, &TimelinePanel::iterationChosen);
+    return m_charts.last();
 }
 
-void TimelinePanel::showReadings(const History& history) {
-    if (history.iterations() == 0) {
+QLayout* TimelinePanel::makeCharts() {
+    auto* grid = new QGridLayout;
+    grid->setHorizontalSpacing(20);
+    grid->setVerticalSpacing(2);
+    auto* heading = new QHBoxLayout;
+    heading->setSpacing(10);
+    heading->addWidget(plainLabel(tr("Reassignments"), "heading"));
+    heading->addWidget(m_movesReading, 1);
+    grid->addLayout(heading, 0, 0);
+    grid->addWidget(addChart("reassignments", tr("Reassignments"), Curve::Scale::Counts), 1, 0);
+
+    auto* tabs = new QHBoxLayout;
+    tabs->setSpacing(0);
+    addTab(tabs, m_pages, addChart("inertia", tr("Inertia"), Curve::Scale::Linear), "showInertia",
+           tr("Inertia"), tr("The sum of squared distances from the rows to their centroids"));
+    addTab(tabs, m_pages, addChart("time", tr("Time (ms)"), Curve::Scale::FromZero), "showTime",
+           tr("Time"), tr("The milliseconds that each iteration took"));
+    addTab(tabs, m_pages, setUpList(new QTableView, "flows", tr("Flows"), m_flows), "showFlows",
+           tr("Flows"), tr("Which clusters gave rows to which in this iteration"));
+    m_pageReading->setObjectName("reading");
+    tabs->addSpacing(8);
+    tabs->addWidget(m_pageReading, 1);
+    grid->addLayout(tabs, 0, 1);
+    grid->addWidget(m_pages, 1, 1);
+    grid->setColumnStretch(0, 3);
+    grid->setColumnStretch(1, 2);
+    grid->setRowStretch(1, 1);
+    return grid;
+}
+
+void TimelinePanel::showReadings() {
+    const bool isUpdate = m_halfSteps->isChecked() && m_isUpdated;
+    for (QAction* action : {m_first, m_back})
+        action->setEnabled(m_play->isEnabled() && (m_iteration > 1 || isUpdate));
+    if (m_history.iterations() == 0) {
         m_position->setText(tr("No run yet"));
-        m_reassignments.reading->clear();
-        m_inertia.reading->clear();
+        m_movesReading->clear();
+        m_pageReading->clear();
         return;
     }
-    const int iteration = m_iteration > 0 ? m_iteration : history.iterations();
-    const QString position = tr("Iteration %1 of %2")
-                                 .arg(QString::fromStdString(formatCount(iteration)),
-                                      QString::fromStdString(formatCount(history.iterations())));
-    m_position->setText(
-        history.canStep() ? position : tr("%1, with no history to step through ").arg(position));
+    const int iteration = m_iteration > 0 ? m_iteration : m_history.iterations();
+    QString position = tr("Iteration %1 of %2")
+                           .arg(formatCount(isUpdate ? iteration + 1 : iteration).c_str(),
+                                formatCount(m_history.iterations()).c_str());
+    if (!m_history.canStep())
+        position = tr("%1, with no history to step through ").arg(position);
+    else if (m_halfSteps->isChecked())
+        position += isUpdate ? tr(": centroids moved") : tr(": rows assigned");
+    m_position->setText(position);
 
-    const RecordedStep& step = history.step(iteration);
+    const RecordedStep& step = m_history.step(iteration);
     const QString rows = QString::fromStdString(formatCount(step.reassignments, "row"));
-    const double share = 100.0 * double(step.reassignments) / double(history.step(1).reassignments);
-    m_reassignments.reading->setText(
+    const double share =
+        100.0 * double(step.reassignments) / double(m_history.step(1).reassignments);
+    m_movesReading->setText(
         step.kind == StepKind::Start
             ? tr("%1 assigned to the seeds").arg(rows)
             : tr("%1 changed cluster (%2 %)").arg(rows, QString::number(share, 'g', 3)));
-    m_inertia.reading->setText(QLocale(QLocale::English).toString(step.inertia, 'g', 7));
+    const QStringList readings{QLocale(QLocale::English).toString(step.inertia, 'g', 7),
+                               tr("%1 ms").arg(roughNumber(1000 * step.seconds))};
+    m_pageReading->setText(readings.value(m_pages->currentIndex()));
 }
 
 } // namespace lloydscope

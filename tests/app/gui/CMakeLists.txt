@@ -1,13 +1,15 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../../widgets/*.cpp)
+set(suites BadInputTest ClustersTest FilesTest GesturesTest InspectorTest LookTest ModelTest
+  PictureTest PreviewTest ProgramTest WindowTest)
 lloydscope_test_program(lloydscope-test-gui OWN_MAIN
   SOURCES ${sources}
   LIBRARIES Lloydscope::gui lloydscope_test_files lloydscope_test_sessions
-  SUITES BadInputTest FilesTest InspectorTest ModelTest PictureTest PreviewTest ProgramTest
-    WindowTest)
+  SUITES ${suites})
 lloydscope_precompile(lloydscope-test-gui <QMainWindow> <QTableView> <QTest> <QThreadPool>)
 add_dependencies(lloydscope-test-gui lloydscope)
 
+add_test(NAME PictureTestOnHiDpi COMMAND lloydscope-test-gui PictureTest)
+set_tests_properties(PictureTestOnHiDpi PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=2)
+
 # They compete for the keyboard focus.
-set_tests_properties(
-  BadInputTest FilesTest InspectorTest PictureTest PreviewTest ProgramTest WindowTest
-  PROPERTIES RESOURCE_LOCK display)
+set_tests_properties(${suites} PictureTestOnHiDpi PROPERTIES RESOURCE_LOCK display)

@@ -1,4 +1,4 @@
-#include "app/gui/RecentFiles.h"
+#include "app/gui/Settings.h"
 #include "tests/app/Sessions.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"

@@ -1,15 +1,12 @@
-#include "app/gui/Inspector.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "tests/app/Sessions.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 #include "widgets/Theme.h"
-#include "widgets/panels/ClusterProfileModel.h"
-#include "widgets/panels/ClusterSpectrum.h"
-#include "widgets/picture/Legend.h"
+#include "widgets/clusters/ClusterProfileModel.h"
+#include "widgets/clusters/ClusterSpectrum.h"
 
-#include <QApplication>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -86,12 +83,6 @@ void writeCube(const QString& path) {
 class InspectorTest : public QObject {
     Q_OBJECT
 
-    bool settle() {
-        const auto* inspector = m_user->session().findChild<Inspector*>();
-        return m_user->wait() &&
-               QTest::qWaitFor([&] { return !inspector->isBusy(); }, test::patienceMs);
-    }
-
     /// Clusters only `columns`, as they are.
     bool open(const QString& name, const std::string& columns = {}) {
         if (!m_user->drop(m_user->path(name)))
@@ -107,42 +98,12 @@ class InspectorTest : public QObject {
         if (!m_user->wait())
             return false;
         m_user->click("showPicture");
-        return settle() && m_user->session().isApplied();
+        return m_user->wait() && m_user->session().isApplied();
     }
 
     bool openSurvey() {
         test::writeContents(m_user->path("survey.csv"), survey());
         return open("survey.csv", "signal");
-    }
-
-    bool run(int k) { return m_user->run(k) && settle(); }
-
-    bool show(const QString& view) {
-        auto& box = m_user->find<QComboBox>("show");
-        for (int step = 0; step < box.count() && box.currentText() != view; ++step)
-            QTest::keyClick(&box,
-                            box.findText(view) > box.currentIndex() ? Qt::Key_Down : Qt::Key_Up);
-        return box.currentText() == view && settle();
-    }
-
-    /// Opens a chooser, searches it, and takes the first match.
-    bool choose(const QString& chooser, const QString& text) {
-        QTest::mouseClick(&m_user->find<QComboBox>(chooser), Qt::LeftButton);
-        QWidget* popup = QApplication::activePopupWidget();
-        if (!popup)
-            return false;
-        QTest::keyClicks(popup->findChild<QLineEdit*>(), text);
-        QTest::keyClick(popup->findChild<QLineEdit*>(), Qt::Key_Return);
-        const bool found = !popup->isVisible();
-        popup->hide();
-        return found && settle();
-    }
-
-    bool clickRow(const QString& table, int row) {
-        auto& view = m_user->find<QTableView>(table);
-        QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
-                          view.visualRect(view.model()->index(row, 0)).center());
-        return settle();
     }
 
     int label(int row) { return m_user->timeline().snapshot().labels[row]; }
@@ -157,7 +118,7 @@ class InspectorTest : public QObject {
     /// What `image`, or else the screen, has at those values on the axes.
     QRgb pixel(double x, double y, QPointF offset = {}, const QImage& image = {}) {
         PictureView& picture = m_user->picture();
-        const auto& axes = picture.scales().axes;
+        const auto axes = picture.picture().scales().axes;
         const QImage shown = image.isNull() ? picture.grab().toImage() : image;
         const QPointF at =
             picture.camera().toScreen({axes[0].coordinate(x), axes[1].coordinate(y), 0});
@@ -165,17 +126,17 @@ class InspectorTest : public QObject {
     }
 
     QString axisName(int axis) {
-        return QString::fromStdString(m_user->picture().scales().axes[axis].name);
+        return QString::fromStdString(m_user->picture().picture().scales().axes[axis].name);
     }
 
-    QStringList legend() { return m_user->find<Legend>().texts(); }
     const ClusterProfileModel& profile() { return m_user->find<ClusterProfileModel>(); }
     QString profileText(int row, int column) {
         return profile().index(row, column).data().toString();
     }
 
     bool showNorthAndDepth() {
-        return show("Columns") && choose("axisX", "north") && choose("axisY", "depth");
+        return m_user->show("Columns") && m_user->search("axisX", "north") &&
+               m_user->search("axisY", "depth");
     }
 
     std::unique_ptr<test::User> m_user;
@@ -191,7 +152,7 @@ private slots:
         QCOMPARE(pixel(northing(3), depth(0)), unlabelledColour);
         QVERIFY(pixel(northing(3) + 0.005, depth(0)) != unlabelledColour);
 
-        QVERIFY(run(3));
+        QVERIFY(m_user->run(3));
         QCOMPARE_GT(m_user->timeline().iterations(), 1);
         m_user->click("trails");
         for (const Qt::Key key : {Qt::Key_Home, Qt::Key_End}) {
@@ -204,8 +165,8 @@ private slots:
             }
         }
 
-        QVERIFY(!choose("axisZ", "kind"));
-        QVERIFY(choose("axisZ", "ratio"));
+        QVERIFY(!m_user->search("axisZ", "kind"));
+        QVERIFY(m_user->search("axisZ", "ratio"));
         QVERIFY(m_user->picture().camera().is3d());
         QCOMPARE(m_user->picture().note(), "Not drawn: 1 row with a gap");
         m_user->click("view2d");
@@ -214,25 +175,26 @@ private slots:
     }
 
     void coloursByAnnotationsAndColumnsBeforeARun() {
-        QVERIFY(openSurvey() && showNorthAndDepth() && choose("colour", "KIND"));
-        QCOMPARE(legend(), (QStringList{"kind", "<b>even</b>", "odd & R", "missing"}));
+        QVERIFY(openSurvey() && showNorthAndDepth() && m_user->search("colour", "KIND"));
+        QCOMPARE(m_user->legend(), (QStringList{"kind", "<b>even</b>", "odd & R", "missing"}));
         QCOMPARE(pixel(northing(2), depth(2)), clusterColour(0));
         QCOMPARE(pixel(northing(3), depth(3)), clusterColour(1));
-        QCOMPARE(pixel(northing(gapRow), depth(gapRow)), missingColour);
+        QCOMPARE(pixel(northing(gapRow), depth(gapRow)), qRgb(200, 200, 200));
 
-        QVERIFY(choose("colour", "tag"));
-        QCOMPARE(legend().last(), QString("and %1 more").arg(tableRows + 2 - legend().size()));
+        QVERIFY(m_user->search("colour", "tag"));
+        QCOMPARE(m_user->legend().last(),
+                 QString("and %1 more").arg(tableRows + 2 - m_user->legend().size()));
 
-        QVERIFY(choose("colour", "ratio"));
-        QVERIFY(legend().contains("1.0") && legend().contains("0"));
+        QVERIFY(m_user->search("colour", "ratio"));
+        QVERIFY(m_user->legend().contains("1.0") && m_user->legend().contains("0"));
         QCOMPARE(pixel(northing(0), depth(0)), scaleColour(0));
         QCOMPARE(pixel(northing(4), depth(4)), scaleColour(1));
-        QCOMPARE(pixel(northing(gapRow), depth(gapRow)), missingColour);
+        QCOMPARE(pixel(northing(gapRow), depth(gapRow)), qRgb(200, 200, 200));
 
         QVERIFY(m_user->exportAs("exportPicture", m_user->path("picture.png")));
         const QImage saved(m_user->path("picture.png"));
         QCOMPARE(pixel(northing(4), depth(4), {}, saved), scaleColour(1));
-        const QPoint onBar = m_user->find<Legend>().pos() + QPoint(5, 50);
+        const QPoint onBar = m_user->picture().picture().legend().area().topLeft() + QPoint(5, 50);
         QCOMPARE_LT(qBlue(saved.pixel(onBar * m_user->picture().devicePixelRatio())), 150);
 
         // Another recipe keeps both choices, and they follow its rows.
@@ -240,17 +202,17 @@ private slots:
         recipe.where = "depth>50";
         QVERIFY(apply(recipe));
         QCOMPARE(pixel(northing(14), depth(14)), scaleColour(1));
-        QVERIFY(choose("colour", "cluster"));
-        QVERIFY(!m_user->find<Legend>().isVisible());
+        QVERIFY(m_user->search("colour", "cluster"));
+        QCOMPARE(m_user->picture().picture().legend().widthWanted(), 0);
         QCOMPARE(pixel(northing(14), depth(14)), unlabelledColour);
     }
 
     void profilesTheIterationShownInTheSourcesUnits() {
-        QVERIFY(openSurvey() && run(3) && clickRow("clusters", 1));
+        QVERIFY(openSurvey() && m_user->run(3) && m_user->clickRow("clusters", 1));
         for (const Qt::Key key : {Qt::Key_Home, Qt::Key_End}) {
             m_user->picture().setFocus();
             m_user->press(key);
-            QVERIFY(settle());
+            QVERIFY(m_user->wait());
             QCOMPARE(profile().profile().iteration, m_user->timeline().iteration());
             QCOMPARE(profileText(1, 0), "north");
             QCOMPARE(profileText(1, 1), QString::number(meanOf(1, northing), 'f', 4));
@@ -259,9 +221,9 @@ private slots:
         }
         QCOMPARE(profile().profile().overall[3], 29.5 / 59);
         QCOMPARE(profile().profile().deviation[2], 100 * std::sqrt(35.0 / 12));
-        QVERIFY(clickRow("profile", 2));
-        QCOMPARE(legend().first(), "depth");
-        QVERIFY(clickRow("clusters", 1));
+        QVERIFY(m_user->clickRow("profile", 2));
+        QCOMPARE(m_user->legend().first(), "depth");
+        QVERIFY(m_user->clickRow("clusters", 1));
         QVERIFY(!m_user->find<QTableView>("profile").isVisible());
     }
 
@@ -276,9 +238,9 @@ private slots:
             }
         }
         test::writeContents(m_user->path("genes.csv"), text);
-        QVERIFY(open("genes.csv", "G999") && choose("colour", "g12"));
-        QCOMPARE(legend().first(), "G12");
-        QVERIFY(run(2) && clickRow("clusters", label(3)));
+        QVERIFY(open("genes.csv", "G999") && m_user->search("colour", "g12"));
+        QCOMPARE(m_user->legend().first(), "G12");
+        QVERIFY(m_user->run(2) && m_user->clickRow("clusters", label(3)));
         QCOMPARE(profile().rowCount(), 30'000);
         QCOMPARE(profileText(0, 0), "G999");
         QCOMPARE(profileText(0, 1), "50.0");
@@ -292,12 +254,12 @@ private slots:
         QVERIFY(open("cube.nxs"));
         QCOMPARE(axisName(0), "x (mm)");
         QCOMPARE(axisName(1), "y (mm)");
-        QCOMPARE(legend().first(), "Row total");
-        QVERIFY(run(2));
+        QCOMPARE(m_user->legend().first(), "Row total");
+        QVERIFY(m_user->run(2));
         const QRgb left = clusterColour(label(0));
         const QRgb right = clusterColour(label(1));
-        QCOMPARE(legend(), (QStringList{"Cluster", "0", "1"}));
-        QCOMPARE(pixel(0, 10), theme::paper.rgb());
+        QCOMPARE(m_user->legend(), (QStringList{"Cluster", "0", "1"}));
+        QCOMPARE(pixel(0, 10), theme::now().paper.rgb());
         QCOMPARE(pixel(0, 20), left);
         QCOMPARE(pixel(4.7, 10), left);
         QCOMPARE(pixel(5.3, 10), right);
@@ -305,7 +267,7 @@ private slots:
         QCOMPARE(m_user->find<QLabel>("planeName").text(), "time = 2.5 s");
         QCOMPARE(pixel(0, 10), right);
 
-        QVERIFY(clickRow("clusters", label(1)));
+        QVERIFY(m_user->clickRow("clusters", label(1)));
         auto& spectrum = m_user->find<ClusterSpectrum>();
         QCOMPARE(spectrum.axisName(), "energy (eV)");
         QCOMPARE_LT(spectrum.toScreen(900, 0).x(), spectrum.toScreen(100, 0).x());
@@ -321,7 +283,7 @@ private slots:
         QCOMPARE(pixel(5.3, 10), right);
         QVERIFY(!m_user->find<QComboBox>("colour").isEnabled());
         QCOMPARE(m_user->find<QComboBox>("show").findText("Columns"), -1);
-        QVERIFY(clickRow("clusters", label(1)) && spectrum.isVisible());
+        QVERIFY(m_user->clickRow("clusters", label(1)) && spectrum.isVisible());
         QVERIFY(passesThrough(425, 11));
     }
 
@@ -329,7 +291,7 @@ private slots:
         std::vector<double> squares = test::counting(80);
         std::ranges::transform(squares, squares.begin(), [](double x) { return x * x; });
         test::FileWriter(m_user->path("plain.h5").toStdString()).add("/cube", {5, 8, 2}, squares);
-        QVERIFY(open("plain.h5") && run(4));
+        QVERIFY(open("plain.h5") && m_user->run(4));
         const Move move = m_user->timeline().history().step(2).moves.front();
         const auto [y, x] = std::div(int(move.row), 8);
         m_user->press(Qt::Key_Home);
@@ -339,13 +301,13 @@ private slots:
     }
 
     void keepsThePictureWhenTheSourceHasChanged() {
-        QVERIFY(openSurvey() && choose("colour", "kind"));
+        QVERIFY(openSurvey() && m_user->search("colour", "kind"));
         test::writeContents(m_user->path("survey.csv"), survey() + "1,2,3,4,odd,last\n");
-        QVERIFY(choose("colour", "depth"));
+        QVERIFY(m_user->search("colour", "depth"));
         QVERIFY(m_user->error().contains("has changed since it was read"));
         QCOMPARE(m_user->find<QComboBox>("colour").currentText(), "kind");
-        QCOMPARE(legend().first(), "kind");
-        QVERIFY(QFile::remove(m_user->path("survey.csv")) && show("Columns"));
+        QCOMPARE(m_user->legend().first(), "kind");
+        QVERIFY(QFile::remove(m_user->path("survey.csv")) && m_user->show("Columns"));
         QCOMPARE(m_user->find<QComboBox>("show").currentText(), "As clustered");
         QVERIFY(m_user->error().contains("survey.csv"));
     }

@@ -1,6 +1,6 @@
+#include "core/analysis/Palette.h"
 #include "tests/app/Sessions.h"
 #include "tests/support/Suites.h"
-#include "widgets/ClusterColours.h"
 
 #include <QImage>
 #include <QProcess>

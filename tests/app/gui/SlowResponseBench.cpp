@@ -1,5 +1,6 @@
 #include "core/data/Stopwatch.h"
 #include "tests/app/Sessions.h"
+#include "tests/app/gui/Timings.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
@@ -9,15 +10,8 @@
 #include <random>
 
 namespace lloydscope {
-namespace {
 
-void report(const char* what, std::vector<double> seconds) {
-    std::ranges::sort(seconds);
-    qInfo("%-34s median %4.0f ms, longest %4.0f ms", what, 1000 * seconds[seconds.size() / 2],
-          1000 * seconds.back());
-}
-
-} // namespace
+using test::report;
 
 /// Prints how quickly the window answers with much data. A benchmark, and so not listed for
 /// CTest: run `lloydscope-test-gui SlowResponseBench`.
@@ -123,23 +117,6 @@ private slots:
         report("Cancel, until the engine is told", heard);
         report("Cancel, until the run has ended", ended);
         report("Cancel, until its end is drawn", drawn);
-
-        user.type("max-iterations", "30");
-        QVERIFY(user.run(40));
-        std::vector<double> steps;
-        std::vector<double> turns;
-        std::vector<double> complete;
-        QTest::mousePress(&user.picture(), Qt::LeftButton, {}, {300, 300});
-        for (int round = 1; round <= 20; ++round) {
-            steps.push_back(timed([&] { user.press(Qt::Key_Left); }));
-            turns.push_back(timed([&] { QTest::mouseMove(&user.picture(), {300 + round, 300}); }));
-            complete.push_back(timed([&] { user.picture().settle(); }));
-        }
-        QTest::mouseRelease(&user.picture(), Qt::LeftButton);
-        QCOMPARE(user.timeline().iteration(), 10);
-        report("One step back", steps);
-        report("One frame of turning", turns);
-        report("All points, after a pause", complete);
     }
 };
 

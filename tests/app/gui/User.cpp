@@ -12,7 +12,9 @@
 #include <QMimeData>
 #include <QTableView>
 #include <QTest>
+#include <QTextDocumentFragment>
 #include <QToolButton>
+#include <QToolTip>
 #include <QTreeView>
 
 namespace lloydscope::test {
@@ -74,6 +76,69 @@ void User::choose(const QString& name, int entry) {
         QVERIFY(wait());
     }
     QCOMPARE(box.currentIndex(), entry);
+}
+
+bool User::show(const QString& view) {
+    auto& box = find<QComboBox>("show");
+    for (int step = 0; step < box.count() && box.currentText() != view; ++step)
+        QTest::keyClick(&box, box.findText(view) > box.currentIndex() ? Qt::Key_Down : Qt::Key_Up);
+    return box.currentText() == view && wait();
+}
+
+bool User::search(const QString& chooser, const QString& text) {
+    QTest::mouseClick(&find<QComboBox>(chooser), Qt::LeftButton);
+    QWidget* popup = QApplication::activePopupWidget();
+    if (!popup)
+        return false;
+    QTest::keyClicks(popup->findChild<QLineEdit*>(), text);
+    QTest::keyClick(popup->findChild<QLineEdit*>(), Qt::Key_Return);
+    const bool found = !popup->isVisible();
+    popup->hide();
+    return found && wait();
+}
+
+bool User::clickRow(const QString& table, int row) {
+    auto& view = find<QTableView>(table);
+    const QModelIndex index = view.model()->index(row, 0);
+    view.scrollTo(index);
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(index).center());
+    return view.isVisible() && wait();
+}
+
+QString User::cell(const QString& table, int row, int column) {
+    return find<QTableView>(table).model()->index(row, column).data().toString();
+}
+
+void User::drag(const QPolygon& path, Qt::KeyboardModifiers modifiers) {
+    QTest::mousePress(&picture(), Qt::LeftButton, modifiers, path.first());
+    for (const QPoint& position : path.mid(1))
+        QTest::mouseMove(&picture(), position);
+    QTest::mouseRelease(&picture(), Qt::LeftButton, modifiers, path.last());
+}
+
+void User::turnWheel(QPointF position, int notches) {
+    QWheelEvent turn(position, picture().mapToGlobal(position), {}, {0, 120 * notches}, {}, {},
+                     Qt::NoScrollPhase, false);
+    QApplication::sendEvent(&picture(), &turn);
+}
+
+QPointF User::placeOfRow(std::int64_t row) {
+    const Placement& placement = *picture().picture().arrangement.placement;
+    return picture().camera().toScreen(placement.at(placement.point(row)));
+}
+
+QRgb User::pixelAt(QPointF position) {
+    position *= picture().devicePixelRatio();
+    return picture().grab().toImage().pixel(int(position.x()), int(position.y()));
+}
+
+QString User::toolTipAt(QPointF position) {
+    QHelpEvent hover(QEvent::ToolTip, position.toPoint(),
+                     picture().mapToGlobal(position.toPoint()));
+    QApplication::sendEvent(&picture(), &hover);
+    const QString tip = QTextDocumentFragment::fromHtml(QToolTip::text()).toPlainText();
+    QToolTip::hideText();
+    return tip;
 }
 
 bool User::drop(const QStringList& files) {
@@ -143,10 +208,16 @@ bool User::runEndlessly(int k) {
 }
 
 bool User::wait() {
-    const bool done = QTest::qWaitFor(
-        [&] { return !session().isBusy() && !m_window.exporter().isBusy(); }, patienceMs);
-    QApplication::processEvents();
-    return done;
+    const auto isDone = [&] {
+        return !session().isBusy() && !m_window.exporter().isBusy() && m_window.isSettled();
+    };
+    // What is pending may be layout, and that may ask for more work.
+    do {
+        if (!QTest::qWaitFor(isDone, patienceMs))
+            return false;
+        QApplication::processEvents();
+    } while (!isDone());
+    return true;
 }
 
 bool User::activate() {

@@ -42,6 +42,22 @@ public:
     void tick(int row);
     /// Picks an entry of a combo box with the keys.
     void choose(const QString& name, int entry);
+    /// Picks an entry of Show.
+    [[nodiscard]] bool show(const QString& view);
+    /// Opens a chooser of fields, searches it, and takes the first match.
+    [[nodiscard]] bool search(const QString& chooser, const QString& text);
+    [[nodiscard]] bool clickRow(const QString& table, int row);
+    QString cell(const QString& table, int row, int column);
+
+    // Positions are the picture's.
+    void drag(const QPolygon& path, Qt::KeyboardModifiers modifiers = {});
+    void turnWheel(QPointF position, int notches);
+    QPointF placeOfRow(std::int64_t row);
+    QRgb pixelAt(QPointF position);
+    /// As plain text.
+    QString toolTipAt(QPointF position);
+    QStringList legend() { return picture().picture().legend().texts(); }
+
     [[nodiscard]] bool drop(const QString& file) { return drop(QStringList{file}); }
     [[nodiscard]] bool drop(const QStringList& files);
 

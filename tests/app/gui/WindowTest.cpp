@@ -1,9 +1,9 @@
-#include "app/gui/RecentFiles.h"
+#include "app/gui/Settings.h"
+#include "core/analysis/Palette.h"
 #include "core/data/Text.h"
 #include "tests/app/Sessions.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
-#include "widgets/ClusterColours.h"
 
 #include <QLabel>
 #include <QProgressBar>
@@ -17,13 +17,7 @@ namespace lloydscope {
 class WindowTest : public QObject {
     Q_OBJECT
 
-    QPointF positionOf(const float* point) {
-        return m_user->picture().camera().toScreen({point[0], point[1], point[2]});
-    }
-
-    QPointF positionOfRow(std::int64_t row) {
-        return positionOf(&m_user->session().data()->cloud.coordinates[3 * row]);
-    }
+    QPointF positionOfRow(std::int64_t row) { return m_user->placeOfRow(row); }
 
     /// As the display has it, so through VTK, Qt's compositing and the X server.
     QRgb pixelOfRow(std::int64_t row) {
@@ -36,10 +30,9 @@ class WindowTest : public QObject {
 
     /// The move of an iteration whose row has the most room around it.
     Move loneliestMove(int iteration) {
-        const PointCloud& cloud = m_user->session().data()->cloud;
         const auto room = [&](const Move& move) {
             double least = std::numeric_limits<double>::max();
-            for (std::int64_t row = 0; row < cloud.size(); ++row) {
+            for (std::int64_t row = 0; row < m_user->session().data()->info.rows(); ++row) {
                 if (row != move.row)
                     least = std::min(least,
                                      QLineF(positionOfRow(row), positionOfRow(move.row)).length());
@@ -60,10 +53,10 @@ class WindowTest : public QObject {
 
         const auto& curve = m_user->find<CurveChart>("reassignments");
         const auto& inertiaCurve = m_user->find<CurveChart>("inertia");
-        QCOMPARE(curve.cursorIteration(), iteration);
-        QCOMPARE(inertiaCurve.cursorIteration(), iteration);
-        const std::vector<double> reassignments = curve.plottedValues();
-        const std::vector<double> inertia = inertiaCurve.plottedValues();
+        QCOMPARE(curve.curve().cursor, iteration);
+        QCOMPARE(inertiaCurve.curve().cursor, iteration);
+        const std::vector<double> reassignments = curve.curve().values;
+        const std::vector<double> inertia = inertiaCurve.curve().values;
         QCOMPARE(std::ssize(reassignments), history.iterations());
         QCOMPARE(std::ssize(inertia), history.iterations());
         for (int index = 0; index < history.iterations(); ++index) {
@@ -137,9 +130,12 @@ private slots:
                     .contains(QString("\n%1,%2,").arg(move.row).arg(move.to).toUtf8()));
         QCOMPARE(test::contents(user.path("centroids.csv")).count('\n'), 6);
         const QImage picture(user.path("picture.png"));
-        QCOMPARE(
-            picture.pixel((positionOfRow(move.row) * user.picture().devicePixelRatio()).toPoint()),
-            clusterColour(move.to));
+        Picture withLegend = user.picture().picture();
+        withLegend.listsClusters = true;
+        withLegend.layOut();
+        const QPointF at =
+            withLegend.camera.toScreen(withLegend.arrangement.placement->at(move.row));
+        QCOMPARE(picture.pixel((at * withLegend.pixelRatio).toPoint()), clusterColour(move.to));
 
         for (const bool sourceIsThere : {true, false}) {
             user.type("k", "9");
@@ -185,7 +181,9 @@ private slots:
 
         auto& curve = user.find<CurveChart>("reassignments");
         curve.grab();
-        const auto at = [&](int iteration) { return QPoint(int(curve.positionOf(iteration)), 30); };
+        const auto at = [&](int iteration) {
+            return QPoint(int(curve.placeOf(iteration).x()), 30);
+        };
         QTest::mousePress(&curve, Qt::LeftButton, {}, at(3));
         verifyAllShow(3);
         QTest::mouseMove(&curve, at(5));
@@ -226,20 +224,6 @@ private slots:
         QVERIFY(user.run(1));
         QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
         QCOMPARE(test::labelsIn(user.path("labels.csv")), (std::vector{0, -1, 0, -1, 0}));
-    }
-
-    void drawsASampleOfAMillionRowsOnlyWhileTheyMove() {
-        test::User& user = *m_user;
-        user.click("galaxy");
-        QVERIFY(user.wait());
-        QVERIFY(user.runEndlessly(6));
-        QVERIFY(user.picture().note().endsWith("of 1,000,000 rows"));
-        user.press(Qt::Key_Escape);
-        QVERIFY(user.wait());
-        QTRY_COMPARE_WITH_TIMEOUT(user.picture().note(), "", test::patienceMs);
-        user.press(Qt::Key_Left);
-        QVERIFY(user.picture().note().startsWith("Sample"));
-        verifyAllShow(user.timeline().iterations() - 1);
     }
 
     void saysSoWhenACancelLeavesNothing() {

@@ -1,8 +1,6 @@
-find_package(HighFive REQUIRED)
-
 add_library(lloydscope_test_sessions STATIC ../Sessions.cpp)
 target_link_libraries(lloydscope_test_sessions PUBLIC Qt6::Test Lloydscope::jobs
-  PRIVATE HighFive::HighFive)
+  PRIVATE lloydscope_test_files)
 
 # No QtGui and no VTK, so that it runs on a GPU server without a display.
 lloydscope_test_program(lloydscope-test-jobs

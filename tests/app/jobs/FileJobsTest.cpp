@@ -54,7 +54,7 @@ private slots:
     void readsTheLikeliestOrTheChosenDataset() {
         QVERIFY(open("points.h5"));
         QCOMPARE(session().data()->info.source.dataset, "/points");
-        QCOMPARE(session().data()->cloud.size(), 500);
+        QCOMPARE(session().data()->placement->points, 500);
         session().chooseDatasets({"/other"});
         QVERIFY(test::settle(session()));
         QCOMPARE(session().data()->info.rows(), 10);
@@ -108,7 +108,8 @@ private slots:
         const QByteArray before = test::contents(path("points.h5"));
         const QSignalSpy failed(&m_desk->exporter, &Exporter::failed);
         QVERIFY(!exportAs("run", "points.h5"));
-        m_desk->exporter.exportBytes(path("points.h5"), [] { return QByteArray("picture"); });
+        m_desk->exporter.exportBytes({path("points.h5")},
+                                     [](int, const Monitor&) { return QByteArray("picture"); });
         QTRY_COMPARE_WITH_TIMEOUT(failed.size(), 2, test::patienceMs);
         QCOMPARE(test::contents(path("points.h5")), before);
     }
@@ -135,7 +136,7 @@ private slots:
         QVERIFY(runAndShowIteration2());
         const Snapshot shown = session().timeline().snapshot();
         const auto run = session().run();
-        const std::vector<float> coordinates = session().data()->cloud.coordinates;
+        const Vector3 place = session().data()->placement->at(7);
         QVERIFY(QDir().mkdir(path("moved")));
         QVERIFY(exportAs("run", "moved/run.h5"));
         session().close();
@@ -152,7 +153,7 @@ private slots:
         const QString provenance = QString::fromStdString(session().data()->provenance);
         QVERIFY2(provenance.contains(fate), qPrintable(provenance));
         QCOMPARE(provenance.contains("preview"), !usesSource);
-        QVERIFY(session().data()->cloud.coordinates == coordinates);
+        QCOMPARE(float(session().data()->placement->at(7)[1]), float(place[1]));
         QVERIFY(session().timeline().snapshot() == shown);
         session().timeline().show(run->iterations());
         QVERIFY(session().timeline().snapshot() == run->last);

@@ -1,0 +1,294 @@
+#include "core/data/Text.h"
+#include "tests/app/Sessions.h"
+#include "tests/app/gui/User.h"
+#include "tests/core/io/TestFiles.h"
+#include "tests/support/Suites.h"
+#include "widgets/picture/CentroidMarks.h"
+
+#include <QTest>
+
+#include <cmath>
+
+namespace lloydscope {
+
+/// The picture and the timeline under the mouse.
+class GesturesTest : public QObject {
+    Q_OBJECT
+
+    bool runBlobs() {
+        m_user->click("blobs");
+        return m_user->wait() && m_user->run(12);
+    }
+
+    const Picture& picture() { return m_user->picture().picture(); }
+    const Snapshot& snapshot() { return m_user->timeline().snapshot(); }
+    QPointF centroid(int cluster) {
+        return picture().camera.toScreen(centroidPlaces(picture())[cluster]);
+    }
+
+    /// How many of the picture's pixels are neither paper nor grey.
+    int colouredPixels() {
+        const QImage image = m_user->picture().grab().toImage();
+        int count = 0;
+        for (int pixel = 0; pixel < image.width() * image.height(); ++pixel)
+            count +=
+                image.pixelColor(pixel % image.width(), pixel / image.width()).hsvSaturation() > 60;
+        return count;
+    }
+
+    std::unique_ptr<test::User> m_user;
+
+private slots:
+    void init() { m_user = std::make_unique<test::User>(); }
+    void cleanup() { m_user.reset(); }
+
+    void drawsAMillionRowsWholeAndASampleOnlyWhileTheViewMoves() {
+        test::User& user = *m_user;
+        user.click("galaxy");
+        QVERIFY(user.wait() && user.runEndlessly(6));
+        user.press(Qt::Key_Escape);
+        QVERIFY(user.wait());
+        QCOMPARE(user.picture().note(), "");
+        const int whole = colouredPixels();
+        const QImage last = user.picture().grab().toImage();
+        user.press(Qt::Key_Home);
+        QCOMPARE(user.picture().note(), "");
+        QVERIFY(user.wait() && user.picture().grab().toImage() != last);
+        user.press(Qt::Key_End);
+        QVERIFY(user.wait() && user.picture().grab().toImage() == last);
+
+        QTest::mousePress(&user.picture(), Qt::LeftButton, {}, {300, 300});
+        QTest::mouseMove(&user.picture(), {310, 300});
+        QCOMPARE(user.picture().note(), "Sample of 20,000 of 1,000,000 rows");
+        QCOMPARE_LT(colouredPixels(), whole);
+        QTest::mouseRelease(&user.picture(), Qt::LeftButton, {}, {310, 300});
+        QVERIFY(user.wait());
+        QCOMPARE(user.picture().note(), "");
+
+        // Close up, single rows are dots again, and can be told apart.
+        user.click("view2d");
+        user.click("moves");
+        const std::int64_t row = 123'456;
+        for (int notch = 0; notch < 60; ++notch)
+            user.turnWheel(user.placeOfRow(row), 1);
+        QVERIFY(user.wait());
+        QCOMPARE(user.pixelAt(user.placeOfRow(row)),
+                 picture().paint.palette.of(snapshot().labels[row]));
+        QCOMPARE(user.toolTipAt(user.placeOfRow(row)),
+                 QString("Row 123,456\nCluster %1").arg(snapshot().labels[row]));
+    }
+
+    void mapCoordinatesStaySharpAtAnyZoom() {
+        test::User& user = *m_user;
+        test::writeContents(user.path("map.csv"),
+                            "east,north\n4000000,100\n4100000,900000\n4200000,5\n"
+                            "5000000.01,5000000.01\n5000000.02,5000000.01\n");
+        QVERIFY(user.drop(user.path("map.csv")));
+        user.click("showPicture");
+        QVERIFY(user.wait() && user.show("Columns"));
+        for (int notch = 0; notch < 100; ++notch)
+            user.turnWheel(user.placeOfRow(3), 1);
+        const QPointF one = user.placeOfRow(3);
+        const QPointF other = user.placeOfRow(4);
+        QVERIFY(other.x() - one.x() > 40 && other.x() - one.x() < 200 && other.y() == one.y());
+        QCOMPARE(user.pixelAt(one), unlabelledColour);
+        QCOMPARE(user.pixelAt(other), unlabelledColour);
+        QVERIFY(user.pixelAt((one + other) / 2) != unlabelledColour);
+        QVERIFY(std::ranges::any_of(user.picture().drawing().captions, [](const Caption& caption) {
+            return caption.text.startsWith("5000000.01");
+        }));
+    }
+
+    void playbackGlidesAndHalfStepsSeparateUpdateFromAssign() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs());
+        user.press(Qt::Key_Home);
+        const QPointF seed = centroid(0);
+        const std::vector labels = snapshot().labels;
+        user.press(Qt::Key_Right);
+        const QPointF mean = centroid(0);
+        QVERIFY(QLineF(seed, mean).length() > 1);
+
+        user.press(Qt::Key_Home);
+        user.click("halfSteps");
+        user.press(Qt::Key_Right);
+        QVERIFY(centroid(0) == mean && snapshot().labels == labels);
+        QVERIFY(user.text("position").startsWith("Iteration 2 of"));
+        QVERIFY(user.text("position").endsWith("centroids moved"));
+        user.press(Qt::Key_Right);
+        QVERIFY(centroid(0) == mean && snapshot().labels != labels);
+        QVERIFY(user.text("position").endsWith("rows assigned"));
+        user.press(Qt::Key_Left);
+        QVERIFY(centroid(0) == mean && snapshot().labels == labels);
+        user.press(Qt::Key_Left);
+        QVERIFY(centroid(0) == seed);
+
+        user.click("halfSteps");
+        int glides = 0;
+        bool isOnTheWay = true;
+        const QObject listener;
+        connect(&user.timeline(), &Timeline::glided, &listener, [&](double share) {
+            const int iteration = user.timeline().iteration();
+            if (share == 0 || share == 1)
+                return;
+            const auto at = [&](int when) {
+                return picture().camera.toScreen(picture().paths.at(when)[0]);
+            };
+            const QLineF way(at(iteration), at(iteration + 1));
+            isOnTheWay &= QLineF(way.pointAt(share), centroid(0)).length() < 1e-6;
+            ++glides;
+        });
+        user.click("play");
+        QTRY_VERIFY_WITH_TIMEOUT(glides > 3, test::patienceMs);
+        user.click("play");
+        QVERIFY(isOnTheWay && user.timeline().glide() == 0);
+    }
+
+    void bordersRunBetweenNeighbouringCentroids() {
+        test::User& user = *m_user;
+        test::writeContents(user.path("two.csv"), "x,y\n-5,-3\n-5,3\n5.5,-3\n5.5,3\n");
+        QVERIFY(user.drop(user.path("two.csv")) && user.run(2));
+        const QPointF between = (centroid(0) + centroid(1)) / 2;
+        QCOMPARE_GT(qGray(user.pixelAt(between)), 220);
+        user.click("borders");
+        QCOMPARE_LT(qGray(user.pixelAt(between)), 190);
+        user.window().openExample("iris");
+        QVERIFY(user.wait() && !user.find<QAction>("borders").isEnabled());
+    }
+
+    void aLecturerPlacesCentroidsAndRunsOn() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs());
+        const auto earlier = user.session().run();
+        user.click("seeds");
+        const QPoint from = centroid(2).toPoint();
+        const QPointF expected = centroid(2) + QPointF(50, -20);
+        user.drag({from, from + QPoint(20, 0), from + QPoint(50, -20)});
+        QTest::mouseClick(&user.picture(), Qt::RightButton, {}, centroid(11).toPoint());
+        QTest::mouseClick(&user.picture(), Qt::RightButton, {}, centroid(10).toPoint());
+        QTest::mouseClick(&user.picture(), Qt::LeftButton, {}, {100, 50});
+        QCOMPARE(user.text("runFromSeeds"), "Run from Here, K = 11");
+        user.click("runFromSeeds");
+        QVERIFY(user.wait() && user.session().run() != earlier);
+        QCOMPARE(user.session().run()->options.init, Init::Given);
+        QCOMPARE(user.find<RunPanel>().options().k, 11);
+        user.press(Qt::Key_Home);
+        QCOMPARE(snapshot().k(), 11);
+        QCOMPARE(snapshot().centroids[0], earlier->last.centroids[0]);
+        QCOMPARE_LT(QLineF(centroid(2), expected).length(), 0.01);
+        QCOMPARE_LT(QLineF(centroid(10), {100, 50}).length(), 0.01);
+
+        // From nothing, and in more columns than the picture has axes.
+        user.window().openExample("iris");
+        QVERIFY(user.wait());
+        user.click("showPicture");
+        user.click("seeds");
+        QVERIFY(user.wait() && !user.find<QWidget>("runFromSeeds").isEnabled());
+        for (const std::int64_t row : {0, 60, 120})
+            QTest::mouseClick(&user.picture(), Qt::LeftButton, {}, user.placeOfRow(row).toPoint());
+        user.click("runFromSeeds");
+        QVERIFY(user.wait());
+        QCOMPARE(snapshot().counts.at(0), 50);
+    }
+
+    void theLassoSelectsForPictureTableAndExport() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs());
+        user.click("lasso");
+        const QRect box(centroid(1).toPoint() - QPoint(30, 30), QSize(150, 90));
+        user.drag({box.topLeft(), box.topRight(), box.bottomRight(), box.bottomLeft()});
+        QVERIFY(user.wait());
+        std::vector<int> inside;
+        int ofCluster = 0;
+        for (int row = 0; row < 9000; ++row) {
+            if (QRectF(box.topLeft(), box.bottomRight()).contains(user.placeOfRow(row))) {
+                inside.push_back(row);
+                ofCluster += snapshot().labels[row] == 1;
+            }
+        }
+        QCOMPARE(user.text("selected"),
+                 QString("%1 selected").arg(formatCount(std::ssize(inside), "row").c_str()));
+        QCOMPARE(user.cell("clusters", 1, ClusterModel::Selected), QString::number(ofCluster));
+        QCOMPARE(user.text("profileState"), "The selection");
+        QVERIFY(user.exportAs("exportSelectedLabels", user.path("some.csv")));
+        const QByteArrayList lines = test::contents(user.path("some.csv")).split('\n');
+        QCOMPARE(lines.size(), std::ssize(inside) + 2);
+        QVERIFY(lines[1].startsWith(QByteArray::number(inside[0]) + ','));
+        QVERIFY(user.exportAs("exportSelectedRows", user.path("some.h5")));
+        QCOMPARE(test::openRows(user.path("some.h5").toStdString(), "/X")->info().rows,
+                 std::ssize(inside));
+
+        const int faded = colouredPixels();
+        const QPoint other = centroid(6).toPoint();
+        user.drag({other - QPoint(30, 30), other + QPoint(30, -30), other + QPoint(0, 40)},
+                  Qt::ShiftModifier);
+        QVERIFY(user.wait() && user.session().selection()->count() > std::ssize(inside));
+        QVERIFY(user.session().selection()->contains(inside[0]));
+        user.click("dropSelection");
+        QVERIFY(!user.session().selection() && colouredPixels() > 2 * faded);
+    }
+
+    void aSelectionIsSharedByImageAndPoints() {
+        test::User& user = *m_user;
+        test::FileWriter(user.path("cube.h5").toStdString()).add("/cube", {6, 8, 2});
+        QVERIFY(user.drop(user.path("cube.h5")));
+        user.type("prepare", "");
+        QVERIFY(user.run(1));
+        user.click("lasso");
+        const auto at = [&](double x, double y) {
+            const auto axes = picture().scales().axes;
+            return picture()
+                .camera.toScreen({axes[0].coordinate(x), axes[1].coordinate(y), 0})
+                .toPoint();
+        };
+        user.drag({at(0.6, 0.6), at(3.4, 0.6), at(3.4, 2.4), at(0.6, 2.4)});
+        QVERIFY(user.wait());
+        QCOMPARE(user.text("selected"), "6 rows selected");
+        QCOMPARE(user.pixelAt(at(1, 1)), clusterColour(0));
+        QCOMPARE_GT(qGray(user.pixelAt(at(5, 1))), 200);
+        QVERIFY(user.toolTipAt(at(5, 1)).startsWith("axis 0 1, axis 1 5"));
+        QVERIFY(user.show("As clustered"));
+        QCOMPARE(user.pixelAt(user.placeOfRow(9)), clusterColour(0));
+        QCOMPARE_GT(qGray(user.pixelAt(user.placeOfRow(40))), 200);
+    }
+
+    void theCurvesShowThresholdTimeAndFlows() {
+        test::User& user = *m_user;
+        user.click("blobs");
+        QVERIFY(user.wait());
+        user.type("tolerance", "0.01");
+        QVERIFY(user.run(12));
+        auto& curve = user.find<CurveChart>("reassignments");
+        QCOMPARE(curve.curve().threshold, std::optional(90.0));
+        QVERIFY(curve.curve().values.back() <= 90 && curve.placeOf(1, 0).y() < curve.height());
+        const QImage image = curve.grab().toImage();
+        const auto y = int(curve.placeOf(1, 90).y() * image.devicePixelRatio());
+        int red = 0;
+        for (int x = 0; x < image.width(); ++x)
+            red += qRed(image.pixel(x, y)) > qBlue(image.pixel(x, y)) + 60;
+        QCOMPARE_GT(red, image.width() / 4);
+
+        user.click("showTime");
+        const History& history = user.timeline().history();
+        QCOMPARE(user.find<CurveChart>("time").curve().values[1], history.step(2).seconds * 1000);
+        QVERIFY(user.find<CurveChart>("time").isVisible() && user.text("reading").endsWith(" ms"));
+
+        user.click("showFlows");
+        user.press(Qt::Key_Home);
+        user.press(Qt::Key_Right);
+        QVERIFY(user.wait());
+        const Flow largest = flowsOf(user.timeline().moment(), Monitor()).front();
+        QCOMPARE(user.cell("flows", 0, FlowModel::From), QString::number(largest.from));
+        QCOMPARE(user.cell("flows", 0, FlowModel::To), QString::number(largest.to));
+        QCOMPARE(user.cell("flows", 0, FlowModel::Rows), QString::number(largest.rows));
+        user.press(Qt::Key_Home);
+        QVERIFY(user.wait());
+        QCOMPARE(user.find<FlowModel>().rowCount(), 0);
+    }
+};
+
+LLOYDSCOPE_SUITE(GesturesTest)
+
+} // namespace lloydscope
+
+#include "GesturesTest.moc"

@@ -1,0 +1,146 @@
+#include "app/gui/Settings.h"
+#include "tests/app/Sessions.h"
+#include "tests/app/gui/User.h"
+#include "tests/core/io/TestFiles.h"
+#include "tests/support/Suites.h"
+
+#include <QAbstractButton>
+#include <QComboBox>
+#include <QSpinBox>
+#include <QSplitter>
+#include <QTest>
+#include <QToolButton>
+
+namespace lloydscope {
+
+/// Themes, layout and figures.
+class LookTest : public QObject {
+    Q_OBJECT
+
+    bool runBlobs() {
+        m_user->click("blobs");
+        m_user->find<RunPanel>().setOptions({.maxIterations = 11});
+        return m_user->wait() && m_user->run(12);
+    }
+
+    bool exportFigure(const QString& figure, const QString& format, QSize size,
+                      const QString& file) {
+        test::User& user = *m_user;
+        user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+        user.find<QComboBox>("figure").setCurrentIndex(
+            user.find<QComboBox>("figure").findText(figure, Qt::MatchContains));
+        user.find<QComboBox>("figureFormat").setCurrentText(format);
+        user.find<QSpinBox>("figureWidth").setValue(size.width());
+        user.find<QSpinBox>("figureHeight").setValue(size.height());
+        user.click("exportThisFigure");
+        return user.answerDialog(user.path(file));
+    }
+
+    static int countOf(const QImage& image, QRgb colour, int fromX = 0) {
+        int count = 0;
+        for (int y = 0; y < image.height(); ++y) {
+            for (int x = fromX; x < image.width(); ++x)
+                count += image.pixel(x, y) == colour;
+        }
+        return count;
+    }
+
+    std::unique_ptr<test::User> m_user;
+
+private slots:
+    void init() { m_user = std::make_unique<test::User>(); }
+    void cleanup() {
+        m_user.reset();
+        saveLayout({});
+        saveTheme(theme::Choice::Light);
+        theme::apply();
+    }
+
+    void theDarkThemeReachesEveryPanelAndIsRemembered() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs() && user.clickRow("clusters", 6));
+        user.find<QAction>("darkTheme").trigger();
+        QVERIFY(user.wait());
+        const QImage dark = user.window().grab().toImage();
+        QCOMPARE(countOf(dark, theme::light.panel.rgb()), 0);
+        QCOMPARE_LT(countOf(dark, theme::light.paper.rgb()), 300);
+        QCOMPARE_GT(countOf(dark, theme::dark.paper.rgb()), dark.width() * dark.height() / 2);
+        QCOMPARE_GT(countOf(dark, forDarkPaper(clusterColour(6))), 300);
+        QCOMPARE(savedTheme(), theme::Choice::Dark);
+        user.find<QAction>("lightTheme").trigger();
+        QVERIFY(user.wait());
+        QCOMPARE(countOf(user.window().grab().toImage(), theme::dark.paper.rgb()), 0);
+    }
+
+    void everythingFitsASmallScreenAndTheLayoutIsRemembered() {
+        test::User& user = *m_user;
+        user.window().resize(1366, 700);
+        user.click("digits");
+        QVERIFY(user.wait() && user.run(10) && user.clickRow("clusters", 1));
+        user.click("moreColumns");
+        user.click("seeds");
+        QVERIFY(user.wait());
+        QCOMPARE(user.window().size(), QSize(1366, 700));
+        for (const QWidget* button : user.window().findChildren<QAbstractButton*>()) {
+            if (button->isVisible() && button->inherits("QToolButton")) {
+                QCOMPARE(button->visibleRegion().boundingRect(), button->rect());
+                QCOMPARE_GE(button->width(), button->minimumSizeHint().width());
+            }
+        }
+        for (const QToolButton* button : user.find<PicturePanel>().findChildren<QToolButton*>())
+            QVERIFY(button->toolTip().contains("Ctrl+"));
+
+        auto* splitter = qobject_cast<QSplitter*>(user.find<TimelinePanel>().parent());
+        splitter->setSizes({380, 250});
+        const int height = user.find<TimelinePanel>().height();
+        user.window().close();
+        test::User later;
+        later.click("iris");
+        QVERIFY(later.wait() && later.run(3));
+        QCOMPARE(later.window().size(), QSize(1366, 700));
+        QCOMPARE(later.find<TimelinePanel>().height(), height);
+        QVERIFY(later.find<QAction>("moreColumns").isChecked());
+    }
+
+    void figuresComeAtTheSizeAndInTheFormatChosen() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs() && exportFigure("Picture", "PNG", {3000, 1500}, "picture"));
+        const QImage picture(user.path("picture.png"));
+        QCOMPARE(picture.size(), QSize(3000, 1500));
+        for (int cluster = 0; cluster < 12; ++cluster) {
+            QCOMPARE_GT(countOf(picture, clusterColour(cluster), 2700), 1000); // Its legend.
+            QCOMPARE_GT(countOf(picture, clusterColour(cluster)), 5000);
+        }
+        QVERIFY(exportFigure("Reassignments", "SVG", {800, 400}, "curve"));
+        const QByteArray svg = test::contents(user.path("curve.svg"));
+        QVERIFY(svg.contains(">Reassignments</text>") && svg.contains("viewBox=\"0 0 800 400\""));
+        QVERIFY(svg.contains("<polyline") && !svg.contains("<image"));
+        QVERIFY(exportFigure("Inertia", "PDF", {960, 480}, "inertia"));
+        QVERIFY(test::contents(user.path("inertia.pdf")).contains("/MediaBox [0 0 720"));
+
+        test::FileWriter(user.path("cube.h5").toStdString()).add("/cube", {4, 4, 9});
+        QVERIFY(user.drop(user.path("cube.h5")) && user.run(2) && user.clickRow("clusters", 1));
+        QVERIFY(exportFigure("Spectrum", "SVG", {800, 400}, "spectrum"));
+        QVERIFY(test::contents(user.path("spectrum.svg")).contains(">Cluster 1</text>"));
+        QCOMPARE(user.error(), "");
+    }
+
+    void theRunBecomesNumberedFramesThatReplaceNoFile() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs() && exportFigure("frames", "PNG", {640, 480}, "film"));
+        QCOMPARE(QDir(user.path("")).entryList(QDir::Files).size(), 11);
+        const QImage first(user.path("film-01.png"));
+        QCOMPARE(first.size(), QSize(640, 480));
+        QVERIFY(first != QImage(user.path("film-02.png")) &&
+                QFile::exists(user.path("film-11.png")));
+        QVERIFY(exportFigure("frames", "PNG", {320, 240}, "film"));
+        QVERIFY(user.error().contains("film-01.png exists already"));
+        QCOMPARE(QImage(user.path("film-01.png")), first);
+    }
+};
+
+LLOYDSCOPE_SUITE(LookTest)
+
+} // namespace lloydscope
+
+#include "LookTest.moc"

@@ -1,0 +1,238 @@
+#include "widgets/clusters/ClusterModel.h"
+
+#include "core/data/Text.h"
+#include "widgets/PlainText.h"
+#include "widgets/Tables.h"
+#include "widgets/Theme.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lloydscope {
+namespace {
+
+constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+QString percent(double share) {
+    if (share > 0 && share < 0.0005)
+        return "<0.1 %";
+    return QString::number(100 * share, 'f', 1) + " %";
+}
+
+} // namespace
+
+ClusterModel::ClusterModel(QObject* parent) : QAbstractTableModel(parent) {
+    m_asking.setSingleShot(true);
+    connect(&m_asking, &QTimer::timeout, this, &ClusterModel::askForNearest);
+}
+
+void ClusterModel::setCounts(std::span<const std::int64_t> counts) {
+    const bool resizes = counts.size() != m_counts.size();
+    if (resizes) {
+        beginResetModel();
+        m_order.resize(counts.size());
+        std::iota(m_order.begin(), m_order.end(), 0);
+        m_spreads = {};
+        m_nearest.assign(counts.size(), {});
+        m_selected.clear();
+    }
+    m_counts.assign(counts.begin(), counts.end());
+    m_areSpreadsCurrent = false;
+    m_isNearestCurrent.assign(counts.size(), false);
+    m_nearestShown.clear();
+    if (!counts.empty()) {
+        m_total = std::max(1.0, double(std::reduce(counts.begin(), counts.end())));
+        m_largest = std::max(1.0, double(std::ranges::max(counts)));
+    }
+    if (resizes)
+        endResetModel();
+    if (resizes || m_sortColumn == Rows || m_sortColumn == Share)
+        reorder();
+    if (m_sortColumn == Nearest)
+        m_asking.start();
+    if (!counts.empty())
+        emit dataChanged(index(0, Rows), index(rowCount() - 1, Nearest));
+}
+
+void ClusterModel::setKey(const ClusterKey& key) {
+    m_key = key;
+    if (!m_counts.empty())
+        emit dataChanged(index(0, Cluster), index(rowCount() - 1, Nearest));
+}
+
+void ClusterModel::setSpreads(ClusterSpreads spreads) {
+    m_spreads = std::move(spreads);
+    m_areSpreadsCurrent = true;
+    refresh(Inertia, Radius);
+}
+
+void ClusterModel::setNearest(std::span<const int> clusters, std::span<const Neighbour> nearest) {
+    for (std::size_t index = 0; index < clusters.size(); ++index) {
+        m_nearest[clusters[index]] = nearest[index];
+        m_isNearestCurrent[clusters[index]] = true;
+    }
+    refresh(Nearest, Nearest);
+}
+
+void ClusterModel::setSelected(std::vector<std::int64_t> counts) {
+    m_selected = std::move(counts);
+    refresh(Selected, Selected);
+}
+
+int ClusterModel::rowOf(int cluster) const {
+    return int(std::ranges::find(m_order, cluster) - m_order.begin());
+}
+
+int ClusterModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : int(m_counts.size());
+}
+
+int ClusterModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QVariant ClusterModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const int cluster = m_order[index.row()];
+    const int column = index.column();
+    const bool isOutdated = column == Nearest ? !m_isNearestCurrent[cluster]
+                                              : column >= Inertia && !m_areSpreadsCurrent;
+    switch (role) {
+    case Qt::DisplayRole:
+        if (column == Nearest && isOutdated && std::ranges::count(m_nearestShown, cluster) == 0) {
+            m_nearestShown.push_back(cluster);
+            m_asking.start();
+        }
+        return text(cluster, column);
+    case Qt::EditRole:
+        return m_key.names.contains(cluster) ? QString::fromStdString(m_key.names.at(cluster)) : "";
+    case Qt::ToolTipRole:
+        if (const Neighbour& near = m_nearest[cluster]; column == Nearest && near.index >= 0)
+            return plainToolTip(tr("%1, at a distance of %2")
+                                    .arg(m_key.title(int(near.index)), roughNumber(near.distance)));
+        return plainToolTip(m_key.title(cluster) +
+                            (m_isEditable ? tr("\nDouble-click to name it.") : ""));
+    case Qt::DecorationRole:
+        return column == Cluster ? m_key.colour(cluster) : QVariant();
+    case Qt::ForegroundRole:
+        return isOutdated ? theme::now().disabledInk : QVariant();
+    case Qt::TextAlignmentRole:
+        return cellAlignment(column != Cluster);
+    case barRole:
+        return column == Share ? double(m_counts[cluster]) / m_largest : QVariant();
+    case barColourRole:
+        return m_key.colour(cluster);
+    default:
+        return {};
+    }
+}
+
+QVariant ClusterModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (role == Qt::ToolTipRole) {
+        return QStringList{tr("Its number and name"),
+                           tr("How many rows it has"),
+                           tr("Its share of all rows"),
+                           tr("How many of its rows are selected"),
+                           tr("The sum of its rows' squared distances to its centroid"),
+                           tr("The greatest distance of its rows to its centroid"),
+                           tr("The cluster with the nearest centroid; sorts by that distance")}
+            .value(section);
+    }
+    return columnHeading({tr("Cluster"), tr("Rows"), tr("Share"), tr("Selected"), tr("Inertia"),
+                          tr("Radius"), tr("Nearest")},
+                         section != Cluster, section, orientation, role);
+}
+
+Qt::ItemFlags ClusterModel::flags(const QModelIndex& index) const {
+    return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable,
+                                                     m_isEditable && index.column() == Cluster);
+}
+
+bool ClusterModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    if (role != Qt::EditRole || !flags(index).testFlag(Qt::ItemIsEditable))
+        return false;
+    emit renamed(m_order[index.row()], value.toString());
+    return true;
+}
+
+void ClusterModel::sort(int column, Qt::SortOrder order) {
+    m_sortColumn = column;
+    m_sortOrder = order;
+    reorder();
+    m_asking.start();
+}
+
+double ClusterModel::number(int cluster, int column) const {
+    const auto of = [cluster](const auto& values) {
+        return cluster < std::ssize(values) ? double(values[cluster]) : unknown;
+    };
+    switch (column) {
+    case Rows:
+    case Share:
+        return of(m_counts);
+    case Selected:
+        return of(m_selected);
+    case Inertia:
+        return of(m_spreads.inertia);
+    case Radius:
+        return of(m_spreads.radius);
+    case Nearest:
+        return m_nearest[cluster].index < 0 ? unknown : m_nearest[cluster].distance;
+    default:
+        return cluster;
+    }
+}
+
+QString ClusterModel::text(int cluster, int column) const {
+    const double value = number(cluster, column);
+    if (column == Cluster)
+        return m_key.label(cluster);
+    if (std::isnan(value) || column == Inertia || column == Radius)
+        return roughNumber(value);
+    if (column == Nearest)
+        return QString::number(m_nearest[cluster].index);
+    return column == Share ? percent(value / m_total)
+                           : QString::fromStdString(formatCount(std::int64_t(value)));
+}
+
+void ClusterModel::refresh(int firstColumn, int lastColumn) {
+    if (m_sortColumn >= firstColumn && m_sortColumn <= lastColumn)
+        reorder();
+    if (!m_counts.empty())
+        emit dataChanged(index(0, firstColumn), index(rowCount() - 1, lastColumn));
+}
+
+void ClusterModel::reorder() {
+    emit layoutAboutToBeChanged({}, VerticalSortHint);
+    const QModelIndexList before = persistentIndexList();
+    const std::vector<int> earlier = m_order;
+    std::vector<std::pair<double, int>> keys(m_order.size());
+    for (int cluster = 0; cluster < std::ssize(keys); ++cluster) {
+        const double value = number(cluster, m_sortColumn);
+        keys[cluster] = {std::isnan(value)                   ? HUGE_VAL
+                         : m_sortOrder == Qt::AscendingOrder ? value
+                                                             : -value,
+                         cluster};
+    }
+    if (!std::ranges::is_sorted(keys))
+        std::ranges::sort(keys);
+    std::ranges::transform(keys, m_order.begin(), [](const auto& key) { return key.second; });
+    for (const QModelIndex& old : before)
+        changePersistentIndex(old, index(rowOf(earlier[old.row()]), old.column()));
+    emit layoutChanged({}, VerticalSortHint);
+}
+
+void ClusterModel::askForNearest() {
+    // Those that have been scrolled past are of no more interest.
+    constexpr std::ptrdiff_t screenful = 100;
+    if (std::ssize(m_nearestShown) > screenful)
+        m_nearestShown.erase(m_nearestShown.begin(), m_nearestShown.end() - screenful);
+    std::vector<int> wanted = m_sortColumn == Nearest ? m_order : m_nearestShown;
+    std::erase_if(wanted, [this](int cluster) { return m_isNearestCurrent[cluster]; });
+    if (!wanted.empty())
+        emit nearestWanted(wanted);
+}
+
+} // namespace lloydscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "widgets/drawing/Drawing.h"
+
+#include <QWidget>
+
+#include <memory>
+
+namespace lloydscope {
+
+/// Shows a drawing: its layers through VTK, and over them its text in the window's font. It asks
+/// for the drawing only when one is about to be seen, so any number of changes cost one frame.
+class Canvas : public QWidget {
+    Q_OBJECT
+
+public:
+    Canvas();
+    ~Canvas() override;
+
+    /// What is on the screen, or is about to be.
+    const Drawing& drawing() const;
+
+protected:
+    virtual Drawing draw() const = 0;
+    /// Says that draw() would give another drawing. Resizing does so by itself.
+    void redraw();
+
+    bool event(QEvent* event) override;
+
+private:
+    class Surface;
+    class Lettering;
+
+    Surface* m_surface;
+    Lettering* m_lettering;
+    mutable std::unique_ptr<Drawing> m_drawing;
+};
+
+} // namespace lloydscope

@@ -1,0 +1,116 @@
+#include "widgets/drawing/Drawing.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+namespace lloydscope {
+namespace {
+
+void drawCentred(QPainter& painter, const QString& text, QPointF centre, double degrees = 0) {
+    painter.save();
+    painter.translate(centre);
+    painter.rotate(degrees);
+    painter.drawText(QRectF(), Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, text);
+    painter.restore();
+}
+
+void paintLayer(QPainter& painter, const Lines& lines, const Drawing& /*drawing*/) {
+    painter.setPen(QPen(lines.colour, lines.width, Qt::SolidLine, Qt::RoundCap));
+    painter.drawLines(lines.lines.data(), int(lines.lines.size()));
+}
+
+void paintLayer(QPainter& painter, const Dots& dots, const Drawing& drawing) {
+    painter.setPen(Qt::NoPen);
+    const auto [diameter, rim, halo] = dots.size;
+    for (std::size_t index = 0; index < dots.centres.size(); ++index) {
+        const auto disc = [&](const QColor& colour, double radius) {
+            painter.setBrush(colour);
+            painter.drawEllipse(dots.centres[index], radius, radius);
+        };
+        if (halo > 0)
+            disc(drawing.colours->paper, diameter / 2);
+        if (rim > 0)
+            disc(drawing.colours->ink, diameter / 2 - halo);
+        disc(dots.colours[index], diameter / 2 - halo - rim);
+    }
+}
+
+void paintLayer(QPainter& painter, const QImage& image, const Drawing& drawing) {
+    painter.drawImage(QRectF(QPointF(), drawing.size), image);
+}
+
+void paintNote(QPainter& painter, const Drawing& drawing) {
+    const QFontMetrics metrics = painter.fontMetrics();
+    const int line = metrics.height();
+    const QRect room(line, 0, drawing.size.width() - 2 * line, line);
+    const QString note = metrics.elidedText(drawing.note, Qt::ElideRight, room.width());
+    painter.fillRect(painter.boundingRect(room, Qt::AlignRight, note), drawing.colours->paper);
+    painter.setPen(drawing.colours->faintInk);
+    painter.drawText(room, Qt::AlignRight, note);
+}
+
+} // namespace
+
+void Lines::add(QPointF from, QPointF to, const QRectF& area) {
+    const QPointF way = to - from;
+    double first = 0;
+    double last = std::isfinite(way.x() + way.y()) ? 1 : -1;
+    const auto keep = [&](double room, double speed) {
+        if (speed > 0)
+            last = std::min(last, room / speed);
+        else if (speed < 0)
+            first = std::max(first, room / speed);
+        else if (room < 0)
+            last = -1;
+    };
+    keep(area.right() - from.x(), way.x());
+    keep(from.x() - area.left(), -way.x());
+    keep(area.bottom() - from.y(), way.y());
+    keep(from.y() - area.top(), -way.y());
+    if (first < last)
+        lines.emplace_back(from + first * way, from + last * way);
+}
+
+void Drawing::paint(QPainter& painter) const {
+    const QRect all(QPoint(), size);
+    painter.fillRect(all, colours->paper);
+    painter.save();
+    painter.setClipRect(all);
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (const Layer& layer : layers)
+        std::visit([&](const auto& content) { paintLayer(painter, content, *this); }, layer);
+    painter.restore();
+    paintLettering(painter);
+}
+
+void Drawing::paintLettering(QPainter& painter) const {
+    QFont badgeFont = font;
+    badgeFont.setBold(true);
+    badgeFont.setPixelSize(11);
+    painter.setFont(badgeFont);
+    for (const Badge& badge : badges) {
+        painter.setPen(badge.ink);
+        drawCentred(painter, QString::number(badge.cluster), badge.centre);
+    }
+
+    if (const QRect inside = frame.toRect(); !inside.isNull()) {
+        for (const QRect& margin : QRegion(QRect(QPoint(), size)).subtracted(inside))
+            painter.fillRect(margin, colours->paper);
+        painter.setPen(colours->rule);
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRect(inside.adjusted(0, 0, -1, -1));
+    }
+
+    painter.setFont(font);
+    for (const Caption& caption : captions) {
+        painter.setPen(caption.isAxisName ? colours->ink : colours->faintInk);
+        drawCentred(painter, caption.text, caption.centre, caption.degrees);
+    }
+    if (!note.isEmpty())
+        paintNote(painter, *this);
+    if (overlay)
+        overlay(painter);
+}
+
+} // namespace lloydscope
