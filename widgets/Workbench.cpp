@@ -42,7 +42,7 @@ Workbench::Workbench()
     const int line = fontMetrics().height();
     side->setMinimumWidth(17 * line);
     QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 20 * line}, 0);
-    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 12 * line}, 0);
+    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 13 * line}, 0);
     m_pages->addWidget(previewPanel);
     m_pages->addWidget(run);
     auto* desk = new QWidget;

@@ -143,7 +143,7 @@ void ClusterPanel::setCounts(std::span<const std::int64_t> counts) {
         m_table->updateGeometry();
     }
     m_model->setCounts(counts);
-    m_hint->setText(counts.empty() ? tr("none before a run") : tr("click one to single it out"));
+    m_hint->setText(counts.empty() ? tr("none before a run") : tr("click one for details"));
     if (resizes || counts.empty()) {
         m_largestCount = std::reduce(counts.begin(), counts.end());
         fitColumns();

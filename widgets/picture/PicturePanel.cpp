@@ -75,7 +75,7 @@ void PicturePanel::setData(const DatasetInfo* info, bool hasMatrix) {
     m_rows = info ? info->rows() : 0;
     m_hasMatrix = hasMatrix;
     m_shape = QString::fromStdString(
-        info ? formatCount(m_rows, "row") + " × " + formatCount(info->columns(), "column") : "");
+        info ? formatCount(m_rows) + " × " + formatCount(info->columns()) : "");
     m_title->setText(m_shape);
     putToolAway();
 }

@@ -1,5 +1,7 @@
 #include "widgets/timeline/Curve.h"
 
+#include "core/data/Text.h"
+
 #include <QFontMetrics>
 #include <QObject>
 
@@ -106,12 +108,18 @@ void drawThreshold(Drawing& drawing, const Plot& plot, double threshold) {
     Lines dashes{1, drawing.colours->errorInk};
     for (int x = int(plot.area.left()); x + 4 < plot.area.right(); x += 9)
         dashes.lines.emplace_back(x, y, x + 4, y);
-    drawing.layers.emplace_back(std::move(dashes));
+    // Its key goes to the upper right, which a falling curve leaves free.
     const QFontMetrics metrics(drawing.font);
-    const QString text = QObject::tr("stops at %1").arg(QString::number(threshold, 'f', 0));
-    drawing.captions.push_back({text,
-                                {plot.area.left() + 2 * gap + metrics.horizontalAdvance(text) / 2.0,
-                                 y - metrics.height() / 2.0}});
+    const QString text = QObject::tr("stops at %1").arg(formatCount(std::int64_t(threshold)).c_str());
+    const int width = metrics.horizontalAdvance(text);
+    const QPointF centre(plot.area.right() - 2 * gap - width / 2.0,
+                         snapped(plot.area.top() + metrics.height() / 2.0));
+    for (int dash = 0; dash < 3; ++dash) {
+        const double x = std::floor(centre.x() - width / 2.0) - 6 - 9 * dash;
+        dashes.lines.emplace_back(x - 4, centre.y(), x, centre.y());
+    }
+    drawing.layers.emplace_back(std::move(dashes));
+    drawing.captions.push_back({text, centre});
 }
 
 } // namespace

@@ -39,8 +39,6 @@ TimelinePanel::TimelinePanel()
     addAction(m_play);
 
     m_position->setObjectName("position");
-    m_position->setMinimumWidth(
-        fontMetrics().horizontalAdvance(tr("Iteration 000 of 000: centroids moved")));
     m_slider->setAccessibleName(tr("Iteration"));
     bar->addSpacing(12);
     bar->addWidget(m_position);
@@ -167,6 +165,10 @@ QLayout* TimelinePanel::makeCharts() {
 
 void TimelinePanel::showReadings() {
     const bool isUpdate = m_halfSteps->isChecked() && m_isUpdated;
+    // Wide enough that the slider keeps its place while it is dragged.
+    m_position->setMinimumWidth(m_position->fontMetrics().horizontalAdvance(
+        m_halfSteps->isChecked() ? tr("Iteration 000 of 000: centroids moved ")
+                                 : tr("Iteration 000 of 000 ")));
     for (QAction* action : {m_first, m_back})
         action->setEnabled(m_play->isEnabled() && (m_iteration > 1 || isUpdate));
     if (m_history.iterations() == 0) {

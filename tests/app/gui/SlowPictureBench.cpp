@@ -1,5 +1,6 @@
 #include "core/data/Stopwatch.h"
 #include "tests/app/Sessions.h"
+#include "tests/app/gui/Simulated.h"
 #include "tests/app/gui/Timings.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
@@ -14,26 +15,6 @@
 
 namespace lloydscope {
 namespace {
-
-/// Forty overlapping blobs, in random order, as a .npy file.
-void writeCloud(const QString& path, std::int64_t rows) {
-    QFile file(path);
-    QVERIFY(file.open(QIODevice::WriteOnly));
-    const QString header =
-        QString("{'descr': '<f4', 'fortran_order': False, 'shape': (%1, 3), }").arg(rows);
-    file.write(QByteArray("\x93NUMPY\x01\x00\x76\x00", 10) + header.leftJustified(117).toLatin1() +
-               '\n');
-    std::mt19937 bits;
-    std::normal_distribution<float> normal;
-    std::array<float, 120> centres{};
-    std::ranges::generate(centres, [&] { return 4 * normal(bits); });
-    for (std::int64_t row = 0; row < rows; ++row) {
-        const float* centre = &centres.at(3 * (bits() % 40));
-        const std::array values{centre[0] + normal(bits), centre[1] + normal(bits),
-                                centre[2] + normal(bits)};
-        file.write(reinterpret_cast<const char*>(values.data()), sizeof values);
-    }
-}
 
 /// Notes the longest time that the GUI thread has gone without looking for events.
 class StallWatch : public QObject {
@@ -142,7 +123,7 @@ private slots:
         test::User& user = *m_user;
         const std::int64_t rows =
             qEnvironmentVariable("LLOYDSCOPE_BENCH_ROWS", "10000000").toLongLong();
-        writeCloud(user.path("cloud.npy"), rows);
+        test::writeCloud(user.path("cloud.npy"), rows);
         m_stalls = std::make_unique<StallWatch>();
         QVERIFY(user.drop(user.path("cloud.npy")));
         const Stopwatch stopwatch;

@@ -49,8 +49,8 @@ private slots:
         const Snapshot& last = data.run->last;
         QCOMPARE(last.centroids, (std::vector{2.0F, 10.5F, 30.5F}));
         const ClusterSpreads spreads = clusterSpreads(data.matrix(), last, data.monitor);
-        QCOMPARE(spreads.inertia, (std::vector{14, 0.5, 0.5}));
-        QCOMPARE(spreads.radius, (std::vector{3, 0.5, 0.5}));
+        QCOMPARE(spreads.inertia, (std::vector{14.0, 0.5, 0.5}));
+        QCOMPARE(spreads.radius, (std::vector{3.0, 0.5, 0.5}));
         const auto nearest =
             nearestClusters({last.centroids.data(), 3, 1}, std::vector{2, 1}, data.monitor);
         QCOMPARE(indices(nearest), (std::vector<std::int64_t>{1, 0}));

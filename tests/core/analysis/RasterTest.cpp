@@ -50,14 +50,14 @@ class RasterTest : public QObject {
 private slots:
     void everyPointLandsInItsPixelWithItsColour() {
         Clustered data(uniformRows(1'200'000, 3, 1), 5, 3);
-        const FrameRequest request{
-            {placementOf(data), slanted(1500), 1500, 1500}, {}, data.end, false};
+        const Viewfinder large{placementOf(data), slanted(1500), 1500, 1500};
+        const FrameRequest request{large, {}, data.end, false};
         const Frame frame = Raster().draw(request, data.monitor);
         QCOMPARE(frame.pointsInView, 1'200'000);
 
         // Small views have one pixel to a point, so the mean colour can be told.
-        const FrameRequest small{
-            {request.view.placement, slanted(400), 400, 400, 0.5}, {}, data.end, false};
+        const Viewfinder coarse{large.placement, slanted(400), 400, 400, 0.5};
+        const FrameRequest small{coarse, {}, data.end, false};
         const Frame image = Raster().draw(small, data.monitor);
         std::vector<PixelSums<int>> expected(160'000);
         for (std::int64_t row = 0; row < 1'200'000; ++row) {
@@ -82,7 +82,8 @@ private slots:
 
     void followingTheMovesGivesTheImageOfBinningAfresh() {
         Clustered data(uniformRows(200'000, 3, 2), 9, 12);
-        FrameRequest request{{placementOf(data), slanted(300), 300, 280}, {}, data.end, true};
+        const Viewfinder view{placementOf(data), slanted(300), 300, 280};
+        FrameRequest request{view, {}, data.end, true};
         const auto odd = std::make_shared<RowSet>(200'000);
         for (int row = 1; row < 200'000; row += 2)
             odd->insert(row);

@@ -1,0 +1,94 @@
+#include "tests/app/gui/Simulated.h"
+#include "tests/app/gui/User.h"
+#include "tests/support/Suites.h"
+#include "tests/support/Surroundings.h"
+
+#include <QTest>
+
+namespace lloydscope {
+
+/// Remakes the pictures in docs/images, from the project's root. Not listed for CTest.
+class SlowGuidePictures : public QObject {
+    Q_OBJECT
+
+    void save(const QString& name) {
+        QVERIFY(m_user->wait());
+        QCOMPARE(m_user->error(), "");
+        QVERIFY(m_user->window().grab().save("docs/images/" + name + ".png"));
+    }
+
+    std::unique_ptr<test::User> m_user;
+
+private slots:
+    void init() { m_user = std::make_unique<test::User>(); }
+    void cleanup() {
+        m_user.reset();
+        theme::apply(theme::Choice::Light);
+    }
+
+    void window() {
+        test::User& user = *m_user;
+        user.click("blobs");
+        QVERIFY(user.wait() && user.run(12));
+        user.click("borders");
+        user.timeline().show(3);
+        save("window");
+    }
+
+    void preview() {
+        test::User& user = *m_user;
+        user.click("iris");
+        QVERIFY(user.wait());
+        user.click("showPreview");
+        user.type("prepare", "standardize");
+        user.click("apply");
+        QVERIFY(user.wait());
+        user.click("showPreview");
+        save("preview");
+    }
+
+    void cells() {
+        const QString file = test::publicData("hdf5/scanpy_pbmc68k_reduced.h5ad");
+        if (file.isEmpty())
+            return;
+        test::User& user = *m_user;
+        QVERIFY(user.drop(file));
+        user.session().chooseDatasets({"/obsm/X_pca"});
+        QVERIFY(user.wait() && user.run(8) && user.show("X_umap") && user.clickRow("clusters", 1));
+        save("cells");
+    }
+
+    void cube() {
+        test::User& user = *m_user;
+        test::writeRamanMap(user.path("rock.nxs"));
+        QVERIFY(user.drop(user.path("rock.nxs")) && user.run(5) && user.clickRow("clusters", 1));
+        save("cube");
+    }
+
+    void digits() {
+        test::User& user = *m_user;
+        user.click("digits");
+        QVERIFY(user.wait() && user.run(10) && user.show("Separation"));
+        QVERIFY(user.clickRow("clusters", 2));
+        user.click("showOutliers");
+        QVERIFY(user.wait() && user.clickRow("outliers", 0));
+        save("digits");
+    }
+
+    void cloud() {
+        test::User& user = *m_user;
+        theme::apply(theme::Choice::Dark);
+        test::writeCloud(user.path("cloud.npy"), 10'000'000);
+        QVERIFY(user.drop(user.path("cloud.npy")) && user.run(64));
+        user.click("trails");
+        user.click("showFlows");
+        user.timeline().show(12);
+        save("cloud");
+    }
+};
+
+LLOYDSCOPE_SUITE(SlowGuidePictures)
+
+} // namespace lloydscope
+
+#include "SlowGuidePictures.moc"
