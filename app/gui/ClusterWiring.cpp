@@ -42,6 +42,8 @@ ClusterWiring::ClusterWiring(Session& session, Workbench& bench, const Inspector
 
     ClusterPanel* panel = bench.clusterPanel;
     connect(panel, &ClusterPanel::clusterChosen, this, [this](std::optional<int> cluster) {
+        for (RowList* list : {details().typical, details().outliers})
+            list->setRows({}, {});
         if (cluster && (details().page() == details().row || details().page() == details().nearest))
             details().showPage(details().profile);
         updateDetails();
@@ -51,7 +53,8 @@ ClusterWiring::ClusterWiring(Session& session, Workbench& bench, const Inspector
     connect(&panel->model(), &ClusterModel::renamed, &session, &Session::rename);
     connect(&panel->model(), &ClusterModel::nearestWanted, this,
             [this](const std::vector<int>& clusters) {
-                if (!m_session.isRunning() && !m_session.timeline().isWinding())
+                if (!m_session.isRunning() && !m_session.timeline().isWinding() &&
+                    m_bench.clusterPanel->moreAction()->isChecked())
                     m_clusters.findNearest(m_session.timeline().moment(), clusters);
             });
     connect(&details(), &DetailsPanel::pageChanged, this, &ClusterWiring::updateDetails);

@@ -75,8 +75,7 @@ void ExportMenu::addFormats() {
         "exportMarkers", tr("Markers (CSV)"),
         tr("The columns by Welch's t, for the profile that is shown."), [this] { askForMarkers(); },
         [this] {
-            const bool hasProfile = !m_bench.clusterPanel->details().profile->profile().t.empty();
-            return hasProfile && m_inspector.origin()
+            return m_bench.clusterPanel->details().profile->isCurrent() && m_inspector.origin()
                        ? QString()
                        : tr("Show the profile of a cluster or a selection first.");
         });
@@ -96,12 +95,11 @@ void ExportMenu::addFigures() {
         for (const Figure& figure : figures)
             offers << figure.offer;
         auto* dialog = new FigureDialog(offers, parentWidget());
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
         connect(dialog, &QDialog::accepted, this, [this, dialog, figures] {
             askForFigure(figures[dialog->figure()], FigureSize::magnified(dialog->pixels()),
                          dialog->format());
         });
-        dialog->open();
+        open(dialog);
     };
     addCommand("exportPicture", tr("Picture (PNG)"), tr("The picture at its size on the screen."),
                askForPicture, objection)
@@ -159,12 +157,23 @@ void ExportMenu::ask(const QString& ending, const QString& filter,
     // The iteration shown should stay while the dialog is open.
     m_session.timeline().rest();
     auto* dialog = new QFileDialog(parentWidget(), tr("Export"), suggestion(ending), filter);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(ending.section('.', -1));
     connect(dialog, &QFileDialog::fileSelected, this, [this, write](const QString& file) {
         m_folder = QFileInfo(file).path();
         write(file);
+    });
+    open(dialog);
+}
+
+void ExportMenu::open(QDialog* dialog) {
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(&m_session.timeline(), &Timeline::cleared, dialog, [this, dialog] {
+        if (!dialog->isVisible())
+            return;
+        dialog->reject();
+        m_bench.banner->showMessage(
+            tr("Nothing was exported, as other data or another run has come. Export again."));
     });
     dialog->open();
 }

@@ -27,6 +27,8 @@ private:
     /// `ending` follows the source's name in the name that is suggested: "-labels.csv".
     void ask(const QString& ending, const QString& filter,
              const std::function<void(const QString&)>& write);
+    /// Takes the dialog over, and closes it if what it was opened for goes away.
+    void open(QDialog* dialog);
     QString suggestion(const QString& ending) const;
     /// Why `format` cannot be written now; else empty.
     QString objection(const ExportFormat& format, bool ofSelection) const;

@@ -4,49 +4,66 @@
 #include "widgets/Workbench.h"
 #include "widgets/clusters/ClusterSpectrum.h"
 
-#include <QFileInfo>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QPainter>
 
 namespace lloydscope {
 namespace {
 
-Picture pictureAt(const Workbench& bench, FigureSize size) {
-    Picture picture = bench.picturePanel->view().picture();
-    picture.size = size.logical();
-    picture.pixelRatio = size.ratio;
-    picture.listsClusters = true;
-    picture.layOut();
-    return picture;
-}
+/// The window's picture, to be drawn on a worker.
+class PictureCopy {
+public:
+    PictureCopy(const Workbench& bench, const Inspector& inspector, FigureSize size)
+        : picture(bench.picturePanel->view().picture()),
+          m_field(inspector.colouredBy()),
+          m_origin(inspector.origin()) {
+        picture.size = size.logical();
+        picture.pixelRatio = size.ratio;
+        picture.listsClusters = true;
+        picture.layOut();
+    }
+
+    /// The window's paths and colours may lag behind its iteration, so these are made for it.
+    Drawing draw(const Monitor& monitor) {
+        if (picture.paths.iterations() == 0)
+            picture.paths = CentroidPaths(picture.arrangement.placement);
+        picture.paths.extend(picture.moment, monitor);
+        if (m_field && m_field->isOfRun()) {
+            Monitor quiet(&monitor);
+            picture.paint.setColouring(std::make_shared<const Colouring>(
+                colourRows(fieldName(m_origin->source(), *m_field),
+                           readField(m_origin->dataset(), nullptr, picture.moment, *m_field, quiet),
+                           false, quiet)));
+        }
+        return picture.drawWhole(m_raster, monitor);
+    }
+
+    Picture picture;
+
+private:
+    std::optional<RowField> m_field;
+    std::shared_ptr<const DatasetOrigin> m_origin;
+    Raster m_raster;
+};
 
 FigurePainter painterOf(Drawing drawing) {
     return [drawing = std::move(drawing)](QPainter& painter) { drawing.paint(painter); };
 }
 
-Exporter::Encoder pictureEncoder(const Workbench& bench, FigureSize size, const QString& format) {
-    return [=, picture = pictureAt(bench, size)](int, const Monitor& monitor) {
-        Raster raster;
-        return encodeFigure(painterOf(picture.drawWhole(raster, monitor)), size, format);
+Exporter::Encoder pictureEncoder(const std::shared_ptr<PictureCopy>& copy, FigureSize size,
+                                 const QString& format) {
+    return [=](int, const Monitor& monitor) {
+        return encodeFigure(painterOf(copy->draw(monitor)), size, format);
     };
 }
 
-Exporter::Encoder frameEncoder(const Workbench& bench, const Inspector& inspector,
-                               FigureSize size) {
-    const auto picture = std::make_shared<Picture>(pictureAt(bench, size));
-    picture->glide = 0;
-    picture->seeds.reset();
-    return [=, raster = std::make_shared<Raster>(), field = inspector.colouredBy(),
-            origin = inspector.origin()](int index, const Monitor& monitor) {
-        picture->moment = picture->moment.at(index + 1);
-        picture->paths.extend(picture->moment, monitor);
-        if (field && field->isOfRun()) {
-            Monitor quiet(&monitor);
-            picture->paint.setColouring(std::make_shared<const Colouring>(
-                colourRows(fieldName(origin->source(), *field),
-                           readField(origin->dataset(), nullptr, picture->moment, *field, quiet),
-                           false, quiet)));
-        }
-        Drawing drawing = picture->drawWhole(*raster, monitor);
+Exporter::Encoder frameEncoder(const std::shared_ptr<PictureCopy>& copy, FigureSize size) {
+    copy->picture.glide = 0;
+    copy->picture.seeds.reset();
+    return [=](int index, const Monitor& monitor) {
+        copy->picture.moment = copy->picture.moment.at(index + 1);
+        Drawing drawing = copy->draw(monitor);
         drawing.note = QObject::tr("Iteration %1").arg(index + 1) +
                        (drawing.note.isEmpty() ? "" : " · " + drawing.note);
         return encodeFigure(painterOf(std::move(drawing)), size, "png");
@@ -67,16 +84,19 @@ std::vector<Figure> figuresOf(const Workbench& bench, const Inspector& inspector
     std::vector<Figure> figures;
     figures.push_back({{QObject::tr("Picture"), anyFormat, {2400, 1600}},
                        "",
-                       [&bench](FigureSize size, const QString& format) {
-                           return pictureEncoder(bench, size, format);
+                       [&](FigureSize size, const QString& format) {
+                           return pictureEncoder(
+                               std::make_shared<PictureCopy>(bench, inspector, size), size, format);
                        }});
     if (const History& history = bench.picturePanel->view().picture().moment.history();
         history.canStep()) {
-        figures.push_back(
-            {{QObject::tr("The run, as numbered frames"), {"png"}, {1920, 1080}},
-             "-frame",
-             [&](FigureSize size, const QString&) { return frameEncoder(bench, inspector, size); },
-             history.iterations()});
+        figures.push_back({{QObject::tr("The run, as numbered frames"), {"png"}, {1920, 1080}},
+                           "-frame",
+                           [&](FigureSize size, const QString&) {
+                               return frameEncoder(
+                                   std::make_shared<PictureCopy>(bench, inspector, size), size);
+                           },
+                           history.iterations()});
     }
     for (const CurveChart* chart : bench.timelinePanel->charts()) {
         if (chart->curve().values.empty())
@@ -108,10 +128,14 @@ FigureSize screenSize(const Workbench& bench) {
     return {view.size().expandedTo({480, 320}) * view.devicePixelRatio(), view.devicePixelRatio()};
 }
 
-QImage takePicture(const Workbench& bench) {
-    Raster raster;
+JobRunner::Work copyingOfPicture(const Workbench& bench, const Inspector& inspector) {
     const FigureSize size = screenSize(bench);
-    return figureImage(painterOf(pictureAt(bench, size).drawWhole(raster, Monitor())), size);
+    return
+        [size, copy = std::make_shared<PictureCopy>(bench, inspector, size)](Job& job) -> Delivery {
+            return [image = figureImage(painterOf(copy->draw(job.monitor())), size)] {
+                QGuiApplication::clipboard()->setImage(image);
+            };
+        };
 }
 
 QStringList frameNames(const QString& file, int frames) {

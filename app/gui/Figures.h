@@ -25,7 +25,8 @@ std::vector<Figure> figuresOf(const Workbench& bench, const Inspector& inspector
 
 /// The picture with every point and its legend, at its size on the screen.
 FigureSize screenSize(const Workbench& bench);
-QImage takePicture(const Workbench& bench);
+/// Puts that on the clipboard.
+JobRunner::Work copyingOfPicture(const Workbench& bench, const Inspector& inspector);
 
 /// "run.png" becomes "run-01.png" to "run-12.png".
 QStringList frameNames(const QString& file, int frames);

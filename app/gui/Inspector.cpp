@@ -33,8 +33,11 @@ Inspector::Inspector(Session& session, Workbench& bench) : m_session(session), m
     connect(&session, &Session::dataChanged, this, &Inspector::takeData);
     connect(&session, &Session::catalogueChanged, this, [this] {
         // The shapes of a large file arrive after its data may have.
-        if (m_origin && m_companions.matrices.empty() && findCompanions())
+        if (m_origin && m_companions.matrices.empty() && findCompanions()) {
+            m_values = m_companions.explaining;
             takeOrigin(m_origin);
+            m_fields.findOrigin(m_values);
+        }
     });
     connect(&session, &Session::runChanged, this, &Inspector::takeRun);
     connect(&session.timeline(), &Timeline::changed, this, &Inspector::updateColouring);
@@ -171,6 +174,8 @@ void Inspector::chooseView() {
     const ViewChoice view = choices().view();
     const Moment moment = m_session.timeline().moment();
     m_fields.abandonPlacing();
+    if (view.kind != Kind::Fields)
+        m_fields.dropAxes();
     if (view.kind == Kind::Fields)
         m_fields.place(view.axes, moment);
     else if (view.kind == Kind::Embedding)

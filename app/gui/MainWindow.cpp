@@ -93,8 +93,9 @@ bool MainWindow::isSettled() const {
     const auto isBusy = [](const QObject* wiring) {
         return std::ranges::any_of(wiring->findChildren<JobRunner*>(), &JobRunner::isBusy);
     };
-    return !isBusy(&m_pictureWiring) && !isBusy(&m_inspector) && !isBusy(&m_clusterWiring) &&
-           !m_session.timeline().isWinding() && m_bench->picturePanel->view().isComplete();
+    return !isBusy(this) && !isBusy(&m_pictureWiring) && !isBusy(&m_inspector) &&
+           !isBusy(&m_clusterWiring) && !m_session.timeline().isWinding() &&
+           m_bench->picturePanel->view().isComplete();
 }
 
 void MainWindow::askForFile() {

@@ -8,7 +8,6 @@
 
 #include <QActionGroup>
 #include <QApplication>
-#include <QClipboard>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -60,9 +59,11 @@ void addFileMenu(MainWindow& window) {
 
 void addEditMenu(MainWindow& window) {
     QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
-    QAction* copy =
-        menu->addAction(tr("Copy &Picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, &window, [&window] {
-            QApplication::clipboard()->setImage(takePicture(window.workbench()));
+    auto* copier = new JobRunner(&window);
+    QObject::connect(copier, &JobRunner::failed, window.workbench().banner, &Banner::showMessage);
+    QAction* copy = menu->addAction(
+        tr("Copy &Picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, &window, [copier, &window] {
+            copier->start(copyingOfPicture(window.workbench(), window.inspector()));
         });
     copy->setEnabled(false);
     QObject::connect(&window.session(), &Session::dataChanged, copy,

@@ -71,14 +71,17 @@ void PictureWiring::trace() {
 
 void PictureWiring::select(const Lasso& lasso, bool adds) {
     const Picture& picture = m_bench.picturePanel->view().picture();
-    m_jobs.select(picture.rows, adds ? m_session.selection() : nullptr,
-                  [lasso, shown = picture.arrangement,
-                   plane = picture.plane](RowSet& rows, const Monitor& monitor) {
-                      if (shown.grid)
-                          lasso.select(*shown.grid, plane, rows, monitor);
-                      else if (shown.placement)
-                          lasso.select(*shown.placement, rows, monitor);
-                  });
+    const auto pick = [lasso, shown = picture.arrangement,
+                       plane = picture.plane](RowSet& rows, const Monitor& monitor) {
+        if (shown.grid)
+            lasso.select(*shown.grid, plane, rows, monitor);
+        else if (shown.placement)
+            lasso.select(*shown.placement, rows, monitor);
+    };
+    if (adds && m_jobs.isSelecting())
+        m_jobs.selectMore(pick);
+    else
+        m_jobs.select(picture.rows, adds ? m_session.selection() : nullptr, pick);
 }
 
 } // namespace lloydscope

@@ -76,8 +76,10 @@ void FieldJobs::colour(std::optional<RowField> field, const Moment& moment) {
     // The iterations of one field are shown as often as there is time for.
     if (std::exchange(m_colourField, field) != field)
         m_colourer.abandon();
-    if (!field)
+    if (!field) {
+        m_colourValues.clear();
         return;
+    }
     m_colourer.queue(
         [this, by = *field, moment, origin = m_origin, known = atHand()](Job& job) -> Delivery {
             Values values = fetch(*origin, {by}, known, moment, job.monitor());

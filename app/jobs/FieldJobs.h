@@ -30,7 +30,9 @@ public:
     /// On the directions that separate the moment's centroids.
     void placeBySeparation(const Moment& moment);
     void abandonPlacing() { m_placer.abandon(); }
-    /// None only abandons the last request.
+    /// Lets go of the values of the last axes.
+    void dropAxes() { m_axisValues.clear(); }
+    /// None abandons the last request, and lets go of its values.
     void colour(std::optional<RowField> field, const Moment& moment);
 
     bool isBusy() const { return m_finder.isBusy() || m_placer.isBusy() || m_colourer.isBusy(); }

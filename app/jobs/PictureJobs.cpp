@@ -40,16 +40,40 @@ void PictureJobs::trace(const std::shared_ptr<const Placement>& placement, const
         traceOn();
 }
 
-void PictureJobs::select(std::int64_t rows, std::shared_ptr<const RowSet> earlier,
-                         std::function<void(RowSet&, const Monitor&)> pick) {
-    m_selector.start(
-        [this, rows, earlier = std::move(earlier), pick = std::move(pick)](Job& job) -> Delivery {
-            auto set = std::make_shared<RowSet>(earlier ? *earlier : RowSet(rows));
-            pick(*set, job.monitor());
-            if (set->count() == 0)
-                set.reset();
-            return [this, set] { emit selected(set); };
-        });
+void PictureJobs::select(std::int64_t rows, std::shared_ptr<const RowSet> earlier, Pick pick) {
+    m_picking = [rows, earlier = std::move(earlier),
+                 pick = std::move(pick)](const Monitor& monitor) {
+        RowSet set = earlier ? *earlier : RowSet(rows);
+        pick(set, monitor);
+        return set;
+    };
+    startSelecting();
+}
+
+void PictureJobs::selectMore(Pick pick) {
+    m_picking = [before = m_picking, pick = std::move(pick)](const Monitor& monitor) {
+        RowSet set = before(monitor);
+        pick(set, monitor);
+        return set;
+    };
+    startSelecting();
+}
+
+void PictureJobs::abandonSelecting() {
+    m_selector.abandon();
+    m_picking = nullptr;
+}
+
+void PictureJobs::startSelecting() {
+    m_selector.start([this, picking = m_picking](Job& job) -> Delivery {
+        auto set = std::make_shared<const RowSet>(picking(job.monitor()));
+        if (set->count() == 0)
+            set.reset();
+        return [this, set] {
+            m_picking = nullptr;
+            emit selected(set);
+        };
+    });
 }
 
 void PictureJobs::traceOn() {

@@ -23,10 +23,13 @@ public:
     /// `placement` may be null.
     void trace(const std::shared_ptr<const Placement>& placement, const Moment& moment);
 
+    using Pick = std::function<void(RowSet&, const Monitor&)>;
     /// Adds to `earlier`, which may be null, those of `rows` rows that `pick` inserts.
-    void select(std::int64_t rows, std::shared_ptr<const RowSet> earlier,
-                std::function<void(RowSet&, const Monitor&)> pick);
-    void abandonSelecting() { m_selector.abandon(); }
+    void select(std::int64_t rows, std::shared_ptr<const RowSet> earlier, Pick pick);
+    bool isSelecting() const { return m_selector.isBusy(); }
+    /// Adds to the selection that is under way.
+    void selectMore(Pick pick);
+    void abandonSelecting();
 
 signals:
     void drawn(const std::shared_ptr<const lloydscope::Frame>& frame);
@@ -37,6 +40,7 @@ signals:
 
 private:
     void traceOn();
+    void startSelecting();
 
     /// Used by one job after the other.
     std::shared_ptr<Raster> m_raster = std::make_shared<Raster>();
@@ -44,6 +48,8 @@ private:
     std::shared_ptr<const Placement> m_placement;
     Moment m_moment;
     CentroidPaths m_paths;
+    /// Makes the selection that is under way.
+    std::function<RowSet(const Monitor&)> m_picking;
     JobRunner m_painter{this};
     JobRunner m_tracer{this};
     JobRunner m_selector{this};

@@ -121,7 +121,7 @@ Rgb clusterColour(int cluster) {
     const auto stride = [cluster](double step) { return std::fmod(cluster * step, 1.0); };
     const double hue = 2 * std::numbers::pi * stride(std::numbers::phi);
     const double lightness = 0.42 + 0.44 * stride(std::numbers::sqrt2);
-    const double chroma = 0.09 + 0.07 * stride(std::numbers::sqrt3);
+    const double chroma = 0.09 + 0.075 * stride(std::numbers::sqrt3);
     return fromOklab(lightness, chroma * std::cos(hue), chroma * std::sin(hue));
 }
 

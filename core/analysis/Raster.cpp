@@ -1,6 +1,8 @@
 #include "core/analysis/Raster.h"
 
 #include "core/analysis/Shading.h"
+#include "core/data/Format.h"
+#include "core/data/Memory.h"
 #include "core/data/RowSample.h"
 
 #include <tbb/parallel_for.h>
@@ -166,7 +168,11 @@ void Raster::binAll(const FrameRequest& request, const Monitor& monitor) {
     const std::int64_t points = request.view.placement->points;
     const std::int64_t pixels = std::int64_t(request.view.width) * request.view.height;
     const auto snapshot = request.moment.snapshot(monitor);
-    m_bins.assign(request.paint.fadesAny() ? 2 * pixels : pixels, {});
+    const std::int64_t bins = request.paint.fadesAny() ? 2 * pixels : pixels;
+    // A bin takes 32 bytes, and 24 in a share; the images take the rest.
+    requireMemory(72.0 * double(bins), formatText("A picture of {} x {} pixels", request.view.width,
+                                                  request.view.height));
+    m_bins.assign(bins, {});
     m_pointsInView = 0;
     m_points.clear();
     const auto pointAt = std::make_shared<std::vector<std::int64_t>>(pixels, -1);

@@ -35,6 +35,37 @@ std::int64_t stepOnce(Snapshot& snapshot, const History& history, bool isForward
     return std::ssize(moves);
 }
 
+/// Touches only those that changed between the two iterations. There are none at iteration 0.
+void windCentroids(std::vector<float>& centroids, const History& history, int from, int to) {
+    const RecordedStep& start = history.step(1);
+    const std::size_t columns = start.changedCentroids.size() / start.k;
+    centroids.resize(start.changedCentroids.size());
+    std::vector<bool> isStale(start.k);
+    int stale = 0;
+    for (int iteration = std::min(from, to) + 1; iteration <= std::max(from, to) && stale < start.k;
+         ++iteration) {
+        for (const int cluster : history.step(iteration).changedClusters) {
+            stale += isStale[cluster] ? 0 : 1;
+            isStale[cluster] = true;
+        }
+        history.release(iteration);
+    }
+    // Each comes from the latest step that changed it.
+    for (int iteration = to; stale > 0; --iteration) {
+        const RecordedStep& step = history.step(iteration);
+        for (std::size_t index = 0; index < step.changedClusters.size(); ++index) {
+            const int cluster = step.changedClusters[index];
+            if (!isStale[cluster])
+                continue;
+            std::copy_n(&step.changedCentroids[index * columns], columns,
+                        &centroids[cluster * columns]);
+            isStale[cluster] = false;
+            --stale;
+        }
+        history.release(iteration);
+    }
+}
+
 template <typename T>
 void pointInto(const std::byte*& bytes, std::span<const T>& values) {
     values = {reinterpret_cast<const T*>(bytes), values.size()};
@@ -96,37 +127,22 @@ void seek(Snapshot& snapshot, const History& history, int iteration) {
 }
 
 void seekToward(Snapshot& snapshot, const History& history, int iteration, std::int64_t moves) {
+    const int before = snapshot.iteration;
     // Copying labels in order costs a fraction of changing as many at random.
     const std::int64_t restart = history.step(1).reassignments / 4;
-    if (snapshot.iteration == 0 || restart + movesBetween(history, 1, iteration) <
-                                       movesBetween(history, snapshot.iteration, iteration)) {
+    if (before == 0 ||
+        restart + movesBetween(history, 1, iteration) < movesBetween(history, before, iteration)) {
         startOver(snapshot, history);
         moves -= restart;
     }
     while (snapshot.iteration != iteration && moves > 0)
         moves -= stepOnce(snapshot, history, snapshot.iteration < iteration);
-    snapshot.centroids = centroidsAt(history, snapshot.iteration);
+    windCentroids(snapshot.centroids, history, before, snapshot.iteration);
 }
 
 std::vector<float> centroidsAt(const History& history, int iteration) {
-    const RecordedStep& start = history.step(1);
-    const std::size_t columns = start.changedCentroids.size() / start.k;
-    std::vector<float> centroids(start.changedCentroids.size());
-    // Each comes from the latest step that changed it.
-    std::vector<bool> restored(start.k);
-    for (int missing = start.k; missing > 0; --iteration) {
-        const RecordedStep& step = history.step(iteration);
-        for (std::size_t index = 0; index < step.changedClusters.size(); ++index) {
-            const int cluster = step.changedClusters[index];
-            if (restored[cluster])
-                continue;
-            std::copy_n(&step.changedCentroids[index * columns], columns,
-                        &centroids[cluster * columns]);
-            restored[cluster] = true;
-            --missing;
-        }
-        history.release(iteration);
-    }
+    std::vector<float> centroids;
+    windCentroids(centroids, history, 0, iteration);
     return centroids;
 }
 

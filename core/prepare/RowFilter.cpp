@@ -161,7 +161,9 @@ std::vector<std::string> RowFilter::read(RowSource& source, Monitor& monitor) {
             Annotation values = isColumn ? source.readColumn(test.index, first, count)
                                          : source.readAnnotation(test.index, first, count);
             test.addResults(values);
-            isKnown |= std::ranges::any_of(values.categories, [&](const std::string& text) { return isSameText(text, test.value); });
+            isKnown |= std::ranges::any_of(values.categories, [&](const std::string& text) {
+                return isSameText(text, test.value);
+            });
             if (texts.empty())
                 texts = std::move(values.categories);
         }

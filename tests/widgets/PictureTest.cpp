@@ -135,7 +135,9 @@ private slots:
         const QPointF home = positionOf(row);
         drag();
         QCOMPARE(positionOf(row), home + QPointF(40, -30));
-        QTest::wheelEvent(m_view->windowHandle(), positionOf(row), {0, 600});
+        // QTest's own wheel event takes no account of the screen's scale.
+        QWheelEvent turn(positionOf(row), {}, {}, {0, 600}, {}, {}, Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(m_view.get(), &turn);
         QCOMPARE_LT(QLineF(positionOf(row), home + QPointF(40, -30)).length(), 1);
         QCOMPARE(pixel(row), clusterColour(0));
         QTest::mouseDClick(m_view.get(), Qt::LeftButton);

@@ -14,6 +14,9 @@ namespace {
 
 constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
+/// Sorting by the nearest cluster compares every centroid with every other.
+constexpr int mostSortedByNearest = 20'000;
+
 QString percent(double share) {
     if (share > 0 && share < 0.0005)
         return "<0.1 %";
@@ -36,6 +39,8 @@ void ClusterModel::setCounts(std::span<const std::int64_t> counts) {
         m_spreads = {};
         m_nearest.assign(counts.size(), {});
         m_selected.clear();
+        if (m_sortColumn == Nearest && std::ssize(counts) > mostSortedByNearest)
+            m_sortColumn = Cluster;
     }
     m_counts.assign(counts.begin(), counts.end());
     m_areSpreadsCurrent = false;
@@ -131,13 +136,15 @@ QVariant ClusterModel::data(const QModelIndex& index, int role) const {
 
 QVariant ClusterModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (role == Qt::ToolTipRole) {
-        return QStringList{tr("Its number and name"),
-                           tr("How many rows it has"),
-                           tr("Its share of all rows"),
-                           tr("How many of its rows are selected"),
-                           tr("The sum of its rows' squared distances to its centroid"),
-                           tr("The greatest distance of its rows to its centroid"),
-                           tr("The cluster with the nearest centroid; sorts by that distance")}
+        return QStringList{
+            tr("Its number and name"),
+            tr("How many rows it has"),
+            tr("Its share of all rows"),
+            tr("How many of its rows are selected"),
+            tr("The sum of its rows' squared distances to its centroid"),
+            tr("The greatest distance of its rows to its centroid"),
+            tr("The cluster with the nearest centroid; up to K = %1, sorts by that distance")
+                .arg(formatCount(mostSortedByNearest).c_str())}
             .value(section);
     }
     return columnHeading({tr("Cluster"), tr("Rows"), tr("Share"), tr("Selected"), tr("Inertia"),
@@ -158,6 +165,8 @@ bool ClusterModel::setData(const QModelIndex& index, const QVariant& value, int 
 }
 
 void ClusterModel::sort(int column, Qt::SortOrder order) {
+    if (column == Nearest && rowCount() > mostSortedByNearest)
+        return;
     m_sortColumn = column;
     m_sortOrder = order;
     reorder();

@@ -113,7 +113,6 @@ void ClusterProfileModel::arrange() {
     std::erase_if(order, [this](int column) {
         return !m_names[column].contains(m_filter, Qt::CaseInsensitive);
     });
-    emit headerDataChanged(Qt::Horizontal, WelchT, WelchT);
     // Without a reset, a view stays scrolled to where it is while the iterations go by.
     const bool resizes = order.size() != m_order.size();
     if (resizes)
@@ -123,6 +122,8 @@ void ClusterProfileModel::arrange() {
         endResetModel();
     else if (!m_order.empty())
         emit dataChanged(index(0, Name), index(rowCount() - 1, WelchT));
+    // Last, since a header answers by reading cells.
+    emit headerDataChanged(Qt::Horizontal, WelchT, WelchT);
 }
 
 QString subjectOf(const ClusterProfile& profile) {

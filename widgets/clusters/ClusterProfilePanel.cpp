@@ -113,6 +113,7 @@ void ClusterProfilePanel::setColumns(const SourceInfo& source,
     m_filter->setVisible(m_model->hasManyColumns() && !m_isSpectrum);
     m_spectrum->setVisible(m_isSpectrum);
     m_image->setVisible(shape.has_value());
+    emit profileChanged();
 }
 
 void ClusterProfilePanel::setKey(const ClusterKey& key) {
@@ -132,6 +133,8 @@ const ClusterSpectrum* ClusterProfilePanel::spectrum() const {
 
 void ClusterProfilePanel::setReading() {
     m_state->setText(tr("Reading…"));
+    m_isReading = true;
+    emit profileChanged();
 }
 
 void ClusterProfilePanel::setProfile(ClusterProfile profile) {
@@ -144,6 +147,7 @@ void ClusterProfilePanel::setProfile(ClusterProfile profile) {
     if (m_shape)
         m_image->setPixmap(rowImage(profile.means, *m_shape, 64));
     m_model->setProfile(std::move(profile));
+    m_isReading = false;
     setKey(m_key);
     emit profileChanged();
 }

@@ -29,6 +29,8 @@ public:
                     const std::optional<ImageShape>& shape);
     void setKey(const ClusterKey& key);
     const ClusterProfile& profile() const;
+    /// Whether there is one, and no other is on its way.
+    bool isCurrent() const { return !m_isReading && !profile().means.empty(); }
     /// Null unless one is shown.
     const ClusterSpectrum* spectrum() const;
     /// A profile that is shown stays until the next has come, but is marked as outdated.
@@ -51,6 +53,7 @@ private:
     ClusterSpectrum* m_spectrum;
     QLabel* m_image;
     bool m_isSpectrum = false;
+    bool m_isReading = false;
     std::optional<ImageShape> m_shape;
     ClusterKey m_key;
 };

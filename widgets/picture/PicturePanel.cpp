@@ -181,6 +181,11 @@ void PicturePanel::enableActions() {
         action->setEnabled(picture.scales().dimensions >= (action == m_solid ? 3 : 1));
     for (QAction* marks : {m_trails, m_moves})
         marks->setEnabled(placement != nullptr);
+    // A lasso on a sample would miss most of the rows inside it.
+    if (placement && placement->points < m_rows)
+        m_lasso->setEnabled(false);
+    if (m_lasso->isChecked() && !m_lasso->isEnabled())
+        putToolAway();
     m_borders->setEnabled(picture.hasBorders());
     m_seeds->setEnabled(m_hasMatrix && placement && placement->projection);
 }

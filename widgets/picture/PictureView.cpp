@@ -96,7 +96,8 @@ void PictureView::chooseCluster(std::optional<int> cluster) {
 
 void PictureView::setSelection(std::shared_ptr<const RowSet> selection) {
     m_picture.paint.selection = std::move(selection);
-    m_outline.clear();
+    if (m_drag != Drag::Lasso)
+        m_outline.clear();
     refresh();
 }
 
@@ -131,8 +132,11 @@ void PictureView::setTool(Tool tool) {
     m_drag = Drag::None;
     m_outline.clear();
     m_sketch.reset();
-    if (tool == Tool::Seeds && placement && placement->projection)
-        m_sketch.emplace(*placement->projection, m_snapshot->centroids);
+    if (tool == Tool::Seeds && placement && placement->projection) {
+        const bool areDrawn = m_snapshot->k() <= CentroidPaths::mostCentroids;
+        m_sketch.emplace(*placement->projection,
+                         areDrawn ? m_snapshot->centroids : std::vector<float>());
+    }
     setCursor(tool == Tool::Navigate ? Qt::ArrowCursor : Qt::CrossCursor);
     showSeeds();
     refresh();

@@ -110,7 +110,8 @@ void drawThreshold(Drawing& drawing, const Plot& plot, double threshold) {
         dashes.lines.emplace_back(x, y, x + 4, y);
     // Its key goes to the upper right, which a falling curve leaves free.
     const QFontMetrics metrics(drawing.font);
-    const QString text = QObject::tr("stops at %1").arg(formatCount(std::int64_t(threshold)).c_str());
+    const QString text =
+        QObject::tr("stops at %1").arg(formatCount(std::int64_t(threshold)).c_str());
     const int width = metrics.horizontalAdvance(text);
     const QPointF centre(plot.area.right() - 2 * gap - width / 2.0,
                          snapped(plot.area.top() + metrics.height() / 2.0));

@@ -113,9 +113,9 @@ private:
         for (const Column& column : m_result.list) {
             const Sighting& words = tallyOf(column).of(Kind::Text);
             if (column.role == Role::Annotation && words.count > 0 &&
- 4 * tallyOf(column).numbers() >= words.count) {
-                places.push_back("column " + m_dialect.columnTitle(column.cell) + " has a word in " +
-                                 words.place());
+                4 * tallyOf(column).numbers() >= words.count) {
+                places.push_back("column " + m_dialect.columnTitle(column.cell) +
+                                 " has a word in " + words.place());
             }
         }
         return places.empty() ? "" : formatList(places) + ". Correct or empty such cells.";

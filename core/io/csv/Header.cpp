@@ -163,8 +163,8 @@ private:
     /// of its own. Returns whether that is what `header` and the line below it are.
     bool joinLevels(std::size_t header) {
         const Record& below = *m_lines[header + 1].record;
-        if (header == 0 || m_lines[header - 1].filled + 1 < m_dialect.width || below.extent() != 1 ||
-            below.cells.size() != m_dialect.width || m_dialect.width < 3)
+        if (header == 0 || m_lines[header - 1].filled + 1 < m_dialect.width ||
+            below.extent() != 1 || below.cells.size() != m_dialect.width || m_dialect.width < 3)
             return false;
         const Record& above = *m_lines[header - 1].record;
         for (std::size_t column = 1; column < m_dialect.width; ++column)

@@ -24,7 +24,7 @@ struct Sighting {
 struct ColumnTally {
     std::array<Sighting, 7> kinds; ///< By Reading::Kind.
     Sighting percentages;
-    Sighting leadingZeros; ///< Of integers: 007.
+    Sighting leadingZeros;        ///< Of integers: 007.
     std::array<double, 2> sums{}; ///< By Mark.
 
     const Sighting& of(Reading::Kind kind) const { return kinds[std::size_t(kind)]; }

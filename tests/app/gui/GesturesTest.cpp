@@ -86,7 +86,8 @@ private slots:
         QVERIFY(user.drop(user.path("map.csv")));
         user.click("showPicture");
         QVERIFY(user.wait() && user.show("Columns"));
-        for (int notch = 0; notch < 100; ++notch)
+        user.drag({user.placeOfRow(3).toPoint(), user.picture().rect().center()});
+        for (int notch = 0; notch < 90; ++notch)
             user.turnWheel(user.placeOfRow(3), 1);
         const QPointF one = user.placeOfRow(3);
         const QPointF other = user.placeOfRow(4);
@@ -161,8 +162,10 @@ private slots:
         QVERIFY(runBlobs());
         const auto earlier = user.session().run();
         user.click("seeds");
+        QVERIFY(user.wait());
         const QPoint from = centroid(2).toPoint();
-        const QPointF expected = centroid(2) + QPointF(50, -20);
+        const Vector3 dragged = picture().camera.fromScreen(centroid(2) + QPointF(50, -20));
+        const Vector3 added = picture().camera.fromScreen({100, 50});
         user.drag({from, from + QPoint(20, 0), from + QPoint(50, -20)});
         QTest::mouseClick(&user.picture(), Qt::RightButton, {}, centroid(11).toPoint());
         QTest::mouseClick(&user.picture(), Qt::RightButton, {}, centroid(10).toPoint());
@@ -175,8 +178,8 @@ private slots:
         user.press(Qt::Key_Home);
         QCOMPARE(snapshot().k(), 11);
         QCOMPARE(snapshot().centroids[0], earlier->last.centroids[0]);
-        QCOMPARE_LT(QLineF(centroid(2), expected).length(), 0.01);
-        QCOMPARE_LT(QLineF(centroid(10), {100, 50}).length(), 0.01);
+        QCOMPARE_LT(QLineF(centroid(2), picture().camera.toScreen(dragged)).length(), 0.01);
+        QCOMPARE_LT(QLineF(centroid(10), picture().camera.toScreen(added)).length(), 0.01);
 
         // From nothing, and in more columns than the picture has axes.
         user.window().openExample("iris");
@@ -215,7 +218,7 @@ private slots:
         QCOMPARE(lines.size(), std::ssize(inside) + 2);
         QVERIFY(lines[1].startsWith(QByteArray::number(inside[0]) + ','));
         QVERIFY(user.exportAs("exportSelectedRows", user.path("some.h5")));
-        QCOMPARE(test::openRows(user.path("some.h5").toStdString(), "/X")->info().rows,
+        QCOMPARE(test::openRows(user.path("some.h5").toStdString(), "/values")->info().rows,
                  std::ssize(inside));
 
         const int faded = colouredPixels();
@@ -226,6 +229,60 @@ private slots:
         QVERIFY(user.session().selection()->contains(inside[0]));
         user.click("dropSelection");
         QVERIFY(!user.session().selection() && colouredPixels() > 2 * faded);
+    }
+
+    void lassosInThreeDimensionsAddUpEvenIfOneIsStillUnderWay() {
+        test::User& user = *m_user;
+        user.click("galaxy");
+        QVERIFY(user.wait());
+        user.click("showPicture");
+        user.click("lasso");
+        QVERIFY(user.wait() && picture().camera.is3d());
+        const QPoint middle = user.picture().rect().center();
+        const QRect one(middle, QSize(60, 40));
+        const QRect other(middle - QPoint(90, 50), QSize(50, 70));
+        for (const QRect box : {one, other})
+            user.drag({box.topLeft(), box.topRight(), box.bottomRight(), box.bottomLeft()},
+                      Qt::ShiftModifier);
+        QVERIFY(user.wait() && user.session().selection());
+        int wrong = 0;
+        for (int row = 0; row < 1'000'000; ++row) {
+            const auto holds = [place = user.placeOfRow(row)](QRect box) {
+                return QRectF(box.topLeft(), box.bottomRight()).contains(place);
+            };
+            wrong += user.session().selection()->contains(row) != (holds(one) || holds(other));
+        }
+        QCOMPARE(wrong, 0);
+
+        // Other data takes the selection and its profile away.
+        QCOMPARE(user.text("profileState"), "The selection");
+        user.click("showPreview");
+        user.type("where", "total>0");
+        user.click("apply");
+        QVERIFY(user.wait() && !user.session().selection());
+    }
+
+    void stepsThroughAHistoryOnDiskAndShowsTheEndOfNone() {
+        test::User& user = *m_user;
+        user.click("galaxy");
+        QVERIFY(user.wait());
+        const auto runAndGoBack = [&](const Options& options) {
+            user.find<RunPanel>().setOptions(options);
+            if (!user.run(5))
+                return QImage();
+            user.press(Qt::Key_Left);
+            return user.wait() ? user.picture().grab().toImage() : QImage();
+        };
+        const QImage fromMemory = runAndGoBack({.maxIterations = 4});
+        QCOMPARE(runAndGoBack({.maxIterations = 4, .historyMemory = 0}), fromMemory);
+        QCOMPARE(snapshot().iteration, 3);
+        QCOMPARE_LT(user.timeline().history().bytesInMemory(), 1e6);
+
+        QVERIFY(!runAndGoBack({.maxIterations = 4, .history = false}).isNull());
+        QVERIFY(user.text("position").startsWith("Iteration 4 of 4, with no history"));
+        QCOMPARE(centroidPlaces(picture()).size(), 5U);
+        QVERIFY(user.search("colour", "distance") && user.clickRow("clusters", 2));
+        QCOMPARE(user.error(), "");
     }
 
     void aSelectionIsSharedByImageAndPoints() {
@@ -248,6 +305,7 @@ private slots:
         QCOMPARE_GT(qGray(user.pixelAt(at(5, 1))), 200);
         QVERIFY(user.toolTipAt(at(5, 1)).startsWith("axis 0 1, axis 1 5"));
         QVERIFY(user.show("As clustered"));
+        user.click("trails");
         QCOMPARE(user.pixelAt(user.placeOfRow(9)), clusterColour(0));
         QCOMPARE_GT(qGray(user.pixelAt(user.placeOfRow(40))), 200);
     }

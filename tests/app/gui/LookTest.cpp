@@ -5,7 +5,9 @@
 #include "tests/support/Suites.h"
 
 #include <QAbstractButton>
+#include <QClipboard>
 #include <QComboBox>
+#include <QGuiApplication>
 #include <QSpinBox>
 #include <QSplitter>
 #include <QTest>
@@ -123,6 +125,43 @@ private slots:
         QVERIFY(exportFigure("Spectrum", "SVG", {800, 400}, "spectrum"));
         QVERIFY(test::contents(user.path("spectrum.svg")).contains(">Cluster 1</text>"));
         QCOMPARE(user.error(), "");
+    }
+
+    void aThousandClustersDifferFromTheirNearest() {
+        test::User& user = *m_user;
+        user.click("honeycomb");
+        QVERIFY(user.wait() && user.run(1000));
+        const std::vector<float>& centroids = user.timeline().snapshot().centroids;
+        const Palette& palette = user.picture().picture().paint.palette;
+        for (int cluster = 0; cluster < 1000; ++cluster) {
+            const Neighbour nearest =
+                nearestClusters({centroids.data(), 1000, 2}, std::array{cluster}, Monitor())[0];
+            QCOMPARE_GT(colourDistance(palette.of(cluster), palette.of(int(nearest.index))), 0.05);
+        }
+    }
+
+    void thePictureNamesItsComponentsAndGoesToTheClipboard() {
+        test::User& user = *m_user;
+        user.click("iris");
+        QVERIFY(user.wait() && user.run(3));
+        QVERIFY(std::ranges::any_of(user.picture().drawing().captions, [](const Caption& caption) {
+            return caption.text.startsWith("PC") && caption.text.contains("92");
+        }));
+        user.press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+        QVERIFY(user.wait());
+        const QImage copy = QGuiApplication::clipboard()->image();
+        QCOMPARE(copy.size(), user.picture().grab().size());
+        QCOMPARE_GT(countOf(copy, clusterColour(2)), 500);
+    }
+
+    void anExportIsCalledOffWhenOtherDataArrives() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs());
+        user.window().openExample("galaxy");
+        user.find<QAction>("exportFigure").trigger();
+        QVERIFY(QGuiApplication::modalWindow());
+        QVERIFY(user.wait() && !QGuiApplication::modalWindow());
+        QVERIFY(user.error().startsWith("Nothing was exported"));
     }
 
     void theRunBecomesNumberedFramesThatReplaceNoFile() {

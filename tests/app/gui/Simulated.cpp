@@ -68,7 +68,8 @@ void writeRamanMap(const QString& path) {
             });
             const double light = 60 + 30 * std::sin(x / 50.0 + y / 40.0);
             for (const double shift : shifts) {
-                const double mean = light * brightness(int(grain - grains.data()) % minerals, shift);
+                const double mean =
+                    light * brightness(int(grain - grains.data()) % minerals, shift);
                 counts.push_back(std::poisson_distribution(mean)(bits));
             }
         }
