@@ -1,10 +1,10 @@
 #include "core/analysis/ClusterProfile.h"
 
+#include "core/analysis/Ranking.h"
 #include "core/analysis/SourceBlocks.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace lloydscope {
 namespace {
@@ -33,12 +33,7 @@ struct GroupMoments::Moments {
 };
 
 std::vector<int> ClusterProfile::markers() const {
-    std::vector<int> order(t.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [this](int column) {
-        return std::isnan(t[column]) ? std::pair(0, 0.0) : std::pair(1, t[column]);
-    });
-    return order;
+    return ranking(t, true);
 }
 
 void GroupMoments::Sums::add(double value) {

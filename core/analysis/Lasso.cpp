@@ -2,6 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include <cmath>
+
 namespace lloydscope {
 
 Lasso::Lasso(const std::vector<Vector2>& corners, const ScreenMap& map)
@@ -22,6 +24,47 @@ Lasso::Lasso(const std::vector<Vector2>& corners, const ScreenMap& map)
         for (std::size_t band = bandAt(edge.top[1]); band <= bandAt(edge.bottom[1]); ++band)
             m_bands[band].push_back(edge);
     }
+    if (m_high[0] > m_low[0] && m_high[1] > m_low[1])
+        sortCells();
+}
+
+void Lasso::sortCells() {
+    for (int axis = 0; axis < 2; ++axis)
+        m_cellsPerPixel[axis] = (cells - 2 * rim) / (m_high[axis] - m_low[axis]);
+    const auto middle = [this](int axis, int cell) {
+        return m_low[axis] + (cell - rim + 0.5) / m_cellsPerPixel[axis];
+    };
+    for (int line = 0; line < cells; ++line) {
+        for (int cell = 0; cell < cells; ++cell)
+            m_cells[line * cells + cell] =
+                contains(middle(0, cell), middle(1, line)) ? Cell::Inside : Cell::Outside;
+    }
+    // Each edge is walked in steps of half a cell, so it stays among the neighbours of those met.
+    for (std::size_t band = 0; band < m_bands.size(); ++band) {
+        for (const auto& [top, bottom] : m_bands[band]) {
+            if (bandAt(top[1]) != band)
+                continue;
+            const int steps =
+                1 + int(2 * std::max(std::abs(bottom[0] - top[0]) * m_cellsPerPixel[0],
+                                     (bottom[1] - top[1]) * m_cellsPerPixel[1]));
+            for (int step = 0; step <= steps; ++step) {
+                const double share = double(step) / steps;
+                const int met = cellAt(std::lerp(top[0], bottom[0], share),
+                                       std::lerp(top[1], bottom[1], share));
+                for (const int line : {met - cells, met, met + cells})
+                    std::fill_n(&m_cells[line - 1], 3, Cell::Crossed);
+            }
+        }
+    }
+}
+
+int Lasso::cellAt(double x, double y) const {
+    // In this order of arguments, NaN gives 0.
+    const auto along = [this](int axis, double position) {
+        return int(std::min(cells - 1.0,
+                            std::max(0.0, (position - m_low[axis]) * m_cellsPerPixel[axis] + rim)));
+    };
+    return along(1, y) * cells + along(0, x);
 }
 
 std::size_t Lasso::bandAt(double y) const {
@@ -48,9 +91,15 @@ void Lasso::select(const Placement& placement, RowSet& rows, const Monitor& moni
         std::array<double, block> y{};
         const auto count = std::size_t(std::min(block, placement.points - first));
         placement.toScreen(m_map, first, {x.data(), count}, {y.data(), count});
+        std::array<int, block> met{};
+        for (std::size_t index = 0; index < block; ++index)
+            met[index] = cellAt(x[index], y[index]);
         for (std::size_t index = 0; index < count; ++index) {
-            if (contains(x[index], y[index]))
-                rows.insert(placement.row(first + std::int64_t(index)));
+            const Cell cell = m_cells[met[index]];
+            bool isInside = cell == Cell::Inside;
+            if (cell == Cell::Crossed) [[unlikely]]
+                isInside = contains(x[index], y[index]);
+            rows.insertIf(isInside, placement.row(first + std::int64_t(index)));
         }
     };
     if (placement.rows.empty()) {

@@ -25,7 +25,14 @@ private:
         Vector2 bottom;
     };
 
+    enum class Cell : std::uint8_t { Outside, Inside, Crossed };
+    /// On each side of the grid, of which `rim` lie beyond either end of the outline.
+    static constexpr int cells = 384;
+    static constexpr int rim = 4;
+
     std::size_t bandAt(double y) const;
+    void sortCells();
+    int cellAt(double x, double y) const;
 
     ScreenMap m_map;
     Vector2 m_low{};
@@ -33,6 +40,9 @@ private:
     double m_bandsPerPixel = 0;
     /// The edges that reach into each of some level bands, so that a point meets only a few.
     std::vector<std::vector<Edge>> m_bands;
+    /// A grid over the outline. Only a point in a cell that it may cross has to meet the edges.
+    Vector2 m_cellsPerPixel{};
+    std::vector<Cell> m_cells = std::vector(std::size_t(cells) * cells, Cell::Outside);
 };
 
 } // namespace lloydscope

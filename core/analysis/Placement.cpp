@@ -125,6 +125,29 @@ std::shared_ptr<const std::vector<double>> asNumbers(std::shared_ptr<const Annot
     return numbers;
 }
 
+/// Takes packed triples in one pass, which the compiler vectorises. The arguments are copies, so
+/// that it need not read them again after each store.
+[[gnu::target_clones("avx2", "default")]] void floatsToScreen(std::array<Coordinate, 3> axes,
+                                                              ScreenMap map, std::int64_t first,
+                                                              std::span<double> x,
+                                                              std::span<double> y) {
+    const float* values = axes[0].floats + 3 * first;
+    double* __restrict across = x.data();
+    double* __restrict down = y.data();
+    for (std::int64_t index = 0; index < std::ssize(x); ++index) {
+        Vector2 place = map.centre;
+        for (int axis = 0; axis < 3; ++axis) {
+            const Coordinate& from = axes[axis];
+            const double offset =
+                (values[3 * index + axis] - from.origin) * from.scale - map.focus[axis];
+            place = {place[0] + offset * map.rightward[axis],
+                     place[1] + offset * map.downward[axis]};
+        }
+        across[index] = place[0];
+        down[index] = place[1];
+    }
+}
+
 } // namespace
 
 double Coordinate::scatter(std::int64_t point) {
@@ -135,6 +158,12 @@ double Coordinate::scatter(std::int64_t point) {
 
 void Placement::toScreen(const ScreenMap& map, std::int64_t first, std::span<double> x,
                          std::span<double> y) const {
+    if (const float* floats = coordinates[0].floats; floats && coordinates[0].stride == 3 &&
+                                                     coordinates[1].floats == floats + 1 &&
+                                                     coordinates[2].floats == floats + 2) {
+        floatsToScreen(coordinates, map, first, x, y);
+        return;
+    }
     std::ranges::fill(x, map.centre[0]);
     std::ranges::fill(y, map.centre[1]);
     for (int axis = 0; axis < 3; ++axis) {

@@ -55,6 +55,15 @@ struct Placement {
     Vector3 at(std::int64_t point) const {
         return {coordinates[0].at(point), coordinates[1].at(point), coordinates[2].at(point)};
     }
+    /// Starts to fetch a point that will be asked for soon.
+    void prefetch(std::int64_t point) const {
+        for (const Coordinate& axis : coordinates) {
+            if (axis.floats)
+                __builtin_prefetch(axis.floats + point * axis.stride);
+            else if (axis.doubles)
+                __builtin_prefetch(axis.doubles + point * axis.stride);
+        }
+    }
     std::int64_t row(std::int64_t point) const { return rows.empty() ? point : rows[point]; }
     /// -1 for a row that has no point.
     std::int64_t point(std::int64_t row) const {

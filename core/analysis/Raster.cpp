@@ -15,6 +15,7 @@ namespace lloydscope {
 namespace {
 
 constexpr std::int64_t blockPoints = 1024;
+constexpr std::size_t lookAhead = 24;
 /// So many colours of up to 255 still add up within 32 bits.
 constexpr std::int64_t mostPointsOfAShare = 1 << 24;
 /// More rings than this would hide the picture.
@@ -46,6 +47,8 @@ void visitMoves(const Viewfinder& view, std::span<const Move> moves, const Monit
         monitor.throwIfCancelled();
         pixels.resize(std::min(batch, moves.size()));
         tbb::parallel_for(std::size_t(0), pixels.size(), [&](std::size_t index) {
+            if (index + lookAhead < pixels.size() && view.placement->rows.empty())
+                view.placement->prefetch(moves[index + lookAhead].row);
             pixels[index] = pixelOf(view, view.placement->point(moves[index].row));
         });
         for (std::size_t index = 0; index < pixels.size(); ++index) {
@@ -81,24 +84,29 @@ struct Share {
         std::array<double, blockPoints> x{};
         std::array<double, blockPoints> y{};
         std::array<std::int64_t, blockPoints> places{};
+        std::array<Rgb, blockPoints> colours{};
         for (; first < end; first += blockPoints) {
             monitor.throwIfCancelled();
             const auto count = std::size_t(std::min(blockPoints, end - first));
             view.placement->toScreen(view.map, first, {x.data(), count}, {y.data(), count});
-            for (std::size_t index = 0; index < count; ++index)
-                places[index] = pixelAt(view, x[index], y[index]);
+            // The bins are found first, so that each can be fetched ahead of its turn.
             for (std::size_t index = 0; index < count; ++index) {
-                if (constexpr std::size_t ahead = 24; index + ahead < count)
-                    __builtin_prefetch(&bins[std::max<std::int64_t>(places[index + ahead], 0)]);
-                if (places[index] < 0)
+                const std::int64_t row = view.placement->row(first + std::int64_t(index));
+                const int label = labels.empty() ? -1 : labels[row];
+                const std::int64_t pixel = pixelAt(view, x[index], y[index]);
+                places[index] = pixel < 0 ? pixel : pixel + pixels * int(paint.isFaded(row, label));
+                colours[index] = paint.full(row, label);
+            }
+            for (std::size_t index = 0; index < count; ++index) {
+                if (index + lookAhead < count)
+                    __builtin_prefetch(&bins[std::max<std::int64_t>(places[index + lookAhead], 0)]);
+                const std::int64_t at = places[index];
+                if (at < 0)
                     continue;
                 const std::int64_t point = first + std::int64_t(index);
-                const std::int64_t row = view.placement->row(point);
-                const int label = labels.empty() ? -1 : labels[row];
-                const std::int64_t at = places[index] + (paint.isFaded(row, label) ? pixels : 0);
                 if (bins[at].count == 0)
                     pointAt[at] = point;
-                add(bins[at], paint.full(row, label), 1U);
+                add(bins[at], colours[index], 1U);
                 if (pointsInView++ < dotBudget)
                     points.push_back(point);
             }

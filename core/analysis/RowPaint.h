@@ -32,7 +32,9 @@ struct RowPaint {
     }
     bool fadesAny() const { return chosen || selection; }
     bool isFaded(std::int64_t row, int label) const {
-        return (chosen && label != *chosen) || (selection && !selection->contains(row));
+        // Neither test branches on the row, as rows come in random order.
+        const int isOther = chosen ? int(label != *chosen) : 0;
+        return (isOther | (selection ? int(!selection->contains(row)) : 0)) != 0;
     }
     Rgb faded(Rgb colour) const;
     Rgb shown(std::int64_t row, int label) const {

@@ -11,9 +11,13 @@ class RowSet {
 public:
     explicit RowSet(std::int64_t rows) : m_words(rows / 64 + 1) {}
 
-    bool contains(std::int64_t row) const { return (m_words[row / 64] >> (row % 64) & 1) != 0; }
+    bool contains(std::uint64_t row) const { return (m_words[row / 64] >> (row % 64) & 1) != 0; }
     /// Threads may insert at once if no two have rows of the same aligned 64.
-    void insert(std::int64_t row) { m_words[row / 64] |= std::uint64_t(1) << (row % 64); }
+    void insert(std::int64_t row) { insertIf(true, row); }
+    /// Without a branch, which rows in random order would mispredict.
+    void insertIf(bool isIn, std::uint64_t row) {
+        m_words[row / 64] |= std::uint64_t(isIn) << (row % 64);
+    }
 
     std::int64_t count() const {
         std::int64_t rows = 0;

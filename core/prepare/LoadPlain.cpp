@@ -57,7 +57,9 @@ public:
           m_watches(!isFloat || !source.isExactInFloat()),
           m_isConcurrent(readsConcurrently(source) &&
                          source.blockRows() * m_columns <= 8 * pieceValues),
-          m_block(blockRows(source, isFloat || m_isConcurrent)),
+          // Threads wait for each other after a block, so there are few if they need no buffer.
+          m_block(m_isConcurrent ? std::max(blockRows(source, true), (m_rows + 7) / 8)
+                                 : blockRows(source, isFloat)),
           m_parts(std::clamp<std::int64_t>(m_block / 16, 1, threadCount())) {
         const std::int64_t columns = m_columns;
         const std::int64_t buffered = m_isFloat || m_isConcurrent ? 0 : m_block;

@@ -62,13 +62,16 @@ def write(file: Path, case: Case, rows: int, columns: int) -> None:
         os.fsync(written.fileno())
 
 
-def time_h5py(file: Path) -> float:
+def time_h5py(file: Path, case: Case) -> tuple[float, float]:
+    """Returns the seconds until the values are there, and until they are float32 rows."""
     start = time.perf_counter()
     with h5py.File(file, "r") as opened:
         values = opened["X"][...]
-    seconds = time.perf_counter() - start
-    del values
-    return seconds
+    read = time.perf_counter()
+    rows = np.ascontiguousarray(values.T if case.transposed else values, np.float32)
+    end = time.perf_counter()
+    del values, rows
+    return read - start, end - start
 
 
 def time_lloydscope(program: Path, file: Path, case: Case, threads: int) -> tuple[float, int]:
@@ -104,7 +107,7 @@ def main() -> None:
     options = parse_arguments()
     matrix_bytes = 4 * options.rows * options.columns
     print(f"{options.rows:,} x {options.columns:,}, h5py {h5py.__version__}\n")
-    print("| Case | Threads | h5py, s | Lloydscope, s | Times as fast | Peak / matrix |")
+    print("| Case | Threads | h5py, s | h5py to float32 rows, s | Lloydscope, s | Peak / matrix |")
     print("|---|---|---|---|---|---|")
     # A child's peak starts at its parent's, so the arrays stay in a process of their own.
     with (
@@ -112,17 +115,21 @@ def main() -> None:
         tempfile.TemporaryDirectory(dir=options.folder) as folder,
     ):
         file = Path(folder) / "matrix.h5"
-        repeats = range(options.repeats)
         for name in options.cases:
             case = CASES[name]
             peer.submit(write, file, case, options.rows, options.columns).result()
-            theirs = min(peer.submit(time_h5py, file).result() for _ in repeats)
             for threads in options.threads:
-                runs = [time_lloydscope(options.program, file, case, threads) for _ in repeats]
-                ours = min(seconds for seconds, _ in runs)
-                peak = max(peak for _, peak in runs) / matrix_bytes
-                figures = f"{theirs:.3f} | {ours:.3f} | {theirs / ours:.2f} | {peak:.2f}"
-                print(f"| {name} | {threads} | {figures} |", flush=True)
+                # In turns, so that both meet the machine in the same state.
+                trials = [
+                    (
+                        *peer.submit(time_h5py, file, case).result(),
+                        *time_lloydscope(options.program, file, case, threads),
+                    )
+                    for _ in range(options.repeats)
+                ]
+                seconds = " | ".join(f"{best:.3f}" for best in np.min(trials, axis=0)[:3])
+                peak = max(trial[3] for trial in trials) / matrix_bytes
+                print(f"| {name} | {threads} | {seconds} | {peak:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

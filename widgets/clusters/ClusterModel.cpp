@@ -1,5 +1,6 @@
 #include "widgets/clusters/ClusterModel.h"
 
+#include "core/analysis/Ranking.h"
 #include "core/data/Text.h"
 #include "widgets/PlainText.h"
 #include "widgets/Tables.h"
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -216,18 +218,11 @@ void ClusterModel::refresh(int firstColumn, int lastColumn) {
 void ClusterModel::reorder() {
     emit layoutAboutToBeChanged({}, VerticalSortHint);
     const QModelIndexList before = persistentIndexList();
-    const std::vector<int> earlier = m_order;
-    std::vector<std::pair<double, int>> keys(m_order.size());
-    for (int cluster = 0; cluster < std::ssize(keys); ++cluster) {
-        const double value = number(cluster, m_sortColumn);
-        keys[cluster] = {std::isnan(value)                   ? HUGE_VAL
-                         : m_sortOrder == Qt::AscendingOrder ? value
-                                                             : -value,
-                         cluster};
-    }
-    if (!std::ranges::is_sorted(keys))
-        std::ranges::sort(keys);
-    std::ranges::transform(keys, m_order.begin(), [](const auto& key) { return key.second; });
+    std::vector<double> values(m_order.size());
+    for (int cluster = 0; cluster < std::ssize(values); ++cluster)
+        values[cluster] = number(cluster, m_sortColumn);
+    const std::vector<int> earlier =
+        std::exchange(m_order, ranking(values, m_sortOrder == Qt::DescendingOrder));
     for (const QModelIndex& old : before)
         changePersistentIndex(old, index(rowOf(earlier[old.row()]), old.column()));
     emit layoutChanged({}, VerticalSortHint);

@@ -218,7 +218,8 @@ void ClusterPanel::fitColumns() {
                                                       metrics.horizontalAdvance(heading)));
         width += m_table->columnWidth(column);
     }
-    setMinimumWidth(std::max(width, 19 * metrics.height()));
+    setMinimumWidth(
+        std::max(width, m_details->widthOfTabs() + 2 * layout()->contentsMargins().left()));
 }
 
 } // namespace lloydscope

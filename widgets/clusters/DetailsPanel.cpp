@@ -46,6 +46,13 @@ void DetailsPanel::offer(bool hasProfile, bool hasMembers, bool hasRow) {
         showPage(hasProfile ? static_cast<QWidget*>(profile) : row);
 }
 
+int DetailsPanel::widthOfTabs() const {
+    int width = 0;
+    for (const QWidget* tab : m_tabs)
+        width += tab->sizeHint().width();
+    return width;
+}
+
 QWidget* DetailsPanel::page() const {
     return isHidden() ? nullptr : m_pages->currentWidget();
 }

@@ -21,6 +21,8 @@ public:
     RowPanel* const row = new RowPanel;
     RowList* const nearest = new RowList("nearest", tr("The row's nearest rows"));
 
+    /// What it takes to show all tabs.
+    int widthOfTabs() const;
     /// Says which tabs there is anything for.
     void offer(bool hasProfile, bool hasMembers, bool hasRow);
     /// One of the five, or null while hidden.

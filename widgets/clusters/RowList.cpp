@@ -58,6 +58,8 @@ RowList::RowList(const char* name, const QString& accessibleName) : m_model(new 
     setUpList(this, name, accessibleName, m_model);
     horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     horizontalHeader()->setSectionResizeMode(Model::Name, QHeaderView::Stretch);
+    setSelectionBehavior(SelectRows);
+    setSelectionMode(SingleSelection);
     setTextElideMode(Qt::ElideMiddle);
     connect(this, &QAbstractItemView::clicked, this,
             [this](const QModelIndex& index) { emit rowClicked(rows()[index.row()].row); });

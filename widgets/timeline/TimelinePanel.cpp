@@ -11,6 +11,7 @@
 #include <QStackedWidget>
 #include <QToolButton>
 
+#include <cmath>
 #include <utility>
 
 namespace lloydscope {
@@ -195,7 +196,11 @@ void TimelinePanel::showReadings() {
         step.kind == StepKind::Start
             ? tr("%1 assigned to the seeds").arg(rows)
             : tr("%1 changed cluster (%2 %)").arg(rows, QString::number(share, 'g', 3)));
-    const QStringList readings{QLocale(QLocale::English).toString(step.inertia, 'g', 7),
+    const QStringList readings{QLocale(QLocale::English)
+                                   .toString(step.inertia, 'g',
+                                             step.inertia >= 1e7 && step.inertia < 1e12
+                                                 ? 1 + int(std::log10(step.inertia))
+                                                 : 7),
                                tr("%1 ms").arg(roughNumber(1000 * step.seconds))};
     m_pageReading->setText(readings.value(m_pages->currentIndex()));
 }

@@ -79,6 +79,9 @@ private slots:
         user.window().resize(1366, 700);
         user.click("digits");
         QVERIFY(user.wait() && user.run(10) && user.clickRow("clusters", 1));
+        user.click("showTypical");
+        QVERIFY(user.wait() && user.clickRow("typical", 0));
+        QCOMPARE_GE(user.find<DetailsPanel>().width(), user.find<DetailsPanel>().widthOfTabs());
         user.click("moreColumns");
         user.click("seeds");
         QVERIFY(user.wait());

@@ -82,6 +82,7 @@ private slots:
         QVERIFY(user.drop(user.path("cloud.npy")) && user.run(64));
         user.click("trails");
         user.click("showFlows");
+        user.picture().zoom(1.45);
         user.timeline().show(12);
         save("cloud");
     }

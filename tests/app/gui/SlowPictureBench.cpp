@@ -125,8 +125,9 @@ private slots:
             qEnvironmentVariable("LLOYDSCOPE_BENCH_ROWS", "10000000").toLongLong();
         test::writeCloud(user.path("cloud.npy"), rows);
         m_stalls = std::make_unique<StallWatch>();
+        Stopwatch stopwatch;
         QVERIFY(user.drop(user.path("cloud.npy")));
-        const Stopwatch stopwatch;
+        test::report("Open", {stopwatch.lap()}, m_stalls->take());
         user.type("k", "64");
         user.click("run");
         waitUntil([&] { return !user.session().isBusy() && user.window().isSettled(); });

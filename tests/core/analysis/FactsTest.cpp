@@ -2,6 +2,7 @@
 #include "core/analysis/ClusterProfile.h"
 #include "core/analysis/ImageShape.h"
 #include "core/analysis/MoveFacts.h"
+#include "core/analysis/Ranking.h"
 #include "tests/core/analysis/Clustered.h"
 #include "tests/support/Suites.h"
 
@@ -44,6 +45,12 @@ std::vector<double> images(int width, int height, int channels) {
 class FactsTest : public QObject {
     Q_OBJECT
 private slots:
+    void rankingKeepsTiesInOrderAndPutsNanLast() {
+        const std::vector values{0.0, std::nan(""), -2.5, -0.0, HUGE_VAL, -1.0, 3.0};
+        QCOMPARE(ranking(values, false), (std::vector{2, 5, 0, 3, 6, 4, 1}));
+        QCOMPARE(ranking(values, true), (std::vector{4, 6, 0, 3, 5, 2, 1}));
+    }
+
     void measuresAWorkedExample() {
         const Clustered data({{0, 10, 30, 1, 5, 11, 31}}, 3);
         const Snapshot& last = data.run->last;
