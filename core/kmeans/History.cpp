@@ -14,6 +14,11 @@ constexpr double smallestSpilledStep = 1 << 16;
 void startOver(Snapshot& snapshot, const History& history) {
     const RecordedStep& start = history.step(1);
     snapshot.iteration = 1;
+    if (snapshot.labels.empty()) {
+        // Faulting in small pages would take longer than all the rest, and a window waits for this.
+        snapshot.labels.reserve(start.labels.size());
+        preferHugePages(snapshot.labels.data(), start.labels.size_bytes());
+    }
     snapshot.labels.assign(start.labels.begin(), start.labels.end());
     history.release(1);
     snapshot.counts.assign(start.k, 0);

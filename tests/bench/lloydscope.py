@@ -81,7 +81,7 @@ class Engine:
         result = _Result(0, 0, 0, 0, *(array.ctypes.data for array in arrays))
         settings = (
             f"k {k} init {init} tolerance -1 max-iterations {iterations} "
-            f"history {str(history).lower()}"
+            f"history {str(history).lower()} history-memory 1000000"
         )
         self._require(self._library.benchRun(self._engine, settings.encode(), ctypes.byref(result)))
         return Run(

@@ -219,4 +219,4 @@ def test_two_levels_of_names_as_pandas_writes_them(cli):
 @pytest.mark.parametrize("where", ["ok==true", "ok==TRUE", "ok!=False"])
 def test_truth_is_filtered_whatever_its_case(cli, where):
     Path("a.csv").write_text("ok,x\nTRUE,1\nFALSE,3\nTRUE,5\n")
-    assert cli.cluster("a.csv", "--where", where)["rows"] == 2
+    assert cli.cluster("a.csv", "--where", where)["rows_left_out"] == 1

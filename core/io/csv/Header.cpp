@@ -109,7 +109,9 @@ public:
         const Line* header = headerBefore(full);
         if (header != nullptr) {
             first = header - m_lines.data() + 1;
-            if (first < full && m_lines[first].holdsUnits()) {
+            if (first < full && isLowerLevel(first))
+                header = &m_lines[first++];
+            if (first < full && m_lines[first].holdsUnits() && !isLowerLevel(first - 1)) {
                 note(m_lines[first], "is skipped as a second header line");
                 ++first;
             }
@@ -125,8 +127,10 @@ public:
         if (header != nullptr) {
             takeNames(*header, file);
             m_dialect.firstLine = m_lines[first - 1].record->line + 1;
-            if (header == &m_lines[first - 1] && joinLevels(first - 1))
+            if (const std::size_t index = header - m_lines.data(); isLowerLevel(index)) {
+                joinLevels(index);
                 --header;
+            }
         } else {
             takeRemarkAsHeader(first);
             includeRowsLikeRemarks(first);
@@ -161,16 +165,20 @@ private:
 
     /// pandas writes each level of its columns' names on a line, and then the index's name on one
     /// of its own. Returns whether that is what `header` and the line below it are.
-    bool joinLevels(std::size_t header) {
-        const Record& below = *m_lines[header + 1].record;
-        if (header == 0 || m_lines[header - 1].filled + 1 < m_dialect.width ||
-            below.extent() != 1 || below.cells.size() != m_dialect.width || m_dialect.width < 3)
+    bool isLowerLevel(std::size_t header) const {
+        const std::size_t width = m_dialect.width;
+        if (header == 0 || header + 1 >= m_lines.size() || width < 3)
             return false;
+        const Record& below = *m_lines[header + 1].record;
+        return m_lines[header - 1].filled + 1 >= width && !m_lines[header].hasNumber() &&
+               below.extent() == 1 && below.cells.size() == width;
+    }
+
+    void joinLevels(std::size_t header) {
         const Record& above = *m_lines[header - 1].record;
         for (std::size_t column = 1; column < m_dialect.width; ++column)
             m_dialect.names[column] = above.at(column).text() + ' ' + m_dialect.names[column];
-        m_dialect.firstLine = below.line + 1;
-        return true;
+        m_dialect.firstLine = m_lines[header + 1].record->line + 1;
     }
 
     std::size_t firstFullRow() const {

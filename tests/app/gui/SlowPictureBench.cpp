@@ -127,13 +127,15 @@ private slots:
         m_stalls = std::make_unique<StallWatch>();
         Stopwatch stopwatch;
         QVERIFY(user.drop(user.path("cloud.npy")));
-        test::report("Open", {stopwatch.lap()}, m_stalls->take());
+        user.click("showPicture");
+        waitUntil([&] { return !user.session().isBusy() && user.window().isSettled(); });
+        test::report("Open, until the first picture", {stopwatch.lap()}, m_stalls->take());
         user.type("k", "64");
         user.click("run");
         waitUntil([&] { return !user.session().isBusy() && user.window().isSettled(); });
         QCOMPARE(user.error(), "");
         const History& history = user.timeline().history();
-        test::report("Read and run", {stopwatch.seconds()}, m_stalls->take());
+        test::report("Run", {stopwatch.seconds()}, m_stalls->take());
         qInfo("%lld rows, %d iterations, %lld moves, %.0f MB of history in memory",
               static_cast<long long>(rows), history.iterations(),
               static_cast<long long>(movesBetween(history, 1, history.iterations())),
