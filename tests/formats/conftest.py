@@ -34,6 +34,7 @@ class Cli:
         return subprocess.run(
             [PROGRAM, *map(str, arguments)],
             capture_output=True,
+            check=False,
             text=True,
             timeout=300,
             env=environment,
