@@ -95,7 +95,7 @@ std::function<void(Recipe&)> amendment(const QCommandLineParser& parser) {
     }
     if (given.empty())
         return {};
-    const auto amend = [given](Recipe& recipe) {
+    auto amend = [given](Recipe& recipe) {
         for (const auto& [member, value] : given)
             recipe.*member = value;
     };

@@ -3,6 +3,7 @@
 #include "core/analysis/ClusterMeans.h"
 #include "core/data/Error.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace lloydscope {

@@ -25,7 +25,7 @@ std::vector<Tap> discOf(double diameter) {
     if (diameter < 1.3)
         return {{0, 0, 1}};
     std::vector<Tap> taps;
-    const int reach = int(diameter / 2 + 0.5);
+    const int reach = int(std::lround(diameter / 2));
     for (int down = -reach; down <= reach; ++down) {
         for (int right = -reach; right <= reach; ++right) {
             if (const double cover = diameter / 2 + 0.5 - std::hypot(right, down); cover > 0.05)

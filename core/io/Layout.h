@@ -45,8 +45,8 @@ struct MatrixShape {
     std::vector<std::string> fields = {};
 };
 
-/// One way of storing a matrix. A file layouts/SomeNameLayout.cpp that defines `extern const Layout
-/// someName` in the namespace `layouts` is all it takes to add one.
+/// One way of storing a matrix. A file layouts/SomeNameLayout.cpp that defines `extern constinit
+/// const Layout someName` in the namespace `layouts` is all it takes to add one.
 ///
 /// The functions, and the readers of a source's annotations, throw hdf5::Failure with a cause, or
 /// Error with a whole message.

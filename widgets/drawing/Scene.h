@@ -4,7 +4,7 @@
 
 #include <memory>
 
-class vtkRenderWindow;
+class vtkRenderWindow; // NOLINT(readability-identifier-naming)
 
 namespace lloydscope {
 

@@ -4,6 +4,7 @@
 #include "widgets/ClusterKey.h"
 #include "widgets/Ticks.h"
 
+#include <QObject>
 #include <QPainter>
 
 #include <algorithm>

@@ -40,8 +40,8 @@ std::optional<array::Element> storedElement(hid_t dataset, const std::string& fi
         return std::nullopt;
     const std::size_t offset =
         field.empty() ? 0 : H5Tget_member_offset(whole, H5Tget_member_index(whole, field.c_str()));
-    const array::Element element{*format, std::int64_t(H5Tget_size(whole)), std::int64_t(offset),
-                                 signedExtent(arrayExtent(type))};
+    array::Element element{*format, std::int64_t(H5Tget_size(whole)), std::int64_t(offset),
+                           signedExtent(arrayExtent(type))};
     double end = format->bytes;
     for (const std::int64_t length : element.extent)
         end *= double(length);

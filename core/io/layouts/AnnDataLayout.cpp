@@ -176,7 +176,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// AnnData's .h5ad in the encodings since version 0.6, and MuData's .h5mu.
-extern const Layout annData{
+extern constinit const Layout annData{
     .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -70,7 +70,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 
 } // namespace
 
-extern const Layout clusterRows{
+extern constinit const Layout clusterRows{
     .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -81,7 +81,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// A dataset of records, as NumPy's structured arrays and PyTables' tables are saved.
-extern const Layout compound{
+extern constinit const Layout compound{
     .reach = Layout::Reach::Convention, .recognises = isCompound, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -14,9 +14,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// A group with the data, indices, indptr and shape of a SciPy matrix.
-extern const Layout compressed{.reach = Layout::Reach::Convention,
-                               .recognises = sparse::hasSciPyMembers,
-                               .measure = measure,
-                               .open = open};
+extern constinit const Layout compressed{.reach = Layout::Reach::Convention,
+                                         .recognises = sparse::hasSciPyMembers,
+                                         .measure = measure,
+                                         .open = open};
 
 } // namespace lloydscope::layouts

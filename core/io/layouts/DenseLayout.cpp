@@ -3,7 +3,7 @@
 namespace lloydscope::layouts {
 
 /// Any dataset, as it is stored.
-extern const Layout dense{
+extern constinit const Layout dense{
     .reach = Layout::Reach::Anything,
     .recognises = [](const Place& place) { return H5Iget_type(place.object) == H5I_DATASET; },
     .measure = [](const Place& place) { return hdf5::measureArray(place.object); },

@@ -108,16 +108,16 @@ MatrixShape measure(const Place& place) {
 } // namespace
 
 /// A signal of HyperSpy's .hspy, or of its older .hdf5.
-extern const Layout hyperSpy{.suitsFile =
-                                 [](const Place& root) {
-                                     return root.has("file_format_version") ||
-                                            root.has("file_format");
-                                 },
-                             .recognises = recognises,
-                             .measure = measure,
-                             .open =
-                                 [](const Place& place, SourceInfo info, const Monitor& monitor) {
-                                     return cube::openCube(cubeAt(place), std::move(info), monitor);
-                                 }};
+extern constinit const Layout hyperSpy{
+    .suitsFile =
+        [](const Place& root) {
+            return root.has("file_format_version") || root.has("file_format");
+        },
+    .recognises = recognises,
+    .measure = measure,
+    .open =
+        [](const Place& place, SourceInfo info, const Monitor& monitor) {
+            return cube::openCube(cubeAt(place), std::move(info), monitor);
+        }};
 
 } // namespace lloydscope::layouts

@@ -134,7 +134,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// loom 2 and 3, which store genes by cells.
-extern const Layout loom{
+extern constinit const Layout loom{
     .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -109,6 +109,6 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// The variables of a MAT-file of version 7.3, whose axes are stored in reverse.
-extern const Layout matlab{.recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout matlab{.recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -73,7 +73,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// A variable of NetCDF-4, and any dataset that has dimension scales or the CF attributes.
-extern const Layout netCdf{
+extern constinit const Layout netCdf{
     .reach = Layout::Reach::Convention, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -89,7 +89,8 @@ Prominence prominenceOf(const Place& place, bool isCurve) {
         if (name.empty() || !exists(group, name))
             continue;
         const std::string target =
-            name.starts_with('/') ? name : (path == "/" ? path : path + '/') + name;
+            name.starts_with('/') ? name
+                                  : std::string(path == "/" ? "" : path).append("/").append(name);
         if (!(place.path + '/').starts_with(target.ends_with('/') ? target : target + '/'))
             return Prominence::Ordinary;
         isNamed |= target == place.path;
@@ -117,11 +118,12 @@ MatrixShape measure(const Place& place) {
 } // namespace
 
 /// An NXdata group of NeXus.
-extern const Layout nexus{.suitsFile = suitsFile,
-                          .recognises = recognises,
-                          .measure = measure,
-                          .open = [](const Place& place, SourceInfo info, const Monitor& monitor) {
-                              return cube::openCube(cubeAt(place), std::move(info), monitor);
-                          }};
+extern constinit const Layout nexus{
+    .suitsFile = suitsFile,
+    .recognises = recognises,
+    .measure = measure,
+    .open = [](const Place& place, SourceInfo info, const Monitor& monitor) {
+        return cube::openCube(cubeAt(place), std::move(info), monitor);
+    }};
 
 } // namespace lloydscope::layouts

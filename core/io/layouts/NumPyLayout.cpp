@@ -84,7 +84,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// What numpy.save writes.
-extern const Layout numPy{
+extern constinit const Layout numPy{
     .isHdf5 = false,
     .recognises = [](const Place& place) { return npy::hasSignature(array::RawFile(place.file)); },
     .measure = measure,

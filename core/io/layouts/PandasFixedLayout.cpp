@@ -211,6 +211,6 @@ bool isFixed(const Place& place) {
 } // namespace
 
 /// What pandas' to_hdf writes by default: a group of arrays.
-extern const Layout pandasFixed{.recognises = isFixed, .measure = measure, .open = open};
+extern constinit const Layout pandasFixed{.recognises = isFixed, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -150,6 +150,6 @@ bool isTable(const Place& place) {
 } // namespace
 
 /// What pandas writes with format="table": a group around one compound dataset.
-extern const Layout pandasTable{.recognises = isTable, .measure = measure, .open = open};
+extern constinit const Layout pandasTable{.recognises = isTable, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -51,6 +51,6 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// Cell Ranger's matrices: /matrix since version 3, and one group per genome before.
-extern const Layout tenX{.recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout tenX{.recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

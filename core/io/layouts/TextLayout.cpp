@@ -77,10 +77,10 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// A table in text, as spreadsheets and scripts save it.
-extern const Layout text{.reach = Layout::Reach::Anything,
-                         .isHdf5 = false,
-                         .recognises = isText,
-                         .measure = measure,
-                         .open = open};
+extern constinit const Layout text{.reach = Layout::Reach::Anything,
+                                   .isHdf5 = false,
+                                   .recognises = isText,
+                                   .measure = measure,
+                                   .open = open};
 
 } // namespace lloydscope::layouts

@@ -13,7 +13,7 @@ cube::Cube cubeAt(const Place& place) {
 } // namespace
 
 /// A plain array with a vector of wavelengths, energies or the like beside it.
-extern const Layout wavelength{
+extern constinit const Layout wavelength{
     .reach = Layout::Reach::Convention,
     .recognises =
         [](const Place& place) {

@@ -120,8 +120,8 @@ Header readHeader(const array::RawFile& file) {
     const std::int64_t lengthAt = std::ssize(signature) + 2;
     const std::string digits = bytesAt(file, lengthAt, version == 1 ? 2 : 4);
     std::int64_t length = 0;
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit)
-        length = length * 256 + static_cast<unsigned char>(*digit);
+    for (std::size_t place = 0; place < digits.size(); ++place)
+        length |= std::int64_t(static_cast<unsigned char>(digits[place])) << (8 * place);
     if (length > mostHeaderBytes)
         throw Failure("its header is too long");
 

@@ -129,6 +129,7 @@ private slots:
         Clustered data(uniformRows(150'000, 3, 4), 1);
         const auto placement = placementOf(data);
         std::vector<Vector2> corners;
+        corners.reserve(23);
         for (int corner = 0; corner < 23; ++corner) // A star that crosses itself.
             corners.push_back({200 + (60 + 4 * corner) * std::cos(corner * 1.3),
                                200 + (150 - 3 * corner) * std::sin(corner * 1.3)});
@@ -143,6 +144,7 @@ private slots:
     void bordersLieHalfwayBetweenTheTwoNearestSites() {
         const Sample sample = uniformRows(200, 2, 5);
         std::vector<Vector3> sites;
+        sites.reserve(sample.rows());
         for (std::int64_t row = 0; row < sample.rows(); ++row)
             sites.push_back({sample.values[2 * row], sample.values[2 * row + 1], 0});
         const auto borders = voronoiBorders(sites, {{-1e4, -1e4}, {1e4, 1e4}});
