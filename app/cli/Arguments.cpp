@@ -1,6 +1,7 @@
 #include "app/cli/Arguments.h"
 
 #include "core/data/Error.h"
+#include "core/kmeans/Sweep.h"
 #include "core/prepare/LoadDataset.h"
 
 #include <CLI/CLI.hpp>
@@ -159,6 +160,25 @@ CLI::App* addAssign(CLI::App& program, ClusterRequest& request) {
     return command;
 }
 
+CLI::App* addSweep(CLI::App& program, SweepRequest& request) {
+    CLI::App* command = program.add_subcommand(
+        "sweep", "Cluster and refine with each of several K, score them, and suggest one.");
+    addSource(*command, request.source);
+    command
+        ->add_option_function<std::string>(
+            "-k", [&request](const std::string& text) { request.ks = parseKs(text); },
+            "The numbers of clusters to try.")
+        ->option_text("FROM:TO|K,K,...")
+        ->required();
+    addJson(*command, request.json);
+    for (const RecipePart& part : recipeTable())
+        addRecipePart(*command, part, request.recipe);
+    for (const char* name :
+         {"restarts", "seed", "init", "tolerance", "max-iterations", "engine", "threads", "device"})
+        addRunOption(*command, optionSpec(name), request.options);
+    return command;
+}
+
 CLI::App* addExport(CLI::App& program, ExportRunRequest& request) {
     CLI::App* command = program.add_subcommand("export", "Write a saved run in another format.");
     command->add_option("RUN", request.runFile, "A run file.")->required()->type_name("");
@@ -182,11 +202,13 @@ Request parseArguments(int argc, const char* const* argv) {
     ListRequest list;
     PreviewRequest preview;
     ClusterRequest cluster;
+    SweepRequest sweep;
     ExportRunRequest exportRun;
     const CLI::App* listCommand = addList(program, list);
     const CLI::App* previewCommand = addPreview(program, preview);
     const CLI::App* clusterCommand = addCluster(program, cluster);
     const CLI::App* assignCommand = addAssign(program, cluster);
+    const CLI::App* sweepCommand = addSweep(program, sweep);
     const CLI::App* exportCommand = addExport(program, exportRun);
     program.footer("Example: lloydscope-cli cluster cells.h5ad --dataset /X -k 10 -o run.h5\n"
                    "Each subcommand has its own --help.\n"
@@ -194,6 +216,7 @@ Request parseArguments(int argc, const char* const* argv) {
     try {
         program.parse(argc, argv);
         checkSpelling(cluster.recipe);
+        checkSpelling(sweep.recipe);
     } catch (const CLI::CallForHelp&) {
         return TextRequest{program.help()};
     } catch (const CLI::CallForVersion&) {
@@ -208,12 +231,14 @@ Request parseArguments(int argc, const char* const* argv) {
         return list;
     if (previewCommand->parsed())
         return preview;
+    if (sweepCommand->parsed())
+        return sweep;
     if (exportCommand->parsed())
         return exportRun;
     if (assignCommand->parsed())
         return cluster;
     if (!clusterCommand->parsed())
-        throw UsageError("Name a subcommand: list, preview, cluster, assign or export.");
+        throw UsageError("Name a subcommand: list, preview, cluster, assign, sweep or export.");
     cluster.hasK = clusterCommand->count("-k") > 0;
     if (!cluster.hasK && cluster.centroids.empty())
         throw UsageError("Give the number of clusters with -k, or a start with --centroids.");

@@ -52,6 +52,14 @@ struct ClusterRequest {
     bool json = false;
 };
 
+struct SweepRequest {
+    SourceRequest source;
+    Recipe recipe;
+    std::vector<int> ks;
+    Options options;
+    bool json = false;
+};
+
 struct ExportRunRequest {
     std::string runFile;
     std::string sourceFile; ///< Where the source has moved to, or empty.
@@ -60,7 +68,7 @@ struct ExportRunRequest {
 };
 
 using Request =
-    std::variant<TextRequest, ListRequest, PreviewRequest, ClusterRequest, ExportRunRequest>;
+    std::variant<TextRequest, ListRequest, PreviewRequest, ClusterRequest, SweepRequest, ExportRunRequest>;
 
 /// Throws UsageError.
 Request parseArguments(int argc, const char* const* argv);

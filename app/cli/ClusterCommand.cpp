@@ -23,8 +23,10 @@ Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
     const auto printIterations = [&](const History& history) {
         while (printed < history.iterations()) {
             ++printed;
-            console.printLine(formatText("iteration {}: {} reassignments", printed,
-                                         history.step(printed).reassignments));
+            const RecordedStep& step = history.step(printed);
+            if (step.kind == StepKind::Improve)
+                console.printLine(formatText("better centroids: inertia {:.9g}", step.inertia));
+            console.printLine(formatText("iteration {}: {} reassignments", printed, step.reassignments));
         }
     };
     const Matrix matrix = input.dataset->matrix.view();

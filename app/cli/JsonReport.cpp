@@ -151,6 +151,31 @@ std::string jsonReport(const PreviewOutcome& outcome) {
                    {"warnings", source.notes}});
 }
 
+std::string jsonReport(const SweepOutcome& outcome) {
+    const Sweep& sweep = outcome.sweep;
+    Json runs = Json::array();
+    for (const SweepPoint& point : sweep.points) {
+        runs.push_back({{"k", point.k},
+                        {"inertia", point.inertia},
+                        {"silhouette", point.silhouette},
+                        {"calinski_harabasz", point.calinskiHarabasz}});
+    }
+    const std::optional<int> suggested = sweep.suggestedK();
+    return asLine({{"file", outcome.dataset.source.file},
+                   {"dataset", outcome.dataset.source.dataset},
+                   {"rows", outcome.dataset.source.rows},
+                   {"columns", outcome.dataset.columns()},
+                   {"rows_left_out", outcome.dataset.rowsLeftOut.size()},
+                   {"engine", sweep.engine},
+                   {"device", sweep.device},
+                   {"runs", runs},
+                   {"suggested_k", suggested ? Json(*suggested) : Json()},
+                   {"silhouette_rows", sweep.silhouetteRows},
+                   {"silhouette_sampled", sweep.silhouetteRows < sweep.rows},
+                   {"warnings", sweep.warnings},
+                   {"seconds", {{"read", outcome.readSeconds}, {"sweep", outcome.sweepSeconds}}}});
+}
+
 std::string jsonReport(const ExportOutcome& outcome) {
     return asLine(
         {{"output", outcome.file}, {"format", outcome.format}, {"warnings", outcome.warnings}});

@@ -22,6 +22,8 @@ ExitStatus serve(const Request& request, Console& console) {
         report(readCatalogue(list->file, monitor), list->json);
     } else if (const auto* preview = std::get_if<PreviewRequest>(&request)) {
         report(runPreview(*preview, console), preview->json);
+    } else if (const auto* sweep = std::get_if<SweepRequest>(&request)) {
+        report(runSweep(*sweep, console), sweep->json);
     } else if (const auto* exportRun = std::get_if<ExportRunRequest>(&request)) {
         report(runExport(*exportRun, console), exportRun->json);
     } else {

@@ -236,6 +236,21 @@ std::string textReport(const PreviewOutcome& outcome) {
     return text + '\n' + headTable(overview) + '\n' + columnTable(overview);
 }
 
+std::string textReport(const SweepOutcome& outcome) {
+    const Sweep& sweep = outcome.sweep;
+    const std::optional<int> suggested = sweep.suggestedK();
+    std::vector<Line> lines{{"K", "INERTIA", "SILHOUETTE", "CALINSKI-HARABASZ", ""}};
+    for (const SweepPoint& point : sweep.points)
+        lines.push_back({std::to_string(point.k), figure(point.inertia), figure(point.silhouette),
+                         figure(point.calinskiHarabasz), point.k == suggested ? "suggested" : ""});
+    std::string text = table(lines) + '\n';
+    if (sweep.silhouetteRows < sweep.rows)
+        text += "The silhouettes are those of a sample of " + formatCount(sweep.silhouetteRows, "row") + ".\n";
+    return text + (suggested ? formatText("For the suggested run, use cluster with -k {} --refine "
+                                          "and the same other options.\n", *suggested)
+                             : "None of these K has a silhouette, so there is no suggestion.\n");
+}
+
 std::string textReport(const ExportOutcome& outcome) {
     return captioned("Output", outcome.file + " (" + outcome.format + ')');
 }

@@ -12,6 +12,10 @@ std::string_view phaseName(Phase phase) {
         return "Preparing";
     case Phase::Projecting:
         return "Projecting";
+    case Phase::Improving:
+        return "Improving";
+    case Phase::Scoring:
+        return "Scoring";
     case Phase::Uploading:
         return "Uploading";
     case Phase::Seeding:

@@ -21,7 +21,8 @@ struct Move {
 
 enum class StepKind {
     Start, ///< Assigns every row to the seeds.
-    Lloyd  ///< Moves the centroids, then assigns.
+    Lloyd, ///< Moves the centroids to their means, then assigns.
+    Improve ///< Takes better centroids from a search, then assigns.
 };
 
 /// What is known of an iteration even when the run records no history.

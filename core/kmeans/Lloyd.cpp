@@ -3,7 +3,8 @@
 #include "core/data/Error.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
-#include "core/kmeans/CentroidRecorder.h"
+#include "core/kmeans/Chronicle.h"
+#include "core/kmeans/Improve.h"
 #include "core/kmeans/Seeding.h"
 
 #include <algorithm>
@@ -22,64 +23,6 @@ void validateSeeds(std::span<const float> seeds, int k, int columns) {
         throw Error("The given centroids hold NaN or Inf, or values too large for float32.");
 }
 
-/// Moves centroids to their means, and those of empty clusters to the rows that are served worst.
-void updateCentroids(Engine& engine, std::span<float> centroids, Monitor& monitor) {
-    const std::vector<int> empty = engine.moveToMeans(centroids, monitor);
-    if (empty.empty())
-        return;
-    std::vector<std::int64_t> rows;
-    for (const FarRow& far : engine.farthestRows(centroids, int(empty.size()), monitor))
-        rows.push_back(far.row);
-    const std::vector<float> values = engine.copyRows(rows);
-    const std::size_t columns = engine.columns();
-    for (std::size_t index = 0; index < rows.size(); ++index)
-        std::copy_n(&values[index * columns], columns, &centroids[empty[index] * columns]);
-}
-
-/// Iterates from `centroids` on, and fills in the run's history and last centroids.
-StopReason iterate(Engine& engine, const RunPlan& plan, std::vector<float> centroids, Run& run,
-                   Monitor& monitor, const IterationListener& listener) {
-    const Options& options = run.options;
-    const std::int64_t threshold = stopThreshold(options.tolerance, engine.rows());
-    CentroidRecorder recorder(engine, plan.k);
-    const StepSink sink = [&](std::span<Step> steps, std::span<const float> used) {
-        if (plan.recordMoves)
-            recorder.record(steps, used);
-        for (Step& step : steps) {
-            step.kind = run.iterations() == 0 ? StepKind::Start : StepKind::Lloyd;
-            step.k = plan.k;
-            run.history.append(std::move(step));
-            if (listener)
-                listener(run.history);
-        }
-    };
-    // Centroids count only once an iteration has assigned the rows to them.
-    const auto keepCentroids = [&] {
-        if (run.last.iteration < run.iterations()) {
-            run.last.iteration = run.iterations();
-            run.last.centroids = centroids;
-        }
-    };
-
-    try {
-        for (;;) {
-            const Leeway leeway{options.maxIterations - run.iterations(), threshold};
-            engine.iterate(plan, centroids, leeway, sink, monitor);
-            keepCentroids();
-            if (run.history.step(run.iterations()).reassignments <= threshold)
-                return StopReason::Converged;
-            if (run.iterations() == options.maxIterations)
-                return StopReason::Limit;
-            updateCentroids(engine, centroids, monitor);
-        }
-    } catch (const Cancelled&) {
-        if (run.iterations() == 0)
-            throw;
-        keepCentroids();
-        return StopReason::Cancelled;
-    }
-}
-
 std::vector<std::int64_t> countLabels(Engine& engine, std::span<const std::int32_t> labels, int k) {
     std::vector<std::int64_t> counts(k);
     std::mutex mutex;
@@ -92,17 +35,6 @@ std::vector<std::int64_t> countLabels(Engine& engine, std::span<const std::int32
         std::ranges::transform(counts, own, counts.begin(), std::plus());
     });
     return counts;
-}
-
-void warnOfEmptyClusters(Run& run) {
-    const std::int64_t empty = std::ranges::count(run.last.counts, 0);
-    if (empty == 0)
-        return;
-    run.warnings.push_back(formatCount(empty) + " of the " + formatCount(run.options.k) +
-                           " clusters " + (empty == 1 ? "is" : "are") + " empty" +
-                           (run.inertia() == 0
-                                ? ", because there are fewer distinct rows than K. Lower K."
-                                : ". More iterations or a lower tolerance may fill them."));
 }
 
 Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
@@ -128,11 +60,19 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
                                    : std::vector(givenSeeds.begin(), givenSeeds.end());
     run.seconds.seeding = stopwatch.lap();
 
-    engine.beginRun(plan, monitor);
-    run.stopReason = iterate(engine, plan, std::move(seeds), run, monitor, listener);
-    run.seconds.iterations += stopwatch.lap();
-
-    run.last.labels = engine.labels();
+    Chronicle chronicle(engine, plan, run, monitor, listener);
+    const Adopt adopt = [&](std::vector<float> better) { chronicle.descendFrom(std::move(better)); };
+    try {
+        adopt(std::move(seeds));
+        restart(engine, plan, run, adopt, monitor);
+        if (options.refine)
+            refine(engine, plan, run, adopt, monitor);
+    } catch (const Cancelled&) {
+        if (run.iterations() == 0)
+            throw;
+        run.stopReason = StopReason::Cancelled;
+    }
+    run.seconds.iterations += stopwatch.lap() - chronicle.fetchingSeconds();
     run.last.counts = countLabels(engine, run.last.labels, options.k);
     return run;
 }
@@ -141,6 +81,17 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
 
 std::int64_t stopThreshold(double tolerance, std::int64_t rows) {
     return tolerance < 0 ? -1 : std::int64_t(tolerance * double(rows));
+}
+
+void warnOfEmptyClusters(Run& run) {
+    const std::int64_t empty = std::ranges::count(run.last.counts, 0);
+    if (empty == 0)
+        return;
+    run.warnings.push_back(formatCount(empty) + " of the " + formatCount(run.options.k) +
+                           " clusters " + (empty == 1 ? "is" : "are") + " empty" +
+                           (run.inertia() == 0
+                                ? ", because there are fewer distinct rows than K. Lower K."
+                                : ". More iterations or a lower tolerance may fill them."));
 }
 
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,

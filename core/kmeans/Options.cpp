@@ -91,6 +91,16 @@ OptionSpec named(Caption caption, Type type, T Options::* member,
 std::span<const OptionSpec> optionTable() {
     static const std::vector<OptionSpec> table{
         number({"k", "K", "The number of clusters."}, &Options::k, 1),
+        named({"refine", "Improve",
+               "After the run has converged, searches for less inertia by moving centroids from "
+               "where they help least to where they help most."},
+              Type::Flag, &Options::refine, {"false", "true"}, 2),
+        number({"restarts", "Starts", "Runs from this many seedings, and keeps the best."},
+               &Options::restarts, 1),
+        number({"sample", "Train on rows",
+                "Finds the centroids on a sample of this many rows, then labels every row; 0 means "
+                "all."},
+               &Options::sample, 0),
         number<std::uint64_t>(
             {"seed", "Seed", "Fixes the random choices: the same seed gives the same result."},
             &Options::seed, 0),
@@ -139,6 +149,10 @@ void validate(const Options& options, std::int64_t rows, int columns) {
         spec.set(scratch, spec.get(options));
     if (rows <= 0 || columns <= 0)
         throw Error(formatText("The matrix has no {}.", rows <= 0 ? "rows" : "columns"));
+    if (options.sample > 0 && options.sample < options.k) {
+        throw Error("K = " + formatCount(options.k) + " is more than the sample of " +
+                    formatCount(options.sample, "row") + ". Train on more rows (--sample).");
+    }
     if (options.k > rows) {
         throw Error("K = " + formatCount(options.k) + " is more than the " +
                     formatCount(rows, "row") + " to cluster. Choose a K of at most " +

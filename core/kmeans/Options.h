@@ -25,6 +25,9 @@ struct Options {
     int device = 0;
     bool history = true;
     int historyMemory = 1500;
+    bool refine = false;
+    int restarts = 1;
+    int sample = 0;
 
     double historyBytes() const { return 1e6 * historyMemory; }
 

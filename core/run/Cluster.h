@@ -3,7 +3,7 @@
 #include "core/cuda/GpuStatus.h"
 #include "core/data/Matrix.h"
 #include "core/data/Monitor.h"
-#include "core/kmeans/Run.h"
+#include "core/kmeans/Sweep.h"
 
 namespace lloydscope {
 
@@ -15,6 +15,10 @@ namespace lloydscope {
 /// rows in the matrix's units and replace `options.init`.
 Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
             std::span<const float> givenSeeds = {}, const IterationListener& listener = {});
+
+/// Tries each of the ascending `ks` on one engine. Throws Cancelled or Error.
+Sweep sweep(const Matrix& matrix, std::span<const int> ks, Options options, Monitor& monitor,
+            const SweepListener& listener = {});
 
 /// Labels each row with the nearest of `centroids`, which are rows in the matrix's units, as a run
 /// of one iteration. `options` only chooses the engine. Throws as cluster() does.

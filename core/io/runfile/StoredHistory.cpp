@@ -12,7 +12,7 @@ namespace {
 using namespace hdf5;
 
 /// A kind's place here is its number in the file.
-constexpr std::array storedKinds{StepKind::Start, StepKind::Lloyd};
+constexpr std::array storedKinds{StepKind::Start, StepKind::Lloyd, StepKind::Improve};
 
 /// How many moves go by between two looks at the monitor.
 constexpr std::size_t batchMoves = 1 << 20;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/cli/Arguments.h"
+#include "app/cli/Console.h"
+#include "core/data/Dataset.h"
+#include "core/kmeans/Sweep.h"
+
+namespace lloydscope::cli {
+
+struct SweepOutcome {
+    DatasetInfo dataset;
+    Sweep sweep;
+    double readSeconds = 0;
+    double sweepSeconds = 0;
+};
+
+/// With progress and warnings on the console. Throws Cancelled or Error.
+SweepOutcome runSweep(const SweepRequest& request, Console& console);
+
+} // namespace lloydscope::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/kmeans/Engine.h"
+#include "core/kmeans/Run.h"
+
+namespace lloydscope {
+
+/// Lloyd's loop from one set of seeds. It has the engine until the next one is made.
+class Descent {
+public:
+    /// `seeds` are `plan.k` rows.
+    Descent(Engine& engine, RunPlan plan, std::vector<float> seeds, Monitor& monitor);
+
+    /// Goes on until an iteration has no more than `threshold` reassignments, or there have been
+    /// `limit` in all. Throws Cancelled; the members below then describe the last that finished.
+    StopReason run(int limit, std::int64_t threshold, const StepSink& sink = {});
+
+    int iterations() const { return m_iterations; }
+    double inertia() const { return m_last.inertia; }
+    /// Those that the engine's labels belong to.
+    const std::vector<float>& centroids() const { return m_centroids; }
+
+private:
+    void updateCentroids();
+
+    Engine& m_engine;
+    RunPlan m_plan;
+    Monitor& m_monitor;
+    std::vector<float> m_next;
+    std::vector<float> m_centroids;
+    int m_iterations = 0;
+    StepSummary m_last;
+};
+
+} // namespace lloydscope

@@ -1,0 +1,96 @@
+#include "core/kmeans/Sweep.h"
+
+#include "core/data/Error.h"
+#include "core/data/Format.h"
+#include "core/kmeans/Lloyd.h"
+#include "core/kmeans/Scores.h"
+
+#include <charconv>
+#include <cmath>
+#include <ranges>
+#include <set>
+
+namespace lloydscope {
+namespace {
+
+constexpr int mostKs = 10'000;
+
+void warnOfDoubts(Sweep& sweep) {
+    const std::optional<int> k = sweep.suggestedK();
+    if (!k)
+        return;
+    // Kaufman and Rousseeuw's rule of thumb.
+    if (std::ranges::find(sweep.points, *k, &SweepPoint::k)->silhouette <= 0.25)
+        sweep.warnings.emplace_back("No K has a silhouette above 0.25, so the rows form no clearly separate groups and the suggestion is weak.");
+    else if (*k == sweep.points.back().k && sweep.points.size() > 1)
+        sweep.warnings.emplace_back("The best K is the largest that was tried. Try larger ones.");
+}
+
+} // namespace
+
+std::optional<int> Sweep::suggestedK() const {
+    const SweepPoint* best = nullptr;
+    for (const SweepPoint& point : points) {
+        if (!std::isnan(point.silhouette) && (!best || point.silhouette > best->silhouette))
+            best = &point;
+    }
+    return best ? std::optional(best->k) : std::nullopt;
+}
+
+std::vector<int> parseKs(std::string_view text) {
+    const auto require = [text](bool isSound) {
+        if (!isSound) {
+            throw Error(formatText("A sweep takes up to {} values of K from 1 on, rising as in 2:20 "
+                                   "or listed as in 4,8,16, not '{}'.", mostKs, text));
+        }
+    };
+    const auto number = [&](std::string_view digits) {
+        int k = 0;
+        const char* end = std::to_address(digits.end());
+        require(std::from_chars(std::to_address(digits.begin()), end, k).ptr == end && k >= 1);
+        return k;
+    };
+    std::set<int> ks;
+    for (const auto piece : std::views::split(text, ',')) {
+        const std::string_view part(piece.begin(), piece.end());
+        const std::size_t colon = part.find(':');
+        const int first = number(part.substr(0, colon));
+        const int last = colon == part.npos ? first : number(part.substr(colon + 1));
+        require(first <= last && last - first < mostKs);
+        for (int step = 0; step <= last - first; ++step)
+            ks.insert(first + step);
+    }
+    require(!ks.empty() && ks.size() <= mostKs);
+    return {ks.begin(), ks.end()};
+}
+
+Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
+               const SweepListener& listener) {
+    options.refine = true;
+    options.sample = 0;
+    const RowsAtHand sample(engine, mostSilhouetteRows);
+    Sweep sweep{options, engine.name(), engine.device(), {}, engine.rows(), sample.size(), {}};
+    options.history = false;
+    std::vector<std::vector<std::int32_t>> labellings;
+    for (const int k : ks) {
+        monitor.report(Phase::Iterating, double(sweep.points.size()) / double(ks.size()));
+        Monitor quiet(&monitor);
+        options.k = k;
+        const Run run = runLloyd(engine, options, quiet);
+        // The engine holds the sums of the search's last trial, and not the run's.
+        assignOnce(engine, options, run.last.centroids, quiet);
+        monitor.throwIfCancelled();
+        sweep.points.push_back(
+            {k, run.inertia(), calinskiHarabasz(engine.sums(), run.last.centroids, run.inertia())});
+        labellings.push_back(sample.ownLabels(run.last.labels));
+        if (listener)
+            listener(sweep);
+    }
+    const std::vector<double> scores = silhouettes(engine, sample, std::move(labellings), monitor);
+    for (std::size_t index = 0; index < scores.size(); ++index)
+        sweep.points[index].silhouette = scores[index];
+    warnOfDoubts(sweep);
+    return sweep;
+}
+
+} // namespace lloydscope

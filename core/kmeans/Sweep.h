@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/kmeans/Engine.h"
+#include "core/kmeans/Run.h"
+
+namespace lloydscope {
+
+/// The silhouette compares every row with every other, so beyond this it takes a fixed sample.
+constexpr std::int64_t mostSilhouetteRows = 10'000;
+
+/// The run with one K. A score is NaN where it is not defined.
+struct SweepPoint {
+    int k = 0;
+    double inertia = 0;
+    double calinskiHarabasz = 0;
+    double silhouette = std::numeric_limits<double>::quiet_NaN();
+};
+
+struct Sweep {
+    /// With a point's K, these give its run again.
+    Options options;
+    std::string engine;
+    std::string device;
+    std::vector<SweepPoint> points;
+    std::int64_t rows = 0;
+    /// Fewer than `rows` if the silhouettes are a sample's.
+    std::int64_t silhouetteRows = 0;
+    std::vector<std::string> warnings;
+
+    /// The first K with the highest silhouette.
+    std::optional<int> suggestedK() const;
+};
+
+/// Called on the running thread after each K. The silhouettes come only at the end.
+using SweepListener = std::function<void(const Sweep&)>;
+
+/// "2:20" or "4,8,16", or both joined by commas: ascending and distinct. Throws Error.
+std::vector<int> parseKs(std::string_view text);
+
+/// Runs and refines each of the ascending `ks`. Throws Cancelled or Error.
+Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
+               const SweepListener& listener = {});
+
+} // namespace lloydscope
