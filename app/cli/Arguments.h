@@ -67,8 +67,8 @@ struct ExportRunRequest {
     bool json = false;
 };
 
-using Request =
-    std::variant<TextRequest, ListRequest, PreviewRequest, ClusterRequest, SweepRequest, ExportRunRequest>;
+using Request = std::variant<TextRequest, ListRequest, PreviewRequest, ClusterRequest, SweepRequest,
+                             ExportRunRequest>;
 
 /// Throws UsageError.
 Request parseArguments(int argc, const char* const* argv);

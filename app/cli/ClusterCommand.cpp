@@ -26,7 +26,8 @@ Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
             const RecordedStep& step = history.step(printed);
             if (step.kind == StepKind::Improve)
                 console.printLine(formatText("better centroids: inertia {:.9g}", step.inertia));
-            console.printLine(formatText("iteration {}: {} reassignments", printed, step.reassignments));
+            console.printLine(
+                formatText("iteration {}: {} reassignments", printed, step.reassignments));
         }
     };
     const Matrix matrix = input.dataset->matrix.view();

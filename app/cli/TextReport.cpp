@@ -63,18 +63,6 @@ std::string advice(const Catalogue& catalogue) {
                : "Choose a matrix with --dataset; the likeliest is " + path + '.';
 }
 
-std::string ending(const Run& run) {
-    const std::string iterations = formatCount(run.iterations(), "iteration");
-    switch (run.stopReason) {
-    case StopReason::Converged:
-        return "converged after " + iterations;
-    case StopReason::Limit:
-        return "stopped at the limit of " + iterations;
-    default:
-        return "interrupted after " + iterations;
-    }
-}
-
 std::string clusterSizes(const Snapshot& snapshot) {
     if (snapshot.k() > 12) {
         const auto [least, most] = std::ranges::minmax(snapshot.counts);
@@ -196,7 +184,7 @@ std::string textReport(const ClusterOutcome& outcome) {
     add("Shape", shape);
     add("Engine", run.engine + " (" + run.device + ')');
     add("Run", "K = " + formatCount(run.last.k()) + ", " +
-                   (outcome.model.empty() ? ending(run)
+                   (outcome.model.empty() ? describeEnd(run)
                                           : "labelled with the centroids of " + outcome.model));
     add("Inertia", formatText("{:.9g}", run.inertia()));
     add("Sizes", clusterSizes(run.last));
@@ -245,9 +233,11 @@ std::string textReport(const SweepOutcome& outcome) {
                          figure(point.calinskiHarabasz), point.k == suggested ? "suggested" : ""});
     std::string text = table(lines) + '\n';
     if (sweep.silhouetteRows < sweep.rows)
-        text += "The silhouettes are those of a sample of " + formatCount(sweep.silhouetteRows, "row") + ".\n";
+        text += "The silhouettes are those of a sample of " +
+                formatCount(sweep.silhouetteRows, "row") + ".\n";
     return text + (suggested ? formatText("For the suggested run, use cluster with -k {} --refine "
-                                          "and the same other options.\n", *suggested)
+                                          "and the same other options.\n",
+                                          *suggested)
                              : "None of these K has a silhouette, so there is no suggestion.\n");
 }
 

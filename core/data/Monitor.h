@@ -7,7 +7,17 @@
 
 namespace lloydscope {
 
-enum class Phase { Reading, Preparing, Projecting, Uploading, Seeding, Iterating, Improving, Scoring, Writing };
+enum class Phase {
+    Reading,
+    Preparing,
+    Projecting,
+    Uploading,
+    Seeding,
+    Iterating,
+    Improving,
+    Scoring,
+    Writing
+};
 
 /// "Reading", "Seeding" and so on.
 std::string_view phaseName(Phase phase);

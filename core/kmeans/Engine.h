@@ -66,7 +66,7 @@ struct Proposal {
 };
 
 /// Holds a range of rows, numbered from 0, and answers questions about them with values that merge
-/// exactly. It decides nothing: see Lloyd.h and Seeding.h for that.
+/// exactly. It decides nothing: see Descent.h and Seeding.h for that.
 ///
 /// One thread uses an engine at a time, for any number of runs. Centroids and rows passed in and
 /// out are row-major in host memory. A member that takes a Monitor throws Cancelled soon after a

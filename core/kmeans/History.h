@@ -20,8 +20,8 @@ struct Move {
 };
 
 enum class StepKind {
-    Start, ///< Assigns every row to the seeds.
-    Lloyd, ///< Moves the centroids to their means, then assigns.
+    Start,  ///< Assigns every row to the seeds.
+    Lloyd,  ///< Moves the centroids to their means, then assigns.
     Improve ///< Takes better centroids from a search, then assigns.
 };
 

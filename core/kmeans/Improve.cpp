@@ -26,7 +26,8 @@ RunPlan trialPlan(RunPlan plan, int k) {
 /// Bernd Fritzke's breathing k-means: add some centroids where the error is largest, descend, take
 /// as many away where they are missed least, and descend again. A breath that gains nothing makes
 /// the next one shallower. Since breathing out mostly takes back what has just been added, the
-/// search ends with swaps, in which the new centroid has to stay, and chance has a say in both choices.
+/// search ends with swaps, in which the new centroid has to stay, and chance has a say in both
+/// choices.
 class Refiner {
 public:
     Refiner(Engine& engine, const RunPlan& plan, const Run& run, Monitor& monitor)
@@ -44,7 +45,8 @@ public:
         Descent wide(m_engine, trialPlan(m_plan, k + depth), grown(depth, isSwap, stays), m_quiet);
         wide.run(std::min(m_run.options.maxIterations, 4), threshold(0.01));
 
-        Descent narrow(m_engine, trialPlan(m_plan, k), shrunk(wide.centroids(), isSwap, stays), m_quiet);
+        Descent narrow(m_engine, trialPlan(m_plan, k), shrunk(wide.centroids(), isSwap, stays),
+                       m_quiet);
         // Most trials fail, so one goes on only while eight more rounds like its last would
         // let it catch up.
         for (int limit = 0; limit < m_run.options.maxIterations;) {
@@ -64,7 +66,8 @@ private:
 
     /// Uniform on (0, 1].
     double random() {
-        return double(1 + (randomBits(m_run.options.seed, refineStream, m_draws++) >> 11)) * 0x1p-53;
+        return double(1 + (randomBits(m_run.options.seed, refineStream, m_draws++) >> 11)) *
+               0x1p-53;
     }
 
     /// The clusters by rising score.
@@ -96,7 +99,8 @@ private:
             stays[parent] = stays[m_plan.k + added] = isSwap;
             for (std::int64_t column = 0; column < m_columns; ++column) {
                 const double from = centroids[parent * m_columns + column];
-                centroids.push_back(float(from + (isSwap ? 1 : 0.5) * (m_sample.at(drawn[parent])[column] - from)));
+                centroids.push_back(
+                    float(from + (isSwap ? 1 : 0.5) * (m_sample.at(drawn[parent])[column] - from)));
             }
         }
         return centroids;
@@ -173,8 +177,8 @@ void refine(Engine& engine, const RunPlan& plan, const Run& run, const Adopt& ad
             adopt(std::move(better));
         return run.inertia() < before * (1 - worthwhile);
     };
-    const int deepest = int(std::min<std::int64_t>(
-        {std::max(5, plan.k / 10), plan.k, engine.rows() - plan.k}));
+    const int deepest =
+        int(std::min<std::int64_t>({std::max(5, plan.k / 10), plan.k, engine.rows() - plan.k}));
     for (int depth = deepest; depth > 0 && run.inertia() > 0;) {
         monitor.report(Phase::Improving, 0.5 - 0.5 * depth / deepest);
         if (!gains(depth, false))

@@ -61,7 +61,9 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
     run.seconds.seeding = stopwatch.lap();
 
     Chronicle chronicle(engine, plan, run, monitor, listener);
-    const Adopt adopt = [&](std::vector<float> better) { chronicle.descendFrom(std::move(better)); };
+    const Adopt adopt = [&](std::vector<float> better) {
+        chronicle.descendFrom(std::move(better));
+    };
     try {
         adopt(std::move(seeds));
         restart(engine, plan, run, adopt, monitor);

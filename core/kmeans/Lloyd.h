@@ -9,7 +9,8 @@ namespace lloydscope {
 std::int64_t stopThreshold(double tolerance, std::int64_t rows);
 
 /// Seeds, then runs Lloyd's iterations over the engine's rows until the run converges, reaches its
-/// limit or is cancelled; and goes on from each improvement that the options have it search for. Throws Cancelled only if no iteration had finished by then.
+/// limit or is cancelled; and goes on from each improvement that the options have it search for.
+/// Throws Cancelled only if no iteration had finished by then.
 ///
 /// `givenSeeds`, unless empty, are K rows in the matrix's units and replace `options.init`.
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,

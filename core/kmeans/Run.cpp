@@ -1,5 +1,7 @@
 #include "core/kmeans/Run.h"
 
+#include "core/data/Text.h"
+
 #include <algorithm>
 #include <array>
 
@@ -19,6 +21,30 @@ std::optional<StopReason> stopReasonFromName(std::string_view name) {
     if (found == stopReasonNames.end())
         return std::nullopt;
     return StopReason(found - stopReasonNames.begin());
+}
+
+std::string describeEnd(const Run& run) {
+    const Options& options = run.options;
+    const std::string iterations = formatCount(run.iterations(), "iteration");
+    if (run.stopReason == StopReason::Cancelled)
+        return "cancelled after " + iterations;
+    if (options.init == Init::Given && options.maxIterations == 1 && run.iterations() == 1)
+        return "labelled with given centroids";
+    const bool hasConverged = run.stopReason == StopReason::Converged;
+    if (options.sample > 0 && options.sample < std::ssize(run.last.labels))
+        return (hasConverged ? "converged on " : "reached the iteration limit on ") +
+               formatCount(options.sample, "sampled row");
+    std::string text =
+        (hasConverged                                ? "converged after "
+         : run.iterations() == options.maxIterations ? "stopped at the limit of "
+                                                     : "stopped at the limit after ") +
+        iterations;
+    if (!options.refine && options.restarts == 1)
+        return text;
+    int improvements = 0;
+    for (int iteration = 1; iteration <= run.iterations(); ++iteration)
+        improvements += run.history.step(iteration).kind == StepKind::Improve ? 1 : 0;
+    return text + ", with " + formatCount(improvements, "improvement");
 }
 
 } // namespace lloydscope

@@ -39,6 +39,9 @@ struct Run {
     double inertia() const { return history.step(iterations()).inertia; }
 };
 
+/// "converged after 12 iterations" and so on.
+std::string describeEnd(const Run& run);
+
 /// Called on the running thread after each iteration, with the history so far.
 using IterationListener = std::function<void(const History&)>;
 

@@ -4,7 +4,8 @@
 
 namespace lloydscope {
 
-/// In float64 and the same on every processor, but not in the order of additions that decides a label.
+/// In float64 and the same on every processor, but not in the order of additions that decides a
+/// label.
 inline double squaredDistance(const float* one, const float* other, int columns) {
     const auto square = [&](int column) {
         const double difference = double(one[column]) - double(other[column]);

@@ -21,7 +21,8 @@ void warnOfDoubts(Sweep& sweep) {
         return;
     // Kaufman and Rousseeuw's rule of thumb.
     if (std::ranges::find(sweep.points, *k, &SweepPoint::k)->silhouette <= 0.25)
-        sweep.warnings.emplace_back("No K has a silhouette above 0.25, so the rows form no clearly separate groups and the suggestion is weak.");
+        sweep.warnings.emplace_back("No K has a silhouette above 0.25, so the rows form no clearly "
+                                    "separate groups and the suggestion is weak.");
     else if (*k == sweep.points.back().k && sweep.points.size() > 1)
         sweep.warnings.emplace_back("The best K is the largest that was tried. Try larger ones.");
 }
@@ -40,8 +41,10 @@ std::optional<int> Sweep::suggestedK() const {
 std::vector<int> parseKs(std::string_view text) {
     const auto require = [text](bool isSound) {
         if (!isSound) {
-            throw Error(formatText("A sweep takes up to {} values of K from 1 on, rising as in 2:20 "
-                                   "or listed as in 4,8,16, not '{}'.", mostKs, text));
+            throw Error(
+                formatText("A sweep takes up to {} values of K from 1 on, rising as in 2:20 "
+                           "or listed as in 4,8,16, not '{}'.",
+                           mostKs, text));
         }
     };
     const auto number = [&](std::string_view digits) {

@@ -28,8 +28,8 @@ std::vector<double> errors(Engine& engine, const RowsAtHand& sample,
                            const Monitor& monitor) {
     std::vector<double> all(sample.size());
     forEach(engine, sample.size(), sample.columns + 4, monitor, [&](std::int64_t index) {
-        all[index] = squaredDistance(
-            sample.at(index), &centroids[labels[index] * sample.columns], engine.columns());
+        all[index] = squaredDistance(sample.at(index), &centroids[labels[index] * sample.columns],
+                                     engine.columns());
     });
     return all;
 }
