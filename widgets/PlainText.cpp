@@ -63,6 +63,8 @@ bool ElidedLabel::event(QEvent* event) {
 
 void ElidedLabel::paintEvent(QPaintEvent*) {
     const QRect room = contentsRect();
+    if (m_mode == Qt::ElideNone && fontMetrics().horizontalAdvance(text()) > room.width())
+        return;
     QPainter(this).drawText(room, int(alignment()) | Qt::TextSingleLine,
                             fontMetrics().elidedText(text(), m_mode, room.width()));
 }

@@ -29,7 +29,8 @@ QString plainCaption(QString text);
 /// `text` with break points after slashes and inside very long words, for a label that wraps.
 QString breakable(const QString& text);
 
-/// One line of plain text that is shortened to its width, with the whole as its tool tip.
+/// One line of plain text that is shortened to its width, with the whole as its tool tip. With
+/// Qt::ElideNone it is shown whole or not at all.
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(const char* role, Qt::TextElideMode mode = Qt::ElideMiddle);

@@ -30,6 +30,13 @@ QSplitter::handle { background: $rule; }
 QStatusBar { border-top: 1px solid $rule; }
 QStatusBar::item { border: none; }
 QTreeView, QTableView { border: 1px solid $rule; }
+QLineEdit { background: $paper; border: 1px solid $edge; border-radius: 3px; padding: 2px; }
+QLineEdit:focus { border-color: $accent; }
+QLineEdit:disabled { background: $grid; border-color: $rule; }
+QTableView QLineEdit { padding: 0; }
+QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {
+    background: $paper; border: 1px solid $disabledInk; width: 12px; height: 12px; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QTableView#clusters { outline: none; }
 QHeaderView { background: $paper; }
 QHeaderView::section {

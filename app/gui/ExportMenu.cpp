@@ -146,7 +146,16 @@ void ExportMenu::askForMarkers() {
 void ExportMenu::askForFigure(const Figure& figure, FigureSize size, const QString& format) {
     m_session.timeline().rest();
     ask(figure.ending + '.' + format, QString("%1 (*.%2)").arg(format.toUpper(), format),
-        [this, frames = figure.frames, encode = figure.encoder(size, format)](const QString& file) {
+        [this, format, frames = figure.frames,
+         encode = figure.encoder(size, format)](const QString& file) {
+            if (const QString ending = QFileInfo(file).suffix().toLower();
+                ending != format &&
+                QStringList{"png", "svg", "pdf", "jpg", "jpeg", "tif", "tiff"}.contains(ending)) {
+                m_bench.banner->showMessage(
+                    tr("%1 was not written: the figure's format is %2, so end its name in .%3.")
+                        .arg(file, format.toUpper(), format));
+                return;
+            }
             m_exporter.exportBytes(frames > 0 ? frameNames(file, frames) : QStringList{file},
                                    encode);
         });

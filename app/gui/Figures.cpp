@@ -21,6 +21,7 @@ public:
         picture.size = size.logical();
         picture.pixelRatio = size.ratio;
         picture.listsClusters = true;
+        picture.chosenRow.reset();
         picture.layOut();
     }
 

@@ -94,8 +94,8 @@ bool MainWindow::isSettled() const {
         return std::ranges::any_of(wiring->findChildren<JobRunner*>(), &JobRunner::isBusy);
     };
     return !isBusy(this) && !isBusy(&m_pictureWiring) && !isBusy(&m_inspector) &&
-           !isBusy(&m_clusterWiring) && !m_session.timeline().isWinding() &&
-           m_bench->picturePanel->view().isComplete();
+           !isBusy(&m_clusterWiring) && !isBusy(&m_sweepWiring) &&
+           !m_session.timeline().isWinding() && m_bench->picturePanel->view().isComplete();
 }
 
 void MainWindow::askForFile() {

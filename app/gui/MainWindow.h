@@ -4,6 +4,7 @@
 #include "app/gui/Inspector.h"
 #include "app/gui/PictureWiring.h"
 #include "app/gui/PreviewWiring.h"
+#include "app/gui/SweepWiring.h"
 #include "app/jobs/Exporter.h"
 #include "app/jobs/StartupJobs.h"
 #include "widgets/Workbench.h"
@@ -64,6 +65,7 @@ private:
     PictureWiring m_pictureWiring{m_session, *m_bench};
     Inspector m_inspector{m_session, *m_bench};
     ClusterWiring m_clusterWiring{m_session, *m_bench, m_inspector};
+    SweepWiring m_sweepWiring{m_session, *m_bench};
     PreviewWiring m_previewWiring{m_session, m_exporter, *m_bench};
 };
 

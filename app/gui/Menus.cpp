@@ -154,7 +154,8 @@ void buildMenus(MainWindow& window) {
     addEditMenu(window);
 
     QMenu* run = window.menuBar()->addMenu(tr("&Run"));
-    run->addActions({bench.runPanel->runAction(), bench.runPanel->cancelAction()});
+    run->addActions({bench.runPanel->runAction(), bench.runPanel->cancelAction(),
+                     bench.runPanel->sweepAction()});
     QAction* label =
         run->addAction(tr("&Label with a Saved Run…"), &window, &MainWindow::askForModel);
     label->setObjectName("label");

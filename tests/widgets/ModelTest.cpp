@@ -122,7 +122,10 @@ private slots:
                               .threads = 3,
                               .device = 2,
                               .history = false,
-                              .historyMemory = 12};
+                              .historyMemory = 12,
+                              .refine = true,
+                              .restarts = 4,
+                              .sample = 99};
         panel.setOptions(unusual);
         QVERIFY(panel.options() == unusual);
         panel.setOptions({.init = Init::Given});

@@ -149,9 +149,11 @@ QVariant ClusterModel::headerData(int section, Qt::Orientation orientation, int 
                 .arg(formatCount(mostSortedByNearest).c_str())}
             .value(section);
     }
-    return columnHeading({tr("Cluster"), tr("Rows"), tr("Share"), tr("Selected"), tr("Inertia"),
-                          tr("Radius"), tr("Nearest")},
-                         section != Cluster, section, orientation, role);
+    QStringList headings{tr("Cluster"), tr("Rows"),   tr("Share"),  tr("Selected"),
+                         tr("Inertia"), tr("Radius"), tr("Nearest")};
+    if (m_sortColumn > Cluster || (m_sortColumn == Cluster && m_sortOrder != Qt::AscendingOrder))
+        headings[m_sortColumn] += m_sortOrder == Qt::AscendingOrder ? " ↑" : " ↓";
+    return columnHeading(headings, section != Cluster, section, orientation, role);
 }
 
 Qt::ItemFlags ClusterModel::flags(const QModelIndex& index) const {
@@ -173,6 +175,7 @@ void ClusterModel::sort(int column, Qt::SortOrder order) {
     m_sortOrder = order;
     reorder();
     m_asking.start();
+    emit headerDataChanged(Qt::Horizontal, Cluster, Nearest);
 }
 
 double ClusterModel::number(int cluster, int column) const {

@@ -4,6 +4,7 @@
 #include "widgets/PlainText.h"
 #include "widgets/Tables.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
@@ -12,6 +13,7 @@
 #include <QToolButton>
 
 #include <numeric>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -19,6 +21,8 @@ namespace {
 /// A click on the selected row deselects it, and a double click names it.
 class ToggleTable : public QTableView {
 public:
+    ToggleTable() { qApp->installEventFilter(this); }
+
     /// What it keeps beside the details: its rows, but no more than a third of the panel.
     QSize sizeHint() const override {
         const int all = horizontalHeader()->sizeHint().height() + verticalHeader()->length() + 4;
@@ -36,14 +40,24 @@ protected:
         return QTableView::selectionCommand(index, event);
     }
 
-    /// The first click may have scrolled the table, so its row counts and not the pointer's.
-    void mouseDoubleClickEvent(QMouseEvent* event) override {
-        const QModelIndex first = currentIndex().isValid() ? currentIndex() : indexAt(event->pos());
-        const QModelIndex name = first.siblingAtColumn(ClusterModel::Cluster);
-        if (name.flags().testFlag(Qt::ItemIsEditable)) {
-            selectRow(name.row());
-            edit(name);
+    /// The first click opens the details, which scroll the table or take its place under the
+    /// pointer. So that click's row counts, wherever the second lands.
+    bool eventFilter(QObject* watched, QEvent* event) override {
+        const QEvent::Type type = event->type();
+        if (type == QEvent::MouseButtonPress && watched->isWidgetType()) {
+            m_pressed = watched == viewport() ? indexAt(static_cast<QMouseEvent*>(event)->pos())
+                                                    .siblingAtColumn(ClusterModel::Cluster)
+                                              : QModelIndex();
+        } else if (type == QEvent::MouseButtonDblClick && watched->isWidgetType() &&
+                   m_pressed.isValid()) {
+            const QModelIndex name = std::exchange(m_pressed, {});
+            if (name.flags().testFlag(Qt::ItemIsEditable)) {
+                selectRow(name.row());
+                edit(name);
+            }
+            return true;
         }
+        return QTableView::eventFilter(watched, event);
     }
 
     /// The details take their room from the table.
@@ -51,6 +65,9 @@ protected:
         QTableView::resizeEvent(event);
         scrollTo(selectedIndexes().value(0));
     }
+
+private:
+    QPersistentModelIndex m_pressed;
 };
 
 QWidget* barOf(QWidget* first, QWidget* second, int stretched) {
@@ -115,6 +132,8 @@ ClusterPanel::ClusterPanel()
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this] { emit clusterChosen(chosen()); });
+    connect(m_model, &ClusterModel::headerDataChanged, this, &ClusterPanel::fitColumns);
+    connect(m_details, &DetailsPanel::offered, this, &ClusterPanel::showNotes);
     connect(m_more, &QAction::toggled, this, &ClusterPanel::fitColumns);
     setCounts({});
 }
@@ -177,7 +196,12 @@ void ClusterPanel::setValues(const std::string& path) {
 
 void ClusterPanel::setNotes(const QStringList& notes) {
     m_notes->setText(breakable(notes.join("\n\n")));
-    m_notes->setVisible(!notes.empty());
+    showNotes();
+}
+
+void ClusterPanel::showNotes() {
+    // The details need the room.
+    m_notes->setVisible(!m_notes->text().isEmpty() && m_details->isHidden());
 }
 
 void ClusterPanel::resizeEvent(QResizeEvent*) {
@@ -218,6 +242,8 @@ void ClusterPanel::fitColumns() {
                                                       metrics.horizontalAdvance(heading)));
         width += m_table->columnWidth(column);
     }
+    // Any wider, and the window would outgrow a small screen.
+    width = std::min(width, 33 * metrics.height());
     setMinimumWidth(
         std::max(width, m_details->widthOfTabs() + 2 * layout()->contentsMargins().left()));
 }

@@ -50,6 +50,7 @@ private:
     QWidget* makeSelectionBar();
     QWidget* makeValuesBar();
     void fitColumns();
+    void showNotes();
 
     ClusterModel* m_model = new ClusterModel(this);
     QTableView* m_table;

@@ -38,12 +38,13 @@ DetailsPanel::DetailsPanel() : m_pages(new QStackedWidget) {
 }
 
 void DetailsPanel::offer(bool hasProfile, bool hasMembers, bool hasRow) {
-    const std::array offered{hasProfile, hasMembers, hasMembers, hasRow, hasRow};
+    const std::array isOffered{hasProfile, hasMembers, hasMembers, hasRow, hasRow};
     for (int tab = 0; tab < m_tabs.size(); ++tab)
-        m_tabs[tab]->setVisible(offered[tab]);
+        m_tabs[tab]->setVisible(isOffered[tab]);
     setVisible(hasProfile || hasRow);
-    if (!offered[m_pages->currentIndex()] && !isHidden())
+    if (!isOffered[m_pages->currentIndex()] && !isHidden())
         showPage(hasProfile ? static_cast<QWidget*>(profile) : row);
+    emit offered();
 }
 
 int DetailsPanel::widthOfTabs() const {

@@ -31,6 +31,8 @@ public:
     void setKey(const ClusterKey& key);
 
 signals:
+    /// It may have been shown or hidden.
+    void offered();
     void pageChanged();
     void rowClicked(std::int64_t row);
 

@@ -46,7 +46,10 @@ QToolButton* foldFor(QWidget* folded) {
 } // namespace
 
 RunPanel::RunPanel()
-    : m_run(new QAction(tr("&Run"), this)), m_cancel(new QAction(tr("&Cancel"), this)) {
+    : m_run(new QAction(tr("&Run"), this)),
+      m_cancel(new QAction(tr("&Cancel"), this)),
+      m_sweep(new QAction(tr("Choose &K…"), this)) {
+    m_sweep->setShortcut(Qt::CTRL | Qt::Key_K);
     m_run->setShortcut(Qt::CTRL | Qt::Key_R);
     m_cancel->setShortcut(Qt::Key_Escape);
     connect(m_run, &QAction::triggered, this, &RunPanel::requestRun);
@@ -89,7 +92,13 @@ RunPanel::RunPanel()
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(plainLabel(tr("Run"), "heading"));
+    QPushButton* sweep = buttonFor(m_sweep, "chooseK");
+    sweep->setProperty("role", "link");
+    sweep->setText(tr("Choose K…"));
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(plainLabel(tr("Run"), "heading"), 1);
+    heading->addWidget(sweep);
+    layout->addLayout(heading);
     layout->addLayout(top);
     layout->addWidget(scrolled);
     layout->addLayout(buttons);
@@ -115,6 +124,7 @@ void RunPanel::setK(int k) {
 
 void RunPanel::setAbilities(bool canRun, bool canCancel) {
     m_run->setEnabled(canRun);
+    m_sweep->setEnabled(canRun);
     m_cancel->setEnabled(canCancel);
 }
 

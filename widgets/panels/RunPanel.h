@@ -17,6 +17,7 @@ public:
     /// For a menu.
     QAction* runAction() const { return m_run; }
     QAction* cancelAction() const { return m_cancel; }
+    QAction* sweepAction() const { return m_sweep; }
 
     /// Throws Error, naming the option, if a field holds what its option does not accept.
     Options options() const;
@@ -48,6 +49,7 @@ private:
     std::vector<Field> m_fields;
     QAction* m_run;
     QAction* m_cancel;
+    QAction* m_sweep;
 };
 
 } // namespace lloydscope

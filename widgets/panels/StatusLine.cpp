@@ -16,26 +16,13 @@ QString duration(double seconds) {
     return QString::number(seconds, 'f', seconds < 100 ? 1 : 0) + " s";
 }
 
-QString ending(const Run& run) {
-    const QString iterations = QString::fromStdString(formatCount(run.iterations(), "iteration"));
-    switch (run.stopReason) {
-    case StopReason::Converged:
-        return StatusLine::tr("converged after %1").arg(iterations);
-    case StopReason::Limit:
-        return StatusLine::tr("stopped at the limit of %1").arg(iterations);
-    case StopReason::Cancelled:
-        return StatusLine::tr("cancelled after %1").arg(iterations);
-    }
-    return {};
-}
-
 QString summary(const Run& run) {
     QStringList parts{QString::fromStdString(run.device)};
     if (run.gpuBytesTotal > 0) {
         parts << QString::fromStdString(formatBytes(double(run.gpuBytesUsed)) + " of " +
                                         formatBytes(double(run.gpuBytesTotal)));
     }
-    parts << ending(run)
+    parts << QString::fromStdString(describeEnd(run))
           << duration(run.seconds.upload + run.seconds.seeding + run.seconds.iterations);
     return parts.join("  ·  ");
 }

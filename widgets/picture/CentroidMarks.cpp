@@ -94,6 +94,8 @@ void drawCentroids(Drawing& drawing, const Picture& picture) {
     if (picture.showsTrails && !picture.seeds && places.size() <= mostTrails &&
         !picture.paths.at(1).empty())
         drawTrails(drawing, picture, places);
+    if (!picture.showsCentroids && !picture.seeds)
+        return;
 
     const ScreenMap map = picture.camera.map();
     std::vector<int> farToNear;

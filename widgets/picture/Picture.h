@@ -35,6 +35,7 @@ struct Picture {
     /// Drawn in place of the centroids, while a user places them.
     std::optional<std::vector<Vector3>> seeds;
 
+    bool showsCentroids = true;
     bool showsTrails = true;
     bool showsMoves = true;
     bool showsBorders = false;

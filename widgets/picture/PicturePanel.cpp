@@ -10,7 +10,7 @@
 
 namespace lloydscope {
 
-PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideRight)) {
+PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
 
@@ -45,6 +45,7 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideRight))
     layout->addWidget(m_seedBar = makeSeedBar());
     layout->addWidget(m_view, 1);
 
+    QAction* centroids = addViewAction("centroids", tr("Centroids"), {}, Qt::CTRL | Qt::Key_J);
     connect(addViewAction("zoomIn", tr("Zoom In"), {}, QKeySequence::ZoomIn), &QAction::triggered,
             this, [this] { m_view->zoom(1.4); });
     connect(addViewAction("zoomOut", tr("Zoom Out"), {}, QKeySequence::ZoomOut),
@@ -53,13 +54,16 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideRight))
     auto* dimensions = new QActionGroup(this);
     dimensions->addAction(m_flat);
     dimensions->addAction(m_solid);
-    for (QAction* action : {m_flat, m_solid, m_trails, m_moves, m_borders, m_lasso, m_seeds}) {
+    for (QAction* action :
+         {m_flat, m_solid, m_trails, m_moves, m_borders, m_lasso, m_seeds, centroids}) {
         action->setCheckable(true);
-        action->setChecked(action == m_flat || action == m_trails || action == m_moves);
+        action->setChecked(action == m_flat || action == m_trails || action == m_moves ||
+                           action == centroids);
     }
     connect(m_solid, &QAction::toggled, m_view, &PictureView::set3d);
     for (const auto& [action, mark] : {std::pair{m_trails, &Picture::showsTrails},
                                        {m_moves, &Picture::showsMoves},
+                                       {centroids, &Picture::showsCentroids},
                                        {m_borders, &Picture::showsBorders}})
         connect(action, &QAction::toggled, this,
                 [this, mark](bool on) { m_view->setShown(mark, on); });

@@ -32,7 +32,8 @@ std::vector<Tick> countTicks(double largest, double count) {
 struct Plot {
     Plot(const Curve& curve, const Curve::Sheet& sheet)
         : isLogarithmic(curve.scale == Curve::Scale::Counts),
-          iterations(double(curve.values.size())) {
+          iterations(double(curve.values.size())),
+          lead(curve.firstNumber - 1) {
         if (!curve.values.empty()) {
             low = curve.scale == Curve::Scale::Linear ? std::ranges::min(curve.values) : 0;
             high = std::ranges::max(curve.values);
@@ -46,7 +47,8 @@ struct Plot {
         const double slack = air * (high - low);
         if (iterations > 0)
             levels = isLogarithmic ? countTicks(high, count)
-                                   : roundTicks(std::max(0.0, low - slack), high + slack, count);
+                                   : roundTicks(low < 0 ? low - slack : std::max(0.0, low - slack),
+                                                high + slack, count);
         // Never narrower than "100k", so that the curve does not jump about as it grows.
         int widest = metrics.horizontalAdvance("100k");
         for (const Tick& level : levels)
@@ -66,6 +68,7 @@ struct Plot {
 
     bool isLogarithmic;
     double iterations;
+    double lead;
     double low = 0;
     double high = 1;
     std::vector<Tick> levels;
@@ -91,8 +94,9 @@ void drawAxes(Drawing& drawing, const Plot& plot) {
     Lines rules{1,
                 drawing.colours->rule,
                 {{corner, {corner.x(), area.top()}}, {corner, {area.right(), corner.y()}}}};
-    for (const Tick& step : roundTicks(1, plot.iterations, area.width() / 55, 1)) {
-        const double x = snapped(plot.place(step.value, 0).x());
+    for (const Tick& step :
+         roundTicks(1 + plot.lead, plot.iterations + plot.lead, area.width() / 55, 1)) {
+        const double x = snapped(plot.place(step.value - plot.lead, 0).x());
         rules.lines.emplace_back(x, corner.y(), x, corner.y() + 4);
         drawing.captions.push_back(
             {step.label,
@@ -157,6 +161,10 @@ Drawing Curve::draw(const Sheet& sheet) const {
     }
     drawing.layers.emplace_back(std::move(line));
     drawing.layers.emplace_back(std::move(dots));
+    Dots marks{{10, 1.2}};
+    for (const int iteration : marked)
+        marks.add(plot.place(iteration, values.at(iteration - 1)), sheet.colours->errorInk.rgb());
+    drawing.layers.emplace_back(std::move(marks));
     if (cursor >= 1 && cursor <= std::ssize(values) && !sheet.isFigure) {
         const QPointF at = plot.place(cursor, values[cursor - 1]);
         const double x = snapped(at.x());

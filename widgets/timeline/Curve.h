@@ -25,6 +25,10 @@ struct Curve {
     int cursor = 0;
     /// The value at or below which a run stops.
     std::optional<double> threshold = {};
+    /// Iterations that stand out.
+    std::vector<int> marked = {};
+    /// What the axis calls iteration 1, for a curve over something else.
+    int firstNumber = 1;
 
     /// A figure names its axes, which on the screen the headings do.
     struct Sheet {

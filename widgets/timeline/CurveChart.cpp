@@ -18,12 +18,18 @@ CurveChart::CurveChart(const char* name, const QString& title, Curve::Scale scal
 void CurveChart::setValues(std::vector<double> values, int iteration) {
     m_curve.values = std::move(values);
     m_curve.cursor = iteration;
+    m_curve.marked.clear();
     setCursor(m_curve.values.size() > 1 ? Qt::SizeHorCursor : Qt::ArrowCursor);
     redraw();
 }
 
 void CurveChart::setThreshold(std::optional<double> threshold) {
     m_curve.threshold = threshold;
+    redraw();
+}
+
+void CurveChart::setMarked(std::vector<int> iterations) {
+    m_curve.marked = std::move(iterations);
     redraw();
 }
 

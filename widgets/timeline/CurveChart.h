@@ -16,6 +16,9 @@ public:
     /// `values[0]` belongs to iteration 1. The cursor stands at `iteration`, or nowhere for 0.
     void setValues(std::vector<double> values, int iteration);
     void setThreshold(std::optional<double> threshold);
+    /// Until the next values.
+    void setMarked(std::vector<int> iterations);
+    void setFirstNumber(int number) { m_curve.firstNumber = number; }
 
     /// Where a value of an iteration is drawn.
     QPointF placeOf(int iteration, double value = 0) const;

@@ -43,6 +43,7 @@ TimelinePanel::TimelinePanel()
     m_slider->setAccessibleName(tr("Iteration"));
     bar->addSpacing(12);
     bar->addWidget(m_position);
+    bar->addSpacing(10);
     bar->addWidget(m_slider, 1);
 
     auto* layout = new QVBoxLayout(this);
@@ -89,11 +90,17 @@ void TimelinePanel::showIteration(const History& history, int iteration, std::in
     m_slider->setPageStep(std::max(iterations / 10, 1));
     m_slider->setValue(iteration);
 
+    std::vector<int> improvements;
+    for (int step = 1; step <= iterations; ++step) {
+        if (history.step(step).kind == StepKind::Improve)
+            improvements.push_back(step);
+    }
     const auto plot = [&](CurveChart* chart, auto member, double unit) {
         std::vector<double> values(iterations);
         for (int index = 0; index < iterations; ++index)
             values[index] = double(history.step(index + 1).*member) / unit;
         chart->setValues(std::move(values), iteration);
+        chart->setMarked(improvements);
     };
     plot(m_charts[0], &StepSummary::reassignments, 1);
     plot(m_charts[1], &StepSummary::inertia, 1);
@@ -192,10 +199,12 @@ void TimelinePanel::showReadings() {
     const QString rows = QString::fromStdString(formatCount(step.reassignments, "row"));
     const double share =
         100.0 * double(step.reassignments) / double(m_history.step(1).reassignments);
-    m_movesReading->setText(
-        step.kind == StepKind::Start
-            ? tr("%1 assigned to the seeds").arg(rows)
-            : tr("%1 changed cluster (%2 %)").arg(rows, QString::number(share, 'g', 3)));
+    QString moves = tr("%1 changed cluster (%2 %)").arg(rows, QString::number(share, 'g', 3));
+    if (step.kind == StepKind::Start)
+        moves = tr("%1 assigned for the first time").arg(rows);
+    else if (step.kind == StepKind::Improve)
+        moves = tr("Better centroids found: %1").arg(moves);
+    m_movesReading->setText(isUpdate ? tr("In iteration %1, %2").arg(iteration).arg(moves) : moves);
     const QStringList readings{QLocale(QLocale::English)
                                    .toString(step.inertia, 'g',
                                              step.inertia >= 1e7 && step.inertia < 1e12

@@ -51,7 +51,11 @@ class ClustersTest : public QObject {
         auto& table = m_user->find<QTableView>("clusters");
         const QPoint at = table.visualRect(table.model()->index(row, 0)).center();
         QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, at);
-        QTest::mouseDClick(table.viewport(), Qt::LeftButton, {}, at);
+        QVERIFY(m_user->wait());
+        const QPoint inWindow = table.viewport()->mapTo(&m_user->window(), at);
+        QWidget* underPointer = m_user->window().childAt(inWindow);
+        QTest::mouseDClick(underPointer, Qt::LeftButton, {},
+                           underPointer->mapFrom(&m_user->window(), inWindow));
         auto* editor = qobject_cast<QLineEdit*>(QApplication::focusWidget());
         QVERIFY(editor);
         QTest::keyClicks(editor, text);
@@ -76,6 +80,9 @@ private slots:
         QTRY_COMPARE(columnOf("clusters", ClusterModel::Nearest), (QStringList{"1", "0", "1"}));
         clickHeading("clusters", ClusterModel::Inertia);
         QCOMPARE(columnOf("clusters", ClusterModel::Cluster), (QStringList{"1", "2", "0"}));
+        QCOMPARE(user.find<ClusterModel>().headerData(ClusterModel::Inertia, Qt::Horizontal,
+                                                      Qt::DisplayRole),
+                 "Inertia ↑");
         QCOMPARE(user.find<ClusterPanel>().chosen(), std::optional(1));
         QVERIFY(user.clickRow("clusters", 2));
         QCOMPARE(user.picture().picture().paint.chosen, std::optional(0));
@@ -117,6 +124,14 @@ private slots:
         QCOMPARE(user.cell("clusters", 0, 0), "0");
         QVERIFY(user.drop(user.path("run.h5")));
         QCOMPARE(user.cell("clusters", 0, 0), "0 =low, <b>");
+    }
+
+    void aDoubleClickNamesAClusterWhosePlaceTheDetailsTake() {
+        test::User& user = *m_user;
+        user.click("digits");
+        QVERIFY(user.wait() && user.run(14));
+        name(12, "sevens");
+        QCOMPARE(user.cell("clusters", 12, 0), "12 sevens");
     }
 
     void listsTypicalRowsAndOutliersAndTellsAboutOne() {

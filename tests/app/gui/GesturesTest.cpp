@@ -153,6 +153,9 @@ private slots:
         QCOMPARE_GT(qGray(user.pixelAt(between)), 220);
         user.click("borders");
         QCOMPARE_LT(qGray(user.pixelAt(between)), 190);
+        QCOMPARE(user.picture().drawing().badges.size(), 2U);
+        user.press(Qt::Key_J, Qt::ControlModifier);
+        QVERIFY(user.picture().drawing().badges.empty());
         user.window().openExample("iris");
         QVERIFY(user.wait() && !user.find<QAction>("borders").isEnabled());
     }

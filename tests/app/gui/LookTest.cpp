@@ -83,6 +83,10 @@ private slots:
         QVERIFY(user.wait() && user.clickRow("typical", 0));
         QCOMPARE_GE(user.find<DetailsPanel>().width(), user.find<DetailsPanel>().widthOfTabs());
         user.click("moreColumns");
+        user.session().rename(1, "A name of some length");
+        user.click("lasso");
+        user.drag({{60, 60}, {300, 60}, {300, 300}});
+        QVERIFY(user.wait() && user.session().selection());
         user.click("seeds");
         QVERIFY(user.wait());
         QCOMPARE(user.window().size(), QSize(1366, 700));
@@ -120,6 +124,9 @@ private slots:
         const QByteArray svg = test::contents(user.path("curve.svg"));
         QVERIFY(svg.contains(">Reassignments</text>") && svg.contains("viewBox=\"0 0 800 400\""));
         QVERIFY(svg.contains("<polyline") && !svg.contains("<image"));
+        QVERIFY(exportFigure("Inertia", "PDF", {960, 480}, "inertia.png"));
+        QVERIFY(user.error().contains("end its name in .pdf") &&
+                !QFile::exists(user.path("inertia.png")));
         QVERIFY(exportFigure("Inertia", "PDF", {960, 480}, "inertia"));
         QVERIFY(test::contents(user.path("inertia.pdf")).contains("/MediaBox [0 0 720"));
 

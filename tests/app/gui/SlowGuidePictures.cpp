@@ -75,6 +75,16 @@ private slots:
         save("digits");
     }
 
+    void sweep() {
+        test::User& user = *m_user;
+        user.click("blobs");
+        QVERIFY(user.wait());
+        user.click("chooseK");
+        user.click("startSweep");
+        QVERIFY(user.wait());
+        QVERIFY(user.find<QWidget>("startSweep").window()->grab().save("docs/images/sweep.png"));
+    }
+
     void cloud() {
         test::User& user = *m_user;
         theme::apply(theme::Choice::Dark);
