@@ -28,6 +28,7 @@ Input readForClustering(const ClusterRequest& request, Monitor& monitor) {
     const std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
     Input input;
     input.options = request.options;
+    input.options.spherical = request.recipe.isCosine();
     std::optional<GivenCentroids> centroids;
     if (!request.centroids.empty()) {
         centroids.emplace(request.centroids, source->info(), monitor);

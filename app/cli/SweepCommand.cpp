@@ -23,8 +23,10 @@ SweepOutcome runSweep(const SweepRequest& request, Console& console) {
     const Dataset dataset = loadDataset(*source, request.recipe, monitor);
     SweepOutcome outcome{dataset.info, {}, stopwatch.lap()};
     console.warn(dataset.info.warnings);
+    Options options = request.options;
+    options.spherical = request.recipe.isCosine();
     outcome.sweep =
-        sweep(dataset.matrix.view(), request.ks, request.options, monitor, [&](const Sweep& soFar) {
+        sweep(dataset.matrix.view(), request.ks, options, monitor, [&](const Sweep& soFar) {
             const SweepPoint& point = soFar.points.back();
             console.printLine(formatText("K = {}: inertia {:.9g}", point.k, point.inertia));
         });

@@ -2,6 +2,7 @@
 
 #include "core/data/Format.h"
 #include "core/data/Text.h"
+#include "core/run/Command.h"
 
 #include <algorithm>
 #include <cmath>
@@ -136,24 +137,6 @@ std::string axesLine(const SourceInfo& source) {
             text += " (the columns)";
     }
     return text;
-}
-
-std::string shellWord(const std::string& text) {
-    std::string word = "'";
-    for (const char letter : text)
-        word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    return word + '\'';
-}
-
-std::string flagsOf(const Recipe& recipe) {
-    std::string flags;
-    for (const RecipePart& part : recipeTable()) {
-        if (recipe.*part.member != Recipe().*part.member) {
-            flags +=
-                (flags.empty() ? "--" : " --") + part.name + ' ' + shellWord(recipe.*part.member);
-        }
-    }
-    return flags;
 }
 
 } // namespace

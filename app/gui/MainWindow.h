@@ -28,6 +28,7 @@ public:
     Exporter& exporter() { return m_exporter; }
     const StartupJobs& startupJobs() const { return m_startup; }
     Workbench& workbench() { return *m_bench; }
+    StatusLine& statusLine() { return *m_status; }
     const Inspector& inspector() const { return m_inspector; }
     /// Whether the views have all that they are waiting for. Reading, runs and exports do not
     /// count.

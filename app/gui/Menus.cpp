@@ -4,10 +4,13 @@
 #include "app/gui/MainWindow.h"
 #include "app/gui/Settings.h"
 #include "app/jobs/Examples.h"
+#include "core/data/Error.h"
+#include "core/run/Command.h"
 #include "widgets/PlainText.h"
 
 #include <QActionGroup>
 #include <QApplication>
+#include <QClipboard>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -57,6 +60,18 @@ void addFileMenu(MainWindow& window) {
     menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, &window, &QWidget::close);
 }
 
+void copyCommand(MainWindow& window) {
+    const Session& session = window.session();
+    try {
+        QApplication::clipboard()->setText(
+            QString::fromStdString(commandFor(session.data()->info, *session.run())));
+        window.workbench().banner->dismiss();
+        window.statusLine().setNews(tr("copied the command"));
+    } catch (const Error& error) {
+        window.workbench().banner->showMessage(QString::fromUtf8(error.what()));
+    }
+}
+
 void addEditMenu(MainWindow& window) {
     QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
     auto* copier = new JobRunner(&window);
@@ -68,6 +83,9 @@ void addEditMenu(MainWindow& window) {
     copy->setEnabled(false);
     QObject::connect(&window.session(), &Session::dataChanged, copy,
                      [copy, &window] { copy->setEnabled(window.session().data() != nullptr); });
+    QAction* command =
+        menu->addAction(tr("Copy as &Command"), &window, [&window] { copyCommand(window); });
+    command->setObjectName("copyCommand");
     ClusterPanel* clusters = window.workbench().clusterPanel;
     Session* session = &window.session();
     menu->addSeparator();
@@ -76,6 +94,7 @@ void addEditMenu(MainWindow& window) {
     QAction* deselect = menu->addAction(tr("Select N&one"), Qt::CTRL | Qt::SHIFT | Qt::Key_A,
                                         session, [session] { session->select(nullptr); });
     const auto enable = [=] {
+        command->setEnabled(session->run() && !session->isRunning());
         rename->setEnabled(clusters->chosen() && !session->isRunning());
         deselect->setEnabled(session->selection() != nullptr);
     };
@@ -83,6 +102,7 @@ void addEditMenu(MainWindow& window) {
     QObject::connect(clusters, &ClusterPanel::clusterChosen, session, enable);
     QObject::connect(session, &Session::selectionChanged, session, enable);
     QObject::connect(session, &Session::activityChanged, session, enable);
+    QObject::connect(session, &Session::runChanged, session, enable);
     menu->addSeparator();
     menu->addAction(tr("&Reset Run Options"), &window,
                     [&window] { window.workbench().runPanel->setOptions({}); });

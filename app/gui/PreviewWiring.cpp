@@ -53,6 +53,8 @@ QStringList recipeFacts(const DatasetInfo& info) {
         parts << QString::fromStdString("rows where " + recipe.where);
     if (!info.preparation.fill.empty())
         parts << PreviewWiring::tr("gaps filled with the mean");
+    if (recipe.isCosine())
+        parts << PreviewWiring::tr("cosine");
     parts.first().prepend(PreviewWiring::tr("Recipe: "));
     return parts;
 }

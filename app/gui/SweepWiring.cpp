@@ -72,6 +72,7 @@ void SweepWiring::startIfReady() {
                                                             : m_session.refusal());
         return;
     }
+    m_options.spherical = m_session.recipe().isCosine();
     m_runner.start([this, ks, options = m_options, dataset = m_session.data()->dataset](Job& job) {
         const auto delivery = [this](const Sweep& soFar) -> Delivery {
             return [this, soFar] { showSweep(soFar); };

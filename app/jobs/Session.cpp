@@ -214,7 +214,8 @@ void Session::adopt(RunWithData saved, bool isReplayed) {
         emit runReopened();
 }
 
-void Session::runOnData(const Options& options, std::vector<float> seeds) {
+void Session::runOnData(Options options, std::vector<float> seeds) {
+    options.spherical = m_data->info.recipe.isCosine();
     restoreTimeline();
     m_liveOptions = options;
     emit runStarted();

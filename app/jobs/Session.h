@@ -141,7 +141,7 @@ private:
     void load(const std::optional<Options>& thenRun);
     void setData(std::shared_ptr<const OpenData> data);
     void adopt(RunWithData saved, bool isReplayed);
-    void runOnData(const Options& options, std::vector<float> seeds = {});
+    void runOnData(Options options, std::vector<float> seeds = {});
     void claimTimeline();
     void restoreTimeline();
 

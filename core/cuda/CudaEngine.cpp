@@ -6,6 +6,8 @@
 #include "core/cuda/DirectAssign.h"
 #include "core/cuda/FarthestRows.h"
 
+#include <ranges>
+
 namespace lloydscope {
 namespace {
 
@@ -43,6 +45,26 @@ public:
     Survey survey(Monitor& monitor) override { return on(m_rows).survey(monitor); }
     std::vector<float> copyRows(std::span<const std::int64_t> rows) override {
         return on(m_rows).copyRows(rows);
+    }
+    std::unique_ptr<Engine> makeSibling(const Matrix& rows) const override {
+        Monitor monitor;
+        return makeCudaEngine(rows, m_tuning, monitor);
+    }
+    /// One sibling serves all parts, since starting one takes longer than a short run.
+    void forEachPart(std::span<const std::vector<std::int64_t>> parts,
+                     const PartWork& work) override {
+        DeviceArray<float> values(on(m_gpu));
+        values.resize(std::ranges::max(parts | std::views::transform(std::ranges::size)) *
+                      columns());
+        Monitor monitor;
+        RoutingEngine sibling({values.data(), 1, columns(), Location::Device}, m_tuning, monitor);
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+            m_rows.gather(parts[part], values);
+            m_gpu.finish();
+            sibling.m_rows.setRowCount(std::ssize(parts[part]));
+            work(part, sibling);
+        }
+        m_gpu.noteBorrowed(sibling.peakBytes());
     }
 
     void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) override {
@@ -87,6 +109,7 @@ public:
     Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor) override {
         return on(m_seeding).drawAndTry(offsets, monitor);
     }
+    std::vector<std::int64_t> counts() override { return on(m_loop).counts(); }
     std::vector<int> moveToMeans(std::span<float> centroids, Monitor& /*monitor*/) override {
         return on(m_loop).readMeans(centroids);
     }

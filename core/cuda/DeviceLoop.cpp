@@ -247,6 +247,17 @@ const ClusterSums& DeviceLoop::sums() {
     return m_hostSums;
 }
 
+std::vector<std::int64_t> DeviceLoop::counts() const {
+    // Each is the last of its cluster's slots.
+    const int slots = m_plan.layout.slotCount;
+    constexpr std::size_t width = sizeof(std::int64_t);
+    std::vector<std::int64_t> counts(m_plan.k);
+    check(cudaMemcpy2DAsync(counts.data(), width, m_limbs.data() + slots - 1, slots * width, width,
+                            counts.size(), cudaMemcpyDeviceToHost, m_gpu.stream()));
+    m_gpu.finish();
+    return counts;
+}
+
 std::vector<int> DeviceLoop::readMeans(std::span<float> centroids) const {
     readCentroids(0, centroids);
     std::vector<int> empty(m_latest.emptyClusters);

@@ -24,6 +24,7 @@ public:
                  Monitor& monitor);
 
     const ClusterSums& sums();
+    std::vector<std::int64_t> counts() const;
     std::vector<std::int32_t> labels() const;
     const std::int32_t* deviceLabels() const { return m_labels.data(); }
     /// Fetches the means that the last iteration found, and returns its empty clusters.

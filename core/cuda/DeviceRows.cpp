@@ -61,9 +61,13 @@ Survey DeviceRows::survey(Monitor& monitor) {
 std::vector<float> DeviceRows::copyRows(std::span<const std::int64_t> rows) {
     if (rows.empty())
         return {};
-    gatherRows(m_gpu, m_matrix, m_indices.assign(rows), std::ssize(rows),
-               m_copies.resize(rows.size() * m_matrix.columns));
+    gather(rows, m_copies);
     return m_copies.read();
+}
+
+void DeviceRows::gather(std::span<const std::int64_t> rows, DeviceArray<float>& values) {
+    gatherRows(m_gpu, m_matrix, m_indices.assign(rows), std::ssize(rows),
+               values.resize(rows.size() * m_matrix.columns));
 }
 
 HalfRows DeviceRows::reserveHalfRows(std::int64_t rows) {

@@ -14,10 +14,14 @@ public:
     DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, Monitor& monitor);
 
     const Matrix& matrix() const { return m_matrix; }
+    /// For a device matrix whose owner has refilled it. A survey must follow.
+    void setRowCount(std::int64_t rows) { m_matrix.rows = rows; }
 
     /// Starts afresh, since the owner of a device matrix may have changed it between runs.
     Survey survey(Monitor& monitor);
     std::vector<float> copyRows(std::span<const std::int64_t> rows);
+    /// The same within GPU memory, for at least one row.
+    void gather(std::span<const std::int64_t> rows, DeviceArray<float>& values);
     /// Made on first use after a survey.
     const HalfRows& halfRows(Monitor& monitor);
     /// Room for so many half-precision rows, for the caller to fill. It replaces halfRows().

@@ -38,6 +38,13 @@ std::span<const RecipePart> recipeTable() {
          "normalize,log1p,top:2000,pca:50",
          {},
          &Recipe::prepare},
+        {"metric",
+         "Metric",
+         "With cosine, only a row's direction counts: prepared rows and centroids are scaled to "
+         "length 1, and rows of zeros are left out.",
+         "",
+         {"euclidean", "cosine"},
+         &Recipe::metric},
     };
     return table;
 }

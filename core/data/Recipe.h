@@ -14,7 +14,9 @@ struct Recipe {
     std::string where;
     std::string missing = "drop";
     std::string prepare;
+    std::string metric = "euclidean";
 
+    bool isCosine() const { return metric == "cosine"; }
     bool operator==(const Recipe&) const = default;
 };
 

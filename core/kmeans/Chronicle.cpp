@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "core/data/Stopwatch.h"
+#include "core/kmeans/Balance.h"
 #include "core/kmeans/Lloyd.h"
 
 namespace lloydscope {
@@ -19,9 +20,16 @@ void Chronicle::descendFrom(std::vector<float> centroids) {
     Descent descent(m_engine, m_plan, std::move(centroids), m_monitor);
     if (m_run.iterations() > 0)
         leap(descent);
+    int limit = m_run.options.maxIterations;
+    std::int64_t threshold = stopThreshold(m_run.options.tolerance, m_engine.rows());
+    if (m_run.options.balanced) {
+        limit = balancedIterations(m_run.options);
+        descent.balanceBefore(limit);
+        threshold = -1;
+    }
     try {
         m_run.stopReason = descent.run(
-            m_run.options.maxIterations, stopThreshold(m_run.options.tolerance, m_engine.rows()),
+            limit, threshold,
             [this](std::span<Step> steps, std::span<const float> used) { append(steps, used); });
     } catch (const Cancelled&) {
         catchUp(descent);

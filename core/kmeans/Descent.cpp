@@ -1,13 +1,17 @@
 #include "core/kmeans/Descent.h"
 
 #include "core/data/Error.h"
+#include "core/kmeans/Balance.h"
+#include "core/kmeans/SquaredDistance.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lloydscope {
 
 Descent::Descent(Engine& engine, RunPlan plan, std::vector<float> seeds, Monitor& monitor)
     : m_engine(engine), m_plan(std::move(plan)), m_monitor(monitor), m_next(std::move(seeds)) {
+    putOnSphere();
     engine.beginRun(m_plan, monitor);
 }
 
@@ -29,8 +33,11 @@ StopReason Descent::run(int limit, std::int64_t threshold, const StepSink& sink)
             return StopReason::Limit;
         if (before > 0)
             updateCentroids();
+        // An engine that runs ahead knows only plain means.
+        const bool isPlain = !m_plan.spherical && before + 1 >= m_lastBalanced;
         try {
-            m_engine.iterate(m_plan, m_next, {limit - before, threshold}, counting, m_monitor);
+            m_engine.iterate(m_plan, m_next, {isPlain ? limit - before : 1, threshold}, counting,
+                             m_monitor);
         } catch (const Cancelled&) {
             // Centroids count only once an iteration has assigned the rows to them.
             if (m_iterations > before)
@@ -41,9 +48,16 @@ StopReason Descent::run(int limit, std::int64_t threshold, const StepSink& sink)
     }
 }
 
-/// Moves centroids to their means, and those of empty clusters to the rows that are served worst.
 void Descent::updateCentroids() {
     const std::vector<int> empty = m_engine.moveToMeans(m_next, m_monitor);
+    refill(empty);
+    if (m_iterations < m_lastBalanced)
+        rebalance(m_next, m_engine.counts(), inertia() / double(m_engine.rows()));
+    putOnSphere();
+}
+
+/// Moves the centroids of empty clusters to the rows that are served worst.
+void Descent::refill(std::span<const int> empty) {
     if (empty.empty())
         return;
     std::vector<std::int64_t> rows;
@@ -53,6 +67,31 @@ void Descent::updateCentroids() {
     const std::size_t columns = m_engine.columns();
     for (std::size_t index = 0; index < rows.size(); ++index)
         std::copy_n(&values[index * columns], columns, &m_next[empty[index] * columns]);
+}
+
+void Descent::putOnSphere() {
+    if (!m_plan.spherical)
+        return;
+    const int columns = m_engine.columns();
+    const std::vector<float> origin(columns);
+    m_engine.forEachRange(
+        m_plan.k, 1 + 262'144 / columns, [&](std::int64_t first, std::int64_t end) {
+            for (std::int64_t start = first * columns; start < end * columns; start += columns) {
+                const std::span centroid(&m_next[start], columns);
+                const double length =
+                    std::sqrt(squaredDistance(centroid.data(), origin.data(), columns));
+                // Rows that cancel out point nowhere, so their centroid stays; a seed of zeros
+                // takes an axis.
+                if (length == 0 && m_centroids.empty())
+                    centroid[0] = 1;
+                else if (length == 0)
+                    std::copy_n(&m_centroids[start], columns, centroid.begin());
+                // One that has been scaled keeps its bits.
+                for (int column = 0;
+                     length > 0 && std::abs(length - 1) > 0x1p-23 && column < columns; ++column)
+                    centroid[column] = float(centroid[column] / length);
+            }
+        });
 }
 
 } // namespace lloydscope

@@ -8,8 +8,12 @@ namespace lloydscope {
 /// Lloyd's loop from one set of seeds. It has the engine until the next one is made.
 class Descent {
 public:
-    /// `seeds` are `plan.k` rows.
+    /// `seeds` are `plan.k` rows. A spherical plan has them, and each mean, scaled to length 1.
     Descent(Engine& engine, RunPlan plan, std::vector<float> seeds, Monitor& monitor);
+
+    /// Has the iterations before this one begin by taking centroids from small clusters to large
+    /// ones.
+    void balanceBefore(int iteration) { m_lastBalanced = iteration - 1; }
 
     /// Goes on until an iteration has no more than `threshold` reassignments, or there have been
     /// `limit` in all. Throws Cancelled; the members below then describe the last that finished.
@@ -22,6 +26,8 @@ public:
 
 private:
     void updateCentroids();
+    void refill(std::span<const int> empty);
+    void putOnSphere();
 
     Engine& m_engine;
     RunPlan m_plan;
@@ -29,6 +35,7 @@ private:
     std::vector<float> m_next;
     std::vector<float> m_centroids;
     int m_iterations = 0;
+    int m_lastBalanced = 0;
     StepSummary m_last;
 };
 

@@ -1,5 +1,6 @@
 #include "core/kmeans/Engine.h"
 
+#include "core/data/Memory.h"
 #include "core/data/Stopwatch.h"
 
 #include <algorithm>
@@ -24,6 +25,22 @@ Trial Engine::drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monito
     Trial trial{drawRows(offsets), {}};
     trial.gains = tryCandidates(trial.candidates, monitor);
     return trial;
+}
+
+void Engine::forEachPart(std::span<const std::vector<std::int64_t>> parts, const PartWork& work) {
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        requireMemory(double(parts[part].size()) * columns() * sizeof(float), "A part of the rows");
+        const std::vector<float> values = copyRows(parts[part]);
+        work(part, *makeSibling({values.data(), std::ssize(parts[part]), columns()}));
+    }
+}
+
+std::vector<std::int64_t> Engine::counts() {
+    const ClusterSums& all = sums();
+    std::vector<std::int64_t> counts(all.k());
+    for (int cluster = 0; cluster < all.k(); ++cluster)
+        counts[cluster] = all.count(cluster);
+    return counts;
 }
 
 std::vector<int> Engine::moveToMeans(std::span<float> centroids, Monitor& monitor) {

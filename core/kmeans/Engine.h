@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/Matrix.h"
 #include "core/data/Monitor.h"
 #include "core/kmeans/ClusterSums.h"
 #include "core/kmeans/History.h"
@@ -28,6 +29,8 @@ struct RunPlan {
     SumLayout layout;
     WideSum squares; ///< Of all engines' rows.
     bool recordMoves = false;
+    /// Not for the engines: see Descent.
+    bool spherical = false;
 };
 
 /// How far an engine may go without asking.
@@ -43,6 +46,9 @@ struct Leeway {
 using StepSink = std::function<void(std::span<Step> steps, std::span<const float> centroids)>;
 
 using RangeWork = std::function<void(std::int64_t first, std::int64_t end)>;
+
+class Engine;
+using PartWork = std::function<void(std::size_t part, Engine& sibling)>;
 
 /// Candidates for the next seed, and how much each would lower the total weight.
 struct Trial {
@@ -84,6 +90,8 @@ public:
 
     virtual Survey survey(Monitor& monitor) = 0;
     virtual std::vector<float> copyRows(std::span<const std::int64_t> rows) = 0;
+    /// An engine of the same kind over other rows, which must outlive it.
+    virtual std::unique_ptr<Engine> makeSibling(const Matrix& rows) const = 0;
 
     // Seeding. The engine keeps each row's exactDistance to its nearest seed.
 
@@ -129,6 +137,12 @@ public:
 
     /// drawRows, then tryCandidates.
     virtual Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor);
+    /// Calls `work` for each list of rows in turn, with a sibling that holds just those. None is
+    /// empty.
+    virtual void forEachPart(std::span<const std::vector<std::int64_t>> parts,
+                             const PartWork& work);
+    /// The size of each cluster after an iteration.
+    virtual std::vector<std::int64_t> counts();
     /// Moves each centroid to its cluster's mean, and returns the empty clusters, ascending.
     virtual std::vector<int> moveToMeans(std::span<float> centroids, Monitor& monitor);
     /// Runs an iteration with `centroids`, then perhaps more, each with the means of the one

@@ -18,8 +18,6 @@ public:
                                   std::span<const float> seeds, Monitor& monitor) override;
 
 protected:
-    /// An engine of the same kind over other rows.
-    virtual std::unique_ptr<Engine> makeSibling(const Matrix& rows) const = 0;
     /// Frees what beginProposals took.
     void endProposals() { m_proposalTotals = Bulk<std::uint64_t>(); }
 

@@ -3,6 +3,7 @@
 #include "core/data/Error.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
+#include "core/kmeans/Balance.h"
 #include "core/kmeans/Chronicle.h"
 #include "core/kmeans/Improve.h"
 #include "core/kmeans/Seeding.h"
@@ -52,12 +53,13 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
     // The survey comes first because it finds NaN and Inf, which nothing after it expects.
     Stopwatch stopwatch;
     const Survey survey = engine.survey(monitor);
-    const RunPlan plan{options.k, SumLayout(survey), survey.squares, options.history};
+    const RunPlan plan{options.k, SumLayout(survey), survey.squares, options.history,
+                       options.spherical};
     run.seconds.iterations = stopwatch.lap();
 
-    std::vector<float> seeds = givenSeeds.empty()
-                                   ? chooseSeeds(engine, options, monitor)
-                                   : std::vector(givenSeeds.begin(), givenSeeds.end());
+    std::vector<float> seeds(givenSeeds.begin(), givenSeeds.end());
+    if (seeds.empty())
+        seeds = (options.balanced ? balancedSeeds : chooseSeeds)(engine, options, monitor);
     run.seconds.seeding = stopwatch.lap();
 
     Chronicle chronicle(engine, plan, run, monitor, listener);
@@ -89,10 +91,11 @@ void warnOfEmptyClusters(Run& run) {
     const std::int64_t empty = std::ranges::count(run.last.counts, 0);
     if (empty == 0)
         return;
-    run.warnings.push_back(formatCount(empty) + " of the " + formatCount(run.options.k) +
-                           " clusters " + (empty == 1 ? "is" : "are") + " empty" +
-                           (run.inertia() == 0
-                                ? ", because there are fewer distinct rows than K. Lower K."
+    run.warnings.push_back(
+        formatCount(empty) + " of the " + formatCount(run.options.k) + " clusters " +
+        (empty == 1 ? "is" : "are") + " empty" +
+        (run.inertia() == 0     ? ", because there are fewer distinct rows than K. Lower K."
+         : run.options.balanced ? ". A run that is not balanced may fill them."
                                 : ". More iterations or a lower tolerance may fill them."));
 }
 

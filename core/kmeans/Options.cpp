@@ -97,6 +97,10 @@ std::span<const OptionSpec> optionTable() {
               Type::Flag, &Options::refine, {"false", "true"}, 2),
         number({"restarts", "Starts", "Runs from this many seedings, and keeps the best."},
                &Options::restarts, 1),
+        named({"balanced", "Balanced",
+               "Aims at clusters of like size, in few passes over the rows: for the codebook of a "
+               "vector search."},
+              Type::Flag, &Options::balanced, {"false", "true"}, 2),
         number({"sample", "Train on rows",
                 "Finds the centroids on a sample of this many rows, then labels every row; 0 means "
                 "all."},
@@ -149,6 +153,10 @@ void validate(const Options& options, std::int64_t rows, int columns) {
         spec.set(scratch, spec.get(options));
     if (rows <= 0 || columns <= 0)
         throw Error(formatText("The matrix has no {}.", rows <= 0 ? "rows" : "columns"));
+    if (options.balanced && (options.refine || options.restarts > 1)) {
+        throw Error("A search for less inertia (--refine, --restarts or a sweep) would undo the "
+                    "balance (--balanced). Choose one of the two.");
+    }
     if (options.sample > 0 && options.sample < options.k) {
         throw Error("K = " + formatCount(options.k) + " is more than the sample of " +
                     formatCount(options.sample, "row") + ". Train on more rows (--sample).");

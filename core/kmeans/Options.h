@@ -28,6 +28,9 @@ struct Options {
     bool refine = false;
     int restarts = 1;
     int sample = 0;
+    bool balanced = false;
+    /// Keeps the centroids at length 1. It follows from a recipe's metric, and is not in the table.
+    bool spherical = false;
 
     double historyBytes() const { return 1e6 * historyMemory; }
 

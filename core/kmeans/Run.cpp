@@ -32,8 +32,12 @@ std::string describeEnd(const Run& run) {
         return "labelled with given centroids";
     const bool hasConverged = run.stopReason == StopReason::Converged;
     if (options.sample > 0 && options.sample < std::ssize(run.last.labels))
-        return (hasConverged ? "converged on " : "reached the iteration limit on ") +
+        return (options.balanced ? "balanced on "
+                : hasConverged   ? "converged on "
+                                 : "reached the iteration limit on ") +
                formatCount(options.sample, "sampled row");
+    if (options.balanced)
+        return "balanced in " + iterations;
     std::string text =
         (hasConverged                                ? "converged after "
          : run.iterations() == options.maxIterations ? "stopped at the limit of "

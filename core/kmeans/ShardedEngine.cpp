@@ -25,6 +25,10 @@ public:
     std::int64_t rows() const override { return m_rows; }
     int columns() const override { return m_shards.front().engine->columns(); }
 
+    std::unique_ptr<Engine> makeSibling(const Matrix& rows) const override {
+        return m_shards.front().engine->makeSibling(rows);
+    }
+
     Survey survey(Monitor& monitor) override {
         Survey all(columns());
         for (Shard& shard : m_shards)

@@ -11,7 +11,7 @@ lloydscope_core_library(prepare
   Parallel.cpp Pca.cpp
   PreparedRows.cpp ReadSlices.cpp Recentre.cpp RowFilter.cpp Slice.cpp SparsePcaRows.cpp
   Spelling.cpp StepList.cpp Steps.cpp SuggestRecipe.cpp Survey.cpp TakeOverview.cpp
-  TotalsWarning.cpp)
+  TotalsWarning.cpp ZeroRows.cpp)
 set_source_files_properties(HashAvx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 target_include_directories(lloydscope_prepare SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(lloydscope_prepare

@@ -246,7 +246,7 @@ private:
 
 std::optional<ColumnVariances> fitSteps(PreparedRows& rows, DatasetInfo& info,
                                         std::vector<double> totals, Monitor& monitor) {
-    const std::vector<StepSpec> specs = parseSteps(info.recipe.prepare);
+    const std::vector<StepSpec> specs = stepsOf(info.recipe);
     double cost = 0;
     for (const StepSpec& spec : specs)
         cost += costOf(spec);

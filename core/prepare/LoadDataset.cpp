@@ -12,6 +12,7 @@
 #include "core/prepare/Narrowing.h"
 #include "core/prepare/StepList.h"
 #include "core/prepare/Survey.h"
+#include "core/prepare/ZeroRows.h"
 
 #include <algorithm>
 #include <numeric>
@@ -43,7 +44,7 @@ bool areAll(const std::vector<std::int32_t>& columns, const SourceInfo& source) 
 bool isPlain(const DatasetInfo& info) {
     return areAll(info.preparation.columns, info.source) && info.recipe.where.empty() &&
            info.recipe.missing != "mean" && info.preparation.fill.empty() &&
-           info.preparation.steps.empty() && parseSteps(info.recipe.prepare).empty();
+           info.preparation.steps.empty() && stepsOf(info.recipe).empty();
 }
 
 /// Returns false if the dataset has to be read in passes.
@@ -75,7 +76,8 @@ void fillMatrix(const PreparedRows& rows, Dataset& dataset, bool fits, Monitor& 
             info.columnNames.push_back(stage.name(column));
     }
     dataset.matrix = HostMatrix(rows.rows(), stage.width());
-    fillShifted(info, fits, [&] {
+    // A shift would take the sphere's centre away from 0.
+    fillShifted(info, fits && !info.recipe.isCosine(), [&] {
         Narrowing narrowing(info.shift);
         rows.read(
             monitor, [&](Slice& slice) { slice.makeDense(stage.background); },
@@ -86,6 +88,8 @@ void fillMatrix(const PreparedRows& rows, Dataset& dataset, bool fits, Monitor& 
         narrowing.mergeInto(ranges);
         return ranges;
     });
+    if (info.recipe.isCosine())
+        dropZeroRows(dataset, monitor);
     info.contentHash = ContentHash(0).finish(dataset, monitor);
 }
 
@@ -99,7 +103,7 @@ ColumnVariances fitAndFill(RowSource& source, Dataset& dataset, Monitor& monitor
 
     std::vector<double> totals = survey(source, dataset, true, monitor);
     PreparedRows rows(source, info);
-    const double fittingShare = parseSteps(info.recipe.prepare).size() > 1 ? 0.8 : 0.3;
+    const double fittingShare = stepsOf(info.recipe).size() > 1 ? 0.8 : 0.3;
     Monitor fitting(monitor, 0, fittingShare);
     Monitor filling(monitor, fittingShare, 1 - fittingShare);
     const std::optional<ColumnVariances> beforePca =

@@ -21,7 +21,7 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
     auto columns = double(chosen.size());
     double valuesPerRow = overview.density * source.columns;
     double fitting = 0;
-    const std::vector<StepSpec> steps = parseSteps(recipe.prepare);
+    const std::vector<StepSpec> steps = stepsOf(recipe);
     bool zerosMoved = false;
     for (const StepSpec& step : steps) {
         using enum StepSpec::Kind;

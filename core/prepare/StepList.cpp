@@ -56,4 +56,11 @@ std::vector<StepSpec> parseSteps(std::string_view text) {
     return steps;
 }
 
+std::vector<StepSpec> stepsOf(const Recipe& recipe) {
+    std::vector<StepSpec> steps = parseSteps(recipe.prepare);
+    if (recipe.isCosine() && (steps.empty() || steps.back().kind != StepSpec::Kind::Unit))
+        steps.push_back(parseStep("unit"));
+    return steps;
+}
+
 } // namespace lloydscope::prepare

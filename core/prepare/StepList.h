@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/data/Recipe.h"
+
 #include <string>
 #include <vector>
 
@@ -21,5 +23,7 @@ struct StepSpec {
 
 /// Throws Error for a list that is misspelt.
 std::vector<StepSpec> parseSteps(std::string_view text);
+/// Those of `prepare`, and what the metric adds.
+std::vector<StepSpec> stepsOf(const Recipe& recipe);
 
 } // namespace lloydscope::prepare

@@ -189,9 +189,9 @@ std::string totalsWarning(const Dataset& dataset, std::span<const std::int32_t> 
 
     const Subject subject = info.source.subject;
     const std::string& steps = info.recipe.prepare;
-    const std::string more = !info.preparation.steps.empty() ? ',' + steps
-                             : subject == Subject::Cells     ? ",log1p"
-                                                             : "";
+    const std::string more = !steps.empty()              ? ',' + steps
+                             : subject == Subject::Cells ? ",log1p"
+                                                         : "";
     // The step normalize would refuse such rows.
     const bool hasNegative = std::ranges::min(dataset.rowTotals) < 0;
     return formatText("The clusters mostly follow the row totals{}, which account for {:.0f} % of "

@@ -87,6 +87,7 @@ Sweep sweep(const Matrix& matrix, std::span<const int> ks, Options options, Moni
             const SweepListener& listener) {
     options.k = ks.empty() ? 0 : ks.back();
     options.sample = 0;
+    options.refine = true;
     validate(options, matrix.rows, matrix.columns);
     return runOnBestEngine(matrix, options, monitor, [&](Engine& engine) {
         return runSweep(engine, ks, options, monitor, listener);

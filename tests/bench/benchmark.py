@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import numpy as np
 from hardware import GpuHardware, Hardware
 from lloydscope import KERNELS, Engine, Run
 from peers import CPU_PEERS, GPU_PEERS, Peer
@@ -131,6 +132,24 @@ class Bench:
             link = self.hardware.link_bytes_per_second
             print(f"  upload: {rate / 1e9:.1f} GB/s, {100 * rate / link:.0f} % of the link")
 
+    def balanced(self) -> Line:
+        """A whole balanced run, seeding included, beside the plain iterations."""
+        k = self.work.k
+        kernel = "auto" if self.hardware.gpu else None
+        with Engine(self.options.library, self.rows, kernel) as engine:
+            plain = engine.run(k)
+            run = engine.run(k, "auto", balanced=True)
+            seconds = median_of_some(lambda: engine.run(k, "auto", balanced=True).seconds())
+        ours, theirs = (np.bincount(each.labels, minlength=k).var() for each in (run, plain))
+        print(
+            f"  balanced: {ours / theirs:.2f} times the variance of the sizes, "
+            f"{100 * (run.inertia / plain.inertia - 1):+.1f} % inertia"
+        )
+        self.centroids = run.centroids
+        return self.line(
+            "lloydscope balanced", seconds, self.row_bytes + run.peak_gpu_bytes, run.labels
+        )
+
     def upload_seconds(self, on_host: Array) -> float:
         with Engine(self.options.library, on_host, "auto") as engine:
             return engine.open_seconds
@@ -171,6 +190,8 @@ def measure(options: argparse.Namespace, hardware: Hardware, work: Workload) -> 
             theirs.append(bench.peer(name, peer))
         except Exception as error:  # noqa: BLE001 - a peer may fail in any way at any shape
             print(f"skipped {name}: {type(error).__name__}: {str(error)[:120]!r}")
+    if options.balanced:
+        ours.append(bench.balanced())
     for line in ours + theirs:
         if theirs:
             line.to_best_peer = line.ms / min(peer.ms for peer in theirs)
@@ -191,6 +212,7 @@ def parse_options() -> argparse.Namespace:
     add("--peers", nargs="*", choices=[*GPU_PEERS, *CPU_PEERS], help="default: all")
     add("--offset", type=float, default=0, help="add this to every value")
     add("--whole-run", action="store_true", help="also time history, seeding and upload")
+    add("--balanced", action="store_true", help="also time a balanced run, and judge it")
     add("--seeding", nargs="*", default=["auto"], help="the seedings that --whole-run times")
     add("--profile", action="store_true", help="print the time per iteration and per kernel")
     add("--csv", type=Path, default=built.parents[1] / "benchmark.csv")

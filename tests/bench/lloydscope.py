@@ -36,6 +36,9 @@ class Run:
     reassignments: Array
     step_seconds: Array
 
+    def seconds(self) -> float:
+        return self.seeding_seconds + self.iteration_seconds
+
 
 class Engine:
     """One engine over `rows`. `kernel` is one of KERNELS, or None for the cpu engine."""
@@ -70,7 +73,12 @@ class Engine:
         self._library.benchClose(self._engine)
 
     def run(
-        self, k: int, init: str = "first", iterations: int = ITERATIONS, history: bool = False
+        self,
+        k: int,
+        init: str = "first",
+        iterations: int = ITERATIONS,
+        history: bool = False,
+        balanced: bool = False,
     ) -> Run:
         arrays = (
             np.empty(self._rows.shape[0], np.int32),
@@ -81,7 +89,7 @@ class Engine:
         result = _Result(0, 0, 0, 0, *(array.ctypes.data for array in arrays))
         settings = (
             f"k {k} init {init} tolerance -1 max-iterations {iterations} "
-            f"history {str(history).lower()} history-memory 1000000"
+            f"history {str(history).lower()} history-memory 1000000 balanced {str(balanced).lower()}"
         )
         self._require(self._library.benchRun(self._engine, settings.encode(), ctypes.byref(result)))
         return Run(

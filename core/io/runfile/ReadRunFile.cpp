@@ -135,6 +135,7 @@ SavedRun readRunFile(const std::string& file, Monitor& monitor) {
         saved.run = readDescription(handle);
         saved.dataset =
             runformat::readModel(handle, runformat::readSource(handle, monitor), monitor);
+        saved.run.options.spherical = saved.dataset.recipe.isCosine();
         const Snapshot shown = readResult(handle, saved.dataset, monitor);
         saved.shownIteration = shown.iteration;
         saved.preview = readPreview(handle, saved.dataset, monitor);

@@ -79,8 +79,10 @@ void writeModel(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) 
 DatasetInfo readModel(hid_t file, SourceInfo source, const Monitor& monitor) {
     DatasetInfo dataset;
     dataset.source = std::move(source);
-    for (const RecipePart& part : recipeTable())
-        dataset.recipe.*part.member = readText(file, part.name);
+    for (const RecipePart& part : recipeTable()) {
+        if (part.member != &Recipe::metric || hasAttribute(file, part.name))
+            dataset.recipe.*part.member = readText(file, part.name);
+    }
     dataset.contentHash = readText(file, "content_hash");
     dataset.rowsFiltered = readNumber<std::int64_t>(file, "rows_filtered");
     dataset.warnings = readTexts(file, "data_warnings");

@@ -1,12 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../../widgets/*.cpp)
-set(suites BadInputTest ClustersTest FilesTest GesturesTest InspectorTest LookTest ModelTest
+set(suites BadInputTest ClustersTest CommandTest FilesTest GesturesTest InspectorTest LookTest ModelTest
   PictureTest PreviewTest ProgramTest SearchTest WindowTest)
 lloydscope_test_program(lloydscope-test-gui OWN_MAIN
   SOURCES ${sources}
   LIBRARIES Lloydscope::gui lloydscope_test_files lloydscope_test_sessions
   SUITES ${suites})
 lloydscope_precompile(lloydscope-test-gui <QMainWindow> <QTableView> <QTest> <QThreadPool>)
-add_dependencies(lloydscope-test-gui lloydscope)
+add_dependencies(lloydscope-test-gui lloydscope lloydscope-cli)
 
 add_test(NAME PictureTestOnHiDpi COMMAND lloydscope-test-gui PictureTest)
 set_tests_properties(PictureTestOnHiDpi PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=2)

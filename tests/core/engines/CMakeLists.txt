@@ -2,8 +2,8 @@ find_package(CUDAToolkit REQUIRED)
 
 lloydscope_test_program(lloydscope-test-engines
   SOURCES CasesTest.cpp CudaTest.cpp EngineSuite.h HugeCasesTest.cpp PropertyTest.cpp ChoiceTest.cpp
-    SearchTest.cpp
+    SearchTest.cpp VariantsTest.cpp
   LIBRARIES Lloydscope::cpu Lloydscope::cuda CUDA::cudart_static
   SUITES ReferenceCasesTest CpuCasesTest CudaCasesTest CpuPropertyTest CudaPropertyTest CudaTest
-    ChoiceTest CpuSearchTest CudaSearchTest
+    ChoiceTest CpuSearchTest CudaSearchTest CpuVariantsTest CudaVariantsTest
   SLOW_SUITES SlowCpuCasesTest SlowCudaCasesTest)

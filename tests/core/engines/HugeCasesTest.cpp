@@ -69,6 +69,8 @@ private slots:
         const Run result = run(data, {.k = k, .init = Init::First, .maxIterations = 2});
         QCOMPARE(result.iterations(), 2);
         QCOMPARE(wrongLabel(data.matrix(), result.last, data.rows() / 20 - 1), QString());
+        const Run balanced = run(data, {.k = k, .maxIterations = 3, .balanced = true});
+        QCOMPARE(wrongLabel(data.matrix(), balanced.last, data.rows() / 20 - 1), QString());
     }
 };
 

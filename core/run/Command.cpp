@@ -1,0 +1,91 @@
+#include "core/run/Command.h"
+
+#include "core/data/Error.h"
+
+#include <filesystem>
+
+namespace lloydscope {
+namespace {
+
+std::string shellWord(const std::string& text) {
+    std::string word = "'";
+    for (const char letter : text)
+        word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return word + '\'';
+}
+
+/// A value that begins with a dash could pass for the next flag.
+std::string flag(const std::string& name, const std::string& value, const std::string& spelled) {
+    return (name.size() == 1 ? " -" : " --") + name + (value.starts_with('-') ? '=' : ' ') +
+           spelled;
+}
+
+std::string textFlag(const std::string& name, const std::string& value) {
+    return flag(name, value, shellWord(value));
+}
+
+std::string sourceWords(const SourceAddress& source) {
+    std::string words = ' ' + shellWord(source.file);
+    for (const std::string& file : source.moreFiles)
+        words += ' ' + shellWord(file);
+    if (source.members.empty())
+        words += textFlag("dataset", source.dataset);
+    for (const std::string& member : source.members)
+        words += textFlag("dataset", std::filesystem::path(source.dataset) / member);
+    if (!source.featureAxis.empty())
+        words += textFlag("feature-axis", source.featureAxis);
+    return words;
+}
+
+std::string recipeWords(const Recipe& recipe) {
+    std::string words;
+    for (const RecipePart& part : recipeTable()) {
+        if (recipe.*part.member != Recipe().*part.member)
+            words += textFlag(part.name, recipe.*part.member);
+    }
+    return words;
+}
+
+std::string optionWords(const Options& options) {
+    std::string words;
+    for (const OptionSpec& spec : optionTable()) {
+        const std::string value = spec.get(options);
+        if (value == spec.get({}) && spec.name != "k")
+            continue;
+        if (spec.type == OptionSpec::Type::Flag)
+            words += (value == "true" ? " --" : " --no-") + spec.name;
+        else
+            words += flag(spec.name, value, value);
+    }
+    return words;
+}
+
+} // namespace
+
+std::string flagsOf(const Recipe& recipe) {
+    return recipeWords(recipe).erase(0, 1);
+}
+
+std::string commandFor(const DatasetInfo& dataset, const Run& run) {
+    if (dataset.source.file.empty())
+        throw Error("An example is not a file, so lloydscope-cli cannot read it.");
+    Options options = run.options;
+    if (options.init == Init::Given) {
+        throw Error("This run began from given centroids, which a command cannot hold. Export the "
+                    "run file to keep it.");
+    }
+    if (run.stopReason == StopReason::Cancelled) {
+        // For these, the limit does more than end the run.
+        if (options.refine || options.restarts > 1 || options.balanced)
+            throw Error(
+                "No command stops where this run was cancelled. Export the run file to keep it.");
+        options.maxIterations = run.iterations();
+    }
+    // These do not change the result, and the line may be meant for another machine.
+    options.engine = EngineKind::Auto;
+    options.threads = options.device = 0;
+    return "lloydscope-cli cluster" + sourceWords(dataset.source) + recipeWords(dataset.recipe) +
+           optionWords(options) + " -o run.h5";
+}
+
+} // namespace lloydscope

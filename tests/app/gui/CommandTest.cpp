@@ -1,0 +1,122 @@
+#include "core/io/runfile/RunFile.h"
+#include "tests/app/Sessions.h"
+#include "tests/app/gui/User.h"
+#include "tests/support/RunChecks.h"
+#include "tests/support/Suites.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QProcess>
+#include <QTest>
+
+namespace lloydscope {
+
+/// Edit > Copy as Command.
+class CommandTest : public QObject {
+    Q_OBJECT
+
+    static float valueAt(int at) { return float(at * 37 % 101 + at * 11 % 13) - 50; }
+
+    QString copy() {
+        QApplication::clipboard()->clear();
+        m_user->find<QAction>("copyCommand").trigger();
+        return QApplication::clipboard()->text();
+    }
+
+    /// Has a shell run the command, and says how its run differs from the window's.
+    QString versusShell() {
+        QProcess shell;
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("PATH", QApplication::applicationDirPath());
+        shell.setProcessEnvironment(environment);
+        shell.setWorkingDirectory(m_user->path("."));
+        shell.start("/bin/sh", {"-c", copy()});
+        if (!shell.waitForFinished(120'000) || shell.exitCode() != 0)
+            return shell.arguments().last() + shell.readAllStandardError();
+        Monitor monitor;
+        SavedRun saved = readRunFile(m_user->path("run.h5").toStdString(), monitor);
+        const Session& session = m_user->session();
+        if (saved.dataset.contentHash != session.data()->info.contentHash)
+            return "The data differs: " + shell.arguments().last();
+        saved.run.stopReason = session.run()->stopReason;
+        return test::difference(saved.run, *session.run());
+    }
+
+    std::unique_ptr<test::User> m_user;
+
+private slots:
+    void init() { m_user = std::make_unique<test::User>(); }
+    void cleanup() { m_user.reset(); }
+
+    void aShellMakesTheSameRunWhateverTheNames() {
+        test::User& user = *m_user;
+        const QString file = user.path("Ada's $HOME `x` \"é\" *.h5");
+        test::addArray(file, "/a b;c", {400, 6}, valueAt);
+        QVERIFY(user.drop(file));
+        QVERIFY(!user.find<QAction>("copyCommand").isEnabled());
+        user.type("columns", "!2");
+        user.type("range", "-1:4");
+        user.type("where", "#0<40 and total>-150");
+        user.type("prepare", "standardize, pca:3");
+        user.choose("metric", 1);
+        user.find<RunPanel>().setOptions({.seed = ~0ULL,
+                                          .init = Init::Random,
+                                          .tolerance = -1,
+                                          .maxIterations = 7,
+                                          .refine = true,
+                                          .restarts = 2});
+        QVERIFY2(user.run(5) && user.session().run(), qPrintable(user.session().refusal()));
+        QVERIFY(user.session().run()->options.spherical);
+        // What has been typed since does not count.
+        user.type("where", "");
+        user.find<RunPanel>().setOptions({});
+        QCOMPARE(versusShell(), QString());
+
+        const QString command = copy();
+        QVERIFY(user.drop(user.path("run.h5")));
+        QCOMPARE(copy(), command);
+    }
+
+    void severalFilesAndDatasetsAreNamed() {
+        test::User& user = *m_user;
+        const QStringList files{user.path("one.h5"), user.path("two.h5")};
+        for (const QString& file : files) {
+            test::addArray(file, "/x", {200, 2}, valueAt);
+            test::addArray(file, "/y", {200, 1}, valueAt);
+        }
+        QVERIFY(user.drop(files));
+        user.session().chooseDatasets({"/x", "/y"});
+        QVERIFY(user.wait());
+        user.find<RunPanel>().setOptions({.balanced = true});
+        QVERIFY(user.run(8));
+        QCOMPARE(user.session().data()->info.source.columns, 3);
+        QCOMPARE(versusShell(), QString());
+    }
+
+    void aCancelledRunIsCutOffByTheLimit() {
+        test::User& user = *m_user;
+        test::addArray(user.path("a.h5"), "/X", {4000, 3}, valueAt);
+        QVERIFY(user.drop(user.path("a.h5")) && user.runEndlessly(9));
+        user.click("cancel");
+        QVERIFY(user.wait());
+        QCOMPARE(versusShell(), QString());
+    }
+
+    void whatNoCommandMakesIsExplained() {
+        test::User& user = *m_user;
+        user.click("iris");
+        QVERIFY(user.wait() && user.run(3));
+        QVERIFY(copy().isEmpty() && user.error().startsWith("An example is not a file"));
+        test::addArray(user.path("a.h5"), "/X", {40, 1}, valueAt);
+        QVERIFY(user.drop(user.path("a.h5")));
+        user.session().runFrom({0, 1}, {});
+        QVERIFY(user.wait());
+        QVERIFY(copy().isEmpty() && user.error().contains("given centroids"));
+    }
+};
+
+LLOYDSCOPE_SUITE(CommandTest)
+
+} // namespace lloydscope
+
+#include "CommandTest.moc"

@@ -1,0 +1,134 @@
+#include "core/data/Error.h"
+#include "tests/core/engines/EngineSuite.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+using namespace lloydscope;
+using namespace lloydscope::test;
+
+/// Spherical and balanced k-means.
+class VariantsTest : public EngineSuite {
+    Q_OBJECT
+
+    static double lengthOf(const float* values, int columns) {
+        return std::sqrt(std::inner_product(values, values + columns, values, 0.0, std::plus(),
+                                            std::multiplies<double>()));
+    }
+
+    static Sample onSphere(Sample data) {
+        for (auto row = data.values.begin(); row != data.values.end(); row += data.columns) {
+            const double length = lengthOf(&*row, data.columns);
+            std::for_each(row, row + data.columns,
+                          [&](float& value) { value = float(value / length); });
+        }
+        return data;
+    }
+
+    static double varianceOfSizes(const Snapshot& snapshot) {
+        const double mean = double(snapshot.labels.size()) / snapshot.k();
+        double sum = 0;
+        for (const std::int64_t count : snapshot.counts)
+            sum += std::pow(double(count) - mean, 2);
+        return sum / snapshot.k();
+    }
+
+private slots:
+    void aSphericalCentroidIsItsRowsSumAtLengthOne() {
+        const Sample data{{1, 0, 0.6F, 0.8F, -1, 0, -0.6F, -0.8F}, 2};
+        const Run result = run(data, {.k = 2, .spherical = true}, std::vector<float>{5, 0, -3, 0});
+        QCOMPARE(result.last.labels, (std::vector{0, 0, 1, 1}));
+        const std::array expected{2, 1, -2, -1};
+        for (std::size_t index = 0; index < expected.size(); ++index)
+            QCOMPARE_LT(std::abs(result.last.centroids[index] - expected[index] / std::sqrt(5)),
+                        1e-7);
+    }
+
+    void rowsThatCancelOutLeaveTheirCentroidOnTheSphere() {
+        const Sample data{{0, 1, 0, -1}, 2};
+        const Options options{.k = 1, .spherical = true};
+        QCOMPARE(run(data, options, std::vector<float>{0, -2}).last.centroids,
+                 (std::vector<float>{0, -1}));
+        QCOMPARE(run(data, options, std::vector<float>{0, 0}).last.centroids,
+                 (std::vector<float>{1, 0}));
+    }
+
+    void everySphericalStepIsExactAndOnTheSphere() {
+        for (const int columns : {2, 13, 70}) {
+            const Sample data = onSphere(blobRows(1500, columns, 9, 0.5F, columns));
+            for (Options options :
+                 {Options{.k = 12},
+                  Options{.k = 6, .maxIterations = 8, .refine = true, .restarts = 2},
+                  Options{.k = 12, .balanced = true}}) {
+                options.spherical = true;
+                const Run result = run(data, options);
+                QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
+                Snapshot snapshot;
+                for (int iteration = 1; iteration <= result.iterations(); ++iteration) {
+                    seek(snapshot, result.history, iteration);
+                    QCOMPARE(wrongLabel(data.matrix(), snapshot), QString());
+                    for (std::size_t start = 0; start < snapshot.centroids.size(); start += columns)
+                        QCOMPARE_LT(std::abs(lengthOf(&snapshot.centroids[start], columns) - 1),
+                                    2e-7);
+                }
+            }
+        }
+    }
+
+    void balancedRunsEqualTheReferenceOnHardProblems() {
+        int compared = 0;
+        for (std::uint64_t seed = 0; compared < 30; ++seed) {
+            const Problem problem = randomProblem(seed);
+            if (std::ssize(problem.data.values) * problem.k > 2'000'000)
+                continue;
+            const Options options{
+                .k = problem.k, .seed = seed, .maxIterations = 1 + int(seed % 9), .balanced = true};
+            QVERIFY2(versusReference(problem.data, options, problem.seeds).isEmpty(),
+                     problem.description.c_str());
+            ++compared;
+        }
+    }
+
+    void groupsOfALargeKEqualTheReference() {
+        const Options options{.k = 4200, .balanced = true};
+        for (const int columns : {2, 20})
+            QCOMPARE(versusReference(blobRows(6000, columns, 5, 0.3F, 1), options), QString());
+        const Sample fewDistinct =
+            uniformRows(4200, 1, 2).map([](float value) { return std::floor(2 * value); });
+        QCOMPARE(versusReference(fewDistinct, options), QString());
+        QVERIFY(run(fewDistinct, options).inertia() == 0);
+    }
+
+    void balancingEvensOutTheSizesAtLittleCost() {
+        for (const int k : {200, 4500}) {
+            const Sample data = blobRows(40L * k, 24, k / 4, 0.5F, 3);
+            const Run plain = run(data, {.k = k, .init = Init::First, .maxIterations = 20});
+            const Run balanced = run(data, {.k = k, .balanced = true});
+            QCOMPARE(wrongLabel(data.matrix(), balanced.last, 1 + k / 100), QString());
+            QCOMPARE_LT(varianceOfSizes(balanced.last), 0.5 * varianceOfSizes(plain.last));
+            QCOMPARE_LT(balanced.inertia(), 1.05 * plain.inertia());
+            QVERIFY(describeEnd(balanced).starts_with("balanced in "));
+        }
+    }
+
+    void aSearchForLessInertiaCannotBeBalanced() {
+        const Sample data = uniformRows(10, 2, 4);
+        QVERIFY_THROWS_EXCEPTION(Error, run(data, {.k = 2, .refine = true, .balanced = true}));
+        QVERIFY_THROWS_EXCEPTION(Error, run(data, {.k = 2, .restarts = 2, .balanced = true}));
+    }
+};
+
+class CpuVariantsTest : public VariantsTest {
+    Q_OBJECT
+    EngineKind kind() const override { return EngineKind::Cpu; }
+};
+
+class CudaVariantsTest : public VariantsTest {
+    Q_OBJECT
+    EngineKind kind() const override { return EngineKind::Cuda; }
+};
+
+LLOYDSCOPE_SUITE(CpuVariantsTest)
+LLOYDSCOPE_SUITE(CudaVariantsTest)
+#include "VariantsTest.moc"
