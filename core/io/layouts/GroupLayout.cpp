@@ -223,12 +223,14 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
     return table;
 }
 
+bool recognises(const Place& place) {
+    return place.isGroup;
+}
+
 } // namespace
 
 /// The datasets of any group that have equal row counts, side by side.
-extern constinit const Layout group{.reach = Layout::Reach::Anything,
-                                    .recognises = [](const Place& place) { return place.isGroup; },
-                                    .measure = measure,
-                                    .open = open};
+extern constinit const Layout group{
+    .reach = Layout::Reach::Anything, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -105,19 +105,18 @@ MatrixShape measure(const Place& place) {
     return shape;
 }
 
+bool suitsFile(const Place& root) {
+    return root.has("file_format_version") || root.has("file_format");
+}
+
+std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+    return cube::openCube(cubeAt(place), std::move(info), monitor);
+}
+
 } // namespace
 
 /// A signal of HyperSpy's .hspy, or of its older .hdf5.
 extern constinit const Layout hyperSpy{
-    .suitsFile =
-        [](const Place& root) {
-            return root.has("file_format_version") || root.has("file_format");
-        },
-    .recognises = recognises,
-    .measure = measure,
-    .open =
-        [](const Place& place, SourceInfo info, const Monitor& monitor) {
-            return cube::openCube(cubeAt(place), std::move(info), monitor);
-        }};
+    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -115,15 +115,14 @@ MatrixShape measure(const Place& place) {
     return cube::measureCube(data, "NeXus", prominenceOf(place, data.axes.size() < 2));
 }
 
+std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+    return cube::openCube(cubeAt(place), std::move(info), monitor);
+}
+
 } // namespace
 
 /// An NXdata group of NeXus.
 extern constinit const Layout nexus{
-    .suitsFile = suitsFile,
-    .recognises = recognises,
-    .measure = measure,
-    .open = [](const Place& place, SourceInfo info, const Monitor& monitor) {
-        return cube::openCube(cubeAt(place), std::move(info), monitor);
-    }};
+    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts

@@ -81,13 +81,14 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
                            std::move(info), {.isReversed = header.isFortranOrder});
 }
 
+bool recognises(const Place& place) {
+    return npy::hasSignature(array::RawFile(place.file));
+}
+
 } // namespace
 
 /// What numpy.save writes.
 extern constinit const Layout numPy{
-    .isHdf5 = false,
-    .recognises = [](const Place& place) { return npy::hasSignature(array::RawFile(place.file)); },
-    .measure = measure,
-    .open = open};
+    .isHdf5 = false, .recognises = recognises, .measure = measure, .open = open};
 
 } // namespace lloydscope::layouts
