@@ -59,11 +59,7 @@ std::vector<std::string> pickedPaths(const Session& session) {
         const bool isWhole = address->file.empty() || address->dataset.starts_with('/');
         return {isWhole ? address->dataset : '/' + address->dataset};
     }
-    std::vector<std::string> paths;
-    paths.reserve(address->members.size());
-    for (const std::string& member : address->members)
-        paths.push_back((address->dataset == "/" ? "" : address->dataset) + '/' + member);
-    return paths;
+    return address->memberPaths();
 }
 
 } // namespace

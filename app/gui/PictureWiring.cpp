@@ -55,8 +55,7 @@ void PictureWiring::connectTimeline() {
 
 void PictureWiring::showIteration() {
     const Timeline& timeline = m_session.timeline();
-    const Options& options = m_session.shownOptions();
-    const double tolerance = options.balanced ? -1 : options.tolerance;
+    const double tolerance = m_session.shownOptions().stopTolerance();
     const std::int64_t rows = m_session.data() ? m_session.data()->info.rows() : 0;
     m_bench.picturePanel->view().showIteration(timeline.moment(), timeline.sharedSnapshot());
     trace();

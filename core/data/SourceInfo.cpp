@@ -4,6 +4,14 @@
 
 namespace lloydscope {
 
+std::vector<std::string> SourceAddress::memberPaths() const {
+    std::vector<std::string> paths;
+    paths.reserve(members.size());
+    for (const std::string& member : members)
+        paths.push_back((dataset == "/" ? "" : dataset) + '/' + member);
+    return paths;
+}
+
 std::string SourceInfo::title() const {
     if (file.empty())
         return dataset;

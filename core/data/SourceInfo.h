@@ -21,6 +21,9 @@ struct SourceAddress {
     /// declares spectral, else the last.
     std::string featureAxis = {};
 
+    /// The members as paths inside the file.
+    std::vector<std::string> memberPaths() const;
+
     bool operator==(const SourceAddress&) const = default;
 };
 

@@ -17,10 +17,8 @@ constexpr int centroidsOfAGroup = 4096;
 
 Descent descend(Engine& engine, const Options& options, Monitor& monitor) {
     constexpr int iterations = 5;
-    const Survey survey = engine.survey(monitor);
-    Descent descent(engine,
-                    {options.k, SumLayout(survey), survey.squares, false, options.spherical},
-                    chooseSeeds(engine, options, monitor), monitor);
+    const RunPlan plan = planRun(options, engine.survey(monitor));
+    Descent descent(engine, plan, chooseSeeds(engine, options, monitor), monitor);
     descent.balanceBefore(iterations);
     descent.run(iterations, -1);
     return descent;
@@ -69,6 +67,7 @@ std::vector<float> balancedSeeds(Engine& engine, const Options& options, Monitor
         return chooseSeeds(engine, options, monitor);
     Monitor quiet(&monitor);
     Options part = options;
+    part.history = false;
     part.init = options.init == Init::Auto ? Init::Random : options.init;
     part.k = (options.k - 1) / centroidsOfAGroup + 1;
     monitor.report(Phase::Seeding, 0);

@@ -21,11 +21,10 @@ void Chronicle::descendFrom(std::vector<float> centroids) {
     if (m_run.iterations() > 0)
         leap(descent);
     int limit = m_run.options.maxIterations;
-    std::int64_t threshold = stopThreshold(m_run.options.tolerance, m_engine.rows());
+    const std::int64_t threshold = stopThreshold(m_run.options.stopTolerance(), m_engine.rows());
     if (m_run.options.balanced) {
         limit = balancedIterations(m_run.options);
         descent.balanceBefore(limit);
-        threshold = -1;
     }
     try {
         m_run.stopReason = descent.run(

@@ -9,6 +9,10 @@
 
 namespace lloydscope {
 
+RunPlan planRun(const Options& options, const Survey& survey) {
+    return {options.k, SumLayout(survey), survey.squares, options.history, options.spherical};
+}
+
 Descent::Descent(Engine& engine, RunPlan plan, std::vector<float> seeds, Monitor& monitor)
     : m_engine(engine), m_plan(std::move(plan)), m_monitor(monitor), m_next(std::move(seeds)) {
     putOnSphere();
@@ -75,21 +79,21 @@ void Descent::putOnSphere() {
     const int columns = m_engine.columns();
     const std::vector<float> origin(columns);
     m_engine.forEachRange(
-        m_plan.k, 1 + 262'144 / columns, [&](std::int64_t first, std::int64_t end) {
+        m_plan.k, clusterGrain(columns), [&](std::int64_t first, std::int64_t end) {
             for (std::int64_t start = first * columns; start < end * columns; start += columns) {
                 const std::span centroid(&m_next[start], columns);
                 const double length =
                     std::sqrt(squaredDistance(centroid.data(), origin.data(), columns));
-                // Rows that cancel out point nowhere, so their centroid stays; a seed of zeros
-                // takes an axis.
-                if (length == 0 && m_centroids.empty())
-                    centroid[0] = 1;
-                else if (length == 0)
+                if (length == 0 && m_centroids.empty()) {
+                    centroid[0] = 1; // A seed of zeros takes an axis.
+                } else if (length == 0) {
+                    // Rows that cancel out point nowhere, so their centroid stays.
                     std::copy_n(&m_centroids[start], columns, centroid.begin());
-                // One that has been scaled keeps its bits.
-                for (int column = 0;
-                     length > 0 && std::abs(length - 1) > 0x1p-23 && column < columns; ++column)
-                    centroid[column] = float(centroid[column] / length);
+                } else if (std::abs(length - 1) > 0x1p-23) {
+                    // Otherwise it has been scaled already, and keeps its bits.
+                    for (float& value : centroid)
+                        value = float(value / length);
+                }
             }
         });
 }

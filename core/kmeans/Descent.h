@@ -5,6 +5,8 @@
 
 namespace lloydscope {
 
+RunPlan planRun(const Options& options, const Survey& survey);
+
 /// Lloyd's loop from one set of seeds. It has the engine until the next one is made.
 class Descent {
 public:

@@ -6,14 +6,10 @@
 #include <algorithm>
 
 namespace lloydscope {
-namespace {
 
-/// Clusters per range: about a millisecond of work.
 std::int64_t clusterGrain(int columns) {
     return std::max(1, 32768 / columns);
 }
-
-} // namespace
 
 void keepFarthest(std::vector<FarRow>& rows, int count) {
     const auto kept = std::min<std::int64_t>(count, std::ssize(rows));

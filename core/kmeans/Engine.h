@@ -47,6 +47,9 @@ using StepSink = std::function<void(std::span<Step> steps, std::span<const float
 
 using RangeWork = std::function<void(std::int64_t first, std::int64_t end)>;
 
+/// Clusters per range: about a millisecond of work.
+std::int64_t clusterGrain(int columns);
+
 class Engine;
 using PartWork = std::function<void(std::size_t part, Engine& sibling)>;
 

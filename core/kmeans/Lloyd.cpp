@@ -52,9 +52,7 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
 
     // The survey comes first because it finds NaN and Inf, which nothing after it expects.
     Stopwatch stopwatch;
-    const Survey survey = engine.survey(monitor);
-    const RunPlan plan{options.k, SumLayout(survey), survey.squares, options.history,
-                       options.spherical};
+    const RunPlan plan = planRun(options, engine.survey(monitor));
     run.seconds.iterations = stopwatch.lap();
 
     std::vector<float> seeds(givenSeeds.begin(), givenSeeds.end());

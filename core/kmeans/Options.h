@@ -32,6 +32,8 @@ struct Options {
     /// Keeps the centroids at length 1. It follows from a recipe's metric, and is not in the table.
     bool spherical = false;
 
+    /// A balanced run never stops early.
+    double stopTolerance() const { return balanced ? -1 : tolerance; }
     double historyBytes() const { return 1e6 * historyMemory; }
 
     bool operator==(const Options&) const = default;

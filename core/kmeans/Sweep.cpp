@@ -69,8 +69,6 @@ std::vector<int> parseKs(std::string_view text) {
 
 Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
                const SweepListener& listener) {
-    options.refine = true;
-    options.sample = 0;
     const RowsAtHand sample(engine, mostSilhouetteRows);
     Sweep sweep{options, engine.name(), engine.device(), {}, engine.rows(), sample.size(), {}};
     options.history = false;

@@ -37,7 +37,7 @@ using SweepListener = std::function<void(const Sweep&)>;
 /// "2:20" or "4,8,16", or both joined by commas: ascending and distinct. Throws Error.
 std::vector<int> parseKs(std::string_view text);
 
-/// Runs and refines each of the ascending `ks`. Throws Cancelled or Error.
+/// Runs and scores each of the ascending `ks`, on all rows. Throws Cancelled or Error.
 Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
                const SweepListener& listener = {});
 

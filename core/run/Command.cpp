@@ -2,8 +2,6 @@
 
 #include "core/data/Error.h"
 
-#include <filesystem>
-
 namespace lloydscope {
 namespace {
 
@@ -30,8 +28,8 @@ std::string sourceWords(const SourceAddress& source) {
         words += ' ' + shellWord(file);
     if (source.members.empty())
         words += textFlag("dataset", source.dataset);
-    for (const std::string& member : source.members)
-        words += textFlag("dataset", std::filesystem::path(source.dataset) / member);
+    for (const std::string& path : source.memberPaths())
+        words += textFlag("dataset", path);
     if (!source.featureAxis.empty())
         words += textFlag("feature-axis", source.featureAxis);
     return words;
