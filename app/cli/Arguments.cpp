@@ -57,6 +57,32 @@ void addSource(CLI::App& command, SourceRequest& source) {
         ->check(requireText);
 }
 
+void addRowChoice(CLI::App& command, SourceRequest& source) {
+    CLI::Option* within =
+        command
+            .add_option("--within", source.within,
+                        "Only the rows of these clusters of a run file; all others get the label "
+                        "-1. Example: run.h5:3.")
+            ->option_text("RUN:N,...");
+    CLI::Option* rows =
+        command
+            .add_option("--rows", source.rows,
+                        "Only these rows: a list of their numbers from 0, or a 0 or 1 for each. A "
+                        "run file or an export of rows needs no PATH.")
+            ->option_text("FILE:PATH")
+            ->excludes(within);
+    for (CLI::Option* option : {within, rows})
+        option->check(requireText)->group("Rows, columns and preparation");
+}
+
+void addMovedSource(CLI::App& command, std::string& file) {
+    command
+        .add_option("--source", file,
+                    "Where the run's source is now, if neither where it was nor beside the run.")
+        ->option_text("FILE")
+        ->check(requireText);
+}
+
 void addRecipePart(CLI::App& command, const RecipePart& part, Recipe& recipe) {
     std::string& value = recipe.*part.member;
     const std::string help = part.help + (part.choices.empty() ? " Example: '" + part.example + "'."
@@ -125,6 +151,7 @@ CLI::App* addPreview(CLI::App& program, PreviewRequest& request) {
 CLI::App* addCluster(CLI::App& program, ClusterRequest& request) {
     CLI::App* command = program.add_subcommand("cluster", "Cluster the rows of a matrix.");
     addSource(*command, request.source);
+    addRowChoice(*command, request.source);
     addJson(*command, request.json);
     for (const RecipePart& part : recipeTable())
         addRecipePart(*command, part, request.recipe);
@@ -147,6 +174,7 @@ CLI::App* addAssign(CLI::App& program, ClusterRequest& request) {
     CLI::App* command = program.add_subcommand(
         "assign", "Label new rows with a saved run's preparation and centroids.");
     addSource(*command, request.source);
+    addRowChoice(*command, request.source);
     command->add_option("--model", request.model, "The run file.")
         ->option_text("RUN")
         ->required()
@@ -164,6 +192,7 @@ CLI::App* addSweep(CLI::App& program, SweepRequest& request) {
     CLI::App* command = program.add_subcommand(
         "sweep", "Cluster and refine with each of several K, score them, and suggest one.");
     addSource(*command, request.source);
+    addRowChoice(*command, request.source);
     command
         ->add_option_function<std::string>(
             "-k", [&request](const std::string& text) { request.ks = parseKs(text); },
@@ -183,13 +212,55 @@ CLI::App* addExport(CLI::App& program, ExportRunRequest& request) {
     CLI::App* command = program.add_subcommand("export", "Write a saved run in another format.");
     command->add_option("RUN", request.runFile, "A run file.")->required()->type_name("");
     command
-        ->add_option("--source", request.sourceFile,
-                     "Where the run's source is now, if neither where it was nor beside the run.")
-        ->option_text("FILE")
+        ->add_option("--run", request.runName,
+                     "Which run of a workspace. Default: the one that it showed.")
+        ->option_text("NAME")
         ->check(requireText);
+    addMovedSource(*command, request.sourceFile);
     addJson(*command, request.json);
     addOutput(*command, request.output)->required();
     return command;
+}
+
+CLI::App* addCompare(CLI::App& program, CompareRequest& request) {
+    CLI::App* command = program.add_subcommand(
+        "compare", "Cross-tabulate a run with another or with an annotation, and score the match.");
+    command->add_option("RUN", request.runFile, "A run file.")->required()->type_name("");
+    CLI::Option* other =
+        command
+            ->add_option("OTHER", request.other,
+                         "Another run file, or FILE:PATH with one whole number for each row.")
+            ->type_name("")
+            ->check(requireText);
+    command
+        ->add_option("--annotation", request.annotation,
+                     "An annotation or a column of the run's source, in place of OTHER.")
+        ->option_text("NAME")
+        ->check(requireText)
+        ->excludes(other);
+    command
+        ->add_option("--run", request.runNames,
+                     "Which run of a workspace. Given twice, the second is OTHER's or, without "
+                     "OTHER, of the same workspace.")
+        ->option_text("NAME")
+        ->allow_extra_args(false)
+        ->check(requireText);
+    addMovedSource(*command, request.sourceFile);
+    command->add_option("-o,--output", request.output, "Write the table as .csv or .tsv.")
+        ->type_name("OUT")
+        ->check(requireText);
+    addJson(*command, request.json);
+    return command;
+}
+
+CompareRequest checked(const CompareRequest& request) {
+    if (request.runNames.size() > (request.annotation.empty() ? 2 : 1))
+        throw UsageError("Two things are compared at a time. Give fewer --run.");
+    if (request.other.empty() && request.annotation.empty() && request.runNames.size() < 2) {
+        throw UsageError("Say what to compare with: another run file, --annotation NAME or, in a "
+                         "workspace, --run twice.");
+    }
+    return request;
 }
 
 } // namespace
@@ -204,12 +275,14 @@ Request parseArguments(int argc, const char* const* argv) {
     ClusterRequest cluster;
     SweepRequest sweep;
     ExportRunRequest exportRun;
+    CompareRequest compare;
     const CLI::App* listCommand = addList(program, list);
     const CLI::App* previewCommand = addPreview(program, preview);
     const CLI::App* clusterCommand = addCluster(program, cluster);
     const CLI::App* assignCommand = addAssign(program, cluster);
     const CLI::App* sweepCommand = addSweep(program, sweep);
     const CLI::App* exportCommand = addExport(program, exportRun);
+    const CLI::App* compareCommand = addCompare(program, compare);
     program.footer("Example: lloydscope-cli cluster cells.h5ad --dataset /X -k 10 -o run.h5\n"
                    "Each subcommand has its own --help.\n"
                    "Exit status: 0 done, 1 bad input or failed run, 2 bad usage, 130 interrupted.");
@@ -235,10 +308,13 @@ Request parseArguments(int argc, const char* const* argv) {
         return sweep;
     if (exportCommand->parsed())
         return exportRun;
+    if (compareCommand->parsed())
+        return checked(compare);
     if (assignCommand->parsed())
         return cluster;
     if (!clusterCommand->parsed())
-        throw UsageError("Name a subcommand: list, preview, cluster, assign, sweep or export.");
+        throw UsageError(
+            "Name a subcommand: list, preview, cluster, assign, sweep, compare or export.");
     cluster.hasK = clusterCommand->count("-k") > 0;
     if (!cluster.hasK && cluster.centroids.empty())
         throw UsageError("Give the number of clusters with -k, or a start with --centroids.");

@@ -32,6 +32,9 @@ struct SourceRequest {
     /// None for the obvious matrix, and several to combine them as columns.
     std::vector<std::string> datasets;
     std::string featureAxis;
+    /// At most one of these confines the work to some rows: "FILE:PATH", or "RUN:N,N".
+    std::string rows;
+    std::string within;
 };
 
 struct PreviewRequest {
@@ -62,13 +65,26 @@ struct SweepRequest {
 
 struct ExportRunRequest {
     std::string runFile;
+    std::string runName;    ///< Of a workspace's run, or empty.
     std::string sourceFile; ///< Where the source has moved to, or empty.
     ExportRequest output;
     bool json = false;
 };
 
+struct CompareRequest {
+    std::string runFile;
+    /// A second run file or "FILE:PATH". With neither this nor `annotation`, the first again.
+    std::string other;
+    std::string annotation;
+    /// Of a workspace's runs: for the first file, and then for the second.
+    std::vector<std::string> runNames;
+    std::string sourceFile; ///< Where the source has moved to, or empty.
+    std::string output;     ///< A CSV file, or empty.
+    bool json = false;
+};
+
 using Request = std::variant<TextRequest, ListRequest, PreviewRequest, ClusterRequest, SweepRequest,
-                             ExportRunRequest>;
+                             ExportRunRequest, CompareRequest>;
 
 /// Throws UsageError.
 Request parseArguments(int argc, const char* const* argv);

@@ -5,7 +5,8 @@ find_package(TBB REQUIRED)
 add_executable(lloydscope-cli
   Arguments.cpp ChooseDataset.cpp ClusterCommand.cpp Console.cpp ExportCommand.cpp
   GivenCentroids.cpp Input.cpp Interrupts.cpp JsonReport.cpp Main.cpp PreviewCommand.cpp
-  SweepCommand.cpp TextReport.cpp)
+  SweepCommand.cpp TextReport.cpp
+  ChosenRows.cpp CompareCommand.cpp NamedArray.cpp)
 target_link_libraries(lloydscope-cli PRIVATE
   Lloydscope::export Lloydscope::run
   CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)

@@ -7,19 +7,6 @@
 #include <filesystem>
 
 namespace lloydscope::cli {
-namespace {
-
-/// Further files of the source are looked for beside the first.
-void moveSource(SourceAddress& source, const std::filesystem::path& first) {
-    source.file = first;
-    for (std::string& file : source.moreFiles) {
-        const auto beside = first.parent_path() / std::filesystem::path(file).filename();
-        if (std::error_code absent; std::filesystem::exists(beside, absent))
-            file = beside;
-    }
-}
-
-} // namespace
 
 ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
     Monitor monitor([&](Phase phase, double fraction) { console.showProgress(phase, fraction); });
@@ -27,10 +14,10 @@ ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
     if (std::error_code absent;
         std::filesystem::equivalent(request.runFile, request.output.file, absent))
         throw Error(request.output.file + " is the run that is exported. Choose another name.");
-    Result result = readResult(request.runFile, monitor);
+    Result result = readResult(request.runFile, monitor, request.runName);
     if (!request.sourceFile.empty()) {
         checkWritable(request.output.file, result.info.source);
-        moveSource(result.info.source, std::filesystem::absolute(request.sourceFile));
+        moveSource(result.info.source, request.sourceFile);
     }
     checkExport(request.output, result.info.source);
     ExportOutcome outcome{request.output.file, formatOf(request.output, result.info.source).name,

@@ -1,27 +1,17 @@
 #include "app/cli/GivenCentroids.h"
 
 #include "app/cli/ChooseDataset.h"
+#include "app/cli/NamedArray.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 
 #include <cmath>
-#include <filesystem>
 #include <utility>
 
 namespace lloydscope::cli {
 namespace {
-
-/// Both halves may hold colons, so the file is the longest start that exists.
-std::size_t fileLength(const std::string& argument) {
-    for (std::size_t end = argument.size(); end != std::string::npos && end > 0;
-         end = argument.rfind(':', end - 1)) {
-        if (std::error_code absent; std::filesystem::exists(argument.substr(0, end), absent))
-            return end;
-    }
-    return std::min(argument.rfind(':'), argument.size());
-}
 
 /// Our own centroids CSV has each cluster's number and size before its values.
 int leadingColumns(const SourceInfo& info) {
@@ -41,11 +31,8 @@ int leadingColumns(const SourceInfo& info) {
 
 GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& data,
                                Monitor& monitor) {
-    const std::size_t length = fileLength(argument);
-    m_address.file = argument.substr(0, length);
-    if (length + 1 < argument.size()) {
-        m_address.dataset = argument.substr(length + 1);
-    } else {
+    m_address = splitArgument(argument);
+    if (m_address.dataset.empty()) {
         const Catalogue catalogue = readCatalogue(m_address.file, monitor);
         m_address.dataset = catalogue.isRunFile
                                 ? "/centroids"

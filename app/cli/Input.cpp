@@ -1,6 +1,7 @@
 #include "app/cli/Input.h"
 
 #include "app/cli/ChooseDataset.h"
+#include "app/cli/ChosenRows.h"
 #include "app/cli/GivenCentroids.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
@@ -47,7 +48,9 @@ Input readForClustering(const ClusterRequest& request, Monitor& monitor) {
     input.options.history &=
         !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
 
-    input.dataset = std::make_shared<const Dataset>(loadDataset(*source, request.recipe, monitor));
+    Recipe recipe = request.recipe;
+    recipe.within = chosenRows(request.source, source->info(), request.output.file, monitor);
+    input.dataset = std::make_shared<const Dataset>(loadDataset(*source, recipe, monitor));
     if (centroids)
         input.seeds = centroids->seeds(input.dataset->info);
     return input;
@@ -84,8 +87,10 @@ Input readForAssigning(const ClusterRequest& request, Monitor& monitor) {
     checkOutput(request.output, source->info(), model.shown.k());
     if (!request.output.file.empty())
         checkWritable(request.output.file, model.info.source);
+    const RowChoice within =
+        chosenRows(request.source, source->info(), request.output.file, monitor);
     auto dataset = std::make_shared<const Dataset>(
-        replayDataset(*source, model.info, request.recipe.where, monitor));
+        replayDataset(*source, model.info, request.recipe.where, monitor, within));
     return {std::move(dataset), request.options, {}, std::move(model)};
 }
 

@@ -176,6 +176,33 @@ std::string jsonReport(const SweepOutcome& outcome) {
                    {"seconds", {{"read", outcome.readSeconds}, {"sweep", outcome.sweepSeconds}}}});
 }
 
+std::string jsonReport(const CompareOutcome& outcome) {
+    const CrossTable& table = outcome.table;
+    const auto side = [](const Compared& compared, const std::vector<std::int64_t>& totals) {
+        Json names = Json::array();
+        for (int group = 0; group < std::ssize(totals); ++group)
+            names.push_back(clusterName(compared.names, group));
+        return Json{{"title", compared.title}, {"groups", names}, {"totals", totals}};
+    };
+    Json cells = Json::array();
+    for (const auto& [first, second, rows] : table.cells)
+        cells.push_back({first, second, rows});
+    Json partners = Json::array();
+    for (const std::int32_t partner : table.partners)
+        partners.push_back(partner < 0 ? Json() : Json(partner));
+    return asLine({{"adjusted_rand_index", table.adjustedRandIndex},
+                   {"normalized_mutual_information", table.normalisedMutualInformation},
+                   {"rows_compared", table.rows},
+                   {"rows_only_in_first", table.onlyInFirst},
+                   {"rows_only_in_second", table.onlyInSecond},
+                   {"rows_in_neither", table.inNeither},
+                   {"first", side(outcome.first, table.firstTotals)},
+                   {"second", side(outcome.second, table.secondTotals)},
+                   {"cells", cells},
+                   {"partners", partners},
+                   {"warnings", outcome.warnings}});
+}
+
 std::string jsonReport(const ExportOutcome& outcome) {
     return asLine(
         {{"output", outcome.file}, {"format", outcome.format}, {"warnings", outcome.warnings}});

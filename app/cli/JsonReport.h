@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/ClusterCommand.h"
+#include "app/cli/CompareCommand.h"
 #include "app/cli/ExportCommand.h"
 #include "app/cli/PreviewCommand.h"
 #include "app/cli/SweepCommand.h"
@@ -14,6 +15,7 @@ std::string jsonReport(const Catalogue& catalogue);
 std::string jsonReport(const ClusterOutcome& outcome);
 std::string jsonReport(const PreviewOutcome& outcome);
 std::string jsonReport(const SweepOutcome& outcome);
+std::string jsonReport(const CompareOutcome& outcome);
 std::string jsonReport(const ExportOutcome& outcome);
 
 } // namespace lloydscope::cli

@@ -26,6 +26,8 @@ ExitStatus serve(const Request& request, Console& console) {
         report(runSweep(*sweep, console), sweep->json);
     } else if (const auto* exportRun = std::get_if<ExportRunRequest>(&request)) {
         report(runExport(*exportRun, console), exportRun->json);
+    } else if (const auto* compare = std::get_if<CompareRequest>(&request)) {
+        report(runCompare(*compare, console), compare->json);
     } else {
         const auto& cluster = std::get<ClusterRequest>(request);
         const ClusterOutcome outcome = runCluster(cluster, console);

@@ -1,6 +1,7 @@
 #include "app/cli/SweepCommand.h"
 
 #include "app/cli/ChooseDataset.h"
+#include "app/cli/ChosenRows.h"
 #include "app/cli/Interrupts.h"
 #include "core/data/Format.h"
 #include "core/prepare/LoadDataset.h"
@@ -20,7 +21,9 @@ SweepOutcome runSweep(const SweepRequest& request, Console& console) {
     Stopwatch stopwatch;
     const std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
     validate({.k = request.ks.back()}, source->info().rows, source->info().columns);
-    const Dataset dataset = loadDataset(*source, request.recipe, monitor);
+    Recipe recipe = request.recipe;
+    recipe.within = chosenRows(request.source, source->info(), {}, monitor);
+    const Dataset dataset = loadDataset(*source, recipe, monitor);
     SweepOutcome outcome{dataset.info, {}, stopwatch.lap()};
     console.warn(dataset.info.warnings);
     Options options = request.options;

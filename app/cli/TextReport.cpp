@@ -139,6 +139,59 @@ std::string axesLine(const SourceInfo& source) {
     return text;
 }
 
+/// The partners lie on the diagonal.
+std::string wholeCrossTable(const CompareOutcome& outcome) {
+    const CrossTable& cross = outcome.table;
+    const std::vector<std::int32_t> order = cross.matchedOrder();
+    std::vector<Line> lines{{"FIRST \\ SECOND"}};
+    for (const std::int32_t second : order)
+        lines.back().push_back(printable(clusterName(outcome.second.names, second)));
+    lines.back().emplace_back("ALL");
+    for (int first = 0; first < std::ssize(cross.firstTotals); ++first) {
+        lines.push_back({printable(clusterName(outcome.first.names, first))});
+        for (const std::int32_t second : order) {
+            const std::int64_t rows = cross.at(first, second);
+            lines.back().push_back(rows > 0 ? formatCount(rows) : ".");
+        }
+        lines.back().push_back(formatCount(cross.firstTotals[first]));
+    }
+    lines.push_back({"ALL"});
+    for (const std::int32_t second : order)
+        lines.back().push_back(formatCount(cross.secondTotals[second]));
+    lines.back().push_back(formatCount(cross.rows));
+    return table(lines);
+}
+
+std::string fullestCells(const CompareOutcome& outcome) {
+    const CrossTable& cross = outcome.table;
+    std::vector<CrossTable::Cell> cells(std::min<std::size_t>(cross.cells.size(), 30));
+    const auto rank = [](const CrossTable::Cell& cell) { return std::pair(-cell.rows, cell); };
+    std::ranges::partial_sort_copy(cross.cells, cells, {}, rank, rank);
+    std::vector<Line> lines{{"FIRST", "SECOND", "ROWS", "OF FIRST", "OF SECOND"}};
+    for (const auto& [first, second, rows] : cells) {
+        const auto share = [rows](std::int64_t all) {
+            return formatText("{:.1f} %", 100.0 * double(rows) / double(all));
+        };
+        lines.push_back({printable(clusterName(outcome.first.names, first)),
+                         printable(clusterName(outcome.second.names, second)), formatCount(rows),
+                         share(cross.firstTotals[first]), share(cross.secondTotals[second])});
+    }
+    const std::int64_t more = std::ssize(cross.cells) - std::ssize(cells);
+    return table(lines) +
+           (more > 0 ? "and " + formatCount(more) + " more; -o table.csv or --json has all\n" : "");
+}
+
+/// Whether the whole table suits a terminal.
+bool isSmall(const CompareOutcome& outcome) {
+    const CrossTable& cross = outcome.table;
+    std::size_t width = 0;
+    for (int second = 0; second < std::ssize(cross.secondTotals) && width <= 120; ++second) {
+        width += 2 + std::max(clusterName(outcome.second.names, second).size(),
+                              formatCount(cross.secondTotals[second]).size());
+    }
+    return width <= 120 && cross.firstTotals.size() <= 60;
+}
+
 } // namespace
 
 std::string textReport(const Catalogue& catalogue) {
@@ -164,6 +217,8 @@ std::string textReport(const ClusterOutcome& outcome) {
     if (!dataset.rowsLeftOut.empty())
         shape += ", " + formatCount(std::ssize(dataset.rowsLeftOut), "row") + " left out";
     add("Data", dataset.source.title());
+    if (dataset.recipe.within)
+        add("Within", dataset.recipe.within.title);
     add("Shape", shape);
     add("Engine", run.engine + " (" + run.device + ')');
     add("Run", "K = " + formatCount(run.last.k()) + ", " +
@@ -222,6 +277,25 @@ std::string textReport(const SweepOutcome& outcome) {
                                           "and the same other options.\n",
                                           *suggested)
                              : "None of these K has a silhouette, so there is no suggestion.\n");
+}
+
+std::string textReport(const CompareOutcome& outcome) {
+    const CrossTable& cross = outcome.table;
+    const auto side = [](const Compared& compared, const std::vector<std::int64_t>& totals) {
+        return compared.title + ", " + formatCount(std::ssize(totals), "group");
+    };
+    std::string text = captioned("First", side(outcome.first, cross.firstTotals)) +
+                       captioned("Second", side(outcome.second, cross.secondTotals)) +
+                       captioned("Rows", describeRows(cross, "the first", "the second"));
+    if (!outcome.outputFile.empty())
+        text += captioned("Output", outcome.outputFile);
+    if (cross.rows == 0)
+        return text;
+    return text +
+           captioned("ARI", formatText("{:.6f} (adjusted Rand index)", cross.adjustedRandIndex)) +
+           captioned("NMI", formatText("{:.6f} (normalised mutual information)",
+                                       cross.normalisedMutualInformation)) +
+           '\n' + (isSmall(outcome) ? wholeCrossTable(outcome) : fullestCells(outcome));
 }
 
 std::string textReport(const ExportOutcome& outcome) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/ClusterCommand.h"
+#include "app/cli/CompareCommand.h"
 #include "app/cli/ExportCommand.h"
 #include "app/cli/PreviewCommand.h"
 #include "app/cli/SweepCommand.h"
@@ -13,6 +14,7 @@ std::string textReport(const Catalogue& catalogue);
 std::string textReport(const ClusterOutcome& outcome);
 std::string textReport(const PreviewOutcome& outcome);
 std::string textReport(const SweepOutcome& outcome);
+std::string textReport(const CompareOutcome& outcome);
 std::string textReport(const ExportOutcome& outcome);
 
 } // namespace lloydscope::cli

@@ -42,7 +42,7 @@ std::span<const Vector3> CentroidPaths::at(int iteration) const {
 
 void CentroidPaths::add(std::int64_t row, int cluster, int sign) {
     const Vector3 place = m_placement->at(row);
-    if (!std::isfinite(place[0] + place[1] + place[2]))
+    if (cluster < 0 || !std::isfinite(place[0] + place[1] + place[2]))
         return;
     Sum& sum = m_sums[cluster];
     sum.rows += sign;

@@ -187,6 +187,13 @@ Palette Palette::apart(const Matrix& centroids, const Monitor& monitor) {
     return Palette(std::move(colours));
 }
 
+Palette Palette::matched(std::span<const std::int32_t> partners, int k) const {
+    std::vector<Rgb> colours = *m_colours;
+    for (std::size_t cluster = 0; cluster < std::min(partners.size(), colours.size()); ++cluster)
+        colours[cluster] = of(partners[cluster] >= 0 ? partners[cluster] : k++);
+    return Palette(std::move(colours));
+}
+
 Palette Palette::forDarkPaper() const {
     std::vector<Rgb> colours(size);
     std::ranges::transform(*m_colours, colours.begin(), lloydscope::forDarkPaper);

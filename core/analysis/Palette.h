@@ -53,6 +53,9 @@ public:
     /// Cancelled.
     static Palette apart(const Matrix& centroids, const Monitor& monitor);
     Palette forDarkPaper() const;
+    /// For other clusters, each of which has a partner among this one's `k`, or -1. They take their
+    /// partners' colours, and the rest take those that follow the `k`.
+    Palette matched(std::span<const std::int32_t> partners, int k) const;
 
     Rgb of(int cluster) const { return (*m_colours)[unsigned(cluster) % size]; }
     /// Whether one is a copy of the other.

@@ -4,6 +4,7 @@
 #include "core/analysis/RowDistances.h"
 #include "core/data/Memory.h"
 
+#include <array>
 #include <cmath>
 
 namespace lloydscope {
@@ -37,6 +38,20 @@ std::string fieldName(const SourceInfo& source, RowField field) {
     default:
         return "Row total";
     }
+}
+
+std::string fieldKey(const SourceInfo& source, RowField field) {
+    constexpr std::array kinds{"column:", "annotation:", "total:", "distance:", "moves:"};
+    return kinds.at(std::size_t(field.kind)) + (field.isOfSource() ? fieldName(source, field) : "");
+}
+
+std::optional<RowField> findField(const SourceInfo& source, std::span<const RowField> fields,
+                                  const std::string& key) {
+    for (const RowField field : key.empty() ? fields.first(0) : fields) {
+        if (fieldKey(source, field) == key)
+            return field;
+    }
+    return std::nullopt;
 }
 
 std::vector<RowField> fieldsOf(const Dataset& dataset, const SourceInfo& source) {

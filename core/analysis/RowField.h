@@ -25,6 +25,12 @@ struct RowField {
 
 std::string fieldName(const SourceInfo& source, RowField field);
 
+/// "column:x" and so on, as a SavedView names it.
+std::string fieldKey(const SourceInfo& source, RowField field);
+/// The first of `fields` with this key.
+std::optional<RowField> findField(const SourceInfo& source, std::span<const RowField> fields,
+                                  const std::string& key);
+
 /// Those of a run, the totals where the dataset has them, the annotations, and the columns.
 std::vector<RowField> fieldsOf(const Dataset& dataset, const SourceInfo& source);
 

@@ -14,8 +14,8 @@ struct DatasetInfo {
     Preparation preparation;
     /// The source rows that the matrix lacks, ascending.
     std::vector<std::int64_t> rowsLeftOut;
-    /// How many of those fail the recipe's `where`. The others have gaps or, for the cosine, only
-    /// zeros.
+    /// How many of those fail the recipe's `where` or `within`. The others have gaps or, for the
+    /// cosine, only zeros.
     std::int64_t rowsFiltered = 0;
     /// One per matrix column; or empty, if its columns are just the source's.
     std::vector<std::string> columnNames;

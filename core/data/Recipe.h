@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/data/RowChoice.h"
+
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +17,8 @@ struct Recipe {
     std::string missing = "drop";
     std::string prepare;
     std::string metric = "euclidean";
+    /// Has no spelling, and so is not in the table.
+    RowChoice within = {};
 
     bool isCosine() const { return metric == "cosine"; }
     bool operator==(const Recipe&) const = default;

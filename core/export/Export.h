@@ -34,6 +34,8 @@ struct ExportRequest {
     std::string column = {};
     /// Matrix rows. The format "labels" writes only these, and "rows" these in place of a cluster.
     std::shared_ptr<const RowSet> selection = {};
+    /// What the format "run" writes around the run, which is the one that it shows.
+    std::shared_ptr<const Workspace> workspace = {};
 };
 
 /// The format that a request means. Throws Error, naming the choices, if there is none.

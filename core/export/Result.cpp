@@ -1,11 +1,13 @@
 #include "core/export/Result.h"
 
 #include "core/data/Error.h"
+#include "core/data/Text.h"
 #include "core/export/ExportJob.h"
 #include "core/io/Catalogue.h"
-#include "core/io/runfile/RunFile.h"
+#include "core/io/runfile/Workspace.h"
 #include "core/prepare/LoadDataset.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace lloydscope {
@@ -18,7 +20,7 @@ bool isThere(const fs::path& file) {
     return fs::is_regular_file(file, unreachable);
 }
 
-void lookBeside(const std::string& runFile, std::string& source) {
+void findBeside(const std::string& runFile, std::string& source) {
     const fs::path beside = fs::absolute(runFile).parent_path() / fs::path(source).filename();
     if (!source.empty() && !isThere(source) && isThere(beside))
         source = beside;
@@ -30,24 +32,59 @@ std::string changed(const SourceInfo& source) {
            " has changed since the run.";
 }
 
+ListedRun pickRun(const std::string& file, const ListedRun& main, const std::string& name,
+                  Monitor& monitor) {
+    const std::optional<Workspace> workspace = readWorkspace(file, main, monitor);
+    if (!workspace)
+        throw Error(file + " holds one run and no workspace. Leave --run out.");
+    const std::vector<ListedRun>& runs = workspace->runs;
+    auto found = std::ranges::find(runs, name, &ListedRun::name);
+    if (found == runs.end()) {
+        found = std::ranges::find(runs, name,
+                                  [](const ListedRun& run) { return std::to_string(run.number); });
+    }
+    if (found != runs.end())
+        return *found;
+    std::vector<std::string> names(runs.size());
+    std::ranges::transform(runs, names.begin(),
+                           [](const ListedRun& run) { return '\'' + run.name + '\''; });
+    throw Error(file + " has no run '" + name + "'. It has " + formatList(names, 30) + '.');
+}
+
 } // namespace
 
-Result readResult(const std::string& runFile, Monitor& monitor) {
-    SavedRun saved = readRunFile(runFile, monitor);
-    Result result;
-    result.info = std::move(saved.dataset);
-    lookBeside(runFile, result.info.source.file);
-    for (std::string& file : result.info.source.moreFiles)
-        lookBeside(runFile, file);
-    if (saved.shownIteration == saved.run.last.iteration)
-        result.shown = saved.run.last;
+Result readResult(const std::string& runFile, Monitor& monitor, const std::string& name) {
+    ListedRun saved = asListed(readRunFile(runFile, monitor));
+    if (!name.empty())
+        saved = pickRun(runFile, saved, name, monitor);
+    Result result{.info = *saved.dataset,
+                  .run = saved.run,
+                  .shown = {},
+                  .cloud = saved.preview,
+                  .details = saved.details,
+                  .names = saved.names};
+    lookBeside(runFile, result.info.source);
+    if (saved.shownIteration == saved.run->last.iteration)
+        result.shown = saved.run->last;
     else
-        seek(result.shown, saved.run.history, saved.shownIteration);
-    result.run = std::make_shared<const Run>(std::move(saved.run));
-    result.cloud = std::make_shared<const PointCloud>(std::move(saved.preview));
-    result.details = std::make_shared<const RunDetails>(std::move(saved.details));
-    result.names = std::move(saved.names);
+        seek(result.shown, saved.run->history, saved.shownIteration);
     return result;
+}
+
+void lookBeside(const std::string& runFile, SourceAddress& source) {
+    findBeside(runFile, source.file);
+    for (std::string& file : source.moreFiles)
+        findBeside(runFile, file);
+}
+
+void moveSource(SourceAddress& source, const std::string& file) {
+    const fs::path first = fs::absolute(file);
+    source.file = first;
+    for (std::string& next : source.moreFiles) {
+        if (const fs::path beside = first.parent_path() / fs::path(next).filename();
+            isThere(beside))
+            next = beside;
+    }
 }
 
 std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& monitor) {
@@ -70,7 +107,8 @@ std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& mon
 
 Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor) {
     const DatasetInfo& expected = result.info;
-    Dataset dataset = replayDataset(source, expected, expected.recipe.where, monitor);
+    Dataset dataset =
+        replayDataset(source, expected, expected.recipe.where, monitor, expected.recipe.within);
     if (dataset.info.contentHash != expected.contentHash ||
         dataset.info.rowsLeftOut != expected.rowsLeftOut ||
         dataset.info.columns() != expected.columns())

@@ -9,6 +9,8 @@
 
 namespace lloydscope {
 
+struct Workspace;
+
 /// openSource, or what stands in for it where rows are generated.
 using SourceOpener =
     std::function<std::unique_ptr<RowSource>(const SourceAddress& address, const Monitor& monitor)>;
@@ -31,8 +33,16 @@ struct Result {
 };
 
 /// Reads a run file. If its source is not where it was but beside the run file, `info` points
-/// there. Throws Cancelled or Error.
-Result readResult(const std::string& runFile, Monitor& monitor);
+/// there. `name` picks a workspace's run, by name or else by number, in place of the one that it
+/// shows. Throws Cancelled or Error.
+Result readResult(const std::string& runFile, Monitor& monitor, const std::string& name = {});
+
+/// Points those files of `source` that are not where they were beside the run file, if they are
+/// there.
+void lookBeside(const std::string& runFile, SourceAddress& source);
+
+/// Says where the first file of `source` is now. Further ones are looked for beside it.
+void moveSource(SourceAddress& source, const std::string& file);
 
 /// Reads and prepares the result's source again. Throws Cancelled, or Error if the source is gone
 /// or has changed since the run.

@@ -43,7 +43,7 @@ bool areAll(const std::vector<std::int32_t>& columns, const SourceInfo& source) 
 
 bool isPlain(const DatasetInfo& info) {
     return areAll(info.preparation.columns, info.source) && info.recipe.where.empty() &&
-           info.recipe.missing != "mean" && info.preparation.fill.empty() &&
+           !info.recipe.within && info.recipe.missing != "mean" && info.preparation.fill.empty() &&
            info.preparation.steps.empty() && stepsOf(info.recipe).empty();
 }
 
@@ -151,10 +151,11 @@ Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor) {
 }
 
 Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::string& where,
-                      Monitor& monitor) {
+                      Monitor& monitor, const RowChoice& within) {
     checkModel(model);
     Recipe recipe = model.recipe;
     recipe.where = where;
+    recipe.within = within;
     Dataset dataset = emptyDataset(source, recipe);
     DatasetInfo& info = dataset.info;
     info.preparation = model.preparation;

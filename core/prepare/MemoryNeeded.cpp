@@ -17,7 +17,7 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
     const RowFilter checked(recipe.where, source);
 
     // How many rows `where` keeps is not known, so all count.
-    const auto rows = double(source.rows);
+    const auto rows = double(recipe.within ? std::ssize(*recipe.within.rows) : source.rows);
     auto columns = double(chosen.size());
     double valuesPerRow = overview.density * source.columns;
     double fitting = 0;
@@ -45,16 +45,18 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
         }
     }
     const double matrix = rows * columns * sizeof(float);
-    const double block = std::min(rows * source.columns, threadCount() * 0x1p21) * sizeof(double);
+    const double block =
+        std::min(double(source.rows) * source.columns, threadCount() * 0x1p21) * sizeof(double);
     // A matrix that is stored by columns is held whole, to give its rows.
-    const double held = source.layout.ends_with("CSC") ? rows * source.columns * overview.density *
-                                                             (overview.isExactInFloat ? 8 : 12)
-                                                       : 0;
-    const bool isPlain = steps.empty() && recipe.where.empty() && recipe.missing != "mean" &&
-                         std::ssize(chosen) == source.columns;
+    const double held = source.layout.ends_with("CSC")
+                            ? double(source.rows) * source.columns * overview.density *
+                                  (overview.isExactInFloat ? 8 : 12)
+                            : 0;
+    const bool isPlain = steps.empty() && recipe.where.empty() && !recipe.within &&
+                         recipe.missing != "mean" && std::ssize(chosen) == source.columns;
     if (isPlain)
         return held + matrix + (overview.isExactInFloat ? 0 : std::min(block, matrix / 6));
-    return held + std::max(matrix, fitting) + block + rows * 16;
+    return held + std::max(matrix, fitting) + block + double(source.rows) * 16;
 }
 
 } // namespace lloydscope

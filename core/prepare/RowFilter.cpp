@@ -75,9 +75,18 @@ std::vector<Condition> parseWhere(std::string_view where) {
     return conditions;
 }
 
-RowFilter::RowFilter(std::string_view where, const SourceInfo& source) {
+RowFilter::RowFilter(std::string_view where, const SourceInfo& source, const RowChoice& within) {
     for (const Condition& condition : parseWhere(where))
         m_tests.push_back(resolve(condition, source));
+    if (!within)
+        return;
+    if (within.rows->back() >= source.rows) {
+        throw Error(formatText("{} has no row {}, which is in {}. Its rows are 0 to {}.",
+                               source.title(), within.rows->back(), within.title, source.rows - 1));
+    }
+    m_isWithin.resize(source.rows);
+    for (const std::int64_t row : *within.rows)
+        m_isWithin[row] = true;
 }
 
 RowFilter::Test RowFilter::resolve(const Condition& condition, const SourceInfo& source) {
@@ -176,6 +185,8 @@ std::vector<std::string> RowFilter::read(RowSource& source, Monitor& monitor) {
 }
 
 bool RowFilter::keeps(std::int64_t row, double total) const {
+    if (!m_isWithin.empty() && !m_isWithin[row])
+        return false;
     bool holds = true;
     for (const Test& test : m_tests) {
         if (test.beginsAlternative && holds)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/Monitor.h"
+#include "core/data/RowChoice.h"
 #include "core/data/RowSource.h"
 #include "core/prepare/Spelling.h"
 
@@ -20,11 +21,11 @@ struct Condition {
 /// Throws Error for a text that is misspelt.
 std::vector<Condition> parseWhere(std::string_view where);
 
-/// A recipe's `where`, for one source. A missing value meets no condition.
+/// A recipe's `where` and `within`, for one source. A missing value meets no condition.
 class RowFilter {
 public:
     /// Throws Error for a condition that does not suit the source.
-    RowFilter(std::string_view where, const SourceInfo& source);
+    RowFilter(std::string_view where, const SourceInfo& source, const RowChoice& within = {});
 
     /// Reads the columns and annotations that are compared. Returns a sentence for each text that
     /// no row has. Throws Cancelled or Error.
@@ -54,6 +55,8 @@ private:
     static Test resolve(const Condition& condition, const SourceInfo& source);
 
     std::vector<Test> m_tests;
+    /// Per row; empty if all are.
+    std::vector<bool> m_isWithin;
 };
 
 } // namespace lloydscope::prepare

@@ -118,7 +118,7 @@ std::string columnsWithGaps(const DatasetInfo& info, const Findings& found) {
 RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& monitor) {
     const Recipe& recipe = info.recipe;
     const std::string title = info.source.title();
-    RowFilter filter(recipe.where, info.source);
+    RowFilter filter(recipe.where, info.source, recipe.within);
     const double filterShare = recipe.where.empty() ? 0 : 0.3;
     Monitor filtering(monitor, 0, filterShare);
     Monitor looking(monitor, filterShare, 1 - filterShare);
@@ -129,7 +129,8 @@ RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& m
 
     info.rowsFiltered = std::ranges::count(found.rowGaps, filtered);
     if (info.rowsFiltered == info.source.rows) {
-        throw Error(formatText("No row of {} meets the condition {}. {}", title, recipe.where,
+        throw Error(formatText("No row of {} meets the condition {}. {}",
+                               recipe.within ? recipe.within.title : title, recipe.where,
                                notes.empty() ? "Change it (--where)." : notes.front()));
     }
     const int emptyColumns =
@@ -155,11 +156,13 @@ RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& m
         }
     }
     if (kept == 0) {
-        throw Error(formatText("Every row of {}{} holds NaN, Inf or a fill value, so none can be "
-                               "clustered. {}, or leave out the columns that have them "
-                               "(--columns): {}.{}",
-                               title, info.rowsFiltered > 0 ? " that meets the condition" : "",
-                               fillRemedy, columnsWithGaps(info, found), again));
+        throw Error(formatText(
+            "Every row of {}{} holds NaN, Inf or a fill value, so none can be "
+            "clustered. {}, or leave out the columns that have them "
+            "(--columns): {}.{}",
+            recipe.within ? recipe.within.title : title,
+            recipe.where.empty() || info.rowsFiltered == 0 ? "" : " that meets the condition",
+            fillRemedy, columnsWithGaps(info, found), again));
     }
     warnOfGaps(info);
     if (filled > 0) {

@@ -44,6 +44,17 @@ std::string recipeWords(const Recipe& recipe) {
     return words;
 }
 
+std::string withinWords(const RowChoice& within, const CommandFiles& files) {
+    if (!within)
+        return {};
+    if (!files.parent.empty())
+        return textFlag("within", files.parent + ':' + std::to_string(within.cluster));
+    if (!files.rows.empty())
+        return textFlag("rows", files.rows);
+    throw Error("A command cannot list the rows of " + within.title +
+                ". Export the run file first and copy again: the command then reads them there.");
+}
+
 std::string optionWords(const Options& options) {
     std::string words;
     for (const OptionSpec& spec : optionTable()) {
@@ -64,7 +75,7 @@ std::string flagsOf(const Recipe& recipe) {
     return recipeWords(recipe).erase(0, 1);
 }
 
-std::string commandFor(const DatasetInfo& dataset, const Run& run) {
+std::string commandFor(const DatasetInfo& dataset, const Run& run, const CommandFiles& files) {
     if (dataset.source.file.empty())
         throw Error("An example is not a file, so lloydscope-cli cannot read it.");
     Options options = run.options;
@@ -82,8 +93,9 @@ std::string commandFor(const DatasetInfo& dataset, const Run& run) {
     // These do not change the result, and the line may be meant for another machine.
     options.engine = EngineKind::Auto;
     options.threads = options.device = 0;
-    return "lloydscope-cli cluster" + sourceWords(dataset.source) + recipeWords(dataset.recipe) +
-           optionWords(options) + " -o run.h5";
+    return "lloydscope-cli cluster" + sourceWords(dataset.source) +
+           withinWords(dataset.recipe.within, files) + recipeWords(dataset.recipe) +
+           optionWords(options) + " -o " + files.output;
 }
 
 } // namespace lloydscope

@@ -9,8 +9,16 @@ namespace lloydscope {
 /// The parts of a recipe that differ from the default.
 std::string flagsOf(const Recipe& recipe);
 
-/// The line that makes the same run and writes it to run.h5. Throws Error, with the reason, for a
-/// run that no line makes.
-std::string commandFor(const DatasetInfo& dataset, const Run& run);
+/// The files that a command reads and writes beside its source.
+struct CommandFiles {
+    /// For a recipe's `within`, one of these: the run file whose cluster the rows are, or a run
+    /// file that has the same rows.
+    std::string parent = {};
+    std::string rows = {};
+    std::string output = "run.h5";
+};
+
+/// The line that makes the same run. Throws Error, with the reason, for a run that no line makes.
+std::string commandFor(const DatasetInfo& dataset, const Run& run, const CommandFiles& files = {});
 
 } // namespace lloydscope

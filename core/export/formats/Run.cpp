@@ -12,7 +12,7 @@ void writeRun(ExportJob& job) {
     job.attempt("the preview", [&] { preview = job.project(previewPoints); });
     const Result& result = job.result();
     writeRunFile(job.request().file, result.info, *result.run, result.shown, preview, job.monitor(),
-                 job.details(), result.names);
+                 job.details(), result.names, job.request().workspace.get());
 }
 
 } // namespace lloydscope::formats

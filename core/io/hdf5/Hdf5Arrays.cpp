@@ -36,6 +36,14 @@ std::vector<std::byte> compress(std::span<const std::byte> chunk, std::size_t va
 
 } // namespace
 
+std::string wholePath(hid_t location, const std::string& path) {
+    if (path.starts_with('/'))
+        return path;
+    const std::string group =
+        fetchText([&](char* text, std::size_t size) { return H5Iget_name(location, text, size); });
+    return group + (group.ends_with('/') ? "" : "/") + path;
+}
+
 Handle createGroup(hid_t file, const std::string& path) {
     const Handle creation(H5Pcreate(H5P_GROUP_CREATE));
     check(H5Pset_obj_track_times(creation, false));
@@ -119,16 +127,16 @@ void ArrayWriter::writeChunks() {
 ArrayReader::ArrayReader(hid_t file, const std::string& path, std::int64_t rows, hsize_t columns,
                          const Monitor& monitor)
     : m_monitor(monitor),
-      m_path(path),
+      m_path(wholePath(file, path)),
       m_width(std::max<hsize_t>(1, columns)),
       m_blockValues(std::max<hsize_t>(1, (1 << 20) / m_width) * m_width) {
     if (H5Lexists(file, path.c_str(), H5P_DEFAULT) <= 0)
-        throw Failure(path + " is missing");
+        throw Failure(m_path + " is missing");
     m_dataset = Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
     m_extent = extentOf(m_dataset);
     if (m_extent.size() != (columns > 0 ? 2 : 1) || (columns > 0 && m_extent[1] != columns) ||
         rowsLeft() < 0 || (rows != anyLength && rowsLeft() != rows))
-        throw Failure(path + " has the wrong shape");
+        throw Failure(m_path + " has the wrong shape");
 }
 
 std::size_t ArrayReader::admit(std::int64_t rows, hid_t type) const {

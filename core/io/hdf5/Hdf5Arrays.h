@@ -11,6 +11,9 @@
 // Failure or Cancelled.
 namespace lloydscope::hdf5 {
 
+/// For messages: `path` from the root, where it starts at `location`.
+std::string wholePath(hid_t location, const std::string& path);
+
 /// Creates a group that carries no time stamps.
 Handle createGroup(hid_t file, const std::string& path);
 

@@ -27,7 +27,7 @@ inline Axis readAxis(hid_t file, const std::string& path, const Monitor& monitor
               readArray<double>(file, path + "/values", ArrayReader::anyLength, monitor, 0,
                                 Gaps::Allowed)};
     if (axis.length < 1 || (!axis.values.empty() && std::ssize(axis.values) != axis.length))
-        throw Failure(path + " has the wrong length");
+        throw Failure(wholePath(file, path) + " has the wrong length");
     return axis;
 }
 

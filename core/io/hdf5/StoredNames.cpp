@@ -94,10 +94,10 @@ std::vector<std::string> readNames(hid_t file, const std::string& path, std::int
     const std::int64_t count =
         ArrayReader(file, path, ArrayReader::anyLength, 0, monitor).rowsLeft();
     if (count > most)
-        throw Failure(path + " has the wrong shape");
+        throw Failure(wholePath(file, path) + " has the wrong shape");
     const Vector vector = Vector::at(file, path);
     if (!vector.isText())
-        throw Failure(path + " has the wrong type");
+        throw Failure(wholePath(file, path) + " has the wrong type");
     requireMemory(double(count) * 2 * overheadBytes, "Reading " + path + " in " + fileOf(file));
     std::vector<std::string> names;
     names.reserve(count);

@@ -27,16 +27,16 @@ void requireKnownVersion(hid_t file, const std::string& name) {
 Snapshot readResult(hid_t file, DatasetInfo& dataset, const Monitor& monitor) {
     Snapshot shown;
     shown.iteration = readNumber<std::int32_t>(file, "iteration");
-    shown.counts = readArray<std::int64_t>(file, "/counts", any, monitor);
+    shown.counts = readArray<std::int64_t>(file, "counts", any, monitor);
     require(!shown.counts.empty() && std::in_range<int>(shown.counts.size()),
             "/counts has the wrong shape");
     const int columns = dataset.columns();
-    shown.centroids = readArray<float>(file, "/model/centroids", shown.k(), monitor, columns);
-    require(readArray<double>(file, "/centroids", shown.k(), monitor, columns) ==
+    shown.centroids = readArray<float>(file, "model/centroids", shown.k(), monitor, columns);
+    require(readArray<double>(file, "centroids", shown.k(), monitor, columns) ==
                 dataset.inSourceUnits(shown.centroids),
             "/centroids disagrees with /model");
 
-    shown.labels = readArray<std::int32_t>(file, "/labels", dataset.source.rows, monitor);
+    shown.labels = readArray<std::int32_t>(file, "labels", dataset.source.rows, monitor);
     std::vector<std::int64_t> counts(shown.k());
     std::int64_t kept = 0;
     for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
@@ -76,16 +76,16 @@ Run readDescription(hid_t file) {
 }
 
 Projection readProjection(hid_t file, int columns, const Monitor& monitor) {
-    const Handle group(H5Oopen(file, "/preview", H5P_DEFAULT));
+    const Handle group(H5Oopen(file, "preview", H5P_DEFAULT));
     Projection projection;
     projection.dimensions = readNumber<std::int32_t>(group, "dimensions");
     require(projection.dimensions >= 0 && projection.dimensions <= 3,
             "the attribute dimensions is out of range");
     if (projection.dimensions == 0)
         return projection;
-    projection.centre = readArray<double>(file, "/preview/centre", columns, monitor);
-    projection.axes = readArray<double>(file, "/preview/axes", 3, monitor, columns);
-    std::ranges::copy(readArray<double>(file, "/preview/origin", 3, monitor),
+    projection.centre = readArray<double>(file, "preview/centre", columns, monitor);
+    projection.axes = readArray<double>(file, "preview/axes", 3, monitor, columns);
+    std::ranges::copy(readArray<double>(file, "preview/origin", 3, monitor),
                       projection.origin.begin());
     const std::vector<std::string> names = readTexts(group, "axis_names");
     require(names.size() == 3, "the attribute axis_names has the wrong length");
@@ -95,9 +95,9 @@ Projection readProjection(hid_t file, int columns, const Monitor& monitor) {
 
 PointCloud readPreview(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
     PointCloud preview;
-    preview.rows = readArray<std::int64_t>(file, "/preview/rows", any, monitor);
+    preview.rows = readArray<std::int64_t>(file, "preview/rows", any, monitor);
     preview.coordinates =
-        readArray<float>(file, "/preview/coordinates", std::ssize(preview.rows), monitor, 3);
+        readArray<float>(file, "preview/coordinates", std::ssize(preview.rows), monitor, 3);
     preview.projection = readProjection(file, dataset.columns(), monitor);
     require(preview.rows.empty() || preview.projection.dimensions > 0,
             "the attribute dimensions is out of range");
@@ -126,23 +126,26 @@ bool runformat::isRunFile(hid_t file) {
     }
 }
 
+SavedRun runformat::readRun(hid_t file, Monitor& monitor) {
+    SavedRun saved;
+    saved.run = readDescription(file);
+    saved.dataset = readModel(file, readSource(file, monitor), monitor);
+    saved.run.options.spherical = saved.dataset.recipe.isCosine();
+    const Snapshot shown = readResult(file, saved.dataset, monitor);
+    saved.shownIteration = shown.iteration;
+    saved.preview = readPreview(file, saved.dataset, monitor);
+    saved.details = readDetails(file, saved.dataset, shown.k(), monitor);
+    saved.names = readClusterNames(file, shown.k(), monitor);
+    readHistory(file, shown, saved.dataset.columns(), saved.run, monitor);
+    return saved;
+}
+
 SavedRun readRunFile(const std::string& file, Monitor& monitor) {
     monitor.report(Phase::Reading, 0);
     try {
         const Handle handle = openFile(file);
         requireKnownVersion(handle, file);
-        SavedRun saved;
-        saved.run = readDescription(handle);
-        saved.dataset =
-            runformat::readModel(handle, runformat::readSource(handle, monitor), monitor);
-        saved.run.options.spherical = saved.dataset.recipe.isCosine();
-        const Snapshot shown = readResult(handle, saved.dataset, monitor);
-        saved.shownIteration = shown.iteration;
-        saved.preview = readPreview(handle, saved.dataset, monitor);
-        saved.details = runformat::readDetails(handle, saved.dataset, shown.k(), monitor);
-        saved.names = runformat::readClusterNames(handle, shown.k(), monitor);
-        runformat::readHistory(handle, shown, saved.dataset.columns(), saved.run, monitor);
-        return saved;
+        return runformat::readRun(handle, monitor);
     } catch (const Failure& failure) {
         throw Error(formatText("The run file {} is damaged: {}. Use another copy, or run again.",
                                file, failure.what()));

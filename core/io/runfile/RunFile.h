@@ -9,15 +9,19 @@
 
 namespace lloydscope {
 
+struct Workspace;
+
 /// The most points that a run file's preview holds.
 constexpr std::int64_t previewPoints = 200'000;
 
 /// Writes the run's whole timeline, with `shown` as its labels, centroids and counts. `preview` has
 /// at most previewPoints points, and any part of `details` may be empty. The file appears whole or
-/// not at all, and never replaces the dataset's source. Throws Cancelled or Error.
+/// not at all, and never replaces the dataset's source. With a `workspace`, this run is the one
+/// that it shows. Throws Cancelled or Error.
 void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
                   const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
-                  const RunDetails& details = {}, const ClusterNames& names = {});
+                  const RunDetails& details = {}, const ClusterNames& names = {},
+                  const Workspace* workspace = nullptr);
 
 struct SavedRun {
     DatasetInfo dataset;

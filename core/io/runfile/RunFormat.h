@@ -1,14 +1,12 @@
 #pragma once
 
-#include "core/data/ClusterNames.h"
-#include "core/data/Dataset.h"
-#include "core/data/Monitor.h"
-#include "core/data/RunDetails.h"
 #include "core/io/hdf5/Hdf5.h"
-#include "core/kmeans/Run.h"
+#include "core/io/runfile/Workspace.h"
 
 // The parts of the run file that its writer and reader share; docs/run-file.md is the
 // specification. Everything here throws hdf5::Failure or Cancelled.
+//
+// A run's `file` may also be a group of a workspace, so its paths never begin with a slash.
 namespace lloydscope::runformat {
 
 constexpr const char* name = "lloydscope-run";
@@ -16,6 +14,14 @@ constexpr std::int64_t version = 1;
 
 /// Whether the file says that it is a run file, of whichever version.
 bool isRunFile(hid_t file);
+
+void writeRun(hid_t file, const DatasetInfo& dataset, const Run& run, const Snapshot& shown,
+              const PointCloud& preview, const RunDetails& details, const ClusterNames& names,
+              Monitor& monitor);
+SavedRun readRun(hid_t file, Monitor& monitor);
+
+/// The group /workspace, with all runs but the one shown.
+void writeWorkspace(hid_t file, const Workspace& workspace, Monitor& monitor);
 
 /// Each entry of optionTable() as a root attribute.
 void writeOptions(hid_t file, const Options& options);

@@ -11,7 +11,7 @@ using namespace hdf5;
 
 void writeDistances(hid_t file, const DatasetInfo& dataset, const std::vector<double>& distances,
                     const Monitor& monitor) {
-    ArrayWriter writer(file, "/distances", nativeType<double>(), {hsize_t(dataset.source.rows)},
+    ArrayWriter writer(file, "distances", nativeType<double>(), {hsize_t(dataset.source.rows)},
                        monitor);
     std::vector<double> piece;
     auto gap = dataset.rowsLeftOut.begin();
@@ -29,7 +29,7 @@ void writeDistances(hid_t file, const DatasetInfo& dataset, const std::vector<do
 
 std::vector<double> readDistances(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
     auto distances =
-        readArray<double>(file, "/distances", dataset.source.rows, monitor, 0, Gaps::Allowed);
+        readArray<double>(file, "distances", dataset.source.rows, monitor, 0, Gaps::Allowed);
     auto gap = dataset.rowsLeftOut.begin();
     std::int64_t kept = 0;
     for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
@@ -51,11 +51,11 @@ std::vector<double> readDistances(hid_t file, const DatasetInfo& dataset, const 
 void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& details,
                   const Monitor& monitor) {
     if (details.rowNames)
-        writeAnnotation(file, "/row_names", *details.rowNames, monitor);
+        writeAnnotation(file, "row_names", *details.rowNames, monitor);
     if (!details.distances.empty())
         writeDistances(file, dataset, details.distances, monitor);
     if (!details.means.empty())
-        writeArray(file, "/means", details.means, monitor, dataset.source.columns);
+        writeArray(file, "means", details.means, monitor, dataset.source.columns);
 }
 
 RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor) {
@@ -63,16 +63,16 @@ RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Moni
         return check(H5Lexists(file, path, H5P_DEFAULT)) > 0;
     };
     RunDetails details;
-    if (has("/row_names")) {
-        const Vector names = Vector::at(file, "/row_names");
+    if (has("row_names")) {
+        const Vector names = Vector::at(file, "row_names");
         require(names.size() == dataset.source.rows, "/row_names has the wrong shape");
         details.rowNames = readWholeAnnotation(names.reader(), names.size(), monitor);
     }
-    if (has("/distances"))
+    if (has("distances"))
         details.distances = readDistances(file, dataset, monitor);
-    if (has("/means")) {
+    if (has("means")) {
         details.means =
-            readArray<double>(file, "/means", k, monitor, dataset.source.columns, Gaps::Allowed);
+            readArray<double>(file, "means", k, monitor, dataset.source.columns, Gaps::Allowed);
     }
     return details;
 }
@@ -83,13 +83,13 @@ void writeClusterNames(hid_t file, const ClusterNames& names, int k, const Monit
     std::vector<std::string> all(k);
     for (const auto& [cluster, text] : names)
         all.at(cluster) = text;
-    writeNames(file, "/cluster_names", all, monitor);
+    writeNames(file, "cluster_names", all, monitor);
 }
 
 ClusterNames readClusterNames(hid_t file, int k, const Monitor& monitor) {
-    if (check(H5Lexists(file, "/cluster_names", H5P_DEFAULT)) == 0)
+    if (check(H5Lexists(file, "cluster_names", H5P_DEFAULT)) == 0)
         return {};
-    const std::vector<std::string> all = readNames(file, "/cluster_names", k, monitor);
+    const std::vector<std::string> all = readNames(file, "cluster_names", k, monitor);
     require(std::ssize(all) == k, "/cluster_names has the wrong shape");
     ClusterNames names;
     for (int cluster = 0; cluster < k; ++cluster) {

@@ -39,8 +39,8 @@ class MoveWriter {
 public:
     MoveWriter(hid_t file, hsize_t moves, std::int64_t rows, const Monitor& monitor)
         : m_monitor(monitor),
-          m_gaps(file, "/history/move_gaps", nativeType<std::int64_t>(), {moves}, monitor),
-          m_labels(file, "/history/move_labels", nativeType<std::int32_t>(), {moves}, monitor),
+          m_gaps(file, "history/move_gaps", nativeType<std::int64_t>(), {moves}, monitor),
+          m_labels(file, "history/move_labels", nativeType<std::int32_t>(), {moves}, monitor),
           m_moved(rows / 64 + 1),
           m_targets(std::make_unique_for_overwrite<std::int32_t[]>(rows)) {}
 
@@ -81,18 +81,18 @@ private:
 void writeSteps(hid_t file, const History& history, std::int64_t rows, int columns,
                 Monitor& monitor) {
     writeArray(
-        file, "/history/changed_counts",
+        file, "history/changed_counts",
         perStep(history,
                 [](const RecordedStep& step) { return std::int32_t(step.changedClusters.size()); }),
         monitor);
     const hsize_t changes = totalSize(history, &RecordedStep::changedClusters);
     const hsize_t labelCount = totalSize(history, &RecordedStep::labels);
     const hsize_t moveCount = totalSize(history, &RecordedStep::moves);
-    ArrayWriter clusters(file, "/history/changed_clusters", nativeType<std::int32_t>(), {changes},
+    ArrayWriter clusters(file, "history/changed_clusters", nativeType<std::int32_t>(), {changes},
                          monitor);
-    ArrayWriter centroids(file, "/history/changed_centroids", nativeType<float>(),
+    ArrayWriter centroids(file, "history/changed_centroids", nativeType<float>(),
                           {changes, hsize_t(columns)}, monitor);
-    ArrayWriter labels(file, "/history/start_labels", nativeType<std::int32_t>(), {labelCount},
+    ArrayWriter labels(file, "history/start_labels", nativeType<std::int32_t>(), {labelCount},
                        monitor);
     MoveWriter moves(file, moveCount, rows, monitor);
 
@@ -119,12 +119,12 @@ public:
     StepReader(hid_t file, int iterations, std::int64_t rows, int columns, const Monitor& monitor)
         : m_rows(rows),
           m_columns(columns),
-          m_counts(readArray<std::int32_t>(file, "/history/changed_counts", iterations, monitor)),
-          m_clusters(file, "/history/changed_clusters", any, 0, monitor),
-          m_centroids(file, "/history/changed_centroids", m_clusters.rowsLeft(), columns, monitor),
-          m_startLabels(file, "/history/start_labels", any, 0, monitor),
-          m_gaps(file, "/history/move_gaps", any, 0, monitor),
-          m_labels(file, "/history/move_labels", m_gaps.rowsLeft(), 0, monitor) {}
+          m_counts(readArray<std::int32_t>(file, "history/changed_counts", iterations, monitor)),
+          m_clusters(file, "history/changed_clusters", any, 0, monitor),
+          m_centroids(file, "history/changed_centroids", m_clusters.rowsLeft(), columns, monitor),
+          m_startLabels(file, "history/start_labels", any, 0, monitor),
+          m_gaps(file, "history/move_gaps", any, 0, monitor),
+          m_labels(file, "history/move_labels", m_gaps.rowsLeft(), 0, monitor) {}
 
     /// Takes `state` from the iteration before the step to the step's own.
     void fill(Step& step, Snapshot& state) {
@@ -201,15 +201,15 @@ private:
 /// The steps without their centroids, labels and moves.
 std::vector<Step> readCurves(hid_t file, std::int64_t rows, const Monitor& monitor) {
     const auto reassignments =
-        readArray<std::int64_t>(file, "/history/reassignments", ArrayReader::anyLength, monitor);
+        readArray<std::int64_t>(file, "history/reassignments", ArrayReader::anyLength, monitor);
     const std::int64_t iterations = std::ssize(reassignments);
     require(iterations > 0 && std::in_range<int>(iterations),
             "/history/reassignments has the wrong shape");
     requireMemory(2.0 * double(iterations) * sizeof(Step), "The history in " + fileOf(file));
-    const auto inertia = readArray<double>(file, "/history/inertia", iterations, monitor);
-    const auto seconds = readArray<double>(file, "/history/seconds", iterations, monitor);
-    const auto kinds = readArray<std::int32_t>(file, "/history/kind", iterations, monitor);
-    const auto k = readArray<std::int32_t>(file, "/history/k", iterations, monitor);
+    const auto inertia = readArray<double>(file, "history/inertia", iterations, monitor);
+    const auto seconds = readArray<double>(file, "history/seconds", iterations, monitor);
+    const auto kinds = readArray<std::int32_t>(file, "history/kind", iterations, monitor);
+    const auto k = readArray<std::int32_t>(file, "history/k", iterations, monitor);
 
     std::vector<Step> steps(iterations);
     for (std::int64_t index = 0; index < iterations; ++index) {
@@ -238,13 +238,13 @@ void writeHistory(hid_t file, const History& history, std::int64_t rows, int col
     const auto kindNumber = [](const RecordedStep& step) {
         return std::int32_t(std::ranges::find(storedKinds, step.kind) - storedKinds.begin());
     };
-    createGroup(file, "/history");
-    writeArray(file, "/history/reassignments", perStep(history, &RecordedStep::reassignments),
+    createGroup(file, "history");
+    writeArray(file, "history/reassignments", perStep(history, &RecordedStep::reassignments),
                monitor);
-    writeArray(file, "/history/inertia", perStep(history, &RecordedStep::inertia), monitor);
-    writeArray(file, "/history/seconds", perStep(history, &RecordedStep::seconds), monitor);
-    writeArray(file, "/history/kind", perStep(history, kindNumber), monitor);
-    writeArray(file, "/history/k", perStep(history, &RecordedStep::k), monitor);
+    writeArray(file, "history/inertia", perStep(history, &RecordedStep::inertia), monitor);
+    writeArray(file, "history/seconds", perStep(history, &RecordedStep::seconds), monitor);
+    writeArray(file, "history/kind", perStep(history, kindNumber), monitor);
+    writeArray(file, "history/k", perStep(history, &RecordedStep::k), monitor);
     if (history.canStep())
         writeSteps(file, history, rows, columns, monitor);
 }
@@ -261,7 +261,7 @@ void readHistory(hid_t file, const Snapshot& shown, int columns, Run& run, Monit
     const auto has = [&](const char* path) {
         return check(H5Lexists(file, path, H5P_DEFAULT)) > 0;
     };
-    if (!has("/history/start_labels") && !has("/history/move_gaps")) {
+    if (!has("history/start_labels") && !has("history/move_gaps")) {
         for (Step& step : steps)
             run.history.append(std::move(step));
         run.last = shown;

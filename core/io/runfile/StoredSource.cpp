@@ -10,7 +10,7 @@ namespace {
 using namespace hdf5;
 
 std::string axisPath(std::size_t axis) {
-    return "/source/axes/" + std::to_string(axis);
+    return "source/axes/" + std::to_string(axis);
 }
 
 void writeAnnotationList(hid_t file, const SourceInfo& source, const Monitor& monitor) {
@@ -22,34 +22,33 @@ void writeAnnotationList(hid_t file, const SourceInfo& source, const Monitor& mo
         isText.push_back(annotation.isText ? 1 : 0);
         positions.push_back(annotation.position);
     }
-    const Handle group = createGroup(file, "/source/annotations");
+    const Handle group = createGroup(file, "source/annotations");
     writeNumber(group, "row_names", std::int64_t(source.rowNames.value_or(-1)));
-    writeNames(file, "/source/annotations/names", names, monitor);
-    writeArray(file, "/source/annotations/is_text", isText, monitor);
-    writeArray(file, "/source/annotations/positions", positions, monitor);
+    writeNames(file, "source/annotations/names", names, monitor);
+    writeArray(file, "source/annotations/is_text", isText, monitor);
+    writeArray(file, "source/annotations/positions", positions, monitor);
 }
 
 void readAnnotationList(hid_t file, SourceInfo& source, const Monitor& monitor) {
-    const auto names = readNames(file, "/source/annotations/names", INT_MAX, monitor);
+    const auto names = readNames(file, "source/annotations/names", INT_MAX, monitor);
     const std::int64_t count = std::ssize(names);
-    const auto isText =
-        readArray<std::int32_t>(file, "/source/annotations/is_text", count, monitor);
+    const auto isText = readArray<std::int32_t>(file, "source/annotations/is_text", count, monitor);
     const auto positions =
-        readArray<std::int32_t>(file, "/source/annotations/positions", count, monitor);
+        readArray<std::int32_t>(file, "source/annotations/positions", count, monitor);
     for (std::int64_t index = 0; index < count; ++index) {
         require(positions[index] >= 0 && positions[index] <= source.columns,
                 "/source/annotations/positions is out of range");
         source.annotations.push_back({names[index], isText[index] != 0, positions[index]});
     }
     const auto rowNames = readNumber<std::int64_t>(
-        Handle(H5Oopen(file, "/source/annotations", H5P_DEFAULT)), "row_names");
+        Handle(H5Oopen(file, "source/annotations", H5P_DEFAULT)), "row_names");
     require(rowNames >= -1 && rowNames < count, "the attribute row_names is out of range");
     if (rowNames >= 0)
         source.rowNames = int(rowNames);
 }
 
 void readAxes(hid_t file, SourceInfo& source, const Monitor& monitor) {
-    const Handle group(H5Oopen(file, "/source/axes", H5P_DEFAULT));
+    const Handle group(H5Oopen(file, "source/axes", H5P_DEFAULT));
     const auto count = readNumber<std::int32_t>(group, "count");
     source.columnAxis = readNumber<std::int32_t>(group, "column_axis");
     require(count == 0 || (source.columnAxis >= 0 && source.columnAxis < count),
@@ -70,17 +69,17 @@ void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor) {
     writeText(file, "source_file", source.file);
     writeText(file, "source_dataset", source.dataset);
     writeText(file, "feature_axis", source.featureAxis);
-    const Handle group = createGroup(file, "/source");
+    const Handle group = createGroup(file, "source");
     writeText(group, "layout", source.layout);
     writeSubject(group, source.subject);
     writeNumber(group, "rows", source.rows);
     writeNumber(group, "columns", std::int64_t(source.columns));
     writeTexts(group, "notes", source.notes);
-    writeNames(file, "/source/members", source.members, monitor);
-    writeNames(file, "/source/more_files", source.moreFiles, monitor);
-    writeNames(file, "/source/column_names", source.columnNames, monitor);
+    writeNames(file, "source/members", source.members, monitor);
+    writeNames(file, "source/more_files", source.moreFiles, monitor);
+    writeNames(file, "source/column_names", source.columnNames, monitor);
     writeAnnotationList(file, source, monitor);
-    const Handle axes = createGroup(file, "/source/axes");
+    const Handle axes = createGroup(file, "source/axes");
     writeNumber(axes, "count", std::int64_t(source.axes.size()));
     writeNumber(axes, "column_axis", std::int64_t(source.columnAxis));
     for (std::size_t axis = 0; axis < source.axes.size(); ++axis)
@@ -92,16 +91,16 @@ SourceInfo readSource(hid_t file, const Monitor& monitor) {
     source.file = readText(file, "source_file");
     source.dataset = readText(file, "source_dataset");
     source.featureAxis = readText(file, "feature_axis");
-    const Handle group(H5Oopen(file, "/source", H5P_DEFAULT));
+    const Handle group(H5Oopen(file, "source", H5P_DEFAULT));
     source.layout = readText(group, "layout");
     source.subject = readSubject(group);
     source.rows = readNumber<std::int64_t>(group, "rows");
     source.columns = readNumber<std::int32_t>(group, "columns");
     require(source.rows > 0 && source.columns > 0, "/source has no rows or no columns");
     source.notes = readTexts(group, "notes");
-    source.members = readNames(file, "/source/members", INT_MAX, monitor);
-    source.moreFiles = readNames(file, "/source/more_files", INT_MAX, monitor);
-    source.columnNames = readNames(file, "/source/column_names", source.columns, monitor);
+    source.members = readNames(file, "source/members", INT_MAX, monitor);
+    source.moreFiles = readNames(file, "source/more_files", INT_MAX, monitor);
+    source.columnNames = readNames(file, "source/column_names", source.columns, monitor);
     require(source.columnNames.empty() || std::ssize(source.columnNames) == source.columns,
             "/source/column_names has the wrong shape");
     readAnnotationList(file, source, monitor);

@@ -33,12 +33,12 @@ void writeResult(hid_t file, const DatasetInfo& dataset, const Snapshot& shown,
                  const Monitor& monitor) {
     const int columns = dataset.columns();
     if (dataset.rowsLeftOut.empty())
-        writeArray(file, "/labels", shown.labels, monitor);
+        writeArray(file, "labels", shown.labels, monitor);
     else
-        writeArray(file, "/labels", dataset.sourceLabels(shown.labels), monitor);
-    writeArray(file, "/centroids", dataset.inSourceUnits(shown.centroids), monitor, columns);
-    writeArray(file, "/counts", shown.counts, monitor);
-    writeArray(file, "/model/centroids", shown.centroids, monitor, columns);
+        writeArray(file, "labels", dataset.sourceLabels(shown.labels), monitor);
+    writeArray(file, "centroids", dataset.inSourceUnits(shown.centroids), monitor, columns);
+    writeArray(file, "counts", shown.counts, monitor);
+    writeArray(file, "model/centroids", shown.centroids, monitor, columns);
 }
 
 void writePreview(hid_t file, const DatasetInfo& dataset, const PointCloud& preview,
@@ -48,12 +48,12 @@ void writePreview(hid_t file, const DatasetInfo& dataset, const PointCloud& prev
     for (std::int64_t point = 0; point < preview.size(); ++point)
         rows[point] = dataset.sourceRow(preview.row(point));
     const Projection& projection = preview.projection;
-    const Handle group = createGroup(file, "/preview");
-    writeArray(file, "/preview/rows", rows, monitor);
-    writeArray(file, "/preview/coordinates", preview.coordinates, monitor, 3);
-    writeArray(file, "/preview/centre", projection.centre, monitor);
-    writeArray(file, "/preview/axes", projection.axes, monitor, dataset.columns());
-    writeArray(file, "/preview/origin",
+    const Handle group = createGroup(file, "preview");
+    writeArray(file, "preview/rows", rows, monitor);
+    writeArray(file, "preview/coordinates", preview.coordinates, monitor, 3);
+    writeArray(file, "preview/centre", projection.centre, monitor);
+    writeArray(file, "preview/axes", projection.axes, monitor, dataset.columns());
+    writeArray(file, "preview/origin",
                std::vector(projection.origin.begin(), projection.origin.end()), monitor);
     writeNumber(group, "dimensions", std::int64_t(projection.dimensions));
     writeTexts(group, "axis_names", {projection.axisNames.begin(), projection.axisNames.end()});
@@ -69,22 +69,34 @@ void copyOut(std::string_view bytes, const ByteSink& append, Monitor& monitor) {
 
 } // namespace
 
+void runformat::writeRun(hid_t file, const DatasetInfo& dataset, const Run& run,
+                         const Snapshot& shown, const PointCloud& preview,
+                         const RunDetails& details, const ClusterNames& names, Monitor& monitor) {
+    writeDescription(file, run, shown.iteration);
+    writeSource(file, dataset.source, monitor);
+    writeModel(file, dataset, monitor);
+    writeResult(file, dataset, shown, monitor);
+    writeDetails(file, dataset, details, monitor);
+    writeClusterNames(file, names, shown.k(), monitor);
+    writePreview(file, dataset, preview, monitor);
+    writeHistory(file, run.history, dataset.rows(), dataset.columns(), monitor);
+}
+
 void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
                   const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
-                  const RunDetails& details, const ClusterNames& names) {
+                  const RunDetails& details, const ClusterNames& names,
+                  const Workspace* workspace) {
     silence();
     streamAtomically(file, dataset.source, [&](const ByteSink& append) {
         try {
             monitor.report(Phase::Writing, 0);
             MemoryFile image;
-            writeDescription(image, run, shown.iteration);
-            runformat::writeSource(image, dataset.source, monitor);
-            runformat::writeModel(image, dataset, monitor);
-            writeResult(image, dataset, shown, monitor);
-            runformat::writeDetails(image, dataset, details, monitor);
-            runformat::writeClusterNames(image, names, shown.k(), monitor);
-            writePreview(image, dataset, preview, monitor);
-            runformat::writeHistory(image, run.history, dataset.rows(), dataset.columns(), monitor);
+            const double share = workspace ? 1 / double(workspace->runs.size()) : 1;
+            Monitor first(monitor, 0, share);
+            Monitor rest(monitor, 0.9 * share, 0.9 * (1 - share));
+            runformat::writeRun(image, dataset, run, shown, preview, details, names, first);
+            if (workspace)
+                runformat::writeWorkspace(image, *workspace, rest);
             copyOut(image.finish(), append, monitor);
             monitor.report(Phase::Writing, 1);
         } catch (const Failure& failure) {

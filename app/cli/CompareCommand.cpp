@@ -1,0 +1,132 @@
+#include "app/cli/CompareCommand.h"
+
+#include "app/cli/Interrupts.h"
+#include "app/cli/NamedArray.h"
+#include "core/analysis/RowField.h"
+#include "core/data/Format.h"
+#include "core/data/Text.h"
+#include "core/export/CrossTableCsv.h"
+#include "core/export/ExportJob.h"
+#include "core/export/Naming.h"
+#include "core/io/AtomicFile.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace lloydscope::cli {
+namespace {
+
+struct Side {
+    std::string title;
+    Labelling labelling;
+};
+
+Side sideOf(const Result& run, const std::string& file, const std::string& name) {
+    return {name.empty() ? file : name + " in " + file,
+            labellingOf(run.info, run.shown.labels, run.shown.k(), run.names)};
+}
+
+RowField namedField(const SourceInfo& source, const std::string& name) {
+    std::vector<std::string> names;
+    for (const AnnotationInfo& annotation : source.annotations) {
+        if (annotation.name == name)
+            return {RowField::Kind::Annotation, int(names.size())};
+        names.push_back(annotation.name);
+    }
+    const auto column = std::ranges::find(source.columnNames, name);
+    if (column != source.columnNames.end())
+        return {RowField::Kind::Column, int(column - source.columnNames.begin())};
+    names.insert(names.end(), source.columnNames.begin(), source.columnNames.end());
+    throw Error(formatText("{} has no annotation or column '{}'. {}", source.title(), name,
+                           names.empty() ? "Give the labels as FILE:PATH instead."
+                                         : "It has " + formatList(names, 30) + '.'));
+}
+
+Side readAnnotation(const Result& run, const std::string& name, Monitor& monitor) {
+    try {
+        const std::unique_ptr<RowSource> source = reopenSource(run, monitor);
+        const RowField field = namedField(source->info(), name);
+        reloadDataset(run, *source, monitor);
+        return {name + " of " + source->info().title(), labellingOf(*source, field, monitor)};
+    } catch (const SourceLost& loss) {
+        throw Error(formatText("{} Put the run's data back, or say where it is now (--source).",
+                               loss.what()));
+    }
+}
+
+Side readOther(const CompareRequest& request, const SourceInfo& source,
+               std::vector<std::string>& warnings, Monitor& monitor) {
+    const SourceAddress address =
+        splitArgument(request.other.empty() ? request.runFile : request.other);
+    const std::string name = request.runNames.size() > 1 ? request.runNames[1] : "";
+    if (name.empty() &&
+        (!address.dataset.empty() || !readCatalogue(address.file, monitor).isRunFile)) {
+        const Annotation values = readOneColumn(address, "label", address.file + ':', monitor);
+        Labelling labelling = labellingOf(values, request.other, monitor);
+        leaveOutGroup(labelling, "-1");
+        return {request.other, std::move(labelling)};
+    }
+    const Result run = readResult(address.file, monitor, name);
+    const auto fileName = [](const SourceInfo& info) {
+        return info.file.empty() ? info.dataset
+                                 : std::filesystem::path(info.file).filename().string();
+    };
+    if (fileName(run.info.source) != fileName(source)) {
+        warnings.push_back(formatText("The runs are on different sources, {} and {}. Their rows "
+                                      "are paired by number.",
+                                      fileName(source), fileName(run.info.source)));
+    }
+    return sideOf(run, address.file, name);
+}
+
+void checkOutput(const CompareRequest& request, const SourceAddress& source) {
+    const std::string ending = extensionOf(request.output);
+    if (ending != ".csv" && ending != ".tsv")
+        throw Error("Cannot write " + request.output + ". End its name in .csv or .tsv.");
+    checkWritable(request.output, source);
+    for (const std::string& input : {request.runFile, splitArgument(request.other).file}) {
+        if (std::error_code absent; std::filesystem::equivalent(input, request.output, absent))
+            throw Error(request.output + " is what is compared. Choose another name.");
+    }
+}
+
+} // namespace
+
+CompareOutcome runCompare(const CompareRequest& request, Console& console) {
+    Monitor monitor([&](Phase phase, double fraction) { console.showProgress(phase, fraction); });
+    const Interrupts interrupts(monitor, monitor);
+    const std::string name = request.runNames.empty() ? "" : request.runNames.front();
+    Result run = readResult(request.runFile, monitor, name);
+    const SourceInfo& source = run.info.source;
+    if (!request.sourceFile.empty())
+        moveSource(run.info.source, request.sourceFile);
+    if (!request.output.empty())
+        checkOutput(request, source);
+
+    CompareOutcome outcome;
+    const Side first = sideOf(run, request.runFile, name);
+    const Side second = request.annotation.empty()
+                            ? readOther(request, source, outcome.warnings, monitor)
+                            : readAnnotation(run, request.annotation, monitor);
+    if (const std::int64_t rows = std::ssize(second.labelling.labels); rows != source.rows) {
+        throw Error(formatText("{} is of {} and {} of {}, so they cannot be compared.", first.title,
+                               formatCount(source.rows, "row"), second.title, formatCount(rows)));
+    }
+    outcome.first = {first.title, first.labelling.names};
+    outcome.second = {second.title, second.labelling.names};
+    outcome.table = crossTabulate(first.labelling, second.labelling, monitor);
+    if (outcome.table.rows == 0)
+        outcome.warnings.emplace_back("No row has a label in both, so there is no score.");
+    if (!request.output.empty()) {
+        streamAtomically(request.output, source, [&](const ByteSink& append) {
+            append(crossTableAsCsv(outcome.table, outcome.first.names, outcome.second.names,
+                                   extensionOf(request.output) == ".tsv" ? '\t' : ','));
+        });
+        outcome.outputFile = request.output;
+    }
+    console.hideProgress();
+    console.warn(outcome.warnings);
+    return outcome;
+}
+
+} // namespace lloydscope::cli

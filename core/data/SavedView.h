@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lloydscope {
+
+/// What a window showed, as a workspace keeps it. Things go by their names, and one that a window
+/// cannot find leaves its default. A field is "column:NAME", "annotation:NAME", "total:",
+/// "distance:" or "moves:".
+struct SavedView {
+    /// "preview", "picture" or "compare".
+    std::string page = "picture";
+    /// "projection", "separation", "embedding", "fields" or "grid".
+    std::string show = "projection";
+    /// Paths of matrices in the source's file; empty for none.
+    std::string embedding;
+    std::string valuesFrom;
+    /// Fields. An empty colour means the clusters.
+    std::vector<std::string> axes;
+    std::string colour;
+    /// Those that are switched on, of "view3d", "centroids", "trails", "moves" and "borders".
+    std::vector<std::string> switches;
+    /// The three coordinates of the centre, the zoom, and the azimuth and elevation in degrees.
+    std::array<double, 6> camera{0, 0, 0, 1, 0, 0};
+    std::int64_t plane = 0;
+    /// The chosen one, or -1.
+    int cluster = -1;
+    /// "run:NUMBER" or a field; may be empty.
+    std::string comparedWith;
+
+    bool operator==(const SavedView&) const = default;
+};
+
+} // namespace lloydscope
