@@ -1,6 +1,7 @@
 #include "app/cli/Arguments.h"
 
 #include "core/data/Error.h"
+#include "core/data/Text.h"
 #include "core/kmeans/Sweep.h"
 #include "core/prepare/LoadDataset.h"
 
@@ -27,12 +28,26 @@ void addRunOption(CLI::App& command, const OptionSpec& spec, Options& options) {
             (spec.name.size() == 1 ? "-" : "--") + spec.name,
             [&spec, &options](const std::string& text) { spec.set(options, text); },
             spec.name == "k" ? spec.help : spec.help + " Default: " + initial + '.');
-        option->type_name(spec.type == OptionSpec::Type::Real ? "X" : "N");
+        option->type_name(spec.type == OptionSpec::Type::Real   ? "X"
+                          : spec.name == "device"               ? "N,..."
+                          : spec.type == OptionSpec::Type::Text ? "BYTES"
+                                                                : "N");
         if (spec.type == OptionSpec::Type::Choice)
             option->option_text(CLI::detail::join(spec.choices, "|"))
                 ->check(CLI::IsMember(spec.choices));
     }
     option->group("Run options");
+}
+
+void addMemoryLimit(CLI::App& command, std::int64_t& limit) {
+    command
+        .add_option_function<std::string>(
+            "--memory-limit",
+            [&limit](const std::string& text) { limit = parseBytes(text, "memory-limit"); },
+            "The most memory to take for the rows' values, such as 500M or 16GiB. Rows that do not "
+            "fit are read again in each pass. Default: what is free.")
+        ->type_name("BYTES")
+        ->group("Run options");
 }
 
 void addSource(CLI::App& command, SourceRequest& source) {
@@ -165,8 +180,19 @@ CLI::App* addCluster(CLI::App& program, ClusterRequest& request) {
         ->check(requireText)
         ->excludes("--init")
         ->group("Run options");
-    addOutput(*command, request.output);
-    command->footer("Ctrl-C ends the run and still writes its last finished iteration.");
+    addMemoryLimit(*command, request.memoryLimit);
+    CLI::Option* output = addOutput(*command, request.output);
+    for (CLI::Option* option :
+         {command
+              ->add_option("--checkpoint-every", request.checkpointSeconds,
+                           "How often an unfinished run is saved as OUT.checkpoint. Default: 600.")
+              ->option_text("SECONDS")
+              ->check(CLI::NonNegativeNumber),
+          command->add_flag("--resume", request.resume,
+                            "Go on from OUT.checkpoint, if it is there.")})
+        option->needs(output)->group("Output");
+    command->footer(
+        "Ctrl-C ends the run and, unless under mpirun, still writes its last finished iteration.");
     return command;
 }
 
@@ -182,8 +208,9 @@ CLI::App* addAssign(CLI::App& program, ClusterRequest& request) {
     addJson(*command, request.json);
     addRecipePart(*command, *std::ranges::find(recipeTable(), &Recipe::where, &RecipePart::member),
                   request.recipe);
-    for (const char* name : {"engine", "threads", "device"})
+    for (const char* name : {"engine", "threads", "device", "gpu-memory-limit"})
         addRunOption(*command, optionSpec(name), request.options);
+    addMemoryLimit(*command, request.memoryLimit);
     addOutput(*command, request.output);
     return command;
 }
@@ -202,9 +229,10 @@ CLI::App* addSweep(CLI::App& program, SweepRequest& request) {
     addJson(*command, request.json);
     for (const RecipePart& part : recipeTable())
         addRecipePart(*command, part, request.recipe);
-    for (const char* name :
-         {"restarts", "seed", "init", "tolerance", "max-iterations", "engine", "threads", "device"})
+    for (const char* name : {"restarts", "seed", "init", "tolerance", "max-iterations", "engine",
+                             "threads", "device", "gpu-memory-limit"})
         addRunOption(*command, optionSpec(name), request.options);
+    addMemoryLimit(*command, request.memoryLimit);
     return command;
 }
 
@@ -218,6 +246,7 @@ CLI::App* addExport(CLI::App& program, ExportRunRequest& request) {
         ->check(requireText);
     addMovedSource(*command, request.sourceFile);
     addJson(*command, request.json);
+    addMemoryLimit(*command, request.memoryLimit);
     addOutput(*command, request.output)->required();
     return command;
 }

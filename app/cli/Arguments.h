@@ -51,7 +51,10 @@ struct ClusterRequest {
     std::string model;     ///< A run file, or empty.
     ExportRequest output;  ///< Without a file if nothing is to be written.
     Options options;
-    bool hasK = false; ///< If not, `centroids` or `model` decides K.
+    bool hasK = false;            ///< If not, `centroids` or `model` decides K.
+    std::int64_t memoryLimit = 0; ///< In bytes; 0 for what is free.
+    double checkpointSeconds = 600;
+    bool resume = false;
     bool json = false;
 };
 
@@ -60,6 +63,7 @@ struct SweepRequest {
     Recipe recipe;
     std::vector<int> ks;
     Options options;
+    std::int64_t memoryLimit = 0;
     bool json = false;
 };
 
@@ -68,6 +72,7 @@ struct ExportRunRequest {
     std::string runName;    ///< Of a workspace's run, or empty.
     std::string sourceFile; ///< Where the source has moved to, or empty.
     ExportRequest output;
+    std::int64_t memoryLimit = 0;
     bool json = false;
 };
 

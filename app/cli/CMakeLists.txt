@@ -1,15 +1,18 @@
 find_package(CLI11 REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
 add_executable(lloydscope-cli
+  CheckpointFile.cpp InputRows.cpp Processes.cpp
   Arguments.cpp ChooseDataset.cpp ClusterCommand.cpp Console.cpp ExportCommand.cpp
   GivenCentroids.cpp Input.cpp Interrupts.cpp JsonReport.cpp Main.cpp PreviewCommand.cpp
   SweepCommand.cpp TextReport.cpp
   ChosenRows.cpp CompareCommand.cpp NamedArray.cpp)
 target_link_libraries(lloydscope-cli PRIVATE
   Lloydscope::export Lloydscope::run
-  CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)
+  CLI11::CLI11 MPI::MPI_CXX nlohmann_json::nlohmann_json TBB::tbb)
 
 # Optimising CLI11 takes most of a minute, and gains nothing.
 set_source_files_properties(Arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,9 +1,12 @@
 #include "app/cli/ClusterCommand.h"
 
+#include "app/cli/CheckpointFile.h"
 #include "app/cli/Input.h"
 #include "app/cli/Interrupts.h"
 #include "core/data/Format.h"
+#include "core/export/FedDetails.h"
 #include "core/export/ModelMatch.h"
+#include "core/io/runfile/RunFile.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
 
@@ -14,12 +17,22 @@
 namespace lloydscope::cli {
 namespace {
 
-Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
-    // Said now, since they may be why the run is refused or not worth waiting for.
-    const std::vector<std::string>& dataWarnings = input.dataset->info.warnings;
-    console.warn(dataWarnings);
+Run clusterAloud(const Input& input, Checkpoints* checkpoints, Console& console, Monitor& monitor) {
+    const Dataset& dataset = *input.rows.dataset();
+    const Workload workload = input.rows.workload();
+    const Options options = input.rows.fitted(input.options);
+    const Run* earlier = checkpoints != nullptr ? checkpoints->resumeFrom() : nullptr;
 
-    int printed = 0;
+    // Said now, since they may be why the run is refused or not worth waiting for.
+    std::vector<std::string> early = input.rows.warnings(options);
+    early.insert(early.begin(), dataset.info.warnings.begin(), dataset.info.warnings.end());
+    if (!input.model && input.seeds.empty() && earlier == nullptr) {
+        if (std::string slow = slowSeedingWarning(workload, options); !slow.empty())
+            early.push_back(std::move(slow));
+    }
+    console.warn(early);
+
+    int printed = earlier != nullptr ? earlier->iterations() : 0;
     const auto printIterations = [&](const History& history) {
         while (printed < history.iterations()) {
             ++printed;
@@ -30,32 +43,55 @@ Run clusterAloud(const Input& input, Console& console, Monitor& monitor) {
                 formatText("iteration {}: {} reassignments", printed, step.reassignments));
         }
     };
-    const Matrix matrix = input.dataset->matrix.view();
     Run run;
     if (input.model) {
-        run = assignRows(matrix, input.model->shown.centroids, input.options, monitor);
+        run = assignRows(workload, input.model->shown.centroids, options, monitor);
         warnIfUnlikeModel(run, *input.model);
     } else {
-        run = cluster(matrix, input.options, monitor, input.seeds, printIterations);
+        run = cluster(workload, options, monitor, input.seeds, printIterations, checkpoints);
         printIterations(run.history);
-        if (std::string totals = totalsWarning(*input.dataset, run.last.labels); !totals.empty())
+        if (std::string totals = totalsWarning(dataset, run.last.labels); !totals.empty())
             run.warnings.push_back(std::move(totals));
     }
 
     console.warn(run.warnings);
-    run.warnings.insert(run.warnings.begin(), dataWarnings.begin(), dataWarnings.end());
+    run.warnings.insert(run.warnings.begin(), early.begin(), early.end());
     return run;
+}
+
+/// Returns the export's warnings. Of a team, all help and the first writes.
+std::vector<std::string> write(const ClusterRequest& request, const ClusterOutcome& outcome,
+                               const InputRows& rows, Processes& processes, Monitor& monitor) {
+    const ExportRequest& output = request.output;
+    Result result{outcome.dataset, outcome.run, outcome.run->last, rows.dataset()};
+    result.open = openerWithin(request.memoryLimit);
+    RowFeed* feed = rows.workload().feed;
+    result.sparesSource = processes.size() > 1 || (feed != nullptr && outcome.interrupted);
+    if (processes.size() > 1) {
+        const std::string& format = formatOf(output, result.info.source).name;
+        if (format == "run") {
+            result.cloud = std::make_shared<const PointCloud>(
+                projectFeed(*feed, result.info, previewPoints, processes, monitor));
+        }
+        result.details = std::make_shared<const RunDetails>(
+            RunDetails{{}, feedDistances(*feed, result.shown, processes, monitor), {}});
+    }
+    return processes.member() == 0 ? exportResult(output, result, monitor)
+                                   : std::vector<std::string>();
 }
 
 } // namespace
 
-ClusterOutcome runCluster(const ClusterRequest& request, Console& console) {
+ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, Console& console) {
     const auto showProgress = [&](Phase phase, double fraction) {
         console.showProgress(phase, fraction);
     };
     Monitor work(showProgress);
     Monitor writing(showProgress);
-    const Interrupts interrupts(work, writing);
+    // Processes would not stop at the same place, so a signal just ends them.
+    std::optional<Interrupts> interrupts;
+    if (processes.size() == 1)
+        interrupts.emplace(work, writing);
     // On a shared machine the limit must hold for projecting and compressing as well.
     std::optional<tbb::global_control> threadLimit;
     if (request.options.threads > 0)
@@ -63,22 +99,31 @@ ClusterOutcome runCluster(const ClusterRequest& request, Console& console) {
 
     // Waking the GPU can take a second, which reading hides.
     std::future<GpuStatus> awake;
-    if (request.options.engine == EngineKind::Auto || request.options.engine == EngineKind::Cuda)
-        awake = std::async(std::launch::async, gpuStatus, request.options.device);
+    if (processes.size() == 1 &&
+        (request.options.engine == EngineKind::Auto || request.options.engine == EngineKind::Cuda))
+        awake = std::async(std::launch::async, gpuStatus, request.options.devices.front());
 
     ClusterOutcome outcome;
     Stopwatch stopwatch;
-    const Input input = readInput(request, work);
+    const Input input = readInput(request, processes, work);
     outcome.readSeconds = stopwatch.seconds();
     outcome.model = request.model;
-    outcome.dataset = input.dataset->info;
-    outcome.run = std::make_shared<const Run>(clusterAloud(input, console, work));
-    if (!request.output.file.empty()) {
+    outcome.dataset = input.rows.dataset()->info;
+
+    const bool hasOutput = !request.output.file.empty();
+    CheckpointFile checkpoints(request, outcome.dataset, processes, console);
+    if (request.resume)
+        checkpoints.resume(input.options, input.seeds, work);
+    outcome.run = std::make_shared<const Run>(
+        clusterAloud(input, hasOutput ? &checkpoints : nullptr, console, work));
+    outcome.interrupted = work.isCancelled();
+    if (hasOutput) {
         stopwatch.lap();
-        const Result result{outcome.dataset, outcome.run, outcome.run->last, input.dataset};
-        console.warn(exportResult(request.output, result, writing));
+        console.warn(write(request, outcome, input.rows, processes, writing));
         outcome.writeSeconds = stopwatch.seconds();
         outcome.outputFile = request.output.file;
+        if (!outcome.interrupted)
+            checkpoints.discard();
     }
     console.hideProgress();
     outcome.interrupted = work.isCancelled();

@@ -2,6 +2,7 @@
 
 #include "app/cli/Arguments.h"
 #include "app/cli/Console.h"
+#include "app/cli/Processes.h"
 #include "core/data/Dataset.h"
 #include "core/kmeans/Run.h"
 
@@ -19,6 +20,6 @@ struct ClusterOutcome {
 
 /// Reads, clusters or assigns, and writes, with progress and warnings on the console. Throws Error
 /// or, when interrupted with nothing to write, Cancelled.
-ClusterOutcome runCluster(const ClusterRequest& request, Console& console);
+ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, Console& console);
 
 } // namespace lloydscope::cli

@@ -69,9 +69,11 @@ void printResult(std::string_view text) {
     }
 }
 
-Console::Console() : m_isTerminal(canDrawBar()) {}
+Console::Console(bool isSilent) : m_isSilent(isSilent), m_isTerminal(!isSilent && canDrawBar()) {}
 
 void Console::printLine(std::string_view text) {
+    if (m_isSilent)
+        return;
     const std::scoped_lock lock(m_mutex);
     eraseBar();
     std::fputs((printable(text) + '\n').c_str(), stderr);

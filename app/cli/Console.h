@@ -18,7 +18,8 @@ void printResult(std::string_view text);
 /// Standard error: whole lines and, on a terminal, a progress bar below them. For any thread.
 class Console {
 public:
-    Console();
+    /// A silent one prints nothing.
+    explicit Console(bool isSilent = false);
     ~Console() { hideProgress(); }
 
     /// Prints the text as one printable line.
@@ -32,6 +33,7 @@ private:
     void eraseBar();
 
     std::mutex m_mutex;
+    bool m_isSilent;
     bool m_isTerminal;
     bool m_barIsShown = false;
     Phase m_phase = Phase::Reading;

@@ -1,5 +1,6 @@
 #include "app/cli/ExportCommand.h"
 
+#include "app/cli/InputRows.h"
 #include "app/cli/Interrupts.h"
 #include "core/data/Error.h"
 #include "core/io/AtomicFile.h"
@@ -19,6 +20,8 @@ ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
         checkWritable(request.output.file, result.info.source);
         moveSource(result.info.source, request.sourceFile);
     }
+    if (!result.info.source.file.empty())
+        result.open = openerWithin(request.memoryLimit);
     checkExport(request.output, result.info.source);
     ExportOutcome outcome{request.output.file, formatOf(request.output, result.info.source).name,
                           exportResult(request.output, result, monitor)};

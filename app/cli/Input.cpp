@@ -7,7 +7,6 @@
 #include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/io/AtomicFile.h"
-#include "core/prepare/LoadDataset.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -25,34 +24,36 @@ void checkOutput(const ExportRequest& output, const SourceInfo& source, int k) {
     }
 }
 
-Input readForClustering(const ClusterRequest& request, Monitor& monitor) {
-    const std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
-    Input input;
-    input.options = request.options;
-    input.options.spherical = request.recipe.isCosine();
+Input readForClustering(const ClusterRequest& request, Processes& processes, Monitor& monitor) {
+    std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
+    Options options = request.options;
+    options.spherical = request.recipe.isCosine();
     std::optional<GivenCentroids> centroids;
     if (!request.centroids.empty()) {
         centroids.emplace(request.centroids, source->info(), monitor);
-        if (request.hasK && centroids->k() != input.options.k) {
+        if (request.hasK && centroids->k() != options.k) {
             throw Error(formatText("-k is {}, but the centroids {} have {}. Leave -k out.",
-                                   input.options.k, centroids->name(),
+                                   options.k, centroids->name(),
                                    formatCount(centroids->k(), "row")));
         }
-        input.options.k = centroids->k();
+        options.k = centroids->k();
         // A run that goes on from a run file may replace it.
         if (!request.output.file.empty() && centroids->address().dataset != "/centroids")
             checkWritable(request.output.file, centroids->address());
     }
-    validate(input.options, source->info().rows, source->info().columns);
-    checkOutput(request.output, source->info(), input.options.k);
-    input.options.history &=
+    validate(options, source->info().rows, source->info().columns);
+    checkOutput(request.output, source->info(), options.k);
+    options.history &=
         !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
 
     Recipe recipe = request.recipe;
     recipe.within = chosenRows(request.source, source->info(), request.output.file, monitor);
-    input.dataset = std::make_shared<const Dataset>(loadDataset(*source, recipe, monitor));
+    Input input{{std::move(source), recipe, nullptr, request.memoryLimit, processes, monitor},
+                options,
+                {},
+                {}};
     if (centroids)
-        input.seeds = centroids->seeds(input.dataset->info);
+        input.seeds = centroids->seeds(input.rows.dataset()->info);
     return input;
 }
 
@@ -78,27 +79,26 @@ std::unique_ptr<RowSource> openLike(const SourceInfo& model, SourceRequest reque
     return openRequested(request, monitor);
 }
 
-Input readForAssigning(const ClusterRequest& request, Monitor& monitor) {
+Input readForAssigning(const ClusterRequest& request, Processes& processes, Monitor& monitor) {
     if (std::error_code absent;
         std::filesystem::equivalent(request.model, request.output.file, absent))
         throw Error(request.output.file + " is the model. Choose another name for the output.");
     Result model = readResult(request.model, monitor);
-    const std::unique_ptr<RowSource> source = openLike(model.info.source, request.source, monitor);
+    std::unique_ptr<RowSource> source = openLike(model.info.source, request.source, monitor);
     checkOutput(request.output, source->info(), model.shown.k());
     if (!request.output.file.empty())
         checkWritable(request.output.file, model.info.source);
-    const RowChoice within =
-        chosenRows(request.source, source->info(), request.output.file, monitor);
-    auto dataset = std::make_shared<const Dataset>(
-        replayDataset(*source, model.info, request.recipe.where, monitor, within));
-    return {std::move(dataset), request.options, {}, std::move(model)};
+    Recipe recipe = request.recipe;
+    recipe.within = chosenRows(request.source, source->info(), request.output.file, monitor);
+    InputRows rows(std::move(source), recipe, &model.info, request.memoryLimit, processes, monitor);
+    return {std::move(rows), request.options, {}, std::move(model)};
 }
 
 } // namespace
 
-Input readInput(const ClusterRequest& request, Monitor& monitor) {
-    return request.model.empty() ? readForClustering(request, monitor)
-                                 : readForAssigning(request, monitor);
+Input readInput(const ClusterRequest& request, Processes& processes, Monitor& monitor) {
+    return request.model.empty() ? readForClustering(request, processes, monitor)
+                                 : readForAssigning(request, processes, monitor);
 }
 
 } // namespace lloydscope::cli

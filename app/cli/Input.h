@@ -1,12 +1,13 @@
 #pragma once
 
 #include "app/cli/Arguments.h"
+#include "app/cli/InputRows.h"
 
 namespace lloydscope::cli {
 
 /// What a run starts from.
 struct Input {
-    std::shared_ptr<const Dataset> dataset;
+    InputRows rows;
     Options options;
     std::vector<float> seeds;
     /// If present, its centroids only label the rows.
@@ -14,6 +15,6 @@ struct Input {
 };
 
 /// Refuses what it can before the long read. Throws Cancelled or Error.
-Input readInput(const ClusterRequest& request, Monitor& monitor);
+Input readInput(const ClusterRequest& request, Processes& processes, Monitor& monitor);
 
 } // namespace lloydscope::cli

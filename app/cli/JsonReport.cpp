@@ -84,6 +84,7 @@ std::string jsonReport(const ClusterOutcome& outcome) {
                    {"k", run.last.k()},
                    {"engine", run.engine},
                    {"device", run.device},
+                   {"plan", run.plan},
                    {"iterations", run.iterations()},
                    {"stop_reason", stopReasonName(run.stopReason)},
                    {"inertia", run.inertia()},

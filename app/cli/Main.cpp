@@ -14,7 +14,15 @@ void report(const Outcome& outcome, bool json) {
     printResult(json ? jsonReport(outcome) : textReport(outcome));
 }
 
-ExitStatus serve(const Request& request, Console& console) {
+ExitStatus serve(const Request& request, Processes& processes, Console& console) {
+    // Only clustering is shared, and only the first process reports.
+    if (processes.member() > 0) {
+        if (const auto* sweep = std::get_if<SweepRequest>(&request))
+            runSweep(*sweep, processes, console);
+        else if (const auto* cluster = std::get_if<ClusterRequest>(&request))
+            runCluster(*cluster, processes, console);
+        return Done;
+    }
     if (const auto* text = std::get_if<TextRequest>(&request)) {
         printResult(text->text);
     } else if (const auto* list = std::get_if<ListRequest>(&request)) {
@@ -23,14 +31,14 @@ ExitStatus serve(const Request& request, Console& console) {
     } else if (const auto* preview = std::get_if<PreviewRequest>(&request)) {
         report(runPreview(*preview, console), preview->json);
     } else if (const auto* sweep = std::get_if<SweepRequest>(&request)) {
-        report(runSweep(*sweep, console), sweep->json);
+        report(runSweep(*sweep, processes, console), sweep->json);
     } else if (const auto* exportRun = std::get_if<ExportRunRequest>(&request)) {
         report(runExport(*exportRun, console), exportRun->json);
     } else if (const auto* compare = std::get_if<CompareRequest>(&request)) {
         report(runCompare(*compare, console), compare->json);
     } else {
         const auto& cluster = std::get<ClusterRequest>(request);
-        const ClusterOutcome outcome = runCluster(cluster, console);
+        const ClusterOutcome outcome = runCluster(cluster, processes, console);
         report(outcome, cluster.json);
         return outcome.interrupted ? Interrupted : Done;
     }
@@ -38,23 +46,33 @@ ExitStatus serve(const Request& request, Console& console) {
 }
 
 ExitStatus run(int argc, char** argv) {
-    Console console;
+    const std::unique_ptr<Processes> processes = joinProcesses();
+    const int member = processes->member();
+    Console console(member > 0);
+    const auto fail = [&](ExitStatus status, const std::string& cause) {
+        console.hideProgress();
+        processes->yieldToFirst();
+        Console errors;
+        errors.printLine((member > 0 ? "error in rank " + std::to_string(member) : "error") + ": " +
+                         cause);
+        if (status == BadUsage)
+            errors.printLine("'lloydscope-cli --help' explains the usage.");
+        processes->abort(status);
+        return status;
+    };
     try {
-        return serve(parseArguments(argc, argv), console);
+        return serve(parseArguments(argc, argv), *processes, console);
     } catch (const UsageError& error) {
-        console.printLine(std::string("error: ") + error.what());
-        console.printLine("'lloydscope-cli --help' explains the usage.");
-        return BadUsage;
+        return fail(BadUsage, error.what());
     } catch (const Cancelled&) {
         console.printLine("Interrupted. Nothing was written.");
         return Interrupted;
     } catch (const std::bad_alloc&) {
-        console.printLine("error: There is not enough memory. Close other programs, use less data "
-                          "or add --no-history.");
-        return Failed;
+        return fail(Failed,
+                    "There is not enough memory. Close other programs, use less data or add "
+                    "--no-history.");
     } catch (const std::exception& error) {
-        console.printLine(std::string("error: ") + error.what());
-        return Failed;
+        return fail(Failed, error.what());
     }
 }
 

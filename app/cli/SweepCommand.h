@@ -2,6 +2,7 @@
 
 #include "app/cli/Arguments.h"
 #include "app/cli/Console.h"
+#include "app/cli/Processes.h"
 #include "core/data/Dataset.h"
 #include "core/kmeans/Sweep.h"
 
@@ -15,6 +16,6 @@ struct SweepOutcome {
 };
 
 /// With progress and warnings on the console. Throws Cancelled or Error.
-SweepOutcome runSweep(const SweepRequest& request, Console& console);
+SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console& console);
 
 } // namespace lloydscope::cli

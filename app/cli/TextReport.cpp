@@ -221,6 +221,8 @@ std::string textReport(const ClusterOutcome& outcome) {
         add("Within", dataset.recipe.within.title);
     add("Shape", shape);
     add("Engine", run.engine + " (" + run.device + ')');
+    if (!run.plan.empty())
+        add("Plan", run.plan);
     add("Run", "K = " + formatCount(run.last.k()) + ", " +
                    (outcome.model.empty() ? describeEnd(run)
                                           : "labelled with the centroids of " + outcome.model));

@@ -4,6 +4,7 @@
 #include "core/cpu/SeedDistances.h"
 #include "core/cpu/SumKeeper.h"
 #include "core/data/Text.h"
+#include "core/kmeans/ExactDistance.h"
 #include "core/kmeans/HostEngine.h"
 #include "core/kmeans/ScreenFrame.h"
 
@@ -28,7 +29,15 @@ public:
             return *m_survey;
         std::vector<Survey> parts(m_blocks.busyThreads(), Survey(columns()));
         m_blocks.forEach(4, &monitor, [&](const Block& block, const Worker& worker) {
-            m_kernels.survey(m_blocks.rowsOf(block), parts[worker.index()]);
+            const Matrix rows = m_blocks.rowsOf(block);
+            Survey& part = parts[worker.index()];
+            if (rows.weights == nullptr) {
+                m_kernels.survey(rows, part);
+                return;
+            }
+            for (int row = 0; row < block.rows; ++row)
+                part.addRow(rows.row(row), rows.weights[row]);
+            part.addWeights(rows.allWeights());
         });
         Survey all(columns());
         for (const Survey& part : parts)
@@ -100,8 +109,10 @@ public:
                                      centroids.data(), clusters.data(), distances.data());
             std::vector<FarRow> far;
             for (int row = 0; row < block.rows; ++row) {
-                if (distances[row] > 0)
-                    far.push_back({block.first + row, distances[row]});
+                const double distance =
+                    weighted(distances[row], matrix().weights, block.first + row);
+                if (distance > 0)
+                    far.push_back({block.first + row, distance});
             }
             selectFarthest(far, count);
 
@@ -124,7 +135,7 @@ public:
     }
 
 private:
-    std::unique_ptr<Engine> makeSibling(const Matrix& rows) const override {
+    std::unique_ptr<Engine> makeSibling(const Matrix& rows) override {
         return makeCpuEngine(rows, {.threads = m_blocks.threads(), .pruning = false});
     }
 

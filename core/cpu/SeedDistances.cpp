@@ -44,8 +44,8 @@ SeedDistances::SeedDistances(RowBlocks& blocks, const Kernels& kernels, Screens&
     });
 }
 
-std::span<const double> SeedDistances::distancesOf(const Block& block) const {
-    return {&m_distances[block.first], std::size_t(block.rows)};
+std::uint64_t SeedDistances::share(std::int64_t row, double distance) const {
+    return seedWeight(weighted(distance, m_blocks.matrix().weights, row), m_scale);
 }
 
 const double* SeedDistances::measure(const Block& block, RowList rows, const float* point,
@@ -66,7 +66,10 @@ void SeedDistances::setDistance(std::int64_t row, double distance) {
 double SeedDistances::largest() const {
     std::vector<double> largest(m_blocks.count());
     m_blocks.forEach(1, nullptr, [&](const Block& block, const Worker&) {
-        largest[block.index] = std::ranges::max(distancesOf(block));
+        double most = 0;
+        for (std::int64_t row = block.first; row < block.first + block.rows; ++row)
+            most = std::max(most, weighted(m_distances[row], m_blocks.matrix().weights, row));
+        largest[block.index] = most;
     });
     return std::ranges::max(largest);
 }
@@ -75,8 +78,8 @@ std::uint64_t SeedDistances::weighRows(double scale) {
     m_scale = scale;
     m_blocks.forEach(1, nullptr, [&](const Block& block, const Worker&) {
         std::uint64_t total = 0;
-        for (const double distance : distancesOf(block))
-            total += seedWeight(distance, scale);
+        for (std::int64_t row = block.first; row < block.first + block.rows; ++row)
+            total += share(row, m_distances[row]);
         m_blockWeights[block.index] = total;
     });
     return std::reduce(m_blockWeights.begin(), m_blockWeights.end());
@@ -89,8 +92,8 @@ std::vector<std::int64_t> SeedDistances::drawRows(std::span<const std::uint64_t>
         for (; m_blockWeights[block] <= offset; ++block)
             offset -= m_blockWeights[block];
         std::int64_t row = m_blocks.block(block).first;
-        for (; seedWeight(m_distances[row], m_scale) <= offset; ++row)
-            offset -= seedWeight(m_distances[row], m_scale);
+        for (; share(row, m_distances[row]) <= offset; ++row)
+            offset -= share(row, m_distances[row]);
         rows.push_back(row);
     }
     return rows;
@@ -125,7 +128,7 @@ std::vector<std::uint64_t> SeedDistances::tryCandidates(std::span<const float> c
             for (const int row : near[index]) {
                 const double before = m_distances[block.first + row];
                 if (const double after = *distance++; after < before) {
-                    gain += seedWeight(before, m_scale) - seedWeight(after, m_scale);
+                    gain += share(block.first + row, before) - share(block.first + row, after);
                     won = 1U << index;
                     wins[row] |= won;
                 }
@@ -153,9 +156,9 @@ void SeedDistances::acceptCandidate(int index, Monitor& monitor) {
         const RowList rows(list, size);
         const double* distance = measure(block, rows, seed, worker);
         for (const int row : rows) {
-            m_blockWeights[block.index] -= seedWeight(m_distances[block.first + row], m_scale) -
-                                           seedWeight(*distance, m_scale);
-            setDistance(block.first + row, *distance++);
+            const std::int64_t at = block.first + row;
+            m_blockWeights[block.index] -= share(at, m_distances[at]) - share(at, *distance);
+            setDistance(at, *distance++);
         }
     });
 }

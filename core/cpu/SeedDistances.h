@@ -28,7 +28,7 @@ private:
         Buffer<double> distances;
     };
 
-    std::span<const double> distancesOf(const Block& block) const;
+    std::uint64_t share(std::int64_t row, double distance) const;
     const double* measure(const Block& block, RowList rows, const float* point,
                           const Worker& worker) const;
     void setDistance(std::int64_t row, double distance);

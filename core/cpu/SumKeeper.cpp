@@ -29,7 +29,15 @@ void SumKeeper::apply(std::span<const Move> moves, const Worker& worker) {
     const bool shared = !m_locks.empty();
     ClusterSums& sums = shared || worker.index() == 0 ? m_sums : m_changes[worker.index() - 1];
     const auto moveRow = [&](const Move& move, std::int64_t* from, std::int64_t* to) {
-        m_kernels.moveRow(m_matrix.row(move.row), sums.layout(), m_inverseUnits.data(), from, to);
+        const float* row = m_matrix.row(move.row);
+        if (!sums.layout().isWeighted) {
+            m_kernels.moveRow(row, sums.layout(), m_inverseUnits.data(), from, to);
+            return;
+        }
+        if (from != nullptr)
+            sums.add(move.from, row, -1, m_matrix.weights[move.row]);
+        if (to != nullptr)
+            sums.add(move.to, row, 1, m_matrix.weights[move.row]);
     };
     const auto lockOf = [&](unsigned cluster) {
         return std::scoped_lock(m_locks[cluster % manyClusters].mutex);

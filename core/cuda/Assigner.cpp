@@ -4,6 +4,7 @@
 #include "core/cuda/SmallRun.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lloydscope::cuda {
 namespace {
@@ -73,15 +74,20 @@ RowCosts Assigner::rowCosts(int k) const {
                          doubtShare(columns, k) * perDoubt};
 }
 
-void Assigner::beginRun(int k, Monitor& monitor) {
+void Assigner::beginRun(int k, bool mayBeSmall, Monitor& monitor) {
     const Matrix& matrix = m_rows.matrix();
-    m_small = m_tuning.kernel == CudaKernel::Auto && m_tuning.sliceRows == 0 &&
+    m_small = mayBeSmall && m_tuning.kernel == CudaKernel::Auto && m_tuning.sliceRows == 0 &&
               isSmallRun(m_gpu, matrix, k);
     m_method = chooseMethod(k);
     m_secondsPerRow = secondsPerRow(k);
     const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
     m_slices = m_tuning.sliceRows > 0 ? SlicePlan{m_tuning.sliceRows}
                                       : planSlices(matrix.rows, rowCosts(k), wave);
+    if (const SlabPool* pool = m_rows.pool()) {
+        const std::int64_t timely = roundUp(std::int64_t(sliceSeconds / m_secondsPerRow) + 1, wave);
+        m_slices = {std::min(pool->slabRows(), m_tuning.sliceRows > 0 ? m_slices.rows : timely),
+                    screens()};
+    }
     m_started = false;
 
     m_abort.fill(1, 0);
@@ -90,7 +96,10 @@ void Assigner::beginRun(int k, Monitor& monitor) {
 
     m_movers = {};
     // Pruning takes two launches and 16 bytes a row, which the cheapest passes cannot win back.
-    const bool worthwhile = estimatedSeconds() > 150e-6 && m_secondsPerRow > 50e-12;
+    // Nor can a pass that waits for its rows to cross the link, at up to 60 GB/s.
+    const double link = m_rows.pool() != nullptr ? sizeof(float) * matrix.columns / 60e9 : 0;
+    const bool worthwhile =
+        estimatedSeconds() > 150e-6 && m_secondsPerRow > std::max(50e-12, link / 2);
     m_pruning = m_tuning.pruning && !m_small && (worthwhile || m_tuning.kernel != CudaKernel::Auto);
     if (m_pruning)
         reservePruning(k);
@@ -144,7 +153,9 @@ void Assigner::reserveScreen(int k, Monitor& monitor) {
 }
 
 std::size_t Assigner::counters() const {
-    return divideUp(m_rows.matrix().rows, m_slices.rows) * CountersPerSlice;
+    const std::int64_t rows = m_rows.matrix().rows;
+    const std::int64_t slab = m_rows.pool() != nullptr ? m_rows.pool()->slabRows() : rows;
+    return divideUp(rows, slab) * divideUp(slab, m_slices.rows) * CountersPerSlice;
 }
 
 void Assigner::prepareCentroids(Iteration& iteration) {
@@ -176,22 +187,35 @@ void Assigner::prepareCentroids(Iteration& iteration) {
     }
 }
 
-void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor) {
-    const Matrix& matrix = iteration.matrix;
+void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor,
+                      const std::function<void(const Iteration&)>& afterSlab) {
+    constexpr double slowLink = 10e9;
+    const double rowSeconds = std::max(
+        m_secondsPerRow, m_rows.pool() != nullptr ? 4.0 * iteration.matrix.columns / slowLink : 0);
+    const auto rows = double(iteration.matrix.rows);
+    const bool isLong = rowSeconds * rows > sliceSeconds;
+    double queued = 0;
+    double paced = 0;
+
     prepareCentroids(iteration);
-    for (std::int64_t first = 0; first < matrix.rows; first += m_slices.rows) {
-        if (first > 0 && estimatedSeconds() > sliceSeconds)
-            m_gpu.pace(monitor, Phase::Iterating,
-                       double(first - m_slices.rows) / double(matrix.rows));
-        const auto size = std::uint32_t(std::min(m_slices.rows, matrix.rows - first));
-        const RowSet range{std::uint32_t(first), size};
-        if (m_slices.converts) {
-            m_screen.rows = m_sliceCopy.startingAt(first);
-            convertRows(m_gpu, matrix, m_screen.rows, range);
+    m_rows.forEachSlab([&](const Matrix& staged, RowSet slab) {
+        Iteration part = iteration;
+        part.matrix = m_screen.iteration.matrix = staged;
+        for (std::int64_t done = 0; done < slab.capacity; done += m_slices.rows) {
+            if (isLong && (queued - paced) * rowSeconds > sliceSeconds / 3)
+                m_gpu.pace(monitor, Phase::Iterating, std::exchange(paced, queued) / rows);
+            const RowSet range{std::uint32_t(slab.first + done),
+                               std::uint32_t(std::min(m_slices.rows, slab.capacity - done))};
+            if (m_slices.converts) {
+                m_screen.rows = m_sliceCopy.startingAt(range.first);
+                convertRows(m_gpu, staged, m_screen.rows, range);
+            }
+            assignSlice(part, range, counters);
+            counters += CountersPerSlice;
+            queued += range.capacity;
         }
-        assignSlice(iteration, range, counters);
-        counters += CountersPerSlice;
-    }
+        afterSlab(part);
+    });
     m_started = true;
 }
 

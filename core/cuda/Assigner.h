@@ -21,7 +21,7 @@ public:
     Assigner(Gpu& gpu, DeviceRows& rows, const CudaTuning& tuning)
         : m_gpu(gpu), m_rows(rows), m_tuning(tuning) {}
 
-    void beginRun(int k, Monitor& monitor);
+    void beginRun(int k, bool mayBeSmall, Monitor& monitor);
 
     /// Whether the run is so small that launches would take longer than their work.
     bool isSmall() const { return m_small; }
@@ -32,8 +32,10 @@ public:
     std::size_t counters() const;
 
     /// Queues the kernels, and gives `iteration` its pruning state. Long work goes in slices, with
-    /// progress and cancel between them.
-    void assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor);
+    /// progress and cancel between them. `afterSlab` gets the iteration with each slab's rows
+    /// staged.
+    void assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor,
+                const std::function<void(const Iteration&)>& afterSlab);
 
     /// The same for a list of up to a slice of rows, without pruning. K may be below the run's.
     void assignList(Iteration& iteration, RowSet list, std::uint32_t* counters);
@@ -69,7 +71,7 @@ private:
     HalfCentroids m_halfMovers;
 
     DeviceArray<int> m_abort{m_gpu};
-    DeviceArray<float> m_margins{m_gpu};
+    DeviceArray<float> m_margins{m_gpu, 0.15};
     DeviceArray<float> m_travel{m_gpu};
     DeviceArray<float> m_previousCentroids{m_gpu};
     DeviceArray<std::uint32_t> m_openRows{m_gpu};

@@ -67,7 +67,7 @@ void send(cudaStream_t stream, const Load& load, std::byte* tray) {
     for (const Piece& piece : load) {
         const auto* source = static_cast<const std::byte*>(piece.parcel->source);
         check(cudaMemcpyAsync(tray + piece.offset, source + piece.first * piece.parcel->itemBytes,
-                              piece.bytes(), cudaMemcpyDeviceToHost, stream));
+                              piece.bytes(), cudaMemcpyDefault, stream));
     }
 }
 

@@ -5,6 +5,7 @@
 #include "core/cuda/DeviceSeeding.h"
 #include "core/cuda/DirectAssign.h"
 #include "core/cuda/FarthestRows.h"
+#include "core/kmeans/Proposals.h"
 
 #include <ranges>
 
@@ -21,14 +22,14 @@ bool supports(const Gpu& gpu, CudaKernel kernel) {
 
 /// Routes each question to the part that answers it. CUDA's current GPU belongs to the thread, so
 /// every way in selects ours.
-class RoutingEngine : public CudaEngine {
+class RoutingEngine : public Engine {
 public:
     RoutingEngine(const Matrix& matrix, const CudaTuning& tuning, Monitor& monitor)
-        : m_gpu(tuning.device),
+        : m_gpu(tuning.device, tuning.memoryLimit),
           m_tuning(tuning),
-          m_rows(m_gpu, m_courier, matrix, monitor),
+          m_rows(m_gpu, m_courier, matrix, tuning, monitor),
           m_seeding(m_gpu, m_rows,
-                    canScreen(m_gpu, tuning, matrix.columns) &&
+                    m_rows.pool() == nullptr && canScreen(m_gpu, tuning, matrix.columns) &&
                         (matrix.columns > narrowColumns || tuning.kernel != CudaKernel::Auto)),
           m_loop(m_gpu, m_courier, m_rows, tuning) {
         if (!supports(m_gpu, tuning.kernel))
@@ -39,32 +40,40 @@ public:
     std::string device() const override { return m_gpu.name(); }
     std::int64_t rows() const override { return m_rows.matrix().rows; }
     int columns() const override { return m_rows.matrix().columns; }
-    std::int64_t peakBytes() const override { return m_gpu.peakBytes(); }
-    std::int64_t totalBytes() const override { return m_gpu.totalBytes(); }
+    std::span<const float> weights() const override { return m_rows.hostWeights(); }
+    Footprint footprint() const override {
+        return {m_gpu.peakBytes(), m_gpu.totalBytes(),
+                m_rows.pool() != nullptr ? m_rows.pool()->streamedBytes() : 0};
+    }
 
     Survey survey(Monitor& monitor) override { return on(m_rows).survey(monitor); }
     std::vector<float> copyRows(std::span<const std::int64_t> rows) override {
         return on(m_rows).copyRows(rows);
     }
-    std::unique_ptr<Engine> makeSibling(const Matrix& rows) const override {
+    std::unique_ptr<Engine> makeSibling(const Matrix& rows) override {
         Monitor monitor;
-        return makeCudaEngine(rows, m_tuning, monitor);
+        return makeCudaEngine(rows, siblingTuning(), monitor);
     }
     /// One sibling serves all parts, since starting one takes longer than a short run.
     void forEachPart(std::span<const std::vector<std::int64_t>> parts,
                      const PartWork& work) override {
+        if (m_rows.pool() != nullptr || !weights().empty()) {
+            Engine::forEachPart(parts, work);
+            return;
+        }
         DeviceArray<float> values(on(m_gpu));
         values.resize(std::ranges::max(parts | std::views::transform(std::ranges::size)) *
                       columns());
         Monitor monitor;
-        RoutingEngine sibling({values.data(), 1, columns(), Location::Device}, m_tuning, monitor);
+        RoutingEngine sibling({values.data(), 1, columns(), Location::Device}, siblingTuning(),
+                              monitor);
         for (std::size_t part = 0; part < parts.size(); ++part) {
             m_rows.gather(parts[part], values);
             m_gpu.finish();
             sibling.m_rows.setRowCount(std::ssize(parts[part]));
             work(part, sibling);
         }
-        m_gpu.noteBorrowed(sibling.peakBytes());
+        m_gpu.noteBorrowed(sibling.m_gpu.peakBytes());
     }
 
     void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) override {
@@ -88,7 +97,10 @@ public:
     }
     std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,
                                   std::span<const float> seeds, Monitor& monitor) override {
-        return on(*m_proposals).propose(offsets, seeds, monitor);
+        std::vector<Proposal> proposals = on(*m_proposals).propose(offsets, seeds, monitor);
+        if (m_rows.pool() != nullptr)
+            measureProposals(*this, proposals, seeds, monitor);
+        return proposals;
     }
 
     void beginRun(const RunPlan& plan, Monitor& monitor) override {
@@ -125,6 +137,16 @@ public:
     }
 
 private:
+    /// Leaves a sibling all the memory that this engine can spare.
+    CudaTuning siblingTuning() {
+        while (m_rows.pool() != nullptr && on(*m_rows.pool()).shrink()) {
+        }
+        CudaTuning tuning = m_tuning;
+        tuning.residence = Residence::Auto;
+        tuning.memoryLimit = std::max<std::int64_t>(1, m_gpu.roomBytes());
+        return tuning;
+    }
+
     template <typename Part>
     Part& on(Part& part) {
         m_gpu.select();
@@ -146,8 +168,8 @@ bool supportsKernel(int device, CudaKernel kernel) {
     return supports(Gpu(device), kernel);
 }
 
-std::unique_ptr<CudaEngine> makeCudaEngine(const Matrix& matrix, const CudaTuning& tuning,
-                                           Monitor& monitor) {
+std::unique_ptr<Engine> makeCudaEngine(const Matrix& matrix, const CudaTuning& tuning,
+                                       Monitor& monitor) {
     return std::make_unique<RoutingEngine>(matrix, tuning, monitor);
 }
 

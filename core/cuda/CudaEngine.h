@@ -14,6 +14,14 @@ enum class CudaKernel {
     Wgmma  ///< A half-precision screen on wgmma and bulk copies. sm_90 alone.
 };
 
+enum class Residence {
+    Auto,     ///< Resident if the rows and a run with CudaTuning::k should fit.
+    Resident, ///< All rows stay on the GPU.
+    /// Those that do not fit cross the link in each pass. The matrix must be writable, and no other
+    /// engine may stream it meanwhile.
+    Streamed
+};
+
 /// Choices that affect speed and never a result.
 struct CudaTuning {
     int device = 0;
@@ -21,6 +29,14 @@ struct CudaTuning {
     bool pruning = true;
     /// The most rows that one launch assigns; 0 leaves it to the engine.
     std::int64_t sliceRows = 0;
+    /// The most GPU memory to allocate; 0 for what is free.
+    std::int64_t memoryLimit = 0;
+    /// For streamed rows: how many cross the link together, and how many such slabs the GPU holds.
+    /// 0 leaves it to the engine.
+    std::int64_t slabRows = 0;
+    int bays = 0;
+    Residence residence = Residence::Auto;
+    int k = 0;
 };
 
 /// The GPU has too little free memory.
@@ -29,20 +45,13 @@ public:
     using Error::Error;
 };
 
-class CudaEngine : public Engine {
-public:
-    /// The most GPU memory that the engine has held, with its copy of a host matrix.
-    virtual std::int64_t peakBytes() const = 0;
-    virtual std::int64_t totalBytes() const = 0;
-};
-
 /// Whether the GPU, which must be usable, can run this kernel.
 bool supportsKernel(int device, CudaKernel kernel);
 
-/// Uploads a host matrix; a device matrix is used in place and must outlive the engine. The GPU
-/// must be usable: see gpuStatus(). Throws Cancelled, GpuFull or Error, as may the engine's
-/// members.
-std::unique_ptr<CudaEngine> makeCudaEngine(const Matrix& matrix, const CudaTuning& tuning,
-                                           Monitor& monitor);
+/// Uploads or streams a host matrix; a device matrix is used in place. Either must outlive the
+/// engine. The GPU must be usable: see gpuStatus(). Throws Cancelled, GpuFull or Error, as may the
+/// engine's members.
+std::unique_ptr<Engine> makeCudaEngine(const Matrix& matrix, const CudaTuning& tuning,
+                                       Monitor& monitor);
 
 } // namespace lloydscope

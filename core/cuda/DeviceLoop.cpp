@@ -1,9 +1,11 @@
 #include "core/cuda/DeviceLoop.h"
 
 #include "core/cuda/MoveParcel.h"
+#include "core/cuda/SlabMoves.h"
 #include "core/cuda/SmallRun.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lloydscope::cuda {
 namespace {
@@ -24,15 +26,20 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
     const std::int64_t centroidValues = std::int64_t(plan.k) * matrix.columns;
     m_plan = plan;
     m_slot = m_finished = 0;
+    m_labelsAreAhead = false;
     m_hostSums = {};
     m_usedCentroids.clear();
     // Rows too narrow for a half-precision copy have its memory to spare.
     const std::int64_t slack =
         std::max(recordedMoves, matrix.columns < screenLeastColumns ? matrix.rows : 0);
-    m_logSlack = plan.recordMoves ? std::min(slack, mostPerBatch * matrix.rows) : -1;
+    const bool isStreamed = m_rows.pool() != nullptr;
+    const int longestBatch = isStreamed ? 1 : mostPerBatch;
+    m_logSlack = !plan.recordMoves ? -1
+                 : isStreamed      ? 0
+                                   : std::min(slack, mostPerBatch * matrix.rows);
     m_slotCount = plan.recordMoves
                       ? 1 + int(std::clamp<std::int64_t>(recordedCentroidValues / centroidValues, 1,
-                                                         mostPerBatch))
+                                                         longestBatch))
                       : 2;
 
     m_rows.trimScratch(logBytes());
@@ -44,9 +51,9 @@ void DeviceLoop::beginRun(const RunPlan& plan, Monitor& monitor) {
     m_records.resize(mostPerBatch + 1);
     claimLog();
     // After the large arrays, because it takes optional memory only if some is left.
-    m_assigner.beginRun(plan.k, monitor);
+    m_assigner.beginRun(plan.k, !isStreamed && !plan.layout.isWeighted, monitor);
 
-    const double most = plan.recordMoves ? m_slotCount - 1 : mostPerBatch;
+    const double most = plan.recordMoves ? m_slotCount - 1 : longestBatch;
     m_batchLimit = int(std::clamp(batchSeconds / m_assigner.estimatedSeconds(), 1.0, most));
     m_counters.resize(m_batchLimit * m_assigner.counters());
 }
@@ -84,7 +91,9 @@ Iteration DeviceLoop::iterationAt(int index) const {
 }
 
 DeviceSums DeviceLoop::deviceSums() const {
-    return {m_limbs.data(), m_formats.data(), m_plan.layout.slotCount};
+    DeviceSums sums{m_limbs.data(), m_plan.layout.view()};
+    sums.format.formats = m_formats.data();
+    return sums;
 }
 
 Continuation DeviceLoop::continuation(int index, std::int64_t stopThreshold) const {
@@ -96,11 +105,21 @@ Continuation DeviceLoop::continuation(int index, std::int64_t stopThreshold) con
 
 void DeviceLoop::queueAssign(int index, Monitor& monitor) {
     m_queued = iterationAt(index);
-    m_assigner.assign(m_queued, m_counters.data() + index * m_assigner.counters(), monitor);
+    m_labelsAreAhead = m_rows.pool() != nullptr;
+    m_assigner.assign(m_queued, m_counters.data() + index * m_assigner.counters(), monitor,
+                      [&](const Iteration& slab) {
+                          if (m_labelsAreAhead) {
+                              applyMoves(m_gpu, slab, deviceSums());
+                              beginNextSlab(m_gpu, slab);
+                          }
+                      });
 }
 
 void DeviceLoop::queueUpdate(int index, std::int64_t stopThreshold) {
-    applyMoves(m_gpu, m_queued, deviceSums());
+    if (m_labelsAreAhead)
+        joinSlabs(m_gpu, m_queued);
+    else
+        applyMoves(m_gpu, m_queued, deviceSums());
     finishIteration(m_gpu, m_queued, deviceSums(), continuation(index, stopThreshold));
 }
 
@@ -109,7 +128,9 @@ void DeviceLoop::readCentroids(int iterationsAhead, std::span<float> centroids) 
     m_courier.download({{Parcel::of(m_centroids.data() + slotOffset(iterationsAhead), centroids)}});
 }
 
-std::vector<std::int32_t> DeviceLoop::labels() const {
+std::vector<std::int32_t> DeviceLoop::labels() {
+    if (std::exchange(m_labelsAreAhead, false))
+        undoLabels(m_gpu, m_queued);
     std::vector<std::int32_t> labels;
     labels.reserve(m_labels.size());
     preferHugePages(labels.data(), m_labels.size() * sizeof(std::int32_t));
@@ -144,6 +165,7 @@ void DeviceLoop::harvest(int end, bool isOver, const StepSink& sink) {
     if (records.empty())
         return;
 
+    m_labelsAreAhead = false;
     const double batchTook = m_batchClock.seconds();
     const auto between = [](const IterationRecord& earlier, const IterationRecord& later) {
         return 1e-9 * double(later.endNanoseconds - earlier.endNanoseconds);
@@ -243,7 +265,8 @@ void DeviceLoop::iterate(std::span<float> centroids, const Leeway& leeway, const
 const ClusterSums& DeviceLoop::sums() {
     if (m_hostSums.k() == 0)
         m_hostSums = ClusterSums(m_plan.layout, m_plan.k);
-    m_limbs.read(0, m_hostSums.limbs());
+    m_gpu.finish();
+    m_courier.download({{Parcel::of(m_limbs.data(), m_hostSums.limbs())}});
     return m_hostSums;
 }
 

@@ -25,7 +25,7 @@ public:
 
     const ClusterSums& sums();
     std::vector<std::int64_t> counts() const;
-    std::vector<std::int32_t> labels() const;
+    std::vector<std::int32_t> labels();
     const std::int32_t* deviceLabels() const { return m_labels.data(); }
     /// Fetches the means that the last iteration found, and returns its empty clusters.
     std::vector<int> readMeans(std::span<float> centroids) const;
@@ -67,12 +67,14 @@ private:
     int m_harvested = 0; ///< In this batch.
     IterationRecord m_latest{};
     Iteration m_queued;
+    /// Whether streamed rows have taken the labels of an iteration that does not count yet.
+    bool m_labelsAreAhead = false;
     std::array<Event, 3> m_marks{makeEvent(), makeEvent(), makeEvent()};
     Stopwatch m_batchClock;
     ClusterSums m_hostSums;
     Bulk<float> m_usedCentroids;
 
-    DeviceArray<std::int32_t> m_labels{m_gpu};
+    DeviceArray<std::int32_t> m_labels{m_gpu, 0.3};
     DeviceArray<float> m_centroids{m_gpu};
     DeviceArray<std::int64_t> m_limbs{m_gpu};
     DeviceArray<ColumnFormat> m_formats{m_gpu};

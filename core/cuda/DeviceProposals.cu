@@ -76,21 +76,26 @@ CudaTuning forLists(CudaTuning tuning, const ProposalPlan& plan) {
 
 DeviceProposals::DeviceProposals(Gpu& gpu, DeviceRows& rows, CudaTuning tuning,
                                  const ProposalPlan& plan, Monitor& monitor)
-    : m_gpu(gpu), m_matrix(rows.matrix()), m_assigner(gpu, rows, forLists(tuning, plan)) {
-    m_assigner.beginRun(plan.k, monitor);
-    m_seeds.resize(std::size_t(plan.k) * m_matrix.columns);
+    : m_gpu(gpu),
+      m_matrix(rows.matrix()),
+      m_measures(rows.pool() == nullptr),
+      m_assigner(gpu, rows, forLists(tuning, plan)) {
+    if (m_measures) {
+        m_assigner.beginRun(plan.k, false, monitor);
+        m_log.resize(std::size_t(plan.mostProposals) * MoveLog().wordsPerMove);
+    }
+    m_seeds.resize(std::size_t(m_measures ? plan.k : 1) * m_matrix.columns);
     m_seeds.write(0, plan.firstSeed);
     m_offsets.resize(plan.mostProposals);
     m_proposals.resize(plan.mostProposals);
     m_list.resize(plan.mostProposals);
-    m_log.resize(std::size_t(plan.mostProposals) * MoveLog().wordsPerMove);
 
     std::byte* scratch = rows.scratch(m_matrix.rows * (sizeof *m_totals + sizeof *m_labels));
     auto* distances = reinterpret_cast<double*>(scratch);
     m_totals = reinterpret_cast<std::uint64_t*>(scratch);
     m_labels = reinterpret_cast<std::int32_t*>(m_totals + m_matrix.rows);
     check(cudaMemsetAsync(m_labels, 0xff, m_matrix.rows * sizeof *m_labels, gpu.stream()));
-    measureDistances(gpu, m_matrix, m_seeds.data(), nullptr, distances);
+    rows.measure(m_seeds.data(), nullptr, true, distances, monitor);
 
     DeviceArray<std::uint64_t> chunks(gpu);
     chunks.resize(divideUp(m_matrix.rows, chunkRows));
@@ -109,8 +114,6 @@ DeviceProposals::DeviceProposals(Gpu& gpu, DeviceRows& rows, CudaTuning tuning,
 
 std::vector<Proposal> DeviceProposals::propose(std::span<const std::uint64_t> offsets,
                                                std::span<const float> seeds, Monitor& monitor) {
-    m_seeds.write(m_seedValues, seeds.subspan(m_seedValues));
-    m_seedValues = seeds.size();
     const auto count = std::uint32_t(offsets.size());
     const int grid = int(divideUp(count, threads));
     const RowSet list{0, count, m_list.data()};
@@ -118,7 +121,11 @@ std::vector<Proposal> DeviceProposals::propose(std::span<const std::uint64_t> of
                                                        m_offsets.assign(offsets), list,
                                                        m_proposals.resize(count));
     checkLaunch();
+    if (!m_measures)
+        return m_proposals.read();
 
+    m_seeds.write(m_seedValues, seeds.subspan(m_seedValues));
+    m_seedValues = seeds.size();
     Iteration iteration{m_matrix,       int(seeds.size() / m_matrix.columns),
                         m_seeds.data(), m_record.fill(1, 0),
                         m_labels,       {m_log.data()}};

@@ -11,12 +11,14 @@ public:
     DeviceProposals(Gpu& gpu, DeviceRows& rows, CudaTuning tuning, const ProposalPlan& plan,
                     Monitor& monitor);
 
+    /// Leaves the distances of streamed rows to the caller.
     std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,
                                   std::span<const float> seeds, Monitor& monitor);
 
 private:
     Gpu& m_gpu;
     Matrix m_matrix;
+    bool m_measures;
     Assigner m_assigner;
     std::size_t m_seedValues = 0;
     /// In the rows' scratch memory: the running total of the weights, and the last label found.

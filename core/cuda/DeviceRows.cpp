@@ -1,57 +1,111 @@
 #include "core/cuda/DeviceRows.h"
 
+#include "core/cuda/Assigner.h"
 #include "core/cuda/CudaEngine.h"
 #include "core/cuda/RowPasses.h"
+#include "core/cuda/WeightedSums.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 namespace lloydscope::cuda {
+namespace {
 
-DeviceRows::DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, Monitor& monitor)
-    : m_gpu(gpu), m_matrix(matrix) {
+/// Decides on the residence, and limits the GPU to what is free if that matters.
+bool choosesStreaming(Gpu& gpu, const Matrix& matrix, const CudaTuning& tuning) {
+    if (matrix.location == Location::Device || tuning.residence == Residence::Resident)
+        return false;
+    // See Assigner::rowCosts. A centroid's value has its limbs, three copies and two halves.
+    const double copies = matrix.columns < screenLeastColumns ? 1 : 1.6;
+    const double needed = double(matrix.rows) * (copies * sizeof(float) * matrix.columns + 32) +
+                          40.0 * tuning.k * matrix.columns;
+    // Asking takes longer than a small run.
+    if (needed > 64 << 20 || tuning.residence == Residence::Streamed)
+        gpu.limitToWhatIsFree();
+    return tuning.residence == Residence::Streamed || needed > double(gpu.limitBytes());
+}
+
+} // namespace
+
+DeviceRows::DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, const CudaTuning& tuning,
+                       Monitor& monitor)
+    : m_gpu(gpu), m_given(matrix), m_matrix(matrix) {
     constexpr std::int64_t mostRows = std::numeric_limits<std::int32_t>::max();
     if (matrix.rows > mostRows) {
         throw GpuFull("One GPU takes at most " + formatCount(mostRows, "row") + ", and there are " +
                       formatCount(matrix.rows) + ".");
     }
-    if (matrix.location == Location::Device)
-        return;
-    float* values = m_values.resize(matrix.size());
-    courier.upload(values, std::as_bytes(std::span(matrix.values, matrix.size())), monitor);
-    m_matrix = {values, matrix.rows, matrix.columns, Location::Device};
+    if (choosesStreaming(gpu, matrix, tuning)) {
+        monitor.report(Phase::Uploading, 0);
+        m_pool = std::make_unique<SlabPool>(gpu, matrix, tuning);
+        m_matrix.values = m_pool->mapped();
+    } else if (matrix.location == Location::Host) {
+        m_matrix.values = m_values.resize(matrix.size());
+        courier.upload(m_values.data(), std::as_bytes(std::span(matrix.values, matrix.size())),
+                       monitor);
+    }
+    m_matrix.location = Location::Device;
+    if (matrix.weights != nullptr)
+        m_matrix.weights = m_weights.assign(matrix.allWeights());
 }
 
-void DeviceRows::forEachSlice(std::int64_t values, Monitor& monitor,
-                              const std::function<void(RowSet)>& launch) {
+void DeviceRows::forEachSlab(const SlabWork& work) {
+    if (m_pool)
+        m_pool->forEach(m_matrix, work);
+    else
+        work(m_matrix, {0, std::uint32_t(m_matrix.rows)});
+}
+
+void DeviceRows::forEachSlice(std::int64_t values, Monitor& monitor, const SlabWork& launch) {
     const std::int64_t slice = std::max<std::int64_t>(1, values / m_matrix.columns);
-    for (std::int64_t first = 0; first < m_matrix.rows; first += slice) {
-        if (first > 0)
-            m_gpu.finish(monitor);
-        launch(RowSet{std::uint32_t(first), std::uint32_t(std::min(slice, m_matrix.rows - first))});
-    }
+    bool isFirst = true;
+    forEachSlab([&](const Matrix& staged, RowSet slab) {
+        for (std::int64_t done = 0; done < slab.capacity; done += slice) {
+            if (!std::exchange(isFirst, false))
+                m_gpu.finish(monitor);
+            launch(staged, {std::uint32_t(slab.first + done),
+                            std::uint32_t(std::min(slice, slab.capacity - done))});
+        }
+    });
+}
+
+void DeviceRows::measure(const float* points, const std::int32_t* labels, bool isWeighted,
+                         double* distances, Monitor& monitor) {
+    forEachSlice(m_matrix.size(), monitor, [&](const Matrix& staged, RowSet range) {
+        Matrix rows = staged.slice(range.first, range.capacity);
+        rows.weights = isWeighted ? rows.weights : nullptr;
+        measureDistances(m_gpu, rows, points, labels != nullptr ? labels + range.first : nullptr,
+                         distances + range.first);
+    });
 }
 
 Survey DeviceRows::survey(Monitor& monitor) {
     m_half = {};
     Survey survey(m_matrix.columns);
+    // The plain squares, the weighted squares, and the two limits of each column.
+    constexpr std::size_t sumBytes = 2 * sizeof(WideSum);
     const std::size_t columnBytes = m_matrix.columns * sizeof(std::uint32_t);
-    std::byte* memory = m_findings.fill(sizeof(WideSum) + 2 * columnBytes, 0);
+    std::byte* memory = m_findings.fill(sumBytes + 2 * columnBytes, 0);
     const SurveyFindings findings{
-        reinterpret_cast<WideSum*>(memory),
-        reinterpret_cast<std::uint32_t*>(memory + sizeof(WideSum)),
-        reinterpret_cast<std::uint32_t*>(memory + sizeof(WideSum) + columnBytes)};
-    forEachSlice(surveyLimit, monitor, [&](RowSet range) {
-        surveyRows(m_gpu, m_matrix.slice(range.first, range.capacity), findings);
+        reinterpret_cast<WideSum*>(memory), reinterpret_cast<std::uint32_t*>(memory + sumBytes),
+        reinterpret_cast<std::uint32_t*>(memory + sumBytes + columnBytes)};
+    const bool isWeighted = m_matrix.weights != nullptr;
+    forEachSlice(surveyLimit, monitor, [&](const Matrix& staged, RowSet range) {
+        const Matrix rows = staged.slice(range.first, range.capacity);
+        surveyRows(m_gpu, rows, findings);
+        if (isWeighted)
+            addWeightedSquares(m_gpu, rows, findings.squares + 1);
     });
+    survey.addWeights(hostWeights());
 
     const std::vector<std::byte> found = m_findings.read();
     survey.rows = m_matrix.rows;
-    std::memcpy(survey.squares.limbs, found.data(), sizeof(WideSum));
-    std::memcpy(survey.largest.data(), &found[sizeof(WideSum)], columnBytes);
-    std::memcpy(survey.smallest.data(), &found[sizeof(WideSum) + columnBytes], columnBytes);
+    std::memcpy(survey.squares.limbs, &found[isWeighted ? sizeof(WideSum) : 0], sizeof(WideSum));
+    std::memcpy(survey.largest.data(), &found[sumBytes], columnBytes);
+    std::memcpy(survey.smallest.data(), &found[sumBytes + columnBytes], columnBytes);
     survey.squares.carry();
     for (std::uint32_t& negated : survey.smallest)
         negated = negated != 0 ? -negated : ~0U;
@@ -59,8 +113,8 @@ Survey DeviceRows::survey(Monitor& monitor) {
 }
 
 std::vector<float> DeviceRows::copyRows(std::span<const std::int64_t> rows) {
-    if (rows.empty())
-        return {};
+    if (rows.empty() || m_pool)
+        return m_given.copyRows(rows);
     gather(rows, m_copies);
     return m_copies.read();
 }
@@ -89,8 +143,9 @@ const HalfRows& DeviceRows::halfRows(Monitor& monitor) {
     if (m_half.values != nullptr)
         return m_half;
     const HalfRows half = reserveHalfRows(m_matrix.rows);
-    forEachSlice(surveyLimit, monitor,
-                 [&](RowSet range) { convertRows(m_gpu, m_matrix, half, range); });
+    forEachSlice(surveyLimit, monitor, [&](const Matrix& staged, RowSet range) {
+        convertRows(m_gpu, staged, half, range);
+    });
     return m_half = half;
 }
 

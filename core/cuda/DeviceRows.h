@@ -2,18 +2,24 @@
 
 #include "core/cuda/Courier.h"
 #include "core/cuda/Screen.h"
+#include "core/cuda/SlabPool.h"
 #include "core/kmeans/ClusterSums.h"
 #include "core/kmeans/ScreenFrame.h"
 
 namespace lloydscope::cuda {
 
-/// An engine's rows in GPU memory, and what is derived from them alone.
+/// An engine's rows as its kernels reach them, and what is derived from them alone.
 class DeviceRows {
 public:
-    /// Uploads a host matrix, or refers to a device matrix.
-    DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, Monitor& monitor);
+    /// Uploads or streams a host matrix, or refers to a device matrix.
+    DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, const CudaTuning& tuning,
+               Monitor& monitor);
 
+    /// Its weights are the GPU's too. Streamed rows are here in host memory, and slow to read.
     const Matrix& matrix() const { return m_matrix; }
+    std::span<const float> hostWeights() const { return m_given.allWeights(); }
+    /// Null unless the rows are streamed.
+    SlabPool* pool() const { return m_pool.get(); }
     /// For a device matrix whose owner has refilled it. A survey must follow.
     void setRowCount(std::int64_t rows) { m_matrix.rows = rows; }
 
@@ -27,9 +33,13 @@ public:
     /// Room for so many half-precision rows, for the caller to fill. It replaces halfRows().
     HalfRows reserveHalfRows(std::int64_t rows);
 
-    /// Calls `launch` for ranges of up to `values` values, or one row, and waits between them.
-    void forEachSlice(std::int64_t values, Monitor& monitor,
-                      const std::function<void(RowSet)>& launch);
+    /// Calls `work` for each slab of streamed rows, in any order; else once for all rows.
+    void forEachSlab(const SlabWork& work);
+    /// The same for ranges of up to `values` values, or one row, and waits between them.
+    void forEachSlice(std::int64_t values, Monitor& monitor, const SlabWork& launch);
+    /// measureDistances for all rows.
+    void measure(const float* points, const std::int32_t* labels, bool isWeighted,
+                 double* distances, Monitor& monitor);
 
     /// At least `bytes` of memory, whose contents last until the next call. Seeding, the log of
     /// moves and the search for far rows each need some bytes per row, but never at the same time.
@@ -42,16 +52,19 @@ public:
 
 private:
     Gpu& m_gpu;
+    Matrix m_given;
     Matrix m_matrix;
+    std::unique_ptr<SlabPool> m_pool;
     HalfRows m_half;
     DeviceArray<float> m_values{m_gpu};
+    DeviceArray<float> m_weights{m_gpu, 0.1};
     DeviceArray<std::uint16_t> m_halfValues{m_gpu};
     DeviceArray<RowNorms> m_norms{m_gpu};
     DeviceArray<float> m_centre{m_gpu};
     DeviceArray<std::int64_t> m_indices{m_gpu};
     DeviceArray<float> m_copies{m_gpu};
     DeviceArray<std::byte> m_findings{m_gpu};
-    DeviceArray<std::byte> m_scratch{m_gpu};
+    DeviceArray<std::byte> m_scratch{m_gpu, 0.1};
 };
 
 } // namespace lloydscope::cuda

@@ -16,12 +16,12 @@ void DeviceSeeding::begin(std::span<const float> firstSeed, Monitor& monitor) {
                m_chunkWeights.resize(divideUp(matrix.rows, chunkRows))};
     check(cudaMemsetAsync(m_state.improvements, 0, matrix.rows * sizeof(std::uint32_t),
                           m_gpu.stream()));
-    measureDistances(m_gpu, matrix, m_candidates.assign(firstSeed), nullptr, m_state.distances);
+    m_rows.measure(m_candidates.assign(firstSeed), nullptr, false, m_state.distances, monitor);
     m_gpu.finish(monitor);
 }
 
 double DeviceSeeding::largestDistance() {
-    findChunkMaxima(m_gpu, m_state.distances, m_state.matrix.rows,
+    findChunkMaxima(m_gpu, m_state.distances, m_state.matrix.weights, m_state.matrix.rows,
                     m_chunkMaxima.resize(m_chunkWeights.size()));
     return std::ranges::max(m_chunkMaxima.read());
 }
@@ -81,11 +81,15 @@ void DeviceSeeding::queueTrial(Monitor& monitor) {
                                                       Engine::maxCandidates, columns);
         half.norms = reinterpret_cast<CentroidNorms*>(m_state.gains + count);
         convertCentroids(m_gpu, m_state.candidates, columns, rows.frame, half, nullptr);
-        m_rows.forEachSlice(slice, monitor,
-                            [&](RowSet range) { tryOnScreen(m_gpu, m_state, range, rows, half); });
+        m_rows.forEachSlice(slice, monitor, [&](const Matrix&, RowSet range) {
+            tryOnScreen(m_gpu, m_state, range, rows, half);
+        });
     } else {
-        m_rows.forEachSlice(slice, monitor,
-                            [&](RowSet range) { tryDirectly(m_gpu, m_state, range); });
+        m_rows.forEachSlice(slice, monitor, [&](const Matrix& staged, RowSet range) {
+            SeedState state = m_state;
+            state.matrix = staged;
+            tryDirectly(m_gpu, state, range);
+        });
     }
 }
 

@@ -12,8 +12,8 @@ std::vector<FarRow> findFarthestRows(Gpu& gpu, DeviceRows& rows, const float* ce
     const std::int64_t chunkCount = divideUp(matrix.rows, chunkRows);
     auto* distances =
         reinterpret_cast<double*>(rows.scratch((matrix.rows + chunkCount) * sizeof(double)));
-    measureDistances(gpu, matrix, centroids, labels, distances);
-    findChunkMaxima(gpu, distances, matrix.rows, distances + matrix.rows);
+    rows.measure(centroids, labels, true, distances, monitor);
+    findChunkMaxima(gpu, distances, nullptr, matrix.rows, distances + matrix.rows);
     gpu.finish(monitor);
 
     // The `count` farthest rows lie in the `count` chunks that reach farthest.

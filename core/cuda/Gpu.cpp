@@ -3,6 +3,7 @@
 #include "core/cuda/CudaEngine.h"
 #include "core/cuda/Screen.h"
 #include "core/data/AlignedMemory.h"
+#include "core/data/Memory.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
 
@@ -10,6 +11,16 @@
 #include <thread>
 
 namespace lloydscope::cuda {
+namespace {
+
+std::int64_t freeBytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    return std::int64_t(free);
+}
+
+} // namespace
 
 void await(const Event& event, Monitor& monitor, double spinSeconds) {
     const Stopwatch stopwatch;
@@ -51,7 +62,7 @@ Event makeEvent() {
 PinnedBytes makePinnedBytes(std::size_t size) {
     // Huge pages are pinned in a fraction of the time that cudaMallocHost takes.
     std::unique_ptr<void, Releaser<std::free>> memory(allocateAligned(size, hugePageBytes));
-    check(cudaHostRegister(memory.get(), size, cudaHostRegisterDefault));
+    check(cudaHostRegister(memory.get(), size, cudaHostRegisterMapped));
     return PinnedBytes(static_cast<std::byte*>(memory.release()));
 }
 
@@ -60,7 +71,9 @@ void releasePinned(std::byte* memory) {
     std::free(memory);
 }
 
-Gpu::Gpu(int device) : m_device(device) {
+Gpu::Gpu(int device, std::int64_t limitBytes)
+    : m_device(device),
+      m_limitBytes(limitBytes > 0 ? limitBytes : std::numeric_limits<std::int64_t>::max()) {
     select();
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, device));
@@ -86,17 +99,37 @@ int Gpu::grid(std::int64_t blocksOfWork, int threads, int perMultiprocessor) con
         std::clamp<std::int64_t>(blocksOfWork, 1, std::int64_t(resident) * m_multiprocessors));
 }
 
-void* Gpu::allocate(std::size_t bytes) {
+void Gpu::limitToWhatIsFree() {
+    // Kernels' code and local memory come from the same pool.
+    constexpr std::int64_t margin = 256 << 20;
+    const std::int64_t free = freeBytes();
+    m_limitBytes = std::min(m_limitBytes, m_usedBytes + std::max(free - margin, free / 2));
+}
+
+void* Gpu::allocate(std::size_t bytes, double share) {
     void* memory = nullptr;
-    const cudaError_t status = cudaMalloc(&memory, bytes);
+    if (reclaim && share < 1 && double(bytes) > share * double(m_limitBytes)) {
+        requireMemory(double(bytes), "Streaming the rows to the GPU");
+        std::byte* spilled = m_spilled.emplace_back(makePinnedBytes(bytes)).get();
+        check(cudaHostGetDevicePointer(&memory, spilled, 0));
+        if (memory != spilled)
+            throw GpuFull("The rows do not fit on the " + m_name + ", which cannot stream them.");
+        return memory;
+    }
+    cudaError_t status = cudaSuccess;
+    do {
+        status = hasRoomFor(bytes) ? cudaMalloc(&memory, bytes) : cudaErrorMemoryAllocation;
+        if (status == cudaErrorMemoryAllocation)
+            cudaGetLastError();
+    } while (status == cudaErrorMemoryAllocation && reclaim && reclaim());
     if (status == cudaErrorMemoryAllocation) {
-        cudaGetLastError();
-        std::size_t free = 0;
-        std::size_t total = 0;
-        check(cudaMemGetInfo(&free, &total));
-        throw GpuFull("The run needs at least " + formatBytes(double(m_usedBytes) + double(bytes)) +
-                      " of GPU memory, but the " + m_name + " has only " +
-                      formatBytes(double(m_usedBytes) + double(free)) + " free.");
+        const std::int64_t free = m_usedBytes + freeBytes();
+        throw GpuFull(
+            "The run needs at least " + formatBytes(double(m_usedBytes) + double(bytes)) +
+            " of GPU memory, but " +
+            (m_limitBytes < free
+                 ? "may take only " + formatBytes(double(m_limitBytes)) + "."
+                 : "the " + m_name + " has only " + formatBytes(double(free)) + " free."));
     }
     check(status);
     m_usedBytes += std::int64_t(bytes);
@@ -108,6 +141,8 @@ void Gpu::release(void* memory, std::size_t bytes) noexcept {
     if (memory == nullptr)
         return;
     cudaStreamSynchronize(stream());
+    if (std::erase_if(m_spilled, [&](const PinnedBytes& own) { return own.get() == memory; }) > 0)
+        return;
     cudaFree(memory);
     m_usedBytes -= std::int64_t(bytes);
 }

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -48,7 +49,8 @@ void await(const Event& event, Monitor& monitor, double spinSeconds = 0.02);
 /// memory. It must outlive the arrays made on it.
 class Gpu {
 public:
-    explicit Gpu(int device);
+    /// `limitBytes` bounds what allocate() takes; 0 for no bound.
+    explicit Gpu(int device, std::int64_t limitBytes = 0);
 
     /// Makes this the calling thread's current GPU.
     void select() const;
@@ -73,13 +75,23 @@ public:
     /// to `perMultiprocessor` blocks each, and at least one.
     int grid(std::int64_t blocksOfWork, int threads, int perMultiprocessor) const;
 
-    void* allocate(std::size_t bytes);
+    /// Lowers the limit to what is free, less a margin for the driver.
+    void limitToWhatIsFree();
+    std::int64_t limitBytes() const { return m_limitBytes; }
+    std::int64_t roomBytes() const { return m_limitBytes - m_usedBytes; }
+    bool hasRoomFor(std::size_t bytes) const { return std::int64_t(bytes) <= roomBytes(); }
+    /// Set while rows are streamed. It frees some memory, or returns false.
+    std::function<bool()> reclaim;
+
+    /// While rows are streamed, more than `share` of the limit is taken from pinned host memory,
+    /// which kernels reach across the link. Throws GpuFull.
+    void* allocate(std::size_t bytes, double share);
     void release(void* memory, std::size_t bytes) noexcept;
 
     /// Waits for the stream, then fills `values` from GPU memory.
     template <typename T>
     void read(const T* source, std::span<T> values) const {
-        check(cudaMemcpyAsync(values.data(), source, values.size_bytes(), cudaMemcpyDeviceToHost,
+        check(cudaMemcpyAsync(values.data(), source, values.size_bytes(), cudaMemcpyDefault,
                               stream()));
         finish();
     }
@@ -101,8 +113,10 @@ private:
     int m_threadsPerMultiprocessor = 0;
     int m_sharedBytes = 0;
     std::int64_t m_totalBytes = 0;
+    std::int64_t m_limitBytes;
     std::int64_t m_usedBytes = 0;
     std::int64_t m_peakBytes = 0;
+    std::vector<PinnedBytes> m_spilled;
     Stream m_stream;
     Event m_earlier;
     Event m_latest;
@@ -113,7 +127,8 @@ private:
 template <typename T>
 class DeviceArray {
 public:
-    explicit DeviceArray(Gpu& gpu) : m_gpu(gpu) {}
+    /// An array with a value for each row names its `share`: see Gpu::allocate.
+    explicit DeviceArray(Gpu& gpu, double share = 1) : m_gpu(gpu), m_share(share) {}
     ~DeviceArray() { release(); }
     DeviceArray(const DeviceArray&) = delete;
     DeviceArray& operator=(const DeviceArray&) = delete;
@@ -126,7 +141,7 @@ public:
     T* resize(std::size_t size) {
         if (size > m_capacity) {
             release();
-            m_data = static_cast<T*>(m_gpu.allocate(size * sizeof(T)));
+            m_data = static_cast<T*>(m_gpu.allocate(size * sizeof(T), m_share));
             m_capacity = size;
         }
         m_size = size;
@@ -153,8 +168,8 @@ public:
     }
 
     void write(std::size_t first, std::span<const T> values) {
-        check(cudaMemcpyAsync(m_data + first, values.data(), values.size_bytes(),
-                              cudaMemcpyHostToDevice, m_gpu.stream()));
+        check(cudaMemcpyAsync(m_data + first, values.data(), values.size_bytes(), cudaMemcpyDefault,
+                              m_gpu.stream()));
     }
 
     void read(std::size_t first, std::span<T> values) const { m_gpu.read(m_data + first, values); }
@@ -167,6 +182,7 @@ public:
 
 private:
     Gpu& m_gpu;
+    double m_share;
     T* m_data = nullptr;
     std::size_t m_size = 0;
     std::size_t m_capacity = 0;

@@ -11,6 +11,7 @@ struct GpuFacts {
     int devices = 0;
     std::string name;
     int capability = 0; ///< 90 for sm_90.
+    std::int64_t totalBytes = 0;
 };
 
 GpuStatus judgeGpu(const GpuFacts& facts, int device);

@@ -30,7 +30,15 @@ GpuStatus judgeGpu(const GpuFacts& facts, int device) {
         return unusable(formatText("The {} has compute capability {}.{}, and Lloydscope needs 7.5.",
                                    facts.name, facts.capability / 10, facts.capability % 10));
     }
-    return {true, facts.name, {}};
+    return {true, facts.name, {}, facts.totalBytes};
+}
+
+int gpuCount() {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess)
+        return count;
+    cudaGetLastError();
+    return 0;
 }
 
 GpuStatus gpuStatus(int device) {
@@ -41,6 +49,7 @@ GpuStatus gpuStatus(int device) {
         cudaDeviceProp properties{};
         status = cudaGetDeviceProperties(&properties, device);
         facts.name = properties.name;
+        facts.totalBytes = std::int64_t(properties.totalGlobalMem);
         facts.capability = 10 * properties.major + properties.minor;
         // Fails where the GPU is full, or another process has it to itself.
         if (status == cudaSuccess)

@@ -2,7 +2,7 @@
 
 #include "core/cuda/Gpu.h"
 #include "core/data/Matrix.h"
-#include "core/kmeans/ColumnFormat.h"
+#include "core/kmeans/SumFormat.h"
 
 // What the kernels of one iteration share. Every pointer is to GPU memory. An engine holds fewer
 // than 2^31 rows, so row numbers are 32-bit here; offsets into the matrix are 64-bit.
@@ -94,11 +94,10 @@ struct Iteration {
 /// The cluster sums, in the layout of ClusterSums.
 struct DeviceSums {
     std::int64_t* limbs = nullptr;
-    const ColumnFormat* formats = nullptr;
-    int slotCount = 0;
+    SumFormat format;
 
     LLOYDSCOPE_HOST_DEVICE std::int64_t* of(std::int64_t cluster) const {
-        return limbs + cluster * slotCount;
+        return limbs + cluster * format.slotCount;
     }
 };
 

@@ -97,19 +97,21 @@ __global__ void __launch_bounds__(threads)
                    double* distances) {
     for (std::int64_t row = threadInGrid(); row < matrix.rows; row += threadsInGrid()) {
         const std::int64_t point = labels != nullptr ? labels[row] : 0;
-        distances[row] =
-            loadExactDistance(matrix.row(row), points + point * matrix.columns, matrix.columns);
+        distances[row] = weighted(
+            loadExactDistance(matrix.row(row), points + point * matrix.columns, matrix.columns),
+            matrix.weights, row);
     }
 }
 
 // A warp per chunk.
-__global__ void maximaKernel(const double* distances, std::int64_t rows, double* maxima) {
+__global__ void maximaKernel(const double* distances, const float* weights, std::int64_t rows,
+                             double* maxima) {
     const std::int64_t chunk = threadInGrid() / 32;
     const std::int64_t end = min(rows, (chunk + 1) * chunkRows);
     double largest = 0;
 #pragma unroll 8
     for (std::int64_t row = chunk * chunkRows + lane(); row < end; row += 32)
-        largest = fmax(largest, distances[row]);
+        largest = fmax(largest, weighted(distances[row], weights, row));
     for (int step = 16; step > 0; step /= 2)
         largest = fmax(largest, __shfl_xor_sync(allLanes, largest, step));
     if (lane() == 0 && chunk * chunkRows < rows)
@@ -143,9 +145,10 @@ void measureDistances(const Gpu& gpu, const Matrix& matrix, const float* points,
     checkLaunch();
 }
 
-void findChunkMaxima(const Gpu& gpu, const double* distances, std::int64_t rows, double* maxima) {
+void findChunkMaxima(const Gpu& gpu, const double* distances, const float* weights,
+                     std::int64_t rows, double* maxima) {
     const int grid = int(divideUp(divideUp(rows, chunkRows), threads / 32));
-    maximaKernel<<<grid, threads, 0, gpu.stream()>>>(distances, rows, maxima);
+    maximaKernel<<<grid, threads, 0, gpu.stream()>>>(distances, weights, rows, maxima);
     checkLaunch();
 }
 

@@ -21,13 +21,16 @@ void surveyRows(const Gpu& gpu, const Matrix& matrix, const SurveyFindings& find
 void gatherRows(const Gpu& gpu, const Matrix& matrix, const std::int64_t* rows, std::int64_t count,
                 float* values);
 
-/// Sets each row's exactDistance to the point that its label names; without labels, to the first.
+/// Sets each row's weighted() exactDistance to the point that its label names; without labels, to
+/// the first.
 void measureDistances(const Gpu& gpu, const Matrix& matrix, const float* points,
                       const std::int32_t* labels, double* distances);
 
 /// Distances are summarised in chunks of this many rows.
 constexpr int chunkRows = 2048;
 
-void findChunkMaxima(const Gpu& gpu, const double* distances, std::int64_t rows, double* maxima);
+/// Of the weighted() distances.
+void findChunkMaxima(const Gpu& gpu, const double* distances, const float* weights,
+                     std::int64_t rows, double* maxima);
 
 } // namespace lloydscope::cuda

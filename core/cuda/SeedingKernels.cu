@@ -10,6 +10,10 @@ namespace {
 constexpr int threads = 256;
 constexpr int drawThreads = 1024;
 
+__device__ std::uint64_t share(const SeedState& state, std::int64_t row, double distance) {
+    return seedWeight(weighted(distance, state.matrix.weights, row), state.scale);
+}
+
 // A warp per chunk.
 __global__ void weighKernel(SeedState state) {
     const std::int64_t chunk = threadInGrid() / 32;
@@ -17,7 +21,7 @@ __global__ void weighKernel(SeedState state) {
     std::uint64_t weight = 0;
 #pragma unroll 8
     for (std::int64_t row = chunk * chunkRows + lane(); row < end; row += 32)
-        weight += seedWeight(state.distances[row], state.scale);
+        weight += share(state, row, state.distances[row]);
     weight = sumOverLanes(weight);
     if (lane() == 0 && chunk * chunkRows < state.matrix.rows)
         state.chunkWeights[chunk] = weight;
@@ -34,10 +38,10 @@ template <typename Weight>
 __device__ Landing land(std::int64_t count, std::uint64_t offset, Weight weightOf) {
     __shared__ std::uint64_t warpTotals[drawThreads / 32];
     __shared__ Landing landing;
-    const std::int64_t share = divideUp(count, drawThreads);
-    const std::int64_t first = threadIdx.x * share;
+    const std::int64_t span = divideUp(count, drawThreads);
+    const std::int64_t first = threadIdx.x * span;
     std::uint64_t own = 0;
-    for (std::int64_t index = first; index < min(count, first + share); ++index)
+    for (std::int64_t index = first; index < min(count, first + span); ++index)
         own += weightOf(index);
 
     std::uint64_t through = sumThroughLane(own);
@@ -66,7 +70,7 @@ __global__ void __launch_bounds__(drawThreads)
     const std::int64_t first = chunk.index * chunkRows;
     const Landing row = land(min(matrix.rows - first, std::int64_t(chunkRows)), chunk.remainder,
                              [&](std::int64_t index) {
-                                 return seedWeight(state.distances[first + index], state.scale);
+                                 return share(state, first + index, state.distances[first + index]);
                              });
     for (int column = int(threadIdx.x); column < matrix.columns; column += drawThreads)
         values[std::int64_t(blockIdx.x) * matrix.columns + column] =
@@ -119,7 +123,7 @@ private:
                 m_state.candidates + std::int64_t(pair.candidate) * columns, columns);
             if (after < before) {
                 m_gains[pair.candidate] +=
-                    seedWeight(before, m_state.scale) - seedWeight(after, m_state.scale);
+                    share(m_state, pair.row, before) - share(m_state, pair.row, after);
                 atomicOr(m_state.improvements + pair.row, 1U << pair.candidate);
             }
         });
@@ -210,7 +214,7 @@ __global__ void __launch_bounds__(threads) acceptKernel(SeedState state, int can
         const double after = fetchExactDistance(
             matrix.row(row), state.candidates + std::int64_t(candidate) * matrix.columns,
             matrix.columns);
-        gain = seedWeight(state.distances[row], state.scale) - seedWeight(after, state.scale);
+        gain = share(state, row, state.distances[row]) - share(state, row, after);
         state.distances[row] = after;
     }
     gain = sumOverLanes(gain);

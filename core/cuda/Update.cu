@@ -1,5 +1,6 @@
 #include "core/cuda/Launch.cuh"
 #include "core/cuda/Update.cuh"
+#include "core/cuda/WeightedSums.h"
 
 namespace lloydscope::cuda {
 namespace {
@@ -84,6 +85,10 @@ __global__ void __launch_bounds__(finishThreads)
 } // namespace
 
 void applyMoves(const Gpu& gpu, const Iteration& iteration, const DeviceSums& sums) {
+    if (sums.format.isWeighted) {
+        applyWeightedMoves(gpu, iteration, sums);
+        return;
+    }
     const Matrix& matrix = iteration.matrix;
     const int width = lanesPerRow(matrix.columns);
     const auto bytesFor = [&](int lanes) {

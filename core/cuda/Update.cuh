@@ -28,18 +28,17 @@ struct GlobalSums {
         atomicAdd64(sums.of(cluster) + slot, amount);
     }
     __device__ void count(int cluster, int amount) const {
-        add(cluster, sums.slotCount - 1, amount);
+        add(cluster, sums.format.slotCount - 1, amount);
     }
 };
 
 /// The few values that reach below limb 0.
 __device__ __noinline__ inline void moveSmallValue(DeviceSums sums, int from, int to, int column,
                                                    float value) {
-    const ColumnFormat format = sums.formats[column];
-    format.split(value, [&](int limb, std::int64_t amount) {
-        atomicAdd64(sums.of(to) + format.slot(column, limb), amount);
+    sums.format.split(column, floatParts(value), [&](int slot, std::int64_t amount) {
+        atomicAdd64(sums.of(to) + slot, amount);
         if (from >= 0)
-            atomicAdd64(sums.of(from) + format.slot(column, limb), -amount);
+            atomicAdd64(sums.of(from) + slot, -amount);
     });
 }
 
@@ -58,7 +57,7 @@ public:
 #pragma unroll
         for (int part = 0; part < columnsPerLane; ++part)
             m_units[part] =
-                sums.formats[min(column(part), iteration.matrix.columns - 1)].unitExponent;
+                sums.format.formats[min(column(part), iteration.matrix.columns - 1)].unitExponent;
     }
 
     /// How many moves one apply() takes.
@@ -163,12 +162,11 @@ __device__ inline void finish(const Iteration& iteration, const DeviceSums& sums
         const std::int64_t cluster = index / columns;
         const int column = int(index - cluster * columns);
         const std::int64_t* limbs = sums.of(cluster);
-        const std::int64_t count = limbs[sums.slotCount - 1];
-        const ColumnFormat format = sums.formats[column];
+        const double weight = sums.format.weight(limbs);
         const float centroid = iteration.centroids[index];
-        format.addInertiaTerms(terms, limbs, column, count, centroid);
-        next.centroids[index] = count > 0 ? format.mean(limbs, column, count) : centroid;
-        if (count == 0 && column == 0) {
+        sums.format.addInertiaTerms(terms, limbs, column, centroid);
+        next.centroids[index] = weight > 0 ? sums.format.mean(limbs, column, weight) : centroid;
+        if (weight == 0 && column == 0) {
             next.emptyClusters[atomicAdd(&record.emptyClusters, 1)] = int(cluster);
             following.halted = 1;
         }

@@ -4,6 +4,7 @@
 #include "core/data/Preparation.h"
 #include "core/data/Recipe.h"
 #include "core/data/RowSource.h"
+#include "core/data/Team.h"
 
 namespace lloydscope {
 
@@ -24,7 +25,7 @@ struct DatasetInfo {
     /// What was left out, and what would make a clustering useless, as whole sentences. They begin
     /// with the source's notes.
     std::vector<std::string> warnings;
-    /// Identifies the matrix, the shift and the rows left out.
+    /// Identifies the matrix, its weights, the shift and the rows left out.
     std::string contentHash;
 
     std::int64_t rows() const { return source.rows - std::ssize(rowsLeftOut); }
@@ -33,6 +34,10 @@ struct DatasetInfo {
     std::string columnName(int column) const;
     /// The source row that became the matrix's `row`.
     std::int64_t sourceRow(std::int64_t row) const;
+    /// The least range of source rows that holds these matrix rows, of which there must be one.
+    RowRange sourceRows(RowRange range) const {
+        return {sourceRow(range.first), sourceRow(range.end - 1) + 1};
+    }
     /// Spreads one label per matrix row over the source's rows; a row left out gets -1.
     std::vector<std::int32_t> sourceLabels(std::span<const std::int32_t> labels) const;
     /// Whole rows in the matrix's units, such as centroids, with the shift added: in the
@@ -43,6 +48,7 @@ struct DatasetInfo {
 /// Finite float32 rows, ready for an engine. Shared between threads as a constant.
 struct Dataset {
     DatasetInfo info;
+    /// Without rows if the dataset is too large to hold: see ScanDataset.h.
     HostMatrix matrix;
     /// Each matrix row's sum before preparation; empty where that says nothing about a row.
     std::vector<float> rowTotals;

@@ -8,6 +8,14 @@
 
 namespace lloydscope {
 
+std::vector<float> Matrix::copyRows(std::span<const std::int64_t> chosen) const {
+    std::vector<float> copies;
+    copies.reserve(chosen.size() * columns);
+    for (const std::int64_t index : chosen)
+        copies.insert(copies.end(), row(index), row(index + 1));
+    return copies;
+}
+
 HostMatrix::HostMatrix(std::int64_t rows, int columns) : m_rows(rows), m_columns(columns) {
     requireMemory(double(rows) * columns * sizeof(float),
                   "A matrix of " + formatCount(rows) + " x " + formatCount(columns) + " values");

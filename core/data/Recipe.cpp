@@ -45,6 +45,13 @@ std::span<const RecipePart> recipeTable() {
          "",
          {"euclidean", "cosine"},
          &Recipe::metric},
+        {"weights",
+         "Row weights",
+         "How much each row counts: a column, which is then not clustered, an annotation, or the "
+         "path of a vector in the file. A row of weight 0 gets a label but moves nothing.",
+         "/weights",
+         {},
+         &Recipe::weights},
     };
     return table;
 }

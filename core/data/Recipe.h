@@ -17,6 +17,7 @@ struct Recipe {
     std::string missing = "drop";
     std::string prepare;
     std::string metric = "euclidean";
+    std::string weights;
     /// Has no spelling, and so is not in the table.
     RowChoice within = {};
 

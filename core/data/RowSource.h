@@ -4,6 +4,7 @@
 #include "core/data/SourceInfo.h"
 
 #include <functional>
+#include <memory>
 
 namespace lloydscope {
 
@@ -48,6 +49,10 @@ public:
     // For whoever opens a source.
 
     SourceInfo& describe() { return m_info; }
+    /// Opens another dataset of the same files. Empty where the rows come from no HDF5 file.
+    std::function<std::unique_ptr<RowSource>(const std::string& dataset)> openBeside;
+    /// The most that a pass over the source may buffer, if that is less than memory allows.
+    double bufferBytes = std::numeric_limits<double>::infinity();
     /// Returns the new annotation's index.
     int annotate(AnnotationInfo annotation, AnnotationReader reader);
 

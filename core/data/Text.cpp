@@ -1,6 +1,11 @@
 #include "core/data/Text.h"
 
+#include "core/data/Error.h"
 #include "core/data/Format.h"
+
+#include <cctype>
+#include <charconv>
+#include <cmath>
 
 #include <array>
 #include <cmath>
@@ -25,6 +30,28 @@ std::string formatBytes(double bytes) {
     for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit)
         bytes /= 1000;
     return formatText("{:.{}f} {}", bytes, unit > 0 && bytes < 9.95 ? 1 : 0, units[unit]);
+}
+
+std::int64_t parseBytes(std::string_view text, std::string_view option) {
+    double number = -1;
+    const char* end = std::to_address(text.end());
+    const char* next = std::from_chars(std::to_address(text.begin()), end, number).ptr;
+    std::string unit;
+    for (; next != end; ++next) {
+        if (*next != ' ' || !unit.empty())
+            unit += char(std::toupper(static_cast<unsigned char>(*next)));
+    }
+    if (unit.ends_with('B'))
+        unit.pop_back();
+    const bool isBinary = unit.size() == 2 && unit[1] == 'I';
+    const std::size_t power = unit.empty() ? 0 : std::string_view("KMGT").find(unit[0]) + 1;
+    number *= std::pow(isBinary ? 1024 : 1000, power);
+    if (unit.size() != (isBinary ? 2 : power > 0 ? 1 : 0) || !(number >= 0 && number < 0x1p53)) {
+        throw Error(formatText("The option '{}' takes a number of bytes, such as 500M or 16GiB, "
+                               "not '{}'.",
+                               option, text));
+    }
+    return std::int64_t(std::ceil(number));
 }
 
 std::string formatNumber(double value) {

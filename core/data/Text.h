@@ -17,6 +17,9 @@ std::string formatCount(std::int64_t count, std::string_view noun);
 /// "512 B", "1.2 GB", in powers of 1000.
 std::string formatBytes(double bytes);
 
+/// Reads "1000000", "1.5G", "16 MB" or "2GiB". Throws Error, which names `option`, for others.
+std::int64_t parseBytes(std::string_view text, std::string_view option);
+
 /// The shortest text that reads back as `value`: "0.1", "1200", "1e+30".
 std::string formatNumber(double value);
 

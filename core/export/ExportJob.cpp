@@ -4,9 +4,11 @@
 #include "core/analysis/ProjectRows.h"
 #include "core/analysis/RowDistances.h"
 #include "core/data/Error.h"
+#include "core/export/FedDetails.h"
 #include "core/io/SourceFiles.h"
 #include "core/io/WholeAnnotation.h"
 #include "core/prepare/FitProjection.h"
+#include "core/prepare/ScanDataset.h"
 
 #include <utility>
 
@@ -41,12 +43,14 @@ RowSource& ExportJob::source() {
     try {
         std::unique_ptr<RowSource> opened = reopenSource(m_result, m_monitor);
         // A dataset at hand was read by this program, so files that are older still hold it. That
-        // spares a second matrix.
-        if (!m_dataset)
+        // spares a pass.
+        if (!m_dataset && memoryToLoad(*opened, info().recipe, &info()) <= roomForRows(*opened))
             m_dataset =
                 std::make_shared<const Dataset>(reloadDataset(m_result, *opened, m_monitor));
+        else if (!m_dataset)
+            m_dataset = rescanDataset(m_result, *opened, m_monitor);
         else if (!isUntouchedSinceLaunch(info().source))
-            reloadDataset(m_result, *opened, m_monitor);
+            rescanDataset(m_result, *opened, m_monitor);
         m_source = std::move(opened);
     } catch (const SourceLost& loss) {
         m_sourceFault = loss.what();
@@ -69,6 +73,8 @@ PointCloud ExportJob::project(std::int64_t maxPoints) {
     const PointCloud* cloud = m_result.cloud.get();
     if (cloud != nullptr && cloud->size() >= std::min(maxPoints, info().rows()))
         return samplePoints(*cloud, maxPoints);
+    if (Team alone; isFed())
+        return projectFeed(*openFeed(source(), info()), info(), maxPoints, alone, m_monitor);
     const Dataset& data = dataset();
     const bool isFitted = cloud != nullptr && cloud->projection.dimensions > 0;
     return projectRows(data.matrix.view(),
@@ -79,7 +85,7 @@ PointCloud ExportJob::project(std::int64_t maxPoints) {
 void ExportJob::fetchMeans() {
     if (!details().means.empty())
         return;
-    ownDetails().means = holdsSourceValues(info())
+    ownDetails().means = holdsSourceValues(info()) && !isFed()
                              ? clusterMeans(dataset(), m_result.shown.labels, k(), m_monitor)
                              : clusterMeans(source(), labels(), k(), m_monitor);
 }
@@ -104,8 +110,11 @@ void ExportJob::tryDistances() {
         return;
     attempt("the distances", [&] {
         const Snapshot& shown = m_result.shown;
+        Team alone;
         ownDetails().distances =
-            rowDistances(dataset().matrix.view(), shown.labels, shown.centroids, m_monitor);
+            isFed()
+                ? feedDistances(*openFeed(source(), info()), shown, alone, m_monitor)
+                : rowDistances(dataset().matrix.view(), shown.labels, shown.centroids, m_monitor);
     });
 }
 

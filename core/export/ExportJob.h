@@ -15,6 +15,9 @@ public:
 /// other rows or columns; the second for one that gives another matrix.
 std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& monitor);
 Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor);
+/// The second half for rows that are too many to hold. The dataset has no matrix.
+std::shared_ptr<const Dataset> rescanDataset(const Result& result, RowSource& source,
+                                             Monitor& monitor);
 
 /// One export as its format sees it. Whatever the result lacks is fetched when first asked for;
 /// that throws Cancelled, or Error if it takes a source that is gone or has changed.
@@ -35,7 +38,6 @@ public:
     std::vector<std::int64_t> selectedRows() const;
     /// Known to give the run's matrix still. Its annotations are those that it has now.
     RowSource& source();
-    const Dataset& dataset();
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
     PointCloud project(std::int64_t maxPoints);
 
@@ -52,6 +54,9 @@ public:
     const std::vector<std::string>& warnings() const { return m_warnings; }
 
 private:
+    const Dataset& dataset();
+    /// Whether the dataset is too large to hold.
+    bool isFed() { return dataset().matrix.rows() == 0; }
     RunDetails& ownDetails();
 
     const ExportRequest& m_request;

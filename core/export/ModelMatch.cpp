@@ -13,7 +13,9 @@ void warnIfUnlikeModel(Run& labelled, const Result& model) {
     constexpr double farAway = 4;
     const double usual =
         model.run->history.step(model.shown.iteration).inertia / double(model.info.rows());
-    if (usual <= 0 || model.info.rows() < leastRowsPerCluster * model.shown.k())
+    // A weighted inertia says nothing of a usual row.
+    if (usual <= 0 || !model.info.recipe.weights.empty() ||
+        model.info.rows() < leastRowsPerCluster * model.shown.k())
         return;
     const double ratio =
         std::sqrt(labelled.inertia() / double(labelled.last.labels.size()) / usual);

@@ -6,6 +6,7 @@
 #include "core/io/Catalogue.h"
 #include "core/io/runfile/Workspace.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/prepare/ScanDataset.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -30,6 +31,12 @@ std::string changed(const SourceInfo& source) {
     const std::string files = source.file + (source.moreFiles.empty() ? "" : ", or one after it,");
     return (source.file.empty() ? "The example " + source.dataset : "The source " + files) +
            " has changed since the run.";
+}
+
+void requireSame(const DatasetInfo& found, const DatasetInfo& expected) {
+    if (found.contentHash != expected.contentHash || found.rowsLeftOut != expected.rowsLeftOut ||
+        found.columns() != expected.columns())
+        throw SourceLost(changed(expected.source));
 }
 
 ListedRun pickRun(const std::string& file, const ListedRun& main, const std::string& name,
@@ -105,14 +112,19 @@ std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& mon
     return source;
 }
 
+std::shared_ptr<const Dataset> rescanDataset(const Result& result, RowSource& source,
+                                             Monitor& monitor) {
+    Team alone;
+    const ScannedDataset scanned =
+        scanDataset(source, result.info.recipe, &result.info, alone, 0, monitor);
+    requireSame(scanned.dataset->info, result.info);
+    return scanned.dataset;
+}
+
 Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor) {
     const DatasetInfo& expected = result.info;
-    Dataset dataset =
-        replayDataset(source, expected, expected.recipe.where, monitor, expected.recipe.within);
-    if (dataset.info.contentHash != expected.contentHash ||
-        dataset.info.rowsLeftOut != expected.rowsLeftOut ||
-        dataset.info.columns() != expected.columns())
-        throw SourceLost(changed(expected.source));
+    Dataset dataset = repeatDataset(source, expected, monitor);
+    requireSame(dataset.info, expected);
     dataset.info.warnings = expected.warnings;
     return dataset;
 }

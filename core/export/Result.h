@@ -21,7 +21,7 @@ struct Result {
     std::shared_ptr<const Run> run;
     /// The iteration to export.
     Snapshot shown;
-    /// Null after readResult.
+    /// Null after readResult. Without a matrix, its rows are read block by block.
     std::shared_ptr<const Dataset> dataset = {};
     /// The picture's points, any number of them; if null, they are projected when needed.
     std::shared_ptr<const PointCloud> cloud = {};
@@ -30,6 +30,8 @@ struct Result {
     /// openSource if empty.
     SourceOpener open = {};
     ClusterNames names = {};
+    /// Has a run file do without whatever would take a pass over the source.
+    bool sparesSource = false;
 };
 
 /// Reads a run file. If its source is not where it was but beside the run file, `info` points

@@ -11,7 +11,7 @@
 
 #include <filesystem>
 #include <optional>
-#include <random>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -67,6 +67,32 @@ fs::path followLinks(const std::string& target) {
     refuse(target, ELOOP);
 }
 
+enum class Claim { Won, Lost, Unsupported };
+
+/// A temporary file belongs to whoever has locked it under its name. The lock ends with its
+/// process.
+Claim claim(int descriptor, const fs::path& path) {
+    struct flock lock{};
+    lock.l_type = F_WRLCK;
+    if (fcntl(descriptor, F_OFD_SETLK, &lock) != 0)
+        return errno == EAGAIN || errno == EACCES ? Claim::Lost : Claim::Unsupported;
+    struct stat opened{};
+    struct stat named{};
+    const bool isSame = fstat(descriptor, &opened) == 0 && lstat(path.c_str(), &named) == 0 &&
+                        opened.st_ino == named.st_ino;
+    return isSame ? Claim::Won : Claim::Lost;
+}
+
+/// Clears away what a killed process has left.
+void removeIfAbandoned(const fs::path& path) {
+    const int descriptor = open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    if (claim(descriptor, path) == Claim::Won)
+        unlink(path.c_str());
+    close(descriptor);
+}
+
 /// An open temporary file that either becomes the target or is removed.
 class PendingFile {
 public:
@@ -77,22 +103,25 @@ public:
         inspectTarget(source);
         // Some writers choose their format by the extension.
         const std::string extension = m_target.extension().string().substr(0, 16);
-        std::random_device random;
-        do {
-            m_path =
-                m_target.parent_path() / formatText(".lloydscope-{:08x}{}", random(), extension);
+        const auto hash = std::uint32_t(std::hash<std::string>()(m_target.filename()));
+        for (int number = 0; m_descriptor < 0; ++number) {
+            m_path = m_target.parent_path() /
+                     formatText(".lloydscope-{:08x}-{}{}", hash, number, extension);
+            removeIfAbandoned(m_path);
             m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                 m_existing ? 0600 : 0666);
-        } while (m_descriptor < 0 && errno == EEXIST);
-        if (m_descriptor < 0)
-            refuse(m_name, errno);
+            if (m_descriptor < 0 && errno != EEXIST)
+                refuse(m_name, errno);
+            if (m_descriptor >= 0 && claim(m_descriptor, m_path) == Claim::Lost)
+                close(std::exchange(m_descriptor, -1));
+        }
     }
     PendingFile(const PendingFile&) = delete;
     PendingFile& operator=(const PendingFile&) = delete;
     ~PendingFile() {
-        close(m_descriptor);
         if (!m_committed)
             unlink(m_path.c_str());
+        close(m_descriptor);
     }
 
     std::string path() const { return m_path; }

@@ -182,7 +182,15 @@ std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monit
 } // namespace
 
 std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor) {
-    return address.moreFiles.empty() ? openOneFile(address, monitor) : stackFiles(address, monitor);
+    std::unique_ptr<RowSource> source =
+        address.moreFiles.empty() ? openOneFile(address, monitor) : stackFiles(address, monitor);
+    if (!isPlainFile(source->info().file)) {
+        source->openBeside = [&monitor, &info = source->info()](const std::string& dataset) {
+            return openSource({.file = info.file, .dataset = dataset, .moreFiles = info.moreFiles},
+                              monitor);
+        };
+    }
+    return source;
 }
 
 } // namespace lloydscope

@@ -7,6 +7,7 @@
 // when the round began). That is rejection sampling: it corrects for the seeds the chain never saw.
 #include "core/kmeans/AfkMc2.h"
 
+#include "core/kmeans/ExactDistance.h"
 #include "core/kmeans/Random.h"
 
 #include <algorithm>
@@ -23,12 +24,17 @@ double randomShare(std::uint64_t seed, std::uint64_t stream, std::uint64_t index
 }
 
 /// Where a Metropolis-Hastings walk over the proposals ends.
-const Proposal& walk(std::span<const Proposal> proposals, std::uint64_t seed, std::uint64_t chain) {
+const Proposal& walk(std::span<const Proposal> proposals, const float* weights, std::uint64_t seed,
+                     std::uint64_t chain) {
+    const auto worth = [&](const Proposal& proposal) {
+        return weighted(proposal.distance, weights, proposal.row);
+    };
     const Proposal* at = proposals.data();
     for (int step = 1; step < chainLength; ++step) {
         const Proposal& next = proposals[step];
         const double share = randomShare(seed, chain, chainLength + step);
-        if (next.distance * double(at->weight) > share * at->distance * double(next.weight))
+        if (worth(next) * double(at->weight) > share * worth(*at) * double(next.weight) ||
+            (weights != nullptr && weights[at->row] == 0))
             at = &next;
     }
     return *at;
@@ -70,8 +76,8 @@ void extendByAfkMc2(Engine& engine, std::vector<float>& seeds, int k, std::uint6
         std::vector<std::int64_t> rows;
         std::vector<double> limits;
         for (std::size_t chain = 0; chain < std::size_t(chains); ++chain, ++firstChain) {
-            const Proposal& pick =
-                walk(std::span(proposals).subspan(chain * chainLength), seed, firstChain);
+            const Proposal& pick = walk(std::span(proposals).subspan(chain * chainLength),
+                                        weightsOrNull(engine.weights()), seed, firstChain);
             rows.push_back(pick.row);
             limits.push_back(pick.distance * (1 - randomShare(seed, firstChain, chainLength)));
         }

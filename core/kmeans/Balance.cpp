@@ -73,8 +73,13 @@ std::vector<float> balancedSeeds(Engine& engine, const Options& options, Monitor
     monitor.report(Phase::Seeding, 0);
     descend(engine, part, quiet);
     std::vector<std::vector<std::int64_t>> groups(part.k);
-    for (std::int64_t row = 0; const std::int32_t label : engine.labels())
-        groups[label].push_back(row++);
+    const std::span weights = engine.weights();
+    for (std::int64_t row = 0; const std::int32_t label : engine.labels()) {
+        if (weights.empty() || weights[row] > 0)
+            groups[label].push_back(row);
+        ++row;
+    }
+    const std::int64_t grouped = engine.rows() - std::ranges::count(weights, 0.0F);
 
     // Rounding the running total gives K in all, and no group more centroids than rows.
     std::vector<int> ks;
@@ -82,7 +87,7 @@ std::vector<float> balancedSeeds(Engine& engine, const Options& options, Monitor
     int dealt = 0;
     for (std::vector<std::int64_t>& rows : groups) {
         rowsSoFar += std::ssize(rows);
-        const int k = int(__int128(rowsSoFar) * options.k / engine.rows()) - dealt;
+        const int k = int(__int128(rowsSoFar) * options.k / grouped) - dealt;
         dealt += k;
         if (k > 0)
             ks.push_back(k);

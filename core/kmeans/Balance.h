@@ -7,7 +7,7 @@
 namespace lloydscope {
 
 /// Takes the centroids of the smallest clusters to split the largest. `meanError` is the inertia
-/// per row.
+/// per unit of weight.
 void rebalance(std::span<float> centroids, std::span<const std::int64_t> counts, double meanError);
 
 /// How many follow the seeding. There is no other end, since converging would undo the balance.

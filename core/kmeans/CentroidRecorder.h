@@ -8,7 +8,9 @@ namespace lloydscope {
 /// threads.
 class CentroidRecorder {
 public:
-    CentroidRecorder(Engine& engine, int k) : m_engine(engine), m_k(k) {}
+    /// `last` are the centroids of the run's latest step, if it has one.
+    CentroidRecorder(Engine& engine, int k, std::span<const float> last)
+        : m_engine(engine), m_k(k), m_last(last.begin(), last.end()) {}
 
     /// `used` holds the K centroids of each of these next steps.
     void record(std::span<Step> steps, std::span<const float> used);

@@ -7,20 +7,47 @@
 #include <algorithm>
 
 namespace lloydscope {
+namespace {
+
+constexpr std::uint32_t infinityBits = 0x7f800000;
+
+/// Numbers below 2^top that are multiples of 2^bottom.
+struct BitRange {
+    int top = 0;
+    int bottom = 0;
+};
+
+BitRange bitRange(std::uint32_t largest, std::uint32_t smallest) {
+    const auto exponentOf = [](std::uint32_t bits) {
+        return floatParts(std::bit_cast<float>(bits)).exponent;
+    };
+    return {exponentOf(largest) + 24, exponentOf(std::min(smallest, largest))};
+}
+
+} // namespace
 
 Survey::Survey(int columns) : largest(columns, 0), smallest(columns, ~0U) {}
 
-void Survey::addRow(const float* row) {
+void Survey::addRow(const float* row, float weight) {
     for (std::size_t column = 0; column < largest.size(); ++column) {
         const auto magnitude = std::bit_cast<std::uint32_t>(row[column]) & 0x7fffffff;
         if (magnitude == 0)
             continue;
         largest[column] = std::max(largest[column], magnitude);
         smallest[column] = std::min(smallest[column], magnitude);
-        squares.addSquare(row[column]);
+        squares.addSquare(row[column], floatParts(weight));
     }
     squares.carry();
     ++rows;
+}
+
+void Survey::addWeights(std::span<const float> weights) {
+    for (const float weight : weights) {
+        if (weight == 0)
+            continue;
+        largestWeight = std::max(largestWeight, std::bit_cast<std::uint32_t>(weight));
+        smallestWeight = std::min(smallestWeight, std::bit_cast<std::uint32_t>(weight));
+    }
 }
 
 void Survey::merge(const Survey& other) {
@@ -28,49 +55,60 @@ void Survey::merge(const Survey& other) {
         largest[column] = std::max(largest[column], other.largest[column]);
         smallest[column] = std::min(smallest[column], other.smallest[column]);
     }
+    largestWeight = std::max(largestWeight, other.largestWeight);
+    smallestWeight = std::min(smallestWeight, other.smallestWeight);
     squares.merge(other.squares);
     rows += other.rows;
 }
 
-SumLayout::SumLayout(const Survey& survey) : slotCount(int(survey.largest.size())) {
+SumLayout::SumLayout(const Survey& survey) : isWeighted(survey.largestWeight != 0) {
     // At most 40 bits, so that a 24-bit mantissa shifted within a limb fits in 63.
     const int limbBits = std::min(40, 62 - int(std::bit_width(std::uint64_t(survey.rows))));
     if (limbBits < 24)
         throw Error("Exact sums cannot hold " + formatCount(survey.rows, "row") + ".");
+    if (survey.largestWeight >= infinityBits)
+        throw Error("A row's weight is negative, NaN or Inf. Give each a number from 0 up.");
 
-    const auto exponentOf = [](std::uint32_t bits) {
-        return floatParts(std::bit_cast<float>(bits)).exponent;
+    slotCount = int(survey.largest.size()) + int(isWeighted);
+    const auto addFormat = [&](const BitRange& bits) {
+        const int limbCount = (bits.top - bits.bottom + limbBits - 1) / limbBits;
+        formats.push_back({bits.top - limbBits, limbBits, limbCount, slotCount});
+        slotCount += limbCount - 1;
     };
+    const BitRange weights =
+        isWeighted ? bitRange(survey.largestWeight, survey.smallestWeight) : BitRange();
     for (std::size_t column = 0; column < survey.largest.size(); ++column) {
-        const std::uint32_t largest = survey.largest[column];
-        if (largest >= 0x7f800000) {
+        if (survey.largest[column] >= infinityBits) {
             throw Error("Column " + std::to_string(column) +
                         " holds NaN or Inf. Leave those rows out, or fill them in.");
         }
-        const int top = exponentOf(largest) + 24;
-        const int bottom = exponentOf(std::min(survey.smallest[column], largest));
-        const int limbCount = (top - bottom + limbBits - 1) / limbBits;
-        formats.push_back({top - limbBits, limbBits, limbCount, slotCount});
-        slotCount += limbCount - 1;
+        const BitRange values = bitRange(survey.largest[column], survey.smallest[column]);
+        addFormat({values.top + weights.top, values.bottom + weights.bottom});
     }
+    if (isWeighted)
+        addFormat(weights);
     ++slotCount;
 }
 
 ClusterSums::ClusterSums(SumLayout layout, int k) : m_layout(std::move(layout)), m_k(k) {
     const std::size_t size = std::size_t(k) * m_layout.slotCount;
     requireMemory(double(size) * sizeof(std::int64_t), "Summing " + formatCount(k, "cluster"));
-    m_limbs.resize(size);
+    m_limbs.resize(size + 1);
 }
 
-void ClusterSums::add(int cluster, const float* row, int sign) {
+void ClusterSums::add(int cluster, const float* row, int sign, float weight) {
+    const SumFormat format = m_layout.view();
     std::int64_t* target = limbs(cluster);
-    for (int column = 0; column < m_layout.columns(); ++column) {
-        const ColumnFormat& format = m_layout.formats[column];
-        format.split(row[column], [&](int limb, std::int64_t amount) {
-            target[format.slot(column, limb)] += sign * amount;
-        });
+    const auto addToSlot = [&](int slot, std::int64_t amount) { target[slot] += sign * amount; };
+    for (int column = 0; column < format.columns; ++column) {
+        if (format.isWeighted)
+            format.splitWeighted(column, row[column], weight, addToSlot);
+        else
+            format.split(column, floatParts(row[column]), addToSlot);
     }
-    target[m_layout.slotCount - 1] += sign;
+    if (format.isWeighted)
+        format.split(format.columns, floatParts(weight), addToSlot);
+    addToSlot(format.slotCount - 1, 1);
 }
 
 void ClusterSums::merge(const ClusterSums& other) {
@@ -78,16 +116,16 @@ void ClusterSums::merge(const ClusterSums& other) {
 }
 
 void ClusterSums::moveToMean(int cluster, float* centroid) const {
-    const std::int64_t rows = count(cluster);
-    for (int column = 0; rows > 0 && column < m_layout.columns(); ++column)
-        centroid[column] = m_layout.formats[column].mean(limbs(cluster), column, rows);
+    const SumFormat format = m_layout.view();
+    const double total = weight(cluster);
+    for (int column = 0; total > 0 && column < format.columns; ++column)
+        centroid[column] = format.mean(limbs(cluster), column, total);
 }
 
 void ClusterSums::addInertiaTerms(WideSum& inertia, int cluster, const float* centroid) const {
-    for (int column = 0; column < m_layout.columns(); ++column) {
-        m_layout.formats[column].addInertiaTerms(inertia, limbs(cluster), column, count(cluster),
-                                                 centroid[column]);
-    }
+    const SumFormat format = m_layout.view();
+    for (int column = 0; column < format.columns; ++column)
+        format.addInertiaTerms(inertia, limbs(cluster), column, centroid[column]);
 }
 
 } // namespace lloydscope

@@ -21,10 +21,9 @@ struct ColumnFormat {
         return limb == 0 ? column : firstLowerSlot + limb - 1;
     }
 
-    /// Calls `add(limb, amount)` for the one or two limbs that `value` touches.
+    /// Calls `add(limb, amount)` for the one or two limbs that a value touches.
     template <typename Add>
-    LLOYDSCOPE_HOST_DEVICE void split(float value, Add&& add) const {
-        const FloatParts parts = floatParts(value);
+    LLOYDSCOPE_HOST_DEVICE void split(FloatParts parts, Add&& add) const {
         if (parts.mantissa == 0)
             return;
         const int shift = parts.exponent - unitExponent;
@@ -53,32 +52,20 @@ struct ColumnFormat {
                double(low) * powerOfTwo(unitExponent - limbBits);
     }
 
-    /// The centroid's value in this column, for a cluster of `count` > 0 rows.
-    LLOYDSCOPE_HOST_DEVICE float mean(const std::int64_t* limbs, int column,
-                                      std::int64_t count) const {
-        return float(sum(limbs, column) / double(count));
-    }
-
-    /// Adds `count * centroid^2 - 2 * centroid * sum`. Over all clusters and columns, these terms
-    /// and the squares of all values add up to the inertia.
-    LLOYDSCOPE_HOST_DEVICE void addInertiaTerms(WideSum& inertia, const std::int64_t* limbs,
-                                                int column, std::int64_t count,
-                                                float centroid) const {
-        const FloatParts parts = floatParts(centroid);
-        inertia.addProduct(count * parts.mantissa, parts.mantissa, 2 * parts.exponent);
+    /// Adds `factor` times the column's sum.
+    LLOYDSCOPE_HOST_DEVICE void addMultiple(WideSum& total, const std::int64_t* limbs, int column,
+                                            FloatParts factor) const {
         for (int limb = 0; limb < limbCount; ++limb) {
-            if (const std::int64_t amount = limbs[slot(column, limb)]; amount != 0) {
-                inertia.addProduct(amount, -2 * parts.mantissa,
-                                   parts.exponent + unitExponent - limb * limbBits);
-            }
+            if (const std::int64_t amount = limbs[slot(column, limb)]; amount != 0)
+                total.addProduct(amount, factor.mantissa,
+                                 factor.exponent + unitExponent - limb * limbBits);
         }
     }
 
 private:
     LLOYDSCOPE_HOST_DEVICE double wideSum(const std::int64_t* limbs, int column) const {
         WideSum total;
-        for (int limb = 0; limb < limbCount; ++limb)
-            total.addProduct(limbs[slot(column, limb)], 1, unitExponent - limb * limbBits);
+        addMultiple(total, limbs, column, {1, 0});
         return total.toDouble();
     }
 };

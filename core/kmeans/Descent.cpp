@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lloydscope {
 
@@ -17,6 +18,12 @@ Descent::Descent(Engine& engine, RunPlan plan, std::vector<float> seeds, Monitor
     : m_engine(engine), m_plan(std::move(plan)), m_monitor(monitor), m_next(std::move(seeds)) {
     putOnSphere();
     engine.beginRun(m_plan, monitor);
+}
+
+void Descent::resume(int iteration, const StepSummary& summary) {
+    run(1, -1);
+    m_iterations = iteration;
+    m_last = summary;
 }
 
 StopReason Descent::run(int limit, std::int64_t threshold, const StepSink& sink) {
@@ -55,8 +62,12 @@ StopReason Descent::run(int limit, std::int64_t threshold, const StepSink& sink)
 void Descent::updateCentroids() {
     const std::vector<int> empty = m_engine.moveToMeans(m_next, m_monitor);
     refill(empty);
-    if (m_iterations < m_lastBalanced)
-        rebalance(m_next, m_engine.counts(), inertia() / double(m_engine.rows()));
+    if (m_iterations < m_lastBalanced) {
+        const std::span weights = m_engine.weights();
+        const double total = weights.empty() ? double(m_engine.rows())
+                                             : std::accumulate(weights.begin(), weights.end(), 0.0);
+        rebalance(m_next, m_engine.counts(), inertia() / total);
+    }
     putOnSphere();
 }
 

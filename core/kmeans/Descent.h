@@ -17,6 +17,10 @@ public:
     /// ones.
     void balanceBefore(int iteration) { m_lastBalanced = iteration - 1; }
 
+    /// Takes the seeds for the centroids of an earlier descent's iteration, and stands where that
+    /// one stood. Throws Cancelled.
+    void resume(int iteration, const StepSummary& summary);
+
     /// Goes on until an iteration has no more than `threshold` reassignments, or there have been
     /// `limit` in all. Throws Cancelled; the members below then describe the last that finished.
     StopReason run(int limit, std::int64_t threshold, const StepSink& sink = {});

@@ -11,10 +11,34 @@ std::int64_t clusterGrain(int columns) {
     return std::max(1, 32768 / columns);
 }
 
+Step stepBetween(std::span<const std::int32_t> before, std::span<const std::int32_t> after,
+                 bool recordMoves) {
+    Step step;
+    const bool isFirst = before.front() < 0;
+    for (std::int64_t row = 0; row < std::ssize(after); ++row) {
+        if (before[row] == after[row])
+            continue;
+        ++step.reassignments;
+        if (recordMoves && !isFirst)
+            step.moves.push_back({row, before[row], after[row]});
+    }
+    if (recordMoves && isFirst)
+        step.labels.assign(after.begin(), after.end());
+    return step;
+}
+
 void keepFarthest(std::vector<FarRow>& rows, int count) {
     const auto kept = std::min<std::int64_t>(count, std::ssize(rows));
     std::partial_sort(rows.begin(), rows.begin() + kept, rows.end());
     rows.resize(kept);
+}
+
+std::vector<float> Engine::copyWeights(std::span<const std::int64_t> rows) const {
+    const std::span all = weights();
+    std::vector<float> chosen(all.empty() ? 0 : rows.size());
+    for (std::size_t index = 0; index < chosen.size(); ++index)
+        chosen[index] = all[rows[index]];
+    return chosen;
 }
 
 Trial Engine::drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor) {
@@ -27,7 +51,9 @@ void Engine::forEachPart(std::span<const std::vector<std::int64_t>> parts, const
     for (std::size_t part = 0; part < parts.size(); ++part) {
         requireMemory(double(parts[part].size()) * columns() * sizeof(float), "A part of the rows");
         const std::vector<float> values = copyRows(parts[part]);
-        work(part, *makeSibling({values.data(), std::ssize(parts[part]), columns()}));
+        const std::vector<float> own = copyWeights(parts[part]);
+        work(part, *makeSibling({values.data(), std::ssize(parts[part]), columns(), Location::Host,
+                                 weightsOrNull(own)}));
     }
 }
 
@@ -48,7 +74,7 @@ std::vector<int> Engine::moveToMeans(std::span<float> centroids, Monitor& monito
     });
     std::vector<int> empty;
     for (int cluster = 0; cluster < all.k(); ++cluster) {
-        if (all.count(cluster) == 0)
+        if (all.weight(cluster) == 0)
             empty.push_back(cluster);
     }
     return empty;

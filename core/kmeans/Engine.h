@@ -9,7 +9,7 @@
 
 namespace lloydscope {
 
-/// A row and its exact squared distance to its own centroid.
+/// A row and its exact squared distance to its own centroid, times its weight.
 struct FarRow {
     std::int64_t row;
     double distance;
@@ -45,10 +45,23 @@ struct Leeway {
 /// used.
 using StepSink = std::function<void(std::span<Step> steps, std::span<const float> centroids)>;
 
+/// What Engine::commit returns for labels that were `before`, which are all -1 at first.
+Step stepBetween(std::span<const std::int32_t> before, std::span<const std::int32_t> after,
+                 bool recordMoves);
+
 using RangeWork = std::function<void(std::int64_t first, std::int64_t end)>;
 
 /// Clusters per range: about a millisecond of work.
 std::int64_t clusterGrain(int columns);
+
+/// Where an engine keeps its rows.
+struct Footprint {
+    /// The most GPU memory that it has held, and what its GPUs have; 0 on the CPU.
+    std::int64_t peakGpuBytes = 0;
+    std::int64_t totalGpuBytes = 0;
+    /// What has to be fetched again in each pass over the rows.
+    std::int64_t streamedBytes = 0;
+};
 
 class Engine;
 using PartWork = std::function<void(std::size_t part, Engine& sibling)>;
@@ -90,13 +103,17 @@ public:
     virtual std::string device() const = 0;
     virtual std::int64_t rows() const = 0;
     virtual int columns() const = 0;
+    /// One per row, or none if all are 1.
+    virtual std::span<const float> weights() const = 0;
+    virtual Footprint footprint() const { return {}; }
 
     virtual Survey survey(Monitor& monitor) = 0;
     virtual std::vector<float> copyRows(std::span<const std::int64_t> rows) = 0;
     /// An engine of the same kind over other rows, which must outlive it.
-    virtual std::unique_ptr<Engine> makeSibling(const Matrix& rows) const = 0;
+    virtual std::unique_ptr<Engine> makeSibling(const Matrix& rows) = 0;
 
-    // Seeding. The engine keeps each row's exactDistance to its nearest seed.
+    // Seeding. The engine keeps each row's exactDistance to its nearest seed. It is weighted() for
+    // largestSeedDistance and seedWeight.
 
     virtual void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) = 0;
     virtual double largestSeedDistance() = 0;
@@ -138,6 +155,8 @@ public:
 
     // For an engine that holds all rows of the run. The defaults build on the members above.
 
+    /// None without weights.
+    std::vector<float> copyWeights(std::span<const std::int64_t> rows) const;
     /// drawRows, then tryCandidates.
     virtual Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor);
     /// Calls `work` for each list of rows in turn, with a sibling that holds just those. None is
@@ -146,7 +165,8 @@ public:
                              const PartWork& work);
     /// The size of each cluster after an iteration.
     virtual std::vector<std::int64_t> counts();
-    /// Moves each centroid to its cluster's mean, and returns the empty clusters, ascending.
+    /// Moves each centroid to its cluster's mean, and returns the clusters without weight,
+    /// ascending.
     virtual std::vector<int> moveToMeans(std::span<float> centroids, Monitor& monitor);
     /// Runs an iteration with `centroids`, then perhaps more, each with the means of the one
     /// before, but none beyond the leeway or after an iteration that leaves a cluster empty. On

@@ -23,7 +23,13 @@ LLOYDSCOPE_HOST_DEVICE inline double exactDistance(const float* row, const float
     return sum;
 }
 
-/// A row's integer share in k-means++: its squared distance to the nearest seed times `scale`,
+/// A squared distance times its row's weight. Null `weights` are all 1.
+LLOYDSCOPE_HOST_DEVICE inline double weighted(double distance, const float* weights,
+                                              std::int64_t row) {
+    return weights != nullptr ? distance * weights[row] : distance;
+}
+
+/// A row's integer share in k-means++: its weighted distance to the nearest seed times `scale`,
 /// a power of two that keeps the total of all rows below 2^62.
 LLOYDSCOPE_HOST_DEVICE inline std::uint64_t seedWeight(double distance, double scale) {
     return std::uint64_t(std::int64_t(distance * scale));

@@ -12,6 +12,7 @@ public:
 
     std::int64_t rows() const override { return m_matrix.rows; }
     int columns() const override { return m_matrix.columns; }
+    std::span<const float> weights() const override { return m_matrix.allWeights(); }
     std::vector<float> copyRows(std::span<const std::int64_t> rows) override;
     void beginProposals(const ProposalPlan& plan, Monitor& monitor) override;
     std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,

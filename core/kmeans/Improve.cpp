@@ -30,13 +30,14 @@ RunPlan trialPlan(RunPlan plan, int k) {
 /// choices.
 class Refiner {
 public:
-    Refiner(Engine& engine, const RunPlan& plan, const Run& run, Monitor& monitor)
-        : m_engine(engine),
-          m_plan(plan),
-          m_run(run),
+    Refiner(const Search& search, Monitor& monitor)
+        : m_engine(search.engine),
+          m_plan(search.plan),
+          m_run(search.run),
+          m_draws(search.bookmark.draws),
           m_quiet(&monitor),
-          m_columns(engine.columns()),
-          m_sample(engine, std::max<std::int64_t>(32'768, 32LL * plan.k)) {}
+          m_columns(m_engine.columns()),
+          m_sample(m_engine, refiningRows(m_plan.k)) {}
 
     /// Returns centroids with less inertia than the run's, or none.
     std::vector<float> breathe(int depth, bool isSwap) {
@@ -140,57 +141,68 @@ private:
     Engine& m_engine;
     const RunPlan& m_plan;
     const Run& m_run;
+    std::int64_t& m_draws;
     Monitor m_quiet;
     std::int64_t m_columns;
     RowsAtHand m_sample;
-    std::uint64_t m_draws = 0;
 };
 
 } // namespace
 
-void restart(Engine& engine, const RunPlan& plan, const Run& run, const Adopt& adopt,
-             Monitor& monitor) {
+std::int64_t refiningRows(int k) {
+    return std::max<std::int64_t>(32'768, 32LL * k);
+}
+
+void restart(const Search& search, Monitor& monitor) {
+    const auto& [engine, plan, run, chronicle, at] = search;
     Options options = run.options;
     if (options.init == Init::First || options.init == Init::Given)
         options.init = Init::Auto;
     Monitor quiet(&monitor);
-    for (int start = 1; start < options.restarts; ++start) {
-        monitor.report(Phase::Improving, double(start) / options.restarts);
-        options.seed = randomBits(run.options.seed, restartStream, start);
+    for (; at.starts < options.restarts; ++at.starts) {
+        chronicle.pause(at);
+        monitor.report(Phase::Improving, double(at.starts) / options.restarts);
+        options.seed = randomBits(run.options.seed, restartStream, at.starts);
         Descent trial(engine, trialPlan(plan, plan.k), chooseSeeds(engine, options, quiet), quiet);
         trial.run(options.maxIterations, stopThreshold(options.tolerance, engine.rows()));
         if (trial.inertia() < run.inertia())
-            adopt(trial.centroids());
+            chronicle.adopt(trial.centroids());
     }
 }
 
-void refine(Engine& engine, const RunPlan& plan, const Run& run, const Adopt& adopt,
-            Monitor& monitor) {
-    if (plan.k == 1 || plan.k == engine.rows())
+void refine(const Search& search, Monitor& monitor) {
+    const int k = search.plan.k;
+    const std::int64_t rows = search.engine.rows();
+    if (k == 1 || k == rows)
         return;
     // A smaller gain is taken, but counts as a failure.
     constexpr double worthwhile = 1e-4;
-    Refiner refiner(engine, plan, run, monitor);
-    const auto gains = [&](int depth, bool isSwap) {
+    const Run& run = search.run;
+    Bookmark& at = search.bookmark;
+    Refiner refiner(search, monitor);
+    const auto gains = [&](std::int64_t depth, bool isSwap) {
+        search.chronicle.pause(at);
         const double before = run.inertia();
-        if (std::vector<float> better = refiner.breathe(depth, isSwap); !better.empty())
-            adopt(std::move(better));
+        if (std::vector<float> better = refiner.breathe(int(depth), isSwap); !better.empty())
+            search.chronicle.adopt(std::move(better));
         return run.inertia() < before * (1 - worthwhile);
     };
-    const int deepest =
-        int(std::min<std::int64_t>({std::max(5, plan.k / 10), plan.k, engine.rows() - plan.k}));
-    for (int depth = deepest; depth > 0 && run.inertia() > 0;) {
-        monitor.report(Phase::Improving, 0.5 - 0.5 * depth / deepest);
-        if (!gains(depth, false))
-            depth = depth * 3 / 4;
+    const auto deepest = std::min<std::int64_t>({std::max(5, k / 10), k, rows - k});
+    if (at.depth < 0 || at.depth > deepest)
+        at.depth = deepest;
+    while (at.depth > 0 && run.inertia() > 0) {
+        monitor.report(Phase::Improving, 0.5 - 0.5 * double(at.depth) / double(deepest));
+        if (!gains(at.depth, false))
+            at.depth = at.depth * 3 / 4;
     }
     // Where a swap has helped, others are likelier to.
-    for (int failures = 0, patience = 24; failures < patience && run.inertia() > 0;) {
-        monitor.report(Phase::Improving, 0.5 + 0.5 * failures / patience);
-        ++failures;
+    while (at.failures < at.patience && run.inertia() > 0) {
+        monitor.report(Phase::Improving, 0.5 + 0.5 * double(at.failures) / double(at.patience));
         if (gains(1, true)) {
-            failures = 0;
-            patience = std::min(patience + 20, 64);
+            at.failures = 0;
+            at.patience = std::min<std::int64_t>(at.patience + 20, 64);
+        } else {
+            ++at.failures;
         }
     }
 }

@@ -24,22 +24,19 @@ void validateSeeds(std::span<const float> seeds, int k, int columns) {
         throw Error("The given centroids hold NaN or Inf, or values too large for float32.");
 }
 
-std::vector<std::int64_t> countLabels(Engine& engine, std::span<const std::int32_t> labels, int k) {
-    std::vector<std::int64_t> counts(k);
-    std::mutex mutex;
-    const std::int64_t grain = (1 << 20) + 4 * std::int64_t(k);
-    engine.forEachRange(std::ssize(labels), grain, [&](std::int64_t first, std::int64_t end) {
-        std::vector<std::int64_t> own(k);
-        for (const std::int32_t label : labels.subspan(first, end - first))
-            ++own[label];
-        const std::scoped_lock lock(mutex);
-        std::ranges::transform(counts, own, counts.begin(), std::plus());
-    });
-    return counts;
+void validateWeights(std::span<const float> weights, int k) {
+    const std::int64_t counting = std::ssize(weights) - std::ranges::count(weights, 0.0F);
+    if (weights.empty() || counting >= k)
+        return;
+    if (counting == 0)
+        throw Error("Every row's weight is 0, so there is nothing to cluster.");
+    throw Error("K = " + formatCount(k) + " is more than the " + formatCount(counting, "row") +
+                " with a weight above 0. Choose a K of at most " + formatCount(counting) + ".");
 }
 
 Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
-                   std::span<const float> givenSeeds, const IterationListener& listener) {
+                   std::span<const float> givenSeeds, const IterationListener& listener,
+                   Checkpoints* checkpoints) {
     Run run;
     run.options = options;
     run.history = History(options.historyBytes());
@@ -49,33 +46,43 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
         validateSeeds(givenSeeds, options.k, engine.columns());
         run.options.init = Init::Given;
     }
+    Bookmark bookmark{.givenSeeds = checkpoints != nullptr ? seedPrint(givenSeeds) : 0};
+    std::vector<float> seeds(givenSeeds.begin(), givenSeeds.end());
+    if (const Run* earlier = checkpoints != nullptr ? checkpoints->resumeFrom() : nullptr) {
+        run.history = earlier->history;
+        run.last = earlier->last;
+        run.stopReason = earlier->stopReason;
+        bookmark = earlier->bookmark.value();
+        seeds = run.last.centroids;
+    }
 
     // The survey comes first because it finds NaN and Inf, which nothing after it expects.
     Stopwatch stopwatch;
     const RunPlan plan = planRun(options, engine.survey(monitor));
     run.seconds.iterations = stopwatch.lap();
 
-    std::vector<float> seeds(givenSeeds.begin(), givenSeeds.end());
     if (seeds.empty())
         seeds = (options.balanced ? balancedSeeds : chooseSeeds)(engine, options, monitor);
     run.seconds.seeding = stopwatch.lap();
 
-    Chronicle chronicle(engine, plan, run, monitor, listener);
-    const Adopt adopt = [&](std::vector<float> better) {
-        chronicle.descendFrom(std::move(better));
-    };
+    Chronicle chronicle(engine, plan, run, monitor, listener, checkpoints);
     try {
-        adopt(std::move(seeds));
-        restart(engine, plan, run, adopt, monitor);
+        if (bookmark.starts == 0) {
+            chronicle.begin(std::move(seeds), bookmark);
+            bookmark.starts = 1;
+        }
+        const Search search{engine, plan, run, chronicle, bookmark};
+        restart(search, monitor);
         if (options.refine)
-            refine(engine, plan, run, adopt, monitor);
+            refine(search, monitor);
     } catch (const Cancelled&) {
         if (run.iterations() == 0)
             throw;
+        chronicle.breakOff();
         run.stopReason = StopReason::Cancelled;
     }
-    run.seconds.iterations += stopwatch.lap() - chronicle.fetchingSeconds();
-    run.last.counts = countLabels(engine, run.last.labels, options.k);
+    run.seconds.iterations += stopwatch.lap() - chronicle.asideSeconds();
+    chronicle.countLabels();
     return run;
 }
 
@@ -98,9 +105,11 @@ void warnOfEmptyClusters(Run& run) {
 }
 
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
-             std::span<const float> givenSeeds, const IterationListener& listener) {
+             std::span<const float> givenSeeds, const IterationListener& listener,
+             Checkpoints* checkpoints) {
     validate(options, engine.rows(), engine.columns());
-    Run run = seedAndIterate(engine, options, monitor, givenSeeds, listener);
+    validateWeights(engine.weights(), options.k);
+    Run run = seedAndIterate(engine, options, monitor, givenSeeds, listener, checkpoints);
     warnOfEmptyClusters(run);
     if (run.history.failedToSpill()) {
         run.warnings.emplace_back("The history stays in memory beyond its budget, since the "
@@ -109,15 +118,14 @@ Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
     return run;
 }
 
-Run assignOnce(Engine& engine, Options options, std::span<const float> centroids,
+Run assignOnce(Engine& engine, const Options& options, std::span<const float> centroids,
                Monitor& monitor) {
-    options = {.k = int(std::ssize(centroids) / engine.columns()),
-               .maxIterations = 1,
-               .engine = options.engine,
-               .threads = options.threads,
-               .device = options.device};
-    validate(options, options.k, engine.columns());
-    return seedAndIterate(engine, options, monitor, centroids, {});
+    Options once{.k = int(std::ssize(centroids) / engine.columns()),
+                 .maxIterations = 1,
+                 .history = options.history};
+    once.takeMachineFrom(options);
+    validate(once, once.k, engine.columns());
+    return seedAndIterate(engine, once, monitor, centroids, {}, nullptr);
 }
 
 } // namespace lloydscope

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/kmeans/Checkpoints.h"
 #include "core/kmeans/Engine.h"
-#include "core/kmeans/Run.h"
 
 namespace lloydscope {
 
@@ -14,13 +14,15 @@ std::int64_t stopThreshold(double tolerance, std::int64_t rows);
 ///
 /// `givenSeeds`, unless empty, are K rows in the matrix's units and replace `options.init`.
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
-             std::span<const float> givenSeeds = {}, const IterationListener& listener = {});
+             std::span<const float> givenSeeds = {}, const IterationListener& listener = {},
+             Checkpoints* checkpoints = nullptr);
 
 /// runLloyd() has done so.
 void warnOfEmptyClusters(Run& run);
 
 /// One iteration, which gives each row its nearest of the `centroids`. There may be more of those
-/// than rows. Of `options`, only those that choose the engine are kept.
-Run assignOnce(Engine& engine, Options options, std::span<const float> centroids, Monitor& monitor);
+/// than rows. Of `options`, only `history` and those that choose the engine are kept.
+Run assignOnce(Engine& engine, const Options& options, std::span<const float> centroids,
+               Monitor& monitor);
 
 } // namespace lloydscope

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <ranges>
 
 namespace lloydscope {
 namespace {
@@ -86,7 +87,62 @@ OptionSpec named(Caption caption, Type type, T Options::* member,
     return spec;
 }
 
+OptionSpec deviceOption() {
+    OptionSpec spec = describe(
+        {"device", "GPUs", "Which GPU to use, counted from 0. Several, as in 0,1, share the rows."},
+        Type::Text);
+    spec.get = [](const Options& options) {
+        std::string text;
+        for (const int device : options.devices)
+            text += (text.empty() ? "" : ",") + std::to_string(device);
+        return text;
+    };
+    spec.set = [](Options& options, std::string_view text) {
+        std::vector<int> devices;
+        for (const auto piece : std::views::split(text, ',')) {
+            int& device = devices.emplace_back(-1);
+            const char* end = std::to_address(piece.end());
+            if (std::from_chars(std::to_address(piece.begin()), end, device).ptr != end)
+                device = -1;
+        }
+        if (devices.empty() || devices.size() > 64 || std::ranges::min(devices) < 0 ||
+            std::ranges::max(devices) > 1023)
+            refuse("device", "up to 64 numbers from 0 to 1023, with commas between them", text);
+        options.devices = std::move(devices);
+    };
+    return spec;
+}
+
+OptionSpec gpuMemoryOption() {
+    OptionSpec spec = describe({"gpu-memory-limit", "GPU memory",
+                                "The most memory to take on a GPU, such as 500M or 16GiB; 0 means "
+                                "what is free. Rows that do not fit are streamed."},
+                               Type::Text);
+    spec.get = [](const Options& options) {
+        std::int64_t number = options.gpuMemoryLimit;
+        std::string unit;
+        for (const char* larger : {"k", "M", "G"}) {
+            if (number == 0 || number % 1000 != 0)
+                break;
+            number /= 1000;
+            unit = larger;
+        }
+        return std::to_string(number) + unit;
+    };
+    spec.set = [](Options& options, std::string_view text) {
+        options.gpuMemoryLimit = parseBytes(text, "gpu-memory-limit");
+    };
+    return spec;
+}
+
 } // namespace
+
+void Options::takeMachineFrom(const Options& other) {
+    engine = other.engine;
+    threads = other.threads;
+    devices = other.devices;
+    gpuMemoryLimit = other.gpuMemoryLimit;
+}
 
 std::span<const OptionSpec> optionTable() {
     static const std::vector<OptionSpec> table{
@@ -126,7 +182,8 @@ std::span<const OptionSpec> optionTable() {
               Type::Choice, &Options::engine, {"auto", "cuda", "cpu", "reference"}, 4),
         number({"threads", "Threads", "How many threads the cpu engine uses; 0 means all."},
                &Options::threads, 0, 4096),
-        number({"device", "GPU", "Which GPU to use, counted from 0."}, &Options::device, 0, 1023),
+        deviceOption(),
+        gpuMemoryOption(),
         named({"history", "Record history",
                "Keeps every iteration's moves and centroids, so that the run can be stepped "
                "through."},

@@ -22,7 +22,8 @@ struct Options {
     int maxIterations = 300;
     EngineKind engine = EngineKind::Auto;
     int threads = 0;
-    int device = 0;
+    std::vector<int> devices = {0};
+    std::int64_t gpuMemoryLimit = 0;
     bool history = true;
     int historyMemory = 1500;
     bool refine = false;
@@ -36,12 +37,15 @@ struct Options {
     double stopTolerance() const { return balanced ? -1 : tolerance; }
     double historyBytes() const { return 1e6 * historyMemory; }
 
+    /// Takes over the options that say where to compute, and never change a result.
+    void takeMachineFrom(const Options& other);
+
     bool operator==(const Options&) const = default;
 };
 
 /// One option, for the command line, the window and the run file alike.
 struct OptionSpec {
-    enum class Type { Integer, Unsigned, Real, Choice, Flag };
+    enum class Type { Integer, Unsigned, Real, Choice, Flag, Text };
 
     std::string name;  ///< "max-iterations": the flag without its dashes.
     std::string label; ///< "Iteration limit": the caption in the window.

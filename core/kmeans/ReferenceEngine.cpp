@@ -17,7 +17,10 @@ public:
 
     Survey survey(Monitor& monitor) override {
         Survey survey(columns());
-        forEachRow(monitor, [&](std::int64_t row) { survey.addRow(matrix().row(row)); });
+        forEachRow(monitor, [&](std::int64_t row) {
+            survey.addRow(matrix().row(row), matrix().weight(row));
+        });
+        survey.addWeights(weights());
         return survey;
     }
 
@@ -27,13 +30,18 @@ public:
                    [&](std::int64_t row) { m_seedDistances[row] = distance(row, firstSeed, 0); });
     }
 
-    double largestSeedDistance() override { return std::ranges::max(m_seedDistances); }
+    double largestSeedDistance() override {
+        double largest = 0;
+        for (std::int64_t row = 0; row < rows(); ++row)
+            largest = std::max(largest, weighted(m_seedDistances[row], matrix().weights, row));
+        return largest;
+    }
 
     std::uint64_t weighRows(double scale) override {
         m_scale = scale;
         std::uint64_t total = 0;
-        for (const double seedDistance : m_seedDistances)
-            total += seedWeight(seedDistance, m_scale);
+        for (std::int64_t row = 0; row < rows(); ++row)
+            total += share(row, m_seedDistances[row]);
         return total;
     }
 
@@ -41,8 +49,10 @@ public:
         std::vector<std::int64_t> drawn;
         for (const std::uint64_t offset : offsets) {
             std::int64_t row = -1;
-            for (std::uint64_t total = 0; total <= offset;)
-                total += seedWeight(m_seedDistances[++row], m_scale);
+            for (std::uint64_t total = 0; total <= offset;) {
+                ++row;
+                total += share(row, m_seedDistances[row]);
+            }
             drawn.push_back(row);
         }
         return copyRows(drawn);
@@ -56,7 +66,7 @@ public:
             const double before = m_seedDistances[row];
             for (int index = 0; index < std::ssize(gains); ++index) {
                 const double after = std::min(before, distance(row, candidates, index));
-                gains[index] += seedWeight(before, m_scale) - seedWeight(after, m_scale);
+                gains[index] += share(row, before) - share(row, after);
             }
         });
         return gains;
@@ -89,23 +99,13 @@ public:
                     m_nearest[row] = cluster;
                 }
             }
-            m_sums.add(m_nearest[row], matrix().row(row), 1);
+            m_sums.add(m_nearest[row], matrix().row(row), 1, matrix().weight(row));
         });
     }
 
     Step commit() override {
-        Step step;
-        const bool first = m_labels.front() < 0;
-        for (std::int64_t row = 0; row < rows(); ++row) {
-            if (m_labels[row] == m_nearest[row])
-                continue;
-            ++step.reassignments;
-            if (m_plan.recordMoves && !first)
-                step.moves.push_back({row, m_labels[row], m_nearest[row]});
-        }
+        Step step = stepBetween(m_labels, m_nearest, m_plan.recordMoves);
         m_labels = m_nearest;
-        if (m_plan.recordMoves && first)
-            step.labels.assign(m_labels.begin(), m_labels.end());
         return step;
     }
 
@@ -116,7 +116,9 @@ public:
                                      Monitor& monitor) override {
         std::vector<FarRow> far;
         forEachRow(monitor, [&](std::int64_t row) {
-            if (const double own = distance(row, centroids, m_labels[row]); own > 0)
+            const double own =
+                weighted(distance(row, centroids, m_labels[row]), matrix().weights, row);
+            if (own > 0)
                 far.push_back({row, own});
         });
         keepFarthest(far, count);
@@ -124,12 +126,16 @@ public:
     }
 
 private:
-    std::unique_ptr<Engine> makeSibling(const Matrix& rows) const override {
+    std::unique_ptr<Engine> makeSibling(const Matrix& rows) override {
         return makeReferenceEngine(rows);
     }
 
     double distance(std::int64_t row, std::span<const float> points, std::int64_t index) const {
         return exactDistance(matrix().row(row), &points[index * columns()], columns());
+    }
+
+    std::uint64_t share(std::int64_t row, double seedDistance) const {
+        return seedWeight(weighted(seedDistance, matrix().weights, row), m_scale);
     }
 
     template <typename Work>

@@ -21,6 +21,17 @@ struct RunSeconds {
     double iterations = 0;
 };
 
+/// How far an unfinished run has come: all that its searches need to go on. See Improve.cpp.
+struct Bookmark {
+    std::int64_t starts = 0; ///< 0 during the first descent.
+    std::int64_t depth = -1; ///< Negative before refining begins.
+    std::int64_t failures = 0;
+    std::int64_t patience = 24;
+    std::int64_t draws = 0;
+    /// The seedPrint() of the centroids that the run was given.
+    std::int64_t givenSeeds = 0;
+};
+
 /// The outcome of k-means, with at least one finished iteration.
 struct Run {
     Options options;
@@ -34,6 +45,10 @@ struct Run {
     /// GPU memory that the run held and that the GPU has; 0 on other engines.
     std::int64_t gpuBytesUsed = 0;
     std::int64_t gpuBytesTotal = 0;
+    /// For people: where the rows were kept, and why. Empty for the CPU with all rows in memory.
+    std::string plan;
+    /// Only in a checkpoint.
+    std::optional<Bookmark> bookmark;
 
     int iterations() const { return history.iterations(); }
     double inertia() const { return history.step(iterations()).inertia; }

@@ -13,53 +13,68 @@ namespace {
 
 constexpr double none = std::numeric_limits<double>::quiet_NaN();
 
-/// Renumbers the labels without gaps, and returns each cluster's size.
-std::vector<std::int64_t> compact(std::vector<std::int32_t>& labels) {
+/// The rows of a cluster that have weight.
+struct Members {
+    std::int64_t rows = 0;
+    double weight = 0;
+};
+
+/// Renumbers the labels without gaps. A row without weight joins cluster 0, where it counts for
+/// nothing.
+std::vector<Members> compact(std::vector<std::int32_t>& labels, const Matrix& sample) {
     std::map<std::int32_t, std::int32_t> numbers;
-    std::vector<std::int64_t> sizes;
-    for (std::int32_t& label : labels) {
+    std::vector<Members> clusters;
+    for (std::int64_t row = 0; row < sample.rows; ++row) {
+        std::int32_t& label = labels[row];
+        if (sample.weight(row) == 0) {
+            label = 0;
+            continue;
+        }
         label = numbers.try_emplace(label, int(numbers.size())).first->second;
-        sizes.resize(numbers.size());
-        ++sizes[label];
+        clusters.resize(numbers.size());
+        ++clusters[label].rows;
+        clusters[label].weight += sample.weight(row);
     }
-    return sizes;
+    return clusters;
 }
 
-/// Of one row, from its distances to all.
+/// Of one row, from its distances to all, each times the other row's weight.
 double silhouette(std::span<const double> distances, std::span<const std::int32_t> labels,
-                  std::span<const std::int64_t> sizes, int own) {
-    if (sizes[own] == 1)
+                  std::span<const Members> clusters, int own, double ownWeight) {
+    if (ownWeight == 0 || clusters[own].weight <= ownWeight)
         return 0;
     // Rows often come sorted by cluster, and with one sum each addition would wait for the last.
     constexpr std::size_t lanes = 4;
-    std::vector<double> sums(lanes * sizes.size());
+    std::vector<double> sums(lanes * clusters.size());
     for (std::size_t other = 0; other < labels.size(); ++other)
         sums[lanes * labels[other] + other % lanes] += distances[other];
     const auto total = [&](int cluster) {
         const double* first = &sums[lanes * cluster];
         return std::accumulate(first, first + lanes, 0.0);
     };
-    const double within = total(own) / double(sizes[own] - 1);
+    const double within = total(own) / (clusters[own].weight - ownWeight);
     double nearest = HUGE_VAL;
-    for (int cluster = 0; cluster < std::ssize(sizes); ++cluster) {
+    for (int cluster = 0; cluster < std::ssize(clusters); ++cluster) {
         if (cluster != own)
-            nearest = std::min(nearest, total(cluster) / double(sizes[cluster]));
+            nearest = std::min(nearest, total(cluster) / clusters[cluster].weight);
     }
     return nearest == within ? 0 : (nearest - within) / std::max(nearest, within);
 }
 
 } // namespace
 
-double calinskiHarabasz(const ClusterSums& sums, std::span<const float> centroids, double inertia) {
+double calinskiHarabasz(const ClusterSums& sums, std::span<const float> centroids, double inertia,
+                        std::int64_t countingRows) {
     const int columns = sums.layout().columns();
     std::vector<int> filled;
-    double rows = 0;
+    double weight = 0;
     for (int cluster = 0; cluster < sums.k(); ++cluster) {
-        rows += double(sums.count(cluster));
-        if (sums.count(cluster) > 0)
+        weight += sums.weight(cluster);
+        if (sums.weight(cluster) > 0)
             filled.push_back(cluster);
     }
     const auto k = double(filled.size());
+    const auto rows = double(countingRows);
     if (k < 2 || k >= rows)
         return none;
     double between = 0;
@@ -70,9 +85,9 @@ double calinskiHarabasz(const ClusterSums& sums, std::span<const float> centroid
         };
         double overall = 0;
         for (const int cluster : filled)
-            overall += sumOf(cluster) / rows;
+            overall += sumOf(cluster) / weight;
         for (const int cluster : filled) {
-            const auto size = double(sums.count(cluster));
+            const double size = sums.weight(cluster);
             const double mean = sumOf(cluster) / size;
             const double lag = mean - centroids[std::size_t(cluster) * columns + column];
             between += size * (mean - overall) * (mean - overall);
@@ -88,8 +103,10 @@ std::vector<double> silhouettes(Engine& engine, const RowsAtHand& sample,
     const std::int64_t rows = sample.size();
     const std::int64_t count = std::ssize(labellings);
     requireMemory(double(count * rows) * sizeof(double), "The silhouettes");
-    std::vector<std::vector<std::int64_t>> sizes(count);
-    std::ranges::transform(labellings, sizes.begin(), compact);
+    const Matrix view = sample.view();
+    std::vector<std::vector<Members>> clusters(count);
+    for (std::int64_t index = 0; index < count; ++index)
+        clusters[index] = compact(labellings[index], view);
 
     std::vector<double> each(count * rows);
     std::atomic<std::int64_t> done = 0;
@@ -100,17 +117,22 @@ std::vector<double> silhouettes(Engine& engine, const RowsAtHand& sample,
         for (std::int64_t row = first; row < end; ++row) {
             for (std::int64_t other = 0; other < rows; ++other)
                 distances[other] =
+                    view.weight(other) *
                     std::sqrt(squaredDistance(sample.at(row), sample.at(other), engine.columns()));
             for (std::int64_t index = 0; index < count; ++index)
                 each[index * rows + row] =
-                    silhouette(distances, labellings[index], sizes[index], labellings[index][row]);
+                    view.weight(row) * silhouette(distances, labellings[index], clusters[index],
+                                                  labellings[index][row], view.weight(row));
         }
     });
     std::vector<double> means(count, none);
     for (std::int64_t index = 0; index < count; ++index) {
         const double* first = &each[index * rows];
-        if (sizes[index].size() > 1 && std::ssize(sizes[index]) < rows)
-            means[index] = std::accumulate(first, first + rows, 0.0) / double(rows);
+        Members all;
+        for (const Members& members : clusters[index])
+            all = {all.rows + members.rows, all.weight + members.weight};
+        if (clusters[index].size() > 1 && std::ssize(clusters[index]) < all.rows)
+            means[index] = std::accumulate(first, first + rows, 0.0) / all.weight;
     }
     return means;
 }

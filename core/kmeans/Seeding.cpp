@@ -2,11 +2,11 @@
 
 #include "core/data/Error.h"
 #include "core/kmeans/AfkMc2.h"
+#include "core/kmeans/ExactDistance.h"
 #include "core/kmeans/Random.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 
 namespace lloydscope {
@@ -16,8 +16,26 @@ namespace {
 constexpr int mostGreedySeeds = 1024;
 
 std::vector<float> firstRows(Engine& engine, int k) {
+    const std::span weights = engine.weights();
+    std::vector<std::int64_t> rows;
+    for (std::int64_t row = 0; std::ssize(rows) < k; ++row) {
+        if (weights.empty() || weights[row] > 0)
+            rows.push_back(row);
+    }
+    return engine.copyRows(rows);
+}
+
+/// Priority sampling: the K rows with the most weight over a uniform random number.
+std::vector<float> heavyRows(Engine& engine, int k, std::uint64_t seed, Monitor& monitor) {
+    std::vector<FarRow> best;
+    for (std::int64_t row = 0; const float weight : engine.weights()) {
+        monitor.throwIfCancelled();
+        best.push_back({row, weight / double(1 + (randomBits(seed, 0, row) >> 11))});
+        if (++row == engine.rows() || std::ssize(best) / 2 > k)
+            keepFarthest(best, k);
+    }
     std::vector<std::int64_t> rows(k);
-    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::transform(best, rows.begin(), &FarRow::row);
     return engine.copyRows(rows);
 }
 
@@ -40,6 +58,23 @@ std::vector<float> randomRows(Engine& engine, int k, std::uint64_t seed, Monitor
 /// The bits that one row's weight may take, so that the total stays below 2^62.
 int weightBits(const Engine& engine) {
     return 62 - int(std::bit_width(std::uint64_t(engine.rows())));
+}
+
+/// A row drawn in proportion to its weight.
+std::int64_t drawFirstRow(const Engine& engine, std::uint64_t seed) {
+    const std::span weights = engine.weights();
+    if (weights.empty())
+        return std::int64_t(randomBelow(engine.rows(), seed, 0, 0));
+    const double scale =
+        std::ldexp(1.0, weightBits(engine) - 1 - std::ilogb(std::ranges::max(weights)));
+    std::uint64_t total = 0;
+    for (const float weight : weights)
+        total += seedWeight(weight, scale);
+    std::int64_t row = 0;
+    for (std::uint64_t offset = randomBelow(total, seed, 0, 0);
+         seedWeight(weights[row], scale) <= offset; ++row)
+        offset -= seedWeight(weights[row], scale);
+    return row;
 }
 
 /// Scales the weights so that the largest fills its bits. Their total is 0 only if every row lies
@@ -79,13 +114,12 @@ void extendGreedily(Engine& engine, std::vector<float>& seeds, int k, std::uint6
 /// Takes a random row, then others that lie far from the seeds so far.
 std::vector<float> distantRows(Engine& engine, const Options& options, Monitor& monitor) {
     const int k = options.k;
-    const auto firstRow = std::int64_t(randomBelow(engine.rows(), options.seed, 0, 0));
+    const std::int64_t firstRow = drawFirstRow(engine, options.seed);
     std::vector<float> seeds = engine.copyRows({&firstRow, 1});
     if (k == 1)
         return seeds;
     engine.beginSeeding(seeds, monitor);
-    if (options.init == Init::KMeansPlusPlus ||
-        (options.init == Init::Auto && k <= mostGreedySeeds))
+    if (seedsGreedily(options))
         extendGreedily(engine, seeds, k, options.seed, monitor);
     else if (const Weighing weighing = weighRows(engine); weighing.total > 0)
         extendByAfkMc2(engine, seeds, k, options.seed, weighing, monitor);
@@ -97,13 +131,19 @@ std::vector<float> distantRows(Engine& engine, const Options& options, Monitor& 
 
 } // namespace
 
+bool seedsGreedily(const Options& options) {
+    return options.init == Init::KMeansPlusPlus ||
+           (options.init == Init::Auto && options.k <= mostGreedySeeds);
+}
+
 std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& monitor) {
     monitor.report(Phase::Seeding, 0);
     switch (options.init) {
     case Init::First:
         return firstRows(engine, options.k);
     case Init::Random:
-        return randomRows(engine, options.k, options.seed, monitor);
+        return (engine.weights().empty() ? randomRows : heavyRows)(engine, options.k, options.seed,
+                                                                   monitor);
     case Init::Auto:
     case Init::KMeansPlusPlus:
     case Init::AfkMc2:

@@ -9,4 +9,7 @@ namespace lloydscope {
 /// distances and integer sums, so it is the same on every engine. Throws Cancelled.
 std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& monitor);
 
+/// Whether that is k-means++, which makes a pass over the rows for each seed.
+bool seedsGreedily(const Options& options);
+
 } // namespace lloydscope

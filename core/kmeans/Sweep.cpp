@@ -5,6 +5,7 @@
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/Scores.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <ranges>
@@ -70,8 +71,15 @@ std::vector<int> parseKs(std::string_view text) {
 Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
                const SweepListener& listener) {
     const RowsAtHand sample(engine, mostSilhouetteRows);
-    Sweep sweep{options, engine.name(), engine.device(), {}, engine.rows(), sample.size(), {}};
+    Sweep sweep{options,
+                engine.name(),
+                engine.device(),
+                {},
+                engine.rows() - std::ranges::count(engine.weights(), 0.0F),
+                sample.size(),
+                {}};
     options.history = false;
+    const std::int64_t countingRows = engine.rows() - std::ranges::count(engine.weights(), 0.0F);
     std::vector<std::vector<std::int32_t>> labellings;
     for (const int k : ks) {
         monitor.report(Phase::Iterating, double(sweep.points.size()) / double(ks.size()));
@@ -82,7 +90,8 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor
         assignOnce(engine, options, run.last.centroids, quiet);
         monitor.throwIfCancelled();
         sweep.points.push_back(
-            {k, run.inertia(), calinskiHarabasz(engine.sums(), run.last.centroids, run.inertia())});
+            {k, run.inertia(),
+             calinskiHarabasz(engine.sums(), run.last.centroids, run.inertia(), countingRows)});
         labellings.push_back(sample.ownLabels(run.last.labels));
         if (listener)
             listener(sweep);

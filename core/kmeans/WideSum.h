@@ -2,6 +2,7 @@
 
 #include "core/kmeans/HostDevice.h"
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -20,21 +21,30 @@ LLOYDSCOPE_HOST_DEVICE inline FloatParts floatParts(float value) {
     return {bits < 0 ? -magnitude : magnitude, (biased != 0 ? biased : 1) - 150};
 }
 
+/// `a * b` as two parts whose bits do not overlap.
+LLOYDSCOPE_HOST_DEVICE inline std::array<FloatParts, 2> productParts(FloatParts a, FloatParts b) {
+    constexpr std::int64_t unit = 1 << 24;
+    const std::int64_t product = std::int64_t(a.mantissa) * b.mantissa;
+    const int exponent = a.exponent + b.exponent;
+    return {
+        {{std::int32_t(product / unit), exponent + 24}, {std::int32_t(product % unit), exponent}}};
+}
+
 /// For exponents from -1022 to 1023.
 LLOYDSCOPE_HOST_DEVICE inline double powerOfTwo(int exponent) {
     return std::bit_cast<double>(std::int64_t(exponent + 1023) << 52);
 }
 
-/// A fixed-point number wide enough for any sum of products of two floats, so it never rounds.
+/// A fixed-point number wide enough for any sum of products of three floats, so it never rounds.
 /// Each limb stands for 32 bits and has 31 more for carries: call carry(), or merge into another
 /// sum, at least every 2^30 additions.
 struct WideSum {
-    static constexpr int limbCount = 24;
-    static constexpr int lowestExponent = -352;
+    static constexpr int limbCount = 30;
+    static constexpr int lowestExponent = -512;
 
     std::int64_t limbs[limbCount] = {};
 
-    /// Adds `a * b * 2^exponent`, for |b| <= 2^26 and an exponent from -352 to 300.
+    /// Adds `a * b * 2^exponent`, for |b| <= 2^26 and an exponent from -512 to 351.
     LLOYDSCOPE_HOST_DEVICE void addProduct(std::int64_t a, std::int32_t b, int exponent) {
         const int position = exponent - lowestExponent;
         const std::int64_t aligned = std::int64_t(b) * (1LL << (position & 31));
@@ -49,6 +59,12 @@ struct WideSum {
     LLOYDSCOPE_HOST_DEVICE void addSquare(float value) {
         const FloatParts parts = floatParts(value);
         addProduct(parts.mantissa, parts.mantissa, 2 * parts.exponent);
+    }
+
+    LLOYDSCOPE_HOST_DEVICE void addSquare(float value, FloatParts weight) {
+        const FloatParts parts = floatParts(value);
+        addProduct(std::int64_t(parts.mantissa) * parts.mantissa, weight.mantissa,
+                   2 * parts.exponent + weight.exponent);
     }
 
     /// Brings every limb but the last, which keeps the sign, into [0, 2^32).

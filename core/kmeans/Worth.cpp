@@ -28,7 +28,8 @@ std::vector<double> errors(Engine& engine, const RowsAtHand& sample,
                            const Monitor& monitor) {
     std::vector<double> all(sample.size());
     forEach(engine, sample.size(), sample.columns + 4, monitor, [&](std::int64_t index) {
-        all[index] = squaredDistance(sample.at(index), &centroids[labels[index] * sample.columns],
+        all[index] = sample.view().weight(index) *
+                     squaredDistance(sample.at(index), &centroids[labels[index] * sample.columns],
                                      engine.columns());
     });
     return all;
@@ -61,7 +62,8 @@ std::vector<Usefulness> usefulness(Engine& engine, const RowsAtHand& sample,
         double second = std::numeric_limits<double>::max();
         for (const int other : std::span(neighbours).subspan(labels[index] * each, each))
             second = std::min(second, distance(sample.at(index), other));
-        losses[index] = second - distance(sample.at(index), labels[index]);
+        losses[index] =
+            sample.view().weight(index) * (second - distance(sample.at(index), labels[index]));
     });
     std::vector<Usefulness> all(k);
     for (std::int64_t cluster = 0; cluster < k; ++cluster)

@@ -6,7 +6,7 @@
 // These throw Cancelled.
 namespace lloydscope::worth {
 
-/// Each sampled row's squared distance to its centroid.
+/// Each sampled row's weighted squared distance to its centroid.
 std::vector<double> errors(Engine& engine, const RowsAtHand& sample,
                            std::span<const std::int32_t> labels, std::span<const float> centroids,
                            const Monitor& monitor);

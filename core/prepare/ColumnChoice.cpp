@@ -3,6 +3,7 @@
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
+#include "core/prepare/RowWeights.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
@@ -176,6 +177,8 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
     }
     if (!trimmed(recipe.range).empty())
         cutToRange(isChosen, recipe.range, source);
+    if (const std::optional<int> column = weightColumn(recipe, source))
+        isChosen[*column] = false;
     std::vector<std::int32_t> columns;
     for (int column = 0; column < source.columns; ++column) {
         if (isChosen[column])

@@ -5,8 +5,8 @@
 
 namespace lloydscope {
 
-/// The source columns that a recipe's `columns` and `range` leave, ascending. Throws Error, naming
-/// the part that is wrong, also if none is left.
+/// The source columns that a recipe's `columns`, `range` and `weights` leave, ascending. Throws
+/// Error, naming the part that is wrong, also if none is left.
 std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& source);
 
 /// A short `columns` text that chooses just these, which ascend; empty for all.

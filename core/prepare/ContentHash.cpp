@@ -1,5 +1,6 @@
 #include "core/prepare/ContentHash.h"
 
+#include "core/data/Bulk.h"
 #include "core/data/Format.h"
 #include "core/prepare/HashAvx2.h"
 #include "core/prepare/Parallel.h"
@@ -52,15 +53,46 @@ std::string ContentHash::finish(const Dataset& dataset, const Monitor& monitor) 
                       &m_words[2 * piece]);
         }
     });
-    m_words.push_back(matrix.rows);
-    m_words.push_back(matrix.columns);
+    return conclude(dataset.info, matrix.allWeights());
+}
+
+std::string ContentHash::of(RowFeed& feed, const DatasetInfo& info, Team& team, Monitor& monitor) {
+    const std::int64_t columns = feed.columns();
+    const std::int64_t size = feed.rows() * columns;
+    const RowRange own = team.ownShare(piecesFor(size));
+    const std::int64_t step = std::max<std::int64_t>(1, feed.blockRows() * columns / pieceValues);
+    ContentHash hash(own.size() * pieceValues);
+    Bulk<float> values;
+    for (std::int64_t first = own.first; first < own.end; first += step) {
+        monitor.report(Phase::Reading, double(first - own.first) / double(own.size()));
+        const std::int64_t pieces = std::min(step, own.end - first);
+        const std::int64_t end = std::min(size, (first + pieces) * pieceValues);
+        const RowRange rows{first * pieceValues / columns, (end + columns - 1) / columns};
+        values.resize(rows.size() * columns);
+        Monitor quiet(&monitor);
+        feed.read(rows, values.data(), quiet);
+        parallelFor(pieces, [&](std::int64_t piece) {
+            const std::int64_t start = (first + piece) * pieceValues;
+            hashPiece(&values[start - rows.first * columns], std::min(pieceValues, size - start),
+                      &hash.m_words[2 * (first + piece - own.first)]);
+        });
+    }
+    hash.m_words = team.join(std::move(hash.m_words));
+    return hash.conclude(info, feed.weights());
+}
+
+std::string ContentHash::conclude(const DatasetInfo& info, std::span<const float> weights) {
+    m_words.push_back(info.rows());
+    m_words.push_back(info.columns());
     const auto add = [&](const auto& values) {
         const XXH128_hash_t hash = XXH3_128bits(values.data(), values.size() * sizeof(values[0]));
         m_words.push_back(hash.low64);
         m_words.push_back(hash.high64);
     };
-    add(dataset.info.shift);
-    add(dataset.info.rowsLeftOut);
+    add(info.shift);
+    add(info.rowsLeftOut);
+    if (!weights.empty())
+        add(weights);
     const XXH128_hash_t hash = XXH3_128bits(m_words.data(), m_words.size() * sizeof(m_words[0]));
     return formatText("xxh3-128:{:016x}{:016x}", hash.high64, hash.low64);
 }

@@ -2,6 +2,7 @@
 
 #include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
+#include "core/data/RowFeed.h"
 
 namespace lloydscope::prepare {
 
@@ -19,7 +20,12 @@ public:
     void forget(std::int64_t first, std::int64_t end);
     std::string finish(const Dataset& dataset, const Monitor& monitor);
 
+    /// The same hash for rows that are not held. Each member reads its share of them.
+    static std::string of(RowFeed& feed, const DatasetInfo& info, Team& team, Monitor& monitor);
+
 private:
+    std::string conclude(const DatasetInfo& info, std::span<const float> weights);
+
     /// Two per piece; both 0 until it has been taken in.
     std::vector<std::uint64_t> m_words;
 };

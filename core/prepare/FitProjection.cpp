@@ -9,9 +9,8 @@
 namespace lloydscope {
 namespace {
 
-/// Enough for a picture: 100,000 narrow rows, and no fewer than 500 wide ones.
 HostMatrix fittingSample(const Matrix& matrix, Monitor& monitor) {
-    const auto rows = sampleRows(matrix.rows, std::clamp(4'000'000 / matrix.columns, 500, 100'000));
+    const auto rows = projectionSample(matrix.rows, matrix.columns);
     HostMatrix sample(std::ssize(rows), matrix.columns);
     for (std::int64_t index = 0; index < sample.rows(); ++index) {
         monitor.throwIfCancelled();
@@ -56,11 +55,19 @@ Projection principalComponents(const HostMatrix& sample, const char* name, Monit
 
 } // namespace
 
+std::vector<std::int64_t> projectionSample(std::int64_t rows, int columns) {
+    // Enough for a picture: 100,000 narrow rows, and no fewer than 500 wide ones.
+    return sampleRows(rows, std::clamp(4'000'000 / columns, 500, 100'000));
+}
+
+Projection fitProjection(const DatasetInfo& info, const HostMatrix& sample, Monitor& monitor) {
+    return sample.columns() <= 3 ? ownColumns(info, sample)
+                                 : principalComponents(sample, "PC", monitor);
+}
+
 Projection fitProjection(const Dataset& dataset, Monitor& monitor) {
     monitor.report(Phase::Projecting, 0);
-    const HostMatrix sample = fittingSample(dataset.matrix.view(), monitor);
-    return sample.columns() <= 3 ? ownColumns(dataset.info, sample)
-                                 : principalComponents(sample, "PC", monitor);
+    return fitProjection(dataset.info, fittingSample(dataset.matrix.view(), monitor), monitor);
 }
 
 Projection fitSeparation(const Dataset& dataset, std::span<const float> centroids,

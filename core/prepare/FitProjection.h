@@ -10,6 +10,10 @@ namespace lloydscope {
 /// components, fitted to a fixed sample of a large dataset. Throws Cancelled.
 Projection fitProjection(const Dataset& dataset, Monitor& monitor);
 
+/// The same in two steps, for rows that are not held: which of them to fetch, and the fit to those.
+std::vector<std::int64_t> projectionSample(std::int64_t rows, int columns);
+Projection fitProjection(const DatasetInfo& info, const HostMatrix& sample, Monitor& monitor);
+
 /// The directions along which the centroids lie farthest apart, weighted by their clusters' sizes.
 /// Where there are too few of them for three, the rows' own principal components fill up. The
 /// dataset must have at least three columns. Throws Cancelled or Error.

@@ -1,15 +1,12 @@
 #include "core/prepare/LoadDataset.h"
 
-#include "core/data/Error.h"
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
-#include "core/prepare/ColumnChoice.h"
+#include "core/prepare/BeginDataset.h"
 #include "core/prepare/ContentHash.h"
 #include "core/prepare/FitSteps.h"
-#include "core/prepare/Kernels.h"
 #include "core/prepare/LoadPlain.h"
-#include "core/prepare/MatchColumns.h"
 #include "core/prepare/Narrowing.h"
+#include "core/prepare/RowWeights.h"
+#include "core/prepare/SourceWatch.h"
 #include "core/prepare/StepList.h"
 #include "core/prepare/Survey.h"
 #include "core/prepare/ZeroRows.h"
@@ -22,29 +19,16 @@ namespace {
 
 using namespace prepare;
 
-Dataset emptyDataset(const RowSource& source, const Recipe& recipe) {
-    checkSpelling(recipe);
-    Dataset dataset;
-    DatasetInfo& info = dataset.info;
-    info.source = source.info();
-    info.recipe = recipe;
-    info.warnings = info.source.notes;
-    if (info.source.rows <= 0 || info.source.columns <= 0)
-        throw Error(info.source.title() + " is empty. Choose a dataset that holds values.");
-    requireMemory(50.0 * info.source.columns, "Reading the " +
-                                                  formatCount(info.source.columns, "column") +
-                                                  " of " + info.source.title());
-    return dataset;
-}
-
-bool areAll(const std::vector<std::int32_t>& columns, const SourceInfo& source) {
-    return std::ssize(columns) == source.columns && std::ranges::is_sorted(columns);
-}
-
 bool isPlain(const DatasetInfo& info) {
-    return areAll(info.preparation.columns, info.source) && info.recipe.where.empty() &&
-           !info.recipe.within && info.recipe.missing != "mean" && info.preparation.fill.empty() &&
-           info.preparation.steps.empty() && stepsOf(info.recipe).empty();
+    const Recipe& recipe = info.recipe;
+    return keepsValues(info) && recipe.where.empty() && !recipe.within && recipe.weights.empty();
+}
+
+void weigh(RowSource& source, Dataset& dataset, Monitor& monitor) {
+    std::vector<float> weights =
+        readWeights(source, dataset.info, {0, dataset.info.rows()}, monitor);
+    requireSomeWeight(dataset.info, weights);
+    dataset.matrix.setWeights(std::move(weights));
 }
 
 /// Returns false if the dataset has to be read in passes.
@@ -68,13 +52,11 @@ std::vector<double> survey(RowSource& source, Dataset& dataset, bool fits, Monit
     return totals.lackFill ? std::vector<double>() : std::move(totals.values);
 }
 
-void fillMatrix(const PreparedRows& rows, Dataset& dataset, bool fits, Monitor& monitor) {
+void fillMatrix(RowSource& source, const PreparedRows& rows, Dataset& dataset, bool fits,
+                Monitor& monitor) {
     DatasetInfo& info = dataset.info;
     const Stage& stage = rows.stage();
-    if (stage.areComponents || !areAll(stage.columns, info.source)) {
-        for (int column = 0; column < stage.width(); ++column)
-            info.columnNames.push_back(stage.name(column));
-    }
+    nameColumns(info, stage);
     dataset.matrix = HostMatrix(rows.rows(), stage.width());
     // A shift would take the sphere's centre away from 0.
     fillShifted(info, fits && !info.recipe.isCosine(), [&] {
@@ -90,6 +72,7 @@ void fillMatrix(const PreparedRows& rows, Dataset& dataset, bool fits, Monitor& 
     });
     if (info.recipe.isCosine())
         dropZeroRows(dataset, monitor);
+    weigh(source, dataset, monitor);
     info.contentHash = ContentHash(0).finish(dataset, monitor);
 }
 
@@ -109,37 +92,29 @@ ColumnVariances fitAndFill(RowSource& source, Dataset& dataset, Monitor& monitor
     const std::optional<ColumnVariances> beforePca =
         fitSteps(rows, info, std::move(totals), fitting);
     info.shift.assign(rows.stage().width(), 0);
-    fillMatrix(rows, dataset, true, filling);
+    fillMatrix(source, rows, dataset, true, filling);
     return beforePca.value_or(ColumnVariances{rows.stage().columns, {}});
 }
 
-[[noreturn]] void refuseModel() {
-    throw Error("The saved columns and preparation do not fit together, so the run file is "
-                "damaged. Cluster the data again to make a new one.");
-}
-
-void checkModel(const DatasetInfo& model) {
-    const Preparation& preparation = model.preparation;
-    std::vector<std::int32_t> columns = preparation.columns;
-    std::ranges::sort(columns);
-    const auto isSound = [](const std::vector<double>& values) {
-        return kernels().areFinite(values.data(), std::ssize(values));
-    };
-    const std::vector<std::string>& names = model.source.columnNames;
-    if (columns.empty() || columns.front() < 0 || columns.back() >= model.source.columns ||
-        std::ranges::adjacent_find(columns) != columns.end() ||
-        (!names.empty() && std::ssize(names) != model.source.columns) ||
-        (!preparation.fill.empty() && preparation.fill.size() != columns.size()) ||
-        !isSound(preparation.fill) || !isSound(model.shift))
-        refuseModel();
+Dataset replay(RowSource& source, const DatasetInfo& model, const Recipe& recipe,
+               Monitor& monitor) {
+    const SourceWatch watch(source.info());
+    Dataset dataset{beginLike(source, model, recipe), {}, {}};
+    if (!loadIfPlain(source, dataset, false, monitor)) {
+        survey(source, dataset, false, monitor);
+        fillMatrix(source, PreparedRows(source, dataset.info), dataset, false, monitor);
+    }
+    keepTellingTotals(dataset);
+    watch.confirm();
+    return dataset;
 }
 
 } // namespace
 
 Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor) {
-    Dataset dataset = emptyDataset(source, recipe);
+    const SourceWatch watch(source.info());
+    Dataset dataset{beginDataset(source, recipe), {}, {}};
     DatasetInfo& info = dataset.info;
-    info.preparation.columns = chosenColumns(recipe, info.source);
     ColumnVariances found = fitAndFill(source, dataset, monitor);
     keepTellingTotals(dataset);
     if (info.source.subject == Subject::Table) {
@@ -147,30 +122,20 @@ Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor) {
             found.variances = columnVariances(dataset.matrix.view(), monitor);
         warnOfDominantColumns(source, info, found, monitor);
     }
+    watch.confirm();
     return dataset;
 }
 
 Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::string& where,
                       Monitor& monitor, const RowChoice& within) {
-    checkModel(model);
-    Recipe recipe = model.recipe;
+    Recipe recipe;
     recipe.where = where;
     recipe.within = within;
-    Dataset dataset = emptyDataset(source, recipe);
-    DatasetInfo& info = dataset.info;
-    info.preparation = model.preparation;
-    info.preparation.columns = matchColumns(model, info.source, info.warnings);
-    info.shift = model.shift;
+    return replay(source, model, recipe, monitor);
+}
 
-    const PreparedRows rows(source, info);
-    if (rows.stage().width() != info.columns())
-        refuseModel();
-    if (!loadIfPlain(source, dataset, false, monitor)) {
-        survey(source, dataset, false, monitor);
-        fillMatrix(rows, dataset, false, monitor);
-    }
-    keepTellingTotals(dataset);
-    return dataset;
+Dataset repeatDataset(RowSource& source, const DatasetInfo& earlier, Monitor& monitor) {
+    return replay(source, earlier, earlier.recipe, monitor);
 }
 
 } // namespace lloydscope

@@ -18,11 +18,14 @@ void checkSpelling(const Recipe& recipe);
 /// values do not fit in float32 or in memory.
 Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor);
 
-/// Treats the rows `within` that meet `where` as `model` was treated, and fits nothing. Columns are
-/// matched by name where both have names. The model's own source and rows give its matrix again,
-/// bit for bit. Throws as loadDataset does, and for a model whose parts do not fit together.
+/// Treats the rows `within` that meet `where` as `model` was treated, but weighs and fits nothing.
+/// Columns are matched by name where both have names. Throws as loadDataset does, and for a model
+/// whose parts do not fit together.
 Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::string& where,
                       Monitor& monitor, const RowChoice& within = {});
+
+/// The same for a dataset's own source, rows and weights, which give it again bit for bit.
+Dataset repeatDataset(RowSource& source, const DatasetInfo& earlier, Monitor& monitor);
 
 /// A warning with its remedy if these labels, one per matrix row, do little but sort the rows by
 /// their totals; else empty.

@@ -2,6 +2,7 @@
 
 #include "core/prepare/ReadSlices.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace lloydscope::prepare {
@@ -24,9 +25,13 @@ PreparedRows::PreparedRows(RowSource& source, const DatasetInfo& info)
         append(step);
 }
 
-void PreparedRows::read(Monitor& monitor, const Step& work, const Step& collect) const {
+void PreparedRows::read(RowRange range, Monitor& monitor, const Step& work,
+                        const Step& collect) const {
+    const std::vector<std::int64_t>& gaps = m_info.rowsLeftOut;
     Pass pass{.columns = m_info.preparation.columns,
-              .skipped = m_info.rowsLeftOut,
+              .skipped = {std::ranges::lower_bound(gaps, range.first), gaps.end()},
+              .first = range.first,
+              .count = range.size(),
               .phase = Phase::Preparing};
     pass.work = [&](Slice& slice) {
         for (const Step& step : m_steps)

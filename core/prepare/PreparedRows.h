@@ -20,7 +20,11 @@ public:
     const Stage& stage() const { return m_stage; }
 
     /// `work` and `collect` are as in a Pass, and may be empty. Throws Cancelled or Error.
-    void read(Monitor& monitor, const Step& work, const Step& collect) const;
+    void read(Monitor& monitor, const Step& work, const Step& collect) const {
+        read({0, m_info.source.rows}, monitor, work, collect);
+    }
+    /// The same for a range of the source's rows.
+    void read(RowRange range, Monitor& monitor, const Step& work, const Step& collect) const;
 
 private:
     RowSource& m_source;

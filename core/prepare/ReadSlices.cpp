@@ -108,7 +108,9 @@ std::int64_t rowsPerRead(const RowSource& source, std::int64_t mostRows) {
     const std::int64_t threads = threadCount();
     const std::int64_t bandsPerThread =
         std::max<std::int64_t>(1, valuesPerThread / valuesPerRow(source) / band);
-    const std::int64_t most = std::clamp<std::int64_t>(mostRows, 1, rows);
+    const double affordable = source.bufferBytes / sizeof(double) / double(valuesPerRow(source));
+    const auto most =
+        std::clamp<std::int64_t>(std::int64_t(std::min(double(mostRows), affordable)), 1, rows);
     const std::int64_t bands = std::min(bandsPerThread * threads, most / band);
     if (bands == 0)
         return most;
@@ -121,7 +123,9 @@ void readSlices(RowSource& source, const Pass& pass, Monitor& monitor) {
     const std::int64_t end = pass.first + rows;
     const ColumnPicker picker(pass.columns, info.columns);
     Block block(source);
-    const double rowsThatFit = availableMemory() / 4 / block.bytesPerRow();
+    // Asking what is free takes longer than a short read.
+    const bool isShort = double(rows) * block.bytesPerRow() < 1e6;
+    const double rowsThatFit = (isShort ? 1e6 : availableMemory() / 4) / block.bytesPerRow();
     const std::int64_t blockRows =
         rowsPerRead(source, std::int64_t(std::min(double(rows), rowsThatFit)));
     requireMemory(double(blockRows) * block.bytesPerRow(), "Reading " + info.title());

@@ -10,7 +10,7 @@ namespace lloydscope::prepare {
 std::int64_t valuesPerRow(const RowSource& source);
 
 /// How many rows to read at once: enough for the source to keep all threads busy, and whole bands
-/// of its chunks unless that takes more than `mostRows`.
+/// of its chunks unless that takes more than `mostRows` or the source's bufferBytes.
 std::int64_t rowsPerRead(const RowSource& source, std::int64_t mostRows);
 
 /// One pass over a source, which holds only a block of it at a time.

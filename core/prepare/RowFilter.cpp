@@ -154,7 +154,7 @@ void RowFilter::Test::addResults(const Annotation& values) {
     }
 }
 
-std::vector<std::string> RowFilter::read(RowSource& source, Monitor& monitor) {
+std::vector<std::string> RowFilter::read(RowSource& source, Team& team, Monitor& monitor) {
     const SourceInfo& info = source.info();
     std::vector<std::string> notes;
     for (Test& test : m_tests) {
@@ -164,9 +164,11 @@ std::vector<std::string> RowFilter::read(RowSource& source, Monitor& monitor) {
         const std::int64_t block = isColumn ? rowsPerRead(source, info.rows) : 1 << 17;
         bool isKnown = false;
         std::vector<std::string> texts;
-        for (std::int64_t first = 0; first < info.rows; first += block) {
-            monitor.report(Phase::Reading, double(first) / double(info.rows));
-            const std::int64_t count = std::min(block, info.rows - first);
+        const RowRange own = team.ownShare(info.rows);
+        test.results.resize(own.first);
+        for (std::int64_t first = own.first; first < own.end; first += block) {
+            monitor.report(Phase::Reading, double(first - own.first) / double(own.size()));
+            const std::int64_t count = std::min(block, own.end - first);
             Annotation values = isColumn ? source.readColumn(test.index, first, count)
                                          : source.readAnnotation(test.index, first, count);
             test.addResults(values);
@@ -176,7 +178,7 @@ std::vector<std::string> RowFilter::read(RowSource& source, Monitor& monitor) {
             if (texts.empty())
                 texts = std::move(values.categories);
         }
-        if (test.isText && !texts.empty() && !isKnown) {
+        if (team.sumOf(int(isKnown)) == 0 && test.isText && !texts.empty()) {
             notes.push_back(formatText("No row has '{}' as its '{}'. {}", test.value,
                                        test.name.text, offerNames(test.value, texts)));
         }

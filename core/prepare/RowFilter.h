@@ -3,6 +3,7 @@
 #include "core/data/Monitor.h"
 #include "core/data/RowChoice.h"
 #include "core/data/RowSource.h"
+#include "core/data/Team.h"
 #include "core/prepare/Spelling.h"
 
 namespace lloydscope::prepare {
@@ -27,11 +28,11 @@ public:
     /// Throws Error for a condition that does not suit the source.
     RowFilter(std::string_view where, const SourceInfo& source, const RowChoice& within = {});
 
-    /// Reads the columns and annotations that are compared. Returns a sentence for each text that
-    /// no row has. Throws Cancelled or Error.
-    std::vector<std::string> read(RowSource& source, Monitor& monitor);
+    /// Reads this member's share of the columns and annotations that are compared. Returns a
+    /// sentence for each text that no row has. Throws Cancelled or Error.
+    std::vector<std::string> read(RowSource& source, Team& team, Monitor& monitor);
 
-    /// After read(), from any thread.
+    /// For a row that read() has seen, from any thread.
     bool keeps(std::int64_t row, double total) const;
 
 private:

@@ -28,25 +28,29 @@ struct Findings {
 };
 
 Findings look(RowSource& source, std::span<const std::int32_t> columns, const RowFilter& filter,
-              bool needsMeans, Monitor& monitor) {
+              bool needsMeans, bool needsTotals, Team& team, Monitor& monitor) {
     const SourceInfo& info = source.info();
-    requireMemory(20.0 * double(info.rows) + 100.0 * info.columns, "Reading " + info.title());
+    requireMemory((needsTotals ? 20.0 : 8.0) * double(info.rows) + 100.0 * info.columns,
+                  "Reading " + info.title());
     Findings found;
-    found.rowGaps.resize(info.rows);
-    found.totals.resize(info.rows);
+    const RowRange own = team.ownShare(info.rows);
+    found.rowGaps.resize(own.size());
+    found.totals.resize(needsTotals ? own.size() : 0);
     found.columnGaps.resize(columns.size());
     Moments moments(std::vector<double>(needsMeans ? columns.size() : 0));
 
-    Pass pass{.columns = columns};
+    Pass pass{.columns = columns, .first = own.first, .count = own.size()};
     pass.work = [&](Slice& slice) {
         const bool isClean = kernels().areFinite(slice.values.data(), std::ssize(slice.values));
         const auto isGap = [](double value) { return !std::isfinite(value); };
         for (std::int64_t row = 0; row < slice.rows(); ++row) {
             const std::int64_t at = slice.first + row;
-            found.totals[at] = slice.total(row);
+            const double total = slice.total(row);
+            if (needsTotals)
+                found.totals[at] = total;
             found.rowGaps[at] =
                 isClean ? 0 : std::int32_t(std::ranges::count_if(slice.row(row), isGap));
-            if (!filter.keeps(at, found.totals[at]))
+            if (!filter.keeps(own.first + at, total))
                 found.rowGaps[at] = filtered;
         }
     };
@@ -62,6 +66,8 @@ Findings look(RowSource& source, std::span<const std::int32_t> columns, const Ro
         }
     };
     readSlices(source, pass, monitor);
+    found.rowGaps = team.join(std::move(found.rowGaps));
+    team.addUp(found.columnGaps);
     for (int column = 0; needsMeans && column < std::ssize(columns); ++column)
         found.means.push_back(moments.mean(column));
     return found;
@@ -113,19 +119,19 @@ std::string columnsWithGaps(const DatasetInfo& info, const Findings& found) {
     return formatList(names);
 }
 
-} // namespace
-
-RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& monitor) {
+/// Only a team of one can have totals or means.
+RowTotals survey(RowSource& source, DatasetInfo& info, bool fits, bool needsTotals, Team& team,
+                 Monitor& monitor) {
     const Recipe& recipe = info.recipe;
     const std::string title = info.source.title();
     RowFilter filter(recipe.where, info.source, recipe.within);
     const double filterShare = recipe.where.empty() ? 0 : 0.3;
     Monitor filtering(monitor, 0, filterShare);
     Monitor looking(monitor, filterShare, 1 - filterShare);
-    const std::vector<std::string> notes = filter.read(source, filtering);
+    const std::vector<std::string> notes = filter.read(source, team, filtering);
     info.warnings.insert(info.warnings.end(), notes.begin(), notes.end());
-    Findings found =
-        look(source, info.preparation.columns, filter, fits && recipe.missing == "mean", looking);
+    Findings found = look(source, info.preparation.columns, filter,
+                          fits && recipe.missing == "mean", needsTotals, team, looking);
 
     info.rowsFiltered = std::ranges::count(found.rowGaps, filtered);
     if (info.rowsFiltered == info.source.rows) {
@@ -151,7 +157,9 @@ RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& m
         if (gaps == filtered || (gaps > emptyColumns && !fills)) {
             info.rowsLeftOut.push_back(row);
         } else {
-            found.totals[kept++] = found.totals[row];
+            if (needsTotals)
+                found.totals[kept] = found.totals[row];
+            ++kept;
             filled += gaps - emptyColumns;
         }
     }
@@ -169,8 +177,21 @@ RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& m
         info.warnings.push_back(formatText("{} {} filled with the column's mean.",
                                            formatCount(filled, "gap"), filled == 1 ? "is" : "are"));
     }
-    found.totals.resize(kept);
+    found.totals.resize(needsTotals ? kept : 0);
     return {std::move(found.totals), filled > 0};
+}
+
+} // namespace
+
+RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& monitor) {
+    Team alone;
+    return survey(source, info, fits, true, alone, monitor);
+}
+
+void surveyShare(RowSource& source, DatasetInfo& info, bool fits, Team& team, Monitor& monitor) {
+    Team alone;
+    survey(source, info, fits, false, fits && info.recipe.missing == "mean" ? alone : team,
+           monitor);
 }
 
 void warnOfGaps(DatasetInfo& info) {

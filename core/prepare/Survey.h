@@ -19,6 +19,9 @@ struct RowTotals {
 /// Throws Cancelled, or Error if no row is left or a gap is not allowed.
 RowTotals surveyRows(RowSource& source, DatasetInfo& info, bool fits, Monitor& monitor);
 
+/// The same without totals. Unless a fill is to be found, each member reads only its share.
+void surveyShare(RowSource& source, DatasetInfo& info, bool fits, Team& team, Monitor& monitor);
+
 /// Adds a warning if rows are left out for their gaps.
 void warnOfGaps(DatasetInfo& info);
 

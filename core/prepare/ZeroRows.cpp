@@ -8,6 +8,10 @@
 
 namespace lloydscope::prepare {
 
+bool isZeroRow(std::span<const float> values) {
+    return std::ranges::all_of(values, [](float value) { return value == 0; });
+}
+
 void dropZeroRows(Dataset& dataset, const Monitor& monitor) {
     DatasetInfo& info = dataset.info;
     HostMatrix& matrix = dataset.matrix;
@@ -17,7 +21,7 @@ void dropZeroRows(Dataset& dataset, const Monitor& monitor) {
     for (std::int64_t row = 0; row < matrix.rows(); ++row) {
         monitor.throwIfCancelled();
         const std::span<const float> values(matrix.row(row), info.columns());
-        if (std::ranges::all_of(values, [](float value) { return value == 0; })) {
+        if (isZeroRow(values)) {
             zeroRows.push_back(info.sourceRow(row));
             continue;
         }
@@ -27,15 +31,19 @@ void dropZeroRows(Dataset& dataset, const Monitor& monitor) {
             totals[kept] = totals[row];
         ++kept;
     }
+    matrix.truncate(kept);
+    totals.resize(std::min<std::size_t>(totals.size(), kept));
+    leaveOutZeroRows(info, zeroRows);
+}
+
+void leaveOutZeroRows(DatasetInfo& info, std::span<const std::int64_t> zeroRows) {
     if (zeroRows.empty())
         return;
-    if (kept == 0) {
+    if (std::ssize(zeroRows) == info.rows()) {
         throw Error(
             "Every row of " + info.source.title() +
             " is all zeros once prepared, and so has no direction. Use --metric euclidean.");
     }
-    matrix.truncate(kept);
-    totals.resize(std::min<std::size_t>(totals.size(), kept));
     std::vector<std::int64_t>& leftOut = info.rowsLeftOut;
     const auto added = leftOut.insert(leftOut.end(), zeroRows.begin(), zeroRows.end());
     std::inplace_merge(leftOut.begin(), added, leftOut.end());

@@ -9,4 +9,8 @@ namespace lloydscope::prepare {
 /// Throws Cancelled, or Error if none is left.
 void dropZeroRows(Dataset& dataset, const Monitor& monitor);
 
+bool isZeroRow(std::span<const float> values);
+/// The part of that which concerns the info, for these ascending source rows.
+void leaveOutZeroRows(DatasetInfo& info, std::span<const std::int64_t> zeroRows);
+
 } // namespace lloydscope::prepare

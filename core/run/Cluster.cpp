@@ -1,55 +1,34 @@
 #include "core/run/Cluster.h"
 
-#include "core/cpu/CpuEngine.h"
-#include "core/cuda/CudaEngine.h"
-#include "core/data/Error.h"
-#include "core/data/Stopwatch.h"
+#include "core/data/Text.h"
 #include "core/kmeans/Lloyd.h"
-#include "core/kmeans/ReferenceEngine.h"
 #include "core/kmeans/RowsAtHand.h"
+#include "core/kmeans/Seeding.h"
+#include "core/run/EngineChoice.h"
 
 namespace lloydscope {
 namespace {
 
-std::unique_ptr<Engine> makeHostEngine(const Matrix& matrix, const Options& options) {
-    if (options.engine == EngineKind::Reference)
-        return makeReferenceEngine(matrix);
-    return makeCpuEngine(matrix, {.threads = options.threads});
-}
-
-void noteGpu(Run& run, const CudaEngine& engine, double uploadSeconds) {
-    run.seconds.upload += uploadSeconds;
-    run.gpuBytesUsed = engine.peakBytes();
-    run.gpuBytesTotal = engine.totalBytes();
-}
-
 /// `work` returns a Run or a Sweep.
 template <typename Work>
-auto runOnBestEngine(const Matrix& matrix, const Options& options, Monitor& monitor,
+auto runOnBestEngine(const Workload& workload, const Options& options, Monitor& monitor,
                      const Work& work) {
-    std::string whyNotGpu;
-    if (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) {
-        whyNotGpu = gpuStatus(options.device).reason;
-        try {
-            if (whyNotGpu.empty()) {
-                const Stopwatch stopwatch;
-                const auto engine = makeCudaEngine(matrix, {.device = options.device}, monitor);
-                [[maybe_unused]] const double uploadSeconds = stopwatch.seconds();
-                auto outcome = work(*engine);
-                if constexpr (std::is_same_v<decltype(outcome), Run>)
-                    noteGpu(outcome, *engine, uploadSeconds);
-                return outcome;
-            }
-        } catch (const GpuFull& full) {
-            whyNotGpu = full.what();
-        }
-        if (options.engine == EngineKind::Cuda || matrix.location == Location::Device)
-            throw Error("The cuda engine cannot run. " + whyNotGpu + " Choose the cpu engine.");
+    std::invoke_result_t<Work, Engine&> outcome;
+    EngineReport report =
+        withBestEngine(workload, options, monitor, [&](Engine& engine) { outcome = work(engine); });
+    if constexpr (std::is_same_v<decltype(outcome), Run>) {
+        outcome.seconds.upload += report.uploadSeconds;
+        outcome.gpuBytesUsed = report.footprint.peakGpuBytes;
+        outcome.gpuBytesTotal = report.footprint.totalGpuBytes;
+        outcome.plan = std::move(report.plan);
     }
-    auto outcome = work(*makeHostEngine(matrix, options));
-    if (!whyNotGpu.empty())
-        outcome.warnings.insert(outcome.warnings.begin(), "The run used the CPU. " + whyNotGpu);
+    if (!report.warning.empty())
+        outcome.warnings.insert(outcome.warnings.begin(), report.warning);
     return outcome;
+}
+
+bool trainsOnSample(const Workload& workload, const Options& options) {
+    return options.sample > 0 && options.sample < workload.rows();
 }
 
 /// The run is the one iteration that labels all rows.
@@ -58,14 +37,14 @@ Run trainOnSample(Engine& engine, const Options& options, Monitor& monitor,
     const RowsAtHand sample(engine, options.sample);
     Options unrecorded = options;
     unrecorded.history = false;
-    const Run training = cluster({sample.values.data(), sample.size(), engine.columns()},
-                                 unrecorded, monitor, givenSeeds);
+    const Run training =
+        runLloyd(*engine.makeSibling(sample.view()), unrecorded, monitor, givenSeeds);
     monitor.throwIfCancelled();
     Run run = assignOnce(engine, options, training.last.centroids, monitor);
     run.options = options;
     run.options.init = training.options.init;
     run.stopReason = training.stopReason;
-    run.seconds = {training.seconds.upload, training.seconds.seeding,
+    run.seconds = {0, training.seconds.seeding,
                    training.seconds.iterations + run.seconds.iterations};
     warnOfEmptyClusters(run);
     return run;
@@ -73,32 +52,44 @@ Run trainOnSample(Engine& engine, const Options& options, Monitor& monitor,
 
 } // namespace
 
-Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
-            std::span<const float> givenSeeds, const IterationListener& listener) {
-    validate(options, matrix.rows, matrix.columns);
-    return runOnBestEngine(matrix, options, monitor, [&](Engine& engine) {
-        return options.sample > 0 && options.sample < matrix.rows
+Run cluster(const Workload& workload, const Options& options, Monitor& monitor,
+            std::span<const float> givenSeeds, const IterationListener& listener,
+            Checkpoints* checkpoints) {
+    validate(options, workload.rows(), workload.columns());
+    return runOnBestEngine(workload, options, monitor, [&](Engine& engine) {
+        return trainsOnSample(workload, options)
                    ? trainOnSample(engine, options, monitor, givenSeeds)
-                   : runLloyd(engine, options, monitor, givenSeeds, listener);
+                   : runLloyd(engine, options, monitor, givenSeeds, listener, checkpoints);
     });
 }
 
-Sweep sweep(const Matrix& matrix, std::span<const int> ks, Options options, Monitor& monitor,
+std::string slowSeedingWarning(const Workload& workload, const Options& options) {
+    if (!workload.isFed() || !seedsGreedily(options) || options.k <= 2 ||
+        trainsOnSample(workload, options))
+        return {};
+    return "The rows stream from the file, which k-means++ reads once for each of " +
+           formatCount(options.k, "centroid") +
+           ". --init afkmc2 reads it once, and then only a sample.";
+}
+
+Sweep sweep(const Workload& workload, std::span<const int> ks, Options options, Monitor& monitor,
             const SweepListener& listener) {
     options.k = ks.empty() ? 0 : ks.back();
     options.sample = 0;
     options.refine = true;
-    validate(options, matrix.rows, matrix.columns);
-    return runOnBestEngine(matrix, options, monitor, [&](Engine& engine) {
+    validate(options, workload.rows(), workload.columns());
+    return runOnBestEngine(workload, options, monitor, [&](Engine& engine) {
         return runSweep(engine, ks, options, monitor, listener);
     });
 }
 
-Run assignRows(const Matrix& matrix, std::span<const float> centroids, const Options& options,
+Run assignRows(const Workload& workload, std::span<const float> centroids, const Options& options,
                Monitor& monitor) {
-    validate({.k = 1, .threads = options.threads, .device = options.device}, matrix.rows,
-             matrix.columns);
-    return runOnBestEngine(matrix, options, monitor, [&](Engine& engine) {
+    Options machine{.k = 1};
+    machine.takeMachineFrom(options);
+    validate(machine, workload.rows(), workload.columns());
+    machine.k = int(std::ssize(centroids) / workload.columns());
+    return runOnBestEngine(workload, machine, monitor, [&](Engine& engine) {
         return assignOnce(engine, options, centroids, monitor);
     });
 }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/cuda/GpuStatus.h"
-#include "core/data/Matrix.h"
-#include "core/data/Monitor.h"
+#include "core/kmeans/Checkpoints.h"
 #include "core/kmeans/Sweep.h"
+#include "core/run/Workload.h"
 
 namespace lloydscope {
 
@@ -12,17 +12,22 @@ namespace lloydscope {
 ///
 /// A cancelled run keeps its finished iterations; with none, Cancelled is thrown. Bad options, too
 /// little memory and `cuda` without a usable GPU throw Error. `givenSeeds`, unless empty, are K
-/// rows in the matrix's units and replace `options.init`.
-Run cluster(const Matrix& matrix, const Options& options, Monitor& monitor,
-            std::span<const float> givenSeeds = {}, const IterationListener& listener = {});
+/// rows in the matrix's units and replace `options.init`. A run that trains on a sample makes no
+/// use of `checkpoints`.
+Run cluster(const Workload& workload, const Options& options, Monitor& monitor,
+            std::span<const float> givenSeeds = {}, const IterationListener& listener = {},
+            Checkpoints* checkpoints = nullptr);
+
+/// A warning with its remedy if seeding would read a file many times; else empty.
+std::string slowSeedingWarning(const Workload& workload, const Options& options);
 
 /// Tries each of the ascending `ks` on one engine. Throws Cancelled or Error.
-Sweep sweep(const Matrix& matrix, std::span<const int> ks, Options options, Monitor& monitor,
+Sweep sweep(const Workload& workload, std::span<const int> ks, Options options, Monitor& monitor,
             const SweepListener& listener = {});
 
 /// Labels each row with the nearest of `centroids`, which are rows in the matrix's units, as a run
 /// of one iteration. `options` only chooses the engine. Throws as cluster() does.
-Run assignRows(const Matrix& matrix, std::span<const float> centroids, const Options& options,
+Run assignRows(const Workload& workload, std::span<const float> centroids, const Options& options,
                Monitor& monitor);
 
 } // namespace lloydscope

@@ -91,8 +91,7 @@ std::string commandFor(const DatasetInfo& dataset, const Run& run, const Command
         options.maxIterations = run.iterations();
     }
     // These do not change the result, and the line may be meant for another machine.
-    options.engine = EngineKind::Auto;
-    options.threads = options.device = 0;
+    options.takeMachineFrom({});
     return "lloydscope-cli cluster" + sourceWords(dataset.source) +
            withinWords(dataset.recipe.within, files) + recipeWords(dataset.recipe) +
            optionWords(options) + " -o " + files.output;

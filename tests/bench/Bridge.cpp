@@ -35,6 +35,7 @@ struct BenchResult {
     double iterationSeconds;
     double inertia;
     std::int64_t peakGpuBytes;
+    std::int64_t streamedBytes;
     std::int32_t* labels;
     float* centroids;
     std::int64_t* reassignments; ///< One per iteration, as is the next.
@@ -47,13 +48,17 @@ const char* benchError() {
 
 /// `kernel` is a CudaKernel, or -1 for the cpu engine. Returns null on failure.
 Engine* benchOpen(const float* values, std::int64_t rows, int columns, bool onDevice, int kernel,
-                  bool pruning) {
+                  bool pruning, std::int64_t gpuMemoryLimit) {
     return guarded([&]() -> Engine* {
         const Matrix matrix{values, rows, columns, onDevice ? Location::Device : Location::Host};
         if (kernel < 0)
             return makeCpuEngine(matrix, {.pruning = pruning}).release();
         Monitor monitor;
-        return makeCudaEngine(matrix, {.kernel = CudaKernel(kernel), .pruning = pruning}, monitor)
+        return makeCudaEngine(matrix,
+                              {.kernel = CudaKernel(kernel),
+                               .pruning = pruning,
+                               .memoryLimit = gpuMemoryLimit},
+                              monitor)
             .release();
     });
 }
@@ -75,8 +80,8 @@ bool benchRun(Engine* engine, const char* settings, BenchResult* result) {
         result->seedingSeconds = run.seconds.seeding;
         result->iterationSeconds = run.seconds.iterations;
         result->inertia = run.inertia();
-        const auto* gpu = dynamic_cast<const CudaEngine*>(engine);
-        result->peakGpuBytes = gpu != nullptr ? gpu->peakBytes() : 0;
+        result->peakGpuBytes = engine->footprint().peakGpuBytes;
+        result->streamedBytes = engine->footprint().streamedBytes;
         std::ranges::copy(run.last.labels, result->labels);
         std::ranges::copy(run.last.centroids, result->centroids);
         for (int iteration = 1; iteration <= run.iterations(); ++iteration) {

@@ -140,6 +140,8 @@ class Bench:
             plain = engine.run(k)
             run = engine.run(k, "auto", balanced=True)
             seconds = median_of_some(lambda: engine.run(k, "auto", balanced=True).seconds())
+            if self.options.profile:
+                self.profile(lambda: engine.run(k, "auto", balanced=True))
         ours, theirs = (np.bincount(each.labels, minlength=k).var() for each in (run, plain))
         print(
             f"  balanced: {ours / theirs:.2f} times the variance of the sizes, "
@@ -149,6 +151,29 @@ class Bench:
         return self.line(
             "lloydscope balanced", seconds, self.row_bytes + run.peak_gpu_bytes, run.labels
         )
+
+    def streamed(self, hardware: GpuHardware) -> Line:
+        """The iterations with a quarter of the rows' size as the limit on GPU memory."""
+        k = self.work.k
+        with Engine(self.options.library, self.rows, "auto") as engine:
+            resident = engine.run(k)
+            held = median_of_some(lambda: engine.run(k).iteration_seconds) / ITERATIONS
+        on_host, limit = self.rows.cpu().numpy(), self.row_bytes // 4
+        with Engine(self.options.library, on_host, "auto", limit=limit) as engine:
+            run = engine.run(k)
+            seconds = median_of_some(lambda: engine.run(k).iteration_seconds)
+            if self.options.profile:
+                self.profile(lambda: engine.run(k))
+        if not np.array_equal(run.centroids, resident.centroids):
+            sys.exit("The streamed run differs from the resident one.")
+        each, link = seconds / ITERATIONS, run.streamed_bytes / hardware.link_bytes_per_second
+        print(
+            f"  an iteration: streamed {1000 * each:.2f} ms, resident {1000 * held:.2f} ms, "
+            f"moving {100 * run.streamed_bytes / self.row_bytes:.0f} % of the rows "
+            f"{1000 * link:.2f} ms; {each / max(held, link):.2f} times the larger"
+        )
+        self.centroids = run.centroids
+        return self.line("lloydscope streamed", seconds, run.peak_gpu_bytes, run.labels)
 
     def upload_seconds(self, on_host: Array) -> float:
         with Engine(self.options.library, on_host, "auto") as engine:
@@ -192,6 +217,8 @@ def measure(options: argparse.Namespace, hardware: Hardware, work: Workload) -> 
             print(f"skipped {name}: {type(error).__name__}: {str(error)[:120]!r}")
     if options.balanced:
         ours.append(bench.balanced())
+    if options.streamed and isinstance(hardware, GpuHardware):
+        ours.append(bench.streamed(hardware))
     for line in ours + theirs:
         if theirs:
             line.to_best_peer = line.ms / min(peer.ms for peer in theirs)
@@ -213,6 +240,7 @@ def parse_options() -> argparse.Namespace:
     add("--offset", type=float, default=0, help="add this to every value")
     add("--whole-run", action="store_true", help="also time history, seeding and upload")
     add("--balanced", action="store_true", help="also time a balanced run, and judge it")
+    add("--streamed", action="store_true", help="also run in a quarter of the rows' GPU memory")
     add("--seeding", nargs="*", default=["auto"], help="the seedings that --whole-run times")
     add("--profile", action="store_true", help="print the time per iteration and per kernel")
     add("--csv", type=Path, default=built.parents[1] / "benchmark.csv")

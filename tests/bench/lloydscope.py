@@ -18,6 +18,7 @@ class _Result(ctypes.Structure):
         ("iteration_seconds", ctypes.c_double),
         ("inertia", ctypes.c_double),
         ("peak_gpu_bytes", ctypes.c_int64),
+        ("streamed_bytes", ctypes.c_int64),
         ("labels", ctypes.c_void_p),
         ("centroids", ctypes.c_void_p),
         ("reassignments", ctypes.c_void_p),
@@ -31,6 +32,7 @@ class Run:
     iteration_seconds: float
     inertia: float
     peak_gpu_bytes: int
+    streamed_bytes: int
     labels: Array
     centroids: Array
     reassignments: Array
@@ -41,10 +43,13 @@ class Run:
 
 
 class Engine:
-    """One engine over `rows`. `kernel` is one of KERNELS, or None for the cpu engine."""
+    """One engine over `rows`. `kernel` is one of KERNELS, or None for the cpu engine.
+
+    `limit` is the most GPU memory that it may take, in bytes; 0 for what is free.
+    """
 
     def __init__(
-        self, library: Path, rows: Array, kernel: str | None, pruning: bool = True
+        self, library: Path, rows: Array, kernel: str | None, pruning: bool = True, limit: int = 0
     ) -> None:
         self._library = ctypes.CDLL(str(library))
         self._library.benchError.restype = ctypes.c_char_p
@@ -61,6 +66,7 @@ class Engine:
                 on_device,
                 -1 if kernel is None else KERNELS.index(kernel),
                 pruning,
+                ctypes.c_int64(limit),
             )
         )
         self.open_seconds = time.perf_counter() - start
@@ -83,10 +89,10 @@ class Engine:
         arrays = (
             np.empty(self._rows.shape[0], np.int32),
             np.empty((k, self._rows.shape[1]), np.float32),
-            np.empty(iterations, np.int64),
-            np.empty(iterations, np.float64),
+            np.zeros(iterations, np.int64),
+            np.zeros(iterations, np.float64),
         )
-        result = _Result(0, 0, 0, 0, *(array.ctypes.data for array in arrays))
+        result = _Result(0, 0, 0, 0, 0, *(array.ctypes.data for array in arrays))
         settings = (
             f"k {k} init {init} tolerance -1 max-iterations {iterations} "
             f"history {str(history).lower()} history-memory 1000000 balanced {str(balanced).lower()}"
@@ -97,6 +103,7 @@ class Engine:
             result.iteration_seconds,
             result.inertia,
             result.peak_gpu_bytes,
+            result.streamed_bytes,
             *arrays,
         )
 

@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-PROGRAM = Path(__file__).parents[2] / "build/release/bin/lloydscope-cli"
+ROOT = Path(__file__).parents[2]
+PROGRAM = ROOT / "build/release/bin/lloydscope-cli"
+# The one that the program was built with. Containers have only root, and may have few cores.
+MPIRUN = ROOT / ".pixi/envs/default/bin/mpirun", "--allow-run-as-root", "--oversubscribe"
 
 
 class Preview(dict):
@@ -29,10 +32,14 @@ class Preview(dict):
 
 
 class Cli:
-    def run(self, *arguments):
+    def command(self, *arguments, ranks=0):
+        launcher = [*MPIRUN, "-n", str(ranks)] if ranks else []
+        return [*launcher, PROGRAM, *map(str, arguments)]
+
+    def run(self, *arguments, ranks=0):
         environment = {name: value for name, value in os.environ.items() if "HDF5" not in name}
         return subprocess.run(
-            [PROGRAM, *map(str, arguments)],
+            self.command(*arguments, ranks=ranks),
             capture_output=True,
             check=False,
             text=True,

@@ -39,7 +39,9 @@ def test_going_deeper_twice_equals_clustering_those_rows_alone(cli, values, reci
     cli.cluster("values.npy", *recipe, "-o", "0.h5", k=3)
     for depth, clusters in enumerate([[1], [0, 2]]):
         within = f"{depth}.h5:{','.join(map(str, clusters))}"
-        report = cli.cluster("values.npy", *recipe, "--within", within, "-o", f"{depth + 1}.h5", k=3)
+        report = cli.cluster(
+            "values.npy", *recipe, "--within", within, "-o", f"{depth + 1}.h5", k=3
+        )
         chosen = np.isin(labels_of(f"{depth}.h5"), clusters)
         expected = clustered_alone(cli, values, chosen, *recipe, k=3)
         assert np.array_equal(labels_of(f"{depth + 1}.h5"), expected)

@@ -4,6 +4,7 @@
 #include "core/kmeans/ExactDistance.h"
 
 #include <algorithm>
+#include <array>
 #include <cfloat>
 #include <random>
 
@@ -128,6 +129,21 @@ Problem randomProblem(std::uint64_t seed) {
     }
     problem.description = formatText("seed {}: {}, {} x {}, K = {}, offset {}, scale {:g}", seed,
                                      kind, rows, columns, k, offset, scale);
+    return problem;
+}
+
+Problem randomWeightedProblem(std::uint64_t seed) {
+    Problem problem = randomProblem(seed);
+    std::mt19937_64 generator(~seed);
+    const int spread = std::array{0, 3, 20, 120}[generator() % 4];
+    for (std::int64_t row = 0; row < problem.data.rows(); ++row) {
+        const float digits = spread == 0 ? float(1 + generator() % 5)
+                                         : std::uniform_real_distribution<float>(1, 2)(generator);
+        const int exponent = int(generator() % (2 * spread + 1)) - spread;
+        const bool counts = row >= problem.data.rows() - problem.k || generator() % 4 != 0;
+        problem.data.weights.push_back(counts ? std::ldexp(digits, exponent) : 0);
+    }
+    problem.description += formatText(", weights within 2^{} of 1", spread);
     return problem;
 }
 

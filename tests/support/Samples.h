@@ -11,9 +11,12 @@ namespace lloydscope::test {
 struct Sample {
     std::vector<float> values;
     int columns = 1;
+    std::vector<float> weights = {};
 
     std::int64_t rows() const { return std::ssize(values) / columns; }
-    Matrix matrix() const { return {values.data(), rows(), columns}; }
+    Matrix matrix() const {
+        return {values.data(), rows(), columns, Location::Host, weightsOrNull(weights)};
+    }
 
     /// A copy with `change` applied to every value.
     template <typename Change>
@@ -46,5 +49,8 @@ struct Problem {
 };
 
 Problem randomProblem(std::uint64_t seed);
+
+/// The same with row weights: counts, fractions or ones of any size. At least K are above 0.
+Problem randomWeightedProblem(std::uint64_t seed);
 
 } // namespace lloydscope::test

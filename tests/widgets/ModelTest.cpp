@@ -120,7 +120,7 @@ private slots:
                               .maxIterations = 7,
                               .engine = EngineKind::Reference,
                               .threads = 3,
-                              .device = 2,
+                              .devices = {2},
                               .history = false,
                               .historyMemory = 12,
                               .refine = true,

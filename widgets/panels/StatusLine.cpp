@@ -24,6 +24,8 @@ QString summary(const Run& run) {
     }
     parts << QString::fromStdString(describeEnd(run))
           << duration(run.seconds.upload + run.seconds.seeding + run.seconds.iterations);
+    if (!run.plan.empty())
+        parts << QString::fromStdString(run.plan);
     return parts.join("  ·  ");
 }
 

@@ -30,7 +30,7 @@ HWY_NOINLINE inline void splitIntoLimbs(const float* row, int sign, const SumLay
                                         int first, int end, std::int64_t* limbs) {
     for (int column = first; column < end; ++column) {
         const ColumnFormat& format = layout.formats[column];
-        format.split(row[column], [&](int limb, std::int64_t amount) {
+        format.split(floatParts(row[column]), [&](int limb, std::int64_t amount) {
             limbs[format.slot(column, limb)] += sign * amount;
         });
     }

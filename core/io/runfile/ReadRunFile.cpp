@@ -72,6 +72,9 @@ Run readDescription(hid_t file) {
     run.seconds.iterations = readNumber<double>(file, "seconds_iterations");
     run.gpuBytesUsed = readNumber<std::int64_t>(file, "gpu_bytes_used");
     run.gpuBytesTotal = readNumber<std::int64_t>(file, "gpu_bytes_total");
+    if (hasAttribute(file, "plan"))
+        run.plan = readText(file, "plan");
+    run.bookmark = runformat::readBookmark(file);
     return run;
 }
 

@@ -28,6 +28,9 @@ void writeOptions(hid_t file, const Options& options);
 /// An option that is newer than the file keeps its default.
 Options readOptions(hid_t file);
 
+void writeBookmark(hid_t file, const Bookmark& bookmark);
+std::optional<Bookmark> readBookmark(hid_t file);
+
 /// The group /source, and the address as root attributes.
 void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor);
 SourceInfo readSource(hid_t file, const Monitor& monitor);

@@ -94,7 +94,8 @@ DatasetInfo readModel(hid_t file, SourceInfo source, const Monitor& monitor) {
     DatasetInfo dataset;
     dataset.source = std::move(source);
     for (const RecipePart& part : recipeTable()) {
-        if (part.member != &Recipe::metric || hasAttribute(file, part.name))
+        const bool isOptional = part.member == &Recipe::metric || part.member == &Recipe::weights;
+        if (!isOptional || hasAttribute(file, part.name))
             dataset.recipe.*part.member = readText(file, part.name);
     }
     if (hasAttribute(file, "within"))

@@ -34,6 +34,11 @@ std::string readValue(hid_t file, const std::string& attribute, Type type) {
         return formatText("{}", readNumber<double>(file, attribute));
     case Type::Flag:
         return readNumber<std::int64_t>(file, attribute) != 0 ? "true" : "false";
+    case Type::Text:
+        // A single device may be a number.
+        if (isNumber(Handle(H5Aget_type(Handle(H5Aopen(file, attribute.c_str(), H5P_DEFAULT))))))
+            return readValue(file, attribute, Type::Integer);
+        [[fallthrough]];
     default:
         return readText(file, attribute);
     }

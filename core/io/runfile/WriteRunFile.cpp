@@ -26,7 +26,10 @@ void writeDescription(hid_t file, const Run& run, int iteration) {
     writeNumber(file, "seconds_iterations", run.seconds.iterations);
     writeNumber(file, "gpu_bytes_used", run.gpuBytesUsed);
     writeNumber(file, "gpu_bytes_total", run.gpuBytesTotal);
+    writeText(file, "plan", run.plan);
     runformat::writeOptions(file, run.options);
+    if (run.bookmark)
+        runformat::writeBookmark(file, *run.bookmark);
 }
 
 void writeResult(hid_t file, const DatasetInfo& dataset, const Snapshot& shown,

@@ -121,7 +121,8 @@ private slots:
             if (!history)
                 words.emplace_back("--no-history");
             QCOMPARE(CliProcess(cluster("/noise", words)).status(), 0);
-            const Options options{7, ~0ULL, Init::Random, -1, 4, EngineKind::Cpu, 1, 2, history};
+            const Options options{7,   ~0ULL, Init::Random, -1, 4, EngineKind::Cpu, 1,
+                                  {2}, 0,     history};
             QVERIFY(saved().run.options == options);
             QCOMPARE(saved().run.history.canStep(), history);
             QVERIFY(saved().run.last == referenceRun(m_noise.matrix(), options).last);
@@ -213,7 +214,7 @@ private slots:
         FileWriter(file).declare("/X", {1'000'000'000'000, 1000}, H5T_IEEE_F32LE);
         CliProcess cli({"cluster", file, "-k", "2"});
         QCOMPARE(cli.status(), 1);
-        VERIFY_SAYS(cli.errors(), "needs 4.0 PB of memory");
+        VERIFY_SAYS(cli.errors(), "TB of memory, but only");
     }
 
     void drawsABarOnATerminal() {

@@ -2,8 +2,9 @@ find_package(CUDAToolkit REQUIRED)
 
 lloydscope_test_program(lloydscope-test-engines
   SOURCES CasesTest.cpp CudaTest.cpp EngineSuite.h HugeCasesTest.cpp PropertyTest.cpp ChoiceTest.cpp
-    SearchTest.cpp VariantsTest.cpp
+    ScalingTest.cpp SearchTest.cpp VariantsTest.cpp
   LIBRARIES Lloydscope::cpu Lloydscope::cuda CUDA::cudart_static
   SUITES ReferenceCasesTest CpuCasesTest CudaCasesTest CpuPropertyTest CudaPropertyTest CudaTest
-    ChoiceTest CpuSearchTest CudaSearchTest CpuVariantsTest CudaVariantsTest
+    ChoiceTest CpuSearchTest CudaSearchTest CpuVariantsTest CudaVariantsTest CpuScalingTest
+    CudaScalingTest
   SLOW_SUITES SlowCpuCasesTest SlowCudaCasesTest)

@@ -30,7 +30,7 @@ private slots:
     // No machine has a GPU 1023, so these hold with and without one.
     void autoUsesTheCpuAndSaysWhy() {
         Monitor monitor;
-        const Run run = cluster(uniformRows(50, 2, 1).matrix(), {.device = 1023}, monitor);
+        const Run run = cluster(uniformRows(50, 2, 1).matrix(), {.devices = {1023}}, monitor);
         QCOMPARE(run.engine, "cpu");
         QCOMPARE(run.warnings, std::vector{"The run used the CPU. " + gpuStatus(1023).reason});
     }
@@ -39,7 +39,7 @@ private slots:
         Monitor monitor;
         QVERIFY_THROWS_EXCEPTION(Error,
                                  cluster(uniformRows(50, 2, 1).matrix(),
-                                         {.engine = EngineKind::Cuda, .device = 1023}, monitor));
+                                         {.engine = EngineKind::Cuda, .devices = {1023}}, monitor));
     }
 
     void aChosenEngineRunsWithoutAWarning() {

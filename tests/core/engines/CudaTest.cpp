@@ -120,6 +120,21 @@ private slots:
                  QString());
     }
 
+    void aTourOfTheKernelsThatStreamAndWeigh() {
+        for (const int columns : {3, 24}) {
+            Sample data = blobRows(700, columns, 8, 0.7F, 1);
+            data.weights = uniformRows(700, 1, 2).values;
+            for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2}) {
+                const Options options{.k = 4, .init = init, .maxIterations = 3};
+                const CudaTuning tuning{
+                    .slabRows = 250, .bays = 2, .residence = Residence::Streamed};
+                QCOMPARE(difference(tunedRun(data, options, tuning),
+                                    referenceRun(data.matrix(), options)),
+                         QString());
+            }
+        }
+    }
+
     void aLongRunCrossesManyBatches() {
         const Sample data = uniformRows(20'000, 2, 1);
         for (const bool history : {true, false}) {
@@ -146,7 +161,7 @@ private slots:
             Monitor monitor;
             const auto engine = makeCudaEngine(data.matrix(), {}, monitor);
             runLloyd(*engine, {.k = 1100, .maxIterations = 3, .history = false}, monitor);
-            QCOMPARE_LE(double(engine->peakBytes()),
+            QCOMPARE_LE(double(engine->footprint().peakGpuBytes),
                         1e6 * (6.4 * columns + 32) + 40.0 * 1100 * std::max(columns, 64));
         }
     }
@@ -168,11 +183,24 @@ private slots:
             gpu.finish();
             const Options options{.k = 10, .maxIterations = 5};
             Monitor monitor;
-            const Run result =
-                cluster({values.data() + 1, 3000, columns, Location::Device}, options, monitor);
+            const Run result = cluster(Matrix{values.data() + 1, 3000, columns, Location::Device},
+                                       options, monitor);
             QCOMPARE(result.engine, "cuda");
             QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
         }
+    }
+
+    void aMatrixThatIsPinnedAlreadyStreams() {
+        const Sample data = blobRows(3000, 20, 5, 1, 3);
+        const cuda::PinnedBytes pinned = cuda::makePinnedBytes(data.values.size() * sizeof(float));
+        auto* values = reinterpret_cast<float*>(pinned.get());
+        std::ranges::copy(data.values, values);
+        Monitor monitor;
+        const auto engine =
+            makeCudaEngine({values, 3000, 20},
+                           {.slabRows = 700, .bays = 2, .residence = Residence::Streamed}, monitor);
+        QCOMPARE(difference(runLloyd(*engine, {}, monitor), referenceRun(data.matrix(), {})),
+                 QString());
     }
 
     void aCancelInsideAnIterationKeepsTheOneBefore() {
@@ -191,20 +219,6 @@ private slots:
         QCOMPARE(result.iterations(), 1);
         QVERIFY(std::ranges::equal(result.last.labels, result.history.step(1).labels));
         QCOMPARE(wrongLabel(data.matrix(), result.last, 9973), QString());
-    }
-
-    // Asks for more than any GPU has, so that other users of this one are not disturbed.
-    void tooLittleGpuMemoryIsAClearError() {
-        const float value = 0;
-        try {
-            Monitor monitor;
-            cluster({&value, 2'000'000'000, 1000}, {.engine = EngineKind::Cuda}, monitor);
-            QFAIL("The run was accepted.");
-        } catch (const Error& error) {
-            QVERIFY2(QString(error.what()).contains("needs at least 8.0 TB of GPU memory"),
-                     error.what());
-        }
-        QCOMPARE(versusReference(uniformRows(100, 2, 5), {}), QString());
     }
 };
 

@@ -82,6 +82,28 @@ class SlowCpuCasesTest : public HugeCasesTest {
 class SlowCudaCasesTest : public HugeCasesTest {
     Q_OBJECT
     EngineKind kind() const override { return EngineKind::Cuda; }
+
+private slots:
+    // Each row lies on one of 16 points, so the right result is known.
+    void rowsThatFillTheGpuStream() {
+        constexpr int columns = 256;
+        const double bytes = 0.9 * double(run(uniformRows(10, 2, 1), {}).gpuBytesTotal);
+        if (availableMemory() < 1.15 * bytes)
+            QSKIP("Needs more free memory than the GPU has.");
+        const Sample points = normalRows(16, columns, 2);
+        HostMatrix data(std::int64_t(bytes / sizeof(float) / columns), columns);
+        for (std::int64_t row = 0; row < data.rows(); ++row)
+            std::copy_n(points.matrix().row(row % 16), columns, data.row(row));
+        const Sample seeds = points.map([](float value) { return value + 0.1; });
+        Monitor monitor;
+        const Run result = cluster(data.view(), {.k = 16, .engine = kind()}, monitor, seeds.values);
+        qInfo("%s", result.plan.c_str());
+        QVERIFY(result.last.centroids == points.values);
+        QVERIFY(result.inertia() == 0);
+        std::int64_t row = 0;
+        QVERIFY(std::ranges::all_of(result.last.labels,
+                                    [&](int label) { return label == row++ % 16; }));
+    }
 };
 
 LLOYDSCOPE_SUITE(SlowCpuCasesTest)

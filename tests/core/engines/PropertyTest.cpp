@@ -1,10 +1,12 @@
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
+#include "core/kmeans/FedEngine.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/Random.h"
 #include "core/kmeans/ReferenceEngine.h"
 #include "core/kmeans/ShardedEngine.h"
 #include "tests/core/engines/EngineSuite.h"
+#include "tests/support/MatrixFeed.h"
 
 #include <cmath>
 
@@ -47,12 +49,17 @@ private:
             QTest::addRow("%d", seed) << seed;
     }
 
+    /// Every third has weights.
+    static Problem problemFor(std::uint64_t seed) {
+        return seed % 3 == 2 ? randomWeightedProblem(seed) : randomProblem(seed);
+    }
+
 private slots:
     void equalsTheReference_data() { addSeeds(1); }
 
     void equalsTheReference() {
         QFETCH(int, seed);
-        const Problem problem = randomProblem(seed);
+        const Problem problem = problemFor(seed);
         const Options options = optionsFor(problem, seed);
         const Run expected = referenceRun(problem.data.matrix(), options, problem.seeds);
         for (const Variant& variant : variants(seed)) {
@@ -67,22 +74,38 @@ private slots:
 
     void twoShardsEqualOne() {
         QFETCH(int, seed);
-        const Problem problem = randomProblem(seed + 1'000'000);
+        const Problem problem = problemFor(seed + 1'000'000);
         const Options options = optionsFor(problem, seed);
         const Matrix whole = problem.data.matrix();
         const std::vector<Variant> all = variants(seed);
         const Variant& variant = all[seed % all.size()];
         const std::int64_t cut = 1 + std::int64_t(seed) * 7919 % (whole.rows - 1);
         const Matrix rest = whole.slice(cut, whole.rows - cut);
+        const Run expected = runOn(*variant.make(whole), problem, options);
 
         std::vector<std::unique_ptr<Engine>> shards;
         shards.push_back(variant.make(whole.slice(0, cut)));
         shards.push_back(seed % 4 == 0 ? makeReferenceEngine(rest) : variant.make(rest));
         const QString wrong =
-            difference(runOn(*makeShardedEngine(std::move(shards)), problem, options),
-                       runOn(*variant.make(whole), problem, options));
+            difference(runOn(*makeShardedEngine(std::move(shards)), problem, options), expected);
         QVERIFY2(wrong.isEmpty(),
                  qPrintable(variant.name + ", " + problem.description.c_str() + ": " + wrong));
+    }
+
+    void fedRowsEqualHeldOnes_data() { addSeeds(3); }
+
+    void fedRowsEqualHeldOnes() {
+        QFETCH(int, seed);
+        const Problem problem = problemFor(seed + 2'000'000);
+        const Options options = optionsFor(problem, seed);
+        const Matrix whole = problem.data.matrix();
+        const Variant variant = variants(seed).front();
+        const Monitor monitor;
+        MatrixFeed feed(whole, 1 + whole.rows / (1 + seed % 4));
+        const QString wrong = difference(
+            runOn(*makeFedEngine(feed, {0, whole.rows}, variant.make, monitor), problem, options),
+            runOn(*variant.make(whole), problem, options));
+        QVERIFY2(wrong.isEmpty(), qPrintable(problem.description.c_str() + (": " + wrong)));
     }
 
     // Long enough for the bounds to skip most rows, with tails that make some centroids jump.
@@ -145,6 +168,13 @@ class CudaPropertyTest : public PropertyTest {
         add("plain", {.kernel = CudaKernel::Plain, .sliceRows = sliceRows});
         add("mma", {.kernel = CudaKernel::Mma, .sliceRows = sliceRows});
         add("wgmma", {.kernel = CudaKernel::Wgmma, .sliceRows = sliceRows});
+        constexpr CudaKernel kernels[] = {CudaKernel::Auto, CudaKernel::Plain, CudaKernel::Mma,
+                                          CudaKernel::Wgmma};
+        add("streamed", {.kernel = kernels[mixBits(~seed) % 4],
+                         .sliceRows = seed % 8 == 1 ? 100 : 0,
+                         .slabRows = 150 + std::int64_t(seed % 11) * 37,
+                         .bays = 1 + int(seed % 5),
+                         .residence = Residence::Streamed});
         return all;
     }
 };

@@ -1,5 +1,6 @@
 #include "core/data/Error.h"
 #include "tests/core/engines/EngineSuite.h"
+#include "tests/support/Messages.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +9,7 @@
 using namespace lloydscope;
 using namespace lloydscope::test;
 
-/// Spherical and balanced k-means.
+/// Spherical, weighted and balanced k-means.
 class VariantsTest : public EngineSuite {
     Q_OBJECT
 
@@ -74,6 +75,73 @@ private slots:
                 }
             }
         }
+    }
+
+    void lightRowsTakeNoCentroid() {
+        const Sample data{{2, 2, 6, 6, 90, 90}, 1, {1e6F, 1e6F, 1e6F, 1e6F, 1e-6F, 1e-6F}};
+        for (std::uint64_t seed = 0; seed < 10; ++seed) {
+            for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2, Init::Random}) {
+                std::vector<float> found =
+                    run(data, {.k = 2, .seed = seed, .init = init}).last.centroids;
+                std::ranges::sort(found);
+                QCOMPARE(found, (std::vector<float>{2, 6}));
+            }
+        }
+    }
+
+    void rowsOfWeightZeroGetLabelsAndMoveNothing() {
+        const Sample data{{1000, -500, 0, 1, 10, 11, 3e30F}, 1, {0, 0, 1, 1, 1, 1, 0}};
+        for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2, Init::Random, Init::First}) {
+            const Run result = run(data, {.k = 2, .init = init});
+            QCOMPARE(wrongLabel(data.matrix(), result.last), QString());
+            QCOMPARE(std::ranges::min(result.last.centroids), 0.5F);
+            QCOMPARE(std::ranges::max(result.last.centroids), 10.5F);
+            QCOMPARE(result.inertia(), 1.0);
+        }
+        // The third centroid draws only a row without weight, and so is empty.
+        QCOMPARE(run(data, {.k = 3}, std::vector<float>{0, 10, 1000}).inertia(), 0.5);
+        VERIFY_REFUSES(run(data, {.k = 5}), "more than the 4 rows with a weight above 0");
+    }
+
+    void aSampleHasOnlyRowsWithWeight() {
+        Sample data = normalRows(5000, 3, 1);
+        data.weights.resize(5000);
+        for (int row = 7; row < 5000; row += 500)
+            data.weights[row] = 1;
+        const Run result = run(data, {.k = 10, .history = false, .sample = 100});
+        QVERIFY(result.inertia() == 0);
+        QVERIFY(!result.history.canStep());
+    }
+
+    void aWholeWeightCountsAsSoManyRows() {
+        Sample weighted = blobRows(900, 20, 6, 1, 5);
+        Sample repeated{{}, weighted.columns};
+        for (int row = 0; row < weighted.rows(); ++row) {
+            weighted.weights.push_back(float(row % 4));
+            for (int copy = 0; copy < row % 4; ++copy) {
+                const float* values = weighted.matrix().row(row);
+                repeated.values.insert(repeated.values.end(), values, values + weighted.columns);
+            }
+        }
+        const std::span seeds = std::span(repeated.values).last(21L * weighted.columns);
+        const std::vector<float> distinct = Matrix{seeds.data(), 21, weighted.columns}.copyRows(
+            std::vector<std::int64_t>{0, 4, 8, 12, 20});
+        const Options options{.k = 5, .tolerance = -1, .maxIterations = 10};
+        const Run one = run(weighted, options, distinct);
+        const Run other = run(repeated, options, distinct);
+        QVERIFY(one.last.centroids == other.last.centroids);
+        QCOMPARE(one.inertia(), other.inertia());
+    }
+
+    void weightedSearchesEqualTheReference() {
+        Sample data = onSphere(blobRows(1200, 18, 7, 0.5F, 6));
+        data.weights = uniformRows(1200, 1, 7)
+                           .map([](float value) { return std::max(0.0, value - 0.2); })
+                           .values;
+        for (const Options& options :
+             {Options{.k = 7, .refine = true, .restarts = 2}, Options{.k = 9, .balanced = true},
+              Options{.k = 9, .spherical = true}})
+            QCOMPARE(versusReference(data, options), QString());
     }
 
     void balancedRunsEqualTheReferenceOnHardProblems() {

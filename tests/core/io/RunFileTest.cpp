@@ -60,7 +60,7 @@ class RunFileTest : public QObject {
         source.annotations = {{"depth", false, 0}, {"name", true, 6}};
         source.rowNames = 1;
         source.notes = {"A note."};
-        info.recipe = {"!b", "1:32", "depth>0", "mean", "log1p,top:4"};
+        info.recipe = {"!b", "1:32", "depth>0", "mean", "log1p,top:4", "euclidean", "/w"};
         info.preparation = {{0, 2, 3, 4, 5},
                             {1, 2, 3, 4, 5},
                             {{"log1p", {}}, {"top:4", {{"columns", {0, 1, 2, 4}}, {"more", {}}}}}};
@@ -91,7 +91,7 @@ class RunFileTest : public QObject {
                               .maxIterations = 6,
                               .engine = EngineKind::Reference,
                               .threads = 3,
-                              .device = 1,
+                              .devices = {1},
                               .history = history};
         SavedRun saved{
             dataset.info, referenceRun(sample.matrix(), options), history ? 3 : 6,
@@ -303,8 +303,13 @@ private slots:
             const std::vector<std::string> names{"a", "b", "c", "d", "e", "ü"};
             return Annotation::fromTexts(std::span(names).subspan(first, count));
         });
-        const Recipe recipe{"Fe:Zn", "6:9", "total>1", "mean",
-                            "normalize,log1p,top:3,standardize,clip:10,pca:2"};
+        const Recipe recipe{"Fe:Zn",
+                            "6:9",
+                            "total>1",
+                            "mean",
+                            "normalize,log1p,top:3,standardize,clip:10,pca:2",
+                            "euclidean",
+                            ""};
 
         const SavedRun saved =
             readRunFile(QFINDTESTDATA("run-format-1.h5").toStdString(), m_monitor);

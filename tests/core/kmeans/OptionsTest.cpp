@@ -17,13 +17,25 @@ private slots:
                                .maxIterations = 7,
                                .engine = EngineKind::Reference,
                                .threads = 3,
-                               .device = 1,
+                               .devices = {1, 0, 1},
+                               .gpuMemoryLimit = 1'500'000,
                                .history = false};
         Options copy;
         for (const OptionSpec& spec : optionTable())
             spec.set(copy, spec.get(original));
         QVERIFY(copy == original);
         QCOMPARE(optionSpec("tolerance").get({}), "0.0001");
+    }
+
+    void bytesComeInDecimalAndBinaryUnits() {
+        for (const auto& [text, bytes] : {std::pair{"12", 12LL},
+                                          {"1.5k", 1500},
+                                          {"500 MB", 500'000'000},
+                                          {"16GiB", 16LL << 30}}) {
+            Options options;
+            optionSpec("gpu-memory-limit").set(options, text);
+            QCOMPARE(options.gpuMemoryLimit, bytes);
+        }
     }
 
     void badTextIsRefusedByName_data() {
@@ -39,6 +51,12 @@ private slots:
                                          {"tolerance", "5"},
                                          {"max-iterations", "0"},
                                          {"engine", "gpu"},
+                                         {"device", ""},
+                                         {"device", "0,"},
+                                         {"device", "-1"},
+                                         {"gpu-memory-limit", "1Q"},
+                                         {"gpu-memory-limit", "G"},
+                                         {"gpu-memory-limit", "1e30"},
                                          {"history", "yes"}})
             QTest::addRow("%s=%s", name, text) << name << text;
     }

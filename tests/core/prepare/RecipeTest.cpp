@@ -20,7 +20,11 @@ constexpr int genes = 240;
 constexpr const char* usual = "normalize,log1p,top:220,standardize,clip:10,pca:5";
 
 Recipe recipeOf(const char* steps, const char* missing = "drop") {
-    return {"", "", "", missing, steps};
+    return {"", "", "", missing, steps, "euclidean", ""};
+}
+
+Recipe choosing(const char* columns, const char* range, const char* where) {
+    return {columns, range, where, "drop", "", "euclidean", ""};
 }
 
 /// Sparse, but for a few columns, with gaps in one and no value in another.
@@ -48,17 +52,18 @@ private slots:
     void cleanup() { hwy::SetSupportedTargetsForTest(0); }
 
     void refusesWhatIsMisspelt() {
-        checkSpelling({"a, !'b,c':", "-3:", "a b>=1 AND 'c<'=x y", "mean", " Log1p, clip:2.5"});
+        checkSpelling(choosing("a, !'b,c':", "-3:", "a b>=1 AND 'c<'=x y"));
+        checkSpelling(recipeOf(" Log1p, clip:2.5", "mean"));
         VERIFY_REFUSES(checkSpelling(recipeOf("normalise")), "Did you mean 'normalize'");
         VERIFY_REFUSES(checkSpelling(recipeOf("", "zero")), "drop, mean and error");
         VERIFY_REFUSES(checkSpelling(recipeOf("unit:2")), "takes no number");
         for (const char* steps : {"pca", "pca:0", "top:1.5", "clip:-1", "clip:nan", "top:inf"})
             VERIFY_REFUSES(checkSpelling(recipeOf(steps)), "number above 0");
         for (const char* where : {"x", "x<", "<1", "x=>1", "1<x<2", "x<1 and", "x=='a' y<2"})
-            VERIFY_REFUSES(checkSpelling({"", "", where, "drop", ""}), "The condition");
-        VERIFY_REFUSES(checkSpelling({"a,,b", "", "", "drop", ""}), "not a list");
-        VERIFY_REFUSES(checkSpelling({"'a", "", "", "drop", ""}), "not closed");
-        VERIFY_REFUSES(checkSpelling({"", "400-700", "", "drop", ""}), "colon");
+            VERIFY_REFUSES(checkSpelling(choosing("", "", where)), "The condition");
+        VERIFY_REFUSES(checkSpelling(choosing("a,,b", "", "")), "not a list");
+        VERIFY_REFUSES(checkSpelling(choosing("'a", "", "")), "not closed");
+        VERIFY_REFUSES(checkSpelling(choosing("", "400-700", "")), "colon");
     }
 
     void spellsAnyChoiceOfColumns() {
