@@ -69,7 +69,7 @@ ClusterSpreads clusterSpreads(const Matrix& matrix, const Snapshot& snapshot,
             const int label = snapshot.labels[row];
             const double square =
                 squaredDistance(matrix.row(row), centroids.row(label), matrix.columns);
-            part.inertia[label] += square;
+            part.inertia[label] += matrix.weight(row) * square;
             part.radius[label] = std::max(part.radius[label], square);
         }
     };

@@ -10,9 +10,9 @@ namespace lloydscope {
 
 /// One value per cluster.
 struct ClusterSpreads {
-    /// The sum of its rows' squared distances to the centroid.
+    /// The sum of its rows' squared distances to the centroid, each times the row's weight.
     std::vector<double> inertia;
-    /// The greatest of those distances.
+    /// The greatest of those distances, whatever the weight.
     std::vector<double> radius;
 };
 

@@ -73,6 +73,15 @@ private slots:
                  (std::vector<std::int64_t>{3, 0, 1}));
     }
 
+    void inertiaIsWeightedAndTheRadiusIsNot() {
+        const std::vector values{0.0F, 4.0F, 9.0F};
+        const std::vector weights{3.0F, 1.0F, 0.0F};
+        const Matrix matrix{values.data(), 3, 1, Location::Host, weights.data()};
+        const ClusterSpreads spreads = clusterSpreads(matrix, {1, {0, 0, 0}, {1}, {3}}, Monitor());
+        QCOMPARE(spreads.inertia, std::vector{12.0});
+        QCOMPARE(spreads.radius, std::vector{8.0});
+    }
+
     void welchsTHoldsFarFromZero() {
         // In the first column, scipy's ttest_ind([1, 2, 6], [10, 11, 15, 20], equal_var=False).
         Clustered data({{1, 7, 2, 7, 6, 7, 10, 7, 11, 7, 15, 7, 20, 7}, 2}, 1);
