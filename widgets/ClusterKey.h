@@ -19,11 +19,19 @@ struct ClusterKey {
         return QString::number(row);
     };
 
+    /// If not, they are an annotation's groups, which go by their names alone.
+    bool hasNumbers = true;
+
     QColor colour(int cluster) const { return palette.of(cluster); }
     /// "3", or "3 B cells".
-    QString label(int cluster) const { return labelOf(names, cluster); }
+    QString label(int cluster) const {
+        return hasNumbers ? labelOf(names, cluster)
+                          : QString::fromStdString(clusterName(names, cluster));
+    }
     /// "Cluster 3", or "Cluster 3: B cells".
-    QString title(int cluster) const { return "Cluster " + labelOf(names, cluster, ": "); }
+    QString title(int cluster) const {
+        return hasNumbers ? "Cluster " + labelOf(names, cluster, ": ") : label(cluster);
+    }
 
     static QString labelOf(const ClusterNames& all, int cluster, const char* separator = " ") {
         const auto found = all.find(cluster);

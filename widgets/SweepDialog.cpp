@@ -8,6 +8,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QStyle>
 
 #include <cmath>
 
@@ -98,7 +99,7 @@ void SweepDialog::setSweep(const Sweep& sweep) {
         notes << tr("Click a curve to open that run.");
     for (const std::string& warning : sweep.warnings)
         notes << QString::fromStdString(warning);
-    m_notes->setText(notes.join(' '));
+    showNote(notes.join(' '), "faint");
     showCurves();
 }
 
@@ -114,7 +115,13 @@ void SweepDialog::setProgress(double fraction) {
 }
 
 void SweepDialog::showProblem(const QString& message) {
-    m_notes->setText(breakable(clipped(message)));
+    showNote(breakable(clipped(message)), "short");
+}
+
+void SweepDialog::showNote(const QString& text, const char* role) {
+    m_notes->setText(text);
+    m_notes->setProperty("role", role);
+    m_notes->style()->polish(m_notes);
 }
 
 void SweepDialog::setShownK(int k) {

@@ -35,6 +35,8 @@ signals:
 
 private:
     void showCurves();
+    /// `role` is the theme's.
+    void showNote(const QString& text, const char* role);
 
     QSpinBox* m_from;
     QSpinBox* m_to;

@@ -5,6 +5,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QLocale>
 #include <QPainter>
 #include <QStackedWidget>
 #include <QStyledItemDelegate>
@@ -74,6 +75,12 @@ QString roughNumber(double value) {
     if (std::abs(value) >= 999.5 && std::abs(value) < 999'999.5)
         return QString::fromStdString(formatCount(std::llround(value)));
     return QString::number(value, 'g', 3);
+}
+
+QString fiveDigits(double value) {
+    if (std::abs(value) >= 9'999.95 && std::abs(value) < 99'999'999.5)
+        return QString::fromStdString(formatCount(std::llround(value)));
+    return QLocale(QLocale::English).toString(value, 'g', 5);
 }
 
 QAction* addTab(QBoxLayout* bar, QStackedWidget* pages, QWidget* page, const char* name,

@@ -26,6 +26,9 @@ QVariant columnHeading(const QStringList& headings, bool isNumber, int section,
 /// To three or four digits: "0.0123", "12.3", "1,230", "1.23e+09".
 QString roughNumber(double value);
 
+/// Enough to tell close results apart: "68,276", "0.12346", "1.2346e+09".
+QString fiveDigits(double value);
+
 /// Adds a page to `pages`, and to `bar` the tab that shows it. The action is checked while it does.
 QAction* addTab(QBoxLayout* bar, QStackedWidget* pages, QWidget* page, const char* name,
                 const QString& text, const QString& help);

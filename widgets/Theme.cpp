@@ -24,6 +24,9 @@ QLabel#notes {
 #banner QLabel, #banner QToolButton { color: $errorInk; }
 #warnings { background: $warningPaper; border-bottom: 1px solid $warningRule; }
 #warnings QLabel, #warnings QToolButton { color: $warningInk; }
+QFrame[role="notice"] { background: $selection; border-bottom: 1px solid $rule; }
+QFrame[role="doubt"] { background: $warningPaper; border-bottom: 1px solid $warningRule; }
+QFrame[role="doubt"] QLabel { color: $warningInk; }
 QToolTip { background: $paper; border: 1px solid $edge; color: $ink; padding: 3px; }
 QFrame#tabs { border-bottom: 1px solid $rule; }
 QSplitter::handle { background: $rule; }
@@ -36,8 +39,13 @@ QLineEdit:disabled { background: $grid; border-color: $rule; }
 QTableView QLineEdit { padding: 0; }
 QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {
     background: $paper; border: 1px solid $disabledInk; width: 12px; height: 12px; }
+QCheckBox::indicator:checked, QTableView::indicator:checked {
+    background: $accent; border: 1px solid $accent; width: 12px; height: 12px; image: url($tick); }
+QCheckBox::indicator:checked:disabled, QTableView::indicator:checked:disabled {
+    background: $disabledInk; border-color: $disabledInk; }
+QTableView#crossTable { gridline-color: $grid; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
-QTableView#clusters { outline: none; }
+QTableView#clusters, QTableView#runs { outline: none; }
 QHeaderView { background: $paper; }
 QHeaderView::section {
     background: $paper; color: $faintInk; border: none; border-bottom: 1px solid $rule;
@@ -54,6 +62,7 @@ QPushButton:disabled, QPushButton[role="primary"]:disabled {
 QPushButton[role="link"] {
     background: transparent; border: none; color: $accent; padding: 3px 0; text-align: left; }
 QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { text-decoration: underline; }
+QPushButton[role="link"]:disabled { background: transparent; color: $disabledInk; }
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px; }
 QToolButton:hover, QToolButton:focus { border-color: $edge; }
 QToolButton:pressed, QToolButton:checked { background: $selection; }
@@ -181,6 +190,7 @@ void apply(Choice choice) {
                                        {"$warningPaper", colours.warningPaper},
                                        {"$warningRule", colours.warningRule}})
         sheet.replace(name, colour.name());
+    sheet.replace("$tick", isDark ? ":/icons/darkTick.svg" : ":/icons/lightTick.svg");
     qApp->setStyleSheet(sheet);
 }
 

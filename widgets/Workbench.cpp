@@ -37,6 +37,7 @@ Workbench::Workbench()
     column->setContentsMargins(12, 12, 12, 12);
     column->setSpacing(14);
     column->addWidget(dataPanel, 1);
+    column->addWidget(runListPanel);
     column->addWidget(runPanel);
 
     const int line = fontMetrics().height();
@@ -45,11 +46,14 @@ Workbench::Workbench()
     QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 13 * line}, 0);
     m_pages->addWidget(previewPanel);
     m_pages->addWidget(run);
+    m_pages->addWidget(comparePanel);
     auto* desk = new QWidget;
     auto* rows = new QVBoxLayout(desk);
     rows->setContentsMargins({});
     rows->setSpacing(0);
     rows->addWidget(makeTabs());
+    rows->addWidget(withinBar);
+    rows->addWidget(sourceBar);
     rows->addWidget(warnings);
     rows->addWidget(m_pages, 1);
     m_screens->addWidget(welcome);
@@ -91,6 +95,7 @@ void Workbench::setKey(const ClusterKey& key) {
     picturePanel->view().setKey(key);
     timelinePanel->flows().setKey(key);
     clusterPanel->setKey(key);
+    comparePanel->setKey(key);
 }
 
 QByteArray Workbench::saveLayout() const {
@@ -142,6 +147,7 @@ QWidget* Workbench::makeTabs() {
     };
     add(Page::Preview, "showPreview", tr("Preview"), Qt::Key_F2);
     add(Page::Picture, "showPicture", tr("Picture"), Qt::Key_F3);
+    add(Page::Compare, "showCompare", tr("Compare"), Qt::Key_F5);
     m_caption->setObjectName("caption");
     layout->addSpacing(16);
     layout->addWidget(m_caption, 1);

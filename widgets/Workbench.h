@@ -1,8 +1,11 @@
 #pragma once
 
 #include "widgets/clusters/ClusterPanel.h"
+#include "widgets/compare/ComparePanel.h"
 #include "widgets/panels/Banner.h"
 #include "widgets/panels/DataPanel.h"
+#include "widgets/panels/NoticeBar.h"
+#include "widgets/panels/RunListPanel.h"
 #include "widgets/panels/RunPanel.h"
 #include "widgets/panels/WelcomePage.h"
 #include "widgets/picture/PicturePanel.h"
@@ -20,19 +23,28 @@ class Workbench : public QWidget {
 
 public:
     /// What fills the room beside the tree and the run's options.
-    enum class Page { Preview, Picture };
+    enum class Page { Preview, Picture, Compare };
 
     Workbench();
 
     Banner* const banner = new Banner(Banner::Tone::Error);
     Banner* const warnings = new Banner(Banner::Tone::Warning);
+    /// Says which rows a run is confined to.
+    NoticeBar* const withinBar = new NoticeBar("within", "notice");
+    QPushButton* const backLink = withinBar->addLink("backToParent", {});
+    QPushButton* const allRowsLink = withinBar->addLink("allRows", tr("Use all rows"));
+    /// Says that a saved run's source is gone or has changed.
+    NoticeBar* const sourceBar = new NoticeBar("sourceFault", "doubt");
+    QPushButton* const locateLink = sourceBar->addLink("locate", tr("Locate the source…"));
     WelcomePage* const welcome = new WelcomePage;
     DataPanel* const dataPanel = new DataPanel;
+    RunListPanel* const runListPanel = new RunListPanel;
     RunPanel* const runPanel = new RunPanel;
     PreviewPanel* const previewPanel = new PreviewPanel;
     PicturePanel* const picturePanel = new PicturePanel;
     ClusterPanel* const clusterPanel = new ClusterPanel;
     TimelinePanel* const timelinePanel = new TimelinePanel;
+    ComparePanel* const comparePanel = new ComparePanel;
 
     /// The welcome page, or else the panels.
     void showWelcome(bool shown);

@@ -119,6 +119,7 @@ void ClusterWiring::takeOrigin() {
         clustered = data->info.preparation.columns;
     m_profiles.setOrigin(origin);
     details().profile->setColumns(source, clustered, shape);
+    details().profile->setWeighted(data && !data->info.recipe.weights.empty());
     details().row->setColumns(source, shape);
     for (RowList* list : {details().typical, details().outliers, details().nearest})
         list->setRows({}, shape);

@@ -1,6 +1,7 @@
 #include "app/gui/ExportMenu.h"
 
 #include "app/gui/Inspector.h"
+#include "core/export/CrossTableCsv.h"
 #include "core/export/Markers.h"
 #include "widgets/PlainText.h"
 #include "widgets/Workbench.h"
@@ -26,6 +27,7 @@ ExportMenu::ExportMenu(Session& session, Exporter& exporter, Workbench& bench,
     connect(bench.clusterPanel, &ClusterPanel::clusterChosen, &session, enable);
     connect(bench.clusterPanel->details().profile, &ClusterProfilePanel::profileChanged, &session,
             enable);
+    connect(bench.comparePanel, &ComparePanel::comparisonChanged, &session, enable);
     for (const auto signal :
          {&Session::activityChanged, &Session::runChanged, &Session::selectionChanged})
         connect(&session, signal, this, enable);
@@ -61,9 +63,7 @@ void ExportMenu::addFormats() {
         QAction* action =
             add(format, name.left(1).toUpper() + name.mid(1), QString::fromStdString(format.label),
                 QString::fromStdString(format.help), false);
-        if (name == "run")
-            action->setShortcut(QKeySequence::Save);
-        else if (name == "labels")
+        if (name == "labels")
             action->setShortcut(Qt::CTRL | Qt::Key_L);
     }
     addSeparator();
@@ -78,6 +78,13 @@ void ExportMenu::addFormats() {
             return m_bench.clusterPanel->details().profile->isCurrent() && m_inspector.origin()
                        ? QString()
                        : tr("Show the profile of a cluster or a selection first.");
+        });
+    addCommand(
+        "exportComparison", tr("Comparison (CSV)"),
+        tr("The rows that the groups on the Compare page share."), [this] { askForComparison(); },
+        [this] {
+            return m_bench.comparePanel->comparison() ? QString()
+                                                      : tr("Open the Compare page first.");
         });
 }
 
@@ -139,6 +146,16 @@ void ExportMenu::askForMarkers() {
         tr("CSV (*.csv)"), [this, profile, origin = m_inspector.origin()](const QString& file) {
             m_exporter.exportBytes({file}, [profile, origin](int, const Monitor&) {
                 return QByteArray::fromStdString(markersAsCsv(profile, origin->source()));
+            });
+        });
+}
+
+void ExportMenu::askForComparison() {
+    ask("-comparison.csv", tr("CSV (*.csv)"),
+        [this, compared = m_bench.comparePanel->comparison()](const QString& file) {
+            m_exporter.exportBytes({file}, [compared](int, const Monitor&) {
+                return QByteArray::fromStdString(crossTableAsCsv(
+                    compared->table, compared->first.names, compared->second.names));
             });
         });
 }

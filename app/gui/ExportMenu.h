@@ -23,6 +23,7 @@ private:
     void addFigures();
     void askForFormat(const ExportFormat& format, bool ofSelection);
     void askForMarkers();
+    void askForComparison();
     void askForFigure(const Figure& figure, FigureSize size, const QString& format);
     /// `ending` follows the source's name in the name that is suggested: "-labels.csv".
     void ask(const QString& ending, const QString& filter,

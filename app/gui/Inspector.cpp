@@ -10,6 +10,9 @@ namespace {
 
 using Kind = ViewChoice::Kind;
 
+/// In the order of Kind.
+constexpr std::array kindNames{"projection", "separation", "embedding", "fields", "grid"};
+
 /// The one of `fields` that is in `source` what `field` was in `earlier`.
 std::optional<RowField> namesake(RowField field, const SourceInfo& earlier,
                                  const SourceInfo& source, const std::vector<RowField>& fields) {
@@ -74,11 +77,13 @@ Inspector::Inspector(Session& session, Workbench& bench) : m_session(session), m
             });
     connect(&m_fields, &FieldJobs::findingFailed, this, [this](const QString& message) {
         m_bench.banner->showMessage(message);
+        m_saved.reset();
         m_values = m_origin->isOwnSource() ? "" : m_origin->source().dataset;
         m_bench.clusterPanel->setValues(m_values);
     });
     connect(&m_fields, &FieldJobs::placingFailed, this, [this](const QString& message) {
         m_bench.banner->showMessage(message);
+        m_saved.reset();
         choices().setView(m_view);
     });
     connect(&m_fields, &FieldJobs::colouringFailed, this, [this](const QString& message) {
@@ -86,6 +91,25 @@ Inspector::Inspector(Session& session, Workbench& bench) : m_session(session), m
         choices().setColour(m_colour);
         m_colouredBy = m_colour;
     });
+}
+
+void Inspector::describe(SavedView& view) const {
+    view.show = kindNames.at(std::size_t(m_view.kind));
+    view.embedding = m_view.embedding;
+    view.valuesFrom = m_values;
+    for (const RowField axis : m_view.axes)
+        view.axes.push_back(fieldKey(m_source, axis));
+    view.colour = m_colour ? fieldKey(m_source, *m_colour) : "";
+    m_bench.picturePanel->describe(view);
+}
+
+void Inspector::restore(const SavedView& view) {
+    m_saved = view;
+    m_values =
+        std::ranges::count(m_companions.matrices, view.valuesFrom) > 0 ? view.valuesFrom : "";
+    takeOrigin(m_origin);
+    if (m_origin)
+        m_fields.findOrigin(m_values);
 }
 
 PictureChoices& Inspector::choices() const {
@@ -104,6 +128,7 @@ bool Inspector::findCompanions() {
 void Inspector::takeData() {
     const std::shared_ptr<const OpenData> data = m_session.data();
     PicturePanel& picture = *m_bench.picturePanel;
+    m_saved.reset();
     picture.setData(data ? &data->info : nullptr, data && data->dataset);
     picture.view().setColouring(nullptr);
     picture.arrange({data ? data->placement : nullptr}, data && data->info.columns() == 3);
@@ -124,7 +149,7 @@ void Inspector::takeData() {
     if (m_view.kind == Kind::Separation)
         m_view = {};
     m_isArranged = m_view.kind == Kind::Projection;
-    takeOrigin(data->dataset ? std::make_shared<DatasetOrigin>(data->dataset, openRows) : nullptr);
+    takeOrigin(data->origin);
     if (m_origin)
         m_fields.findOrigin(m_values);
 }
@@ -140,6 +165,8 @@ void Inspector::takeOrigin(std::shared_ptr<const DatasetOrigin> origin) {
     // Choices among the values of another matrix wait until those have come.
     const bool awaitsValues = m_origin && m_origin->isOwnSource() && !m_values.empty();
     if (!awaitsValues) {
+        if (m_saved)
+            takeSavedChoices(source, fields);
         const SourceInfo earlier = std::exchange(m_source, source);
         const std::vector<RowField> axes = std::exchange(m_view.axes, {});
         for (const RowField axis : axes) {
@@ -162,6 +189,23 @@ void Inspector::takeOrigin(std::shared_ptr<const DatasetOrigin> origin) {
         updateColouring();
     }
     emit originChanged();
+}
+
+void Inspector::takeSavedChoices(const SourceInfo& source, const std::vector<RowField>& fields) {
+    const SavedView saved = m_saved.value_or(SavedView());
+    const auto kind = std::ranges::find(kindNames, saved.show);
+    m_view = {kind == kindNames.end() ? Kind::Projection : Kind(kind - kindNames.begin()),
+              {},
+              saved.embedding};
+    for (const std::string& key : saved.axes) {
+        if (const auto axis = findField(source, fields, key))
+            m_view.axes.push_back(*axis);
+    }
+    if (m_view.kind == Kind::Fields && m_view.axes.size() < 2)
+        m_view = {};
+    m_colour = findField(source, fields, saved.colour);
+    m_source = source;
+    m_isArranged = false;
 }
 
 void Inspector::takeRun() {
@@ -194,6 +238,9 @@ void Inspector::arrange(const std::shared_ptr<const Placement>& placement) {
         m_view.kind == Kind::Projection ? info.columns() == 3 : m_view.axes.size() == 3;
     m_bench.picturePanel->arrange(
         {placement, placement ? nullptr : std::make_shared<PixelGrid>(info)}, in3d);
+    if (const auto saved = std::exchange(m_saved, std::nullopt))
+        m_bench.picturePanel->restore(*saved,
+                                      saved->show == kindNames.at(std::size_t(m_view.kind)));
     updateColouring();
 }
 

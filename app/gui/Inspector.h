@@ -2,6 +2,7 @@
 
 #include "app/jobs/Companions.h"
 #include "app/jobs/FieldJobs.h"
+#include "core/data/SavedView.h"
 #include "widgets/picture/PictureChoices.h"
 
 namespace lloydscope {
@@ -22,6 +23,11 @@ public:
     /// What colours the rows, or is about to. Only for an image without clusters is it not chosen.
     std::optional<RowField> colouredBy() const { return m_colouredBy; }
 
+    /// Fills in all that the picture shows.
+    void describe(SavedView& view) const;
+    /// For data that has just come. What it lacks stays as it is.
+    void restore(const SavedView& view);
+
 signals:
     void originChanged();
 
@@ -33,6 +39,7 @@ private:
     void takeData();
     /// Offers the origin's fields, and keeps what it can of the choices.
     void takeOrigin(std::shared_ptr<const DatasetOrigin> origin);
+    void takeSavedChoices(const SourceInfo& source, const std::vector<RowField>& fields);
     void takeRun();
     void chooseView();
     void arrange(const std::shared_ptr<const Placement>& placement);
@@ -56,6 +63,8 @@ private:
     std::optional<RowField> m_colour;
     std::optional<RowField> m_colouredBy;
     Moment m_colouredAt;
+    /// Waits for its values and its arrangement.
+    std::optional<SavedView> m_saved;
 };
 
 } // namespace lloydscope

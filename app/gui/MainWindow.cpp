@@ -90,8 +90,9 @@ bool MainWindow::isSettled() const {
         return std::ranges::any_of(wiring->findChildren<JobRunner*>(), &JobRunner::isBusy);
     };
     return !isBusy(this) && !isBusy(&m_pictureWiring) && !isBusy(&m_inspector) &&
-           !isBusy(&m_clusterWiring) && !isBusy(&m_sweepWiring) &&
-           !m_session.timeline().isWinding() && m_bench->picturePanel->view().isComplete();
+           !isBusy(&m_clusterWiring) && !isBusy(&m_sweepWiring) && !isBusy(&m_compareWiring) &&
+           m_compareWiring.isSettled() && !m_session.timeline().isWinding() &&
+           m_bench->picturePanel->view().isComplete();
 }
 
 void MainWindow::askForFile() {
@@ -115,6 +116,16 @@ void MainWindow::askForModel() {
     dialog->open();
 }
 
+void MainWindow::askForSavedRun() {
+    QFileDialog* dialog = openDialog(tr("Add a Saved Run"), {tr("Run files (*.h5 *.hdf5)")});
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
+        m_bench->banner->dismiss();
+        m_session.addSavedRun(file);
+    });
+    dialog->open();
+}
+
 void MainWindow::openFile(const QString& file) {
     openFiles({file});
 }
@@ -125,13 +136,18 @@ void MainWindow::openFiles(const QStringList& files) {
     OpenRequest request;
     for (const QString& file : files)
         request.files.push_back(file.toStdString());
-    m_bench->banner->dismiss();
-    m_session.open(request);
+    open(request);
 }
 
 void MainWindow::openExample(const QString& name) {
-    m_bench->banner->dismiss();
-    m_session.openExample(name);
+    open({{}, {name.toStdString()}});
+}
+
+void MainWindow::closeFile() {
+    m_workspace.whenSafe([this] {
+        m_bench->banner->dismiss();
+        m_session.close();
+    });
 }
 
 void MainWindow::forgetRecentFiles() {
@@ -152,6 +168,14 @@ void MainWindow::dropEvent(QDropEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!std::exchange(m_mayClose, false) && m_workspace.hasUnsavedWork()) {
+        event->ignore();
+        m_workspace.whenSafe([this] {
+            m_mayClose = true;
+            close();
+        });
+        return;
+    }
     m_session.cancel();
     saveLayout({saveGeometry(), m_bench->saveLayout()});
     QMainWindow::closeEvent(event);
@@ -163,6 +187,17 @@ QFileDialog* MainWindow::openDialog(const QString& title, const QStringList& fil
     dialog->setOption(QFileDialog::HideNameFilterDetails);
     dialog->setNameFilters(filters + QStringList{tr("All files (*)")});
     return dialog;
+}
+
+void MainWindow::open(const OpenRequest& request) {
+    const auto proceed = [this, request] {
+        m_bench->banner->dismiss();
+        m_session.open(request);
+    };
+    if (m_session.keepsRuns(request))
+        proceed();
+    else
+        m_workspace.whenSafe(proceed);
 }
 
 void MainWindow::connectWelcome() {
@@ -217,14 +252,9 @@ void MainWindow::connectSession() {
     connect(&m_session, &Session::sourceChanged, this, &MainWindow::showSource);
     connect(&m_session, &Session::runChanged, this,
             [this] { m_bench->clusterPanel->setNotes(m_session.notes()); });
-    connect(&m_session, &Session::runReopened, this, [this] {
-        // Given centroids are not kept, and the limit of a mere labelling would stop the next run.
-        const Options& options = m_session.run()->options;
-        if (options.init == Init::Given && options.maxIterations == 1)
-            m_bench->runPanel->setK(options.k);
-        else
-            m_bench->runPanel->setOptions(options);
-    });
+    connect(&m_session, &Session::runReopened, this, &MainWindow::showOptions);
+    connect(&m_session, &Session::runRecalled, this, &MainWindow::showOptions);
+    connect(&m_session.runs(), &RunList::changed, this, &MainWindow::showTitle);
     connect(&m_session, &Session::activityChanged, this, &MainWindow::showActivity);
     connect(&m_session, &Session::progressed, m_status, &StatusLine::setProgress);
     connect(&m_session, &Session::cancelled, this, [this] { m_status->setNews(tr("cancelled")); });
@@ -244,12 +274,22 @@ void MainWindow::showCatalogue() {
     m_bench->dataPanel->setCatalogue(catalogue, m_session.hasOutline(),
                                      int(m_session.moreFiles().size()));
     m_bench->showWelcome(!catalogue);
-    const QString file = catalogue ? QString::fromStdString(catalogue->file) : QString();
-    // "[*]" is Qt's mark for unsaved changes, and twice it is just itself.
-    setWindowTitle(file.isEmpty()
-                       ? "Lloydscope"
-                       : QFileInfo(file).fileName().replace("[*]", "[*][*]") + " – Lloydscope");
+    showTitle();
     showActivity();
+}
+
+void MainWindow::showTitle() {
+    const auto& catalogue = m_session.catalogue();
+    const RunList& runs = m_session.runs();
+    QStringList parts;
+    for (const std::string& file : {runs.workspaceFile(), catalogue ? catalogue->file : ""})
+        parts << QFileInfo(QString::fromStdString(file)).fileName();
+    parts << "Lloydscope";
+    parts.removeAll(QString());
+    // "[*]" is Qt's mark for unsaved changes, and twice it is just itself.
+    parts.replaceInStrings("[*]", "[*][*]");
+    setWindowTitle(parts.join(" – ") + " [*]");
+    setWindowModified(runs.unsaved() > 0);
 }
 
 void MainWindow::showSource() {
@@ -259,6 +299,15 @@ void MainWindow::showSource() {
                 : QString());
     if (example)
         m_bench->runPanel->setK(example->k);
+}
+
+void MainWindow::showOptions() {
+    // Given centroids are not kept, and the limit of a mere labelling would stop the next run.
+    const Options& options = m_session.run()->options;
+    if (options.init == Init::Given && options.maxIterations == 1)
+        m_bench->runPanel->setK(options.k);
+    else
+        m_bench->runPanel->setOptions(options);
 }
 
 void MainWindow::showActivity() {

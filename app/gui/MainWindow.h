@@ -1,10 +1,13 @@
 #pragma once
 
 #include "app/gui/ClusterWiring.h"
+#include "app/gui/CompareWiring.h"
 #include "app/gui/Inspector.h"
 #include "app/gui/PictureWiring.h"
 #include "app/gui/PreviewWiring.h"
+#include "app/gui/RunListWiring.h"
 #include "app/gui/SweepWiring.h"
+#include "app/gui/WorkspaceWiring.h"
 #include "app/jobs/Exporter.h"
 #include "app/jobs/StartupJobs.h"
 #include "widgets/Workbench.h"
@@ -30,6 +33,8 @@ public:
     Workbench& workbench() { return *m_bench; }
     StatusLine& statusLine() { return *m_status; }
     const Inspector& inspector() const { return m_inspector; }
+    const RunListWiring& runListWiring() const { return m_runListWiring; }
+    WorkspaceWiring& workspace() { return m_workspace; }
     /// Whether the views have all that they are waiting for. Reading, runs and exports do not
     /// count.
     bool isSettled() const;
@@ -37,10 +42,14 @@ public:
     void askForFile();
     /// Asks for a run file, and labels the source with its centroids.
     void askForModel();
+    /// Asks for a run file, and puts its run into the list.
+    void askForSavedRun();
+    /// These ask first, if runs that are not saved would go.
     void openFile(const QString& file);
     /// As one matrix.
     void openFiles(const QStringList& files);
     void openExample(const QString& name);
+    void closeFile();
     void forgetRecentFiles();
 
 protected:
@@ -50,12 +59,15 @@ protected:
 
 private:
     QFileDialog* openDialog(const QString& title, const QStringList& filters);
+    void open(const OpenRequest& request);
     void connectWelcome();
     void connectPanels();
     void connectSession();
 
     void showCatalogue();
+    void showTitle();
     void showSource();
+    void showOptions();
     void showActivity();
 
     Session m_session;
@@ -68,6 +80,11 @@ private:
     ClusterWiring m_clusterWiring{m_session, *m_bench, m_inspector};
     SweepWiring m_sweepWiring{m_session, *m_bench};
     PreviewWiring m_previewWiring{m_session, m_exporter, *m_bench};
+    RunListWiring m_runListWiring{m_session, *m_bench};
+    CompareWiring m_compareWiring{m_session, *m_bench, m_inspector};
+    WorkspaceWiring m_workspace{m_session, m_exporter, *m_bench, m_inspector, m_compareWiring};
+    /// Whether the user has agreed to close it with what is not saved.
+    bool m_mayClose = false;
 };
 
 } // namespace lloydscope

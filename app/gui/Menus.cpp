@@ -5,7 +5,6 @@
 #include "app/gui/Settings.h"
 #include "app/jobs/Examples.h"
 #include "core/data/Error.h"
-#include "core/run/Command.h"
 #include "widgets/PlainText.h"
 
 #include <QActionGroup>
@@ -45,15 +44,14 @@ void addFileMenu(MainWindow& window) {
     }
 
     menu->addSeparator();
+    menu->addActions({window.workspace().saveAction(), window.workspace().saveAsAction()});
     auto* exports =
         new ExportMenu(session, window.exporter(), window.workbench(), window.inspector(), &window);
     menu->addMenu(exports);
 
     menu->addSeparator();
-    QAction* close = menu->addAction(tr("&Close"), Qt::CTRL | Qt::Key_W, &window, [&] {
-        window.workbench().banner->dismiss();
-        session.close();
-    });
+    QAction* close =
+        menu->addAction(tr("&Close"), Qt::CTRL | Qt::Key_W, &window, &MainWindow::closeFile);
     close->setEnabled(false);
     QObject::connect(&session, &Session::catalogueChanged, close,
                      [close, &session] { close->setEnabled(session.catalogue() != nullptr); });
@@ -64,7 +62,7 @@ void copyCommand(MainWindow& window) {
     const Session& session = window.session();
     try {
         QApplication::clipboard()->setText(
-            QString::fromStdString(commandFor(session.data()->info, *session.run())));
+            QString::fromStdString(commandFor(session.runs(), *session.shownRun())));
         window.workbench().banner->dismiss();
         window.statusLine().setNews(tr("copied the command"));
     } catch (const Error& error) {
@@ -152,8 +150,8 @@ QString readingText() {
         "cluster in the iteration shown. A <b>large disc</b> is a centroid, and its <b>trail</b> "
         "leads back to its seed.</p>"
         "<p>Above 20,000 rows in view, a pixel has the mean colour of its rows, and is the "
-        "stronger "
-        "the more they are. Where many rows have just moved, they are tinted instead of ringed.</p>"
+        "stronger the more they are. Where many rows have just moved, they are tinted instead of "
+        "ringed.</p>"
         "<p>With more than three columns the picture shows principal components, so clusters "
         "that are apart can seem to overlap.</p>"
         "<h3>Moving about</h3>"
@@ -163,7 +161,9 @@ QString readingText() {
         "or drag on a curve.</p>"
         "<h3>Looking closer</h3>"
         "<p>Click a cluster in the table for its profile, and double-click to name it. Point at a "
-        "row for its name, and click it for its values. The lasso selects rows.</p>");
+        "row for its name, and click it for its values. The lasso selects rows.</p>"
+        "<p><b>Go deeper</b> clusters the chosen cluster or the selection again. Every run stays "
+        "in the list, and <b>Compare</b> shows it beside another or an annotation.</p>");
 }
 
 } // namespace
@@ -182,6 +182,16 @@ void buildMenus(MainWindow& window) {
     label->setEnabled(false);
     QObject::connect(bench.runPanel->runAction(), &QAction::enabledChanged, label,
                      &QAction::setEnabled);
+    run->addSeparator();
+    run->addActions({window.runListWiring().deeperAction(), window.runListWiring().backAction()});
+    run->addSeparator();
+    QAction* add = run->addAction(tr("&Add a Saved Run…"), &window, &MainWindow::askForSavedRun);
+    add->setObjectName("addRun");
+    add->setEnabled(false);
+    const Session* session = &window.session();
+    QObject::connect(session, &Session::activityChanged, add,
+                     [add, session] { add->setEnabled(session->data() && !session->isBusy()); });
+    run->addActions({bench.runListPanel->renameAction(), bench.runListPanel->removeAction()});
     run->addSeparator();
     run->addActions(bench.timelinePanel->stepActions());
 

@@ -4,6 +4,7 @@
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/prepare/ColumnChoice.h"
+#include "core/prepare/RowWeights.h"
 #include "widgets/Workbench.h"
 
 #include <QAction>
@@ -47,6 +48,8 @@ QStringList recipeFacts(const DatasetInfo& info) {
         parts << QString::fromStdString(formatCount(used) + " of " +
                                         formatCount(info.source.columns, "column"));
     }
+    if (recipe.within)
+        parts << QString::fromStdString("within " + recipe.within.title);
     if (!recipe.range.empty())
         parts << QString::fromStdString("range " + recipe.range);
     if (!recipe.where.empty())
@@ -55,6 +58,8 @@ QStringList recipeFacts(const DatasetInfo& info) {
         parts << PreviewWiring::tr("gaps filled with the mean");
     if (recipe.isCosine())
         parts << PreviewWiring::tr("cosine");
+    if (!recipe.weights.empty())
+        parts << QString::fromStdString("weighted by " + recipe.weights);
     parts.first().prepend(PreviewWiring::tr("Recipe: "));
     return parts;
 }
@@ -63,6 +68,14 @@ QStringList recipeFacts(const DatasetInfo& info) {
 std::optional<std::vector<std::int32_t>> columnsOf(const Recipe& recipe, const SourceInfo& source) {
     try {
         return chosenColumns(recipe, source);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+std::optional<int> weightColumnOf(const Recipe& recipe, const SourceInfo& source) {
+    try {
+        return prepare::weightColumn(recipe, source);
     } catch (const Error&) {
         return std::nullopt;
     }
@@ -79,7 +92,14 @@ PreviewWiring::PreviewWiring(Session& session, const Exporter& exporter, Workben
     connect(&session, &Session::sourceChanged, this, &PreviewWiring::showSource);
     connect(&session, &Session::recipeChanged, this, &PreviewWiring::showRecipe);
     connect(&session, &Session::activityChanged, this, &PreviewWiring::showActivity);
-    connect(&session, &Session::runStarted, this, &PreviewWiring::showPicture);
+    connect(&session, &Session::runStarted, this, [this] {
+        if (m_bench.page() != Workbench::Page::Compare)
+            showPicture();
+    });
+    connect(&session, &Session::runRecalled, this, [this] {
+        if (isOnPreview())
+            m_bench.showPage(Workbench::Page::Picture);
+    });
     connect(&session, &Session::runReopened, this, &PreviewWiring::showPicture);
     connect(&session, &Session::runChanged, this, [this] {
         m_exportWarnings.clear();
@@ -102,7 +122,10 @@ PreviewWiring::PreviewWiring(Session& session, const Exporter& exporter, Workben
 
 void PreviewWiring::connectControls() {
     const RecipePanel* panel = m_bench.previewPanel->recipePanel;
-    connect(panel, &RecipePanel::recipeEdited, &m_session, &Session::setRecipe);
+    connect(panel, &RecipePanel::recipeEdited, this, [this](Recipe recipe) {
+        recipe.within = m_session.recipe().within;
+        m_session.setRecipe(recipe);
+    });
     connect(panel, &RecipePanel::runRequested, m_bench.runPanel->runAction(), &QAction::trigger);
     connect(panel, &RecipePanel::applyRequested, this, [this] {
         m_bench.banner->dismiss();
@@ -143,7 +166,8 @@ void PreviewWiring::showSource() {
     }
     // An example is there to be seen, and needs no thought about its columns.
     const bool isExample = source && source->address.file.empty();
-    m_bench.showPage(isExample ? Workbench::Page::Picture : Workbench::Page::Preview);
+    if (!m_session.isReturning())
+        m_bench.showPage(isExample ? Workbench::Page::Picture : Workbench::Page::Preview);
     showRecipe();
     showActivity();
     showWarnings();
@@ -156,7 +180,10 @@ void PreviewWiring::showRecipe() {
     const Recipe& recipe = m_session.recipe();
     const SourceInfo& source = m_session.source()->overview.source;
     PreviewPanel& preview = *m_bench.previewPanel;
-    preview.recipePanel->setRecipe(recipe);
+    // Its rows have a bar of their own.
+    Recipe spelled = recipe;
+    spelled.within = {};
+    preview.recipePanel->setRecipe(spelled);
     preview.recipePanel->setCanApply(!m_session.isApplied() && !m_session.isReading());
 
     Recipe ticks;
@@ -167,6 +194,7 @@ void PreviewWiring::showRecipe() {
     range.range = recipe.range;
     if (const auto columns = columnsOf(range, source))
         preview.columns->setInRange(*columns);
+    preview.columns->setWeightColumn(weightColumnOf(recipe, source));
     m_verdictTimer.start();
 }
 

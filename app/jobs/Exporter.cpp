@@ -6,8 +6,15 @@
 #include <QFileInfo>
 
 namespace lloydscope {
+namespace {
 
-Exporter::Exporter(const Session& session) : m_session(session) {
+std::string absolute(const std::string& file) {
+    return QFileInfo(QString::fromStdString(file)).absoluteFilePath().toStdString();
+}
+
+} // namespace
+
+Exporter::Exporter(Session& session) : m_session(session) {
     connect(&m_writer, &JobRunner::failed, this, &Exporter::failed);
     connect(&m_writer, &JobRunner::progressed, this, &Exporter::progressed);
     connect(&m_writer, &JobRunner::busyChanged, this, &Exporter::busyChanged);
@@ -27,8 +34,35 @@ void Exporter::exportRun(const ExportRequest& request) {
         emit failed(tr("%1 was not written: there is no finished run to export.").arg(file));
         return;
     }
-    start(file, [request, result = std::make_shared<const Result>(m_session.result())](
-                    Monitor& monitor) { return exportResult(request, *result, monitor); });
+    const auto result = std::make_shared<const Result>(m_session.result());
+    start(
+        file,
+        [request, result](Monitor& monitor) { return exportResult(request, *result, monitor); },
+        [this, request, source = result->info.source, revision = m_session.shownRun()->revision] {
+            const bool isRun = formatOf(request, source).name == "run";
+            m_session.runs().markSaved(absolute(request.file), std::vector(isRun ? 1 : 0, revision),
+                                       false);
+        });
+}
+
+void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
+    const RunList& list = m_session.runs();
+    const KeptRun shown = *(m_session.shownRun() ? m_session.shownRun() : list.latest());
+    const std::vector runs(list.all().begin(), list.all().end());
+    std::vector<std::uint64_t> revisions(runs.size());
+    std::ranges::transform(runs, revisions.begin(), &KeptRun::revision);
+    const auto selection = m_session.shownRun() ? m_session.selection() : nullptr;
+    ExportRequest request{file.toStdString(), "run"};
+    start(
+        file,
+        [=](Monitor& monitor) mutable {
+            request.workspace = std::make_shared<const Workspace>(
+                workspaceOf(runs, shown.number, selection.get(), view, monitor));
+            return exportResult(request, shown.result(monitor), monitor);
+        },
+        [this, revisions, path = absolute(request.file)] {
+            m_session.runs().markSaved(path, revisions, true);
+        });
 }
 
 void Exporter::exportBytes(const QStringList& files, Encoder encode) {
@@ -51,7 +85,7 @@ void Exporter::exportBytes(const QStringList& files, Encoder encode) {
     });
 }
 
-void Exporter::start(const QString& file, Write write) {
+void Exporter::start(const QString& file, Write write, const Delivery& then) {
     if (isBusy()) {
         emit failed(tr("%1 was not written: wait for the export before it to end.").arg(file));
         return;
@@ -60,12 +94,16 @@ void Exporter::start(const QString& file, Write write) {
     SourceAddress open;
     if (m_session.catalogue())
         open = {m_session.catalogue()->file, {}, {}, m_session.moreFiles()};
-    m_writer.start([this, file, open, write = std::move(write)](Job& job) -> Delivery {
+    m_writer.start([this, file, open, then, write = std::move(write)](Job& job) -> Delivery {
         checkWritable(file.toStdString(), open);
         QStringList warnings;
         for (const std::string& warning : write(job.monitor()))
             warnings << QString::fromStdString(warning);
-        return [this, file, warnings] { emit exported(file, warnings); };
+        return [this, file, warnings, then] {
+            if (then)
+                then();
+            emit exported(file, warnings);
+        };
     });
 }
 

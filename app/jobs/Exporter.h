@@ -14,7 +14,7 @@ class Exporter : public QObject {
 
 public:
     /// `session` must outlive the exporter.
-    explicit Exporter(const Session& session);
+    explicit Exporter(Session& session);
     /// Finishes the file that is being written.
     ~Exporter() override;
 
@@ -24,6 +24,8 @@ public:
 
     /// Writes the iteration that the timeline shows now.
     void exportRun(const ExportRequest& request);
+    /// Writes all runs of the list, of which there must be one, as a run file of the one shown.
+    void saveWorkspace(const QString& file, const SavedView& view);
     /// Is called on the worker, with the file's place in the list.
     using Encoder = std::function<QByteArray(int index, const Monitor&)>;
     /// Writes what `encode` returns: pictures, say. Of several files, none may exist yet, since
@@ -41,9 +43,10 @@ signals:
 private:
     /// Returns its warnings.
     using Write = std::function<std::vector<std::string>(Monitor&)>;
-    void start(const QString& file, Write write);
+    /// `then` is called on success, before exported().
+    void start(const QString& file, Write write, const Delivery& then = {});
 
-    const Session& m_session;
+    Session& m_session;
     JobRunner m_writer;
 };
 

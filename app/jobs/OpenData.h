@@ -1,7 +1,9 @@
 #pragma once
 
+#include "app/jobs/DatasetOrigin.h"
 #include "core/analysis/Palette.h"
 #include "core/analysis/Placement.h"
+#include "core/analysis/RowSet.h"
 #include "core/export/Result.h"
 #include "core/io/Catalogue.h"
 #include "core/prepare/TakeOverview.h"
@@ -35,10 +37,40 @@ struct OpenData {
     std::shared_ptr<const Dataset> dataset;
     /// For a saved run, where the points or the centroids come from, and why.
     std::string provenance;
+    /// What it was read from. Null without the source.
+    std::shared_ptr<const SourcePreview> source = {};
+    /// Knows the files as they were when the dataset was read. Null without that.
+    std::shared_ptr<const DatasetOrigin> origin = {};
+    /// Why the source could not be read, as whole sentences; else empty.
+    std::string sourceFault = {};
+    /// Whether it has a saved run's preparation, and not one fitted to itself.
+    bool isReplayed = false;
+    /// Whether it is a preview only until it is needed.
+    bool isShelved = false;
 };
 
 /// Reads, prepares and projects a source.
-OpenData readData(const SourceAddress& address, const Recipe& recipe, Monitor& monitor);
+OpenData readData(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
+                  Monitor& monitor);
+
+/// The points that a run file keeps.
+std::shared_ptr<const PointCloud> previewOf(const OpenData& data, Monitor& monitor);
+/// The data with just those.
+OpenData shelve(const OpenData& data, Monitor& monitor);
+OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& preview);
+/// Reads the matrix again. It is an Error if the source is gone or has changed.
+OpenData unshelve(const OpenData& shelved, Monitor& monitor);
+/// What is left in that case.
+OpenData withoutSource(const OpenData& shelved, const std::string& fault);
+
+/// That of the source's file, or of the examples.
+Catalogue catalogueOf(const SourceAddress& source, Monitor& monitor);
+
+/// Whether both are the same matrix, made in the same way.
+bool isSameData(const DatasetInfo& one, const DatasetInfo& other);
+
+/// Ascending.
+std::vector<std::int64_t> sourceRowsOf(const RowSet& rows, const DatasetInfo& info);
 
 /// A run that has ended, with what the window says about it.
 struct FinishedRun {
@@ -50,31 +82,25 @@ struct FinishedRun {
     int savedIteration = 0;
     ClusterNames names = {};
     Palette palette = {};
+    /// Whether the history has been moved to a temporary file.
+    bool isOnDisk = false;
 };
 
 /// `dataset` may be null.
-FinishedRun judgeRun(Run run, const Dataset* dataset);
+FinishedRun judgeRun(std::shared_ptr<const Run> run, const Dataset* dataset);
 
-/// A run that comes from a run file, with its data.
+/// `shown` is an iteration of the run.
+Result resultOf(const std::shared_ptr<const OpenData>& data, const FinishedRun& finished,
+                Snapshot shown);
+
 struct RunWithData {
     OpenData data;
     FinishedRun finished;
 };
 
-struct ReopenedRun : RunWithData {
-    /// The source's; without the source, just the run's dataset.
-    Catalogue catalogue;
-    /// Null without the source.
-    std::shared_ptr<const SourcePreview> source;
-};
-
-/// Reads a run file, and its source too if that is unchanged and where it was or beside the run
-/// file. Otherwise, or on cancel while the source is read, the run comes with its preview.
-ReopenedRun reopenRun(const std::string& file, Monitor& monitor);
-
-/// Prepares the rows that meet `where` as the run in `runFile` had its own prepared, and labels
+/// Prepares the rows that `recipe` chooses as the run in `runFile` had its own prepared, and labels
 /// them with its centroids. `options` only chooses the engine.
-RunWithData labelWithRun(const SourceAddress& address, const std::string& where,
+RunWithData labelWithRun(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
                          const std::string& runFile, const Options& options, Monitor& monitor);
 
 } // namespace lloydscope

@@ -16,6 +16,12 @@ struct OpenRequest {
     std::string featureAxis = {};
     /// Changes the suggested recipe, or a run file's. May be empty.
     std::function<void(Recipe&)> amend = {};
+
+    Recipe amended(Recipe recipe) const {
+        if (amend)
+            amend(recipe);
+        return recipe;
+    }
 };
 
 } // namespace lloydscope

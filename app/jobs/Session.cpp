@@ -28,6 +28,11 @@ QString nothingIsOpen(bool hasData) {
 Session::Session() {
     connect(this, &Session::runChanged, this, &Session::namesChanged);
     connect(&m_timeline, &Timeline::cleared, this, &Session::namesChanged);
+    connect(this, &Session::runChanged, this, [this] { m_runs.makeRoom(m_shown, m_data.get()); });
+    connect(&m_timeline, &Timeline::changed, this, [this] {
+        if (!m_timelineIsLive && m_timeline.iteration() > 0)
+            m_runs.setIteration(m_shown, m_timeline.iteration());
+    });
     for (const JobRunner* runner : {&m_lister, &m_reader, &m_clusterer}) {
         connect(runner, &JobRunner::busyChanged, this, &Session::activityChanged);
         connect(runner, &JobRunner::cancelled, this, &Session::cancelled);
@@ -50,7 +55,7 @@ Session::Session() {
 }
 
 bool Session::isApplied() const {
-    return isSourceLoaded() && !m_isReplayed && m_data->info.recipe == m_recipe;
+    return isSourceLoaded() && !m_data->isReplayed && m_data->info.recipe == m_recipe;
 }
 
 const Options& Session::shownOptions() const {
@@ -58,22 +63,14 @@ const Options& Session::shownOptions() const {
 }
 
 Result Session::result() const {
-    const Snapshot& shown = m_timeline.snapshot();
-    return {.info = m_data->info,
-            .run = run(),
-            .shown = shown,
-            .dataset = m_data->dataset,
-            .cloud = {m_data, &m_data->cloud},
-            .details = shown.iteration == m_finished.savedIteration ? m_finished.details : nullptr,
-            .open = openRows,
-            .names = m_finished.names};
+    return resultOf(m_data, finished(), m_timeline.snapshot());
 }
 
 QStringList Session::warnings() const {
     if (!m_data)
         return {};
     std::vector<std::string> all = m_data->info.warnings;
-    all.insert(all.begin(), m_finished.totalsWarning);
+    all.insert(all.begin(), finished().totalsWarning);
     return withoutRepeats(all);
 }
 
@@ -86,7 +83,7 @@ QStringList Session::notes() const {
             all.emplace_back("This run began from given centroids. Run chooses new seeds.");
         all.insert(all.end(), run()->warnings.begin(), run()->warnings.end());
     }
-    std::erase(all, m_finished.totalsWarning);
+    std::erase(all, finished().totalsWarning);
     return withoutRepeats(all);
 }
 
@@ -100,7 +97,7 @@ void Session::setRecipe(const Recipe& recipe) {
 
 void Session::applyRecipe() {
     if (m_source && !isApplied())
-        load(std::nullopt);
+        guarded([this] { load(std::nullopt); });
 }
 
 void Session::startRun(const Options& options) {
@@ -109,7 +106,7 @@ void Session::startRun(const Options& options) {
     else if (isApplied())
         runOnData(options);
     else
-        load(options);
+        guarded([this, options] { load(options); });
 }
 
 void Session::runFrom(std::vector<float> seeds, Options options) {
@@ -125,10 +122,12 @@ void Session::rename(int cluster, const QString& name) {
     if (m_timelineIsLive || !run() || cluster < 0 || cluster >= run()->last.k())
         return;
     const std::string text = name.simplified().remove(QChar(0)).toStdString();
+    ClusterNames names = finished().names;
     if (text.empty() || text == std::to_string(cluster))
-        m_finished.names.erase(cluster);
+        names.erase(cluster);
     else
-        m_finished.names[cluster] = text;
+        names[cluster] = text;
+    m_runs.setNames(m_shown, std::move(names));
     emit namesChanged();
 }
 
@@ -143,11 +142,16 @@ void Session::labelWith(const QString& runFile, const Options& options) {
         emit failed(nothingIsOpen(m_data != nullptr));
         return;
     }
-    m_reader.start([=, this, source = m_source, where = m_recipe.where](Job& job) -> Delivery {
+    const auto label = [=, this, source = m_source, recipe = m_recipe](Job& job) -> Delivery {
         const auto labelled = std::make_shared<RunWithData>(
-            labelWithRun(source->address, where, runFile.toStdString(), options, job.monitor()));
-        return [this, labelled] { adopt(std::move(*labelled), true); };
-    });
+            labelWithRun(source, recipe, runFile.toStdString(), options, job.monitor()));
+        return [this, labelled] {
+            setData(std::make_shared<const OpenData>(std::move(labelled->data)));
+            takeRun(keep(labelled->finished));
+            emit runStarted();
+        };
+    };
+    guarded([this, label] { m_reader.start(label); });
 }
 
 void Session::cancel() {
@@ -155,7 +159,29 @@ void Session::cancel() {
         runner->cancel();
 }
 
+void Session::guarded(const std::function<void()>& read) {
+    if (!m_guard || m_runs.admits(m_source->address)) {
+        read();
+        return;
+    }
+    m_guard([this, read, source = m_source] {
+        if (source == m_source)
+            read();
+    });
+}
+
 void Session::load(const std::optional<Options>& thenRun) {
+    for (const KeptRun& kept : m_runs.all()) {
+        if (const auto data = kept.data; data->dataset && data->source == m_source &&
+                                         !data->isReplayed && data->info.recipe == m_recipe) {
+            m_reader.abandon();
+            setData(data);
+            if (thenRun)
+                runOnData(*thenRun);
+            emit activityChanged();
+            return;
+        }
+    }
     // Data without a run is nothing to lose, and its memory may be needed.
     if (!holdsRun())
         setData(nullptr);
@@ -165,8 +191,7 @@ void Session::load(const std::optional<Options>& thenRun) {
                     endsRun = holdsRun()](Job& job) -> Delivery {
         std::shared_ptr<const OpenData> data;
         try {
-            data =
-                std::make_shared<const OpenData>(readData(source->address, recipe, job.monitor()));
+            data = std::make_shared<const OpenData>(readData(source, recipe, job.monitor()));
         } catch (const Error& error) {
             return [this, recipe, message = QString::fromUtf8(error.what())] {
                 if (recipe != m_recipe)
@@ -189,29 +214,31 @@ void Session::load(const std::optional<Options>& thenRun) {
 void Session::setData(std::shared_ptr<const OpenData> data) {
     // The timeline goes first, so that no view pairs one dataset's labels with another's points.
     m_timelineIsLive = false;
-    m_finished = {};
+    m_shown = 0;
     m_timeline.clear();
     select(nullptr);
     emit dataClosing();
     m_data = std::move(data);
-    m_loadedSource = m_data ? m_source : nullptr;
-    m_isReplayed = false;
+    m_loadedSource = m_data ? m_data->source : nullptr;
+    if (m_data) {
+        m_dataListing = {m_catalogue, m_moreFiles};
+        if (!m_runs.admits(m_data->info.source))
+            m_runs.replace({});
+        m_runs.share(m_data);
+    }
     emit dataChanged();
     emit runChanged();
     m_clusterer.abandon();
 }
 
-void Session::adopt(RunWithData saved, bool isReplayed) {
-    setData(std::make_shared<const OpenData>(std::move(saved.data)));
-    m_isReplayed = isReplayed;
-    m_finished = std::move(saved.finished);
-    m_timeline.complete(run());
-    m_timeline.show(m_finished.savedIteration);
-    emit runChanged();
-    if (isReplayed)
-        emit runStarted();
-    else
-        emit runReopened();
+const FinishedRun& Session::finished() const {
+    static const FinishedRun none;
+    return shownRun() ? shownRun()->finished : none;
+}
+
+int Session::keep(const FinishedRun& finished) {
+    return m_runs.add(
+        {.data = m_data, .finished = finished, .iteration = finished.run->iterations()});
 }
 
 void Session::runOnData(Options options, std::vector<float> seeds) {
@@ -229,12 +256,13 @@ void Session::runOnData(Options options, std::vector<float> seeds) {
                     m_timeline.extend(history);
                 });
             };
-            return [this, finished = judgeRun(cluster(dataset->matrix.view(), options,
-                                                      job.monitor(), seeds, publish),
-                                              dataset.get())] {
+            const auto ended = std::make_shared<const Run>(
+                cluster(dataset->matrix.view(), options, job.monitor(), seeds, publish));
+            return [this, judged = judgeRun(ended, dataset.get())] {
                 claimTimeline();
+                m_shown = keep(judged);
+                m_runs.markShown(m_shown);
                 m_timelineIsLive = false;
-                m_finished = finished;
                 m_timeline.complete(run());
                 emit runChanged();
             };

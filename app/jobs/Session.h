@@ -1,20 +1,20 @@
 #pragma once
 
 #include "app/jobs/JobRunner.h"
-#include "app/jobs/OpenData.h"
 #include "app/jobs/OpenRequest.h"
+#include "app/jobs/SavedRuns.h"
 #include "app/jobs/Timeline.h"
 #include "core/analysis/RowSet.h"
 
 namespace lloydscope {
 
 /// The open file, the source picked in it, the data that a recipe made of a source, and the run on
-/// that. Reading and clustering happen on worker threads; everything here is used, and every signal
-/// arrives, on the thread that made the session.
+/// that, which is one of a list. Reading and clustering happen on worker threads; everything here
+/// is used, and every signal arrives, on the thread that made the session.
 ///
-/// A run and its data stay until their successors have arrived, so looking at another source, a
-/// file that cannot be opened, a wrong recipe or a run that fails costs nothing. Destroying a
-/// session cancels its work.
+/// The runs stay until data of another file has arrived, so looking at another source, a file that
+/// cannot be opened, a wrong recipe or a run that fails costs nothing. Destroying a session cancels
+/// its work.
 class Session : public QObject {
     Q_OBJECT
 
@@ -35,15 +35,21 @@ public:
     const QString& refusal() const { return m_refusal; }
     /// Null until a recipe has been applied. It may be of an earlier source or recipe.
     const std::shared_ptr<const OpenData>& data() const { return m_data; }
-    /// The last run that ended, or null. While another is under way, the timeline shows that.
-    const std::shared_ptr<const Run>& run() const { return m_finished.run; }
+    RunList& runs() { return m_runs; }
+    const RunList& runs() const { return m_runs; }
+    /// The entry of run(), or null.
+    const KeptRun* shownRun() const { return m_runs.find(m_shown); }
+    /// The rows that the next run is confined to or, without a source, that the data is.
+    const RowChoice& within() const;
+    /// The finished run on data(), or null. While another is under way, the timeline shows that.
+    const std::shared_ptr<const Run>& run() const { return finished().run; }
     /// Those of the run that the timeline shows.
     const Options& shownOptions() const;
-    Palette palette() const { return m_timelineIsLive ? Palette() : m_finished.palette; }
-    ClusterNames names() const { return m_timelineIsLive ? ClusterNames() : m_finished.names; }
+    Palette palette() const { return m_timelineIsLive ? Palette() : finished().palette; }
+    ClusterNames names() const { return m_timelineIsLive ? ClusterNames() : finished().names; }
     /// What a run file held for the iteration that it was saved at, or null.
-    const std::shared_ptr<const RunDetails>& savedDetails() const { return m_finished.details; }
-    int savedIteration() const { return m_finished.savedIteration; }
+    const std::shared_ptr<const RunDetails>& savedDetails() const { return finished().details; }
+    int savedIteration() const { return finished().savedIteration; }
     /// Rows of data(), or null.
     const std::shared_ptr<const RowSet>& selection() const { return m_selection; }
     Timeline& timeline() { return m_timeline; }
@@ -53,8 +59,12 @@ public:
     bool isSourceLoaded() const { return m_source && m_source == m_loadedSource; }
     /// Whether it was read by recipe(), too.
     bool isApplied() const;
-    /// Whether other data would end a run.
+    /// Whether the source changes because a run of the list, or its rows, have been asked for.
+    bool isReturning() const { return m_isReturning; }
+    /// Whether other data would take a run out of sight.
     bool holdsRun() const { return run() || isRunning(); }
+    /// Whether the request is for the source that the runs are of, so that they would stay.
+    bool keepsRuns(const OpenRequest& request) const;
     /// The run at the iteration shown. There must be one.
     Result result() const;
 
@@ -68,6 +78,11 @@ public:
     bool isReading() const { return m_reader.isBusy() || (isListing() && m_awaitsCatalogue); }
     bool isRunning() const { return m_clusterer.isBusy(); }
     bool isBusy() const { return isListing() || isReading() || isRunning(); }
+
+    /// Is asked before data is read that would end the list of runs, and calls `proceed` at once,
+    /// later or never.
+    using Guard = std::function<void(const std::function<void()>& proceed)>;
+    void setGuard(Guard guard) { m_guard = std::move(guard); }
 
     /// Lists a file and previews a source in it. A small one is loaded at once.
     void open(const OpenRequest& request);
@@ -95,6 +110,22 @@ public:
     /// Stops reading, and stops a run, which keeps its finished iterations.
     void cancel();
 
+    // These do nothing while a run is under way.
+
+    /// Goes to a run of the list, with its data, source and recipe.
+    void showRun(int number);
+    /// If it is shown, its parent or else the one shown before takes its place.
+    void removeRun(int number);
+    /// Puts the run of a run file on the same source into the list, and shows it.
+    void addSavedRun(const QString& file);
+    /// Prepares and clusters the rows of a cluster in the iteration shown, or else of the
+    /// selection. K is cut to their number.
+    void goDeeper(std::optional<int> cluster, Options options);
+    /// Ends within(), and applies the recipe.
+    void useAllRows();
+    /// Says where the source of a saved run is now. It must give the same matrix.
+    void locateSource(const QString& file);
+
 signals:
     /// A file has turned out to be readable; `file` is absolute.
     void fileOpened(const QString& file);
@@ -114,6 +145,14 @@ signals:
     void namesChanged();
     /// The run came from a run file. Follows runChanged().
     void runReopened();
+    /// It was a workspace. Follows runReopened().
+    void viewReopened(const lloydscope::SavedView& view);
+    /// showRun() has arrived.
+    void runRecalled();
+    /// locateSource() has arrived. Follows runRecalled().
+    void sourceLocated();
+    /// goDeeper() has found its rows, and reads them for a run with this K.
+    void wentDeeper(int k);
     /// isListing(), isReading() or isRunning() may have changed. When work ends, this comes last.
     void activityChanged();
     void progressed(lloydscope::Phase phase, double fraction);
@@ -138,9 +177,19 @@ private:
     void choose(const SourceAddress& address);
     void setSource(std::shared_ptr<const SourcePreview> source, const Recipe& recipe);
 
+    // SessionRuns.cpp
+    void adopt(Reopened reopened, const OpenRequest& request, const std::string& file);
+    void recall(int number);
+    void returnTo(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe);
+    /// Shows a run of the list that is on data().
+    void takeRun(int number);
+
+    const FinishedRun& finished() const;
+    int keep(const FinishedRun& finished);
+    /// `read` reads the source.
+    void guarded(const std::function<void()>& read);
     void load(const std::optional<Options>& thenRun);
     void setData(std::shared_ptr<const OpenData> data);
-    void adopt(RunWithData saved, bool isReplayed);
     void runOnData(Options options, std::vector<float> seeds = {});
     void claimTimeline();
     void restoreTimeline();
@@ -157,10 +206,14 @@ private:
     std::shared_ptr<const OpenData> m_data;
     /// What m_data was read from; null if that is not in the open catalogue.
     std::shared_ptr<const SourcePreview> m_loadedSource;
-    /// Whether m_data has a saved run's preparation, and not one fitted to itself.
-    bool m_isReplayed = false;
+    /// That of the file which the data and the runs are of.
+    Listing m_dataListing;
+    bool m_isReturning = false;
     std::shared_ptr<const RowSet> m_selection;
-    FinishedRun m_finished;
+    RunList m_runs;
+    Guard m_guard;
+    /// The number of run(), or 0.
+    int m_shown = 0;
     Timeline m_timeline;
     /// Whether the timeline shows the run under way rather than run().
     bool m_timelineIsLive = false;

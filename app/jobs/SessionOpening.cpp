@@ -32,13 +32,17 @@ SourceAddress firstSource(const Catalogue& catalogue, const OpenRequest& request
     return address;
 }
 
-Recipe amended(Recipe recipe, const OpenRequest& request) {
-    if (request.amend)
-        request.amend(recipe);
-    return recipe;
-}
-
 } // namespace
+
+bool Session::keepsRuns(const OpenRequest& request) const {
+    const auto& own = m_dataListing.catalogue;
+    if (!own || request.files.empty())
+        return own && own->file.empty();
+    // A run file that is open as data would come back as a run.
+    return !own->isRunFile && followingFiles(request) == m_dataListing.moreFiles &&
+           QFileInfo(QString::fromStdString(request.files.front())).absoluteFilePath() ==
+               QString::fromStdString(own->file);
+}
 
 void Session::open(const OpenRequest& request) {
     m_awaitsCatalogue = true;
@@ -82,6 +86,8 @@ void Session::close() {
     m_lister.abandon();
     m_reader.abandon();
     setData(nullptr);
+    m_runs.replace({});
+    m_dataListing = {};
     m_awaitsCatalogue = true;
     showListing({}, false);
 }
@@ -103,18 +109,8 @@ Delivery Session::list(const OpenRequest& request, Job& job) {
         return [this, whole, request] { openListed(whole, request); };
 
     const std::string file = whole.catalogue->file;
-    const auto reopened = std::make_shared<ReopenedRun>(reopenRun(file, job.monitor()));
-    return [this, reopened, request, file] {
-        m_reader.abandon();
-        const DatasetInfo& info = reopened->data.info;
-        m_awaitsCatalogue = true;
-        showListing({std::make_shared<const Catalogue>(std::move(reopened->catalogue)),
-                     info.source.moreFiles},
-                    false);
-        setSource(reopened->source, amended(info.recipe, request));
-        adopt(std::move(*reopened), false);
-        emit fileOpened(QString::fromStdString(file));
-    };
+    const auto reopened = std::make_shared<Reopened>(reopenRuns(file, job.monitor()));
+    return [this, reopened, request, file] { adopt(std::move(*reopened), request, file); };
 }
 
 void Session::showListing(const Listing& listing, bool isOutline) {
@@ -127,6 +123,11 @@ void Session::showListing(const Listing& listing, bool isOutline) {
     m_catalogue = listing.catalogue;
     m_moreFiles = listing.moreFiles;
     m_hasOutline = isOutline;
+    // The shapes of a large file arrive after its data may have.
+    if (const auto& known = m_dataListing.catalogue; known && m_catalogue && !isOutline &&
+                                                     known->file == m_catalogue->file &&
+                                                     m_dataListing.moreFiles == m_moreFiles)
+        m_dataListing = listing;
     emit catalogueChanged();
 }
 
@@ -159,7 +160,7 @@ void Session::openListed(const Listing& listing, const OpenRequest& request) {
         return [=, this] {
             if (waits)
                 show();
-            setSource(source, amended(source->suggestion.recipe, request));
+            setSource(source, request.amended(source->suggestion.recipe));
             if (source->isSmall)
                 applyRecipe();
         };

@@ -8,6 +8,7 @@
 #include "widgets/preview/ValuesModel.h"
 
 #include <QAbstractItemModelTester>
+#include <QLineEdit>
 #include <QSignalSpy>
 #include <QTest>
 #include <QTextDocumentFragment>
@@ -120,7 +121,8 @@ private slots:
                               .maxIterations = 7,
                               .engine = EngineKind::Reference,
                               .threads = 3,
-                              .devices = {2},
+                              .devices = {2, 0},
+                              .gpuMemoryLimit = 1'500'000'000,
                               .history = false,
                               .historyMemory = 12,
                               .refine = true,
@@ -129,7 +131,9 @@ private slots:
         panel.setOptions(unusual);
         QVERIFY(panel.options() == unusual);
         panel.setOptions({.init = Init::Given});
-        QCOMPARE(panel.options().init, Init::Auto);
+        QVERIFY(panel.options() == Options());
+        const auto* memory = panel.findChild<QLineEdit*>("gpu-memory-limit");
+        QCOMPARE(memory->text() + memory->placeholderText(), "what is free");
     }
 
     void coloursDoNotRepeat() {

@@ -141,9 +141,9 @@ QVariant ClusterModel::headerData(int section, Qt::Orientation orientation, int 
         return QStringList{
             tr("Its number and name"),
             tr("How many rows it has"),
-            tr("Its share of all rows"),
+            tr("Its share of all rows, by their number"),
             tr("How many of its rows are selected"),
-            tr("The sum of its rows' squared distances to its centroid"),
+            tr("The sum of its rows' squared distances to its centroid, times any weights"),
             tr("The greatest distance of its rows to its centroid"),
             tr("The cluster with the nearest centroid; up to K = %1, sorts by that distance")
                 .arg(formatCount(mostSortedByNearest).c_str())}

@@ -86,6 +86,8 @@ QWidget* barOf(QWidget* first, QWidget* second, int stretched) {
 ClusterPanel::ClusterPanel()
     : m_table(setUpList(new ToggleTable, "clusters", tr("Clusters"), m_model)),
       m_more(new QAction(tr("More Columns"), this)),
+      m_deeper(new QAction(tr("Go &Deeper"), this)),
+      m_deeperLink(linkButton("deeper", tr("Go deeper"))),
       m_hint(new ElidedLabel("faint", Qt::ElideRight)),
       m_selected(new ElidedLabel("strong", Qt::ElideRight)),
       m_values(new QComboBox),
@@ -115,10 +117,20 @@ ClusterPanel::ClusterPanel()
     more->setDefaultAction(m_more);
     more->setFocusPolicy(Qt::TabFocus);
 
+    m_deeper->setObjectName("goDeeper");
+    m_deeper->setShortcut(Qt::CTRL | Qt::Key_G);
+    m_deeperLink->setFocusPolicy(Qt::TabFocus);
+    m_deeperLink->setToolTip(tr("Cluster the chosen cluster's rows again, or else the selected "
+                                "ones, with the K and the options under Run (Ctrl+G)"));
+    connect(m_deeperLink, &QPushButton::clicked, m_deeper, &QAction::trigger);
+    connect(m_deeper, &QAction::enabledChanged, m_deeperLink, &QWidget::setEnabled);
+    connect(this, &ClusterPanel::clusterChosen, this, &ClusterPanel::offerDeeper);
+
     auto* header = new QHBoxLayout;
     header->setSpacing(10);
     header->addWidget(plainLabel(tr("Clusters"), "heading"));
     header->addWidget(m_hint, 1);
+    header->addWidget(m_deeperLink);
     header->addWidget(more);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(12, 7, 12, 8);
@@ -162,7 +174,7 @@ void ClusterPanel::setCounts(std::span<const std::int64_t> counts) {
         m_table->updateGeometry();
     }
     m_model->setCounts(counts);
-    m_hint->setText(counts.empty() ? tr("none before a run") : tr("click one for details"));
+    offerDeeper();
     if (resizes || counts.empty()) {
         m_largestCount = std::reduce(counts.begin(), counts.end());
         fitColumns();
@@ -179,6 +191,7 @@ void ClusterPanel::setKey(const ClusterKey& key) {
 void ClusterPanel::setSelectedRows(std::int64_t rows) {
     m_selected->setText(tr("%1 selected").arg(formatCount(rows, "row").c_str()));
     m_selected->parentWidget()->setVisible(rows > 0);
+    offerDeeper();
     fitColumns();
 }
 
@@ -202,6 +215,14 @@ void ClusterPanel::setNotes(const QStringList& notes) {
 void ClusterPanel::showNotes() {
     // The details need the room.
     m_notes->setVisible(!m_notes->text().isEmpty() && m_details->isHidden());
+}
+
+void ClusterPanel::offerDeeper() {
+    const bool hasRows = chosen() || !m_selected->parentWidget()->isHidden();
+    m_deeperLink->setVisible(hasRows);
+    m_hint->setText(hasRows                    ? QString()
+                    : m_model->rowCount() == 0 ? tr("none before a run")
+                                               : tr("click one for details"));
 }
 
 void ClusterPanel::resizeEvent(QResizeEvent*) {

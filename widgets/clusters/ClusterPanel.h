@@ -5,6 +5,7 @@
 
 class QComboBox;
 class QLabel;
+class QPushButton;
 
 namespace lloydscope {
 
@@ -22,6 +23,8 @@ public:
     void choose(std::optional<int> cluster);
     /// Checked while the table has the columns that take work.
     QAction* moreAction() const { return m_more; }
+    /// Its button shows while a cluster is chosen or rows are selected.
+    QAction* deeperAction() const { return m_deeper; }
     /// Opens the editor on the chosen cluster's name.
     void rename();
 
@@ -51,11 +54,14 @@ private:
     QWidget* makeValuesBar();
     void fitColumns();
     void showNotes();
+    void offerDeeper();
 
     ClusterModel* m_model = new ClusterModel(this);
     QTableView* m_table;
     DetailsPanel* m_details = new DetailsPanel;
     QAction* m_more;
+    QAction* m_deeper;
+    QPushButton* m_deeperLink;
     QLabel* m_hint;
     QLabel* m_selected;
     QComboBox* m_values;

@@ -138,10 +138,11 @@ void ClusterProfilePanel::setReading() {
 }
 
 void ClusterProfilePanel::setProfile(ClusterProfile profile) {
-    m_state->setText(
+    const QString subject =
         profile.cluster == ClusterProfile::selection
             ? tr("The selection")
-            : tr("Cluster %1, iteration %2").arg(profile.cluster).arg(profile.iteration));
+            : tr("Cluster %1, iteration %2").arg(profile.cluster).arg(profile.iteration);
+    m_state->setText(m_isWeighted ? tr("%1, unweighted").arg(subject) : subject);
     if (m_model->isRanked() && profile.cluster != m_model->profile().cluster)
         m_table->scrollToTop();
     if (m_shape)

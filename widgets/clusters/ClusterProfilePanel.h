@@ -27,6 +27,8 @@ public:
     /// empty for all.
     void setColumns(const SourceInfo& source, std::span<const std::int32_t> clustered,
                     const std::optional<ImageShape>& shape);
+    /// Whether the rows have weights. A profile takes no heed of them, and then says so.
+    void setWeighted(bool isWeighted) { m_isWeighted = isWeighted; }
     void setKey(const ClusterKey& key);
     const ClusterProfile& profile() const;
     /// Whether there is one, and no other is on its way.
@@ -54,6 +56,7 @@ private:
     QLabel* m_image;
     bool m_isSpectrum = false;
     bool m_isReading = false;
+    bool m_isWeighted = false;
     std::optional<ImageShape> m_shape;
     ClusterKey m_key;
 };

@@ -28,6 +28,15 @@ QPushButton* buttonFor(QAction* action, const char* name) {
     return button;
 }
 
+/// What to show in place of a 0 that would read as "none"; else empty.
+QString meaningOfZero(const OptionSpec& spec) {
+    if (spec.name == "sample" || spec.name == "threads")
+        return RunPanel::tr("all");
+    if (spec.name == "device")
+        return RunPanel::tr("the first, or as in 0,1");
+    return spec.name == "gpu-memory-limit" ? RunPanel::tr("what is free") : QString();
+}
+
 QToolButton* foldFor(QWidget* folded) {
     auto* fold = new QToolButton;
     fold->setObjectName("advanced");
@@ -140,6 +149,7 @@ RunPanel::Field RunPanel::makeField(const OptionSpec& spec) {
     case OptionSpec::Type::Integer: {
         auto* box = new QSpinBox;
         box->setRange(int(spec.minimum), int(spec.maximum));
+        box->setSpecialValueText(meaningOfZero(spec));
         box->setCorrectionMode(QSpinBox::CorrectToNearestValue);
         return {&spec, box,
                 [box] {
@@ -164,8 +174,11 @@ RunPanel::Field RunPanel::makeField(const OptionSpec& spec) {
     default: {
         // A spin box holds neither 64 bits nor every double.
         auto* line = new QLineEdit;
-        return {&spec, line, [line] { return line->text().trimmed(); },
-                [line](const QString& text) { line->setText(text); }};
+        line->setPlaceholderText(meaningOfZero(spec));
+        const QString blank = line->placeholderText().isEmpty() ? "" : "0";
+        return {&spec, line,
+                [=] { return line->text().trimmed().isEmpty() ? blank : line->text().trimmed(); },
+                [=](const QString& text) { line->setText(text == blank ? QString() : text); }};
     }
     }
 }

@@ -9,6 +9,9 @@ namespace {
 
 constexpr QPointF firstAngles(20, 48);
 constexpr double degreesPerPixel = 0.4;
+constexpr double leastZoom = 0.2;
+/// Further in, float64 could not tell the pixels apart.
+constexpr double mostZoom = 1e11;
 
 /// The length of the box's shadow on a direction.
 double extentAlong(const Box& box, const Vector3& direction) {
@@ -38,6 +41,33 @@ void Camera::reset() {
     m_basis = basisAt(m_angles);
 }
 
+bool Camera::takeIn(std::span<const Vector3> points) {
+    const Box before = m_box;
+    for (const Vector3& point : points) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const double air = 0.04 * (m_keepsShape ? before.longestSide() : before.side(axis));
+            if (point[axis] < before.low[axis] + air / 2)
+                m_box.low[axis] = std::min(m_box.low[axis], point[axis] - air);
+            if (point[axis] > before.high[axis] - air / 2)
+                m_box.high[axis] = std::max(m_box.high[axis], point[axis] + air);
+        }
+    }
+    if (m_focus == before.centre())
+        m_focus = m_box.centre();
+    return m_box.low != before.low || m_box.high != before.high;
+}
+
+Camera::Pose Camera::pose() const {
+    return {m_focus[0], m_focus[1], m_focus[2], m_zoom, m_angles.x(), m_angles.y()};
+}
+
+void Camera::setPose(const Pose& pose) {
+    m_focus = {pose[0], pose[1], pose[2]};
+    m_zoom = std::clamp(pose[3], leastZoom, mostZoom);
+    m_angles = {pose[4], pose[5]};
+    turn({});
+}
+
 void Camera::pan(QPointF pixels) {
     m_focus = fromScreen(m_viewport.center() - pixels);
 }
@@ -50,8 +80,7 @@ void Camera::turn(QPointF pixels) {
 
 void Camera::zoom(double factor, QPointF anchor) {
     const Vector3 held = fromScreen(anchor);
-    // Further in, float64 could not tell the pixels apart.
-    m_zoom = std::clamp(m_zoom * factor, 0.2, 1e11);
+    m_zoom = std::clamp(m_zoom * factor, leastZoom, mostZoom);
     pan(anchor - toScreen(held));
 }
 

@@ -5,6 +5,8 @@
 #include <QPointF>
 #include <QRectF>
 
+#include <span>
+
 namespace lloydscope {
 
 /// A parallel view of a box: flat along the third axis, or turning about it. Screen positions are
@@ -16,6 +18,15 @@ public:
     void setBox(const Box& box, bool keepsShape = true);
     void set3d(bool is3d);
     void reset();
+
+    /// Widens the box to hold these points. A view of the whole box stays one. Returns whether it
+    /// had to.
+    bool takeIn(std::span<const Vector3> points);
+
+    /// As SavedView::camera.
+    using Pose = std::array<double, 6>;
+    Pose pose() const;
+    void setPose(const Pose& pose);
 
     /// The part of the widget that the box should fill.
     void setViewport(const QRectF& viewport) { m_viewport = viewport; }

@@ -10,7 +10,9 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QScreen>
+#include <QStylePainter>
 #include <QTableView>
+#include <QToolTip>
 
 #include <algorithm>
 
@@ -97,6 +99,36 @@ void FieldChooser::setField(std::optional<RowField> field) {
     const NamedField& chosen = entry == m_fields->end() ? m_noField : *entry;
     m_field = chosen.field;
     setItemText(0, chosen.name);
+    updateGeometry();
+}
+
+QSize FieldChooser::sizeHint() const {
+    QStyleOptionComboBox option;
+    initStyleOption(&option);
+    const QFontMetrics metrics = fontMetrics();
+    const int name = std::min(metrics.horizontalAdvance(currentText()), 16 * metrics.height());
+    return style()
+        ->sizeFromContents(QStyle::CT_ComboBox, &option, {name + metrics.height() / 2, 0}, this)
+        .expandedTo(QComboBox::sizeHint());
+}
+
+bool FieldChooser::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QComboBox::event(event);
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(),
+                       plainToolTip(clipped(currentText()) + '\n' + toolTip()), this);
+    return true;
+}
+
+void FieldChooser::paintEvent(QPaintEvent*) {
+    QStylePainter painter(this);
+    QStyleOptionComboBox option;
+    initStyleOption(&option);
+    painter.drawComplexControl(QStyle::CC_ComboBox, option);
+    const QRect room =
+        style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
+    option.currentText = fontMetrics().elidedText(currentText(), Qt::ElideMiddle, room.width() - 2);
+    painter.drawControl(QStyle::CE_ComboBoxLabel, option);
 }
 
 void FieldChooser::showPopup() {

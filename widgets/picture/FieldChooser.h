@@ -34,6 +34,8 @@ public:
     void setField(std::optional<RowField> field);
     std::optional<RowField> field() const { return m_field; }
 
+    /// Wide enough for the name chosen, within reason.
+    QSize sizeHint() const override;
     void showPopup() override;
     void hidePopup() override;
 
@@ -41,6 +43,8 @@ signals:
     void fieldChosen();
 
 protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 

@@ -23,6 +23,8 @@ struct Picture {
     std::int64_t plane = 0;
     /// Of the matrix. A run file's preview places only some.
     std::int64_t rows = 0;
+    /// Whether those have weights.
+    bool isWeighted = false;
     Camera camera;
 
     RowPaint paint;

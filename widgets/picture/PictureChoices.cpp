@@ -71,6 +71,8 @@ PictureChoices::PictureChoices(QWidget* parent)
     addControl(main, tr("Colour"), m_colour, "colour",
                tr("The clusters, an annotation or any column of the source"));
 
+    main->setStretchFactor(m_show, 0);
+
     QHBoxLayout* axes = rowIn(m_axesBar);
     const std::array names{"axisX", "axisY", "axisZ"};
     for (int axis = 0; axis < 3; ++axis) {
@@ -151,6 +153,10 @@ void PictureChoices::setGrid(std::shared_ptr<const PixelGrid> grid) {
     m_plane->setValue(0);
     m_plane->setMaximum(m_grid ? int(std::min<std::int64_t>(m_grid->planes() - 1, INT_MAX)) : 0);
     showDetails();
+}
+
+void PictureChoices::setPlane(std::int64_t plane) {
+    m_plane->setValue(int(std::min<std::int64_t>(plane, m_plane->maximum())));
 }
 
 ViewChoice PictureChoices::view() const {

@@ -56,6 +56,9 @@ public:
     /// The grid that is shown, or null.
     void setGrid(std::shared_ptr<const PixelGrid> grid);
 
+    /// The nearest that the grid has. It emits planeChosen().
+    void setPlane(std::int64_t plane);
+
     ViewChoice view() const;
     void setView(const ViewChoice& choice);
     /// None for the clusters.

@@ -40,7 +40,7 @@ void PictureView::mouseMoveEvent(QMouseEvent* event) {
             m_picture.camera.turn(position - before);
         else
             m_picture.camera.pan(position - before);
-        refresh(true);
+        changeLook(true);
     }
 }
 
@@ -83,7 +83,7 @@ void PictureView::wheelEvent(QWheelEvent* event) {
     if (m_drag == Drag::Lasso)
         return;
     m_picture.camera.zoom(std::pow(1.2, event->angleDelta().y() / 120.0), event->position());
-    refresh(true);
+    changeLook(true);
 }
 
 QString PictureView::toolTipAt(QPoint position) const {
@@ -93,7 +93,7 @@ QString PictureView::toolTipAt(QPoint position) const {
     if (!row)
         return {};
     QStringList lines{m_key.rowName(*row)};
-    if (!m_snapshot->labels.empty())
+    if (!m_snapshot->labels.empty() && m_snapshot->labels[*row] >= 0)
         lines << m_key.title(m_snapshot->labels[*row]);
     if (const auto& colouring = m_picture.paint.colouring();
         colouring && colouring->shades[*row] < colouring->categories.size())

@@ -9,6 +9,11 @@
 #include <QToolButton>
 
 namespace lloydscope {
+namespace {
+
+constexpr std::array switches{"view3d", "centroids", "trails", "moves", "borders"};
+
+} // namespace
 
 PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) {
     setBackgroundRole(QPalette::Base);
@@ -78,6 +83,7 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) 
 void PicturePanel::setData(const DatasetInfo* info, bool hasMatrix) {
     m_rows = info ? info->rows() : 0;
     m_hasMatrix = hasMatrix;
+    m_view->setWeighted(info != nullptr && !info->recipe.weights.empty());
     m_shape = QString::fromStdString(
         info ? formatCount(m_rows) + " × " + formatCount(info->columns()) : "");
     m_title->setText(m_shape);
@@ -92,6 +98,30 @@ void PicturePanel::arrange(const Arrangement& arrangement, bool in3d) {
     m_view->arrange(arrangement, m_rows);
     enableActions();
     m_choices->setGrid(arrangement.grid);
+}
+
+void PicturePanel::describe(SavedView& view) const {
+    for (const char* name : switches) {
+        if (findChild<QAction*>(name)->isChecked())
+            view.switches.emplace_back(name);
+    }
+    view.camera = m_view->camera().pose();
+    view.plane = m_view->picture().plane;
+}
+
+void PicturePanel::restore(const SavedView& view, bool isSame) {
+    for (const char* name : switches) {
+        auto* action = findChild<QAction*>(name);
+        const bool isOn = std::ranges::count(view.switches, name) > 0;
+        if (action != m_solid)
+            action->setChecked(isOn);
+        else if (isSame)
+            (isOn && m_solid->isEnabled() ? m_solid : m_flat)->setChecked(true);
+    }
+    if (isSame) {
+        m_view->setPose(view.camera);
+        m_choices->setPlane(view.plane);
+    }
 }
 
 void PicturePanel::setReading(bool reading) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/SavedView.h"
 #include "widgets/picture/PictureChoices.h"
 #include "widgets/picture/PictureView.h"
 
@@ -24,6 +25,10 @@ public:
     void setData(const DatasetInfo* info, bool hasMatrix);
     /// As PictureView's, with the buttons to match.
     void arrange(const Arrangement& arrangement, bool in3d);
+    /// Fills in the switches, the camera and the plane.
+    void describe(SavedView& view) const;
+    /// Sets the switches, and the rest too if the arrangement `isSame`.
+    void restore(const SavedView& view, bool isSame);
     /// Says that values are on their way.
     void setReading(bool reading);
     /// Goes back to the tool that moves the view.

@@ -50,7 +50,7 @@ void PictureView::arrange(Arrangement arrangement, std::int64_t rows) {
 
 void PictureView::setPlane(std::int64_t plane) {
     m_picture.plane = plane;
-    refresh();
+    changeLook();
 }
 
 void PictureView::showIteration(const Moment& moment, std::shared_ptr<const Snapshot> snapshot) {
@@ -69,6 +69,13 @@ void PictureView::setGlide(double share) {
 
 void PictureView::setPaths(const CentroidPaths& paths) {
     m_picture.paths = paths;
+    // A mean lies among its rows, but the cosine puts it out on their sphere.
+    bool isWider = false;
+    m_framedIterations = std::min(m_framedIterations, paths.iterations());
+    while (m_framedIterations < paths.iterations())
+        isWider |= m_picture.camera.takeIn(paths.at(++m_framedIterations));
+    if (isWider)
+        changeLook();
     redraw();
 }
 
@@ -108,22 +115,39 @@ void PictureView::chooseRow(std::optional<std::int64_t> row) {
 
 void PictureView::set3d(bool is3d) {
     m_picture.camera.set3d(is3d);
-    refresh();
+    changeLook();
 }
 
 void PictureView::setShown(bool Picture::* mark, bool isShown) {
     m_picture.*mark = isShown;
-    refresh();
+    changeLook();
 }
 
 void PictureView::resetView() {
     m_picture.camera.reset();
-    refresh();
+    changeLook();
 }
 
 void PictureView::zoom(double factor) {
     m_picture.camera.zoom(factor, camera().viewport().center());
-    refresh(true);
+    changeLook(true);
+}
+
+void PictureView::setPose(const Camera::Pose& pose) {
+    m_picture.camera.setPose(pose);
+    changeLook();
+}
+
+void PictureView::follow(const PictureView& other) {
+    const ScreenMap before = camera().map();
+    const QRectF viewport = camera().viewport();
+    m_picture.camera = other.camera();
+    m_picture.camera.setViewport(viewport);
+    m_picture.plane = other.m_picture.plane;
+    for (const auto mark : {&Picture::showsCentroids, &Picture::showsTrails, &Picture::showsMoves,
+                            &Picture::showsBorders, &Picture::isWeighted})
+        m_picture.*mark = other.m_picture.*mark;
+    refresh(isVisible() && m_frame && camera().map() != before);
 }
 
 void PictureView::setTool(Tool tool) {
@@ -200,6 +224,11 @@ void PictureView::refresh(bool moving) {
                             before.view == m_picture.frameRequest().view;
     if (!showsImage || isComplete())
         redraw();
+}
+
+void PictureView::changeLook(bool moving) {
+    refresh(moving);
+    emit lookChanged();
 }
 
 void PictureView::askForFrame() {

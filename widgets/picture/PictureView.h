@@ -30,6 +30,7 @@ public:
 
     /// For a matrix of `rows` rows. Starts over with all of them in view.
     void arrange(Arrangement arrangement, std::int64_t rows);
+    void setWeighted(bool isWeighted) { m_picture.isWeighted = isWeighted; }
     void setPlane(std::int64_t plane);
     /// `snapshot` is the moment's. It may be wound in place, as long as this is called again.
     void showIteration(const Moment& moment, std::shared_ptr<const Snapshot> snapshot);
@@ -50,6 +51,9 @@ public:
     void setShown(bool Picture::* mark, bool isShown);
     void resetView();
     void zoom(double factor);
+    void setPose(const Camera::Pose& pose);
+    /// Takes over the view, the plane and the marks of one with the same arrangement.
+    void follow(const PictureView& other);
 
     /// Seeds start as the centroids shown, and need a placement with a projection.
     void setTool(Tool tool);
@@ -61,6 +65,8 @@ signals:
     /// The view has begun to move, or has no more use for frames at all.
     void frameUnwanted(bool forGood);
     void arranged();
+    /// What follow() takes has changed, and not by that or by arrange().
+    void lookChanged();
     /// A click on a row, or on none.
     void rowClicked(std::optional<std::int64_t> row);
     /// `adds` if the rows join the selection, rather than replace it.
@@ -83,6 +89,8 @@ private:
     /// Shows the picture as it now is. A `moving` view asks for its frame only after a pause.
     void refresh(bool moving = false);
     void askForFrame();
+    /// refresh(), with lookChanged().
+    void changeLook(bool moving = false);
 
     // PictureGestures.cpp
     QString toolTipAt(QPoint position) const;
@@ -94,6 +102,8 @@ private:
     std::shared_ptr<const Snapshot> m_snapshot = std::make_shared<Snapshot>();
     std::shared_ptr<const Frame> m_frame;
     FrameRequest m_wanted;
+    /// How many iterations of the paths the camera has taken in.
+    int m_framedIterations = 0;
     QTimer m_pause;
     ClusterKey m_key;
 

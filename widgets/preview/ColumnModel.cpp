@@ -40,6 +40,7 @@ void ColumnModel::setOverview(std::shared_ptr<const Overview> overview) {
         m_names << QString::fromStdString(m_overview->source.columnName(column));
     m_ticked.assign(m_names.size(), true);
     m_inRange = m_ticked;
+    m_weightColumn.reset();
     endResetModel();
     recount();
     list();
@@ -52,6 +53,11 @@ void ColumnModel::setTicked(std::span<const std::int32_t> columns) {
 
 void ColumnModel::setInRange(std::span<const std::int32_t> columns) {
     markOnly(m_inRange, columns);
+    recount();
+}
+
+void ColumnModel::setWeightColumn(std::optional<int> column) {
+    m_weightColumn = column;
     recount();
 }
 
@@ -138,7 +144,7 @@ Qt::ItemFlags ColumnModel::flags(const QModelIndex& index) const {
     if (!index.isValid())
         return {};
     const Qt::ItemFlags plain = Qt::ItemIsEnabled | Qt::ItemIsSelectable;
-    return index.column() == Name && m_inRange[sourceColumn(index)]
+    return index.column() == Name && canBeUsed(sourceColumn(index))
                ? plain | Qt::ItemIsUserCheckable
                : plain;
 }
@@ -169,7 +175,9 @@ QString ColumnModel::description(int column) const {
     }
     if (summary.isIdentifier)
         lines << tr("It seems to number or identify the rows, and to measure nothing.");
-    if (!m_inRange[column])
+    if (column == m_weightColumn)
+        lines << tr("It holds the rows' weights, and so is not clustered.");
+    else if (!m_inRange[column])
         lines << tr("It lies outside the range.");
     else if (!m_ticked[column])
         lines << tr("Ticked, it would hold %1 of the variance.").arg(percentage(share(column)));

@@ -23,6 +23,8 @@ public:
     /// Ascending source columns. Those outside the range cannot be ticked. Sends no signal.
     void setTicked(std::span<const std::int32_t> columns);
     void setInRange(std::span<const std::int32_t> columns);
+    /// That one is not clustered, and so cannot be ticked either.
+    void setWeightColumn(std::optional<int> column);
     /// Lists only the columns whose name holds `text`, in either case.
     void search(const QString& text);
     void tickListed(bool ticked);
@@ -45,7 +47,8 @@ signals:
     void usedColumnsChanged();
 
 private:
-    bool isUsed(int column) const { return m_ticked[column] && m_inRange[column]; }
+    bool canBeUsed(int column) const { return m_inRange[column] && column != m_weightColumn; }
+    bool isUsed(int column) const { return m_ticked[column] && canBeUsed(column); }
     double share(int column) const;
     QString description(int column) const;
     void list();
@@ -56,6 +59,7 @@ private:
     QStringList m_names;
     std::vector<bool> m_ticked;
     std::vector<bool> m_inRange;
+    std::optional<int> m_weightColumn;
     double m_usedVariance = 0;
 
     QString m_search;

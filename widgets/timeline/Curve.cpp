@@ -34,9 +34,14 @@ struct Plot {
         : isLogarithmic(curve.scale == Curve::Scale::Counts),
           iterations(double(curve.values.size())),
           lead(curve.firstNumber - 1) {
-        if (!curve.values.empty()) {
-            low = curve.scale == Curve::Scale::Linear ? std::ranges::min(curve.values) : 0;
-            high = std::ranges::max(curve.values);
+        std::vector<double> all = curve.values;
+        for (const Curve::Series& series : curve.series) {
+            all.insert(all.end(), series.values.begin(), series.values.end());
+            iterations = std::max(iterations, double(series.values.size()));
+        }
+        if (!all.empty()) {
+            low = curve.scale == Curve::Scale::Linear ? std::ranges::min(all) : 0;
+            high = std::ranges::max(all);
             if (high == low)
                 high = low > 0 ? 2 * low : 1;
         }
@@ -127,6 +132,47 @@ void drawThreshold(Drawing& drawing, const Plot& plot, double threshold) {
     drawing.captions.push_back({text, centre});
 }
 
+void drawValues(Drawing& drawing, const Plot& plot, const std::vector<double>& values,
+                const QColor& colour, bool isStrong) {
+    Lines line{isStrong ? 2.0 : 1.0, colour};
+    Dots dots{{isStrong ? 7.0 : 4.0}};
+    QPointF from = plot.place(1, values.front());
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const QPointF to = plot.place(double(index + 1), values[index]);
+        if ((to - from).manhattanLength() > 1 || index + 1 == values.size())
+            line.lines.emplace_back(std::exchange(from, to), to);
+        if (plot.iterations * 14 < plot.area.width() || values.size() == 1)
+            dots.add(to, colour.rgb());
+    }
+    drawing.layers.emplace_back(std::move(line));
+    drawing.layers.emplace_back(std::move(dots));
+}
+
+/// The key goes to the upper right, which falling curves leave free.
+void drawSeries(Drawing& drawing, const Plot& plot, const std::vector<Curve::Series>& all) {
+    for (const Curve::Series& series : all)
+        drawValues(drawing, plot, series.values, series.colour, !series.name.isEmpty());
+    const QFontMetrics metrics(drawing.font);
+    const auto nameOf = [](const Curve::Series& series) {
+        return series.name.isEmpty() ? QObject::tr("other runs") : series.name;
+    };
+    double left = plot.area.right();
+    for (const Curve::Series& series : all)
+        left = std::min(left, plot.area.right() - gap - metrics.horizontalAdvance(nameOf(series)));
+    double y = plot.area.top() + metrics.height() / 2.0;
+    for (auto series = all.rbegin(); series != all.rend(); ++series, y += metrics.height() + 2) {
+        const bool isRest = series->name.isEmpty();
+        const QString name = nameOf(*series);
+        const double width = metrics.horizontalAdvance(name);
+        drawing.layers.emplace_back(Lines{isRest ? 1.0 : 3.0,
+                                          series->colour,
+                                          {{left - 3 * gap, snapped(y), left - gap, snapped(y)}}});
+        drawing.captions.push_back({name, {left + width / 2, y}});
+        if (isRest)
+            break;
+    }
+}
+
 } // namespace
 
 Drawing Curve::draw(const Sheet& sheet) const {
@@ -144,23 +190,13 @@ Drawing Curve::draw(const Sheet& sheet) const {
                                     0,
                                     true});
     }
+    drawSeries(drawing, plot, series);
     if (values.empty())
         return drawing;
     if (threshold && *threshold <= plot.high)
         drawThreshold(drawing, plot, *threshold);
 
-    Lines line{2, sheet.colours->accent};
-    Dots dots{{7}};
-    QPointF from = plot.place(1, values.front());
-    for (std::size_t index = 0; index < values.size(); ++index) {
-        const QPointF to = plot.place(double(index + 1), values[index]);
-        if ((to - from).manhattanLength() > 1 || index + 1 == values.size())
-            line.lines.emplace_back(std::exchange(from, to), to);
-        if (plot.iterations * 14 < plot.area.width())
-            dots.add(to, sheet.colours->accent.rgb());
-    }
-    drawing.layers.emplace_back(std::move(line));
-    drawing.layers.emplace_back(std::move(dots));
+    drawValues(drawing, plot, values, sheet.colours->accent, true);
     Dots marks{{10, 1.2}};
     for (const int iteration : marked)
         marks.add(plot.place(iteration, values.at(iteration - 1)), sheet.colours->errorInk.rgb());

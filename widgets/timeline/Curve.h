@@ -30,6 +30,15 @@ struct Curve {
     /// What the axis calls iteration 1, for a curve over something else.
     int firstNumber = 1;
 
+    /// A run among others. One without a name is thin, and not in the key.
+    struct Series {
+        QString name;
+        QColor colour;
+        std::vector<double> values;
+    };
+    /// Drawn in place of `values`, later ones on top.
+    std::vector<Series> series = {};
+
     /// A figure names its axes, which on the screen the headings do.
     struct Sheet {
         QSize size;

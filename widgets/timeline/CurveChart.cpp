@@ -23,6 +23,11 @@ void CurveChart::setValues(std::vector<double> values, int iteration) {
     redraw();
 }
 
+void CurveChart::setSeries(std::vector<Curve::Series> series) {
+    m_curve.series = std::move(series);
+    redraw();
+}
+
 void CurveChart::setThreshold(std::optional<double> threshold) {
     m_curve.threshold = threshold;
     redraw();

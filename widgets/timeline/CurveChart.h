@@ -15,6 +15,7 @@ public:
     const Curve& curve() const { return m_curve; }
     /// `values[0]` belongs to iteration 1. The cursor stands at `iteration`, or nowhere for 0.
     void setValues(std::vector<double> values, int iteration);
+    void setSeries(std::vector<Curve::Series> series);
     void setThreshold(std::optional<double> threshold);
     /// Until the next values.
     void setMarked(std::vector<int> iterations);

@@ -155,7 +155,8 @@ QLayout* TimelinePanel::makeCharts() {
     auto* tabs = new QHBoxLayout;
     tabs->setSpacing(0);
     addTab(tabs, m_pages, addChart("inertia", tr("Inertia"), Curve::Scale::Linear), "showInertia",
-           tr("Inertia"), tr("The sum of squared distances from the rows to their centroids"));
+           tr("Inertia"),
+           tr("The sum of squared distances from the rows to their centroids, times any weights"));
     addTab(tabs, m_pages, addChart("time", tr("Time (ms)"), Curve::Scale::FromZero), "showTime",
            tr("Time"), tr("The milliseconds that each iteration took"));
     addTab(tabs, m_pages, setUpList(new QTableView, "flows", tr("Flows"), m_flows), "showFlows",

@@ -157,7 +157,7 @@ private slots:
         QVERIFY(user.clickRow("nearest", 1));
         QCOMPARE(user.cell("nearest", 0, 0), "b");
         user.window().openExample("iris");
-        QVERIFY(user.wait() && !user.picture().picture().chosenRow &&
+        QVERIFY(user.giveUpRunsIfAsked() && !user.picture().picture().chosenRow &&
                 !user.find<DetailsPanel>().isVisible());
     }
 
@@ -198,7 +198,7 @@ private slots:
             5.0);
 
         user.window().openExample("blobs");
-        QVERIFY(user.wait() && user.run(12) && user.search("colour", "moved"));
+        QVERIFY(user.giveUpRunsIfAsked() && user.run(12) && user.search("colour", "moved"));
         const Colouring& moved = *user.picture().picture().paint.colouring();
         QCOMPARE(moved.title, "Times moved");
         QVERIFY(moved.shades[user.timeline().history().step(2).moves.front().row] > 0 &&

@@ -102,6 +102,40 @@ private slots:
         QCOMPARE(versusShell(), QString());
     }
 
+    void aDeeperRunFollowsTheRunsThatItLiesWithin() {
+        test::User& user = *m_user;
+        test::addArray(user.path("a.h5"), "/X", {900, 3}, valueAt);
+        test::addArray(user.path("a.h5"), "/w", {900}, [](int row) { return float(row % 3); });
+        QVERIFY(user.drop(user.path("a.h5")));
+        user.type("weights", "/w");
+        user.type("prepare", "standardize");
+        QVERIFY(user.run(3));
+        for (int depth = 0; depth < 2; ++depth) {
+            QVERIFY(user.clickRow("clusters", 1));
+            user.click("deeper");
+            QVERIFY(user.wait());
+        }
+        QCOMPARE(copy().count("lloydscope-cli"), 3);
+        QCOMPARE(versusShell(), QString());
+        const QString command = copy();
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(user.answerDialog(user.path("work.h5")) && user.drop(user.path("work.h5")));
+        QCOMPARE(copy(), command);
+
+        // No command ends at an earlier iteration of the parent, so a run file lends the rows.
+        QVERIFY(user.clickRow("runs", 0));
+        user.timeline().show(1);
+        QVERIFY(user.clickRow("clusters", 0));
+        user.click("deeper");
+        QVERIFY(user.wait() && copy().isEmpty() && user.error().contains("Export the run file"));
+        QVERIFY(user.exportAs("exportRun", user.path("parent-4.h5")));
+        QCOMPARE(versusShell(), QString());
+        QVERIFY(user.clickRow("clusters", 2));
+        user.click("deeper");
+        QVERIFY(user.wait());
+        QCOMPARE(versusShell(), QString());
+    }
+
     void whatNoCommandMakesIsExplained() {
         test::User& user = *m_user;
         user.click("iris");

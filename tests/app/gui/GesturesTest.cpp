@@ -157,7 +157,7 @@ private slots:
         user.press(Qt::Key_J, Qt::ControlModifier);
         QVERIFY(user.picture().drawing().badges.empty());
         user.window().openExample("iris");
-        QVERIFY(user.wait() && !user.find<QAction>("borders").isEnabled());
+        QVERIFY(user.giveUpRunsIfAsked() && !user.find<QAction>("borders").isEnabled());
     }
 
     void aLecturerPlacesCentroidsAndRunsOn() {
@@ -186,7 +186,7 @@ private slots:
 
         // From nothing, and in more columns than the picture has axes.
         user.window().openExample("iris");
-        QVERIFY(user.wait());
+        QVERIFY(user.giveUpRunsIfAsked());
         user.click("showPicture");
         user.click("seeds");
         QVERIFY(user.wait() && !user.find<QWidget>("runFromSeeds").isEnabled());

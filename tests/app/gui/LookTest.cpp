@@ -8,6 +8,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QGuiApplication>
+#include <QLabel>
 #include <QSpinBox>
 #include <QSplitter>
 #include <QTest>
@@ -103,12 +104,66 @@ private slots:
         splitter->setSizes({380, 250});
         const int height = user.find<TimelinePanel>().height();
         user.window().close();
+        QVERIFY(user.answer("discard"));
         test::User later;
         later.click("iris");
         QVERIFY(later.wait() && later.run(3));
         QCOMPARE(later.window().size(), QSize(1366, 700));
         QCOMPARE(later.find<TimelinePanel>().height(), height);
         QVERIFY(later.find<QAction>("moreColumns").isChecked());
+    }
+
+    void tickBoxesShowInTheDarkTheme() {
+        test::User& user = *m_user;
+        user.find<QAction>("darkTheme").trigger();
+        user.click("iris");
+        QVERIFY(user.wait());
+        user.click("advanced");
+        QVERIFY(user.wait());
+        const QImage ticked = user.find<QWidget>("history").grab().toImage();
+        const QImage clear = user.find<QWidget>("refine").grab().toImage();
+        QCOMPARE_GT(countOf(ticked, theme::dark.accent.rgb()), 60);
+        QCOMPARE(countOf(clear, theme::dark.accent.rgb()), 0);
+        QCOMPARE_GT(countOf(clear, theme::dark.disabledInk.rgb()), 40);
+    }
+
+    void theColourBoxFitsItsText() {
+        test::User& user = *m_user;
+        QVERIFY(runBlobs() && user.search("colour", "Distance to centroid"));
+        const auto& box = user.find<QComboBox>("colour");
+        QCOMPARE_GE(box.width(), box.fontMetrics().horizontalAdvance(box.currentText()) + 24);
+    }
+
+    void theFirstViewHoldsTheCentroids() {
+        test::User& user = *m_user;
+        // On the sphere, the centroid of these two lies far from the line between them.
+        test::addArray(user.path("two.h5"), "/X", {2, 2},
+                       [](int at) { return std::array{0.2F, 1.0F, 0.2F, -1.0F}[at]; });
+        QVERIFY(user.drop(user.path("two.h5")));
+        user.choose("metric", 1);
+        QVERIFY(user.run(1));
+        const Picture& picture = user.picture().picture();
+        const Vector3 centroid = picture.paths.at(user.timeline().iterations())[0];
+        QCOMPARE_GT(centroid[0], picture.arrangement.placement->box.high[0]);
+        QCOMPARE_LT(centroid[0], picture.camera.box().high[0]);
+        QVERIFY(picture.camera.viewport().contains(picture.camera.toScreen(centroid)));
+    }
+
+    void theStatusLineHasRoomForTheMemoryPlan() {
+        test::User& user = *m_user;
+        user.window().resize(1366, 700);
+        QVERIFY(runBlobs());
+        Run run = *user.session().run();
+        run.device = "NVIDIA H100 80GB HBM3";
+        run.gpuBytesUsed = 15'900'000'000;
+        run.gpuBytesTotal = 85'000'000'000;
+        run.plan =
+            "2 GPUs share the rows; 35.2 GB of 51.2 GB stream to the GPU in each pass, as its "
+            "free memory holds no more";
+        user.window().statusLine().setRun(&run);
+        const auto& summary = user.find<QLabel>("summary");
+        QVERIFY(summary.text().endsWith(QString::fromStdString(run.plan)));
+        QCOMPARE_LE(summary.fontMetrics().horizontalAdvance(summary.text()), summary.width());
     }
 
     void figuresComeAtTheSizeAndInTheFormatChosen() {

@@ -177,6 +177,33 @@ private slots:
         QCOMPARE(info().columns(), 4);
     }
 
+    void weightsAreAPartOfTheRecipe() {
+        test::User& user = *m_user;
+        test::writeContents(user.path("w.csv"),
+                            "x,y,n,bad,kind\n0,1,3,1,a\n4,1,1,-2,b\n9,1,0,1,c\n");
+        QVERIFY(user.drop(user.path("w.csv")));
+        user.type("columns", "x,y,n");
+        user.type("prepare", "");
+        for (const auto& [name, cause] : {std::pair{"bad", "has the weight -2"},
+                                          {"kind", "is text"},
+                                          {"m", "no column or annotation 'm'"}}) {
+            user.type("weights", name);
+            QVERIFY(user.run(1) && !user.session().run());
+            QVERIFY2(user.text("problem").contains(cause), qPrintable(user.text("problem")));
+        }
+        user.type("weights", "n");
+        QCOMPARE(ticks(), "xx--");
+        QVERIFY(user.run(1));
+        QCOMPARE(user.timeline().snapshot().centroids, (std::vector{1.0F, 1.0F}));
+        QVERIFY(user.text("caption").endsWith("weighted by n"));
+        user.click("moreColumns");
+        QVERIFY(user.clickRow("clusters", 0));
+        QCOMPARE(user.cell("clusters", 0, ClusterModel::Inertia).toDouble(), 12.0);
+        QVERIFY(user.text("profileState").endsWith("unweighted"));
+        QVERIFY(user.picture().note().isEmpty() && user.show("Columns"));
+        QCOMPARE(user.picture().note(), "Centroids at their rows' unweighted mean");
+    }
+
     void bringsBackTheRecipeOfARunFile() {
         test::User& user = *m_user;
         user.type("where", "id>10");

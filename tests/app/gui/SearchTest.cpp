@@ -72,7 +72,7 @@ private slots:
         QVERIFY(user.text("sweepNotes").startsWith("K = 501 is more than the 500 rows"));
         QVERIFY(sweep(2, 3));
         user.window().openExample("iris");
-        QVERIFY(user.wait() && chart.curve().values.empty());
+        QVERIFY(user.giveUpRunsIfAsked() && chart.curve().values.empty());
     }
 
     void aSweepCanBeCancelled() {

@@ -58,6 +58,18 @@ private slots:
         save("cells");
     }
 
+    void compare() {
+        test::User& user = *m_user;
+        user.click("blobs");
+        QVERIFY(user.wait() && user.run(9) && user.run(12));
+        user.type("seed", "1");
+        user.click("advanced");
+        QVERIFY(user.run(12) && user.clickRow("runs", 0) && user.clickRow("runs", 1));
+        user.click("trails");
+        user.click("showCompare");
+        save("compare");
+    }
+
     void cube() {
         test::User& user = *m_user;
         test::writeRamanMap(user.path("rock.nxs"));

@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QMenuBar>
@@ -153,7 +154,7 @@ bool User::drop(const QStringList& files) {
     QDropEvent release(at, offered, &data, Qt::LeftButton, Qt::ShiftModifier);
     QApplication::sendEvent(&m_window, &enter);
     QApplication::sendEvent(&m_window, &release);
-    return enter.isAccepted() && release.dropAction() == Qt::CopyAction && wait();
+    return enter.isAccepted() && release.dropAction() == Qt::CopyAction && giveUpRunsIfAsked();
 }
 
 bool User::answerDialog(const QString& file) {
@@ -169,12 +170,34 @@ bool User::answerDialog(const QString& file) {
     auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
     name->setText(file);
     QTest::keyClick(name, Qt::Key_Return);
-    return QTest::qWaitFor([&] { return !dialog; }, patienceMs) && activate() && wait();
+    return QTest::qWaitFor([&] { return !dialog; }, patienceMs) &&
+           (!question().isEmpty() || activate()) && wait();
 }
 
 bool User::open(const QString& file) {
     press(Qt::Key_O, Qt::ControlModifier);
-    return answerDialog(file);
+    return answerDialog(file) && giveUpRunsIfAsked();
+}
+
+QString User::question() {
+    const QWidget* box = QApplication::activeModalWidget();
+    const auto* detail = box ? box->findChild<QLabel*>("questionDetail") : nullptr;
+    return detail ? detail->text().remove(QChar(0x200b)) : QString();
+}
+
+bool User::answer(const QString& button) {
+    const QPointer box = QApplication::activeModalWidget();
+    auto* chosen = box ? box->findChild<QAbstractButton*>(button) : nullptr;
+    if (!chosen || !QTest::qWaitForWindowExposed(box, patienceMs))
+        return false;
+    QTest::mouseClick(chosen, Qt::LeftButton);
+    if (!QTest::qWaitFor([&] { return !box; }, patienceMs))
+        return false;
+    return QApplication::activeModalWidget() || activate();
+}
+
+bool User::giveUpRunsIfAsked() {
+    return (question().isEmpty() || answer("discard")) && wait();
 }
 
 bool User::exportAs(const QString& action, const QString& file) {
@@ -223,7 +246,11 @@ bool User::wait() {
 bool User::activate() {
     // Xvfb has no window manager that would hand the focus back.
     m_window.activateWindow();
-    return QTest::qWaitForWindowActive(&m_window, patienceMs);
+    return QTest::qWaitFor(
+        [&] {
+            return m_window.windowHandle() == QApplication::focusWindow() || !m_window.isVisible();
+        },
+        patienceMs);
 }
 
 } // namespace lloydscope::test

@@ -58,12 +58,18 @@ public:
     QString toolTipAt(QPointF position);
     QStringList legend() { return picture().picture().legend().texts(); }
 
+    /// Like open(), these give up runs that are not saved.
     [[nodiscard]] bool drop(const QString& file) { return drop(QStringList{file}); }
     [[nodiscard]] bool drop(const QStringList& files);
 
     /// Types into the file dialog that is open, agrees to replace a file, and waits for the work.
     [[nodiscard]] bool answerDialog(const QString& file);
     [[nodiscard]] bool open(const QString& file);
+    /// What the question that is open says under its heading; empty if there is none.
+    QString question();
+    /// Clicks one of its buttons. A file dialog may follow.
+    [[nodiscard]] bool answer(const QString& button);
+    [[nodiscard]] bool giveUpRunsIfAsked();
     /// Chooses an entry of File > Export.
     [[nodiscard]] bool exportAs(const QString& action, const QString& file);
     [[nodiscard]] bool run(int k);

@@ -140,6 +140,7 @@ private slots:
         for (const bool sourceIsThere : {true, false}) {
             user.type("k", "9");
             user.press(Qt::Key_W, Qt::ControlModifier);
+            QVERIFY(user.giveUpRunsIfAsked());
             QVERIFY(user.find<WelcomePage>().isVisible());
             QVERIFY(sourceIsThere || QFile::remove(user.path("points.h5")));
             QVERIFY(user.open(user.path("run.h5")));
@@ -262,6 +263,9 @@ private slots:
         QVERIFY(m_user->runEndlessly(4));
         const std::weak_ptr<const Dataset> dataset = m_user->session().data()->dataset;
         m_user->press(Qt::Key_Q, Qt::ControlModifier);
+        QVERIFY(m_user->question().startsWith("The run under way will be lost."));
+        QVERIFY(m_user->window().isVisible() && m_user->session().isRunning());
+        QVERIFY(m_user->answer("discard"));
         QVERIFY(!m_user->window().isVisible());
         m_user.reset();
         QVERIFY(dataset.expired());

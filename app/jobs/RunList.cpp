@@ -1,0 +1,254 @@
+#include "app/jobs/RunList.h"
+
+#include "core/data/Memory.h"
+
+#include <algorithm>
+
+namespace lloydscope {
+namespace {
+
+double bytesOf(const OpenData& data) {
+    // The placement may have three coordinates of its own.
+    return data.dataset ? 4.0 * double(data.info.rows()) * (data.info.columns() + 3) : 0;
+}
+
+std::shared_ptr<const Run> withHistoryOnDisk(const Run& run, const Monitor& monitor) {
+    const auto copy = std::make_shared<Run>(run);
+    copy->history = History(0);
+    for (int iteration = 1; iteration <= run.iterations(); ++iteration) {
+        monitor.throwIfCancelled();
+        const RecordedStep& step = run.history.step(iteration);
+        copy->history.append({step,
+                              {step.changedClusters.begin(), step.changedClusters.end()},
+                              {step.changedCentroids.begin(), step.changedCentroids.end()},
+                              {step.moves.begin(), step.moves.end()},
+                              {step.labels.begin(), step.labels.end()}});
+        run.history.release(iteration);
+    }
+    return copy;
+}
+
+bool areTwins(const KeptRun& one, const KeptRun& other) {
+    const Run& first = *one.finished.run;
+    const Run& second = *other.finished.run;
+    return first.options == second.options && first.options.init != Init::Given &&
+           first.stopReason == second.stopReason && first.iterations() == second.iterations() &&
+           isSameData(one.data->info, other.data->info) && first.last == second.last;
+}
+
+} // namespace
+
+Moment KeptRun::moment() const {
+    const std::shared_ptr<const Run>& run = finished.run;
+    return Moment().extended(run->history, {run, &run->last}).at(iteration);
+}
+
+Result KeptRun::result(const Monitor& monitor) const {
+    return resultOf(data, finished, *moment().snapshot(monitor));
+}
+
+RunList::RunList() : m_spareBytes(std::min(2e9, availableMemory() / 8)) {}
+
+const KeptRun* RunList::find(int number) const {
+    const auto found = std::ranges::find(m_runs, number, &KeptRun::number);
+    return found == m_runs.end() ? nullptr : &*found;
+}
+
+const KeptRun* RunList::latest(int except) const {
+    const KeptRun* found = nullptr;
+    for (const KeptRun& run : m_runs) {
+        if (run.number != except && (!found || run.lastShown >= found->lastShown))
+            found = &run;
+    }
+    return found;
+}
+
+bool RunList::admits(const SourceAddress& source) const {
+    if (empty())
+        return true;
+    const SourceAddress& own = m_runs.front().data->info.source;
+    return own.file == source.file && own.moreFiles == source.moreFiles;
+}
+
+int RunList::unsaved() const {
+    return int(std::ranges::count(m_runs, std::string(), &KeptRun::savedIn));
+}
+
+std::uint64_t RunList::revision() const {
+    return empty() ? 0 : std::ranges::max_element(m_runs, {}, &KeptRun::revision)->revision;
+}
+
+int RunList::add(KeptRun run) {
+    const auto twin =
+        std::ranges::find_if(m_runs, [&](const KeptRun& kept) { return areTwins(kept, run); });
+    if (twin != m_runs.end()) {
+        twin->finished.run = run.finished.run;
+        twin->finished.isOnDisk = false;
+        twin->finished.names.merge(run.finished.names);
+        twin->iteration = run.iteration;
+        if (!run.data->isShelved)
+            exchangeData(std::shared_ptr(twin->data), run.data);
+        return twin->number;
+    }
+    run.number = ++m_lastNumber;
+    run.name = freeName(run.name, run.number);
+    run.revision = ++m_clock;
+    m_runs.push_back(std::move(run));
+    emit changed();
+    return m_lastNumber;
+}
+
+void RunList::replace(std::vector<KeptRun> runs, const std::string& workspaceFile) {
+    m_shelver.abandon();
+    m_runs.clear();
+    m_lastNumber = 0;
+    m_workspaceFile = workspaceFile;
+    for (KeptRun& run : runs) {
+        m_lastNumber = run.number;
+        run.name = freeName(run.name, run.number);
+        run.revision = ++m_clock;
+        m_runs.push_back(std::move(run));
+    }
+    emit changed();
+}
+
+void RunList::remove(int number) {
+    m_runs.remove_if([number](const KeptRun& run) { return run.number == number; });
+    // Numbers are not used again, since a recipe may still name this one as its parent.
+    if (empty())
+        m_workspaceFile.clear();
+    emit changed();
+}
+
+void RunList::rename(int number, const QString& name) {
+    KeptRun* run = edit(number);
+    const std::string text = freeName(name.simplified().remove(QChar(0)).toStdString(), number);
+    if (run && std::exchange(run->name, text) != text)
+        touch(*run);
+}
+
+void RunList::setNames(int number, ClusterNames names) {
+    if (KeptRun* run = edit(number); run && run->finished.names != names) {
+        run->finished.names = std::move(names);
+        touch(*run);
+    }
+}
+
+void RunList::setIteration(int number, int iteration) {
+    if (KeptRun* run = edit(number))
+        run->iteration = iteration;
+}
+
+void RunList::markShown(int number) {
+    if (KeptRun* run = edit(number))
+        run->lastShown = ++m_clock;
+}
+
+void RunList::exchangeData(const std::shared_ptr<const OpenData>& old,
+                           const std::shared_ptr<const OpenData>& data) {
+    for (KeptRun& run : m_runs) {
+        if (run.data == old)
+            run.data = data;
+    }
+    emit changed();
+}
+
+void RunList::share(const std::shared_ptr<const OpenData>& data) {
+    for (KeptRun& run : m_runs) {
+        if (data->dataset && run.data->isReplayed == data->isReplayed &&
+            isSameData(run.data->info, data->info))
+            run.data = data;
+    }
+}
+
+void RunList::markSaved(const std::string& file, const std::vector<std::uint64_t>& revisions,
+                        bool isWorkspace) {
+    if (m_workspaceFile == file)
+        m_workspaceFile.clear();
+    for (KeptRun& run : m_runs) {
+        for (std::string* place : {&run.savedIn, &run.runFile}) {
+            if (*place == file)
+                place->clear();
+        }
+        if (std::ranges::count(revisions, run.revision) == 0)
+            continue;
+        run.savedIn = file;
+        (isWorkspace ? m_workspaceFile : run.runFile) = file;
+    }
+    emit changed();
+}
+
+void RunList::makeRoom(int shown, const OpenData* data) {
+    m_shelver.abandon();
+    std::vector<const KeptRun*> runs;
+    for (const KeptRun& run : m_runs)
+        runs.push_back(&run);
+    std::ranges::sort(runs, std::greater(), &KeptRun::lastShown);
+
+    double spare = m_spareBytes;
+    const auto fits = [&spare](double bytes) {
+        const bool isRoom = bytes <= spare;
+        spare -= isRoom ? bytes : 0;
+        return isRoom;
+    };
+    std::vector<const OpenData*> seen{data};
+    std::vector<std::shared_ptr<const OpenData>> matrices;
+    std::vector<std::pair<int, std::shared_ptr<const Run>>> histories;
+    for (const KeptRun* run : runs) {
+        const FinishedRun& finished = run->finished;
+        if (run->number != shown && !finished.isOnDisk &&
+            !fits(finished.run->history.bytesInMemory()))
+            histories.emplace_back(run->number, finished.run);
+        if (std::ranges::count(seen, run->data.get()) == 0 && !fits(bytesOf(*run->data)))
+            matrices.push_back(run->data);
+        seen.push_back(run->data.get());
+    }
+    if (matrices.empty() && histories.empty())
+        return;
+
+    m_shelver.start([this, matrices, histories](Job& job) mutable -> Delivery {
+        std::vector<std::shared_ptr<const OpenData>> shelved(matrices.size());
+        for (std::size_t index = 0; index < matrices.size(); ++index)
+            shelved[index] = std::make_shared<OpenData>(shelve(*matrices[index], job.monitor()));
+        for (auto& [number, run] : histories)
+            run = withHistoryOnDisk(*run, job.monitor());
+        return [=, this] {
+            for (const auto& [number, run] : histories) {
+                if (KeptRun* kept = edit(number)) {
+                    kept->finished.run = run;
+                    kept->finished.isOnDisk = true;
+                }
+            }
+            for (std::size_t index = 0; index < matrices.size(); ++index)
+                exchangeData(matrices[index], shelved[index]);
+        };
+    });
+}
+
+KeptRun* RunList::edit(int number) {
+    const auto found = std::ranges::find(m_runs, number, &KeptRun::number);
+    return found == m_runs.end() ? nullptr : &*found;
+}
+
+void RunList::touch(KeptRun& run) {
+    run.revision = ++m_clock;
+    run.savedIn.clear();
+    emit changed();
+}
+
+std::string RunList::freeName(const std::string& wanted, int number) const {
+    const std::string stem = wanted.empty() ? "Run " + std::to_string(number) : wanted;
+    std::string name = stem;
+    const auto isTaken = [&](const KeptRun& run) {
+        return run.number != number && run.name == name;
+    };
+    for (int count = 2; std::ranges::any_of(m_runs, isTaken); ++count)
+        name = stem + " (" + std::to_string(count) + ')';
+    return name;
+}
+
+bool haveSameRows(const SourceInfo& one, const SourceInfo& other) {
+    return one.rows == other.rows && (!one.file.empty() || one.dataset == other.dataset);
+}
+
+} // namespace lloydscope

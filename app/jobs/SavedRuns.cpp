@@ -1,0 +1,186 @@
+#include "app/jobs/SavedRuns.h"
+
+#include "core/data/Error.h"
+#include "core/data/Format.h"
+#include "core/run/Command.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+namespace lloydscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+KeptRun keep(const ListedRun& listed, DatasetInfo info, const std::string& file) {
+    KeptRun kept{.number = listed.number,
+                 .name = listed.name,
+                 .data = std::make_shared<const OpenData>(shelve(std::move(info), listed.preview)),
+                 .finished = judgeRun(listed.run, nullptr),
+                 .iteration = listed.shownIteration,
+                 .savedIn = file};
+    kept.finished.names = listed.names;
+    kept.finished.details = listed.details;
+    kept.finished.savedIteration = listed.shownIteration;
+    return kept;
+}
+
+Catalogue catalogueOfPreview(const SourceInfo& source) {
+    CatalogueEntry entry;
+    entry.path = source.dataset;
+    entry.kind = CatalogueEntry::Kind::Dataset;
+    entry.shape = {source.rows, source.columns};
+    entry.problem = "is at hand only as a preview";
+    Catalogue catalogue;
+    catalogue.file = source.file;
+    catalogue.entries = {entry};
+    return catalogue;
+}
+
+void fetchSource(Reopened& reopened, KeptRun& shown, Monitor& monitor) {
+    const std::shared_ptr<const OpenData> shelved = shown.data;
+    OpenData data;
+    try {
+        data = unshelve(*shelved, monitor);
+        reopened.catalogue = catalogueOf(data.info.source, monitor);
+    } catch (const Error& error) {
+        data = withoutSource(*shelved, error.what());
+    } catch (const Cancelled&) {
+        data = withoutSource(*shelved, "Reading the source was cancelled.");
+    }
+    if (!data.dataset)
+        reopened.catalogue = catalogueOfPreview(data.info.source);
+    const FinishedRun judged = judgeRun(shown.finished.run, data.dataset.get());
+    shown.finished.run = judged.run;
+    shown.finished.totalsWarning = judged.totalsWarning;
+    const auto shared = std::make_shared<const OpenData>(std::move(data));
+    for (KeptRun& run : reopened.runs) {
+        if (run.data == shelved)
+            run.data = shared;
+    }
+}
+
+std::shared_ptr<const RowSet> inMatrix(const std::vector<std::int64_t>& sourceRows,
+                                       const DatasetInfo& info) {
+    if (sourceRows.empty())
+        return nullptr;
+    const auto set = std::make_shared<RowSet>(info.rows());
+    const std::vector<std::int64_t>& gaps = info.rowsLeftOut;
+    for (const std::int64_t row : sourceRows)
+        set->insert(row - (std::ranges::lower_bound(gaps, row) - gaps.begin()));
+    return set;
+}
+
+/// `stem`.h5, unless a line may have to read rows from a file of that name.
+std::string outputName(const RunList& list, std::string stem) {
+    const auto lendsRows = [&stem](const KeptRun& run) {
+        return run.within() && fs::path(run.runFile).filename() == stem + ".h5";
+    };
+    while (std::ranges::any_of(list.all(), lendsRows))
+        stem += "-again";
+    return stem + ".h5";
+}
+
+std::string commandWriting(const RunList& list, const KeptRun& run, const std::string& output) {
+    CommandFiles files{.output = output};
+    std::string before;
+    const KeptRun* parent = list.find(run.within().parent);
+    if (parent && run.within().cluster >= 0) {
+        files.parent = outputName(list, formatText("parent-{}", parent->number));
+        try {
+            before = commandWriting(list, *parent, files.parent) + " && ";
+        } catch (const Error&) {
+            files.parent.clear();
+        }
+    }
+    // Any run file of the same rows names them.
+    for (const KeptRun& other : list.all()) {
+        if (!other.runFile.empty() && run.within() && other.within() == run.within())
+            files.rows = other.runFile;
+    }
+    return before + commandFor(run.data->info, *run.finished.run, files);
+}
+
+} // namespace
+
+Reopened reopenRuns(const std::string& file, Monitor& monitor) {
+    Reopened reopened;
+    Workspace workspace{{asListed(readRunFile(file, monitor))}};
+    try {
+        if (std::optional<Workspace> whole = readWorkspace(file, workspace.runs[0], monitor)) {
+            workspace = std::move(*whole);
+            reopened.view = std::make_shared<const SavedView>(workspace.view);
+        }
+    } catch (const Error& error) {
+        reopened.damage = error.what();
+    }
+    for (const ListedRun& listed : workspace.runs) {
+        DatasetInfo info = *listed.dataset;
+        lookBeside(file, info.source);
+        KeptRun kept = keep(listed, std::move(info), file);
+        for (const KeptRun& earlier : reopened.runs) {
+            if (isSameData(earlier.data->info, kept.data->info))
+                kept.data = earlier.data;
+        }
+        reopened.runs.push_back(std::move(kept));
+    }
+    KeptRun& shown = reopened.runs[workspace.shown];
+    reopened.shown = shown.number;
+    if (!reopened.view)
+        shown.runFile = file;
+    fetchSource(reopened, shown, monitor);
+    reopened.selection = inMatrix(workspace.selection, shown.data->info);
+    return reopened;
+}
+
+KeptRun readRunOf(const SourceAddress& source, const std::string& file, Monitor& monitor) {
+    const ListedRun listed = asListed(readRunFile(file, monitor));
+    DatasetInfo info = *listed.dataset;
+    // It may have been made on another machine. Its hash is checked when it is shown.
+    if (fs::path(info.source.file).filename() != fs::path(source.file).filename() ||
+        info.source.moreFiles.size() != source.moreFiles.size()) {
+        throw Error(formatText("{} is a run on {}, and a list holds the runs of one file. Open it "
+                               "by itself instead.",
+                               file, info.source.title()));
+    }
+    info.source.file = source.file;
+    info.source.moreFiles = source.moreFiles;
+    KeptRun kept = keep(listed, std::move(info), file);
+    kept.name = fs::path(file).stem();
+    kept.runFile = file;
+    return kept;
+}
+
+Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowSet* selection,
+                      const SavedView& view, Monitor& monitor) {
+    Workspace workspace{.runs = {}, .view = view};
+    std::map<const OpenData*, std::shared_ptr<const PointCloud>> previews;
+    for (const KeptRun& run : runs) {
+        const FinishedRun& finished = run.finished;
+        ListedRun listed{.number = run.number,
+                         .name = run.name,
+                         .dataset = {run.data, &run.data->info},
+                         .run = finished.run,
+                         .shownIteration = run.iteration,
+                         .details =
+                             run.iteration == finished.savedIteration ? finished.details : nullptr,
+                         .names = finished.names};
+        if (run.number == shown) {
+            workspace.shown = workspace.runs.size();
+        } else {
+            auto& preview = previews[run.data.get()];
+            listed.preview = preview = preview ? preview : previewOf(*run.data, monitor);
+        }
+        workspace.runs.push_back(std::move(listed));
+    }
+    if (selection)
+        workspace.selection = sourceRowsOf(*selection, *workspace.runs[workspace.shown].dataset);
+    return workspace;
+}
+
+std::string commandFor(const RunList& list, const KeptRun& run) {
+    return commandWriting(list, run, outputName(list, "run"));
+}
+
+} // namespace lloydscope

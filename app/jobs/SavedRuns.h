@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/jobs/RunList.h"
+#include "core/io/runfile/Workspace.h"
+
+// Between run files and the list of runs. For a worker; each function throws Cancelled or Error.
+namespace lloydscope {
+
+/// All that a run file held, with the data of the run that it showed.
+struct Reopened {
+    std::vector<KeptRun> runs;
+    int shown = 0;
+    /// The source's; without the source, just that run's dataset.
+    Catalogue catalogue = {};
+    /// Null for a plain run file.
+    std::shared_ptr<const SavedView> view = {};
+    std::shared_ptr<const RowSet> selection = {};
+    /// Why there is only one run of a workspace; else empty.
+    std::string damage = {};
+};
+
+/// Reads a run file, and its source too if that is unchanged and where it was or beside the run
+/// file. Otherwise, or on cancel while the source is read, the run comes with its preview.
+Reopened reopenRuns(const std::string& file, Monitor& monitor);
+
+/// The one run that a run file shows, with its data shelved, for a list of runs on `source`.
+KeptRun readRunOf(const SourceAddress& source, const std::string& file, Monitor& monitor);
+
+/// `selection` may be null, and has rows of the run numbered `shown`.
+Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowSet* selection,
+                      const SavedView& view, Monitor& monitor);
+
+/// The line that makes a run of the list again, after the runs that it lies within. Needs no
+/// worker.
+std::string commandFor(const RunList& list, const KeptRun& run);
+
+} // namespace lloydscope

@@ -1,0 +1,172 @@
+#include "tests/app/Sessions.h"
+#include "tests/app/gui/User.h"
+#include "tests/support/Suites.h"
+
+#include <QComboBox>
+#include <QTest>
+
+namespace lloydscope {
+
+/// Saving and reopening all that the window holds, and the questions before runs go.
+class WorkspaceTest : public QObject {
+    Q_OBJECT
+
+    bool save(const QString& name) {
+        m_user->press(Qt::Key_S, Qt::ControlModifier);
+        return m_user->answerDialog(m_user->path(name)) && !m_user->window().isWindowModified();
+    }
+
+    bool close() {
+        m_user->press(Qt::Key_W, Qt::ControlModifier);
+        return m_user->find<WelcomePage>().isVisible();
+    }
+
+    /// Leaves nothing of the view at its default.
+    void arrangeAView() {
+        test::User& user = *m_user;
+        QVERIFY(user.run(4) && user.show("Columns") && user.search("axisX", "id"));
+        QVERIFY(user.search("colour", "kind") && user.clickRow("clusters", 2));
+        user.click("trails");
+        user.turnWheel({200, 150}, 2);
+        user.timeline().show(1);
+        QVERIFY(user.wait());
+        m_pose = user.picture().camera().pose();
+    }
+
+    void verifyTheView() {
+        test::User& user = *m_user;
+        QCOMPARE(user.error(), "");
+        QCOMPARE(user.timeline().iteration(), 1);
+        QCOMPARE(user.find<QComboBox>("show").currentText(), "Columns");
+        QCOMPARE(user.find<QComboBox>("axisX").currentText(), "id");
+        QCOMPARE(user.picture().picture().paint.colouring()->title, "kind");
+        QCOMPARE(user.picture().picture().paint.chosen, 2);
+        QCOMPARE(user.picture().camera().pose(), m_pose);
+        QVERIFY(!user.picture().picture().showsTrails);
+    }
+
+    std::unique_ptr<test::User> m_user;
+    Camera::Pose m_pose{};
+
+private slots:
+    void init() {
+        m_user = std::make_unique<test::User>();
+        test::writeTableFile(m_user->path("table.csv"), 60);
+        QVERIFY(m_user->drop(m_user->path("table.csv")));
+        QVERIFY(!m_user->find<QAction>("saveWorkspace").isEnabled() && m_user->run(3));
+    }
+    void cleanup() { m_user.reset(); }
+
+    void anotherWindowShowsTheSame() {
+        arrangeAView();
+        m_user->click("showCompare");
+        QVERIFY(m_user->wait());
+        QTest::keyClick(&m_user->find<QComboBox>("compareWith"), Qt::Key_Down);
+        QVERIFY(m_user->wait());
+        const QString scores = m_user->text("scores");
+        QVERIFY(m_user->window().isWindowModified() && save("work"));
+        QCOMPARE(m_user->text("unsaved"), "saved");
+
+        const auto earlier = std::exchange(m_user, std::make_unique<test::User>());
+        test::User& user = *m_user;
+        QVERIFY(user.drop(earlier->path("work.h5")));
+        QVERIFY(user.window().windowTitle().startsWith("work.h5 – table.csv"));
+        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
+        QCOMPARE(user.find<QComboBox>("compareWith").currentText(), "kind");
+        QCOMPARE(user.text("scores"), scores);
+        verifyTheView();
+
+        // It knows its file.
+        QVERIFY(user.run(5));
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(user.wait() && close() && user.drop(earlier->path("work.h5")));
+        QCOMPARE(user.find<RunListModel>().rowCount(), 3);
+    }
+
+    void theSelectionComesBack() {
+        test::User& user = *m_user;
+        user.click("lasso");
+        user.drag({{0, 0}, {user.picture().width() / 2, 0}, {0, 2 * user.picture().height()}});
+        QVERIFY(user.wait() && user.session().selection());
+        const QString selected = user.text("selected");
+        QVERIFY(save("work.h5") && close() && user.drop(user.path("work.h5")));
+        QCOMPARE(user.text("selected"), selected);
+        QVERIFY(user.picture().picture().paint.selection);
+    }
+
+    void aMovedSourceIsAskedFor() {
+        test::User& user = *m_user;
+        arrangeAView();
+        QVERIFY(save("work.h5") && close());
+        QVERIFY(QFile::rename(user.path("table.csv"), user.path("moved.csv")));
+        QVERIFY(user.drop(user.path("work.h5")));
+        QVERIFY(user.text("sourceFault").contains("table.csv is not there"));
+        QVERIFY(!user.find<QWidget>("run").isEnabled());
+        user.click("locate");
+        QVERIFY(user.answerDialog(user.path("moved.csv")));
+        QVERIFY(!user.find<QWidget>("sourceFault").isVisible());
+        verifyTheView();
+        QVERIFY(user.run(5));
+        QCOMPARE(user.find<RunListModel>().rowCount(), 3);
+    }
+
+    void aChangedSourceIsReportedAndTheRunsStillCompare() {
+        test::User& user = *m_user;
+        QVERIFY(user.run(4) && save("work.h5") && close());
+        test::writeContents(user.path("table.csv"),
+                            test::contents(user.path("table.csv")).replace("1000.5", "1001.5"));
+        QVERIFY(user.drop(user.path("work.h5")));
+        QVERIFY(user.text("sourceFault").contains("table.csv has changed since the run"));
+        user.click("showCompare");
+        QVERIFY(user.wait() && user.text("rowsCompared").contains("60 rows compared"));
+    }
+
+    void whateverWouldLoseRunsAsksFirst() {
+        test::User& user = *m_user;
+        test::writePointsFile(user.path("points.h5"), 50);
+        const std::function<void()> gestures[]{
+            [&] { user.press(Qt::Key_Q, Qt::ControlModifier); },
+            [&] { user.press(Qt::Key_W, Qt::ControlModifier); },
+            [&] { user.window().openFile(user.path("points.h5")); },
+            [&] { user.window().openExample("iris"); }};
+        for (const auto& gesture : gestures) {
+            gesture();
+            QCOMPARE(user.question(), "Run 1 has not been saved.");
+            QVERIFY(user.answer("cancelQuestion") && user.wait());
+            QVERIFY(user.window().isVisible() && user.session().run());
+        }
+        user.window().openFile(user.path("table.csv"));
+        QVERIFY(user.question().isEmpty() && user.wait());
+        QCOMPARE(user.find<RunListModel>().rowCount(), 1);
+    }
+
+    void workAfterAnotherFileWasOpenedIsAskedAboutToo() {
+        test::User& user = *m_user;
+        // Too large to be read unasked.
+        test::addArray(user.path("large.h5"), "/X", {1001, 10'000}, [](int at) { return at % 7; });
+        QVERIFY(save("work.h5") && user.drop(user.path("large.h5")));
+        user.session().rename(0, "new");
+        user.click("apply");
+        QCOMPARE(user.question(), "Run 1 has not been saved.");
+        QVERIFY(user.answer("cancelQuestion") && user.wait());
+        QCOMPARE(user.session().names().at(0), "new");
+    }
+
+    void theWindowClosesOnlyAfterASaveThatWorked() {
+        test::User& user = *m_user;
+        test::writePointsFile(user.path("points.h5"), 50);
+        QVERIFY(user.drop(user.path("points.h5")) && user.run(2));
+        user.press(Qt::Key_Q, Qt::ControlModifier);
+        QVERIFY(user.answer("saveFirst") && user.answerDialog(user.path("points.h5")));
+        QVERIFY(user.window().isVisible() && user.error().contains("points.h5"));
+        user.press(Qt::Key_Q, Qt::ControlModifier);
+        QVERIFY(user.answer("saveFirst") && user.answerDialog(user.path("work.h5")));
+        QVERIFY(!user.window().isVisible() && QFile::exists(user.path("work.h5")));
+    }
+};
+
+LLOYDSCOPE_SUITE(WorkspaceTest)
+
+} // namespace lloydscope
+
+#include "WorkspaceTest.moc"

@@ -1,0 +1,334 @@
+#include "app/jobs/Exporter.h"
+#include "core/io/runfile/RunFile.h"
+#include "tests/app/Sessions.h"
+#include "tests/core/io/TestFiles.h"
+#include "tests/support/RunChecks.h"
+#include "tests/support/Suites.h"
+
+#include <QSignalSpy>
+#include <QTemporaryDir>
+#include <QTest>
+
+namespace lloydscope {
+
+/// A session's list of runs, runs within runs, and the workspace that keeps them.
+class RunListTest : public QObject {
+    Q_OBJECT
+
+    struct Desk {
+        QTemporaryDir folder;
+        Session session;
+        Exporter exporter{session};
+        QSignalSpy failed{&session, &Session::failed};
+    };
+
+    QString path(const QString& name) const { return m_desk->folder.filePath(name); }
+    Session& session() { return m_desk->session; }
+    RunList& runs() { return session().runs(); }
+    QString failure() {
+        return m_desk->failed.empty() ? "" : m_desk->failed.takeLast()[0].toString();
+    }
+
+    QString fault() { return QString::fromStdString(session().data()->sourceFault); }
+
+    bool settle() {
+        return QTest::qWaitFor(
+            [&] {
+                return !session().isBusy() && !m_desk->exporter.isBusy() && !runs().isMakingRoom();
+            },
+            test::patienceMs);
+    }
+
+    bool open(const QString& name) {
+        session().openFile(path(name));
+        return settle();
+    }
+
+    bool run(int k, const Recipe& recipe = {}) {
+        session().setRecipe(recipe);
+        session().startRun({.k = k});
+        return settle() && session().run() && session().run()->last.k() == k;
+    }
+
+    bool show(int number) {
+        session().showRun(number);
+        return settle() && session().shownRun() && session().shownRun()->number == number;
+    }
+
+    bool goDeeper(std::optional<int> cluster, int k) {
+        session().goDeeper(cluster, {.k = k});
+        return settle() && session().run() && session().data()->info.recipe.within;
+    }
+
+    bool save(const QString& name, const SavedView& view = {}) {
+        m_desk->exporter.saveWorkspace(path(name), view);
+        return settle() && runs().unsaved() == 0;
+    }
+
+    std::vector<std::int32_t> sourceLabels() {
+        return session().data()->info.sourceLabels(session().timeline().snapshot().labels);
+    }
+
+    void select(std::initializer_list<int> rows) {
+        const auto set = std::make_shared<RowSet>(session().data()->info.rows());
+        for (const int row : rows)
+            set->insert(row);
+        session().select(set);
+    }
+
+    static Recipe recipeWith(std::string Recipe::* part, const std::string& text) {
+        Recipe recipe;
+        recipe.*part = text;
+        return recipe;
+    }
+
+    std::unique_ptr<Desk> m_desk;
+
+private slots:
+    void init() {
+        m_desk = std::make_unique<Desk>();
+        test::writePointsFile(path("points.h5"), 500);
+        test::addArray(path("points.h5"), "/w", {500}, [](int row) { return float(row % 4); });
+        QVERIFY(open("points.h5"));
+    }
+    void cleanup() {
+        const QString unexpected = failure();
+        m_desk.reset();
+        QCOMPARE(unexpected, "");
+    }
+
+    void aRunComesBackWithItsDataIterationAndNames() {
+        QVERIFY(run(5));
+        session().timeline().show(2);
+        session().rename(1, "left");
+        const Snapshot shown = session().timeline().snapshot();
+        session().chooseDatasets({"/other"});
+        QVERIFY(settle() && run(2, recipeWith(&Recipe::prepare, "standardize")));
+        QVERIFY(session().names().empty());
+
+        QVERIFY(show(1) && session().isApplied());
+        QCOMPARE(session().source()->address.dataset, "/points");
+        QCOMPARE(session().recipe().prepare, "");
+        QVERIFY(session().timeline().snapshot() == shown);
+        QCOMPARE(session().names().at(1), "left");
+    }
+
+    void theSameRunIsListedOnceAndNamesStayApart() {
+        QVERIFY(run(3) && run(4) && run(3));
+        QCOMPARE(runs().all().size(), 2U);
+        QCOMPARE(session().shownRun()->number, 1);
+        runs().rename(2, " Run  1 ");
+        QCOMPARE(runs().find(2)->name, "Run 1 (2)");
+        runs().rename(2, "");
+        QCOMPARE(runs().find(2)->name, "Run 2");
+    }
+
+    void runsOutOfSightGiveUpTheirMemoryAndComeBackWhole() {
+        test::writePointsFile(path("many.h5"), 50'000);
+        test::addArray(path("many.h5"), "/w", {50'000}, [](int row) { return float(row % 4); });
+        QVERIFY(open("many.h5"));
+        runs().setSpareBytes(0);
+        QVERIFY(run(5, recipeWith(&Recipe::weights, "/w")));
+        const Run first = *session().run();
+        const std::weak_ptr<const Dataset> matrix = session().data()->dataset;
+        QVERIFY(run(4));
+        QTRY_VERIFY(matrix.expired());
+        // Small steps stay, but not the first labels.
+        QCOMPARE_LE(runs().find(1)->finished.run->history.bytesInMemory(),
+                    first.history.bytesInMemory() - 200'000);
+        QVERIFY(show(1));
+        QCOMPARE(test::difference(*session().run(), first), "");
+        QCOMPARE(session().data()->dataset->matrix.view().weight(3), 3.0F);
+    }
+
+    void subLabelsLandOnTheRowsOfTheirCluster() {
+        QVERIFY(run(3, recipeWith(&Recipe::where, "#0>-0.5")));
+        for (int depth = 0; depth < 2; ++depth) {
+            const std::vector outer = sourceLabels();
+            QVERIFY(goDeeper(1, 2));
+            m_desk->exporter.exportRun({path("labels.csv").toStdString()});
+            QVERIFY(settle());
+            const std::vector inner = test::labelsIn(path("labels.csv"));
+            QCOMPARE(inner, sourceLabels());
+            for (int row = 0; row < 500; ++row)
+                QCOMPARE(inner[row] >= 0, outer[row] == 1);
+        }
+        QCOMPARE(session().within().title, "cluster 1 of Run 2");
+        session().removeRun(3);
+        QVERIFY(settle());
+        QCOMPARE(session().shownRun()->number, 2);
+    }
+
+    void aSelectionIsClusteredWithNoMoreClustersThanRows() {
+        session().setRecipe(recipeWith(&Recipe::where, "#0>1"));
+        session().applyRecipe();
+        QVERIFY(settle());
+        const DatasetInfo info = session().data()->info;
+        select({0, 7, 30});
+        QVERIFY(goDeeper(std::nullopt, 8));
+        QCOMPARE(session().run()->last.counts, (std::vector<std::int64_t>{1, 1, 1}));
+        QCOMPARE(*session().within().rows,
+                 (std::vector{info.sourceRow(0), info.sourceRow(7), info.sourceRow(30)}));
+    }
+
+    void aChangedSourceIsNotGoneInto() {
+        QVERIFY(run(3));
+        test::writePointsFile(path("points.h5"), 500, 2);
+        QVERIFY(!goDeeper(0, 2));
+        QVERIFY(failure().contains("has changed since the run"));
+        QCOMPARE(session().shownRun()->number, 1);
+    }
+
+    void aRunNeverTakesItsRemovedParentsNumber() {
+        QVERIFY(run(3) && goDeeper(0, 2));
+        session().removeRun(1);
+        session().removeRun(2);
+        QVERIFY(run(4, session().recipe()));
+        QCOMPARE(session().within().parent, 1);
+        QCOMPARE(session().shownRun()->number, 3);
+    }
+
+    void aWorkspaceKeepsEverything() {
+        Recipe recipe = recipeWith(&Recipe::weights, "/w");
+        recipe.where = "#1>-1";
+        QVERIFY(run(4, recipe));
+        session().rename(2, "<b>größe");
+        QVERIFY(goDeeper(2, 3));
+        session().timeline().show(1);
+        runs().rename(2, "inner");
+        // No CPU run has a plan.
+        KeptRun planned = *runs().find(1);
+        const auto streamed = std::make_shared<Run>(*planned.finished.run);
+        streamed->options.gpuMemoryLimit = 5000;
+        streamed->plan = "rows stream";
+        planned.finished.run = streamed;
+        runs().add(planned);
+        QVERIFY(show(1));
+        select({3, 200});
+        const SavedView view{.page = "compare",
+                             .embedding = {},
+                             .valuesFrom = {},
+                             .axes = {"column:a", "total:"},
+                             .colour = "moves:",
+                             .switches = {"trails"},
+                             .camera = {1, 2, 3, 4, 5, 6},
+                             .cluster = 3,
+                             .comparedWith = "run:2"};
+        QVERIFY(save("work.h5", view));
+        const std::list before = runs().all();
+
+        session().close();
+        SavedView reopened;
+        connect(&session(), &Session::viewReopened, this,
+                [&reopened](const SavedView& found) { reopened = found; });
+        QVERIFY(open("work.h5") && reopened == view);
+        QCOMPARE(runs().unsaved(), 0);
+        QCOMPARE(runs().all().size(), 3U);
+        QCOMPARE(session().shownRun()->number, 1);
+        QVERIFY(session().selection()->count() == 2 && session().selection()->contains(200));
+        for (const KeptRun& old : before) {
+            QVERIFY(show(old.number));
+            QCOMPARE(session().shownRun()->name, old.name);
+            QCOMPARE(test::difference(*session().run(), *old.finished.run), "");
+            QVERIFY(session().run()->options == old.finished.run->options);
+            QCOMPARE(session().run()->plan, old.finished.run->plan);
+            QCOMPARE(session().timeline().iteration(), old.iteration);
+            QVERIFY(session().names() == old.finished.names);
+            QVERIFY(session().recipe() == old.data->info.recipe && session().isApplied());
+            QVERIFY(std::ranges::equal(session().data()->dataset->matrix.view().allWeights(),
+                                       old.data->dataset->matrix.view().allWeights()));
+        }
+    }
+
+    void changesAndOverwrittenFilesMakeRunsUnsaved() {
+        QVERIFY(run(3) && run(4) && save("work.h5"));
+        session().rename(0, "new");
+        QCOMPARE(runs().unsaved(), 1);
+        m_desk->exporter.exportRun({path("work.h5").toStdString()});
+        QVERIFY(settle());
+        QVERIFY(runs().find(1)->savedIn.empty() && !runs().find(2)->savedIn.empty());
+        QCOMPARE(runs().workspaceFile(), "");
+        QVERIFY(!save("points.h5") && !save("gone/work.h5"));
+    }
+
+    void aMovedSourceServesEveryRunAndAnotherIsRefused() {
+        QVERIFY(run(3) && run(4, recipeWith(&Recipe::weights, "/w")) && save("work.h5"));
+        session().close();
+        QVERIFY(QFile::rename(path("points.h5"), path("moved.h5")) && open("work.h5"));
+        QVERIFY(fault().contains("is not there"));
+        QVERIFY(show(1) && !session().data()->dataset && save("again.h5"));
+
+        test::writePointsFile(path("other.h5"), 500, 2);
+        session().locateSource(path("other.h5"));
+        QVERIFY(settle() && failure().contains("other.h5 does not hold the data"));
+        session().locateSource(path("moved.h5"));
+        QVERIFY(settle() && session().isApplied() && show(2) && session().isApplied());
+        QVERIFY(save("work.h5"));
+        session().close();
+        QVERIFY(open("work.h5") && session().data()->dataset);
+    }
+
+    void changedWeightsAreAChangedSource() {
+        QVERIFY(run(4, recipeWith(&Recipe::weights, "/w")) && save("work.h5"));
+        session().close();
+        test::writePointsFile(path("points.h5"), 500);
+        test::addArray(path("points.h5"), "/w", {500}, [](int row) { return float(row % 5); });
+        QVERIFY(open("work.h5"));
+        QVERIFY(fault().contains("has changed since the run"));
+    }
+
+    void aDamagedWorkspaceStillGivesItsRunAndIsNotSavedOver() {
+        QVERIFY(run(3) && run(4) && save("work.h5"));
+        session().close();
+        H5Ldelete(test::FileWriter(path("work.h5").toStdString(), test::FileWriter::Mode::Extend),
+                  "/workspace/runs/1/labels", H5P_DEFAULT);
+        QVERIFY(open("work.h5"));
+        QVERIFY(failure().contains("is damaged: in /workspace/runs/1"));
+        QCOMPARE(session().run()->last.k(), 4);
+        QCOMPARE(runs().workspaceFile(), "");
+    }
+
+    void aSavedRunJoinsOnlyTheListOfItsSource() {
+        QVERIFY(run(3));
+        m_desk->exporter.exportRun({path("three.h5").toStdString()});
+        QVERIFY(settle());
+        session().close();
+        QVERIFY(open("points.h5") && run(4));
+        session().addSavedRun(path("three.h5"));
+        QVERIFY(settle());
+        QCOMPARE(session().shownRun()->name, "three");
+        QCOMPARE(runs().find(1)->data, session().data());
+
+        test::writePointsFile(path("second.h5"), 500);
+        QVERIFY(open("second.h5") && runs().empty());
+        session().addSavedRun(path("three.h5"));
+        QVERIFY(settle() && failure().contains("a list holds the runs of one file"));
+    }
+
+    /// Saved by the window on the iris example; every later release must open it.
+    void opensTheSampleWorkspace() {
+        const QSignalSpy views(&session(), &Session::viewReopened);
+        session().openFile(QFINDTESTDATA("../../core/io/workspace-format-1.h5"));
+        QVERIFY(settle() && session().isApplied());
+        QCOMPARE(views.size(), 1);
+        QCOMPARE(runs().all().size(), 3U);
+        QCOMPARE(session().shownRun()->name, "Scaled");
+        QCOMPARE(session().recipe().prepare, "standardize");
+        QCOMPARE(session().selection()->count(), 50);
+
+        QVERIFY(show(1));
+        QCOMPARE_LT(std::abs(session().run()->inertia() - 78.8514), 1e-3);
+        const int setosa = session().run()->last.labels[0];
+        QCOMPARE(session().names().at(setosa), "setosa");
+        QVERIFY(show(2) && session().data()->dataset);
+        QCOMPARE(session().within().parent, 1);
+        QCOMPARE(session().within().cluster, setosa);
+        QCOMPARE(session().within().rows->back(), 49);
+    }
+};
+
+LLOYDSCOPE_SUITE(RunListTest)
+
+} // namespace lloydscope
+
+#include "RunListTest.moc"
