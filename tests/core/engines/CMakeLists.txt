@@ -2,9 +2,10 @@ find_package(CUDAToolkit REQUIRED)
 
 lloydscope_test_program(lloydscope-test-engines
   SOURCES CasesTest.cpp CudaTest.cpp EngineSuite.h HugeCasesTest.cpp PropertyTest.cpp ChoiceTest.cpp
-    ScalingTest.cpp SearchTest.cpp VariantsTest.cpp
-  LIBRARIES Lloydscope::cpu Lloydscope::cuda CUDA::cudart_static
+    LibraryTest.cpp ScalingTest.cpp SearchTest.cpp VariantsTest.cpp
+  LIBRARIES Lloydscope::Lloydscope Lloydscope::cpu Lloydscope::cuda CUDA::cudart_static
   SUITES ReferenceCasesTest CpuCasesTest CudaCasesTest CpuPropertyTest CudaPropertyTest CudaTest
     ChoiceTest CpuSearchTest CudaSearchTest CpuVariantsTest CudaVariantsTest CpuScalingTest
     CudaScalingTest
+    LibraryTest CudaLibraryTest
   SLOW_SUITES SlowCpuCasesTest SlowCudaCasesTest)

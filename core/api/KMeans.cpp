@@ -1,0 +1,122 @@
+#include "core/api/CallerRows.h"
+#include "core/api/Supervise.h"
+#include "core/data/Error.h"
+#include "core/data/Format.h"
+#include "core/run/Cluster.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace lloydscope {
+namespace {
+
+/// What is listed here is promised for good, so a new option of the table does not join by itself.
+constexpr std::array<std::string_view, 12> publicOptions{
+    "seed",     "init",   "tolerance", "max-iterations", "restarts", "refine",
+    "balanced", "sample", "engine",    "threads",        "device",   "gpu-memory-limit"};
+
+void setOption(Options& options, std::string_view name, std::string_view value) try {
+    optionSpec(name).set(options, value);
+} catch (const Error& error) {
+    throw KMeansError(error.what());
+}
+
+} // namespace
+
+struct Clustering::State {
+    Run run;
+};
+
+Clustering::Clustering(std::shared_ptr<const State> state) : m_state(std::move(state)) {}
+
+const std::vector<std::int32_t>& Clustering::labels() const {
+    return m_state->run.last.labels;
+}
+
+const std::vector<float>& Clustering::centroids() const {
+    return m_state->run.last.centroids;
+}
+
+const std::vector<std::int64_t>& Clustering::counts() const {
+    return m_state->run.last.counts;
+}
+
+double Clustering::inertia() const {
+    return m_state->run.inertia();
+}
+
+int Clustering::iterations() const {
+    return m_state->run.iterations();
+}
+
+std::string_view Clustering::stopReason() const {
+    return stopReasonName(m_state->run.stopReason);
+}
+
+std::string_view Clustering::engine() const {
+    return m_state->run.engine;
+}
+
+const std::vector<std::string>& Clustering::warnings() const {
+    return m_state->run.warnings;
+}
+
+struct KMeans::State {
+    Options options{.history = false};
+    ProgressCallback callback;
+};
+
+KMeans::KMeans(int k) {
+    auto state = std::make_shared<State>();
+    setOption(state->options, "k", std::to_string(k));
+    m_state = std::move(state);
+}
+
+KMeans& KMeans::set(std::string_view option, std::string_view value) {
+    if (std::ranges::find(publicOptions, option) == publicOptions.end())
+        throw KMeansError(formatText("There is no option '{}' to set.", option));
+    auto state = std::make_shared<State>(*m_state);
+    setOption(state->options, option, value);
+    m_state = std::move(state);
+    return *this;
+}
+
+KMeans& KMeans::setReal(std::string_view option, double value) {
+    // Without an exponent, 1e6 is a whole number too. No double has more digits than this.
+    std::array<char, 400> text{};
+    char* const first = text.data();
+    char* const last =
+        std::to_chars(first, first + text.size(), value, std::chars_format::fixed).ptr;
+    return set(option, std::string_view(first, last));
+}
+
+KMeans& KMeans::onProgress(ProgressCallback callback) {
+    m_state = std::make_shared<State>(m_state->options, std::move(callback));
+    return *this;
+}
+
+Clustering KMeans::cluster(const RowView& rows, const std::vector<float>& seeds) const {
+    // The callback may change this object.
+    const std::shared_ptr<const State> state = m_state;
+    const auto work = [&](Monitor& monitor, const IterationListener& listener) {
+        const api::CallerRows given(rows, state->options);
+        return lloydscope::cluster(given.matrix(), given.options(), monitor, seeds, listener);
+    };
+    return Clustering(std::make_shared<Clustering::State>(api::supervise(work, state->callback)));
+}
+
+Clustering KMeans::assign(const RowView& rows, const std::vector<float>& centroids) const {
+    const std::shared_ptr<const State> state = m_state;
+    const auto work = [&](Monitor& monitor, const IterationListener& /*listener*/) {
+        const api::CallerRows given(rows, state->options);
+        if (std::ssize(centroids) != std::int64_t(state->options.k) * rows.columns) {
+            throw Error(formatText("The centroids hold {} values, and not K x columns = {} x {}.",
+                                   centroids.size(), state->options.k, rows.columns));
+        }
+        return assignRows(given.matrix(), centroids, given.options(), monitor);
+    };
+    return Clustering(std::make_shared<Clustering::State>(api::supervise(work, state->callback)));
+}
+
+} // namespace lloydscope

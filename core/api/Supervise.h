@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/data/Monitor.h"
+#include "core/kmeans/Run.h"
+
+#include <lloydscope/KMeans.h>
+
+namespace lloydscope::api {
+
+using Work = std::function<Run(Monitor&, const IterationListener&)>;
+
+/// Does `work` on a thread of its own, while this one tells `callback`, unless that is empty. So
+/// the caller's current GPU stays as it is, and its floating-point mode changes no result. Throws
+/// what `callback` throws, and the failures of `work` as KMeansError.
+Run supervise(const Work& work, const KMeans::ProgressCallback& callback);
+
+} // namespace lloydscope::api
