@@ -5,6 +5,8 @@ set(CMAKE_CUDA_ARCHITECTURES "75-real;80;90a-real" CACHE STRING "GPU architectur
 
 project(Lloydscope VERSION 0.1.0 LANGUAGES C CXX CUDA)
 
+option(BUILD_TESTING "Build the tests and the benchmark" ON)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -35,5 +37,9 @@ add_subdirectory(core)
 add_subdirectory(widgets)
 add_subdirectory(app)
 
-enable_testing()
-add_subdirectory(tests)
+include(cmake/Install.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
