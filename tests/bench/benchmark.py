@@ -175,6 +175,18 @@ class Bench:
         self.centroids = run.centroids
         return self.line("lloydscope streamed", seconds, run.peak_gpu_bytes, run.labels)
 
+    def share(self) -> None:
+        """Prints what one GPU of many spends on its rows, if pruning saves nothing."""
+        work = self.work
+        small = max(self.row_bytes // 4, 60 * work.k * work.columns)
+        for name, limit in ("resident", 0), ("streamed", small):
+            rows = self.rows.cpu().numpy() if limit else self.rows
+            with Engine(self.options.library, rows, "auto", False, limit) as engine:
+                seconds = engine.run(work.k, iterations=3).step_seconds.mean()
+            print(
+                f"  {name}: {seconds:.3f} s an iteration, {1e9 * seconds / work.rows:.0f} ns a row"
+            )
+
     def upload_seconds(self, on_host: Array) -> float:
         with Engine(self.options.library, on_host, "auto") as engine:
             return engine.open_seconds
@@ -204,6 +216,9 @@ class Bench:
 
 def measure(options: argparse.Namespace, hardware: Hardware, work: Workload) -> list[Line]:
     bench = Bench(options, hardware, work)
+    if options.share:
+        bench.share()
+        return []
     prunings = {"on": [True], "off": [False], "both": [False, True]}[options.pruning]
     kernels = options.kernels if hardware.gpu else [None]
     ours = [bench.ours(kernel, pruning) for kernel in kernels for pruning in prunings]
@@ -241,6 +256,7 @@ def parse_options() -> argparse.Namespace:
     add("--whole-run", action="store_true", help="also time history, seeding and upload")
     add("--balanced", action="store_true", help="also time a balanced run, and judge it")
     add("--streamed", action="store_true", help="also run in a quarter of the rows' GPU memory")
+    add("--share", action="store_true", help="only time 3 unpruned iterations, held and streamed")
     add("--seeding", nargs="*", default=["auto"], help="the seedings that --whole-run times")
     add("--profile", action="store_true", help="print the time per iteration and per kernel")
     add("--csv", type=Path, default=built.parents[1] / "benchmark.csv")
@@ -266,6 +282,8 @@ def main() -> int:
         sys.exit(f"The GPU benchmark needs PyTorch with CUDA and a GPU ({error}). Try --cpu.")
     print(f"{hardware.name}; {ITERATIONS} iterations from the first K rows\n{HEADING}")
     lines = [line for work in options.workloads for line in measure(options, hardware, work)]
+    if not lines:
+        return 0
     options.csv.parent.mkdir(parents=True, exist_ok=True)
     with options.csv.open("w", newline="") as file:
         writer = csv.DictWriter(file, asdict(lines[0]))
