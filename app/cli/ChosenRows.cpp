@@ -25,19 +25,17 @@ RowChoice choiceOf(Rows rows, const std::string& title) {
 
 /// A run on another matrix or file may lend its rows, and only their number can be checked then.
 void checkSameRows(const Result& run, const std::string& runFile, const SourceInfo& source,
-                   Monitor& monitor) {
+                   const SourceOpener& open, Monitor& monitor) {
     if (run.info.source.rows != source.rows) {
         throw Error(formatText("{} is a run on {}, but {} has {}. Name a run on the same rows.",
                                runFile, formatCount(run.info.source.rows, "row"), source.title(),
                                formatCount(source.rows)));
     }
-    std::error_code absent;
-    if (!fs::equivalent(run.info.source.file, source.file, absent) ||
-        fs::last_write_time(source.file, absent) < fs::last_write_time(runFile, absent))
+    if (std::error_code absent; !fs::equivalent(run.info.source.file, source.file, absent))
         return;
     try {
-        reloadDataset(run, monitor);
-    } catch (const Error& error) {
+        requireUnchanged(run.info, open, monitor);
+    } catch (const SourceLost& error) {
         throw Error(formatText("{} So the rows of {} may no longer be the same. Make it again.",
                                error.what(), runFile));
     }
@@ -61,7 +59,7 @@ std::vector<int> parseClusters(const SourceAddress& argument) {
 }
 
 RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source,
-                         Monitor& monitor) {
+                         const SourceOpener& open, Monitor& monitor) {
     const std::vector<int> clusters = parseClusters(argument);
     const Result run = readResult(argument.file, monitor);
     const int k = run.shown.k();
@@ -73,7 +71,7 @@ RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source
         }
         isChosen[cluster] = true;
     }
-    checkSameRows(run, argument.file, source, monitor);
+    checkSameRows(run, argument.file, source, open, monitor);
     const std::vector<std::int32_t> labels = run.info.sourceLabels(run.shown.labels);
     Rows rows;
     for (std::int64_t row = 0; row < source.rows; ++row) {
@@ -85,9 +83,10 @@ RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source
                                argument.dataset, fs::path(argument.file).filename().string()));
 }
 
-RowChoice rowsOfRun(const std::string& file, const SourceInfo& source, Monitor& monitor) {
+RowChoice rowsOfRun(const std::string& file, const SourceInfo& source, const SourceOpener& open,
+                    Monitor& monitor) {
     const Result run = readResult(file, monitor);
-    checkSameRows(run, file, source, monitor);
+    checkSameRows(run, file, source, open, monitor);
     if (const RowChoice& within = run.info.recipe.within)
         return within;
     Rows rows(run.info.rows());
@@ -131,18 +130,18 @@ Rows rowsListed(const Annotation& values, const std::string& name, const SourceI
 } // namespace
 
 RowChoice chosenRows(const SourceRequest& request, const SourceInfo& source,
-                     const std::string& output, Monitor& monitor) {
+                     const std::string& output, const SourceOpener& open, Monitor& monitor) {
     if (request.within.empty() && request.rows.empty())
         return {};
     SourceAddress address = splitArgument(request.within + request.rows);
     if (std::error_code absent; fs::equivalent(address.file, output, absent))
         throw Error(output + " names the rows. Choose another name for the output.");
     if (!request.within.empty())
-        return rowsOfClusters(address, source, monitor);
+        return rowsOfClusters(address, source, open, monitor);
     if (address.dataset.empty()) {
         const Catalogue catalogue = readCatalogue(address.file, monitor);
         if (catalogue.isRunFile)
-            return rowsOfRun(address.file, source, monitor);
+            return rowsOfRun(address.file, source, open, monitor);
         if (std::ranges::count(catalogue.entries, "/source_rows", &CatalogueEntry::path) > 0)
             address.dataset = "/source_rows";
     }

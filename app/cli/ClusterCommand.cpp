@@ -2,15 +2,13 @@
 
 #include "app/cli/CheckpointFile.h"
 #include "app/cli/Input.h"
-#include "app/cli/Interrupts.h"
+#include "app/cli/WorkScope.h"
 #include "core/data/Format.h"
 #include "core/export/FedDetails.h"
 #include "core/export/ModelMatch.h"
 #include "core/io/runfile/RunFile.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
-
-#include <tbb/global_control.h>
 
 #include <future>
 
@@ -23,13 +21,8 @@ Run clusterAloud(const Input& input, Checkpoints* checkpoints, Console& console,
     const Options options = input.rows.fitted(input.options);
     const Run* earlier = checkpoints != nullptr ? checkpoints->resumeFrom() : nullptr;
 
-    // Said now, since they may be why the run is refused or not worth waiting for.
-    std::vector<std::string> early = input.rows.warnings(options);
-    early.insert(early.begin(), dataset.info.warnings.begin(), dataset.info.warnings.end());
-    if (!input.model && input.seeds.empty() && earlier == nullptr) {
-        if (std::string slow = slowSeedingWarning(workload, options); !slow.empty())
-            early.push_back(std::move(slow));
-    }
+    const bool choosesSeeds = !input.model && input.seeds.empty() && earlier == nullptr;
+    const std::vector<std::string> early = input.rows.earlyWarnings(options, choosesSeeds);
     console.warn(early);
 
     int printed = earlier != nullptr ? earlier->iterations() : 0;
@@ -88,14 +81,7 @@ ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, C
     };
     Monitor work(showProgress);
     Monitor writing(showProgress);
-    // Processes would not stop at the same place, so a signal just ends them.
-    std::optional<Interrupts> interrupts;
-    if (processes.size() == 1)
-        interrupts.emplace(work, writing);
-    // On a shared machine the limit must hold for projecting and compressing as well.
-    std::optional<tbb::global_control> threadLimit;
-    if (request.options.threads > 0)
-        threadLimit.emplace(tbb::global_control::max_allowed_parallelism, request.options.threads);
+    const WorkScope scope(request.options, processes, work, writing);
 
     // Waking the GPU can take a second, which reading hides.
     std::future<GpuStatus> awake;

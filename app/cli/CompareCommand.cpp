@@ -6,8 +6,8 @@
 #include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/export/CrossTableCsv.h"
-#include "core/export/ExportJob.h"
 #include "core/export/Naming.h"
+#include "core/export/Reload.h"
 #include "core/io/AtomicFile.h"
 
 #include <algorithm>
@@ -44,9 +44,9 @@ RowField namedField(const SourceInfo& source, const std::string& name) {
 
 Side readAnnotation(const Result& run, const std::string& name, Monitor& monitor) {
     try {
-        const std::unique_ptr<RowSource> source = reopenSource(run, monitor);
+        const std::unique_ptr<RowSource> source = reopenSource(run.info, {}, monitor);
         const RowField field = namedField(source->info(), name);
-        reloadDataset(run, *source, monitor);
+        rescanDataset(run.info, *source, monitor);
         return {name + " of " + source->info().title(), labellingOf(*source, field, monitor)};
     } catch (const SourceLost& loss) {
         throw Error(formatText("{} Put the run's data back, or say where it is now (--source).",
@@ -54,8 +54,9 @@ Side readAnnotation(const Result& run, const std::string& name, Monitor& monitor
     }
 }
 
-Side readOther(const CompareRequest& request, const SourceInfo& source,
+Side readOther(const CompareRequest& request, const DatasetInfo& first,
                std::vector<std::string>& warnings, Monitor& monitor) {
+    const SourceInfo& source = first.source;
     const SourceAddress address =
         splitArgument(request.other.empty() ? request.runFile : request.other);
     const std::string name = request.runNames.size() > 1 ? request.runNames[1] : "";
@@ -75,6 +76,9 @@ Side readOther(const CompareRequest& request, const SourceInfo& source,
         warnings.push_back(formatText("The runs are on different sources, {} and {}. Their rows "
                                       "are paired by number.",
                                       fileName(source), fileName(run.info.source)));
+    } else if (run.info.source.rows == source.rows) {
+        if (std::string doubt = pairingWarning(first, run.info, {}, monitor); !doubt.empty())
+            warnings.push_back(std::move(doubt));
     }
     return sideOf(run, address.file, name);
 }
@@ -106,7 +110,7 @@ CompareOutcome runCompare(const CompareRequest& request, Console& console) {
     CompareOutcome outcome;
     const Side first = sideOf(run, request.runFile, name);
     const Side second = request.annotation.empty()
-                            ? readOther(request, source, outcome.warnings, monitor)
+                            ? readOther(request, run.info, outcome.warnings, monitor)
                             : readAnnotation(run, request.annotation, monitor);
     if (const std::int64_t rows = std::ssize(second.labelling.labels); rows != source.rows) {
         throw Error(formatText("{} is of {} and {} of {}, so they cannot be compared.", first.title,

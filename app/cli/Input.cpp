@@ -7,6 +7,7 @@
 #include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/io/AtomicFile.h"
+#include "core/run/RecipeOptions.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -26,8 +27,7 @@ void checkOutput(const ExportRequest& output, const SourceInfo& source, int k) {
 
 Input readForClustering(const ClusterRequest& request, Processes& processes, Monitor& monitor) {
     std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
-    Options options = request.options;
-    options.spherical = request.recipe.isCosine();
+    Options options = underRecipe(request.options, request.recipe);
     std::optional<GivenCentroids> centroids;
     if (!request.centroids.empty()) {
         centroids.emplace(request.centroids, source->info(), monitor);
@@ -47,7 +47,8 @@ Input readForClustering(const ClusterRequest& request, Processes& processes, Mon
         !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
 
     Recipe recipe = request.recipe;
-    recipe.within = chosenRows(request.source, source->info(), request.output.file, monitor);
+    recipe.within = chosenRows(request.source, source->info(), request.output.file,
+                               openerWithin(request.memoryLimit), monitor);
     Input input{{std::move(source), recipe, nullptr, request.memoryLimit, processes, monitor},
                 options,
                 {},
@@ -89,7 +90,8 @@ Input readForAssigning(const ClusterRequest& request, Processes& processes, Moni
     if (!request.output.file.empty())
         checkWritable(request.output.file, model.info.source);
     Recipe recipe = request.recipe;
-    recipe.within = chosenRows(request.source, source->info(), request.output.file, monitor);
+    recipe.within = chosenRows(request.source, source->info(), request.output.file,
+                               openerWithin(request.memoryLimit), monitor);
     InputRows rows(std::move(source), recipe, &model.info, request.memoryLimit, processes, monitor);
     return {std::move(rows), request.options, {}, std::move(model)};
 }

@@ -1,6 +1,5 @@
 #include "app/cli/InputRows.h"
 
-#include "core/cuda/GpuStatus.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
@@ -10,6 +9,7 @@
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/ScanDataset.h"
 #include "core/prepare/StepList.h"
+#include "core/run/Cluster.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -91,7 +91,15 @@ Options InputRows::fitted(Options options) const {
     return options;
 }
 
-std::vector<std::string> InputRows::warnings(const Options& options) const {
+std::vector<std::string> InputRows::earlyWarnings(const Options& options, bool choosesSeeds) const {
+    std::vector<std::string> all = m_dataset->info.warnings;
+    std::ranges::move(feedWarnings(options), std::back_inserter(all));
+    if (std::string slow = slowSeedingWarning(workload(), options); choosesSeeds && !slow.empty())
+        all.push_back(std::move(slow));
+    return all;
+}
+
+std::vector<std::string> InputRows::feedWarnings(const Options& options) const {
     std::vector<std::string> warnings;
     if (!m_feed)
         return warnings;
@@ -130,7 +138,7 @@ std::vector<std::string> InputRows::warnings(const Options& options) const {
     return warnings;
 }
 
-decltype(Result::open) openerWithin(std::int64_t memoryLimit) {
+SourceOpener openerWithin(std::int64_t memoryLimit) {
     return [memoryLimit](const SourceAddress& address, const Monitor& monitor) {
         std::unique_ptr<RowSource> source = openSource(address, monitor);
         limitMemory(*source, memoryLimit);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/Processes.h"
-#include "core/export/Result.h"
+#include "core/export/Reload.h"
 #include "core/kmeans/Options.h"
 #include "core/run/Workload.h"
 
@@ -20,10 +20,13 @@ public:
     Workload workload() const;
     /// The options for this process: with its own GPU, and its part of the history.
     Options fitted(Options options) const;
-    /// Where a run with these options will be slow, or go beyond the memory limit.
-    std::vector<std::string> warnings(const Options& options) const;
+    /// What is to be said before a run, since it may be why that is refused or not worth waiting
+    /// for: the dataset's warnings, and where the run will be slow or go beyond the memory limit.
+    std::vector<std::string> earlyWarnings(const Options& options, bool choosesSeeds) const;
 
 private:
+    std::vector<std::string> feedWarnings(const Options& options) const;
+
     Processes& m_processes;
     std::int64_t m_memoryLimit;
     std::unique_ptr<RowSource> m_source;
@@ -35,6 +38,6 @@ private:
 };
 
 /// Opens sources whose use keeps to a memory limit.
-decltype(Result::open) openerWithin(std::int64_t memoryLimit);
+SourceOpener openerWithin(std::int64_t memoryLimit);
 
 } // namespace lloydscope::cli

@@ -50,8 +50,7 @@ CompareWiring::CompareWiring(Session& session, Workbench& bench, const Inspector
     connect(&m_panel, &ComparePanel::cellClicked, this,
             [this](int first, int second) { m_jobs.select(m_panel.comparison(), first, second); });
     connect(&m_panel, &ComparePanel::selectionDropped, this, [this] { m_session.select(nullptr); });
-    connect(&m_jobs, &CompareJobs::compared, this,
-            [this](const std::shared_ptr<const Comparison>& comparison) { show(comparison); });
+    connect(&m_jobs, &CompareJobs::compared, this, &CompareWiring::show);
     connect(&m_jobs, &CompareJobs::selected, &session, &Session::select);
     connect(&m_jobs, &CompareJobs::failed, this,
             [this](const QString& message) { show(nullptr, message); });
@@ -152,8 +151,9 @@ void CompareWiring::update() {
     }
     const QString key = keyAmong(all, *first);
     m_panel.setPlaceholder({});
-    m_panel.setOffers(tr("%1, K = %2").arg(titleOf(*first)).arg(first->finished.run->last.k()), all,
-                      key);
+    m_panel.setOffers(
+        tr("%1, K = %2").arg(titleOf(*first), QString::number(first->finished.run->last.k())), all,
+        key);
     ask(*first, key);
 }
 

@@ -1,6 +1,7 @@
 #include "app/gui/ExportMenu.h"
 
 #include "app/gui/Inspector.h"
+#include "app/gui/SourceNames.h"
 #include "core/export/CrossTableCsv.h"
 #include "core/export/Markers.h"
 #include "widgets/PlainText.h"
@@ -205,14 +206,9 @@ void ExportMenu::open(QDialog* dialog) {
 }
 
 QString ExportMenu::suggestion(const QString& ending) const {
-    const SourceInfo& source = m_session.data()->info.source;
-    const QFileInfo file(
-        QString::fromStdString(source.file.empty() ? source.dataset : source.file));
-    QString name = file.completeBaseName();
-    if (const int k = m_session.timeline().snapshot().k(); k > 0)
-        name += "-k" + QString::number(k);
-    const QDir besideSource = file.dir().exists() ? file.dir() : QDir();
-    return (m_folder.isEmpty() ? besideSource : QDir(m_folder)).absoluteFilePath(name + ending);
+    const int k = m_session.timeline().snapshot().k();
+    return suggestedFile(m_session.data()->info.source,
+                         k > 0 ? "-k" + QString::number(k) + ending : ending, m_folder);
 }
 
 QString ExportMenu::objection(const ExportFormat& format, bool ofSelection) const {

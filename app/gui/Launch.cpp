@@ -5,10 +5,16 @@
 
 #include <QCoreApplication>
 
+#include <csignal>
+
 namespace lloydscope {
 
 Launch::Launch(MainWindow& window, LaunchRequest request)
     : m_window(window), m_request(std::move(request)) {
+    // A reader that leaves, or a limit on file size, must not kill runs that have yet to be saved.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+
     const Session* session = &window.session();
     const Exporter* exporter = &window.exporter();
     connect(session, &Session::failed, this, &Launch::finish);

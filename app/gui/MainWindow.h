@@ -2,6 +2,7 @@
 
 #include "app/gui/ClusterWiring.h"
 #include "app/gui/CompareWiring.h"
+#include "app/gui/FileWiring.h"
 #include "app/gui/Inspector.h"
 #include "app/gui/PictureWiring.h"
 #include "app/gui/PreviewWiring.h"
@@ -14,8 +15,6 @@
 #include "widgets/panels/StatusLine.h"
 
 #include <QMainWindow>
-
-class QFileDialog;
 
 namespace lloydscope {
 
@@ -35,22 +34,10 @@ public:
     const Inspector& inspector() const { return m_inspector; }
     const RunListWiring& runListWiring() const { return m_runListWiring; }
     WorkspaceWiring& workspace() { return m_workspace; }
+    FileWiring& files() { return m_files; }
     /// Whether the views have all that they are waiting for. Reading, runs and exports do not
     /// count.
     bool isSettled() const;
-
-    void askForFile();
-    /// Asks for a run file, and labels the source with its centroids.
-    void askForModel();
-    /// Asks for a run file, and puts its run into the list.
-    void askForSavedRun();
-    /// These ask first, if runs that are not saved would go.
-    void openFile(const QString& file);
-    /// As one matrix.
-    void openFiles(const QStringList& files);
-    void openExample(const QString& name);
-    void closeFile();
-    void forgetRecentFiles();
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -58,11 +45,8 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    QFileDialog* openDialog(const QString& title, const QStringList& filters);
-    void open(const OpenRequest& request);
-    void connectWelcome();
     void connectPanels();
-    void connectSession();
+    void connectJobs();
 
     void showCatalogue();
     void showTitle();
@@ -72,17 +56,19 @@ private:
 
     Session m_session;
     Exporter m_exporter{m_session};
+    Sweeper m_sweeper{m_session};
     StartupJobs m_startup;
     Workbench* m_bench = new Workbench;
     StatusLine* m_status = new StatusLine;
     PictureWiring m_pictureWiring{m_session, *m_bench};
     Inspector m_inspector{m_session, *m_bench};
     ClusterWiring m_clusterWiring{m_session, *m_bench, m_inspector};
-    SweepWiring m_sweepWiring{m_session, *m_bench};
+    SweepWiring m_sweepWiring{m_session, m_sweeper, *m_bench};
     PreviewWiring m_previewWiring{m_session, m_exporter, *m_bench};
     RunListWiring m_runListWiring{m_session, *m_bench};
     CompareWiring m_compareWiring{m_session, *m_bench, m_inspector};
     WorkspaceWiring m_workspace{m_session, m_exporter, *m_bench, m_inspector, m_compareWiring};
+    FileWiring m_files{m_session, m_startup, *m_bench, m_workspace};
     /// Whether the user has agreed to close it with what is not saved.
     bool m_mayClose = false;
 };

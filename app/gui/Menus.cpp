@@ -4,6 +4,7 @@
 #include "app/gui/MainWindow.h"
 #include "app/gui/Settings.h"
 #include "app/jobs/Examples.h"
+#include "app/jobs/RunCommand.h"
 #include "core/data/Error.h"
 #include "widgets/PlainText.h"
 
@@ -24,23 +25,25 @@ void fillRecentMenu(QMenu& menu, MainWindow& window) {
     menu.clear();
     const QStringList files = recentFiles();
     for (const QString& file : files)
-        menu.addAction(plainCaption(file), &window, [&window, file] { window.openFile(file); });
+        menu.addAction(plainCaption(file), &window,
+                       [&window, file] { window.files().openFile(file); });
     menu.addSeparator();
-    menu.addAction(tr("&Clear the List"), &window, &MainWindow::forgetRecentFiles)
+    menu.addAction(tr("&Clear the List"), &window.files(), &FileWiring::forgetRecentFiles)
         ->setEnabled(!files.empty());
 }
 
 void addFileMenu(MainWindow& window) {
     Session& session = window.session();
     QMenu* menu = window.menuBar()->addMenu(tr("&File"));
-    menu->addAction(tr("&Open…"), QKeySequence::Open, &window, &MainWindow::askForFile);
+    menu->addAction(tr("&Open…"), QKeySequence::Open, &window.files(), &FileWiring::askForFile);
     QMenu* recent = menu->addMenu(tr("Open &Recent"));
     QObject::connect(recent, &QMenu::aboutToShow, &window,
                      [recent, &window] { fillRecentMenu(*recent, window); });
     QMenu* bundled = menu->addMenu(tr("Open E&xample"));
     for (const Example& example : examples()) {
-        bundled->addAction(QString::fromStdString(example.title), &window,
-                           [&] { window.openExample(QString::fromStdString(example.name)); });
+        bundled->addAction(QString::fromStdString(example.title), &window, [&] {
+            window.files().openExample(QString::fromStdString(example.name));
+        });
     }
 
     menu->addSeparator();
@@ -50,8 +53,8 @@ void addFileMenu(MainWindow& window) {
     menu->addMenu(exports);
 
     menu->addSeparator();
-    QAction* close =
-        menu->addAction(tr("&Close"), Qt::CTRL | Qt::Key_W, &window, &MainWindow::closeFile);
+    QAction* close = menu->addAction(tr("&Close"), Qt::CTRL | Qt::Key_W, &window.files(),
+                                     &FileWiring::closeFile);
     close->setEnabled(false);
     QObject::connect(&session, &Session::catalogueChanged, close,
                      [close, &session] { close->setEnabled(session.catalogue() != nullptr); });
@@ -72,11 +75,9 @@ void copyCommand(MainWindow& window) {
 
 void addEditMenu(MainWindow& window) {
     QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
-    auto* copier = new JobRunner(&window);
-    QObject::connect(copier, &JobRunner::failed, window.workbench().banner, &Banner::showMessage);
-    QAction* copy = menu->addAction(
-        tr("Copy &Picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, &window, [copier, &window] {
-            copier->start(copyingOfPicture(window.workbench(), window.inspector()));
+    QAction* copy =
+        menu->addAction(tr("Copy &Picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, &window, [&window] {
+            window.exporter().copy(copyingOfPicture(window.workbench(), window.inspector()));
         });
     copy->setEnabled(false);
     QObject::connect(&window.session(), &Session::dataChanged, copy,
@@ -177,7 +178,7 @@ void buildMenus(MainWindow& window) {
     run->addActions({bench.runPanel->runAction(), bench.runPanel->cancelAction(),
                      bench.runPanel->sweepAction()});
     QAction* label =
-        run->addAction(tr("&Label with a Saved Run…"), &window, &MainWindow::askForModel);
+        run->addAction(tr("&Label with a Saved Run…"), &window.files(), &FileWiring::askForModel);
     label->setObjectName("label");
     label->setEnabled(false);
     QObject::connect(bench.runPanel->runAction(), &QAction::enabledChanged, label,
@@ -185,7 +186,8 @@ void buildMenus(MainWindow& window) {
     run->addSeparator();
     run->addActions({window.runListWiring().deeperAction(), window.runListWiring().backAction()});
     run->addSeparator();
-    QAction* add = run->addAction(tr("&Add a Saved Run…"), &window, &MainWindow::askForSavedRun);
+    QAction* add =
+        run->addAction(tr("&Add a Saved Run…"), &window.files(), &FileWiring::askForSavedRun);
     add->setObjectName("addRun");
     add->setEnabled(false);
     const Session* session = &window.session();

@@ -1,5 +1,6 @@
 #include "app/gui/PreviewWiring.h"
 
+#include "app/gui/SourceNames.h"
 #include "core/data/Error.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
@@ -18,8 +19,7 @@ constexpr const char* separator = "  ·  ";
 
 QString shortTitle(const SourceInfo& source) {
     const QString file = QFileInfo(QString::fromStdString(source.file)).fileName();
-    const QString dataset = QString::fromStdString(
-        source.members.empty() ? source.dataset : formatList(source.members, 3));
+    const QString dataset = datasetName(source);
     if (file.isEmpty() || dataset == "/")
         return file.isEmpty() ? dataset : file;
     return PreviewWiring::tr("%1 in %2").arg(dataset, file);

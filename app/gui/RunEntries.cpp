@@ -1,5 +1,6 @@
 #include "app/gui/RunEntries.h"
 
+#include "app/gui/SourceNames.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
 
@@ -17,8 +18,7 @@ struct Trait {
 /// As many for every run, and in the same order.
 QList<Trait> traitsOf(const KeptRun& run) {
     const DatasetInfo& info = run.data->info;
-    const QString dataset = QString::fromStdString(
-        info.source.members.empty() ? info.source.dataset : formatList(info.source.members, 3));
+    const QString dataset = datasetName(info.source);
     QList<Trait> traits{{dataset.section('/', -1), "Data: " + dataset}};
     const auto add = [&](const std::string& label, const std::string& value, bool isDefault,
                          const std::string& brief) {

@@ -2,6 +2,7 @@
 
 #include "app/gui/CompareWiring.h"
 #include "app/gui/Inspector.h"
+#include "app/gui/SourceNames.h"
 #include "core/data/Text.h"
 #include "widgets/Question.h"
 #include "widgets/Workbench.h"
@@ -18,14 +19,10 @@ namespace {
 /// In the order of Workbench::Page.
 constexpr std::array pageNames{"preview", "picture", "compare"};
 
-QString suggestedFile(const RunList& list) {
-    if (!list.workspaceFile().empty())
-        return QString::fromStdString(list.workspaceFile());
-    const SourceInfo& source = list.latest()->data->info.source;
-    const QFileInfo file(
-        QString::fromStdString(source.file.empty() ? source.dataset : source.file));
-    return (file.dir().exists() ? file.dir() : QDir())
-        .absoluteFilePath(file.completeBaseName() + "-workspace.h5");
+QString suggestedWorkspace(const RunList& list) {
+    return list.workspaceFile().empty()
+               ? suggestedFile(list.latest()->data->info.source, "-workspace.h5")
+               : QString::fromStdString(list.workspaceFile());
 }
 
 } // namespace
@@ -66,13 +63,18 @@ WorkspaceWiring::WorkspaceWiring(Session& session, Exporter& exporter, Workbench
     });
     connect(&session, &Session::runReopened, this, [this] { m_awaitsSource.reset(); });
     connect(&session, &Session::dataChanged, this, &WorkspaceWiring::showState);
-    connect(&session.runs(), &RunList::changed, this, &WorkspaceWiring::showState);
+    connect(&session.runs(), &RunList::changed, this, [this] {
+        if (m_session.runs().empty())
+            m_awaitsSource.reset();
+        showState();
+    });
+    connect(&exporter, &Exporter::exported, this, [this] { m_hasExported = true; });
     connect(&exporter, &Exporter::busyChanged, this, [this] {
         showState();
         if (m_exporter.isBusy())
             return;
-        const auto then = std::exchange(m_afterSaving, nullptr);
-        if (then && m_session.runs().unsaved() == 0)
+        const auto then = std::exchange(m_afterExport, nullptr);
+        if (std::exchange(m_hasExported, false) && then)
             then();
     });
     showState();
@@ -116,15 +118,17 @@ void WorkspaceWiring::whenSafe(const std::function<void()>& proceed) {
 }
 
 SavedView WorkspaceWiring::view() const {
-    SavedView view;
-    view.page = pageNames.at(std::size_t(m_bench.page()));
-    view.comparedWith = m_comparison.choice().toStdString();
-    // Otherwise the picture is not that of the run which the file will show.
-    if (m_session.shownRun()) {
-        m_inspector.describe(view);
-        if (!m_session.isRunning())
-            view.cluster = m_bench.clusterPanel->chosen().value_or(-1);
+    const bool lacksSource = m_awaitsSource && !m_session.source();
+    SavedView view = lacksSource ? m_awaitsSource->second : SavedView();
+    if (!lacksSource) {
+        view.page = pageNames.at(std::size_t(m_bench.page()));
+        // Otherwise the picture is not that of the run which the file will show.
+        if (m_session.shownRun())
+            m_inspector.describe(view);
     }
+    view.comparedWith = m_comparison.choice().toStdString();
+    const bool showsClusters = m_session.shownRun() && !m_session.isRunning();
+    view.cluster = showsClusters ? m_bench.clusterPanel->chosen().value_or(-1) : -1;
     return view;
 }
 
@@ -142,12 +146,21 @@ void WorkspaceWiring::save(bool asksWhere, const std::function<void()>& then) {
     const RunList& list = m_session.runs();
     if (list.empty())
         return;
+    if (m_exporter.isBusy()) {
+        afterExport([this, asksWhere, then] {
+            if (then && m_session.runs().unsaved() == 0)
+                then();
+            else
+                save(asksWhere, then);
+        });
+        return;
+    }
     m_session.timeline().rest();
     if (!asksWhere && !list.workspaceFile().empty()) {
         write(QString::fromStdString(list.workspaceFile()), then);
         return;
     }
-    auto* dialog = new QFileDialog(m_bench.window(), tr("Save Workspace"), suggestedFile(list),
+    auto* dialog = new QFileDialog(m_bench.window(), tr("Save Workspace"), suggestedWorkspace(list),
                                    tr("Run files (*.h5 *.hdf5)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
@@ -164,8 +177,12 @@ void WorkspaceWiring::write(const QString& file, const std::function<void()>& th
     }
     const bool wasBusy = m_exporter.isBusy();
     m_exporter.saveWorkspace(file, view());
-    if (!wasBusy)
-        m_afterSaving = then;
+    if (!wasBusy && then) {
+        afterExport([this, then] {
+            if (m_session.runs().unsaved() == 0)
+                then();
+        });
+    }
 }
 
 void WorkspaceWiring::askForSource() {

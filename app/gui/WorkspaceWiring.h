@@ -29,6 +29,9 @@ public:
     /// Calls `proceed` at once if nothing is unsaved, and otherwise once the user has saved the
     /// runs or given them up; perhaps never.
     void whenSafe(const std::function<void()>& proceed);
+    /// Calls `then` when the export under way has ended, unless that fails or is cancelled. It
+    /// takes the place of whatever has been waiting for that.
+    void afterExport(std::function<void()> then) { m_afterExport = std::move(then); }
 
 private:
     SavedView view() const;
@@ -46,8 +49,9 @@ private:
     CompareWiring& m_comparison;
     QAction* m_save;
     QAction* m_saveAs;
-    /// What waits for the save under way.
-    std::function<void()> m_afterSaving;
+    std::function<void()> m_afterExport;
+    /// Whether the export that is ending has written its file.
+    bool m_hasExported = false;
     /// The list's revision when the user last agreed to let it go.
     std::optional<std::uint64_t> m_givenUp;
     /// A run's number and its saved view, of which a preview can show only a part.

@@ -53,7 +53,10 @@ void CompareJobs::compare(const KeptRun& first, const KeptRun& second) {
                                               own.rowsLeftOut == other.rowsLeftOut &&
                                               own.columns() == other.columns()};
         tabulate(comparison, labellingOf(comparison.second, other), own, job.monitor());
-        return deliver(std::move(comparison));
+        const auto made = std::make_shared<const Comparison>(std::move(comparison));
+        // The check may take passes over the source.
+        job.publish(deliver(made));
+        return deliver(made, warningFor(*first.data, *second.data, job.monitor()));
     });
 }
 
@@ -68,7 +71,7 @@ void CompareJobs::compare(const KeptRun& first, const std::shared_ptr<const Data
             .table = {},
             .isWithAnnotation = true};
         tabulate(comparison, second, first.data->info, job.monitor());
-        return deliver(std::move(comparison));
+        return deliver(std::make_shared<const Comparison>(std::move(comparison)));
     });
 }
 
@@ -89,9 +92,20 @@ void CompareJobs::abandon() {
     m_selector.abandon();
 }
 
-Delivery CompareJobs::deliver(Comparison comparison) {
-    return [this, shared = std::make_shared<const Comparison>(std::move(comparison))] {
-        emit compared(shared);
+std::string CompareJobs::warningFor(const OpenData& first, const OpenData& second,
+                                    Monitor& monitor) {
+    if (first.origin && second.origin && first.origin->isOfSameContents(*second.origin))
+        return {};
+    const std::array key{first.info.source.file, first.info.contentHash, second.info.contentHash};
+    if (!m_warnings.contains(key))
+        m_warnings.emplace(key, pairingWarning(first.info, second.info, openRows, monitor));
+    return m_warnings.at(key);
+}
+
+Delivery CompareJobs::deliver(const std::shared_ptr<const Comparison>& comparison,
+                              const std::string& warning) {
+    return [this, comparison, text = QString::fromStdString(warning)] {
+        emit compared(comparison, text);
     };
 }
 

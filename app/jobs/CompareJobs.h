@@ -3,6 +3,9 @@
 #include "app/jobs/DatasetOrigin.h"
 #include "app/jobs/RunList.h"
 #include "core/analysis/Comparison.h"
+#include "core/analysis/RowSet.h"
+
+#include <map>
 
 namespace lloydscope {
 
@@ -24,14 +27,21 @@ public:
     void abandon();
 
 signals:
-    void compared(const std::shared_ptr<const lloydscope::Comparison>& comparison);
+    /// A `warning` says why the rows may not be the same. Finding that out may take a while, and
+    /// the comparison then comes once before, without it.
+    void compared(const std::shared_ptr<const lloydscope::Comparison>& comparison,
+                  const QString& warning);
     /// Null for no row.
     void selected(const std::shared_ptr<const lloydscope::RowSet>& rows);
     void failed(const QString& message);
 
 private:
-    Delivery deliver(Comparison comparison);
+    std::string warningFor(const OpenData& first, const OpenData& second, Monitor& monitor);
+    Delivery deliver(const std::shared_ptr<const Comparison>& comparison,
+                     const std::string& warning = {});
 
+    /// By the source's file and the two content hashes. Only the comparer's worker uses it.
+    std::map<std::array<std::string, 3>, std::string> m_warnings;
     JobRunner m_comparer{this};
     JobRunner m_selector{this};
 };

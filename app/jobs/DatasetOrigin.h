@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/ImageShape.h"
-#include "core/export/Result.h"
+#include "core/export/Reload.h"
 
 #include <filesystem>
 
@@ -27,6 +27,10 @@ public:
     /// Whether the dataset's matrix has those values, so that no file need be read.
     bool isInMatrix() const;
     const std::optional<ImageShape>& imageShape() const { return m_imageShape; }
+    /// Whether the same files were not written between the reading of both datasets.
+    bool isOfSameContents(const DatasetOrigin& other) const {
+        return m_writeTimes == other.m_writeTimes;
+    }
 
     std::unique_ptr<RowSource> reopen(const Monitor& monitor) const;
     /// The values of some matrix rows, one row after the other.

@@ -15,7 +15,8 @@ std::string absolute(const std::string& file) {
 } // namespace
 
 Exporter::Exporter(Session& session) : m_session(session) {
-    connect(&m_writer, &JobRunner::failed, this, &Exporter::failed);
+    for (const JobRunner* runner : {&m_writer, &m_copier})
+        connect(runner, &JobRunner::failed, this, &Exporter::failed);
     connect(&m_writer, &JobRunner::progressed, this, &Exporter::progressed);
     connect(&m_writer, &JobRunner::busyChanged, this, &Exporter::busyChanged);
 }

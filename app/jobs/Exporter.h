@@ -33,6 +33,10 @@ public:
     void exportBytes(const QStringList& files, Encoder encode);
     void cancel() { m_writer.cancel(); }
 
+    /// Makes something for the clipboard, beside any export, and in place of the copy before.
+    void copy(JobRunner::Work work) { m_copier.start(std::move(work)); }
+    bool isCopying() const { return m_copier.isBusy(); }
+
 signals:
     /// `warnings` are whole sentences about the file.
     void exported(const QString& file, const QStringList& warnings);
@@ -48,6 +52,7 @@ private:
 
     Session& m_session;
     JobRunner m_writer;
+    JobRunner m_copier;
 };
 
 } // namespace lloydscope

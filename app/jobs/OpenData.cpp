@@ -2,13 +2,11 @@
 
 #include "app/jobs/Examples.h"
 #include "core/analysis/ProjectRows.h"
-#include "core/export/ModelMatch.h"
+#include "core/data/Format.h"
+#include "core/io/SourceFiles.h"
 #include "core/io/runfile/RunFile.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
-#include "core/run/Cluster.h"
-
-#include <algorithm>
 
 namespace lloydscope {
 namespace {
@@ -25,11 +23,6 @@ OpenData project(Dataset dataset, const Projection& projection, Monitor& monitor
     data.placement =
         std::make_shared<const Placement>(placeRows(data.dataset, projection, monitor));
     return data;
-}
-
-OpenData project(Dataset dataset, Monitor& monitor) {
-    const Projection projection = fitProjection(dataset, monitor);
-    return project(std::move(dataset), projection, monitor);
 }
 
 } // namespace
@@ -49,10 +42,15 @@ SourcePreview previewSource(const SourceAddress& address, Monitor& monitor) {
     return source;
 }
 
+OpenData projectData(Dataset dataset, Monitor& monitor) {
+    const Projection projection = fitProjection(dataset, monitor);
+    return project(std::move(dataset), projection, monitor);
+}
+
 OpenData readData(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
                   Monitor& monitor) {
     OpenData data =
-        project(loadDataset(*openRows(source->address, monitor), recipe, monitor), monitor);
+        projectData(loadDataset(*openRows(source->address, monitor), recipe, monitor), monitor);
     data.source = source;
     return data;
 }
@@ -83,11 +81,11 @@ OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& previ
 OpenData unshelve(const OpenData& shelved, Monitor& monitor) {
     const SourceInfo& source = shelved.info.source;
     Dataset dataset =
-        reloadDataset({.info = shelved.info, .run = {}, .shown = {}, .open = openRows}, monitor);
+        reloadDataset(shelved.info, *reopenSource(shelved.info, openRows, monitor), monitor);
     // A run file that was written without its source may have no preview.
     const Projection& saved = shelved.cloud.projection;
     OpenData data = saved.dimensions > 0 ? project(std::move(dataset), saved, monitor)
-                                         : project(std::move(dataset), monitor);
+                                         : projectData(std::move(dataset), monitor);
     data.isReplayed = shelved.isReplayed;
     data.source = shelved.source;
     if (!data.source) {
@@ -111,6 +109,18 @@ OpenData withoutSource(const OpenData& shelved, const std::string& fault) {
     return data;
 }
 
+void requireSameRows(const DatasetInfo& read, const std::string& rows, Monitor& monitor) {
+    if (read.source.file.empty() || isUntouchedSinceLaunch(read.source))
+        return;
+    try {
+        requireUnchanged(read, openRows, monitor);
+    } catch (const SourceLost& loss) {
+        throw Error(formatText("{} So the rows of {} may no longer be the same. Run on all rows "
+                               "again.",
+                               loss.what(), rows));
+    }
+}
+
 Catalogue catalogueOf(const SourceAddress& source, Monitor& monitor) {
     return source.file.empty() ? exampleCatalogue() : readCatalogue(source.file, monitor);
 }
@@ -120,63 +130,6 @@ bool isSameData(const DatasetInfo& one, const DatasetInfo& other) {
            SourceAddress(one.source) == other.source && one.preparation == other.preparation &&
            one.rowsLeftOut == other.rowsLeftOut && one.source.rows == other.source.rows &&
            one.shift == other.shift;
-}
-
-std::vector<std::int64_t> sourceRowsOf(const RowSet& rows, const DatasetInfo& info) {
-    std::vector<std::int64_t> found;
-    found.reserve(rows.count());
-    std::int64_t gaps = 0;
-    rows.forEach([&](std::int64_t row) {
-        while (gaps < std::ssize(info.rowsLeftOut) && info.rowsLeftOut[gaps] <= row + gaps)
-            ++gaps;
-        found.push_back(row + gaps);
-    });
-    return found;
-}
-
-FinishedRun judgeRun(std::shared_ptr<const Run> run, const Dataset* dataset) {
-    const std::string warning = dataset ? totalsWarning(*dataset, run->last.labels) : "";
-    if (!warning.empty() && std::ranges::count(run->warnings, warning) == 0) {
-        const auto warned = std::make_shared<Run>(*run);
-        warned->warnings.push_back(warning);
-        run = warned;
-    }
-    const Snapshot& last = run->last;
-    // Not to be cancelled: it is brief, and a cancelled run needs its colours too.
-    const Palette palette = Palette::apart(
-        {last.centroids.data(), last.k(), int(std::ssize(last.centroids) / last.k())}, Monitor());
-    return {.run = std::move(run), .totalsWarning = warning, .palette = palette};
-}
-
-Result resultOf(const std::shared_ptr<const OpenData>& data, const FinishedRun& finished,
-                Snapshot shown) {
-    const bool isSaved = shown.iteration == finished.savedIteration;
-    return {.info = data->info,
-            .run = finished.run,
-            .shown = std::move(shown),
-            .dataset = data->dataset,
-            .cloud = {data, &data->cloud},
-            .details = isSaved ? finished.details : nullptr,
-            .open = openRows,
-            .names = finished.names};
-}
-
-RunWithData labelWithRun(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
-                         const std::string& runFile, const Options& options, Monitor& monitor) {
-    const Result model = readResult(runFile, monitor);
-    Dataset dataset = replayDataset(*openRows(source->address, monitor), model.info, recipe.where,
-                                    monitor, recipe.within);
-    Run run = assignRows(dataset.matrix.view(), model.shown.centroids, options, monitor);
-    warnIfUnlikeModel(run, model);
-    RunWithData labelled;
-    labelled.finished = judgeRun(std::make_shared<const Run>(std::move(run)), &dataset);
-    labelled.finished.names = model.names;
-    labelled.data = project(std::move(dataset), monitor);
-    labelled.data.provenance =
-        "Labelled with the preparation and the centroids of " + runFile + ".";
-    labelled.data.source = source;
-    labelled.data.isReplayed = true;
-    return labelled;
 }
 
 } // namespace lloydscope

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "app/jobs/DatasetOrigin.h"
-#include "core/analysis/Palette.h"
 #include "core/analysis/Placement.h"
-#include "core/analysis/RowSet.h"
-#include "core/export/Result.h"
+#include "core/export/Reload.h"
 #include "core/io/Catalogue.h"
 #include "core/prepare/TakeOverview.h"
 
@@ -49,6 +47,8 @@ struct OpenData {
     bool isShelved = false;
 };
 
+/// Fits a projection to the dataset, and places its rows.
+OpenData projectData(Dataset dataset, Monitor& monitor);
 /// Reads, prepares and projects a source.
 OpenData readData(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
                   Monitor& monitor);
@@ -58,49 +58,19 @@ std::shared_ptr<const PointCloud> previewOf(const OpenData& data, Monitor& monit
 /// The data with just those.
 OpenData shelve(const OpenData& data, Monitor& monitor);
 OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& preview);
-/// Reads the matrix again. It is an Error if the source is gone or has changed.
+/// Reads the matrix again. Throws SourceLost if the source is gone or has changed.
 OpenData unshelve(const OpenData& shelved, Monitor& monitor);
 /// What is left in that case.
 OpenData withoutSource(const OpenData& shelved, const std::string& fault);
+
+/// It is an Error, which names the `rows` that were to be used, if a source no longer gives the
+/// dataset that this program has `read` from it.
+void requireSameRows(const DatasetInfo& read, const std::string& rows, Monitor& monitor);
 
 /// That of the source's file, or of the examples.
 Catalogue catalogueOf(const SourceAddress& source, Monitor& monitor);
 
 /// Whether both are the same matrix, made in the same way.
 bool isSameData(const DatasetInfo& one, const DatasetInfo& other);
-
-/// Ascending.
-std::vector<std::int64_t> sourceRowsOf(const RowSet& rows, const DatasetInfo& info);
-
-/// A run that has ended, with what the window says about it.
-struct FinishedRun {
-    std::shared_ptr<const Run> run;
-    /// Set if the clusters merely follow the rows' totals. It is among the run's warnings too.
-    std::string totalsWarning;
-    /// What a run file held for the iteration that it was saved at.
-    std::shared_ptr<const RunDetails> details = {};
-    int savedIteration = 0;
-    ClusterNames names = {};
-    Palette palette = {};
-    /// Whether the history has been moved to a temporary file.
-    bool isOnDisk = false;
-};
-
-/// `dataset` may be null.
-FinishedRun judgeRun(std::shared_ptr<const Run> run, const Dataset* dataset);
-
-/// `shown` is an iteration of the run.
-Result resultOf(const std::shared_ptr<const OpenData>& data, const FinishedRun& finished,
-                Snapshot shown);
-
-struct RunWithData {
-    OpenData data;
-    FinishedRun finished;
-};
-
-/// Prepares the rows that `recipe` chooses as the run in `runFile` had its own prepared, and labels
-/// them with its centroids. `options` only chooses the engine.
-RunWithData labelWithRun(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
-                         const std::string& runFile, const Options& options, Monitor& monitor);
 
 } // namespace lloydscope

@@ -3,6 +3,7 @@
 #include "core/data/Memory.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace lloydscope {
 namespace {
@@ -28,12 +29,32 @@ std::shared_ptr<const Run> withHistoryOnDisk(const Run& run, const Monitor& moni
     return copy;
 }
 
+bool disagree(const ClusterNames& one, const ClusterNames& other) {
+    return std::ranges::any_of(one, [&](const auto& entry) {
+        return other.contains(entry.first) && other.at(entry.first) != entry.second;
+    });
+}
+
 bool areTwins(const KeptRun& one, const KeptRun& other) {
     const Run& first = *one.finished.run;
     const Run& second = *other.finished.run;
-    return first.options == second.options && first.options.init != Init::Given &&
+    Options options = second.options;
+    options.takeMachineFrom(first.options);
+    options.historyMemory = first.options.historyMemory;
+    return first.options == options && options.init != Init::Given &&
            first.stopReason == second.stopReason && first.iterations() == second.iterations() &&
-           isSameData(one.data->info, other.data->info) && first.last == second.last;
+           isSameData(one.data->info, other.data->info) && first.last == second.last &&
+           !disagree(one.finished.names, other.finished.names);
+}
+
+std::string defaultName(int number) {
+    return "Run " + std::to_string(number);
+}
+
+/// A plain run file stores no name for its run, but lends it its own.
+bool losesItsName(const KeptRun& run, const std::string& runFile) {
+    return run.name != defaultName(run.number) &&
+           run.name != std::filesystem::path(runFile).stem().string();
 }
 
 } // namespace
@@ -82,12 +103,7 @@ int RunList::add(KeptRun run) {
     const auto twin =
         std::ranges::find_if(m_runs, [&](const KeptRun& kept) { return areTwins(kept, run); });
     if (twin != m_runs.end()) {
-        twin->finished.run = run.finished.run;
-        twin->finished.isOnDisk = false;
-        twin->finished.names.merge(run.finished.names);
-        twin->iteration = run.iteration;
-        if (!run.data->isShelved)
-            exchangeData(std::shared_ptr(twin->data), run.data);
+        merge(*twin, run);
         return twin->number;
     }
     run.number = ++m_lastNumber;
@@ -172,7 +188,8 @@ void RunList::markSaved(const std::string& file, const std::vector<std::uint64_t
         }
         if (std::ranges::count(revisions, run.revision) == 0)
             continue;
-        run.savedIn = file;
+        if (isWorkspace || !losesItsName(run, file))
+            run.savedIn = file;
         (isWorkspace ? m_workspaceFile : run.runFile) = file;
     }
     emit changed();
@@ -230,6 +247,22 @@ KeptRun* RunList::edit(int number) {
     return found == m_runs.end() ? nullptr : &*found;
 }
 
+void RunList::merge(KeptRun& kept, const KeptRun& twin) {
+    kept.finished.run = twin.finished.run;
+    kept.finished.isOnDisk = false;
+    kept.iteration = twin.iteration;
+    ClusterNames names = kept.finished.names;
+    names.insert(twin.finished.names.begin(), twin.finished.names.end());
+    setNames(kept.number, names);
+    if (!twin.runFile.empty())
+        kept.runFile = twin.runFile;
+    if (kept.savedIn.empty() && names == twin.finished.names && !losesItsName(kept, twin.savedIn))
+        kept.savedIn = twin.savedIn;
+    if (!twin.data->isShelved)
+        exchangeData(std::shared_ptr(kept.data), twin.data);
+    emit changed();
+}
+
 void RunList::touch(KeptRun& run) {
     run.revision = ++m_clock;
     run.savedIn.clear();
@@ -237,7 +270,7 @@ void RunList::touch(KeptRun& run) {
 }
 
 std::string RunList::freeName(const std::string& wanted, int number) const {
-    const std::string stem = wanted.empty() ? "Run " + std::to_string(number) : wanted;
+    const std::string stem = wanted.empty() ? defaultName(number) : wanted;
     std::string name = stem;
     const auto isTaken = [&](const KeptRun& run) {
         return run.number != number && run.name == name;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/jobs/FinishedRun.h"
 #include "app/jobs/JobRunner.h"
-#include "app/jobs/OpenData.h"
 #include "core/kmeans/Moment.h"
 
 #include <list>
@@ -57,8 +57,8 @@ public:
     /// The workspace that the list was read from or last saved as; else empty.
     const std::string& workspaceFile() const { return m_workspaceFile; }
 
-    /// Returns its number. A run that the list has already, bit for bit, takes that one's place and
-    /// names.
+    /// Returns its number. A run that the list has already, bit for bit, is merged into that one,
+    /// unless the two give a cluster different names.
     int add(KeptRun run);
     /// With the numbers and names that they have.
     void replace(std::vector<KeptRun> runs, const std::string& workspaceFile = {});
@@ -73,7 +73,8 @@ public:
                       const std::shared_ptr<const OpenData>& data);
     /// Gives it to the runs on the same matrix, if it has that.
     void share(const std::shared_ptr<const OpenData>& data);
-    /// `file` now holds the runs that had these revisions, and no others.
+    /// `file` now holds the runs that had these revisions, and no others. Only a workspace
+    /// holds their names.
     void markSaved(const std::string& file, const std::vector<std::uint64_t>& revisions,
                    bool isWorkspace);
 
@@ -88,6 +89,7 @@ signals:
 
 private:
     KeptRun* edit(int number);
+    void merge(KeptRun& kept, const KeptRun& twin);
     void touch(KeptRun& run);
     std::string freeName(const std::string& wanted, int number) const;
 
@@ -99,7 +101,7 @@ private:
     JobRunner m_shelver;
 };
 
-/// Whether the rows of both are the same things, as far as can be told.
+/// Whether the rows of both can be paired by number. pairingWarning() tells if that is doubtful.
 bool haveSameRows(const SourceInfo& one, const SourceInfo& other);
 
 } // namespace lloydscope

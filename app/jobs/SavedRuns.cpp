@@ -1,8 +1,8 @@
 #include "app/jobs/SavedRuns.h"
 
+#include "core/analysis/SourceRows.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
-#include "core/run/Command.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -72,36 +72,6 @@ std::shared_ptr<const RowSet> inMatrix(const std::vector<std::int64_t>& sourceRo
     return set;
 }
 
-/// `stem`.h5, unless a line may have to read rows from a file of that name.
-std::string outputName(const RunList& list, std::string stem) {
-    const auto lendsRows = [&stem](const KeptRun& run) {
-        return run.within() && fs::path(run.runFile).filename() == stem + ".h5";
-    };
-    while (std::ranges::any_of(list.all(), lendsRows))
-        stem += "-again";
-    return stem + ".h5";
-}
-
-std::string commandWriting(const RunList& list, const KeptRun& run, const std::string& output) {
-    CommandFiles files{.output = output};
-    std::string before;
-    const KeptRun* parent = list.find(run.within().parent);
-    if (parent && run.within().cluster >= 0) {
-        files.parent = outputName(list, formatText("parent-{}", parent->number));
-        try {
-            before = commandWriting(list, *parent, files.parent) + " && ";
-        } catch (const Error&) {
-            files.parent.clear();
-        }
-    }
-    // Any run file of the same rows names them.
-    for (const KeptRun& other : list.all()) {
-        if (!other.runFile.empty() && run.within() && other.within() == run.within())
-            files.rows = other.runFile;
-    }
-    return before + commandFor(run.data->info, *run.finished.run, files);
-}
-
 } // namespace
 
 Reopened reopenRuns(const std::string& file, Monitor& monitor) {
@@ -134,10 +104,12 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor) {
     return reopened;
 }
 
-KeptRun readRunOf(const SourceAddress& source, const std::string& file, Monitor& monitor) {
+KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string& file,
+                  Monitor& monitor) {
+    const SourceAddress& source = open->info.source;
     const ListedRun listed = asListed(readRunFile(file, monitor));
     DatasetInfo info = *listed.dataset;
-    // It may have been made on another machine. Its hash is checked when it is shown.
+    // It may have been made on another machine, so the folder says nothing.
     if (fs::path(info.source.file).filename() != fs::path(source.file).filename() ||
         info.source.moreFiles.size() != source.moreFiles.size()) {
         throw Error(formatText("{} is a run on {}, and a list holds the runs of one file. Open it "
@@ -149,6 +121,15 @@ KeptRun readRunOf(const SourceAddress& source, const std::string& file, Monitor&
     KeptRun kept = keep(listed, std::move(info), file);
     kept.name = fs::path(file).stem();
     kept.runFile = file;
+    try {
+        kept.data = isSameData(kept.data->info, open->info)
+                        ? open
+                        : std::make_shared<const OpenData>(unshelve(*kept.data, monitor));
+    } catch (const SourceLost& loss) {
+        throw Error(formatText("{} cannot join the list, as {} does not hold its data. {} Open the "
+                               "run by itself instead.",
+                               file, kept.data->info.source.title(), loss.what()));
+    }
     return kept;
 }
 
@@ -177,10 +158,6 @@ Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowSet*
     if (selection)
         workspace.selection = sourceRowsOf(*selection, *workspace.runs[workspace.shown].dataset);
     return workspace;
-}
-
-std::string commandFor(const RunList& list, const KeptRun& run) {
-    return commandWriting(list, run, outputName(list, "run"));
 }
 
 } // namespace lloydscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/jobs/RunList.h"
+#include "core/analysis/RowSet.h"
 #include "core/io/runfile/Workspace.h"
 
 // Between run files and the list of runs. For a worker; each function throws Cancelled or Error.
@@ -23,15 +24,13 @@ struct Reopened {
 /// file. Otherwise, or on cancel while the source is read, the run comes with its preview.
 Reopened reopenRuns(const std::string& file, Monitor& monitor);
 
-/// The one run that a run file shows, with its data shelved, for a list of runs on `source`.
-KeptRun readRunOf(const SourceAddress& source, const std::string& file, Monitor& monitor);
+/// The one run that a run file shows, with its data, for a list of runs on the source of `open`.
+/// It is an Error if that does not hold the run's data.
+KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string& file,
+                  Monitor& monitor);
 
 /// `selection` may be null, and has rows of the run numbered `shown`.
 Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowSet* selection,
                       const SavedView& view, Monitor& monitor);
-
-/// The line that makes a run of the list again, after the runs that it lies within. Needs no
-/// worker.
-std::string commandFor(const RunList& list, const KeptRun& run);
 
 } // namespace lloydscope

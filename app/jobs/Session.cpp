@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "core/run/Cluster.h"
+#include "core/run/RecipeOptions.h"
 
 #include <utility>
 
@@ -16,6 +17,12 @@ QStringList withoutRepeats(const std::vector<std::string>& sentences) {
     }
     all.removeDuplicates();
     return all;
+}
+
+void checkWithin(const Recipe& recipe, const std::shared_ptr<const DatasetInfo>& withinOf,
+                 Monitor& monitor) {
+    if (recipe.within && withinOf)
+        requireSameRows(*withinOf, recipe.within.title, monitor);
 }
 
 QString nothingIsOpen(bool hasData) {
@@ -97,7 +104,7 @@ void Session::setRecipe(const Recipe& recipe) {
 
 void Session::applyRecipe() {
     if (m_source && !isApplied())
-        guarded([this] { load(std::nullopt); });
+        guarded([this] { load(std::nullopt, m_withinOf); });
 }
 
 void Session::startRun(const Options& options) {
@@ -106,7 +113,7 @@ void Session::startRun(const Options& options) {
     else if (isApplied())
         runOnData(options);
     else
-        guarded([this, options] { load(options); });
+        guarded([this, options] { load(options, m_withinOf); });
 }
 
 void Session::runFrom(std::vector<float> seeds, Options options) {
@@ -142,7 +149,9 @@ void Session::labelWith(const QString& runFile, const Options& options) {
         emit failed(nothingIsOpen(m_data != nullptr));
         return;
     }
-    const auto label = [=, this, source = m_source, recipe = m_recipe](Job& job) -> Delivery {
+    const auto label = [=, this, source = m_source, recipe = m_recipe,
+                        withinOf = m_withinOf](Job& job) -> Delivery {
+        checkWithin(recipe, withinOf, job.monitor());
         const auto labelled = std::make_shared<RunWithData>(
             labelWithRun(source, recipe, runFile.toStdString(), options, job.monitor()));
         return [this, labelled] {
@@ -170,7 +179,8 @@ void Session::guarded(const std::function<void()>& read) {
     });
 }
 
-void Session::load(const std::optional<Options>& thenRun) {
+void Session::load(const std::optional<Options>& thenRun,
+                   const std::shared_ptr<const DatasetInfo>& withinOf) {
     for (const KeptRun& kept : m_runs.all()) {
         if (const auto data = kept.data; data->dataset && data->source == m_source &&
                                          !data->isReplayed && data->info.recipe == m_recipe) {
@@ -187,8 +197,9 @@ void Session::load(const std::optional<Options>& thenRun) {
         setData(nullptr);
     if (!std::exchange(m_refusal, {}).isEmpty())
         emit recipeChanged();
-    m_reader.start([this, thenRun, source = m_source, recipe = m_recipe,
+    m_reader.start([this, thenRun, withinOf, source = m_source, recipe = m_recipe,
                     endsRun = holdsRun()](Job& job) -> Delivery {
+        checkWithin(recipe, withinOf, job.monitor());
         std::shared_ptr<const OpenData> data;
         try {
             data = std::make_shared<const OpenData>(readData(source, recipe, job.monitor()));
@@ -222,6 +233,9 @@ void Session::setData(std::shared_ptr<const OpenData> data) {
     m_loadedSource = m_data ? m_data->source : nullptr;
     if (m_data) {
         m_dataListing = {m_catalogue, m_moreFiles};
+        // A copy, since the matrix must be free to go.
+        m_withinOf = m_data->info.recipe.within ? std::make_shared<const DatasetInfo>(m_data->info)
+                                                : nullptr;
         if (!m_runs.admits(m_data->info.source))
             m_runs.replace({});
         m_runs.share(m_data);
@@ -242,7 +256,7 @@ int Session::keep(const FinishedRun& finished) {
 }
 
 void Session::runOnData(Options options, std::vector<float> seeds) {
-    options.spherical = m_data->info.recipe.isCosine();
+    options = underRecipe(options, m_data->info.recipe);
     restoreTimeline();
     m_liveOptions = options;
     emit runStarted();

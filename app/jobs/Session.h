@@ -29,7 +29,9 @@ public:
     const std::vector<std::string>& moreFiles() const { return m_moreFiles; }
     /// What the next run will read, or null.
     const std::shared_ptr<const SourcePreview>& source() const { return m_source; }
-    /// How the next run will read it.
+    /// The catalogue's paths for that, or for the dataset of a run that has come without it.
+    std::vector<std::string> pickedPaths() const;
+    /// How the next run will read the source.
     const Recipe& recipe() const { return m_recipe; }
     /// Why that recipe could not be applied; else empty.
     const QString& refusal() const { return m_refusal; }
@@ -188,7 +190,10 @@ private:
     int keep(const FinishedRun& finished);
     /// `read` reads the source.
     void guarded(const std::function<void()>& read);
-    void load(const std::optional<Options>& thenRun);
+    /// If the recipe keeps to some rows, the source must still give `withinOf`, unless that is
+    /// null.
+    void load(const std::optional<Options>& thenRun,
+              const std::shared_ptr<const DatasetInfo>& withinOf);
     void setData(std::shared_ptr<const OpenData> data);
     void runOnData(Options options, std::vector<float> seeds = {});
     void claimTimeline();
@@ -201,6 +206,8 @@ private:
     bool m_awaitsCatalogue = false;
     std::shared_ptr<const SourcePreview> m_source;
     Recipe m_recipe;
+    /// A dataset for which the row numbers of the recipe's `within` are right; or null.
+    std::shared_ptr<const DatasetInfo> m_withinOf;
     QString m_refusal;
 
     std::shared_ptr<const OpenData> m_data;

@@ -34,6 +34,19 @@ SourceAddress firstSource(const Catalogue& catalogue, const OpenRequest& request
 
 } // namespace
 
+std::vector<std::string> Session::pickedPaths() const {
+    const SourceAddress* address = m_source ? &m_source->address : nullptr;
+    if (!address && m_data && !m_data->dataset)
+        address = &m_data->info.source;
+    if (!address)
+        return {};
+    if (address->members.empty()) {
+        const bool isWhole = address->file.empty() || address->dataset.starts_with('/');
+        return {isWhole ? address->dataset : '/' + address->dataset};
+    }
+    return address->memberPaths();
+}
+
 bool Session::keepsRuns(const OpenRequest& request) const {
     const auto& own = m_dataListing.catalogue;
     if (!own || request.files.empty())

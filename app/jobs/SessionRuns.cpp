@@ -1,9 +1,9 @@
 // How a session goes from one run of its list to another, and into a run's rows.
 
 #include "app/jobs/Session.h"
+#include "core/analysis/SourceRows.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
-#include "core/io/SourceFiles.h"
 
 #include <QScopedValueRollback>
 
@@ -11,13 +11,6 @@
 
 namespace lloydscope {
 namespace {
-
-/// Row numbers would mean other things in a source that has changed.
-void requireUnchanged(const OpenData& data, Monitor& monitor) {
-    if (data.info.source.file.empty() || isUntouchedSinceLaunch(data.info.source))
-        return;
-    reloadDataset({.info = data.info, .run = {}, .shown = {}}, monitor);
-}
 
 RowSet membersOf(const Snapshot& snapshot, int cluster) {
     RowSet members(std::ssize(snapshot.labels));
@@ -45,8 +38,8 @@ void Session::showRun(int number) {
         std::shared_ptr<const OpenData> data;
         try {
             data = std::make_shared<const OpenData>(unshelve(*shelved, job.monitor()));
-        } catch (const Error& error) {
-            data = std::make_shared<const OpenData>(withoutSource(*shelved, error.what()));
+        } catch (const SourceLost& loss) {
+            data = std::make_shared<const OpenData>(withoutSource(*shelved, loss.what()));
         }
         return [this, number, shelved, data] {
             m_runs.exchangeData(shelved, data);
@@ -78,9 +71,7 @@ void Session::addSavedRun(const QString& file) {
     if (!m_data || isRunning())
         return;
     m_reader.start([this, file, data = m_data](Job& job) -> Delivery {
-        KeptRun kept = readRunOf(data->info.source, file.toStdString(), job.monitor());
-        if (isSameData(kept.data->info, data->info))
-            kept.data = data;
+        const KeptRun kept = readRunOf(data, file.toStdString(), job.monitor());
         return [this, kept] { showRun(m_runs.add(kept)); };
     });
 }
@@ -100,7 +91,7 @@ void Session::goDeeper(std::optional<int> cluster, Options options) {
         choice.title += " of " + parent->name;
 
     m_reader.start([=, this, data = m_data, selection = m_selection](Job& job) mutable -> Delivery {
-        requireUnchanged(*data, job.monitor());
+        requireSameRows(data->info, choice.title, job.monitor());
         choice.rows = std::make_shared<const std::vector<std::int64_t>>(sourceRowsOf(
             cluster ? membersOf(*moment.snapshot(job.monitor()), *cluster) : *selection,
             data->info));
@@ -109,11 +100,14 @@ void Session::goDeeper(std::optional<int> cluster, Options options) {
         options.k = int(std::min<std::int64_t>(options.k, std::ssize(*choice.rows)));
         Recipe recipe = data->info.recipe;
         recipe.within = choice;
-        return [this, data, recipe, options] {
-            returnTo(data->source, recipe);
-            load(options);
-            emit wentDeeper(options.k);
-        };
+        return
+            [this, data, recipe, options, info = std::make_shared<const DatasetInfo>(data->info)] {
+                returnTo(data->source, recipe);
+                m_withinOf = info;
+                // That has just been checked.
+                load(options, nullptr);
+                emit wentDeeper(options.k);
+            };
     });
 }
 
@@ -142,9 +136,9 @@ void Session::locateSource(const QString& file) {
         }
         try {
             moved[0] = std::make_shared<const OpenData>(unshelve(*moved[0], job.monitor()));
-        } catch (const Error& error) {
+        } catch (const SourceLost& loss) {
             throw Error(
-                formatText("{} does not hold the data that was clustered. {}", path, error.what()));
+                formatText("{} does not hold the data that was clustered. {}", path, loss.what()));
         }
         const SourceInfo& source = moved[0]->info.source;
         const Listing listing{std::make_shared<const Catalogue>(catalogueOf(source, job.monitor())),

@@ -3,6 +3,7 @@
 #include "core/analysis/ClusterMeans.h"
 #include "core/analysis/ProjectRows.h"
 #include "core/analysis/RowDistances.h"
+#include "core/analysis/SourceRows.h"
 #include "core/data/Error.h"
 #include "core/export/FedDetails.h"
 #include "core/io/SourceFiles.h"
@@ -28,11 +29,8 @@ const std::vector<std::int32_t>& ExportJob::labels() {
 }
 
 std::vector<std::int64_t> ExportJob::selectedRows() const {
-    std::vector<std::int64_t> rows;
-    if (m_request.selection)
-        m_request.selection->forEach(
-            [&](std::int64_t row) { rows.push_back(info().sourceRow(row)); });
-    return rows;
+    return m_request.selection ? sourceRowsOf(*m_request.selection, info())
+                               : std::vector<std::int64_t>();
 }
 
 RowSource& ExportJob::source() {
@@ -41,16 +39,15 @@ RowSource& ExportJob::source() {
     if (!m_sourceFault.empty())
         throw Error(m_sourceFault);
     try {
-        std::unique_ptr<RowSource> opened = reopenSource(m_result, m_monitor);
+        std::unique_ptr<RowSource> opened = reopenSource(info(), m_result.open, m_monitor);
         // A dataset at hand was read by this program, so files that are older still hold it. That
         // spares a pass.
         if (!m_dataset && memoryToLoad(*opened, info().recipe, &info()) <= roomForRows(*opened))
-            m_dataset =
-                std::make_shared<const Dataset>(reloadDataset(m_result, *opened, m_monitor));
+            m_dataset = std::make_shared<const Dataset>(reloadDataset(info(), *opened, m_monitor));
         else if (!m_dataset)
-            m_dataset = rescanDataset(m_result, *opened, m_monitor);
+            m_dataset = rescanDataset(info(), *opened, m_monitor);
         else if (!isUntouchedSinceLaunch(info().source))
-            rescanDataset(m_result, *opened, m_monitor);
+            rescanDataset(info(), *opened, m_monitor);
         m_source = std::move(opened);
     } catch (const SourceLost& loss) {
         m_sourceFault = loss.what();

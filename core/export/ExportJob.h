@@ -5,20 +5,6 @@
 
 namespace lloydscope {
 
-/// A run's source is gone, or is no longer what was clustered.
-class SourceLost : public Error {
-public:
-    using Error::Error;
-};
-
-/// The two halves of reloadDataset. The first throws SourceLost for a source that is gone or has
-/// other rows or columns; the second for one that gives another matrix.
-std::unique_ptr<RowSource> reopenSource(const Result& result, const Monitor& monitor);
-Dataset reloadDataset(const Result& result, RowSource& source, Monitor& monitor);
-/// The second half for rows that are too many to hold. The dataset has no matrix.
-std::shared_ptr<const Dataset> rescanDataset(const Result& result, RowSource& source,
-                                             Monitor& monitor);
-
 /// One export as its format sees it. Whatever the result lacks is fetched when first asked for;
 /// that throws Cancelled, or Error if it takes a source that is gone or has changed.
 class ExportJob {

@@ -5,15 +5,12 @@
 #include "core/data/Monitor.h"
 #include "core/data/Projection.h"
 #include "core/data/RunDetails.h"
+#include "core/export/Reload.h"
 #include "core/kmeans/Run.h"
 
 namespace lloydscope {
 
 struct Workspace;
-
-/// openSource, or what stands in for it where rows are generated.
-using SourceOpener =
-    std::function<std::unique_ptr<RowSource>(const SourceAddress& address, const Monitor& monitor)>;
 
 /// A run, and whatever of its data is at hand. An export fetches the rest if it needs it.
 struct Result {
@@ -38,16 +35,5 @@ struct Result {
 /// there. `name` picks a workspace's run, by name or else by number, in place of the one that it
 /// shows. Throws Cancelled or Error.
 Result readResult(const std::string& runFile, Monitor& monitor, const std::string& name = {});
-
-/// Points those files of `source` that are not where they were beside the run file, if they are
-/// there.
-void lookBeside(const std::string& runFile, SourceAddress& source);
-
-/// Says where the first file of `source` is now. Further ones are looked for beside it.
-void moveSource(SourceAddress& source, const std::string& file);
-
-/// Reads and prepares the result's source again. Throws Cancelled, or Error if the source is gone
-/// or has changed since the run.
-Dataset reloadDataset(const Result& result, Monitor& monitor);
 
 } // namespace lloydscope

@@ -110,6 +110,20 @@ def test_runs_with_no_row_in_common_have_no_score(cli):
     assert report["warnings"] == ["No row has a label in both, so there is no score."]
 
 
+def test_runs_on_different_contents_of_a_file_come_with_a_warning(cli, table):
+    cli.cluster("table.csv", "--columns", "x,y", "-o", "a.h5", k=3)
+    cli.cluster("table.csv", "--columns", "x", "-o", "b.h5", k=3)
+    assert cli.json("compare", "a.h5", "b.h5")["warnings"] == []
+    table[::-1].to_csv("table.csv", index=False)
+    cli.cluster("table.csv", "--columns", "x,y", "-o", "c.h5", k=3)
+    for runs in ("a.h5", "c.h5"), ("c.h5", "b.h5"):
+        [warning] = cli.json("compare", *runs)["warnings"]
+        assert "table.csv holds the data of only one of the runs" in warning
+    [warning] = cli.json("compare", "a.h5", "b.h5")["warnings"]
+    assert "cannot be checked" in warning
+    assert cli.json("compare", "a.h5", "a.h5")["warnings"] == []
+
+
 def test_what_cannot_be_compared_is_explained(cli, table):
     cli.cluster("table.csv", "--columns", "x,y", "-o", "run.h5", k=2)
     np.save("few.npy", np.arange(5))

@@ -1,5 +1,7 @@
 """`--within` and `--rows`: the labels of some rows land on those rows of the source."""
 
+import os
+
 import anndata
 import h5py
 import numpy as np
@@ -128,3 +130,11 @@ def test_bad_rows_are_explained(cli, values):
     assert "has changed since the run" in error("--within", "run.h5:1")
     np.save("values.npy", values[:50])
     assert "is a run on 600 rows" in error("--within", "run.h5:1")
+
+
+@pytest.mark.parametrize("rows", [("--within", "run.h5:1"), ("--rows", "run.h5")])
+def test_other_data_with_an_old_date_is_a_changed_source(cli, values, rows):
+    cli.cluster("values.npy", "-o", "run.h5", k=3)
+    np.save("values.npy", values[::-1])
+    os.utime("values.npy", (1e9, 1e9))
+    assert "has changed since the run" in cli.error("cluster", "values.npy", "-k", 2, *rows)

@@ -13,14 +13,11 @@
 namespace lloydscope {
 namespace {
 
-QString count(std::int64_t number, const char* noun) {
-    return QString::fromStdString(formatCount(number, noun));
-}
-
 QString factsOf(const Comparison& comparison) {
     const int groups = comparison.second.moment.k();
-    QString facts = comparison.isWithAnnotation ? count(groups, "group")
-                                                : ComparePanel::tr("K = %1").arg(groups);
+    QString facts = comparison.isWithAnnotation
+                        ? QString::fromStdString(formatCount(groups, "group"))
+                        : ComparePanel::tr("K = %1").arg(groups);
     if (comparison.table.onlyInFirst > 0)
         facts += ComparePanel::tr("  ·  grey rows are not in it");
     return facts;
@@ -106,9 +103,10 @@ void ComparePanel::setComparison(std::shared_ptr<const Comparison> comparison,
                                       : tr("Adjusted Rand index %1  ·  NMI %2")
                                             .arg(table.adjustedRandIndex, 0, 'f', 4)
                                             .arg(table.normalisedMutualInformation, 0, 'f', 4));
-    m_rows->setText(breakable(
-        clipped(QString::fromStdString("Down: " + first.title + ". Across: " + second.title + ". " +
-                                       describeRows(table, first.title, second.title) + '.'))));
+    const QString rows =
+        QString::fromStdString("Down: " + first.title + ". Across: " + second.title + ". " +
+                               describeRows(table, first.title, second.title) + '.');
+    m_rows->setText(breakable(clipped(note.isEmpty() ? rows : note + ' ' + rows)));
 }
 
 void ComparePanel::setTraces(const QList<Trace>& traces) {
@@ -125,7 +123,8 @@ void ComparePanel::setKey(const ClusterKey& key) {
 void ComparePanel::setSelection(const std::shared_ptr<const RowSet>& selection) {
     for (PictureView* view : m_views)
         view->setSelection(selection);
-    m_selected->setText(selection ? tr("%1 selected").arg(count(selection->count(), "row")) : "");
+    m_selected->setText(
+        selection ? tr("%1 selected").arg(formatCount(selection->count(), "row").c_str()) : "");
     m_selected->parentWidget()->setVisible(selection != nullptr);
 }
 

@@ -45,7 +45,8 @@ public:
     void setPlaceholder(const QString& text);
     /// The runs come first. `chosen` is a key.
     void setOffers(const QString& firstTitle, const QList<Offer>& offers, const QString& chosen);
-    /// Null while there is none, for the reason in `note`. The views must have been arranged.
+    /// Null while there is none, for the reason in `note`; otherwise that is a warning. The views
+    /// must have been arranged.
     void setComparison(std::shared_ptr<const Comparison> comparison, const QString& note = {});
     void setTraces(const QList<Trace>& traces);
     /// For the rows' names, and as the cue that the theme may have changed.

@@ -11,10 +11,6 @@
 namespace lloydscope {
 namespace {
 
-QString count(std::int64_t number) {
-    return QString::fromStdString(formatCount(number));
-}
-
 QMargins marginsOf(const Picture& picture) {
     return axisMargins(picture.camera.is3d(), QFontMetricsF(picture.font)).toMargins();
 }
@@ -23,7 +19,8 @@ QString omissions(const Picture& picture, const Placement& placement, bool isSam
     QStringList notes;
     const std::int64_t points = isSample ? std::ssize(placement.sample) : placement.points;
     if (const std::int64_t rows = picture.rows - placement.gaps; points < rows)
-        notes << QObject::tr("Sample of %1 of %2 rows").arg(count(points), count(rows));
+        notes << QObject::tr("Sample of %1 of %2 rows")
+                     .arg(formatCount(points).c_str(), formatCount(rows).c_str());
     if (placement.gaps > 0)
         notes << QObject::tr("Not drawn: %1 with a gap")
                      .arg(formatCount(placement.gaps, "row").c_str());

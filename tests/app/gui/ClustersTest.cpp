@@ -156,7 +156,7 @@ private slots:
         QCOMPARE(columnOf("nearest", 0).mid(0, 2), (QStringList{"c", "f"}));
         QVERIFY(user.clickRow("nearest", 1));
         QCOMPARE(user.cell("nearest", 0, 0), "b");
-        user.window().openExample("iris");
+        user.window().files().openExample("iris");
         QVERIFY(user.giveUpRunsIfAsked() && !user.picture().picture().chosenRow &&
                 !user.find<DetailsPanel>().isVisible());
     }
@@ -197,7 +197,7 @@ private slots:
             user.picture().picture().paint.colouring()->scale.value_or(Colouring::Scale()).high,
             5.0);
 
-        user.window().openExample("blobs");
+        user.window().files().openExample("blobs");
         QVERIFY(user.giveUpRunsIfAsked() && user.run(12) && user.search("colour", "moved"));
         const Colouring& moved = *user.picture().picture().paint.colouring();
         QCOMPARE(moved.title, "Times moved");

@@ -4,6 +4,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QTest>
 #include <QTextDocumentFragment>
@@ -57,6 +58,31 @@ private slots:
         m_user->find<RunPanel>().setOptions({.refine = true});
     }
     void cleanup() { m_user.reset(); }
+
+    void theNameOfARunIsNoPattern() {
+        QVERIFY(m_user->run(3));
+        m_user->session().runs().rename(1, "top %2");
+        QVERIFY(openComparison());
+        QCOMPARE(std::ranges::count(panel().findChildren<QLabel*>(), QString("top %2, K = 3"),
+                                    &QLabel::text),
+                 1);
+    }
+
+    void runsOnDifferentContentsOfAFileComeWithAWarning() {
+        test::User& user = *m_user;
+        const QString file = user.path("table.csv");
+        QVERIFY(user.run(3));
+        user.type("prepare", "standardize");
+        QVERIFY(user.run(2));
+        test::writeContents(file, test::contents(file).replace("106.5", "6.5"));
+        QVERIFY(user.drop(file) && user.run(4) && openComparison());
+        QVERIFY(user.text("rowsCompared").contains("holds the data of only one of the runs"));
+        QVERIFY(user.text("rowsCompared").contains("12 rows compared"));
+
+        user.session().showRun(1);
+        QVERIFY(user.wait() && compareWith("Run 2"));
+        QVERIFY(user.text("rowsCompared").startsWith("Down: Run 1"));
+    }
 
     void runsAreListedShownRenamedAndRemoved() {
         test::User& user = *m_user;

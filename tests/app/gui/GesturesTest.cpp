@@ -156,7 +156,7 @@ private slots:
         QCOMPARE(user.picture().drawing().badges.size(), 2U);
         user.press(Qt::Key_J, Qt::ControlModifier);
         QVERIFY(user.picture().drawing().badges.empty());
-        user.window().openExample("iris");
+        user.window().files().openExample("iris");
         QVERIFY(user.giveUpRunsIfAsked() && !user.find<QAction>("borders").isEnabled());
     }
 
@@ -185,7 +185,7 @@ private slots:
         QCOMPARE_LT(QLineF(centroid(10), picture().camera.toScreen(added)).length(), 0.01);
 
         // From nothing, and in more columns than the picture has axes.
-        user.window().openExample("iris");
+        user.window().files().openExample("iris");
         QVERIFY(user.giveUpRunsIfAsked());
         user.click("showPicture");
         user.click("seeds");

@@ -222,7 +222,7 @@ private slots:
     void anExportIsCalledOffWhenOtherDataArrives() {
         test::User& user = *m_user;
         QVERIFY(runBlobs());
-        user.window().openExample("galaxy");
+        user.window().files().openExample("galaxy");
         user.find<QAction>("exportFigure").trigger();
         QVERIFY(QGuiApplication::modalWindow());
         QVERIFY(user.wait() && !QGuiApplication::modalWindow());

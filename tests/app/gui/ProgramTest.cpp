@@ -7,6 +7,8 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include <sys/resource.h>
+
 namespace lloydscope {
 
 /// The `lloydscope` program and its flags.
@@ -14,8 +16,12 @@ class ProgramTest : public QObject {
     Q_OBJECT
 
     /// The exit status, or -1 for a crash or a hang.
-    int launch(const QString& arguments, bool withDisplay = true) {
+    int launch(const QString& arguments, bool withDisplay = true, rlim_t fileBytes = 0) {
         QProcess process;
+        if (fileBytes > 0) {
+            process.setChildProcessModifier(
+                [limit = rlimit{fileBytes, fileBytes}] { setrlimit(RLIMIT_FSIZE, &limit); });
+        }
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE"}) {
             if (!withDisplay)
@@ -112,6 +118,12 @@ private slots:
         QCOMPARE(launch(QTest::currentDataTag() + QString(" --screenshot no.png")), status);
         QVERIFY2(m_output.contains(cause), m_output.constData());
         QVERIFY(!QFile::exists(m_folder.filePath("no.png")));
+    }
+
+    void outlivesALimitOnFileSize() {
+        QCOMPARE(launch("--screenshot large.png", true, 8192), 1);
+        QVERIFY2(m_output.contains("large.png"), m_output.constData());
+        QVERIFY(!QFile::exists(m_folder.filePath("large.png")));
     }
 
     void refusesAnUnwritableScreenshot() {

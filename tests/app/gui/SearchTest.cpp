@@ -71,7 +71,7 @@ private slots:
         QVERIFY(sweep(2, 501));
         QVERIFY(user.text("sweepNotes").startsWith("K = 501 is more than the 500 rows"));
         QVERIFY(sweep(2, 3));
-        user.window().openExample("iris");
+        user.window().files().openExample("iris");
         QVERIFY(user.giveUpRunsIfAsked() && chart.curve().values.empty());
     }
 
@@ -86,6 +86,22 @@ private slots:
         user.click("startSweep");
         QVERIFY(user.wait());
         QCOMPARE(user.text("startSweep"), "Sweep");
+
+        user.click("startSweep");
+        user.find<RunPanel>().cancelAction()->trigger();
+        QCOMPARE(user.text("startSweep"), "Sweep");
+        QVERIFY(!user.find<RunPanel>().cancelAction()->isEnabled());
+    }
+
+    void aClickOnACurveDoesNotEndTheRunUnderWay() {
+        test::User& user = *m_user;
+        test::writePointsFile(user.path("points.h5"), 300);
+        QVERIFY(user.drop(user.path("points.h5")) && sweep(2, 5));
+        user.session().startRun(test::endlessOptions(9));
+        auto& chart = user.find<CurveChart>("sweepInertia");
+        QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(2).toPoint());
+        QCOMPARE(user.session().shownOptions().k, 9);
+        QCOMPARE(chart.curve().cursor, 0);
     }
 };
 

@@ -67,7 +67,7 @@ private slots:
         for (int round = 0; round < 3; ++round) {
             user.session().close();
             const Stopwatch stopwatch;
-            user.window().openFile(user.path("crowd.h5"));
+            user.window().files().openFile(user.path("crowd.h5"));
             QVERIFY(QTest::qWaitFor([&] { return user.session().hasOutline(); }, test::patienceMs));
             QCoreApplication::processEvents();
             outline.push_back(stopwatch.seconds());

@@ -3,6 +3,7 @@
 #include "tests/support/Suites.h"
 
 #include <QComboBox>
+#include <QSemaphore>
 #include <QTest>
 
 namespace lloydscope {
@@ -43,6 +44,17 @@ class WorkspaceTest : public QObject {
         QCOMPARE(user.picture().picture().paint.chosen, 2);
         QCOMPARE(user.picture().camera().pose(), m_pose);
         QVERIFY(!user.picture().picture().showsTrails);
+    }
+
+    /// An export that lasts until the semaphore is released.
+    std::shared_ptr<QSemaphore> startExport(const QString& name) {
+        auto gate = std::make_shared<QSemaphore>();
+        m_user->window().exporter().exportBytes({m_user->path(name)}, [gate](int, const Monitor&) {
+            if (!gate->tryAcquire(1, test::patienceMs))
+                throw Cancelled();
+            return QByteArray("whole");
+        });
+        return gate;
     }
 
     std::unique_ptr<test::User> m_user;
@@ -110,6 +122,21 @@ private slots:
         QCOMPARE(user.find<RunListModel>().rowCount(), 3);
     }
 
+    void savingWithoutTheSourceKeepsTheView() {
+        test::User& user = *m_user;
+        arrangeAView();
+        QVERIFY(save("work.h5") && close());
+        QVERIFY(QFile::rename(user.path("table.csv"), user.path("moved.csv")));
+        QVERIFY(user.drop(user.path("work.h5")));
+        user.session().rename(0, "new");
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(user.wait() && close());
+        QVERIFY(QFile::rename(user.path("moved.csv"), user.path("table.csv")));
+        QVERIFY(user.drop(user.path("work.h5")));
+        QCOMPARE(user.session().names().at(0), "new");
+        verifyTheView();
+    }
+
     void aChangedSourceIsReportedAndTheRunsStillCompare() {
         test::User& user = *m_user;
         QVERIFY(user.run(4) && save("work.h5") && close());
@@ -127,15 +154,15 @@ private slots:
         const std::function<void()> gestures[]{
             [&] { user.press(Qt::Key_Q, Qt::ControlModifier); },
             [&] { user.press(Qt::Key_W, Qt::ControlModifier); },
-            [&] { user.window().openFile(user.path("points.h5")); },
-            [&] { user.window().openExample("iris"); }};
+            [&] { user.window().files().openFile(user.path("points.h5")); },
+            [&] { user.window().files().openExample("iris"); }};
         for (const auto& gesture : gestures) {
             gesture();
             QCOMPARE(user.question(), "Run 1 has not been saved.");
             QVERIFY(user.answer("cancelQuestion") && user.wait());
             QVERIFY(user.window().isVisible() && user.session().run());
         }
-        user.window().openFile(user.path("table.csv"));
+        user.window().files().openFile(user.path("table.csv"));
         QVERIFY(user.question().isEmpty() && user.wait());
         QCOMPARE(user.find<RunListModel>().rowCount(), 1);
     }
@@ -150,6 +177,39 @@ private slots:
         QCOMPARE(user.question(), "Run 1 has not been saved.");
         QVERIFY(user.answer("cancelQuestion") && user.wait());
         QCOMPARE(user.session().names().at(0), "new");
+    }
+
+    void closingWaitsForAnExportAndStaysIfItFails() {
+        test::User& user = *m_user;
+        QVERIFY(save("work.h5"));
+        startExport("gone/out.bin")->release();
+        QVERIFY(!user.window().close() && user.wait());
+        QVERIFY(user.window().isVisible() && user.error().contains("out.bin"));
+
+        const auto gate = startExport("out.bin");
+        QVERIFY(!user.window().close() && user.window().isVisible());
+        gate->release();
+        QTRY_VERIFY_WITH_TIMEOUT(!user.window().isVisible(), test::patienceMs);
+        QCOMPARE(test::contents(user.path("out.bin")), "whole");
+    }
+
+    void closingDuringASaveNeedsNoQuestion() {
+        test::User& user = *m_user;
+        user.window().exporter().saveWorkspace(user.path("work.h5"), {});
+        QVERIFY(!user.window().close() && user.question().isEmpty());
+        QTRY_VERIFY_WITH_TIMEOUT(!user.window().isVisible(), test::patienceMs);
+        QCOMPARE(user.session().runs().unsaved(), 0);
+    }
+
+    void savingFirstWaitsForAnExport() {
+        test::User& user = *m_user;
+        QVERIFY(save("work.h5") && user.run(4));
+        const auto gate = startExport("out.bin");
+        QVERIFY(!close() && user.answer("saveFirst"));
+        QCOMPARE(user.error(), "");
+        gate->release();
+        QVERIFY(user.wait() && !user.session().data() && user.drop(user.path("work.h5")));
+        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
     }
 
     void theWindowClosesOnlyAfterASaveThatWorked() {

@@ -65,6 +65,16 @@ class RunListTest : public QObject {
         return settle() && runs().unsaved() == 0;
     }
 
+    bool exportRun(const QString& name) {
+        m_desk->exporter.exportRun({path(name).toStdString()});
+        return settle() && QFile::exists(path(name));
+    }
+
+    bool add(const QString& name) {
+        session().addSavedRun(path(name));
+        return settle();
+    }
+
     std::vector<std::int32_t> sourceLabels() {
         return session().data()->info.sourceLabels(session().timeline().snapshot().labels);
     }
@@ -123,6 +133,49 @@ private slots:
         QCOMPARE(runs().find(2)->name, "Run 2");
     }
 
+    void whereARunWasComputedDoesNotSetItApart() {
+        QVERIFY(run(3));
+        session().startRun({.k = 3, .engine = EngineKind::Reference, .threads = 1});
+        QVERIFY(settle());
+        QCOMPARE(runs().all().size(), 1U);
+        QCOMPARE(session().run()->options.engine, EngineKind::Reference);
+    }
+
+    void aSavedRunThatTheListHasLosesNoName() {
+        QVERIFY(run(3));
+        session().rename(0, "left");
+        QVERIFY(exportRun("named.h5"));
+        const std::string named = path("named.h5").toStdString();
+        session().close();
+
+        QVERIFY(open("points.h5") && run(3) && add("named.h5"));
+        QCOMPARE(runs().all().size(), 1U);
+        QCOMPARE(session().shownRun()->runFile, named);
+        QCOMPARE(session().shownRun()->savedIn, named);
+
+        // No file has both names.
+        session().rename(0, "");
+        session().rename(1, "right");
+        QVERIFY(save("work.h5") && add("named.h5"));
+        QVERIFY(session().names() == (ClusterNames{{0, "left"}, {1, "right"}}));
+        QCOMPARE(runs().unsaved(), 1);
+
+        session().rename(0, "west");
+        QVERIFY(add("named.h5") && add("named.h5"));
+        QCOMPARE(runs().all().size(), 2U);
+        QCOMPARE(session().names().at(0), "left");
+        QCOMPARE(runs().find(1)->finished.names.at(0), "west");
+    }
+
+    void onlyAWorkspaceSavesTheNameOfARun() {
+        QVERIFY(run(3));
+        runs().rename(1, "best");
+        QVERIFY(exportRun("run.h5"));
+        QCOMPARE(runs().unsaved(), 1);
+        QVERIFY(save("work.h5") && exportRun("run.h5"));
+        QCOMPARE(runs().find(1)->savedIn, path("work.h5").toStdString());
+    }
+
     void runsOutOfSightGiveUpTheirMemoryAndComeBackWhole() {
         test::writePointsFile(path("many.h5"), 50'000);
         test::addArray(path("many.h5"), "/w", {50'000}, [](int row) { return float(row % 4); });
@@ -179,6 +232,33 @@ private slots:
         QCOMPARE(session().shownRun()->number, 1);
     }
 
+    void rowNumbersAreNotAppliedToAChangedSource() {
+        const Recipe scaled = recipeWith(&Recipe::prepare, "standardize");
+        QVERIFY(run(3) && exportRun("model.h5") && goDeeper(0, 2));
+        Recipe within = scaled;
+        within.within = session().within();
+        test::writePointsFile(path("points.h5"), 500, 2);
+        QVERIFY(!run(4, within));
+        QVERIFY(failure().contains("the rows of cluster 0 of Run 1 may no longer be the same"));
+        session().labelWith(path("model.h5"), {});
+        QVERIFY(settle() && failure().contains("has changed since the run"));
+        QCOMPARE(runs().all().size(), 2U);
+
+        test::writePointsFile(path("points.h5"), 500);
+        QVERIFY(run(4, within));
+        test::writePointsFile(path("points.h5"), 500, 2);
+        QVERIFY(run(5, scaled));
+    }
+
+    void aRunWhoseDatasetHasLeftTheFileShowsItsPreview() {
+        runs().setSpareBytes(0);
+        QVERIFY(run(3) && run(4, recipeWith(&Recipe::prepare, "standardize")));
+        QVERIFY(QFile::remove(path("points.h5")));
+        test::addArray(path("points.h5"), "/w", {500}, [](int row) { return float(row); });
+        QVERIFY(show(1) && !session().data()->dataset);
+        QVERIFY(fault().contains("/points"));
+    }
+
     void aRunNeverTakesItsRemovedParentsNumber() {
         QVERIFY(run(3) && goDeeper(0, 2));
         session().removeRun(1);
@@ -199,6 +279,7 @@ private slots:
         // No CPU run has a plan.
         KeptRun planned = *runs().find(1);
         const auto streamed = std::make_shared<Run>(*planned.finished.run);
+        streamed->options.seed = 7;
         streamed->options.gpuMemoryLimit = 5000;
         streamed->plan = "rows stream";
         planned.finished.run = streamed;
@@ -303,6 +384,19 @@ private slots:
         QVERIFY(open("second.h5") && runs().empty());
         session().addSavedRun(path("three.h5"));
         QVERIFY(settle() && failure().contains("a list holds the runs of one file"));
+    }
+
+    void aSavedRunOnANamesakeOfTheSourceIsRefused() {
+        QVERIFY(run(3, recipeWith(&Recipe::prepare, "standardize")) && exportRun("three.h5"));
+        QVERIFY(QDir().mkdir(path("copy")));
+        test::writePointsFile(path("copy/points.h5"), 500, 2);
+        QVERIFY(open("copy/points.h5") && run(4) && add("three.h5"));
+        QVERIFY(failure().contains("three.h5 cannot join the list"));
+        QCOMPARE(runs().all().size(), 1U);
+
+        test::writePointsFile(path("copy/points.h5"), 500);
+        QVERIFY(add("three.h5") && session().isApplied());
+        QCOMPARE(session().shownRun()->name, "three");
     }
 
     /// Saved by the window on the iris example; every later release must open it.

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+#include "core/data/Error.h"
+#include "core/data/Monitor.h"
+
+// Finding a dataset's source again, and telling whether it still gives that dataset. Whatever takes
+// a monitor throws Cancelled.
+namespace lloydscope {
+
+/// openSource, or what stands in for it where rows are generated. An empty one means openSource.
+using SourceOpener =
+    std::function<std::unique_ptr<RowSource>(const SourceAddress& address, const Monitor& monitor)>;
+
+/// A run's source is gone, cannot be read, or is no longer what was clustered.
+class SourceLost : public Error {
+public:
+    using Error::Error;
+};
+
+/// Points those files of `source` that are not where they were beside the run file, if they are
+/// there.
+void lookBeside(const std::string& runFile, SourceAddress& source);
+
+/// Says where the first file of `source` is now. Further ones are looked for beside it.
+void moveSource(SourceAddress& source, const std::string& file);
+
+/// Throws SourceLost for a source that does not open, or has other rows or columns.
+std::unique_ptr<RowSource> reopenSource(const DatasetInfo& info, const SourceOpener& open,
+                                        const Monitor& monitor);
+
+/// Reads and prepares a reopened source. Throws SourceLost unless that gives the same matrix, and a
+/// plain Error if memory is short.
+Dataset reloadDataset(const DatasetInfo& info, RowSource& source, Monitor& monitor);
+/// The same in a pass that holds no matrix, and so the dataset has none.
+std::shared_ptr<const Dataset> rescanDataset(const DatasetInfo& info, RowSource& source,
+                                             Monitor& monitor);
+
+/// Reopens and rescans the source: row numbers would mean other things in one that has changed.
+void requireUnchanged(const DatasetInfo& info, const SourceOpener& open, Monitor& monitor);
+
+/// Why rows of the same number may not be the same in two runs' datasets, as whole sentences; else
+/// empty. Unless the matrices are equal, it looks for each in the files of the first.
+std::string pairingWarning(const DatasetInfo& first, DatasetInfo second, const SourceOpener& open,
+                           Monitor& monitor);
+
+} // namespace lloydscope
