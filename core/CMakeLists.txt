@@ -1,4 +1,5 @@
-# One static library per folder, so that a dependency in the wrong direction fails to link.
+# One static library per folder. Each sees all headers, so scripts/check-includes guards the
+# direction of their dependencies.
 function(lloydscope_core_library name)
   add_library(lloydscope_${name} STATIC ${ARGN})
   add_library(Lloydscope::${name} ALIAS lloydscope_${name})
