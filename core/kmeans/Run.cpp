@@ -48,7 +48,8 @@ std::string describeEnd(const Run& run) {
     int improvements = 0;
     for (int iteration = 1; iteration <= run.iterations(); ++iteration)
         improvements += run.history.step(iteration).kind == StepKind::Improve ? 1 : 0;
-    return text + ", with " + formatCount(improvements, "improvement");
+    return text + ", with " +
+           (improvements > 0 ? formatCount(improvements, "improvement") : "no improvement");
 }
 
 } // namespace lloydscope

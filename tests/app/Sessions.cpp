@@ -41,12 +41,16 @@ void addAwkwardDatasets(const QString& file) {
     output.add("/gaps", {5, 2}, {0, 0, Limits::quiet_NaN(), 1, 2, 2, 3, Limits::infinity(), 4, 4});
 
     const hdf5::Handle chunked(H5Pcreate(H5P_DATASET_CREATE));
-    const Extent chunk{16, 1};
+    const Extent chunk{1 << 20, 1};
     hdf5::check(H5Pset_chunk(chunked, 2, chunk.data()));
-    const std::array<float, 16> zeros{};
-    hdf5::check(
-        H5Dwrite_chunk(output.declare("/vast", {hsize_t(1) << 46, 1}, H5T_IEEE_F32LE, chunked),
-                       H5P_DEFAULT, 0, Extent{0, 0}.data(), sizeof zeros, zeros.data()));
+    // Enough of it is written for it to be taken seriously.
+    hdf5::check(H5Pset_deflate(chunked, 6));
+    const hdf5::Handle vast =
+        output.declare("/vast", {hsize_t(1) << 38, 1}, H5T_IEEE_F32LE, chunked);
+    const QByteArray zeros = qCompress(QByteArray(4 << 20, 0)).sliced(4);
+    for (hsize_t index = 0; index < 800; ++index)
+        hdf5::check(H5Dwrite_chunk(vast, H5P_DEFAULT, 0, Extent{index << 20, 0}.data(),
+                                   zeros.size(), zeros.data()));
 }
 
 void addArray(const QString& file, const std::string& path, const std::vector<std::size_t>& shape,

@@ -144,22 +144,26 @@ def test_what_breaks_the_limit_or_is_slow_is_said(cli):
         assert any(cause in text for text in report["warnings"]), cause
 
 
+@pytest.mark.parametrize("name", ["data.npy", "data.h5", "data.csv"])
 @pytest.mark.parametrize("change", ["write", "truncate", "remove"])
-def test_a_file_that_changes_while_it_streams_is_an_error(cli, change):
-    np.save("data.npy", np.nan_to_num(write_rows()).astype(np.float32))
+def test_a_file_that_changes_while_it_streams_is_an_error(cli, change, name):
+    values = np.nan_to_num(write_rows()).astype(np.float32)
+    np.save("data.npy", values)
+    np.savetxt("data.csv", values, delimiter=",")
+    source = SOURCE if name == "data.h5" else [name]
     endless = "--tolerance", -1, "--max-iterations", 10**6, "--memory-limit", "50k"
-    command = cli.command("cluster", "data.npy", "-k", 5, *endless, "-o", "run.h5")
+    command = cli.command("cluster", *source, "-k", 5, *endless, "-o", "run.h5")
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("iteration 3"))
         if change == "remove":
-            Path("data.npy").unlink()
+            Path(name).unlink()
         else:
-            with open("data.npy", "r+b") as file:
+            with open(name, "r+b") as file:
                 file.seek(50_000)
                 file.write(bytes(400)) if change == "write" else file.truncate()
         last = process.stderr.readlines()[-1]
     assert process.returncode == 1
-    assert last.startswith("error") and "data.npy" in last
+    assert last.startswith("error") and name in last
     assert not Path("run.h5").exists()
 
 

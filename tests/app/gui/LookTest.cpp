@@ -7,6 +7,7 @@
 #include <QAbstractButton>
 #include <QClipboard>
 #include <QComboBox>
+#include <QDir>
 #include <QGuiApplication>
 #include <QLabel>
 #include <QSpinBox>
@@ -240,6 +241,22 @@ private slots:
         QVERIFY(exportFigure("frames", "PNG", {320, 240}, "film"));
         QVERIFY(user.error().contains("film-01.png exists already"));
         QCOMPARE(QImage(user.path("film-01.png")), first);
+    }
+
+    void settingsOfFormat1OpenWhole() {
+        m_user.reset();
+        const QString folder = qEnvironmentVariable("XDG_CONFIG_HOME") + "/lloydscope";
+        QVERIFY(QDir().mkpath(folder));
+        const QByteArray sample = test::contents(qEnvironmentVariable("LLOYDSCOPE_SOURCE_DIR") +
+                                                 "/tests/app/gui/settings-format-1.ini");
+        test::writeContents(folder + "/lloydscope.ini", sample);
+        const auto forget = qScopeGuard([&] { QFile::remove(folder + "/lloydscope.ini"); });
+        QCOMPARE(recentFiles(), QStringList({"/data/cells.h5ad", "/data/a, b.csv"}));
+        QCOMPARE(savedTheme(), theme::Choice::Dark);
+        m_user = std::make_unique<test::User>();
+        QCOMPARE(m_user->window().size(), QSize(1400, 900));
+        QVERIFY(runBlobs());
+        QCOMPARE(m_user->window().workbench().clusterPanel->width(), 330);
     }
 };
 

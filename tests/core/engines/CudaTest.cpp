@@ -135,6 +135,24 @@ private slots:
         }
     }
 
+    void aTourOfTheRareKernels() {
+        const Sample data = blobRows(700, 24, 8, 0.7F, 1);
+        // Seeding behind a screen.
+        for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2}) {
+            const Options options{.k = 5, .init = init, .maxIterations = 1};
+            QCOMPARE(difference(tunedRun(data, options, {.kernel = CudaKernel::Mma}),
+                                referenceRun(data.matrix(), options)),
+                     QString());
+        }
+        // Taking back the labels of a cancelled pass.
+        Monitor monitor;
+        const auto engine = makeCudaEngine(
+            data.matrix(), {.slabRows = 250, .bays = 2, .residence = Residence::Streamed}, monitor);
+        const Run result = runLloyd(*engine, {.k = 4, .maxIterations = 1}, monitor);
+        engine->assign(std::span(data.values).first(4L * 24), monitor);
+        QVERIFY(engine->labels() == result.last.labels);
+    }
+
     void aLongRunCrossesManyBatches() {
         const Sample data = uniformRows(20'000, 2, 1);
         for (const bool history : {true, false}) {

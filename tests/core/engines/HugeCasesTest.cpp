@@ -1,5 +1,8 @@
 #include "core/data/Memory.h"
 #include "tests/core/engines/EngineSuite.h"
+#include "tests/support/HeldMemory.h"
+
+#include <cuda_runtime_api.h>
 
 using namespace lloydscope;
 using namespace lloydscope::test;
@@ -7,7 +10,40 @@ using namespace lloydscope::test;
 /// Sizes at which counters, grids and float sums overflow.
 class HugeCasesTest : public EngineSuite {
     Q_OBJECT
+
+    double freeGpuBytes() const {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        if (kind() == EngineKind::Cuda)
+            cudaMemGetInfo(&free, &total);
+        return double(free);
+    }
+
 private slots:
+    void aHundredThousandRunsLeaveNothingBehind() {
+        std::vector<Sample> samples;
+        for (const int rows : {58, 87, 25, 4, 232})
+            samples.push_back(normalRows(rows, 128, rows));
+        const Options options{.k = 3, .init = Init::KMeansPlusPlus, .tolerance = 0.01};
+        std::vector<double> inertias;
+        double host = 0;
+        double gpu = 0;
+        for (std::size_t round = 0; round < 100'000; ++round) {
+            const double inertia = run(samples[round % 5], options).inertia();
+            if (round < 5)
+                inertias.push_back(inertia);
+            QVERIFY(inertia == inertias[round % 5]);
+            if (round == 1000) {
+                host = residentBytes();
+                gpu = freeGpuBytes();
+            }
+        }
+        qInfo("Memory has grown by %.0f kB, and on the GPU by %.0f kB.",
+              (residentBytes() - host) / 1e3, (gpu - freeGpuBytes()) / 1e3);
+        QCOMPARE_LT(residentBytes(), host + 2e6);
+        QCOMPARE_GE(freeGpuBytes(), gpu);
+    }
+
     void aMillionNarrowRowsFitTheLaunch() {
         const Options options{.k = 10, .init = Init::First, .maxIterations = 4};
         QCOMPARE(versusReference(uniformRows(1'024'000, 16, 1), options), QString());

@@ -1,0 +1,245 @@
+#include "app/jobs/Exporter.h"
+#include "core/run/Cluster.h"
+#include "tests/app/Sessions.h"
+#include "tests/support/RunChecks.h"
+#include "tests/support/Suites.h"
+#include "tests/support/Surroundings.h"
+
+#include <QDir>
+#include <QRandomGenerator>
+#include <QSignalSpy>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <thread>
+
+namespace lloydscope {
+
+/// Cancels each long job at random moments. LLOYDSCOPE_ROUNDS says how often.
+class CancelTest : public QObject {
+    Q_OBJECT
+
+protected:
+    explicit CancelTest(EngineKind engine)
+        : m_options{.k = 6, .maxIterations = 12, .engine = engine} {}
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    bool finish() {
+        const QDeadlineTimer deadline(test::patienceMs);
+        while (isBusy() && !deadline.hasExpired())
+            pause();
+        return !isBusy();
+    }
+    bool isBusy() const {
+        return m_session->isBusy() || m_exporter->isBusy() || m_sweeper.isBusy();
+    }
+    static void pause() {
+        QCoreApplication::processEvents();
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+    QString path(const char* name) const { return m_folder.filePath(name); }
+
+    /// Until the points have one finished run.
+    bool prepare() {
+        m_session->close();
+        m_session->openFile(path("points.h5"), "/points");
+        if (!finish())
+            return false;
+        m_session->startRun(m_options);
+        return finish() && m_session->run();
+    }
+
+    /// `check` must hold after each round, whenever the cancel has come.
+    void cancelAtRandom(const std::function<void()>& start, const std::function<bool()>& check,
+                        bool needsRun = false) {
+        const QSignalSpy sessionFailures(m_session.get(), &Session::failed);
+        const QSignalSpy refusals(m_session.get(), &Session::refused);
+        const QSignalSpy exportFailures(m_exporter.get(), &Exporter::failed);
+        const QSignalSpy sweepFailures(&m_sweeper, &JobRunner::failed);
+        const auto rounds = qEnvironmentVariableIntegerValue("LLOYDSCOPE_ROUNDS").value_or(10);
+        Clock::duration whole = std::chrono::minutes(1);
+        for (int round = 0; round <= rounds; ++round) {
+            if (needsRun || round == 0)
+                QVERIFY(prepare());
+            const Clock::time_point began = Clock::now();
+            const double share = round == 0 ? 1 : QRandomGenerator::global()->generateDouble();
+            start();
+            while (isBusy() && Clock::now() < began + share * whole)
+                pause();
+            whole = round == 0 ? Clock::now() - began : whole;
+            m_session->cancel();
+            m_exporter->cancel();
+            m_sweeper.cancel();
+            QVERIFY2(finish(), "A cancelled job has not ended.");
+            for (const QSignalSpy* spy :
+                 {&sessionFailures, &refusals, &exportFailures, &sweepFailures})
+                QCOMPARE(spy->value(0).value(0).toString(), "");
+            QVERIFY(check());
+            QCOMPARE(QDir(m_folder.path()).entryList({".lloydscope*"}, QDir::Files | QDir::Hidden),
+                     QStringList());
+        }
+        QVERIFY(prepare() && m_session->run()->last == m_expected);
+    }
+
+    bool isConsistent() const {
+        return !m_session->run() ||
+               test::wrongLabel(m_session->data()->dataset->matrix.view(), m_session->run()->last)
+                   .isEmpty();
+    }
+
+    void cancelRuns(const Options& options) {
+        cancelAtRandom([&] { m_session->startRun(options); },
+                       [&] {
+                           const bool holds = isConsistent();
+                           if (m_session->runs().all().size() > 1)
+                               m_session->removeRun(m_session->runs().latest()->number);
+                           return holds;
+                       });
+    }
+
+    /// The file is the old one, or one that `isWhole`.
+    void cancelWriting(const char* name, const std::function<void()>& start,
+                       const std::function<bool()>& isWhole) {
+        cancelAtRandom(
+            [&] {
+                test::writeContents(path(name), "old");
+                start();
+            },
+            [&] { return test::contents(path(name)) == "old" || isWhole(); });
+    }
+
+    bool opensWhole(const char* name) const {
+        Monitor monitor;
+        return readResult(path(name).toStdString(), monitor).run->last == m_expected;
+    }
+
+    Options m_options;
+    QTemporaryDir m_folder;
+    Snapshot m_expected;
+    std::unique_ptr<Session> m_session;
+    std::unique_ptr<Exporter> m_exporter;
+    JobRunner m_sweeper;
+
+private slots:
+    void initTestCase() {
+        if (m_options.engine == EngineKind::Cuda && !test::haveGpu())
+            return;
+        test::writePointsFile(path("points.h5"), 3000);
+        test::addCrowd(path("crowd.h5"), 150);
+        test::addArray(path("wide.h5"), "/X", {1500, 40},
+                       [](int at) { return float(at % 89 + at % 7); });
+        test::writeTableFile(path("table.csv"), 5000);
+        m_session = std::make_unique<Session>();
+        m_exporter = std::make_unique<Exporter>(*m_session);
+        QVERIFY(prepare());
+        m_expected = m_session->run()->last;
+        m_exporter->exportRun({path("saved.h5").toStdString()});
+        QVERIFY(finish());
+    }
+
+    void opening_data() {
+        QTest::addColumn<QString>("file");
+        for (const char* name : {"crowd.h5", "table.csv", "saved.h5"})
+            QTest::newRow(name) << path(name);
+    }
+    void opening() {
+        QFETCH(const QString, file);
+        cancelAtRandom(
+            [&] {
+                m_session->close();
+                m_session->openFile(file);
+            },
+            [&] { return !m_session->data() || m_session->data()->info.rows() > 0; });
+    }
+
+    void preparing() {
+        cancelAtRandom(
+            [&] {
+                m_session->close();
+                m_session->open({{path("wide.h5").toStdString()}, {}, {}, [](Recipe& recipe) {
+                                     recipe.prepare = "log1p,standardize,pca:5";
+                                 }});
+            },
+            [&] { return !m_session->data() || m_session->data()->info.columns() == 5; });
+    }
+
+    void running() { cancelRuns(m_options); }
+
+    void searching() {
+        Options options = m_options;
+        options.refine = true;
+        options.restarts = 2;
+        cancelRuns(options);
+    }
+
+    void balancing() {
+        Options options = m_options;
+        options.balanced = true;
+        cancelRuns(options);
+    }
+
+    void sweeping() {
+        std::size_t points = 0;
+        cancelAtRandom(
+            [&] {
+                points = 0;
+                m_sweeper.start([&, data = m_session->data()](Job& job) -> Delivery {
+                    const Sweep swept = sweep(data->dataset->matrix.view().slice(0, 500),
+                                              std::array{2, 3}, m_options, job.monitor());
+                    return [&points, swept] { points = swept.points.size(); };
+                });
+            },
+            [&] { return points == 0 || points == 2; });
+    }
+
+    void goingDeeper() {
+        cancelAtRandom([&] { m_session->goDeeper(1, m_options); },
+                       [&] { return isConsistent() && !m_session->runs().empty(); }, true);
+    }
+
+    void labelling() {
+        cancelAtRandom(
+            [&] { m_session->labelWith(path("saved.h5"), m_options); },
+            [&] { return m_session->run() && m_session->run()->last.labels == m_expected.labels; },
+            true);
+    }
+
+    void exportingLabels() {
+        cancelWriting(
+            "out.csv", [&] { m_exporter->exportRun({path("out.csv").toStdString(), "labels"}); },
+            [&] { return test::labelsIn(path("out.csv")) == m_expected.labels; });
+    }
+
+    void exportingTheRun() {
+        cancelWriting(
+            "out.h5", [&] { m_exporter->exportRun({path("out.h5").toStdString()}); },
+            [&] { return opensWhole("out.h5"); });
+    }
+
+    void savingTheWorkspace() {
+        cancelWriting(
+            "work.h5", [&] { m_exporter->saveWorkspace(path("work.h5"), {}); },
+            [&] { return opensWhole("work.h5"); });
+    }
+};
+
+class CpuCancelTest : public CancelTest {
+    Q_OBJECT
+public:
+    CpuCancelTest() : CancelTest(EngineKind::Cpu) {}
+};
+
+class CudaCancelTest : public CancelTest {
+    Q_OBJECT
+public:
+    CudaCancelTest() : CancelTest(EngineKind::Cuda) {}
+};
+
+LLOYDSCOPE_SUITE(CpuCancelTest)
+LLOYDSCOPE_SUITE(CudaCancelTest)
+
+} // namespace lloydscope
+
+#include "CancelTest.moc"
