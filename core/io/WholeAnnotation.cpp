@@ -4,7 +4,7 @@
 #include "core/data/Text.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 /// Joins pieces of text in linear time; Annotation::append looks at all earlier names for each.
 class TextJoiner {
 public:
-    explicit TextJoiner(Annotation& whole) : m_whole(whole), m_known(0, Key{whole}, Key{whole}) {}
+    explicit TextJoiner(Annotation& whole) : m_whole(whole) {}
 
     void append(Annotation piece) {
         std::vector<std::int64_t> recoded(piece.categories.size(), Annotation::missing);
@@ -24,27 +24,45 @@ public:
     }
 
 private:
-    /// Hashes and compares codes by their texts.
-    struct Key {
-        const Annotation& of;
-        std::size_t operator()(std::int64_t code) const {
-            return std::hash<std::string>()(of.categories[code]);
-        }
-        bool operator()(std::int64_t one, std::int64_t other) const {
-            return of.categories[one] == of.categories[other];
-        }
+    struct Slot {
+        std::size_t hash = 0;
+        std::int64_t code = Annotation::missing;
     };
 
+    /// The first slot from the hash's own on that is free or that `holds` accepts.
+    template <typename Holds>
+    Slot& slotFor(std::size_t hash, const Holds& holds) {
+        for (std::size_t place = hash;; ++place) {
+            Slot& slot = m_slots[place & (m_slots.size() - 1)];
+            if (slot.code == Annotation::missing || (slot.hash == hash && holds(slot.code)))
+                return slot;
+        }
+    }
+
+    void grow() {
+        for (const Slot& old : std::exchange(m_slots, std::vector<Slot>(2 * m_slots.size()))) {
+            if (old.code != Annotation::missing)
+                slotFor(old.hash, [](std::int64_t) { return false; }) = old;
+        }
+    }
+
     std::int64_t codeOf(std::string text) {
-        m_whole.categories.push_back(std::move(text));
-        const auto [code, isNew] = m_known.insert(std::ssize(m_whole.categories) - 1);
-        if (!isNew)
-            m_whole.categories.pop_back();
-        return *code;
+        std::vector<std::string>& known = m_whole.categories;
+        if (4 * known.size() >= 3 * m_slots.size())
+            grow();
+        const std::size_t hash = std::hash<std::string>()(text);
+        Slot& slot = slotFor(hash, [&](std::int64_t code) { return known[code] == text; });
+        if (slot.code == Annotation::missing) {
+            slot = {hash, std::ssize(known)};
+            known.push_back(std::move(text));
+        }
+        return slot.code;
     }
 
     Annotation& m_whole;
-    std::unordered_set<std::int64_t, Key, Key> m_known;
+    /// A hash table whose size is a power of two. One of linked nodes misses the cache so often
+    /// that ten times the names take it far more than ten times as long.
+    std::vector<Slot> m_slots = std::vector<Slot>(16);
 };
 
 } // namespace
