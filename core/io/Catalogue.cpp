@@ -1,8 +1,10 @@
 #include "core/io/Catalogue.h"
 
 #include "core/data/Format.h"
+#include "core/data/Limits.h"
 #include "core/io/FileKind.h"
 #include "core/io/Outline.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/Standing.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
@@ -24,8 +26,9 @@ constexpr std::size_t mostWithLooseGroups = 5000;
 
 void enterShape(CatalogueEntry& entry, const MatrixShape& shape) {
     entry.layout = shape.layout;
-    if (shape.obstacle) {
-        entry.problem = shape.obstacle->problem;
+    if (const auto obstacle =
+            shape.obstacle ? shape.obstacle : sizeObstacle(double(shape.rows), shape.columns)) {
+        entry.problem = obstacle->problem;
     } else {
         entry.rows = shape.rows;
         entry.columns = shape.columns;
@@ -91,7 +94,10 @@ public:
             Item item;
             item.entry.path = group.path + '/' + link.name;
             item.entry.isPart = group.holdsParts;
-            noteProblem(item.entry, [&] { visit(group, link, item); });
+            if (m_groups.size() > limits::depth)
+                item.entry.problem = depthObstacle().problem;
+            else
+                noteProblem(item.entry, [&] { visit(group, link, item); });
             add(std::move(item));
         }
         chooseLikeliest(m_catalogue, m_standings);

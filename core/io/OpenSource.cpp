@@ -1,8 +1,10 @@
 #include "core/data/ConcurrentReading.h"
 #include "core/data/Format.h"
+#include "core/data/Limits.h"
 #include "core/io/AllLayouts.h"
 #include "core/io/Catalogue.h"
 #include "core/io/FileKind.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/StackedSource.h"
 #include "core/io/WrappedSource.h"
 
@@ -92,11 +94,6 @@ std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<const std::string>
     return {std::move(object), depth};
 }
 
-[[noreturn]] void refuse(const SourceInfo& info, const Obstacle& obstacle) {
-    throw Error(
-        formatText("Cannot use {}: it {}. {}", info.title(), obstacle.problem, obstacle.remedy));
-}
-
 std::unique_ptr<RowSource> openPlace(const Layout* layout, const Place& place, SourceInfo info,
                                      const Monitor& monitor) {
     // Such a group is measured only if it is small, but opens at any size.
@@ -105,6 +102,8 @@ std::unique_ptr<RowSource> openPlace(const Layout* layout, const Place& place, S
     const MatrixShape shape = layout != nullptr ? layout->measure(place) : MatrixShape();
     if (shape.obstacle)
         refuse(info, *shape.obstacle);
+    if (info.featureAxis.empty())
+        requireNone(sizeObstacle(double(shape.rows), shape.columns), info);
     if (layout == nullptr || (shape.rows == 0 && place.object >= 0)) {
         if (place.isGroup || !shape.fields.empty())
             refuse(info, {"is a group", "Choose a matrix inside it."});
@@ -128,6 +127,8 @@ std::unique_ptr<RowSource> openMembers(const Place& place, SourceInfo info,
 
 std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
     const std::vector<std::string> names = namesIn(info.dataset);
+    if (names.size() > limits::depth)
+        refuse(info, depthObstacle());
     const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
     const auto [object, depth] = walkDown(root, names, info.file);
     Place place = placeOf(info.file, pathOf(std::span(names).first(depth)), root, object);
@@ -184,6 +185,7 @@ std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monit
 std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor) {
     std::unique_ptr<RowSource> source =
         address.moreFiles.empty() ? openOneFile(address, monitor) : stackFiles(address, monitor);
+    requireNone(sourceObstacle(*source), source->info());
     if (!isPlainFile(source->info().file)) {
         source->openBeside = [&monitor, &info = source->info()](const std::string& dataset) {
             return openSource({.file = info.file, .dataset = dataset, .moreFiles = info.moreFiles},

@@ -1,5 +1,6 @@
 #include "core/io/Outline.h"
 
+#include "core/data/Limits.h"
 #include "core/io/hdf5/Links.h"
 
 #include <algorithm>
@@ -121,7 +122,7 @@ Catalogue readOutline(const std::string& file, hid_t opened, const Monitor& moni
         CatalogueEntry& entry = outline.entries.emplace_back();
         entry.path = levels.back().path + '/' + node.link.name;
         entry.kind = node.kind;
-        if (node.kind == Kind::Group)
+        if (node.kind == Kind::Group && levels.size() <= limits::depth)
             levels.push_back({entry.path, node.firstMember, node.endOfMembers});
     }
     return outline;

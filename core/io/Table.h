@@ -12,6 +12,9 @@ namespace lloydscope {
 /// A name that is taken gets a suffix, as in "x.1".
 class Table final : public RowSource {
 public:
+    /// About what a column costs in memory, with its name.
+    static constexpr double bytesPerColumn = 400;
+
     /// Takes `info` with its rows, but without its columns. `monitor` must outlive the table.
     Table(SourceInfo info, const Monitor& monitor);
 

@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/data/Limits.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
@@ -146,7 +147,7 @@ void Options::takeMachineFrom(const Options& other) {
 
 std::span<const OptionSpec> optionTable() {
     static const std::vector<OptionSpec> table{
-        number({"k", "K", "The number of clusters."}, &Options::k, 1),
+        number({"k", "K", "The number of clusters."}, &Options::k, 1, limits::clusters),
         named({"refine", "Improve",
                "After the run has converged, searches for less inertia by moving centroids from "
                "where they help least to where they help most."},

@@ -1,6 +1,7 @@
 #include "core/prepare/ScanDataset.h"
 
 #include "core/data/Memory.h"
+#include "core/data/Text.h"
 #include "core/prepare/BeginDataset.h"
 #include "core/prepare/ContentHash.h"
 #include "core/prepare/FitSteps.h"
@@ -63,6 +64,10 @@ ScannedDataset scanDataset(RowSource& source, const Recipe& recipe, const Datase
     DatasetInfo& info = dataset->info;
     const bool fits = model == nullptr;
     info = fits ? beginDataset(source, recipe) : beginLike(source, *model, recipe);
+    // The passes below may take hours, and even a row that is left out takes this much.
+    const std::int64_t ownRows = team.ownShare(info.source.rows).size();
+    requireMemory(double(ownRows) * sizeof(std::int32_t),
+                  "Labelling " + formatCount(ownRows, "row") + " of " + info.source.title());
     surveyShare(source, info, fits, team, monitor);
 
     PreparedRows rows(source, info);

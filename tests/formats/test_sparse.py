@@ -1,5 +1,7 @@
 """Compressed rows and columns, whichever format holds them."""
 
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
@@ -118,7 +120,7 @@ def test_values_beyond_the_last_offset_are_spare_room(cli):
         ({"data": [b"a", b"b", b"c"]}, "'data' holds text"),
         ({"data": np.ones((3, 1))}, "'data' is not a vector"),
         ({"shape": [3, -3]}, "negative shape"),
-        ({"shape": [3, 2**40]}, "more than 2,147,483,647 columns"),
+        ({"shape": [3, 2**40]}, "columns, and the limit is 100,000,000"),
         ({"shape": [3]}, "without a shape"),
     ],
 )
@@ -138,8 +140,10 @@ def test_compressed_columns_beyond_memory_are_listed_but_refused(cli):
     with h5py.File("m.h5", "w") as file:
         group = file.create_group("m")
         group.attrs["shape"] = (5, 2)
-        group["indptr"] = [0, 2**42, 2**43]
+        group["indptr"] = [0, 2**39, 2**40]
         for name in ("data", "indices"):
-            group.create_dataset(name, (2**43,), "i4", chunks=(2**16,))
+            with Path(name).open("wb") as hole:
+                hole.truncate(2**40)
+            group.create_dataset(name, (2**40,), "u1", external=name)
     assert cli.entries("m.h5")["/m"]["rows"] == 5
     assert "of memory" in cli.error("cluster", "m.h5", "-k", 1)

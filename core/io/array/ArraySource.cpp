@@ -3,6 +3,7 @@
 #include "core/data/ConcurrentReading.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
+#include "core/io/SizeLimits.h"
 
 #include <algorithm>
 #include <charconv>
@@ -112,14 +113,16 @@ MatrixShape shapeWith(const Extent& extent, ColumnAxes chosen, const ArrayPlan& 
         return refuse("is a single value", chooseAnother);
     if (std::ranges::count(extent, 0) > 0)
         return refuse("is empty", chooseAnother);
-    if (!isCountable(extent))
-        return refuse("declares more values than any machine holds", chooseAnother);
-    std::int64_t columns = 1;
-    for (int position = chosen.first; position < chosen.end; ++position)
-        columns *= extent[storedAxis(position, int(extent.size()), plan)];
-    if (columns > std::numeric_limits<int>::max())
-        return refuse("has more than 2,147,483,647 columns", "Save it with fewer columns.");
-    return {packedStrides(extent)[0] * extent[0] / columns, int(columns)};
+    double rows = 1;
+    double columns = 1;
+    for (int position = 0; position < std::ssize(extent); ++position) {
+        (position >= chosen.first && position < chosen.end ? columns : rows) *=
+            double(std::uint64_t(extent[storedAxis(position, int(extent.size()), plan)]));
+    }
+    // Too many columns may yet become rows, if the user chooses another axis.
+    if (valuesObstacle(rows * columns) || columns > std::numeric_limits<int>::max())
+        return {.obstacle = sizeObstacle(rows, columns)};
+    return {std::int64_t(rows), int(columns)};
 }
 
 /// Reads a range of rows as a few boxes.
@@ -246,10 +249,7 @@ std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo inf
     else if (!plan.columnAxis && plan.columnAxes == 1)
         noteImageStack(info, axes);
     const MatrixShape shape = shapeWith(extent, chosen, plan);
-    if (shape.obstacle) {
-        throw Error(formatText("Cannot use {}: it {}. {}", info.title(), shape.obstacle->problem,
-                               shape.obstacle->remedy));
-    }
+    requireNone(shape.obstacle, info);
     info.rows = shape.rows;
     info.columns = shape.columns;
     if (chosen != planned)

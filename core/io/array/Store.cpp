@@ -1,7 +1,5 @@
 #include "core/io/array/Store.h"
 
-#include <limits>
-
 namespace lloydscope::array {
 
 Target Target::within(const Box& box, const Box& part) const {
@@ -23,16 +21,6 @@ std::int64_t distance(const Extent& origin, const Extent& position, const Extent
     for (std::size_t axis = 0; axis < strides.size(); ++axis)
         sum += (position[axis] - origin[axis]) * strides[axis];
     return sum;
-}
-
-bool isCountable(const Extent& extent) {
-    std::int64_t room = std::numeric_limits<std::int64_t>::max() / std::int64_t(sizeof(double));
-    for (const std::int64_t length : extent) {
-        if (length < 0 || length > room)
-            return false;
-        room /= length > 0 ? length : 1;
-    }
-    return true;
 }
 
 } // namespace lloydscope::array

@@ -52,7 +52,4 @@ Extent packedStrides(const Extent& extent, std::int64_t step = 1);
 /// How far `position` lies from `origin`.
 std::int64_t distance(const Extent& origin, const Extent& position, const Extent& strides);
 
-/// Whether an array of doubles with this extent has a size in bytes that 63 bits hold.
-bool isCountable(const Extent& extent);
-
 } // namespace lloydscope::array

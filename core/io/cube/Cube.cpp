@@ -4,6 +4,7 @@
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/io/Encoding.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/cube/Padding.h"
 #include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Types.h"
@@ -207,15 +208,21 @@ MatrixShape measureCube(const Cube& cube, std::string layout, Prominence promine
     if (shape.obstacle || !isPadded(cube))
         return shape;
     double values = 1;
-    std::int64_t longest = 0;
+    double longest = 0;
     for (const CubeAxis& axis : cube.axes) {
-        values *= double(axis.length);
-        longest = std::max(longest, axis.length);
+        values *= double(std::uint64_t(axis.length));
+        longest = std::max(longest, double(std::uint64_t(axis.length)));
     }
-    if (values > 0x1p53 || (cube.axes.size() > 1 && longest > std::numeric_limits<int>::max())) {
-        shape.obstacle = {"declares more values than any machine holds", "Choose another array."};
+    if (values > mostValuesOnTrust &&
+        values > mostDeclaredPerWritten * double(shape.rows) * shape.columns)
+        shape.obstacle = unwrittenObstacle(values);
+    else if (cube.axes.size() > 1 && longest > std::numeric_limits<int>::max())
+        shape.obstacle =
+            sizeObstacle(values / longest, longest); // Any axis may become the columns.
+    else
+        shape.obstacle = valuesObstacle(values);
+    if (shape.obstacle)
         return shape;
-    }
     if (cube.axes.size() > 1)
         shape.columns = int(cube.axes[cube.spectralAxis.value_or(cube.axes.size() - 1)].length);
     shape.rows = std::int64_t(values) / shape.columns;

@@ -1,5 +1,6 @@
 #include "core/io/hdf5/Array.h"
 
+#include "core/io/SizeLimits.h"
 #include "core/io/array/ArraySource.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Hdf5Types.h"
@@ -35,17 +36,7 @@ bool hasHoles(hid_t dataset) {
         H5D_space_status_t status{};
         return H5Dget_space_status(dataset, &status) >= 0 && status != H5D_SPACE_STATUS_ALLOCATED;
     }
-    if (H5Pget_layout(creation) != H5D_VIRTUAL)
-        return false;
-    std::size_t mappings = 0;
-    check(H5Pget_virtual_count(creation, &mappings));
-    hssize_t uncovered = H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)));
-    for (std::size_t mapping = 0; mapping < mappings && uncovered > 0; ++mapping) {
-        const hssize_t points =
-            H5Sget_select_npoints(Handle(H5Pget_virtual_vspace(creation, mapping)));
-        uncovered -= points < 0 ? uncovered : points; // An unlimited mapping has no count.
-    }
-    return uncovered > 0;
+    return H5Pget_layout(creation) == H5D_VIRTUAL && !isWritten(dataset, 1);
 }
 
 } // namespace
@@ -73,10 +64,7 @@ MatrixShape measureArray(hid_t dataset, const ArrayPlan& plan) {
 
 std::unique_ptr<RowSource> openArray(hid_t dataset, SourceInfo info, const Monitor& monitor,
                                      const ArrayPlan& plan) {
-    if (const auto obstacle = measureArray(dataset, plan).obstacle) {
-        throw Error("Cannot use " + info.title() + ": it " + obstacle->problem + ". " +
-                    obstacle->remedy);
-    }
+    requireNone(measureArray(dataset, plan).obstacle, info);
     const Handle scalar = scalarType(valueType(dataset, plan.field));
     if (H5Tget_class(scalar) == H5T_ENUM && !isNumber(scalar)) {
         info.notes.push_back(info.title() + " holds named categories, which are read as the "

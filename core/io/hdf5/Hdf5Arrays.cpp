@@ -1,6 +1,7 @@
 #include "core/io/hdf5/Hdf5Arrays.h"
 
 #include "core/data/Memory.h"
+#include "core/io/hdf5/Hdf5Storage.h"
 
 #include <libdeflate.h>
 #include <tbb/parallel_for.h>
@@ -135,8 +136,18 @@ ArrayReader::ArrayReader(hid_t file, const std::string& path, std::int64_t rows,
     m_dataset = Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
     m_extent = extentOf(m_dataset);
     if (m_extent.size() != (columns > 0 ? 2 : 1) || (columns > 0 && m_extent[1] != columns) ||
-        rowsLeft() < 0 || (rows != anyLength && rowsLeft() != rows))
-        throw Failure(m_path + " has the wrong shape");
+        rowsLeft() < 0 || (rows != anyLength && rowsLeft() != rows)) {
+        std::string found;
+        for (const hsize_t length : m_extent)
+            found += (found.empty() ? "" : " x ") + std::to_string(length);
+        throw Failure(m_path + " has the wrong shape, " + (found.empty() ? "a scalar" : found) +
+                      " instead of " + (rows == anyLength ? "N" : std::to_string(rows)) +
+                      (columns > 0 ? " x " + std::to_string(columns) : ""));
+    }
+    if (const std::optional<Obstacle> obstacle = storageObstacle(m_dataset))
+        throw Failure(m_path + ' ' + obstacle->problem);
+    if (!isWritten(m_dataset, 1))
+        throw Failure(m_path + " has parts that were never written");
 }
 
 std::size_t ArrayReader::admit(std::int64_t rows, hid_t type) const {

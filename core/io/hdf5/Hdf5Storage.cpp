@@ -1,6 +1,7 @@
 #include "core/io/hdf5/Hdf5Storage.h"
 
 #include "core/data/Format.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/hdf5/ExternalStorage.h"
 
 #include <algorithm>
@@ -110,10 +111,56 @@ std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
     return std::nullopt;
 }
 
+double productOf(const std::vector<hsize_t>& extent) {
+    double product = 1;
+    for (const hsize_t length : extent)
+        product *= double(length);
+    return product;
+}
+
+bool hasChunks(hid_t dataset, double share) {
+    const std::vector<hsize_t> extent = extentOf(dataset);
+    std::vector<hsize_t> counts = chunkExtent(dataset);
+    for (std::size_t axis = 0; axis < std::min(counts.size(), extent.size()); ++axis)
+        counts[axis] = (extent[axis] - 1) / std::max<hsize_t>(1, counts[axis]) + 1;
+    double wanted = share * productOf(counts);
+    const auto visit = [](const hsize_t*, unsigned, haddr_t, hsize_t, void* left) -> int {
+        return --*static_cast<double*>(left) > 0 ? H5_ITER_CONT : H5_ITER_STOP;
+    };
+    check(H5Dchunk_iter(dataset, H5P_DEFAULT, visit, &wanted));
+    return wanted <= 0;
+}
+
+bool mapsElements(hid_t creation, double wanted) {
+    std::size_t mappings = 0;
+    check(H5Pget_virtual_count(creation, &mappings));
+    for (std::size_t mapping = 0; mapping < mappings && wanted > 0; ++mapping) {
+        const hssize_t points =
+            H5Sget_select_npoints(Handle(H5Pget_virtual_vspace(creation, mapping)));
+        wanted -= points < 0 ? wanted : double(points); // An unlimited mapping has no count.
+    }
+    return wanted <= 0;
+}
+
+/// A record, an array or a text counts as one value for every eight bytes.
+std::optional<Obstacle> hollowObstacle(hid_t dataset) {
+    const double values = productOf(extentOf(dataset)) *
+                          std::max(1.0, double(H5Tget_size(Handle(H5Dget_type(dataset)))) / 8);
+    if (values <= mostValuesOnTrust)
+        return std::nullopt;
+    if (auto obstacle = valuesObstacle(values))
+        return obstacle;
+    if (!isWritten(dataset, 1 / mostDeclaredPerWritten))
+        return unwrittenObstacle(values);
+    return std::nullopt;
+}
+
 std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
     // Only plain contiguous data has an offset, and asking for it is far cheaper than what follows.
     if (H5Dget_offset(dataset) != HADDR_UNDEF)
         return std::nullopt;
+    if (auto obstacle = hollowObstacle(dataset))
+        return obstacle;
     const Handle creation(H5Dget_create_plist(dataset));
     if (H5Pget_layout(creation) == H5D_CONTIGUOUS)
         return externalObstacle(dataset, creation);
@@ -148,6 +195,21 @@ std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
 }
 
 } // namespace
+
+bool isWritten(hid_t dataset, double share) {
+    const double elements = productOf(extentOf(dataset));
+    if (elements == 0)
+        return true;
+    const Handle creation(H5Dget_create_plist(dataset));
+    switch (H5Pget_layout(creation)) {
+    case H5D_CHUNKED:
+        return hasChunks(dataset, share);
+    case H5D_VIRTUAL:
+        return mapsElements(creation, share * elements);
+    default:
+        return H5Pget_external_count(creation) > 0 || H5Dget_storage_size(dataset) > 0;
+    }
+}
 
 std::optional<Obstacle> storageObstacle(hid_t dataset) {
     return findObstacle(dataset, 0);

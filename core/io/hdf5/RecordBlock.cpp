@@ -1,6 +1,7 @@
 #include "core/io/hdf5/RecordBlock.h"
 
 #include "core/data/Memory.h"
+#include "core/io/Table.h"
 #include "core/io/hdf5/Array.h"
 
 #include <algorithm>
@@ -25,7 +26,7 @@ RecordBlock::RecordBlock(hid_t dataset, Records::Rows rows, const SourceAddress&
     if (values > std::numeric_limits<int>::max())
         throw Failure("a row declares more than 2,147,483,647 values");
     if (values > 1e5)
-        requireMemory(400 * values, "Naming the columns of " + table.file);
+        requireMemory(Table::bytesPerColumn * values, "Naming the columns of " + table.file);
 
     SourceInfo& block = describe();
     block.file = table.file;

@@ -1,8 +1,11 @@
 #include "core/data/Text.h"
 #include "core/io/Layout.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/Table.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/RecordBlock.h"
+
+#include <algorithm>
 
 namespace lloydscope::layouts {
 namespace {
@@ -34,16 +37,13 @@ MatrixShape measure(const Place& place) {
     const std::vector<hsize_t> extent = extentOf(place.object);
     if (extent.empty())
         return refuse("is a single record");
-    double values = columns;
-    hsize_t rows = 1;
-    for (const hsize_t length : extent) {
-        values *= double(length);
-        rows *= length;
-    }
-    if (values == 0)
+    double rows = 1;
+    for (const hsize_t length : extent)
+        rows *= double(length);
+    if (std::ranges::count(extent, 0) > 0)
         return refuse("is empty");
-    if (values > 0x1p58 || columns > std::numeric_limits<int>::max())
-        return refuse("declares more values than any machine holds");
+    if (auto obstacle = sizeObstacle(rows, columns))
+        return {.obstacle = std::move(obstacle)};
     if (auto obstacle = storageObstacle(place.object))
         return {.obstacle = std::move(obstacle)};
     return {.rows = std::int64_t(rows), .columns = int(columns), .layout = "compound table"};

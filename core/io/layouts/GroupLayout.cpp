@@ -1,5 +1,7 @@
+#include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/io/Layout.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/Table.h"
 #include "core/io/hdf5/OptionalAttributes.h"
 #include "core/io/hdf5/RecordBlock.h"
@@ -71,12 +73,14 @@ Candidate examine(const Place& parent, const std::string& name, bool isNamed) {
         extentOf(object).size() == 2)
         return {
             .name = name, .layout = layout, .rows = shape.columns, .columns = 1, .isTurned = true};
-    if (!shape.obstacle && shape.rows > 0)
-        return {name, layout, shape.rows, shape.columns};
-    if (Vector::suits(object)) {
+    const bool isMatrix = !shape.obstacle && shape.rows > 0;
+    const bool isEnum = isDataset && H5Tget_class(Handle(H5Dget_type(object))) == H5T_ENUM;
+    if ((!isMatrix || (isEnum && shape.columns == 1)) && Vector::suits(object)) {
         if (const Vector texts(object); texts.isText())
             return {.name = name, .rows = texts.size(), .isIndex = isIndex};
     }
+    if (isMatrix)
+        return {name, layout, shape.rows, shape.columns};
     return shape.obstacle ? Candidate{.name = name, .obstacle = shape.obstacle}
                           : refuse("is no matrix");
 }
@@ -94,6 +98,13 @@ std::int64_t commonRows(const std::vector<Candidate>& candidates) {
     return best.second;
 }
 
+std::int64_t columnsOf(const std::vector<Candidate>& candidates, std::int64_t rows) {
+    std::int64_t columns = 0;
+    for (const Candidate& each : candidates)
+        columns += each.rows == rows ? each.columns : 0;
+    return columns;
+}
+
 MatrixShape measure(const Place& place) {
     const Obstacle none{"is a group", "Choose a matrix inside it."};
     H5G_info_t facts{};
@@ -108,9 +119,7 @@ MatrixShape measure(const Place& place) {
         return {.obstacle = none};
     }
     const std::int64_t rows = commonRows(candidates);
-    std::int64_t columns = 0;
-    for (const Candidate& each : candidates)
-        columns += each.rows == rows ? each.columns : 0;
+    const std::int64_t columns = columnsOf(candidates, rows);
     if (rows == 0 || columns > std::numeric_limits<int>::max())
         return {.obstacle = none};
     return {.rows = rows, .columns = int(columns), .layout = layoutName};
@@ -154,7 +163,7 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
     std::shared_ptr<RowSource> block;
     if (member.layout->reach == Layout::Reach::Anything) // This way integers keep their digits.
         block = std::make_shared<RecordBlock>(object, Records::Rows::FirstAxis, info, monitor);
-    if (!block || block->info().rows != member.rows)
+    if (!block || block->info().rows != member.rows || block->info().columns != member.columns)
         block = member.layout->open(place, info, monitor);
     if (member.isIndex) {
         annotate([block](std::int64_t first,
@@ -200,6 +209,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
                     ": it is a group, and no two of its datasets have equal row counts. Choose a "
                     "matrix inside it.");
     }
+    const auto columns = double(columnsOf(candidates, rows));
+    requireNone(sizeObstacle(double(rows), columns), info);
+    requireMemory(Table::bytesPerColumn * columns, "Naming the columns of " + info.title());
     info.rows = rows;
     info.layout = layoutName;
 

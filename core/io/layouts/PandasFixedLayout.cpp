@@ -136,8 +136,8 @@ std::vector<std::string> blockNames(const Place& place) {
 }
 
 MatrixShape measure(const Place& place) {
-    std::int64_t rows = 0;
-    std::int64_t columns = 0;
+    double rows = 0;
+    double columns = 0;
     std::optional<Obstacle> obstacle;
     for (const std::string& name : blockNames(place)) {
         const Handle block = openObject(place.object, name);
@@ -148,8 +148,8 @@ MatrixShape measure(const Place& place) {
         if (members.size() != 1 || members[0].kind != Member::Kind::Number || extent.empty() ||
             isTime(attributeOf(block, "value_type")->text))
             continue;
-        rows = std::int64_t(extent[0]);
-        columns += extent.size() > 1 ? std::int64_t(extent[1] % (1ULL << 40)) : 1;
+        rows = double(extent[0]);
+        columns += extent.size() > 1 ? double(extent[1]) : 1;
         if (!obstacle)
             obstacle = storageObstacle(block);
     }

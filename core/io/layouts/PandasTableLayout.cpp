@@ -98,7 +98,7 @@ MatrixShape measure(const Place& place) {
     std::optional<Obstacle> obstacle = storageObstacle(table.dataset());
     if (attributeOf(place.object, "index_cols")->at(0).at(0).integer != 0)
         obstacle = {"was saved along its columns", "Save it again without pandas' axes option."};
-    return frameShape(extent.size() == 1 ? std::int64_t(extent[0]) : 0, columns, "pandas, table",
+    return frameShape(extent.size() == 1 ? double(extent[0]) : 0, double(columns), "pandas, table",
                       obstacle);
 }
 

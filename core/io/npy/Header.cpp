@@ -73,7 +73,8 @@ public:
     explicit FieldLister(Header& header) : m_header(header) {}
 
     void add(const std::string& name, const Literal& type, std::span<const std::int64_t> shape) {
-        if (++m_steps > 2 * mostFields || shape.size() > 64)
+        m_letters += name.size();
+        if (++m_steps > 2 * mostFields || m_letters > 64 * mostFields || shape.size() > 64)
             throw Failure("its records have too many fields");
         if (!shape.empty()) {
             for (std::int64_t index = 0; index < shape[0]; ++index)
@@ -105,6 +106,7 @@ private:
 
     Header& m_header;
     std::size_t m_steps = 0;
+    std::size_t m_letters = 0; ///< Each element of an array repeats its name.
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "core/io/pandas/Frame.h"
 
 #include "core/data/Text.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/Table.h"
 #include "core/io/pandas/Labels.h"
 
@@ -68,17 +69,18 @@ std::string pandasType(const Place& place) {
                : std::string();
 }
 
-MatrixShape frameShape(std::int64_t rows, std::int64_t columns, const std::string& layout,
+MatrixShape frameShape(double rows, double columns, const std::string& layout,
                        std::optional<hdf5::Obstacle> obstacle) {
     if (!obstacle && (rows <= 0 || columns <= 0)) {
         obstacle = {columns > 0 ? "is empty" : "has no column of numbers",
                     "Choose another frame, or convert its columns with pandas.to_numeric."};
     }
-    if (!obstacle && (columns > std::numeric_limits<int>::max() || rows > (1LL << 58) / columns))
-        obstacle = {"declares more values than any machine holds", "Choose another frame."};
+    if (auto tooLarge = sizeObstacle(rows, columns))
+        obstacle = std::move(tooLarge);
     if (obstacle)
         return {.obstacle = std::move(obstacle), .layout = layout, .ownsMembers = true};
-    return {.rows = rows, .columns = int(columns), .layout = layout, .ownsMembers = true};
+    return {
+        .rows = std::int64_t(rows), .columns = int(columns), .layout = layout, .ownsMembers = true};
 }
 
 AnnotationReader joinedLevels(std::vector<Column> levels) {

@@ -24,7 +24,7 @@ struct Frame {
 std::string pandasType(const Place& place);
 
 /// The shape of a frame with this many columns of numbers, or why it is no matrix.
-MatrixShape frameShape(std::int64_t rows, std::int64_t columns, const std::string& layout,
+MatrixShape frameShape(double rows, double columns, const std::string& layout,
                        std::optional<hdf5::Obstacle> obstacle);
 
 /// The labels of an index's rows, with their levels joined.

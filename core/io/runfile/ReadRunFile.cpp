@@ -41,15 +41,16 @@ Snapshot readResult(hid_t file, DatasetInfo& dataset, const Monitor& monitor) {
     std::int64_t kept = 0;
     for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
         const std::int32_t label = shown.labels[row];
-        require(label >= -1 && label < shown.k(), "/labels holds a label that is out of range");
-        if (label < 0) {
+        if (label == -1) {
             dataset.rowsLeftOut.push_back(row);
         } else {
+            runformat::requireCluster(label, shown.k(), "/labels");
             shown.labels[kept++] = label;
             ++counts[label];
         }
     }
     shown.labels.resize(kept);
+    require(kept > 0, "/labels leaves out every row");
     require(counts == shown.counts, "/counts disagrees with /labels");
     require(dataset.rowsFiltered >= 0 && dataset.rowsFiltered <= std::ssize(dataset.rowsLeftOut),
             "the attribute rows_filtered is out of range");

@@ -60,4 +60,12 @@ inline void require(bool condition, const char* fault) {
         throw hdf5::Failure(fault);
 }
 
+/// Throws Failure unless `label`, which the dataset `path` holds, is one of `k` clusters.
+inline void requireCluster(std::int32_t label, int k, const char* path) {
+    if (label < 0 || label >= k) {
+        throw hdf5::Failure(std::string(path) + " holds the label " + std::to_string(label) +
+                            ", but K is " + std::to_string(k));
+    }
+}
+
 } // namespace lloydscope::runformat

@@ -140,13 +140,13 @@ public:
         if (step.kind == StepKind::Start) {
             require(changes == step.k, "/history/changed_counts lacks some of the seeds");
             state.labels = m_startLabels.next<std::int32_t>(m_rows);
-            require(std::ranges::all_of(state.labels, isCluster),
-                    "/history/start_labels holds a label that is out of range");
             step.labels.assign(state.labels.begin(), state.labels.end());
             state.centroids = centroids;
             state.counts.assign(step.k, 0);
-            for (const std::int32_t label : state.labels)
+            for (const std::int32_t label : state.labels) {
+                requireCluster(label, step.k, "/history/start_labels");
                 ++state.counts[label];
+            }
             return;
         }
         for (std::int64_t index = 0; index < changes; ++index) {
@@ -176,8 +176,7 @@ private:
             for (std::int64_t index = 0; index < count; ++index) {
                 require(gaps[index] >= (step.moves.empty() ? 0 : 1) && gaps[index] < m_rows - row,
                         "/history/move_gaps leads to a row that is out of range or out of order");
-                require(labels[index] >= 0 && labels[index] < step.k,
-                        "/history/move_labels holds a label that is out of range");
+                requireCluster(labels[index], step.k, "/history/move_labels");
                 row += gaps[index];
                 const Move move{row, std::exchange(state.labels[row], labels[index]),
                                 labels[index]};

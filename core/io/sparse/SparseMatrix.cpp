@@ -2,6 +2,7 @@
 
 #include "core/data/Format.h"
 #include "core/data/Text.h"
+#include "core/io/SizeLimits.h"
 #include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 
@@ -62,11 +63,13 @@ std::optional<Obstacle> obstacleIn(hid_t group, const Plan& plan) {
         return Obstacle{"is a sparse matrix with a negative shape", again};
     if (plan.rows == 0 || plan.columns == 0)
         return Obstacle{"is empty", "Choose another matrix."};
-    constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
-    if (plan.columns > most || plan.lineLength() > most) {
-        return Obstacle{formatText("has more than {} {}", formatCount(most),
-                                   plan.columns > most ? "columns" : "rows in compressed columns"),
-                        "Save a part of it."};
+    if (auto obstacle = sizeObstacle(double(plan.rows), double(plan.columns)))
+        return obstacle;
+    if (constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
+        plan.lineLength() > most) {
+        return Obstacle{formatText("has {} rows, and the limit for compressed columns is {}",
+                                   formatCount(plan.rows), formatCount(most)),
+                        "Save it by rows (CSR)."};
     }
 
     std::vector<std::int64_t> lengths;
@@ -91,6 +94,12 @@ std::optional<Obstacle> obstacleIn(hid_t group, const Plan& plan) {
                        formatCount(plan.lines(), plan.linesAreRows ? "row" : "column"),
                        formatCount(lengths[2], "offset"), plan.offsets),
             again};
+    }
+    if (double(plan.rows * plan.columns) > mostValuesOnTrust &&
+        double(plan.rows) > mostDeclaredPerWritten * double(lengths[0])) {
+        return Obstacle{formatText("is a sparse matrix that declares {}, but stores only {}",
+                                   formatCount(plan.rows, "row"), formatCount(lengths[0], "value")),
+                        "Save it without its empty rows."};
     }
     return std::nullopt;
 }

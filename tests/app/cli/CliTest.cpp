@@ -211,7 +211,7 @@ private slots:
 
     void refusesWhatDoesNotFitInMemory() {
         const std::string file = m_folder / "huge.h5";
-        FileWriter(file).declare("/X", {1'000'000'000'000, 1000}, H5T_IEEE_F32LE);
+        FileWriter(file).addVast("/X");
         CliProcess cli({"cluster", file, "-k", "2"});
         QCOMPARE(cli.status(), 1);
         VERIFY_SAYS(cli.errors(), "TB of memory, but only");

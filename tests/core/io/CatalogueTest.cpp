@@ -50,7 +50,8 @@ private slots:
             }());
         QCOMPARE(lines(), QStringList({"/a 0x0 is a single value", "/b 0x0", "/b/cube 6x4",
                                        "/b/ü v 5x1", "/c 0x0 is empty", "/d 0x0 holds text",
-                                       "/e 0x0 declares more values than any machine holds"}));
+                                       "/e 0x0 has 1,099,511,627,776 rows, and the limit is "
+                                       "1,000,000,000,000"}));
         const Catalogue all = catalogue();
         QCOMPARE(all.entries[1].kind, CatalogueEntry::Kind::Group);
         QCOMPARE(all.entries[2].shape, (std::vector<std::int64_t>{2, 3, 4}));

@@ -2,6 +2,7 @@
 
 #include <QDir>
 
+#include <filesystem>
 #include <numeric>
 
 namespace lloydscope::test {
@@ -44,6 +45,17 @@ FileWriter& FileWriter::add(const std::string& path, const Extent& extent) {
 
 FileWriter& FileWriter::addText(const std::string& path) {
     declare(path, {1000}, H5T_C_S1);
+    return *this;
+}
+
+FileWriter& FileWriter::addVast(const std::string& path) {
+    constexpr hsize_t rows = 1'000'000'000'000;
+    const std::string hole = hdf5::fileOf(m_file) + ".hole";
+    writeBytes(hole, {});
+    std::filesystem::resize_file(hole, rows);
+    const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+    check(H5Pset_external(creation, hole.c_str(), 0, rows));
+    declare(path, {rows, 1}, H5T_STD_U8LE, creation);
     return *this;
 }
 

@@ -43,6 +43,9 @@ public:
     /// Holds 0, 1, 2 and so on.
     FileWriter& add(const std::string& path, const Extent& extent);
     FileWriter& addText(const std::string& path);
+    /// A column of 10^12 bytes: within the limits, and beyond any memory. They lie in a file beside
+    /// this one that is all hole.
+    FileWriter& addVast(const std::string& path);
     /// Maps the whole of a source of the same extent.
     FileWriter& addVirtual(const std::string& path, const Extent& extent, const std::string& file,
                            const std::string& source);
