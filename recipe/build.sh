@@ -5,7 +5,9 @@ set -euo pipefail
 architectures="75-real;80;86-real;90a-real;100-real;120-real"
 
 if [[ -n ${CCACHE_DIR:-} ]]; then
-  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+  export CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+  # ccache does not know GCC by the name c++, and would then never reuse a precompiled header.
+  export CMAKE_CXX_COMPILER_LAUNCHER="ccache;compiler_type=gcc"
   # Each build has its compilers and headers newly installed, and some of the headers precompiled.
   export CCACHE_COMPILERCHECK=content
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
