@@ -1,13 +1,18 @@
 #include "core/cuda/Gpu.h"
-#include "tests/core/engines/EngineSuite.h"
+#include "core/run/Cluster.h"
 #include "tests/support/Messages.h"
+#include "tests/support/Samples.h"
+#include "tests/support/Suites.h"
+#include "tests/support/Surroundings.h"
 
 #include <lloydscope/KMeans.h>
 
 #include <xmmintrin.h>
 
 #include <cfenv>
+#include <cmath>
 #include <future>
+#include <thread>
 
 using namespace lloydscope;
 using namespace lloydscope::test;
