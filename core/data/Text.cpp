@@ -8,7 +8,6 @@
 #include <cmath>
 
 #include <array>
-#include <cmath>
 
 namespace lloydscope {
 

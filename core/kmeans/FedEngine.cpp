@@ -57,7 +57,8 @@ public:
     void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) override {
         m_labels = std::vector<std::int32_t>();
         m_nearest = std::vector<std::int32_t>();
-        m_seeding.emplace(m_feed, m_range, *m_helper, firstSeed, monitor);
+        m_seeding.reset();
+        m_seeding = std::make_unique<FedSeeding>(m_feed, m_range, *m_helper, firstSeed, monitor);
     }
     double largestSeedDistance() override { return m_seeding->largestSeedDistance(); }
     std::uint64_t weighRows(double scale) override { return m_seeding->weighRows(scale); }
@@ -165,7 +166,7 @@ private:
     Footprint m_footprint;
     std::optional<Survey> m_survey;
 
-    std::optional<FedSeeding> m_seeding;
+    std::unique_ptr<FedSeeding> m_seeding;
     Bulk<std::uint64_t> m_proposalTotals;
 
     RunPlan m_plan;

@@ -52,7 +52,7 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
         run.history = earlier->history;
         run.last = earlier->last;
         run.stopReason = earlier->stopReason;
-        bookmark = earlier->bookmark.value();
+        bookmark = earlier->bookmark.value_or(bookmark);
         seeds = run.last.centroids;
     }
 

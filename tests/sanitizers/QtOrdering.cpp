@@ -48,9 +48,11 @@ bool beforeEvent(void** arguments) {
     return false;
 }
 
-[[maybe_unused]] const bool isWatching = []() noexcept {
+bool watchEvents() noexcept {
     return QInternal::registerCallback(QInternal::EventNotifyCallback, beforeEvent);
-}();
+}
+
+[[maybe_unused]] const bool isWatching = watchEvents();
 
 } // namespace
 

@@ -18,7 +18,7 @@ protected:
 
     virtual Run run(const Sample& data, Options options, std::span<const float> seeds = {}) const {
         Monitor monitor;
-        return run(data, options, monitor, seeds);
+        return run(data, std::move(options), monitor, seeds);
     }
 
     Run run(const Sample& data, Options options, Monitor& monitor,

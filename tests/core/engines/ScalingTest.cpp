@@ -182,8 +182,9 @@ private slots:
             Options options{.k = 50, .tolerance = -1, .gpuMemoryLimit = 16'000'000};
             int countdown = -1;
             Monitor monitor([&](Phase, double) {
-                if (countdown >= 0 && countdown-- == 0)
+                if (countdown == 0)
                     monitor.cancel();
+                --countdown;
             });
             Run result = run(data, options, monitor, {}, [&](const History& history) {
                 countdown = history.iterations() == 1 ? reports : countdown;
