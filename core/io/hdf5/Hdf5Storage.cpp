@@ -118,12 +118,22 @@ double productOf(const std::vector<hsize_t>& extent) {
     return product;
 }
 
-bool hasChunks(hid_t dataset, double share) {
+/// 1 if it has none.
+double declaredChunks(hid_t dataset) {
     const std::vector<hsize_t> extent = extentOf(dataset);
     std::vector<hsize_t> counts = chunkExtent(dataset);
     for (std::size_t axis = 0; axis < std::min(counts.size(), extent.size()); ++axis)
         counts[axis] = (extent[axis] - 1) / std::max<hsize_t>(1, counts[axis]) + 1;
-    double wanted = share * productOf(counts);
+    return productOf(counts);
+}
+
+bool hasChunks(hid_t dataset, double wanted) {
+    // libhdf5 would walk billions of empty places to find what the file has no room for.
+    constexpr double leastChunkBytes = 4;
+    hsize_t fileBytes = 0;
+    check(H5Fget_filesize(Handle(H5Iget_file_id(dataset)), &fileBytes));
+    if (wanted * leastChunkBytes > double(fileBytes))
+        return false;
     const auto visit = [](const hsize_t*, unsigned, haddr_t, hsize_t, void* left) -> int {
         return --*static_cast<double*>(left) > 0 ? H5_ITER_CONT : H5_ITER_STOP;
     };
@@ -146,7 +156,9 @@ bool mapsElements(hid_t creation, double wanted) {
 std::optional<Obstacle> hollowObstacle(hid_t dataset) {
     const double values = productOf(extentOf(dataset)) *
                           std::max(1.0, double(H5Tget_size(Handle(H5Dget_type(dataset)))) / 8);
-    if (values <= mostValuesOnTrust)
+    constexpr double mostChunksOnTrust = 1e6;
+    if (values <= mostChunksOnTrust ||
+        (values <= mostValuesOnTrust && declaredChunks(dataset) <= mostChunksOnTrust))
         return std::nullopt;
     if (auto obstacle = valuesObstacle(values))
         return obstacle;
@@ -203,7 +215,7 @@ bool isWritten(hid_t dataset, double share) {
     const Handle creation(H5Dget_create_plist(dataset));
     switch (H5Pget_layout(creation)) {
     case H5D_CHUNKED:
-        return hasChunks(dataset, share);
+        return hasChunks(dataset, share * declaredChunks(dataset));
     case H5D_VIRTUAL:
         return mapsElements(creation, share * elements);
     default:

@@ -48,10 +48,10 @@ private slots:
                 check(H5Pset_chunk(creation, 2, Extent{1, 1}.data()));
                 return creation;
             }());
-        QCOMPARE(lines(), QStringList({"/a 0x0 is a single value", "/b 0x0", "/b/cube 6x4",
-                                       "/b/ü v 5x1", "/c 0x0 is empty", "/d 0x0 holds text",
-                                       "/e 0x0 has 1,099,511,627,776 rows, and the limit is "
-                                       "1,000,000,000,000"}));
+        const QString tooLong = "has 1,099,511,627,776 rows, and the limit is 1,000,000,000,000";
+        QCOMPARE(lines(),
+                 QStringList({"/a 0x0 is a single value", "/b 0x0", "/b/cube 6x4", "/b/ü v 5x1",
+                              "/c 0x0 is empty", "/d 0x0 holds text", "/e 0x0 " + tooLong}));
         const Catalogue all = catalogue();
         QCOMPARE(all.entries[1].kind, CatalogueEntry::Kind::Group);
         QCOMPARE(all.entries[2].shape, (std::vector<std::int64_t>{2, 3, 4}));
