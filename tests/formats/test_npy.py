@@ -95,7 +95,7 @@ def test_a_short_file_is_refused(cli, size):
         (b"(3, 5, 4)", b"(3,-5, 4)", "header"),
         (b"<i8", b"<i7", "unknown type"),
         (b"NUMPY\x01", b"NUMPY\x04", "version is 4"),
-        (b"4), }" + b" " * 18, b"4" + b"0" * 18 + b"), }", "more values than"),
+        (b"4), }" + b" " * 18, b"4" + b"0" * 18 + b"), }", "the limit is"),
     ],
 )
 def test_a_damaged_header_is_refused(cli, old, new, cause):
