@@ -6,9 +6,10 @@
 #include <future>
 #include <list>
 #include <map>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -143,16 +144,19 @@ Filters<Stage> make_filter(filter_mode, const Stage& stage) {
 }
 
 /// For three stages, of which the second alone is parallel.
-void parallel_pipeline(std::size_t slots, const auto& filters) {
-    const auto& [begin, work, finish] = filters.stages;
+void parallel_pipeline(std::size_t tokens, const auto& filters) {
+    const auto& stages = filters.stages;
     std::list<std::future<std::int64_t>> underWay;
-    for (flow_control flow; !flow.isStopped || !underWay.empty();) {
-        if (flow.isStopped || underWay.size() == slots) {
-            finish(underWay.front().get());
+    flow_control flow;
+    while (!flow.isStopped || !underWay.empty()) {
+        if (flow.isStopped || underWay.size() == tokens) {
+            std::get<2>(stages)(underWay.front().get());
             underWay.pop_front();
-        } else if (const std::int64_t item = begin(flow); !flow.isStopped) {
-            underWay.push_back(std::async(std::launch::async, work, item));
+            continue;
         }
+        const std::int64_t item = std::get<0>(stages)(flow);
+        if (!flow.isStopped)
+            underWay.push_back(std::async(std::launch::async, std::get<1>(stages), item));
     }
 }
 
