@@ -127,10 +127,12 @@ std::shared_ptr<const std::vector<double>> asNumbers(std::shared_ptr<const Annot
 
 /// Takes packed triples in one pass, which the compiler vectorises. The arguments are copies, so
 /// that it need not read them again after each store.
-[[gnu::target_clones("avx2", "default")]] void floatsToScreen(std::array<Coordinate, 3> axes,
-                                                              ScreenMap map, std::int64_t first,
-                                                              std::span<double> x,
-                                                              std::span<double> y) {
+#ifndef __SANITIZE_THREAD__ // A clone is chosen before that sanitizer has started, and would crash
+                            // it.
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void floatsToScreen(std::array<Coordinate, 3> axes, ScreenMap map, std::int64_t first,
+                    std::span<double> x, std::span<double> y) {
     const float* values = axes[0].floats + 3 * first;
     double* __restrict across = x.data();
     double* __restrict down = y.data();
