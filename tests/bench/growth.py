@@ -6,14 +6,13 @@ work on the machine disturbs less than it does the clock.
 
 import argparse
 import multiprocessing
-import os
-import subprocess
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import h5py
 import numpy as np
+from process import run_measured
 
 COLUMNS = 8
 FILES = {"HDF5": "dense.h5", "NumPy": "x.npy", "CSV": "x.csv", "CSR": "csr.h5", "CSC": "csc.h5"}
@@ -50,14 +49,8 @@ def write(file: Path, kind: str, rows: int) -> None:
 
 def measure(command: list[str], folder: str) -> tuple[float, float]:
     """Returns CPU seconds and peak megabytes."""
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
-            output.seek(0)
-            raise SystemExit(output.read())
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    done = run_measured(command, folder)
+    return done.cpu_seconds, done.peak_bytes / 1e6
 
 
 def parse_arguments() -> argparse.Namespace:

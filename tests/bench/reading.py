@@ -9,7 +9,6 @@ import argparse
 import json
 import multiprocessing
 import os
-import subprocess
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from process import run_measured
 
 
 @dataclass(frozen=True)
@@ -79,15 +79,8 @@ def time_lloydscope(program: Path, file: Path, case: Case, threads: int) -> tupl
     command = [str(program), "cluster", str(file), "--json", "--threads", str(threads)]
     command += ["-k", "1", "--init", "first", "--max-iterations", "1", "--engine", "reference"]
     command += ["--feature-axis", "0"] if case.transposed else []
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode != 0:
-            raise SystemExit(errors.read())
-        return float(json.load(output)["seconds"]["read"]), 1024 * usage.ru_maxrss
+    done = run_measured(command)
+    return float(json.loads(done.output)["seconds"]["read"]), done.peak_bytes
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -5,15 +5,13 @@ See docs/scaling.md.
 
 import argparse
 import json
-import os
-import subprocess
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from process import run_measured
 from workloads import Workload, make_rows
 
 ROOT = Path(__file__).parents[2]
@@ -48,17 +46,11 @@ def measure(
     command = [*launcher, *map(str, [*words, *stop, *flags]), "--json"]
     runs = []
     for _ in range(options.repeats):
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-            output, errors = process.communicate()
-        if status != 0:
-            raise SystemExit(errors.decode())
-        report = json.loads(output)
+        done = run_measured(command)
+        report = json.loads(done.output)
         each = report["seconds"]["iterations"] / report["iterations"]
         runs.append(
-            Measurement(seconds, each, 1024 * usage.ru_maxrss, report["inertia"], report["plan"])
+            Measurement(done.seconds, each, done.peak_bytes, report["inertia"], report["plan"])
         )
     return min(runs, key=lambda run: run.iteration_seconds)
 

@@ -2,15 +2,13 @@
 
 import argparse
 import json
-import os
-import subprocess
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import h5py
 import numpy as np
+from process import run_measured
 
 PROGRAM = Path(__file__).parents[2] / "build/release/bin/lloydscope-cli"
 RECIPES = [
@@ -67,16 +65,10 @@ def write_counts(path: Path, options: argparse.Namespace) -> int:
 def measure(path: Path, recipe: str, options: argparse.Namespace) -> str:
     command = [str(options.program), "cluster", str(path), "--dataset", "/X", "--prepare", recipe]
     command += ["-k", "1", "--engine", "cpu", "--threads", str(options.threads), "--json"]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output, errors = process.communicate()
-    if status != 0:
-        raise SystemExit(errors.decode())
-    report = json.loads(output)
+    done = run_measured(command)
+    report = json.loads(done.output)
     variance = report["inertia"] / report["rows"]
-    return f"{recipe:<54}{seconds:>8.1f}{usage.ru_maxrss * 1024 / 1e9:>9.2f}{variance:>14.3f}"
+    return f"{recipe:<54}{done.seconds:>8.1f}{done.peak_bytes / 1e9:>9.2f}{variance:>14.3f}"
 
 
 def main() -> None:
