@@ -13,35 +13,23 @@ namespace {
 
 constexpr double none = std::numeric_limits<double>::quiet_NaN();
 
-/// The rows of a cluster that have weight.
-struct Members {
-    std::int64_t rows = 0;
-    double weight = 0;
-};
-
-/// Renumbers the labels without gaps. A row without weight joins cluster 0, where it counts for
-/// nothing.
-std::vector<Members> compact(std::vector<std::int32_t>& labels, const Matrix& sample) {
+/// Renumbers the labels without gaps, and returns each cluster's weight.
+std::vector<double> compact(std::vector<std::int32_t>& labels, const Matrix& sample) {
     std::map<std::int32_t, std::int32_t> numbers;
-    std::vector<Members> clusters;
+    std::vector<double> clusters;
     for (std::int64_t row = 0; row < sample.rows; ++row) {
         std::int32_t& label = labels[row];
-        if (sample.weight(row) == 0) {
-            label = 0;
-            continue;
-        }
         label = numbers.try_emplace(label, int(numbers.size())).first->second;
         clusters.resize(numbers.size());
-        ++clusters[label].rows;
-        clusters[label].weight += sample.weight(row);
+        clusters[label] += sample.weight(row);
     }
     return clusters;
 }
 
 /// Of one row, from its distances to all, each times the other row's weight.
 double silhouette(std::span<const double> distances, std::span<const std::int32_t> labels,
-                  std::span<const Members> clusters, int own, double ownWeight) {
-    if (ownWeight == 0 || clusters[own].weight <= ownWeight)
+                  std::span<const double> clusters, int own, double ownWeight) {
+    if (clusters[own] <= ownWeight)
         return 0;
     // Rows often come sorted by cluster, and with one sum each addition would wait for the last.
     constexpr std::size_t lanes = 4;
@@ -52,11 +40,11 @@ double silhouette(std::span<const double> distances, std::span<const std::int32_
         const double* first = &sums[lanes * cluster];
         return std::accumulate(first, first + lanes, 0.0);
     };
-    const double within = total(own) / (clusters[own].weight - ownWeight);
+    const double within = total(own) / (clusters[own] - ownWeight);
     double nearest = HUGE_VAL;
     for (int cluster = 0; cluster < std::ssize(clusters); ++cluster) {
         if (cluster != own)
-            nearest = std::min(nearest, total(cluster) / clusters[cluster].weight);
+            nearest = std::min(nearest, total(cluster) / clusters[cluster]);
     }
     return nearest == within ? 0 : (nearest - within) / std::max(nearest, within);
 }
@@ -104,7 +92,7 @@ std::vector<double> silhouettes(Engine& engine, const RowsAtHand& sample,
     const std::int64_t count = std::ssize(labellings);
     requireMemory(double(count * rows) * sizeof(double), "The silhouettes");
     const Matrix view = sample.view();
-    std::vector<std::vector<Members>> clusters(count);
+    std::vector<std::vector<double>> clusters(count);
     for (std::int64_t index = 0; index < count; ++index)
         clusters[index] = compact(labellings[index], view);
 
@@ -128,11 +116,9 @@ std::vector<double> silhouettes(Engine& engine, const RowsAtHand& sample,
     std::vector<double> means(count, none);
     for (std::int64_t index = 0; index < count; ++index) {
         const double* first = &each[index * rows];
-        Members all;
-        for (const Members& members : clusters[index])
-            all = {all.rows + members.rows, all.weight + members.weight};
-        if (clusters[index].size() > 1 && std::ssize(clusters[index]) < all.rows)
-            means[index] = std::accumulate(first, first + rows, 0.0) / all.weight;
+        const double weight = std::accumulate(clusters[index].begin(), clusters[index].end(), 0.0);
+        if (clusters[index].size() > 1 && std::ssize(clusters[index]) < rows)
+            means[index] = std::accumulate(first, first + rows, 0.0) / weight;
     }
     return means;
 }
