@@ -9,13 +9,6 @@
 namespace lloydscope::hdf5 {
 namespace {
 
-/// As h5py and MATLAB store them.
-bool isComplex(hid_t type) {
-    const auto has = [&](const char* name) { return H5Tget_member_index(type, name) >= 0; };
-    return H5Tget_class(type) == H5T_COMPOUND && H5Tget_nmembers(type) == 2 &&
-           ((has("r") && has("i")) || (has("real") && has("imag")));
-}
-
 std::string whatItHolds(hid_t type) {
     switch (H5Tget_class(type)) {
     case H5T_STRING:

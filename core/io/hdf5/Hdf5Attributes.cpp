@@ -1,5 +1,7 @@
 #include "core/io/hdf5/Hdf5Attributes.h"
 
+#include "core/io/hdf5/Hdf5Types.h"
+
 #include <memory>
 
 namespace lloydscope::hdf5 {
@@ -21,13 +23,6 @@ void writeValues(hid_t object, const std::string& name, hid_t type,
         H5Acreate2(object, name.c_str(), type, makeSpace(extent), H5P_DEFAULT, H5P_DEFAULT));
     if (extent.empty() || extent[0] > 0)
         check(H5Awrite(attribute, type, values));
-}
-
-Handle textType() {
-    Handle type(H5Tcopy(H5T_C_S1));
-    check(H5Tset_size(type, H5T_VARIABLE));
-    check(H5Tset_cset(type, H5T_CSET_UTF8));
-    return type;
 }
 
 } // namespace

@@ -49,6 +49,18 @@ bool isNumber(hid_t type) {
     return kind == H5T_INTEGER || kind == H5T_FLOAT || isBool(type);
 }
 
+bool isComplex(hid_t type) {
+    if (H5Tget_class(type) != H5T_COMPOUND)
+        return H5Tget_class(type) == H5T_COMPLEX;
+    const auto areNamed = [&](const char* real, const char* imaginary) {
+        return H5Tget_member_index(type, real) == 0 && H5Tget_member_index(type, imaginary) == 1;
+    };
+    return H5Tget_nmembers(type) == 2 && H5Tget_member_class(type, 0) == H5T_FLOAT &&
+           H5Tget_member_class(type, 1) == H5T_FLOAT &&
+           (areNamed("r", "i") || areNamed("real", "imag") || areNamed("re", "im") ||
+            areNamed("Real", "Imag"));
+}
+
 bool isExactInFloat(hid_t type) {
     if (H5Tget_class(type) != H5T_FLOAT)
         return H5Tget_precision(type) <= 24;
@@ -69,6 +81,15 @@ std::vector<hsize_t> arrayExtent(hid_t type) {
 
 Handle scalarType(hid_t type) {
     return Handle(H5Tget_class(type) == H5T_ARRAY ? H5Tget_super(type) : H5Tcopy(type));
+}
+
+Handle textType(std::size_t size) {
+    Handle type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type, size));
+    check(H5Tset_cset(type, H5T_CSET_UTF8));
+    if (size != H5T_VARIABLE)
+        check(H5Tset_strpad(type, H5T_STR_NULLPAD));
+    return type;
 }
 
 } // namespace lloydscope::hdf5

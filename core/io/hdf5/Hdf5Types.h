@@ -12,6 +12,10 @@ std::string typeName(hid_t type);
 /// Integers, floats and the enumeration that stands for bool.
 bool isNumber(hid_t type);
 
+/// HDF5's own complex class, and the pairs of floats that h5py, PyTables, MATLAB and NetCDF write.
+/// Other pairs under those names are records, such as the integers `r` and `i`.
+bool isComplex(hid_t type);
+
 /// Whether every value of a number type converts to float32 without loss.
 bool isExactInFloat(hid_t type);
 
@@ -20,6 +24,9 @@ std::vector<hsize_t> arrayExtent(hid_t type);
 
 /// The type of an array type's members, or any other type itself.
 Handle scalarType(hid_t type);
+
+/// UTF-8 text of any length, or of `size` bytes padded with zeros.
+Handle textType(std::size_t size = H5T_VARIABLE);
 
 template <typename T>
 hid_t nativeType() {

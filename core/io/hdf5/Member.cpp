@@ -15,15 +15,6 @@ using Kind = Member::Kind;
 
 constexpr std::int64_t mostCompoundsInArray = 4096;
 
-/// The pairs that h5py, PyTables, MATLAB and NetCDF write.
-bool isComplex(hid_t type) {
-    if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2 ||
-        H5Tget_member_class(type, 0) != H5T_FLOAT || H5Tget_member_class(type, 1) != H5T_FLOAT)
-        return false;
-    const std::string names = memberName(type, 0) + ' ' + memberName(type, 1);
-    return names == "r i" || names == "real imag" || names == "re im" || names == "Real Imag";
-}
-
 Kind kindOf(hid_t type) {
     const H5T_class_t kind = H5Tget_class(type);
     if (isNumber(type) || (kind == H5T_BITFIELD && H5Tget_size(type) <= sizeof(std::uint64_t)))

@@ -2,6 +2,7 @@
 
 #include "core/data/Memory.h"
 #include "core/io/hdf5/Hdf5Arrays.h"
+#include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Vectors.h"
 
 #include <cstring>
@@ -13,15 +14,6 @@ constexpr std::size_t pieceRows = 1 << 16;
 /// Padding is worth it up to this many times the letters, plus a string's own overhead.
 constexpr double paddingFactor = 8;
 constexpr double overheadBytes = 64;
-
-Handle textType(std::size_t size) {
-    Handle type(H5Tcopy(H5T_C_S1));
-    check(H5Tset_size(type, size));
-    check(H5Tset_cset(type, H5T_CSET_UTF8));
-    if (size != H5T_VARIABLE)
-        check(H5Tset_strpad(type, H5T_STR_NULLPAD));
-    return type;
-}
 
 std::vector<const char*> textsOf(const Annotation& values) {
     std::vector<const char*> texts;
@@ -66,7 +58,7 @@ void writeStrings(hid_t file, const std::string& path, std::span<const char* con
 
 Handle writeVariableTexts(hid_t file, const std::string& path, std::span<const char* const> texts,
                           const Monitor& monitor) {
-    const Handle type = textType(H5T_VARIABLE);
+    const Handle type = textType();
     const Handle space = makeSpace({texts.size()});
     Handle dataset(
         H5Dcreate2(file, path.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));

@@ -188,6 +188,40 @@ private slots:
         QCOMPARE(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE | H5F_OBJ_DATASET | H5F_OBJ_GROUP), 0);
     }
 
+    void arraysAndTablesAgreeOnWhatIsComplex() {
+        const auto pair = [](const char* first, const char* second, hid_t member) {
+            Handle type(H5Tcreate(H5T_COMPOUND, 8));
+            check(H5Tinsert(type, first, 0, member));
+            check(H5Tinsert(type, second, 4, member));
+            return type;
+        };
+        const auto listed = [&](hid_t type) {
+            {
+                FileWriter file(m_file);
+                const hsize_t length = 2;
+                const std::array<std::int32_t, 12> zeros{};
+                const Handle array(H5Tarray_create2(type, 1, &length));
+                for (const auto& [path, stored] :
+                     {std::pair("/array", hid_t(array)), {"/plain", type}})
+                    check(H5Dwrite(file.declare(path, {3}, stored), stored, H5S_ALL, H5S_ALL,
+                                   H5P_DEFAULT, zeros.data()));
+            }
+            return lines();
+        };
+        const QStringList complex{"/array 0x0 holds complex numbers",
+                                  "/plain 0x0 holds complex numbers"};
+        QCOMPARE(listed(H5T_COMPLEX_IEEE_F32LE), complex);
+        QCOMPARE(listed(pair("r", "i", H5T_IEEE_F32LE)), complex);
+        QCOMPARE(listed(pair("re", "im", H5T_IEEE_F32LE)), complex);
+        QCOMPARE(listed(pair("real", "imag", H5T_IEEE_F32LE)), complex);
+        QCOMPARE(listed(pair("Real", "Imag", H5T_IEEE_F32LE)), complex);
+
+        const QStringList records{"/array 0x0 holds compound[2] values", "/plain 3x2"};
+        QCOMPARE(listed(pair("r", "i", H5T_STD_I32LE)), records);
+        QCOMPARE(listed(pair("i", "r", H5T_IEEE_F32LE)), records);
+        QCOMPARE(listed(pair("x", "y", H5T_IEEE_F32LE)), records);
+    }
+
     void readsTextAttributesOfEveryForm() {
         const FileWriter file(m_file);
         hdf5::writeText(file, "scalar", "größe");
