@@ -197,10 +197,6 @@ Annotation asValues(std::vector<double> numbers) {
     return values;
 }
 
-std::string parentOf(const std::string& path) {
-    return path.substr(0, std::max<std::size_t>(1, path.rfind('/')));
-}
-
 MatrixShape measureCube(const Cube& cube, std::string layout, Prominence prominence) {
     MatrixShape shape = measureArray(cube.dataset, planFor(cube));
     shape.layout = std::move(layout);

@@ -44,9 +44,6 @@ struct Cube {
 std::function<Annotation()> valuesIn(hid_t dataset, const Packing& packing = {});
 Annotation asValues(std::vector<double> numbers);
 
-/// The path of the group that holds an object.
-std::string parentOf(const std::string& path);
-
 MatrixShape measureCube(const Cube& cube, std::string layout,
                         Prominence prominence = Prominence::Ordinary);
 

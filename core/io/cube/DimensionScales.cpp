@@ -4,6 +4,7 @@
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Links.h"
 #include "core/io/hdf5/OptionalAttributes.h"
+#include "core/io/hdf5/Paths.h"
 #include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>
@@ -129,7 +130,7 @@ void adoptWavelengths(hid_t scale, bool isNetCdf, CubeAxis& axis) {
             continue;
         const std::string path = fetchText(
             [&](char* text, std::size_t size) { return H5Iget_name(*variable, text, size); });
-        const std::string name = path.substr(path.rfind('/') + 1);
+        const std::string name = lastNameOf(path);
         if (spectralByName(name) == Spectral::Surely && name.size() < shortest) {
             shortest = name.size();
             axis.unit = unitOf(*variable);

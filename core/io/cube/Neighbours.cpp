@@ -6,6 +6,7 @@
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
 #include "core/io/hdf5/OptionalAttributes.h"
+#include "core/io/hdf5/Paths.h"
 #include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "core/io/cells/AnnDataFrame.h"
 #include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/hdf5/Paths.h"
 #include "core/io/sparse/SparseMatrix.h"
 
 #include <algorithm>
@@ -158,8 +159,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 
     const bool isEmbedding = !slot.rows.empty() && slot.columns.empty();
     const Frame columns =
-        isEmbedding ? numberedFrame(place.path.substr(place.path.rfind('/') + 1), info.columns)
-                    : frameAt(slot.columns);
+        isEmbedding ? numberedFrame(lastNameOf(place.path), info.columns) : frameAt(slot.columns);
     if (slot.rows == "obs" && slot.columns.ends_with("var"))
         info.subject = Subject::Cells;
     auto source = encoding == Encoding::Sparse

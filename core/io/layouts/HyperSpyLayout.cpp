@@ -1,6 +1,7 @@
 #include "core/io/cube/Cube.h"
 #include "core/io/cube/Formula.h"
 #include "core/io/hdf5/OptionalAttributes.h"
+#include "core/io/hdf5/Paths.h"
 #include "core/io/hdf5/Vectors.h"
 
 #include <map>
@@ -60,8 +61,7 @@ bool isSignalAxis(hid_t axis) {
 }
 
 cube::Cube cubeAt(const Place& place) {
-    const Handle group =
-        openObject(place.root, place.isGroup ? place.path : cube::parentOf(place.path));
+    const Handle group = openObject(place.root, place.isGroup ? place.path : parentOf(place.path));
     cube::Cube data(openObject(group, "data"));
     std::vector<int> signal;
     for (int index = 0; index < std::ssize(data.axes); ++index) {

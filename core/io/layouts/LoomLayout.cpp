@@ -1,5 +1,6 @@
 #include "core/io/cells/Frame.h"
 #include "core/io/hdf5/Array.h"
+#include "core/io/hdf5/Paths.h"
 
 #include <charconv>
 #include <filesystem>
@@ -79,12 +80,8 @@ Frame attributeFrame(hid_t root, std::string_view path) {
     return frame;
 }
 
-std::string_view parentOf(const Place& place) {
-    return std::string_view(place.path).substr(0, place.path.rfind('/'));
-}
-
 bool isExpression(const Place& place) {
-    return place.path == "/matrix" || parentOf(place) == "/layers";
+    return place.path == "/matrix" || parentOf(place.path) == "/layers";
 }
 
 bool suitsFile(const Place& root) {
@@ -95,7 +92,8 @@ bool suitsFile(const Place& root) {
 bool recognises(const Place& place) {
     if (place.isGroup)
         return place.path == "/" || place.path == "/layers";
-    const bool isAttribute = parentOf(place) == cellAttributes || parentOf(place) == geneAttributes;
+    const bool isAttribute =
+        parentOf(place.path) == cellAttributes || parentOf(place.path) == geneAttributes;
     return H5Iget_type(place.object) == H5I_DATASET &&
            (isExpression(place) || (isAttribute && isMatrix(place.object)));
 }
@@ -109,7 +107,7 @@ MatrixShape measure(const Place& place) {
     shape.layout = "loom";
     if (place.path == "/matrix")
         shape.prominence = Prominence::Main;
-    else if (parentOf(place) == geneAttributes)
+    else if (parentOf(place.path) == geneAttributes)
         shape.prominence = Prominence::Auxiliary;
     return shape;
 }
@@ -119,15 +117,15 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
     Frame columns;
     std::unique_ptr<RowSource> source;
     if (fieldNames(place.object).empty()) {
-        columns = isCells
-                      ? attributeFrame(place.root, geneAttributes)
-                      : numberedFrame(place.path.substr(place.path.rfind('/') + 1), info.columns);
+        columns = isCells ? attributeFrame(place.root, geneAttributes)
+                          : numberedFrame(lastNameOf(place.path), info.columns);
         info.subject = isCells ? Subject::Cells : Subject::Matrix;
         source = openArray(place.object, std::move(info), monitor, {.isReversed = isCells});
     } else {
         source = openFrame(frameOfRecords(place.path, place.object), std::move(info), monitor);
     }
-    label(*source, attributeFrame(place.root, isCells ? cellAttributes : parentOf(place)), columns);
+    label(*source, attributeFrame(place.root, isCells ? cellAttributes : parentOf(place.path)),
+          columns);
     return source;
 }
 

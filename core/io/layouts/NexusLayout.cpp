@@ -3,6 +3,7 @@
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
 #include "core/io/hdf5/OptionalAttributes.h"
+#include "core/io/hdf5/Paths.h"
 #include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>
@@ -50,7 +51,7 @@ bool isDataset(hid_t group, const std::string& name) {
 bool recognises(const Place& place) {
     if (place.isGroup)
         return place.has("NX_class") && !signalName(place.object).empty();
-    const std::string parent = cube::parentOf(place.path);
+    const std::string parent = parentOf(place.path);
     if (H5Iget_type(place.object) != H5I_DATASET || extentOf(place.object).empty() ||
         !hasClass(place.root, parent) || !isNumber(Handle(H5Dget_type(place.object))))
         return false;
@@ -61,14 +62,13 @@ bool recognises(const Place& place) {
 }
 
 cube::Cube cubeAt(const Place& place) {
-    const std::string path = place.isGroup ? place.path : cube::parentOf(place.path);
+    const std::string path = place.isGroup ? place.path : parentOf(place.path);
     const Handle group = openObject(place.root, path);
     const std::string name = signalName(group);
     const Handle signal = openObject(group, name);
     cube::Cube data(Handle::share(place.isGroup ? hid_t(signal) : place.object));
     cube::readNexusAxes(placeOf(place.file, path, place.root, group), signal, data);
-    data.packing = cube::nexusPacking(
-        group, place.isGroup ? name : place.path.substr(place.path.rfind('/') + 1));
+    data.packing = cube::nexusPacking(group, place.isGroup ? name : lastNameOf(place.path));
     data.spectralAxis = cube::findSpectralAxis(data.axes);
     const std::string interpretation = textIfAny(signal, "interpretation");
     if (!data.spectralAxis && interpretation == "spectrum")
@@ -83,7 +83,7 @@ cube::Cube cubeAt(const Place& place) {
 Prominence prominenceOf(const Place& place, bool isCurve) {
     bool isNamed = false;
     for (std::string path = place.path; path != "/";) {
-        path = cube::parentOf(path);
+        path = parentOf(path);
         const Handle group = openObject(place.root, path);
         const std::string name = textIfAny(group, "default");
         if (name.empty() || !exists(group, name))
