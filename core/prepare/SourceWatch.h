@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/data/FileStamp.h"
 #include "core/data/SourceInfo.h"
-
-#include <array>
 
 namespace lloydscope::prepare {
 
@@ -15,11 +14,7 @@ public:
     void confirm() const;
 
 private:
-    /// Inode, size and the time of the last write; zeros for a file that is not there.
-    using Stamp = std::array<std::int64_t, 4>;
-    static Stamp stampOf(const std::string& file);
-
-    std::vector<std::pair<std::string, Stamp>> m_files;
+    std::vector<std::pair<std::string, std::optional<FileStamp>>> m_files;
 };
 
 } // namespace lloydscope::prepare

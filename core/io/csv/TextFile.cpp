@@ -3,12 +3,10 @@
 #include "core/data/Error.h"
 #include "core/io/Encoding.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <system_error>
-#include <tuple>
 
 namespace lloydscope::csv {
 namespace {
@@ -21,7 +19,7 @@ TextFile::TextFile(std::string name)
     : m_name(std::move(name)), m_file(std::fopen(m_name.c_str(), "rbe")) {
     if (!m_file)
         refuse(std::generic_category().message(errno) + ".");
-    std::tie(m_size, m_time) = sizeAndTime();
+    m_stamp = stampNow();
     const std::string mark = bytes(0, 3);
     if (mark == "\xEF\xBB\xBF") {
         m_start = 3;
@@ -41,7 +39,7 @@ bool TextFile::looksLikeText() const {
 }
 
 std::string TextFile::bytes(std::int64_t begin, std::int64_t end) const {
-    std::string result(std::min(end, m_size) - begin, '\0');
+    std::string result(std::min(end, size()) - begin, '\0');
     for (std::int64_t done = 0; done < std::ssize(result);) {
         const ssize_t count =
             pread(fileno(m_file.get()), result.data() + done, result.size() - done, begin + done);
@@ -74,16 +72,15 @@ std::string TextFile::text(std::int64_t begin, std::int64_t end) const {
     return std::move(*decoded);
 }
 
-std::pair<std::int64_t, std::int64_t> TextFile::sizeAndTime() const {
-    struct stat status{};
-    if (fstat(fileno(m_file.get()), &status) != 0)
+FileStamp TextFile::stampNow() const {
+    const std::optional<FileStamp> stamp = stampOf(fileno(m_file.get()));
+    if (!stamp)
         refuse(std::generic_category().message(errno) + ".");
-    return {status.st_size,
-            status.st_mtim.tv_sec % 1'000'000'000 * 1'000'000'000 + status.st_mtim.tv_nsec};
+    return *stamp;
 }
 
 void TextFile::requireUnchanged() const {
-    if (sizeAndTime() != std::pair(m_size, m_time))
+    if (stampNow() != m_stamp)
         refuse(changed);
 }
 

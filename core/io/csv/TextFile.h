@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/data/FileStamp.h"
+
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -18,7 +20,7 @@ public:
     bool looksLikeText() const;
     /// The first byte after the byte-order mark.
     std::int64_t start() const { return m_start; }
-    std::int64_t size() const { return m_size; }
+    std::int64_t size() const { return m_stamp.size; }
 
     /// The bytes as they are stored.
     std::string bytes(std::int64_t begin, std::int64_t end) const;
@@ -37,12 +39,11 @@ private:
         void operator()(std::FILE* file) const { std::fclose(file); }
     };
 
-    std::pair<std::int64_t, std::int64_t> sizeAndTime() const;
+    FileStamp stampNow() const;
 
     std::string m_name;
     std::unique_ptr<std::FILE, Closer> m_file;
-    std::int64_t m_size = 0;
-    std::int64_t m_time = 0;
+    FileStamp m_stamp;
     std::int64_t m_start = 0;
     const char* m_utf16 = nullptr; ///< The encoding's name, if it is one of the two.
 };
