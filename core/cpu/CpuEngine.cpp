@@ -5,6 +5,7 @@
 #include "core/cpu/SumKeeper.h"
 #include "core/data/Text.h"
 #include "core/kmeans/ExactDistance.h"
+#include "core/kmeans/FarRowMerger.h"
 #include "core/kmeans/HostEngine.h"
 #include "core/kmeans/ScreenFrame.h"
 
@@ -99,8 +100,7 @@ public:
                                      Monitor& monitor) override {
         std::vector<std::int32_t> everyRow(m_blocks.stride());
         std::iota(everyRow.begin(), everyRow.end(), 0);
-        std::vector<FarRow> farthest;
-        std::mutex mutex;
+        FarRowMerger farthest(count);
         m_blocks.forEach(4, &monitor, [&](const Block& block, const Worker&) {
             std::vector<std::int32_t> clusters(block.rows);
             std::vector<double> distances(block.rows);
@@ -114,15 +114,9 @@ public:
                 if (distance > 0)
                     far.push_back({block.first + row, distance});
             }
-            selectFarthest(far, count);
-
-            const std::scoped_lock lock(mutex);
-            farthest.insert(farthest.end(), far.begin(), far.end());
-            if (std::ssize(farthest) / 2 > count)
-                selectFarthest(farthest, count);
+            farthest.add(std::move(far));
         });
-        keepFarthest(farthest, count);
-        return farthest;
+        return farthest.take();
     }
 
     void forEachRange(std::int64_t count, std::int64_t grain, const RangeWork& work) override {
@@ -137,14 +131,6 @@ public:
 private:
     std::unique_ptr<Engine> makeSibling(const Matrix& rows) override {
         return makeCpuEngine(rows, {.threads = m_blocks.threads(), .pruning = false});
-    }
-
-    /// keepFarthest without the sorting.
-    static void selectFarthest(std::vector<FarRow>& rows, int count) {
-        if (std::ssize(rows) <= count)
-            return;
-        std::nth_element(rows.begin(), rows.begin() + count, rows.end());
-        rows.resize(count);
     }
 
     void endRun() {

@@ -2,6 +2,7 @@
 
 #include "core/data/Memory.h"
 #include "core/kmeans/ExactDistance.h"
+#include "core/kmeans/FarRowMerger.h"
 #include "core/kmeans/FedSeeding.h"
 #include "core/kmeans/Proposals.h"
 
@@ -122,8 +123,7 @@ public:
     std::vector<FarRow> farthestRows(std::span<const float> centroids, int count,
                                      Monitor& monitor) override {
         const Matrix points{centroids.data(), m_plan.k, columns()};
-        std::vector<FarRow> farthest;
-        std::mutex mutex;
+        FarRowMerger farthest(count);
         forEachBlock(monitor, Phase::Iterating, [&](std::int64_t start, const Matrix& block) {
             forEachRange(
                 block.rows, clusterGrain(columns()), [&](std::int64_t first, std::int64_t end) {
@@ -135,15 +135,10 @@ public:
                         if (const double own = weighted(distance, block.weights, row); own > 0)
                             far.push_back({start + row, own});
                     }
-                    keepFarthest(far, count);
-                    const std::scoped_lock lock(mutex);
-                    farthest.insert(farthest.end(), far.begin(), far.end());
-                    if (std::ssize(farthest) / 2 > count)
-                        keepFarthest(farthest, count);
+                    farthest.add(std::move(far));
                 });
         });
-        keepFarthest(farthest, count);
-        return farthest;
+        return farthest.take();
     }
 
 private:
