@@ -6,12 +6,12 @@
 
 namespace lloydscope::test {
 
-/// The text of the Error that `work` throws.
-template <typename Work>
+/// The text of the error that `work` throws.
+template <typename Thrown = Error, typename Work>
 QString errorOf(const Work& work) {
     try {
         work();
-    } catch (const Error& error) {
+    } catch (const Thrown& error) {
         return error.what();
     }
     return "(no error)";

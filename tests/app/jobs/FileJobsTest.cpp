@@ -1,24 +1,17 @@
 #include "app/jobs/Examples.h"
 #include "app/jobs/Exporter.h"
 #include "tests/app/Sessions.h"
+#include "tests/app/jobs/Desk.h"
 #include "tests/support/Suites.h"
 
 #include <QDir>
 #include <QSignalSpy>
-#include <QTemporaryDir>
 #include <QTest>
 
 namespace lloydscope {
 
 class FileJobsTest : public QObject {
     Q_OBJECT
-
-    struct Desk {
-        QTemporaryDir folder;
-        Session session;
-        Exporter exporter{session};
-        QSignalSpy failed{&session, &Session::failed};
-    };
 
     QString path(const QString& name) const { return m_desk->folder.filePath(name); }
     Session& session() { return m_desk->session; }
@@ -42,11 +35,11 @@ class FileJobsTest : public QObject {
                exported.size() == 1;
     }
 
-    std::unique_ptr<Desk> m_desk;
+    std::unique_ptr<test::Desk> m_desk;
 
 private slots:
     void init() {
-        m_desk = std::make_unique<Desk>();
+        m_desk = std::make_unique<test::Desk>();
         test::writePointsFile(path("points.h5"), 500);
     }
     void cleanup() { m_desk.reset(); }

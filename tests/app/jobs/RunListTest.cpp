@@ -1,12 +1,12 @@
 #include "app/jobs/Exporter.h"
 #include "core/io/runfile/RunFile.h"
 #include "tests/app/Sessions.h"
+#include "tests/app/jobs/Desk.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
 
 #include <QSignalSpy>
-#include <QTemporaryDir>
 #include <QTest>
 
 namespace lloydscope {
@@ -14,13 +14,6 @@ namespace lloydscope {
 /// A session's list of runs, runs within runs, and the workspace that keeps them.
 class RunListTest : public QObject {
     Q_OBJECT
-
-    struct Desk {
-        QTemporaryDir folder;
-        Session session;
-        Exporter exporter{session};
-        QSignalSpy failed{&session, &Session::failed};
-    };
 
     QString path(const QString& name) const { return m_desk->folder.filePath(name); }
     Session& session() { return m_desk->session; }
@@ -92,11 +85,11 @@ class RunListTest : public QObject {
         return recipe;
     }
 
-    std::unique_ptr<Desk> m_desk;
+    std::unique_ptr<test::Desk> m_desk;
 
 private slots:
     void init() {
-        m_desk = std::make_unique<Desk>();
+        m_desk = std::make_unique<test::Desk>();
         test::writePointsFile(path("points.h5"), 500);
         test::addArray(path("points.h5"), "/w", {500}, [](int row) { return float(row % 4); });
         QVERIFY(open("points.h5"));

@@ -41,16 +41,6 @@ bool isSame(const Clustering& found, const Run& run) {
            found.stopReason() == stopReasonName(run.stopReason);
 }
 
-template <typename Work>
-QString refusalOf(const Work& work) {
-    try {
-        work();
-    } catch (const KMeansError& error) {
-        return error.what();
-    }
-    return "(no error)";
-}
-
 KMeans endless() {
     return KMeans(20).set("tolerance", -1).set("max-iterations", 2'000'000'000);
 }
@@ -177,18 +167,21 @@ private slots:
     }
 
     void badSettingsAreNamed() {
-        VERIFY_SAYS(refusalOf([] { return KMeans(0); }), "'k' takes a whole number from 1");
-        VERIFY_SAYS(refusalOf([] { KMeans(2).set("history", true); }), "no option 'history'");
-        VERIFY_SAYS(refusalOf([] { KMeans(2).set("seed", -1); }), "not '-1'");
-        VERIFY_SAYS(refusalOf([] { KMeans(2).set("restarts", 1.5); }), "not '1.5'");
-        VERIFY_SAYS(refusalOf([] { KMeans(2).set("engine", "fast"); }), "auto, cuda, cpu");
+        VERIFY_SAYS(errorOf<KMeansError>([] { return KMeans(0); }),
+                    "'k' takes a whole number from 1");
+        VERIFY_SAYS(errorOf<KMeansError>([] { KMeans(2).set("history", true); }),
+                    "no option 'history'");
+        VERIFY_SAYS(errorOf<KMeansError>([] { KMeans(2).set("seed", -1); }), "not '-1'");
+        VERIFY_SAYS(errorOf<KMeansError>([] { KMeans(2).set("restarts", 1.5); }), "not '1.5'");
+        VERIFY_SAYS(errorOf<KMeansError>([] { KMeans(2).set("engine", "fast"); }),
+                    "auto, cuda, cpu");
     }
 
     void badRowsAreNamed() {
         const float values[] = {1, 2, 3, NAN};
         const float negative[] = {1, -1, 1};
         const auto refusal = [](const RowView& rows, const std::vector<float>& seeds = {}) {
-            return refusalOf([&] { KMeans(2).cluster(rows, seeds); });
+            return errorOf<KMeansError>([&] { KMeans(2).cluster(rows, seeds); });
         };
         VERIFY_SAYS(refusal({}), "no rows");
         VERIFY_SAYS(refusal({values, 3, -1}), "no columns");
@@ -197,7 +190,8 @@ private slots:
         VERIFY_SAYS(refusal({values, 2, 2}), "Column 1 holds NaN");
         VERIFY_SAYS(refusal({values, 3, 1, negative}), "weight is negative");
         VERIFY_SAYS(refusal({values, 3, 1}, {1, 2, 3}), "hold 3 values");
-        VERIFY_SAYS(refusalOf([&] { KMeans(2).assign({values, 3, 1}, {1, 2, 3, 4}); }), "2 x 1");
+        VERIFY_SAYS(errorOf<KMeansError>([&] { KMeans(2).assign({values, 3, 1}, {1, 2, 3, 4}); }),
+                    "2 x 1");
     }
 
     // No machine has a GPU 1023.
@@ -205,8 +199,9 @@ private slots:
         const Sample data = uniformRows(50, 2, 1);
         KMeans kmeans = KMeans(2).set("device", 1023);
         VERIFY_SAYS(kmeans.cluster(viewOf(data)).warnings().at(0).c_str(), "used the CPU");
-        VERIFY_SAYS(refusalOf([&] { kmeans.set("engine", "cuda").cluster(viewOf(data)); }),
-                    "cuda engine cannot run");
+        VERIFY_SAYS(
+            errorOf<KMeansError>([&] { kmeans.set("engine", "cuda").cluster(viewOf(data)); }),
+            "cuda engine cannot run");
     }
 };
 
@@ -243,7 +238,7 @@ private slots:
         cuda::DeviceArray<float> values(gpu);
         const RowView rows{values.assign(data.values), 500, 3};
         QVERIFY(isSame(KMeans(4).set("device", 1023).cluster(rows), plainRun(data, {.k = 4})));
-        VERIFY_SAYS(refusalOf([&] { KMeans(4).set("engine", "cpu").cluster(rows); }),
+        VERIFY_SAYS(errorOf<KMeansError>([&] { KMeans(4).set("engine", "cpu").cluster(rows); }),
                     "only the cuda engine reads");
     }
 
