@@ -3,6 +3,7 @@
 #include "core/analysis/SourceRows.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/data/RowsLeftOut.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -66,9 +67,8 @@ std::shared_ptr<const RowSet> inMatrix(const std::vector<std::int64_t>& sourceRo
     if (sourceRows.empty())
         return nullptr;
     const auto set = std::make_shared<RowSet>(info.rows());
-    const std::vector<std::int64_t>& gaps = info.rowsLeftOut;
     for (const std::int64_t row : sourceRows)
-        set->insert(row - (std::ranges::lower_bound(gaps, row) - gaps.begin()));
+        set->insert(matrixRowOf(row, info.rowsLeftOut));
     return set;
 }
 

@@ -3,6 +3,7 @@
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Memory.h"
+#include "core/data/RowsLeftOut.h"
 
 #include <algorithm>
 #include <cmath>
@@ -85,11 +86,9 @@ void leaveOutGroup(Labelling& labelling, const std::string& name) {
 std::vector<std::int32_t> labelsOfMatrix(const Labelling& labelling, const DatasetInfo& dataset) {
     std::vector<std::int32_t> labels;
     labels.reserve(dataset.rows());
-    auto gap = dataset.rowsLeftOut.begin();
+    LeftOutCursor cursor(dataset.rowsLeftOut);
     for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
-        if (gap != dataset.rowsLeftOut.end() && *gap == row)
-            ++gap;
-        else
+        if (!cursor.skips(row))
             labels.push_back(labelling.labels[row]);
     }
     return labels;

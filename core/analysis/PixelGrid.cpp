@@ -1,6 +1,7 @@
 #include "core/analysis/PixelGrid.h"
 
 #include "core/data/Format.h"
+#include "core/data/RowsLeftOut.h"
 
 #include <algorithm>
 #include <cmath>
@@ -121,8 +122,7 @@ void PixelGrid::findRows(std::int64_t plane, std::int64_t line,
 
 std::optional<std::array<double, 2>> PixelGrid::placeOf(std::int64_t plane,
                                                         std::int64_t row) const {
-    for (const std::int64_t gap : m_rowsLeftOut)
-        row += gap <= row ? 1 : 0;
+    row = sourceRowOf(row, m_rowsLeftOut);
     if (row / pixels(0) / pixels(1) != plane)
         return std::nullopt;
     return std::array{middle(0, row % pixels(0)), middle(1, row / pixels(0) % pixels(1))};

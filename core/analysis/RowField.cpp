@@ -3,6 +3,7 @@
 #include "core/analysis/MoveFacts.h"
 #include "core/analysis/RowDistances.h"
 #include "core/data/Memory.h"
+#include "core/data/RowsLeftOut.h"
 
 #include <array>
 #include <cmath>
@@ -12,12 +13,10 @@ namespace {
 
 template <typename T>
 void dropRows(std::vector<T>& values, std::span<const std::int64_t> leftOut) {
-    auto gap = leftOut.begin();
+    LeftOutCursor cursor(leftOut);
     std::int64_t kept = 0;
     for (std::int64_t row = 0; row < std::ssize(values); ++row) {
-        if (gap != leftOut.end() && *gap == row)
-            ++gap;
-        else
+        if (!cursor.skips(row))
             values[kept++] = values[row];
     }
     values.resize(kept);

@@ -1,6 +1,6 @@
 #include "core/data/Dataset.h"
 
-#include <algorithm>
+#include "core/data/RowsLeftOut.h"
 
 namespace lloydscope {
 
@@ -9,21 +9,15 @@ std::string DatasetInfo::columnName(int column) const {
 }
 
 std::int64_t DatasetInfo::sourceRow(std::int64_t row) const {
-    // The matrix rows before a gap are its source row less the gaps before it.
-    const auto after = std::ranges::partition_point(rowsLeftOut, [&](const std::int64_t& gap) {
-        return gap - (&gap - rowsLeftOut.data()) <= row;
-    });
-    return row + (after - rowsLeftOut.begin());
+    return sourceRowOf(row, rowsLeftOut);
 }
 
 std::vector<std::int32_t> DatasetInfo::sourceLabels(std::span<const std::int32_t> labels) const {
     std::vector<std::int32_t> spread(source.rows, -1);
-    auto gap = rowsLeftOut.begin();
+    LeftOutCursor cursor(rowsLeftOut);
     auto label = labels.begin();
     for (std::int64_t row = 0; row < source.rows; ++row) {
-        if (gap != rowsLeftOut.end() && *gap == row)
-            ++gap;
-        else
+        if (!cursor.skips(row))
             spread[row] = *label++;
     }
     return spread;

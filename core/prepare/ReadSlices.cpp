@@ -1,6 +1,7 @@
 #include "core/prepare/ReadSlices.h"
 
 #include "core/data/Memory.h"
+#include "core/data/RowsLeftOut.h"
 #include "core/prepare/Parallel.h"
 
 #include <algorithm>
@@ -82,13 +83,11 @@ private:
 };
 
 void chooseRows(Slice& slice, const Pass& pass, std::int64_t first, std::int64_t end) {
-    auto skipped = std::ranges::lower_bound(pass.skipped, first);
-    slice.first = first - pass.first - (skipped - pass.skipped.begin());
+    LeftOutCursor cursor(pass.skipped, first);
+    slice.first = matrixRowOf(first, pass.skipped) - pass.first;
     slice.sourceRows.clear();
     for (std::int64_t row = first; row < end; ++row) {
-        if (skipped != pass.skipped.end() && *skipped == row)
-            ++skipped;
-        else
+        if (!cursor.skips(row))
             slice.sourceRows.push_back(row);
     }
 }

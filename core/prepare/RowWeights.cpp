@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/data/RowsLeftOut.h"
 #include "core/data/Text.h"
 #include "core/prepare/ColumnChoice.h"
 #include "core/prepare/ReadSlices.h"
@@ -103,7 +104,7 @@ std::vector<float> readWeights(RowSource& source, const DatasetInfo& info, RowRa
     std::vector<float> weights;
     weights.reserve(range.size());
     const RowRange rows = info.sourceRows(range);
-    auto gap = std::ranges::lower_bound(info.rowsLeftOut, rows.first);
+    LeftOutCursor cursor(info.rowsLeftOut, rows.first);
     for (std::int64_t first = rows.first; first < rows.end; first += block) {
         monitor.throwIfCancelled();
         const std::int64_t count = std::min(block, rows.end - first);
@@ -111,9 +112,7 @@ std::vector<float> readWeights(RowSource& source, const DatasetInfo& info, RowRa
                                       ? source.readAnnotation(*place.annotation, first, count)
                                       : holder.readColumn(place.column.value_or(0), first, count);
         for (std::int64_t row = first; row < first + count; ++row) {
-            if (gap != info.rowsLeftOut.end() && *gap == row)
-                ++gap;
-            else
+            if (!cursor.skips(row))
                 weights.push_back(checked(values.number(row - first), row, info));
         }
     }

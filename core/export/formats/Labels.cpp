@@ -1,8 +1,7 @@
+#include "core/data/RowsLeftOut.h"
 #include "core/export/CsvWriter.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
-
-#include <algorithm>
 
 namespace lloydscope::formats {
 
@@ -36,8 +35,7 @@ void writeLabels(ExportJob& job) {
             line.addInteger(row);
         line.addInteger(labels[row]);
         if (labels[row] >= 0 && !distances.empty())
-            line.addNumber(
-                distances[row - (std::ranges::lower_bound(leftOut, row) - leftOut.begin())]);
+            line.addNumber(distances[matrixRowOf(row, leftOut)]);
         else
             line.addEmpty();
         if (names)

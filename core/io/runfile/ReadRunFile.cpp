@@ -1,4 +1,5 @@
 #include "core/data/Format.h"
+#include "core/data/RowsLeftOut.h"
 #include "core/io/hdf5/Hdf5Arrays.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/runfile/RunFile.h"
@@ -109,11 +110,11 @@ PointCloud readPreview(hid_t file, const DatasetInfo& dataset, const Monitor& mo
     const std::vector<std::int64_t>& gaps = dataset.rowsLeftOut;
     std::int64_t previous = -1;
     for (std::int64_t& row : preview.rows) {
-        const auto gap = std::ranges::lower_bound(gaps, row);
-        require(row > previous && row < dataset.source.rows && (gap == gaps.end() || *gap != row),
+        require(row > previous && row < dataset.source.rows &&
+                    !std::ranges::binary_search(gaps, row),
                 "/preview/rows is out of range or out of order");
         previous = row;
-        row -= gap - gaps.begin();
+        row = matrixRowOf(row, gaps);
     }
     if (preview.size() == dataset.rows())
         preview.rows.clear();

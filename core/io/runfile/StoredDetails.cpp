@@ -1,3 +1,4 @@
+#include "core/data/RowsLeftOut.h"
 #include "core/io/WholeAnnotation.h"
 #include "core/io/hdf5/Hdf5Arrays.h"
 #include "core/io/hdf5/StoredNames.h"
@@ -14,12 +15,10 @@ void writeDistances(hid_t file, const DatasetInfo& dataset, const std::vector<do
     ArrayWriter writer(file, "distances", nativeType<double>(), {hsize_t(dataset.source.rows)},
                        monitor);
     std::vector<double> piece;
-    auto gap = dataset.rowsLeftOut.begin();
+    LeftOutCursor cursor(dataset.rowsLeftOut);
     auto distance = distances.begin();
     for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
-        const bool isLeftOut = gap != dataset.rowsLeftOut.end() && *gap == row;
-        gap += isLeftOut ? 1 : 0;
-        piece.push_back(isLeftOut ? std::nan("") : *distance++);
+        piece.push_back(cursor.skips(row) ? std::nan("") : *distance++);
         if (piece.size() == 1 << 16 || row + 1 == dataset.source.rows) {
             writer.append(piece);
             piece.clear();
@@ -30,13 +29,12 @@ void writeDistances(hid_t file, const DatasetInfo& dataset, const std::vector<do
 std::vector<double> readDistances(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
     auto distances =
         readArray<double>(file, "distances", dataset.source.rows, monitor, 0, Gaps::Allowed);
-    auto gap = dataset.rowsLeftOut.begin();
+    LeftOutCursor cursor(dataset.rowsLeftOut);
     std::int64_t kept = 0;
     for (std::int64_t row = 0; row < dataset.source.rows; ++row) {
         const double distance = distances[row];
-        if (gap != dataset.rowsLeftOut.end() && *gap == row) {
+        if (cursor.skips(row)) {
             require(std::isnan(distance), "/distances has a value for a row left out");
-            ++gap;
         } else {
             require(distance >= 0 && std::isfinite(distance), "/distances is out of range");
             distances[kept++] = distance;
