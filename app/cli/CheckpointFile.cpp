@@ -3,6 +3,7 @@
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/io/runfile/RunFile.h"
+#include "core/kmeans/Fingerprint.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -21,7 +22,7 @@ std::string differenceTo(const SavedRun& earlier, const DatasetInfo& dataset, Op
         earlier.dataset.columns() != dataset.columns() ||
         run.options.spherical != options.spherical)
         return "its data, or their preparation, differ";
-    if (run.bookmark->givenSeeds != seedPrint(givenSeeds))
+    if (run.bookmark->givenSeeds != fingerprint(givenSeeds))
         return "it began with other centroids";
     options.takeMachineFrom(run.options);
     options.historyMemory = run.options.historyMemory;

@@ -4,7 +4,7 @@
 #include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/io/Catalogue.h"
-#include "core/kmeans/Checkpoints.h"
+#include "core/kmeans/Fingerprint.h"
 #include "core/kmeans/Improve.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/ScanDataset.h"
@@ -26,7 +26,7 @@ void requireSameSource(RowSource& source, Team& team) {
     std::error_code unknown;
     const auto bytes = std::int64_t(std::filesystem::file_size(info.file, unknown));
     const std::vector all = team.join(std::vector{
-        std::array<std::int64_t, 4>{info.rows, info.columns, bytes, seedPrint(firstRow)}});
+        std::array<std::int64_t, 4>{info.rows, info.columns, bytes, fingerprint(firstRow)}});
     if (const auto odd = std::ranges::adjacent_find(all, std::not_equal_to()); odd != all.end()) {
         throw Error(
             formatText("Rank {} has other data than rank 0 as {}. Give every rank the same file.",

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "core/kmeans/Random.h"
 #include "core/kmeans/Run.h"
-
-#include <bit>
 
 namespace lloydscope {
 
@@ -21,13 +18,5 @@ public:
     virtual bool wantsCancelled() const = 0;
     virtual void save(const Run& run) = 0;
 };
-
-/// Tells one list of given centroids from another; 0 for none.
-inline std::int64_t seedPrint(std::span<const float> seeds) {
-    std::uint64_t print = 0;
-    for (const float value : seeds)
-        print = mixBits(print + 1 + std::bit_cast<std::uint32_t>(value));
-    return std::int64_t(print);
-}
 
 } // namespace lloydscope

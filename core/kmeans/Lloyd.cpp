@@ -5,6 +5,7 @@
 #include "core/data/Text.h"
 #include "core/kmeans/Balance.h"
 #include "core/kmeans/Chronicle.h"
+#include "core/kmeans/Fingerprint.h"
 #include "core/kmeans/Improve.h"
 #include "core/kmeans/Seeding.h"
 
@@ -46,7 +47,7 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
         validateSeeds(givenSeeds, options.k, engine.columns());
         run.options.init = Init::Given;
     }
-    Bookmark bookmark{.givenSeeds = checkpoints != nullptr ? seedPrint(givenSeeds) : 0};
+    Bookmark bookmark{.givenSeeds = checkpoints != nullptr ? fingerprint(givenSeeds) : 0};
     std::vector<float> seeds(givenSeeds.begin(), givenSeeds.end());
     if (const Run* earlier = checkpoints != nullptr ? checkpoints->resumeFrom() : nullptr) {
         run.history = earlier->history;

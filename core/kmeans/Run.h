@@ -28,7 +28,7 @@ struct Bookmark {
     std::int64_t failures = 0;
     std::int64_t patience = 24;
     std::int64_t draws = 0;
-    /// The seedPrint() of the centroids that the run was given.
+    /// The fingerprint() of the centroids that the run was given.
     std::int64_t givenSeeds = 0;
 };
 
