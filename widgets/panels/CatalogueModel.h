@@ -1,9 +1,10 @@
 #pragma once
 
-#include "core/io/Catalogue.h"
+#include "core/data/Catalogue.h"
 
 #include <QAbstractItemModel>
 
+#include <memory>
 #include <unordered_map>
 
 namespace lloydscope {
