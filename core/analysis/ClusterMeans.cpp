@@ -103,7 +103,7 @@ std::vector<double> clusterMeans(RowSource& source, std::span<const std::int32_t
                                  Monitor& monitor) {
     const std::int64_t rows = source.info().rows;
     const int columns = source.info().columns;
-    const std::int64_t block = rowsPerRead(source);
+    const std::int64_t block = sourceBlockRows(source);
     const bool isSparse = source.storedValues().has_value();
     Sums sums(k, columns);
     SparseRows sparse;

@@ -74,7 +74,7 @@ GroupMoments::GroupMoments(const Dataset& dataset, RowSource* source,
 
 void GroupMoments::addSource(RowSource& source, std::span<const std::int32_t> groups,
                              const Monitor& monitor) {
-    const std::int64_t block = rowsPerRead(source);
+    const std::int64_t block = sourceBlockRows(source);
     const bool isSparse = source.storedValues().has_value();
     SparseRows sparse;
     std::vector<double> dense(isSparse ? 0 : block * m_columns);

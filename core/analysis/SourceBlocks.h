@@ -8,7 +8,7 @@ namespace lloydscope {
 
 /// How many rows one read of a pass over a source takes: a few megabytes' worth or, within reason,
 /// the whole bands that it reads fastest.
-inline std::int64_t rowsPerRead(const RowSource& source) {
+inline std::int64_t sourceBlockRows(const RowSource& source) {
     const SourceInfo& info = source.info();
     const std::int64_t width =
         1 + source.storedValues().value_or(info.rows * info.columns) / info.rows;

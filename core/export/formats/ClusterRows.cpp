@@ -62,7 +62,7 @@ private:
     /// Calls `use` for each block of the source that has rows of the cluster, with those.
     template <typename Use>
     void forEachBlock(const Use& use) {
-        const std::int64_t block = rowsPerRead(m_source);
+        const std::int64_t block = sourceBlockRows(m_source);
         for (auto next = m_rows.begin(); next != m_rows.end();) {
             const std::int64_t first = *next / block * block;
             m_monitor.report(Phase::Writing, 0.9 * double(first) / double(m_info.rows));

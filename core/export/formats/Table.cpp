@@ -80,7 +80,7 @@ public:
 private:
     void readFrom(std::int64_t first) {
         m_first = first;
-        m_count = std::min(rowsPerRead(m_source), m_source.info().rows - first);
+        m_count = std::min(sourceBlockRows(m_source), m_source.info().rows - first);
         m_values.resize(m_count * m_columns);
         m_source.read(first, m_count, m_values.data());
         for (Field& field : m_fields) {

@@ -14,7 +14,7 @@ bool isLower(char letter) {
 }
 
 /// " two theta " for "TwoTheta" and "two_theta"; " 2 theta " for "2theta".
-std::string wordsOf(std::string_view name) {
+std::string spacedWords(std::string_view name) {
     std::string words = " ";
     const auto endWord = [&] { words += words.back() == ' ' ? "" : " "; };
     char before = ' ';
@@ -48,7 +48,7 @@ bool isSpectralUnit(std::string_view unit) {
 } // namespace
 
 Spectral spectralByName(std::string_view name) {
-    const std::string words = wordsOf(name);
+    const std::string words = spacedWords(name);
     if (hasAny(words, {"wavelength", "wave length", "wavenumber", "wave number", " wvl ", " wl ",
                        " raman shift", " ramanshift", " λ "}))
         return Spectral::Surely;
@@ -71,7 +71,7 @@ std::optional<int> findSpectralAxis(const std::vector<CubeAxis>& axes) {
                                    isSpectralUnit(axis.unit) ? Spectral::Quantity : Spectral::No});
         // In a list of spectra, the axis "spectrum" counts them.
         if (grade == Spectral::Counter && index + 1 < std::ssize(axes) &&
-            hasAny(wordsOf(axis.name + ' ' + axis.caption), {" spectrum "}))
+            hasAny(spacedWords(axis.name + ' ' + axis.caption), {" spectrum "}))
             grade = Spectral::No;
         if (axis.length > 1 && grade >= best) {
             found = index;
