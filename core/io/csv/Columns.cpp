@@ -1,7 +1,7 @@
 #include "core/io/csv/Columns.h"
 
 #include "core/data/Text.h"
-#include "core/io/csv/Header.h"
+#include "core/io/csv/Sequences.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,6 +2,7 @@
 
 #include "core/data/Text.h"
 #include "core/io/csv/Numbers.h"
+#include "core/io/csv/Sequences.h"
 
 #include <algorithm>
 #include <cmath>
@@ -37,19 +38,6 @@ Line lineOf(const Record& record) {
         line.filled += cell.raw.empty() ? 0 : 1;
     }
     return line;
-}
-
-bool areYears(const std::vector<double>& values) {
-    return std::ranges::all_of(values, [](double value) {
-        return value >= 1900 && value <= 2100 && value == std::floor(value);
-    });
-}
-
-bool isEvenlySpaced(const std::vector<double>& values) {
-    const double step = (values.back() - values[0]) / double(values.size() - 1);
-    return std::ranges::adjacent_find(values, [&](double left, double right) {
-               return std::abs(right - left - step) > 0.01 * std::abs(step);
-           }) == values.end();
 }
 
 class Finder {
@@ -325,18 +313,6 @@ private:
 };
 
 } // namespace
-
-bool isMonotonic(const std::vector<double>& values) {
-    return values.size() > 1 &&
-           (std::ranges::adjacent_find(values, std::greater_equal()) == values.end() ||
-            std::ranges::adjacent_find(values, std::less_equal()) == values.end());
-}
-
-bool isCounting(const std::vector<double>& values) {
-    const auto skips = [](double left, double right) { return right != left + 1; };
-    return std::ranges::adjacent_find(values, skips) == values.end() &&
-           (values[0] == 0 || values[0] == 1 || areYears(values));
-}
 
 void findHeader(Dialect& dialect, const std::vector<Record>& sample, const TextFile& file) {
     Finder finder(dialect, sample);

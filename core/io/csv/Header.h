@@ -8,10 +8,4 @@ namespace lloydscope::csv {
 /// Throws Error if they hold no numbers or do not fit their header.
 void findHeader(Dialect& dialect, const std::vector<Record>& sample, const TextFile& file);
 
-/// Whether values rise all the way, or fall all the way.
-bool isMonotonic(const std::vector<double>& values);
-
-/// Whether values count up from 0 or 1, or are years: names of columns that are no axis.
-bool isCounting(const std::vector<double>& values);
-
 } // namespace lloydscope::csv
