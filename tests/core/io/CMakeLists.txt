@@ -4,6 +4,7 @@ add_library(lloydscope_test_files STATIC TestFiles.cpp)
 target_link_libraries(lloydscope_test_files PUBLIC Lloydscope::io HDF5::HDF5 Qt6::Test)
 
 lloydscope_test_program(lloydscope-test-io
-  SOURCES CatalogueTest.cpp ExportTest.cpp RunFileTest.cpp SourceTest.cpp SparseTest.cpp
+  SOURCES CatalogueTest.cpp ChangedSourceTest.cpp ExportTest.cpp RunFileTest.cpp SourceTest.cpp
+    SparseTest.cpp
   LIBRARIES lloydscope_test_files Lloydscope::export
-  SUITES CatalogueTest ExportTest RunFileTest SourceTest SparseTest)
+  SUITES CatalogueTest ChangedSourceTest ExportTest RunFileTest SourceTest SparseTest)

@@ -1,0 +1,119 @@
+#include "core/prepare/LoadDataset.h"
+#include "tests/core/io/TestFiles.h"
+#include "tests/support/Suites.h"
+
+#include <filesystem>
+#include <random>
+
+using namespace lloydscope;
+using namespace lloydscope::test;
+
+/// A file that is truncated or removed while it is loaded gives an error, and never wrong rows.
+class ChangedSourceTest : public QObject {
+    Q_OBJECT
+
+    static constexpr hsize_t rows = 20'000;
+    static constexpr hsize_t columns = 4;
+
+    Folder m_folder;
+    std::vector<double> m_values;
+
+    void writeCsv(const std::string& file) const {
+        QByteArray text;
+        for (std::size_t index = 0; const double value : m_values)
+            text += QByteArray::number(value) + (++index % columns == 0 ? '\n' : ',');
+        writeBytes(file, text);
+    }
+
+    void writeNpy(const std::string& file) const {
+        const QString header =
+            QString("{'descr': '<f8', 'fortran_order': False, 'shape': (%1, %2)}")
+                .arg(rows)
+                .arg(columns);
+        writeBytes(file, QByteArray("\x93NUMPY\x01\x00\x76\x00", 10) +
+                             header.leftJustified(0x75).toLatin1() + '\n' +
+                             QByteArrayView(reinterpret_cast<const char*>(m_values.data()),
+                                            qsizetype(m_values.size() * sizeof(double))));
+    }
+
+    void writeSparse(const std::string& file) const {
+        std::vector<double> indices = counting(m_values.size());
+        std::vector<double> offsets = counting(rows + 1);
+        for (double& index : indices)
+            index = std::fmod(index, columns);
+        for (double& offset : offsets)
+            offset *= columns;
+        FileWriter(file)
+            .add("/X/shape", {2}, {rows, columns}, H5T_STD_I64LE)
+            .add("/X/indptr", {offsets.size()}, offsets, H5T_STD_I64LE)
+            .add("/X/indices", {indices.size()}, indices, H5T_STD_I32LE)
+            .add("/X/data", {m_values.size()}, m_values);
+    }
+
+    std::unique_ptr<RowSource> writeAndOpen(const std::string& name) const {
+        const std::string file = m_folder / name;
+        if (name == "rows.csv")
+            writeCsv(file);
+        else if (name == "rows.npy")
+            writeNpy(file);
+        else if (name == "sparse.h5")
+            writeSparse(file);
+        else
+            FileWriter(file).add("/X", {rows, columns}, m_values, H5T_IEEE_F32LE,
+                                 name == "chunked.h5" ? Extent{500, columns} : Extent{});
+        std::unique_ptr<RowSource> source = openRows(file, name.ends_with(".h5") ? "/X" : "/");
+        source->bufferBytes = 50'000;
+        return source;
+    }
+
+    static void halve(const std::string& file) {
+        std::filesystem::resize_file(file, std::filesystem::file_size(file) / 2);
+    }
+
+private slots:
+    void initTestCase_data() {
+        QTest::addColumn<QString>("name");
+        for (const char* name : {"plain.h5", "chunked.h5", "sparse.h5", "rows.npy", "rows.csv"})
+            QTest::newRow(name) << name;
+    }
+
+    void initTestCase() {
+        std::mt19937 random(1);
+        for (hsize_t index = 0; index < rows * columns; ++index)
+            m_values.push_back(double(1 + random() % 9999));
+    }
+
+    void whileItIsLoaded() {
+        QFETCH_GLOBAL(const QString, name);
+        for (const bool removes : {false, true}) {
+            for (const char* steps : {"", "standardize"}) {
+                const std::unique_ptr<RowSource> source = writeAndOpen(name.toStdString());
+                bool isChanged = false;
+                Monitor monitor([&](Phase, double fraction) {
+                    if (fraction > 0 && !std::exchange(isChanged, true))
+                        removes ? void(std::filesystem::remove(source->info().file))
+                                : halve(source->info().file);
+                });
+                Recipe recipe;
+                recipe.prepare = steps;
+                VERIFY_REFUSES(loadDataset(*source, recipe, monitor), name);
+                QVERIFY(isChanged);
+            }
+        }
+    }
+
+    // libhdf5 itself would read zeros past the end.
+    void betweenOpeningAndLoading() {
+        QFETCH_GLOBAL(const QString, name);
+        const std::unique_ptr<RowSource> source = writeAndOpen(name.toStdString());
+        Monitor monitor;
+        QCOMPARE(loadDataset(*source, {}, monitor).matrix.view().values[rows * columns - 1],
+                 float(m_values.back()));
+        halve(source->info().file);
+        VERIFY_REFUSES(loadDataset(*source, {}, monitor), name);
+    }
+};
+
+LLOYDSCOPE_SUITE(ChangedSourceTest)
+
+#include "ChangedSourceTest.moc"
