@@ -7,6 +7,7 @@
 #include <QHeaderView>
 #include <QLocale>
 #include <QPainter>
+#include <QPixmapCache>
 #include <QStackedWidget>
 #include <QStyledItemDelegate>
 #include <QToolButton>
@@ -28,6 +29,27 @@ public:
             bar.setLeft(bar.right() - bar.width() * length.toDouble());
             painter->fillRect(bar, index.data(barColourRole).value<QColor>());
         }
+    }
+
+protected:
+    /// Qt makes a new swatch for each paint, and then keeps ten thousand of them in its cache.
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        const QVariant decoration = index.data(Qt::DecorationRole);
+        if (decoration.typeId() != QMetaType::QColor)
+            return;
+        const QSize size = option->decorationSize;
+        const QString key = QString("swatch %1 %2 %3")
+                                .arg(decoration.value<QColor>().rgba())
+                                .arg(size.width())
+                                .arg(size.height());
+        QPixmap swatch;
+        if (!QPixmapCache::find(key, &swatch)) {
+            swatch = QPixmap(size);
+            swatch.fill(decoration.value<QColor>());
+            QPixmapCache::insert(key, swatch);
+        }
+        option->icon = swatch;
     }
 };
 
