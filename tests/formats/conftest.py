@@ -32,19 +32,21 @@ class Preview(dict):
 
 
 class Cli:
+    def __init__(self):
+        self.variables = {name: value for name, value in os.environ.items() if "HDF5" not in name}
+
     def command(self, *arguments, ranks=0):
         launcher = [*MPIRUN, "-n", str(ranks)] if ranks else []
         return [*launcher, PROGRAM, *map(str, arguments)]
 
     def run(self, *arguments, ranks=0):
-        environment = {name: value for name, value in os.environ.items() if "HDF5" not in name}
         return subprocess.run(
             self.command(*arguments, ranks=ranks),
             capture_output=True,
             check=False,
             text=True,
             timeout=300,
-            env=environment,
+            env=self.variables,
         )
 
     def json(self, *arguments):

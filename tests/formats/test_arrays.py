@@ -136,6 +136,17 @@ def test_a_virtual_dataset_needs_its_sources(cli):
     assert "part 1.h5 is missing" in refusal(cli)
 
 
+@pytest.mark.parametrize("prefix", ["far", "${ORIGIN}/far"])
+def test_raw_storage_is_found_by_a_prefix(cli, prefix):
+    Path("far").mkdir()
+    MATRIX.astype("f4").tofile("far/all.raw")
+    with h5py.File("a.h5", "w") as file:
+        file.create_dataset("X", MATRIX.shape, "f4", external="all.raw")
+    assert "all.raw, which is missing" in refusal(cli)
+    cli.variables["HDF5_EXTFILE_PREFIX"] = prefix
+    assert_array_equal(values(cli), MATRIX)
+
+
 def test_raw_storage_is_found_beside_its_file(cli):
     raw = MATRIX.astype(">i4").tobytes()
     Path("one.raw").write_bytes(b"head" + raw[:42])

@@ -20,7 +20,11 @@ struct Segment {
 };
 
 fs::path findFile(const fs::path& folder, const fs::path& name) {
-    for (const fs::path& place : {folder / name, name, folder / name.filename()}) {
+    const char* variable = std::getenv("HDF5_EXTFILE_PREFIX");
+    std::string prefix = variable != nullptr ? variable : folder.string();
+    if (constexpr std::string_view origin = "${ORIGIN}"; prefix.starts_with(origin))
+        prefix.replace(0, origin.size(), folder.string() + '/');
+    for (const fs::path& place : {prefix / name, folder / name, name, folder / name.filename()}) {
         std::error_code absent;
         if (fs::is_regular_file(place, absent))
             return fs::absolute(place);
