@@ -151,10 +151,11 @@ def test_a_shape_within_the_limits_that_was_never_written(refusals, writer):
         assert "declares 1,000,000,000,000 values, but fewer than 1 in 1,000 were ever" in said
 
 
-@pytest.mark.parametrize("rows", [10**8, 4 * 10**9])
-def test_very_many_chunks_of_which_only_the_last_was_written(capped, rows):
+@pytest.mark.parametrize(("rows", "most"), [(10**8, None), (4 * 10**9, None), (10**9, 10**9)])
+def test_very_many_chunks_of_which_only_the_last_was_written(capped, rows, most):
     with h5py.File("vast.h5", "w", libver="latest") as file:
-        file.create_dataset("X", (rows,), "f4", chunks=(1,), maxshape=(None,))[-1] = 1
+        file.create_dataset("X", (rows,), "f4", chunks=(1,), maxshape=(most,))[-1] = 1
+    assert "were ever written" in capped("list", "vast.h5", status=0)
     assert "were ever written" in capped("preview", "vast.h5")
 
 

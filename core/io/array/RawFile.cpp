@@ -36,6 +36,17 @@ std::int64_t RawFile::size() const {
     return status.st_size;
 }
 
+bool RawFile::holds(std::int64_t bytes) const {
+    for (off_t end = 0; bytes > 0;) {
+        const off_t start = lseek(m_descriptor, end, SEEK_DATA);
+        if (start < 0)
+            return errno != ENXIO && size() - end >= bytes;
+        end = checked(lseek(m_descriptor, start, SEEK_HOLE));
+        bytes -= end - start;
+    }
+    return true;
+}
+
 void RawFile::read(std::int64_t position, std::span<std::byte> bytes) const {
     while (!bytes.empty()) {
         const ssize_t count = pread(m_descriptor, bytes.data(), bytes.size(), position);

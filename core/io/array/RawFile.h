@@ -17,6 +17,8 @@ public:
     ~RawFile();
 
     std::int64_t size() const;
+    /// Whether it has at least so many bytes that are not holes.
+    bool holds(std::int64_t bytes) const;
     /// Fills all of `bytes`.
     void read(std::int64_t position, std::span<std::byte> bytes) const;
 

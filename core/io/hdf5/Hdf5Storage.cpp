@@ -2,6 +2,7 @@
 
 #include "core/data/Format.h"
 #include "core/io/SizeLimits.h"
+#include "core/io/array/RawFile.h"
 #include "core/io/hdf5/ExternalStorage.h"
 
 #include <algorithm>
@@ -132,7 +133,11 @@ bool hasChunks(hid_t dataset, double wanted) {
     constexpr double leastChunkBytes = 4;
     hsize_t fileBytes = 0;
     check(H5Fget_filesize(Handle(H5Iget_file_id(dataset)), &fileBytes));
-    if (wanted * leastChunkBytes > double(fileBytes))
+    const double leastBytes = wanted * leastChunkBytes;
+    if (leastBytes > double(fileBytes))
+        return false;
+    // An index of a fixed size is a hole where it is empty.
+    if (leastBytes > 1e5 && !array::RawFile(fileOf(dataset)).holds(std::int64_t(leastBytes)))
         return false;
     const auto visit = [](const hsize_t*, unsigned, haddr_t, hsize_t, void* left) -> int {
         return --*static_cast<double*>(left) > 0 ? H5_ITER_CONT : H5_ITER_STOP;
