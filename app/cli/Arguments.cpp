@@ -29,6 +29,7 @@ void addRunOption(CLI::App& command, const OptionSpec& spec, Options& options) {
             [&spec, &options](const std::string& text) { spec.set(options, text); },
             spec.name == "k" ? spec.help : spec.help + " Default: " + initial + '.');
         option->type_name(spec.type == OptionSpec::Type::Real   ? "X"
+                          : spec.name == "history-memory"       ? "MB"
                           : spec.name == "device"               ? "N,..."
                           : spec.type == OptionSpec::Type::Text ? "BYTES"
                                                                 : "N");
@@ -131,7 +132,7 @@ CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
           command.add_option("--cluster", output.cluster, "Write only the rows of this cluster.")
               ->option_text("N"),
           command
-              .add_option("--column", output.column,
+              .add_option("--label-column", output.column,
                           "The name of the new column in a copy of the source. Default: cluster.")
               ->option_text("NAME")
               ->check(requireText)})
@@ -319,6 +320,10 @@ Request parseArguments(int argc, const char* const* argv) {
         program.parse(argc, argv);
         checkSpelling(cluster.recipe);
         checkSpelling(sweep.recipe);
+        // Options that contradict each other, whatever the data.
+        Options options = cluster.options;
+        options.k = clusterCommand->count("-k") > 0 ? options.k : 1;
+        validate(options, options.k, 1);
     } catch (const CLI::CallForHelp&) {
         return TextRequest{program.help()};
     } catch (const CLI::CallForVersion&) {

@@ -23,6 +23,7 @@ ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
     if (!result.info.source.file.empty())
         result.open = openerWithin(request.memoryLimit);
     checkExport(request.output, result.info.source);
+    checkIsNoWorkspace(request.output.file);
     ExportOutcome outcome{request.output.file, formatOf(request.output, result.info.source).name,
                           exportResult(request.output, result, monitor)};
     console.hideProgress();

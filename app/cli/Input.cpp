@@ -19,6 +19,7 @@ void checkOutput(const ExportRequest& output, const SourceInfo& source, int k) {
     if (output.file.empty())
         return;
     checkExport(output, source);
+    checkIsNoWorkspace(output.file);
     if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
         throw Error(formatText("There is no cluster {}: with K = {} they are numbered 0 to {}.",
                                *output.cluster, k, k - 1));

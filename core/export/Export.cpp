@@ -149,13 +149,13 @@ void checkExport(const ExportRequest& request, const SourceInfo& source) {
     if (!format.takesColumn && !request.column.empty()) {
         refuse(request,
                "The format '" + format.name +
-                   "' adds no column to a copy of the source. Do not name one (--column).");
+                   "' adds no column to a copy of the source. Do not name one (--label-column).");
     }
     if (format.name == "anndata" &&
         (request.column.find('/') != std::string::npos || request.column == "." ||
          request.column == "_index" || request.column == "__categories")) {
         refuse(request, "AnnData cannot have a column '" + request.column +
-                            "'. Give it another name (--column).");
+                            "'. Give it another name (--label-column).");
     }
     labelColumnName(request, [&](const std::string& name) { return hasColumn(source, name); });
     checkWritable(request.file, source);

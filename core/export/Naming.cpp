@@ -29,7 +29,7 @@ std::string labelColumnName(const ExportRequest& request, const NameTest& isTake
         return freeName("cluster", isTaken);
     if (isTaken(request.column)) {
         throw Error("The source has a column '" + request.column +
-                    "' already. Give the new one another name (--column).");
+                    "' already. Give the new one another name (--label-column).");
     }
     return request.column;
 }

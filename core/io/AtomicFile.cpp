@@ -210,6 +210,17 @@ void checkWritable(const std::string& target, const SourceAddress& source) {
     const PendingFile trial(target, source);
 }
 
+void checkIsNoWorkspace(const std::string& target) {
+    hdf5::silence();
+    if (H5Fis_accessible(target.c_str(), H5P_DEFAULT) <= 0)
+        return;
+    const hdf5::Handle file = hdf5::openFile(target);
+    if (runformat::isRunFile(file) && H5Lexists(file, "workspace", H5P_DEFAULT) > 0) {
+        refuse(target, "it is a workspace, whose runs and names would be lost. Choose another "
+                       "name, or delete it first");
+    }
+}
+
 void writeAtomically(
     const std::string& target, const SourceAddress& source,
     const std::function<void(const std::string& temporary, const ByteSink& append)>& write) {

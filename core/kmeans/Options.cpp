@@ -181,7 +181,7 @@ std::span<const OptionSpec> optionTable() {
                "Where to compute; auto takes the GPU if there is a usable one. Every engine gives "
                "the same result."},
               Type::Choice, &Options::engine, {"auto", "cuda", "cpu", "reference"}, 4),
-        number({"threads", "Threads", "How many threads the cpu engine uses; 0 means all."},
+        number({"threads", "Threads", "How many threads to compute with; 0 means all."},
                &Options::threads, 0, 4096),
         deviceOption(),
         gpuMemoryOption(),

@@ -3,6 +3,7 @@
 The mixtures below always run. With LLOYDSCOPE_TEST_DATA, so do its sets with a best known inertia.
 """
 
+import argparse
 import csv
 import json
 import os
@@ -59,6 +60,7 @@ def start_ten_times(rows: NDArray[np.float32], k: int, seed: int) -> tuple[float
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     print("| Set | N x D, K | Worst excess, % | Mean ms | scikit-learn: % | ms |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

@@ -110,9 +110,9 @@ def test_a_taken_name_is_never_overwritten(cli):
     data.write_h5ad("cells.h5ad")
     _, report = check_copy(cli, "cells.h5ad", column="cluster_2")
     assert "'cluster_2'" in report["warnings"][0]
-    for name, words in [("kind", "already"), ("a/b", "cannot have"), ("_index", "--column")]:
-        assert words in cli.error("export", "run.h5", "-o", "copy.h5ad", "--column", name)
-    cli.json("export", "run.h5", "-o", "copy.h5ad", "--column", "k 3")
+    for name, words in [("kind", "already"), ("a/b", "cannot have"), ("_index", "--label-column")]:
+        assert words in cli.error("export", "run.h5", "-o", "copy.h5ad", "--label-column", name)
+    cli.json("export", "run.h5", "-o", "copy.h5ad", "--label-column", "k 3")
     assert list(anndata.read_h5ad("copy.h5ad").obs)[-2:] == ["cluster", "k 3"]
 
 

@@ -152,7 +152,7 @@ def test_table_reads_back_as_the_frame(cli, kind):
     else:
         frame.to_hdf("table.txt", key="t", format=kind)
     cli.cluster("table.txt", "--columns", "a", "--max-iterations", 2, "-o", "run.h5", k=2)
-    cli.json("export", "run.h5", "-o", "out.csv", "--column", "group")
+    cli.json("export", "run.h5", "-o", "out.csv", "--label-column", "group")
     frame["group"] = stored("run.h5", "labels").astype("i8")
     found = pd.read_csv("out.csv", float_precision="round_trip")
     pd.testing.assert_frame_equal(found.iloc[:, -5:], frame, check_exact=True)
@@ -276,7 +276,7 @@ def test_requests_that_make_no_sense_name_the_choices(cli):
         (["out.csv", "--format", "table"], "not a table"),
         (["out.csv", "--cluster", 0], "End its name in .h5"),
         (["out.csv", "--format", "labels", "--cluster", 0], "holds all clusters"),
-        (["out.csv", "--column", "c"], "adds no column"),
+        (["out.csv", "--label-column", "c"], "adds no column"),
         (["out.h5", "--format", "rows"], "which cluster"),
     ]:
         assert words in cli.error("cluster", "data.h5", "-k", 1, "-o", *arguments)

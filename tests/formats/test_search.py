@@ -71,3 +71,11 @@ def test_undefined_scores_are_null(cli):
 @pytest.mark.parametrize("ks", ["", "0:3", "5:2", "2:", "2,,3", "two", "1:2:3", "2:99999999999"])
 def test_bad_ks_are_bad_usage(cli, ks):
     assert "as in 2:20" in cli.error("sweep", "a.npy", "-k", ks, status=2)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [(["--refine", "--balanced"], "would undo"), (["--sample", 2], "more than the sample")],
+)
+def test_contradicting_options_are_bad_usage_before_any_file_is_read(cli, flags, cause):
+    assert cause in cli.error("cluster", "absent.npy", "-k", 3, *flags, status=2)

@@ -1,5 +1,6 @@
 """The sample workspace, as h5py and the command line see it."""
 
+import shutil
 from pathlib import Path
 
 import h5py
@@ -42,3 +43,16 @@ def test_two_of_its_runs_are_compared(cli, labels):
     expected = adjusted_rand_score(labels["Plain"], labels["Scaled"])
     assert report["adjusted_rand_index"] == pytest.approx(expected, abs=1e-12)
     assert expected < 1
+
+
+def test_no_output_replaces_it(cli):
+    shutil.copy(SAMPLE, "mine.h5")
+    np.save("rows.npy", np.eye(3))
+    cli.cluster("rows.npy", "-o", "run.h5")
+    for command in (
+        ["cluster", "rows.npy", "-k", 2],
+        ["assign", "rows.npy", "--model", "run.h5"],
+        ["export", "run.h5"],
+    ):
+        assert "it is a workspace" in cli.error(*command, "-o", "mine.h5")
+    assert Path("mine.h5").read_bytes() == SAMPLE.read_bytes()
