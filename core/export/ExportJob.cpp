@@ -7,6 +7,7 @@
 #include "core/data/Error.h"
 #include "core/export/FedDetails.h"
 #include "core/io/SourceFiles.h"
+#include "core/io/WatchedSource.h"
 #include "core/io/WholeAnnotation.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/ScanDataset.h"
@@ -19,6 +20,7 @@ ExportJob::ExportJob(const ExportRequest& request, const Result& result, Monitor
     : m_request(request),
       m_result(result),
       m_monitor(monitor),
+      m_watch(result.info.source),
       m_dataset(result.dataset),
       m_details(result.details ? result.details.get() : &m_ownDetails) {}
 
@@ -39,7 +41,8 @@ RowSource& ExportJob::source() {
     if (!m_sourceFault.empty())
         throw Error(m_sourceFault);
     try {
-        std::unique_ptr<RowSource> opened = reopenSource(info(), m_result.open, m_monitor);
+        std::unique_ptr<RowSource> opened =
+            watched(reopenSource(info(), m_result.open, m_monitor), m_watch);
         // A dataset at hand was read by this program, so files that are older still hold it. That
         // spares a pass.
         if (!m_dataset && memoryToLoad(*opened, info().recipe, &info()) <= roomForRows(*opened))

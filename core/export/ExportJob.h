@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/Error.h"
+#include "core/data/SourceWatch.h"
 #include "core/export/Export.h"
 
 namespace lloydscope {
@@ -24,6 +25,8 @@ public:
     std::vector<std::int64_t> selectedRows() const;
     /// Known to give the run's matrix still. Its annotations are those that it has now.
     RowSource& source();
+    /// Throws Error if its files have changed during the job. Its own reads check that.
+    void confirmSource() const { m_watch.confirm(); }
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
     PointCloud project(std::int64_t maxPoints);
 
@@ -48,6 +51,7 @@ private:
     const ExportRequest& m_request;
     const Result& m_result;
     Monitor& m_monitor;
+    SourceWatch m_watch;
     std::vector<std::int32_t> m_labels;
     std::unique_ptr<RowSource> m_source;
     std::string m_sourceFault; ///< Why there is none, once that has been found out.

@@ -5,7 +5,9 @@
 #include "core/io/Catalogue.h"
 #include "core/io/FileKind.h"
 #include "core/io/SizeLimits.h"
+#include "core/io/SourceFiles.h"
 #include "core/io/StackedSource.h"
+#include "core/io/WatchedSource.h"
 #include "core/io/WrappedSource.h"
 
 #include <algorithm>
@@ -186,6 +188,9 @@ std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monito
     std::unique_ptr<RowSource> source =
         address.moreFiles.empty() ? openOneFile(address, monitor) : stackFiles(address, monitor);
     requireNone(sourceObstacle(*source), source->info());
+    // libhdf5 gives zeros for what these lose, and only this layer knows of them.
+    if (const std::vector<std::string> files = filesBehind(source->info()); !files.empty())
+        source = watched(std::move(source), SourceWatch(files));
     if (!isPlainFile(source->info().file)) {
         source->openBeside = [&monitor, &info = source->info()](const std::string& dataset) {
             return openSource({.file = info.file, .dataset = dataset, .moreFiles = info.moreFiles},

@@ -72,20 +72,24 @@ void addMembers(hid_t group, bool withStorage, Names& names) {
         H5Lvisit2(group, H5_INDEX_NAME, H5_ITER_NATIVE, visit, &search);
 }
 
+/// Which of a file's external links count.
+enum class Links { All, OfDataset };
+
 /// Opening every dataset of a large file takes seconds, so only those from `path` down are opened.
-Names namesIn(const std::string& file, const std::string& path) {
+Names namesIn(const std::string& file, const std::string& path, Links links) {
     Names names;
     if (std::error_code absent;
         !fs::is_regular_file(file, absent) || H5Fis_accessible(file.c_str(), H5P_DEFAULT) <= 0)
         return names;
     try {
         const Handle root(H5Oopen(openFile(file), "/", H5P_DEFAULT));
-        if (path != "/")
+        if (path != "/" && links == Links::All)
             addMembers(root, false, names);
         hid_t id = H5Oopen(root, path.c_str(), H5P_DEFAULT);
         if (id < 0) // It may be a field of a dataset.
             id = H5Oopen(root, fs::path(path).parent_path().c_str(), H5P_DEFAULT);
         const Handle object(id);
+        names.insert(fileOf(object));
         addStorage(object, names);
         addMembers(object, true, names);
     } catch (const Error&) {
@@ -128,9 +132,8 @@ std::string numbered(const std::string& pattern, int block) {
     return name;
 }
 
-} // namespace
-
-std::vector<std::string> filesOf(const SourceAddress& source) {
+/// The named ones come first.
+std::vector<std::string> findFiles(const SourceAddress& source, Links links) {
     silence();
     std::vector<std::string> files = source.moreFiles;
     if (!source.file.empty())
@@ -154,7 +157,8 @@ std::vector<std::string> filesOf(const SourceAddress& source) {
     };
     for (std::size_t next = 0; next < files.size(); ++next) {
         const fs::path holder = files[next]; // A copy, since `files` grows.
-        for (const std::string& name : namesIn(holder, next < named ? source.dataset : "/")) {
+        for (const std::string& name :
+             namesIn(holder, next < named ? source.dataset : "/", links)) {
             add(name, holder);
             int block = 0;
             while (add(numbered(name, block), holder) && numbered(name, 0) != numbered(name, 1))
@@ -162,6 +166,17 @@ std::vector<std::string> filesOf(const SourceAddress& source) {
         }
     }
     return files;
+}
+
+} // namespace
+
+std::vector<std::string> filesOf(const SourceAddress& source) {
+    return findFiles(source, Links::All);
+}
+
+std::vector<std::string> filesBehind(const SourceAddress& source) {
+    const std::vector<std::string> files = findFiles(source, Links::OfDataset);
+    return {files.begin() + std::ssize(source.moreFiles) + int(!source.file.empty()), files.end()};
 }
 
 bool isUntouchedSinceLaunch(const SourceAddress& source) {

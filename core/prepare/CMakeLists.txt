@@ -9,7 +9,7 @@ lloydscope_core_library(prepare
   DominantColumns.cpp FitProjection.cpp FitSteps.cpp HashAvx2.cpp Identifiers.cpp Kernels.cpp
   LoadDataset.cpp LoadPlain.cpp MatchColumns.cpp MemoryNeeded.cpp Moments.cpp Narrowing.cpp
   Parallel.cpp Pca.cpp PreparedRows.cpp ReadSlices.cpp Recentre.cpp RowFilter.cpp RowWeights.cpp
-  ScanDataset.cpp Slice.cpp SourceFeed.cpp SourceWatch.cpp SparsePcaRows.cpp
+  ScanDataset.cpp Slice.cpp SourceFeed.cpp SparsePcaRows.cpp
   Spelling.cpp StepList.cpp Steps.cpp SuggestRecipe.cpp Survey.cpp TakeOverview.cpp
   TotalsWarning.cpp ZeroRows.cpp)
 set_source_files_properties(HashAvx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)

@@ -1,12 +1,12 @@
 #include "core/prepare/LoadDataset.h"
 
+#include "core/data/SourceWatch.h"
 #include "core/prepare/BeginDataset.h"
 #include "core/prepare/ContentHash.h"
 #include "core/prepare/FitSteps.h"
 #include "core/prepare/LoadPlain.h"
 #include "core/prepare/Narrowing.h"
 #include "core/prepare/RowWeights.h"
-#include "core/prepare/SourceWatch.h"
 #include "core/prepare/StepList.h"
 #include "core/prepare/Survey.h"
 #include "core/prepare/ZeroRows.h"

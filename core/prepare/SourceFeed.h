@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/data/RowFeed.h"
+#include "core/data/SourceWatch.h"
 #include "core/prepare/PreparedRows.h"
-#include "core/prepare/SourceWatch.h"
 
 namespace lloydscope::prepare {
 

@@ -112,10 +112,12 @@ void writeAnnData(ExportJob& job) {
     const std::string& target = job.request().file;
     writeAtomically(target, source, [&](const std::string& temporary, const ByteSink& append) {
         copyFile(source.file, append, job.monitor());
+        job.confirmSource();
         DiskFile copy(temporary, target);
         addObsColumn(original, openObject(copy, owner), copy, column, job.monitor());
         markAsExport(copy, "anndata");
         copy.finish();
+        job.confirmSource();
         job.monitor().report(Phase::Writing, 1);
     });
     if (job.request().column.empty() && column.name != "cluster")

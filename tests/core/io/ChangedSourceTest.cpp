@@ -1,3 +1,6 @@
+#include "core/export/Export.h"
+#include "core/kmeans/Lloyd.h"
+#include "core/kmeans/ReferenceEngine.h"
 #include "core/prepare/LoadDataset.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
@@ -8,7 +11,7 @@
 using namespace lloydscope;
 using namespace lloydscope::test;
 
-/// A file that is truncated or removed while it is loaded gives an error, and never wrong rows.
+/// A file that is changed or removed while it is read gives an error, and never wrong rows.
 class ChangedSourceTest : public QObject {
     Q_OBJECT
 
@@ -50,20 +53,30 @@ class ChangedSourceTest : public QObject {
             .add("/X/data", {m_values.size()}, m_values);
     }
 
+    std::unique_ptr<RowSource> openThroughAnother(const std::string& file, bool links) const {
+        FileWriter(file).add("/X", {rows, columns}, m_values);
+        const std::string top = m_folder / "top.h5";
+        if (FileWriter writer(top); links)
+            H5Lcreate_external(file.c_str(), "/X", writer, "/X", H5P_DEFAULT, H5P_DEFAULT);
+        else
+            writer.addVirtual("/X", {rows, columns}, file, "/X");
+        return openRows(top, "/X");
+    }
+
     std::unique_ptr<RowSource> writeAndOpen(const std::string& name) const {
         const std::string file = m_folder / name;
         if (name == "rows.csv")
             writeCsv(file);
         else if (name == "rows.npy")
             writeNpy(file);
+        else if (name == "mapped.h5" || name == "linked.h5")
+            return openThroughAnother(file, name == "linked.h5");
         else if (name == "sparse.h5")
             writeSparse(file);
         else
             FileWriter(file).add("/X", {rows, columns}, m_values, H5T_IEEE_F32LE,
                                  name == "chunked.h5" ? Extent{500, columns} : Extent{});
-        std::unique_ptr<RowSource> source = openRows(file, name.ends_with(".h5") ? "/X" : "/");
-        source->bufferBytes = 50'000;
-        return source;
+        return openRows(file, name.ends_with(".h5") ? "/X" : "/");
     }
 
     static void halve(const std::string& file) {
@@ -73,7 +86,8 @@ class ChangedSourceTest : public QObject {
 private slots:
     void initTestCase_data() {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"plain.h5", "chunked.h5", "sparse.h5", "rows.npy", "rows.csv"})
+        for (const char* name : {"plain.h5", "chunked.h5", "sparse.h5", "mapped.h5", "linked.h5",
+                                 "rows.npy", "rows.csv"})
             QTest::newRow(name) << name;
     }
 
@@ -85,14 +99,15 @@ private slots:
 
     void whileItIsLoaded() {
         QFETCH_GLOBAL(const QString, name);
+        const std::string file = m_folder / name.toStdString();
         for (const bool removes : {false, true}) {
             for (const char* steps : {"", "standardize"}) {
                 const std::unique_ptr<RowSource> source = writeAndOpen(name.toStdString());
+                source->bufferBytes = 50'000;
                 bool isChanged = false;
                 Monitor monitor([&](Phase, double fraction) {
                     if (fraction > 0 && !std::exchange(isChanged, true))
-                        removes ? void(std::filesystem::remove(source->info().file))
-                                : halve(source->info().file);
+                        removes ? void(std::filesystem::remove(file)) : halve(file);
                 });
                 Recipe recipe;
                 recipe.prepare = steps;
@@ -102,14 +117,33 @@ private slots:
         }
     }
 
+    void whileItIsExported() {
+        QFETCH_GLOBAL(const QString, name);
+        const std::string file = m_folder / name.toStdString();
+        Monitor quiet;
+        const auto dataset = std::make_shared<const Dataset>(
+            loadDataset(*writeAndOpen(name.toStdString()), {}, quiet));
+        const auto run = std::make_shared<const Run>(runLloyd(
+            *makeReferenceEngine(dataset->matrix.view()), {.k = 1, .maxIterations = 1}, quiet));
+        const Result result{.info = dataset->info, .run = run, .shown = run->last};
+        Monitor monitor([&](Phase phase, double) {
+            if (phase == Phase::Writing)
+                std::filesystem::last_write_time(file, {});
+        });
+        const ExportRequest request{.file = m_folder / "out.h5", .cluster = 0};
+        VERIFY_REFUSES(exportResult(request, result, monitor), name + " has changed");
+        QVERIFY(!std::filesystem::exists(request.file));
+    }
+
     // libhdf5 itself would read zeros past the end.
     void betweenOpeningAndLoading() {
         QFETCH_GLOBAL(const QString, name);
+        const std::string file = m_folder / name.toStdString();
         const std::unique_ptr<RowSource> source = writeAndOpen(name.toStdString());
         Monitor monitor;
         QCOMPARE(loadDataset(*source, {}, monitor).matrix.view().values[rows * columns - 1],
                  float(m_values.back()));
-        halve(source->info().file);
+        halve(file);
         VERIFY_REFUSES(loadDataset(*source, {}, monitor), name);
     }
 };

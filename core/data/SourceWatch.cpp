@@ -1,12 +1,15 @@
-#include "core/prepare/SourceWatch.h"
+#include "core/data/SourceWatch.h"
 
 #include "core/data/Error.h"
 
-namespace lloydscope::prepare {
+namespace lloydscope {
 
-SourceWatch::SourceWatch(const SourceAddress& source) {
+SourceWatch::SourceWatch(const SourceAddress& source) : SourceWatch(source.moreFiles) {
     m_files.emplace_back(source.file, stampOf(source.file));
-    for (const std::string& file : source.moreFiles)
+}
+
+SourceWatch::SourceWatch(const std::vector<std::string>& files) {
+    for (const std::string& file : files)
         m_files.emplace_back(file, stampOf(file));
 }
 
@@ -22,4 +25,4 @@ void SourceWatch::confirm() const {
     }
 }
 
-} // namespace lloydscope::prepare
+} // namespace lloydscope
