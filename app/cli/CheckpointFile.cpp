@@ -68,6 +68,13 @@ void CheckpointFile::resume(const Options& options, std::span<const float> given
     m_isOurs = true;
 }
 
+void CheckpointFile::warnIfPresent() const {
+    if (std::error_code absent; m_team.member() == 0 && std::filesystem::exists(m_file, absent)) {
+        m_console.warn({{m_file + " holds an unfinished run, which this run's first checkpoint "
+                                  "will replace. To go on from it, stop and add --resume."}});
+    }
+}
+
 void CheckpointFile::discard() {
     std::error_code left;
     if (m_isOurs && m_team.member() == 0)
@@ -85,6 +92,8 @@ int CheckpointFile::iterationsUntilDue(const Run& run) {
 bool CheckpointFile::wantsCancelled() const {
     // Less work than this is not worth another file.
     constexpr double leastSeconds = 10;
+    if (std::error_code absent; !m_isOurs && std::filesystem::exists(m_file, absent))
+        return false; // The user may be stopping to resume from that one.
     return m_sinceSaved.seconds() >= std::min(m_interval, leastSeconds);
 }
 

@@ -17,6 +17,8 @@ public:
 
     /// Takes up the file if it is there. Throws Cancelled, or Error if it is of another run.
     void resume(const Options& options, std::span<const float> givenSeeds, Monitor& monitor);
+    /// For a run that does not resume.
+    void warnIfPresent() const;
     /// Once the output is written. It removes only a file that this run has read or saved.
     void discard();
 

@@ -4,6 +4,7 @@
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
+#include "core/io/AtomicFile.h"
 
 #include <algorithm>
 #include <charconv>
@@ -58,10 +59,18 @@ std::vector<int> parseClusters(const SourceAddress& argument) {
     return clusters;
 }
 
+/// Throws Error if `output` would replace that run's source.
+Result readSparing(const std::string& runFile, const std::string& output, Monitor& monitor) {
+    Result run = readResult(runFile, monitor);
+    if (!output.empty())
+        checkWritable(output, run.info.source);
+    return run;
+}
+
 RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source,
-                         const SourceOpener& open, Monitor& monitor) {
+                         const std::string& output, const SourceOpener& open, Monitor& monitor) {
     const std::vector<int> clusters = parseClusters(argument);
-    const Result run = readResult(argument.file, monitor);
+    const Result run = readSparing(argument.file, output, monitor);
     const int k = run.shown.k();
     std::vector<bool> isChosen(k);
     for (const int cluster : clusters) {
@@ -83,9 +92,9 @@ RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source
                                argument.dataset, fs::path(argument.file).filename().string()));
 }
 
-RowChoice rowsOfRun(const std::string& file, const SourceInfo& source, const SourceOpener& open,
-                    Monitor& monitor) {
-    const Result run = readResult(file, monitor);
+RowChoice rowsOfRun(const std::string& file, const SourceInfo& source, const std::string& output,
+                    const SourceOpener& open, Monitor& monitor) {
+    const Result run = readSparing(file, output, monitor);
     checkSameRows(run, file, source, open, monitor);
     if (const RowChoice& within = run.info.recipe.within)
         return within;
@@ -137,11 +146,11 @@ RowChoice chosenRows(const SourceRequest& request, const SourceInfo& source,
     if (std::error_code absent; fs::equivalent(address.file, output, absent))
         throw Error(output + " names the rows. Choose another name for the output.");
     if (!request.within.empty())
-        return rowsOfClusters(address, source, open, monitor);
+        return rowsOfClusters(address, source, output, open, monitor);
     if (address.dataset.empty()) {
         const Catalogue catalogue = readCatalogue(address.file, monitor);
         if (catalogue.isRunFile)
-            return rowsOfRun(address.file, source, open, monitor);
+            return rowsOfRun(address.file, source, output, open, monitor);
         if (std::ranges::count(catalogue.entries, "/source_rows", &CatalogueEntry::path) > 0)
             address.dataset = "/source_rows";
     }

@@ -100,6 +100,8 @@ ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, C
     CheckpointFile checkpoints(request, outcome.dataset, processes, console);
     if (request.resume)
         checkpoints.resume(input.options, input.seeds, work);
+    else if (hasOutput && request.model.empty())
+        checkpoints.warnIfPresent();
     outcome.run = std::make_shared<const Run>(
         clusterAloud(input, hasOutput ? &checkpoints : nullptr, console, work));
     outcome.interrupted = work.isCancelled();

@@ -68,6 +68,8 @@ Side readOther(const CompareRequest& request, const DatasetInfo& first,
         return {request.other, std::move(labelling)};
     }
     const Result run = readResult(address.file, monitor, name);
+    if (!request.output.empty())
+        checkWritable(request.output, run.info.source);
     const auto fileName = [](const SourceInfo& info) {
         return info.file.empty() ? info.dataset
                                  : std::filesystem::path(info.file).filename().string();

@@ -26,6 +26,17 @@ void checkOutput(const ExportRequest& output, const SourceInfo& source, int k) {
     }
 }
 
+/// A run that goes on from a run file may replace that, but not what it was made from.
+SourceAddress dataBehind(const SourceAddress& centroids, Monitor& monitor) {
+    if (centroids.dataset != "/centroids" || !readCatalogue(centroids.file, monitor).isRunFile)
+        return centroids;
+    try {
+        return readResult(centroids.file, monitor).info.source;
+    } catch (const Error&) {
+        return centroids; // Its centroids will do, but it is too damaged to say more.
+    }
+}
+
 Input readForClustering(const ClusterRequest& request, Processes& processes, Monitor& monitor) {
     std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
     Options options = underRecipe(request.options, request.recipe);
@@ -38,9 +49,8 @@ Input readForClustering(const ClusterRequest& request, Processes& processes, Mon
                                    formatCount(centroids->k(), "row")));
         }
         options.k = centroids->k();
-        // A run that goes on from a run file may replace it.
-        if (!request.output.file.empty() && centroids->address().dataset != "/centroids")
-            checkWritable(request.output.file, centroids->address());
+        if (!request.output.file.empty())
+            checkWritable(request.output.file, dataBehind(centroids->address(), monitor));
     }
     validate(options, source->info().rows, source->info().columns);
     checkOutput(request.output, source->info(), options.k);

@@ -153,6 +153,10 @@ LaunchRequest parseLaunchRequest(const QStringList& arguments) {
     request.iteration = positiveNumber(parser, "iteration");
     request.screenshot = text(parser, "screenshot");
 
+    // The file is replaced without a question, and may be the FILE that was meant.
+    require(request.screenshot.isEmpty() ||
+                request.screenshot.endsWith(".png", Qt::CaseInsensitive),
+            "--screenshot needs a name that ends in .png.");
     require(!request.run || request.open, "--run needs a FILE or --example.");
     require(!request.iteration || request.run || !parser.positionalArguments().empty(),
             "--iteration needs --run, or a run file as FILE.");

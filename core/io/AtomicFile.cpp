@@ -215,7 +215,12 @@ void checkIsNoWorkspace(const std::string& target) {
     if (H5Fis_accessible(target.c_str(), H5P_DEFAULT) <= 0)
         return;
     const hdf5::Handle file = hdf5::openFile(target);
-    if (runformat::isRunFile(file) && H5Lexists(file, "workspace", H5P_DEFAULT) > 0) {
+    if (!runformat::isRunFile(file))
+        return;
+    if (hdf5::hasAttribute(file, "format_version") &&
+        hdf5::readNumber<std::int64_t>(file, "format_version") > runformat::version)
+        refuse(target, "it is from a newer Lloydscope. Choose another name, or delete it first");
+    if (H5Lexists(file, "workspace", H5P_DEFAULT) > 0) {
         refuse(target, "it is a workspace, whose runs and names would be lost. Choose another "
                        "name, or delete it first");
     }

@@ -12,7 +12,8 @@ namespace lloydscope {
 /// or is an HDF5 file that Lloydscope did not write. Lets a program refuse before long work.
 void checkWritable(const std::string& target, const SourceAddress& source);
 
-/// Throws Error if `target` is a workspace. For a program that replaces files without asking.
+/// Throws Error if `target` is a workspace, or of so new a format that it may be one. For a program
+/// that replaces files without asking.
 void checkIsNoWorkspace(const std::string& target);
 
 /// Appends bytes to a file. Throws Error, for a full disk say.

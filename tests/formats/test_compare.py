@@ -2,6 +2,8 @@
 
 import os
 
+from pathlib import Path
+
 import anndata
 import h5py
 import numpy as np
@@ -142,3 +144,18 @@ def test_what_cannot_be_compared_is_explained(cli, table):
     assert cli.json(*kind, "--source", "moved.csv")["rows_compared"] > 0
     table[::-1].to_csv("table.csv", index=False)
     assert "has changed since the run" in cli.error(*kind)
+
+
+def test_no_output_replaces_the_source_of_another_run(cli):
+    text = "x,y\n0,0\n0,1\n9,9\n9,8\n"
+    for name in "mine", "other":
+        Path(f"{name}.csv").write_text(text)
+        cli.cluster(f"{name}.csv", "-o", f"{name}.h5", k=2)
+    for command in (
+        ["compare", "mine.h5", "other.h5"],
+        ["cluster", "mine.csv", "-k", 1, "--within", "other.h5:1"],
+        ["cluster", "mine.csv", "-k", 1, "--rows", "other.h5"],
+        ["cluster", "mine.csv", "--centroids", "other.h5"],
+    ):
+        assert "a file that the data comes from" in cli.error(*command, "-o", "other.csv")
+    assert Path("other.csv").read_text() == text

@@ -18,6 +18,13 @@ def write_rows():
     np.save("rows.npy", np.column_stack([index, index * index % 101]).astype(np.float32))
 
 
+def test_forgetting_to_resume_is_pointed_out(cli):
+    write_rows()
+    shutil.copy(SAMPLES / "checkpoint-format-1.h5", "run.h5.checkpoint")
+    assert "stop and add --resume" in cli.run(*CLUSTER, "-o", "run.h5").stderr
+    assert "Resuming after iteration 5." in cli.run(*CLUSTER, "-o", "run.h5", "--resume").stderr
+
+
 def test_the_sample_checkpoint_resumes_to_the_bits_of_an_unbroken_run(cli):
     write_rows()
     shutil.copy(SAMPLES / "checkpoint-format-1.h5", "run.h5.checkpoint")

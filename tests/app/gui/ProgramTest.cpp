@@ -127,6 +127,8 @@ private slots:
     }
 
     void refusesAnUnwritableScreenshot() {
+        QCOMPARE(launch("--screenshot table.csv"), 2);
+        QVERIFY2(m_output.contains(".png"), m_output.constData());
         QCOMPARE(launch("--screenshot gone/c.png"), 1);
         QVERIFY2(m_output.contains("gone/c.png"), m_output.constData());
     }
