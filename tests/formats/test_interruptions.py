@@ -1,6 +1,6 @@
 """After a kill or on a full disk, the old file is whole or the new one is.
 
-LLOYDSCOPE_ROUNDS says how often each writer is killed.
+LLOYDSCOPE_ROUNDS says how often each writer is killed while it writes.
 """
 
 import os
@@ -49,19 +49,34 @@ def hidden_files():
     return list(Path().glob(".*"))
 
 
+def pending_bytes():
+    try:
+        return sum(file.stat().st_size for file in hidden_files())
+    except FileNotFoundError:
+        return 0
+
+
 @pytest.mark.parametrize("name", EXPORTS)
 def test_a_killed_export(cli, name):
     flags, read = EXPORTS[name]
     command = cli.command("export", "run.h5", "-o", name, *flags)
-    start = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
-    seconds, expected = time.perf_counter() - start, read(name)
-    for _ in range(ROUNDS):
+    expected, size = read(name), Path(name).stat().st_size
+    hits = 0
+    for _ in range(100 * ROUNDS):
         Path(name).write_bytes(b"old")
+        for file in hidden_files():
+            file.unlink()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            time.sleep(seconds * random.uniform(0.3, 1.1))
+            wanted = random.uniform(0, size)
+            while process.poll() is None and pending_bytes() <= wanted:
+                pass
             process.kill()
         assert Path(name).read_bytes() == b"old" or np.array_equal(read(name), expected)
+        hits += pending_bytes() > 0
+        if hits == ROUNDS:
+            break
+    assert hits > 0
     subprocess.run(command, check=True, capture_output=True)
     assert hidden_files() == []
 

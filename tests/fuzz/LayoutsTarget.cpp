@@ -151,6 +151,16 @@ constexpr const char* pandasTable = R"(/t@pandas_type S11 - frame_table
 /t/table@c_meta S8 - category
 /t/meta/c/meta/table index:i8,values:S4 1 0 red)";
 
+constexpr const char* clusterRows = R"(/@lloydscope_export s - rows
+/@subject s - table
+/values f8 2x2 1 2 3
+/column_names s 2 a b
+/annotations/id s 2 p q
+/annotations/id@name s - id
+/annotations/id@position i4 - 0
+/annotations@order s 1 id
+/annotations@row_names s - id)";
+
 bool run(std::string_view input) {
     const std::string file = inputFile("");
     applyScript(hdf5::Handle(H5Fcreate(file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)),
@@ -159,8 +169,8 @@ bool run(std::string_view input) {
 }
 
 std::vector<std::string> seeds() {
-    return {arrays, group,  compound, sparse, annData,  oldAnnData,  tenX,
-            loom,   matlab, netCdf,   nexus,  hyperSpy, pandasFixed, pandasTable};
+    return {arrays, group,  compound, sparse,   annData,     oldAnnData,  tenX,       loom,
+            matlab, netCdf, nexus,    hyperSpy, pandasFixed, pandasTable, clusterRows};
 }
 
 } // namespace

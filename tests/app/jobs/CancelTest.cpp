@@ -1,5 +1,5 @@
 #include "app/jobs/Exporter.h"
-#include "core/run/Cluster.h"
+#include "app/jobs/Sweeper.h"
 #include "tests/app/Sessions.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
@@ -33,7 +33,7 @@ private:
         return !isBusy();
     }
     bool isBusy() const {
-        return m_session->isBusy() || m_exporter->isBusy() || m_sweeper.isBusy();
+        return m_session->isBusy() || m_exporter->isBusy() || m_sweeper->isBusy();
     }
     static void pause() {
         QCoreApplication::processEvents();
@@ -57,7 +57,7 @@ private:
         const QSignalSpy sessionFailures(m_session.get(), &Session::failed);
         const QSignalSpy refusals(m_session.get(), &Session::refused);
         const QSignalSpy exportFailures(m_exporter.get(), &Exporter::failed);
-        const QSignalSpy sweepFailures(&m_sweeper, &JobRunner::failed);
+        const QSignalSpy sweepFailures(m_sweeper.get(), &Sweeper::failed);
         const auto rounds = qEnvironmentVariableIntegerValue("LLOYDSCOPE_ROUNDS").value_or(10);
         Clock::duration whole = std::chrono::minutes(1);
         for (int round = 0; round <= rounds; ++round) {
@@ -71,7 +71,7 @@ private:
             whole = round == 0 ? Clock::now() - began : whole;
             m_session->cancel();
             m_exporter->cancel();
-            m_sweeper.cancel();
+            m_sweeper->cancel();
             QVERIFY2(finish(), "A cancelled job has not ended.");
             for (const QSignalSpy* spy :
                  {&sessionFailures, &refusals, &exportFailures, &sweepFailures})
@@ -120,7 +120,7 @@ private:
     Snapshot m_expected;
     std::unique_ptr<Session> m_session;
     std::unique_ptr<Exporter> m_exporter;
-    JobRunner m_sweeper;
+    std::unique_ptr<Sweeper> m_sweeper;
 
 private slots:
     void initTestCase() {
@@ -133,6 +133,7 @@ private slots:
         test::writeTableFile(path("table.csv"), 5000);
         m_session = std::make_unique<Session>();
         m_exporter = std::make_unique<Exporter>(*m_session);
+        m_sweeper = std::make_unique<Sweeper>(*m_session);
         QVERIFY(prepare());
         m_expected = m_session->run()->last;
         m_exporter->exportRun({path("saved.h5").toStdString()});
@@ -181,17 +182,17 @@ private slots:
     }
 
     void sweeping() {
-        std::size_t points = 0;
+        std::vector<int> ks;
+        const QObject listener;
+        connect(m_sweeper.get(), &Sweeper::swept, &listener, [&](const Sweep& swept) {
+            ks.clear();
+            for (const auto& point : swept.points)
+                ks.push_back(point.k);
+        });
         cancelAtRandom(
-            [&] {
-                points = 0;
-                m_sweeper.start([&, data = m_session->data()](Job& job) -> Delivery {
-                    const Sweep swept = sweep(data->dataset->matrix.view().slice(0, 500),
-                                              std::array{2, 3}, m_options, job.monitor());
-                    return [&points, swept] { points = swept.points.size(); };
-                });
-            },
-            [&] { return points == 0 || points == 2; });
+            [&] { m_sweeper->start({2, 3}, m_options); },
+            [&] { return ks.empty() || ks == std::vector{2} || ks == std::vector{2, 3}; });
+        QVERIFY(!ks.empty());
     }
 
     void goingDeeper() {
@@ -204,6 +205,30 @@ private slots:
             [&] { m_session->labelWith(path("saved.h5"), m_options); },
             [&] { return m_session->run() && m_session->run()->last.labels == m_expected.labels; },
             true);
+    }
+
+    void addingARun() {
+        cancelAtRandom([&] { m_session->addSavedRun(path("saved.h5")); },
+                       [&] { return m_session->run() && m_session->run()->last == m_expected; });
+    }
+
+    void locatingTheSource() {
+        cancelAtRandom([&] { m_session->locateSource(path("points.h5")); },
+                       [&] { return m_session->run() && isConsistent(); });
+    }
+
+    void exportingFrames() {
+        const QStringList frames{path("1.png"), path("2.png"), path("3.png")};
+        const QByteArray frame(100'000, 'x');
+        const auto isWhole = [&](const QString& file) {
+            return !QFile::exists(file) || (test::contents(file) == frame && QFile::remove(file));
+        };
+        cancelAtRandom(
+            [&] {
+                m_exporter->exportBytes(frames,
+                                        [&](int, const Monitor&) { return QByteArray(frame); });
+            },
+            [&] { return std::ranges::all_of(frames, isWhole); });
     }
 
     void exportingLabels() {
