@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import h5py
@@ -38,6 +39,14 @@ def count_hues(screenshot: str) -> int:
     middle = pixels[height // 8 : -height // 3, width // 4 : -width // 4]
     hues = middle[middle[..., 1] > 100][:, 0] * 12 // 256
     return int(np.count_nonzero(np.bincount(hues) >= 20))
+
+
+def polls() -> Iterator[None]:
+    """A turn every so often, for a minute."""
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
+        time.sleep(0.5)
+        yield
 
 
 def desktop_entry(installed: Installation) -> configparser.SectionProxy:
@@ -88,6 +97,35 @@ def test_the_window_clusters_a_bitshuffle_file(installed: Installation) -> None:
     assert count_hues("before.png") < 3 <= count_hues("after.png")
 
 
+def test_the_window_exports_labels(installed: Installation) -> None:
+    def xdotool(*arguments: object) -> str:
+        return installed.attempt(shutil.which("xdotool"), *arguments).stdout.strip()
+
+    def focus(title: str) -> bool:
+        """Xvfb has no window manager that would."""
+        if window := xdotool("search", "--onlyvisible", "--limit", 1, "--name", title):
+            xdotool("windowfocus", "--sync", window)
+        return bool(window)
+
+    program, labels = installed.prefix / "bin/lloydscope", Path("labels.csv").resolve()
+    command = [program, write_rows(BITSHUFFLE), "-k", "3", "--run"]
+    with subprocess.Popen(command, env=installed.variables) as window:
+        try:
+            # The shortcut does nothing until the run has ended.
+            for _ in polls():
+                if focus("^Export$"):
+                    break
+                if focus("rows.h5"):
+                    xdotool("key", "ctrl+l")
+            xdotool("key", "ctrl+a", "type", f"{labels}\n")
+            assert any(labels.exists() for _ in polls())
+        finally:
+            window.kill()
+    found = np.genfromtxt(labels, delimiter=",", names=True)["label"]
+    assert sorted(found[:3]) == [0, 1, 2]
+    assert_array_equal(found, found[GROUPS])
+
+
 @pytest.mark.parametrize("compression", [BITSHUFFLE, BLOSC2], ids=["bitshuffle", "blosc2"])
 def test_the_command_line_clusters_and_exports(
     installed: Installation, compression: h5py.filters.FilterRefBase
@@ -126,12 +164,12 @@ def test_the_desktop_entry_finds_plug_ins_and_fonts_in_the_prefix(installed: Ins
     missing = {"libqxcb.so", "libqsvgicon.so", "libh5blosc2.so", ".ttf"}
     with subprocess.Popen(command, env=installed.variables, cwd="/") as window:
         try:
-            deadline = time.monotonic() + 60
-            while missing and window.poll() is None and time.monotonic() < deadline:
-                time.sleep(0.2)
+            for _ in polls():
                 maps = Path(f"/proc/{window.pid}/maps").read_text()
                 own = re.findall(re.escape(str(installed.prefix)) + "/.*", maps)
                 missing = {end for end in missing if not any(path.endswith(end) for path in own)}
+                if not missing or window.poll() is not None:
+                    break
         finally:
             window.kill()
     assert not missing
