@@ -18,7 +18,7 @@ function(lloydscope_test_program name)
   set_target_properties(${name} PROPERTIES AUTOMOC ON)
   foreach(suite IN LISTS arg_SUITES arg_SLOW_SUITES)
     add_test(NAME ${suite} COMMAND ${name} ${suite})
-    set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+    set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77
       ENVIRONMENT "LLOYDSCOPE_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
   endforeach()
   foreach(suite IN LISTS arg_SLOW_SUITES)

@@ -9,3 +9,11 @@ if(LLOYDSCOPE_THREAD_SANITIZER)
     LINKER:--wrap=_ZN11QThreadPool11waitForDoneE14QDeadlineTimer
     LINKER:--wrap=_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeExPKPKvPKPKcPKPKNS2_18QMetaTypeInterfaceE)
 endif()
+
+# At -O1 each term of an exact distance takes two calls, which makes the tests very slow.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  set_source_files_properties(
+    ${PROJECT_SOURCE_DIR}/core/kmeans/ReferenceEngine.cpp ../support/RunChecks.cpp
+    TARGET_DIRECTORY lloydscope_kmeans lloydscope_test_support
+    PROPERTIES COMPILE_OPTIONS "-O2;-mfma")
+endif()
