@@ -1,7 +1,6 @@
 """`compare`, against scikit-learn and pandas."""
 
 import os
-
 from pathlib import Path
 
 import anndata

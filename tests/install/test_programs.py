@@ -117,7 +117,8 @@ def test_the_window_exports_labels(installed: Installation) -> None:
                     break
                 if focus("rows.h5"):
                     xdotool("key", "ctrl+l")
-            xdotool("key", "ctrl+a", "type", f"{labels}\n")
+            xdotool("key", "ctrl+a", "type", labels.name)
+            xdotool("key", "Return")
             assert any(labels.exists() for _ in polls())
         finally:
             window.kill()
