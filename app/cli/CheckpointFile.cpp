@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/io/AtomicFile.h"
 #include "core/io/runfile/RunFile.h"
 #include "core/kmeans/Fingerprint.h"
 
@@ -76,8 +77,10 @@ void CheckpointFile::warnIfPresent() const {
 }
 
 void CheckpointFile::discard() {
-    std::error_code left;
-    if (m_isOurs && m_team.member() == 0)
+    if (m_team.member() != 0)
+        return;
+    removeLeftovers(m_file);
+    if (std::error_code left; m_isOurs)
         std::filesystem::remove(m_file, left);
 }
 

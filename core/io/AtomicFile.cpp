@@ -93,6 +93,13 @@ void removeIfAbandoned(const fs::path& path) {
     close(descriptor);
 }
 
+fs::path temporaryFor(const fs::path& target, int number) {
+    // Some writers choose their format by the extension.
+    const std::string extension = target.extension().string().substr(0, 16);
+    const auto hash = std::uint32_t(std::hash<std::string>()(target.filename()));
+    return target.parent_path() / formatText(".lloydscope-{:08x}-{}{}", hash, number, extension);
+}
+
 /// An open temporary file that either becomes the target or is removed.
 class PendingFile {
 public:
@@ -101,12 +108,8 @@ public:
         if (target.empty())
             throw Error("The name of the file to write is empty.");
         inspectTarget(source);
-        // Some writers choose their format by the extension.
-        const std::string extension = m_target.extension().string().substr(0, 16);
-        const auto hash = std::uint32_t(std::hash<std::string>()(m_target.filename()));
         for (int number = 0; m_descriptor < 0; ++number) {
-            m_path = m_target.parent_path() /
-                     formatText(".lloydscope-{:08x}-{}{}", hash, number, extension);
+            m_path = temporaryFor(m_target, number);
             removeIfAbandoned(m_path);
             m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                 m_existing ? 0600 : 0666);
@@ -224,6 +227,10 @@ void checkIsNoWorkspace(const std::string& target) {
         refuse(target, "it is a workspace, whose runs and names would be lost. Choose another "
                        "name, or delete it first");
     }
+}
+
+void removeLeftovers(const std::string& target) {
+    removeIfAbandoned(temporaryFor(target, 0));
 }
 
 void writeAtomically(

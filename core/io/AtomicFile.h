@@ -16,6 +16,10 @@ void checkWritable(const std::string& target, const SourceAddress& source);
 /// that replaces files without asking.
 void checkIsNoWorkspace(const std::string& target);
 
+/// Removes what a process left behind that was killed while it wrote `target`, as the next write
+/// of that would.
+void removeLeftovers(const std::string& target);
+
 /// Appends bytes to a file. Throws Error, for a full disk say.
 using ByteSink = std::function<void(std::string_view bytes)>;
 
