@@ -1,6 +1,7 @@
 #include "core/io/SourceFiles.h"
 
 #include "core/io/hdf5/Hdf5.h"
+#include "core/io/hdf5/Prefix.h"
 
 #include <sys/stat.h>
 
@@ -106,11 +107,8 @@ std::vector<fs::path> placesOf(const fs::path& name, const fs::path& holder) {
     for (const char* variable : {"HDF5_EXT_PREFIX", "HDF5_VDS_PREFIX", "HDF5_EXTFILE_PREFIX"}) {
         const char* value = std::getenv(variable);
         std::istringstream prefixes(value != nullptr ? value : "");
-        for (std::string prefix; std::getline(prefixes, prefix, ':');) {
-            if (constexpr std::string_view origin = "${ORIGIN}"; prefix.starts_with(origin))
-                prefix.replace(0, origin.size(), holder.parent_path().string() + '/');
-            folders.emplace_back(prefix);
-        }
+        for (std::string prefix; std::getline(prefixes, prefix, ':');)
+            folders.push_back(prefixFolder(prefix, holder.parent_path()));
     }
     std::vector<fs::path> places;
     for (const fs::path& folder : folders) {

@@ -1,6 +1,7 @@
 #include "core/io/hdf5/ExternalStorage.h"
 
 #include "core/io/array/RawFile.h"
+#include "core/io/hdf5/Prefix.h"
 
 #include <algorithm>
 #include <climits>
@@ -21,9 +22,7 @@ struct Segment {
 
 fs::path findFile(const fs::path& folder, const fs::path& name) {
     const char* variable = std::getenv("HDF5_EXTFILE_PREFIX");
-    std::string prefix = variable != nullptr ? variable : folder.string();
-    if (constexpr std::string_view origin = "${ORIGIN}"; prefix.starts_with(origin))
-        prefix.replace(0, origin.size(), folder.string() + '/');
+    const fs::path prefix = variable != nullptr ? prefixFolder(variable, folder) : folder;
     for (const fs::path& place : {prefix / name, folder / name, name, folder / name.filename()}) {
         std::error_code absent;
         if (fs::is_regular_file(place, absent))

@@ -4,6 +4,7 @@
 #include "core/io/SizeLimits.h"
 #include "core/io/array/RawFile.h"
 #include "core/io/hdf5/ExternalStorage.h"
+#include "core/io/hdf5/Prefix.h"
 
 #include <algorithm>
 #include <array>
@@ -85,11 +86,8 @@ std::optional<fs::path> findSourceFile(hid_t dataset, fs::path name) {
     }
     const char* variable = std::getenv("HDF5_VDS_PREFIX");
     std::istringstream prefixes(variable != nullptr ? variable : "");
-    for (std::string prefix; std::getline(prefixes, prefix, ':');) {
-        if (constexpr std::string_view origin = "${ORIGIN}"; prefix.starts_with(origin))
-            prefix.replace(0, origin.size(), holder.parent_path().string() + '/');
-        places.push_back(prefix / name);
-    }
+    for (std::string prefix; std::getline(prefixes, prefix, ':');)
+        places.push_back(prefixFolder(prefix, holder.parent_path()) / name);
     const fs::path openedAs =
         fetchText([&](char* text, std::size_t size) { return H5Fget_name(dataset, text, size); });
     places.insert(places.end(), {openedAs.parent_path() / name, name, holder.parent_path() / name});
