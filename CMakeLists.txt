@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.28)
 # The PTX of sm_80 serves every GPU that has no machine code here.
 set(CMAKE_CUDA_ARCHITECTURES "75-real;80;90a-real" CACHE STRING "GPU architectures to compile for")
 
-project(Lloydscope VERSION 0.1.0 LANGUAGES C CXX CUDA)
+project(Lloydscope VERSION 0.2.0 LANGUAGES C CXX CUDA)
 
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
 

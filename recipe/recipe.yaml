@@ -1,7 +1,7 @@
 # Built by scripts/package. The versions are those of pixi.toml.
 package:
   name: lloydscope
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ..

@@ -51,6 +51,19 @@ void addMemoryLimit(CLI::App& command, std::int64_t& limit) {
         ->group("Run options");
 }
 
+void addReadOption(CLI::App& command, const ReadOption& option, ReadOptions& reading) {
+    command
+        .add_option_function<std::string>(
+            "--" + option.name,
+            [&option, &reading](const std::string& text) {
+                reading.*option.member = text;
+                checkSpelling(reading);
+            },
+            option.help)
+        ->option_text(option.valueName)
+        ->check(requireText);
+}
+
 void addSource(CLI::App& command, SourceRequest& source) {
     command
         .add_option("FILE", source.files,
@@ -64,13 +77,8 @@ void addSource(CLI::App& command, SourceRequest& source) {
         ->option_text("PATH")
         ->allow_extra_args(false)
         ->check(requireText);
-    command
-        .add_option("--feature-axis", source.featureAxis,
-                    "The axis that is the columns, by name or by number from 0; FIRST:LAST joins "
-                    "several, as 1:2 does for a stack of images. Default: the "
-                    "spectral axis that the file declares, else the last.")
-        ->type_name("AXIS")
-        ->check(requireText);
+    for (const ReadOption& option : readOptionTable())
+        addReadOption(command, option, source.reading);
 }
 
 void addRowChoice(CLI::App& command, SourceRequest& source) {

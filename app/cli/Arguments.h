@@ -31,7 +31,7 @@ struct SourceRequest {
     std::vector<std::string> files;
     /// None for the obvious matrix, and several to combine them as columns.
     std::vector<std::string> datasets;
-    std::string featureAxis;
+    ReadOptions reading;
     /// At most one of these confines the work to some rows: "FILE:PATH", or "RUN:N,N".
     std::string rows;
     std::string within;

@@ -33,9 +33,10 @@ std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& 
     SourceAddress address;
     address.file = request.files.front();
     address.moreFiles.assign(request.files.begin() + 1, request.files.end());
-    address.featureAxis = request.featureAxis;
+    address.reading = request.reading;
     if (request.datasets.empty())
-        address.dataset = chooseDataset(readCatalogue(address.file, monitor), "--dataset ");
+        address.dataset =
+            chooseDataset(readCatalogue(address.file, monitor, {}, address.reading), "--dataset ");
     else
         nameDatasets(address, request.datasets);
     return openSource(address, monitor);

@@ -86,8 +86,8 @@ std::unique_ptr<RowSource> openLike(const SourceInfo& model, SourceRequest reque
         if (model.members.empty())
             request.datasets = {model.dataset};
     }
-    if (request.featureAxis.empty() && request.datasets == std::vector{model.dataset})
-        request.featureAxis = model.featureAxis;
+    if (request.reading.featureAxis.empty() && request.datasets == std::vector{model.dataset})
+        request.reading.featureAxis = model.reading.featureAxis;
     return openRequested(request, monitor);
 }
 

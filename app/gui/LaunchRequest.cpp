@@ -108,9 +108,11 @@ std::function<void(Recipe&)> amendment(const QCommandLineParser& parser) {
 std::optional<OpenRequest> openRequest(const QCommandLineParser& parser) {
     OpenRequest open{texts(parser.positionalArguments(), "The name of FILE"),
                      texts(parser.values("dataset"), "The PATH of --dataset"),
-                     text(parser, "feature-axis").toStdString(), amendment(parser)};
+                     {text(parser, "feature-axis").toStdString()},
+                     amendment(parser)};
     require(open.datasets.empty() || !open.files.empty(), "--dataset needs a FILE.");
-    require(open.featureAxis.empty() || !open.files.empty(), "--feature-axis needs a FILE.");
+    require(open.reading.featureAxis.empty() || !open.files.empty(),
+            "--feature-axis needs a FILE.");
     SourceAddress trial;
     nameDatasets(trial, open.datasets);
 

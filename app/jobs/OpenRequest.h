@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/ReadOptions.h"
 #include "core/data/Recipe.h"
 
 #include <functional>
@@ -13,7 +14,7 @@ struct OpenRequest {
     /// Several, of one group, are combined as columns. With none, the likeliest matrix is taken, or
     /// a run file brings back its run.
     std::vector<std::string> datasets = {};
-    std::string featureAxis = {};
+    ReadOptions reading = {};
     /// Changes the suggested recipe, or a run file's. May be empty.
     std::function<void(Recipe&)> amend = {};
 

@@ -22,7 +22,7 @@ std::vector<std::string> followingFiles(const OpenRequest& request) {
 
 /// The source that opening a file previews. Throws Error if there is none to try.
 SourceAddress firstSource(const Catalogue& catalogue, const OpenRequest& request) {
-    SourceAddress address{catalogue.file, {}, {}, followingFiles(request), request.featureAxis};
+    SourceAddress address{catalogue.file, {}, {}, followingFiles(request), request.reading};
     if (!request.datasets.empty())
         nameDatasets(address, request.datasets);
     else if (const CatalogueEntry* entry = entryToTry(catalogue))
@@ -91,7 +91,7 @@ void Session::chooseFeatureAxis(int axis) {
     if (!m_source)
         return;
     SourceAddress address = m_source->address;
-    address.featureAxis = std::to_string(axis);
+    address.reading.featureAxis = std::to_string(axis);
     choose(address);
 }
 

@@ -11,6 +11,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A file's bytes are not text in the encoding that it was read with. Naming another may help.
+class EncodingError : public Error {
+public:
+    using Error::Error;
+};
+
 /// Thrown by work that was cancelled before it had anything to return.
 class Cancelled : public std::exception {
 public:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/data/ReadOptions.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,9 +19,7 @@ struct SourceAddress {
     std::vector<std::string> members = {};
     /// Files whose rows follow those of `file`, from the same path and with the same columns.
     std::vector<std::string> moreFiles = {};
-    /// The name or the number of the axis that is the columns. Empty for the one that the file
-    /// declares spectral, else the last.
-    std::string featureAxis = {};
+    ReadOptions reading = {};
 
     /// The members as paths inside the file.
     std::vector<std::string> memberPaths() const;

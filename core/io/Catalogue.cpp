@@ -235,8 +235,8 @@ private:
     std::vector<Standing> m_standings;
 };
 
-void listPlainFile(Catalogue& catalogue) {
-    const Place place = placeOfPlainFile(catalogue.file);
+void listPlainFile(Catalogue& catalogue, const ReadOptions& reading) {
+    const Place place = placeOfPlainFile(catalogue.file, reading);
     CatalogueEntry& entry = catalogue.entries.emplace_back();
     entry.path = "/";
     entry.kind = Kind::Dataset;
@@ -249,14 +249,14 @@ void listPlainFile(Catalogue& catalogue) {
 
 } // namespace
 
-Catalogue readCatalogue(const std::string& file, Monitor& monitor,
-                        const OutlineListener& listener) {
+Catalogue readCatalogue(const std::string& file, Monitor& monitor, const OutlineListener& listener,
+                        const ReadOptions& reading) {
     monitor.report(Phase::Reading, 0);
     Catalogue catalogue;
     catalogue.file = absolutePath(file);
     try {
         if (isPlainFile(catalogue.file)) {
-            listPlainFile(catalogue);
+            listPlainFile(catalogue, reading);
             return catalogue;
         }
         const Handle handle = openFile(catalogue.file);

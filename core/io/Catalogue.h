@@ -16,7 +16,7 @@ using OutlineListener = std::function<void(Catalogue outline)>;
 /// Throws Cancelled, or Error for a file that is missing, unreadable, cut short or of no known
 /// kind.
 Catalogue readCatalogue(const std::string& file, Monitor& monitor,
-                        const OutlineListener& listener = {});
+                        const OutlineListener& listener = {}, const ReadOptions& reading = {});
 
 /// Opens a matrix as its own tool shows it. `monitor`, which must outlive the source, can cancel
 /// within one read. Throws Cancelled or Error.

@@ -85,10 +85,11 @@ bool isPlainFile(const std::string& file) {
            access(file.c_str(), R_OK) == 0 && H5Fis_accessible(file.c_str(), H5P_DEFAULT) == 0;
 }
 
-Place placeOfPlainFile(const std::string& file) {
+Place placeOfPlainFile(const std::string& file, const ReadOptions& reading) {
     Place place;
     place.file = file;
     place.path = "/";
+    place.reading = reading;
     return place;
 }
 

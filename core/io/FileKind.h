@@ -9,7 +9,7 @@ namespace lloydscope {
 bool isPlainFile(const std::string& file);
 
 /// The one place of such a file.
-Place placeOfPlainFile(const std::string& file);
+Place placeOfPlainFile(const std::string& file, const ReadOptions& reading);
 
 /// The layout that takes such a file. If there is none, throws an Error that says what the file
 /// seems to be and how to convert it.

@@ -20,6 +20,8 @@ struct Place {
     std::string field;
     /// The names of the object's attributes, which spare a call of libhdf5 per layout.
     std::vector<std::string> attributes;
+    /// What the user has said about the file.
+    ReadOptions reading = {};
 
     bool has(std::string_view attribute) const;
 };

@@ -104,7 +104,7 @@ std::unique_ptr<RowSource> openPlace(const Layout* layout, const Place& place, S
     const MatrixShape shape = layout != nullptr ? layout->measure(place) : MatrixShape();
     if (shape.obstacle)
         refuse(info, *shape.obstacle);
-    if (info.featureAxis.empty())
+    if (info.reading.featureAxis.empty())
         requireNone(sizeObstacle(double(shape.rows), shape.columns), info);
     if (layout == nullptr || (shape.rows == 0 && place.object >= 0)) {
         if (place.isGroup || !shape.fields.empty())
@@ -134,6 +134,7 @@ std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
     const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
     const auto [object, depth] = walkDown(root, names, info.file);
     Place place = placeOf(info.file, pathOf(std::span(names).first(depth)), root, object);
+    place.reading = info.reading;
     const Layout* layout = FileLayouts(placeOf(info.file, "/", root, root)).find(place);
     if (depth < names.size()) {
         const std::string field = pathOf(std::span(names).subspan(depth)).substr(1);
@@ -151,7 +152,7 @@ std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
 }
 
 std::unique_ptr<RowSource> openPlainFile(SourceInfo info, const Monitor& monitor) {
-    const Place place = placeOfPlainFile(info.file);
+    const Place place = placeOfPlainFile(info.file, info.reading);
     const Layout& layout = layoutOfPlainFile(place);
     if (!namesIn(info.dataset).empty() || !info.members.empty()) {
         throw Error(formatText("{} is one matrix and has no dataset {}. Name no dataset, and "
@@ -174,7 +175,7 @@ std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monit
                                "again.",
                                info.title(), failure.what()));
     }
-    if (!address.featureAxis.empty() && source->info().axes.empty()) {
+    if (!address.reading.featureAxis.empty() && source->info().axes.empty()) {
         throw Error(formatText("{} has no axes to choose from: its columns are fixed. Choose no "
                                "axis (--feature-axis).",
                                source->info().title()));

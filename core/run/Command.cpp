@@ -30,8 +30,10 @@ std::string sourceWords(const SourceAddress& source) {
         words += textFlag("dataset", source.dataset);
     for (const std::string& path : source.memberPaths())
         words += textFlag("dataset", path);
-    if (!source.featureAxis.empty())
-        words += textFlag("feature-axis", source.featureAxis);
+    for (const ReadOption& option : readOptionTable()) {
+        if (const std::string& value = source.reading.*option.member; !value.empty())
+            words += textFlag(option.name, value);
+    }
     return words;
 }
 

@@ -72,8 +72,8 @@ bool readMatrix(const SourceAddress& address, const CatalogueEntry& entry = {}) 
         readRows(*source, 0, count);
     if (count > 0 && count < info.rows)
         readRows(*source, info.rows - count, count);
-    if (info.axes.size() > 1 && address.featureAxis.empty())
-        readMatrix({.file = address.file, .dataset = address.dataset, .featureAxis = "0"});
+    if (info.axes.size() > 1 && address.reading.featureAxis.empty())
+        readMatrix({.file = address.file, .dataset = address.dataset, .reading = {"0"}});
     return true;
 } catch (const Error& error) {
     expect(*error.what() != '\0');

@@ -78,7 +78,7 @@ int axisCalled(const std::string& choice, const SourceInfo& info, const std::vec
 
 /// One axis, or FIRST:LAST.
 ColumnAxes chosenAxes(const SourceInfo& info, const std::vector<Axis>& axes) {
-    const std::string& choice = info.featureAxis;
+    const std::string& choice = info.reading.featureAxis;
     const std::size_t colon =
         std::ranges::count(axes, choice, &Axis::name) > 0 ? choice.npos : choice.find(':');
     const bool isSpan = colon > 0 && colon < choice.size() - 1;
@@ -244,7 +244,7 @@ std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo inf
     std::vector<Axis> axes = shownAxes(extent, plan);
     const ColumnAxes planned = plannedAxes(rank, plan);
     ColumnAxes chosen = planned;
-    if (!info.featureAxis.empty())
+    if (!info.reading.featureAxis.empty())
         chosen = chosenAxes(info, axes);
     else if (!plan.columnAxis && plan.columnAxes == 1)
         noteImageStack(info, axes);
@@ -254,7 +254,7 @@ std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo inf
     info.columns = shape.columns;
     if (chosen != planned)
         info.columnNames.clear();
-    if (rank > 2 || (rank == 2 && !(plan.axes.empty() && info.featureAxis.empty())))
+    if (rank > 2 || (rank == 2 && !(plan.axes.empty() && info.reading.featureAxis.empty())))
         describeAxes(info, std::move(axes), chosen);
     if (rank > 2 && chosen.end - chosen.first == 1 && info.subject == Subject::Matrix)
         info.subject = Subject::Spectra;

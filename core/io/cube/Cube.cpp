@@ -227,7 +227,7 @@ MatrixShape measureCube(const Cube& cube, std::string layout, Prominence promine
 
 std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Monitor& monitor) {
     const int rank = int(cube.axes.size());
-    const bool isChosen = !info.featureAxis.empty();
+    const bool isChosen = !info.reading.featureAxis.empty();
     ArrayPlan plan = planFor(cube);
     info.notes.insert(info.notes.end(), cube.notes.begin(), cube.notes.end());
     std::vector<Annotation> positions;

@@ -159,7 +159,7 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
     info.dataset = place.path;
     info.rows = member.rows;
     info.columns = member.columns;
-    info.featureAxis = member.isTurned ? "0" : "";
+    info.reading.featureAxis = member.isTurned ? "0" : "";
     std::shared_ptr<RowSource> block;
     if (member.layout->reach == Layout::Reach::Anything) // This way integers keep their digits.
         block = std::make_shared<RecordBlock>(object, Records::Rows::FirstAxis, info, monitor);

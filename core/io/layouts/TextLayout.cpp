@@ -66,7 +66,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
         result.columnNames.clear();
     if (columns.axis) {
         result.subject = Subject::Spectra;
-        if (result.featureAxis.empty()) { // Without axes, a choice among them is refused.
+        if (result.reading.featureAxis.empty()) { // Without axes, a choice among them is refused.
             result.axes = {Axis{"", "", result.rows, {}}, *columns.axis};
             result.columnAxis = 1;
         }

@@ -68,7 +68,8 @@ void readAxes(hid_t file, SourceInfo& source, const Monitor& monitor) {
 void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor) {
     writeText(file, "source_file", source.file);
     writeText(file, "source_dataset", source.dataset);
-    writeText(file, "feature_axis", source.featureAxis);
+    for (const ReadOption& option : readOptionTable())
+        writeText(file, option.attribute.c_str(), source.reading.*option.member);
     const Handle group = createGroup(file, "source");
     writeText(group, "layout", source.layout);
     writeSubject(group, source.subject);
@@ -90,7 +91,10 @@ SourceInfo readSource(hid_t file, const Monitor& monitor) {
     SourceInfo source;
     source.file = readText(file, "source_file");
     source.dataset = readText(file, "source_dataset");
-    source.featureAxis = readText(file, "feature_axis");
+    for (const ReadOption& option : readOptionTable()) {
+        if (check(H5Aexists(file, option.attribute.c_str())) > 0)
+            source.reading.*option.member = readText(file, option.attribute.c_str());
+    }
     const Handle group(H5Oopen(file, "source", H5P_DEFAULT));
     source.layout = readText(group, "layout");
     source.subject = readSubject(group);

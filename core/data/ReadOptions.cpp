@@ -1,0 +1,40 @@
+#include "core/data/ReadOptions.h"
+
+#include "core/data/Error.h"
+
+namespace lloydscope {
+
+std::span<const ReadOption> readOptionTable() {
+    static const std::vector<ReadOption> table{
+        {"feature-axis", "feature_axis", "AXIS",
+         "The axis that is the columns, by name or by number from 0; FIRST:LAST joins several, as "
+         "1:2 does for a stack of images. 0 turns a table. Default: the spectral axis that the "
+         "file declares, else the last.",
+         &ReadOptions::featureAxis},
+        {"encoding", "encoding", "NAME",
+         "The encoding of the file's text, such as windows-1252. Default: UTF-8, or what a "
+         "byte-order mark says.",
+         &ReadOptions::encoding},
+        {"header", "header", "N|none",
+         "The line of a text file that has the columns' names, from 1, or none. Default: found "
+         "from the first lines.",
+         &ReadOptions::header},
+        {"sparse-format", "sparse_format", "csr|csc",
+         "How a square sparse matrix is stored, if its file does not say.",
+         &ReadOptions::sparseFormat},
+    };
+    return table;
+}
+
+void checkSpelling(const ReadOptions& options) {
+    const std::string& header = options.header;
+    const bool isLine = header.size() < 10 && !header.starts_with('0') &&
+                        header.find_first_not_of("0123456789") == std::string::npos;
+    if (!isLine && header != "none")
+        throw Error("The header is a line's number, from 1, or none, and not '" + header + "'.");
+    const std::string& format = options.sparseFormat;
+    if (!format.empty() && format != "csr" && format != "csc")
+        throw Error("The sparse format is csr or csc, and not '" + format + "'.");
+}
+
+} // namespace lloydscope
