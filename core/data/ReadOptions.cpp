@@ -26,6 +26,15 @@ std::span<const ReadOption> readOptionTable() {
     return table;
 }
 
+ReadOptions ReadOptions::with(const ReadOptions& given) const {
+    ReadOptions both = *this;
+    for (const ReadOption& option : readOptionTable()) {
+        if (!(given.*option.member).empty())
+            both.*option.member = given.*option.member;
+    }
+    return both;
+}
+
 void checkSpelling(const ReadOptions& options) {
     const std::string& header = options.header;
     const bool isLine = header.size() < 10 && !header.starts_with('0') &&

@@ -14,6 +14,9 @@ struct ReadOptions {
     std::string header = {};
     std::string sparseFormat = {};
 
+    /// These options, with those that `given` has in their place.
+    ReadOptions with(const ReadOptions& given) const;
+
     bool operator==(const ReadOptions&) const = default;
 };
 

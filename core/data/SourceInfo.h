@@ -72,6 +72,8 @@ struct SourceInfo : SourceAddress {
     std::optional<int> rowNames;
     /// What reading has skipped or assumed, as whole sentences.
     std::vector<std::string> notes;
+    /// The release that read the source. That of a stored run may have read it by other rules.
+    std::string readBy = LLOYDSCOPE_VERSION;
 
     /// "/X in /data/cells.h5ad", for messages.
     std::string title() const;

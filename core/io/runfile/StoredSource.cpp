@@ -69,9 +69,10 @@ void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor) {
     writeText(file, "source_file", source.file);
     writeText(file, "source_dataset", source.dataset);
     for (const ReadOption& option : readOptionTable())
-        writeText(file, option.attribute.c_str(), source.reading.*option.member);
+        writeText(file, option.attribute, source.reading.*option.member);
     const Handle group = createGroup(file, "source");
     writeText(group, "layout", source.layout);
+    writeText(group, "read_by", source.readBy);
     writeSubject(group, source.subject);
     writeNumber(group, "rows", source.rows);
     writeNumber(group, "columns", std::int64_t(source.columns));
@@ -92,11 +93,12 @@ SourceInfo readSource(hid_t file, const Monitor& monitor) {
     source.file = readText(file, "source_file");
     source.dataset = readText(file, "source_dataset");
     for (const ReadOption& option : readOptionTable()) {
-        if (check(H5Aexists(file, option.attribute.c_str())) > 0)
-            source.reading.*option.member = readText(file, option.attribute.c_str());
+        if (hasAttribute(file, option.attribute))
+            source.reading.*option.member = readText(file, option.attribute);
     }
     const Handle group(H5Oopen(file, "source", H5P_DEFAULT));
     source.layout = readText(group, "layout");
+    source.readBy = hasAttribute(group, "read_by") ? readText(group, "read_by") : "0.1.0";
     source.subject = readSubject(group);
     source.rows = readNumber<std::int64_t>(group, "rows");
     source.columns = readNumber<std::int32_t>(group, "columns");
