@@ -25,6 +25,8 @@ struct Overview {
     std::vector<ColumnSummary> columns;
     /// Of the rows seen. Columns without any value make no gap.
     std::int64_t rowsWithGaps = 0;
+    /// Those of them that have no value at all.
+    std::int64_t emptyRows = 0;
     /// The share of the values seen that are not 0.
     double density = 1;
 

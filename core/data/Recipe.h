@@ -22,6 +22,7 @@ struct Recipe {
     RowChoice within = {};
 
     bool isCosine() const { return metric == "cosine"; }
+    bool keepsFill() const { return missing == "keep-fill"; }
     bool operator==(const Recipe&) const = default;
 };
 

@@ -46,6 +46,9 @@ public:
     /// One of info().annotations.
     Annotation readAnnotation(int annotation, std::int64_t first, std::int64_t count);
 
+    /// From now on, what was never written and a dataset's own fill value read as they are stored.
+    virtual void keepFill() {}
+
     // For whoever opens a source.
 
     SourceInfo& describe() { return m_info; }

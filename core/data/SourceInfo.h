@@ -74,6 +74,10 @@ struct SourceInfo : SourceAddress {
     std::vector<std::string> notes;
     /// The release that read the source. That of a stored run may have read it by other rules.
     std::string readBy = LLOYDSCOPE_VERSION;
+    /// Whether it has parts that were never written, or a fill value of its own.
+    bool hasFill = false;
+    /// Whether those read as values, and not as gaps: see RowSource::keepFill().
+    bool keepsFill = false;
 
     /// "/X in /data/cells.h5ad", for messages.
     std::string title() const;

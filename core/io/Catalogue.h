@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/Catalogue.h"
+#include "core/data/Error.h"
 #include "core/data/Monitor.h"
 #include "core/data/RowSource.h"
 
@@ -9,6 +10,12 @@
 // Everything in core/io may be called from any thread, and keeps no file open or locked beyond the
 // life of what it returns.
 namespace lloydscope {
+
+/// A square sparse matrix does not say whether it is CSR or CSC. ReadOptions::sparseFormat does.
+class SparseFormatError : public Error {
+public:
+    using Error::Error;
+};
 
 /// Is given the paths of a file whose listing takes a while, before anything is known about them.
 using OutlineListener = std::function<void(Catalogue outline)>;

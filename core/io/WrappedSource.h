@@ -25,9 +25,15 @@ public:
 
     bool isExactInFloat() const override { return m_inner->isExactInFloat(); }
     std::int64_t blockRows() const override { return m_inner->blockRows(); }
+    void keepFill() override {
+        m_inner->keepFill();
+        describe().keepsFill = m_inner->info().keepsFill;
+    }
 
 protected:
     RowSource& inner() const { return *m_inner; }
+    /// For a source with the same rows, columns and annotations.
+    void replaceInner(std::unique_ptr<RowSource> source) { m_inner = std::move(source); }
     virtual Annotation innerAnnotation(int annotation, std::int64_t first, std::int64_t count) {
         return m_inner->readAnnotation(annotation, first, count);
     }

@@ -5,7 +5,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <fcntl.h>
 #include <filesystem>
+#include <mutex>
+#include <sys/file.h>
+#include <sys/resource.h>
 
 namespace lloydscope::hdf5 {
 namespace {
@@ -33,6 +38,59 @@ void requireOrdinaryFile(const std::string& file) {
         refuse(file, "it is empty, and so not an HDF5 file. Copy or download it again");
 }
 
+[[noreturn]] void refuseInUse(const std::string& file) {
+    refuse(file, "it is in use by a program that writes to it. Close it there or, if that program "
+                 "crashed, run h5clear -s on the file");
+}
+
+/// libhdf5 keeps each linked file and each source of a virtual dataset open, and the usual soft
+/// limit is 1,024.
+void raiseDescriptorLimit() {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 1 << 16));
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/// A writer holds an exclusive lock, which it gives up for SWMR. Files of the older, default format
+/// show it in no other way.
+bool isLockedByWriter(const std::string& file) {
+    const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    const bool isLocked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(descriptor);
+    return isLocked;
+}
+
+struct Opening {
+    hid_t id = H5I_INVALID_HID;
+    bool isSwmr = false;
+    std::string cause = {}; ///< Of a failure.
+
+    bool mentions(const char* words) const { return cause.find(words) != cause.npos; }
+    /// The newer format marks a file that is open for writing.
+    bool isMarked() const { return mentions("already open for write"); }
+};
+
+Opening tryToOpen(const std::string& file) {
+    static std::once_flag raised;
+    std::call_once(raised, raiseDescriptorLimit);
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_file_locking(access, false, true));
+    Opening opening{H5Fopen(file.c_str(), H5F_ACC_RDONLY, access)};
+    if (opening.id >= 0)
+        return opening;
+    opening.cause = lastCause();
+    requireDescriptor();
+    if (opening.isMarked()) {
+        opening.id = H5Fopen(file.c_str(), H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, access);
+        opening.isSwmr = opening.id >= 0;
+    }
+    return opening;
+}
+
 } // namespace
 
 void silence() {
@@ -58,26 +116,49 @@ std::string lastCause() {
     return cause.empty() ? "unknown HDF5 error" : cause;
 }
 
+void requireDescriptor() {
+    const int descriptor = open("/", O_PATH | O_CLOEXEC);
+    if (descriptor >= 0) {
+        close(descriptor);
+    } else if (errno == EMFILE || errno == ENFILE) {
+        throw Error("The data lies in more files than a process may keep open. Raise that limit "
+                    "(ulimit -n), or copy the data into fewer files.");
+    }
+}
+
 Handle openFile(const std::string& file) {
     silence();
     installFilters();
     requireOrdinaryFile(file);
-    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-    check(H5Pset_file_locking(access, false, true));
-    if (const hid_t id = H5Fopen(file.c_str(), H5F_ACC_RDONLY, access); id >= 0)
-        return Handle(id);
-
-    const std::string cause = lastCause();
-    const auto mentions = [&](const char* words) { return cause.find(words) != cause.npos; };
-    if (mentions("already open for write") || mentions("unable to lock")) {
-        refuse(file, "it is in use by a program that writes to it. Close it there or, if that "
-                     "program crashed, run h5clear -s on the file");
-    }
-    if (mentions("signature not found"))
+    const Opening opening = tryToOpen(file);
+    if (opening.id >= 0)
+        return Handle(opening.id);
+    if (opening.isMarked() || opening.mentions("unable to lock"))
+        refuseInUse(file);
+    if (opening.mentions("signature not found"))
         refuse(file, "it is not an HDF5 file. Save the data as HDF5, with h5py for instance");
-    if (mentions("truncated file"))
+    if (opening.mentions("truncated file"))
         refuse(file, "it is cut short. Copy or download it again");
-    refuse(file, "it is damaged or cut short (" + cause + "). Copy or download it again");
+    refuse(file, "it is damaged or cut short (" + opening.cause + "). Copy or download it again");
+}
+
+std::vector<Handle> requireNoWriter(const std::vector<std::string>& files) {
+    silence();
+    std::vector<Handle> swmrFiles;
+    for (const std::string& file : files) {
+        if (std::error_code absent; !fs::is_regular_file(file, absent))
+            continue;
+        if (isLockedByWriter(file))
+            refuse(file, "it is in use by a program that writes to it. Close it there first");
+        const Opening opening = tryToOpen(file);
+        if (opening.id < 0 && opening.isMarked())
+            refuseInUse(file);
+        if (opening.id < 0)
+            continue;
+        if (Handle handle(opening.id); opening.isSwmr)
+            swmrFiles.push_back(std::move(handle));
+    }
+    return swmrFiles;
 }
 
 std::string absolutePath(const std::string& file) {

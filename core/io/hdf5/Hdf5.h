@@ -29,12 +29,17 @@ void silence();
 /// The innermost cause of this thread's last failed call.
 std::string lastCause();
 
+/// Throws Error if the process can open no further file. libhdf5 reports that as damage or as a
+/// broken link, or fills in what it could not read.
+void requireDescriptor();
+
 /// Throws Failure for a negative result.
 template <typename Result>
 Result check(Result result) {
-    if (result < 0)
-        throw Failure(lastCause());
-    return result;
+    if (result >= 0)
+        return result;
+    requireDescriptor();
+    throw Failure(lastCause());
 }
 
 /// Owns an id of any kind.
@@ -74,6 +79,10 @@ std::string fetchText(const Get& get) {
 
 /// Opens a file read-only, without locking it. Throws Error with the cause and a remedy.
 Handle openFile(const std::string& file);
+
+/// Throws Error if a program has one of these files open for writing. Those in SWMR mode pass, and
+/// are returned: links and virtual datasets reach such a file only while it is open.
+std::vector<Handle> requireNoWriter(const std::vector<std::string>& files);
 
 std::string absolutePath(const std::string& file);
 
