@@ -157,6 +157,10 @@ CLI::App* addList(CLI::App& program, ListRequest& request) {
     command->add_option("FILE", request.file, "An HDF5, .npy, CSV or TSV file.")
         ->required()
         ->type_name("");
+    for (const ReadOption& option : readOptionTable()) {
+        if (option.member == &ReadOptions::encoding || option.member == &ReadOptions::header)
+            addReadOption(*command, option, request.reading);
+    }
     addJson(*command, request.json);
     return command;
 }

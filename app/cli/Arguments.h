@@ -23,6 +23,7 @@ struct TextRequest {
 
 struct ListRequest {
     std::string file;
+    ReadOptions reading;
     bool json = false;
 };
 

@@ -79,8 +79,9 @@ std::unique_ptr<RowSource> openLike(const SourceInfo& model, SourceRequest reque
                 (entry.isMatrix() && (entry.path != "/" || entry.layout == model.layout)));
     };
     if (request.datasets.empty() &&
-        std::ranges::any_of(readCatalogue(request.files.front(), monitor).entries,
-                            isModelDataset)) {
+        std::ranges::any_of(
+            readCatalogue(request.files.front(), monitor, {}, request.reading).entries,
+            isModelDataset)) {
         for (const std::string& member : model.members)
             request.datasets.push_back(std::filesystem::path(model.dataset) / member);
         if (model.members.empty())

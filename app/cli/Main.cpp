@@ -27,7 +27,7 @@ ExitStatus serve(const Request& request, Processes& processes, Console& console)
         printResult(text->text);
     } else if (const auto* list = std::get_if<ListRequest>(&request)) {
         Monitor monitor;
-        report(readCatalogue(list->file, monitor), list->json);
+        report(readCatalogue(list->file, monitor, {}, list->reading), list->json);
     } else if (const auto* preview = std::get_if<PreviewRequest>(&request)) {
         report(runPreview(*preview, console), preview->json);
     } else if (const auto* sweep = std::get_if<SweepRequest>(&request)) {

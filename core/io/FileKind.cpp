@@ -56,6 +56,9 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"SQLite format 3\0"sv, "", "an SQLite database", "Export the table as CSV"},
     {"II*\0"sv, "", "a TIFF image", saveAsNpy},
     {"MM\0*"sv, "", "a TIFF image", saveAsNpy},
+    {"\x89PNG", "", "a PNG image", saveAsNpy},
+    {"\xff\xd8\xff", "", "a JPEG image", saveAsNpy},
+    {"%PDF", "", "a PDF document", "Save its table as CSV"},
     {"SIMPLE  =", "", "a FITS file", saveAsNpy},
     {"%%MatrixMarket", "", "a Matrix Market file",
      "Read it with scanpy.read_mtx and write it as .h5ad"},
@@ -94,17 +97,13 @@ Place placeOfPlainFile(const std::string& file, const ReadOptions& reading) {
 }
 
 const Layout& layoutOfPlainFile(const Place& place) {
-    const Layout* layout = FileLayouts(place).find(place);
-    if (layout != nullptr && layout->reach != Layout::Reach::Anything)
-        return *layout;
-    if (const ForeignKind* kind = foreignKindOf(place.file))
+    const Layout* layout = FileLayouts(place).find(place); // Text takes what no other does.
+    const ForeignKind* kind =
+        layout->reach == Layout::Reach::Anything ? foreignKindOf(place.file) : nullptr;
+    if (kind != nullptr)
         throw Error(
             formatText("Cannot open {}: it is {}. {}.", place.file, kind->what, kind->remedy));
-    if (layout != nullptr)
-        return *layout;
-    throw Error(formatText("Cannot open {}: it is not an HDF5 file, a NumPy .npy file or a table "
-                           "in text. Save the data as one of these.",
-                           place.file));
+    return *layout;
 }
 
 } // namespace lloydscope

@@ -33,6 +33,8 @@ void FileStack::addFile(const SourceAddress& address) {
     std::unique_ptr<RowSource>& source = m_open[std::min(m_lastOpened, mostOpenFiles - 1)];
     try {
         source = openSource(address, m_monitor);
+    } catch (const EncodingError&) {
+        throw;
     } catch (const Error& error) {
         if (m_parts.empty())
             throw;

@@ -3,6 +3,7 @@
 #include "core/data/Limits.h"
 #include "core/io/AllLayouts.h"
 #include "core/io/Catalogue.h"
+#include "core/io/Encoding.h"
 #include "core/io/FileKind.h"
 #include "core/io/SizeLimits.h"
 #include "core/io/SourceFiles.h"
@@ -18,10 +19,12 @@ namespace {
 
 using namespace hdf5;
 
-/// Gives a layout's bare causes the file's and the dataset's name.
+/// Gives a layout's bare causes the file's and the dataset's name, and makes its texts UTF-8.
 class NamingSource final : public WrappedSource, public ConcurrentReading {
 public:
-    using WrappedSource::WrappedSource;
+    explicit NamingSource(std::unique_ptr<RowSource> source) : WrappedSource(std::move(source)) {
+        decodeNames(describe());
+    }
 
     bool isConcurrent() const override { return readsConcurrently(inner()); }
     void read(std::int64_t first, std::int64_t count, double* values) override {
@@ -40,8 +43,11 @@ public:
 
 private:
     Annotation innerAnnotation(int annotation, std::int64_t first, std::int64_t count) override {
-        return named("the annotation '" + info().annotations[annotation].name + "' of ",
-                     [&] { return inner().readAnnotation(annotation, first, count); });
+        Annotation values =
+            named("the annotation '" + info().annotations[annotation].name + "' of ",
+                  [&] { return inner().readAnnotation(annotation, first, count); });
+        decodeTexts(values, info().reading.encoding);
+        return values;
     }
 
     template <typename Read>

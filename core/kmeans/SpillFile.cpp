@@ -9,9 +9,8 @@
 #include <string>
 
 namespace lloydscope {
-namespace {
 
-int openNameless() {
+int openNamelessFile() {
     // /tmp is memory on many systems.
     const char* folder = std::getenv("TMPDIR");
     std::string name = std::string(folder && *folder ? folder : "/var/tmp") + "/lloydscope-XXXXXX";
@@ -21,8 +20,6 @@ int openNameless() {
     return descriptor;
 }
 
-} // namespace
-
 SpillFile::Region::~Region() {
     munmap(m_address, m_bytes);
 }
@@ -31,7 +28,7 @@ void SpillFile::Region::release() const {
     madvise(m_address, m_bytes, MADV_DONTNEED);
 }
 
-SpillFile::SpillFile() : m_descriptor(openNameless()) {}
+SpillFile::SpillFile() : m_descriptor(openNamelessFile()) {}
 
 SpillFile::~SpillFile() {
     if (m_descriptor >= 0)

@@ -7,6 +7,9 @@
 
 namespace lloydscope {
 
+/// Creates a private file in TMPDIR that is gone once its descriptor is closed; -1 if that fails.
+int openNamelessFile();
+
 /// A file without a name, in $TMPDIR or else /var/tmp, that takes over bytes from memory. It is
 /// gone once nothing refers to it, even after a crash. One thread at a time may add to it.
 class SpillFile {

@@ -51,7 +51,7 @@ def test_a_compound_of_every_kind_of_member(cli):
         [[1, 0.5, -3, 1, 2, 1, 2, 3, 4, 5, 6], [0, 1.5, 2**40, 3, 4, 5, 6, 7, 8, 7, 8]],
     )
     assert seen.annotations == {
-        "name": ["abcde", "é"],
+        "name": ["abcde", r"\xE9"],
         "remark": ["é", None],
         "colour": ["red", "green"],
     }

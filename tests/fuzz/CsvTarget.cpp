@@ -25,7 +25,7 @@ std::vector<std::string> seeds() {
     return {
         "1,2\n3,4\n5,6",
         "\xEF\xBB\xBFname,x,y\r\n\"a, \"\"b\"\"\",1e3,NA\r\n\"two\nlines\",-2.5,\r\nc,inf,7\r\n",
-        "sep=;\nOrt;H\xF6he;Anteil\nK\xF6ln;1.234,5;12 %\nBonn;7,25;3 %\nSumme;1.241,75;15 %\n",
+        "sep=;\nOrt;H\u00f6he;Anteil\nK\u00f6ln;1.234,5;12 %\nBonn;7,25;3 %\nSumme;1.241,75;15 %\n",
         "A title\n\n# a comment\nt\tv\tok\ns\tm/s\t\n0\t1.5\tTRUE\nt\tv\tok\n1\t#N/A\tFALSE\n",
         "  x   y\n  1.0D+02  2\n  3  4\nend of data\n",
         "x|y\rr1|1|2\rr2|3|4\r",

@@ -21,7 +21,7 @@ public:
         : m_file(file),
           m_dialect(dialect),
           m_survey(survey),
-          m_isWhole(survey.pieces.back().end == file.size()) {}
+          m_isWhole(survey.pieces.back().isLast) {}
 
     Columns choose() {
         m_result.notes = m_dialect.notes;

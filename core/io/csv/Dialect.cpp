@@ -11,16 +11,16 @@ namespace lloydscope::csv {
 namespace {
 
 /// Whole lines: 256 kB of them, or more where they are long.
-std::string sampleOf(const TextFile& file) {
+std::string sampleOf(TextFile& file) {
     for (std::int64_t bytes = 1 << 18;; bytes *= 2) {
-        if (file.start() + bytes >= file.size())
-            return file.text(file.start(), file.size());
-        const std::string head = file.narrowed(file.start(), file.start() + bytes);
+        const std::int64_t end = file.reach(file.start() + bytes);
+        if (end < file.start() + bytes)
+            return file.text(file.start(), end);
+        const std::string head = file.bytes(file.start(), end);
         const std::int64_t lines = countLineEnds(head);
-        if (lines >= (bytes < 1 << 21 ? 50 : 4) || (bytes > TextFile::mostLineBytes && lines > 0)) {
-            const auto whole = std::int64_t(head.find_last_of("\r\n") + 1);
-            return file.text(file.start(), file.start() + whole * file.unitBytes());
-        }
+        if (lines >= (bytes < 1 << 21 ? 50 : 4) || (bytes > TextFile::mostLineBytes && lines > 0))
+            return file.text(file.start(),
+                             file.start() + std::int64_t(head.find_last_of("\r\n") + 1));
         if (bytes > TextFile::mostLineBytes) {
             file.refuse("line 1 is longer than " + formatBytes(TextFile::mostLineBytes) +
                         ". Save so wide a matrix as HDF5 or .npy.");
@@ -63,7 +63,7 @@ std::string Dialect::columnTitle(std::size_t column) const {
                                                   : excerpt(names[column]);
 }
 
-Dialect findDialect(const TextFile& file) {
+Dialect findDialect(TextFile& file) {
     const std::string sample = sampleOf(file);
     const std::size_t start = sample.find_first_not_of(" \t\r\n");
     for (const char* opening :
@@ -73,6 +73,10 @@ Dialect findDialect(const TextFile& file) {
     }
     if (sample.find("\n@attribute") != sample.npos || sample.find("\n@ATTRIBUTE") != sample.npos)
         file.refuse("it is an ARFF file. Save it from Weka as CSV.");
+    // UTF-16 and UTF-32 pass for UTF-8 whose letters are half NULs.
+    if (sample.find('\0') != sample.npos &&
+        4 * std::ranges::count(sample, '\0') > std::ssize(sample))
+        file.refuseEncoding(file.start() + std::int64_t(sample.find('\0')));
     Dialect dialect;
     dialect.separator = chooseSeparator(sample);
     std::vector<Record> records;

@@ -28,7 +28,7 @@ struct Dialect {
 };
 
 /// Throws Error if there is no table.
-Dialect findDialect(const TextFile& file);
+Dialect findDialect(TextFile& file);
 
 [[noreturn]] void refuseWithoutNumbers(const TextFile& file);
 

@@ -136,7 +136,10 @@ std::string excerpt(std::string_view text) {
     std::size_t length = std::min({text.size(), std::size_t(40), text.find_first_of("\r\n")});
     while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80)
         --length;
-    return "'" + std::string(text.substr(0, length)) + (length < text.size() ? "...'" : "'");
+    std::string start(text.substr(0, length));
+    std::ranges::replace_if(
+        start, [](char letter) { return letter != '\t' && (letter & ~0x1F) == 0; }, '?');
+    return "'" + start + (length < text.size() ? "...'" : "'");
 }
 
 } // namespace lloydscope::csv

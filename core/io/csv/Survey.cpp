@@ -32,7 +32,7 @@ bool isCalledTotal(const Record& record) {
 
 class Surveyor {
 public:
-    Surveyor(const TextFile& file, const Dialect& dialect)
+    Surveyor(TextFile& file, const Dialect& dialect)
         : m_file(file),
           m_dialect(dialect),
           m_nameColumn(dialect.isHeaderShort
@@ -45,12 +45,13 @@ public:
     Piece cut(std::int64_t begin, std::int64_t& line) const {
         for (std::int64_t bytes = pieceBytes;;
              bytes = std::min(2 * bytes, TextFile::mostLineBytes)) {
-            Piece piece{begin, m_file.size(), line};
-            if (begin + bytes + pieceBytes / 4 >= m_file.size())
+            Piece piece{begin, m_file.reach(begin + bytes + pieceBytes / 4), line};
+            piece.isLast = piece.end < begin + bytes + pieceBytes / 4;
+            if (piece.isLast)
                 return piece;
-            const std::string units = m_file.narrowed(begin, begin + bytes);
+            const std::string units = m_file.bytes(begin, begin + bytes);
             if (const std::size_t whole = wholeRecords(units, m_dialect.separator); whole > 0) {
-                piece.end = begin + std::int64_t(whole) * m_file.unitBytes();
+                piece.end = begin + std::int64_t(whole);
                 line += countLineEnds({units.data(), whole});
                 return piece;
             }
@@ -65,15 +66,15 @@ public:
 
     Tally tally(const Piece& piece) const {
         const std::string text = m_file.text(piece.begin, piece.end);
-        if (const std::size_t zero = text.find('\0'); zero != text.npos) {
-            m_file.refuse("line " +
-                          formatCount(piece.firstLine + countLineEnds({text.data(), zero})) +
-                          " holds bytes that are no text. Copy or save the file again.");
+        if (const std::size_t zero = text.find(std::string(512, '\0')); zero != text.npos) {
+            m_file.refuse(
+                "line " + formatCount(piece.firstLine + countLineEnds({text.data(), zero})) +
+                " holds a block of NULs, as a crash leaves it. Copy or save the file again.");
         }
         Tally result;
         result.columns.resize(m_dialect.width);
         const std::string_view body =
-            piece.end == m_file.size() ? withoutFooter(text, piece, result.footer) : text;
+            piece.isLast ? withoutFooter(text, piece, result.footer) : text;
         std::string_view lastRow;
         Splitter splitter(body, m_dialect.separator, piece.firstLine);
         for (Record record; splitter.next(record);) {
@@ -163,7 +164,7 @@ private:
         }
     }
 
-    const TextFile& m_file;
+    TextFile& m_file;
     const Dialect& m_dialect;
     std::size_t m_nameColumn;
 };
@@ -221,7 +222,7 @@ std::int64_t ColumnTally::numbers() const {
     return count;
 }
 
-Survey takeSurvey(const TextFile& file, const Dialect& dialect, std::int64_t mostBytes,
+Survey takeSurvey(TextFile& file, const Dialect& dialect, std::int64_t mostBytes,
                   const Monitor& monitor) {
     const Surveyor surveyor(file, dialect);
     const std::size_t batch = std::clamp<std::size_t>(100'000 / dialect.width, 1, 32);
@@ -231,10 +232,12 @@ Survey takeSurvey(const TextFile& file, const Dialect& dialect, std::int64_t mos
     survey.columns.resize(dialect.width);
     survey.nameColumn = surveyor.nameColumn();
     std::int64_t line = 1;
-    const std::int64_t stop = std::min(mostBytes, file.size());
-    for (std::int64_t at = file.start(); at < stop;) {
+    const auto goesOn = [&](std::int64_t at) {
+        return survey.pieces.empty() || (at < mostBytes && !survey.pieces.back().isLast);
+    };
+    for (std::int64_t at = file.start(); goesOn(at);) {
         const std::size_t done = survey.pieces.size();
-        for (; at < stop && survey.pieces.size() < done + batch; at = survey.pieces.back().end)
+        for (; goesOn(at) && survey.pieces.size() < done + batch; at = survey.pieces.back().end)
             survey.pieces.push_back(surveyor.cut(at, line));
         std::vector<Tally> tallies(survey.pieces.size() - done);
         inParallel(tallies.size(), monitor, [&](std::size_t index) {

@@ -52,6 +52,7 @@ struct Piece {
     std::int64_t firstLine = 0;
     std::int64_t firstRow = 0;
     std::int64_t rows = 0;
+    bool isLast = false;
 };
 
 /// One pass over a file: an index of its rows, and what its columns hold.
@@ -62,7 +63,7 @@ struct Survey : Tally {
 };
 
 /// Stops soon after `mostBytes`. Throws Cancelled, or Error for a line that is no row of the table.
-Survey takeSurvey(const TextFile& file, const Dialect& dialect, std::int64_t mostBytes,
+Survey takeSurvey(TextFile& file, const Dialect& dialect, std::int64_t mostBytes,
                   const Monitor& monitor);
 
 } // namespace lloydscope::csv

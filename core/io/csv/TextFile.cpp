@@ -1,7 +1,9 @@
 #include "core/io/csv/TextFile.h"
 
 #include "core/data/Error.h"
-#include "core/io/Encoding.h"
+#include "core/data/Text.h"
+#include "core/io/csv/Splitter.h"
+#include "core/kmeans/SpillFile.h"
 
 #include <unistd.h>
 
@@ -11,38 +13,69 @@
 namespace lloydscope::csv {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr const char* changed = "it was changed while it was being read. Open it again.";
+constexpr std::int64_t decodedAtOnce = 1 << 18;
+constexpr std::pair<std::string_view, const char*> byteOrderMarks[] = {
+    {"\xEF\xBB\xBF", "UTF-8"},
+    {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+    {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+    {"\xFF\xFE", "UTF-16LE"},
+    {"\xFE\xFF", "UTF-16BE"}};
 
 } // namespace
 
-TextFile::TextFile(std::string name)
-    : m_name(std::move(name)), m_file(std::fopen(m_name.c_str(), "rbe")) {
+TextFile::TextFile(std::string name, std::string encoding)
+    : m_name(std::move(name)),
+      m_encoding(encoding.empty() ? "UTF-8" : std::move(encoding)),
+      m_file(std::fopen(m_name.c_str(), "rbe"), std::fclose),
+      m_copy(nullptr, std::fclose) {
     if (!m_file)
         refuse(std::generic_category().message(errno) + ".");
     m_stamp = stampNow();
-    const std::string mark = bytes(0, 3);
-    if (mark == "\xEF\xBB\xBF") {
-        m_start = 3;
-    } else if (mark.starts_with("\xFF\xFE") || mark.starts_with("\xFE\xFF")) {
-        m_start = 2;
-        m_utf16 = mark[0] == '\xFF' ? "UTF-16LE" : "UTF-16BE";
+    const std::string head = read(m_file, 0, std::min<std::int64_t>(4, m_stamp.size));
+    for (const auto& [mark, meaning] : byteOrderMarks) {
+        if (head.starts_with(mark) && !std::exchange(m_hasMark, true))
+            m_encoding = meaning;
     }
+    if (strcasecmp(m_encoding.c_str(), "UTF-8") == 0) {
+        m_decoded = m_length = m_stamp.size;
+    } else {
+        m_decoder.emplace(m_encoding);
+        m_copy.reset(fdopen(openNamelessFile(), "w+"));
+    }
+    m_start = bytes(0, reach(3)) == byteOrderMarks[0].first ? 3 : 0;
 }
 
-bool TextFile::looksLikeText() const {
-    const auto isControl = [](char letter) {
-        return static_cast<unsigned char>(letter) < ' ' && (letter < '\t' || letter > '\r') &&
-               letter != '\x1a';
-    };
-    const std::string head = narrowed(m_start, m_start + (1 << 16));
-    return std::ranges::none_of(head, isControl) && !head.starts_with("%PDF");
+std::int64_t TextFile::reach(std::int64_t end) {
+    while (m_decoder && m_length < end && m_decoded < m_stamp.size) {
+        const std::int64_t stop = std::min(m_decoded + decodedAtOnce, m_stamp.size);
+        const std::string stored = read(m_file, m_decoded, stop);
+        std::string_view rest = stored;
+        std::string more;
+        const bool isText = m_decoder->decode(rest, more, stop == m_stamp.size);
+        if (!m_copy || std::fwrite(more.data(), 1, more.size(), m_copy.get()) < more.size() ||
+            std::fflush(m_copy.get()) != 0)
+            refuse(
+                "its text cannot be kept in a temporary file. Set TMPDIR to a folder with room.");
+        m_decoded = stop - std::ssize(rest);
+        m_length += std::ssize(more);
+        if (!isText)
+            refuseEncoding(m_length);
+    }
+    return std::min(end, m_length);
 }
 
-std::string TextFile::bytes(std::int64_t begin, std::int64_t end) const {
-    std::string result(std::min(end, size()) - begin, '\0');
+double TextFile::shareBefore(std::int64_t end) const {
+    return double(end) / double(m_length) * double(m_decoded) / double(m_stamp.size);
+}
+
+std::string TextFile::read(const File& file, std::int64_t begin, std::int64_t end) const {
+    std::string result(end - begin, '\0');
     for (std::int64_t done = 0; done < std::ssize(result);) {
         const ssize_t count =
-            pread(fileno(m_file.get()), result.data() + done, result.size() - done, begin + done);
+            pread(fileno(file.get()), result.data() + done, result.size() - done, begin + done);
         if (count == 0)
             refuse(changed);
         if (count < 0 && errno != EINTR)
@@ -52,24 +85,15 @@ std::string TextFile::bytes(std::int64_t begin, std::int64_t end) const {
     return result;
 }
 
-std::string TextFile::narrowed(std::int64_t begin, std::int64_t end) const {
-    std::string units = bytes(begin, end);
-    if (m_utf16 != nullptr) {
-        const std::size_t low = std::string_view(m_utf16).ends_with("LE") ? 0 : 1;
-        for (std::size_t at = 0; at < units.size() / 2; ++at)
-            units[at] = units[2 * at + 1 - low] == 0 ? units[2 * at + low] : 'x';
-        units.resize(units.size() / 2);
-    }
-    return units;
+std::string TextFile::bytes(std::int64_t begin, std::int64_t end) const {
+    return read(m_decoder ? m_copy : m_file, begin, end);
 }
 
 std::string TextFile::text(std::int64_t begin, std::int64_t end) const {
-    if (m_utf16 == nullptr)
-        return asUtf8(bytes(begin, end));
-    std::optional<std::string> decoded = decodeText(bytes(begin, end), m_utf16);
-    if (!decoded)
-        refuse("its UTF-16 text is damaged or cut short. Save it again as CSV.");
-    return std::move(*decoded);
+    std::string result = bytes(begin, end);
+    if (const std::size_t good = utf8Length(result); good < result.size())
+        refuseEncoding(begin + std::int64_t(good));
+    return result;
 }
 
 FileStamp TextFile::stampNow() const {
@@ -86,6 +110,22 @@ void TextFile::requireUnchanged() const {
 
 void TextFile::refuse(const std::string& reason) const {
     throw Error("Cannot read " + m_name + " as a table: " + reason);
+}
+
+void TextFile::refuseEncoding(std::int64_t at) const {
+    std::int64_t line = 1;
+    for (std::int64_t begin = 0; begin < at; begin += decodedAtOnce) {
+        const std::string part = bytes(begin, std::min(begin + decodedAtOnce + 1, at));
+        line +=
+            countLineEnds(part) - countLineEnds(part.substr(std::min(decodedAtOnce, at - begin)));
+    }
+    const std::string cause = "line " + formatCount(line) + " is not text in " + m_encoding;
+    if (m_hasMark)
+        refuse(cause +
+               ". Its byte-order mark names that, and outweighs --encoding. Mend the line.");
+    throw EncodingError("Cannot read " + m_name + ": it is not an HDF5 file, and " + cause +
+                        ". If it is a table, name its encoding, as in --encoding windows-1252 or "
+                        "--encoding UTF-16LE, or save it as UTF-8.");
 }
 
 } // namespace lloydscope::csv

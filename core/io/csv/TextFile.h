@@ -1,51 +1,53 @@
 #pragma once
 
 #include "core/data/FileStamp.h"
+#include "core/io/Encoding.h"
 
-#include <cstdint>
 #include <cstdio>
-#include <memory>
-#include <string>
 
 namespace lloydscope::csv {
 
-/// A file of text, read by byte range from any thread. Everything here throws Error.
+/// A file's text as UTF-8, read by byte range. Any other encoding is decoded, as far as it is
+/// needed, into a nameless temporary file. Everything here throws Error.
 class TextFile {
 public:
     static constexpr std::int64_t mostLineBytes = 32'000'000;
 
-    explicit TextFile(std::string name);
+    /// A byte-order mark outweighs `encoding`, which is empty for UTF-8.
+    TextFile(std::string name, std::string encoding);
 
-    /// Whether its start has none of the control characters that binary files are full of.
-    bool looksLikeText() const;
     /// The first byte after the byte-order mark.
     std::int64_t start() const { return m_start; }
-    std::int64_t size() const { return m_stamp.size; }
-
-    /// The bytes as they are stored.
+    /// Makes the text up to `end` readable. Returns `end`, or the text's length if that is less.
+    std::int64_t reach(std::int64_t end);
+    /// About how much of the file lies before this byte of the text, from 0 to 1.
+    double shareBefore(std::int64_t end) const;
+    /// Of what has been reached, from any thread. Only text() checks that it is UTF-8.
     std::string bytes(std::int64_t begin, std::int64_t end) const;
-    /// One byte per code unit, which is right for ASCII: enough to find lines and separators.
-    std::string narrowed(std::int64_t begin, std::int64_t end) const;
-    int unitBytes() const { return m_utf16 == nullptr ? 1 : 2; }
-    /// UTF-8, for a range that cuts no letter.
     std::string text(std::int64_t begin, std::int64_t end) const;
 
     void requireUnchanged() const;
     /// `reason` is the cause as a phrase with its full stop, then the remedy.
     [[noreturn]] void refuse(const std::string& reason) const;
+    /// Throws EncodingError for the line that this byte of the text is in.
+    [[noreturn]] void refuseEncoding(std::int64_t at) const;
 
 private:
-    struct Closer {
-        void operator()(std::FILE* file) const { std::fclose(file); }
-    };
+    using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
+    std::string read(const File& file, std::int64_t begin, std::int64_t end) const;
     FileStamp stampNow() const;
 
     std::string m_name;
-    std::unique_ptr<std::FILE, Closer> m_file;
+    std::string m_encoding;
+    bool m_hasMark = false;
+    File m_file;
+    File m_copy;
+    std::optional<Decoder> m_decoder;
     FileStamp m_stamp;
     std::int64_t m_start = 0;
-    const char* m_utf16 = nullptr; ///< The encoding's name, if it is one of the two.
+    std::int64_t m_decoded = 0; ///< How much of the file has given the text so far.
+    std::int64_t m_length = 0;
 };
 
 } // namespace lloydscope::csv

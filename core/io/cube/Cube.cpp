@@ -3,7 +3,6 @@
 #include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
-#include "core/io/Encoding.h"
 #include "core/io/SizeLimits.h"
 #include "core/io/cube/Padding.h"
 #include "core/io/hdf5/Array.h"
@@ -151,7 +150,7 @@ Annotation textsOfLetters(hid_t dataset) {
         std::string text = letters.substr(row * extent[1], extent[1]);
         text.erase(std::min(text.find('\0'), text.size()));
         text.erase(text.find_last_not_of(' ') + 1);
-        texts[row] = asUtf8(std::move(text));
+        texts[row] = std::move(text);
     }
     return Annotation::fromTexts(texts);
 }

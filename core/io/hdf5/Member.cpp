@@ -1,6 +1,5 @@
 #include "core/io/hdf5/Member.h"
 
-#include "core/io/Encoding.h"
 #include "core/io/hdf5/Hdf5Types.h"
 
 #include <algorithm>
@@ -76,7 +75,7 @@ Annotation decodeStrings(hid_t type, const StoredValues& values) {
         }
         if (hasBlanks)
             text = text.substr(0, text.find_last_not_of(' ') + 1);
-        texts[row] = asUtf8(std::string(text));
+        texts[row] = text;
     }
     return Annotation::fromTexts(texts);
 }

@@ -1,6 +1,5 @@
 #include "core/io/hdf5/OptionalAttributes.h"
 
-#include "core/io/Encoding.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 
 #include <charconv>
@@ -49,8 +48,8 @@ std::optional<double> numberIfAny(hid_t object, const std::string& name) {
 }
 
 std::string unitOf(hid_t object) {
-    const std::string unit = textIfAny(object, "units");
-    return asUtf8(unit.empty() ? textIfAny(object, "unit") : unit);
+    std::string unit = textIfAny(object, "units");
+    return unit.empty() ? textIfAny(object, "unit") : unit;
 }
 
 } // namespace lloydscope::hdf5

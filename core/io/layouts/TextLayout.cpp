@@ -14,29 +14,29 @@ std::string layoutName(const Dialect& dialect) {
     return dialect.separator == '\t' ? "TSV" : dialect.separator == blanks ? "text table" : "CSV";
 }
 
-bool isText(const Place& place) {
-    return TextFile(place.file).looksLikeText();
+bool isText(const Place& /*place*/) {
+    return true;
 }
 
 MatrixShape measure(const Place& place) {
-    const TextFile file(place.file);
+    TextFile file(place.file, place.reading.encoding);
     const Dialect dialect = findDialect(file);
     Survey survey = takeSurvey(file, dialect, mostBytesMeasured, Monitor());
     MatrixShape shape{.rows = survey.rows,
                       .columns = std::max(1, chooseColumns(file, dialect, survey).features()),
                       .layout = layoutName(dialect),
                       .prominence = Prominence::Main};
-    if (const std::int64_t seen = survey.pieces.back().end; seen < file.size()) {
-        shape.rows = 1 + std::int64_t(double(survey.rows) * double(file.size()) / double(seen));
+    if (const Piece& last = survey.pieces.back(); !last.isLast) {
+        shape.rows = 1 + std::int64_t(double(survey.rows) / file.shareBefore(last.end));
         shape.layout += ", rows estimated";
     }
     return shape;
 }
 
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    TextFile file(place.file);
+    TextFile file(place.file, place.reading.encoding);
     const Dialect dialect = findDialect(file);
-    Survey survey = takeSurvey(file, dialect, file.size(), monitor);
+    Survey survey = takeSurvey(file, dialect, std::numeric_limits<std::int64_t>::max(), monitor);
     const Columns columns = chooseColumns(file, dialect, survey);
     info.rows = survey.rows;
     info.layout = layoutName(dialect);

@@ -1,7 +1,6 @@
 #include "core/io/npy/Records.h"
 
 #include "core/data/Text.h"
-#include "core/io/Encoding.h"
 #include "core/io/Table.h"
 #include "core/io/hdf5/Hdf5.h"
 #include "core/io/npy/Literal.h"
@@ -105,7 +104,7 @@ private:
                 convert(field.format, records + row * m_recordBytes + field.offset,
                         {field.format.bytes}, {std::ssize(letters)}, {letters.data(), {1}});
                 const auto end = std::ranges::find(letters, 0);
-                texts.push_back(field.kind == Field::Kind::Bytes ? asUtf8({letters.begin(), end})
+                texts.push_back(field.kind == Field::Kind::Bytes ? std::string(letters.begin(), end)
                                                                  : toUtf8({letters.begin(), end}));
             }
         });

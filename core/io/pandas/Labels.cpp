@@ -37,7 +37,7 @@ std::string scalarText(const std::string& type, const std::string& bytes) {
     if (type.starts_with('U'))
         return decodeText(bytes, "UTF-32LE").value_or("");
     if (type.starts_with('S') || bytes.empty() || bytes.size() > 8)
-        return asUtf8(bytes);
+        return bytes;
     std::uint64_t bits = 0;
     for (std::size_t index = bytes.size(); index-- > 0;)
         bits = bits << 8 | static_cast<unsigned char>(bytes[index]);
@@ -74,7 +74,7 @@ std::string objectText(const Value& object) {
     if (name.ends_with("multiarray.scalar"))
         return scalarText(arguments.at(0).at(0).at(0).text, bytesOf(arguments.at(1)));
     if (name == "decimal.Decimal")
-        return asUtf8(arguments.at(0).text);
+        return arguments.at(0).text;
     if (name == "datetime.date" || name == "datetime.datetime") {
         if (const std::string bytes = bytesOf(arguments.at(0));
             bytes.size() == 4 || bytes.size() == 10)
@@ -88,7 +88,7 @@ std::string objectText(const Value& object) {
                                        : "datetime64";
         return timeText(arguments.at(0).integer, type, arguments.at(2).kind != Kind::None);
     }
-    return '<' + asUtf8(name) + '>';
+    return '<' + name + '>';
 }
 
 std::string plainText(const Value& value) {
@@ -102,7 +102,7 @@ std::string plainText(const Value& value) {
     case Kind::Float:
         return floatText(value.number);
     case Kind::Text:
-        return asUtf8(value.text);
+        return value.text;
     case Kind::Object:
         return objectText(value);
     default:
