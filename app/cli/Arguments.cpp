@@ -99,7 +99,11 @@ void addRowChoice(CLI::App& command, SourceRequest& source) {
         option->check(requireText)->group("Rows, columns and preparation");
 }
 
-void addMovedSource(CLI::App& command, std::string& file) {
+void addStoredSource(CLI::App& command, std::string& file, ReadOptions& reading) {
+    for (const ReadOption& option : readOptionTable()) {
+        if (option.member != &ReadOptions::featureAxis)
+            addReadOption(command, option, reading);
+    }
     command
         .add_option("--source", file,
                     "Where the run's source is now, if neither where it was nor beside the run.")
@@ -257,7 +261,7 @@ CLI::App* addExport(CLI::App& program, ExportRunRequest& request) {
                      "Which run of a workspace. Default: the one that it showed.")
         ->option_text("NAME")
         ->check(requireText);
-    addMovedSource(*command, request.sourceFile);
+    addStoredSource(*command, request.sourceFile, request.reading);
     addJson(*command, request.json);
     addMemoryLimit(*command, request.memoryLimit);
     addOutput(*command, request.output)->required();
@@ -287,7 +291,7 @@ CLI::App* addCompare(CLI::App& program, CompareRequest& request) {
         ->option_text("NAME")
         ->allow_extra_args(false)
         ->check(requireText);
-    addMovedSource(*command, request.sourceFile);
+    addStoredSource(*command, request.sourceFile, request.reading);
     command->add_option("-o,--output", request.output, "Write the table as .csv or .tsv.")
         ->type_name("OUT")
         ->check(requireText);

@@ -72,6 +72,7 @@ struct ExportRunRequest {
     std::string runFile;
     std::string runName;    ///< Of a workspace's run, or empty.
     std::string sourceFile; ///< Where the source has moved to, or empty.
+    ReadOptions reading;    ///< What the run does not say about its source.
     ExportRequest output;
     std::int64_t memoryLimit = 0;
     bool json = false;
@@ -85,6 +86,7 @@ struct CompareRequest {
     /// Of a workspace's runs: for the first file, and then for the second.
     std::vector<std::string> runNames;
     std::string sourceFile; ///< Where the source has moved to, or empty.
+    ReadOptions reading;    ///< What the run does not say about its source.
     std::string output;     ///< A CSV file, or empty.
     bool json = false;
 };

@@ -35,7 +35,13 @@ void checkSameRows(const Result& run, const std::string& runFile, const SourceIn
     if (std::error_code absent; !fs::equivalent(run.info.source.file, source.file, absent))
         return;
     try {
-        requireUnchanged(run.info, open, monitor);
+        // The run may be older than the options that the file needs.
+        DatasetInfo info = run.info;
+        const ReadOptions needed{.encoding = source.reading.encoding,
+                                 .sparseFormat = source.reading.sparseFormat};
+        if (info.source.reading.with(needed) != info.source.reading)
+            readSourceAs(info, needed, monitor);
+        requireUnchanged(info, open, monitor);
     } catch (const SourceLost& error) {
         throw Error(formatText("{} So the rows of {} may no longer be the same. Make it again.",
                                error.what(), runFile));

@@ -106,6 +106,7 @@ CompareOutcome runCompare(const CompareRequest& request, Console& console) {
     const SourceInfo& source = run.info.source;
     if (!request.sourceFile.empty())
         moveSource(run.info.source, request.sourceFile);
+    readSourceAs(run, request.reading, monitor);
     if (!request.output.empty())
         checkOutput(request, source);
 

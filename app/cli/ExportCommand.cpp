@@ -20,6 +20,7 @@ ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
         checkWritable(request.output.file, result.info.source);
         moveSource(result.info.source, request.sourceFile);
     }
+    readSourceAs(result, request.reading, monitor);
     if (!result.info.source.file.empty())
         result.open = openerWithin(request.memoryLimit);
     checkExport(request.output, result.info.source);

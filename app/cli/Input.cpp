@@ -87,8 +87,12 @@ std::unique_ptr<RowSource> openLike(const SourceInfo& model, SourceRequest reque
         if (model.members.empty())
             request.datasets = {model.dataset};
     }
-    if (request.reading.featureAxis.empty() && request.datasets == std::vector{model.dataset})
-        request.reading.featureAxis = model.reading.featureAxis;
+    // A wrong encoding or sparse format would go unnoticed, and a missing one is asked for.
+    if (request.datasets == std::vector{model.dataset}) {
+        const ReadOptions layout{.featureAxis = model.reading.featureAxis,
+                                 .header = model.reading.header};
+        request.reading = layout.with(request.reading);
+    }
     return openRequested(request, monitor);
 }
 

@@ -55,6 +55,7 @@ FileWiring::FileWiring(Session& session, const StartupJobs& startup, Workbench& 
         addRecentFile(file);
         welcome->setRecentFiles(recentFiles());
     });
+    connect(&m_session, &Session::offered, this, &FileWiring::showOffers);
     connect(&startup, &StartupJobs::exampleSketched, this,
             [welcome](const QString& name, const PointCloud& cloud,
                       const std::vector<std::int32_t>& labels) {
@@ -131,6 +132,14 @@ void FileWiring::askForRunFile(const QString& title,
         use(file);
     });
     dialog->open();
+}
+
+void FileWiring::showOffers(const QString& message, const std::vector<ReadOffer>& offers) {
+    m_bench.banner->showMessage(message);
+    for (const ReadOffer& offer : offers) {
+        m_bench.banner->offer(offer.label, QString::fromStdString(offer.reading.encoding),
+                              [this, offer] { m_session.takeOffer(offer); });
+    }
 }
 
 void FileWiring::open(const OpenRequest& request) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/jobs/OpenRequest.h"
+#include "app/jobs/ReadOffers.h"
 
 #include <QObject>
 
@@ -38,6 +39,7 @@ public:
 private:
     QFileDialog* openDialog(const QString& title, const QStringList& filters);
     void askForRunFile(const QString& title, const std::function<void(const QString&)>& use);
+    void showOffers(const QString& message, const std::vector<ReadOffer>& offers);
     void open(const OpenRequest& request);
 
     Session& m_session;

@@ -18,6 +18,11 @@ or a saved run. Several files with equal columns make one matrix.
   --dataset PATH        The dataset to read, instead of the likeliest matrix.
                         Repeat it to combine datasets of one group as columns.
   --feature-axis AXIS   The axis that is the columns, by name or number from 0.
+                        0 turns a table.
+  --header N|none       The line of a text file that has the columns' names.
+  --encoding NAME       That of the text in FILE, or in a saved run's source.
+  --sparse-format csr|csc
+                        For a square sparse matrix that does not say.
   --example NAME        Open an example instead of a file:
                         %1.
   -k K                  The number of clusters.
@@ -108,11 +113,15 @@ std::function<void(Recipe&)> amendment(const QCommandLineParser& parser) {
 std::optional<OpenRequest> openRequest(const QCommandLineParser& parser) {
     OpenRequest open{texts(parser.positionalArguments(), "The name of FILE"),
                      texts(parser.values("dataset"), "The PATH of --dataset"),
-                     {text(parser, "feature-axis").toStdString()},
+                     {},
                      amendment(parser)};
     require(open.datasets.empty() || !open.files.empty(), "--dataset needs a FILE.");
-    require(open.reading.featureAxis.empty() || !open.files.empty(),
-            "--feature-axis needs a FILE.");
+    for (const ReadOption& option : readOptionTable()) {
+        const QString name = QString::fromStdString(option.name);
+        open.reading.*option.member = text(parser, name).toStdString();
+        require(!parser.isSet(name) || !open.files.empty(), flag(name) + " needs a FILE.");
+    }
+    checkSpelling(open.reading);
     SourceAddress trial;
     nameDatasets(trial, open.datasets);
 
@@ -132,8 +141,10 @@ std::optional<OpenRequest> openRequest(const QCommandLineParser& parser) {
 
 LaunchRequest parseLaunchRequest(const QStringList& arguments) {
     QCommandLineParser parser;
-    for (const char* name : {"dataset", "feature-axis", "example", "k", "iteration", "screenshot"})
+    for (const char* name : {"dataset", "example", "k", "iteration", "screenshot"})
         parser.addOption({name, {}, "value"});
+    for (const ReadOption& option : readOptionTable())
+        parser.addOption({QString::fromStdString(option.name), {}, "value"});
     for (const RecipePart& part : recipeTable())
         parser.addOption({QString::fromStdString(part.name), {}, "value"});
     parser.addOptions({QCommandLineOption("run"), QCommandLineOption("preview"),

@@ -131,10 +131,9 @@ void PreviewWiring::connectControls() {
         m_bench.banner->dismiss();
         m_session.applyRecipe();
     });
-    connect(panel, &RecipePanel::featureAxisChosen, this, [this](int axis) {
+    connect(panel, &RecipePanel::readingChosen, this, [this](const ReadOptions& reading) {
         m_bench.banner->dismiss();
-        if (axis != m_session.source()->overview.source.columnAxis)
-            m_session.chooseFeatureAxis(axis);
+        m_session.chooseReading(reading);
     });
     connect(m_bench.previewPanel->columns, &ColumnModel::ticksEdited, this,
             [this](const std::vector<std::int32_t>& ticked) {
@@ -160,7 +159,7 @@ void PreviewWiring::showSource() {
     preview.setOverview(source ? std::shared_ptr<const Overview>(source, &source->overview)
                                : nullptr);
     if (source) {
-        preview.recipePanel->setAxes(source->overview.source);
+        preview.recipePanel->setReading(source->overview.source, source->isText);
         preview.recipePanel->setSuggestion(source->suggestion.recipe,
                                            QString::fromStdString(source->suggestion.reason));
     }
@@ -229,8 +228,8 @@ void PreviewWiring::showActivity() {
                            : lacksSource ? tr("The run's source is not at hand.")
                                          : tr("Pick a dataset in the tree."));
     preview.recipePanel->setCanApply(!m_session.isApplied() && !isReading);
-    if (m_session.source() && !isReading)
-        preview.recipePanel->setAxes(m_session.source()->overview.source);
+    if (const auto& source = m_session.source(); source && !isReading)
+        preview.recipePanel->setReading(source->overview.source, source->isText);
     showVerdict();
     showCaption();
 }

@@ -36,8 +36,10 @@ SourcePreview previewSource(const SourceAddress& address, Monitor& monitor) {
     SourcePreview source;
     source.address = address;
     source.overview = takeOverview(*rows, previewRows, monitor);
-    if (!address.file.empty())
+    if (!address.file.empty()) {
         source.suggestion = suggestRecipe(source.overview);
+        source.isText = isTextFile(address.file, address.reading);
+    }
     source.isSmall = double(rows->info().rows) * rows->info().columns <= mostValuesOfASmallSource;
     return source;
 }
@@ -105,6 +107,7 @@ OpenData withoutSource(const OpenData& shelved, const std::string& fault) {
     data.provenance = "Drawn from the run's preview. " + fault;
     data.source.reset();
     data.sourceFault = fault;
+    data.offers = offersFor(std::current_exception());
     data.isShelved = false;
     return data;
 }
@@ -122,7 +125,8 @@ void requireSameRows(const DatasetInfo& read, const std::string& rows, Monitor& 
 }
 
 Catalogue catalogueOf(const SourceAddress& source, Monitor& monitor) {
-    return source.file.empty() ? exampleCatalogue() : readCatalogue(source.file, monitor);
+    return source.file.empty() ? exampleCatalogue()
+                               : readCatalogue(source.file, monitor, {}, source.reading);
 }
 
 bool isSameData(const DatasetInfo& one, const DatasetInfo& other) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/jobs/DatasetOrigin.h"
+#include "app/jobs/ReadOffers.h"
 #include "core/analysis/Placement.h"
 #include "core/export/Reload.h"
 #include "core/io/Catalogue.h"
@@ -20,6 +21,8 @@ struct SourcePreview {
     Suggestion suggestion;
     /// Whether loading takes no more than a moment, and so need not wait to be asked for.
     bool isSmall = false;
+    /// Whether it is a table in text, and so has lines of which one may be its header.
+    bool isText = false;
 };
 
 SourcePreview previewSource(const SourceAddress& address, Monitor& monitor);
@@ -41,6 +44,8 @@ struct OpenData {
     std::shared_ptr<const DatasetOrigin> origin = {};
     /// Why the source could not be read, as whole sentences; else empty.
     std::string sourceFault = {};
+    /// Ways to read it that may help.
+    std::vector<ReadOffer> offers = {};
     /// Whether it has a saved run's preparation, and not one fitted to itself.
     bool isReplayed = false;
     /// Whether it is a preview only until it is needed.
@@ -60,7 +65,7 @@ OpenData shelve(const OpenData& data, Monitor& monitor);
 OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& preview);
 /// Reads the matrix again. Throws SourceLost if the source is gone or has changed.
 OpenData unshelve(const OpenData& shelved, Monitor& monitor);
-/// What is left in that case.
+/// What is left in that case. If it is called while a failure is handled, that gives the offers.
 OpenData withoutSource(const OpenData& shelved, const std::string& fault);
 
 /// It is an Error, which names the `rows` that were to be used, if a source no longer gives the

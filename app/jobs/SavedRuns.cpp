@@ -74,7 +74,7 @@ std::shared_ptr<const RowSet> inMatrix(const std::vector<std::int64_t>& sourceRo
 
 } // namespace
 
-Reopened reopenRuns(const std::string& file, Monitor& monitor) {
+Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading) {
     Reopened reopened;
     Workspace workspace{{asListed(readRunFile(file, monitor))}};
     try {
@@ -88,7 +88,14 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor) {
     for (const ListedRun& listed : workspace.runs) {
         DatasetInfo info = *listed.dataset;
         lookBeside(file, info.source);
+        auto details = listed.details;
+        try {
+            readSourceAs(info, reading, monitor);
+            details = decodedAs(reading, details);
+        } catch (const SourceLost&) { // NOLINT(bugprone-empty-catch): fetching the source says why.
+        }
         KeptRun kept = keep(listed, std::move(info), file);
+        kept.finished.details = details;
         for (const KeptRun& earlier : reopened.runs) {
             if (isSameData(earlier.data->info, kept.data->info))
                 kept.data = earlier.data;

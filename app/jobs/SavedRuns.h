@@ -22,7 +22,7 @@ struct Reopened {
 
 /// Reads a run file, and its source too if that is unchanged and where it was or beside the run
 /// file. Otherwise, or on cancel while the source is read, the run comes with its preview.
-Reopened reopenRuns(const std::string& file, Monitor& monitor);
+Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading = {});
 
 /// The one run that a run file shows, with its data, for a list of runs on the source of `open`.
 /// It is an Error if that does not hold the run's data.

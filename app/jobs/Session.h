@@ -93,8 +93,10 @@ public:
     /// Previews other datasets of the open catalogue; loads them too, if that is quick and ends no
     /// run. An example is always loaded.
     void chooseDatasets(const std::vector<std::string>& datasets);
-    /// The same for the source with another axis as its columns.
-    void chooseFeatureAxis(int axis);
+    /// The same for the source, read in another way.
+    void chooseReading(const ReadOptions& reading);
+    /// Tries again what has failed or found no source, with one of the offers that came of that.
+    void takeOffer(const ReadOffer& offer);
     void close();
 
     void setRecipe(const Recipe& recipe);
@@ -164,6 +166,8 @@ signals:
     void refused(const QString& message);
     /// Any other failure. Whole sentences, for the user.
     void failed(const QString& message);
+    /// Follows failed(), or runReopened() for a run whose source cannot be read.
+    void offered(const QString& message, const std::vector<lloydscope::ReadOffer>& offers);
 
 private:
     /// A catalogue that has not replaced the open one yet.
@@ -173,6 +177,11 @@ private:
     };
 
     // SessionOpening.cpp
+    /// Opens a file again, with these options added.
+    using Retry = std::function<void(const ReadOptions& more)>;
+    Retry retryOf(const OpenRequest& request);
+    /// `work`, but a failure that a read option may mend is followed by offered().
+    JobRunner::Work offering(JobRunner::Work work, Retry retry);
     Delivery list(const OpenRequest& request, Job& job);
     void showListing(const Listing& listing, bool isOutline);
     void openListed(const Listing& listing, const OpenRequest& request);
@@ -209,6 +218,10 @@ private:
     /// A dataset for which the row numbers of the recipe's `within` are right; or null.
     std::shared_ptr<const DatasetInfo> m_withinOf;
     QString m_refusal;
+    /// What the last offers were for.
+    Retry m_retry;
+    /// The encoding that the open file was listed with.
+    std::string m_encoding;
 
     std::shared_ptr<const OpenData> m_data;
     /// What m_data was read from; null if that is not in the open catalogue.

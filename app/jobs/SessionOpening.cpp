@@ -59,7 +59,8 @@ bool Session::keepsRuns(const OpenRequest& request) const {
 
 void Session::open(const OpenRequest& request) {
     m_awaitsCatalogue = true;
-    m_lister.start([this, request](Job& job) { return list(request, job); });
+    m_lister.start(
+        offering([this, request](Job& job) { return list(request, job); }, retryOf(request)));
     m_reader.abandon();
 }
 
@@ -78,7 +79,7 @@ void Session::chooseDatasets(const std::vector<std::string>& datasets) {
     if (!m_catalogue || datasets.empty())
         return;
     try {
-        SourceAddress address{m_catalogue->file, {}, {}, m_moreFiles};
+        SourceAddress address{m_catalogue->file, {}, {}, m_moreFiles, {.encoding = m_encoding}};
         nameDatasets(address, datasets);
         choose(address);
     } catch (const Error& error) {
@@ -87,12 +88,17 @@ void Session::chooseDatasets(const std::vector<std::string>& datasets) {
     }
 }
 
-void Session::chooseFeatureAxis(int axis) {
+void Session::chooseReading(const ReadOptions& reading) {
     if (!m_source)
         return;
     SourceAddress address = m_source->address;
-    address.reading.featureAxis = std::to_string(axis);
+    address.reading = reading;
     choose(address);
+}
+
+void Session::takeOffer(const ReadOffer& offer) {
+    if (const Retry retry = m_retry)
+        retry(offer.reading);
 }
 
 void Session::close() {
@@ -105,6 +111,31 @@ void Session::close() {
     showListing({}, false);
 }
 
+Session::Retry Session::retryOf(const OpenRequest& request) {
+    return [this, request](const ReadOptions& more) {
+        OpenRequest again = request;
+        again.reading = request.reading.with(more);
+        open(again);
+    };
+}
+
+JobRunner::Work Session::offering(JobRunner::Work work, Retry retry) {
+    return [this, work = std::move(work), retry = std::move(retry)](Job& job) -> Delivery {
+        try {
+            return work(job);
+        } catch (const Error& error) {
+            const std::vector<ReadOffer> offers = offersFor(std::current_exception());
+            if (offers.empty())
+                throw;
+            return [this, retry, offers, message = QString::fromUtf8(error.what())] {
+                m_retry = retry;
+                emit failed(message);
+                emit offered(message, offers);
+            };
+        }
+    };
+}
+
 /// Runs on the worker, and so touches no member but in the deliveries that it makes.
 Delivery Session::list(const OpenRequest& request, Job& job) {
     const auto listing = [&](Catalogue catalogue) {
@@ -115,14 +146,15 @@ Delivery Session::list(const OpenRequest& request, Job& job) {
         job.publish([this, early = listing(std::move(outline))] { showListing(early, true); });
     };
     const Listing whole =
-        listing(request.files.empty()
-                    ? exampleCatalogue()
-                    : readCatalogue(request.files.front(), job.monitor(), publishOutline));
+        listing(request.files.empty() ? exampleCatalogue()
+                                      : readCatalogue(request.files.front(), job.monitor(),
+                                                      publishOutline, request.reading));
     if (!whole.catalogue->isRunFile || !request.datasets.empty() || !whole.moreFiles.empty())
         return [this, whole, request] { openListed(whole, request); };
 
     const std::string file = whole.catalogue->file;
-    const auto reopened = std::make_shared<Reopened>(reopenRuns(file, job.monitor()));
+    const auto reopened =
+        std::make_shared<Reopened>(reopenRuns(file, job.monitor(), request.reading));
     return [this, reopened, request, file] { adopt(std::move(*reopened), request, file); };
 }
 
@@ -145,7 +177,8 @@ void Session::showListing(const Listing& listing, bool isOutline) {
 }
 
 void Session::openListed(const Listing& listing, const OpenRequest& request) {
-    const auto show = [this, listing] {
+    const auto show = [this, listing, encoding = request.reading.encoding] {
+        m_encoding = encoding;
         showListing(listing, false);
         if (!listing.catalogue->file.empty())
             emit fileOpened(QString::fromStdString(listing.catalogue->file));
@@ -162,12 +195,14 @@ void Session::openListed(const Listing& listing, const OpenRequest& request) {
                                : listing.catalogue->entries.size() > 1
                                    ? " Point at an entry in the tree to see what it holds."
                                    : "";
-    m_reader.start([=, this](Job& job) -> Delivery {
+    const auto preview = [=, this](Job& job) -> Delivery {
         std::shared_ptr<const SourcePreview> source;
         try {
             source = std::make_shared<const SourcePreview>(
                 previewSource(firstSource(*listing.catalogue, request), job.monitor()));
         } catch (const Error& error) {
+            if (!offersFor(std::current_exception()).empty())
+                throw;
             throw Error(error.what() + advice);
         }
         return [=, this] {
@@ -177,7 +212,8 @@ void Session::openListed(const Listing& listing, const OpenRequest& request) {
             if (source->isSmall)
                 applyRecipe();
         };
-    });
+    };
+    m_reader.start(offering(preview, retryOf(request)));
 }
 
 void Session::choose(const SourceAddress& address) {
@@ -189,7 +225,7 @@ void Session::choose(const SourceAddress& address) {
         m_reader.abandon();
         return;
     }
-    m_reader.start([this, address](Job& job) -> Delivery {
+    const auto preview = [this, address](Job& job) -> Delivery {
         const auto source =
             std::make_shared<const SourcePreview>(previewSource(address, job.monitor()));
         return [this, source] {
@@ -200,7 +236,12 @@ void Session::choose(const SourceAddress& address) {
             if (source->isSmall && (isExample || !holdsRun()))
                 applyRecipe();
         };
-    });
+    };
+    m_reader.start(offering(preview, [this, address](const ReadOptions& more) {
+        SourceAddress again = address;
+        again.reading = address.reading.with(more);
+        choose(again);
+    }));
 }
 
 void Session::setSource(std::shared_ptr<const SourcePreview> source, const Recipe& recipe) {

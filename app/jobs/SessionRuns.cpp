@@ -172,8 +172,19 @@ void Session::adopt(Reopened reopened, const OpenRequest& request, const std::st
     if (reopened.view)
         emit viewReopened(*reopened.view);
     emit fileOpened(QString::fromStdString(file));
-    if (!reopened.damage.empty())
+    m_encoding = data->info.source.reading.encoding;
+    if (!reopened.damage.empty()) {
         emit failed(QString::fromStdString(reopened.damage));
+    } else if (!data->offers.empty()) {
+        // The file is opened anew, which would drop names that have been given meanwhile.
+        m_retry = [this, retry = retryOf(request)](const ReadOptions& more) {
+            if (m_guard)
+                m_guard([retry, more] { retry(more); });
+            else
+                retry(more);
+        };
+        emit offered(tr("The run's source does not say how it is to be read."), data->offers);
+    }
 }
 
 void Session::recall(int number) {

@@ -1,10 +1,13 @@
 #include "core/export/Reload.h"
 
+#include "core/data/Text.h"
 #include "core/io/Catalogue.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/ScanDataset.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
 
 namespace lloydscope {
 namespace {
@@ -22,25 +25,68 @@ void findBeside(const std::string& runFile, std::string& source) {
         source = beside;
 }
 
-std::string changed(const SourceInfo& source) {
+std::string nameOfSource(const SourceInfo& source) {
     const std::string files = source.file + (source.moreFiles.empty() ? "" : ", or one after it,");
-    return (source.file.empty() ? "The example " + source.dataset : "The source " + files) +
-           " has changed since the run.";
+    return source.file.empty() ? "The example " + source.dataset : "The source " + files;
+}
+
+/// What a user should know if another release has read the source; else empty.
+std::string otherReader(const SourceInfo& expected) {
+    if (expected.readBy == LLOYDSCOPE_VERSION || expected.file.empty())
+        return {};
+    return " The run was made by Lloydscope " + expected.readBy +
+           ", which read some files differently: see the changelog.";
+}
+
+/// `difference` is a sentence. The notes that only today's reading has may tell its cause.
+[[noreturn]] void refuseAsChanged(const SourceInfo& expected, const SourceInfo& found,
+                                  const std::string& difference) {
+    const std::string reader = otherReader(expected);
+    std::string message = nameOfSource(expected) + " has changed since the run" +
+                          (reader.empty() ? ". " : ", or is read differently. ") + difference;
+    for (const std::string& note : found.notes) {
+        if (!reader.empty() && std::ranges::count(expected.notes, note) == 0)
+            message += ' ' + note;
+    }
+    throw SourceLost(message + reader);
+}
+
+void requireSameShape(const SourceInfo& found, const SourceInfo& expected) {
+    const auto shape = [](const SourceInfo& source) {
+        return formatCount(source.rows, "row") + " of " + formatCount(source.columns, "column");
+    };
+    if (found.rows != expected.rows || found.columns != expected.columns) {
+        refuseAsChanged(expected, found,
+                        "It had " + shape(expected) + ", and has " + shape(found) + '.');
+    }
+    if (found.columnNames == expected.columnNames)
+        return;
+    int column = 0;
+    while (column + 1 < found.columns && found.columnName(column) == expected.columnName(column))
+        ++column;
+    refuseAsChanged(expected, found,
+                    "Its column '" + expected.columnName(column) + "' has become '" +
+                        found.columnName(column) + "'.");
 }
 
 void requireSame(const DatasetInfo& found, const DatasetInfo& expected) {
+    if (found.rowsLeftOut.size() != expected.rowsLeftOut.size()) {
+        refuseAsChanged(expected.source, found.source,
+                        "It gave " + formatCount(expected.rows(), "row") +
+                            " to cluster, and gives " + formatCount(found.rows()) + '.');
+    }
     if (found.contentHash != expected.contentHash || found.rowsLeftOut != expected.rowsLeftOut ||
         found.columns() != expected.columns())
-        throw SourceLost(changed(expected.source));
+        refuseAsChanged(expected.source, found.source, "Its values are not the same.");
 }
 
 /// For what has worked on the source once, and so fails only because that is no longer the same.
 template <typename Read>
-auto orLost(const Read& read) {
+auto orLost(const SourceInfo& expected, const Read& read) {
     try {
         return read();
     } catch (const Error& error) {
-        throw SourceLost(error.what());
+        throw SourceLost(error.what() + otherReader(expected), std::current_exception());
     }
 }
 
@@ -71,6 +117,39 @@ void moveSource(SourceAddress& source, const std::string& file) {
     }
 }
 
+void readSourceAs(DatasetInfo& info, const ReadOptions& given, const Monitor& monitor) {
+    SourceInfo& source = info.source;
+    if (given == ReadOptions() || source.file.empty())
+        return;
+    source.reading = source.reading.with(given);
+    const SourceInfo found = orLost(source, [&] { return openSource(source, monitor)->info(); });
+    if (given.encoding.empty() || found.columnNames.size() != source.columnNames.size())
+        return;
+    // Only a name beyond ASCII can have been decoded wrongly. Any other must still be the same.
+    const auto isBeyondAscii = [](char letter) { return (letter & 0x80) != 0; };
+    std::map<std::string, std::string> renamed;
+    for (std::size_t column = 0; column < found.columnNames.size(); ++column) {
+        if (std::string& name = source.columnNames[column];
+            std::ranges::any_of(name, isBeyondAscii)) {
+            renamed[name] = found.columnNames[column];
+            name = found.columnNames[column];
+        }
+    }
+    for (std::string& name : info.columnNames)
+        name = renamed.contains(name) ? renamed[name] : name;
+    if (found.annotations.size() == source.annotations.size())
+        source.annotations = found.annotations;
+}
+
+std::shared_ptr<const RunDetails> decodedAs(const ReadOptions& given,
+                                            std::shared_ptr<const RunDetails> details) {
+    if (given.encoding.empty() || !details)
+        return details;
+    auto kept = std::make_shared<RunDetails>(*details);
+    kept->rowNames.reset();
+    return kept;
+}
+
 std::unique_ptr<RowSource> reopenSource(const DatasetInfo& info, const SourceOpener& open,
                                         const Monitor& monitor) {
     const SourceInfo& expected = info.source;
@@ -82,20 +161,18 @@ std::unique_ptr<RowSource> reopenSource(const DatasetInfo& info, const SourceOpe
     }
     if (expected.file.empty() && !open)
         throw Error("The example " + expected.dataset + " exists only in the window.");
-    auto source =
-        orLost([&] { return open ? open(expected, monitor) : openSource(expected, monitor); });
-    const SourceInfo& found = source->info();
-    if (found.rows != expected.rows || found.columns != expected.columns ||
-        found.columnNames != expected.columnNames)
-        throw SourceLost(changed(expected));
+    auto source = orLost(
+        expected, [&] { return open ? open(expected, monitor) : openSource(expected, monitor); });
+    requireSameShape(source->info(), expected);
     return source;
 }
 
 Dataset reloadDataset(const DatasetInfo& info, RowSource& source, Monitor& monitor) {
-    const bool fits =
-        orLost([&] { return memoryToLoad(source, info.recipe, &info); }) <= roomForRows(source);
+    const bool fits = orLost(info.source, [&] {
+                          return memoryToLoad(source, info.recipe, &info);
+                      }) <= roomForRows(source);
     const auto repeat = [&] { return repeatDataset(source, info, monitor); };
-    Dataset dataset = fits ? orLost(repeat) : repeat();
+    Dataset dataset = fits ? orLost(info.source, repeat) : repeat();
     requireSame(dataset.info, info);
     dataset.info.warnings = info.warnings;
     return dataset;
@@ -104,8 +181,9 @@ Dataset reloadDataset(const DatasetInfo& info, RowSource& source, Monitor& monit
 std::shared_ptr<const Dataset> rescanDataset(const DatasetInfo& info, RowSource& source,
                                              Monitor& monitor) {
     Team alone;
-    std::shared_ptr<const Dataset> dataset =
-        orLost([&] { return scanDataset(source, info.recipe, &info, alone, 0, monitor).dataset; });
+    std::shared_ptr<const Dataset> dataset = orLost(info.source, [&] {
+        return scanDataset(source, info.recipe, &info, alone, 0, monitor).dataset;
+    });
     requireSame(dataset->info, info);
     return dataset;
 }

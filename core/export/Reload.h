@@ -3,6 +3,7 @@
 #include "core/data/Dataset.h"
 #include "core/data/Error.h"
 #include "core/data/Monitor.h"
+#include "core/data/RunDetails.h"
 
 // Finding a dataset's source again, and telling whether it still gives that dataset. Whatever takes
 // a monitor throws Cancelled.
@@ -15,7 +16,14 @@ using SourceOpener =
 /// A run's source is gone, cannot be read, or is no longer what was clustered.
 class SourceLost : public Error {
 public:
-    using Error::Error;
+    explicit SourceLost(const std::string& message, std::exception_ptr cause = nullptr)
+        : Error(message), m_cause(std::move(cause)) {}
+
+    /// The Error that kept the source from being read, or null.
+    const std::exception_ptr& cause() const { return m_cause; }
+
+private:
+    std::exception_ptr m_cause;
 };
 
 /// Points those files of `source` that are not where they were beside the run file, if they are
@@ -24,6 +32,14 @@ void lookBeside(const std::string& runFile, SourceAddress& source);
 
 /// Says where the first file of `source` is now. Further ones are looked for beside it.
 void moveSource(SourceAddress& source, const std::string& file);
+
+/// Has a stored run read its source with these options, as far as they are given. The columns take
+/// the names that they then have. Throws SourceLost if the source does not open so.
+void readSourceAs(DatasetInfo& info, const ReadOptions& given, const Monitor& monitor);
+
+/// A stored run's details, which may be null, without the text that `given` would decode anew.
+std::shared_ptr<const RunDetails> decodedAs(const ReadOptions& given,
+                                            std::shared_ptr<const RunDetails> details);
 
 /// Throws SourceLost for a source that does not open, or has other rows or columns.
 std::unique_ptr<RowSource> reopenSource(const DatasetInfo& info, const SourceOpener& open,

@@ -48,4 +48,9 @@ Result readResult(const std::string& runFile, Monitor& monitor, const std::strin
     return result;
 }
 
+void readSourceAs(Result& result, const ReadOptions& given, const Monitor& monitor) {
+    readSourceAs(result.info, given, monitor);
+    result.details = decodedAs(given, result.details);
+}
+
 } // namespace lloydscope

@@ -36,4 +36,7 @@ struct Result {
 /// shows. Throws Cancelled or Error.
 Result readResult(const std::string& runFile, Monitor& monitor, const std::string& name = {});
 
+/// The same as for a dataset. With an encoding, the row names are read from the source again.
+void readSourceAs(Result& result, const ReadOptions& given, const Monitor& monitor);
+
 } // namespace lloydscope

@@ -25,6 +25,9 @@ using OutlineListener = std::function<void(Catalogue outline)>;
 Catalogue readCatalogue(const std::string& file, Monitor& monitor,
                         const OutlineListener& listener = {}, const ReadOptions& reading = {});
 
+/// Whether a file that opens is a table in text.
+bool isTextFile(const std::string& file, const ReadOptions& reading);
+
 /// Opens a matrix as its own tool shows it. `monitor`, which must outlive the source, can cancel
 /// within one read. Throws Cancelled or Error.
 std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor);

@@ -8,6 +8,7 @@
 #include "core/io/SizeLimits.h"
 #include "core/io/SourceFiles.h"
 #include "core/io/StackedSource.h"
+#include "core/io/TurnedTable.h"
 #include "core/io/WatchedSource.h"
 #include "core/io/WrappedSource.h"
 
@@ -181,15 +182,35 @@ std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monit
                                "again.",
                                info.title(), failure.what()));
     }
-    if (!address.reading.featureAxis.empty() && source->info().axes.empty()) {
+    source = std::make_unique<NamingSource>(std::move(source));
+    const std::string& axis = address.reading.featureAxis;
+    const SourceInfo& opened = source->info();
+    if (axis.empty() || !opened.axes.empty())
+        return source;
+    if (opened.subject != Subject::Table && opened.subject != Subject::Spectra) {
         throw Error(formatText("{} has no axes to choose from: its columns are fixed. Choose no "
                                "axis (--feature-axis).",
-                               source->info().title()));
+                               opened.title()));
     }
-    return std::make_unique<NamingSource>(std::move(source));
+    if (axis == "0" || axis == "-2")
+        return turnTable(std::move(source), monitor);
+    if (axis != "1" && axis != "-1") {
+        throw Error(formatText("{} is a table, and has no axis '{}'. Choose 0 to turn it, or no "
+                               "axis (--feature-axis).",
+                               opened.title(), axis));
+    }
+    // That is the table as it is, which may then have a spectral axis.
+    SourceAddress unturned = address;
+    unturned.reading.featureAxis.clear();
+    return openOneFile(unturned, monitor);
 }
 
 } // namespace
+
+bool isTextFile(const std::string& file, const ReadOptions& reading) {
+    return isPlainFile(file) &&
+           layoutOfPlainFile(placeOfPlainFile(file, reading)).reach == Layout::Reach::Anything;
+}
 
 std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor) {
     std::unique_ptr<RowSource> source =

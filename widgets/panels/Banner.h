@@ -2,6 +2,8 @@
 
 #include <QFrame>
 
+#include <functional>
+
 class QLabel;
 
 namespace lloydscope {
@@ -16,6 +18,8 @@ public:
     explicit Banner(Tone tone);
 
     void showMessage(const QString& message);
+    /// Adds a button below the message, until another message comes. A click dismisses both.
+    void offer(const QString& label, const QString& toolTip, const std::function<void()>& take);
     void dismiss();
     /// Empty once dismissed.
     const QString& message() const { return m_message; }
@@ -23,6 +27,7 @@ public:
 private:
     QString m_message;
     QLabel* m_label;
+    QWidget* m_offers;
 };
 
 } // namespace lloydscope

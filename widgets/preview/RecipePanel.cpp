@@ -7,6 +7,7 @@
 #include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QRegularExpressionValidator>
 #include <QStyle>
 
 namespace lloydscope {
@@ -24,6 +25,8 @@ RecipePanel::RecipePanel()
     : m_reason(paragraph({}, "faint")),
       m_axisLabel(plainLabel(tr("Feature axis"))),
       m_axis(new QComboBox),
+      m_headerLabel(plainLabel(tr("Header line"))),
+      m_header(new QComboBox),
       m_suggest(linkButton("suggested", tr("Use the suggestion"))),
       m_clear(linkButton("unprepared", tr("Take the data as it is"))),
       m_memory(new ElidedLabel("", Qt::ElideRight)),
@@ -37,6 +40,15 @@ RecipePanel::RecipePanel()
     m_axis->setAccessibleName(m_axisLabel->text());
     m_axis->setToolTip(tr("The axis that is the columns. All others together are the rows."));
     m_axis->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_header->setObjectName("header");
+    m_header->setAccessibleName(m_headerLabel->text());
+    m_header->setToolTip(tr("The line with the columns' names. Pick one, or type its number."));
+    m_header->addItems({tr("automatic"), "none", "1", "2", "3", "4", "5"});
+    m_header->setEditable(true);
+    m_header->setCompleter(nullptr);
+    m_header->setInsertPolicy(QComboBox::NoInsert);
+    m_header->setValidator(new QRegularExpressionValidator(
+        QRegularExpression(m_header->itemText(0) + "|none|[1-9][0-9]{0,8}"), m_header));
     m_apply->setObjectName("apply");
     m_apply->setToolTip(tr("Read the data by this recipe now, in place of the data and the run in "
                            "the picture. Run does this by itself."));
@@ -70,6 +82,8 @@ RecipePanel::RecipePanel()
         add(label, editor);
     }
     add(m_axisLabel, m_axis);
+    ++place;
+    add(m_headerLabel, m_header);
 
     auto* footer = new QHBoxLayout;
     footer->addWidget(m_memory, 1);
@@ -83,7 +97,9 @@ RecipePanel::RecipePanel()
     layout->addWidget(m_problem);
     layout->addLayout(footer);
 
-    connect(m_axis, &QComboBox::activated, this, &RecipePanel::featureAxisChosen);
+    connect(m_axis, &QComboBox::activated, this, &RecipePanel::chooseAxis);
+    connect(m_header, &QComboBox::activated, this, &RecipePanel::chooseHeader);
+    connect(m_header->lineEdit(), &QLineEdit::editingFinished, this, &RecipePanel::chooseHeader);
     connect(m_apply, &QPushButton::clicked, this, &RecipePanel::applyRequested);
     connect(m_suggest, &QPushButton::clicked, this, [this] { emit recipeEdited(m_suggested); });
     connect(m_clear, &QPushButton::clicked, this, [this] { emit recipeEdited({}); });
@@ -95,17 +111,32 @@ void RecipePanel::setSuggestion(const Recipe& suggested, const QString& reason) 
     showReason();
 }
 
-void RecipePanel::setAxes(const SourceInfo& source) {
+void RecipePanel::setReading(const SourceInfo& source, bool isText) {
+    m_reading = source.reading;
+    const bool isTurned = m_reading.featureAxis == "0" || m_reading.featureAxis == "-2";
+    m_isTable = !source.file.empty() && (isText || source.subject == Subject::Table);
     QStringList captions;
     for (const Axis& axis : source.axes)
         captions << axisCaption(axis, int(captions.size()));
+    if (m_isTable)
+        captions = {tr("rows (turn the table)"), tr("columns")};
     if (std::exchange(m_axisCaptions, captions) != captions) {
         m_axis->clear();
         m_axis->addItems(captions);
     }
-    m_axis->setCurrentIndex(source.columnAxis);
+    m_axisShown = m_isTable ? int(!isTurned) : source.columnAxis;
+    m_axis->setCurrentIndex(m_axisShown);
     m_axisLabel->setVisible(captions.size() > 1);
     m_axis->setVisible(captions.size() > 1);
+
+    const QString header =
+        m_reading.header.empty() ? m_header->itemText(0) : QString::fromStdString(m_reading.header);
+    if (!m_header->hasFocus() || !m_header->lineEdit()->isModified()) {
+        m_header->setCurrentIndex(m_header->findText(header));
+        m_header->setEditText(header);
+    }
+    m_headerLabel->setVisible(isText);
+    m_header->setVisible(isText);
 }
 
 void RecipePanel::setRecipe(const Recipe& recipe) {
@@ -156,6 +187,23 @@ void RecipePanel::edit(const RecipePart& part, const QString& text) {
     Recipe edited = m_recipe;
     edited.*part.member = text.trimmed().toStdString();
     emit recipeEdited(edited);
+}
+
+void RecipePanel::chooseAxis(int axis) {
+    if (axis == m_axisShown)
+        return;
+    ReadOptions reading = m_reading;
+    reading.featureAxis = m_isTable && axis == 1 ? "" : std::to_string(axis);
+    emit readingChosen(reading);
+}
+
+void RecipePanel::chooseHeader() {
+    const QString text = m_header->currentText();
+    const std::string header = text == m_header->itemText(0) ? "" : text.toStdString();
+    m_header->lineEdit()->setModified(false);
+    // Return both activates an entry and ends the editing.
+    if (std::exchange(m_reading.header, header) != header)
+        emit readingChosen(ReadOptions(m_reading));
 }
 
 void RecipePanel::showReason() {

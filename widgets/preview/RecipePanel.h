@@ -11,7 +11,8 @@ class QPushButton;
 
 namespace lloydscope {
 
-/// An editor for every entry of recipeTable(), named after it, and the choice of the feature axis.
+/// An editor for every entry of recipeTable(), named after it, and the choice of the feature axis
+/// and the header.
 /// Under them stands what the recipe needs, or why it cannot be followed.
 class RecipePanel : public QWidget {
     Q_OBJECT
@@ -23,7 +24,8 @@ public:
 
     /// `reason` explains the suggestion, and may be empty.
     void setSuggestion(const Recipe& suggested, const QString& reason);
-    void setAxes(const SourceInfo& source);
+    /// `isText` says whether the source has lines, of which one may be its header.
+    void setReading(const SourceInfo& source, bool isText);
     void setRecipe(const Recipe& recipe);
     /// Either may be empty.
     void setVerdict(const QString& memory, bool isShort, const QString& problem);
@@ -31,7 +33,7 @@ public:
 
 signals:
     void recipeEdited(const lloydscope::Recipe& recipe);
-    void featureAxisChosen(int axis);
+    void readingChosen(const lloydscope::ReadOptions& reading);
     void applyRequested();
     /// By Enter in a field.
     void runRequested();
@@ -39,6 +41,8 @@ signals:
 private:
     QWidget* makeEditor(const RecipePart& part);
     void edit(const RecipePart& part, const QString& text);
+    void chooseAxis(int axis);
+    void chooseHeader();
     void showReason();
 
     Recipe m_recipe;
@@ -46,10 +50,16 @@ private:
     QString m_reasonText;
     /// One per entry of recipeTable().
     std::vector<std::function<void(const QString&)>> m_setters;
+    ReadOptions m_reading;
+    /// The entry of m_axis that is the source as it is read.
+    int m_axisShown = 0;
+    bool m_isTable = false;
     QStringList m_axisCaptions;
     QLabel* m_reason;
     QLabel* m_axisLabel;
     QComboBox* m_axis;
+    QLabel* m_headerLabel;
+    QComboBox* m_header;
     QPushButton* m_suggest;
     QPushButton* m_clear;
     QLabel* m_memory;

@@ -177,6 +177,39 @@ private slots:
         QCOMPARE(info().columns(), 4);
     }
 
+    void turnsATableAndTakesItsHeader() {
+        test::User& user = *m_user;
+        test::writeContents(user.path("t.csv"), "0,0.5,1,2\n7,1.5,9,4\n8,2.5,3,1\n5,8.5,6,2\n"
+                                                "6,0.5,2,7\n4,3.5,1,3\n");
+        QVERIFY(user.open(user.path("t.csv")));
+        user.choose("header", 1);
+        verifyHas(user.text("caption"), "6 rows × 4 columns");
+        user.choose("header", 2);
+        verifyHas(user.text("caption"), "5 rows × 4 columns");
+        QCOMPARE(user.session().source()->overview.source.columnName(1), "0.5");
+
+        user.choose("feature-axis", 0);
+        verifyHas(user.text("caption"), "3 rows × 5 columns");
+        QCOMPARE(user.session().source()->overview.source.columnName(0), "7");
+        QCOMPARE(user.find<QComboBox>("header").currentText(), "1");
+        user.choose("feature-axis", 1);
+        verifyHas(user.text("caption"), "5 rows × 4 columns");
+    }
+
+    void offersEncodingsForOtherBytes() {
+        test::User& user = *m_user;
+        test::writeContents(user.path("pl.csv"),
+                            "miasto,d\xB3ugo\x9C\xE6,y\na,1,2\nb,3,5\nc,4,9\n");
+        QVERIFY(user.drop(user.path("pl.csv")));
+        verifyHas(user.error(), "line 1");
+        user.click("Central European");
+        QVERIFY(user.wait());
+        QCOMPARE(user.error(), "");
+        QCOMPARE(user.session().source()->overview.source.columnName(0), "długość");
+        QVERIFY(user.run(2));
+        QCOMPARE(info().source.reading.encoding, "windows-1250");
+    }
+
     void weightsAreAPartOfTheRecipe() {
         test::User& user = *m_user;
         test::writeContents(user.path("w.csv"),
