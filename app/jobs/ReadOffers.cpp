@@ -1,6 +1,7 @@
 #include "app/jobs/ReadOffers.h"
 
 #include "core/export/Reload.h"
+#include "core/io/Catalogue.h"
 
 #include <QObject>
 
@@ -22,6 +23,9 @@ std::vector<ReadOffer> offersFor(const std::exception_ptr& failure) {
                 {QObject::tr("Chinese"), {.encoding = "gb18030"}},
                 {QObject::tr("Korean"), {.encoding = "cp949"}},
                 {QObject::tr("UTF-16"), {.encoding = "utf-16le"}}};
+    } catch (const SparseFormatError&) {
+        return {{QObject::tr("CSR, row by row"), {.sparseFormat = "csr"}},
+                {QObject::tr("CSC, column by column"), {.sparseFormat = "csc"}}};
     } catch (const std::exception&) {
         return {};
     }

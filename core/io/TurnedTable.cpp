@@ -28,6 +28,10 @@ public:
     void read(std::int64_t first, std::int64_t count, float* values) override {
         gather(first, count, 0, info().columns, values);
     }
+    void keepFill() override {
+        m_table->keepFill();
+        m_bands.clear();
+    }
     Annotation readColumn(int column, std::int64_t first, std::int64_t count) override {
         Annotation result;
         result.type = isExactInFloat() ? Annotation::Type::Float32 : Annotation::Type::Float64;
