@@ -51,6 +51,14 @@ void PictureWiring::connectTimeline() {
     connect(timeline, &Timeline::glided, transport, &TimelinePanel::setGlide);
     connect(timeline, &Timeline::glided, &m_bench.picturePanel->view(), &PictureView::setGlide);
     connect(timeline, &Timeline::changed, this, &PictureWiring::showIteration);
+
+    // Placed centroids belong to the step that they were taken from.
+    PicturePanel* panel = m_bench.picturePanel;
+    connect(panel, &PicturePanel::aboutToPlace, timeline, &Timeline::rest);
+    connect(timeline, &Timeline::changed, panel, &PicturePanel::stopPlacing);
+    connect(timeline, &Timeline::glided, panel, &PicturePanel::stopPlacing);
+    connect(&m_session, &Session::activityChanged, this,
+            [this, panel] { panel->setRunning(m_session.isRunning()); });
 }
 
 void PictureWiring::showIteration() {

@@ -51,7 +51,8 @@ void CompareJobs::compare(const KeptRun& first, const KeptRun& second) {
                               .table = {},
                               .sharesMatrix = own.contentHash == other.contentHash &&
                                               own.rowsLeftOut == other.rowsLeftOut &&
-                                              own.columns() == other.columns()};
+                                              own.columns() == other.columns() &&
+                                              own.recipe.metric == other.recipe.metric};
         tabulate(comparison, labellingOf(comparison.second, other), own, job.monitor());
         const auto made = std::make_shared<const Comparison>(std::move(comparison));
         // The check may take passes over the source.

@@ -2,6 +2,7 @@
 
 #include "core/analysis/ImageShape.h"
 #include "core/export/Reload.h"
+#include "core/prepare/RowSteps.h"
 
 #include <filesystem>
 
@@ -26,6 +27,9 @@ public:
     bool isOwnSource() const { return !m_other; }
     /// Whether the dataset's matrix has those values, so that no file need be read.
     bool isInMatrix() const;
+    /// None for another matrix, to which the recipe was not fitted and which may be prepared
+    /// already.
+    RowSteps rowSteps() const { return m_other ? RowSteps() : RowSteps(m_dataset->info); }
     const std::optional<ImageShape>& imageShape() const { return m_imageShape; }
     /// Whether the same files were not written between the reading of both datasets.
     bool isOfSameContents(const DatasetOrigin& other) const {

@@ -1,5 +1,6 @@
 #include "app/jobs/FieldJobs.h"
 
+#include "core/data/Memory.h"
 #include "core/prepare/FitProjection.h"
 
 #include <utility>
@@ -15,6 +16,33 @@ std::vector<NamedValues> named(const SourceInfo& source, const std::vector<RowFi
     for (const RowField axis : axes)
         all.push_back({fieldName(source, axis), values.at(axis)});
     return all;
+}
+
+/// Null where the column has the source's values.
+std::shared_ptr<const Colouring> colourAfterSteps(const DatasetOrigin& origin, RowField field,
+                                                  Monitor& monitor) {
+    RowSteps steps = field.kind == RowField::Kind::Column ? origin.rowSteps() : RowSteps();
+    if (steps.names().empty())
+        return nullptr;
+    const DatasetInfo& info = origin.dataset().info;
+    const std::string name = fieldName(origin.source(), field);
+    requireMemory(double(info.rows()) * sizeof(double), "Reading '" + name + "'");
+    Annotation values;
+    values.numbers.resize(info.rows());
+    const auto pick = [&](prepare::Slice& slice) {
+        for (std::int64_t row = 0; row < slice.rows(); ++row) {
+            slice.forEach(row, [&](int column, double value) {
+                if (column == field.index)
+                    values.numbers[slice.first + row] = value;
+            });
+        }
+    };
+    if (!steps.read(*origin.reopen(monitor), info, monitor, pick) &&
+        std::ranges::binary_search(steps.exempt(), field.index))
+        return nullptr;
+    Colouring colouring = colourRows(name, values, false, monitor);
+    colouring.steps = steps.names();
+    return std::make_shared<const Colouring>(std::move(colouring));
 }
 
 } // namespace
@@ -82,10 +110,14 @@ void FieldJobs::colour(std::optional<RowField> field, const Moment& moment) {
     }
     m_colourer.queue(
         [this, by = *field, moment, origin = m_origin, known = atHand()](Job& job) -> Delivery {
-            Values values = fetch(*origin, {by}, known, moment, job.monitor());
-            const auto colouring = std::make_shared<const Colouring>(
-                colourRows(fieldName(origin->source(), by), *values.at(by),
-                           by.kind == RowField::Kind::Annotation, job.monitor()));
+            Values values;
+            auto colouring = colourAfterSteps(*origin, by, job.monitor());
+            if (!colouring) {
+                values = fetch(*origin, {by}, known, moment, job.monitor());
+                colouring = std::make_shared<const Colouring>(
+                    colourRows(fieldName(origin->source(), by), *values.at(by),
+                               by.kind == RowField::Kind::Annotation, job.monitor()));
+            }
             if (by.isOfRun())
                 values.clear();
             return [this, values, colouring] {

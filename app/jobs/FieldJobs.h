@@ -23,7 +23,7 @@ public:
     /// Finds the origin with the values of the matrix at `path`, as withValuesOf() does.
     void findOrigin(const std::string& path);
 
-    /// On two or three numeric fields.
+    /// On two or three numeric fields, in the source's units.
     void place(const std::vector<RowField>& axes, const Moment& moment);
     /// On the first columns of the matrix at `path`.
     void placeByEmbedding(const std::string& path);
@@ -32,7 +32,8 @@ public:
     void abandonPlacing() { m_placer.abandon(); }
     /// Lets go of the values of the last axes.
     void dropAxes() { m_axisValues.clear(); }
-    /// None abandons the last request, and lets go of its values.
+    /// A column counts after the origin's row steps. None abandons the last request, and lets go of
+    /// its values.
     void colour(std::optional<RowField> field, const Moment& moment);
 
     bool isBusy() const { return m_finder.isBusy() || m_placer.isBusy() || m_colourer.isBusy(); }

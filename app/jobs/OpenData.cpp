@@ -5,6 +5,7 @@
 #include "core/data/Format.h"
 #include "core/io/SourceFiles.h"
 #include "core/io/runfile/RunFile.h"
+#include "core/prepare/BeginDataset.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 
@@ -102,8 +103,9 @@ OpenData unshelve(const OpenData& shelved, Monitor& monitor) {
 
 OpenData withoutSource(const OpenData& shelved, const std::string& fault) {
     OpenData data = shelved;
-    data.placement = std::make_shared<const Placement>(
-        placeCloud(std::make_shared<const PointCloud>(data.cloud), Monitor()));
+    Placement placement = placeCloud(std::make_shared<const PointCloud>(data.cloud), Monitor());
+    placement.isCosine = data.info.recipe.isCosine();
+    data.placement = std::make_shared<const Placement>(std::move(placement));
     data.provenance = "Drawn from the run's preview. " + fault;
     data.source.reset();
     data.sourceFault = fault;
@@ -131,7 +133,8 @@ Catalogue catalogueOf(const SourceAddress& source, Monitor& monitor) {
 
 bool isSameData(const DatasetInfo& one, const DatasetInfo& other) {
     return one.contentHash == other.contentHash && one.recipe == other.recipe &&
-           SourceAddress(one.source) == other.source && one.preparation == other.preparation &&
+           SourceAddress(one.source) == other.source &&
+           prepare::transferable(one.preparation) == prepare::transferable(other.preparation) &&
            one.rowsLeftOut == other.rowsLeftOut && one.source.rows == other.source.rows &&
            one.shift == other.shift;
 }

@@ -31,14 +31,14 @@ void ProfileJobs::request(const std::shared_ptr<const RowSet>& selection) {
 void ProfileJobs::abandon() {
     m_runner.abandon();
     m_grouping = {};
-    m_moments.reset();
+    m_measured.reset();
 }
 
-GroupMoments ProfileJobs::measure(const DatasetOrigin& origin, const Grouping& grouping,
-                                  const Monitor& monitor) {
+ProfileJobs::Measured ProfileJobs::measure(const DatasetOrigin& origin, const Grouping& grouping,
+                                           Monitor& monitor) {
     const Dataset& dataset = origin.dataset();
     const int others = grouping.end - grouping.first;
-    requireMemory(2.0 * double(dataset.info.source.rows) * sizeof(std::int32_t), "The profile");
+    requireMemory(double(dataset.info.rows()) * sizeof(std::int32_t), "The profile");
     std::vector<std::int32_t> groups(dataset.info.rows(), others);
     if (grouping.selection) {
         grouping.selection->forEach([&](std::int64_t row) { groups[row] = 0; });
@@ -49,31 +49,50 @@ GroupMoments ProfileJobs::measure(const DatasetOrigin& origin, const Grouping& g
                                                                        : others;
             });
     }
-    const auto source = origin.isInMatrix() ? nullptr : origin.reopen(monitor);
-    return {dataset, source.get(), groups, others + 1, monitor};
+    if (origin.isInMatrix())
+        return {{dataset, groups, others + 1, monitor}};
+
+    const auto source = origin.reopen(monitor);
+    RowSteps steps = origin.rowSteps();
+    while (true) {
+        GroupMoments moments(origin.source().columns, others + 1);
+        const auto add = [&](prepare::Slice& slice) {
+            for (std::int64_t row = 0; row < slice.rows(); ++row) {
+                const int group = groups[slice.first + row];
+                if (slice.isDense)
+                    moments.addRow(group, slice.row(row));
+                else
+                    moments.addRow(group, slice.columns.data() + slice.start(row), slice.row(row));
+            }
+        };
+        if (steps.read(*source, dataset.info, monitor, add))
+            return {std::move(moments), std::move(steps)};
+    }
 }
 
 void ProfileJobs::request(const Grouping& grouping, int cluster) {
     m_cluster = cluster;
-    if (grouping == m_grouping && m_moments)
+    if (grouping == m_grouping && m_measured)
         answer();
-    if (grouping == m_grouping && (m_moments || m_runner.isBusy()))
+    if (grouping == m_grouping && (m_measured || m_runner.isBusy()))
         return;
     m_grouping = grouping;
-    m_moments.reset();
+    m_measured.reset();
     m_runner.start([this, grouping, origin = m_origin](Job& job) -> Delivery {
-        return [this, moments = std::make_shared<const GroupMoments>(
+        return [this, measured = std::make_shared<const Measured>(
                           measure(*origin, grouping, job.monitor()))] {
-            m_moments = moments;
+            m_measured = measured;
             answer();
         };
     });
 }
 
 void ProfileJobs::answer() {
-    ClusterProfile profile = m_moments->profile(std::max(0, m_cluster - m_grouping.first));
+    ClusterProfile profile = m_measured->moments.profile(std::max(0, m_cluster - m_grouping.first));
     profile.cluster = m_cluster;
     profile.iteration = m_grouping.moment.iteration();
+    profile.steps = m_measured->steps.names();
+    profile.exempt = m_measured->steps.exempt();
     emit profiled(profile);
 }
 

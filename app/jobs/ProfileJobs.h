@@ -8,8 +8,9 @@
 
 namespace lloydscope {
 
-/// Profiles a cluster or a selection over the origin's columns, on a worker thread. Only the latest
-/// request is answered. One pass serves all clusters of an iteration, unless they are too many.
+/// Profiles a cluster or a selection over the origin's columns, after its row steps, on a worker
+/// thread. Only the latest request is answered. One pass serves all clusters of an iteration,
+/// unless they are too many.
 class ProfileJobs : public QObject {
     Q_OBJECT
 
@@ -40,15 +41,20 @@ private:
         bool operator==(const Grouping&) const = default;
     };
 
-    static GroupMoments measure(const DatasetOrigin& origin, const Grouping& grouping,
-                                const Monitor& monitor);
+    struct Measured {
+        GroupMoments moments;
+        RowSteps steps = {};
+    };
+
+    static Measured measure(const DatasetOrigin& origin, const Grouping& grouping,
+                            Monitor& monitor);
     void request(const Grouping& grouping, int cluster);
     void answer();
 
     std::shared_ptr<const DatasetOrigin> m_origin;
     Grouping m_grouping;
     /// Null until it has been measured.
-    std::shared_ptr<const GroupMoments> m_moments;
+    std::shared_ptr<const Measured> m_measured;
     int m_cluster = 0;
     JobRunner m_runner{this};
 };

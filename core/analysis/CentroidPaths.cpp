@@ -10,10 +10,11 @@ double CentroidPaths::workToExtend(const Moment& moment) const {
         return 0;
     if (!history.canStep() && !moment.last())
         return 0;
-    if (!m_placement->projection)
+    const auto& projection = m_placement->projection;
+    if (!projection || !m_placement->projectsCentroids())
         return 1 + 10 * double(movesBetween(history, iterations(), history.iterations()));
     return 3.0 * (history.iterations() - iterations()) * history.step(1).k *
-           double(m_placement->projection->centre.size());
+           double(projection->centre.size());
 }
 
 void CentroidPaths::extend(const Moment& moment, const Monitor& monitor) {
@@ -40,9 +41,11 @@ std::span<const Vector3> CentroidPaths::at(int iteration) const {
     return *m_places[iteration - 1];
 }
 
-void CentroidPaths::add(std::int64_t row, int cluster, int sign) {
-    const Vector3 place = m_placement->at(row);
-    if (cluster < 0 || !std::isfinite(place[0] + place[1] + place[2]))
+void CentroidPaths::add(std::int64_t point, int cluster, int sign) {
+    if (point < 0 || cluster < 0)
+        return;
+    const Vector3 place = m_placement->at(point);
+    if (!std::isfinite(place[0] + place[1] + place[2]))
         return;
     Sum& sum = m_sums[cluster];
     sum.rows += sign;
@@ -52,10 +55,10 @@ void CentroidPaths::add(std::int64_t row, int cluster, int sign) {
 
 void CentroidPaths::addAll(std::span<const std::int32_t> labels, int k, const Monitor& monitor) {
     m_sums.assign(k, {});
-    for (std::int64_t row = 0; row < std::ssize(labels); ++row) {
-        if (row % (1 << 20) == 0)
+    for (std::int64_t point = 0; point < m_placement->points; ++point) {
+        if (point % (1 << 20) == 0)
             monitor.throwIfCancelled();
-        add(row, labels[row], 1);
+        add(point, labels[m_placement->row(point)], 1);
     }
 }
 
@@ -71,7 +74,8 @@ std::vector<Vector3> CentroidPaths::means() const {
 }
 
 std::vector<Vector3> CentroidPaths::placesAfter(const RecordedStep& step, const Monitor& monitor) {
-    if (const auto& projection = m_placement->projection) {
+    if (const auto& projection = m_placement->projection;
+        projection && m_placement->projectsCentroids()) {
         std::vector<Vector3> places =
             m_places.empty() ? std::vector<Vector3>(step.k) : *m_places.back();
         for (std::size_t index = 0; index < step.changedClusters.size(); ++index) {
@@ -83,15 +87,16 @@ std::vector<Vector3> CentroidPaths::placesAfter(const RecordedStep& step, const 
     if (step.kind == StepKind::Start)
         addAll(step.labels, step.k, monitor);
     for (const Move& move : step.moves) {
-        add(move.row, move.from, -1);
-        add(move.row, move.to, 1);
+        const std::int64_t point = m_placement->point(move.row);
+        add(point, move.from, -1);
+        add(point, move.to, 1);
     }
     return means();
 }
 
 std::vector<Vector3> CentroidPaths::placesOf(const Snapshot& snapshot, const Monitor& monitor) {
     const auto& projection = m_placement->projection;
-    if (!projection) {
+    if (!projection || !m_placement->projectsCentroids()) {
         addAll(snapshot.labels, snapshot.k(), monitor);
         return means();
     }

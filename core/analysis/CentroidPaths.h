@@ -32,7 +32,8 @@ private:
         std::int64_t rows = 0;
     };
 
-    void add(std::int64_t row, int cluster, int sign);
+    /// Does nothing for the point -1.
+    void add(std::int64_t point, int cluster, int sign);
     void addAll(std::span<const std::int32_t> labels, int k, const Monitor& monitor);
     std::vector<Vector3> means() const;
     std::vector<Vector3> placesAfter(const RecordedStep& step, const Monitor& monitor);
@@ -40,7 +41,7 @@ private:
 
     std::shared_ptr<const Placement> m_placement;
     std::vector<std::shared_ptr<const std::vector<Vector3>>> m_places;
-    /// Of the members in the last iteration, where there is no projection.
+    /// Of the members in the last iteration, where the centroids are not projected.
     std::vector<Sum> m_sums;
 };
 

@@ -1,7 +1,6 @@
 #include "core/analysis/ClusterProfile.h"
 
 #include "core/analysis/Ranking.h"
-#include "core/analysis/SourceBlocks.h"
 
 #include <algorithm>
 #include <cmath>
@@ -36,6 +35,14 @@ std::vector<int> ClusterProfile::markers() const {
     return ranking(t, true);
 }
 
+bool ClusterProfile::isExempt(int column) const {
+    return std::ranges::binary_search(exempt, column);
+}
+
+std::string describeValues(const std::string& steps) {
+    return steps.empty() ? "as in the source" : "after " + steps;
+}
+
 void GroupMoments::Sums::add(double value) {
     if (!std::isfinite(value)) {
         ++gaps;
@@ -47,55 +54,34 @@ void GroupMoments::Sums::add(double value) {
     squares += (value - first) * (value - first);
 }
 
-template <typename T>
-void GroupMoments::addRow(int group, const T* values) {
-    for (Sums& sums : std::span(m_sums).subspan(std::size_t(group) * m_columns, m_columns))
-        sums.add(*values++);
-}
+GroupMoments::GroupMoments(int columns, int count)
+    : m_columns(columns), m_shift(columns), m_rows(count), m_sums(std::size_t(count) * columns) {}
 
-GroupMoments::GroupMoments(const Dataset& dataset, RowSource* source,
-                           std::span<const std::int32_t> groups, int count, const Monitor& monitor)
-    : m_columns(source ? source->info().columns : dataset.info.columns()),
-      m_shift(source ? std::vector<double>(m_columns) : dataset.info.shift),
-      m_rows(count),
-      m_sums(std::size_t(count) * m_columns) {
-    for (const std::int32_t group : groups)
-        ++m_rows[group];
-    if (source) {
-        addSource(*source, dataset.info.sourceLabels(groups), monitor);
-        return;
-    }
+GroupMoments::GroupMoments(const Dataset& dataset, std::span<const std::int32_t> groups, int count,
+                           const Monitor& monitor)
+    : GroupMoments(dataset.info.columns(), count) {
+    m_shift = dataset.info.shift;
     for (std::int64_t row = 0; row < dataset.matrix.rows(); ++row) {
         if (row % 1024 == 0)
             monitor.throwIfCancelled();
-        addRow(groups[row], dataset.matrix.row(row));
+        for (const float* value = dataset.matrix.row(row); Sums& sums : open(groups[row]))
+            sums.add(*value++);
     }
 }
 
-void GroupMoments::addSource(RowSource& source, std::span<const std::int32_t> groups,
-                             const Monitor& monitor) {
-    const std::int64_t block = sourceBlockRows(source);
-    const bool isSparse = source.storedValues().has_value();
-    SparseRows sparse;
-    std::vector<double> dense(isSparse ? 0 : block * m_columns);
-    for (std::int64_t first = 0; first < std::ssize(groups); first += block) {
-        monitor.throwIfCancelled();
-        const std::int64_t count = std::min(block, std::ssize(groups) - first);
-        if (isSparse)
-            source.readSparse(first, count, sparse);
-        else
-            source.read(first, count, dense.data());
-        for (std::int64_t row = 0; row < count; ++row) {
-            const int group = groups[first + row];
-            if (group >= 0 && !isSparse)
-                addRow(group, &dense[row * m_columns]);
-            if (group < 0 || !isSparse)
-                continue;
-            Sums* sums = &m_sums[std::size_t(group) * m_columns];
-            for (std::int64_t entry = sparse.offsets[row]; entry < sparse.offsets[row + 1]; ++entry)
-                sums[sparse.columns[entry]].add(sparse.values[entry]);
-        }
-    }
+void GroupMoments::addRow(int group, std::span<const double> values) {
+    for (auto value = values.begin(); Sums& sums : open(group))
+        sums.add(*value++);
+}
+
+void GroupMoments::addRow(int group, const std::int32_t* columns, std::span<const double> values) {
+    for (const std::span<Sums> sums = open(group); const double value : values)
+        sums[*columns++].add(value);
+}
+
+std::span<GroupMoments::Sums> GroupMoments::open(int group) {
+    ++m_rows[group];
+    return std::span(m_sums).subspan(std::size_t(group) * m_columns, m_columns);
 }
 
 GroupMoments::Moments GroupMoments::momentsOf(int group, int column) const {

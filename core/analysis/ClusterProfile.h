@@ -2,12 +2,11 @@
 
 #include "core/data/Dataset.h"
 #include "core/data/Monitor.h"
-#include "core/data/RowSource.h"
 
 namespace lloydscope {
 
 /// One cluster, or the selection, against all clustered rows. Each vector has one value per column
-/// of a source, in its units; NaN where there is none.
+/// of a source; NaN where there is none.
 struct ClusterProfile {
     static constexpr int selection = -1;
 
@@ -21,20 +20,34 @@ struct ClusterProfile {
     std::vector<double> rest = {};
     std::vector<double> t = {};
 
+    /// What the values have been through, as in "normalize, log1p"; empty for the source's own.
+    std::string steps = {};
+    /// The columns, ascending, that have the source's values in spite of those steps.
+    std::vector<std::int32_t> exempt = {};
+
     /// The columns by falling t, and then those that have none.
     std::vector<int> markers() const;
+    bool isExempt(int column) const;
 };
+
+/// "after normalize, log1p" or, without steps, "as in the source".
+std::string describeValues(const std::string& steps);
 
 /// The count, mean and variance of every column in each of some groups of rows, skipping gaps.
 class GroupMoments {
 public:
-    /// `groups` has one per matrix row, each below `count`. The values come from `source`, which
-    /// has the rows of the dataset's own; or, if that is null, from a matrix that
-    /// holdsSourceValues(). Throws Cancelled or Error.
-    GroupMoments(const Dataset& dataset, RowSource* source, std::span<const std::int32_t> groups,
-                 int count, const Monitor& monitor);
+    /// For `count` groups without rows.
+    GroupMoments(int columns, int count);
+    /// From a matrix that holdsSourceValues(). `groups` has one per row, each below `count`. Throws
+    /// Cancelled.
+    GroupMoments(const Dataset& dataset, std::span<const std::int32_t> groups, int count,
+                 const Monitor& monitor);
 
-    /// Leaves the cluster and the iteration unset.
+    void addRow(int group, std::span<const double> values);
+    /// A row that holds 0 in all other columns.
+    void addRow(int group, const std::int32_t* columns, std::span<const double> values);
+
+    /// Sets only the profile's figures.
     ClusterProfile profile(int group) const;
 
 private:
@@ -50,9 +63,8 @@ private:
     };
     struct Moments;
 
-    template <typename T>
-    void addRow(int group, const T* values);
-    void addSource(RowSource& source, std::span<const std::int32_t> groups, const Monitor& monitor);
+    /// Counts a row, and gives its group's sums.
+    std::span<Sums> open(int group);
     Moments momentsOf(int group, int column) const;
 
     int m_columns;

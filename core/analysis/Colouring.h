@@ -26,6 +26,8 @@ struct Colouring {
     };
 
     std::string title;
+    /// What the values have been through, as in "normalize, log1p"; empty if they are as named.
+    std::string steps;
     /// One per matrix row.
     std::vector<std::uint8_t> shades;
     /// How many rows have each shade.

@@ -185,12 +185,16 @@ void Placement::toScreen(const ScreenMap& map, std::int64_t first, std::span<dou
 Placement placeRows(const std::shared_ptr<const Dataset>& dataset, const Projection& projection,
                     Monitor& monitor) {
     const Matrix matrix = dataset->matrix.view();
+    const bool isCosine = dataset->info.recipe.isCosine();
     if (!onlyShifts(projection)) {
-        return placeCloud(
+        Placement placement = placeCloud(
             std::make_shared<PointCloud>(projectRows(matrix, projection, matrix.rows, monitor)),
             monitor);
+        placement.isCosine = isCosine;
+        return placement;
     }
     Placement placement = projected(projection, matrix.rows);
+    placement.isCosine = isCosine;
     placement.owners = {dataset};
     for (int axis = 0; axis < matrix.columns; ++axis) {
         placement.coordinates[axis] = {.floats = matrix.values + axis,

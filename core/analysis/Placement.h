@@ -47,10 +47,18 @@ struct Placement {
     Box box;
     /// All others, or a fixed sample of dotBudget of them.
     std::vector<std::int64_t> sample;
-    /// What made the places of the matrix's rows. Without one, a centroid lies at its members'
-    /// mean.
+    /// What made the places of the matrix's rows, if anything did.
     std::optional<Projection> projection;
+    /// Whether the centroids are scaled to length 1.
+    bool isCosine = false;
     std::vector<std::shared_ptr<const void>> owners;
+
+    /// Whether the projection places the centroids too; else each lies at its members' mean. The
+    /// cosine pushes a centroid out onto the sphere, which in two columns is the rows' own circle,
+    /// but in more lies beyond them.
+    bool projectsCentroids() const {
+        return projection && (!isCosine || projection->centre.size() <= 2);
+    }
 
     Vector3 at(std::int64_t point) const {
         return {coordinates[0].at(point), coordinates[1].at(point), coordinates[2].at(point)};

@@ -68,12 +68,18 @@ DatasetInfo beginLike(RowSource& source, const DatasetInfo& model, const Recipe&
     mixed.within = recipe.within;
     mixed.weights = recipe.weights;
     DatasetInfo info = describe(source, mixed);
-    info.preparation = model.preparation;
+    info.preparation = transferable(model.preparation);
     info.preparation.columns = matchColumns(model, info.source, info.warnings);
     info.shift = model.shift;
     if (PreparedRows(source, info).stage().width() != info.columns())
         refuseModel();
     return info;
+}
+
+Preparation transferable(Preparation preparation) {
+    for (FittedStep& step : preparation.steps)
+        step.arrays.erase("total_variance");
+    return preparation;
 }
 
 bool keepsValues(const DatasetInfo& info) {

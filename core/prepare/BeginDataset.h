@@ -8,6 +8,9 @@ namespace lloydscope::prepare {
 /// With its columns chosen.
 DatasetInfo beginDataset(const RowSource& source, const Recipe& recipe);
 
+/// Without what only describes the rows that it was fitted to, and changes no row.
+Preparation transferable(Preparation preparation);
+
 /// With the model's preparation and shift. Of `recipe`, only the rows and the weights count.
 DatasetInfo beginLike(RowSource& source, const DatasetInfo& model, const Recipe& recipe);
 

@@ -8,8 +8,8 @@ lloydscope_core_library(prepare
   BeginDataset.cpp CheckSpelling.cpp ColumnChoice.cpp ColumnShift.cpp ContentHash.cpp DensePcaRows.cpp
   DominantColumns.cpp FitProjection.cpp FitSteps.cpp HashAvx2.cpp Identifiers.cpp Kernels.cpp
   LoadDataset.cpp LoadPlain.cpp MatchColumns.cpp MemoryNeeded.cpp Moments.cpp Narrowing.cpp
-  Parallel.cpp Pca.cpp PreparedRows.cpp ReadSlices.cpp Recentre.cpp RowFilter.cpp RowWeights.cpp
-  ScanDataset.cpp Slice.cpp SourceFeed.cpp SparsePcaRows.cpp
+  Parallel.cpp Pca.cpp PreparedRows.cpp ReadSlices.cpp Recentre.cpp RowFilter.cpp RowSteps.cpp
+  RowWeights.cpp ScanDataset.cpp Slice.cpp SourceFeed.cpp SparsePcaRows.cpp
   Spelling.cpp StepList.cpp Steps.cpp SuggestRecipe.cpp Survey.cpp TakeOverview.cpp
   TotalsWarning.cpp ZeroRows.cpp)
 set_source_files_properties(HashAvx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)

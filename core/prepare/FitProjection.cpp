@@ -4,6 +4,7 @@
 #include "core/data/RowSample.h"
 #include "core/prepare/Pca.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace lloydscope {
@@ -39,6 +40,11 @@ Projection ownColumns(const DatasetInfo& info, const HostMatrix& sample) {
     return projection;
 }
 
+std::string withShare(const std::string& name, double share) {
+    return formatText("{} ({:.{}f} %)", name, 100 * share,
+                      share >= 0.0005 && share < 0.0995 ? 1 : 0);
+}
+
 Projection principalComponents(const HostMatrix& sample, const char* name, Monitor& monitor) {
     Pca pca = fitPca(sample.view(), 3, monitor);
     Projection projection;
@@ -47,10 +53,27 @@ Projection principalComponents(const HostMatrix& sample, const char* name, Monit
     projection.axes = std::move(pca.components);
     for (int axis = 0; axis < 3; ++axis) {
         const double share = pca.totalVariance > 0 ? pca.variances[axis] / pca.totalVariance : 0;
-        projection.axisNames[axis] = formatText("{} {} ({:.{}f} %)", name, axis + 1, 100 * share,
-                                                share >= 0.0005 && share < 0.0095 ? 1 : 0);
+        projection.axisNames[axis] = withShare(formatText("{} {}", name, axis + 1), share);
     }
     return projection;
+}
+
+/// For a matrix of components, which holds only a part of the variance that went into `pca`: the
+/// share of all that along a direction. None if that is unknown, or if `later` steps have stretched
+/// the components, so that the direction is none among the PCA's input.
+std::optional<double> shareOfInput(const FittedStep& pca, std::span<const FittedStep> later,
+                                   std::span<const double> direction) {
+    const auto total = pca.arrays.find("total_variance");
+    const auto variances = pca.arrays.find("variance");
+    if (total == pca.arrays.end() || total->second.size() != 1 || variances == pca.arrays.end() ||
+        variances->second.size() != direction.size() ||
+        std::ranges::any_of(later, [](const FittedStep& step) { return step.name != "unit"; }))
+        return std::nullopt;
+    // Components are uncorrelated, so their variances add up.
+    double variance = 0;
+    for (std::size_t component = 0; component < direction.size(); ++component)
+        variance += direction[component] * direction[component] * variances->second[component];
+    return total->second[0] > 0 ? variance / total->second[0] : 0;
 }
 
 } // namespace
@@ -61,8 +84,21 @@ std::vector<std::int64_t> projectionSample(std::int64_t rows, int columns) {
 }
 
 Projection fitProjection(const DatasetInfo& info, const HostMatrix& sample, Monitor& monitor) {
-    return sample.columns() <= 3 ? ownColumns(info, sample)
-                                 : principalComponents(sample, "PC", monitor);
+    const std::size_t columns = sample.columns();
+    Projection projection =
+        columns <= 3 ? ownColumns(info, sample) : principalComponents(sample, "PC", monitor);
+    const std::vector<FittedStep>& steps = info.preparation.steps;
+    const auto pca = std::ranges::find_if(
+        steps, [](const FittedStep& step) { return step.name.starts_with("pca:"); });
+    for (int axis = 0; pca != steps.end() && axis < projection.dimensions; ++axis) {
+        const std::string name =
+            columns <= 3 ? info.columnName(axis) : formatText("PC {}", axis + 1);
+        const auto share =
+            shareOfInput(*pca, {pca + 1, steps.end()},
+                         std::span(projection.axes).subspan(axis * columns, columns));
+        projection.axisNames[axis] = share ? withShare(name, *share) : name;
+    }
+    return projection;
 }
 
 Projection fitProjection(const Dataset& dataset, Monitor& monitor) {

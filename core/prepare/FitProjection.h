@@ -7,7 +7,8 @@
 namespace lloydscope {
 
 /// The dataset's own columns when there are at most three, else its first three principal
-/// components, fitted to a fixed sample of a large dataset. Throws Cancelled.
+/// components, fitted to a fixed sample of a large dataset. After a step pca, an axis names its
+/// share of the variance that went into that step, or none. Throws Cancelled.
 Projection fitProjection(const Dataset& dataset, Monitor& monitor);
 
 /// The same in two steps, for rows that are not held: which of them to fetch, and the fit to those.

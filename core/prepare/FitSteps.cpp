@@ -184,6 +184,7 @@ private:
                 pca.mean.begin(), pca.mean.end(), pca.components.begin() + component * width, 0.0);
         }
         Arrays arrays{{"origin", origin}, {"offset", offsets}, {"variance", pca.variances}};
+        arrays["total_variance"] = {std::accumulate(variances.begin(), variances.end(), 0.0)};
         arrays["components"] = std::move(pca.components);
         return arrays;
     }

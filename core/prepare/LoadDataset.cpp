@@ -135,7 +135,10 @@ Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::st
 }
 
 Dataset repeatDataset(RowSource& source, const DatasetInfo& earlier, Monitor& monitor) {
-    return replay(source, earlier, earlier.recipe, monitor);
+    Dataset dataset = replay(source, earlier, earlier.recipe, monitor);
+    // These are the rows that the steps were fitted to, so all that was found then holds.
+    dataset.info.preparation.steps = earlier.preparation.steps;
+    return dataset;
 }
 
 } // namespace lloydscope

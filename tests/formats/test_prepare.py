@@ -350,3 +350,27 @@ def test_words_that_end_in_id_name_no_identifier(cli):
     values = np.random.default_rng(8).choice(10**6, 40, replace=False)
     preview = cli.preview(save_table(userid=values, amount_paid=values, bid=values))
     assert [each["identifier"] for each in preview["summaries"]] == [True, False, False]
+
+
+def test_an_axis_names_its_share_of_what_went_into_the_pca(cli):
+    values = np.random.default_rng(0).normal(size=(200, 40))
+    variances = np.linalg.eigvalsh(np.cov(values.T))
+    cli.json("cluster", save(values), "-k", 3, "--prepare", "pca:5", "-o", "run.h5")
+
+    def first_axis(name):
+        with h5py.File(name) as run:
+            return run["preview"].attrs["axis_names"][0]
+
+    assert first_axis("run.h5") == f"PC 1 ({100 * variances[-1] / variances.sum():.1f} %)"
+
+    # A run file without the total holds a share of the kept components, which is dropped.
+    with h5py.File("run.h5", "r+") as run:
+        step = run["model/steps/0"]
+        del step["total_variance"]
+        step.attrs["arrays"] = list(step)
+        run["preview"].attrs["axis_names"] = ["PC 1 (23 %)", "PC 2 (21 %)", "PC 3 (20 %)"]
+    cli.json("export", "run.h5", "-o", "again.h5")
+    assert first_axis("again.h5") == "PC 1"
+    cli.json("assign", "a.h5", "--model", "run.h5", "-o", "labels.npy")
+    with h5py.File("run.h5") as run:
+        assert np.array_equal(np.load("labels.npy"), run["labels"])

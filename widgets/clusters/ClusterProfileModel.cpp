@@ -75,7 +75,7 @@ QVariant ClusterProfileModel::data(const QModelIndex& index, int role) const {
     switch (role) {
     case Qt::DisplayRole:
         if (index.column() == Name)
-            return m_names[column];
+            return m_profile.isExempt(column) ? "* " + m_names[column] : m_names[column];
         if (const double t = m_profile.t[column]; index.column() == WelchT)
             return std::abs(t) < 100 ? QString::number(t, 'f', 1) : roughNumber(t);
         return meanText((index.column() == Mean ? m_profile.means : m_profile.overall)[column],
@@ -84,6 +84,8 @@ QVariant ClusterProfileModel::data(const QModelIndex& index, int role) const {
         QStringList lines{m_names[column], describeMeans(m_profile, column)};
         if (m_differences[column] != 0)
             lines << tr("Bar: %1 standard deviations").arg(m_differences[column], 0, 'f', 2);
+        if (m_profile.isExempt(column))
+            lines << tr("Values as in the source, since some have no logarithm");
         return plainToolTip(lines.join('\n'));
     }
     case Qt::ForegroundRole:
@@ -130,6 +132,10 @@ QString subjectOf(const ClusterProfile& profile) {
     return profile.cluster == ClusterProfile::selection
                ? ClusterProfileModel::tr("the selection")
                : ClusterProfileModel::tr("cluster %1").arg(profile.cluster);
+}
+
+QString valuesCaption(const ClusterProfile& profile) {
+    return ClusterProfileModel::tr("Values %1").arg(describeValues(profile.steps).c_str());
 }
 
 QString describeMeans(const ClusterProfile& profile, int column) {

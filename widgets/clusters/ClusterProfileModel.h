@@ -52,6 +52,9 @@ private:
 /// "cluster 3", or "the selection".
 QString subjectOf(const ClusterProfile& profile);
 
+/// "Values after normalize, log1p".
+QString valuesCaption(const ClusterProfile& profile);
+
 /// "Mean of cluster 3: 1.25", and the same for all rows, on two lines.
 QString describeMeans(const ClusterProfile& profile, int column);
 

@@ -58,11 +58,13 @@ bool isSpectrum(const SourceInfo& source) {
 ClusterProfilePanel::ClusterProfilePanel()
     : m_model(new ClusterProfileModel(this)),
       m_state(new ElidedLabel("faint", Qt::ElideRight)),
+      m_values(paragraph({}, "faint")),
       m_filter(new QLineEdit),
       m_table(new QTableView),
       m_spectrum(new ClusterSpectrum),
       m_image(plainLabel()) {
     m_state->setObjectName("profileState");
+    m_values->setObjectName("profileValues");
     m_filter->setObjectName("profileFilter");
     m_filter->setClearButtonEnabled(true);
     m_image->setObjectName("meanImage");
@@ -77,6 +79,7 @@ ClusterProfilePanel::ClusterProfilePanel()
 
     auto* lines = new QVBoxLayout;
     lines->addWidget(m_state);
+    lines->addWidget(m_values);
     lines->addWidget(m_filter);
     auto* top = new QHBoxLayout;
     top->addWidget(m_image);
@@ -143,6 +146,10 @@ void ClusterProfilePanel::setProfile(ClusterProfile profile) {
             ? tr("The selection")
             : tr("Cluster %1, iteration %2").arg(profile.cluster).arg(profile.iteration);
     m_state->setText(m_isWeighted ? tr("%1, unweighted").arg(subject) : subject);
+    QString values = valuesCaption(profile);
+    if (!profile.exempt.empty())
+        values += tr("; * %1").arg(describeValues({}).c_str());
+    m_values->setText(profile.means.empty() ? QString() : values);
     if (m_model->isRanked() && profile.cluster != m_model->profile().cluster)
         m_table->scrollToTop();
     if (m_shape)

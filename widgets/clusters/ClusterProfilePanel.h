@@ -50,6 +50,7 @@ private:
 
     ClusterProfileModel* m_model;
     QLabel* m_state;
+    QLabel* m_values;
     QLineEdit* m_filter;
     QTableView* m_table;
     ClusterSpectrum* m_spectrum;

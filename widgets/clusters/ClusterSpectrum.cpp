@@ -65,6 +65,9 @@ void ClusterSpectrum::setColumns(const SourceInfo& source,
 void ClusterSpectrum::setProfile(ClusterProfile profile, const QColor& colour) {
     m_colour = colour;
     m_profile = std::move(profile);
+    // Values in other units have no place on these curves.
+    for (const std::int32_t column : m_profile.exempt)
+        m_profile.means[column] = m_profile.overall[column] = std::nan("");
     m_low = std::numeric_limits<double>::max();
     m_high = -m_low;
     for (const std::vector<double>* means : {&m_profile.means, &m_profile.overall}) {
@@ -89,6 +92,7 @@ QPicture ClusterSpectrum::record(QSize size) const {
     copy.setMinimumHeight(0);
     copy.resize(size);
     copy.m_axisName = m_axisName;
+    copy.m_note = valuesCaption(m_profile);
     copy.m_onlyCounts = m_onlyCounts;
     copy.m_channels = m_channels;
     copy.m_left = m_left;
@@ -207,6 +211,9 @@ void ClusterSpectrum::paintKey(QPainter& painter) const {
         painter.drawText(QRectF(x + 19, y, 0, 0), unclipped | Qt::AlignVCenter, name);
         x += 31 + fontMetrics().horizontalAdvance(name);
     }
+    painter.setPen(theme::now().faintInk);
+    painter.drawText(QRectF(x, y, 0, 0), unclipped | Qt::AlignVCenter,
+                     fontMetrics().elidedText(m_note, Qt::ElideRight, width() - int(x) - 4));
 }
 
 void ClusterSpectrum::paintCurve(QPainter& painter, const std::vector<double>& means) const {

@@ -48,6 +48,8 @@ private:
 
     QString m_axisName;
     QString m_unit;
+    /// Ends the key in a file, which lacks the panel around it.
+    QString m_note;
     bool m_onlyCounts = true;
     /// From left to right.
     std::vector<Channel> m_channels;

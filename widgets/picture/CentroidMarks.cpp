@@ -25,7 +25,18 @@ QPointF onScreen(const ScreenMap& map, const Vector3& place) {
     return {x, y};
 }
 
-Lines borders(const Picture& picture, std::span<const Vector3> places) {
+/// Under the cosine only a centroid's direction counts, also while it glides or is being placed.
+void moveOntoCircle(Vector3& place, std::span<const double> centre) {
+    const double angle = std::atan2(place[1] + centre[1], place[0] + centre[0]);
+    place = {std::cos(angle) - centre[0], std::sin(angle) - centre[1], 0};
+}
+
+Lines borders(const Picture& picture, std::vector<Vector3> places) {
+    if (const Placement& placement = *picture.arrangement.placement;
+        placement.isCosine && placement.projection) {
+        for (Vector3& place : places)
+            moveOntoCircle(place, placement.projection->centre);
+    }
     const Camera& camera = picture.camera;
     const Box view{camera.fromScreen(camera.viewport().bottomLeft()),
                    camera.fromScreen(camera.viewport().topRight())};

@@ -30,6 +30,8 @@ Legend::Legend(const RowPaint& paint, int k, const ClusterNames& names, const QF
     const Colouring* colouring = paint.colouring().get();
     if (colouring) {
         m_title = QString::fromStdString(colouring->title);
+        if (!colouring->steps.empty() && colouring->scale)
+            m_steps = QObject::tr("after %1").arg(colouring->steps.c_str()).split(' ');
         m_scale = colouring->scale;
         for (std::uint8_t shade = 0; const std::string& category : colouring->categories) {
             m_entries.push_back(
@@ -62,11 +64,13 @@ Legend::Legend(const RowPaint& paint, int k, const ClusterNames& names, const QF
             fit(line.entry.text);
     }
     widest = std::max(indent() + widest, QFontMetrics(bold(font)).horizontalAdvance(m_title));
+    for (const QString& step : std::as_const(m_steps))
+        widest = std::max(widest, metrics.horizontalAdvance(step));
     m_widthWanted = widest + lineHeight() / 2;
 }
 
 QStringList Legend::texts() const {
-    QStringList all{m_title};
+    QStringList all = QStringList{m_title} + m_steps;
     for (const Line& line : lines())
         all << line.entry.text;
     return all;
@@ -105,6 +109,9 @@ void Legend::paint(QPainter& painter, const theme::Colours& colours) const {
             painter.drawLine(QPointF(bar().right(), middle), QPointF(bar().right() + 3, middle));
         write(entry.text, indent(), middle);
     }
+    painter.setPen(colours.faintInk);
+    for (int step = 0; step < m_steps.size(); ++step)
+        write(m_steps[step], 0, (step + 1.5) * lineHeight());
     painter.setFont(bold(m_font));
     painter.setPen(colours.ink);
     write(m_title, 0, lineHeight() / 2.0);
@@ -112,8 +119,9 @@ void Legend::paint(QPainter& painter, const theme::Colours& colours) const {
 }
 
 QRectF Legend::bar() const {
-    return QRectF(0, 2 * lineHeight(), 12,
-                  std::min(14 * lineHeight(), m_area.height() - 4 * lineHeight()));
+    const int top = int(2 + m_steps.size()) * lineHeight();
+    return QRectF(0, top, 12,
+                  std::min(14 * lineHeight(), m_area.height() - top - 2 * lineHeight()));
 }
 
 std::vector<Legend::Line> Legend::scaleLines(const Colouring::Scale& scale,

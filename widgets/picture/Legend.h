@@ -47,6 +47,8 @@ private:
     QFont m_font;
     QRect m_area;
     QString m_title;
+    /// The lines under it, which say what the values have been through.
+    QStringList m_steps;
     std::vector<Entry> m_entries;
     /// Those entries, and all that there is no room or no colour for.
     std::int64_t m_categories = 0;

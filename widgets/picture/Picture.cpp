@@ -25,7 +25,7 @@ QString omissions(const Picture& picture, const Placement& placement, bool isSam
         notes << QObject::tr("Not drawn: %1 with a gap")
                      .arg(formatCount(placement.gaps, "row").c_str());
     notes << centroidOmission(picture);
-    if (picture.isWeighted && !placement.projection && picture.showsCentroids &&
+    if (picture.isWeighted && !placement.projectsCentroids() && picture.showsCentroids &&
         picture.paths.iterations() > 0)
         notes << QObject::tr("Centroids at their rows' unweighted mean");
     notes.removeAll(QString());

@@ -8,6 +8,8 @@
 #include <QPushButton>
 #include <QToolButton>
 
+#include <utility>
+
 namespace lloydscope {
 namespace {
 
@@ -91,8 +93,7 @@ void PicturePanel::setData(const DatasetInfo* info, bool hasMatrix) {
 }
 
 void PicturePanel::arrange(const Arrangement& arrangement, bool in3d) {
-    if (m_seeds->isChecked())
-        putToolAway();
+    stopPlacing();
     m_view->arrange({}, 0);
     (in3d ? m_solid : m_flat)->setChecked(true);
     m_view->arrange(arrangement, m_rows);
@@ -126,6 +127,18 @@ void PicturePanel::restore(const SavedView& view, bool isSame) {
 
 void PicturePanel::setReading(bool reading) {
     m_title->setText(reading ? tr("Reading…") : m_shape);
+}
+
+void PicturePanel::setRunning(bool running) {
+    if (std::exchange(m_isRunning, running) == running)
+        return;
+    stopPlacing();
+    enableActions();
+}
+
+void PicturePanel::stopPlacing() {
+    if (m_seeds->isChecked())
+        putToolAway();
 }
 
 void PicturePanel::putToolAway() {
@@ -202,6 +215,8 @@ QWidget* PicturePanel::makeSeedBar() {
 
 void PicturePanel::takeTool(QAction* chosen) {
     using Tool = PictureView::Tool;
+    if (chosen == m_seeds)
+        emit aboutToPlace();
     m_lasso->setChecked(chosen == m_lasso);
     m_seeds->setChecked(chosen == m_seeds);
     m_seedBar->setVisible(chosen == m_seeds);
@@ -221,7 +236,7 @@ void PicturePanel::enableActions() {
     if (m_lasso->isChecked() && !m_lasso->isEnabled())
         putToolAway();
     m_borders->setEnabled(picture.hasBorders());
-    m_seeds->setEnabled(m_hasMatrix && placement && placement->projection);
+    m_seeds->setEnabled(m_hasMatrix && !m_isRunning && placement && placement->projection);
 }
 
 } // namespace lloydscope

@@ -31,10 +31,14 @@ public:
     void restore(const SavedView& view, bool isSame);
     /// Says that values are on their way.
     void setReading(bool reading);
-    /// Goes back to the tool that moves the view.
-    void putToolAway();
+    /// Centroids cannot be placed during a run.
+    void setRunning(bool running);
+    /// Drops the centroids that are being placed, if any are.
+    void stopPlacing();
 
 signals:
+    /// Comes before the centroids shown are taken, so that they can be brought to rest.
+    void aboutToPlace();
     /// Rows in the matrix's units.
     void runRequested(const std::vector<float>& seeds);
 
@@ -45,6 +49,8 @@ private:
     QLayout* makeBar();
     QWidget* makeSeedBar();
     void takeTool(QAction* chosen);
+    /// Goes back to the tool that moves the view.
+    void putToolAway();
     void enableActions();
 
     PictureView* m_view = new PictureView;
@@ -53,6 +59,7 @@ private:
     QString m_shape;
     std::int64_t m_rows = 0;
     bool m_hasMatrix = false;
+    bool m_isRunning = false;
     QList<QAction*> m_actions;
     QAction* m_flat;
     QAction* m_solid;

@@ -1,6 +1,7 @@
 #include "widgets/picture/PictureView.h"
 
 #include "widgets/PlainText.h"
+#include "widgets/picture/CentroidMarks.h"
 
 #include <QHelpEvent>
 #include <QToolTip>
@@ -69,7 +70,7 @@ void PictureView::setGlide(double share) {
 
 void PictureView::setPaths(const CentroidPaths& paths) {
     m_picture.paths = paths;
-    // A mean lies among its rows, but the cosine puts it out on their sphere.
+    // A mean lies among its rows, but a given seed, or a centroid on the cosine's circle, need not.
     bool isWider = false;
     m_framedIterations = std::min(m_framedIterations, paths.iterations());
     while (m_framedIterations < paths.iterations())
@@ -156,14 +157,26 @@ void PictureView::setTool(Tool tool) {
     m_drag = Drag::None;
     m_outline.clear();
     m_sketch.reset();
+    m_picture.seeds.reset();
     if (tool == Tool::Seeds && placement && placement->projection) {
-        const bool areDrawn = m_snapshot->k() <= CentroidPaths::mostCentroids;
-        m_sketch.emplace(*placement->projection,
-                         areDrawn ? m_snapshot->centroids : std::vector<float>());
+        m_sketch.emplace(*placement->projection, shownCentroids());
+        if (!placement->projectsCentroids())
+            m_sketch->showAt(centroidPlaces(m_picture));
     }
     setCursor(tool == Tool::Navigate ? Qt::ArrowCursor : Qt::CrossCursor);
     showSeeds();
     refresh();
+}
+
+std::vector<float> PictureView::shownCentroids() const {
+    if (m_snapshot->k() > CentroidPaths::mostCentroids)
+        return {};
+    // On a half-step, the centroids are already those of the next iteration.
+    const History& history = m_picture.moment.history();
+    const int next = m_snapshot->iteration + 1;
+    return m_picture.glide > 0 && history.canStep() && next <= history.iterations()
+               ? centroidsAt(history, next)
+               : m_snapshot->centroids;
 }
 
 Drawing PictureView::draw() const {

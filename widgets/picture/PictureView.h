@@ -85,6 +85,8 @@ protected:
 private:
     enum class Drag { None, Click, View, Lasso, Seed };
 
+    /// In the matrix's units; none if they are too many to be drawn.
+    std::vector<float> shownCentroids() const;
     void takeLook();
     /// Shows the picture as it now is. A `moving` view asks for its frame only after a pause.
     void refresh(bool moving = false);

@@ -8,12 +8,15 @@ namespace lloydscope {
 /// along the projection's axes, so it keeps whatever the picture cannot show.
 class SeedSketch {
 public:
-    SeedSketch(Projection projection, std::vector<float> seeds)
-        : m_projection(std::move(projection)), m_seeds(std::move(seeds)) {}
+    SeedSketch(Projection projection, std::vector<float> seeds);
+
+    /// For the cosine's centroids, which are drawn at their members' mean. They keep their values
+    /// until they are moved. Places that are not one for each seed, or not finite, are ignored.
+    void showAt(std::span<const Vector3> places);
 
     const std::vector<float>& seeds() const { return m_seeds; }
-    int count() const { return int(m_seeds.size() / columns()); }
-    std::vector<Vector3> places() const;
+    int count() const { return int(m_places.size()); }
+    const std::vector<Vector3>& places() const { return m_places; }
 
     /// Returns the new one's index.
     int add(const Vector3& place);
@@ -25,6 +28,9 @@ private:
 
     Projection m_projection;
     std::vector<float> m_seeds;
+    std::vector<Vector3> m_places;
+    /// For each seed, the factor that takes it to where it is shown.
+    std::vector<double> m_factors;
 };
 
 } // namespace lloydscope

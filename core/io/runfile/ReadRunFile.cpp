@@ -98,12 +98,24 @@ Projection readProjection(hid_t file, int columns, const Monitor& monitor) {
     return projection;
 }
 
+/// Where a step pca lacks its total, a stored share is one of the kept components alone.
+void dropPartialShares(Projection& projection, const Preparation& preparation) {
+    const auto lacksTotal = [](const FittedStep& step) {
+        return step.name.starts_with("pca:") && !step.arrays.contains("total_variance");
+    };
+    if (std::ranges::none_of(preparation.steps, lacksTotal))
+        return;
+    for (std::string& name : projection.axisNames)
+        name.resize(std::min(name.size(), name.find(" (")));
+}
+
 PointCloud readPreview(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
     PointCloud preview;
     preview.rows = readArray<std::int64_t>(file, "preview/rows", any, monitor);
     preview.coordinates =
         readArray<float>(file, "preview/coordinates", std::ssize(preview.rows), monitor, 3);
     preview.projection = readProjection(file, dataset.columns(), monitor);
+    dropPartialShares(preview.projection, dataset.preparation);
     require(preview.rows.empty() || preview.projection.dimensions > 0,
             "the attribute dimensions is out of range");
 

@@ -12,6 +12,8 @@
 #include <QLineEdit>
 #include <QTest>
 
+#include <cmath>
+
 namespace lloydscope {
 namespace {
 
@@ -205,6 +207,55 @@ private slots:
                 moved.counts[0] > 4000);
     }
 
+    void markersAndColoursAreFreeOfTheRowsDepth() {
+        // The deep rows have more counts of "down", yet a smaller share. All shares are of 100.
+        test::User& user = *m_user;
+        test::writeContents(user.path("cells.csv"), "up,down,rest,offset\n"
+                                                    "120,22,58,-9\n10,15,75,1\n124,24,52,0\n"
+                                                    "12,16,72,2\n14,17,69,3\n");
+        QVERIFY(user.drop(user.path("cells.csv")));
+        Recipe recipe;
+        recipe.columns = "!offset";
+        recipe.prepare = "normalize,log1p,top:1,standardize";
+        user.session().setRecipe(recipe);
+        user.find<RunPanel>().setOptions({.init = Init::First});
+        QVERIFY(user.run(2) && user.clickRow("clusters", 0));
+        const ClusterProfile& profile = user.find<ClusterProfilePanel>().profile();
+        QCOMPARE(profile.means[1], (std::log(12.0) + std::log(13.0)) / 2);
+        // SciPy's ttest_ind(log1p([11, 12]), log1p([15, 16, 17]), equal_var=False).
+        QCOMPARE_LT(std::abs(profile.t[1] + 5.848118181533), 1e-9);
+        QCOMPARE(profile.means[3], -4.5);
+        QCOMPARE(user.text("profileValues"), "Values after normalize, log1p; * as in the source");
+        QCOMPARE(columnOf("profile", 0), (QStringList{"up", "down", "rest", "* offset"}));
+        QVERIFY(user.exportAs("exportMarkers", user.path("markers.csv")));
+        const QByteArrayList lines = test::contents(user.path("markers.csv")).split('\n');
+        QVERIFY(lines[1].startsWith("up,") && lines[1].endsWith(",\"after normalize, log1p\""));
+        QVERIFY(lines[2].startsWith("offset,") && lines[2].endsWith(",as in the source"));
+
+        const auto lowestColour = [&] {
+            return user.picture()
+                .picture()
+                .paint.colouring()
+                ->scale.value_or(Colouring::Scale())
+                .low;
+        };
+        QVERIFY(user.show("Columns") && user.clickRow("profile", 1));
+        QCOMPARE(lowestColour(), std::log(12.0));
+        QCOMPARE(user.legend().first(4).join(' '), "down after normalize, log1p");
+        QVERIFY(user.clickRow("profile", 3));
+        QCOMPARE(lowestColour(), -9.0);
+        QVERIFY(!user.legend().contains("after"));
+
+        // Without the source, a run file has only its means, and says that they are not prepared.
+        QVERIFY(user.exportAs("exportRun", user.path("run.h5")));
+        QVERIFY(user.drop(user.path("run.h5")) && user.clickRow("clusters", 0));
+        QCOMPARE(profile.means[1], (std::log(12.0) + std::log(13.0)) / 2);
+        QVERIFY(QFile::remove(user.path("cells.csv")) && user.drop(user.path("run.h5")));
+        QVERIFY(user.clickRow("clusters", 0));
+        QCOMPARE(profile.means[1], 23.0);
+        QCOMPARE(user.text("profileValues"), "Values as in the source");
+    }
+
     void clusteringComponentsShowsAnEmbeddingAndNamesGenes() {
         test::User& user = *m_user;
         const QString file = user.path("cells.h5");
@@ -230,8 +281,8 @@ private slots:
         QCOMPARE(user.cell("profile", 0, ClusterProfileModel::Name), "column 17");
         QVERIFY(user.exportAs("exportMarkers", user.path("markers.csv")));
         const QByteArrayList lines = test::contents(user.path("markers.csv")).split('\n');
-        QVERIFY(lines.size() == 32 && lines[0] == "column,welch_t,mean,mean_of_others");
-        QVERIFY(lines[1].startsWith("column 17,"));
+        QVERIFY(lines.size() == 32 && lines[0] == "column,welch_t,mean,mean_of_others,values");
+        QVERIFY(lines[1].startsWith("column 17,") && lines[1].endsWith(",as in the source"));
         QVERIFY(user.clickRow("profile", 0));
         QCOMPARE(user.legend().first(), "column 17");
 

@@ -86,7 +86,7 @@ private slots:
         // In the first column, scipy's ttest_ind([1, 2, 6], [10, 11, 15, 20], equal_var=False).
         Clustered data({{1, 7, 2, 7, 6, 7, 10, 7, 11, 7, 15, 7, 20, 7}, 2}, 1);
         data.dataset->info.shift = {5e9, 0};
-        const GroupMoments moments(*data.dataset, nullptr, std::vector{0, 0, 0, 1, 1, 2, 2}, 4,
+        const GroupMoments moments(*data.dataset, std::vector{0, 0, 0, 1, 1, 2, 2}, 4,
                                    data.monitor);
         const ClusterProfile profile = moments.profile(0);
         QCOMPARE(profile.t[0], -11 / std::sqrt(7.0 / 3 + 62.0 / 12));

@@ -2,6 +2,6 @@ find_package(hwy 1.2 REQUIRED)
 find_package(TBB REQUIRED)
 
 lloydscope_test_program(lloydscope-test-prepare
-  SOURCES LoadDatasetTest.cpp ProjectionTest.cpp RecipeTest.cpp
+  SOURCES LoadDatasetTest.cpp ProjectionTest.cpp RecipeTest.cpp RowStepsTest.cpp
   LIBRARIES Lloydscope::analysis Lloydscope::prepare hwy::hwy TBB::tbb
-  SUITES LoadDatasetTest ProjectionTest RecipeTest)
+  SUITES LoadDatasetTest ProjectionTest RecipeTest RowStepsTest)

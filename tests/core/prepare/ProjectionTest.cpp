@@ -2,6 +2,7 @@
 #include "core/data/RowSample.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/Pca.h"
+#include "tests/core/prepare/ListSource.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Suites.h"
@@ -120,6 +121,28 @@ private slots:
         QCOMPARE(projection.dimensions, 3);
         QCOMPARE(projection.axisNames[0], "PC 1 (14 %)");
         QCOMPARE(projection.axisNames[2], "PC 3 (11 %)");
+    }
+
+    void aShareIsOfWhatWentIntoThePca() {
+        const Sample sample = knownComponents(32, 1);
+        ListSource source({sample.values.begin(), sample.values.end()}, 32);
+        const auto load = [&](const char* steps) {
+            Recipe recipe;
+            recipe.prepare = steps;
+            return source.load(recipe);
+        };
+        const auto firstAxis = [&](const Dataset& dataset) {
+            return fitProjection(dataset, m_monitor).axisNames[0];
+        };
+        for (const char* steps : {"pca:2", "pca:5", "pca:20", "pca:5,unit"})
+            QCOMPARE(firstAxis(load(steps)), "PC 1 (14 %)");
+        QCOMPARE(firstAxis(load("pca:5,standardize")), "PC 1");
+        QCOMPARE(firstAxis(load("pca:10,pca:5")), "PC 1");
+
+        // The total is that of the rows that the step was fitted to, and of no others.
+        const DatasetInfo model = load("pca:5").info;
+        QCOMPARE(firstAxis(repeatDataset(source, model, m_monitor)), "PC 1 (14 %)");
+        QCOMPARE(firstAxis(source.replay(model)), "PC 1");
     }
 
     void showsFewColumnsAsTheyAreBesideAnOutlier() {

@@ -178,7 +178,7 @@ private slots:
         copy().shift[0] = qInf();
         for (std::size_t step = 0; step < sound.preparation.steps.size(); ++step) {
             for (const auto& [name, values] : sound.preparation.steps[step].arrays) {
-                if (name == "variance")
+                if (name.ends_with("variance"))
                     continue;
                 copy().preparation.steps[step].arrays.erase(name);
                 copy().preparation.steps[step].arrays[name].pop_back();
