@@ -350,6 +350,8 @@ Request parseArguments(int argc, const char* const* argv) {
         throw UsageError(error.what());
     }
 
+    cluster.hasDevice = clusterCommand->count("--device") + assignCommand->count("--device") > 0;
+    sweep.hasDevice = sweepCommand->count("--device") > 0;
     if (listCommand->parsed())
         return list;
     if (previewCommand->parsed())

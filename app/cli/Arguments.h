@@ -53,6 +53,7 @@ struct ClusterRequest {
     ExportRequest output;  ///< Without a file if nothing is to be written.
     Options options;
     bool hasK = false;            ///< If not, `centroids` or `model` decides K.
+    bool hasDevice = false;       ///< If not, a rank may take any GPU that it sees.
     std::int64_t memoryLimit = 0; ///< In bytes; 0 for what is free.
     double checkpointSeconds = 600;
     bool resume = false;
@@ -64,6 +65,7 @@ struct SweepRequest {
     Recipe recipe;
     std::vector<int> ks;
     Options options;
+    bool hasDevice = false;
     std::int64_t memoryLimit = 0;
     bool json = false;
 };

@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
 add_executable(lloydscope-cli
-  CheckpointFile.cpp InputRows.cpp Processes.cpp
+  Agreement.cpp CheckpointFile.cpp InputRows.cpp Processes.cpp
   Arguments.cpp ChooseDataset.cpp ClusterCommand.cpp Console.cpp ExportCommand.cpp
   GivenCentroids.cpp Input.cpp Interrupts.cpp JsonReport.cpp Main.cpp PreviewCommand.cpp
   SweepCommand.cpp TextReport.cpp

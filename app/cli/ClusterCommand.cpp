@@ -1,5 +1,6 @@
 #include "app/cli/ClusterCommand.h"
 
+#include "app/cli/Agreement.h"
 #include "app/cli/CheckpointFile.h"
 #include "app/cli/Input.h"
 #include "app/cli/WorkScope.h"
@@ -15,10 +16,10 @@
 namespace lloydscope::cli {
 namespace {
 
-Run clusterAloud(const Input& input, Checkpoints* checkpoints, Console& console, Monitor& monitor) {
+Run clusterAloud(const Input& input, const Options& options, Checkpoints* checkpoints,
+                 Console& console, Monitor& monitor) {
     const Dataset& dataset = *input.rows.dataset();
     const Workload workload = input.rows.workload();
-    const Options options = input.rows.fitted(input.options);
     const Run* earlier = checkpoints != nullptr ? checkpoints->resumeFrom() : nullptr;
 
     const bool choosesSeeds = !input.model && input.seeds.empty() && earlier == nullptr;
@@ -102,8 +103,11 @@ ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, C
         checkpoints.resume(input.options, input.seeds, work);
     else if (hasOutput && request.model.empty())
         checkpoints.warnIfPresent();
+    requireSameStart(input.model ? input.model->shown.centroids : input.seeds,
+                     checkpoints.resumeFrom(), processes);
+    const Options options = input.rows.fitted(input.options, request.hasDevice);
     outcome.run = std::make_shared<const Run>(
-        clusterAloud(input, hasOutput ? &checkpoints : nullptr, console, work));
+        clusterAloud(input, options, hasOutput ? &checkpoints : nullptr, console, work));
     outcome.interrupted = work.isCancelled();
     if (hasOutput) {
         stopwatch.lap();

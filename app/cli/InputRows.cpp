@@ -1,40 +1,19 @@
 #include "app/cli/InputRows.h"
 
-#include "core/data/Error.h"
+#include "app/cli/Agreement.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/io/Catalogue.h"
-#include "core/kmeans/Fingerprint.h"
 #include "core/kmeans/Improve.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/ScanDataset.h"
 #include "core/prepare/StepList.h"
 #include "core/run/Cluster.h"
+#include "core/run/EngineChoice.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace lloydscope::cli {
-namespace {
-
-/// Each machine may have a copy of its own, and one of those may be stale.
-void requireSameSource(RowSource& source, Team& team) {
-    const SourceInfo& info = source.info();
-    std::vector<float> firstRow(info.rows > 0 ? info.columns : 0);
-    if (!firstRow.empty())
-        source.read(0, 1, firstRow.data());
-    std::error_code unknown;
-    const auto bytes = std::int64_t(std::filesystem::file_size(info.file, unknown));
-    const std::vector all = team.join(std::vector{
-        std::array<std::int64_t, 4>{info.rows, info.columns, bytes, fingerprint(firstRow)}});
-    if (const auto odd = std::ranges::adjacent_find(all, std::not_equal_to()); odd != all.end()) {
-        throw Error(
-            formatText("Rank {} has other data than rank 0 as {}. Give every rank the same file.",
-                       odd + 1 - all.begin(), info.title()));
-    }
-}
-
-} // namespace
 
 InputRows::InputRows(std::unique_ptr<RowSource> source, const Recipe& recipe,
                      const DatasetInfo* model, std::int64_t memoryLimit, Processes& processes,
@@ -43,7 +22,7 @@ InputRows::InputRows(std::unique_ptr<RowSource> source, const Recipe& recipe,
     limitMemory(*m_source, memoryLimit);
     const double room = roomForRows(*m_source, processes.localSize());
     if (processes.size() > 1) {
-        requireSameSource(*m_source, processes);
+        requireSameSource(m_source->info(), recipe.within, model, processes, monitor);
     } else if (memoryToLoad(*m_source, recipe, model) <= room) {
         m_dataset = std::make_shared<const Dataset>(
             model != nullptr
@@ -65,29 +44,25 @@ Workload InputRows::workload() const {
     return {*m_feed, m_processes, m_share};
 }
 
-Options InputRows::fitted(Options options) const {
+Options InputRows::fitted(Options options, bool hasDevice) const {
     if (m_memoryLimit > 0)
         options.historyMemory =
             int(std::min<std::int64_t>(options.historyMemory, m_memoryLimit / 8'000'000));
     if (m_processes.size() == 1)
         return options;
     options.history &= m_processes.member() == 0;
-    if (options.engine != EngineKind::Auto && options.engine != EngineKind::Cuda)
-        return options;
 
-    std::vector<int> devices = options.devices;
-    if (devices == Options().devices) {
-        devices.resize(std::max(1, gpuCount()));
-        std::iota(devices.begin(), devices.end(), 0);
+    std::vector<GpuCandidate> candidates;
+    if (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) {
+        candidates = gpuCandidates(m_processes.member(), gpuUuids(),
+                                   hasDevice ? options.devices : std::vector<int>());
     }
-    const auto deviceOf = [&](int member) { return devices[member % devices.size()]; };
-    const int own = deviceOf(m_processes.localMember());
-    options.devices = {own};
-    int sharers = 0;
-    for (int member = 0; member < m_processes.localSize(); ++member)
-        sharers += int(deviceOf(member) == own);
-    if (sharers > 1 && options.gpuMemoryLimit == 0)
-        options.gpuMemoryLimit = gpuStatus(own).totalBytes / sharers / 10 * 9;
+    const std::optional share = shareOfGpu(m_processes.join(candidates), m_processes.member());
+    if (!share)
+        return options;
+    options.devices = {share->device};
+    if (share->sharers > 1 && options.gpuMemoryLimit == 0)
+        options.gpuMemoryLimit = gpuStatus(share->device).totalBytes / share->sharers / 10 * 9;
     return options;
 }
 

@@ -18,8 +18,9 @@ public:
 
     const std::shared_ptr<const Dataset>& dataset() const { return m_dataset; }
     Workload workload() const;
-    /// The options for this process: with its own GPU, and its part of the history.
-    Options fitted(Options options) const;
+    /// The options for this process: with its own GPU, and its part of the history. Without
+    /// `hasDevice`, a rank may get any GPU that it sees. All ranks call this together.
+    Options fitted(Options options, bool hasDevice) const;
     /// What is to be said before a run, since it may be why that is refused or not worth waiting
     /// for: the dataset's warnings, and where the run will be slow or go beyond the memory limit.
     std::vector<std::string> earlyWarnings(const Options& options, bool choosesSeeds) const;

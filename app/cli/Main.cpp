@@ -1,3 +1,4 @@
+#include "app/cli/Agreement.h"
 #include "app/cli/JsonReport.h"
 #include "app/cli/TextReport.h"
 #include "core/data/Error.h"
@@ -12,6 +13,12 @@ enum ExitStatus { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
 template <typename Outcome>
 void report(const Outcome& outcome, bool json) {
     printResult(json ? jsonReport(outcome) : textReport(outcome));
+}
+
+bool onlyPrints(const Request& request) {
+    return std::holds_alternative<TextRequest>(request) ||
+           std::holds_alternative<ListRequest>(request) ||
+           std::holds_alternative<PreviewRequest>(request);
 }
 
 ExitStatus serve(const Request& request, Processes& processes, Console& console) {
@@ -61,7 +68,11 @@ ExitStatus run(int argc, char** argv) {
         return status;
     };
     try {
-        return serve(parseArguments(argc, argv), *processes, console);
+        const Request request = parseArguments(argc, argv);
+        if (!onlyPrints(request))
+            requireAllJoined(*processes);
+        requireSameRequest(request, {argv + 1, argv + argc}, *processes);
+        return serve(request, *processes, console);
     } catch (const UsageError& error) {
         return fail(BadUsage, error.what());
     } catch (const Cancelled&) {

@@ -1,9 +1,14 @@
 #include "app/cli/Processes.h"
 
+#include "core/data/Error.h"
+#include "core/data/Format.h"
+
 #include <mpi.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 #include <thread>
 
@@ -29,7 +34,6 @@ public:
         MPI_Comm local = MPI_COMM_NULL;
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &local);
         MPI_Comm_size(local, &m_localSize);
-        MPI_Comm_rank(local, &m_localMember);
         MPI_Comm_free(&local);
     }
     MpiProcesses(const MpiProcesses&) = delete;
@@ -39,7 +43,6 @@ public:
     int size() const override { return m_size; }
     int member() const override { return m_member; }
     int localSize() const override { return m_localSize; }
-    int localMember() const override { return m_localMember; }
 
     void addUp(std::span<std::int64_t> values) override {
         inMessages(values, [](std::int64_t* first, int count) {
@@ -79,21 +82,73 @@ private:
     int m_size = 1;
     int m_member = 0;
     int m_localSize = 1;
-    int m_localMember = 0;
 };
 
-bool countsSeveral(const char* variable) {
-    const char* text = std::getenv(variable);
-    return text != nullptr && std::string_view(text) != "1";
+std::optional<int> numberInVariable(const char* variable) {
+    const char* value = std::getenv(variable);
+    const std::string_view text = value != nullptr ? value : "";
+    int number = 0;
+    const auto parsed =
+        std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
+    return parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+/// What a launcher's variables say about the processes that it has started.
+struct Launch {
+    const char* variable = nullptr; ///< The one that says so.
+    std::int64_t leastSize = 1;
+    bool isAlone = false;
+};
+
+Launch launchInEnvironment() {
+    if (const char* value = std::getenv("LLOYDSCOPE_INDEPENDENT");
+        value != nullptr && *value != '\0' && std::string_view(value) != "0")
+        return {.isAlone = true};
+    // Slurm comes last, since the others start their daemons as a step of its own. SLURM_NTASKS
+    // says nothing, as a batch script has it too.
+    for (const char* variable :
+         {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+        if (const std::optional size = numberInVariable(variable))
+            return {variable, *size, *size <= 1};
+    }
+    // Some launchers count only one machine's processes, or only number them.
+    for (const char* variable : {"MPI_LOCALNRANKS", "PALS_LOCAL_SIZE"}) {
+        if (const int size = numberInVariable(variable).value_or(0); size > 1)
+            return {variable, size};
+    }
+    for (const char* variable :
+         {"PMIX_RANK", "PMI_RANK", "PMI_ID", "PALS_RANKID", "ALPS_APP_PE", "SLURM_PROCID"}) {
+        if (const std::int64_t rank = numberInVariable(variable).value_or(0); rank > 0)
+            return {variable, rank + 1};
+    }
+    return {};
+}
+
+/// `srun --pty bash` gives only the first of its tasks a terminal, so what is typed there runs
+/// once.
+bool isInSlurmTerminal() {
+    return numberInVariable("SLURM_PTY_PORT") && numberInVariable("SLURM_PROCID") == 0;
 }
 
 } // namespace
 
 std::unique_ptr<Processes> joinProcesses() {
-    if (countsSeveral("OMPI_COMM_WORLD_SIZE") ||
-        (countsSeveral("SLURM_STEP_NUM_TASKS") && std::getenv("PMIX_RANK") != nullptr))
+    if (!launchInEnvironment().isAlone &&
+        (numberInVariable("OMPI_COMM_WORLD_SIZE") || numberInVariable("PMIX_RANK")))
         return std::make_unique<MpiProcesses>();
     return std::make_unique<Processes>();
+}
+
+void requireAllJoined(const Processes& processes) {
+    const Launch launch = launchInEnvironment();
+    if (processes.size() > 1 || launch.leastSize <= 1 || isInSlurmTerminal())
+        return;
+    throw Error(formatText(
+        "This is one of several processes ({}={}) of a launcher that Lloydscope's Open MPI cannot "
+        "talk to, so each would do all the work and write the same output. Start them with the "
+        "mpirun that came with Lloydscope, or with srun --mpi=pmix. If each is meant to work on "
+        "its own, set LLOYDSCOPE_INDEPENDENT=1.",
+        launch.variable, numberInVariable(launch.variable).value_or(0)));
 }
 
 } // namespace lloydscope::cli

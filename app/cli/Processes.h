@@ -9,9 +9,8 @@ namespace lloydscope::cli {
 /// Those that were started together. This base class is one on its own.
 class Processes : public Team {
 public:
-    /// Those on this machine, and this one's number among them.
+    /// How many are on this machine.
     virtual int localSize() const { return 1; }
-    virtual int localMember() const { return 0; }
 
     /// Lets the first member speak of an error that all of them have met.
     virtual void yieldToFirst() const {}
@@ -19,7 +18,12 @@ public:
     virtual void abort(int /*status*/) {}
 };
 
-/// MPI's processes, under `mpirun` or Slurm's `srun --mpi=pmix`. Otherwise MPI is never started.
+/// MPI's processes, under Open MPI's `mpirun` or a launcher with PMIx, such as `srun --mpi=pmix`.
+/// Otherwise, or with LLOYDSCOPE_INDEPENDENT set, MPI is never started.
 std::unique_ptr<Processes> joinProcesses();
+
+/// Throws Error if a launcher has started more processes than have joined. Each of them would do
+/// all the work, and write the same output.
+void requireAllJoined(const Processes& processes);
 
 } // namespace lloydscope::cli

@@ -24,7 +24,7 @@ SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console
                          monitor);
     const Dataset& dataset = *rows.dataset();
     SweepOutcome outcome{dataset.info, {}, stopwatch.lap()};
-    Options options = rows.fitted(underRecipe(request.options, recipe));
+    Options options = rows.fitted(underRecipe(request.options, recipe), request.hasDevice);
     options.k = request.ks.back();
     options.refine = true;
     const std::vector<std::string> early = rows.earlyWarnings(options, true);

@@ -27,23 +27,29 @@ float chooseScale(const Matrix& matrix, const Survey& survey) {
     return std::ldexp(1.0F, std::min({20 - std::ilogb(typical), 125 - std::ilogb(largest), 126}));
 }
 
-// Let d be the real scaled distance, S the computed sum of D squares, u = 2^-24 and n = D + 3.
+// Let d be the real scaled distance, S the computed sum of D squares, u = 2^-24, L the lesser of D
+// and stretchLength, and n = L + 5.
 //
 // - Rounding. A difference is rounded once and enters squared; its square is rounded at most once,
-//   and at most D additions follow, in any order. No term is negative, so together these change d^2
-//   by a factor between (1 - u)^n and (1 + u)^n, and d by less than exp(n u / 2 + n u^2).
+//   and at most L additions follow, in any order. Adding up the stretches in float64 costs less
+//   than one more rounding, as there are fewer than 2^28 of them, and so does the way back to
+//   float32. No term is negative, so together these change d^2 by a factor between (1 - u)^n and
+//   (1 + u)^n, and d by less than exp(n u / 2 + n u^2).
 // - Underflow. Scaling by a power of two is exact unless it underflows, which moves the row and the
 //   point by at most sqrt(D) 2^-150 each. A square that underflows is off by at most 2^-150, which
 //   moves sqrt(S) by at most sqrt(D) 2^-75 in all. Subnormal sums and differences are exact.
 // - Overflow. No row overflows, so there is no NaN. If a point, a difference or a sum does, S is
 //   infinite and the sum without that limit exceeds FLT_MAX, which the lower bound then uses.
 //
-// The factor exp((D + 16) u) has over (D / 2 + 14) u to spare. That pays for the square root and
-// the rounding of the bounds themselves, and for exactDistance's own error, which is below
-// (D + 3) 2^-53: a centroid whose lower bound exceeds another's upper bound also has the greater
-// exactDistance.
+// The factor exp((L / 2 + 20) u) has over 17 u to spare. That pays for the square root and the
+// rounding of the bounds themselves, and for exactDistance's own error, which is below
+// (D + 3) 2^-53 < 5 u: a centroid whose lower bound exceeds another's upper bound also has the
+// greater exactDistance.
+//
+// The distances from a long row to all centroids tend to be nearly equal, so a factor that grew
+// with D would leave most of them to exactDistance.
 Margin directMargin(int columns) {
-    const double factor = std::exp((double(columns) + 16) * 0x1p-24);
+    const double factor = std::exp((std::min(columns, stretchLength) / 2.0 + 20) * 0x1p-24);
     return {float(1 / factor), float(factor), float(std::sqrt(columns) * 0x1p-74 * factor)};
 }
 

@@ -13,6 +13,9 @@ namespace lloydscope::cpu {
 constexpr int mostLanes = 16;
 /// How many rows a kernel transposes at a time. Its `panels` argument has room for that many.
 constexpr int chunkRows = 64;
+/// The most float32 additions that a square of the direct screen passes through. Longer rows are
+/// summed in stretches, which are added up in float64, so that the error does not grow with them.
+constexpr int stretchLength = 256;
 /// The length within which the integer screen's rows lie, in its own units.
 constexpr float integerRowRadius = 32000;
 

@@ -12,7 +12,12 @@ int chooseBlockRows(const Matrix& matrix, int threads) {
     constexpr std::int64_t mostValues = 1 << 22;
     const std::int64_t share = matrix.rows / (std::int64_t(8) * threads);
     const std::int64_t rows = std::min(mostRows, (share / chunkRows + 1) * chunkRows);
-    return int(std::clamp<std::int64_t>(mostValues / std::max(1, matrix.columns), 4, rows));
+    const std::int64_t fitting = mostValues / std::max(1, matrix.columns);
+    // A panel takes as long with one row as when it is full, so long rows come in whole panels, up
+    // to eight times as many values.
+    constexpr std::int64_t panel = 2 * mostLanes;
+    return int(fitting >= panel ? std::min(rows, fitting / panel * panel)
+                                : std::clamp<std::int64_t>(8 * fitting, 4, panel));
 }
 
 } // namespace

@@ -5,6 +5,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
+
 namespace lloydscope {
 
 GpuStatus judgeGpu(const GpuFacts& facts, int device) {
@@ -33,12 +35,18 @@ GpuStatus judgeGpu(const GpuFacts& facts, int device) {
     return {true, facts.name, {}, facts.totalBytes};
 }
 
-int gpuCount() {
+std::vector<GpuUuid> gpuUuids() {
     int count = 0;
-    if (cudaGetDeviceCount(&count) == cudaSuccess)
-        return count;
+    if (cudaGetDeviceCount(&count) != cudaSuccess)
+        count = 0;
+    std::vector<GpuUuid> uuids(count);
+    for (int device = 0; device < count; ++device) {
+        if (cudaDeviceProp properties{};
+            cudaGetDeviceProperties(&properties, device) == cudaSuccess)
+            std::ranges::copy(properties.uuid.bytes, uuids[device].begin());
+    }
     cudaGetLastError();
-    return 0;
+    return uuids;
 }
 
 GpuStatus gpuStatus(int device) {

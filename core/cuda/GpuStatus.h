@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace lloydscope {
 
@@ -16,7 +18,10 @@ struct GpuStatus {
 /// The first call loads the driver, which can take a second: keep it off the GUI thread.
 GpuStatus gpuStatus(int device = 0);
 
-/// How many GPUs this process can see, usable or not.
-int gpuCount();
+/// Names a GPU on all machines, whatever number it has in a process.
+using GpuUuid = std::array<char, 16>;
+
+/// Of the GPUs that this process can see, usable or not, in the order of their numbers.
+std::vector<GpuUuid> gpuUuids();
 
 } // namespace lloydscope

@@ -30,57 +30,68 @@ std::optional<double> readNumber(const std::filesystem::path& file, std::string_
 /// The file names of one version of control groups.
 struct GroupFiles {
     const char* root;
+    /// Beyond the one a process is killed; beyond the other, if any, it is slowed to a crawl.
     const char* limit;
+    const char* throttle;
     const char* usage;
     const char* activeCache;
     const char* inactiveCache;
 };
 
-double freeInGroup(const GroupFiles& files, std::filesystem::path group) {
+double freeInGroup(const std::string& root, const GroupFiles& files, std::filesystem::path group) {
     double least = unlimited;
     for (;; group = group.parent_path()) {
-        const auto folder = files.root / group.relative_path();
-        if (const auto limit = readNumber(folder / files.limit)) {
+        const auto folder = (root + files.root) / group.relative_path();
+        double limit = readNumber(folder / files.limit).value_or(unlimited);
+        if (files.throttle != nullptr)
+            limit = std::min(limit, readNumber(folder / files.throttle).value_or(unlimited));
+        if (limit < unlimited) {
             const auto statistics = folder / "memory.stat";
             const double cache = readNumber(statistics, files.activeCache).value_or(0) +
                                  readNumber(statistics, files.inactiveCache).value_or(0);
-            least = std::min(least, *limit - readNumber(folder / files.usage).value_or(0) + cache);
+            least = std::min(least, limit - readNumber(folder / files.usage).value_or(0) + cache);
         }
         if (!group.has_relative_path())
             return least;
     }
 }
 
-double freeInGroups() {
-    constexpr GroupFiles version1{"/sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                                  "memory.usage_in_bytes", "total_active_file",
-                                  "total_inactive_file"};
-    constexpr GroupFiles version2{"/sys/fs/cgroup", "memory.max", "memory.current", "active_file",
-                                  "inactive_file"};
+double freeInGroups(const std::string& root) {
+    constexpr GroupFiles version1{
+        "/sys/fs/cgroup/memory", "memory.limit_in_bytes", nullptr,
+        "memory.usage_in_bytes", "total_active_file",     "total_inactive_file"};
+    constexpr GroupFiles version2{"/sys/fs/cgroup", "memory.max",  "memory.high",
+                                  "memory.current", "active_file", "inactive_file"};
     double least = unlimited;
-    std::ifstream stream("/proc/self/cgroup");
+    std::ifstream stream(root + "/proc/self/cgroup");
     for (std::string line; std::getline(stream, line);) {
-        const std::string group = line.substr(line.rfind(':') + 1);
+        // The name of a group may have colons too.
+        const std::string group = line.substr(line.find(':', line.find(':') + 1) + 1);
         if (line.starts_with("0::"))
-            least = std::min(least, freeInGroup(version2, group));
+            least = std::min(least, freeInGroup(root, version2, group));
         else if (line.find(":memory:") != std::string::npos)
-            least = std::min(least, freeInGroup(version1, group));
+            least = std::min(least, freeInGroup(root, version1, group));
     }
     return least;
 }
 
-double freeAddressSpace() {
+/// `usage` is the line of the process's status that counts against the limit.
+double freeUnderLimit(const std::string& root, int resource, std::string_view usage) {
     rlimit limit{};
-    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return unlimited;
-    return double(limit.rlim_cur) - 1024 * readNumber("/proc/self/status", "VmSize:").value_or(0);
+    return double(limit.rlim_cur) -
+           1024 * readNumber(root + "/proc/self/status", usage).value_or(0);
 }
 
 } // namespace
 
-double availableMemory() {
-    const double system = 1024 * readNumber("/proc/meminfo", "MemAvailable:").value_or(unlimited);
-    return std::max(0.0, std::min({system, freeInGroups(), freeAddressSpace()}));
+double availableMemory(const std::string& root) {
+    const double system =
+        1024 * readNumber(root + "/proc/meminfo", "MemAvailable:").value_or(unlimited);
+    return std::max(
+        0.0, std::min({system, freeInGroups(root), freeUnderLimit(root, RLIMIT_AS, "VmSize:"),
+                       freeUnderLimit(root, RLIMIT_DATA, "VmData:")}));
 }
 
 void requireMemory(double bytes, const std::string& what) {

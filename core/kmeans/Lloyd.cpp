@@ -93,7 +93,14 @@ std::int64_t stopThreshold(double tolerance, std::int64_t rows) {
     return tolerance < 0 ? -1 : std::int64_t(tolerance * double(rows));
 }
 
-void warnOfEmptyClusters(Run& run) {
+std::string cutOffWarning(const std::string& what, const Options& options) {
+    return "The limit of " + formatCount(options.maxIterations, "iteration") + " cut off " + what +
+           " while rows still changed cluster. Raise the iteration limit (--max-iterations).";
+}
+
+void warnOfOutcome(Run& run) {
+    if (isCutOff(run))
+        run.warnings.push_back(cutOffWarning("the run", run.options));
     const std::int64_t empty = std::ranges::count(run.last.counts, 0);
     if (empty == 0)
         return;
@@ -111,7 +118,7 @@ Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
     validate(options, engine.rows(), engine.columns());
     validateWeights(engine.weights(), options.k);
     Run run = seedAndIterate(engine, options, monitor, givenSeeds, listener, checkpoints);
-    warnOfEmptyClusters(run);
+    warnOfOutcome(run);
     if (run.history.failedToSpill()) {
         run.warnings.emplace_back("The history stays in memory beyond its budget, since the "
                                   "temporary folder has no room for it. Set TMPDIR to another.");

@@ -17,8 +17,12 @@ Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
              std::span<const float> givenSeeds = {}, const IterationListener& listener = {},
              Checkpoints* checkpoints = nullptr);
 
-/// runLloyd() has done so.
-void warnOfEmptyClusters(Run& run);
+/// Warns of a run that the iteration limit has cut off, and of empty clusters. runLloyd() has done
+/// so.
+void warnOfOutcome(Run& run);
+
+/// The warning that the iteration limit has cut off `what`, such as "the run".
+std::string cutOffWarning(const std::string& what, const Options& options);
 
 /// One iteration, which gives each row its nearest of the `centroids`. There may be more of those
 /// than rows. Of `options`, only `history` and those that choose the engine are kept.

@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::array<std::string_view, 3> stopReasonNames{"converged", "limit", "cancelled"};
 
+bool onlyLabels(const Options& options) {
+    return options.init == Init::Given && options.maxIterations == 1;
+}
+
 } // namespace
 
 std::string_view stopReasonName(StopReason reason) {
@@ -23,12 +27,17 @@ std::optional<StopReason> stopReasonFromName(std::string_view name) {
     return StopReason(found - stopReasonNames.begin());
 }
 
+bool isCutOff(const Run& run) {
+    return run.stopReason == StopReason::Limit && run.options.stopTolerance() >= 0 &&
+           !onlyLabels(run.options);
+}
+
 std::string describeEnd(const Run& run) {
     const Options& options = run.options;
     const std::string iterations = formatCount(run.iterations(), "iteration");
     if (run.stopReason == StopReason::Cancelled)
         return "cancelled after " + iterations;
-    if (options.init == Init::Given && options.maxIterations == 1 && run.iterations() == 1)
+    if (onlyLabels(options) && run.iterations() == 1)
         return "labelled with given centroids";
     const bool hasConverged = run.stopReason == StopReason::Converged;
     if (options.sample > 0 && options.sample < std::ssize(run.last.labels))

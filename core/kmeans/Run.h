@@ -54,6 +54,10 @@ struct Run {
     double inertia() const { return history.step(iterations()).inertia; }
 };
 
+/// Whether the iteration limit ended a run that was to go on until it converged. A mere labelling,
+/// a balanced run and one with a negative tolerance are meant to end there.
+bool isCutOff(const Run& run);
+
 /// "converged after 12 iterations" and so on.
 std::string describeEnd(const Run& run);
 

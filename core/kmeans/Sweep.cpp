@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/data/Text.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/Scores.h"
 
@@ -81,11 +82,14 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor
     options.history = false;
     const std::int64_t countingRows = engine.rows() - std::ranges::count(engine.weights(), 0.0F);
     std::vector<std::vector<std::int32_t>> labellings;
+    std::vector<std::string> cutOffKs;
     for (const int k : ks) {
         monitor.report(Phase::Iterating, double(sweep.points.size()) / double(ks.size()));
         Monitor quiet(&monitor);
         options.k = k;
         const Run run = runLloyd(engine, options, quiet);
+        if (isCutOff(run))
+            cutOffKs.push_back(std::to_string(k));
         // The engine holds the sums of the search's last trial, and not the run's.
         assignOnce(engine, options, run.last.centroids, quiet);
         monitor.throwIfCancelled();
@@ -99,6 +103,8 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor
     const std::vector<double> scores = silhouettes(engine, sample, std::move(labellings), monitor);
     for (std::size_t index = 0; index < scores.size(); ++index)
         sweep.points[index].silhouette = scores[index];
+    if (!cutOffKs.empty())
+        sweep.warnings.push_back(cutOffWarning("K = " + formatList(cutOffKs), options));
     warnOfDoubts(sweep);
     return sweep;
 }

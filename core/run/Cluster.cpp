@@ -46,7 +46,7 @@ Run trainOnSample(Engine& engine, const Options& options, Monitor& monitor,
     run.stopReason = training.stopReason;
     run.seconds = {0, training.seconds.seeding,
                    training.seconds.iterations + run.seconds.iterations};
-    warnOfEmptyClusters(run);
+    warnOfOutcome(run);
     return run;
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
-#include "core/cuda/GpuStatus.h"
 #include "core/data/Format.h"
 #include "core/data/Stopwatch.h"
 #include "core/data/Text.h"
@@ -10,7 +9,9 @@
 #include "core/kmeans/ReferenceEngine.h"
 #include "core/kmeans/ShardedEngine.h"
 
+#include <algorithm>
 #include <future>
+#include <map>
 
 namespace lloydscope {
 namespace {
@@ -140,6 +141,43 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
     if (!whyNotGpu.empty() && report.warning.empty())
         report.warning = "The run used the CPU. " + whyNotGpu;
     return report;
+}
+
+std::vector<GpuCandidate> gpuCandidates(int rank, std::span<const GpuUuid> visible,
+                                        std::vector<int> named) {
+    if (named.empty()) {
+        named.resize(visible.size());
+        std::iota(named.begin(), named.end(), 0);
+    }
+    std::vector<GpuCandidate> candidates;
+    candidates.reserve(named.size());
+    for (const int device : named)
+        candidates.push_back(
+            {rank, device, device < std::ssize(visible) ? visible[device] : GpuUuid()});
+    return candidates;
+}
+
+std::optional<GpuShare> shareOfGpu(std::span<const GpuCandidate> candidates, int rank) {
+    std::vector<std::vector<GpuCandidate>> ofRanks;
+    for (const GpuCandidate& candidate : candidates) {
+        if (ofRanks.empty() || ofRanks.back().front().rank != candidate.rank)
+            ofRanks.emplace_back();
+        ofRanks.back().push_back(candidate);
+    }
+    std::ranges::stable_sort(ofRanks, {}, std::ranges::size);
+
+    std::map<GpuUuid, int> takers;
+    std::optional<GpuCandidate> own;
+    for (const std::vector<GpuCandidate>& choice : ofRanks) {
+        const GpuCandidate taken = *std::ranges::min_element(
+            choice, {}, [&](const GpuCandidate& candidate) { return takers[candidate.uuid]; });
+        ++takers[taken.uuid];
+        if (taken.rank == rank)
+            own = taken;
+    }
+    if (!own)
+        return std::nullopt;
+    return GpuShare{own->device, takers[own->uuid]};
 }
 
 } // namespace lloydscope

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/cuda/GpuStatus.h"
 #include "core/kmeans/Engine.h"
 #include "core/kmeans/Options.h"
 #include "core/run/Workload.h"
+
+#include <optional>
 
 namespace lloydscope {
 
@@ -21,5 +24,27 @@ struct EngineReport {
 /// CPU. Throws what `work` throws, Cancelled or Error.
 EngineReport withBestEngine(const Workload& workload, const Options& options, Monitor& monitor,
                             const std::function<void(Engine&)>& work);
+
+/// A GPU that a rank may take.
+struct GpuCandidate {
+    int rank = 0;
+    int device = 0; ///< Its number in that rank. Under Slurm, every rank may have another GPU 0.
+    GpuUuid uuid{};
+};
+
+/// The devices that are `named` or, with none, all that are `visible`. A named one that is not
+/// there stays a candidate, so that the rank which gets it says so.
+std::vector<GpuCandidate> gpuCandidates(int rank, std::span<const GpuUuid> visible,
+                                        std::vector<int> named);
+
+struct GpuShare {
+    int device = 0;
+    int sharers = 1; ///< How many ranks have this GPU, with this one.
+};
+
+/// Gives each rank the first of its candidates that the fewest ranks have so far, and returns what
+/// `rank` gets. Ranks with fewer candidates choose first. `candidates` are those of all ranks,
+/// in the order of the ranks.
+std::optional<GpuShare> shareOfGpu(std::span<const GpuCandidate> candidates, int rank);
 
 } // namespace lloydscope

@@ -79,3 +79,22 @@ def test_bad_ks_are_bad_usage(cli, ks):
 )
 def test_contradicting_options_are_bad_usage_before_any_file_is_read(cli, flags, cause):
     assert cause in cli.error("cluster", "absent.npy", "-k", 3, *flags, status=2)
+
+
+def test_only_a_run_that_is_cut_off_warns_of_the_limit(cli):
+    np.save("even.npy", np.random.default_rng(0).random((3000, 2)))
+
+    def warns(*arguments):
+        warnings = cli.json(*arguments, "even.npy", "--engine", "cpu")["warnings"]
+        return [text for text in warnings if "--max-iterations" in text]
+
+    short = "cluster", "-k", 20, "--max-iterations", 2
+    assert "limit of 2 iterations" in warns(*short, "-o", "run.h5")[0]
+    assert warns(*short, "--sample", 1000)
+    assert warns(*short, "--restarts", 2)
+    assert "K = 19 and 20" in warns("sweep", "-k", "19:20", "--max-iterations", 1)[0]
+    assert not warns(*short, "--tolerance", -1)
+    assert not warns(*short, "--balanced")
+    assert not warns("cluster", "-k", 20, "--sample", 1000)
+    assert not warns("sweep", "-k", "2:3")
+    assert not warns("assign", "--model", "run.h5")

@@ -11,10 +11,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace lloydscope::cpu::HWY_NAMESPACE {
 
-/// Each lane holds one column.
+/// Each lane holds one column. Sums the first `length` of each point's `columns`.
 template <int count>
-HWY_INLINE void directSquaresOf(const float* row, Floats scale, const float* points,
-                                std::int64_t columns, float* out) {
+HWY_INLINE void directSquaresOfStretch(const float* row, Floats scale, const float* points,
+                                       std::int64_t columns, std::int64_t length, float* out) {
     Floats sums[count];
     for (Floats& sum : sums)
         sum = hn::Zero(floats);
@@ -27,15 +27,35 @@ HWY_INLINE void directSquaresOf(const float* row, Floats scale, const float* poi
         }
     };
     std::int64_t column = 0;
-    for (; column + lanes <= columns; column += lanes)
+    for (; column + lanes <= length; column += lanes)
         add(column, [](const float* from) HWY_ATTR { return hn::LoadU(floats, from); });
-    if (column < columns) {
+    if (column < length) {
         add(column,
-            [&](const float* from) HWY_ATTR { return hn::LoadN(floats, from, columns - column); });
+            [&](const float* from) HWY_ATTR { return hn::LoadN(floats, from, length - column); });
     }
     HWY_UNROLL(8)
     for (int point = 0; point < count; ++point)
         out[point] = hn::ReduceSum(floats, sums[point]);
+}
+
+template <int count>
+HWY_INLINE void directSquaresOf(const float* row, Floats scale, const float* points,
+                                std::int64_t columns, float* out) {
+    // A square passes through the additions of its lane, and then those across the lanes.
+    constexpr std::int64_t stretch = std::int64_t(stretchLength - lanes) * lanes;
+    if (columns <= stretch) {
+        directSquaresOfStretch<count>(row, scale, points, columns, columns, out);
+        return;
+    }
+    double totals[count] = {};
+    for (std::int64_t first = 0; first < columns; first += stretch) {
+        directSquaresOfStretch<count>(row + first, scale, points + first, columns,
+                                      std::min(stretch, columns - first), out);
+        for (int point = 0; point < count; ++point)
+            totals[point] += out[point];
+    }
+    for (int point = 0; point < count; ++point)
+        out[point] = float(totals[point]);
 }
 
 inline float directSquares(const ScreenView& screen, int row, int first, int count, float* out) {

@@ -53,6 +53,9 @@ struct DirectMetric {
     }
 };
 
+/// The same for rows of more than stretchLength columns.
+struct StretchedMetric : DirectMetric {};
+
 /// For a row q and a point p, stored negated, the key is floor(|p|^2 / 2) - q.p and the row's term
 /// is floor(|q|^2 / 2). Their sum is at most 1 below |q - p|^2 / 2, which fits in an int32.
 struct IntegerMetric {
@@ -117,20 +120,18 @@ HWY_INLINE Floats upperBound(const Margin& margin, Ints key, const std::int32_t*
                       hn::Set(floats, margin.above), hn::Set(floats, margin.offset));
 }
 
-/// Calls `take(point, low, high)` with the keys of a panel's two vectors of rows, for `count`
-/// points from `first` on. All their keys grow in registers.
-template <class Metric, int count, class Take>
-HWY_INLINE void measureTile(const ScreenView& screen, const std::int32_t* panel, int first,
-                            Take& take) {
+/// Sets the keys of a panel's two vectors of rows to what the words from `begin` to `end` give, for
+/// `count` points from `first` on. All their keys grow in registers.
+template <class Metric, int count, class Sum>
+HWY_INLINE void measureWords(const ScreenView& screen, const std::int32_t* panel, int first,
+                             std::int64_t begin, std::int64_t end, Sum (&low)[count],
+                             Sum (&high)[count]) {
     const std::int64_t words = screen.words;
     const std::int32_t* points = static_cast<const std::int32_t*>(screen.points) + first * words;
-    using Sum = typename Metric::Sum;
-    Sum low[count];
-    Sum high[count];
     HWY_UNROLL(8)
     for (int point = 0; point < count; ++point)
         low[point] = high[point] = asSum<Sum>(Metric::start(screen, first + point));
-    for (std::int64_t word = 0; word < words; ++word) {
+    for (std::int64_t word = begin; word < end; ++word) {
         const Ints lowRows = hn::Load(ints, panel + word * panelRows);
         const Ints highRows = hn::Load(ints, panel + word * panelRows + lanes);
         HWY_UNROLL(8)
@@ -139,6 +140,53 @@ HWY_INLINE void measureTile(const ScreenView& screen, const std::int32_t* panel,
             low[point] = asSum<Sum>(Metric::add(asKey(low[point]), lowRows, value));
             high[point] = asSum<Sum>(Metric::add(asKey(high[point]), highRows, value));
         }
+    }
+}
+
+/// Adds each lane of a direct key to its float64 total.
+HWY_INLINE void addToTotals(Ints key, double* totals) {
+    const Floats sums = hn::BitCast(floats, key);
+    double* upper = totals + lanes / 2;
+    hn::Store(hn::Add(hn::Load(doubles, totals), hn::PromoteLowerTo(doubles, sums)), doubles,
+              totals);
+    hn::Store(hn::Add(hn::Load(doubles, upper), hn::PromoteUpperTo(doubles, sums)), doubles, upper);
+}
+
+/// A total beyond FLT_MAX becomes infinite, as a float32 sum would.
+HWY_INLINE Ints keyOfTotals(const double* totals) {
+    const hn::Half<FloatTag> half;
+    return hn::BitCast(ints, hn::Combine(floats,
+                                         hn::DemoteTo(half, hn::Load(doubles, totals + lanes / 2)),
+                                         hn::DemoteTo(half, hn::Load(doubles, totals))));
+}
+
+/// Calls `take(point, low, high)` with the keys of a panel's two vectors of rows, for `count`
+/// points from `first` on.
+template <class Metric, int count, class Take>
+HWY_INLINE void measureTile(const ScreenView& screen, const std::int32_t* panel, int first,
+                            Take& take) {
+    const std::int64_t words = screen.words;
+    using Sum = typename Metric::Sum;
+    Sum low[count];
+    Sum high[count];
+    if constexpr (std::is_same_v<Metric, StretchedMetric>) {
+        HWY_ALIGN double totals[count][panelRows] = {};
+        for (std::int64_t word = 0; word < words; word += stretchLength) {
+            measureWords<Metric>(screen, panel, first, word, std::min(words, word + stretchLength),
+                                 low, high);
+            HWY_UNROLL(8)
+            for (int point = 0; point < count; ++point) {
+                addToTotals(asKey(low[point]), totals[point]);
+                addToTotals(asKey(high[point]), totals[point] + lanes);
+            }
+        }
+        HWY_UNROLL(8)
+        for (int point = 0; point < count; ++point) {
+            low[point] = asSum<Sum>(keyOfTotals(totals[point]));
+            high[point] = asSum<Sum>(keyOfTotals(totals[point] + lanes));
+        }
+    } else {
+        measureWords<Metric>(screen, panel, first, 0, words, low, high);
     }
     HWY_UNROLL(8)
     for (int point = 0; point < count; ++point)

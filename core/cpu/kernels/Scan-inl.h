@@ -235,23 +235,36 @@ HWY_NOINLINE void listWithinReachWith(const ScreenView& screen, int rows, int po
     }
 }
 
+/// Calls `use` with the screen's metric.
+template <class Use>
+HWY_INLINE void withMetric(const ScreenView& screen, Use use) {
+    if (screen.integer)
+        use(IntegerMetric());
+    else if (screen.words <= stretchLength)
+        use(DirectMetric());
+    else
+        use(StretchedMetric());
+}
+
 inline void scanAll(const ScreenView& screen, const BlockBounds& bounds, RowList rows,
                     std::int32_t* panels, const Worker& worker) {
-    const auto scan = screen.integer ? scanAllWith<IntegerMetric> : scanAllWith<DirectMetric>;
-    scan(screen, bounds, rows, panels, worker);
+    withMetric(screen, [&](auto metric) HWY_ATTR {
+        scanAllWith<decltype(metric)>(screen, bounds, rows, panels, worker);
+    });
 }
 
 inline void scanGroup(const ScreenView& screen, const BlockBounds& bounds, RowList rows, int group,
                       std::int32_t* panels, const Worker& worker) {
-    const auto scan = screen.integer ? scanGroupWith<IntegerMetric> : scanGroupWith<DirectMetric>;
-    scan(screen, bounds, rows, group, panels, worker);
+    withMetric(screen, [&](auto metric) HWY_ATTR {
+        scanGroupWith<decltype(metric)>(screen, bounds, rows, group, panels, worker);
+    });
 }
 
 inline void listWithinReach(const ScreenView& screen, int rows, int points, const float* reaches,
                             std::int32_t* panels, const RowLists& out) {
-    const auto list =
-        screen.integer ? listWithinReachWith<IntegerMetric> : listWithinReachWith<DirectMetric>;
-    list(screen, rows, points, reaches, panels, out);
+    withMetric(screen, [&](auto metric) HWY_ATTR {
+        listWithinReachWith<decltype(metric)>(screen, rows, points, reaches, panels, out);
+    });
 }
 
 } // namespace lloydscope::cpu::HWY_NAMESPACE

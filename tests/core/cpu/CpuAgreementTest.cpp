@@ -1,4 +1,9 @@
+// The engine has members of this name, which Qt defines as a macro.
+#undef slots
+
 #include "core/cpu/CpuEngine.h"
+#include "core/cpu/DirectScreen.h"
+#include "core/kmeans/ExactDistance.h"
 #include "core/kmeans/Lloyd.h"
 #include "tests/core/cpu/EachTarget.h"
 #include "tests/support/RunChecks.h"
@@ -166,6 +171,50 @@ private Q_SLOTS:
         QCOMPARE(disagreement(data, shortRun(k, init, k < 100 ? 12 : 4)), QString());
     }
 
+    void kindsInLongRows() {
+        for (const char* kind : {"huge", "subnormal", "all exponents", "outliers", "mostly zero"}) {
+            for (const int columns : {cpu::stretchLength + 1, 4099}) {
+                const Sample data = strained(kind, 70, columns);
+                QCOMPARE(kind + disagreement(data, shortRun(7, Init::KMeansPlusPlus, 3)), kind);
+            }
+        }
+    }
+
+    /// One float32 sum would lose each small square after the large one, and so break this margin.
+    void longRowsKeepANarrowMargin() {
+        constexpr int columns = 200'000;
+        std::vector<float> row(columns, 0x1.fp-13F);
+        row[0] = 1;
+        const std::vector<float> origin(columns);
+        const Matrix matrix{row.data(), 1, columns};
+        Monitor monitor;
+        cpu::DirectScreen screen(matrix, makeCpuEngine(matrix, {})->survey(monitor));
+        screen.resizePoints(1);
+        screen.setPoint(0, origin.data());
+        const cpu::ScreenView view = screen.view();
+        const cpu::Margin margin = view.margin;
+        QVERIFY(margin.above - margin.below < 2e-5);
+
+        const auto distance =
+            float(std::sqrt(exactDistance(row.data(), origin.data(), columns)) * screen.scale());
+        const cpu::Buffer<std::int32_t> panels(std::int64_t(cpu::chunkRows) * columns);
+        forEachTarget([&](const char* target) {
+            const cpu::Kernels& kernels = cpu::bestKernels();
+            float square = 0;
+            kernels.directSquares(view, 0, 0, 1, &square);
+            QVERIFY2(std::sqrt(square) * margin.below <= distance &&
+                         std::sqrt(square) * margin.above >= distance,
+                     target);
+            for (const float share : {1.0F, 1 - 4e-5F}) {
+                const float reach = share * distance;
+                std::int32_t near[2 * cpu::mostLanes];
+                int count = 0;
+                kernels.listWithinReach(view, 1, 1, &reach, panels.data(), {near, &count, 0});
+                QVERIFY2(count == int(share == 1), target);
+            }
+        });
+    }
+
     /// Enough rows, groups and iterations that most work is pruned and the rest goes group by
     /// group.
     void longPrunedRun() {
@@ -176,9 +225,10 @@ private Q_SLOTS:
     }
 
     void rowsNearBisectors() {
-        for (const auto& [columns, k] : {std::pair(2, 9), {7, 250}, {24, 30}, {128, 70}}) {
+        for (const auto& [columns, k] :
+             {std::pair(2, 9), {7, 250}, {24, 30}, {128, 70}, {4500, 5}}) {
             const Sample centroids = normalRows(k, columns, 4);
-            const Sample data = bisectorRows(centroids, 3000, 5);
+            const Sample data = bisectorRows(centroids, columns > 1000 ? 100 : 3000, 5);
             QCOMPARE(disagreement(data, shortRun(k, Init::Given, 2), centroids.values), QString());
         }
     }

@@ -1,6 +1,13 @@
 #include "core/cuda/GpuFacts.h"
 #include "core/data/Error.h"
+#include "core/data/Memory.h"
+#include "core/run/EngineChoice.h"
 #include "tests/core/engines/EngineSuite.h"
+
+#include <QTemporaryDir>
+
+#include <filesystem>
+#include <fstream>
 
 using namespace lloydscope;
 using namespace lloydscope::test;
@@ -25,6 +32,65 @@ private slots:
         QCOMPARE(reason({13000, "", 1, "Tesla V100", 70}),
                  "The Tesla V100 has compute capability 7.0, and Lloydscope needs 7.5.");
         QCOMPARE(reason({13020, "", 1, "Tesla T4", 75}), "usable: Tesla T4");
+    }
+
+    void ranksTellGpusApartByUuid() {
+        // A rank sees one GPU for each letter, and `named` is its --device.
+        struct Rank {
+            std::string sees;
+            std::vector<int> named = {};
+        };
+        const auto shares = [](const std::vector<Rank>& ranks) {
+            std::vector<GpuCandidate> all;
+            for (int rank = 0; rank < std::ssize(ranks); ++rank) {
+                std::vector<GpuUuid> visible;
+                for (const char letter : ranks[rank].sees)
+                    visible.push_back({letter});
+                std::ranges::copy(gpuCandidates(rank, visible, ranks[rank].named),
+                                  std::back_inserter(all));
+            }
+            QStringList texts;
+            for (int rank = 0; rank < std::ssize(ranks); ++rank) {
+                const std::optional share = shareOfGpu(all, rank);
+                texts << (share ? QString("%1/%2").arg(share->device).arg(share->sharers) : "-");
+            }
+            return texts.join(' ');
+        };
+        QCOMPARE(shares({{"a"}, {"b"}, {"c"}}), "0/1 0/1 0/1");
+        QCOMPARE(shares({{"a"}, {"a"}, {"b"}}), "0/2 0/2 0/1");
+        QCOMPARE(shares({{"ab"}, {"ab"}, {"ab"}}), "0/2 1/1 0/2");
+        QCOMPARE(shares({{"ab"}, {"cd"}, {"ab"}, {"cd"}}), "0/1 0/1 1/1 1/1");
+        QCOMPARE(shares({{"ab"}, {"ba"}}), "0/1 0/1");
+        QCOMPARE(shares({{"ab", {0}}, {"ab", {0}}}), "0/2 0/2");
+        QCOMPARE(shares({{"ab", {0}}, {"ab", {1}}}), "0/1 1/1");
+        QCOMPARE(shares({{"abc", {2, 1}}, {"abc", {2, 1}}}), "2/1 1/1");
+        QCOMPARE(shares({{"ab"}, {"a"}}), "1/1 0/1");
+        QCOMPARE(shares({{""}, {"a"}, {"a", {5}}}), "- 0/1 5/1");
+    }
+
+    void memoryKeepsBelowEachControlGroup() {
+        const QTemporaryDir folder;
+        const std::string root = folder.path().toStdString();
+        const auto write = [&](const std::string& name, const char* text) {
+            std::filesystem::create_directories(std::filesystem::path(root + name).parent_path());
+            std::ofstream(root + name) << text << '\n';
+        };
+        const std::string parent = "/sys/fs/cgroup/jobs";
+        const std::string own = parent + "/job:7";
+        write("/proc/meminfo", "MemAvailable: 1000 kB");
+        write("/proc/self/cgroup", "0::/jobs/job:7");
+        write(own + "/memory.high", "max");
+        QCOMPARE(availableMemory(root), 1'024'000.0);
+        write(own + "/memory.max", "9000");
+        write(own + "/memory.current", "1000");
+        QCOMPARE(availableMemory(root), 8000.0);
+        write(own + "/memory.high", "7000");
+        QCOMPARE(availableMemory(root), 6000.0);
+        write(parent + "/memory.max", "max");
+        write(parent + "/memory.high", "5000");
+        write(parent + "/memory.current", "3000");
+        write(parent + "/memory.stat", "inactive_file 20\nactive_file 300");
+        QCOMPARE(availableMemory(root), 2320.0);
     }
 
     // No machine has a GPU 1023, so these hold with and without one.

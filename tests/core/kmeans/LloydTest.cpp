@@ -111,7 +111,7 @@ private slots:
         QVERIFY(spilled.history.bytesInMemory() < whole.history.bytesInMemory() / 2);
         Snapshot snapshot;
         seek(snapshot, spilled.history, 6);
-        QVERIFY(snapshot == whole.last && spilled.warnings.empty());
+        QVERIFY(snapshot == whole.last && spilled.warnings == whole.warnings);
 
         const QByteArray folder = qgetenv("TMPDIR");
         qputenv("TMPDIR", "/no/such/folder");
