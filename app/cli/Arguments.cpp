@@ -122,6 +122,12 @@ void addRecipePart(CLI::App& command, const RecipePart& part, Recipe& recipe) {
         ->group("Rows, columns and preparation");
 }
 
+CLI::Option* addForce(CLI::App& command, bool& force) {
+    return command.add_flag("--force", force,
+                            "Replace OUT even if Lloydscope did not write it, or it has been "
+                            "changed or named since. An input is never replaced.");
+}
+
 CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
     CLI::Option* file =
         command
@@ -147,7 +153,8 @@ CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
               .add_option("--label-column", output.column,
                           "The name of the new column in a copy of the source. Default: cluster.")
               ->option_text("NAME")
-              ->check(requireText)})
+              ->check(requireText),
+          addForce(command, output.rules.force)})
         option->needs(file)->group("Output");
     return file;
 }
@@ -205,11 +212,13 @@ CLI::App* addCluster(CLI::App& program, ClusterRequest& request) {
                            "How often an unfinished run is saved as OUT.checkpoint. Default: 600.")
               ->option_text("SECONDS")
               ->check(CLI::NonNegativeNumber),
-          command->add_flag("--resume", request.resume,
-                            "Go on from OUT.checkpoint, if it is there.")})
+          command->add_flag(
+              "--resume", request.resume,
+              "Go on from OUT.checkpoint, if it is there. --force alone starts over.")})
         option->needs(output)->group("Output");
     command->footer(
-        "Ctrl-C ends the run and, unless under mpirun, still writes its last finished iteration.");
+        "Ctrl-C ends the run and, unless under mpirun, still writes its last finished iteration, "
+        "though never over a finished result.");
     return command;
 }
 
@@ -292,9 +301,11 @@ CLI::App* addCompare(CLI::App& program, CompareRequest& request) {
         ->allow_extra_args(false)
         ->check(requireText);
     addStoredSource(*command, request.sourceFile, request.reading);
-    command->add_option("-o,--output", request.output, "Write the table as .csv or .tsv.")
-        ->type_name("OUT")
-        ->check(requireText);
+    CLI::Option* output =
+        command->add_option("-o,--output", request.output, "Write the table as .csv or .tsv.")
+            ->type_name("OUT")
+            ->check(requireText);
+    addForce(*command, request.force)->needs(output);
     addJson(*command, request.json);
     return command;
 }

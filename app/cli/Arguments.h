@@ -90,6 +90,7 @@ struct CompareRequest {
     std::string sourceFile; ///< Where the source has moved to, or empty.
     ReadOptions reading;    ///< What the run does not say about its source.
     std::string output;     ///< A CSV file, or empty.
+    bool force = false;
     bool json = false;
 };
 

@@ -39,15 +39,33 @@ std::string differenceTo(const SavedRun& earlier, const DatasetInfo& dataset, Op
     return {};
 }
 
+std::string checkpointOf(const ClusterRequest& request) {
+    return request.output.file + ".checkpoint";
+}
+
 } // namespace
 
-CheckpointFile::CheckpointFile(const ClusterRequest& request, const DatasetInfo& dataset,
-                               Team& team, Console& console)
-    : m_file(request.output.file + ".checkpoint"),
+void refuseToStartOver(const ClusterRequest& request) {
+    const std::optional<FileStamp> stamp = stampOf(checkpointOf(request));
+    if (!request.output.file.empty() && !request.resume && !request.output.rules.force && stamp &&
+        stamp->size > 0) {
+        throw Error(checkpointOf(request) +
+                    " holds an unfinished run. Add --resume to go on from it, or --force to start "
+                    "over and give it up.");
+    }
+}
+
+CheckpointFile::CheckpointFile(const ClusterRequest& request, WriteRules rules,
+                               const DatasetInfo& dataset, Team& team, Console& console)
+    : m_file(checkpointOf(request)),
+      m_rules(std::move(rules)),
       m_interval(request.checkpointSeconds),
       m_dataset(dataset),
       m_team(team),
-      m_console(console) {}
+      m_console(console) {
+    m_rules.inputs.push_back(dataset.source);
+    m_rules.clearance.reset();
+}
 
 void CheckpointFile::resume(const Options& options, std::span<const float> givenSeeds,
                             Monitor& monitor) {
@@ -59,28 +77,25 @@ void CheckpointFile::resume(const Options& options, std::span<const float> given
     SavedRun saved = readRunFile(m_file, monitor);
     if (const std::string difference = differenceTo(saved, m_dataset, options, givenSeeds);
         !difference.empty()) {
-        throw Error(
-            formatText("Cannot resume from {}: {}. Repeat the command that made it, or leave "
-                       "--resume out to start over.",
-                       m_file, difference));
+        throw Error(formatText("Cannot resume from {}: {}. Repeat the command that made it, or "
+                               "start over with --force in place of --resume.",
+                               m_file, difference));
     }
+    takeOver(monitor);
     m_console.printLine(formatText("Resuming after iteration {}.", saved.run.iterations()));
     m_earlier = std::move(saved.run);
-    m_isOurs = true;
 }
 
-void CheckpointFile::warnIfPresent() const {
-    if (std::error_code absent; m_team.member() == 0 && std::filesystem::exists(m_file, absent)) {
-        m_console.warn({{m_file + " holds an unfinished run, which this run's first checkpoint "
-                                  "will replace. To go on from it, stop and add --resume."}});
-    }
+void CheckpointFile::takeOver(Monitor& monitor) {
+    if (m_team.member() == 0 && stampOf(m_file))
+        m_stamp = checkWritable({m_file, m_rules}, monitor).stamp;
 }
 
 void CheckpointFile::discard() {
     if (m_team.member() != 0)
         return;
     removeLeftovers(m_file);
-    if (std::error_code left; m_isOurs)
+    if (std::error_code left; isOurs())
         std::filesystem::remove(m_file, left);
 }
 
@@ -95,7 +110,7 @@ int CheckpointFile::iterationsUntilDue(const Run& run) {
 bool CheckpointFile::wantsCancelled() const {
     // Less work than this is not worth another file.
     constexpr double leastSeconds = 10;
-    if (std::error_code absent; !m_isOurs && std::filesystem::exists(m_file, absent))
+    if (!m_earlier && !m_hasSaved && stampOf(m_file))
         return false; // The user may be stopping to resume from that one.
     return m_sinceSaved.seconds() >= std::min(m_interval, leastSeconds);
 }
@@ -104,8 +119,14 @@ void CheckpointFile::save(const Run& run) {
     if (m_team.member() == 0) {
         try {
             Monitor monitor;
-            writeRunFile(m_file, m_dataset, run, run.last, {}, monitor);
-            m_isOurs = true;
+            // Another run's checkpoint, or one that the user has changed meanwhile, must stay.
+            if (const auto stamp = stampOf(m_file); stamp && stamp != m_stamp)
+                throw Error(m_file + " has been made or changed by something else.");
+            Destination destination{.file = m_file, .rules = m_rules, .isUnfinished = true};
+            destination.rules.force = true;
+            writeRunFile(destination, m_dataset, run, run.last, {}, monitor);
+            m_stamp = stampOf(m_file);
+            m_hasSaved = true;
             m_console.printLine(formatText("checkpoint after iteration {}", run.iterations()));
         } catch (const Error& error) {
             m_console.warn(

@@ -7,19 +7,23 @@
 
 namespace lloydscope::cli {
 
+/// Throws Error if the request would start afresh beside a checkpoint, without --force.
+void refuseToStartOver(const ClusterRequest& request);
+
 /// Keeps an unfinished run as a run file beside the output. The team's first member writes it, and
 /// its clock counts for all.
 class CheckpointFile : public Checkpoints {
 public:
-    /// The arguments must outlive it.
-    CheckpointFile(const ClusterRequest& request, const DatasetInfo& dataset, Team& team,
-                   Console& console);
+    /// `dataset`, `team` and `console` must outlive it. `rules` are the output's.
+    CheckpointFile(const ClusterRequest& request, WriteRules rules, const DatasetInfo& dataset,
+                   Team& team, Console& console);
 
     /// Takes up the file if it is there. Throws Cancelled, or Error if it is of another run.
     void resume(const Options& options, std::span<const float> givenSeeds, Monitor& monitor);
-    /// For a run that does not resume.
-    void warnIfPresent() const;
-    /// Once the output is written. It removes only a file that this run has read or saved.
+    /// For a run that is forced to start afresh: a checkpoint that is there becomes its own.
+    void takeOver(Monitor& monitor);
+    /// Once the output is written. It removes only a file that this run has read, saved or
+    /// taken over, and that has not changed since.
     void discard();
 
     const Run* resumeFrom() const override { return m_earlier ? &*m_earlier : nullptr; }
@@ -29,13 +33,18 @@ public:
     void save(const Run& run) override;
 
 private:
+    bool isOurs() const { return m_stamp && m_stamp == stampOf(m_file); }
+
     std::string m_file;
+    WriteRules m_rules;
     double m_interval;
     const DatasetInfo& m_dataset;
     Team& m_team;
     Console& m_console;
     std::optional<Run> m_earlier;
-    bool m_isOurs = false;
+    /// Of the file when it was last known to be this run's.
+    std::optional<FileStamp> m_stamp;
+    bool m_hasSaved = false;
     Stopwatch m_sinceSaved;
 };
 

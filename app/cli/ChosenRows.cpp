@@ -4,7 +4,6 @@
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
-#include "core/io/AtomicFile.h"
 
 #include <algorithm>
 #include <charconv>
@@ -65,16 +64,15 @@ std::vector<int> parseClusters(const SourceAddress& argument) {
     return clusters;
 }
 
-/// Throws Error if `output` would replace that run's source.
-Result readSparing(const std::string& runFile, const std::string& output, Monitor& monitor) {
+/// Keeps `output` from replacing that run's source.
+Result readSparing(const std::string& runFile, ExportRequest& output, Monitor& monitor) {
     Result run = readResult(runFile, monitor);
-    if (!output.empty())
-        checkWritable(output, run.info.source);
+    output.rules.inputs.push_back(run.info.source);
     return run;
 }
 
 RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source,
-                         const std::string& output, const SourceOpener& open, Monitor& monitor) {
+                         ExportRequest& output, const SourceOpener& open, Monitor& monitor) {
     const std::vector<int> clusters = parseClusters(argument);
     const Result run = readSparing(argument.file, output, monitor);
     const int k = run.shown.k();
@@ -98,7 +96,7 @@ RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source
                                argument.dataset, fs::path(argument.file).filename().string()));
 }
 
-RowChoice rowsOfRun(const std::string& file, const SourceInfo& source, const std::string& output,
+RowChoice rowsOfRun(const std::string& file, const SourceInfo& source, ExportRequest& output,
                     const SourceOpener& open, Monitor& monitor) {
     const Result run = readSparing(file, output, monitor);
     checkSameRows(run, file, source, open, monitor);
@@ -144,13 +142,15 @@ Rows rowsListed(const Annotation& values, const std::string& name, const SourceI
 
 } // namespace
 
-RowChoice chosenRows(const SourceRequest& request, const SourceInfo& source,
-                     const std::string& output, const SourceOpener& open, Monitor& monitor) {
+RowChoice chosenRows(const SourceRequest& request, const SourceInfo& source, ExportRequest& output,
+                     const SourceOpener& open, Monitor& monitor) {
     if (request.within.empty() && request.rows.empty())
         return {};
     SourceAddress address = splitArgument(request.within + request.rows);
-    if (std::error_code absent; fs::equivalent(address.file, output, absent))
-        throw Error(output + " names the rows. Choose another name for the output.");
+    if (std::error_code absent; fs::equivalent(address.file, output.file, absent))
+        throw Error(output.file + " names the rows. Choose another name for the output.");
+    output.rules.inputs.push_back(
+        {address.file, request.within.empty() && !address.dataset.empty() ? address.dataset : "/"});
     if (!request.within.empty())
         return rowsOfClusters(address, source, output, open, monitor);
     if (address.dataset.empty()) {

@@ -4,9 +4,12 @@
 #include "app/cli/CheckpointFile.h"
 #include "app/cli/Input.h"
 #include "app/cli/WorkScope.h"
+#include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/export/FedDetails.h"
 #include "core/export/ModelMatch.h"
+#include "core/io/AtomicFile.h"
+#include "core/io/OwnFiles.h"
 #include "core/io/runfile/RunFile.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/run/Cluster.h"
@@ -53,10 +56,33 @@ Run clusterAloud(const Input& input, const Options& options, Checkpoints* checkp
     return run;
 }
 
+/// Where an interrupted run goes if its output holds a finished result: beside that, and perhaps in
+/// the place of an earlier interrupted run.
+ExportRequest besideFinished(ExportRequest output, const SourceInfo& source,
+                             const Monitor& monitor) {
+    const std::string file = output.file;
+    output.rules.force = false;
+    output.rules.clearance.reset();
+    output.file = nameBeside(file, "interrupted", [&](const std::string& name) {
+        if (!stampOf(name))
+            return true;
+        if (mayHoldFinishedResult(name))
+            return false;
+        try {
+            output.file = name;
+            checkExport(output, source, {}, monitor);
+            return true;
+        } catch (const Error&) {
+            return false;
+        }
+    });
+    return output;
+}
+
 /// Returns the export's warnings. Of a team, all help and the first writes.
-std::vector<std::string> write(const ClusterRequest& request, const ClusterOutcome& outcome,
-                               const InputRows& rows, Processes& processes, Monitor& monitor) {
-    const ExportRequest& output = request.output;
+std::vector<std::string> write(const ClusterRequest& request, const ExportRequest& output,
+                               const ClusterOutcome& outcome, const InputRows& rows,
+                               Processes& processes, Monitor& monitor) {
     Result result{outcome.dataset, outcome.run, outcome.run->last, rows.dataset()};
     result.open = openerWithin(request.memoryLimit);
     RowFeed* feed = rows.workload().feed;
@@ -97,24 +123,33 @@ ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, C
     outcome.model = request.model;
     outcome.dataset = input.rows.dataset()->info;
 
-    const bool hasOutput = !request.output.file.empty();
-    CheckpointFile checkpoints(request, outcome.dataset, processes, console);
+    ExportRequest output = input.output;
+    const bool hasOutput = !output.file.empty();
+    const bool hasCheckpoints =
+        hasOutput && request.model.empty() && processes.firstOf(int(isStream(output.file))) == 0;
+    CheckpointFile checkpoints(request, output.rules, outcome.dataset, processes, console);
     if (request.resume)
         checkpoints.resume(input.options, input.seeds, work);
-    else if (hasOutput && request.model.empty())
-        checkpoints.warnIfPresent();
+    else if (hasCheckpoints)
+        checkpoints.takeOver(work);
     requireSameStart(input.model ? input.model->shown.centroids : input.seeds,
                      checkpoints.resumeFrom(), processes);
     const Options options = input.rows.fitted(input.options, request.hasDevice);
     outcome.run = std::make_shared<const Run>(
-        clusterAloud(input, options, hasOutput ? &checkpoints : nullptr, console, work));
+        clusterAloud(input, options, hasCheckpoints ? &checkpoints : nullptr, console, work));
     outcome.interrupted = work.isCancelled();
     if (hasOutput) {
         stopwatch.lap();
-        console.warn(write(request, outcome, input.rows, processes, writing));
+        if (outcome.interrupted && mayHoldFinishedResult(output.file)) {
+            output = besideFinished(output, outcome.dataset.source, writing);
+            console.warn({{formatText("The run was interrupted, so {} stays as it is. The last "
+                                      "finished iteration goes to {}.",
+                                      request.output.file, output.file)}});
+        }
+        console.warn(write(request, output, outcome, input.rows, processes, writing));
         outcome.writeSeconds = stopwatch.seconds();
-        outcome.outputFile = request.output.file;
-        if (!outcome.interrupted)
+        outcome.outputFile = output.file;
+        if (hasCheckpoints && !outcome.interrupted)
             checkpoints.discard();
     }
     console.hideProgress();

@@ -9,6 +9,7 @@
 #include "core/export/Naming.h"
 #include "core/export/Reload.h"
 #include "core/io/AtomicFile.h"
+#include "core/io/OwnFiles.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -54,7 +55,16 @@ Side readAnnotation(const Result& run, const std::string& name, Monitor& monitor
     }
 }
 
-Side readOther(const CompareRequest& request, const DatasetInfo& first,
+/// Checks the output, if there is one, once its last input is known.
+void clearDestination(Destination& destination, const SourceAddress& input,
+                      const Monitor& monitor) {
+    if (destination.file.empty())
+        return;
+    destination.rules.inputs.push_back(input);
+    destination.rules.clearance = checkWritable(destination, monitor);
+}
+
+Side readOther(const CompareRequest& request, const DatasetInfo& first, Destination& destination,
                std::vector<std::string>& warnings, Monitor& monitor) {
     const SourceInfo& source = first.source;
     const SourceAddress address =
@@ -62,14 +72,14 @@ Side readOther(const CompareRequest& request, const DatasetInfo& first,
     const std::string name = request.runNames.size() > 1 ? request.runNames[1] : "";
     if (name.empty() &&
         (!address.dataset.empty() || !readCatalogue(address.file, monitor).isRunFile)) {
+        clearDestination(destination, address, monitor);
         const Annotation values = readOneColumn(address, "label", address.file + ':', monitor);
         Labelling labelling = labellingOf(values, request.other, monitor);
         leaveOutGroup(labelling, "-1");
         return {request.other, std::move(labelling)};
     }
     const Result run = readResult(address.file, monitor, name);
-    if (!request.output.empty())
-        checkWritable(request.output, run.info.source);
+    clearDestination(destination, run.info.source, monitor);
     const auto fileName = [](const SourceInfo& info) {
         return info.file.empty() ? info.dataset
                                  : std::filesystem::path(info.file).filename().string();
@@ -85,15 +95,26 @@ Side readOther(const CompareRequest& request, const DatasetInfo& first,
     return sideOf(run, address.file, name);
 }
 
-void checkOutput(const CompareRequest& request, const SourceAddress& source) {
+char separatorOf(const CompareRequest& request) {
+    return extensionOf(request.output) == ".tsv" ? '\t' : ',';
+}
+
+Destination tableDestination(const CompareRequest& request, const SourceAddress& source) {
     const std::string ending = extensionOf(request.output);
-    if (ending != ".csv" && ending != ".tsv")
+    if (ending != ".csv" && ending != ".tsv" && !isStream(request.output))
         throw Error("Cannot write " + request.output + ". End its name in .csv or .tsv.");
-    checkWritable(request.output, source);
+    Destination destination{request.output, {.inputs = {source}, .force = request.force}};
     for (const std::string& input : {request.runFile, splitArgument(request.other).file}) {
         if (std::error_code absent; std::filesystem::equivalent(input, request.output, absent))
             throw Error(request.output + " is what is compared. Choose another name.");
+        if (!input.empty())
+            destination.rules.inputs.push_back({input, "/"});
     }
+    destination.hasSameShape =
+        [header = crossTableAsCsv({}, {}, {}, separatorOf(request))](const std::string& file) {
+            return startOfFile(file).starts_with(header);
+        };
+    return destination;
 }
 
 } // namespace
@@ -104,16 +125,21 @@ CompareOutcome runCompare(const CompareRequest& request, Console& console) {
     const std::string name = request.runNames.empty() ? "" : request.runNames.front();
     Result run = readResult(request.runFile, monitor, name);
     const SourceInfo& source = run.info.source;
-    if (!request.sourceFile.empty())
-        moveSource(run.info.source, request.sourceFile);
-    readSourceAs(run, request.reading, monitor);
+    Destination destination;
     if (!request.output.empty())
-        checkOutput(request, source);
+        destination = tableDestination(request, source);
+    if (!request.sourceFile.empty()) {
+        moveSource(run.info.source, request.sourceFile);
+        destination.rules.inputs.push_back(source);
+    }
+    readSourceAs(run, request.reading, monitor);
 
     CompareOutcome outcome;
     const Side first = sideOf(run, request.runFile, name);
+    if (!request.annotation.empty())
+        clearDestination(destination, source, monitor);
     const Side second = request.annotation.empty()
-                            ? readOther(request, run.info, outcome.warnings, monitor)
+                            ? readOther(request, run.info, destination, outcome.warnings, monitor)
                             : readAnnotation(run, request.annotation, monitor);
     if (const std::int64_t rows = std::ssize(second.labelling.labels); rows != source.rows) {
         throw Error(formatText("{} is of {} and {} of {}, so they cannot be compared.", first.title,
@@ -125,9 +151,9 @@ CompareOutcome runCompare(const CompareRequest& request, Console& console) {
     if (outcome.table.rows == 0)
         outcome.warnings.emplace_back("No row has a label in both, so there is no score.");
     if (!request.output.empty()) {
-        streamAtomically(request.output, source, [&](const ByteSink& append) {
+        streamAtomically(destination, monitor, [&](const ByteSink& append) {
             append(crossTableAsCsv(outcome.table, outcome.first.names, outcome.second.names,
-                                   extensionOf(request.output) == ".tsv" ? '\t' : ','));
+                                   separatorOf(request)));
         });
         outcome.outputFile = request.output;
     }

@@ -4,6 +4,7 @@
 #include "core/data/Format.h"
 
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -60,9 +61,16 @@ std::string printable(std::string_view text) {
     return shown;
 }
 
-void printResult(std::string_view text) {
+void printResult(std::string_view text, const std::string& outputFile) {
+    // A terminal and /dev/null take both.
+    struct stat output{};
+    struct stat standard{};
+    const bool isTaken = stat(outputFile.c_str(), &output) == 0 && !S_ISCHR(output.st_mode) &&
+                         fstat(STDOUT_FILENO, &standard) == 0 && output.st_dev == standard.st_dev &&
+                         output.st_ino == standard.st_ino;
+    std::FILE* stream = isTaken ? stderr : stdout;
     const bool written =
-        std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+        std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
     if (const int code = errno; !written && code != EPIPE) {
         throw Error("Cannot write to standard output: " + std::generic_category().message(code) +
                     '.');

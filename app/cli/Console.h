@@ -12,8 +12,9 @@ namespace lloydscope::cli {
 /// cannot steer the terminal.
 std::string printable(std::string_view text);
 
-/// Writes to standard output. Throws Error if that fails, unless its reader has merely left.
-void printResult(std::string_view text);
+/// Writes to standard output or, if the command's `outputFile` has gone there, to standard error.
+/// Throws Error if that fails, unless its reader has merely left.
+void printResult(std::string_view text, const std::string& outputFile = {});
 
 /// Standard error: whole lines and, on a terminal, a progress bar below them. For any thread.
 class Console {

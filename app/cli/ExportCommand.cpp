@@ -3,7 +3,6 @@
 #include "app/cli/InputRows.h"
 #include "app/cli/Interrupts.h"
 #include "core/data/Error.h"
-#include "core/io/AtomicFile.h"
 
 #include <filesystem>
 
@@ -16,17 +15,17 @@ ExportOutcome runExport(const ExportRunRequest& request, Console& console) {
         std::filesystem::equivalent(request.runFile, request.output.file, absent))
         throw Error(request.output.file + " is the run that is exported. Choose another name.");
     Result result = readResult(request.runFile, monitor, request.runName);
+    ExportRequest output = request.output;
+    output.rules.inputs.push_back({request.runFile, "/"});
     if (!request.sourceFile.empty()) {
-        checkWritable(request.output.file, result.info.source);
+        output.rules.inputs.push_back(result.info.source);
         moveSource(result.info.source, request.sourceFile);
     }
     readSourceAs(result, request.reading, monitor);
     if (!result.info.source.file.empty())
         result.open = openerWithin(request.memoryLimit);
-    checkExport(request.output, result.info.source);
-    checkIsNoWorkspace(request.output.file);
     ExportOutcome outcome{request.output.file, formatOf(request.output, result.info.source).name,
-                          exportResult(request.output, result, monitor)};
+                          exportResult(output, result, monitor)};
     console.hideProgress();
     console.warn(outcome.warnings);
     return outcome;

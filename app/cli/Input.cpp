@@ -1,12 +1,12 @@
 #include "app/cli/Input.h"
 
+#include "app/cli/CheckpointFile.h"
 #include "app/cli/ChooseDataset.h"
 #include "app/cli/ChosenRows.h"
 #include "app/cli/GivenCentroids.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
-#include "core/io/AtomicFile.h"
 #include "core/run/RecipeOptions.h"
 
 #include <algorithm>
@@ -15,11 +15,12 @@
 namespace lloydscope::cli {
 namespace {
 
-void checkOutput(const ExportRequest& output, const SourceInfo& source, int k) {
-    if (output.file.empty())
+/// Only the first of a team writes, so the others need not look at the file.
+void clearOutput(ExportRequest& output, const SourceInfo& source, int k, const Team& team,
+                 const Monitor& monitor) {
+    if (output.file.empty() || team.member() > 0)
         return;
-    checkExport(output, source);
-    checkIsNoWorkspace(output.file);
+    output.rules.clearance = checkExport(output, source, {}, monitor);
     if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
         throw Error(formatText("There is no cluster {}: with K = {} they are numbered 0 to {}.",
                                *output.cluster, k, k - 1));
@@ -27,17 +28,24 @@ void checkOutput(const ExportRequest& output, const SourceInfo& source, int k) {
 }
 
 /// A run that goes on from a run file may replace that, but not what it was made from.
-SourceAddress dataBehind(const SourceAddress& centroids, Monitor& monitor) {
-    if (centroids.dataset != "/centroids" || !readCatalogue(centroids.file, monitor).isRunFile)
-        return centroids;
+void addCentroidInputs(const SourceAddress& centroids, WriteRules& rules, Monitor& monitor) {
+    if (centroids.dataset != "/centroids" || !readCatalogue(centroids.file, monitor).isRunFile) {
+        rules.inputs.push_back(centroids);
+        return;
+    }
     try {
-        return readResult(centroids.file, monitor).info.source;
+        rules.inputs.push_back(readResult(centroids.file, monitor).info.source);
+        rules.earlierFiles.push_back(centroids.file);
     } catch (const Error&) {
-        return centroids; // Its centroids will do, but it is too damaged to say more.
+        // Its centroids will do, but it is too damaged to say more.
+        rules.inputs.push_back(centroids);
     }
 }
 
 Input readForClustering(const ClusterRequest& request, Processes& processes, Monitor& monitor) {
+    if (processes.member() == 0)
+        refuseToStartOver(request);
+    ExportRequest output = request.output;
     std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
     Options options = underRecipe(request.options, request.recipe);
     std::optional<GivenCentroids> centroids;
@@ -49,21 +57,22 @@ Input readForClustering(const ClusterRequest& request, Processes& processes, Mon
                                    formatCount(centroids->k(), "row")));
         }
         options.k = centroids->k();
-        if (!request.output.file.empty())
-            checkWritable(request.output.file, dataBehind(centroids->address(), monitor));
+        if (!output.file.empty())
+            addCentroidInputs(centroids->address(), output.rules, monitor);
     }
     validate(options, source->info().rows, source->info().columns);
-    checkOutput(request.output, source->info(), options.k);
     options.history &=
         !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
 
     Recipe recipe = request.recipe;
-    recipe.within = chosenRows(request.source, source->info(), request.output.file,
+    recipe.within = chosenRows(request.source, source->info(), output,
                                openerWithin(request.memoryLimit), monitor);
+    clearOutput(output, source->info(), options.k, processes, monitor);
     Input input{{std::move(source), recipe, nullptr, request.memoryLimit, processes, monitor},
                 options,
                 {},
-                {}};
+                {},
+                std::move(output)};
     if (centroids)
         input.seeds = centroids->seeds(input.rows.dataset()->info);
     return input;
@@ -102,14 +111,14 @@ Input readForAssigning(const ClusterRequest& request, Processes& processes, Moni
         throw Error(request.output.file + " is the model. Choose another name for the output.");
     Result model = readResult(request.model, monitor);
     std::unique_ptr<RowSource> source = openLike(model.info.source, request.source, monitor);
-    checkOutput(request.output, source->info(), model.shown.k());
-    if (!request.output.file.empty())
-        checkWritable(request.output.file, model.info.source);
+    ExportRequest output = request.output;
+    output.rules.inputs = {{request.model, "/"}, model.info.source};
     Recipe recipe = request.recipe;
-    recipe.within = chosenRows(request.source, source->info(), request.output.file,
+    recipe.within = chosenRows(request.source, source->info(), output,
                                openerWithin(request.memoryLimit), monitor);
+    clearOutput(output, source->info(), model.shown.k(), processes, monitor);
     InputRows rows(std::move(source), recipe, &model.info, request.memoryLimit, processes, monitor);
-    return {std::move(rows), request.options, {}, std::move(model)};
+    return {std::move(rows), request.options, {}, std::move(model), std::move(output)};
 }
 
 } // namespace

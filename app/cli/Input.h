@@ -12,6 +12,8 @@ struct Input {
     std::vector<float> seeds;
     /// If present, its centroids only label the rows.
     std::optional<Result> model;
+    /// The request's, with all its inputs and its clearance.
+    ExportRequest output;
 };
 
 /// Refuses what it can before the long read. Throws Cancelled or Error.

@@ -11,8 +11,8 @@ namespace {
 enum ExitStatus { Done = 0, Failed = 1, BadUsage = 2, Interrupted = 130 };
 
 template <typename Outcome>
-void report(const Outcome& outcome, bool json) {
-    printResult(json ? jsonReport(outcome) : textReport(outcome));
+void report(const Outcome& outcome, bool json, const std::string& outputFile = {}) {
+    printResult(json ? jsonReport(outcome) : textReport(outcome), outputFile);
 }
 
 bool onlyPrints(const Request& request) {
@@ -40,13 +40,13 @@ ExitStatus serve(const Request& request, Processes& processes, Console& console)
     } else if (const auto* sweep = std::get_if<SweepRequest>(&request)) {
         report(runSweep(*sweep, processes, console), sweep->json);
     } else if (const auto* exportRun = std::get_if<ExportRunRequest>(&request)) {
-        report(runExport(*exportRun, console), exportRun->json);
+        report(runExport(*exportRun, console), exportRun->json, exportRun->output.file);
     } else if (const auto* compare = std::get_if<CompareRequest>(&request)) {
-        report(runCompare(*compare, console), compare->json);
+        report(runCompare(*compare, console), compare->json, compare->output);
     } else {
         const auto& cluster = std::get<ClusterRequest>(request);
         const ClusterOutcome outcome = runCluster(cluster, processes, console);
-        report(outcome, cluster.json);
+        report(outcome, cluster.json, outcome.outputFile);
         return outcome.interrupted ? Interrupted : Done;
     }
     return Done;

@@ -18,8 +18,9 @@ SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console
     std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
     validate({.k = request.ks.back()}, source->info().rows, source->info().columns);
     Recipe recipe = request.recipe;
-    recipe.within =
-        chosenRows(request.source, source->info(), {}, openerWithin(request.memoryLimit), monitor);
+    ExportRequest noOutput;
+    recipe.within = chosenRows(request.source, source->info(), noOutput,
+                               openerWithin(request.memoryLimit), monitor);
     const InputRows rows(std::move(source), recipe, nullptr, request.memoryLimit, processes,
                          monitor);
     const Dataset& dataset = *rows.dataset();

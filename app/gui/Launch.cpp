@@ -1,6 +1,9 @@
 #include "app/gui/Launch.h"
 
+#include "core/data/Error.h"
 #include "core/data/Text.h"
+#include "core/io/AtomicFile.h"
+#include "core/io/OwnFiles.h"
 #include "widgets/drawing/Figure.h"
 
 #include <QCoreApplication>
@@ -8,6 +11,12 @@
 #include <csignal>
 
 namespace lloydscope {
+namespace {
+
+/// Stands in a screenshot's header, for a file system that keeps no extended attribute.
+constexpr const char* screenshotSoftware = "Lloydscope screenshot";
+
+} // namespace
 
 Launch::Launch(MainWindow& window, LaunchRequest request)
     : m_window(window), m_request(std::move(request)) {
@@ -56,6 +65,21 @@ void Launch::finish(const QString& failure) {
 }
 
 void Launch::open() {
+    if (!m_request.screenshot.isEmpty()) {
+        m_screenshot = {m_request.screenshot.toStdString(), {.force = m_request.force}};
+        m_screenshot.hasSameShape = [](const std::string& file) {
+            return startOfFile(file).find(screenshotSoftware) != std::string::npos;
+        };
+        for (const std::string& file :
+             m_request.open ? m_request.open->files : std::vector<std::string>())
+            m_screenshot.rules.inputs.push_back({file, {}});
+        try {
+            m_screenshot.rules.clearance = checkWritable(m_screenshot, Monitor());
+        } catch (const Error& error) {
+            finish(QString::fromUtf8(error.what()));
+            return;
+        }
+    }
     if (m_request.open)
         m_window.session().open(*m_request.open);
     // Now as well as later, so that it is set even if the file cannot be opened.
@@ -98,9 +122,10 @@ void Launch::photograph() {
         m_window.workbench().showPage(Workbench::Page::Preview);
     if (m_request.screenshot.isEmpty())
         return;
-    m_window.exporter().exportBytes(
-        {m_request.screenshot},
-        [image = m_window.grab().toImage()](int, const Monitor&) { return encodePng(image); });
+    QImage image = m_window.grab().toImage();
+    image.setText("Software", screenshotSoftware);
+    m_window.exporter().exportUnasked(m_screenshot,
+                                      [image](int, const Monitor&) { return encodePng(image); });
 }
 
 } // namespace lloydscope

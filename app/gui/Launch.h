@@ -29,6 +29,7 @@ private:
 
     MainWindow& m_window;
     LaunchRequest m_request;
+    Destination m_screenshot;
     std::size_t m_stage = 0;
     bool m_finished = false;
 };

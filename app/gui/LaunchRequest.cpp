@@ -2,6 +2,7 @@
 
 #include "app/jobs/Examples.h"
 #include "core/data/Error.h"
+#include "core/io/AtomicFile.h"
 #include "core/io/NameDatasets.h"
 #include "core/prepare/LoadDataset.h"
 
@@ -30,6 +31,7 @@ or a saved run. Several files with equal columns make one matrix.
   --iteration N         Show this iteration, of that run or of a saved one.
   --preview             End on the preview, instead of the picture.
   --screenshot OUT.png  Save the whole window once its work is done, and exit.
+  --force               Let that replace a file which Lloydscope did not write.
   -h, --help            Print this text.
   --version             Print the version.
 
@@ -148,7 +150,7 @@ LaunchRequest parseLaunchRequest(const QStringList& arguments) {
     for (const RecipePart& part : recipeTable())
         parser.addOption({QString::fromStdString(part.name), {}, "value"});
     parser.addOptions({QCommandLineOption("run"), QCommandLineOption("preview"),
-                       QCommandLineOption("version"),
+                       QCommandLineOption("force"), QCommandLineOption("version"),
                        QCommandLineOption(QStringList{"h", "help"})});
     if (!parser.parse(arguments))
         throw Error(parser.errorText().toStdString());
@@ -165,10 +167,13 @@ LaunchRequest parseLaunchRequest(const QStringList& arguments) {
     request.preview = parser.isSet("preview");
     request.iteration = positiveNumber(parser, "iteration");
     request.screenshot = text(parser, "screenshot");
+    request.force = parser.isSet("force");
 
-    // The file is replaced without a question, and may be the FILE that was meant.
+    require(!request.force || !request.screenshot.isEmpty(), "--force needs --screenshot.");
+    // Otherwise it may be the FILE that was meant.
     require(request.screenshot.isEmpty() ||
-                request.screenshot.endsWith(".png", Qt::CaseInsensitive),
+                request.screenshot.endsWith(".png", Qt::CaseInsensitive) ||
+                isStream(request.screenshot.toStdString()),
             "--screenshot needs a name that ends in .png.");
     require(!request.run || request.open, "--run needs a FILE or --example.");
     require(!request.iteration || request.run || !parser.positionalArguments().empty(),

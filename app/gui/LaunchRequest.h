@@ -16,6 +16,7 @@ struct LaunchRequest {
     bool preview = false;
     std::optional<int> iteration;
     QString screenshot;
+    bool force = false;
     /// The answer to --help or --version, to be printed in place of opening a window.
     QString reply;
 };

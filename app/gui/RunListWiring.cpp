@@ -114,12 +114,15 @@ void RunListWiring::askToRemove(int number) {
     if (!run)
         return;
     const auto remove = [this, number] { m_session.removeRun(number); };
-    if (!run->savedIn.empty()) {
+    if (run->isSafe()) {
         remove();
         return;
     }
     askQuestion(m_bench.window(), tr("Remove %1?").arg(QString::fromStdString(run->name)),
-                tr("It has not been saved."), {{"discard", tr("&Remove"), remove}});
+                run->savedIn.empty() ? tr("It has not been saved.")
+                                     : tr("It was in %1, which is gone or has changed since.")
+                                           .arg(QString::fromStdString(run->savedIn)),
+                {{"discard", tr("&Remove"), remove}});
 }
 
 } // namespace lloydscope

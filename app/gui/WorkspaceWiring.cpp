@@ -11,6 +11,7 @@
 #include <QFileDialog>
 #include <QPushButton>
 
+#include <map>
 #include <utility>
 
 namespace lloydscope {
@@ -23,6 +24,29 @@ QString suggestedWorkspace(const RunList& list) {
     return list.workspaceFile().empty()
                ? suggestedFile(list.latest()->data->info.source, "-workspace.h5")
                : QString::fromStdString(list.workspaceFile());
+}
+
+/// Names the runs that no file holds, as whole sentences; empty if there are none.
+QString describeRunsAtRisk(const RunList& list) {
+    std::map<std::string, std::vector<std::string>> namesByFile;
+    for (const KeptRun& run : list.all()) {
+        if (!run.isSafe())
+            namesByFile[run.savedIn].push_back(run.name);
+    }
+    QStringList sentences;
+    for (const auto& [file, names] : namesByFile) {
+        const QString runs = QString::fromStdString(formatList(names));
+        if (file.empty()) {
+            sentences << (names.size() == 1 ? QObject::tr("%1 has not been saved.")
+                                            : QObject::tr("%1 have not been saved."))
+                             .arg(runs);
+        } else {
+            sentences << (stampOf(file) ? QObject::tr("%1, which held %2, has changed on disk.")
+                                        : QObject::tr("%1, which held %2, is gone."))
+                             .arg(QString::fromStdString(file), runs);
+        }
+    }
+    return sentences.join(' ');
 }
 
 } // namespace
@@ -81,7 +105,7 @@ WorkspaceWiring::WorkspaceWiring(Session& session, Exporter& exporter, Workbench
 }
 
 bool WorkspaceWiring::hasUnsavedWork() const {
-    return m_session.runs().unsaved() > 0 || m_session.isRunning();
+    return !m_session.runs().isSafe() || m_session.isRunning();
 }
 
 void WorkspaceWiring::whenSafe(const std::function<void()>& proceed) {
@@ -91,25 +115,18 @@ void WorkspaceWiring::whenSafe(const std::function<void()>& proceed) {
     }
     if (auto* earlier = m_bench.window()->findChild<QDialog*>("question"))
         earlier->reject();
-    std::vector<std::string> names;
-    for (const KeptRun& run : m_session.runs().all()) {
-        if (run.savedIn.empty())
-            names.push_back(run.name);
-    }
+    QString detail = describeRunsAtRisk(m_session.runs());
     const QString underWay = tr("The run under way will be lost. To keep its finished iterations, "
                                 "cancel it first.");
     const auto giveUp = [this, proceed] {
         m_givenUp = m_session.runs().revision();
         proceed();
     };
-    if (names.empty()) {
+    if (detail.isEmpty()) {
         askQuestion(m_bench.window(), tr("Give up the run?"), underWay,
                     {{"discard", tr("&Give It Up"), giveUp}});
         return;
     }
-    QString detail =
-        (names.size() == 1 ? tr("%1 has not been saved.") : tr("%1 have not been saved."))
-            .arg(QString::fromStdString(formatList(names)));
     if (m_session.isRunning())
         detail += ' ' + underWay;
     askQuestion(m_bench.window(), tr("Save the workspace first?"), detail,
@@ -148,7 +165,7 @@ void WorkspaceWiring::save(bool asksWhere, const std::function<void()>& then) {
         return;
     if (m_exporter.isBusy()) {
         afterExport([this, asksWhere, then] {
-            if (then && m_session.runs().unsaved() == 0)
+            if (then && m_session.runs().isSafe())
                 then();
             else
                 save(asksWhere, then);
@@ -157,7 +174,16 @@ void WorkspaceWiring::save(bool asksWhere, const std::function<void()>& then) {
     }
     m_session.timeline().rest();
     if (!asksWhere && !list.workspaceFile().empty()) {
-        write(QString::fromStdString(list.workspaceFile()), then);
+        const QString file = QString::fromStdString(list.workspaceFile());
+        if (!list.hasWorkspaceChanged()) {
+            write(file, then);
+            return;
+        }
+        askQuestion(m_bench.window(), tr("Replace %1?").arg(QFileInfo(file).fileName()),
+                    tr("It has changed on disk since this window read or wrote it. Replacing it "
+                       "loses those changes."),
+                    {{"saveElsewhere", tr("Save &As…"), [this, then] { save(true, then); }},
+                     {"replace", tr("&Replace"), [this, file, then] { write(file, then); }}});
         return;
     }
     auto* dialog = new QFileDialog(m_bench.window(), tr("Save Workspace"), suggestedWorkspace(list),
@@ -179,7 +205,7 @@ void WorkspaceWiring::write(const QString& file, const std::function<void()>& th
     m_exporter.saveWorkspace(file, view());
     if (!wasBusy && then) {
         afterExport([this, then] {
-            if (m_session.runs().unsaved() == 0)
+            if (m_session.runs().isSafe())
                 then();
         });
     }

@@ -12,6 +12,10 @@ std::string absolute(const std::string& file) {
     return QFileInfo(QString::fromStdString(file)).absoluteFilePath().toStdString();
 }
 
+bool showsNames(const std::string& format) {
+    return format != "tiff" && format != "npy" && format != "vtp" && format != "rows";
+}
+
 } // namespace
 
 Exporter::Exporter(Session& session) : m_session(session) {
@@ -29,20 +33,23 @@ bool Exporter::canExportRun() const {
     return m_session.run() && !m_session.isRunning() && !isBusy();
 }
 
-void Exporter::exportRun(const ExportRequest& request) {
+void Exporter::exportRun(ExportRequest request) {
     const QString file = QString::fromStdString(request.file);
     if (!m_session.run() || m_session.isRunning()) {
         emit failed(tr("%1 was not written: there is no finished run to export.").arg(file));
         return;
     }
     const auto result = std::make_shared<const Result>(m_session.result());
+    request.rules = rules(true);
+    request.rules.isNamedByUser = !result->names.empty() && showsNames(request.format);
     start(
         file,
         [request, result](Monitor& monitor) { return exportResult(request, *result, monitor); },
-        [this, request, source = result->info.source, revision = m_session.shownRun()->revision] {
+        [this, request, source = result->info.source,
+         revision = m_session.shownRun()->revision](const std::optional<FileStamp>& stamp) {
             const bool isRun = formatOf(request, source).name == "run";
-            m_session.runs().markSaved(absolute(request.file), std::vector(isRun ? 1 : 0, revision),
-                                       false);
+            m_session.runs().markSaved(absolute(request.file), stamp,
+                                       std::vector(isRun ? 1 : 0, revision), false);
         });
 }
 
@@ -54,6 +61,7 @@ void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
     std::ranges::transform(runs, revisions.begin(), &KeptRun::revision);
     const auto selection = m_session.shownRun() ? m_session.selection() : nullptr;
     ExportRequest request{file.toStdString(), "run"};
+    request.rules = rules(true);
     start(
         file,
         [=](Monitor& monitor) mutable {
@@ -61,16 +69,16 @@ void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
                 workspaceOf(runs, shown.number, selection.get(), view, monitor));
             return exportResult(request, shown.result(monitor), monitor);
         },
-        [this, revisions, path = absolute(request.file)] {
-            m_session.runs().markSaved(path, revisions, true);
+        [this, revisions, path = absolute(request.file)](const std::optional<FileStamp>& stamp) {
+            m_session.runs().markSaved(path, stamp, revisions, true);
         });
 }
 
 void Exporter::exportBytes(const QStringList& files, Encoder encode) {
-    SourceAddress source;
-    if (m_session.data())
-        source = m_session.data()->info.source;
-    start(files.last(), [files, source, encode = std::move(encode)](Monitor& monitor) {
+    WriteRules allowed = rules(files.size() == 1);
+    allowed.isNamedByUser = std::ranges::any_of(
+        m_session.runs().all(), [](const KeptRun& run) { return !run.finished.names.empty(); });
+    start(files.last(), [files, allowed, encode = std::move(encode)](Monitor& monitor) {
         for (const QString& file : files) {
             if (files.size() > 1 && QFileInfo::exists(file))
                 throw Error(file.toStdString() + " exists already. Choose another name or folder.");
@@ -79,30 +87,52 @@ void Exporter::exportBytes(const QStringList& files, Encoder encode) {
             monitor.report(Phase::Writing, double(index) / double(files.size()));
             const QByteArray bytes = encode(index, monitor);
             monitor.throwIfCancelled();
-            streamAtomically(files[index].toStdString(), source,
+            streamAtomically({files[index].toStdString(), allowed}, monitor,
                              [&](const ByteSink& append) { append(bytes); });
         }
         return std::vector<std::string>();
     });
 }
 
-void Exporter::start(const QString& file, Write write, const Delivery& then) {
+void Exporter::exportUnasked(Destination destination, Encoder encode) {
+    const WriteRules own = rules(false);
+    std::ranges::copy(own.inputs, std::back_inserter(destination.rules.inputs));
+    destination.rules.earlierFiles = own.earlierFiles;
+    start(QString::fromStdString(destination.file), [destination,
+                                                     encode = std::move(encode)](Monitor& monitor) {
+        const QByteArray bytes = encode(0, monitor);
+        streamAtomically(destination, monitor, [&](const ByteSink& append) { append(bytes); });
+        return std::vector<std::string>();
+    });
+}
+
+WriteRules Exporter::rules(bool force) const {
+    WriteRules all{.force = force};
+    // The runs may be of an earlier file than the one that is open, which is a source as well.
+    if (m_session.catalogue())
+        all.inputs.push_back({m_session.catalogue()->file, {}, {}, m_session.moreFiles()});
+    if (m_session.data())
+        all.inputs.push_back(m_session.data()->info.source);
+    for (const KeptRun& run : m_session.runs().all()) {
+        all.inputs.push_back(run.data->info.source);
+        if (!run.finished.origin.empty())
+            all.earlierFiles.push_back(run.finished.origin);
+    }
+    return all;
+}
+
+void Exporter::start(const QString& file, Write write, const Written& then) {
     if (isBusy()) {
         emit failed(tr("%1 was not written: wait for the export before it to end.").arg(file));
         return;
     }
-    // The run may be of an earlier file than the one that is open, which is a source as well.
-    SourceAddress open;
-    if (m_session.catalogue())
-        open = {m_session.catalogue()->file, {}, {}, m_session.moreFiles()};
-    m_writer.start([this, file, open, then, write = std::move(write)](Job& job) -> Delivery {
-        checkWritable(file.toStdString(), open);
+    m_writer.start([this, file, then, write = std::move(write)](Job& job) -> Delivery {
         QStringList warnings;
         for (const std::string& warning : write(job.monitor()))
             warnings << QString::fromStdString(warning);
-        return [this, file, warnings, then] {
+        return [this, file, warnings, then, stamp = stampOf(file.toStdString())] {
             if (then)
-                then();
+                then(stamp);
             emit exported(file, warnings);
         };
     });

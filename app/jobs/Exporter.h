@@ -6,7 +6,8 @@
 namespace lloydscope {
 
 /// Writes what a session shows, one file at a time, on a worker thread. A file appears whole or not
-/// at all, and never replaces the source. The session may move on meanwhile.
+/// at all, and never replaces the source. It does replace any other file, so the user must have
+/// been asked. The session may move on meanwhile.
 ///
 /// Use it from the session's thread.
 class Exporter : public QObject {
@@ -23,7 +24,7 @@ public:
     bool canExportRun() const;
 
     /// Writes the iteration that the timeline shows now.
-    void exportRun(const ExportRequest& request);
+    void exportRun(ExportRequest request);
     /// Writes all runs of the list, of which there must be one, as a run file of the one shown.
     void saveWorkspace(const QString& file, const SavedView& view);
     /// Is called on the worker, with the file's place in the list.
@@ -31,6 +32,8 @@ public:
     /// Writes what `encode` returns: pictures, say. Of several files, none may exist yet, since
     /// nobody has been asked about those.
     void exportBytes(const QStringList& files, Encoder encode);
+    /// For a file that nobody has been asked about: see checkWritable().
+    void exportUnasked(Destination destination, Encoder encode);
     void cancel() { m_writer.cancel(); }
 
     /// Makes something for the clipboard, beside any export, and in place of the copy before.
@@ -47,8 +50,12 @@ signals:
 private:
     /// Returns its warnings.
     using Write = std::function<std::vector<std::string>(Monitor&)>;
+    /// Gets the stamp of the file that has been written.
+    using Written = std::function<void(const std::optional<FileStamp>&)>;
     /// `then` is called on success, before exported().
-    void start(const QString& file, Write write, const Delivery& then = {});
+    void start(const QString& file, Write write, const Written& then = {});
+    /// With all that the session has read.
+    WriteRules rules(bool force) const;
 
     Session& m_session;
     JobRunner m_writer;

@@ -45,6 +45,7 @@ RunWithData labelWithRun(const std::shared_ptr<const SourcePreview>& source, con
     RunWithData labelled;
     labelled.finished = judgeRun(std::make_shared<const Run>(std::move(run)), &dataset);
     labelled.finished.names = model.names;
+    labelled.finished.origin = runFile;
     labelled.data = projectData(std::move(dataset), monitor);
     labelled.data.provenance =
         "Labelled with the preparation and the centroids of " + runFile + ".";

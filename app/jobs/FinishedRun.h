@@ -18,6 +18,8 @@ struct FinishedRun {
     Palette palette = {};
     /// Whether the history has been moved to a temporary file.
     bool isOnDisk = false;
+    /// The run file that it, or its centroids, came from; else empty.
+    std::string origin = {};
 };
 
 /// `dataset` may be null.

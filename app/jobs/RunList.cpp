@@ -95,6 +95,15 @@ int RunList::unsaved() const {
     return int(std::ranges::count(m_runs, std::string(), &KeptRun::savedIn));
 }
 
+bool RunList::isSafe() const {
+    return std::ranges::all_of(m_runs, &KeptRun::isSafe);
+}
+
+bool RunList::hasWorkspaceChanged() const {
+    const std::optional<FileStamp> stamp = stampOf(m_workspaceFile);
+    return stamp && stamp != m_workspaceStamp;
+}
+
 std::uint64_t RunList::revision() const {
     return empty() ? 0 : std::ranges::max_element(m_runs, {}, &KeptRun::revision)->revision;
 }
@@ -119,6 +128,7 @@ void RunList::replace(std::vector<KeptRun> runs, const std::string& workspaceFil
     m_runs.clear();
     m_lastNumber = 0;
     m_workspaceFile = workspaceFile;
+    m_workspaceStamp = runs.empty() ? std::nullopt : runs.front().savedStamp;
     for (KeptRun& run : runs) {
         m_lastNumber = run.number;
         run.name = freeName(run.name, run.number);
@@ -177,8 +187,8 @@ void RunList::share(const std::shared_ptr<const OpenData>& data) {
     }
 }
 
-void RunList::markSaved(const std::string& file, const std::vector<std::uint64_t>& revisions,
-                        bool isWorkspace) {
+void RunList::markSaved(const std::string& file, const std::optional<FileStamp>& stamp,
+                        const std::vector<std::uint64_t>& revisions, bool isWorkspace) {
     if (m_workspaceFile == file)
         m_workspaceFile.clear();
     for (KeptRun& run : m_runs) {
@@ -188,8 +198,12 @@ void RunList::markSaved(const std::string& file, const std::vector<std::uint64_t
         }
         if (std::ranges::count(revisions, run.revision) == 0)
             continue;
-        if (isWorkspace || !losesItsName(run, file))
+        if (isWorkspace || !losesItsName(run, file)) {
             run.savedIn = file;
+            run.savedStamp = stamp;
+        }
+        if (isWorkspace)
+            m_workspaceStamp = stamp;
         (isWorkspace ? m_workspaceFile : run.runFile) = file;
     }
     emit changed();
@@ -256,8 +270,11 @@ void RunList::merge(KeptRun& kept, const KeptRun& twin) {
     setNames(kept.number, names);
     if (!twin.runFile.empty())
         kept.runFile = twin.runFile;
-    if (kept.savedIn.empty() && names == twin.finished.names && !losesItsName(kept, twin.savedIn))
+    if (!kept.isSafe() && !twin.savedIn.empty() && names == twin.finished.names &&
+        !losesItsName(kept, twin.savedIn)) {
         kept.savedIn = twin.savedIn;
+        kept.savedStamp = twin.savedStamp;
+    }
     if (!twin.data->isShelved)
         exchangeData(std::shared_ptr(kept.data), twin.data);
     emit changed();

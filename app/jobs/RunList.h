@@ -2,6 +2,7 @@
 
 #include "app/jobs/FinishedRun.h"
 #include "app/jobs/JobRunner.h"
+#include "core/data/FileStamp.h"
 #include "core/kmeans/Moment.h"
 
 #include <list>
@@ -21,6 +22,8 @@ struct KeptRun {
 
     /// A file that holds the run as it now is, or empty.
     std::string savedIn = {};
+    /// Of that file when it was read or written.
+    std::optional<FileStamp> savedStamp = {};
     /// A plain run file with its rows, or empty.
     std::string runFile = {};
     /// These rise when it is changed and when it is shown, and no two runs share a value.
@@ -28,6 +31,8 @@ struct KeptRun {
     std::uint64_t lastShown = 0;
 
     const RowChoice& within() const { return data->info.recipe.within; }
+    /// Whether `savedIn` is still on disk as it was.
+    bool isSafe() const { return !savedIn.empty() && savedStamp && stampOf(savedIn) == savedStamp; }
     Moment moment() const;
     /// At that iteration, which may take a while to wind to. Throws Cancelled.
     Result result(const Monitor& monitor) const;
@@ -52,10 +57,14 @@ public:
     /// Whether runs on this source can join the list.
     bool admits(const SourceAddress& source) const;
     int unsaved() const;
+    /// Whether all runs are safe. Unlike unsaved(), it looks at their files.
+    bool isSafe() const;
     /// Rises when a run is added or changed.
     std::uint64_t revision() const;
     /// The workspace that the list was read from or last saved as; else empty.
     const std::string& workspaceFile() const { return m_workspaceFile; }
+    /// Whether another file has that name now, or it has been written to.
+    bool hasWorkspaceChanged() const;
 
     /// Returns its number. A run that the list has already, bit for bit, is merged into that one,
     /// unless the two give a cluster different names.
@@ -73,10 +82,10 @@ public:
                       const std::shared_ptr<const OpenData>& data);
     /// Gives it to the runs on the same matrix, if it has that.
     void share(const std::shared_ptr<const OpenData>& data);
-    /// `file` now holds the runs that had these revisions, and no others. Only a workspace
-    /// holds their names.
-    void markSaved(const std::string& file, const std::vector<std::uint64_t>& revisions,
-                   bool isWorkspace);
+    /// `file`, with this stamp, now holds the runs that had these revisions, and no others. Only a
+    /// workspace holds their names.
+    void markSaved(const std::string& file, const std::optional<FileStamp>& stamp,
+                   const std::vector<std::uint64_t>& revisions, bool isWorkspace);
 
     /// What the runs and the data that are not shown may take together.
     void setSpareBytes(double bytes) { m_spareBytes = bytes; }
@@ -97,6 +106,7 @@ private:
     int m_lastNumber = 0;
     std::uint64_t m_clock = 0;
     std::string m_workspaceFile;
+    std::optional<FileStamp> m_workspaceStamp;
     double m_spareBytes;
     JobRunner m_shelver;
 };

@@ -14,13 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-KeptRun keep(const ListedRun& listed, DatasetInfo info, const std::string& file) {
+KeptRun keep(const ListedRun& listed, DatasetInfo info, const std::string& file,
+             const std::optional<FileStamp>& stamp) {
     KeptRun kept{.number = listed.number,
                  .name = listed.name,
                  .data = std::make_shared<const OpenData>(shelve(std::move(info), listed.preview)),
                  .finished = judgeRun(listed.run, nullptr),
                  .iteration = listed.shownIteration,
-                 .savedIn = file};
+                 .savedIn = file,
+                 .savedStamp = stamp};
+    kept.finished.origin = file;
     kept.finished.names = listed.names;
     kept.finished.details = listed.details;
     kept.finished.savedIteration = listed.shownIteration;
@@ -76,6 +79,7 @@ std::shared_ptr<const RowSet> inMatrix(const std::vector<std::int64_t>& sourceRo
 
 Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading) {
     Reopened reopened;
+    const std::optional<FileStamp> stamp = stampOf(file);
     Workspace workspace{{asListed(readRunFile(file, monitor))}};
     try {
         if (std::optional<Workspace> whole = readWorkspace(file, workspace.runs[0], monitor)) {
@@ -94,7 +98,7 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions
             details = decodedAs(reading, details);
         } catch (const SourceLost&) { // NOLINT(bugprone-empty-catch): fetching the source says why.
         }
-        KeptRun kept = keep(listed, std::move(info), file);
+        KeptRun kept = keep(listed, std::move(info), file, stamp);
         kept.finished.details = details;
         for (const KeptRun& earlier : reopened.runs) {
             if (isSameData(earlier.data->info, kept.data->info))
@@ -114,6 +118,7 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions
 KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string& file,
                   Monitor& monitor) {
     const SourceAddress& source = open->info.source;
+    const std::optional<FileStamp> stamp = stampOf(file);
     const ListedRun listed = asListed(readRunFile(file, monitor));
     DatasetInfo info = *listed.dataset;
     // It may have been made on another machine, so the folder says nothing.
@@ -125,7 +130,7 @@ KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string
     }
     info.source.file = source.file;
     info.source.moreFiles = source.moreFiles;
-    KeptRun kept = keep(listed, std::move(info), file);
+    KeptRun kept = keep(listed, std::move(info), file, stamp);
     kept.name = fs::path(file).stem();
     kept.runFile = file;
     try {

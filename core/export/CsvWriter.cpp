@@ -95,7 +95,7 @@ void CsvLine::end() {
 void writeCsv(ExportJob& job, const std::vector<std::string>& header, std::int64_t lines,
               const std::function<void(CsvLine& line, std::int64_t index)>& fill) {
     const std::string& file = job.request().file;
-    streamAtomically(file, job.info().source, [&](const ByteSink& append) {
+    streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
         CsvLine line(extensionOf(file) == ".tsv" ? '\t' : ',');
         for (const std::string& title : header)
             line.addText(title);

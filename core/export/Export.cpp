@@ -4,6 +4,7 @@
 #include "core/data/Text.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
+#include "core/export/OwnShape.h"
 #include "core/io/AtomicFile.h"
 #include "core/io/hdf5/Hdf5.h"
 
@@ -135,10 +136,27 @@ const ExportFormat& formatOf(const ExportRequest& request, const SourceInfo& sou
     }
     if (request.cluster)
         refuse(request, "One cluster's rows (--cluster) become an HDF5 file. End its name in .h5.");
+    if (isStream(request.file)) {
+        refuse(request,
+               "A pipe or a device needs the name of a format (--format). The formats are " +
+                   formatList(names, names.size()) + '.');
+    }
     refuse(request, "Its ending names no format. " + endingsFor(source));
 }
 
-void checkExport(const ExportRequest& request, const SourceInfo& source) {
+Destination destinationOf(const ExportRequest& request, const SourceInfo& source,
+                          const ClusterNames& names) {
+    Destination destination{request.file, request.rules, names};
+    destination.rules.inputs.push_back(source);
+    destination.hasSameShape = [&request, &source,
+                                hasNames = !names.empty()](const std::string& file) {
+        return hasShapeOf(file, request, source, hasNames);
+    };
+    return destination;
+}
+
+Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
+                      const ClusterNames& names, const Monitor& monitor) {
     const ExportFormat& format = formatOf(request, source);
     if (format.takesCluster && !request.selection && request.cluster.value_or(-1) < 0)
         refuse(request, "Say which cluster's rows to write, counting from 0 (--cluster).");
@@ -158,15 +176,16 @@ void checkExport(const ExportRequest& request, const SourceInfo& source) {
                             "'. Give it another name (--label-column).");
     }
     labelColumnName(request, [&](const std::string& name) { return hasColumn(source, name); });
-    checkWritable(request.file, source);
+    return checkWritable(destinationOf(request, source, names), monitor);
 }
 
 std::vector<std::string> exportResult(const ExportRequest& request, const Result& result,
                                       Monitor& monitor) {
-    checkExport(request, result.info.source);
+    ExportRequest cleared = request;
+    cleared.rules.clearance = checkExport(request, result.info.source, result.names, monitor);
     const ExportFormat& format = formatOf(request, result.info.source);
     hdf5::silence();
-    ExportJob job(request, result, monitor);
+    ExportJob job(cleared, result, monitor);
     try {
         allFormats().writers[&format - exportFormats().data()](job);
     } catch (const hdf5::Failure& failure) {

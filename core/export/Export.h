@@ -2,6 +2,7 @@
 
 #include "core/analysis/RowSet.h"
 #include "core/export/Result.h"
+#include "core/io/Destination.h"
 
 #include <string_view>
 
@@ -36,13 +37,21 @@ struct ExportRequest {
     std::shared_ptr<const RowSet> selection = {};
     /// What the format "run" writes around the run, which is the one that it shows.
     std::shared_ptr<const Workspace> workspace = {};
+    /// The result's source counts among the inputs by itself.
+    WriteRules rules = {};
 };
 
 /// The format that a request means. Throws Error, naming the choices, if there is none.
 const ExportFormat& formatOf(const ExportRequest& request, const SourceInfo& source);
 
-/// Throws Error if the export is bound to fail, so that a program can refuse before long work.
-void checkExport(const ExportRequest& request, const SourceInfo& source);
+/// `names` are those of the clusters. The result refers to `request` and `source`.
+Destination destinationOf(const ExportRequest& request, const SourceInfo& source,
+                          const ClusterNames& names);
+
+/// Throws Cancelled, or Error if the export is bound to fail, so that a program can refuse before
+/// long work. The clearance is for the request's rules.
+Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
+                      const ClusterNames& names, const Monitor& monitor);
 
 /// The file appears whole or not at all, and no source is ever changed. Returns what a user should
 /// know about it, as whole sentences. Throws Cancelled or Error.

@@ -12,6 +12,7 @@
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/ScanDataset.h"
 
+#include <cmath>
 #include <utility>
 
 namespace lloydscope {
@@ -23,6 +24,12 @@ ExportJob::ExportJob(const ExportRequest& request, const Result& result, Monitor
       m_watch(result.info.source),
       m_dataset(result.dataset),
       m_details(result.details ? result.details.get() : &m_ownDetails) {}
+
+Destination ExportJob::destination() const {
+    Destination destination = destinationOf(m_request, info().source, m_result.names);
+    destination.isUnfinished = m_result.run && m_result.run->stopReason == StopReason::Cancelled;
+    return destination;
+}
 
 const std::vector<std::int32_t>& ExportJob::labels() {
     if (m_labels.empty())
@@ -82,12 +89,34 @@ PointCloud ExportJob::project(std::int64_t maxPoints) {
                        m_monitor);
 }
 
+std::vector<double> ExportJob::computeMeans() {
+    return holdsSourceValues(info()) && !isFed()
+               ? clusterMeans(dataset(), m_result.shown.labels, k(), m_monitor)
+               : clusterMeans(source(), labels(), k(), m_monitor);
+}
+
 void ExportJob::fetchMeans() {
-    if (!details().means.empty())
+    if (details().means.empty())
+        ownDetails().means = computeMeans();
+}
+
+void ExportJob::fetchAllMeans() {
+    const std::vector<double>& means = details().means;
+    if (means.empty()) {
+        fetchMeans();
         return;
-    ownDetails().means = holdsSourceValues(info()) && !isFed()
-                             ? clusterMeans(dataset(), m_result.shown.labels, k(), m_monitor)
-                             : clusterMeans(source(), labels(), k(), m_monitor);
+    }
+    std::vector<bool> isKnown(info().source.columns);
+    for (const std::int32_t column : info().preparation.columns)
+        isKnown[column] = true;
+    for (std::size_t cell = 0; cell < means.size(); ++cell) {
+        if (!std::isnan(means[cell]))
+            isKnown[cell % isKnown.size()] = true;
+    }
+    if (std::ranges::count(isKnown, false) > 0) {
+        attempt("the means of the columns that were left out",
+                [&] { ownDetails().means = computeMeans(); });
+    }
 }
 
 void ExportJob::tryRowNames() {

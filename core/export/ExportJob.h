@@ -14,6 +14,7 @@ public:
     ExportJob(const ExportRequest& request, const Result& result, Monitor& monitor);
 
     const ExportRequest& request() const { return m_request; }
+    Destination destination() const;
     const Result& result() const { return m_result; }
     const DatasetInfo& info() const { return m_result.info; }
     int k() const { return m_result.shown.k(); }
@@ -33,6 +34,9 @@ public:
     /// What the result has, and what has been fetched.
     const RunDetails& details() const { return *m_details; }
     void fetchMeans();
+    /// Also those of the columns that were left out, which a run file lacks. Without the source it
+    /// makes do with the others, and warns.
+    void fetchAllMeans();
     /// These do without, and warn, where the others would throw Error.
     void tryRowNames();
     void tryDistances();
@@ -46,6 +50,7 @@ private:
     const Dataset& dataset();
     /// Whether the dataset is too large to hold.
     bool isFed() { return dataset().matrix.rows() == 0; }
+    std::vector<double> computeMeans();
     RunDetails& ownDetails();
 
     const ExportRequest& m_request;

@@ -17,6 +17,15 @@ void writeNpy(ExportJob& job);
 void writePolyData(ExportJob& job);
 void writeClusterRows(ExportJob& job);
 
+/// How the files of three formats begin, or what else they are known by.
+std::string npyHeader(std::int64_t rows);
+constexpr std::string_view polyDataStart = R"(<?xml version="1.0"?>
+<VTKFile type="PolyData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+<PolyData>
+<FieldData>
+<Array Name="axis_names" )";
+bool isLabelMap(const std::string& file, const SourceInfo& source);
+
 /// Why a source's rows are not the observations of an AnnData file; else empty.
 std::string annDataObjection(const SourceInfo& source);
 

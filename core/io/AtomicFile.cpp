@@ -1,14 +1,18 @@
 #include "core/io/AtomicFile.h"
 
+#include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/io/OwnFiles.h"
+#include "core/io/Permissions.h"
 #include "core/io/SourceFiles.h"
-#include "core/io/hdf5/ExportMark.h"
-#include "core/io/runfile/RunFormat.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <optional>
 #include <utility>
@@ -18,21 +22,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* readOnlyCause = "the file or its folder is read-only. Choose another place";
+constexpr const char* inputCause = "it is a file that the data comes from. Choose another name";
+
 [[noreturn]] void refuse(const std::string& target, std::string_view cause) {
     throw Error(formatText("Cannot write {}: {}.", target, cause));
-}
-
-/// An HDF5 file that we did not write is somebody's data, and seldom meant to be replaced.
-bool mayHoldData(const std::string& file) {
-    hdf5::silence();
-    if (H5Fis_accessible(file.c_str(), H5P_DEFAULT) <= 0)
-        return false;
-    try {
-        const hdf5::Handle handle = hdf5::openFile(file);
-        return !runformat::isRunFile(handle) && hdf5::exportKind(handle).empty();
-    } catch (const Error&) {
-        return true;
-    }
 }
 
 [[noreturn]] void refuse(const std::string& target, int code) {
@@ -43,24 +37,37 @@ bool mayHoldData(const std::string& file) {
     case EACCES:
     case EPERM:
     case EROFS:
-        refuse(target, "the file or its folder is read-only. Choose another place");
+        refuse(target, readOnlyCause);
     case ENOSPC:
     case EDQUOT:
         refuse(target, "the disk or your quota is full. Free some space or choose another place");
     case EFBIG:
         refuse(target, "it would be larger than a file may be there. Choose another place");
+    case EPIPE:
+        refuse(target, "the program that reads it has left before the end");
     default:
         refuse(target, std::generic_category().message(code) + ". Choose another name or place");
     }
 }
 
-/// Follows symbolic links, also to a file that does not exist yet.
+/// The descriptor of this process that a path such as /dev/fd/3 names.
+std::optional<int> descriptorNamed(const fs::path& path) {
+    const std::string name = path.filename();
+    int number = 0;
+    std::error_code absent;
+    if (std::from_chars(name.data(), name.data() + name.size(), number).ec != std::errc() ||
+        !fs::equivalent(path.parent_path(), "/proc/self/fd", absent))
+        return std::nullopt;
+    return number;
+}
+
+/// Follows symbolic links, also to a file that does not exist yet, but not beyond a descriptor.
 fs::path followLinks(const std::string& target) {
     fs::path path = target;
     for (int hops = 0; hops < 40; ++hops) {
         std::error_code notALink;
         const fs::path next = fs::read_symlink(path, notALink);
-        if (notALink)
+        if (notALink || descriptorNamed(path))
             return path;
         path = path.parent_path() / next;
     }
@@ -100,37 +107,34 @@ fs::path temporaryFor(const fs::path& target, int number) {
     return target.parent_path() / formatText(".lloydscope-{:08x}-{}{}", hash, number, extension);
 }
 
-/// An open temporary file that either becomes the target or is removed.
-class PendingFile {
+/// An open file beside `target`, which is removed unless it has been renamed.
+class TemporaryFile {
 public:
-    PendingFile(const std::string& target, const SourceAddress& source)
-        : m_name(target), m_target(followLinks(target)) {
-        if (target.empty())
-            throw Error("The name of the file to write is empty.");
-        inspectTarget(source);
+    /// Errors call it `name`.
+    TemporaryFile(const fs::path& target, std::string name, mode_t mode) : m_name(std::move(name)) {
         for (int number = 0; m_descriptor < 0; ++number) {
-            m_path = temporaryFor(m_target, number);
+            m_path = temporaryFor(target, number);
             removeIfAbandoned(m_path);
-            m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                                m_existing ? 0600 : 0666);
+            m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
             if (m_descriptor < 0 && errno != EEXIST)
                 refuse(m_name, errno);
             if (m_descriptor >= 0 && claim(m_descriptor, m_path) == Claim::Lost)
                 close(std::exchange(m_descriptor, -1));
         }
     }
-    PendingFile(const PendingFile&) = delete;
-    PendingFile& operator=(const PendingFile&) = delete;
-    ~PendingFile() {
-        if (!m_committed)
+    TemporaryFile(const TemporaryFile&) = delete;
+    TemporaryFile& operator=(const TemporaryFile&) = delete;
+    ~TemporaryFile() {
+        if (!m_isRenamed)
             unlink(m_path.c_str());
         close(m_descriptor);
     }
 
     std::string path() const { return m_path; }
+    int descriptor() const { return m_descriptor; }
 
     void append(std::string_view bytes) {
-        // Or commit() would wait for gigabytes at once, and no cancel would get through.
+        // Or the last sync() would wait for gigabytes at once, and no cancel would get through.
         if (m_unsynced > 64 << 20) {
             sync();
             m_unsynced = 0;
@@ -145,62 +149,202 @@ public:
         }
     }
 
-    void commit() {
-        if (m_existing) {
-            // Few users may give a file away, and some file systems have no permissions.
-            if (fchown(m_descriptor, m_existing->st_uid, m_existing->st_gid) != 0)
-                std::ignore = fchown(m_descriptor, uid_t(-1), m_existing->st_gid);
-            fchmod(m_descriptor, m_existing->st_mode & 0777);
-        }
-        sync();
-        if (rename(m_path.c_str(), m_target.c_str()) != 0)
-            refuse(m_name, errno);
-        m_committed = true;
-        // Makes the new name last through a power cut. The file is whole either way.
-        const fs::path folder = m_target.parent_path() / ".";
-        if (const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
-            fsync(descriptor);
-            close(descriptor);
-        }
-    }
-
-private:
     void sync() const {
         if (fsync(m_descriptor) != 0 && errno != EINVAL)
             refuse(m_name, errno);
     }
 
-    void inspectTarget(const SourceAddress& source) {
-        struct stat status{};
-        if (stat(m_name.c_str(), &status) != 0) {
-            if (errno != ENOENT)
-                refuse(m_name, errno);
-            return;
-        }
-        if (S_ISDIR(status.st_mode))
-            refuse(m_name, "it is a folder. Name a file inside it");
-        if (!S_ISREG(status.st_mode))
-            refuse(m_name, "it is a device or a pipe. Name an ordinary file");
-        for (const std::string& file : filesOf(source)) {
-            if (std::error_code absent; fs::equivalent(m_target, file, absent))
-                refuse(m_name, "it is a file that the data comes from. Choose another name");
-        }
-        if (mayHoldData(m_name)) {
-            refuse(m_name, "it is an HDF5 file that may hold data, and not an earlier export. "
-                           "Choose another name, or delete it first");
-        }
-        if (access(m_target.c_str(), W_OK) != 0)
+    void renameTo(const fs::path& target) {
+        if (rename(m_path.c_str(), target.c_str()) != 0)
             refuse(m_name, errno);
-        m_existing = status;
+        m_isRenamed = true;
+        // Makes the new name last through a power cut. The file is whole either way.
+        const fs::path folder = target.parent_path() / ".";
+        if (const int opened = open(folder.c_str(), O_RDONLY | O_CLOEXEC); opened >= 0) {
+            fsync(opened);
+            close(opened);
+        }
     }
 
-    std::string m_name; ///< As the user gave it.
-    fs::path m_target;
+private:
+    std::string m_name;
     fs::path m_path;
-    std::optional<struct stat> m_existing;
     int m_descriptor = -1;
     std::size_t m_unsynced = 0;
-    bool m_committed = false;
+    bool m_isRenamed = false;
+};
+
+std::vector<std::string> inputFilesOf(const WriteRules& rules) {
+    std::vector<std::string> files;
+    for (const SourceAddress& input : rules.inputs) {
+        // Following a source's links can take a while, and it may be listed many times.
+        if (&*std::ranges::find(rules.inputs, input) == &input)
+            std::ranges::move(filesOf(input), std::back_inserter(files));
+    }
+    return files;
+}
+
+bool isAmong(const std::string& file, const std::vector<std::string>& files) {
+    return std::ranges::any_of(files, [&](const std::string& other) {
+        std::error_code absent;
+        return fs::equivalent(file, other, absent);
+    });
+}
+
+/// An ordinary file that is about to be written.
+class FileTarget {
+public:
+    /// Without a clearance, it throws Error for whatever is in the way. The arguments must outlive
+    /// it.
+    FileTarget(const Destination& destination, const Monitor& monitor)
+        : m_destination(destination),
+          m_monitor(monitor),
+          m_name(destination.file),
+          m_path(followLinks(m_name)),
+          m_inputs(inputFilesOf(destination.rules)) {
+        if (m_name.empty())
+            throw Error("The name of the file to write is empty.");
+        const std::optional<FileStamp> stamp = stampOf(m_name);
+        if (!stamp && errno != ENOENT)
+            refuse(m_name, errno);
+        if (std::error_code absent;
+            fs::is_directory(m_path, absent) && !destination.rules.clearance)
+            refuse(m_name, "it is a folder. Name a file inside it");
+        probeFolder();
+        if (destination.rules.clearance) {
+            m_clearance = *destination.rules.clearance;
+        } else {
+            if (const std::string cause = objection(); !cause.empty())
+                refuse(m_name, cause);
+            m_clearance = {stamp};
+        }
+    }
+
+    const fs::path& path() const { return m_path; }
+    const Clearance& clearance() const { return m_clearance; }
+
+    void commit(TemporaryFile& file, const FileHash& hash) const {
+        markAsOwn(file.descriptor(), hash, m_destination);
+        // First, so that little time passes between the last look at the target and the renaming.
+        file.sync();
+        const bool isInTheWay = !objection().empty();
+        struct stat status{};
+        const bool replaces = !isInTheWay && stat(m_path.c_str(), &status) == 0;
+        std::vector<std::string> inputs = m_inputs;
+        std::ranges::copy(m_destination.rules.earlierFiles, std::back_inserter(inputs));
+        setPermissions(file.descriptor(), replaces ? std::optional(status) : std::nullopt,
+                       m_usualMode, inputs);
+        if (!isInTheWay) {
+            file.renameTo(m_path);
+            return;
+        }
+        const std::string beside = nameBeside(m_path, "new", [](const std::string& name) {
+            std::error_code absent;
+            return !fs::exists(fs::symlink_status(name, absent));
+        });
+        file.renameTo(beside);
+        throw Error(formatText("{} has been made or changed by something else meanwhile, and is "
+                               "left as it is. The result is in {} instead.",
+                               m_name, beside));
+    }
+
+private:
+    /// An empty file shows what the umask and the folder make of a new one.
+    void probeFolder() {
+        const TemporaryFile probe(m_path, m_name, 0666);
+        if (struct stat status{}; fstat(probe.descriptor(), &status) == 0)
+            m_usualMode = status.st_mode;
+        m_keepsMarks = markAsOwn(probe.descriptor(), FileHash(), m_destination);
+    }
+
+    /// Why what has the name now must stay; else empty.
+    std::string objection() const {
+        const std::optional<FileStamp> stamp = stampOf(m_name);
+        if (!stamp)
+            return {};
+        if (std::error_code absent; !fs::is_regular_file(m_path, absent))
+            return "it is not an ordinary file. Choose another name";
+        if (isAmong(m_name, m_inputs))
+            return inputCause;
+        if (access(m_path.c_str(), W_OK) != 0)
+            return readOnlyCause;
+        if (m_destination.rules.force || stamp == m_clearance.stamp)
+            return {};
+        const std::string loss = lossByReplacing(m_destination, m_keepsMarks, m_monitor);
+        return loss.empty() ? loss : loss + ". Choose another name, or replace it with --force";
+    }
+
+    const Destination& m_destination;
+    const Monitor& m_monitor;
+    std::string m_name; ///< As the user gave it.
+    fs::path m_path;
+    std::vector<std::string> m_inputs;
+    Clearance m_clearance;
+    mode_t m_usualMode = 0600;
+    bool m_keepsMarks = false;
+};
+
+/// Does not open it, since a pipe's reader would take the closing for the end.
+void checkStream(const Destination& destination) {
+    const std::string& name = destination.file;
+    if (const std::optional<int> descriptor = descriptorNamed(followLinks(name))) {
+        if (const int flags = fcntl(*descriptor, F_GETFL);
+            flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+            refuse(name, "it is not open for writing. Choose another name");
+    } else if (access(name.c_str(), W_OK) != 0) {
+        refuse(name, errno);
+    }
+    if (isAmong(name, inputFilesOf(destination.rules)))
+        refuse(name, inputCause);
+    if (std::error_code absent; fs::is_block_file(name, absent) && !destination.rules.force)
+        refuse(name, "it is a disk. Choose another name, or write over it with --force");
+}
+
+/// An open pipe or device. A cancel gets through while it waits for the reader.
+class StreamTarget {
+public:
+    /// `monitor` must outlive it.
+    StreamTarget(const Destination& destination, const Monitor& monitor)
+        : m_name(destination.file), m_monitor(monitor) {
+        checkStream(destination);
+        // Opening a descriptor anew would lose its place in a file that the shell appends to.
+        const std::optional<int> named = descriptorNamed(followLinks(m_name));
+        while (true) {
+            m_descriptor = named
+                               ? fcntl(*named, F_DUPFD_CLOEXEC, 0)
+                               : open(m_name.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+            if (m_descriptor >= 0)
+                break;
+            const int code = errno;
+            if (std::error_code absent; code != ENXIO || !fs::is_fifo(m_name, absent))
+                refuse(m_name, code);
+            monitor.throwIfCancelled();
+            poll(nullptr, 0, waitMs);
+        }
+    }
+    StreamTarget(const StreamTarget&) = delete;
+    StreamTarget& operator=(const StreamTarget&) = delete;
+    ~StreamTarget() { close(m_descriptor); }
+
+    void append(std::string_view bytes) const {
+        while (!bytes.empty()) {
+            m_monitor.throwIfCancelled();
+            if (pollfd room{m_descriptor, POLLOUT, 0}; poll(&room, 1, waitMs) <= 0)
+                continue;
+            const ssize_t written = write(m_descriptor, bytes.data(), bytes.size());
+            if (written >= 0)
+                bytes.remove_prefix(written);
+            else if (errno != EINTR && errno != EAGAIN)
+                refuse(m_name, errno);
+        }
+    }
+
+private:
+    static constexpr int waitMs = 20;
+
+    std::string m_name;
+    const Monitor& m_monitor;
+    int m_descriptor = -1;
 };
 
 } // namespace
@@ -209,23 +353,30 @@ void refuseToWrite(const std::string& target, int code) {
     refuse(target, code);
 }
 
-void checkWritable(const std::string& target, const SourceAddress& source) {
-    const PendingFile trial(target, source);
+bool isStream(const std::string& file) {
+    std::error_code absent;
+    return descriptorNamed(followLinks(file)) || fs::is_other(file, absent);
 }
 
-void checkIsNoWorkspace(const std::string& target) {
-    hdf5::silence();
-    if (H5Fis_accessible(target.c_str(), H5P_DEFAULT) <= 0)
-        return;
-    const hdf5::Handle file = hdf5::openFile(target);
-    if (!runformat::isRunFile(file))
-        return;
-    if (hdf5::hasAttribute(file, "format_version") &&
-        hdf5::readNumber<std::int64_t>(file, "format_version") > runformat::version)
-        refuse(target, "it is from a newer Lloydscope. Choose another name, or delete it first");
-    if (H5Lexists(file, "workspace", H5P_DEFAULT) > 0) {
-        refuse(target, "it is a workspace, whose runs and names would be lost. Choose another "
-                       "name, or delete it first");
+Clearance checkWritable(const Destination& destination, const Monitor& monitor) {
+    if (!isStream(destination.file))
+        return FileTarget(destination, monitor).clearance();
+    checkStream(destination);
+    return {};
+}
+
+std::string nameBeside(const std::string& file, std::string_view word,
+                       const std::function<bool(const std::string&)>& isFree) {
+    const fs::path path = file;
+    // Leaves room for the word within the 255 bytes of a name.
+    const std::string stem = path.stem().string().substr(0, 200);
+    for (int number = 1;; ++number) {
+        std::string name =
+            path.parent_path() / formatText("{}.{}{}{}", stem, word,
+                                            number > 1 ? formatText("-{}", number) : "",
+                                            path.extension().string());
+        if (isFree(name))
+            return name;
     }
 }
 
@@ -234,17 +385,44 @@ void removeLeftovers(const std::string& target) {
 }
 
 void writeAtomically(
-    const std::string& target, const SourceAddress& source,
+    const Destination& destination, const Monitor& monitor,
     const std::function<void(const std::string& temporary, const ByteSink& append)>& write) {
-    PendingFile file(target, source);
-    write(file.path(), [&](std::string_view bytes) { file.append(bytes); });
-    file.commit();
+    const auto fill = [&](TemporaryFile& file, const ByteSink& take) {
+        write(file.path(), [&](std::string_view bytes) { file.append(bytes); });
+        if (!readInPieces(file.path(), monitor, take))
+            refuse(destination.file, EIO);
+    };
+    if (isStream(destination.file)) {
+        const StreamTarget stream(destination, monitor);
+        // /tmp is memory on many systems.
+        const char* variable = std::getenv("TMPDIR");
+        const fs::path folder = variable != nullptr && *variable != '\0' ? variable : "/var/tmp";
+        TemporaryFile file(folder / "stream", "a temporary file in " + folder.string(), 0600);
+        fill(file, [&](std::string_view bytes) { stream.append(bytes); });
+        return;
+    }
+    const FileTarget target(destination, monitor);
+    TemporaryFile file(target.path(), destination.file, 0600);
+    FileHash hash;
+    fill(file, [&](std::string_view bytes) { hash.add(bytes); });
+    target.commit(file, hash);
 }
 
-void streamAtomically(const std::string& target, const SourceAddress& source,
+void streamAtomically(const Destination& destination, const Monitor& monitor,
                       const std::function<void(const ByteSink& append)>& write) {
-    writeAtomically(target, source,
-                    [&](const std::string&, const ByteSink& append) { write(append); });
+    if (isStream(destination.file)) {
+        const StreamTarget stream(destination, monitor);
+        write([&](std::string_view bytes) { stream.append(bytes); });
+        return;
+    }
+    const FileTarget target(destination, monitor);
+    TemporaryFile file(target.path(), destination.file, 0600);
+    FileHash hash;
+    write([&](std::string_view bytes) {
+        hash.add(bytes);
+        file.append(bytes);
+    });
+    target.commit(file, hash);
 }
 
 } // namespace lloydscope

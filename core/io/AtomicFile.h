@@ -1,37 +1,41 @@
 #pragma once
 
-#include "core/data/SourceInfo.h"
+#include "core/data/Monitor.h"
+#include "core/io/Destination.h"
 
-#include <functional>
-#include <string>
 #include <string_view>
 
 namespace lloydscope {
 
-/// Throws Error, naming the cause, if `target` cannot be written, is one of the files of `source`,
-/// or is an HDF5 file that Lloydscope did not write. Lets a program refuse before long work.
-void checkWritable(const std::string& target, const SourceAddress& source);
+/// Whether the name is that of a pipe, a device or an open descriptor such as /dev/stdout. Those
+/// are written into, and not replaced.
+bool isStream(const std::string& file);
 
-/// Throws Error if `target` is a workspace, or of so new a format that it may be one. For a program
-/// that replaces files without asking.
-void checkIsNoWorkspace(const std::string& target);
+/// Lets a program refuse before long work. Throws Cancelled, or Error, naming the cause, if the
+/// destination cannot be written or may not be replaced.
+Clearance checkWritable(const Destination& destination, const Monitor& monitor);
+
+/// "run.h5" becomes "run.WORD.h5" or else "run.WORD-2.h5" and so on: the first that `isFree`.
+std::string nameBeside(const std::string& file, std::string_view word,
+                       const std::function<bool(const std::string&)>& isFree);
 
 /// Removes what a process left behind that was killed while it wrote `target`, as the next write
 /// of that would.
 void removeLeftovers(const std::string& target);
 
-/// Appends bytes to a file. Throws Error, for a full disk say.
+/// Appends bytes to a file. Throws Cancelled, or Error for a full disk say.
 using ByteSink = std::function<void(std::string_view bytes)>;
 
-/// Has `write` fill a temporary file beside `target`, then renames that into place. If anything
-/// throws, an existing target is untouched and no temporary file remains. A target keeps its
-/// permissions, and a symbolic link keeps pointing to it.
+/// Has `write` fill a temporary file beside the destination, then renames that into place. If
+/// `write` throws, an existing file is untouched and no temporary file remains. A symbolic link
+/// keeps pointing to the file. A stream gets a copy of the finished file.
 void writeAtomically(
-    const std::string& target, const SourceAddress& source,
+    const Destination& destination, const Monitor& monitor,
     const std::function<void(const std::string& temporary, const ByteSink& append)>& write);
 
-/// writeAtomically for a writer that produces the file's bytes in order.
-void streamAtomically(const std::string& target, const SourceAddress& source,
+/// writeAtomically for a writer that produces the file's bytes in order. A stream gets them as they
+/// come.
+void streamAtomically(const Destination& destination, const Monitor& monitor,
                       const std::function<void(const ByteSink& append)>& write);
 
 /// Throws the Error that explains an errno of writing `target`.

@@ -96,6 +96,14 @@ std::vector<std::int32_t> columnsOf(const Item& item, const SourceInfo& source) 
     return columns;
 }
 
+bool dropsRowNames(const Item& item, const SourceInfo& source) {
+    if (!item.leavesOut || !source.rowNames || item.words.size() != 1)
+        return false;
+    const Word& word = item.words[0];
+    return word.text == source.annotations[*source.rowNames].name &&
+           findColumns(word.text, word.isQuoted, source).empty();
+}
+
 void cutToRange(std::vector<bool>& isChosen, const std::string& range, const SourceInfo& source) {
     const auto [from, to] = parseRange(range);
     std::vector<double> positions = columnPositions(source);
@@ -169,7 +177,7 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
     std::vector<bool> isChosen(source.columns, std::ranges::all_of(items, &Item::leavesOut));
     for (const bool leavesOut : {false, true}) {
         for (const Item& item : items) {
-            if (item.leavesOut != leavesOut)
+            if (item.leavesOut != leavesOut || dropsRowNames(item, source))
                 continue;
             for (const std::int32_t column : columnsOf(item, source))
                 isChosen[column] = !leavesOut;
@@ -189,6 +197,11 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
                                source.title(), recipe.range.empty() ? "" : ", --range"));
     }
     return columns;
+}
+
+bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source) {
+    return std::ranges::any_of(parseItems(recipe.columns),
+                               [&](const Item& item) { return dropsRowNames(item, source); });
 }
 
 std::string spellColumns(std::span<const std::int32_t> columns, const SourceInfo& source) {

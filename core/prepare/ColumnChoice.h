@@ -9,6 +9,9 @@ namespace lloydscope {
 /// Error, naming the part that is wrong, also if none is left.
 std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& source);
 
+/// Whether `columns` leaves out the annotation that names the rows, as "!name" does.
+bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source);
+
 /// A short `columns` text that chooses just these, which ascend; empty for all.
 std::string spellColumns(std::span<const std::int32_t> columns, const SourceInfo& source);
 

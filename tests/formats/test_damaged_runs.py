@@ -21,7 +21,7 @@ def write_rows():
 def test_forgetting_to_resume_is_pointed_out(cli):
     write_rows()
     shutil.copy(SAMPLES / "checkpoint-format-1.h5", "run.h5.checkpoint")
-    assert "stop and add --resume" in cli.run(*CLUSTER, "-o", "run.h5").stderr
+    assert "Add --resume" in cli.error(*CLUSTER, "-o", "run.h5")
     assert "Resuming after iteration 5." in cli.run(*CLUSTER, "-o", "run.h5", "--resume").stderr
 
 

@@ -73,6 +73,8 @@ def test_run_file_has_names_distances_and_means(cli, convert, recipe):
         assert list(run["row_names"].asstr()) == list(data.obs_names)
         assert list(run["source/column_names"].asstr()) == list(data.var_names)
         expected = [counts[labels == cluster].mean(0, "f8") for cluster in range(3)]
+        if "--columns" in recipe:
+            expected = np.where(np.isin(np.arange(counts.shape[1]), [2, 3, 4, 5]), expected, np.nan)
         np.testing.assert_allclose(run["means"], expected, rtol=1e-12)
         assert list(np.isnan(distances)) == list(labels < 0) == [True] * 4 + [False] * 56
         assert np.nansum(distances**2) == pytest.approx(report["inertia"])

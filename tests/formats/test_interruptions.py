@@ -59,7 +59,7 @@ def pending_bytes():
 @pytest.mark.parametrize("name", EXPORTS)
 def test_a_killed_export(cli, name):
     flags, read = EXPORTS[name]
-    command = cli.command("export", "run.h5", "-o", name, *flags)
+    command = cli.command("export", "run.h5", "-o", name, "--force", *flags)
     subprocess.run(command, check=True, capture_output=True)
     expected, size = read(name), Path(name).stat().st_size
     hits = 0
@@ -109,7 +109,7 @@ def on_a_disk_of(size, script):
 
 @pytest.mark.parametrize("name", EXPORTS)
 def test_a_full_disk_keeps_the_old_file(cli, name):
-    flags = EXPORTS[name][0]
+    flags = *EXPORTS[name][0], "--force"
     cli.json("export", "run.h5", "-o", name, *flags)
     export = shlex.join(map(str, cli.command("export", "run.h5", "-o", f"disk/{name}", *flags)))
     for share in 0, 0.3, 0.6, 0.9:

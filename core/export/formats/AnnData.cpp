@@ -1,6 +1,7 @@
 #include "core/data/Format.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
+#include "core/export/OwnShape.h"
 #include "core/export/formats/ObsColumn.h"
 #include "core/io/AtomicFile.h"
 #include "core/io/SourceFiles.h"
@@ -110,16 +111,19 @@ void writeAnnData(ExportJob& job) {
         job.labels(), distinctNames(job.result().names, job.k())};
 
     const std::string& target = job.request().file;
-    writeAtomically(target, source, [&](const std::string& temporary, const ByteSink& append) {
-        copyFile(source.file, append, job.monitor());
-        job.confirmSource();
-        DiskFile copy(temporary, target);
-        addObsColumn(original, openObject(copy, owner), copy, column, job.monitor());
-        markAsExport(copy, "anndata");
-        copy.finish();
-        job.confirmSource();
-        job.monitor().report(Phase::Writing, 1);
-    });
+    writeAtomically(job.destination(), job.monitor(),
+                    [&](const std::string& temporary, const ByteSink& append) {
+                        copyFile(source.file, append, job.monitor());
+                        job.confirmSource();
+                        DiskFile copy(temporary, target);
+                        addObsColumn(original, openObject(copy, owner), copy, column,
+                                     job.monitor());
+                        markAsExport(copy, "anndata");
+                        countOwnParts(copy, job.request());
+                        copy.finish();
+                        job.confirmSource();
+                        job.monitor().report(Phase::Writing, 1);
+                    });
     if (job.request().column.empty() && column.name != "cluster")
         job.warn("The name 'cluster' is taken, so the new column of obs is '" + column.name + "'.");
     if (const std::vector<std::string> files = filesOf(source); files.size() > 1) {

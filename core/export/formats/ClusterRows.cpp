@@ -2,6 +2,7 @@
 #include "core/data/Text.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
+#include "core/export/OwnShape.h"
 #include "core/io/AtomicFile.h"
 #include "core/io/WholeAnnotation.h"
 #include "core/io/hdf5/ExportMark.h"
@@ -241,7 +242,7 @@ void writeClusterRows(ExportJob& job) {
 
     RowSource& source = job.source();
     const std::string& target = job.request().file;
-    writeAtomically(target, job.info().source,
+    writeAtomically(job.destination(), job.monitor(),
                     [&](const std::string& path, const ByteSink& append) {
                         MemoryFile start;
                         writeDescription(start, source.info(), cluster, job.monitor());
@@ -253,6 +254,7 @@ void writeClusterRows(ExportJob& job) {
                         else
                             writer.writeValues<double>();
                         writer.writeAnnotations();
+                        countOwnParts(file, job.request());
                         file.finish();
                         job.monitor().report(Phase::Writing, 1);
                     });

@@ -45,15 +45,22 @@ std::string shapeNote(const std::vector<Axis>& grid) {
     return note;
 }
 
+using TiffHandle = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
+
+/// Null if it fails.
+TiffHandle openQuietly(const std::string& path, const char* mode) {
+    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
+        TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+    const auto keepQuiet = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keepQuiet, nullptr);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keepQuiet, nullptr);
+    return {TIFFOpenExt(path.c_str(), mode, options.get()), TIFFClose};
+}
+
 class TiffFile {
 public:
-    TiffFile(const std::string& path, std::string name, bool isBig) : m_name(std::move(name)) {
-        const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
-            TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
-        const auto keepQuiet = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
-        TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keepQuiet, nullptr);
-        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keepQuiet, nullptr);
-        m_tiff.reset(TIFFOpenExt(path.c_str(), isBig ? "w8" : "w", options.get()));
+    TiffFile(const std::string& path, std::string name, bool isBig)
+        : m_name(std::move(name)), m_tiff(openQuietly(path, isBig ? "w8" : "w")) {
         require(m_tiff != nullptr);
     }
 
@@ -75,7 +82,7 @@ private:
     }
 
     std::string m_name;
-    std::unique_ptr<TIFF, decltype(&TIFFClose)> m_tiff{nullptr, TIFFClose};
+    TiffHandle m_tiff;
 };
 
 void describePage(TiffFile& tiff, const Axis& down, const Axis& across, std::int64_t stripRows) {
@@ -98,6 +105,16 @@ void describePage(TiffFile& tiff, const Axis& down, const Axis& across, std::int
 
 } // namespace
 
+bool isLabelMap(const std::string& file, const SourceInfo& source) {
+    const TiffHandle tiff = openQuietly(file, "r");
+    const char* note = nullptr;
+    const char* software = nullptr;
+    // tifffile writes the same note, but signs its files.
+    return tiff && TIFFGetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, &note) == 1 &&
+           note == shapeNote(source.grid()) &&
+           TIFFGetField(tiff.get(), TIFFTAG_SOFTWARE, &software) == 0;
+}
+
 void writeLabelMap(ExportJob& job) {
     const std::string& file = job.request().file;
     const std::vector<std::int32_t>& labels = job.labels();
@@ -114,21 +131,22 @@ void writeLabelMap(ExportJob& job) {
     const std::int64_t stripPixels = stripRows * across.length;
     const bool isBig = 4 * pixels + 512 * pages > 4'000'000'000;
 
-    writeAtomically(file, job.info().source, [&](const std::string& temporary, const ByteSink&) {
-        TiffFile tiff(temporary, file, isBig);
-        tiff.set(TIFFTAG_IMAGEDESCRIPTION, shapeNote(grid).c_str());
-        for (std::int64_t page = 0; page < pixels; page += pagePixels) {
-            describePage(tiff, down, across, stripRows);
-            for (std::int64_t first = 0; first < pagePixels; first += stripPixels) {
-                job.monitor().report(Phase::Writing, double(page + first) / double(pixels));
-                const auto start = labels.begin() + page + first;
-                tiff.writeStrip(first / stripPixels,
-                                {start, start + std::min(stripPixels, pagePixels - first)});
+    writeAtomically(
+        job.destination(), job.monitor(), [&](const std::string& temporary, const ByteSink&) {
+            TiffFile tiff(temporary, file, isBig);
+            tiff.set(TIFFTAG_IMAGEDESCRIPTION, shapeNote(grid).c_str());
+            for (std::int64_t page = 0; page < pixels; page += pagePixels) {
+                describePage(tiff, down, across, stripRows);
+                for (std::int64_t first = 0; first < pagePixels; first += stripPixels) {
+                    job.monitor().report(Phase::Writing, double(page + first) / double(pixels));
+                    const auto start = labels.begin() + page + first;
+                    tiff.writeStrip(first / stripPixels,
+                                    {start, start + std::min(stripPixels, pagePixels - first)});
+                }
+                tiff.endPage();
             }
-            tiff.endPage();
-        }
-        job.monitor().report(Phase::Writing, 1);
-    });
+            job.monitor().report(Phase::Writing, 1);
+        });
 }
 
 } // namespace lloydscope::formats

@@ -8,7 +8,7 @@ namespace lloydscope::formats {
 // A line per column of the source: that is how spectra are plotted, and a spreadsheet has no room
 // for 30,000 genes side by side.
 void writeMeans(ExportJob& job) {
-    job.fetchMeans();
+    job.fetchAllMeans();
     const std::vector<double>& means = job.details().means;
     const SourceInfo& source = job.info().source;
     const Axis* axis = source.spectralAxis();

@@ -40,10 +40,10 @@ private:
     std::uint64_t m_bytes = 0;
 };
 
-/// VTK spells a string as the numbers of its bytes, which leaves nothing to escape.
+/// VTK spells a string as the numbers of its bytes, which leaves nothing to escape. This ends the
+/// element that polyDataStart opens.
 std::string axisNamesOf(const Projection& projection) {
-    std::string xml =
-        R"(<Array Name="axis_names" type="String" NumberOfTuples="3" format="ascii">)";
+    std::string xml = R"(type="String" NumberOfTuples="3" format="ascii">)";
     for (const std::string& name : projection.axisNames) {
         for (const char letter : name)
             xml += std::to_string(int(static_cast<signed char>(letter))) + ' ';
@@ -73,11 +73,7 @@ void writePolyData(ExportJob& job) {
     const std::int64_t points = cloud.size();
 
     AppendedArrays arrays;
-    std::string xml = R"(<?xml version="1.0"?>
-<VTKFile type="PolyData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
-<PolyData>
-<FieldData>
-)";
+    std::string xml(polyDataStart);
     xml += axisNamesOf(cloud.projection);
     xml += formatText(R"(</FieldData>
 <Piece NumberOfPoints="{0}" NumberOfVerts="{0}">
@@ -102,7 +98,7 @@ void writePolyData(ExportJob& job) {
     xml += arrays.add("offsets", "Int64", points, 1, [](std::int64_t point) { return point + 1; });
     xml += "</Verts>\n</Piece>\n</PolyData>\n<AppendedData encoding=\"raw\">\n_";
 
-    streamAtomically(job.request().file, job.info().source, [&](const ByteSink& append) {
+    streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
         append(xml);
         arrays.write(append, job.monitor());
         append("\n</AppendedData>\n</VTKFile>\n");

@@ -1,12 +1,14 @@
 #include "core/export/Formats.h"
 #include "core/io/runfile/RunFile.h"
+#include "core/prepare/ColumnChoice.h"
 
 namespace lloydscope::formats {
 
 void writeRun(ExportJob& job) {
     // The run may have taken hours, so nothing that only adds to it may cost the file.
-    job.tryRowNames();
     const Result& result = job.result();
+    if (!leavesOutRowNames(result.info.recipe, result.info.source))
+        job.tryRowNames();
     if (!result.sparesSource) {
         job.tryDistances();
         job.attempt("the cluster means", [&] { job.fetchMeans(); });
@@ -14,7 +16,7 @@ void writeRun(ExportJob& job) {
     PointCloud preview;
     if (!result.sparesSource || result.cloud)
         job.attempt("the preview", [&] { preview = job.project(previewPoints); });
-    writeRunFile(job.request().file, result.info, *result.run, result.shown, preview, job.monitor(),
+    writeRunFile(job.destination(), result.info, *result.run, result.shown, preview, job.monitor(),
                  job.details(), result.names, job.request().workspace.get());
 }
 

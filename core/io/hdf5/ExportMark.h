@@ -2,7 +2,7 @@
 
 #include "core/io/hdf5/Hdf5Attributes.h"
 
-// The root attribute by which an HDF5 export is known again, and so may be replaced by a later one.
+// The root attribute by which an HDF5 export is known again.
 namespace lloydscope::hdf5 {
 
 constexpr const char* exportMark = "lloydscope_export";

@@ -5,6 +5,7 @@
 #include "core/data/Monitor.h"
 #include "core/data/Projection.h"
 #include "core/data/RunDetails.h"
+#include "core/io/Destination.h"
 #include "core/kmeans/Run.h"
 
 namespace lloydscope {
@@ -17,8 +18,8 @@ constexpr std::int64_t previewPoints = 200'000;
 /// Writes the run's whole timeline, with `shown` as its labels, centroids and counts. `preview` has
 /// at most previewPoints points, and any part of `details` may be empty. The file appears whole or
 /// not at all, and never replaces the dataset's source. With a `workspace`, this run is the one
-/// that it shows. Throws Cancelled or Error.
-void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
+/// that it shows. Nothing of a column that was left out is written. Throws Cancelled or Error.
+void writeRunFile(Destination destination, const DatasetInfo& dataset, const Run& run,
                   const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
                   const RunDetails& details = {}, const ClusterNames& names = {},
                   const Workspace* workspace = nullptr);

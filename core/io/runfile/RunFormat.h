@@ -31,8 +31,12 @@ Options readOptions(hid_t file);
 void writeBookmark(hid_t file, const Bookmark& bookmark);
 std::optional<Bookmark> readBookmark(hid_t file);
 
+/// Notes or warnings about the dataset, without the cells that they quote.
+std::vector<std::string> withoutCells(std::vector<std::string> sentences,
+                                      const DatasetInfo& dataset);
+
 /// The group /source, and the address as root attributes.
-void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor);
+void writeSource(hid_t file, const DatasetInfo& dataset, const Monitor& monitor);
 SourceInfo readSource(hid_t file, const Monitor& monitor);
 
 /// The recipe as root attributes, and the group /model but for its centroids.
@@ -40,7 +44,8 @@ void writeModel(hid_t file, const DatasetInfo& dataset, const Monitor& monitor);
 /// All of a DatasetInfo but the rows left out, which the labels tell.
 DatasetInfo readModel(hid_t file, SourceInfo source, const Monitor& monitor);
 
-/// Those of /row_names, /distances and /means that `details` has.
+/// Those of /row_names, /distances and /means that `details` has. A column that was left out
+/// gets no mean, since that of a small cluster gives its values away.
 void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& details,
                   const Monitor& monitor);
 RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor);

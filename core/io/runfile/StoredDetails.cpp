@@ -26,6 +26,17 @@ void writeDistances(hid_t file, const DatasetInfo& dataset, const std::vector<do
     }
 }
 
+void writeMeans(hid_t file, const DatasetInfo& dataset, const std::vector<double>& means,
+                const Monitor& monitor) {
+    const std::size_t columns = dataset.source.columns;
+    std::vector<double> kept(means.size(), std::nan(""));
+    for (std::size_t first = 0; first < means.size(); first += columns) {
+        for (const std::int32_t column : dataset.preparation.columns)
+            kept[first + column] = means[first + column];
+    }
+    writeArray(file, "means", kept, monitor, dataset.source.columns);
+}
+
 std::vector<double> readDistances(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
     auto distances =
         readArray<double>(file, "distances", dataset.source.rows, monitor, 0, Gaps::Allowed);
@@ -53,7 +64,7 @@ void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& deta
     if (!details.distances.empty())
         writeDistances(file, dataset, details.distances, monitor);
     if (!details.means.empty())
-        writeArray(file, "means", details.means, monitor, dataset.source.columns);
+        writeMeans(file, dataset, details.means, monitor);
 }
 
 RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor) {

@@ -72,7 +72,7 @@ void writeModel(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) 
         writeText(file, part.name, dataset.recipe.*part.member);
     writeText(file, "content_hash", dataset.contentHash);
     writeNumber(file, "rows_filtered", dataset.rowsFiltered);
-    writeTexts(file, "data_warnings", dataset.warnings);
+    writeTexts(file, "data_warnings", withoutCells(dataset.warnings, dataset));
 
     if (const RowChoice& within = dataset.recipe.within) {
         writeText(file, "within", within.title);

@@ -2,6 +2,8 @@
 #include "core/io/hdf5/StoredNames.h"
 #include "core/io/runfile/RunFormat.h"
 
+#include <algorithm>
+#include <cctype>
 #include <climits>
 
 namespace lloydscope::runformat {
@@ -63,9 +65,49 @@ void readAxes(hid_t file, SourceInfo& source, const Monitor& monitor) {
             "/source/axes disagrees with the rows and columns");
 }
 
+/// Whether the text between two quotes is a name, a part of the recipe or the value of a flag.
+bool quotesNoCell(std::string_view sentence, std::size_t open, std::size_t close,
+                  const DatasetInfo& dataset) {
+    const std::string_view text = sentence.substr(open + 1, close - open - 1);
+    const std::string_view before = sentence.substr(0, std::max<std::size_t>(open, 1) - 1);
+    if (before.substr(before.find_last_of(" (") + 1).starts_with("--"))
+        return true;
+    // "('" opens what a line of the file holds.
+    if (text.empty() || sentence[before.size()] == '(')
+        return false;
+    const SourceInfo& source = dataset.source;
+    return std::ranges::count(source.columnNames, text) > 0 ||
+           std::ranges::count(source.annotations, text, &AnnotationInfo::name) > 0 ||
+           dataset.recipe.where.find(text) != std::string::npos;
+}
+
 } // namespace
 
-void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor) {
+std::vector<std::string> withoutCells(std::vector<std::string> sentences,
+                                      const DatasetInfo& dataset) {
+    for (std::string& sentence : sentences) {
+        // The texts of an annotation, which are offered for a misspelt `where`.
+        sentence.resize(std::min(sentence.size(), sentence.find(" The choices are ")));
+        for (std::size_t open = sentence.find('\''); open != sentence.npos;
+             open = sentence.find('\'', open + 1)) {
+            if (open > 0 && std::isalnum(static_cast<unsigned char>(sentence[open - 1])) != 0)
+                continue;
+            const std::size_t close = sentence.find('\'', open + 1);
+            if (close == sentence.npos)
+                break;
+            if (!quotesNoCell(sentence, open, close, dataset)) {
+                // A cell may hold quotes itself, so only the last one is sure to end it.
+                sentence.replace(open + 1, sentence.rfind('\'') - open - 1, "...");
+                break;
+            }
+            open = close;
+        }
+    }
+    return sentences;
+}
+
+void writeSource(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
+    const SourceInfo& source = dataset.source;
     writeText(file, "source_file", source.file);
     writeText(file, "source_dataset", source.dataset);
     for (const ReadOption& option : readOptionTable())
@@ -76,7 +118,7 @@ void writeSource(hid_t file, const SourceInfo& source, const Monitor& monitor) {
     writeSubject(group, source.subject);
     writeNumber(group, "rows", source.rows);
     writeNumber(group, "columns", std::int64_t(source.columns));
-    writeTexts(group, "notes", source.notes);
+    writeTexts(group, "notes", withoutCells(source.notes, dataset));
     writeNames(file, "source/members", source.members, monitor);
     writeNames(file, "source/more_files", source.moreFiles, monitor);
     writeNames(file, "source/column_names", source.columnNames, monitor);

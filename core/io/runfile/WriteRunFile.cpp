@@ -76,7 +76,7 @@ void runformat::writeRun(hid_t file, const DatasetInfo& dataset, const Run& run,
                          const Snapshot& shown, const PointCloud& preview,
                          const RunDetails& details, const ClusterNames& names, Monitor& monitor) {
     writeDescription(file, run, shown.iteration);
-    writeSource(file, dataset.source, monitor);
+    writeSource(file, dataset, monitor);
     writeModel(file, dataset, monitor);
     writeResult(file, dataset, shown, monitor);
     writeDetails(file, dataset, details, monitor);
@@ -85,12 +85,13 @@ void runformat::writeRun(hid_t file, const DatasetInfo& dataset, const Run& run,
     writeHistory(file, run.history, dataset.rows(), dataset.columns(), monitor);
 }
 
-void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run& run,
+void writeRunFile(Destination destination, const DatasetInfo& dataset, const Run& run,
                   const Snapshot& shown, const PointCloud& preview, Monitor& monitor,
                   const RunDetails& details, const ClusterNames& names,
                   const Workspace* workspace) {
     silence();
-    streamAtomically(file, dataset.source, [&](const ByteSink& append) {
+    destination.rules.inputs.push_back(dataset.source);
+    streamAtomically(destination, monitor, [&](const ByteSink& append) {
         try {
             monitor.report(Phase::Writing, 0);
             MemoryFile image;
@@ -103,7 +104,7 @@ void writeRunFile(const std::string& file, const DatasetInfo& dataset, const Run
             copyOut(image.finish(), append, monitor);
             monitor.report(Phase::Writing, 1);
         } catch (const Failure& failure) {
-            throw Error(formatText("Cannot write {}: {}.", file, failure.what()));
+            throw Error(formatText("Cannot write {}: {}.", destination.file, failure.what()));
         }
     });
 }

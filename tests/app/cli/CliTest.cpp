@@ -198,10 +198,11 @@ private slots:
         for (const std::string& target : {m_out, m_folder / "out.csv"}) {
             writeBytes(target, "old");
             const QStringList before = m_folder.names();
-            CliProcess cli(cluster("/noise", {"-k", "2", "--engine", "cpu", "-o", target}), [] {
-                const rlimit limit{10'000, 10'000};
-                setrlimit(RLIMIT_FSIZE, &limit);
-            });
+            CliProcess cli(
+                cluster("/noise", {"-k", "2", "--engine", "cpu", "-o", target, "--force"}), [] {
+                    const rlimit limit{10'000, 10'000};
+                    setrlimit(RLIMIT_FSIZE, &limit);
+                });
             QCOMPARE(cli.status(), 1);
             VERIFY_SAYS(cli.errors(), "error: Cannot write");
             QCOMPARE(bytesOf(target), "old");

@@ -126,6 +126,16 @@ private slots:
         QVERIFY(!QFile::exists(m_folder.filePath("large.png")));
     }
 
+    void replacesOnlyItsOwnScreenshot() {
+        test::writeContents(m_folder.filePath("own.png"), "theirs");
+        QCOMPARE(launch("--screenshot own.png"), 1);
+        QVERIFY2(m_output.contains("--force"), m_output.constData());
+        QCOMPARE(test::contents(m_folder.filePath("own.png")), "theirs");
+        QCOMPARE(launch("--screenshot own.png --force"), 0);
+        QCOMPARE(QImage(m_folder.filePath("own.png")).text("Software"), "Lloydscope screenshot");
+        QCOMPARE(launch("--screenshot own.png"), 0);
+    }
+
     void refusesAnUnwritableScreenshot() {
         QCOMPARE(launch("--screenshot table.csv"), 2);
         QVERIFY2(m_output.contains(".png"), m_output.constData());

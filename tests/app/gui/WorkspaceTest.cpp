@@ -1,5 +1,7 @@
+#include "core/io/AtomicFile.h"
 #include "tests/app/Sessions.h"
 #include "tests/app/gui/User.h"
+#include "tests/support/Messages.h"
 #include "tests/support/Suites.h"
 
 #include <QComboBox>
@@ -165,6 +167,56 @@ private slots:
         user.window().files().openFile(user.path("table.csv"));
         QVERIFY(user.question().isEmpty() && user.wait());
         QCOMPARE(user.find<RunListModel>().rowCount(), 1);
+    }
+
+    void savingAsksIfTheFileHasChanged() {
+        test::User& user = *m_user;
+        QVERIFY(save("work.h5") && close() && user.drop(user.path("work.h5")) && user.run(4));
+        test::writeContents(user.path("work.h5"), "theirs");
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        VERIFY_SAYS(user.question(), "changed on disk");
+        QVERIFY(user.answer("saveElsewhere") && user.answerDialog(user.path("mine.h5")));
+        QCOMPARE(test::contents(user.path("work.h5")), "theirs");
+
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(user.question().isEmpty() && user.wait());
+        test::writeContents(user.path("mine.h5"), "theirs");
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(user.answer("replace") && user.wait());
+        QVERIFY(close() && user.drop(user.path("mine.h5")));
+        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
+    }
+
+    void quittingAsksIfTheFileOfARunIsGoneOrReplaced() {
+        test::User& user = *m_user;
+        QVERIFY(save("work.h5"));
+        test::writeContents(user.path("work.h5"), "theirs");
+        QVERIFY(!close());
+        VERIFY_SAYS(user.question(), "work.h5, which held Run 1, has changed on disk.");
+        QVERIFY(user.answer("cancelQuestion") && QFile::remove(user.path("work.h5")));
+        emit user.window().workbench().runListPanel->removalRequested(1);
+        VERIFY_SAYS(user.question(), "gone or has changed");
+        QVERIFY(user.answer("cancelQuestion"));
+        user.press(Qt::Key_Q, Qt::ControlModifier);
+        VERIFY_SAYS(user.question(), "work.h5, which held Run 1, is gone.");
+        QVERIFY(user.answer("saveFirst") || !user.window().isVisible());
+        QTRY_VERIFY_WITH_TIMEOUT(!user.window().isVisible(), test::patienceMs);
+        QVERIFY(QFile::exists(user.path("work.h5")));
+    }
+
+    void whatIsWrittenIsAsPrivateAsTheSourceAndKeepsItsNames() {
+        test::User& user = *m_user;
+        QVERIFY(QFile::setPermissions(user.path("table.csv"), QFile::ReadOwner));
+        test::writeContents(user.path("labels.csv"), "theirs");
+        user.session().rename(0, "new");
+        QVERIFY(save("work.h5") && user.exportAs("exportLabels", user.path("labels.csv")));
+        QVERIFY(user.exportAs("exportPicture", user.path("picture.png")));
+        QVERIFY(test::contents(user.path("labels.csv")).contains("new"));
+        for (const char* name : {"work.h5", "labels.csv", "picture.png"}) {
+            const QFileInfo file(user.path(name));
+            QVERIFY(file.exists() && !(file.permissions() & (QFile::ReadGroup | QFile::ReadOther)));
+            VERIFY_REFUSES(checkWritable({file.filePath().toStdString()}, Monitor()), "--force");
+        }
     }
 
     void workAfterAnotherFileWasOpenedIsAskedAboutToo() {

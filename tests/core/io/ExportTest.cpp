@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <filesystem>
 
 using namespace lloydscope;
@@ -19,7 +20,12 @@ class ExportTest : public QObject {
     Q_OBJECT
 
     static void replace(const std::string& target, const SourceAddress& source = {}) {
-        streamAtomically(target, source, [](const ByteSink& append) { append("new"); });
+        streamAtomically({target, {.inputs = {source}, .force = true}}, Monitor(),
+                         [](const ByteSink& append) { append("new"); });
+    }
+
+    static void check(const std::string& target, const SourceAddress& source = {}) {
+        checkWritable({target, {.inputs = {source}}}, Monitor());
     }
 
     /// Two clusters among the four pixels of a cube, one of which has a gap. One column is left
@@ -69,8 +75,9 @@ private slots:
             append("half");
             throw Error("broke");
         };
-        VERIFY_REFUSES(streamAtomically(folder / "out", SourceAddress(), failHalfWay), "broke");
-        checkWritable(folder / "other", {});
+        VERIFY_REFUSES(streamAtomically({folder / "out", {.force = true}}, Monitor(), failHalfWay),
+                       "broke");
+        check(folder / "other");
         QCOMPARE(bytesOf(folder / "out"), "old");
         QCOMPARE(folder.names(), QStringList("out"));
     }
@@ -82,9 +89,8 @@ private slots:
         fs::create_hard_link(folder / "data", folder / "hard");
         for (const char* name : {"data", "./data", "soft", "hard"}) {
             VERIFY_REFUSES(replace(folder / name, {folder / "data", "/"}), "data comes from");
-            VERIFY_REFUSES(
-                checkWritable(folder / "data", {folder / "first", "/", {}, {folder / name}}),
-                "data comes from");
+            VERIFY_REFUSES(check(folder / "data", {folder / "first", "/", {}, {folder / name}}),
+                           "data comes from");
         }
         QCOMPARE(bytesOf(folder / "data"), "old");
     }
@@ -93,20 +99,29 @@ private slots:
         const Folder folder;
         FileWriter(folder / "data.h5").add("/X", {3, 2});
         const QByteArray before = bytesOf(folder / "data.h5");
-        VERIFY_REFUSES(replace(folder / "data.h5"), "may hold data");
+        VERIFY_REFUSES(check(folder / "data.h5"), "may hold data");
         QCOMPARE(bytesOf(folder / "data.h5"), before);
+    }
+
+    void keepsAFileThatComesWhileItWrites() {
+        const Folder folder;
+        const auto write = [&](const ByteSink& append) {
+            writeBytes(folder / "out.csv", "theirs");
+            append("ours");
+        };
+        VERIFY_REFUSES(streamAtomically({folder / "out.csv"}, Monitor(), write), "out.new.csv");
+        QCOMPARE(bytesOf(folder / "out.csv"), "theirs");
+        QCOMPARE(bytesOf(folder / "out.new.csv"), "ours");
     }
 
     void namesWhyATargetCannotBeWritten() {
         const Folder folder;
-        QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
         fs::create_symlink("loop", folder / "loop");
-        VERIFY_REFUSES(checkWritable(folder / "no/out", {}), "no/out: its folder does not exist");
-        VERIFY_REFUSES(checkWritable(folder / "", {}), "is a folder");
-        VERIFY_REFUSES(checkWritable(folder / "pipe", {}), "a device or a pipe");
-        VERIFY_REFUSES(checkWritable(folder / "loop", {}), "symbolic links");
-        VERIFY_REFUSES(checkWritable(folder / std::string(300, 'n'), {}), "too long");
-        VERIFY_REFUSES(checkWritable("", {}), "empty");
+        VERIFY_REFUSES(check(folder / "no/out"), "no/out: its folder does not exist");
+        VERIFY_REFUSES(check(folder / ""), "is a folder");
+        VERIFY_REFUSES(check(folder / "loop"), "symbolic links");
+        VERIFY_REFUSES(check(folder / std::string(300, 'n')), "too long");
+        VERIFY_REFUSES(check(""), "empty");
     }
 
     void refusesAReadOnlyFile() {
@@ -124,8 +139,9 @@ private slots:
         for (const ExportFormat& format : exportFormats()) {
             if (!format.objection(result.info.source).empty())
                 continue;
-            const ExportRequest request{folder / "out", format.name,
-                                        format.takesCluster ? std::optional(0) : std::nullopt};
+            ExportRequest request{folder / "out", format.name,
+                                  format.takesCluster ? std::optional(0) : std::nullopt};
+            request.rules.force = true;
             int reports = 0;
             Monitor counter([&](Phase, double) { ++reports; });
             QVERIFY(exportResult(request, result, counter).empty());
@@ -156,8 +172,9 @@ private slots:
         const Result result = clusterCube(folder / "cube.h5");
         Monitor monitor;
         exportResult({folder / "run.h5"}, result, monitor);
-        QCOMPARE(readRunFile(folder / "run.h5", monitor).details.means,
-                 (std::vector<double>{1, 6.5, 10, 6}));
+        const std::vector<double> means = readRunFile(folder / "run.h5", monitor).details.means;
+        QVERIFY(means.size() == 4 && means[0] == 1 && means[2] == 10);
+        QVERIFY(std::isnan(means[1]) && std::isnan(means[3]));
 
         fs::remove(folder / "cube.h5");
         if (isRewritten)

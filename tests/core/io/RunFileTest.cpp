@@ -109,8 +109,8 @@ class RunFileTest : public QObject {
     }
 
     void write(const SavedRun& saved) {
-        writeRunFile(m_file, saved.dataset, saved.run, shownOf(saved), saved.preview, m_monitor,
-                     saved.details);
+        writeRunFile({m_file, {.force = true}}, saved.dataset, saved.run, shownOf(saved),
+                     saved.preview, m_monitor, saved.details);
     }
 
     Handle openForChange() const {
@@ -210,8 +210,9 @@ private slots:
                 if (fraction >= moment)
                     monitor.cancel();
             });
-            QVERIFY_THROWS_EXCEPTION(Cancelled, writeRunFile(m_file, saved.dataset, saved.run,
-                                                             saved.run.last, {}, monitor));
+            QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                     writeRunFile({m_file, {.force = true}}, saved.dataset,
+                                                  saved.run, saved.run.last, {}, monitor));
             QCOMPARE(bytesOf(m_file), "old");
         }
         QCOMPARE(m_folder.names(), QStringList("run.h5"));

@@ -1,0 +1,171 @@
+#include "core/io/OwnFiles.h"
+
+#include "core/data/Format.h"
+#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/hdf5/Hdf5MemoryFile.h"
+#include "core/io/hdf5/PartsOfFile.h"
+#include "core/io/runfile/RunFormat.h"
+
+#include <sys/xattr.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+
+namespace lloydscope {
+namespace {
+
+constexpr const char* ownMark = "user.lloydscope.content";
+constexpr std::string_view namedSuffix = " named";
+constexpr std::string_view unfinishedSuffix = " unfinished";
+constexpr const char* changedSinceWritten = "it has been changed since Lloydscope wrote it";
+
+/// Empty if there is none.
+std::string ownMarkOf(const std::string& file) {
+    std::array<char, 128> text{};
+    const ssize_t length = getxattr(file.c_str(), ownMark, text.data(), text.size());
+    return {text.data(), std::size_t(std::max<ssize_t>(length, 0))};
+}
+
+std::optional<hdf5::Handle> openIfRunFile(const std::string& file) {
+    hdf5::silence();
+    if (H5Fis_accessible(file.c_str(), H5P_DEFAULT) <= 0)
+        return std::nullopt;
+    try {
+        hdf5::Handle root = hdf5::openFile(file);
+        return runformat::isRunFile(root) ? std::optional(std::move(root)) : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+/// Reading checks the values, and writing the run again shows which parts it should have.
+bool holdsOnlyItsRun(hid_t file, const Monitor& monitor) {
+    Monitor quiet(&monitor);
+    const SavedRun saved = runformat::readRun(file, quiet);
+    Snapshot earlier;
+    if (saved.shownIteration != saved.run.last.iteration)
+        seek(earlier, saved.run.history, saved.shownIteration);
+    const hdf5::MemoryFile again;
+    runformat::writeRun(again, saved.dataset, saved.run,
+                        earlier.iteration > 0 ? earlier : saved.run.last, saved.preview,
+                        saved.details, saved.names, quiet);
+    return std::ranges::includes(hdf5::partsOfFile(again), hdf5::partsOfFile(file));
+}
+
+std::string lossOfRunFile(hid_t file, const ClusterNames& names, bool isMarked,
+                          const Monitor& monitor) {
+    try {
+        if (hdf5::readNumber<std::int64_t>(file, "format_version") > runformat::version)
+            return "it is from a newer Lloydscope";
+        if (H5Lexists(file, "workspace", H5P_DEFAULT) > 0)
+            return "it is a workspace, whose runs and names would be lost";
+        const ClusterNames own =
+            runformat::readClusterNames(file, hdf5::readNumber<std::int32_t>(file, "k"), monitor);
+        if (!own.empty() && own != names)
+            return "it holds names of clusters, which would be lost";
+        return isMarked || holdsOnlyItsRun(file, monitor) ? "" : changedSinceWritten;
+    } catch (const hdf5::Failure&) {
+        return changedSinceWritten;
+    }
+}
+
+} // namespace
+
+FileHash::FileHash() : m_state(XXH3_createState(), XXH3_freeState) {
+    if (!m_state)
+        throw std::bad_alloc();
+    XXH3_128bits_reset(m_state.get());
+}
+
+void FileHash::add(std::string_view bytes) {
+    XXH3_128bits_update(m_state.get(), bytes.data(), bytes.size());
+}
+
+std::string FileHash::text() const {
+    const XXH128_hash_t hash = XXH3_128bits_digest(m_state.get());
+    return formatText("xxh3-128:{:016x}{:016x}", std::uint64_t(hash.high64),
+                      std::uint64_t(hash.low64));
+}
+
+bool readInPieces(const std::string& file, const Monitor& monitor,
+                  const std::function<void(std::string_view bytes)>& take) {
+    std::ifstream input(file, std::ios::binary);
+    std::vector<char> piece(1 << 20);
+    while (input) {
+        monitor.throwIfCancelled();
+        input.read(piece.data(), std::ssize(piece));
+        take({piece.data(), std::size_t(input.gcount())});
+    }
+    return input.eof() && !input.bad();
+}
+
+std::string startOfFile(const std::string& file) {
+    std::ifstream input(file, std::ios::binary);
+    std::string start(1 << 20, '\0');
+    input.read(start.data(), std::ssize(start));
+    start.resize(input.gcount());
+    return start;
+}
+
+bool markAsOwn(int descriptor, const FileHash& hash, const Destination& destination) {
+    std::string mark = hash.text();
+    if (destination.rules.isNamedByUser)
+        mark += namedSuffix;
+    else if (destination.isUnfinished)
+        mark += unfinishedSuffix;
+    return fsetxattr(descriptor, ownMark, mark.data(), mark.size(), 0) == 0;
+}
+
+std::string lossByReplacing(const Destination& destination, bool keepsMarks,
+                            const Monitor& monitor) {
+    const std::string& file = destination.file;
+    if (std::error_code absent; std::filesystem::file_size(file, absent) == 0)
+        return {};
+    const std::string mark = ownMarkOf(file);
+    const std::optional<hdf5::Handle> run = openIfRunFile(file);
+    if (run) {
+        if (std::string loss = lossOfRunFile(*run, destination.names, !mark.empty(), monitor);
+            !loss.empty() || mark.empty())
+            return loss;
+    }
+    if (mark.empty()) {
+        const bool isOwn =
+            !keepsMarks && destination.hasSameShape && destination.hasSameShape(file);
+        return isOwn ? ""
+                     : "it may hold data, since it is not known as an unchanged file of "
+                       "Lloydscope's";
+    }
+    if (mark.ends_with(namedSuffix))
+        return "it holds names that were given in the window, which would be lost";
+    FileHash hash;
+    const bool isRead =
+        readInPieces(file, monitor, [&](std::string_view bytes) { hash.add(bytes); });
+    return isRead && mark.starts_with(hash.text()) ? "" : changedSinceWritten;
+}
+
+bool mayHoldFinishedResult(const std::string& file) {
+    std::error_code absent;
+    if (!std::filesystem::is_regular_file(file, absent) ||
+        std::filesystem::file_size(file, absent) == 0)
+        return false;
+    const std::string mark = ownMarkOf(file);
+    try {
+        if (const std::optional<hdf5::Handle> run = openIfRunFile(file)) {
+            return H5Lexists(*run, "workspace", H5P_DEFAULT) > 0 ||
+                   hdf5::readText(*run, "stop_reason") != stopReasonName(StopReason::Cancelled);
+        }
+    } catch (const hdf5::Failure&) {
+        return true;
+    }
+    if (!mark.ends_with(unfinishedSuffix))
+        return true;
+    // The attribute outlasts a finished result that is copied over the file.
+    FileHash hash;
+    readInPieces(file, Monitor(), [&](std::string_view bytes) { hash.add(bytes); });
+    return !mark.starts_with(hash.text());
+}
+
+} // namespace lloydscope
