@@ -42,6 +42,8 @@ bool DatasetOrigin::isInMatrix() const {
 std::unique_ptr<RowSource> DatasetOrigin::reopen(const Monitor& monitor) const {
     const SourceInfo& known = source();
     auto opened = m_open(known, monitor);
+    if (m_dataset->info.source.keepsFill)
+        opened->keepFill();
     const SourceInfo& found = opened->info();
     if (writeTimes() != m_writeTimes || found.rows != known.rows ||
         found.columns != known.columns || found.annotations != known.annotations)

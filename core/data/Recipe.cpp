@@ -27,9 +27,10 @@ std::span<const RecipePart> recipeTable() {
         {"missing",
          "Missing values",
          "What NaN, Inf or a fill value leads to: its row is left out, it becomes its column's "
-         "mean, or it is an error.",
+         "mean, or it is an error. keep-fill is drop, but takes an HDF5 dataset's fill value, and "
+         "what was never written, as values.",
          "",
-         {"drop", "mean", "error"},
+         {"drop", "mean", "error", "keep-fill"},
          &Recipe::missing},
         {"prepare",
          "Preparation",

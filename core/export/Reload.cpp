@@ -163,6 +163,8 @@ std::unique_ptr<RowSource> reopenSource(const DatasetInfo& info, const SourceOpe
         throw Error("The example " + expected.dataset + " exists only in the window.");
     auto source = orLost(
         expected, [&] { return open ? open(expected, monitor) : openSource(expected, monitor); });
+    if (expected.keepsFill)
+        orLost(expected, [&] { source->keepFill(); });
     requireSameShape(source->info(), expected);
     return source;
 }

@@ -5,9 +5,11 @@
 #include "core/io/FileKind.h"
 #include "core/io/Outline.h"
 #include "core/io/SizeLimits.h"
+#include "core/io/SourceFiles.h"
 #include "core/io/Standing.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
+#include "core/io/hdf5/NumberedMembers.h"
 #include "core/io/runfile/RunFormat.h"
 
 #include <map>
@@ -77,7 +79,7 @@ public:
         noteProblem(root.entry, [&] { measure(m_root, root); });
         const bool isListed = root.entry.isMatrix();
         m_groups.push_back({Handle::share(m_root), "", &firstPaths, isListed && root.ownsMembers,
-                            linksOf(m_root)});
+                            linksOf(m_root), numberedMembers(m_root)});
         if (isListed)
             add(std::move(root));
 
@@ -92,7 +94,10 @@ public:
                 shrinkHeaderCache(m_file);
             const Link link = std::move(group.links[group.next++]);
             Item item;
-            item.entry.path = group.path + '/' + link.name;
+            if (group.numbered && link.name == group.numbered->list)
+                continue;
+            item.entry.path =
+                group.path + '/' + (group.numbered ? group.numbered->shown(link.name) : link.name);
             item.entry.isPart = group.holdsParts;
             if (m_groups.size() > limits::depth)
                 item.entry.problem = depthObstacle().problem;
@@ -113,6 +118,7 @@ private:
         FirstPaths* firstPaths; ///< Of the file that holds it.
         bool holdsParts;
         std::vector<Link> links;
+        std::optional<NumberedMembers> numbered = {};
         std::size_t next = 0;
     };
 
@@ -144,6 +150,7 @@ private:
             original = linkTarget(group.handle, link.name);
             const hid_t id = H5Oopen(group.handle, link.name.c_str(), H5P_DEFAULT);
             if (id < 0) {
+                requireDescriptor();
                 entry.problem = "broken link to " + original;
                 return;
             }
@@ -172,6 +179,7 @@ private:
                 std::vector<Link> links = linksOf(object);
                 m_groups.push_back({std::move(object), entry.path, firstPaths,
                                     entry.isPart || item.ownsMembers, std::move(links)});
+                m_groups.back().numbered = numberedMembers(m_groups.back().handle);
             } else if (!entry.isMatrix()) {
                 entry.problem = "link to the group " + original;
             }
@@ -235,6 +243,26 @@ private:
     std::vector<Standing> m_standings;
 };
 
+/// A link to a file that is being written looks broken.
+void listBehindWriters(Catalogue& catalogue, hid_t file, Monitor& monitor) {
+    const auto isBroken = [](const CatalogueEntry& entry) {
+        return entry.kind == Kind::Link && entry.problem.starts_with("broken link");
+    };
+    if (std::ranges::none_of(catalogue.entries, isBroken))
+        return;
+    std::vector<Handle> swmrFiles;
+    try {
+        swmrFiles = requireNoWriter(filesOf({catalogue.file, "/"}));
+    } catch (const Error&) {
+        if (!catalogue.likeliest)
+            throw;
+    }
+    if (swmrFiles.empty())
+        return;
+    catalogue.entries.clear();
+    Walker(catalogue, file, monitor).walk();
+}
+
 void listPlainFile(Catalogue& catalogue, const ReadOptions& reading) {
     const Place place = placeOfPlainFile(catalogue.file, reading);
     CatalogueEntry& entry = catalogue.entries.emplace_back();
@@ -259,6 +287,7 @@ Catalogue readCatalogue(const std::string& file, Monitor& monitor, const Outline
             listPlainFile(catalogue, reading);
             return catalogue;
         }
+        requireNoWriter({catalogue.file});
         const Handle handle = openFile(catalogue.file);
         catalogue.isRunFile = runformat::isRunFile(handle);
         if (listener && !catalogue.isRunFile) {
@@ -267,6 +296,7 @@ Catalogue readCatalogue(const std::string& file, Monitor& monitor, const Outline
                 listener(std::move(outline));
         }
         Walker(catalogue, handle, monitor).walk();
+        listBehindWriters(catalogue, handle, monitor);
     } catch (const Failure& failure) {
         throw Error(formatText("Cannot list {}: it is damaged ({}). Copy or download it again.",
                                catalogue.file, failure.what()));

@@ -35,6 +35,8 @@ void FileStack::addFile(const SourceAddress& address) {
         source = openSource(address, m_monitor);
     } catch (const EncodingError&) {
         throw;
+    } catch (const SparseFormatError&) {
+        throw;
     } catch (const Error& error) {
         if (m_parts.empty())
             throw;
@@ -52,6 +54,14 @@ void FileStack::addFile(const SourceAddress& address) {
         m_parts.back().columnNames = std::vector<std::string>(1);
 }
 
+void FileStack::keepFill() {
+    m_whole.keepsFill = true;
+    for (const std::unique_ptr<RowSource>& source : m_open) {
+        if (source)
+            source->keepFill();
+    }
+}
+
 RowSource& FileStack::sourceOf(std::size_t part) {
     std::unique_ptr<RowSource>& source = m_open[std::min(part, mostOpenFiles - 1)];
     if (part < mostOpenFiles - 1 || part == m_lastOpened)
@@ -62,6 +72,8 @@ RowSource& FileStack::sourceOf(std::size_t part) {
     if (now.rows != known.rows || now.annotations != known.annotations ||
         matchColumns(m_parts[0], now) != m_orders[part])
         throw Error(known.title() + " has changed since it was opened. Open the files again.");
+    if (m_whole.keepsFill)
+        again->keepFill();
     source = std::move(again);
     m_lastOpened = part;
     return *source;

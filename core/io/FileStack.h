@@ -32,6 +32,9 @@ public:
         return m_isSparse ? std::optional(m_storedValues) : std::nullopt;
     }
 
+    /// As RowSource::keepFill(), for all parts.
+    void keepFill();
+
     /// Valid until the next call, which may close its file.
     RowSource& sourceOf(std::size_t part);
     /// Calls `use` for each part that holds some of the rows.

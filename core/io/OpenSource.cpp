@@ -11,6 +11,7 @@
 #include "core/io/TurnedTable.h"
 #include "core/io/WatchedSource.h"
 #include "core/io/WrappedSource.h"
+#include "core/io/hdf5/NumberedMembers.h"
 
 #include <algorithm>
 #include <sstream>
@@ -23,8 +24,27 @@ using namespace hdf5;
 /// Gives a layout's bare causes the file's and the dataset's name, and makes its texts UTF-8.
 class NamingSource final : public WrappedSource, public ConcurrentReading {
 public:
-    explicit NamingSource(std::unique_ptr<RowSource> source) : WrappedSource(std::move(source)) {
+    /// Opens the same matrix so that it keeps its fill. Empty where there is no such thing.
+    using Reopen = std::function<std::unique_ptr<RowSource>()>;
+
+    NamingSource(std::unique_ptr<RowSource> source, Reopen reopen, std::vector<Handle> swmrFiles)
+        : WrappedSource(std::move(source)),
+          m_reopen(std::move(reopen)),
+          m_swmrFiles(std::move(swmrFiles)) {
         decodeNames(describe());
+    }
+
+    void keepFill() override {
+        if (!m_reopen || info().keepsFill)
+            return;
+        std::unique_ptr<RowSource> again = m_reopen();
+        const SourceInfo& now = again->info();
+        if (now.rows != info().rows || now.columns != info().columns ||
+            now.annotations.size() != info().annotations.size())
+            throw Error(info().title() + " has changed since it was opened. Open it again.");
+        replaceInner(std::move(again));
+        decodeNames(describe());
+        describe().keepsFill = true;
     }
 
     bool isConcurrent() const override { return readsConcurrently(inner()); }
@@ -62,6 +82,9 @@ private:
                                    part, info().title(), failure.what()));
         }
     }
+
+    Reopen m_reopen;
+    std::vector<Handle> m_swmrFiles;
 };
 
 std::vector<std::string> namesIn(const std::string& path) {
@@ -82,18 +105,22 @@ std::string pathOf(std::span<const std::string> names) {
 }
 
 /// Walks down name by name, so that the error is about the step that fails. Returns the last
-/// object on the way, and how many names led to it.
-std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<const std::string> names,
+/// object on the way, and how many names led to it. The names become those that a listing shows.
+std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<std::string> names,
                                         const std::string& file) {
     Handle object = Handle::share(root);
     std::size_t depth = 0;
     for (; depth < names.size(); ++depth) {
-        const char* name = names[depth].c_str();
+        const std::string stored = storedName(object, names[depth]);
+        const char* name = stored.c_str();
+        if (const auto members = numberedMembers(object))
+            names[depth] = members->shown(stored);
         if (H5Iget_type(object) != H5I_GROUP || check(H5Lexists(object, name, H5P_DEFAULT)) == 0)
             break;
         const std::string target = linkTarget(object, name);
         const hid_t next = H5Oopen(object, name, H5P_DEFAULT);
         if (next < 0 && !target.empty()) {
+            requireDescriptor();
             throw Error(formatText("{} in {} is a broken link to {}. Put back what it points to, "
                                    "or choose another dataset.",
                                    pathOf(names.first(depth + 1)), file, target));
@@ -135,7 +162,7 @@ std::unique_ptr<RowSource> openMembers(const Place& place, SourceInfo info,
 }
 
 std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
-    const std::vector<std::string> names = namesIn(info.dataset);
+    std::vector<std::string> names = namesIn(info.dataset);
     if (names.size() > limits::depth)
         refuse(info, depthObstacle());
     const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
@@ -170,19 +197,42 @@ std::unique_ptr<RowSource> openPlainFile(SourceInfo info, const Monitor& monitor
     return openPlace(&layout, place, std::move(info), monitor);
 }
 
-std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monitor& monitor) {
-    SourceInfo info;
-    static_cast<SourceAddress&>(info) = address;
-    info.file = absolutePath(address.file);
-    std::unique_ptr<RowSource> source;
+std::unique_ptr<RowSource> openMatrix(const SourceInfo& info, const Monitor& monitor) {
     try {
-        source = isPlainFile(info.file) ? openPlainFile(info, monitor) : openInHdf5(info, monitor);
+        return isPlainFile(info.file) ? openPlainFile(info, monitor) : openInHdf5(info, monitor);
     } catch (const Failure& failure) {
         throw Error(formatText("Cannot open {}: the file is damaged ({}). Copy or download it "
                                "again.",
                                info.title(), failure.what()));
     }
-    source = std::make_unique<NamingSource>(std::move(source));
+}
+
+/// libhdf5 gives zeros for what the files behind a source lose, and only this layer knows of them.
+std::unique_ptr<RowSource> watchedBehind(std::unique_ptr<RowSource> source,
+                                         const std::vector<std::string>& files) {
+    return files.empty() ? std::move(source) : watched(std::move(source), SourceWatch(files));
+}
+
+std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monitor& monitor) {
+    SourceInfo info;
+    static_cast<SourceAddress&>(info) = address;
+    info.file = absolutePath(address.file);
+    std::vector<std::string> behind;
+    std::vector<Handle> swmrFiles;
+    NamingSource::Reopen reopen;
+    if (!isPlainFile(info.file)) {
+        requireNoWriter({info.file});
+        behind = filesBehind(info);
+        swmrFiles = requireNoWriter(behind);
+        reopen = [info, &monitor]() mutable {
+            info.keepsFill = true;
+            return openMatrix(info, monitor);
+        };
+    }
+    std::unique_ptr<RowSource> source = openMatrix(info, monitor);
+    source = watchedBehind(
+        std::make_unique<NamingSource>(std::move(source), std::move(reopen), std::move(swmrFiles)),
+        behind);
     const std::string& axis = address.reading.featureAxis;
     const SourceInfo& opened = source->info();
     if (axis.empty() || !opened.axes.empty())
@@ -216,9 +266,10 @@ std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monito
     std::unique_ptr<RowSource> source =
         address.moreFiles.empty() ? openOneFile(address, monitor) : stackFiles(address, monitor);
     requireNone(sourceObstacle(*source), source->info());
-    // libhdf5 gives zeros for what these lose, and only this layer knows of them.
-    if (const std::vector<std::string> files = filesBehind(source->info()); !files.empty())
-        source = watched(std::move(source), SourceWatch(files));
+    if (!address.moreFiles.empty()) { // A stack closes some of its files, and their watches.
+        const std::vector<std::string> behind = filesBehind(source->info());
+        source = watchedBehind(std::move(source), behind);
+    }
     if (!isPlainFile(source->info().file)) {
         source->openBeside = [&monitor, &info = source->info()](const std::string& dataset) {
             return openSource({.file = info.file, .dataset = dataset, .moreFiles = info.moreFiles},

@@ -1,6 +1,7 @@
 #include "core/io/SourceFiles.h"
 
 #include "core/io/hdf5/Hdf5.h"
+#include "core/io/hdf5/Hdf5Storage.h"
 #include "core/io/hdf5/Prefix.h"
 
 #include <sys/stat.h>
@@ -86,9 +87,12 @@ Names namesIn(const std::string& file, const std::string& path, Links links) {
         const Handle root(H5Oopen(openFile(file), "/", H5P_DEFAULT));
         if (path != "/" && links == Links::All)
             addMembers(root, false, names);
+        // The path may end in a field, a name that AnnData has numbered, or a link that fails.
         hid_t id = H5Oopen(root, path.c_str(), H5P_DEFAULT);
-        if (id < 0) // It may be a field of a dataset.
-            id = H5Oopen(root, fs::path(path).parent_path().c_str(), H5P_DEFAULT);
+        for (fs::path above = path; id < 0 && above.has_relative_path();) {
+            above = above.parent_path();
+            id = H5Oopen(root, above.empty() ? "/" : above.c_str(), H5P_DEFAULT);
+        }
         const Handle object(id);
         names.insert(fileOf(object));
         addStorage(object, names);
@@ -117,17 +121,6 @@ std::vector<fs::path> placesOf(const fs::path& name, const fs::path& holder) {
             places.push_back(folder / name.filename());
     }
     return places;
-}
-
-/// A virtual dataset's name for its sources, in which "%b" counts from 0 and "%%" is "%".
-std::string numbered(const std::string& pattern, int block) {
-    std::string name;
-    for (std::size_t index = 0; index < pattern.size(); ++index) {
-        const std::string pair = pattern.substr(index, 2);
-        name += pair == "%b" ? std::to_string(block) : pair.substr(0, 1);
-        index += pair == "%b" || pair == "%%" ? 1 : 0;
-    }
-    return name;
 }
 
 /// The named ones come first.
@@ -159,7 +152,7 @@ std::vector<std::string> findFiles(const SourceAddress& source, Links links) {
              namesIn(holder, next < named ? source.dataset : "/", links)) {
             add(name, holder);
             int block = 0;
-            while (add(numbered(name, block), holder) && numbered(name, 0) != numbered(name, 1))
+            while (add(numbered(name, block), holder) && isNumbered(name))
                 ++block;
         }
     }

@@ -19,6 +19,11 @@ public:
     bool isExactInFloat() const override { return m_files.isExactInFloat(); }
     std::int64_t blockRows() const override { return m_files.blockRows(); }
     std::optional<std::int64_t> storedValues() const override { return m_files.storedValues(); }
+    void keepFill() override {
+        m_files.keepFill();
+        describe().keepsFill = true;
+    }
+
     void read(std::int64_t first, std::int64_t count, double* values) override {
         readRows(first, count, values);
     }

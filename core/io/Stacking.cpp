@@ -176,6 +176,7 @@ SourceInfo joined(const std::vector<SourceInfo>& parts) {
     for (const SourceInfo& part : parts | std::views::drop(1)) {
         whole.moreFiles.push_back(part.file);
         whole.rows += part.rows;
+        whole.hasFill |= part.hasFill;
     }
     joinNotes(whole, parts);
     joinAxes(whole, parts);

@@ -39,6 +39,13 @@ std::string Table::uniqueName(const std::string& name) {
 
 void Table::addColumn(const std::string& name, const std::shared_ptr<RowSource>& block,
                       int column) {
+    if (!m_blocks.contains(block)) {
+        describe().hasFill |= block->info().hasFill;
+        for (const std::string& note : block->info().notes) {
+            if (std::ranges::count(info().notes, note) == 0)
+                describe().notes.push_back(note);
+        }
+    }
     m_blocks[block].push_back({column, info().columns});
     m_blockRows = std::max(m_blockRows, block->blockRows());
     addColumn(

@@ -19,7 +19,7 @@ public:
     Table(SourceInfo info, const Monitor& monitor);
 
     /// One column of a block. A range of rows is read from each block once, however many of its
-    /// columns are added; readColumn() is the block's own.
+    /// columns are added; readColumn() is the block's own. The block's notes become the table's.
     void addColumn(const std::string& name, const std::shared_ptr<RowSource>& block, int column);
     /// A column of numbers that is stored by itself.
     void addColumn(const std::string& name, AnnotationReader reader, bool isExactInFloat = false);

@@ -14,8 +14,10 @@
 namespace lloydscope::prepare {
 namespace {
 
-DatasetInfo describe(const RowSource& source, const Recipe& recipe) {
+DatasetInfo describe(RowSource& source, const Recipe& recipe) {
     checkSpelling(recipe);
+    if (recipe.keepsFill())
+        source.keepFill();
     DatasetInfo info;
     info.source = source.info();
     info.recipe = recipe;
@@ -55,7 +57,7 @@ void checkModel(const DatasetInfo& model) {
 
 } // namespace
 
-DatasetInfo beginDataset(const RowSource& source, const Recipe& recipe) {
+DatasetInfo beginDataset(RowSource& source, const Recipe& recipe) {
     DatasetInfo info = describe(source, recipe);
     info.preparation.columns = chosenColumns(recipe, info.source);
     return info;

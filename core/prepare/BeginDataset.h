@@ -6,7 +6,7 @@
 namespace lloydscope::prepare {
 
 /// With its columns chosen.
-DatasetInfo beginDataset(const RowSource& source, const Recipe& recipe);
+DatasetInfo beginDataset(RowSource& source, const Recipe& recipe);
 
 /// Without what only describes the rows that it was fitted to, and changes no row.
 Preparation transferable(Preparation preparation);

@@ -65,6 +65,8 @@ std::unique_ptr<RowSource> openVector(RowSource& source, const std::string& path
                                rows.title(), path));
     }
     std::unique_ptr<RowSource> vector = source.openBeside(path);
+    if (rows.keepsFill)
+        vector->keepFill();
     const SourceInfo& found = vector->info();
     if (found.rows != rows.rows || found.columns != 1) {
         throw Error(
@@ -75,14 +77,16 @@ std::unique_ptr<RowSource> openVector(RowSource& source, const std::string& path
     return vector;
 }
 
-float checked(double weight, std::int64_t row, const DatasetInfo& info) {
+float checked(double weight, std::int64_t row, const DatasetInfo& info, const SourceInfo& holder) {
     if (weight >= 0 && std::isfinite(float(weight)))
         return std::abs(float(weight));
-    throw Error(
-        formatText("In '{}', row {} of {} has {}. A weight is a number from 0 to 3.4e+38: "
-                   "mend it, or leave the row out (--where).",
-                   info.recipe.weights, row, info.source.title(),
-                   std::isnan(weight) ? "no weight" : "the weight " + formatNumber(weight)));
+    throw Error(formatText("In '{}', row {} of {} has {}. A weight is a number from 0 to 3.4e+38: "
+                           "mend it, or leave the row out (--where).{}",
+                           info.recipe.weights, row, info.source.title(),
+                           std::isnan(weight) ? "no weight" : "the weight " + formatNumber(weight),
+                           std::isnan(weight) && holder.hasFill && !holder.keepsFill
+                               ? " With --missing keep-fill, the fill value is a weight."
+                               : ""));
 }
 
 } // namespace
@@ -113,7 +117,7 @@ std::vector<float> readWeights(RowSource& source, const DatasetInfo& info, RowRa
                                       : holder.readColumn(place.column.value_or(0), first, count);
         for (std::int64_t row = first; row < first + count; ++row) {
             if (!cursor.skips(row))
-                weights.push_back(checked(values.number(row - first), row, info));
+                weights.push_back(checked(values.number(row - first), row, info, holder.info()));
         }
     }
     return weights;

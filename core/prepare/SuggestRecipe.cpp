@@ -116,7 +116,8 @@ Suggestion suggestRecipe(const Overview& overview) {
                                                    : " look like identifiers and are left out."));
     }
     suggestSteps(suggestion, overview, traits);
-    if (2 * overview.rowsWithGaps > overview.rowsSeen) {
+    // A row without any value is no data, and its columns' means would not make it so.
+    if (2 * overview.rowsWithGaps > overview.rowsSeen + overview.emptyRows) {
         suggestion.recipe.missing = "mean";
         addSentence(suggestion,
                     "Most rows have gaps, so these are filled with their column's mean.");

@@ -17,6 +17,14 @@ namespace {
 constexpr std::int32_t filtered = -1;
 constexpr std::string_view fillRemedy = "Fill the gaps with their column's mean (--missing mean)";
 
+/// A sentence to follow one about gaps, where some of them may be fill values.
+const char* fillHint(const DatasetInfo& info) {
+    return info.source.hasFill && !info.source.keepsFill
+               ? " The dataset's fill value and parts never written are gaps too; to take them as "
+                 "values, cluster with --missing keep-fill."
+               : "";
+}
+
 struct Findings {
     /// Per source row: how many gaps it has, or `filtered`; and its total.
     Bulk<std::int32_t> rowGaps;
@@ -93,14 +101,15 @@ int dropEmptyColumns(DatasetInfo& info, Findings& found, std::int64_t rows) {
     const char* among = info.rowsFiltered > 0 ? " in the rows chosen" : "";
     if (columns.empty()) {
         throw Error(formatText("{} holds no value{}, only NaN, Inf or its fill value. Choose other "
-                               "columns or another dataset.",
-                               info.source.title(), among));
+                               "columns or another dataset.{}",
+                               info.source.title(), among, fillHint(info)));
     }
     if (!names.empty()) {
         const bool isOne = names.size() == 1;
-        info.warnings.push_back(formatText(
-            "{} {} no value{} and {} left out: {}.", formatCount(std::ssize(names), "column"),
-            isOne ? "has" : "have", among, isOne ? "is" : "are", formatList(names)));
+        info.warnings.push_back(formatText("{} {} no value{} and {} left out: {}.{}",
+                                           formatCount(std::ssize(names), "column"),
+                                           isOne ? "has" : "have", among, isOne ? "is" : "are",
+                                           formatList(names), fillHint(info)));
     }
     return int(names.size());
 }
@@ -151,8 +160,9 @@ RowTotals survey(RowSource& source, DatasetInfo& info, bool fits, bool needsTota
         const std::int32_t gaps = found.rowGaps[row];
         if (gaps > emptyColumns && recipe.missing == "error") {
             throw Error(formatText("{} holds NaN, Inf or a fill value, first in row {}. The gaps "
-                                   "are in {}. {}, or leave their rows out (--missing drop).{}",
-                                   title, row, columnsWithGaps(info, found), fillRemedy, again));
+                                   "are in {}. {}, or leave their rows out (--missing drop).{}{}",
+                                   title, row, columnsWithGaps(info, found), fillRemedy,
+                                   fillHint(info), again));
         }
         if (gaps == filtered || (gaps > emptyColumns && !fills)) {
             info.rowsLeftOut.push_back(row);
@@ -167,15 +177,16 @@ RowTotals survey(RowSource& source, DatasetInfo& info, bool fits, bool needsTota
         throw Error(formatText(
             "Every row of {}{} holds NaN, Inf or a fill value, so none can be "
             "clustered. {}, or leave out the columns that have them "
-            "(--columns): {}.{}",
+            "(--columns): {}.{}{}",
             recipe.within ? recipe.within.title : title,
             recipe.where.empty() || info.rowsFiltered == 0 ? "" : " that meets the condition",
-            fillRemedy, columnsWithGaps(info, found), again));
+            fillRemedy, columnsWithGaps(info, found), fillHint(info), again));
     }
     warnOfGaps(info);
     if (filled > 0) {
-        info.warnings.push_back(formatText("{} {} filled with the column's mean.",
-                                           formatCount(filled, "gap"), filled == 1 ? "is" : "are"));
+        info.warnings.push_back(formatText("{} {} filled with the column's mean.{}",
+                                           formatCount(filled, "gap"), filled == 1 ? "is" : "are",
+                                           fillHint(info)));
     }
     found.totals.resize(needsTotals ? kept : 0);
     return {std::move(found.totals), filled > 0};
@@ -205,6 +216,7 @@ void warnOfGaps(DatasetInfo& info) {
         info.warnings.back() +=
             " To keep them, cluster with each gap filled with its column's mean "
             "(--missing mean).";
+    info.warnings.back() += fillHint(info);
 }
 
 } // namespace lloydscope::prepare

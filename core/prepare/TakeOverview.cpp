@@ -80,6 +80,8 @@ public:
         overview.rowsSeen = rows;
         overview.rowsWithGaps =
             rows - (m_fewestGaps == emptyColumns ? m_rowsByGaps[m_fewestGaps] : 0);
+        if (emptyColumns < std::ssize(m_columns) && m_rowsByGaps.size() > m_columns.size())
+            overview.emptyRows = m_rowsByGaps.back();
         overview.density = rows == 0 ? 1 : values / double(rows) / double(m_columns.size());
         overview.columns = std::move(m_columns);
     }

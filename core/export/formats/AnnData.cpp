@@ -6,6 +6,8 @@
 #include "core/io/AtomicFile.h"
 #include "core/io/SourceFiles.h"
 #include "core/io/hdf5/ExportMark.h"
+#include "core/io/hdf5/NumberedMembers.h"
+#include "core/io/hdf5/OptionalAttributes.h"
 #include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>
@@ -36,6 +38,8 @@ std::int64_t countObservations(hid_t obs) {
         const std::vector<hsize_t> extent = extentOf(obs);
         return extent.size() == 1 ? std::int64_t(extent[0]) : -1;
     }
+    if (const std::vector<double> shape = numbersIfAny(obs, "df:shape"); !shape.empty())
+        return std::int64_t(std::clamp(shape[0], -1.0, 0x1p53));
     const Handle index = openObject(obs, readText(obs, "_index"));
     if (H5Iget_type(index) == H5I_DATASET)
         return countObservations(index);
@@ -44,6 +48,8 @@ std::int64_t countObservations(hid_t obs) {
 
 bool isTaken(hid_t annData, const std::string& name) {
     const Handle obs = openObject(annData, "obs");
+    if (const std::optional<NumberedMembers> members = numberedMembers(obs))
+        return members->numbers.contains(name);
     if (H5Iget_type(obs) == H5I_GROUP)
         return exists(obs, name) || exists(obs, "__categories/" + name);
     // The categories in uns would apply to a field of var as well.

@@ -2,9 +2,11 @@
 
 #include "core/io/hdf5/Hdf5Arrays.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/hdf5/NumberedMembers.h"
 #include "core/io/hdf5/StoredNames.h"
 #include "core/io/hdf5/Vectors.h"
 
+#include <array>
 #include <cstring>
 
 namespace lloydscope::formats {
@@ -45,12 +47,31 @@ Handle writeCodes(hid_t group, const std::string& path, const ObsColumn& column,
 }
 
 /// Since anndata 0.8: a group of codes and categories.
-void addAsGroup(hid_t obs, const ObsColumn& column, const Monitor& monitor) {
-    const Handle group = createGroup(obs, column.name);
+void addAsGroup(hid_t obs, const std::string& stored, const ObsColumn& column,
+                const Monitor& monitor) {
+    const Handle group = createGroup(obs, stored);
     declare(group, "categorical");
     declareUnordered(group);
     declare(writeCodes(group, "codes", column, monitor), "array");
     declare(writeCategories(group, "categories", column.categories, monitor), "string-array");
+}
+
+/// anndata 0.14: the column gets the next number, and its name joins the list.
+void addNumbered(hid_t obs, NumberedMembers members, const ObsColumn& column,
+                 const Monitor& monitor) {
+    addAsGroup(obs, members.stored(members.names.size()), column, monitor);
+    members.names.push_back(column.name);
+    for (const char* attribute : {"df:columns", "df:shape"}) {
+        if (hasAttribute(obs, attribute))
+            check(H5Adelete(obs, attribute));
+    }
+    if (exists(obs, members.list))
+        check(H5Ldelete(obs, members.list.c_str(), H5P_DEFAULT));
+    declare(writeCategories(obs, members.list, members.names, monitor), "string-array");
+    const std::array<std::int64_t, 2> shape{std::ssize(column.codes), std::ssize(members.names)};
+    const Handle attribute(
+        H5Acreate2(obs, "df:shape", H5T_NATIVE_INT64, makeSpace({2}), H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Awrite(attribute, H5T_NATIVE_INT64, shape.data()));
 }
 
 /// anndata 0.7: the codes refer to their categories.
@@ -143,8 +164,14 @@ void addObsColumn(hid_t original, hid_t copy, DiskFile& file, const ObsColumn& c
     if (const Handle records = openObject(original, "obs"); H5Iget_type(records) == H5I_DATASET)
         return addAsField(records, copy, file, column, monitor);
     const Handle obs = openObject(copy, "obs");
+    if (std::optional<NumberedMembers> members = numberedMembers(obs)) {
+        for (const std::string& name : members->names)
+            bytes += bytesPerCategory + double(name.size());
+        file.reserve(bytes);
+        return addNumbered(obs, std::move(*members), column, monitor);
+    }
     if (hasAttribute(obs, "encoding-version") && readText(obs, "encoding-version") != "0.1.0")
-        addAsGroup(obs, column, monitor);
+        addAsGroup(obs, column.name, column, monitor);
     else
         addWithReference(obs, column, monitor);
     appendToOrder(obs, column.name);

@@ -14,9 +14,11 @@ namespace {
 
 template <typename Result>
 Result checked(Result result) {
-    if (result < 0)
-        throw hdf5::Failure(std::generic_category().message(errno));
-    return result;
+    if (result >= 0)
+        return result;
+    const int code = errno;
+    hdf5::requireDescriptor();
+    throw hdf5::Failure(std::generic_category().message(code));
 }
 
 } // namespace

@@ -76,7 +76,7 @@ std::int64_t lengthOf(const Frame& frame) {
 } // namespace
 
 Series seriesOf(std::string name, const hdf5::Vector& values) {
-    return {std::move(name), values.isText(), values.size(), values.reader()};
+    return {std::move(name), values.isText(), values.size(), values.reader(), values};
 }
 
 std::vector<std::string> textsOf(const Series& series) {
@@ -108,10 +108,10 @@ void Frame::chooseIndex(std::initializer_list<std::string_view> candidates) {
     }
 }
 
-Frame frameOfRecords(std::string name, hid_t dataset) {
+Frame frameOfRecords(std::string name, hid_t dataset, bool keepsFill) {
     Frame frame{std::move(name)};
     for (const std::string& field : hdf5::fieldNames(dataset))
-        frame.add(field, [&] { return seriesOf(field, hdf5::Vector(dataset, field)); });
+        frame.add(field, [&] { return seriesOf(field, hdf5::Vector(dataset, field, keepsFill)); });
     return frame;
 }
 
@@ -166,7 +166,9 @@ MatrixShape measureFrame(const Frame& frame) {
     const std::int64_t rows = lengthOf(frame);
     const auto columns = std::ranges::count_if(
         frame.columns, [&](const Series& series) { return !series.isText && series.size == rows; });
-    if (rows == 0 || columns == 0) {
+    if (frame.obstacle) {
+        shape.obstacle = frame.obstacle;
+    } else if (rows == 0 || columns == 0) {
         shape.obstacle = {rows == 0 ? "is empty" : "has no columns of numbers",
                           "Choose another matrix."};
     } else {
@@ -188,6 +190,8 @@ std::unique_ptr<RowSource> openFrame(const Frame& frame, SourceInfo info, const 
             table->addAnnotation(series.name, series.read);
         else
             table->addColumn(series.name, series.read);
+        if (!series.isText && series.stored)
+            series.stored->describeFill(table->describe());
     }
     fit.note(*table);
     return table;

@@ -11,6 +11,8 @@ struct Series {
     bool isText = true;
     std::int64_t size = 0;
     AnnotationReader read;
+    /// The dataset behind it, if there is one.
+    std::optional<hdf5::Vector> stored = {};
 };
 
 Series seriesOf(std::string name, const hdf5::Vector& values);
@@ -24,6 +26,8 @@ struct Frame {
     std::vector<Series> columns = {};
     /// The columns that cannot be read, each with its cause in brackets.
     std::vector<std::string> skipped = {};
+    /// Why its columns are no matrix, although those that were read can annotate one.
+    std::optional<hdf5::Obstacle> obstacle = {};
 
     /// Adds what `open` gives, or notes why it failed: one odd column must not cost the matrix.
     void add(const std::string& column, const std::function<Series()>& open);
@@ -32,7 +36,7 @@ struct Frame {
 };
 
 /// The fields of a compound dataset.
-Frame frameOfRecords(std::string name, hid_t dataset);
+Frame frameOfRecords(std::string name, hid_t dataset, bool keepsFill = false);
 
 /// Gives a source the row names and annotations of `rows`, and the index of `columns` as its column
 /// names; the other way round if its address has turned it. What does not fit becomes a note.

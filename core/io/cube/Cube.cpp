@@ -228,6 +228,8 @@ std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Mon
     const int rank = int(cube.axes.size());
     const bool isChosen = !info.reading.featureAxis.empty();
     ArrayPlan plan = planFor(cube);
+    plan.isGap = [&](double stored) { return std::isnan(cube.packing.unpack(stored)); };
+    plan.correct = cube.correct;
     info.notes.insert(info.notes.end(), cube.notes.begin(), cube.notes.end());
     std::vector<Annotation> positions;
     std::vector<std::int64_t> lengths;

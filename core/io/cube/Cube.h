@@ -2,6 +2,7 @@
 
 #include "core/io/Layout.h"
 #include "core/io/cube/Packing.h"
+#include "core/io/hdf5/Array.h"
 
 // Arrays whose files describe their axes. Everything here throws hdf5::Failure.
 namespace lloydscope::cube {
@@ -36,6 +37,8 @@ struct Cube {
     std::optional<int> spectralAxis;
     /// How many axes, up to the spectral or else the last one, are the columns together.
     int columnAxes = 1;
+    /// Applies before the packing, and may be empty.
+    hdf5::Correction correct;
     Packing packing;
     std::vector<std::string> notes;
 };

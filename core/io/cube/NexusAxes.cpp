@@ -1,5 +1,6 @@
 #include "core/io/cube/NexusAxes.h"
 
+#include "core/io/cube/NexusScaling.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
 #include "core/io/hdf5/OptionalAttributes.h"
@@ -37,16 +38,6 @@ std::optional<Handle> fieldOf(hid_t group, const std::string& name) {
     return field;
 }
 
-std::optional<double> scalarOf(hid_t group, const std::string& name) {
-    const auto field = fieldOf(group, name);
-    if (!field || H5Sget_simple_extent_npoints(Handle(H5Dget_space(*field))) != 1 ||
-        !isNumber(Handle(H5Dget_type(*field))))
-        return std::nullopt;
-    double value = 0;
-    check(H5Dread(*field, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
-    return value;
-}
-
 class AxisReader {
 public:
     AxisReader(hid_t group, Cube& cube) : m_group(group), m_axes(cube.axes) {}
@@ -82,7 +73,7 @@ public:
         if (const auto field = fieldOf(m_group, name)) {
             axis.unit = unitOf(*field);
             axis.caption = textIfAny(*field, "long_name");
-            axis.values = valuesIn(*field, nexusPacking(m_group, name));
+            axis.values = scaledValuesIn(m_group, name);
         } else {
             axis.values = []() -> Annotation {
                 throw Failure("its field is missing, or a broken link");
@@ -116,13 +107,6 @@ void readNumberedAxes(hid_t group, AxisReader& reader, int rank) {
 }
 
 } // namespace
-
-Packing nexusPacking(hid_t group, const std::string& field) {
-    Packing packing;
-    packing.scale = scalarOf(group, field + "_scaling_factor").value_or(1);
-    packing.offset = scalarOf(group, field + "_offset").value_or(0) * packing.scale;
-    return packing;
-}
 
 void readNexusAxes(const Place& group, hid_t signal, Cube& cube) {
     AxisReader reader(group.object, cube);

@@ -8,7 +8,4 @@ namespace lloydscope::cube {
 /// the fields. Throws hdf5::Failure.
 void readNexusAxes(const Place& group, hid_t signal, Cube& cube);
 
-/// The scaling that an NXdata group declares for one of its fields.
-Packing nexusPacking(hid_t group, const std::string& field);
-
 } // namespace lloydscope::cube

@@ -5,8 +5,10 @@
 #include "core/io/hdf5/OptionalAttributes.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
+#include <strings.h>
 
 namespace lloydscope::cube {
 namespace {
@@ -47,22 +49,86 @@ private:
     Packing m_packing;
 };
 
-/// What netCDF writes where nothing else was written, and no _FillValue is given.
+/// What netCDF writes where nothing else was written, and no _FillValue is given. Bytes may take
+/// every value.
 std::optional<double> defaultFill(hid_t dataset, hid_t type, bool isNetCdf) {
     static const std::map<std::string, double> fills{
-        {"int8", -127},         {"uint8", 255},         {"int16", -32767},  {"uint16", 65535},
-        {"int32", -2147483647}, {"uint32", 4294967295}, {"int64", -0x1p63}, {"uint64", 0x1p64},
-        {"float32", 0x1.ep122}, {"float64", 0x1.ep122}};
+        {"int16", -32767},  {"uint16", 65535},  {"int32", -2147483647}, {"uint32", 4294967295},
+        {"int64", -0x1p63}, {"uint64", 0x1p64}, {"float32", 0x1.ep122}, {"float64", 0x1.ep122}};
     const auto fill = fills.find(typeName(type));
     if (fill == fills.end())
         return std::nullopt;
-    if (isNetCdf && H5Tget_size(type) > 1)
+    if (isNetCdf)
         return fill->second;
-    // Old netCDF files have no other mark, and bytes may take every value unless filling is on.
+    // Old netCDF files have no other mark.
     const Handle creation(H5Dget_create_plist(dataset));
     double stored = 0;
     const bool isSet = H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &stored) >= 0;
     return isSet && stored == fill->second ? std::optional(stored) : std::nullopt;
+}
+
+/// One end of the valid range, as its attribute has it.
+struct Limit {
+    double value;
+    bool isUnpacked = false;
+};
+
+std::array<Limit, 2> validRange(hid_t dataset, bool isPackedInteger) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    std::array limits{Limit{-infinity}, Limit{infinity}};
+    const bool isPair = numbersIfAny(dataset, "valid_range").size() == 2;
+    for (const int end : {0, 1}) {
+        const char* name = isPair ? "valid_range" : end == 0 ? "valid_min" : "valid_max";
+        const std::vector<double> values = numbersIfAny(dataset, name);
+        if (values.empty() || std::isnan(values[isPair ? end : 0]))
+            continue;
+        // Limits of packed numbers should have their type; floats are meant for the unpacked ones.
+        const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
+        limits[end] = {values[isPair ? end : 0],
+                       isPackedInteger &&
+                           H5Tget_class(Handle(H5Aget_type(attribute))) == H5T_FLOAT};
+    }
+    return limits;
+}
+
+/// Packing::wrap for integers. _Unsigned decides or, for bytes and shorts, a range that only
+/// unsigned ones can have: in a wider type, or wrapped around in their own.
+double wrapOf(hid_t dataset, hid_t type, const std::array<Limit, 2>& limits) {
+    const bool isSigned = H5Tget_sign(type) == H5T_SGN_2;
+    const double range = std::ldexp(1, int(8 * H5Tget_size(type)));
+    const std::string flag = textIfAny(dataset, "_Unsigned");
+    if (strcasecmp(flag.c_str(), "true") == 0)
+        return isSigned ? range : 0;
+    if (strcasecmp(flag.c_str(), "false") == 0)
+        return isSigned ? 0 : -range;
+    const auto& [low, high] = limits;
+    if (!isSigned || H5Tget_size(type) > 2 || low.isUnpacked || high.isUnpacked)
+        return 0;
+    const bool isWider =
+        high.value >= range / 2 && high.value < range && (low.value >= 0 || std::isinf(low.value));
+    return isWider || (low.value >= 0 && high.value < 0) ? range : 0;
+}
+
+/// Sets the bounds of a packing that has its other members.
+void applyRange(Packing& packing, const std::array<Limit, 2>& limits, bool isFloat32) {
+    for (const int end : {0, 1}) {
+        const auto [value, isUnpacked] = limits[end];
+        if (std::isinf(value) || (isUnpacked && packing.scale == 0))
+            continue;
+        const bool isUpper = (end == 1) != (isUnpacked && packing.scale < 0);
+        double bound = isFloat32 ? float(value) : packing.wrapped(value);
+        if (isUnpacked) {
+            // A value on the limit must not be lost to the rounding of float32 attributes.
+            const double slack =
+                std::min(0.5, 0x1p-22 * (std::abs(value) + std::abs(packing.offset)) /
+                                  std::abs(packing.scale));
+            bound = (value - packing.offset) / packing.scale + (isUpper ? slack : -slack);
+        }
+        if (isUpper)
+            packing.highest = std::min(packing.highest, bound);
+        else
+            packing.lowest = std::max(packing.lowest, bound);
+    }
 }
 
 bool isAbsentOrSingle(hid_t dataset, const char* name) {
@@ -75,7 +141,7 @@ bool isAbsentOrSingle(hid_t dataset, const char* name) {
 } // namespace
 
 double Packing::unpack(double stored) const {
-    const double value = stored < 0 ? stored + wrap : stored;
+    const double value = wrapped(stored);
     if (value < lowest || value > highest || std::ranges::find(gaps, value) != gaps.end())
         return std::nan("");
     // Two statements each, as the format's tools round twice.
@@ -90,44 +156,8 @@ double Packing::unpack(double stored) const {
 Packing cfPacking(hid_t dataset, bool isNetCdf, std::vector<std::string>& notes) {
     const Handle type = scalarType(Handle(H5Dget_type(dataset)));
     const bool isInteger = H5Tget_class(type) == H5T_INTEGER;
-    const bool isSigned = isInteger && H5Tget_sign(type) == H5T_SGN_2;
-    const double range = std::ldexp(1, int(8 * H5Tget_size(type)));
+    const bool isFloat32 = H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == sizeof(float);
     Packing packing;
-    if (const std::string flag = textIfAny(dataset, "_Unsigned"); flag == "true" || flag == "True")
-        packing.wrap = isSigned ? range : 0;
-
-    const auto fits = [&](double value) {
-        return !isInteger || (value == std::floor(value) && value >= (isSigned ? -range / 2 : 0) &&
-                              value <= (isSigned && packing.wrap == 0 ? range / 2 : range));
-    };
-    const auto asStored = [&](const std::string& name) {
-        std::vector<double> values = numbersIfAny(dataset, name);
-        if (!std::ranges::all_of(values, fits)) {
-            notes.push_back("The attribute " + name + " does not fit the type " + typeName(type) +
-                            " and is ignored.");
-            values.clear();
-        }
-        for (double& value : values) {
-            value += value < 0 ? packing.wrap : 0;
-            value = !isInteger && H5Tget_size(type) == sizeof(float) ? float(value) : value;
-        }
-        return values;
-    };
-    packing.gaps = asStored("missing_value");
-    if (const std::vector<double> fill = asStored("_FillValue"); !fill.empty())
-        packing.gaps.push_back(fill[0]);
-    else if (const auto usual = defaultFill(dataset, type, isNetCdf); usual && packing.wrap == 0)
-        packing.gaps.push_back(*usual);
-
-    if (const std::vector<double> bounds = asStored("valid_range"); bounds.size() == 2) {
-        packing.lowest = bounds[0];
-        packing.highest = bounds[1];
-    } else {
-        if (const std::vector<double> bound = asStored("valid_min"); !bound.empty())
-            packing.lowest = bound[0];
-        if (const std::vector<double> bound = asStored("valid_max"); !bound.empty())
-            packing.highest = bound[0];
-    }
 
     const auto factor = [&](const std::string& name, double neutral) {
         const std::vector<double> values = numbersIfAny(dataset, name);
@@ -140,9 +170,42 @@ Packing cfPacking(hid_t dataset, bool isNetCdf, std::vector<std::string>& notes)
     };
     packing.scale = factor("scale_factor", 1);
     packing.offset = factor("add_offset", 0);
-    packing.isSingle = (packing.scale != 1 || packing.offset != 0) && isExactInFloat(type) &&
+    const bool isPacked = packing.scale != 1 || packing.offset != 0;
+    packing.isSingle = isPacked && isExactInFloat(type) &&
                        isAbsentOrSingle(dataset, "scale_factor") &&
                        isAbsentOrSingle(dataset, "add_offset");
+
+    const std::array<Limit, 2> limits = validRange(dataset, isPacked && isInteger);
+    packing.wrap = isInteger ? wrapOf(dataset, type, limits) : 0;
+    applyRange(packing, limits, isFloat32);
+    if (packing.lowest > packing.highest) {
+        notes.emplace_back("The valid range ends before it begins, and is ignored.");
+        packing.lowest = Packing().lowest;
+        packing.highest = Packing().highest;
+    }
+
+    const bool isSigned = isInteger && (H5Tget_sign(type) == H5T_SGN_2 || packing.wrap < 0);
+    const double range = std::ldexp(1, int(8 * H5Tget_size(type)));
+    const auto fits = [&](double value) {
+        return !isInteger || (value == std::floor(value) && value >= (isSigned ? -range / 2 : 0) &&
+                              value <= (isSigned && packing.wrap == 0 ? range / 2 : range));
+    };
+    const auto asStored = [&](const std::string& name) {
+        std::vector<double> values = numbersIfAny(dataset, name);
+        if (!std::ranges::all_of(values, fits)) {
+            notes.push_back("The attribute " + name + " does not fit the type " + typeName(type) +
+                            " and is ignored.");
+            values.clear();
+        }
+        for (double& value : values)
+            value = isFloat32 ? float(value) : packing.wrapped(value);
+        return values;
+    };
+    packing.gaps = asStored("missing_value");
+    if (const std::vector<double> fill = asStored("_FillValue"); !fill.empty())
+        packing.gaps.push_back(fill[0]);
+    else if (const auto usual = defaultFill(dataset, type, isNetCdf); usual && packing.wrap == 0)
+        packing.gaps.push_back(*usual);
     return packing;
 }
 

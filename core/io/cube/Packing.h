@@ -10,7 +10,8 @@ namespace lloydscope::cube {
 
 /// How stored numbers stand for values, in the order of the members.
 struct Packing {
-    /// Added to a negative number, whose bits are an unsigned one's.
+    /// Added to a negative number, whose bits are an unsigned one's. If it is negative itself, it
+    /// is added to the upper half of unsigned numbers, whose bits are a signed one's.
     double wrap = 0;
     /// The numbers that stand for no value, as do those beyond the bounds.
     std::vector<double> gaps;
@@ -22,10 +23,13 @@ struct Packing {
     bool isSingle = false;
 
     bool operator==(const Packing&) const = default;
+    double wrapped(double stored) const {
+        return (wrap > 0 ? stored < 0 : stored >= -wrap / 2) ? stored + wrap : stored;
+    }
     double unpack(double stored) const;
 };
 
-/// What a dataset's attributes say by the CF conventions, as netCDF4-python reads them. Those
+/// What a dataset's attributes say by the CF conventions. Those
 /// that are ignored add to `notes`. Throws hdf5::Failure.
 Packing cfPacking(hid_t dataset, bool isNetCdf, std::vector<std::string>& notes);
 

@@ -2,7 +2,7 @@
 
 #include "core/io/SizeLimits.h"
 #include "core/io/array/ArraySource.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/hdf5/Fill.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Stores.h"
 
@@ -20,16 +20,6 @@ std::string whatItHolds(hid_t type) {
     default:
         return typeName(type) + " values";
     }
-}
-
-/// Chunks that were never written, or places of a virtual dataset that no source covers.
-bool hasHoles(hid_t dataset) {
-    const Handle creation(H5Dget_create_plist(dataset));
-    if (H5Pget_layout(creation) == H5D_CHUNKED) {
-        H5D_space_status_t status{};
-        return H5Dget_space_status(dataset, &status) >= 0 && status != H5D_SPACE_STATUS_ALLOCATED;
-    }
-    return H5Pget_layout(creation) == H5D_VIRTUAL && !isWritten(dataset, 1);
 }
 
 } // namespace
@@ -63,14 +53,11 @@ std::unique_ptr<RowSource> openArray(hid_t dataset, SourceInfo info, const Monit
         info.notes.push_back(info.title() + " holds named categories, which are read as the "
                                             "numbers that stand for them.");
     }
-    // NetCDF's fill values become missing values.
-    if (!hasAttribute(dataset, "DIMENSION_LIST") && !hasAttribute(dataset, "_FillValue") &&
-        !hasAttribute(dataset, "_Netcdf4Dimid") && hasHoles(dataset)) {
-        info.notes.push_back("Parts of " + info.title() +
-                             " were never written, and are read as its fill value. If that is no "
-                             "measurement, leave their rows out (--where).");
-    }
-    return array::openRows(openStore(dataset, plan.field, monitor), std::move(info), plan);
+    auto store =
+        withGaps(openStore(dataset, plan.field, monitor), dataset, plan.field, info, plan.isGap);
+    if (plan.correct)
+        store = plan.correct(std::move(store), info, monitor);
+    return array::openRows(std::move(store), std::move(info), plan);
 }
 
 } // namespace lloydscope::hdf5

@@ -1,9 +1,14 @@
 #pragma once
 
 #include "core/io/Layout.h"
+#include "core/io/array/Store.h"
 
 // Any dataset of numbers as rows: what most layouts build on. Both functions throw Failure.
 namespace lloydscope::hdf5 {
+
+/// Wraps the store of a dataset in one that changes its numbers.
+using Correction = std::function<std::unique_ptr<array::Store>(
+    std::unique_ptr<array::Store> stored, SourceInfo& info, const Monitor& monitor)>;
 
 /// What a format knows about an array. Axes are those of the stored dataset, followed by the one of
 /// an array type.
@@ -20,6 +25,9 @@ struct ArrayPlan {
     /// How many neighbouring axes, of which `columnAxis` is the last, make up the columns together,
     /// as an image's two do. The source shows them as one axis.
     int columnAxes = 1;
+    /// Whether the format itself makes a gap of a stored number; may be empty, as may `correct`.
+    std::function<bool(double)> isGap = {};
+    Correction correct = {};
 };
 
 /// A vector is one column.

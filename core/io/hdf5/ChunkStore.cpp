@@ -42,15 +42,6 @@ Chunking chunkingOf(hid_t dataset, const array::Element& element) {
     return chunking;
 }
 
-/// H5Dchunk_iter reports wrong positions for an extensible array that grows along a later axis.
-bool canBeListed(hid_t dataset) {
-    H5D_chunk_index_t index{};
-    check(H5Dget_chunk_index_type(dataset, &index));
-    std::vector<hsize_t> limits(H5S_MAX_RANK);
-    check(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), nullptr, limits.data()));
-    return index != H5D_CHUNK_IDX_EARRAY || limits[0] == H5S_UNLIMITED;
-}
-
 /// The element that stands for those never written.
 std::vector<std::byte> fillElement(hid_t dataset, hid_t creation) {
     const Handle type(H5Dget_type(dataset));
@@ -111,14 +102,7 @@ private:
     /// Of the chunk that holds a position; none beyond the extent.
     template <typename Position>
     std::int64_t indexOf(const Position* position) const {
-        std::int64_t index = 0;
-        for (std::size_t axis = 0; axis < m_chunking.counts.size(); ++axis) {
-            if (hsize_t(position[axis]) >= hsize_t(m_chunking.extent[axis]))
-                return none;
-            index = index * m_chunking.counts[axis] +
-                    std::int64_t(position[axis]) / m_chunking.chunk[axis];
-        }
-        return index;
+        return chunkIndex(m_chunking.extent, m_chunking.chunk, position).value_or(none);
     }
 
     std::optional<Box> overlap(std::int64_t index, Box box) const {
@@ -204,6 +188,14 @@ private:
 
 } // namespace
 
+bool canListChunks(hid_t dataset) {
+    H5D_chunk_index_t index{};
+    check(H5Dget_chunk_index_type(dataset, &index));
+    std::vector<hsize_t> limits(H5S_MAX_RANK);
+    check(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), nullptr, limits.data()));
+    return index != H5D_CHUNK_IDX_EARRAY || limits[0] == H5S_UNLIMITED;
+}
+
 std::unique_ptr<array::Store> openChunkStore(hid_t dataset, const array::Element& element,
                                              std::shared_ptr<const array::RawFile> file,
                                              const Monitor& monitor) {
@@ -214,7 +206,7 @@ std::unique_ptr<array::Store> openChunkStore(hid_t dataset, const array::Element
     unsigned options = 0;
     check(H5Pget_chunk_opts(creation, &options));
     if (chunking.count > mostChunks || chunking.bytes > std::numeric_limits<std::int32_t>::max() ||
-        options != 0 || !canBeListed(dataset))
+        options != 0 || !canListChunks(dataset))
         return nullptr;
     auto pipeline = ChunkPipeline::of(creation, std::size_t(chunking.bytes));
     if (!pipeline)

@@ -60,20 +60,6 @@ std::optional<Obstacle> missingFilter(hid_t dataset, hid_t creation) {
     return std::nullopt;
 }
 
-/// Undoes the escaping of "%". A name with a block number stands for whichever sources exist, so
-/// that none can be missing: it gives nothing.
-std::optional<std::string> plainName(const std::string& pattern) {
-    std::string name;
-    for (std::size_t index = 0; index < pattern.size(); ++index) {
-        const bool escaped = pattern[index] == '%';
-        index += escaped ? 1 : 0;
-        if (escaped && pattern[index] == 'b')
-            return std::nullopt;
-        name += pattern[index];
-    }
-    return name;
-}
-
 /// Looks where libhdf5 does, in its order.
 std::optional<fs::path> findSourceFile(hid_t dataset, fs::path name) {
     fs::path holder = fileOf(dataset);
@@ -96,18 +82,6 @@ std::optional<fs::path> findSourceFile(hid_t dataset, fs::path name) {
         return fs::exists(place, absent);
     });
     return found == places.end() ? std::nullopt : std::optional(*found);
-}
-
-std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
-                                        const std::string& path) {
-    const auto place = findSourceFile(dataset, file);
-    try {
-        if (place)
-            return Handle(H5Dopen2(openFile(*place), path.c_str(), H5P_DEFAULT));
-    } catch (const Error&) {
-        return std::nullopt;
-    }
-    return std::nullopt;
 }
 
 double productOf(const std::vector<hsize_t>& extent) {
@@ -189,18 +163,21 @@ std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
     std::set<std::pair<std::string, std::string>> seen;
     for (std::size_t mapping = 0; mapping < mappings; ++mapping) {
         const auto nameBy = [&](auto get) {
-            return plainName(fetchText(
-                [&](char* text, std::size_t size) { return get(creation, mapping, text, size); }));
+            return fetchText(
+                [&](char* text, std::size_t size) { return get(creation, mapping, text, size); });
         };
-        const auto file = nameBy(H5Pget_virtual_filename);
-        const auto path = nameBy(H5Pget_virtual_dsetname);
-        if (!file || !path || !seen.emplace(*file, *path).second)
+        std::string file = nameBy(H5Pget_virtual_filename);
+        std::string path = nameBy(H5Pget_virtual_dsetname);
+        // Numbered names stand for whichever sources exist, so that none can be missing.
+        if (isNumbered(file) || isNumbered(path) || !seen.emplace(file, path).second)
             continue;
-        const auto source = openVirtualSource(dataset, *file, *path);
+        file = numbered(file, 0);
+        path = numbered(path, 0);
+        const auto source = openVirtualSource(dataset, file, path);
         if (!source) {
             return Obstacle{formatText("is virtual, and its source {} in {} is missing or "
                                        "unreadable",
-                                       *path, *file == "." ? "the same file" : *file),
+                                       path, file == "." ? "the same file" : file),
                             "Put the source back, or beside this file."};
         }
         if (auto obstacle = findObstacle(*source, depth + 1))
@@ -228,6 +205,28 @@ bool isWritten(hid_t dataset, double share) {
 
 std::optional<Obstacle> storageObstacle(hid_t dataset) {
     return findObstacle(dataset, 0);
+}
+
+std::string numbered(const std::string& pattern, int block) {
+    std::string name;
+    for (std::size_t index = 0; index < pattern.size(); ++index) {
+        const std::string pair = pattern.substr(index, 2);
+        name += pair == "%b" ? std::to_string(block) : pair.substr(0, 1);
+        index += pair == "%b" || pair == "%%" ? 1 : 0;
+    }
+    return name;
+}
+
+std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
+                                        const std::string& path) {
+    const auto place = findSourceFile(dataset, file);
+    try {
+        if (place)
+            return Handle(H5Dopen2(openFile(*place), path.c_str(), H5P_DEFAULT));
+    } catch (const Error&) {
+        requireDescriptor();
+    }
+    return std::nullopt;
 }
 
 std::vector<hsize_t> chunkExtent(hid_t dataset) {

@@ -20,6 +20,22 @@ bool isWritten(hid_t dataset, double share);
 /// silently read the last two as fill values.
 std::optional<Obstacle> storageObstacle(hid_t dataset);
 
+inline bool isVirtual(hid_t dataset) {
+    return H5Pget_layout(Handle(H5Dget_create_plist(dataset))) == H5D_VIRTUAL;
+}
+
+/// A virtual dataset's name for a source, from a pattern in which "%b" counts from 0 and "%%" is
+/// "%".
+std::string numbered(const std::string& pattern, int block);
+
+inline bool isNumbered(const std::string& pattern) {
+    return numbered(pattern, 0) != numbered(pattern, 1);
+}
+
+/// None if it is missing or unreadable.
+std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
+                                        const std::string& path);
+
 /// The extent of a dataset's chunks; empty if it has none.
 std::vector<hsize_t> chunkExtent(hid_t dataset);
 

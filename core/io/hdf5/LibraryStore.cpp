@@ -67,6 +67,7 @@ public:
           m_monitor(monitor),
           m_rank(facts().extent.size() - m_request.element.extent.size()),
           m_isChunked(!chunkExtent(dataset).empty()),
+          m_isVirtual(isVirtual(dataset)),
           m_file(fileOf(dataset)),
           m_fileBytes(fileBytes()) {}
 
@@ -115,6 +116,8 @@ private:
         check(H5Dread(m_dataset, m_request.type, makeSpace(size), fileSpace, H5P_DEFAULT,
                       m_buffer.data()));
 
+        if (m_isVirtual)
+            requireDescriptor();
         const Extent strides = element.strides(signedExtent(size));
         Extent corner = signedExtent(start);
         corner.resize(strides.size(), 0);
@@ -133,6 +136,7 @@ private:
     const Monitor& m_monitor;
     std::size_t m_rank; ///< Without the axes of an array type.
     bool m_isChunked;
+    bool m_isVirtual;
     std::string m_file;
     std::uintmax_t m_fileBytes;
     std::vector<std::byte> m_buffer;

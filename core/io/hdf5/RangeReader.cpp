@@ -1,6 +1,7 @@
 #include "core/io/hdf5/RangeReader.h"
 
 #include "core/io/hdf5/Array.h"
+#include "core/io/hdf5/Fill.h"
 #include "core/io/hdf5/Stores.h"
 
 #include <algorithm>
@@ -19,6 +20,11 @@ RangeReader::RangeReader(hid_t dataset, const Monitor& monitor, const std::strin
     m_size = extent[m_axis];
     if (m_size != shape.rows * shape.columns)
         throw Failure("a vector of numbers was expected, but it has several axes");
+}
+
+void RangeReader::markGaps(hid_t dataset, SourceInfo& info) {
+    if (m_store)
+        m_store = withGaps(std::move(m_store), dataset, {}, info);
 }
 
 void RangeReader::read(std::int64_t first, std::int64_t count,

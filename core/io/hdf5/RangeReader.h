@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/Monitor.h"
+#include "core/data/SourceInfo.h"
 #include "core/io/array/Store.h"
 #include "core/io/hdf5/Hdf5.h"
 
@@ -14,6 +15,9 @@ class RangeReader {
 public:
     /// Keeps its own id of the dataset. `monitor` outlives it.
     RangeReader(hid_t dataset, const Monitor& monitor, const std::string& field = {});
+
+    /// As withGaps(), for a reader of this dataset into float or double.
+    void markGaps(hid_t dataset, SourceInfo& info);
 
     std::int64_t size() const { return m_size; }
     bool isExactInFloat() const { return !m_store || m_store->facts().isExactInFloat; }

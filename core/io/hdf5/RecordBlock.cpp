@@ -8,9 +8,9 @@
 
 namespace lloydscope::hdf5 {
 
-RecordBlock::RecordBlock(hid_t dataset, Records::Rows rows, const SourceAddress& table,
+RecordBlock::RecordBlock(hid_t dataset, Records::Rows rows, const SourceInfo& table,
                          const Monitor& monitor)
-    : m_monitor(monitor), m_records(std::make_shared<Records>(dataset, rows)) {
+    : m_monitor(monitor), m_records(std::make_shared<Records>(dataset, rows, "", table.keepsFill)) {
     std::int64_t columns = 0;
     double values = 0;
     for (int index = 0; index < std::ssize(members()); ++index) {
@@ -33,6 +33,8 @@ RecordBlock::RecordBlock(hid_t dataset, Records::Rows rows, const SourceAddress&
     block.dataset = table.dataset;
     block.rows = m_records->rows();
     block.columns = int(columns);
+    block.keepsFill = table.keepsFill;
+    m_records->describeFill(block);
     if (members().size() == 1 && members()[0].name.empty() && columns > 0) {
         const MatrixShape shape = measureArray(dataset);
         if (!shape.obstacle && shape.rows == block.rows && shape.columns == columns)
@@ -76,9 +78,13 @@ void RecordBlock::readRows(std::int64_t first, std::int64_t count, T* values) {
         for (std::int64_t done = 0; done < stored.count; done += band) {
             for (std::int64_t element = 0; element < member.width(); ++element) {
                 std::int64_t at = (row - first + done) * columns + m_firstColumns[index] + element;
-                for (const double number :
-                     member.decodeNumbers({stored.first + done * stored.stride + element * size,
-                                           stored.stride, std::min(band, stored.count - done)})) {
+                Annotation part;
+                part.numbers =
+                    member.decodeNumbers({stored.first + done * stored.stride + element * size,
+                                          stored.stride, std::min(band, stored.count - done)});
+                if (info().hasFill)
+                    m_records->markGaps(index, element, row + done, part);
+                for (const double number : part.numbers) {
                     values[at] = T(number);
                     at += columns;
                 }

@@ -11,9 +11,9 @@ namespace lloydscope::hdf5 {
 /// The numbers among a dataset's members, as a block of columns for a Table. Throws Failure.
 class RecordBlock final : public RowSource {
 public:
-    /// `table` names the source in messages. `monitor` must outlive the block.
-    RecordBlock(hid_t dataset, Records::Rows rows, const SourceAddress& table,
-                const Monitor& monitor);
+    /// `table` names the source in messages, and says whether fill is kept. `monitor` must outlive
+    /// the block.
+    RecordBlock(hid_t dataset, Records::Rows rows, const SourceInfo& table, const Monitor& monitor);
 
     const std::vector<Member>& members() const { return m_records->members(); }
     /// The column of a number member's first element. The others follow it.

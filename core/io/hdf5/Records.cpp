@@ -4,6 +4,7 @@
 #include "core/io/hdf5/Hdf5Storage.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 namespace lloydscope::hdf5 {
@@ -17,10 +18,41 @@ bool isVariable(const Member& member) {
     return member.kind == Member::Kind::Other || H5Tis_variable_str(member.type) > 0;
 }
 
+void setMissing(Annotation& values, std::int64_t row) {
+    if (values.isFloat())
+        values.numbers[row] = std::nan("");
+    else
+        values.codes[row] = Annotation::missing;
+}
+
+/// Integers beyond int64 come as text, so that `values` and `fill` may differ in their type.
+void dropFillValue(Annotation& values, const Annotation& fill) {
+    if (values.type == Annotation::Type::Text) {
+        const auto found = std::ranges::find(values.categories, fill.text(0));
+        if (found == values.categories.end())
+            return;
+        const std::int64_t code = found - values.categories.begin();
+        values.categories.erase(found);
+        for (std::int64_t& each : values.codes)
+            each = each == code ? Annotation::missing : each - int(each > code);
+    } else if (values.type == Annotation::Type::Integer) {
+        if (fill.type == values.type)
+            std::ranges::replace(values.codes, fill.codes[0], Annotation::missing);
+    } else {
+        double number = fill.isFloat() ? fill.numbers[0] : double(fill.codes[0]);
+        if (fill.type == Annotation::Type::Text)
+            number = double(std::stoull(fill.text(0)));
+        std::ranges::replace(values.numbers, number, std::nan(""));
+    }
+}
+
 } // namespace
 
-Records::Records(hid_t dataset, Rows rows, const std::string& field)
-    : m_dataset(Handle::share(dataset)), m_extent(extentOf(dataset)) {
+Records::Records(hid_t dataset, Rows rows, const std::string& field, bool keepsFill)
+    : m_dataset(Handle::share(dataset)),
+      m_extent(extentOf(dataset)),
+      m_keepsFill(keepsFill),
+      m_isRowSlab(rows == Rows::FirstAxis) {
     if (m_extent.empty())
         throw Failure("a single value stands where a list belongs");
     const Handle type(H5Dget_type(dataset));
@@ -108,6 +140,8 @@ void Records::readSlabs(const Part& part, std::int64_t first, std::int64_t count
     const std::unique_ptr<std::byte, decltype(reclaim)> strings(
         part.isVariable ? bytes.data() : nullptr, reclaim);
     check(H5Dread(m_dataset, part.type, memorySpace, fileSpace, H5P_DEFAULT, bytes.data()));
+    if (isVirtual(m_dataset))
+        requireDescriptor();
     use(bytes.data());
     if (!part.isVariable && (m_members.size() > 1 || m_members[0].width() > 1)) {
         part.kept = std::move(bytes);
@@ -166,7 +200,69 @@ Annotation Records::read(int member, std::int64_t element, std::int64_t first,
         else
             result.append(source.decode(values));
     });
+    markGaps(member, element, first, result);
     return result;
+}
+
+const Records::Gaps& Records::gaps() const {
+    const std::scoped_lock lock(m_gapsMutex);
+    if (m_gaps)
+        return *m_gaps;
+    Gaps found{Fill(m_dataset), {}};
+    std::vector<std::vector<Fill::Element>> elements(m_parts.size());
+    for (std::size_t part = 0; part < m_parts.size(); ++part) {
+        if (!m_parts[part].isVariable && std::ranges::count(m_partOfMember, part) > 0)
+            elements[part] = found.fill.elements(m_parts[part].type);
+    }
+    for (std::size_t member = 0; member < m_members.size(); ++member)
+        found.values.push_back(fillValues(elements[m_partOfMember[member]], m_members[member]));
+    m_gaps = std::make_unique<const Gaps>(std::move(found));
+    return *m_gaps;
+}
+
+void Records::describeFill(SourceInfo& info) const {
+    const Gaps& found = gaps();
+    for (std::size_t member = 0; member < m_members.size(); ++member) {
+        if (m_members[member].kind == Member::Kind::Number)
+            noteFill(info, found.fill.hasHoles(), !found.values[member].empty());
+    }
+}
+
+void Records::markGaps(int member, std::int64_t element, std::int64_t first,
+                       Annotation& values) const {
+    if (m_keepsFill || values.size() == 0)
+        return;
+    const Gaps& found = gaps();
+    for (const Annotation& fill : found.values[member])
+        dropFillValue(values, fill);
+    if (!found.fill.hasHoles())
+        return;
+
+    const array::Extent extent(m_extent.begin(), m_extent.end());
+    const array::Extent strides = array::packedStrides(extent);
+    const array::Extent origin(extent.size(), 0);
+    array::Box box{origin, extent};
+    box.start[m_slabAxis] = first / m_rowsPerSlab;
+    box.size[m_slabAxis] = (first + values.size() - 1) / m_rowsPerSlab + 1 - box.start[m_slabAxis];
+    const std::int64_t elementsPerRow = m_isRowSlab ? m_elementsPerSlab : 1;
+    const std::int64_t place =
+        element / std::max<std::int64_t>(1, m_members[member].width() / elementsPerRow);
+    for (std::size_t axis = 1; m_isRowSlab && axis < extent.size(); ++axis) {
+        box.start[axis] = place / strides[axis] % extent[axis];
+        box.size[axis] = 1;
+    }
+    found.fill.forEachHole(box, [&](const array::Box& hole) {
+        const array::Extent steps = array::packedStrides(hole.size);
+        const std::int64_t corner = array::distance(origin, hole.start, strides);
+        for (std::int64_t index = 0; index < steps[0] * hole.size[0]; ++index) {
+            std::int64_t at = corner;
+            for (std::size_t axis = 0; axis < steps.size(); ++axis)
+                at += index / steps[axis] % hole.size[axis] * strides[axis];
+            if (const std::int64_t row = at / elementsPerRow - first;
+                row >= 0 && row < values.size())
+                setMissing(values, row);
+        }
+    });
 }
 
 } // namespace lloydscope::hdf5

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/io/hdf5/Fill.h"
 #include "core/io/hdf5/Member.h"
 
 #include <functional>
+#include <mutex>
 
 namespace lloydscope::hdf5 {
 
@@ -17,7 +19,7 @@ public:
     };
 
     /// Keeps its own id of the dataset. `field` restricts it to one member of a compound type.
-    Records(hid_t dataset, Rows rows, const std::string& field = {});
+    Records(hid_t dataset, Rows rows, const std::string& field = {}, bool keepsFill = false);
 
     hid_t dataset() const { return m_dataset; }
     std::int64_t rows() const { return m_rows; }
@@ -25,6 +27,7 @@ public:
     std::int64_t blockRows() const { return m_chunkSlabs * m_rowsPerSlab; }
     const std::vector<Member>& members() const { return m_members; }
 
+    /// Holes and fill values are missing, unless they are kept.
     Annotation read(int member, std::int64_t element, std::int64_t first, std::int64_t count) const;
 
     /// Calls `use(member, row, values)` with a range of rows from `row` on, until each of the
@@ -32,6 +35,12 @@ public:
     using Use = std::function<void(int member, std::int64_t row, const StoredValues& values)>;
     void visit(const std::vector<int>& members, std::int64_t first, std::int64_t count,
                const Use& use) const;
+
+    /// Does to `values`, which start at the row `first`, what read() does to the stored ones.
+    void markGaps(int member, std::int64_t element, std::int64_t first, Annotation& values) const;
+
+    /// Adds to `info` that there are holes, or numbers with a fill value.
+    void describeFill(SourceInfo& info) const;
 
 private:
     /// Members that one call of libhdf5 reads. Those with variable lengths, which are slow, stay
@@ -43,6 +52,13 @@ private:
         mutable std::int64_t firstKept = 0; ///< A slab.
     };
 
+    struct Gaps {
+        Fill fill;
+        std::vector<std::vector<Annotation>> values; ///< The fill values of each member.
+    };
+
+    /// Looked for by the first call, as a listing has no use for them.
+    const Gaps& gaps() const;
     void planCompound(hid_t type, const std::string& field);
     void readSlabs(const Part& part, std::int64_t first, std::int64_t count,
                    const std::function<void(const std::byte*)>& use) const;
@@ -58,6 +74,10 @@ private:
     std::vector<Part> m_parts;
     std::vector<Member> m_members;
     std::vector<std::size_t> m_partOfMember;
+    bool m_keepsFill;
+    bool m_isRowSlab; ///< Whether a row is a whole slab, and not one element.
+    mutable std::mutex m_gapsMutex;
+    mutable std::unique_ptr<const Gaps> m_gaps;
 };
 
 } // namespace lloydscope::hdf5

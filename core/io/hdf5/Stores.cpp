@@ -5,6 +5,9 @@
 #include "core/io/hdf5/Hdf5Types.h"
 
 #include <bit>
+#include <map>
+#include <mutex>
+#include <sys/stat.h>
 
 namespace lloydscope::hdf5 {
 namespace {
@@ -50,6 +53,22 @@ std::optional<array::Element> storedElement(hid_t dataset, const std::string& fi
     return element;
 }
 
+/// All datasets of a file share one descriptor, as a group may have more than a process can open.
+std::shared_ptr<const array::RawFile> sharedRawFile(int descriptor) {
+    static std::mutex mutex;
+    static std::map<std::pair<dev_t, ino_t>, std::weak_ptr<const array::RawFile>> files;
+    struct stat status{};
+    if (fstat(descriptor, &status) != 0)
+        return nullptr;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(files, [](const auto& entry) { return entry.second.expired(); });
+    auto& known = files[{status.st_dev, status.st_ino}];
+    auto file = known.lock();
+    if (!file)
+        known = file = std::make_shared<const array::RawFile>(descriptor);
+    return file;
+}
+
 /// Null unless the dataset lies in one ordinary file, to which libhdf5 has nothing left to write.
 std::shared_ptr<const array::RawFile> rawFileOf(hid_t dataset) {
     const Handle file(H5Iget_file_id(dataset));
@@ -60,7 +79,7 @@ std::shared_ptr<const array::RawFile> rawFileOf(hid_t dataset) {
         return nullptr;
     void* descriptor = nullptr;
     check(H5Fget_vfd_handle(file, access, &descriptor));
-    return std::make_shared<array::RawFile>(*static_cast<int*>(descriptor));
+    return sharedRawFile(*static_cast<int*>(descriptor));
 }
 
 std::unique_ptr<array::Store> openDirectly(hid_t dataset, const array::Element& element,

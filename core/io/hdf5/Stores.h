@@ -32,6 +32,24 @@ Handle valueType(hid_t dataset, const std::string& field);
 /// The format of a number type, if it has a usual one.
 std::optional<array::NumberFormat> formatOf(hid_t type);
 
+/// Whether H5Dchunk_iter can be trusted. It reports wrong positions for an extensible array that
+/// grows along a later axis.
+bool canListChunks(hid_t dataset);
+
+/// The number of the chunk that holds a position, the last axis fastest; none beyond the extent.
+template <typename Position>
+std::optional<std::int64_t> chunkIndex(const array::Extent& extent, const array::Extent& chunk,
+                                       const Position* position) {
+    std::int64_t index = 0;
+    for (std::size_t axis = 0; axis < extent.size(); ++axis) {
+        if (hsize_t(position[axis]) >= hsize_t(extent[axis]))
+            return std::nullopt;
+        index = index * ((extent[axis] - 1) / chunk[axis] + 1) +
+                std::int64_t(position[axis]) / chunk[axis];
+    }
+    return index;
+}
+
 inline array::Extent signedExtent(const std::vector<hsize_t>& extent) {
     return {extent.begin(), extent.end()};
 }

@@ -2,9 +2,11 @@
 
 #include "core/data/Memory.h"
 #include "core/io/hdf5/Hdf5Storage.h"
+#include "core/io/hdf5/NumberedMembers.h"
 #include "core/io/hdf5/Records.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace lloydscope::hdf5 {
 namespace {
@@ -27,8 +29,8 @@ struct Vector::State : Records {
     using Records::Records;
 };
 
-Vector::Vector(hid_t dataset, const std::string& field)
-    : m_state(std::make_shared<State>(dataset, Records::Rows::EveryElement, field)) {
+Vector::Vector(hid_t dataset, const std::string& field, bool keepsFill)
+    : m_state(std::make_shared<State>(dataset, Records::Rows::EveryElement, field, keepsFill)) {
     if (!isVector(*m_state))
         throw Failure(pathOf(dataset) + " is not a list of numbers or texts");
     if (const std::optional<Obstacle> obstacle = storageObstacle(dataset)) {
@@ -37,11 +39,12 @@ Vector::Vector(hid_t dataset, const std::string& field)
     }
 }
 
-Vector Vector::at(hid_t location, const std::string& path, const std::string& field) {
+Vector Vector::at(hid_t location, const std::string& path, const std::string& field,
+                  bool keepsFill) {
     const Handle dataset = openObject(location, path);
     if (H5Iget_type(dataset) != H5I_DATASET)
         throw Failure(path + " is not a dataset");
-    return Vector(dataset, field);
+    return Vector(dataset, field, keepsFill);
 }
 
 bool Vector::suits(hid_t dataset, const std::string& field) {
@@ -90,6 +93,10 @@ AnnotationReader Vector::reader() const {
     return [*this](std::int64_t first, std::int64_t count) { return read(first, count); };
 }
 
+void Vector::describeFill(SourceInfo& info) const {
+    m_state->describeFill(info);
+}
+
 std::vector<std::string> fieldNames(hid_t dataset) {
     const Handle type(H5Dget_type(dataset));
     std::vector<std::string> names(H5Tget_class(type) == H5T_COMPOUND ? H5Tget_nmembers(type) : 0);
@@ -123,10 +130,26 @@ bool exists(hid_t location, const std::string& path) {
     return H5Oexists_by_name(location, path.c_str(), H5P_DEFAULT) > 0;
 }
 
+Handle findObject(hid_t location, const std::string& path) {
+    if (exists(location, path))
+        return Handle(H5Oopen(location, path.c_str(), H5P_DEFAULT));
+    requireDescriptor();
+    Handle object;
+    for (const std::filesystem::path& name : std::filesystem::path(path)) {
+        const hid_t group = object >= 0 ? hid_t(object) : location;
+        const std::string stored = storedName(group, name);
+        if (!exists(group, stored))
+            return {};
+        object = Handle(H5Oopen(group, stored.c_str(), H5P_DEFAULT));
+    }
+    return object;
+}
+
 Handle openObject(hid_t location, const std::string& path) {
-    if (!exists(location, path))
+    Handle object = findObject(location, path);
+    if (object < 0)
         throw Failure(path + " is missing");
-    return Handle(H5Oopen(location, path.c_str(), H5P_DEFAULT));
+    return object;
 }
 
 } // namespace lloydscope::hdf5

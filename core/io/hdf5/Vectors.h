@@ -13,10 +13,12 @@ namespace lloydscope::hdf5 {
 /// ignored.
 class Vector {
 public:
-    /// Keeps its own id of the dataset. Copies share it.
-    explicit Vector(hid_t dataset, const std::string& field = {});
+    /// Keeps its own id of the dataset. Copies share it. Unless it `keepsFill`, read() and texts()
+    /// give holes and fill values as missing.
+    explicit Vector(hid_t dataset, const std::string& field = {}, bool keepsFill = false);
     /// The dataset at `path`.
-    static Vector at(hid_t location, const std::string& path, const std::string& field = {});
+    static Vector at(hid_t location, const std::string& path, const std::string& field = {},
+                     bool keepsFill = false);
 
     /// Whether read() takes the dataset: it has one axis of numbers, strings or an enumeration.
     static bool suits(hid_t dataset, const std::string& field = {});
@@ -28,6 +30,8 @@ public:
     std::vector<std::string> texts() const;
     std::vector<double> numbers() const;
     AnnotationReader reader() const;
+    /// Adds to `info` that it has holes, or numbers with a fill value.
+    void describeFill(SourceInfo& info) const;
 
 private:
     struct State;
@@ -43,7 +47,10 @@ std::vector<std::string> memberNames(hid_t group);
 /// Whether `path` leads to an object.
 bool exists(hid_t location, const std::string& path);
 
-/// Throws Failure, naming the path, if it does not.
+/// The object, or an invalid id. The path may also name numbered members.
+Handle findObject(hid_t location, const std::string& path);
+
+/// Throws Failure, naming the path, if there is none.
 Handle openObject(hid_t location, const std::string& path);
 
 } // namespace lloydscope::hdf5

@@ -109,8 +109,29 @@ bool recognises(const Place& place) {
     return place.isGroup || H5Iget_type(place.object) == H5I_DATASET;
 }
 
+/// An encoding that is not known may mean anything: that of the element, of a group above it, or of
+/// the frames that name its rows and columns.
+std::optional<Obstacle> unknownEncoding(const Place& place, const Position& position) {
+    std::optional<Obstacle> obstacle = encodingObstacle(place.object);
+    for (std::string path = place.path; !obstacle && path != "/";) {
+        path = parentOf(path);
+        obstacle = encodingObstacle(openObject(place.root, path), "group " + path);
+    }
+    for (const std::string_view frame : {position.slot->rows, position.slot->columns}) {
+        if (!obstacle && !frame.empty())
+            obstacle = indexObstacle(openObject(place.root, position.data), std::string(frame));
+    }
+    return obstacle;
+}
+
 MatrixShape measure(const Place& place) {
     const Position position(place);
+    if (auto obstacle = position.isElement ? unknownEncoding(place, position) : std::nullopt) {
+        return {.obstacle = std::move(obstacle),
+                .layout = "AnnData",
+                .prominence = position.slot->prominence,
+                .ownsMembers = true};
+    }
     MatrixShape shape;
     std::string detail;
     switch (encodingOf(place, position)) {
@@ -147,8 +168,8 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
     const Position position(place);
     const Slot& slot = *position.slot;
     const Handle data = openObject(place.root, position.data);
-    const auto frameAt = [&](std::string_view path) {
-        return path.empty() ? Frame() : readAnnDataFrame(data, std::string(path));
+    const auto frameAt = [&data, keepsFill = info.keepsFill](std::string_view path) {
+        return path.empty() ? Frame() : readAnnDataFrame(data, std::string(path), keepsFill);
     };
     const Encoding encoding = encodingOf(place, position);
     if (encoding == Encoding::DataFrame) {

@@ -3,6 +3,7 @@
 #include "core/io/Layout.h"
 #include "core/io/SizeLimits.h"
 #include "core/io/Table.h"
+#include "core/io/hdf5/NumberedMembers.h"
 #include "core/io/hdf5/OptionalAttributes.h"
 #include "core/io/hdf5/RecordBlock.h"
 #include "core/io/hdf5/Vectors.h"
@@ -51,9 +52,13 @@ Candidate examine(const Place& parent, const std::string& name, bool isNamed) {
     const auto refuse = [&](const std::string& problem) {
         return Candidate{.name = name, .obstacle = Obstacle{problem, "Choose other datasets."}};
     };
-    const hid_t id = H5Oopen(parent.object, name.c_str(), H5P_DEFAULT);
-    if (id < 0)
-        return refuse(linkTarget(parent.object, name).empty() ? "is missing" : "is a broken link");
+    const std::string stored = isNamed ? storedName(parent.object, name) : name;
+    const hid_t id = H5Oopen(parent.object, stored.c_str(), H5P_DEFAULT);
+    if (id < 0) {
+        requireDescriptor();
+        return refuse(linkTarget(parent.object, stored).empty() ? "is missing"
+                                                                : "is a broken link");
+    }
     const Handle object(id);
     const bool isDataset = H5Iget_type(object) == H5I_DATASET;
     if (!isNamed && !isDataset)
@@ -150,7 +155,7 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
             table.describe().rowNames = index;
     };
     if (member.layout == nullptr) {
-        annotate(Vector(object).reader(), true);
+        annotate(Vector(object, {}, table.info().keepsFill).reader(), true);
         return;
     }
     const Place place = placeIn(parent, member.name, object);
@@ -160,6 +165,8 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
     info.rows = member.rows;
     info.columns = member.columns;
     info.reading.featureAxis = member.isTurned ? "0" : "";
+    info.reading.sparseFormat = table.info().reading.sparseFormat;
+    info.keepsFill = table.info().keepsFill;
     std::shared_ptr<RowSource> block;
     if (member.layout->reach == Layout::Reach::Anything) // This way integers keep their digits.
         block = std::make_shared<RecordBlock>(object, Records::Rows::FirstAxis, info, monitor);
@@ -190,8 +197,6 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
             },
             part.annotations[index].isText);
     }
-    std::vector<std::string>& notes = table.describe().notes;
-    notes.insert(notes.end(), part.notes.begin(), part.notes.end());
 }
 
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {

@@ -61,7 +61,7 @@ bool isMatrix(hid_t attribute) {
     return (extent.size() > 1 && extent[1] > 1) || !fieldNames(attribute).empty();
 }
 
-Frame attributeFrame(hid_t root, std::string_view path) {
+Frame attributeFrame(hid_t root, std::string_view path, bool keepsFill) {
     Frame frame{std::string(path.substr(1))};
     const Handle group = openObject(root, frame.name);
     for (const std::string& name : memberNames(group)) {
@@ -70,7 +70,9 @@ Frame attributeFrame(hid_t root, std::string_view path) {
             if (H5Iget_type(member) != H5I_DATASET || isMatrix(member))
                 continue;
         }
-        frame.add(name, [&] { return unescaped(seriesOf(name, Vector::at(group, name))); });
+        frame.add(name, [&] {
+            return unescaped(seriesOf(name, Vector::at(group, name, {}, keepsFill)));
+        });
     }
     // The format prescribes no names. These are loompy's, scanpy's and Seurat's.
     if (path == cellAttributes)
@@ -114,17 +116,20 @@ MatrixShape measure(const Place& place) {
 
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
     const bool isCells = isExpression(place);
+    const bool keepsFill = info.keepsFill;
     Frame columns;
     std::unique_ptr<RowSource> source;
     if (fieldNames(place.object).empty()) {
-        columns = isCells ? attributeFrame(place.root, geneAttributes)
+        columns = isCells ? attributeFrame(place.root, geneAttributes, keepsFill)
                           : numberedFrame(lastNameOf(place.path), info.columns);
         info.subject = isCells ? Subject::Cells : Subject::Matrix;
         source = openArray(place.object, std::move(info), monitor, {.isReversed = isCells});
     } else {
-        source = openFrame(frameOfRecords(place.path, place.object), std::move(info), monitor);
+        source = openFrame(frameOfRecords(place.path, place.object, keepsFill), std::move(info),
+                           monitor);
     }
-    label(*source, attributeFrame(place.root, isCells ? cellAttributes : parentOf(place.path)),
+    label(*source,
+          attributeFrame(place.root, isCells ? cellAttributes : parentOf(place.path), keepsFill),
           columns);
     return source;
 }

@@ -1,4 +1,5 @@
 #include "core/io/cube/NexusAxes.h"
+#include "core/io/cube/NexusScaling.h"
 #include "core/io/cube/SpectralAxis.h"
 #include "core/io/hdf5/Hdf5Types.h"
 #include "core/io/hdf5/Links.h"
@@ -68,7 +69,6 @@ cube::Cube cubeAt(const Place& place) {
     const Handle signal = openObject(group, name);
     cube::Cube data(Handle::share(place.isGroup ? hid_t(signal) : place.object));
     cube::readNexusAxes(placeOf(place.file, path, place.root, group), signal, data);
-    data.packing = cube::nexusPacking(group, place.isGroup ? name : lastNameOf(place.path));
     data.spectralAxis = cube::findSpectralAxis(data.axes);
     const std::string interpretation = textIfAny(signal, "interpretation");
     if (!data.spectralAxis && interpretation == "spectrum")
@@ -116,7 +116,12 @@ MatrixShape measure(const Place& place) {
 }
 
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    return cube::openCube(cubeAt(place), std::move(info), monitor);
+    cube::Cube data = cubeAt(place);
+    const Handle group = openObject(place.root, place.isGroup ? place.path : parentOf(place.path));
+    const std::string signal = signalName(group);
+    const std::string field = place.isGroup ? signal : lastNameOf(place.path);
+    cube::readNexusScaling(group, field, field == signal, data);
+    return cube::openCube(data, std::move(info), monitor);
 }
 
 } // namespace

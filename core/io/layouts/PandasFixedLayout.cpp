@@ -1,8 +1,10 @@
 #include "core/data/Memory.h"
+#include "core/data/Text.h"
 #include "core/io/hdf5/RecordBlock.h"
 #include "core/io/hdf5/Vectors.h"
 #include "core/io/pandas/Frame.h"
 #include "core/io/pandas/Labels.h"
+#include "core/io/pandas/Objects.h"
 #include "core/io/pandas/Times.h"
 
 namespace lloydscope::layouts {
@@ -11,57 +13,10 @@ namespace {
 using namespace hdf5;
 using namespace pandas;
 
-/// An array of Python objects, text among them. It is one pickle, read when first needed.
-class Objects {
-public:
-    Objects(hid_t dataset, const Monitor& monitor)
-        : m_dataset(Handle::share(dataset)), m_monitor(monitor) {}
-
-    const std::vector<std::string>& texts() {
-        if (m_texts.empty()) {
-            const std::string bytes = readBytes();
-            const Pickle array(bytes, &m_monitor);
-            m_texts = labelsOf(array->at(1).at(4)); // The last part of an ndarray's state.
-        }
-        return m_texts;
-    }
-
-    Annotation read(std::int64_t column, std::int64_t width, std::int64_t first,
-                    std::int64_t count) {
-        if ((first + count) * width > std::ssize(texts()))
-            throw Failure("a column of text is shorter than its frame");
-        std::vector<std::string> part(count);
-        for (std::int64_t row = 0; row < count; ++row)
-            part[row] = m_texts[(first + row) * width + column];
-        return Annotation::fromTexts(part);
-    }
-
-private:
-    std::string readBytes() const {
-        if (extentOf(m_dataset) != std::vector<hsize_t>{1})
-            throw Failure("a column of text is not one pickle");
-        const Handle type(H5Tvlen_create(H5T_NATIVE_UINT8));
-        hvl_t stored{};
-        check(H5Dread(m_dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, &stored));
-        const std::unique_ptr<void, decltype(&H5free_memory)> owner(stored.p, H5free_memory);
-        requireMemory(8 * double(stored.len), "Reading a column of text");
-        return {static_cast<const char*>(stored.p), stored.len};
-    }
-
-    Handle m_dataset;
-    const Monitor& m_monitor;
-    std::vector<std::string> m_texts;
-};
-
-AnnotationReader readerOf(const std::shared_ptr<Objects>& objects, std::int64_t column,
-                          std::int64_t width) {
-    return [objects, column, width](std::int64_t first, std::int64_t count) {
-        return objects->read(column, width, first, count);
+AnnotationReader textReader(const std::shared_ptr<Objects>& objects, std::int64_t column) {
+    return [objects, column](std::int64_t first, std::int64_t count) {
+        return objects->texts(column, first, count);
     };
-}
-
-bool holdsObjects(hid_t dataset) {
-    return H5Tget_class(Handle(H5Dget_type(dataset))) == H5T_VLEN;
 }
 
 bool hasZone(hid_t dataset) {
@@ -77,17 +32,25 @@ struct Index {
 Index plainIndex(hid_t parent, const std::string& name, const Monitor& monitor) {
     const Handle dataset = openObject(parent, name);
     Column column{labelOf(*attributeOf(dataset, "name"))};
-    if (holdsObjects(dataset)) {
-        const auto objects = std::make_shared<Objects>(dataset, monitor);
-        column.reader = readerOf(objects, 0, 1);
-        return {{column}, [objects] { return std::ssize(objects->texts()); }};
+    if (Objects::suits(dataset)) {
+        const auto objects = std::make_shared<Objects>(dataset, 1, monitor);
+        column.reader = textReader(objects, 0);
+        return {{column}, [objects] { return objects->rows(); }};
     }
     const Vector values(dataset);
+    if (attributeOf(dataset, "kind")->text == "category") {
+        const Index names = plainIndex(parent, name + "_categories", monitor);
+        column.reader =
+            decoded(values.reader(), [names] { return names.levels[0].reader(0, names.size()); });
+        return {{column}, [values] { return values.size(); }};
+    }
     const std::string type = attributeOf(dataset, "index_class")->text == "period"
                                  ? periodType(*attributeOf(dataset, "freq"))
                                  : attributeOf(dataset, "kind")->text;
     column.reader =
         isTime(type) ? timesOf(values.reader(), type, hasZone(dataset)) : values.reader();
+    if (values.isText())
+        column.reader = withMissingText(column.reader, attributeOf(dataset, "nan_rep")->text);
     column.isText = isTime(type) || values.isText();
     return {{column}, [values] {
                 if (values.size() > 1 << 20)
@@ -135,7 +98,13 @@ std::vector<std::string> blockNames(const Place& place) {
     return names;
 }
 
+/// The name of the index that has a block's labels.
+std::string itemsOf(const std::string& block) {
+    return block.substr(0, block.find('_')) + "_items";
+}
+
 MatrixShape measure(const Place& place) {
+    const Monitor unwatched;
     double rows = 0;
     double columns = 0;
     std::optional<Obstacle> obstacle;
@@ -143,6 +112,18 @@ MatrixShape measure(const Place& place) {
         const Handle block = openObject(place.object, name);
         if (attributeOf(block, "shape")->kind != Value::Kind::None) // A stand-in for no values.
             return frameShape(0, 1, "pandas, fixed", {});
+        if (Objects::suits(block)) {
+            const std::int64_t width =
+                name == "values" ? 1 : indexOf(place.object, itemsOf(name), unwatched).size();
+            Objects objects(block, width, unwatched);
+            for (std::int64_t column = 0; column < width; ++column) {
+                if (objects.oddCells(column)) {
+                    rows = rows > 0 ? rows : double(objects.rows());
+                    ++columns;
+                }
+            }
+            continue;
+        }
         const std::vector<Member> members = membersOf(Handle(H5Dget_type(block)));
         const std::vector<hsize_t> extent = extentOf(block);
         if (members.size() != 1 || members[0].kind != Member::Kind::Number || extent.empty() ||
@@ -156,13 +137,26 @@ MatrixShape measure(const Place& place) {
     return frameShape(rows, columns, "pandas, fixed", obstacle);
 }
 
-void addBlock(Frame& frame, hid_t dataset, const std::vector<std::string>& labels,
-              const SourceInfo& info, const Monitor& monitor) {
+void addBlock(Frame& frame, hid_t dataset, const std::vector<std::string>& labels, SourceInfo& info,
+              const Monitor& monitor) {
     const auto width = int(labels.size());
-    if (holdsObjects(dataset)) {
-        const auto objects = std::make_shared<Objects>(dataset, monitor);
-        for (int column = 0; column < width; ++column)
-            frame.columns.push_back({labels[column], readerOf(objects, column, width)});
+    if (Objects::suits(dataset)) {
+        const auto objects = std::make_shared<Objects>(dataset, width, monitor);
+        for (int index = 0; index < width; ++index) {
+            Column& column =
+                frame.columns.emplace_back(Column{labels[index], textReader(objects, index)});
+            const std::optional<std::int64_t> odd = objects->oddCells(index);
+            if (!odd)
+                continue;
+            column.isFeature = true;
+            column.reader = [objects, index](std::int64_t first, std::int64_t count) {
+                return objects->numbers(index, first, count);
+            };
+            if (*odd > 0) {
+                info.notes.push_back("The column '" + column.label + "' has a gap for " +
+                                     formatCount(*odd, "cell") + " without a number.");
+            }
+        }
         return;
     }
     const auto block = std::make_shared<RecordBlock>(
@@ -196,9 +190,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
         frame.order = labelsIn(place.object, "axis0", monitor);
     }
     for (const std::string& name : blockNames(place)) {
-        const std::string items = name.substr(0, name.find('_')) + "_items";
         addBlock(frame, openObject(place.object, name),
-                 isSeries ? frame.order : labelsIn(place.object, items, monitor), info, monitor);
+                 isSeries ? frame.order : labelsIn(place.object, itemsOf(name), monitor), info,
+                 monitor);
     }
     return openFrame(frame, std::move(info), monitor);
 }

@@ -42,22 +42,25 @@ public:
             const bool hasZone = m_info->find(member.name).find("tz").kind != Value::Kind::None;
             return {{}, timesOf(std::move(stored), type, hasZone)};
         }
-        if (member.kind == Member::Kind::Number || member.name == "index")
-            return {{}, std::move(stored), member.kind == Member::Kind::Text};
-        return {{},
-                [stored = std::move(stored), gap = attributeOf(m_group, "nan_rep")->text](
-                    std::int64_t first, std::int64_t count) {
-                    const Annotation values = stored(first, count);
-                    std::vector<std::string> texts(count);
-                    for (std::int64_t row = 0; row < count; ++row) {
-                        if (std::string text = values.text(row); text != gap)
-                            texts[row] = std::move(text);
-                    }
-                    return Annotation::fromTexts(texts);
-                }};
+        if (member.kind == Member::Kind::Number)
+            return {{}, std::move(stored), false};
+        return {{}, withMissingText(std::move(stored), missingText(member.name))};
     }
 
 private:
+    /// Since pandas 3.1 each field has its own, if it needs one; before, the table had one for all
+    /// but its index.
+    std::string missingText(const std::string& field) const {
+        const auto isSet = [&](const char* flag) {
+            return attributeOf(m_group, flag)->integer != 0;
+        };
+        if (field == "index" || isSet("data_col_nan_rep") ||
+            (isSet("mi_level_nan_rep") && std::ranges::count(m_levels, field) > 0))
+            return attributeOf(m_dataset, field + "_nan_rep")->text;
+        const Pickle shared = attributeOf(m_group, "nan_rep");
+        return shared->kind == Value::Kind::None ? "nan" : shared->text;
+    }
+
     bool isCategory(const std::string& field) const {
         return attributeOf(m_dataset, field + "_meta")->text == "category";
     }

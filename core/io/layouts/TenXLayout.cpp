@@ -18,7 +18,10 @@ bool recognises(const Place& place) {
 /// The file has features by barcodes in compressed columns, which is cells in compressed rows.
 sparse::Plan planOf(hid_t group) {
     const sparse::Plan stored = sparse::declaredPlan(group);
-    return {.rows = stored.columns, .columns = stored.rows, .hasShape = stored.hasShape};
+    return {.rows = stored.columns,
+            .columns = stored.rows,
+            .hasShape = stored.hasShape,
+            .isTransposed = true};
 }
 
 MatrixShape measure(const Place& place) {

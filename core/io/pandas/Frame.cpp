@@ -95,6 +95,21 @@ AnnotationReader joinedLevels(std::vector<Column> levels) {
     };
 }
 
+AnnotationReader withMissingText(AnnotationReader stored, std::string gap) {
+    if (gap.empty())
+        return stored;
+    return
+        [stored = std::move(stored), gap = std::move(gap)](std::int64_t first, std::int64_t count) {
+            const Annotation values = stored(first, count);
+            std::vector<std::string> texts(count);
+            for (std::int64_t row = 0; row < count; ++row) {
+                if (std::string text = values.text(row); text != gap)
+                    texts[row] = std::move(text);
+            }
+            return Annotation::fromTexts(texts);
+        };
+}
+
 AnnotationReader decoded(AnnotationReader codes, std::function<Annotation()> categories,
                          bool isText) {
     const auto kept = std::make_shared<std::optional<Annotation>>();
@@ -126,6 +141,8 @@ std::unique_ptr<RowSource> openFrame(const Frame& frame, SourceInfo info, const 
     for (const Column* column : inShownOrder(frame)) {
         if (column->block)
             table->addColumn(column->label, column->block, column->columnInBlock);
+        else if (column->isFeature)
+            table->addColumn(column->label, column->reader);
         else if (column->reader)
             table->addAnnotation(column->label, column->reader, column->isText);
         else

@@ -5,13 +5,15 @@
 // What pandas' fixed and table formats share.
 namespace lloydscope::pandas {
 
-/// A column of numbers has a block, an annotation a reader, and what cannot be read neither.
+/// A column of numbers has a block or `isFeature`, an annotation just a reader, and what cannot be
+/// read neither.
 struct Column {
     std::string label;
     AnnotationReader reader = {};
     bool isText = true;
     std::shared_ptr<RowSource> block = {};
     int columnInBlock = 0;
+    bool isFeature = false;
 };
 
 struct Frame {
@@ -29,6 +31,9 @@ MatrixShape frameShape(double rows, double columns, const std::string& layout,
 
 /// The labels of an index's rows, with their levels joined.
 AnnotationReader joinedLevels(std::vector<Column> levels);
+
+/// Makes missing values of the text `gap`, which pandas stores in their place.
+AnnotationReader withMissingText(AnnotationReader stored, std::string gap);
 
 /// Looks up codes among `categories`, which are read when first needed. -1 is missing. Unless
 /// `isText`, numbers stay numbers.

@@ -122,6 +122,11 @@ Pickle attributeOf(hid_t object, const std::string& name) {
         return Pickle(Value());
     if (kind == H5T_INTEGER)
         return Pickle(Value{Kind::Integer, readNumber<std::int64_t>(object, name)});
+    if (kind == H5T_BITFIELD && H5Tget_size(type) == 1) {
+        std::uint8_t truth = 0;
+        check(H5Aread(attribute, type, &truth));
+        return Pickle(Value{Kind::Bool, truth});
+    }
     if (kind == H5T_FLOAT)
         return Pickle(Value{.kind = Kind::Float, .number = readNumber<double>(object, name)});
     if (kind != H5T_STRING)
@@ -159,6 +164,14 @@ std::vector<std::string> labelsOf(const Value& list) {
     for (const Value* item : list.items)
         labels.push_back(labelOf(*item));
     return labels;
+}
+
+bool holdsNumber(const Value& value) {
+    if (value.kind != Kind::Object)
+        return value.kind == Kind::Integer || value.kind == Kind::Float;
+    const std::string& type = value.at(0).at(0).at(0).at(0).text;
+    return value.text == "decimal.Decimal" ||
+           (value.text.ends_with("multiarray.scalar") && type.find_first_of("fiu") == 0);
 }
 
 void appendLevel(std::string& label, const std::string& level) {

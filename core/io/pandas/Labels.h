@@ -12,6 +12,9 @@ Pickle attributeOf(hid_t object, const std::string& name);
 std::string labelOf(const Value& value);
 std::vector<std::string> labelsOf(const Value& list);
 
+/// Whether a cell is an integer, a float or a decimal, of Python or of NumPy.
+bool holdsNumber(const Value& value);
+
 /// Adds one level of a MultiIndex to a label, as in "power/active".
 void appendLevel(std::string& label, const std::string& level);
 

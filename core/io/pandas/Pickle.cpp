@@ -70,17 +70,23 @@ class Machine {
 public:
     Machine(std::string_view bytes, std::deque<Value>& values) : m_rest(bytes), m_values(values) {}
 
-    const Value* run(const Monitor* monitor) {
+    const Value* run(const Monitor* monitor, std::size_t enough) {
         constexpr std::int64_t stride = 1 << 18;
+        const Value* list = nullptr;
         for (std::int64_t steps = 1; m_rest != "."; ++steps) {
             if (steps % stride == 0) {
                 requireMemory(256.0 * stride, "Reading a column of Python objects");
                 if (monitor != nullptr)
                     monitor->throwIfCancelled();
             }
-            step(take(1)[0]);
+            const char code = take(1)[0];
+            step(code);
+            if (list == nullptr && (code == ']' || code == 'l'))
+                list = top();
+            if (enough > 0 && list != nullptr && list->items.size() >= enough)
+                break;
         }
-        return pop();
+        return enough == 0 ? pop() : list != nullptr ? list : &none();
     }
 
 private:
@@ -267,8 +273,8 @@ const Value& Value::find(std::string_view key) const {
     return none();
 }
 
-Pickle::Pickle(std::string_view bytes, const Monitor* monitor) {
-    m_root = Machine(bytes, m_values).run(monitor);
+Pickle::Pickle(std::string_view bytes, const Monitor* monitor, std::size_t enough) {
+    m_root = Machine(bytes, m_values).run(monitor, enough);
 }
 
 } // namespace lloydscope::pandas

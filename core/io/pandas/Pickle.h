@@ -37,7 +37,10 @@ struct Value {
 class Pickle {
 public:
     /// Throws hdf5::Failure for what is no pickle, Error or Cancelled.
-    explicit Pickle(std::string_view bytes, const Monitor* monitor = nullptr);
+    /// With `enough`, reading stops once the first list has so many items, and that list is the
+    /// value.
+    explicit Pickle(std::string_view bytes, const Monitor* monitor = nullptr,
+                    std::size_t enough = 0);
     explicit Pickle(Value plain) : m_values{std::move(plain)}, m_root(&m_values[0]) {}
     Pickle(const Pickle&) = delete;
     Pickle& operator=(const Pickle&) = delete;

@@ -1,5 +1,6 @@
 #include "core/io/pandas/Times.h"
 
+#include <algorithm>
 #include <chrono>
 
 namespace lloydscope::pandas {
@@ -50,22 +51,44 @@ std::string durationText(std::int64_t count, std::int64_t perSecond) {
 }
 
 std::string periodText(std::int64_t count, std::string_view type) {
+    for (const auto& [name, perSecond] : {std::pair{"period[ms]", 1000},
+                                          {"period[us]", 1'000'000},
+                                          {"period[ns]", 1'000'000'000}}) {
+        if (type == name)
+            return instantText(count, perSecond);
+    }
     if (std::abs(count) > std::int64_t(1) << 48)
         return std::to_string(count);
     if (type == "date")
         return dateText(count - ordinalOf1970);
-    if (type == "period[YearEnd]")
+    // An index has the name of its offset, and a column its alias, such as "2M" or "Q-DEC".
+    std::string_view unit = type.substr(type.find('[') + 1);
+    unit.remove_prefix(std::min(unit.size(), unit.find_first_not_of("0123456789")));
+    const std::string_view anchor = unit.substr(std::min(unit.size(), unit.find('-')), 4);
+    unit = unit.substr(0, unit.find_first_of("-]"));
+    const auto is = [&](std::string_view name, std::string_view alias) {
+        return unit == name || unit == alias;
+    };
+    if (is("YearEnd", "Y"))
         return padded(1970 + count, 4);
-    if (type == "period[QuarterEnd]" || type == "period[MonthEnd]") {
-        const bool isMonth = type == "period[MonthEnd]";
+    if (const bool isMonth = is("MonthEnd", "M"); isMonth || is("QuarterEnd", "Q")) {
         const auto [years, part] = divide(count, isMonth ? 12 : 4);
         return padded(1970 + years, 4) + (isMonth ? "-" : "Q") + padded(part + 1, isMonth ? 2 : 1);
     }
-    if (type == "period[Day]")
+    constexpr std::string_view weekdays = "-SUN-MON-TUE-WED-THU-FRI-SAT";
+    if (unit == "W" && anchor.size() == 4 && weekdays.find(anchor) != weekdays.npos) {
+        const std::int64_t last = 7 * count - 4 + std::int64_t(weekdays.find(anchor) / 4);
+        return dateText(last - 6) + '/' + dateText(last);
+    }
+    if (is("BusinessDay", "B")) {
+        const auto [weeks, day] = divide(count + 3, 5); // 1970 began on a Thursday.
+        return dateText(7 * weeks + day - 3);
+    }
+    if (is("Day", "D"))
         return dateText(count);
-    if (type == "period[Hour]" || type == "period[Minute]")
-        return instantText(count * (type == "period[Hour]" ? 3600 : 60), 1);
-    return type == "period[Second]" ? instantText(count, 1) : std::to_string(count);
+    if (const bool isHour = is("Hour", "h"); isHour || is("Minute", "min"))
+        return instantText(count * (isHour ? 3600 : 60), 1);
+    return is("Second", "s") ? instantText(count, 1) : std::to_string(count);
 }
 
 } // namespace

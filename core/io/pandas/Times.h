@@ -9,7 +9,7 @@ namespace lloydscope::pandas {
 bool isTime(std::string_view type);
 
 /// A time with a zone is stored in UTC, and gets a Z. `type` may also be "period[Day]", with the
-/// name of pandas' offset; a period of an unusual length stays a number.
+/// name or the alias of pandas' offset; a period of an unusual length stays a number.
 std::string timeText(std::int64_t count, std::string_view type, bool hasZone);
 
 AnnotationReader timesOf(AnnotationReader counts, const std::string& type, bool hasZone);

@@ -118,6 +118,7 @@ void writeSource(hid_t file, const DatasetInfo& dataset, const Monitor& monitor)
     writeSubject(group, source.subject);
     writeNumber(group, "rows", source.rows);
     writeNumber(group, "columns", std::int64_t(source.columns));
+    writeNumber(group, "keeps_fill", std::int32_t(source.keepsFill));
     writeTexts(group, "notes", withoutCells(source.notes, dataset));
     writeNames(file, "source/members", source.members, monitor);
     writeNames(file, "source/more_files", source.moreFiles, monitor);
@@ -145,6 +146,9 @@ SourceInfo readSource(hid_t file, const Monitor& monitor) {
     source.rows = readNumber<std::int64_t>(group, "rows");
     source.columns = readNumber<std::int32_t>(group, "columns");
     require(source.rows > 0 && source.columns > 0, "/source has no rows or no columns");
+    // Release 0.1.0 has no such attribute, and clustered fill values.
+    source.keepsFill =
+        !hasAttribute(group, "keeps_fill") || readNumber<std::int32_t>(group, "keeps_fill") != 0;
     source.notes = readTexts(group, "notes");
     source.members = readNames(file, "source/members", INT_MAX, monitor);
     source.moreFiles = readNames(file, "source/more_files", INT_MAX, monitor);

@@ -5,10 +5,14 @@
 #include "core/io/SizeLimits.h"
 #include "core/io/hdf5/Array.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/io/hdf5/Member.h"
+#include "core/io/hdf5/OptionalAttributes.h"
+#include "core/io/hdf5/Vectors.h"
 
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <strings.h>
 
 namespace lloydscope::sparse {
 namespace {
@@ -43,6 +47,30 @@ std::optional<Shape> declaredShape(hid_t group) {
         return std::nullopt;
     check(H5Dread(member, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, shape.data()));
     return shape;
+}
+
+/// "csr", "csc" or nothing. SciPy's own .npz has the format as an array, which converters keep.
+std::string declaredFormat(hid_t group) {
+    std::vector<std::string> texts;
+    for (const char* name : {"encoding-type", "h5sparse_format", "format"})
+        texts.push_back(textIfAny(group, name));
+    if (const Handle member = exists(group, "format") ? openObject(group, "format") : Handle();
+        member >= 0 && H5Iget_type(member) == H5I_DATASET && extentOf(member).empty()) {
+        const Handle type(H5Dget_type(member));
+        if (H5Tget_class(type) == H5T_STRING) {
+            std::vector<std::byte> stored(H5Tget_size(type));
+            check(H5Dread(member, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.data()));
+            texts.push_back(membersOf(type)[0].decode({stored.data(), 0, 1}).text(0));
+            H5Treclaim(type, makeSpace({}), H5P_DEFAULT, stored.data());
+        }
+    }
+    for (const std::string& text : texts) {
+        for (const char* format : {"csr", "csc"}) {
+            if (strncasecmp(text.c_str(), format, 3) == 0)
+                return format;
+        }
+    }
+    return {};
 }
 
 /// The part's length is in `rows`. One that is absent has none.
@@ -116,16 +144,13 @@ Plan declaredPlan(hid_t group) {
     if (!shape)
         return {.hasShape = false};
     Plan plan{.rows = (*shape)[0], .columns = (*shape)[1]};
-    for (const char* name : {"encoding-type", "h5sparse_format", "format"}) {
-        const std::string format = hasAttribute(group, name) ? readText(group, name) : "";
-        if (format.starts_with("csr") || format.starts_with("csc")) {
-            plan.linesAreRows = format.starts_with("csr");
-            return plan;
-        }
+    if (const std::string format = declaredFormat(group); !format.empty()) {
+        plan.linesAreRows = format == "csr";
+        return plan;
     }
     const std::int64_t lines = measurePart(group, plan.offsets).rows - 1;
     plan.linesAreRows = lines == plan.rows || lines != plan.columns;
-    plan.isGuessed = plan.rows == plan.columns;
+    plan.isUndecided = plan.rows == plan.columns;
     return plan;
 }
 
@@ -136,7 +161,7 @@ MatrixShape measure(hid_t group, const Plan& plan) {
                           "Give the group an attribute 'shape' with its rows and columns."};
         return shape;
     }
-    shape.layout = plan.linesAreRows ? "CSR" : "CSC";
+    shape.layout = plan.isUndecided ? "sparse" : plan.linesAreRows ? "CSR" : "CSC";
     shape.obstacle = obstacleIn(group, plan);
     if (!shape.obstacle) {
         shape.rows = plan.rows;

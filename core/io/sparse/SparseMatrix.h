@@ -13,7 +13,9 @@ struct Plan {
     bool hasShape = true;
     bool linesAreRows = true;
     /// Whether nothing in the file tells its rows from its columns.
-    bool isGuessed = false;
+    bool isUndecided = false;
+    /// Whether the file calls these rows its columns.
+    bool isTransposed = false;
     std::string values = "data";
     std::string indices = "indices"; ///< Each value's position in its line.
     std::string offsets = "indptr";  ///< Where each line starts, and the last one ends.
@@ -29,11 +31,13 @@ bool hasSciPyMembers(const Place& place);
 /// Without a format, the number of offsets decides.
 Plan declaredPlan(hid_t group);
 
-/// The layout is "CSR" or "CSC". A matrix of zeros needs neither values nor indices.
+/// The layout is "CSR", "CSC" or, if that is undecided, "sparse". A matrix of zeros needs neither
+/// values nor indices.
 MatrixShape measure(hid_t group, const Plan& plan);
 
 /// Compressed rows are read from the file as they are asked for. Compressed columns are taken into
 /// memory by the first read of rows: 8 bytes a value, or 12 if float32 cannot hold them all.
+/// Throws SparseFormatError for an undecided plan, unless the address settles it.
 std::unique_ptr<RowSource> open(hid_t group, const Plan& plan, SourceInfo info,
                                 const Monitor& monitor);
 

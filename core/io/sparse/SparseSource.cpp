@@ -1,4 +1,5 @@
 #include "core/data/Format.h"
+#include "core/io/Catalogue.h"
 #include "core/io/sparse/HeldColumns.h"
 
 #include <algorithm>
@@ -110,14 +111,26 @@ private:
 
 std::unique_ptr<RowSource> open(hid_t group, const Plan& plan, SourceInfo info,
                                 const Monitor& monitor) {
-    if (plan.isGuessed) {
-        info.notes.push_back(formatText(
-            "{} is square and does not say whether its rows or its columns are compressed, so it "
-            "is read as CSR. If it is not, give the group the attribute 'format' with the text "
-            "'csc'.",
-            info.title()));
+    const std::string chosen = info.reading.sparseFormat;
+    const std::string stored = plan.linesAreRows != plan.isTransposed ? "csr" : "csc";
+    Plan settled = plan;
+    if (plan.isUndecided && chosen.empty()) {
+        throw SparseFormatError(
+            formatText("{} is a square sparse matrix that does not say whether its rows (CSR) or "
+                       "its columns (CSC) are compressed. Say which with --sparse-format csr|csc.",
+                       info.title()));
     }
-    return std::make_unique<SparseSource>(group, plan, std::move(info), monitor);
+    if (plan.isUndecided) {
+        settled.linesAreRows = chosen == "csr";
+        if (constexpr std::string_view vague = "sparse"; info.layout.ends_with(vague))
+            info.layout.resize(info.layout.size() - vague.size());
+        info.layout += settled.linesAreRows ? "CSR" : "CSC";
+    } else if (!chosen.empty() && chosen != stored) {
+        throw Error(formatText("The file shows that {} is stored as {}, and not as {}. Leave out "
+                               "--sparse-format.",
+                               info.title(), stored, chosen));
+    }
+    return std::make_unique<SparseSource>(group, settled, std::move(info), monitor);
 }
 
 } // namespace lloydscope::sparse

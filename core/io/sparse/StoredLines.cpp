@@ -3,6 +3,7 @@
 #include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
+#include "core/io/hdf5/Fill.h"
 #include "core/io/hdf5/Hdf5Types.h"
 
 #include <algorithm>
@@ -24,8 +25,7 @@ std::int64_t pieceEnd(std::span<const std::int64_t> offsets, std::int64_t first,
            offsets.begin();
 }
 
-StoredLines::StoredLines(hid_t group, const Plan& plan, const SourceInfo& info,
-                         const Monitor& monitor)
+StoredLines::StoredLines(hid_t group, const Plan& plan, SourceInfo& info, const Monitor& monitor)
     : m_plan(plan), m_title(info.title()), m_monitor(monitor) {
     const auto open = [&](const std::string& name) {
         return Handle(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
@@ -38,10 +38,21 @@ StoredLines::StoredLines(hid_t group, const Plan& plan, const SourceInfo& info,
         m_isBool = typeName(Handle(H5Dget_type(values))) == "bool";
         m_hasFloatIndices = H5Tget_class(Handle(H5Dget_type(indices))) == H5T_FLOAT;
         m_values = std::make_unique<RangeReader>(values, monitor);
+        m_values->markGaps(values, info);
         m_indices = std::make_unique<RangeReader>(indices, monitor);
         m_isExactInFloat = m_values->isExactInFloat();
     }
+    requireWritten(open(plan.offsets), plan.offsets, plan.lines() + 1);
     readOffsets(open(plan.offsets));
+    if (m_offsets.back() > 0)
+        requireWritten(open(plan.indices), plan.indices, m_offsets.back());
+}
+
+/// Without its place, a value cannot even be a gap.
+void StoredLines::requireWritten(hid_t dataset, const std::string& name, std::int64_t count) const {
+    Fill(dataset).forEachHole({{0}, {count}}, [&](const array::Box&) {
+        refuse("parts of '" + name + "' were never written");
+    });
 }
 
 void StoredLines::refuse(const std::string& fault) const {

@@ -12,8 +12,9 @@ std::int64_t pieceEnd(std::span<const std::int64_t> offsets, std::int64_t first,
 /// and those in the file hdf5::Failure.
 class StoredLines {
 public:
-    /// For a plan that measure() accepts. Reads and checks the offsets.
-    StoredLines(hid_t group, const Plan& plan, const SourceInfo& info, const Monitor& monitor);
+    /// For a plan that measure() accepts. Reads and checks the offsets, and notes in `info` any
+    /// fill among the values.
+    StoredLines(hid_t group, const Plan& plan, SourceInfo& info, const Monitor& monitor);
 
     /// As stored, where duplicates still count.
     std::span<const std::int64_t> offsets() const { return m_offsets; }
@@ -24,6 +25,7 @@ public:
     void read(std::int64_t first, std::int64_t count, SparseRows& lines);
 
 private:
+    void requireWritten(hid_t dataset, const std::string& name, std::int64_t count) const;
     void readOffsets(hid_t dataset);
     void readIndices(std::int64_t first, std::span<std::int32_t> indices);
     void putInOrder(SparseRows& lines) const;
