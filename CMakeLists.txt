@@ -1,11 +1,24 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.0)
 
-# The PTX of sm_80 serves every GPU that has no machine code here.
-set(CMAKE_CUDA_ARCHITECTURES "75-real;80;90a-real" CACHE STRING "GPU architectures to compile for")
+project(Lloydscope VERSION 0.2.0 LANGUAGES C CXX)
 
-project(Lloydscope VERSION 0.2.0 LANGUAGES C CXX CUDA)
-
+option(LLOYDSCOPE_CUDA "Build the CUDA engine" ON)
+option(LLOYDSCOPE_WINDOW "Build the window, which needs Qt and VTK" ON)
+option(LLOYDSCOPE_MPI "Let the command line run on several MPI ranks" ON)
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
+
+if(LLOYDSCOPE_CUDA)
+  # The PTX of sm_80 serves every GPU that has no machine code here.
+  set(CMAKE_CUDA_ARCHITECTURES "75-real;80;90a-real" CACHE STRING "GPU architectures to compile for")
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+endif()
+
+# Most of the time that a file takes goes into the library headers, so files are compiled in batches.
+# A name in an unnamed namespace must therefore be unique within its target.
+option(CMAKE_UNITY_BUILD "Compile files in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -24,18 +37,17 @@ add_compile_options(
 # Without this, position-independent code may not inline a function that has a public name.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 
-find_package(Qt6 6.8 REQUIRED COMPONENTS Core Svg Test Widgets)
-
-# Most of the time that a file with Qt takes to compile goes into these headers. The linter goes
-# without them, so each file still has to include what it uses.
-function(lloydscope_precompile target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <format> <functional>
-    <map> <memory> <mutex> <optional> <span> <vector> <QObject> <QTimer> ${ARGN})
-endfunction()
+if(LLOYDSCOPE_WINDOW)
+  find_package(Qt6 6.8 REQUIRED COMPONENTS Core Svg Widgets)
+endif()
 
 add_subdirectory(core)
-add_subdirectory(widgets)
-add_subdirectory(app)
+add_subdirectory(app/cli)
+if(LLOYDSCOPE_WINDOW)
+  add_subdirectory(widgets)
+  add_subdirectory(app/jobs)
+  add_subdirectory(app/gui)
+endif()
 
 include(cmake/Install.cmake)
 

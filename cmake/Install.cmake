@@ -1,17 +1,23 @@
 # What `cmake --install` puts into a prefix. The libraries that the programs need are expected in the
 # same prefix, as a conda environment has them, or else where the build found them.
 
-set_target_properties(lloydscope lloydscope-cli lloydscope_api PROPERTIES
+set_target_properties(lloydscope-cli lloydscope_api PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS lloydscope lloydscope-cli DESTINATION bin)
+install(TARGETS lloydscope-cli DESTINATION bin)
 
-# A desktop searches neither an environment's programs nor its icons, so the entry has full paths.
-install(FILES resources/icons/lloydscope.svg DESTINATION share/icons/hicolor/scalable/apps)
-install(CODE "
-  get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}\" ABSOLUTE)
-  configure_file(\"${PROJECT_SOURCE_DIR}/resources/lloydscope.desktop.in\"
-    \"${PROJECT_BINARY_DIR}/lloydscope.desktop\" @ONLY)")
-install(FILES ${PROJECT_BINARY_DIR}/lloydscope.desktop DESTINATION share/applications)
+if(LLOYDSCOPE_WINDOW)
+  set_target_properties(lloydscope PROPERTIES
+    INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS lloydscope DESTINATION bin)
+
+  # A desktop searches neither an environment's programs nor its icons, so the entry has full paths.
+  install(FILES resources/icons/lloydscope.svg DESTINATION share/icons/hicolor/scalable/apps)
+  install(CODE "
+    get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}\" ABSOLUTE)
+    configure_file(\"${PROJECT_SOURCE_DIR}/resources/lloydscope.desktop.in\"
+      \"${PROJECT_BINARY_DIR}/lloydscope.desktop\" @ONLY)")
+  install(FILES ${PROJECT_BINARY_DIR}/lloydscope.desktop DESTINATION share/applications)
+endif()
 
 # find_package(Lloydscope). Every later release serves a request for an earlier one.
 install(TARGETS lloydscope_api EXPORT Lloydscope

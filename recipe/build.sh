@@ -5,12 +5,9 @@ set -euo pipefail
 architectures="75-real;80;86-real;90a-real;100-real;120-real"
 
 if [[ -n ${CCACHE_DIR:-} ]]; then
-  export CMAKE_CUDA_COMPILER_LAUNCHER=ccache
-  # ccache does not know GCC by the name c++, and would then never reuse a precompiled header.
-  export CMAKE_CXX_COMPILER_LAUNCHER="ccache;compiler_type=gcc"
-  # Each build has its compilers and headers newly installed, and some of the headers precompiled.
-  export CCACHE_COMPILERCHECK=content
-  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+  export CMAKE_CUDA_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  # Each build has its compilers and headers newly installed.
+  export CCACHE_COMPILERCHECK=content CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
 fi
 
 # CMAKE_ARGS is a list of words from the compilers' packages.

@@ -16,5 +16,3 @@ qt_add_resources(lloydscope_widgets icons PREFIX / BASE ${resources} FILES ${ico
 
 # For all that uses the widgets too: it compiles faster, and the time goes into drawing anyway.
 target_compile_options(lloydscope_widgets PUBLIC $<$<CONFIG:Release>:-O1>)
-lloydscope_precompile(lloydscope_widgets
-  <QAbstractTableModel> <QAction> <QBoxLayout> <QLabel> <QPainter> <QTableView> <QWidget>)

@@ -15,7 +15,7 @@
 namespace lloydscope {
 namespace {
 
-constexpr int progressSteps = 1000;
+constexpr int sweepProgressSteps = 1000;
 constexpr std::array scores{&SweepPoint::silhouette, &SweepPoint::calinskiHarabasz,
                             &SweepPoint::inertia};
 
@@ -46,7 +46,7 @@ SweepDialog::SweepDialog(QWidget* parent)
     m_start->setProperty("role", "primary");
     m_start->setDefault(true);
     m_suggestion->setAutoDefault(false);
-    m_progress->setRange(0, progressSteps);
+    m_progress->setRange(0, sweepProgressSteps);
     m_progress->setTextVisible(false);
     m_notes->setObjectName("sweepNotes");
     bar->addWidget(m_start);
@@ -111,7 +111,7 @@ void SweepDialog::setBusy(bool busy) {
 }
 
 void SweepDialog::setProgress(double fraction) {
-    m_progress->setValue(int(fraction * progressSteps));
+    m_progress->setValue(int(fraction * sweepProgressSteps));
 }
 
 void SweepDialog::showProblem(const QString& message) {

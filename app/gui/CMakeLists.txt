@@ -4,7 +4,6 @@ add_library(lloydscope_gui STATIC ${sources})
 add_library(Lloydscope::gui ALIAS lloydscope_gui)
 set_target_properties(lloydscope_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_gui PUBLIC Lloydscope::jobs Lloydscope::widgets)
-lloydscope_precompile(lloydscope_gui <QAction> <QLabel> <QMainWindow> <QThreadPool>)
 
 add_executable(lloydscope Main.cpp)
 target_link_libraries(lloydscope PRIVATE Lloydscope::gui)

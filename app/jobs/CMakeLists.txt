@@ -8,4 +8,3 @@ target_link_libraries(lloydscope_jobs
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 qt_add_resources(lloydscope_jobs examples PREFIX / BASE ${resources}
   FILES ${resources}/examples/digits.u8 ${resources}/examples/iris.u8)
-lloydscope_precompile(lloydscope_jobs <QThreadPool>)

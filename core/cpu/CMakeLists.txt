@@ -4,4 +4,6 @@ find_package(TBB REQUIRED)
 lloydscope_core_library(cpu
   Buffer.cpp CentroidGroups.cpp CpuEngine.cpp DirectScreen.cpp IntegerScreen.cpp Kernels.cpp
   NearestSearch.cpp RowBlocks.cpp SeedDistances.cpp SumKeeper.cpp BlockSearch.cpp Workers.cpp)
+# Highway compiles this file once for each instruction set, by including it in itself.
+set_source_files_properties(Kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(lloydscope_cpu PUBLIC Lloydscope::kmeans PRIVATE hwy::hwy TBB::tbb)

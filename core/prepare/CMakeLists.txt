@@ -12,6 +12,8 @@ lloydscope_core_library(prepare
   RowWeights.cpp ScanDataset.cpp Slice.cpp SourceFeed.cpp SparsePcaRows.cpp
   Spelling.cpp StepList.cpp Steps.cpp SuggestRecipe.cpp Survey.cpp TakeOverview.cpp
   TotalsWarning.cpp ZeroRows.cpp)
+# Highway compiles this file once for each instruction set, by including it in itself.
+set_source_files_properties(Kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(HashAvx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 target_include_directories(lloydscope_prepare SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(lloydscope_prepare

@@ -10,10 +10,10 @@
 namespace lloydscope::prepare {
 namespace {
 
-constexpr std::int64_t pieceValues = 1 << 18;
+constexpr std::int64_t valuesPerHash = 1 << 18;
 
 std::int64_t piecesFor(std::int64_t values) {
-    return (values + pieceValues - 1) / pieceValues;
+    return (values + valuesPerHash - 1) / valuesPerHash;
 }
 
 void hashPiece(const float* values, std::int64_t count, std::uint64_t* words) {
@@ -32,13 +32,14 @@ ContentHash::ContentHash(std::int64_t mostValues) : m_words(2 * piecesFor(mostVa
 
 std::int64_t ContentHash::take(const float* values, std::int64_t first, std::int64_t end) {
     std::int64_t piece = piecesFor(first);
-    for (; (piece + 1) * pieceValues <= end; ++piece)
-        hashPiece(values + piece * pieceValues, pieceValues, &m_words[2 * piece]);
-    return piece * pieceValues;
+    for (; (piece + 1) * valuesPerHash <= end; ++piece)
+        hashPiece(values + piece * valuesPerHash, valuesPerHash, &m_words[2 * piece]);
+    return piece * valuesPerHash;
 }
 
 void ContentHash::forget(std::int64_t first, std::int64_t end) {
-    std::fill(m_words.begin() + 2 * (first / pieceValues), m_words.begin() + 2 * piecesFor(end), 0);
+    std::fill(m_words.begin() + 2 * (first / valuesPerHash), m_words.begin() + 2 * piecesFor(end),
+              0);
 }
 
 std::string ContentHash::finish(const Dataset& dataset, const Monitor& monitor) {
@@ -47,9 +48,9 @@ std::string ContentHash::finish(const Dataset& dataset, const Monitor& monitor) 
     m_words.resize(2 * pieces);
     parallelFor(pieces, [&](std::int64_t piece) {
         monitor.throwIfCancelled();
-        const std::int64_t first = piece * pieceValues;
+        const std::int64_t first = piece * valuesPerHash;
         if (m_words[2 * piece] == 0) {
-            hashPiece(matrix.values + first, std::min(pieceValues, matrix.size() - first),
+            hashPiece(matrix.values + first, std::min(valuesPerHash, matrix.size() - first),
                       &m_words[2 * piece]);
         }
     });
@@ -60,20 +61,20 @@ std::string ContentHash::of(RowFeed& feed, const DatasetInfo& info, Team& team, 
     const std::int64_t columns = feed.columns();
     const std::int64_t size = feed.rows() * columns;
     const RowRange own = team.ownShare(piecesFor(size));
-    const std::int64_t step = std::max<std::int64_t>(1, feed.blockRows() * columns / pieceValues);
-    ContentHash hash(own.size() * pieceValues);
+    const std::int64_t step = std::max<std::int64_t>(1, feed.blockRows() * columns / valuesPerHash);
+    ContentHash hash(own.size() * valuesPerHash);
     Bulk<float> values;
     for (std::int64_t first = own.first; first < own.end; first += step) {
         monitor.report(Phase::Reading, double(first - own.first) / double(own.size()));
         const std::int64_t pieces = std::min(step, own.end - first);
-        const std::int64_t end = std::min(size, (first + pieces) * pieceValues);
-        const RowRange rows{first * pieceValues / columns, (end + columns - 1) / columns};
+        const std::int64_t end = std::min(size, (first + pieces) * valuesPerHash);
+        const RowRange rows{first * valuesPerHash / columns, (end + columns - 1) / columns};
         values.resize(rows.size() * columns);
         Monitor quiet(&monitor);
         feed.read(rows, values.data(), quiet);
         parallelFor(pieces, [&](std::int64_t piece) {
-            const std::int64_t start = (first + piece) * pieceValues;
-            hashPiece(&values[start - rows.first * columns], std::min(pieceValues, size - start),
+            const std::int64_t start = (first + piece) * valuesPerHash;
+            hashPiece(&values[start - rows.first * columns], std::min(valuesPerHash, size - start),
                       &hash.m_words[2 * (first + piece - own.first)]);
         });
     }

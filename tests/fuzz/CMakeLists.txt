@@ -7,6 +7,8 @@ cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 add_library(lloydscope_fuzz_targets STATIC
   ChunksTarget.cpp CsvTarget.cpp HistoryTarget.cpp LayoutsTarget.cpp LibFuzzerEntry.cpp Mutator.cpp
   NpyTarget.cpp ReadEverything.cpp Script.cpp Target.cpp)
+# The targets are alike, down to the names of their functions.
+set_target_properties(lloydscope_fuzz_targets PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(lloydscope_fuzz_targets PRIVATE SAMPLE_FOLDER="${root}tests/core/io")
 target_compile_options(lloydscope_fuzz_targets PRIVATE -O1)
 target_include_directories(lloydscope_fuzz_targets SYSTEM PRIVATE ${LZF_INCLUDE_DIR})

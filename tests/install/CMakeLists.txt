@@ -1,6 +1,9 @@
 # The consumer is a project of its own. It is part of this build too, so that it is linted and a
 # change that breaks it shows at once.
-find_package(CUDAToolkit REQUIRED)
-
-add_library(lloydscope_consumer OBJECT consumer/Device.cpp consumer/Host.cpp)
-target_link_libraries(lloydscope_consumer PRIVATE Lloydscope::Lloydscope CUDA::toolkit)
+add_library(lloydscope_consumer OBJECT consumer/Host.cpp)
+set_target_properties(lloydscope_consumer PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(lloydscope_consumer PRIVATE Lloydscope::Lloydscope)
+if(LLOYDSCOPE_CUDA)
+  target_sources(lloydscope_consumer PRIVATE consumer/Device.cpp)
+  target_link_libraries(lloydscope_consumer PRIVATE CUDA::toolkit)
+endif()

@@ -8,7 +8,7 @@
 namespace lloydscope {
 namespace {
 
-constexpr int gap = 5;
+constexpr int headerPadding = 5;
 constexpr int band = 5;
 constexpr int mostMeasured = 200;
 
@@ -38,8 +38,9 @@ protected:
                                        : rect.adjusted(rect.width() - band - 1, 1, -1, -2),
                               colour.value<QColor>());
         }
-        const QRect room = rect.adjusted(isAcross ? 1 : gap, 0, isAcross ? -1 : -band - gap,
-                                         isAcross ? -band - 2 : 0);
+        const QRect room =
+            rect.adjusted(isAcross ? 1 : headerPadding, 0, isAcross ? -1 : -band - headerPadding,
+                          isAcross ? -band - 2 : 0);
         const QFontMetrics metrics = fontMetrics();
         QString text = ask(Qt::DisplayRole).toString().simplified();
         QString top;
@@ -91,24 +92,25 @@ void CrossTableView::fitSections() {
         side = std::max(side, nameWidth(row, Qt::Vertical));
     const int all =
         metrics.horizontalAdvance(model()->index(rows - 1, columns - 1).data().toString());
-    const int usual = 3 * gap + std::max({all, line, nameWidth(columns - 2, Qt::Horizontal) / 2});
+    const int usual =
+        3 * headerPadding + std::max({all, line, nameWidth(columns - 2, Qt::Horizontal) / 2});
 
     QHeaderView* across = horizontalHeader();
     across->setDefaultSectionSize(std::min(usual, 6 * line));
     bool wraps = false;
     for (int column = 0; column < std::min(columns, mostMeasured); ++column) {
-        int width = nameWidth(column, Qt::Horizontal) + 2 * gap;
+        int width = nameWidth(column, Qt::Horizontal) + 2 * headerPadding;
         if (width > 4 * line) {
             const QString name = model()->headerData(column, Qt::Horizontal).toString();
             const bool canWrap = name.contains(' ') || name.contains('/');
             width = std::clamp(canWrap ? width * 3 / 4 : width, 4 * line, 9 * line);
             wraps |= canWrap;
         }
-        across->resizeSection(column, std::max(width, all + 3 * gap));
+        across->resizeSection(column, std::max(width, all + 3 * headerPadding));
     }
-    static_cast<GroupHeader*>(across)->setThickness((wraps ? 2 : 1) * line + band + gap);
+    static_cast<GroupHeader*>(across)->setThickness((wraps ? 2 : 1) * line + band + headerPadding);
     static_cast<GroupHeader*>(verticalHeader())
-        ->setThickness(std::min(side, 10 * line) + band + 2 * gap + 2);
+        ->setThickness(std::min(side, 10 * line) + band + 2 * headerPadding + 2);
     updateGeometries();
 }
 

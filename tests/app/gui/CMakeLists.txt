@@ -2,15 +2,11 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp ../../widgets/*.cpp)
 set(suites BadInputTest ClustersTest CommandTest CompareTest FilesTest GesturesTest InspectorTest
   LookTest ModelTest PictureTest PreviewTest ProgramTest SearchTest WindowTest WorkspaceTest
   CentroidsTest EnduranceTest)
-lloydscope_test_program(lloydscope-test-gui OWN_MAIN
+lloydscope_test_program(lloydscope-test-gui WINDOW
   SOURCES ${sources}
   LIBRARIES Lloydscope::gui lloydscope_test_files lloydscope_test_sessions
   SUITES ${suites})
-lloydscope_precompile(lloydscope-test-gui <QMainWindow> <QTableView> <QTest> <QThreadPool>)
 add_dependencies(lloydscope-test-gui lloydscope lloydscope-cli)
 
 add_test(NAME PictureTestOnHiDpi COMMAND lloydscope-test-gui PictureTest)
 set_tests_properties(PictureTestOnHiDpi PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=2)
-
-# They compete for the keyboard focus.
-set_tests_properties(${suites} PictureTestOnHiDpi PROPERTIES RESOURCE_LOCK display)

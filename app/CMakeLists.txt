@@ -1,3 +1,0 @@
-add_subdirectory(cli)
-add_subdirectory(jobs)
-add_subdirectory(gui)
