@@ -25,28 +25,30 @@ namespace fs = std::filesystem;
 constexpr const char* readOnlyCause = "the file or its folder is read-only. Choose another place";
 constexpr const char* inputCause = "it is a file that the data comes from. Choose another name";
 
-[[noreturn]] void refuse(const std::string& target, std::string_view cause) {
+[[noreturn]] void refuseWrite(const std::string& target, std::string_view cause) {
     throw Error(formatText("Cannot write {}: {}.", target, cause));
 }
 
-[[noreturn]] void refuse(const std::string& target, int code) {
+[[noreturn]] void refuseWrite(const std::string& target, int code) {
     switch (code) {
     case ENOENT:
     case ENOTDIR:
-        refuse(target, "its folder does not exist. Create the folder or choose another");
+        refuseWrite(target, "its folder does not exist. Create the folder or choose another");
     case EACCES:
     case EPERM:
     case EROFS:
-        refuse(target, readOnlyCause);
+        refuseWrite(target, readOnlyCause);
     case ENOSPC:
     case EDQUOT:
-        refuse(target, "the disk or your quota is full. Free some space or choose another place");
+        refuseWrite(target,
+                    "the disk or your quota is full. Free some space or choose another place");
     case EFBIG:
-        refuse(target, "it would be larger than a file may be there. Choose another place");
+        refuseWrite(target, "it would be larger than a file may be there. Choose another place");
     case EPIPE:
-        refuse(target, "the program that reads it has left before the end");
+        refuseWrite(target, "the program that reads it has left before the end");
     default:
-        refuse(target, std::generic_category().message(code) + ". Choose another name or place");
+        refuseWrite(target,
+                    std::generic_category().message(code) + ". Choose another name or place");
     }
 }
 
@@ -71,7 +73,7 @@ fs::path followLinks(const std::string& target) {
             return path;
         path = path.parent_path() / next;
     }
-    refuse(target, ELOOP);
+    refuseWrite(target, ELOOP);
 }
 
 enum class Claim { Won, Lost, Unsupported };
@@ -117,7 +119,7 @@ public:
             removeIfAbandoned(m_path);
             m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
             if (m_descriptor < 0 && errno != EEXIST)
-                refuse(m_name, errno);
+                refuseWrite(m_name, errno);
             if (m_descriptor >= 0 && claim(m_descriptor, m_path) == Claim::Lost)
                 close(std::exchange(m_descriptor, -1));
         }
@@ -145,18 +147,18 @@ public:
             if (written >= 0)
                 bytes.remove_prefix(written);
             else if (errno != EINTR)
-                refuse(m_name, errno);
+                refuseWrite(m_name, errno);
         }
     }
 
     void sync() const {
         if (fsync(m_descriptor) != 0 && errno != EINVAL)
-            refuse(m_name, errno);
+            refuseWrite(m_name, errno);
     }
 
     void renameTo(const fs::path& target) {
         if (rename(m_path.c_str(), target.c_str()) != 0)
-            refuse(m_name, errno);
+            refuseWrite(m_name, errno);
         m_isRenamed = true;
         // Makes the new name last through a power cut. The file is whole either way.
         const fs::path folder = target.parent_path() / ".";
@@ -206,16 +208,16 @@ public:
             throw Error("The name of the file to write is empty.");
         const std::optional<FileStamp> stamp = stampOf(m_name);
         if (!stamp && errno != ENOENT)
-            refuse(m_name, errno);
+            refuseWrite(m_name, errno);
         if (std::error_code absent;
             fs::is_directory(m_path, absent) && !destination.rules.clearance)
-            refuse(m_name, "it is a folder. Name a file inside it");
+            refuseWrite(m_name, "it is a folder. Name a file inside it");
         probeFolder();
         if (destination.rules.clearance) {
             m_clearance = *destination.rules.clearance;
         } else {
             if (const std::string cause = objection(); !cause.empty())
-                refuse(m_name, cause);
+                refuseWrite(m_name, cause);
             m_clearance = {stamp};
         }
     }
@@ -290,14 +292,14 @@ void checkStream(const Destination& destination) {
     if (const std::optional<int> descriptor = descriptorNamed(followLinks(name))) {
         if (const int flags = fcntl(*descriptor, F_GETFL);
             flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
-            refuse(name, "it is not open for writing. Choose another name");
+            refuseWrite(name, "it is not open for writing. Choose another name");
     } else if (access(name.c_str(), W_OK) != 0) {
-        refuse(name, errno);
+        refuseWrite(name, errno);
     }
     if (isAmong(name, inputFilesOf(destination.rules)))
-        refuse(name, inputCause);
+        refuseWrite(name, inputCause);
     if (std::error_code absent; fs::is_block_file(name, absent) && !destination.rules.force)
-        refuse(name, "it is a disk. Choose another name, or write over it with --force");
+        refuseWrite(name, "it is a disk. Choose another name, or write over it with --force");
 }
 
 /// An open pipe or device. A cancel gets through while it waits for the reader.
@@ -317,7 +319,7 @@ public:
                 break;
             const int code = errno;
             if (std::error_code absent; code != ENXIO || !fs::is_fifo(m_name, absent))
-                refuse(m_name, code);
+                refuseWrite(m_name, code);
             monitor.throwIfCancelled();
             poll(nullptr, 0, waitMs);
         }
@@ -335,7 +337,7 @@ public:
             if (written >= 0)
                 bytes.remove_prefix(written);
             else if (errno != EINTR && errno != EAGAIN)
-                refuse(m_name, errno);
+                refuseWrite(m_name, errno);
         }
     }
 
@@ -350,7 +352,7 @@ private:
 } // namespace
 
 void refuseToWrite(const std::string& target, int code) {
-    refuse(target, code);
+    refuseWrite(target, code);
 }
 
 bool isStream(const std::string& file) {
@@ -390,7 +392,7 @@ void writeAtomically(
     const auto fill = [&](TemporaryFile& file, const ByteSink& take) {
         write(file.path(), [&](std::string_view bytes) { file.append(bytes); });
         if (!readInPieces(file.path(), monitor, take))
-            refuse(destination.file, EIO);
+            refuseWrite(destination.file, EIO);
     };
     if (isStream(destination.file)) {
         const StreamTarget stream(destination, monitor);

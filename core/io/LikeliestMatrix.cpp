@@ -9,7 +9,7 @@ namespace {
 
 enum class Rank { Auxiliary, Vector, LooseGroup, Table, Main };
 
-double valueCount(const CatalogueEntry& entry) {
+double matrixSize(const CatalogueEntry& entry) {
     if (entry.isMatrix())
         return double(entry.rows) * double(entry.columns);
     double count = entry.shape.empty() ? 0 : 1;
@@ -54,13 +54,13 @@ bool isRival(const CatalogueEntry& entry, const Standing& standing, const Catalo
     if (chosenRank == Rank::Main || standing.isLooseGroup)
         return rank == chosenRank;
     if (entry.isMatrix())
-        return rank == chosenRank || valueCount(entry) > valueCount(chosen);
+        return rank == chosenRank || matrixSize(entry) > matrixSize(chosen);
     if (standing.hasFields)
         return false;
     if (entry.kind == CatalogueEntry::Kind::Group)
         return !entry.problem.empty();
     const bool isTable = entry.shape.size() > 1 || entry.type == "compound";
-    return valueCount(entry) > (isTable ? 1 : valueCount(chosen));
+    return matrixSize(entry) > (isTable ? 1 : matrixSize(chosen));
 }
 
 } // namespace
@@ -70,7 +70,7 @@ void chooseLikeliest(Catalogue& catalogue, const std::vector<Standing>& standing
     const auto score = [&](std::size_t index) {
         const CatalogueEntry& entry = entries[index];
         const Standing& standing = standings[index];
-        return std::tuple(rankOf(entry, standing), valueCount(entry), !standing.isLooseGroup,
+        return std::tuple(rankOf(entry, standing), matrixSize(entry), !standing.isLooseGroup,
                           typeRank(entry), !standing.isRepeat);
     };
     std::optional<std::size_t> best;

@@ -87,7 +87,7 @@ private:
     std::vector<Handle> m_swmrFiles;
 };
 
-std::vector<std::string> namesIn(const std::string& path) {
+std::vector<std::string> namesInPath(const std::string& path) {
     std::vector<std::string> names;
     std::istringstream stream(path);
     for (std::string name; std::getline(stream, name, '/');) {
@@ -97,7 +97,7 @@ std::vector<std::string> namesIn(const std::string& path) {
     return names;
 }
 
-std::string pathOf(std::span<const std::string> names) {
+std::string joinedPath(std::span<const std::string> names) {
     std::string path;
     for (const std::string& name : names)
         path += '/' + name;
@@ -123,7 +123,7 @@ std::pair<Handle, std::size_t> walkDown(hid_t root, std::span<std::string> names
             requireDescriptor();
             throw Error(formatText("{} in {} is a broken link to {}. Put back what it points to, "
                                    "or choose another dataset.",
-                                   pathOf(names.first(depth + 1)), file, target));
+                                   joinedPath(names.first(depth + 1)), file, target));
         }
         object = Handle(next);
     }
@@ -162,23 +162,23 @@ std::unique_ptr<RowSource> openMembers(const Place& place, SourceInfo info,
 }
 
 std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
-    std::vector<std::string> names = namesIn(info.dataset);
+    std::vector<std::string> names = namesInPath(info.dataset);
     if (names.size() > limits::depth)
         refuse(info, depthObstacle());
     const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
     const auto [object, depth] = walkDown(root, names, info.file);
-    Place place = placeOf(info.file, pathOf(std::span(names).first(depth)), root, object);
+    Place place = placeOf(info.file, joinedPath(std::span(names).first(depth)), root, object);
     place.reading = info.reading;
     const Layout* layout = FileLayouts(placeOf(info.file, "/", root, root)).find(place);
     if (depth < names.size()) {
-        const std::string field = pathOf(std::span(names).subspan(depth)).substr(1);
+        const std::string field = joinedPath(std::span(names).subspan(depth)).substr(1);
         if (layout == nullptr || isLooseGroup(*layout, place) ||
             std::ranges::count(layout->measure(place).fields, field) == 0) {
             throw Error(formatText("{} has no dataset {}. Choose one from the file's list.",
                                    info.file, info.dataset));
         }
         place.field = field;
-        place.path = pathOf(names);
+        place.path = joinedPath(names);
     }
     info.dataset = place.path;
     return info.members.empty() ? openPlace(layout, place, std::move(info), monitor)
@@ -188,7 +188,7 @@ std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
 std::unique_ptr<RowSource> openPlainFile(SourceInfo info, const Monitor& monitor) {
     const Place place = placeOfPlainFile(info.file, info.reading);
     const Layout& layout = layoutOfPlainFile(place);
-    if (!namesIn(info.dataset).empty() || !info.members.empty()) {
+    if (!namesInPath(info.dataset).empty() || !info.members.empty()) {
         throw Error(formatText("{} is one matrix and has no dataset {}. Name no dataset, and "
                                "choose among its columns instead (--columns).",
                                info.file, info.members.empty() ? info.dataset : info.members[0]));

@@ -27,7 +27,7 @@ Obstacle pastLimit(double count, const char* what, std::int64_t limit, const cha
             remedy};
 }
 
-double bytesOf(const std::vector<std::string>& files) {
+double bytesOfFiles(const std::vector<std::string>& files) {
     double bytes = 0;
     for (const std::string& file : files) {
         std::error_code absent;
@@ -74,9 +74,9 @@ std::optional<Obstacle> sourceObstacle(const RowSource& source) {
     const double values = double(info.rows) * info.columns;
     const double leastBytes =
         values / (source.storedValues() ? mostSparseValuesPerByte : mostDenseValuesPerByte);
-    if (values <= mostValuesOnTrust || bytesOf({info.file}) >= leastBytes)
+    if (values <= mostValuesOnTrust || bytesOfFiles({info.file}) >= leastBytes)
         return std::nullopt;
-    const double bytes = bytesOf(filesOf(info));
+    const double bytes = bytesOfFiles(filesOf(info));
     if (bytes >= leastBytes)
         return std::nullopt;
     return Obstacle{formatText("declares {} values, but only {} are stored", countOf(values),

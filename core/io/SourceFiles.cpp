@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace hdf5;
-using Names = std::set<std::string>;
+using FileNames = std::set<std::string>;
 
 /// By the clock that stamps files.
 const timespec launch = []() noexcept {
@@ -28,7 +28,7 @@ const timespec launch = []() noexcept {
     return now;
 }();
 
-void addStorage(hid_t object, Names& names) {
+void addStorage(hid_t object, FileNames& names) {
     if (H5Iget_type(object) != H5I_DATASET)
         return;
     const Handle creation(H5Dget_create_plist(object));
@@ -48,10 +48,10 @@ void addStorage(hid_t object, Names& names) {
 }
 
 /// Collects what the links below a group name and, if asked, what its datasets are stored in.
-void addMembers(hid_t group, bool withStorage, Names& names) {
+void addMembers(hid_t group, bool withStorage, FileNames& names) {
     struct Search {
         bool withStorage;
-        Names& names;
+        FileNames& names;
     } search{withStorage, names};
     const auto visit = [](hid_t top, const char* path, const H5L_info2_t* link, void* data) {
         const auto& state = *static_cast<Search*>(data);
@@ -78,8 +78,8 @@ void addMembers(hid_t group, bool withStorage, Names& names) {
 enum class Links { All, OfDataset };
 
 /// Opening every dataset of a large file takes seconds, so only those from `path` down are opened.
-Names namesIn(const std::string& file, const std::string& path, Links links) {
-    Names names;
+FileNames namesIn(const std::string& file, const std::string& path, Links links) {
+    FileNames names;
     if (std::error_code absent;
         !fs::is_regular_file(file, absent) || H5Fis_accessible(file.c_str(), H5P_DEFAULT) <= 0)
         return names;

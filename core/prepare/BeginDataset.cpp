@@ -34,7 +34,7 @@ bool areAll(const std::vector<std::int32_t>& columns, const SourceInfo& source) 
     return std::ssize(columns) == source.columns && std::ranges::is_sorted(columns);
 }
 
-[[noreturn]] void refuseModel() {
+[[noreturn]] void refuseDamagedModel() {
     throw Error("The saved columns and preparation do not fit together, so the run file is "
                 "damaged. Cluster the data again to make a new one.");
 }
@@ -52,7 +52,7 @@ void checkModel(const DatasetInfo& model) {
         (!names.empty() && std::ssize(names) != model.source.columns) ||
         (!preparation.fill.empty() && preparation.fill.size() != columns.size()) ||
         !isSound(preparation.fill) || !isSound(model.shift))
-        refuseModel();
+        refuseDamagedModel();
 }
 
 } // namespace
@@ -74,7 +74,7 @@ DatasetInfo beginLike(RowSource& source, const DatasetInfo& model, const Recipe&
     info.preparation.columns = matchColumns(model, info.source, info.warnings);
     info.shift = model.shift;
     if (PreparedRows(source, info).stage().width() != info.columns())
-        refuseModel();
+        refuseDamagedModel();
     return info;
 }
 

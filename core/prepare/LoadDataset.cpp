@@ -45,7 +45,7 @@ bool loadIfPlain(RowSource& source, Dataset& dataset, bool fits, Monitor& monito
 }
 
 /// Returns the totals, if they are those of the rows as the first step gets them.
-std::vector<double> survey(RowSource& source, Dataset& dataset, bool fits, Monitor& monitor) {
+std::vector<double> surveyAlone(RowSource& source, Dataset& dataset, bool fits, Monitor& monitor) {
     RowTotals totals = surveyRows(source, dataset.info, fits, monitor);
     if (mayHaveTotals(dataset.info))
         dataset.rowTotals.assign(totals.values.begin(), totals.values.end());
@@ -84,7 +84,7 @@ ColumnVariances fitAndFill(RowSource& source, Dataset& dataset, Monitor& monitor
     if (loadIfPlain(source, dataset, true, monitor))
         return {info.preparation.columns, {}};
 
-    std::vector<double> totals = survey(source, dataset, true, monitor);
+    std::vector<double> totals = surveyAlone(source, dataset, true, monitor);
     PreparedRows rows(source, info);
     const double fittingShare = stepsOf(info.recipe).size() > 1 ? 0.8 : 0.3;
     Monitor fitting(monitor, 0, fittingShare);
@@ -101,7 +101,7 @@ Dataset replay(RowSource& source, const DatasetInfo& model, const Recipe& recipe
     const SourceWatch watch(source.info());
     Dataset dataset{beginLike(source, model, recipe), {}, {}};
     if (!loadIfPlain(source, dataset, false, monitor)) {
-        survey(source, dataset, false, monitor);
+        surveyAlone(source, dataset, false, monitor);
         fillMatrix(source, PreparedRows(source, dataset.info), dataset, false, monitor);
     }
     keepTellingTotals(dataset);

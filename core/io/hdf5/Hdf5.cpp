@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const std::string& file, std::string_view cause) {
+[[noreturn]] void refuseFile(const std::string& file, std::string_view cause) {
     throw Error(formatText("Cannot open {}: {}.", file, cause));
 }
 
@@ -25,22 +25,23 @@ void requireOrdinaryFile(const std::string& file) {
     std::error_code code;
     const fs::file_status status = fs::status(file, code);
     if (status.type() == fs::file_type::not_found)
-        refuse(file, "there is no such file. Check the name");
+        refuseFile(file, "there is no such file. Check the name");
     if (code)
-        refuse(file, code.message());
+        refuseFile(file, code.message());
     if (fs::is_directory(status))
-        refuse(file, "it is a folder. Choose an HDF5 file inside it");
+        refuseFile(file, "it is a folder. Choose an HDF5 file inside it");
     if (!fs::is_regular_file(status))
-        refuse(file, "it is a device or a pipe. Save the data as an ordinary file first");
+        refuseFile(file, "it is a device or a pipe. Save the data as an ordinary file first");
     if (access(file.c_str(), R_OK) != 0)
-        refuse(file, "you have no permission to read it");
+        refuseFile(file, "you have no permission to read it");
     if (fs::file_size(file, code) == 0)
-        refuse(file, "it is empty, and so not an HDF5 file. Copy or download it again");
+        refuseFile(file, "it is empty, and so not an HDF5 file. Copy or download it again");
 }
 
 [[noreturn]] void refuseInUse(const std::string& file) {
-    refuse(file, "it is in use by a program that writes to it. Close it there or, if that program "
-                 "crashed, run h5clear -s on the file");
+    refuseFile(file,
+               "it is in use by a program that writes to it. Close it there or, if that program "
+               "crashed, run h5clear -s on the file");
 }
 
 /// libhdf5 keeps each linked file and each source of a virtual dataset open, and the usual soft
@@ -136,10 +137,11 @@ Handle openFile(const std::string& file) {
     if (opening.isMarked() || opening.mentions("unable to lock"))
         refuseInUse(file);
     if (opening.mentions("signature not found"))
-        refuse(file, "it is not an HDF5 file. Save the data as HDF5, with h5py for instance");
+        refuseFile(file, "it is not an HDF5 file. Save the data as HDF5, with h5py for instance");
     if (opening.mentions("truncated file"))
-        refuse(file, "it is cut short. Copy or download it again");
-    refuse(file, "it is damaged or cut short (" + opening.cause + "). Copy or download it again");
+        refuseFile(file, "it is cut short. Copy or download it again");
+    refuseFile(file,
+               "it is damaged or cut short (" + opening.cause + "). Copy or download it again");
 }
 
 std::vector<Handle> requireNoWriter(const std::vector<std::string>& files) {
@@ -149,7 +151,7 @@ std::vector<Handle> requireNoWriter(const std::vector<std::string>& files) {
         if (std::error_code absent; !fs::is_regular_file(file, absent))
             continue;
         if (isLockedByWriter(file))
-            refuse(file, "it is in use by a program that writes to it. Close it there first");
+            refuseFile(file, "it is in use by a program that writes to it. Close it there first");
         const Opening opening = tryToOpen(file);
         if (opening.id < 0 && opening.isMarked())
             refuseInUse(file);

@@ -10,7 +10,7 @@
 namespace lloydscope::hdf5 {
 namespace {
 
-constexpr std::int64_t tileBytes = 16 << 20;
+constexpr std::int64_t recordTileBytes = 16 << 20;
 /// Members take turns on this much, so that it stays in the processor's cache.
 constexpr std::int64_t turnBytes = 256 << 10;
 
@@ -131,7 +131,7 @@ void Records::readSlabs(const Part& part, std::int64_t first, std::int64_t count
     const Handle fileSpace(H5Dget_space(m_dataset));
     check(H5Sselect_hyperslab(fileSpace, H5S_SELECT_SET, start.data(), nullptr, size.data(),
                               nullptr));
-    if (count * slabBytes > tileBytes)
+    if (count * slabBytes > recordTileBytes)
         requireMemory(double(count) * double(slabBytes), "Reading a chunk of records");
     std::vector<std::byte> bytes(count * slabBytes);
     const auto reclaim = [&](std::byte* values) {
@@ -163,7 +163,7 @@ void Records::visit(const std::vector<int>& members, std::int64_t first, std::in
             m_elementsPerSlab * std::int64_t(H5Tget_size(m_parts[index].type));
         const std::int64_t stride = slabBytes / m_rowsPerSlab;
         const std::int64_t tile =
-            std::max<std::int64_t>(1, tileBytes / slabBytes / m_chunkSlabs) * m_chunkSlabs;
+            std::max<std::int64_t>(1, recordTileBytes / slabBytes / m_chunkSlabs) * m_chunkSlabs;
         const std::int64_t turn =
             members.size() > 1 ? std::max<std::int64_t>(256, turnBytes / stride) : count;
         const std::int64_t endSlab = (end - 1) / m_rowsPerSlab + 1;
@@ -190,7 +190,7 @@ void Records::visit(const std::vector<int>& members, std::int64_t first, std::in
 Annotation Records::read(int member, std::int64_t element, std::int64_t first,
                          std::int64_t count) const {
     const Member& source = m_members[member];
-    if (count > tileBytes)
+    if (count > recordTileBytes)
         requireMemory(16 * double(count), "Reading a column");
     Annotation result = source.decode({});
     visit({member}, first, count, [&](int, std::int64_t row, StoredValues values) {

@@ -93,14 +93,14 @@ std::string rootType(hid_t root) {
     return hasAttribute(root, "encoding-type") ? readText(root, "encoding-type") : "";
 }
 
-bool suitsFile(const Place& root) {
+bool suitsAnnDataFile(const Place& root) {
     const auto hasFrame = [&](const char* name) {
         return exists(root.object, name) && isAnnDataFrame(openObject(root.object, name));
     };
     return (hasFrame("obs") && hasFrame("var")) || rootType(root.object) == "anndata";
 }
 
-bool recognises(const Place& place) {
+bool recognisesAnnData(const Place& place) {
     const Position position(place);
     if (position.slot == nullptr)
         return position.path.empty() || position.path == "raw" || position.path == "mod";
@@ -124,7 +124,7 @@ std::optional<Obstacle> unknownEncoding(const Place& place, const Position& posi
     return obstacle;
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureAnnData(const Place& place) {
     const Position position(place);
     if (auto obstacle = position.isElement ? unknownEncoding(place, position) : std::nullopt) {
         return {.obstacle = std::move(obstacle),
@@ -164,7 +164,8 @@ MatrixShape measure(const Place& place) {
     return shape;
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openAnnData(const Place& place, SourceInfo info,
+                                       const Monitor& monitor) {
     const Position position(place);
     const Slot& slot = *position.slot;
     const Handle data = openObject(place.root, position.data);
@@ -197,7 +198,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// AnnData's .h5ad in the encodings since version 0.6, and MuData's .h5mu.
-extern constinit const Layout annData{
-    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout annData{.suitsFile = suitsAnnDataFile,
+                                      .recognises = recognisesAnnData,
+                                      .measure = measureAnnData,
+                                      .open = openAnnData};
 
 } // namespace lloydscope::layouts

@@ -12,17 +12,17 @@ namespace {
 using namespace cells;
 using namespace hdf5;
 
-bool suitsFile(const Place& root) {
+bool suitsBiomFile(const Place& root) {
     return root.has("shape") &&
            (exists(root.object, "sample/matrix") || exists(root.object, "observation/matrix"));
 }
 
-bool recognises(const Place& place) {
+bool recognisesBiom(const Place& place) {
     return place.isGroup && (place.path == "/sample/matrix" || place.path == "/observation/matrix");
 }
 
 /// The table has observations by samples, and is stored once by each.
-sparse::Plan planOf(const Place& place) {
+sparse::Plan biomPlan(const Place& place) {
     const std::vector<double> shape = numbersIfAny(place.root, "shape");
     if (shape.size() != 2 || !(std::abs(shape[0]) + std::abs(shape[1]) < 0x1p53))
         return {.hasShape = false};
@@ -32,8 +32,8 @@ sparse::Plan planOf(const Place& place) {
             .isTransposed = bySamples};
 }
 
-MatrixShape measure(const Place& place) {
-    const sparse::Plan plan = planOf(place);
+MatrixShape measureBiom(const Place& place) {
+    const sparse::Plan plan = biomPlan(place);
     MatrixShape shape = sparse::measure(place.object, plan);
     shape.layout = "BIOM";
     shape.prominence = plan.isTransposed ? Prominence::Main : Prominence::Auxiliary;
@@ -55,8 +55,8 @@ Frame axisFrame(hid_t root, const std::string& axis) {
     return frame;
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    const sparse::Plan plan = planOf(place);
+std::unique_ptr<RowSource> openBiom(const Place& place, SourceInfo info, const Monitor& monitor) {
+    const sparse::Plan plan = biomPlan(place);
     auto source = sparse::open(place.object, plan, std::move(info), monitor);
     const Frame samples = axisFrame(place.root, "sample");
     const Frame observations = axisFrame(place.root, "observation");
@@ -68,7 +68,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// The Biological Observation Matrix, version 2.
-extern constinit const Layout biom{
-    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout biom{.suitsFile = suitsBiomFile,
+                                   .recognises = recognisesBiom,
+                                   .measure = measureBiom,
+                                   .open = openBiom};
 
 } // namespace lloydscope::layouts

@@ -11,15 +11,15 @@ namespace {
 
 using namespace hdf5;
 
-bool suitsFile(const Place& root) {
+bool suitsClusterRowsFile(const Place& root) {
     return exportKind(root.object) == "rows";
 }
 
-bool recognises(const Place& place) {
+bool recognisesClusterRows(const Place& place) {
     return place.path == "/values";
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureClusterRows(const Place& place) {
     MatrixShape shape = place.isGroup
                             ? sparse::measure(place.object, sparse::declaredPlan(place.object))
                             : measureArray(place.object);
@@ -45,7 +45,8 @@ void annotate(RowSource& source, hid_t root) {
     }
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openClusterRows(const Place& place, SourceInfo info,
+                                           const Monitor& monitor) {
     std::unique_ptr<RowSource> source =
         place.isGroup ? sparse::open(place.object, sparse::declaredPlan(place.object),
                                      std::move(info), monitor)
@@ -70,7 +71,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 
 } // namespace
 
-extern constinit const Layout clusterRows{
-    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout clusterRows{.suitsFile = suitsClusterRowsFile,
+                                          .recognises = recognisesClusterRows,
+                                          .measure = measureClusterRows,
+                                          .open = openClusterRows};
 
 } // namespace lloydscope::layouts

@@ -18,7 +18,7 @@ bool isCompound(const Place& place) {
            H5Tget_class(Handle(H5Dget_type(place.object))) == H5T_COMPOUND;
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureCompound(const Place& place) {
     const auto refuse = [](const char* problem, const char* remedy = "Choose a table of numbers.") {
         return MatrixShape{.obstacle = Obstacle{problem, remedy}};
     };
@@ -49,7 +49,8 @@ MatrixShape measure(const Place& place) {
     return {.rows = std::int64_t(rows), .columns = int(columns), .layout = "compound table"};
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openCompound(const Place& place, SourceInfo info,
+                                        const Monitor& monitor) {
     const auto block =
         std::make_shared<RecordBlock>(place.object, Records::Rows::EveryElement, info, monitor);
     auto table = std::make_unique<Table>(std::move(info), monitor);
@@ -81,7 +82,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// A dataset of records, as NumPy's structured arrays and PyTables' tables are saved.
-extern constinit const Layout compound{
-    .reach = Layout::Reach::Convention, .recognises = isCompound, .measure = measure, .open = open};
+extern constinit const Layout compound{.reach = Layout::Reach::Convention,
+                                       .recognises = isCompound,
+                                       .measure = measureCompound,
+                                       .open = openCompound};
 
 } // namespace lloydscope::layouts

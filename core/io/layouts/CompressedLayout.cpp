@@ -3,11 +3,12 @@
 namespace lloydscope::layouts {
 namespace {
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureCompressed(const Place& place) {
     return sparse::measure(place.object, sparse::declaredPlan(place.object));
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openCompressed(const Place& place, SourceInfo info,
+                                          const Monitor& monitor) {
     return sparse::open(place.object, sparse::declaredPlan(place.object), std::move(info), monitor);
 }
 
@@ -16,7 +17,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 /// A group with the data, indices, indptr and shape of a SciPy matrix.
 extern constinit const Layout compressed{.reach = Layout::Reach::Convention,
                                          .recognises = sparse::hasSciPyMembers,
-                                         .measure = measure,
-                                         .open = open};
+                                         .measure = measureCompressed,
+                                         .open = openCompressed};
 
 } // namespace lloydscope::layouts

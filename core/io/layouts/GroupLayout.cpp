@@ -18,7 +18,7 @@ using namespace hdf5;
 
 /// A larger group is not looked into until it is opened.
 constexpr hsize_t mostMembersListed = 1000;
-constexpr const char* layoutName = "datasets as columns";
+constexpr const char* groupLayoutName = "datasets as columns";
 
 /// A member as its own layout shows it, so that NetCDF's are unpacked and MATLAB's turned.
 struct Candidate {
@@ -110,7 +110,7 @@ std::int64_t columnsOf(const std::vector<Candidate>& candidates, std::int64_t ro
     return columns;
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureGroup(const Place& place) {
     const Obstacle none{"is a group", "Choose a matrix inside it."};
     H5G_info_t facts{};
     check(H5Gget_info(place.object, &facts));
@@ -127,7 +127,7 @@ MatrixShape measure(const Place& place) {
     const std::int64_t columns = columnsOf(candidates, rows);
     if (rows == 0 || columns > std::numeric_limits<int>::max())
         return {.obstacle = none};
-    return {.rows = rows, .columns = int(columns), .layout = layoutName};
+    return {.rows = rows, .columns = int(columns), .layout = groupLayoutName};
 }
 
 void requireCombinable(const std::vector<Candidate>& named, const SourceInfo& info) {
@@ -199,7 +199,7 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
     }
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openGroup(const Place& place, SourceInfo info, const Monitor& monitor) {
     const bool isNamed = !info.members.empty();
     std::vector<Candidate> candidates;
     for (const std::string& name : isNamed ? info.members : memberNames(place.object)) {
@@ -218,7 +218,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
     requireNone(sizeObstacle(double(rows), columns), info);
     requireMemory(Table::bytesPerColumn * columns, "Naming the columns of " + info.title());
     info.rows = rows;
-    info.layout = layoutName;
+    info.layout = groupLayoutName;
 
     auto table = std::make_unique<Table>(std::move(info), monitor);
     std::vector<std::string> skipped;
@@ -240,14 +240,16 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
     return table;
 }
 
-bool recognises(const Place& place) {
+bool recognisesGroup(const Place& place) {
     return place.isGroup;
 }
 
 } // namespace
 
 /// The datasets of any group that have equal row counts, side by side.
-extern constinit const Layout group{
-    .reach = Layout::Reach::Anything, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout group{.reach = Layout::Reach::Anything,
+                                    .recognises = recognisesGroup,
+                                    .measure = measureGroup,
+                                    .open = openGroup};
 
 } // namespace lloydscope::layouts

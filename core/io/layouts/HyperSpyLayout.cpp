@@ -60,7 +60,7 @@ bool isSignalAxis(hid_t axis) {
     return navigate ? *navigate == 0 : numberIfAny(axis, "slice_bool").value_or(0) != 0;
 }
 
-cube::Cube cubeAt(const Place& place) {
+cube::Cube hyperSpyCube(const Place& place) {
     const Handle group = openObject(place.root, place.isGroup ? place.path : parentOf(place.path));
     cube::Cube data(openObject(group, "data"));
     std::vector<int> signal;
@@ -88,7 +88,7 @@ cube::Cube cubeAt(const Place& place) {
 }
 
 /// A group below /Experiments, or its dataset "data".
-bool recognises(const Place& place) {
+bool recognisesHyperSpy(const Place& place) {
     if (!place.path.starts_with(experiments))
         return false;
     const std::size_t slash = place.path.find('/', experiments.size());
@@ -98,25 +98,28 @@ bool recognises(const Place& place) {
            H5Iget_type(openObject(place.object, "data")) == H5I_DATASET;
 }
 
-MatrixShape measure(const Place& place) {
-    MatrixShape shape = cube::measureCube(cubeAt(place), "HyperSpy",
+MatrixShape measureHyperSpy(const Place& place) {
+    MatrixShape shape = cube::measureCube(hyperSpyCube(place), "HyperSpy",
                                           place.isGroup ? Prominence::Main : Prominence::Auxiliary);
     shape.ownsMembers = place.isGroup;
     return shape;
 }
 
-bool suitsFile(const Place& root) {
+bool suitsHyperSpyFile(const Place& root) {
     return root.has("file_format_version") || root.has("file_format");
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    return cube::openCube(cubeAt(place), std::move(info), monitor);
+std::unique_ptr<RowSource> openHyperSpy(const Place& place, SourceInfo info,
+                                        const Monitor& monitor) {
+    return cube::openCube(hyperSpyCube(place), std::move(info), monitor);
 }
 
 } // namespace
 
 /// A signal of HyperSpy's .hspy, or of its older .hdf5.
-extern constinit const Layout hyperSpy{
-    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout hyperSpy{.suitsFile = suitsHyperSpyFile,
+                                       .recognises = recognisesHyperSpy,
+                                       .measure = measureHyperSpy,
+                                       .open = openHyperSpy};
 
 } // namespace lloydscope::layouts

@@ -86,12 +86,12 @@ bool isExpression(const Place& place) {
     return place.path == "/matrix" || parentOf(place.path) == "/layers";
 }
 
-bool suitsFile(const Place& root) {
+bool suitsLoomFile(const Place& root) {
     return exists(root.object, "matrix") && exists(root.object, "col_attrs") &&
            exists(root.object, "row_attrs");
 }
 
-bool recognises(const Place& place) {
+bool recognisesLoom(const Place& place) {
     if (place.isGroup)
         return place.path == "/" || place.path == "/layers";
     const bool isAttribute =
@@ -100,7 +100,7 @@ bool recognises(const Place& place) {
            (isExpression(place) || (isAttribute && isMatrix(place.object)));
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureLoom(const Place& place) {
     if (place.isGroup)
         return {};
     MatrixShape shape = fieldNames(place.object).empty()
@@ -114,7 +114,7 @@ MatrixShape measure(const Place& place) {
     return shape;
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openLoom(const Place& place, SourceInfo info, const Monitor& monitor) {
     const bool isCells = isExpression(place);
     const bool keepsFill = info.keepsFill;
     Frame columns;
@@ -137,7 +137,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// loom 2 and 3, which store genes by cells.
-extern constinit const Layout loom{
-    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout loom{.suitsFile = suitsLoomFile,
+                                   .recognises = recognisesLoom,
+                                   .measure = measureLoom,
+                                   .open = openLoom};
 
 } // namespace lloydscope::layouts

@@ -29,7 +29,7 @@ bool isStructArray(const Place& place) {
 }
 
 /// A single struct is an ordinary group.
-bool recognises(const Place& place) {
+bool recognisesMatlab(const Place& place) {
     if (!place.has("MATLAB_class"))
         return isStore(place);
     return !place.isGroup || readText(place.object, "MATLAB_class") != "struct" ||
@@ -50,7 +50,7 @@ bool isComplex(const Place& place) {
     return exists(place.object, "data") && !fieldNames(openObject(place.object, "data")).empty();
 }
 
-cube::Cube cubeAt(const Place& place) {
+cube::Cube matlabCube(const Place& place) {
     cube::Cube array(Handle::share(place.object), true);
     cube::adoptSpectralNeighbour(place, array);
     return array;
@@ -89,19 +89,19 @@ MatrixShape measureVariable(const Place& place) {
                       Prominence::Ordinary);
     }
     return isSparse ? sparse::measure(place.object, sparsePlan(place.object))
-                    : cube::measureCube(cubeAt(place), "");
+                    : cube::measureCube(matlabCube(place), "");
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureMatlab(const Place& place) {
     MatrixShape shape = measureVariable(place);
     shape.layout = shape.layout.empty() ? "MATLAB" : "MATLAB, " + shape.layout;
     return shape;
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openMatlab(const Place& place, SourceInfo info, const Monitor& monitor) {
     if (place.isGroup)
         return sparse::open(place.object, sparsePlan(place.object), std::move(info), monitor);
-    if (const cube::Cube array = cubeAt(place); array.spectralAxis)
+    if (const cube::Cube array = matlabCube(place); array.spectralAxis)
         return cube::openCube(array, std::move(info), monitor);
     return openArray(place.object, std::move(info), monitor, {.isReversed = true});
 }
@@ -109,6 +109,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// The variables of a MAT-file of version 7.3, whose axes are stored in reverse.
-extern constinit const Layout matlab{.recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout matlab{
+    .recognises = recognisesMatlab, .measure = measureMatlab, .open = openMatlab};
 
 } // namespace lloydscope::layouts

@@ -37,7 +37,7 @@ bool isAuxiliary(const Place& place) {
            place.path.ends_with("_bounds");
 }
 
-cube::Cube cubeAt(const Place& place) {
+cube::Cube netCdfCube(const Place& place) {
     cube::Cube variable(Handle::share(place.object));
     cube::readDimensionScales(place, isNetCdf(place), variable);
     variable.spectralAxis = cube::findSpectralAxis(variable.axes);
@@ -45,26 +45,26 @@ cube::Cube cubeAt(const Place& place) {
     return variable;
 }
 
-bool recognises(const Place& place) {
+bool recognisesNetCdf(const Place& place) {
     return (isPacked(place) || hasAny(place, {"DIMENSION_LIST", "DIMENSION_LABELS"}) ||
             isScale(place)) &&
            H5Iget_type(place.object) == H5I_DATASET &&
            isNumber(scalarType(Handle(H5Dget_type(place.object))));
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureNetCdf(const Place& place) {
     if (isScale(place) && cube::isBareDimension(place.object)) {
         return {.obstacle = Obstacle{"is a dimension without values", "Choose a variable."},
                 .layout = "NetCDF",
                 .prominence = Prominence::Auxiliary};
     }
     const char* name = isNetCdf(place) ? "NetCDF" : isPacked(place) ? "CF" : "dimension scales";
-    return cube::measureCube(cubeAt(place), name,
+    return cube::measureCube(netCdfCube(place), name,
                              isAuxiliary(place) ? Prominence::Auxiliary : Prominence::Ordinary);
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    cube::Cube variable = cubeAt(place);
+std::unique_ptr<RowSource> openNetCdf(const Place& place, SourceInfo info, const Monitor& monitor) {
+    cube::Cube variable = netCdfCube(place);
     cube::readCoordinates(place, isNetCdf(place), variable);
     variable.packing = cube::cfPacking(place.object, isNetCdf(place), variable.notes);
     return cube::openCube(variable, std::move(info), monitor);
@@ -73,7 +73,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// A variable of NetCDF-4, and any dataset that has dimension scales or the CF attributes.
-extern constinit const Layout netCdf{
-    .reach = Layout::Reach::Convention, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout netCdf{.reach = Layout::Reach::Convention,
+                                     .recognises = recognisesNetCdf,
+                                     .measure = measureNetCdf,
+                                     .open = openNetCdf};
 
 } // namespace lloydscope::layouts

@@ -19,7 +19,7 @@ bool hasClass(hid_t location, const std::string& path) {
 }
 
 /// The root need carry no mark, but its entries do.
-bool suitsFile(const Place& root) {
+bool suitsNexusFile(const Place& root) {
     if (root.has("NX_class") || root.has("default"))
         return true;
     int tries = 200;
@@ -49,7 +49,7 @@ bool isDataset(hid_t group, const std::string& name) {
 }
 
 /// The group, its signal, and fields of the signal's shape, which share its axes.
-bool recognises(const Place& place) {
+bool recognisesNexus(const Place& place) {
     if (place.isGroup)
         return place.has("NX_class") && !signalName(place.object).empty();
     const std::string parent = parentOf(place.path);
@@ -62,7 +62,7 @@ bool recognises(const Place& place) {
            extentOf(openObject(group, signal)) == extentOf(place.object);
 }
 
-cube::Cube cubeAt(const Place& place) {
+cube::Cube nexusCube(const Place& place) {
     const std::string path = place.isGroup ? place.path : parentOf(place.path);
     const Handle group = openObject(place.root, path);
     const std::string name = signalName(group);
@@ -98,10 +98,10 @@ Prominence prominenceOf(const Place& place, bool isCurve) {
     return isNamed || !isCurve ? Prominence::Main : Prominence::Ordinary;
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureNexus(const Place& place) {
     // The group stands for its fields.
     if (!place.isGroup)
-        return cube::measureCube(cubeAt(place), "NeXus", Prominence::Auxiliary);
+        return cube::measureCube(nexusCube(place), "NeXus", Prominence::Auxiliary);
     if (const std::string name = signalName(place.object); !isDataset(place.object, name)) {
         const std::string target = linkTarget(place.object, name);
         return {.obstacle = target.empty()
@@ -111,12 +111,12 @@ MatrixShape measure(const Place& place) {
                 .layout = "NeXus",
                 .prominence = prominenceOf(place, false)};
     }
-    const cube::Cube data = cubeAt(place);
+    const cube::Cube data = nexusCube(place);
     return cube::measureCube(data, "NeXus", prominenceOf(place, data.axes.size() < 2));
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    cube::Cube data = cubeAt(place);
+std::unique_ptr<RowSource> openNexus(const Place& place, SourceInfo info, const Monitor& monitor) {
+    cube::Cube data = nexusCube(place);
     const Handle group = openObject(place.root, place.isGroup ? place.path : parentOf(place.path));
     const std::string signal = signalName(group);
     const std::string field = place.isGroup ? signal : lastNameOf(place.path);
@@ -127,7 +127,9 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// An NXdata group of NeXus.
-extern constinit const Layout nexus{
-    .suitsFile = suitsFile, .recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout nexus{.suitsFile = suitsNexusFile,
+                                    .recognises = recognisesNexus,
+                                    .measure = measureNexus,
+                                    .open = openNexus};
 
 } // namespace lloydscope::layouts

@@ -9,9 +9,9 @@ namespace {
 
 using hdf5::Obstacle;
 using npy::Header;
-using Kind = npy::Field::Kind;
+using FieldKind = npy::Field::Kind;
 
-std::int64_t fieldsOf(const Header& header, Kind kind) {
+std::int64_t fieldsOf(const Header& header, FieldKind kind) {
     return std::ranges::count(header.fields, kind, &npy::Field::kind);
 }
 
@@ -21,21 +21,22 @@ array::Extent storedExtent(const Header& header) {
 }
 
 std::optional<Obstacle> typeObstacle(const Header& header) {
-    if (fieldsOf(header, Kind::Object) > 0) {
+    if (fieldsOf(header, FieldKind::Object) > 0) {
         return Obstacle{"holds pickled Python objects",
                         "Convert the array to numbers, with astype(float), and save it again."};
     }
     if (header.isStructured && header.isFortranOrder && header.shape.size() > 1)
         return Obstacle{"holds a grid of records in Fortran order", "Save its ravel() instead."};
-    if (fieldsOf(header, Kind::Number) > 0)
+    if (fieldsOf(header, FieldKind::Number) > 0)
         return std::nullopt;
-    if (fieldsOf(header, Kind::Complex) > 0) {
+    if (fieldsOf(header, FieldKind::Complex) > 0) {
         return Obstacle{"holds complex numbers", "Save their magnitudes, or their real and "
                                                  "imaginary parts, as an array of their own."};
     }
-    if (fieldsOf(header, Kind::Time) > 0)
+    if (fieldsOf(header, FieldKind::Time) > 0)
         return Obstacle{"holds dates or durations", "Save them as numbers, of seconds or days."};
-    const bool hasText = fieldsOf(header, Kind::Bytes) + fieldsOf(header, Kind::Unicode) > 0;
+    const bool hasText =
+        fieldsOf(header, FieldKind::Bytes) + fieldsOf(header, FieldKind::Unicode) > 0;
     return Obstacle{hasText ? "holds text" : "holds no numbers", "Save an array of numbers."};
 }
 
@@ -52,11 +53,11 @@ MatrixShape measureHeader(const Header& header, std::int64_t fileBytes) {
     if (shape.rows * shape.columns > (fileBytes - header.start) / header.elementBytes)
         return {.obstacle = Obstacle{"is cut short", "Copy or download it again."}};
     if (header.isStructured)
-        shape.columns = int(fieldsOf(header, Kind::Number));
+        shape.columns = int(fieldsOf(header, FieldKind::Number));
     return shape;
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measureNumPy(const Place& place) {
     const array::RawFile file(place.file);
     MatrixShape shape = measureHeader(npy::readHeader(file), file.size());
     shape.layout = "NumPy";
@@ -64,7 +65,7 @@ MatrixShape measure(const Place& place) {
     return shape;
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openNumPy(const Place& place, SourceInfo info, const Monitor& monitor) {
     const auto file = std::make_shared<const array::RawFile>(place.file);
     const Header header = npy::readHeader(*file);
     const MatrixShape shape = measureHeader(header, file->size());
@@ -81,7 +82,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
                            std::move(info), {.isReversed = header.isFortranOrder});
 }
 
-bool recognises(const Place& place) {
+bool recognisesNumPy(const Place& place) {
     return npy::hasSignature(array::RawFile(place.file));
 }
 
@@ -89,6 +90,6 @@ bool recognises(const Place& place) {
 
 /// What numpy.save writes.
 extern constinit const Layout numPy{
-    .isHdf5 = false, .recognises = recognises, .measure = measure, .open = open};
+    .isHdf5 = false, .recognises = recognisesNumPy, .measure = measureNumPy, .open = openNumPy};
 
 } // namespace lloydscope::layouts

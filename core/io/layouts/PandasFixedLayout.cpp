@@ -103,7 +103,7 @@ std::string itemsOf(const std::string& block) {
     return block.substr(0, block.find('_')) + "_items";
 }
 
-MatrixShape measure(const Place& place) {
+MatrixShape measurePandasFixed(const Place& place) {
     const Monitor unwatched;
     double rows = 0;
     double columns = 0;
@@ -179,7 +179,8 @@ void addBlock(Frame& frame, hid_t dataset, const std::vector<std::string>& label
     }
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openPandasFixed(const Place& place, SourceInfo info,
+                                           const Monitor& monitor) {
     const bool isSeries = pandasType(place) == "series";
     Frame frame;
     frame.index = indexOf(place.object, isSeries ? "index" : "axis1", monitor).levels;
@@ -205,6 +206,7 @@ bool isFixed(const Place& place) {
 } // namespace
 
 /// What pandas' to_hdf writes by default: a group of arrays.
-extern constinit const Layout pandasFixed{.recognises = isFixed, .measure = measure, .open = open};
+extern constinit const Layout pandasFixed{
+    .recognises = isFixed, .measure = measurePandasFixed, .open = openPandasFixed};
 
 } // namespace lloydscope::layouts

@@ -92,7 +92,7 @@ private:
     std::vector<std::string> m_levels;
 };
 
-MatrixShape measure(const Place& place) {
+MatrixShape measurePandasTable(const Place& place) {
     const StoredTable table(place.object);
     std::int64_t columns = 0;
     for (const Member& member : membersOf(Handle(H5Dget_type(table.dataset()))))
@@ -105,7 +105,8 @@ MatrixShape measure(const Place& place) {
                       obstacle);
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openPandasTable(const Place& place, SourceInfo info,
+                                           const Monitor& monitor) {
     const StoredTable table(place.object);
     const std::vector<std::string>& levels = table.levels();
     const auto block =
@@ -153,6 +154,7 @@ bool isTable(const Place& place) {
 } // namespace
 
 /// What pandas writes with format="table": a group around one compound dataset.
-extern constinit const Layout pandasTable{.recognises = isTable, .measure = measure, .open = open};
+extern constinit const Layout pandasTable{
+    .recognises = isTable, .measure = measurePandasTable, .open = openPandasTable};
 
 } // namespace lloydscope::layouts

@@ -9,14 +9,14 @@ namespace {
 using namespace cells;
 using namespace hdf5;
 
-bool recognises(const Place& place) {
+bool recognisesTenX(const Place& place) {
     const auto has = [&](const char* name) { return exists(place.object, name); };
     return sparse::hasSciPyMembers(place) && has("barcodes") &&
            (has("features") || has("genes") || has("gene_names"));
 }
 
 /// The file has features by barcodes in compressed columns, which is cells in compressed rows.
-sparse::Plan planOf(hid_t group) {
+sparse::Plan tenXPlan(hid_t group) {
     const sparse::Plan stored = sparse::declaredPlan(group);
     return {.rows = stored.columns,
             .columns = stored.rows,
@@ -24,8 +24,8 @@ sparse::Plan planOf(hid_t group) {
             .isTransposed = true};
 }
 
-MatrixShape measure(const Place& place) {
-    MatrixShape shape = sparse::measure(place.object, planOf(place.object));
+MatrixShape measureTenX(const Place& place) {
+    MatrixShape shape = sparse::measure(place.object, tenXPlan(place.object));
     shape.layout = exists(place.object, "features") ? "10x Genomics v3" : "10x Genomics v2";
     shape.prominence = Prominence::Main;
     return shape;
@@ -40,10 +40,10 @@ Frame indexFrame(hid_t group, const std::string& name, std::initializer_list<con
     return frame;
 }
 
-std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
+std::unique_ptr<RowSource> openTenX(const Place& place, SourceInfo info, const Monitor& monitor) {
     const hid_t group = place.object;
     info.subject = Subject::Cells;
-    auto source = sparse::open(group, planOf(group), std::move(info), monitor);
+    auto source = sparse::open(group, tenXPlan(group), std::move(info), monitor);
     label(*source, indexFrame(group, "barcode", {"barcodes"}),
           indexFrame(group, "feature", {"features/name", "features/id", "gene_names", "genes"}));
     if (constexpr const char* kinds = "features/feature_type"; exists(group, kinds))
@@ -54,6 +54,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 } // namespace
 
 /// Cell Ranger's matrices: /matrix since version 3, and one group per genome before.
-extern constinit const Layout tenX{.recognises = recognises, .measure = measure, .open = open};
+extern constinit const Layout tenX{
+    .recognises = recognisesTenX, .measure = measureTenX, .open = openTenX};
 
 } // namespace lloydscope::layouts

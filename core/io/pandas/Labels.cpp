@@ -54,7 +54,7 @@ std::string scalarText(const std::string& type, const std::string& bytes) {
 }
 
 /// A date is 4 bytes, the year first; a time of day adds 6.
-std::string dateText(const std::string& bytes) {
+std::string pickledDateText(const std::string& bytes) {
     const auto at = [&](int index) { return int(static_cast<unsigned char>(bytes[index])); };
     const std::chrono::sys_days day =
         std::chrono::year(at(0) * 256 + at(1)) / (at(2) & 127) / at(3);
@@ -78,7 +78,7 @@ std::string objectText(const Value& object) {
     if (name == "datetime.date" || name == "datetime.datetime") {
         if (const std::string bytes = bytesOf(arguments.at(0));
             bytes.size() == 4 || bytes.size() == 10)
-            return dateText(bytes);
+            return pickledDateText(bytes);
     }
     if (name.ends_with("_unpickle_timestamp") || name.ends_with(".Timestamp")) {
         const std::int64_t unit = arguments.at(3).integer; // NumPy's numbering.

@@ -11,8 +11,6 @@ namespace {
 using namespace hdf5;
 using runformat::require;
 
-constexpr std::int64_t any = ArrayReader::anyLength;
-
 void requireKnownVersion(hid_t file, const std::string& name) {
     if (!runformat::isRunFile(file))
         throw Error(name + " is not a Lloydscope run file. Open it as data instead.");
@@ -28,7 +26,7 @@ void requireKnownVersion(hid_t file, const std::string& name) {
 Snapshot readResult(hid_t file, DatasetInfo& dataset, const Monitor& monitor) {
     Snapshot shown;
     shown.iteration = readNumber<std::int32_t>(file, "iteration");
-    shown.counts = readArray<std::int64_t>(file, "counts", any, monitor);
+    shown.counts = readArray<std::int64_t>(file, "counts", ArrayReader::anyLength, monitor);
     require(!shown.counts.empty() && std::in_range<int>(shown.counts.size()),
             "/counts has the wrong shape");
     const int columns = dataset.columns();
@@ -111,7 +109,7 @@ void dropPartialShares(Projection& projection, const Preparation& preparation) {
 
 PointCloud readPreview(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
     PointCloud preview;
-    preview.rows = readArray<std::int64_t>(file, "preview/rows", any, monitor);
+    preview.rows = readArray<std::int64_t>(file, "preview/rows", ArrayReader::anyLength, monitor);
     preview.coordinates =
         readArray<float>(file, "preview/coordinates", std::ssize(preview.rows), monitor, 3);
     preview.projection = readProjection(file, dataset.columns(), monitor);

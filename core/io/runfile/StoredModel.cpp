@@ -8,8 +8,6 @@ namespace {
 
 using namespace hdf5;
 
-constexpr std::int64_t any = ArrayReader::anyLength;
-
 std::string stepPath(std::size_t step) {
     return "model/steps/" + std::to_string(step);
 }
@@ -31,21 +29,22 @@ FittedStep readStep(hid_t file, const std::string& path, const Monitor& monitor)
     FittedStep step{readText(group, "name"), {}};
     const std::string folder = path + '/';
     for (const std::string& array : readTexts(group, "arrays"))
-        step.arrays[array] = readArray<double>(file, folder + array, any, monitor);
+        step.arrays[array] =
+            readArray<double>(file, folder + array, ArrayReader::anyLength, monitor);
     return step;
 }
 
 Preparation readPreparation(hid_t file, int sourceColumns, const Monitor& monitor) {
     Preparation preparation;
     const auto& columns = preparation.columns =
-        readArray<std::int32_t>(file, "model/columns", any, monitor);
+        readArray<std::int32_t>(file, "model/columns", ArrayReader::anyLength, monitor);
     const auto isColumn = [&](std::int32_t column) {
         return column >= 0 && column < sourceColumns;
     };
     require(!columns.empty() && std::ssize(columns) <= sourceColumns &&
                 std::ranges::all_of(columns, isColumn),
             "/model/columns is out of range");
-    preparation.fill = readArray<double>(file, "model/fill", any, monitor);
+    preparation.fill = readArray<double>(file, "model/fill", ArrayReader::anyLength, monitor);
     require(preparation.fill.empty() || preparation.fill.size() == columns.size(),
             "/model/fill has the wrong shape");
     const auto steps =
@@ -57,7 +56,7 @@ Preparation readPreparation(hid_t file, int sourceColumns, const Monitor& monito
 }
 
 RowChoice readChoice(hid_t file, std::int64_t sourceRows, const Monitor& monitor) {
-    auto rows = readArray<std::int64_t>(file, "chosen_rows", any, monitor);
+    auto rows = readArray<std::int64_t>(file, "chosen_rows", ArrayReader::anyLength, monitor);
     require(!rows.empty() && rows.front() >= 0 && rows.back() < sourceRows &&
                 std::ranges::adjacent_find(rows, std::greater_equal()) == rows.end(),
             "/chosen_rows is out of range or out of order");
@@ -104,7 +103,7 @@ DatasetInfo readModel(hid_t file, SourceInfo source, const Monitor& monitor) {
     dataset.rowsFiltered = readNumber<std::int64_t>(file, "rows_filtered");
     dataset.warnings = readTexts(file, "data_warnings");
 
-    dataset.shift = readArray<double>(file, "model/shift", any, monitor);
+    dataset.shift = readArray<double>(file, "model/shift", ArrayReader::anyLength, monitor);
     dataset.preparation = readPreparation(file, dataset.source.columns, monitor);
     const std::size_t chosen = dataset.preparation.columns.size();
     require(dataset.preparation.steps.empty()

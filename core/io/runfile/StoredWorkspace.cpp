@@ -10,7 +10,6 @@ namespace {
 using namespace hdf5;
 using runformat::require;
 
-constexpr std::int64_t any = ArrayReader::anyLength;
 constexpr std::array<std::pair<const char*, std::string SavedView::*>, 6> viewTexts{
     {{"page", &SavedView::page},
      {"show", &SavedView::show},
@@ -82,7 +81,8 @@ ListedRun readListed(hid_t group, ListedRun listed, const std::vector<ListedRun>
 }
 
 Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
-    const auto numbers = readArray<std::int32_t>(file, "/workspace/numbers", any, monitor);
+    const auto numbers =
+        readArray<std::int32_t>(file, "/workspace/numbers", ArrayReader::anyLength, monitor);
     const auto shown = readNumber<std::int32_t>(openObject(file, "/workspace"), "shown");
     require(std::ranges::count(numbers, shown) == 1, "the attribute shown names no run");
     require(numbers.front() > 0 && numbers.back() < 1 << 30 &&
@@ -108,7 +108,8 @@ Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
         }
     }
 
-    workspace.selection = readArray<std::int64_t>(file, "/workspace/selection", any, monitor);
+    workspace.selection =
+        readArray<std::int64_t>(file, "/workspace/selection", ArrayReader::anyLength, monitor);
     std::int64_t previous = -1;
     for (const std::int64_t row : workspace.selection) {
         require(row > std::exchange(previous, row) && row < source.rows &&
