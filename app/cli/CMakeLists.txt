@@ -1,6 +1,4 @@
 find_package(CLI11 REQUIRED)
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
@@ -12,7 +10,15 @@ add_executable(lloydscope-cli
   ChosenRows.cpp CompareCommand.cpp NamedArray.cpp)
 target_link_libraries(lloydscope-cli PRIVATE
   Lloydscope::export Lloydscope::run
-  CLI11::CLI11 MPI::MPI_CXX nlohmann_json::nlohmann_json TBB::tbb)
+  CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)
+
+if(LLOYDSCOPE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  target_sources(lloydscope-cli PRIVATE MpiProcesses.cpp)
+  target_compile_definitions(lloydscope-cli PRIVATE LLOYDSCOPE_MPI)
+  target_link_libraries(lloydscope-cli PRIVATE MPI::MPI_CXX)
+endif()
 
 # Optimising CLI11 takes most of a minute, and gains nothing.
 set_source_files_properties(Arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

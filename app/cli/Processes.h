@@ -18,6 +18,9 @@ public:
     virtual void abort(int /*status*/) {}
 };
 
+/// Joins MPI's processes. Only a build with LLOYDSCOPE_MPI has it.
+std::unique_ptr<Processes> startMpi();
+
 /// MPI's processes, under Open MPI's `mpirun` or a launcher with PMIx, such as `srun --mpi=pmix`.
 /// Otherwise, or with LLOYDSCOPE_INDEPENDENT set, MPI is never started.
 std::unique_ptr<Processes> joinProcesses();

@@ -1,14 +1,21 @@
-find_package(CUDAToolkit REQUIRED)
+if(LLOYDSCOPE_CUDA)
+  set(cudaSources AllocationTest.cpp CudaTest.cpp)
+  set(cudaSuites CudaCasesTest CudaPropertyTest CudaTest CudaSearchTest CudaVariantsTest
+    CudaScalingTest CudaAllocationTest CudaLibraryTest)
+  set(slowCudaSuites SlowCudaCasesTest)
+endif()
 
 lloydscope_test_program(lloydscope-test-engines
-  SOURCES AllocationTest.cpp
-    CasesTest.cpp CudaTest.cpp EngineSuite.h HugeCasesTest.cpp PropertyTest.cpp ChoiceTest.cpp
-    LibraryTest.cpp ScalingTest.cpp SearchTest.cpp VariantsTest.cpp
-  LIBRARIES Lloydscope::Lloydscope Lloydscope::cpu Lloydscope::cuda CUDA::cudart_static
-  SUITES ReferenceCasesTest CpuCasesTest CudaCasesTest CpuPropertyTest CudaPropertyTest CudaTest
-    ChoiceTest CpuSearchTest CudaSearchTest CpuVariantsTest CudaVariantsTest CpuScalingTest
-    CudaScalingTest CudaAllocationTest
-    LibraryTest CudaLibraryTest
-  SLOW_SUITES SlowCpuCasesTest SlowCudaCasesTest)
-target_link_options(lloydscope-test-engines PRIVATE
-  LINKER:--wrap=cudaMalloc,--wrap=cudaFree,--wrap=cudaHostRegister)
+  SOURCES CasesTest.cpp ChoiceTest.cpp EngineSuite.h HugeCasesTest.cpp LibraryTest.cpp
+    PropertyTest.cpp ScalingTest.cpp SearchTest.cpp VariantsTest.cpp ${cudaSources}
+  LIBRARIES Lloydscope::Lloydscope Lloydscope::cpu Lloydscope::cuda
+  SUITES ReferenceCasesTest CpuCasesTest CpuPropertyTest ChoiceTest CpuSearchTest CpuVariantsTest
+    CpuScalingTest LibraryTest ${cudaSuites}
+  SLOW_SUITES SlowCpuCasesTest ${slowCudaSuites})
+
+if(LLOYDSCOPE_CUDA)
+  target_compile_definitions(lloydscope-test-engines PRIVATE LLOYDSCOPE_CUDA)
+  target_link_libraries(lloydscope-test-engines PRIVATE CUDA::cudart_static)
+  target_link_options(lloydscope-test-engines PRIVATE
+    LINKER:--wrap=cudaMalloc,--wrap=cudaFree,--wrap=cudaHostRegister)
+endif()

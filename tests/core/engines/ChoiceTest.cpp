@@ -16,6 +16,7 @@ using namespace lloydscope::test;
 class ChoiceTest : public QObject {
     Q_OBJECT
 private slots:
+#ifdef LLOYDSCOPE_CUDA
     void eachObstacleIsNamed() {
         const auto reason = [](const GpuFacts& facts, int device = 0) {
             const GpuStatus status = judgeGpu(facts, device);
@@ -33,6 +34,7 @@ private slots:
                  "The Tesla V100 has compute capability 7.0, and Lloydscope needs 7.5.");
         QCOMPARE(reason({13020, "", 1, "Tesla T4", 75}), "usable: Tesla T4");
     }
+#endif
 
     void ranksTellGpusApartByUuid() {
         // A rank sees one GPU for each letter, and `named` is its --device.

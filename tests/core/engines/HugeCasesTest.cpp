@@ -2,7 +2,9 @@
 #include "tests/core/engines/EngineSuite.h"
 #include "tests/support/HeldMemory.h"
 
+#ifdef LLOYDSCOPE_CUDA
 #include <cuda_runtime_api.h>
+#endif
 
 using namespace lloydscope;
 using namespace lloydscope::test;
@@ -13,9 +15,10 @@ class HugeCasesTest : public EngineSuite {
 
     double freeGpuBytes() const {
         std::size_t free = 0;
-        std::size_t total = 0;
-        if (kind() == EngineKind::Cuda)
+#ifdef LLOYDSCOPE_CUDA
+        if (std::size_t total = 0; kind() == EngineKind::Cuda)
             cudaMemGetInfo(&free, &total);
+#endif
         return double(free);
     }
 

@@ -1,9 +1,12 @@
-#include "core/cuda/Gpu.h"
 #include "core/run/Cluster.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Suites.h"
 #include "tests/support/Surroundings.h"
+
+#ifdef LLOYDSCOPE_CUDA
+#include "core/cuda/Gpu.h"
+#endif
 
 #include <lloydscope/KMeans.h>
 
@@ -205,6 +208,9 @@ private slots:
     }
 };
 
+LLOYDSCOPE_SUITE(LibraryTest)
+
+#ifdef LLOYDSCOPE_CUDA
 /// Pointers to GPU memory. They come from this program's CUDA runtime, which is not the library's.
 class CudaLibraryTest : public QObject {
     Q_OBJECT
@@ -268,6 +274,7 @@ private slots:
     }
 };
 
-LLOYDSCOPE_SUITE(LibraryTest)
 LLOYDSCOPE_SUITE(CudaLibraryTest)
+#endif
+
 #include "LibraryTest.moc"
