@@ -145,7 +145,7 @@ void ExportMenu::askForMarkers() {
     ask((ofSelection ? "-selection" : "-cluster" + QString::number(profile.cluster)) +
             "-markers.csv",
         tr("CSV (*.csv)"), [this, profile, origin = m_inspector.origin()](const QString& file) {
-            m_exporter.exportBytes({file}, [profile, origin](int, const Monitor&) {
+            m_exporter.exportBytes(file, [profile, origin](int, const Monitor&) {
                 return QByteArray::fromStdString(markersAsCsv(profile, origin->source()));
             });
         });
@@ -154,7 +154,7 @@ void ExportMenu::askForMarkers() {
 void ExportMenu::askForComparison() {
     ask("-comparison.csv", tr("CSV (*.csv)"),
         [this, compared = m_bench.comparePanel->comparison()](const QString& file) {
-            m_exporter.exportBytes({file}, [compared](int, const Monitor&) {
+            m_exporter.exportBytes(file, [compared](int, const Monitor&) {
                 return QByteArray::fromStdString(crossTableAsCsv(
                     compared->table, compared->first.names, compared->second.names));
             });
@@ -174,8 +174,10 @@ void ExportMenu::askForFigure(const Figure& figure, FigureSize size, const QStri
                         .arg(file, format.toUpper(), format));
                 return;
             }
-            m_exporter.exportBytes(frames > 0 ? frameNames(file, frames) : QStringList{file},
-                                   encode);
+            if (frames > 0)
+                m_exporter.exportFrames(frameNames(file, frames), encode);
+            else
+                m_exporter.exportBytes(file, encode);
         });
 }
 

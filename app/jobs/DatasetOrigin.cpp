@@ -16,8 +16,9 @@ DatasetOrigin DatasetOrigin::withValuesOf(const std::string& path, const Monitor
     DatasetOrigin origin = *this;
     origin.m_other = nullptr;
     if (!path.empty()) {
-        origin.m_other = std::make_shared<const SourceInfo>(
-            m_open({own.file, path, {}, own.moreFiles}, monitor)->info());
+        const SourceAddress other{
+            own.file, path, {}, own.moreFiles, {.encoding = own.reading.encoding}};
+        origin.m_other = std::make_shared<const SourceInfo>(m_open(other, monitor)->info());
         if (writeTimes() != m_writeTimes)
             refuseChanged();
         if (origin.m_other->rows != own.rows)

@@ -74,13 +74,21 @@ void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
         });
 }
 
-void Exporter::exportBytes(const QStringList& files, Encoder encode) {
-    WriteRules allowed = rules(files.size() == 1);
+void Exporter::exportBytes(const QString& file, Encoder encode) {
+    startEncoding({file}, true, std::move(encode));
+}
+
+void Exporter::exportFrames(const QStringList& files, Encoder encode) {
+    startEncoding(files, false, std::move(encode));
+}
+
+void Exporter::startEncoding(const QStringList& files, bool mayReplace, Encoder encode) {
+    WriteRules allowed = rules(mayReplace);
     allowed.isNamedByUser = std::ranges::any_of(
         m_session.runs().all(), [](const KeptRun& run) { return !run.finished.names.empty(); });
     start(files.last(), [files, allowed, encode = std::move(encode)](Monitor& monitor) {
         for (const QString& file : files) {
-            if (files.size() > 1 && QFileInfo::exists(file))
+            if (!allowed.force && QFileInfo::exists(file))
                 throw Error(file.toStdString() + " exists already. Choose another name or folder.");
         }
         for (int index = 0; index < files.size(); ++index) {
@@ -130,8 +138,11 @@ void Exporter::start(const QString& file, Write write, const Written& then) {
         QStringList warnings;
         for (const std::string& warning : write(job.monitor()))
             warnings << QString::fromStdString(warning);
-        return [this, file, warnings, then, stamp = stampOf(file.toStdString())] {
-            if (then)
+        // A pipe or a device holds nothing afterwards.
+        const std::string name = file.toStdString();
+        const auto stamp = isStream(name) ? std::nullopt : stampOf(name);
+        return [this, file, warnings, then, stamp] {
+            if (then && stamp)
                 then(stamp);
             emit exported(file, warnings);
         };

@@ -29,9 +29,10 @@ public:
     void saveWorkspace(const QString& file, const SavedView& view);
     /// Is called on the worker, with the file's place in the list.
     using Encoder = std::function<QByteArray(int index, const Monitor&)>;
-    /// Writes what `encode` returns: pictures, say. Of several files, none may exist yet, since
-    /// nobody has been asked about those.
-    void exportBytes(const QStringList& files, Encoder encode);
+    /// Writes what `encode` returns: a picture, say.
+    void exportBytes(const QString& file, Encoder encode);
+    /// None of the files may exist yet, since nobody has been asked about those.
+    void exportFrames(const QStringList& files, Encoder encode);
     /// For a file that nobody has been asked about: see checkWritable().
     void exportUnasked(Destination destination, Encoder encode);
     void cancel() { m_writer.cancel(); }
@@ -54,6 +55,7 @@ private:
     using Written = std::function<void(const std::optional<FileStamp>&)>;
     /// `then` is called on success, before exported().
     void start(const QString& file, Write write, const Written& then = {});
+    void startEncoding(const QStringList& files, bool mayReplace, Encoder encode);
     /// With all that the session has read.
     WriteRules rules(bool force) const;
 

@@ -101,7 +101,8 @@ OpenData unshelve(const OpenData& shelved, Monitor& monitor) {
     return data;
 }
 
-OpenData withoutSource(const OpenData& shelved, const std::string& fault) {
+OpenData withoutSource(const OpenData& shelved, const std::string& fault,
+                       std::vector<ReadOffer> offers) {
     OpenData data = shelved;
     Placement placement = placeCloud(std::make_shared<const PointCloud>(data.cloud), Monitor());
     placement.isCosine = data.info.recipe.isCosine();
@@ -109,7 +110,7 @@ OpenData withoutSource(const OpenData& shelved, const std::string& fault) {
     data.provenance = "Drawn from the run's preview. " + fault;
     data.source.reset();
     data.sourceFault = fault;
-    data.offers = offersFor(std::current_exception());
+    data.offers = std::move(offers);
     data.isShelved = false;
     return data;
 }

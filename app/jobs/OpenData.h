@@ -65,8 +65,9 @@ OpenData shelve(const OpenData& data, Monitor& monitor);
 OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& preview);
 /// Reads the matrix again. Throws SourceLost if the source is gone or has changed.
 OpenData unshelve(const OpenData& shelved, Monitor& monitor);
-/// What is left in that case. If it is called while a failure is handled, that gives the offers.
-OpenData withoutSource(const OpenData& shelved, const std::string& fault);
+/// What is left in that case.
+OpenData withoutSource(const OpenData& shelved, const std::string& fault,
+                       std::vector<ReadOffer> offers = {});
 
 /// It is an Error, which names the `rows` that were to be used, if a source no longer gives the
 /// dataset that this program has `read` from it.

@@ -179,6 +179,11 @@ void RunList::exchangeData(const std::shared_ptr<const OpenData>& old,
     emit changed();
 }
 
+void RunList::decodeAs(const ReadOptions& reading) {
+    for (KeptRun& run : m_runs)
+        run.finished.details = decodedAs(reading, run.finished.details);
+}
+
 void RunList::share(const std::shared_ptr<const OpenData>& data) {
     for (KeptRun& run : m_runs) {
         if (data->dataset && run.data->isReplayed == data->isReplayed &&

@@ -80,6 +80,8 @@ public:
     /// In every run that has it.
     void exchangeData(const std::shared_ptr<const OpenData>& old,
                       const std::shared_ptr<const OpenData>& data);
+    /// Drops the stored text that these options would decode anew.
+    void decodeAs(const ReadOptions& reading);
     /// Gives it to the runs on the same matrix, if it has that.
     void share(const std::shared_ptr<const OpenData>& data);
     /// `file`, with this stamp, now holds the runs that had these revisions, and no others. Only a

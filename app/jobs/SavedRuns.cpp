@@ -49,7 +49,7 @@ void fetchSource(Reopened& reopened, KeptRun& shown, Monitor& monitor) {
         data = unshelve(*shelved, monitor);
         reopened.catalogue = catalogueOf(data.info.source, monitor);
     } catch (const Error& error) {
-        data = withoutSource(*shelved, error.what());
+        data = withoutSource(*shelved, error.what(), offersFor(std::current_exception()));
     } catch (const Cancelled&) {
         data = withoutSource(*shelved, "Reading the source was cancelled.");
     }
@@ -77,6 +77,15 @@ std::shared_ptr<const RowSet> inMatrix(const std::vector<std::int64_t>& sourceRo
 
 } // namespace
 
+bool tryToReadAs(DatasetInfo& info, const ReadOptions& given, const Monitor& monitor) {
+    try {
+        readSourceAs(info, given, monitor);
+        return true;
+    } catch (const SourceLost&) {
+        return false;
+    }
+}
+
 Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading) {
     Reopened reopened;
     const std::optional<FileStamp> stamp = stampOf(file);
@@ -92,14 +101,10 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions
     for (const ListedRun& listed : workspace.runs) {
         DatasetInfo info = *listed.dataset;
         lookBeside(file, info.source);
-        auto details = listed.details;
-        try {
-            readSourceAs(info, reading, monitor);
-            details = decodedAs(reading, details);
-        } catch (const SourceLost&) { // NOLINT(bugprone-empty-catch): fetching the source says why.
-        }
+        const bool isDecodedAnew = tryToReadAs(info, reading, monitor);
         KeptRun kept = keep(listed, std::move(info), file, stamp);
-        kept.finished.details = details;
+        if (isDecodedAnew)
+            kept.finished.details = decodedAs(reading, listed.details);
         for (const KeptRun& earlier : reopened.runs) {
             if (isSameData(earlier.data->info, kept.data->info))
                 kept.data = earlier.data;
@@ -130,7 +135,15 @@ KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string
     }
     info.source.file = source.file;
     info.source.moreFiles = source.moreFiles;
+    // What the user has said about the file also holds for a run that was stored without it.
+    ReadOptions said;
+    if (info.source.reading.encoding.empty())
+        said.encoding = source.reading.encoding;
+    if (info.source.reading.sparseFormat.empty() && info.source.dataset == source.dataset)
+        said.sparseFormat = source.reading.sparseFormat;
+    tryToReadAs(info, said, monitor);
     KeptRun kept = keep(listed, std::move(info), file, stamp);
+    kept.finished.details = decodedAs(said, listed.details);
     kept.name = fs::path(file).stem();
     kept.runFile = file;
     try {

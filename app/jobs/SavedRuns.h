@@ -20,6 +20,9 @@ struct Reopened {
     std::string damage = {};
 };
 
+/// readSourceAs(), but false if the source does not open. Fetching it will say why.
+bool tryToReadAs(DatasetInfo& info, const ReadOptions& given, const Monitor& monitor);
+
 /// Reads a run file, and its source too if that is unchanged and where it was or beside the run
 /// file. Otherwise, or on cancel while the source is read, the run comes with its preview.
 Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading = {});

@@ -232,7 +232,7 @@ void Session::setData(std::shared_ptr<const OpenData> data) {
     m_data = std::move(data);
     m_loadedSource = m_data ? m_data->source : nullptr;
     if (m_data) {
-        m_dataListing = {m_catalogue, m_moreFiles};
+        m_dataListing = {m_catalogue, m_moreFiles, m_encoding};
         // A copy, since the matrix must be free to go.
         m_withinOf = m_data->info.recipe.within ? std::make_shared<const DatasetInfo>(m_data->info)
                                                 : nullptr;

@@ -127,8 +127,9 @@ public:
     void goDeeper(std::optional<int> cluster, Options options);
     /// Ends within(), and applies the recipe.
     void useAllRows();
-    /// Says where the source of a saved run is now. It must give the same matrix.
-    void locateSource(const QString& file);
+    /// Says where the source of a saved run is now. It must give the same matrix, if it is read
+    /// with `more` options.
+    void locateSource(const QString& file, const ReadOptions& more = {});
 
 signals:
     /// A file has turned out to be readable; `file` is absolute.
@@ -166,7 +167,7 @@ signals:
     void refused(const QString& message);
     /// Any other failure. Whole sentences, for the user.
     void failed(const QString& message);
-    /// Follows failed(), or runReopened() for a run whose source cannot be read.
+    /// Follows failed(), or the arrival of a run whose source cannot be read.
     void offered(const QString& message, const std::vector<lloydscope::ReadOffer>& offers);
 
 private:
@@ -174,14 +175,17 @@ private:
     struct Listing {
         std::shared_ptr<const Catalogue> catalogue;
         std::vector<std::string> moreFiles;
+        std::string encoding = {};
     };
 
     // SessionOpening.cpp
     /// Opens a file again, with these options added.
     using Retry = std::function<void(const ReadOptions& more)>;
     Retry retryOf(const OpenRequest& request);
-    /// `work`, but a failure that a read option may mend is followed by offered().
-    JobRunner::Work offering(JobRunner::Work work, Retry retry);
+    /// `work`, but a failure that a read option may mend is followed by offered(). Any other
+    /// failure gets the `standing` offers, if there are any.
+    JobRunner::Work offering(JobRunner::Work work, Retry retry,
+                             std::vector<ReadOffer> standing = {});
     Delivery list(const OpenRequest& request, Job& job);
     void showListing(const Listing& listing, bool isOutline);
     void openListed(const Listing& listing, const OpenRequest& request);
@@ -191,6 +195,7 @@ private:
     // SessionRuns.cpp
     void adopt(Reopened reopened, const OpenRequest& request, const std::string& file);
     void recall(int number);
+    void offerToReadSource();
     void returnTo(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe);
     /// Shows a run of the list that is on data().
     void takeRun(int number);

@@ -81,6 +81,8 @@ void Session::chooseDatasets(const std::vector<std::string>& datasets) {
     try {
         SourceAddress address{m_catalogue->file, {}, {}, m_moreFiles, {.encoding = m_encoding}};
         nameDatasets(address, datasets);
+        if (m_source && datasets == pickedPaths())
+            address.reading = m_source->address.reading;
         choose(address);
     } catch (const Error& error) {
         emit failed(QString::fromUtf8(error.what()));
@@ -119,12 +121,16 @@ Session::Retry Session::retryOf(const OpenRequest& request) {
     };
 }
 
-JobRunner::Work Session::offering(JobRunner::Work work, Retry retry) {
-    return [this, work = std::move(work), retry = std::move(retry)](Job& job) -> Delivery {
+JobRunner::Work Session::offering(JobRunner::Work work, Retry retry,
+                                  std::vector<ReadOffer> standing) {
+    return [this, work = std::move(work), retry = std::move(retry),
+            standing = std::move(standing)](Job& job) -> Delivery {
         try {
             return work(job);
         } catch (const Error& error) {
-            const std::vector<ReadOffer> offers = offersFor(std::current_exception());
+            std::vector<ReadOffer> offers = offersFor(std::current_exception());
+            if (offers.empty())
+                offers = standing;
             if (offers.empty())
                 throw;
             return [this, retry, offers, message = QString::fromUtf8(error.what())] {
@@ -140,7 +146,7 @@ JobRunner::Work Session::offering(JobRunner::Work work, Retry retry) {
 Delivery Session::list(const OpenRequest& request, Job& job) {
     const auto listing = [&](Catalogue catalogue) {
         return Listing{std::make_shared<const Catalogue>(std::move(catalogue)),
-                       followingFiles(request)};
+                       followingFiles(request), request.reading.encoding};
     };
     const auto publishOutline = [&](Catalogue outline) {
         job.publish([this, early = listing(std::move(outline))] { showListing(early, true); });
@@ -167,6 +173,7 @@ void Session::showListing(const Listing& listing, bool isOutline) {
     }
     m_catalogue = listing.catalogue;
     m_moreFiles = listing.moreFiles;
+    m_encoding = listing.encoding;
     m_hasOutline = isOutline;
     // The shapes of a large file arrive after its data may have.
     if (const auto& known = m_dataListing.catalogue; known && m_catalogue && !isOutline &&
@@ -177,8 +184,7 @@ void Session::showListing(const Listing& listing, bool isOutline) {
 }
 
 void Session::openListed(const Listing& listing, const OpenRequest& request) {
-    const auto show = [this, listing, encoding = request.reading.encoding] {
-        m_encoding = encoding;
+    const auto show = [this, listing] {
         showListing(listing, false);
         if (!listing.catalogue->file.empty())
             emit fileOpened(QString::fromStdString(listing.catalogue->file));

@@ -39,7 +39,8 @@ void Session::showRun(int number) {
         try {
             data = std::make_shared<const OpenData>(unshelve(*shelved, job.monitor()));
         } catch (const SourceLost& loss) {
-            data = std::make_shared<const OpenData>(withoutSource(*shelved, loss.what()));
+            data = std::make_shared<const OpenData>(
+                withoutSource(*shelved, loss.what(), offersFor(loss.cause())));
         }
         return [this, number, shelved, data] {
             m_runs.exchangeData(shelved, data);
@@ -118,7 +119,7 @@ void Session::useAllRows() {
     applyRecipe();
 }
 
-void Session::locateSource(const QString& file) {
+void Session::locateSource(const QString& file, const ReadOptions& more) {
     if (!shownRun() || isRunning())
         return;
     std::vector<std::shared_ptr<const OpenData>> olds{m_data};
@@ -126,24 +127,35 @@ void Session::locateSource(const QString& file) {
         if (std::ranges::count(olds, kept.data) == 0)
             olds.push_back(kept.data);
     }
-    m_reader.start([this, olds, number = m_shown, path = file.toStdString()](Job& job) -> Delivery {
+    // An encoding that was given while the source was lost has yet to be applied to the names.
+    const ReadOptions given =
+        ReadOptions{.encoding = m_data->info.source.reading.encoding}.with(more);
+    const auto locate = [this, olds, given, number = m_shown,
+                         path = file.toStdString()](Job& job) -> Delivery {
         std::vector<std::shared_ptr<const OpenData>> moved;
         for (const auto& old : olds) {
             OpenData data = shelve(*old, job.monitor());
             moveSource(data.info.source, path);
+            // The encoding is that of the file, and any other option that of one dataset.
+            const bool isOfSame = data.info.source.dataset == olds[0]->info.source.dataset;
+            tryToReadAs(data.info, isOfSame ? given : ReadOptions{.encoding = given.encoding},
+                        job.monitor());
             data.source.reset();
             moved.push_back(std::make_shared<const OpenData>(std::move(data)));
         }
         try {
             moved[0] = std::make_shared<const OpenData>(unshelve(*moved[0], job.monitor()));
         } catch (const SourceLost& loss) {
+            if (!offersFor(loss.cause()).empty())
+                throw;
             throw Error(
                 formatText("{} does not hold the data that was clustered. {}", path, loss.what()));
         }
         const SourceInfo& source = moved[0]->info.source;
         const Listing listing{std::make_shared<const Catalogue>(catalogueOf(source, job.monitor())),
-                              source.moreFiles};
-        return [this, olds, moved, listing, number] {
+                              source.moreFiles, source.reading.encoding};
+        return [this, olds, moved, listing, given, number] {
+            m_runs.decodeAs(given);
             for (std::size_t index = 0; index < olds.size(); ++index)
                 m_runs.exchangeData(olds[index], moved[index]);
             m_dataListing = listing;
@@ -152,7 +164,11 @@ void Session::locateSource(const QString& file) {
             select(selection);
             emit sourceLocated();
         };
-    });
+    };
+    // After a wrong choice among the offers, the others are still at hand.
+    m_reader.start(offering(
+        locate, [this, file](const ReadOptions& other) { locateSource(file, other); },
+        more == ReadOptions() ? std::vector<ReadOffer>() : m_data->offers));
 }
 
 void Session::adopt(Reopened reopened, const OpenRequest& request, const std::string& file) {
@@ -161,7 +177,7 @@ void Session::adopt(Reopened reopened, const OpenRequest& request, const std::st
     const std::shared_ptr<const OpenData> data = shown->data;
     m_awaitsCatalogue = true;
     showListing({std::make_shared<const Catalogue>(std::move(reopened.catalogue)),
-                 data->info.source.moreFiles},
+                 data->info.source.moreFiles, data->info.source.reading.encoding},
                 false);
     setSource(data->source, request.amended(data->info.recipe));
     setData(data);
@@ -172,19 +188,19 @@ void Session::adopt(Reopened reopened, const OpenRequest& request, const std::st
     if (reopened.view)
         emit viewReopened(*reopened.view);
     emit fileOpened(QString::fromStdString(file));
-    m_encoding = data->info.source.reading.encoding;
-    if (!reopened.damage.empty()) {
+    if (reopened.damage.empty())
+        offerToReadSource();
+    else
         emit failed(QString::fromStdString(reopened.damage));
-    } else if (!data->offers.empty()) {
-        // The file is opened anew, which would drop names that have been given meanwhile.
-        m_retry = [this, retry = retryOf(request)](const ReadOptions& more) {
-            if (m_guard)
-                m_guard([retry, more] { retry(more); });
-            else
-                retry(more);
-        };
-        emit offered(tr("The run's source does not say how it is to be read."), data->offers);
-    }
+}
+
+void Session::offerToReadSource() {
+    if (m_data->offers.empty())
+        return;
+    m_retry = [this, file = m_data->info.source.file](const ReadOptions& more) {
+        locateSource(QString::fromStdString(file), more);
+    };
+    emit offered(tr("The run's source does not say how it is to be read."), m_data->offers);
 }
 
 void Session::recall(int number) {
@@ -199,6 +215,7 @@ void Session::recall(int number) {
     if (number != m_shown)
         takeRun(number);
     emit runRecalled();
+    offerToReadSource();
     emit activityChanged();
 }
 

@@ -241,6 +241,12 @@ private slots:
         QVERIFY(exportFigure("frames", "PNG", {320, 240}, "film"));
         QVERIFY(user.error().contains("film-01.png exists already"));
         QCOMPARE(QImage(user.path("film-01.png")), first);
+
+        // Nobody is asked about the name of a single frame either.
+        user.window().exporter().exportFrames({user.path("film-01.png")},
+                                              [](int, const Monitor&) { return QByteArray("x"); });
+        QVERIFY(user.wait());
+        QCOMPARE(QImage(user.path("film-01.png")), first);
     }
 
     void settingsOfFormat1OpenWhole() {

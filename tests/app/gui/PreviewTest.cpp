@@ -1,5 +1,6 @@
 #include "tests/app/Sessions.h"
 #include "tests/app/gui/User.h"
+#include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 
 #include <QComboBox>
@@ -192,6 +193,9 @@ private slots:
         verifyHas(user.text("caption"), "3 rows × 5 columns");
         QCOMPARE(user.session().source()->overview.source.columnName(0), "7");
         QCOMPARE(user.find<QComboBox>("header").currentText(), "1");
+        user.clickDataset("/");
+        QVERIFY(user.wait());
+        verifyHas(user.text("caption"), "3 rows × 5 columns");
         user.choose("feature-axis", 1);
         verifyHas(user.text("caption"), "5 rows × 4 columns");
     }
@@ -208,6 +212,63 @@ private slots:
         QCOMPARE(user.session().source()->overview.source.columnName(0), "długość");
         QVERIFY(user.run(2));
         QCOMPARE(info().source.reading.encoding, "windows-1250");
+    }
+
+    void offersEncodingsForTheSourceOfAStoredRun() {
+        test::User& user = *m_user;
+        const QByteArray rows = "a,1,2\nb,3,5\nc,4,9\n";
+        test::writeContents(user.path("pl.csv"), "miasto,długość,y\n" + rows);
+        QVERIFY(user.drop(user.path("pl.csv")) && user.run(2));
+        QVERIFY(user.exportAs("exportRun", user.path("run.h5")));
+        test::writeContents(user.path("pl.csv"), "miasto,d\xB3ugo\x9C\xE6,y\n" + rows);
+        QVERIFY(user.drop(user.path("run.h5")) && user.session().run());
+        verifyHas(user.text("sourceFault"), "--encoding");
+        user.session().rename(0, "kept");
+        user.click("Central European");
+        QVERIFY(user.wait() && user.session().data()->dataset);
+        QCOMPARE(user.error(), "");
+        QCOMPARE(info().source.columnName(0), "długość");
+        QCOMPARE(user.session().names().at(0), "kept");
+
+        // It joins a list whose source is read in that way.
+        QVERIFY(user.drop(user.path("table.csv")) && user.drop(user.path("pl.csv")));
+        user.click("Central European");
+        QVERIFY(user.wait());
+        user.session().addSavedRun(user.path("run.h5"));
+        QVERIFY(user.wait() && user.session().run());
+
+        // The source has moved as well.
+        QVERIFY(QFile::rename(user.path("pl.csv"), user.path("moved.csv")));
+        QVERIFY(user.drop(user.path("run.h5")));
+        user.click("locate");
+        QVERIFY(user.answerDialog(user.path("moved.csv")));
+        user.click("Central European");
+        QVERIFY(user.wait() && user.session().data()->dataset);
+    }
+
+    void offersBothFormatsForASquareSparseMatrix() {
+        test::User& user = *m_user;
+        const QString file = user.path("square.h5");
+        test::FileWriter(file.toStdString())
+            .add("/m/shape", {2}, {3, 3}, H5T_STD_I64LE)
+            .add("/m/indptr", {4}, {0, 2, 3, 4}, H5T_STD_I64LE)
+            .add("/m/indices", {4}, {0, 1, 2, 0}, H5T_STD_I64LE)
+            .add("/m/data", {4}, {1, 2, 3, 4});
+        QVERIFY(user.drop(file) && !user.session().source());
+        user.click("CSC, column by column");
+        QVERIFY(user.wait());
+        QCOMPARE(user.cell("values", 0, 2), "4");
+        QVERIFY(user.run(2) && user.exportAs("exportRun", user.path("run.h5")));
+
+        // Release 0.1.0 stored no format. A wrong choice leaves the other on offer.
+        QVERIFY(H5Adelete(test::FileWriter(user.path("run.h5").toStdString(),
+                                           test::FileWriter::Mode::Extend),
+                          "sparse_format") >= 0);
+        QVERIFY(user.drop(user.path("run.h5")));
+        user.click("CSR, row by row");
+        QVERIFY(user.wait() && !user.session().data()->dataset);
+        user.click("CSC, column by column");
+        QVERIFY(user.wait() && user.session().data()->dataset);
     }
 
     void weightsAreAPartOfTheRecipe() {

@@ -126,6 +126,18 @@ private slots:
         QVERIFY(!QFile::exists(m_folder.filePath("large.png")));
     }
 
+    void takesReadOptions() {
+        test::writeContents(m_folder.filePath("turned.csv"),
+                            "gene,\xE9,b,c,d\nx,1,2,8,9\ny,2,1,9,7\n");
+        QCOMPARE(launch("turned.csv --screenshot read.png"), 1);
+        QVERIFY2(m_output.contains("--encoding"), m_output.constData());
+        // Only the turned table has four rows.
+        QCOMPARE(launch("turned.csv --encoding windows-1252 --header 1 --feature-axis 0 -k 4 --run "
+                        "--screenshot read.png"),
+                 0);
+        QCOMPARE(launch("turned.csv --header 0"), 2);
+    }
+
     void replacesOnlyItsOwnScreenshot() {
         test::writeContents(m_folder.filePath("own.png"), "theirs");
         QCOMPARE(launch("--screenshot own.png"), 1);

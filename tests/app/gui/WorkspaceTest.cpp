@@ -51,7 +51,7 @@ class WorkspaceTest : public QObject {
     /// An export that lasts until the semaphore is released.
     std::shared_ptr<QSemaphore> startExport(const QString& name) {
         auto gate = std::make_shared<QSemaphore>();
-        m_user->window().exporter().exportBytes({m_user->path(name)}, [gate](int, const Monitor&) {
+        m_user->window().exporter().exportBytes(m_user->path(name), [gate](int, const Monitor&) {
             if (!gate->tryAcquire(1, test::patienceMs))
                 throw Cancelled();
             return QByteArray("whole");

@@ -225,8 +225,8 @@ private slots:
         };
         cancelAtRandom(
             [&] {
-                m_exporter->exportBytes(frames,
-                                        [&](int, const Monitor&) { return QByteArray(frame); });
+                m_exporter->exportFrames(frames,
+                                         [&](int, const Monitor&) { return QByteArray(frame); });
             },
             [&] { return std::ranges::all_of(frames, isWhole); });
     }

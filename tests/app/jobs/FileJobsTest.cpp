@@ -101,7 +101,7 @@ private slots:
         const QByteArray before = test::contents(path("points.h5"));
         const QSignalSpy failed(&m_desk->exporter, &Exporter::failed);
         QVERIFY(!exportAs("run", "points.h5"));
-        m_desk->exporter.exportBytes({path("points.h5")},
+        m_desk->exporter.exportBytes(path("points.h5"),
                                      [](int, const Monitor&) { return QByteArray("picture"); });
         QTRY_COMPARE_WITH_TIMEOUT(failed.size(), 2, test::patienceMs);
         QCOMPARE(test::contents(path("points.h5")), before);
