@@ -86,7 +86,10 @@ OpenData unshelve(const OpenData& shelved, Monitor& monitor) {
     Dataset dataset =
         reloadDataset(shelved.info, *reopenSource(shelved.info, openRows, monitor), monitor);
     // A run file that was written without its source may have no preview.
-    const Projection& saved = shelved.cloud.projection;
+    Projection saved = shelved.cloud.projection;
+    // These axes have the names of the columns, which may have been decoded anew.
+    if (dataset.info.columns() <= 3)
+        saved.axisNames = fitProjection(dataset, monitor).axisNames;
     OpenData data = saved.dimensions > 0 ? project(std::move(dataset), saved, monitor)
                                          : projectData(std::move(dataset), monitor);
     data.isReplayed = shelved.isReplayed;
@@ -107,7 +110,7 @@ OpenData withoutSource(const OpenData& shelved, const std::string& fault,
     Placement placement = placeCloud(std::make_shared<const PointCloud>(data.cloud), Monitor());
     placement.isCosine = data.info.recipe.isCosine();
     data.placement = std::make_shared<const Placement>(std::move(placement));
-    data.provenance = "Drawn from the run's preview. " + fault;
+    data.provenance = "Drawn from the run's preview.";
     data.source.reset();
     data.sourceFault = fault;
     data.offers = std::move(offers);

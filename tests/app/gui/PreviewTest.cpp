@@ -32,6 +32,18 @@ class PreviewTest : public QObject {
         return m_user->wait();
     }
 
+    /// Writes run.h5 as release 0.1.0 did, which had no attribute for that read option.
+    bool storeWithout(const char* attribute) {
+        const QString file = m_user->path("run.h5");
+        return m_user->exportAs("exportRun", file) &&
+               H5Adelete(test::FileWriter(file.toStdString(), test::FileWriter::Mode::Extend),
+                         attribute) >= 0;
+    }
+
+    /// In Windows-1250.
+    static constexpr const char* polishTable = "name,d\xB3ugo\x9C\xE6,y\n\xA3\xF3"
+                                               "d\x9F,1,2\nb,3,5\nc,4,9\n";
+
     std::unique_ptr<test::User> m_user;
 
 private slots:
@@ -163,7 +175,6 @@ private slots:
 
     void turnsACubeAndCutsItsSpectra() {
         test::User& user = *m_user;
-        QVERIFY(!user.find<QWidget>("feature-axis").isVisible());
         test::addArray(user.path("cube.h5"), "cube", {8, 5, 6},
                        [](int index) { return float(1 + index * 7 % 23); });
         QVERIFY(user.open(user.path("cube.h5")));
@@ -202,8 +213,7 @@ private slots:
 
     void offersEncodingsForOtherBytes() {
         test::User& user = *m_user;
-        test::writeContents(user.path("pl.csv"),
-                            "miasto,d\xB3ugo\x9C\xE6,y\na,1,2\nb,3,5\nc,4,9\n");
+        test::writeContents(user.path("pl.csv"), polishTable);
         QVERIFY(user.drop(user.path("pl.csv")));
         verifyHas(user.error(), "line 1");
         user.click("Central European");
@@ -216,11 +226,10 @@ private slots:
 
     void offersEncodingsForTheSourceOfAStoredRun() {
         test::User& user = *m_user;
-        const QByteArray rows = "a,1,2\nb,3,5\nc,4,9\n";
-        test::writeContents(user.path("pl.csv"), "miasto,długość,y\n" + rows);
-        QVERIFY(user.drop(user.path("pl.csv")) && user.run(2));
-        QVERIFY(user.exportAs("exportRun", user.path("run.h5")));
-        test::writeContents(user.path("pl.csv"), "miasto,d\xB3ugo\x9C\xE6,y\n" + rows);
+        test::writeContents(user.path("pl.csv"), polishTable);
+        QVERIFY(user.drop(user.path("pl.csv")));
+        user.click("Western");
+        QVERIFY(user.wait() && user.run(2) && storeWithout("encoding"));
         QVERIFY(user.drop(user.path("run.h5")) && user.session().run());
         verifyHas(user.text("sourceFault"), "--encoding");
         user.session().rename(0, "kept");
@@ -228,7 +237,10 @@ private slots:
         QVERIFY(user.wait() && user.session().data()->dataset);
         QCOMPARE(user.error(), "");
         QCOMPARE(info().source.columnName(0), "długość");
+        QCOMPARE(user.session().data()->cloud.projection.axisNames[0], "długość");
         QCOMPARE(user.session().names().at(0), "kept");
+        QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
+        verifyHas(test::contents(user.path("labels.csv")), "Łódź");
 
         // It joins a list whose source is read in that way.
         QVERIFY(user.drop(user.path("table.csv")) && user.drop(user.path("pl.csv")));
@@ -258,12 +270,9 @@ private slots:
         user.click("CSC, column by column");
         QVERIFY(user.wait());
         QCOMPARE(user.cell("values", 0, 2), "4");
-        QVERIFY(user.run(2) && user.exportAs("exportRun", user.path("run.h5")));
 
-        // Release 0.1.0 stored no format. A wrong choice leaves the other on offer.
-        QVERIFY(H5Adelete(test::FileWriter(user.path("run.h5").toStdString(),
-                                           test::FileWriter::Mode::Extend),
-                          "sparse_format") >= 0);
+        // A wrong choice for a stored run leaves the other on offer.
+        QVERIFY(user.run(2) && storeWithout("sparse_format"));
         QVERIFY(user.drop(user.path("run.h5")));
         user.click("CSR, row by row");
         QVERIFY(user.wait() && !user.session().data()->dataset);

@@ -144,7 +144,8 @@ private slots:
         QVERIFY(open("moved/run.h5"));
         QVERIFY(m_desk->failed.empty());
         const QString provenance = QString::fromStdString(session().data()->provenance);
-        QVERIFY2(provenance.contains(fate), qPrintable(provenance));
+        const QString said = provenance + QString::fromStdString(session().data()->sourceFault);
+        QVERIFY2(said.contains(fate), qPrintable(said));
         QCOMPARE(provenance.contains("preview"), !usesSource);
         QCOMPARE(float(session().data()->placement->at(7)[1]), float(place[1]));
         QVERIFY(session().timeline().snapshot() == shown);
