@@ -6,7 +6,23 @@
 #include "core/io/LikeliestMatrix.h"
 #include "core/io/NameDatasets.h"
 
+#include <algorithm>
+
 namespace lloydscope::cli {
+namespace {
+
+/// Whether `columns` chooses by name among the plain columns of a table that also has vectors.
+bool namesPlainColumns(const std::string& columns, const Catalogue& catalogue,
+                       const ReadOptions& reading) {
+    const auto isNamed = [&](const CatalogueEntry& entry) {
+        return entry.path != "/" && columns.find(entry.path.substr(1) + '[') != columns.npos;
+    };
+    return columns.find_first_not_of("0123456789:,# ") != columns.npos &&
+           !columns.starts_with('!') && isTextFile(catalogue.file, reading) &&
+           catalogue.entries[0].isMatrix() && std::ranges::none_of(catalogue.entries, isNamed);
+}
+
+} // namespace
 
 std::string chooseDataset(const Catalogue& catalogue, const std::string& howToName) {
     if (catalogue.isRunFile) {
@@ -29,16 +45,20 @@ std::string chooseDataset(const Catalogue& catalogue, const std::string& howToNa
     return entry->path;
 }
 
-std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& monitor) {
+std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& monitor,
+                                         const std::string& columns) {
     SourceAddress address;
     address.file = request.files.front();
     address.moreFiles.assign(request.files.begin() + 1, request.files.end());
     address.reading = request.reading;
-    if (request.datasets.empty())
-        address.dataset =
-            chooseDataset(readCatalogue(address.file, monitor, {}, address.reading), "--dataset ");
-    else
+    if (request.datasets.empty()) {
+        const Catalogue catalogue = readCatalogue(address.file, monitor, {}, address.reading);
+        address.dataset = namesPlainColumns(columns, catalogue, address.reading)
+                              ? "/"
+                              : chooseDataset(catalogue, "--dataset ");
+    } else {
         nameDatasets(address, request.datasets);
+    }
     return openSource(address, monitor);
 }
 

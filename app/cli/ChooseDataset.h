@@ -10,6 +10,8 @@ namespace lloydscope::cli {
 std::string chooseDataset(const Catalogue& catalogue, const std::string& howToName);
 
 /// Throws Cancelled or Error. `monitor` must outlive the source.
-std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& monitor);
+/// `columns`, as a recipe has them, tell whether a table's vectors or its plain columns are meant.
+std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& monitor,
+                                         const std::string& columns = {});
 
 } // namespace lloydscope::cli

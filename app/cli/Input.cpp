@@ -46,7 +46,8 @@ Input readForClustering(const ClusterRequest& request, Processes& processes, Mon
     if (processes.member() == 0)
         refuseToStartOver(request);
     ExportRequest output = request.output;
-    std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
+    std::unique_ptr<RowSource> source =
+        openRequested(request.source, monitor, request.recipe.columns);
     Options options = underRecipe(request.options, request.recipe);
     std::optional<GivenCentroids> centroids;
     if (!request.centroids.empty()) {

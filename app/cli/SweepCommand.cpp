@@ -15,7 +15,8 @@ SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console
     const WorkScope scope(request.options, processes, monitor, monitor);
 
     Stopwatch stopwatch;
-    std::unique_ptr<RowSource> source = openRequested(request.source, monitor);
+    std::unique_ptr<RowSource> source =
+        openRequested(request.source, monitor, request.recipe.columns);
     validate({.k = request.ks.back()}, source->info().rows, source->info().columns);
     Recipe recipe = request.recipe;
     ExportRequest noOutput;

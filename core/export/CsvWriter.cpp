@@ -4,6 +4,7 @@
 #include "core/export/Naming.h"
 #include "core/io/AtomicFile.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -33,19 +34,25 @@ void CsvLine::startCell() {
         m_text += m_separator;
 }
 
-void CsvLine::addText(std::string_view text) {
+void CsvLine::addText(std::string_view text, bool isValue) {
     startCell();
-    const bool isQuoted = text.find_first_of(",;\"\t\r\n") != text.npos;
+    const bool isQuoted = std::ranges::any_of(text, [](char letter) {
+        return letter == ',' || letter == ';' || letter == '"' || letter == '\t' ||
+               letter == '\r' || letter == '\n';
+    });
     if (isQuoted)
         m_text += '"';
-    if (looksLikeFormula(text)) {
+    if (!isValue && looksLikeFormula(text)) {
         m_text += '\'';
         ++m_guarded;
     }
+    if (!isQuoted) {
+        m_text += text;
+        return;
+    }
     for (const char letter : text)
         m_text.append(letter == '"' ? 2 : 1, letter);
-    if (isQuoted)
-        m_text += '"';
+    m_text += '"';
 }
 
 void CsvLine::addInteger(std::int64_t number) {

@@ -9,7 +9,9 @@ class CsvLine {
 public:
     explicit CsvLine(char separator) : m_separator(separator) {}
 
-    void addText(std::string_view text);
+    /// A number as someone typed it, such as -5%, is no formula: `isValue` spares it the
+    /// apostrophe.
+    void addText(std::string_view text, bool isValue = false);
     void addInteger(std::int64_t number);
     /// The shortest text that reads back as the same number; empty for NaN.
     void addNumber(double number);

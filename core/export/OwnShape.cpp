@@ -77,7 +77,9 @@ bool isMeansHeader(const CsvCells& header, bool hasNames) {
 }
 
 bool isTableHeader(const CsvCells& header, const std::string& label, const SourceInfo& source) {
-    std::unordered_set<std::string> own{""};
+    // A table in text keeps its header: an unnamed first column, and one name for its vectors.
+    const std::string first = source.columnName(0);
+    std::unordered_set<std::string> own{"", "Unnamed: 0", first.substr(0, first.rfind("[0]"))};
     for (int column = 0; column < source.columns; ++column)
         own.insert(source.columnName(column));
     for (const AnnotationInfo& annotation : source.annotations)

@@ -12,6 +12,7 @@
 #include "core/io/hdf5/NumberedMembers.h"
 #include "core/io/runfile/RunFormat.h"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 
@@ -263,13 +264,26 @@ void listBehindWriters(Catalogue& catalogue, hid_t file, Monitor& monitor) {
     Walker(catalogue, file, monitor).walk();
 }
 
+/// A table's longest vectors are its matrix, unless they are mere pairs beside more columns.
 void listPlainFile(Catalogue& catalogue, const ReadOptions& reading) {
-    const Place place = placeOfPlainFile(catalogue.file, reading);
-    CatalogueEntry& entry = catalogue.entries.emplace_back();
-    entry.path = "/";
-    entry.kind = Kind::Dataset;
-    enterShape(entry, layoutOfPlainFile(place).measure(place));
-    if (entry.isMatrix()) {
+    Place place = placeOfPlainFile(catalogue.file, reading);
+    const Layout& layout = layoutOfPlainFile(place);
+    const MatrixShape whole = layout.measure(place);
+    std::vector<CatalogueEntry>& entries = catalogue.entries;
+    entries.resize(1 + whole.fields.size());
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        place.field = index == 0 ? "" : whole.fields[index - 1];
+        entries[index].path = '/' + place.field;
+        entries[index].kind = Kind::Dataset;
+        enterShape(entries[index], index == 0 ? whole : layout.measure(place));
+    }
+    const std::span<const CatalogueEntry> vectors = std::span(entries).subspan(1);
+    const auto longest = std::ranges::max_element(vectors, {}, &CatalogueEntry::columns);
+    if (longest != vectors.end() && (longest->columns > 2 || entries[0].columns <= 2)) {
+        catalogue.likeliest = 1 + (longest - vectors.begin());
+        catalogue.likeliestIsObvious =
+            std::ranges::count(vectors, longest->columns, &CatalogueEntry::columns) == 1;
+    } else if (entries[0].isMatrix()) {
         catalogue.likeliest = 0;
         catalogue.likeliestIsObvious = true;
     }

@@ -186,14 +186,18 @@ std::unique_ptr<RowSource> openInHdf5(SourceInfo info, const Monitor& monitor) {
 }
 
 std::unique_ptr<RowSource> openPlainFile(SourceInfo info, const Monitor& monitor) {
-    const Place place = placeOfPlainFile(info.file, info.reading);
+    Place place = placeOfPlainFile(info.file, info.reading);
     const Layout& layout = layoutOfPlainFile(place);
-    if (!namesInPath(info.dataset).empty() || !info.members.empty()) {
+    place.path = joinedPath(namesInPath(info.dataset));
+    place.field = place.path.substr(1);
+    if (!info.members.empty() ||
+        (!place.field.empty() &&
+         std::ranges::count(layout.measure(place).fields, place.field) == 0)) {
         throw Error(formatText("{} is one matrix and has no dataset {}. Name no dataset, and "
                                "choose among its columns instead (--columns).",
                                info.file, info.members.empty() ? info.dataset : info.members[0]));
     }
-    info.dataset = "/";
+    info.dataset = place.path;
     return openPlace(&layout, place, std::move(info), monitor);
 }
 

@@ -92,4 +92,42 @@ Annotation readWholeAnnotation(const AnnotationReader& read, std::int64_t rows,
     return whole;
 }
 
+std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std::int64_t> rows,
+                                          std::int64_t pieceRows, const Monitor& monitor) {
+    const SourceInfo& info = source.info();
+    std::vector<Annotation> all(info.annotations.size());
+    std::vector<TextJoiner> texts(all.begin(), all.end());
+    for (auto next = rows.begin(); next != rows.end();) {
+        const std::int64_t first = *next;
+        const auto end = std::lower_bound(next, rows.end(), first + pieceRows);
+        requireMemory(16 * double(rows.end() - next) * double(all.size()),
+                      "Reading the annotations of " + formatCount(std::ssize(rows), "row"));
+        for (int index = 0; index < std::ssize(all); ++index) {
+            monitor.throwIfCancelled();
+            Annotation piece = source.readAnnotation(index, first, end[-1] + 1 - first);
+            keepRows(piece, {next, end}, first);
+            if (next == rows.begin())
+                all[index].type = piece.type;
+            if (piece.type == Annotation::Type::Text && all[index].type == piece.type)
+                texts[index].append(std::move(piece));
+            else
+                all[index].append(piece);
+        }
+        next = end;
+    }
+    return all;
+}
+
+void keepRows(Annotation& values, std::span<const std::int64_t> rows, std::int64_t first) {
+    const auto keep = [&](auto& all) {
+        for (std::size_t index = 0; index < rows.size(); ++index)
+            all[index] = all[rows[index] - first];
+        all.resize(rows.size());
+    };
+    if (values.isFloat())
+        keep(values.numbers);
+    else
+        keep(values.codes);
+}
+
 } // namespace lloydscope

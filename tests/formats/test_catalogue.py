@@ -33,11 +33,10 @@ def test_other_kinds_of_file_come_with_a_way_to_convert_them(cli, name, write, r
     assert remedy in cli.error("preview", name, "--dataset", "a")
 
 
-def test_a_plain_file_has_no_datasets_and_a_table_no_axes(cli):
+def test_a_plain_file_has_no_datasets(cli):
     Path("a.csv").write_text("PAR1,b\n1,2\n3,4\n")
     assert list(cli.entries("a.csv")) == ["/"]
     assert "has no dataset /X" in cli.error("preview", "a.csv", "--dataset", "/X")
-    assert "has no axes" in cli.error("preview", "a.csv", "--feature-axis", "0")
 
 
 def test_equally_long_vectors_yield_to_a_real_matrix(cli):

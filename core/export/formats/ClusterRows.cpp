@@ -4,6 +4,7 @@
 #include "core/export/Naming.h"
 #include "core/export/OwnShape.h"
 #include "core/io/AtomicFile.h"
+#include "core/io/TypedRows.h"
 #include "core/io/WholeAnnotation.h"
 #include "core/io/hdf5/ExportMark.h"
 #include "core/io/hdf5/Hdf5DiskFile.h"
@@ -11,6 +12,7 @@
 #include "core/io/hdf5/StoredDescription.h"
 #include "core/io/hdf5/StoredNames.h"
 
+#include <filesystem>
 #include <set>
 
 namespace lloydscope::formats {
@@ -35,12 +37,14 @@ public:
     void writeAnnotations() {
         const Handle group = createGroup(m_file, "/annotations");
         std::string rowNames;
+        std::vector<Annotation> together = annotationsOfText();
         for (int index = 0; index < std::ssize(m_info.annotations); ++index) {
             const AnnotationInfo& annotation = m_info.annotations[index];
+            const auto read = [&](std::int64_t first, std::int64_t count) {
+                return m_source.readAnnotation(index, first, count);
+            };
             add(annotation.name, annotation.position,
-                pick([&](std::int64_t first, std::int64_t count) {
-                    return m_source.readAnnotation(index, first, count);
-                }));
+                together.empty() ? pick(read) : std::move(together[index]));
             if (index == m_info.rowNames)
                 rowNames = m_order.back();
         }
@@ -60,6 +64,18 @@ public:
     }
 
 private:
+    /// A table in text is split once for all its annotations, two megabytes at a time. Empty for
+    /// any other source.
+    std::vector<Annotation> annotationsOfText() const {
+        if (!TypedRows::suits(m_info))
+            return {};
+        auto bytes = double(std::filesystem::file_size(m_info.file));
+        for (const std::string& file : m_info.moreFiles)
+            bytes += double(std::filesystem::file_size(file));
+        return readAnnotationsAt(m_source, m_rows,
+                                 1 + std::int64_t(2e6 * double(m_info.rows) / bytes), m_monitor);
+    }
+
     /// Calls `use` for each block of the source that has rows of the cluster, with those.
     template <typename Use>
     void forEachBlock(const Use& use) {
@@ -159,15 +175,7 @@ private:
 
     Annotation pick(const AnnotationReader& read) const {
         Annotation values = readWholeAnnotation(read, m_info.rows, m_monitor);
-        const auto keep = [&](auto& all) {
-            for (std::size_t index = 0; index < m_rows.size(); ++index)
-                all[index] = all[m_rows[index]];
-            all.resize(m_rows.size());
-        };
-        if (values.isFloat())
-            keep(values.numbers);
-        else
-            keep(values.codes);
+        keepRows(values, m_rows);
         return values;
     }
 

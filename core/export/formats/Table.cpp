@@ -2,6 +2,7 @@
 #include "core/export/CsvWriter.h"
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
+#include "core/io/TypedRows.h"
 
 #include <cmath>
 
@@ -111,12 +112,46 @@ private:
     std::int64_t m_count = 0;
 };
 
-} // namespace
+/// The same for a table in text, whose cells come back as they were typed.
+class TypedTableRows {
+public:
+    TypedTableRows(RowSource& source, const Monitor& monitor)
+        : m_source(source), m_rows(source.info(), monitor) {}
 
-void writeTable(ExportJob& job) {
+    std::vector<std::string> header() const {
+        std::vector<std::string> names = m_rows.header();
+        if (isStack())
+            names.push_back(m_source.info().annotations.back().name);
+        return names;
+    }
+
+    void add(CsvLine& line, std::int64_t sourceRow) {
+        m_rows.next([&](std::string_view text, bool isValue) { line.addText(text, isValue); });
+        if (!isStack())
+            return;
+        constexpr std::int64_t block = 1 << 16;
+        const SourceInfo& info = m_source.info();
+        if (sourceRow % block == 0) {
+            m_files = m_source.readAnnotation(int(info.annotations.size()) - 1, sourceRow,
+                                              std::min(block, info.rows - sourceRow));
+        }
+        line.addValue(m_files, sourceRow % block);
+    }
+
+private:
+    /// The last annotation of several files tells where a row comes from.
+    bool isStack() const { return !m_source.info().moreFiles.empty(); }
+
+    RowSource& m_source;
+    TypedRows m_rows;
+    Annotation m_files;
+};
+
+template <typename Rows>
+void writeTableOf(ExportJob& job) {
     RowSource& source = job.source();
     const std::vector<std::int32_t>& labels = job.labels();
-    TableRows rows(source, job.monitor());
+    Rows rows(source, job.monitor());
     std::vector<std::string> header = rows.header();
     header.push_back(labelColumnName(
         job.request(), [&](const std::string& name) { return hasColumn(source.info(), name); }));
@@ -134,6 +169,15 @@ void writeTable(ExportJob& job) {
         if (!names.empty())
             line.addText(clusterName(names, labels[row]));
     });
+}
+
+} // namespace
+
+void writeTable(ExportJob& job) {
+    if (TypedRows::suits(job.source().info()))
+        writeTableOf<TypedTableRows>(job);
+    else
+        writeTableOf<TableRows>(job);
 }
 
 } // namespace lloydscope::formats

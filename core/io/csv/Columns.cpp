@@ -1,10 +1,8 @@
 #include "core/io/csv/Columns.h"
 
 #include "core/data/Text.h"
-#include "core/io/csv/Sequences.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace lloydscope::csv {
@@ -28,19 +26,23 @@ public:
         listColumns();
         findRowNames();
         keepCodes();
-        const std::string strays = strayWords();
-        if (m_isWhole && !strays.empty() && m_result.features() == 0)
-            m_file.refuse("no column holds only numbers: " + strays);
-        if (m_isWhole && (m_result.features() == 0 || m_survey.rows == 0))
+        if (m_isWhole &&
+            (m_survey.rows == 0 || (m_result.features() == 0 && m_dialect.vectorLengths.empty())))
             refuseWithoutNumbers(m_file);
-        if (!strays.empty())
-            note("Columns with words among their numbers are not clustered: " + strays);
         if (m_isWhole) {
             chooseMarks();
-            noteRows();
-            noteUnnamedTotal();
+            noteOddities();
         }
+        if (m_dialect.matrix)
+            chooseVectors(*m_dialect.matrix);
         findAxis();
+        std::array<int, 2> counts{}; // Of annotations and of features.
+        for (Column& column : m_result.list) {
+            const bool isFeature = column.role == Role::Feature;
+            const int count = counts[int(isFeature)]++;
+            if (column.name.empty())
+                column.name = (isFeature ? "column " : "text ") + std::to_string(count);
+        }
         return std::move(m_result);
     }
 
@@ -48,11 +50,22 @@ private:
     void note(std::string sentence) { m_result.notes.push_back(std::move(sentence)); }
     const ColumnTally& tallyOf(const Column& column) const { return m_survey.columns[column.cell]; }
 
+    /// Words are gaps among fractions. Among integers they may be codes, as X and Y are among
+    /// chromosomes, unless they are few or all the same.
+    static bool isMeasured(const ColumnTally& tally) {
+        const std::int64_t numbers = tally.numbers();
+        const std::int64_t words = tally.of(Kind::Text).count;
+        return numbers > words && 10 * numbers > tally.of(Kind::Odd).count &&
+               (numbers > tally.of(Kind::Integer).count || !tally.hasSeveralWords ||
+                words <= 2 + numbers / 50);
+    }
+
     void listColumns() {
         for (std::size_t cell = 0; cell < m_dialect.width; ++cell) {
             const ColumnTally& tally = m_survey.columns[cell];
             const std::string name = m_dialect.names.empty() ? "" : m_dialect.names[cell];
-            const bool isText = tally.of(Kind::Text).count > 0;
+            const bool isText =
+                tally.words().count > 0 && !isMeasured(tally) && cell != m_dialect.matrix;
             if (isText || tally.numbers() > 0 || !name.empty()) {
                 m_result.list.push_back({cell, name, isText ? Role::Annotation : Role::Feature,
                                          isText, tally.numbers() == tally.of(Kind::Integer).count});
@@ -80,11 +93,12 @@ private:
             if (!list[0].isText)
                 note("The " + header + ", so the first column names them. If not, name " + remedy);
         }
-        if (!m_dialect.names.empty() && (list[0].name.empty() || list[0].name == "Unnamed: 0")) {
-            list[0].name = "name";
+        const bool isUnnamed =
+            !m_dialect.names.empty() && (list[0].name.empty() || list[0].name == "Unnamed: 0");
+        if (isUnnamed)
+            list[0].name = std::ranges::count(m_dialect.names, "name") > 0 ? "row name" : "name";
+        if ((isUnnamed || m_dialect.hasIndex) && list[0].cell != m_dialect.matrix) {
             list[0].role = Role::RowNames;
-            if (std::ranges::count(m_dialect.names, "name") > 0)
-                list[0].name = "row name";
             return;
         }
         const auto named = std::ranges::find(list, m_survey.nameColumn, &Column::cell);
@@ -92,33 +106,37 @@ private:
             named->role = Role::RowNames;
     }
 
-    /// As numbers, 007 and 07 would be one name, and a postcode would lose a digit.
+    /// As numbers, 007 and 07 would be one name, and a postcode would lose a digit. A few short
+    /// numbers with a leading zero are merely typed so.
     void keepCodes() {
         for (Column& column : m_result.list) {
-            const Sighting& zeros = tallyOf(column).leadingZeros;
+            const ColumnTally& tally = tallyOf(column);
+            const std::int64_t zeros = tally.leadingZeros.count;
             if (column.role == Role::RowNames) {
-                column.isText |= zeros.count > 0 || !column.isInteger;
-            } else if (column.role == Role::Feature && column.isInteger && zeros.count > 0 &&
-                       m_result.features() > 1) {
-                column.role = Role::Annotation;
-                column.isText = true;
+                column.isText |= zeros + tally.words().count > 0 || !column.isInteger;
+            } else if (column.role == Role::Feature && column.isInteger && zeros > 0) {
+                column.isText = m_result.features() > 1 &&
+                                (tally.leastDigits > (zeros > 1 ? 3 : 4) ||
+                                 (tally.leastDigits > 1 && zeros > 2 + tally.numbers() / 50));
+                column.role = column.isText ? Role::Annotation : Role::Feature;
                 note("Column " + m_dialect.columnTitle(column.cell) + " has a leading zero in " +
-                     zeros.place() + ", so it is kept as text and not clustered.");
+                     tally.leadingZeros.places() +
+                     (column.isText ? ", so it is kept as text and not clustered."
+                                    : ", and is read as numbers."));
             }
         }
     }
 
-    std::string strayWords() const {
-        std::vector<std::string> places;
-        for (const Column& column : m_result.list) {
-            const Sighting& words = tallyOf(column).of(Kind::Text);
-            if (column.role == Role::Annotation && words.count > 0 &&
-                4 * tallyOf(column).numbers() >= words.count) {
-                places.push_back("column " + m_dialect.columnTitle(column.cell) +
-                                 " has a word in " + words.place());
-            }
+    void chooseVectors(std::size_t cell) {
+        if (m_result.features() > 1) {
+            note("The vectors in column " + m_dialect.columnTitle(cell) +
+                 " are the matrix, and the "
+                 "other columns its annotations. To cluster those, name them (--columns).");
         }
-        return places.empty() ? "" : formatList(places) + ". Correct or empty such cells.";
+        for (Column& column : m_result.list) {
+            if (column.cell != cell && column.role == Role::Feature)
+                column.role = Role::Annotation;
+        }
     }
 
     bool anyHas(Kind kind) const {
@@ -156,7 +174,9 @@ private:
                                   (isComma ? "comma" : "point") +
                                   " may mark decimals or thousands. ";
         const char* remedy = "the file without thousands marks, or with 4 decimals.";
-        if (isComma && m_dialect.separator != ';')
+        // Whole numbers beside it are just what thousands marks leave of those under 1,000.
+        const double largest = tallyOf(column).largest;
+        if (isComma ? m_dialect.separator != ';' : largest > 0 && largest < 1000)
             m_file.refuse("in " + doubt + "Save " + remedy);
         if ((m_dialect.separator == ';' || hasCommas) && (isComma || m_dialect.width > 1) &&
             !std::exchange(m_hasAssumedMark, true))
@@ -164,44 +184,36 @@ private:
         return isComma ? Mark::Comma : Mark::Point;
     }
 
-    void noteRows() {
+    void noteOddities() {
         const auto tell = [&](const Sighting& seen, const std::string& what, const char* remedy) {
-            if (seen.count > 0) {
-                note(what + ": " + seen.place() +
-                     (seen.count > 1 ? " and " + formatCount(seen.count - 1) + " more." : ".") +
-                     remedy);
-            }
+            if (seen.count > 0)
+                note(what + ": " + seen.places() + '.' + remedy);
         };
         tell(m_survey.comments, "Comments and repeated headers among the rows are skipped", "");
         tell(m_survey.shortRows, "Rows with too few cells are filled up with missing values",
              " Check that no separator is lost and that the file is complete.");
-        tell(m_survey.footer, "Totals and remarks below the table are skipped", "");
+        tell(m_survey.footer, "Summaries and remarks below the table are skipped", "");
         tell(m_survey.totals, "Rows that look like totals are read like the others",
              " Delete them if they are.");
         Sighting percentages;
+        std::array<std::vector<std::string>, 2> odd; // By Column::isText.
         for (const Column& column : m_result.list) {
+            const Sighting words = tallyOf(column).words();
             if (!column.isText)
                 percentages.merge(tallyOf(column).percentages);
+            if (column.role != Role::RowNames && words.count > 0 &&
+                4 * tallyOf(column).numbers() >= words.count * int(column.isText)) {
+                odd[int(column.isText)].push_back(formatCount(words.count, "cell") + " of column " +
+                                                  m_dialect.columnTitle(column.cell) + " from " +
+                                                  words.place());
+            }
         }
         tell(percentages, "Percentages are read as fractions of 1", "");
-    }
-
-    void noteUnnamedTotal() {
-        Record last;
-        Splitter(m_survey.lastRow, m_dialect.separator).next(last);
-        int sums = 0;
-        int others = 0;
-        for (const Column& column : m_result.list) {
-            const double value = readCell(last.at(column.cell).raw).value(column.mark);
-            if (column.role != Role::Feature || !std::isfinite(value) || value == 0)
-                continue;
-            const double rest = tallyOf(column).sums[std::size_t(column.mark)] - value;
-            ++(std::abs(rest - value) <= 1e-4 * std::abs(value) ? sums : others);
-        }
-        if (m_survey.rows > 4 && sums > others) {
-            note("Line " + formatCount(m_survey.lastLine) + " (" + excerpt(m_survey.lastRow) +
-                 ") holds the sums of the rows above it. Delete it if it is a total.");
-        }
+        if (!odd[0].empty())
+            note("What is no number among numbers is a missing value: " + formatList(odd[0]) + '.');
+        if (!odd[1].empty())
+            note("Columns with many words among their numbers are text: " + formatList(odd[1]) +
+                 '.');
     }
 
     /// Names such as 400 or "400 nm". Other columns of numbers then describe the rows.

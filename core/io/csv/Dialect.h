@@ -3,6 +3,8 @@
 #include "core/io/csv/Splitter.h"
 #include "core/io/csv/TextFile.h"
 
+#include <map>
+
 namespace lloydscope::csv {
 
 /// How a file is laid out, as its first lines show.
@@ -15,9 +17,11 @@ struct Dialect {
     std::vector<std::string> names;
     std::string header; ///< The line itself, which joined files repeat.
     std::int64_t headerLine = 0;
-    /// R writes no cell above the row names.
-    bool isHeaderShort = false;
-    std::vector<bool> isText; ///< Per column, in the first lines.
+    bool isHeaderShort = false; ///< R writes no cell above the row names.
+    bool hasIndex = false;      ///< The first column names the rows, whatever it holds.
+    std::vector<bool> isText;   ///< Per column, in the first lines.
+    std::map<std::size_t, int> vectorLengths; ///< Of the columns with a vector in each cell.
+    std::optional<std::size_t> matrix;        ///< The one of those that is read, if any is.
     std::vector<std::string> notes;
 
     /// A line that starts with #, unless it is a row whose first cell does.
@@ -25,10 +29,15 @@ struct Dialect {
     bool isRow(const Record& record) const;
     /// "'price'" or "number 3", to follow the word "column".
     std::string columnTitle(std::size_t column) const;
+    /// What a column of vectors is called as a dataset.
+    std::string fieldName(std::size_t column) const;
 };
 
-/// Throws Error if there is no table.
-Dialect findDialect(TextFile& file);
+/// `header` is as ReadOptions has it. Throws Error if there is no table.
+Dialect findDialect(TextFile& file, const std::string& header);
+/// The part of that which follows the choice of a separator, given the file's first records.
+void findHeader(Dialect& dialect, const std::vector<Record>& sample, const std::string& header,
+                const TextFile& file);
 
 [[noreturn]] void refuseWithoutNumbers(const TextFile& file);
 

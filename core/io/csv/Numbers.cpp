@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace lloydscope::csv {
@@ -17,6 +18,8 @@ const Words spaces{" ", "\t", "\u00a0", "\u202f", "\u2009"};
 const Words groupMarks{" ", "\u00a0", "\u202f", "\u2009", "'", "\u2019"};
 const Words currencies{"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
 const Words minusSigns{"-", "\u2212", "\u2013"};
+const Words bounds{"<", ">", "~", "\u2264", "\u2265"};
+const Words undetected{"nd", "n.d.", "n.d", "n/d", "bdl", "blq", "bql", "lod", "loq"};
 
 constexpr auto gaps = std::to_array<std::string_view>(
     {"na",  "n/a", "n.a.", "n.a",  "nan",    "null",   "none",   "nil",     "missing", "<na>",
@@ -34,13 +37,13 @@ bool isFormulaError(std::string_view cell) {
            (cell.starts_with("Err:5") && cell.size() == 7);
 }
 
-bool isGap(std::string_view cell) {
+bool isAnyOf(std::string_view cell, std::span<const std::string_view> words) {
     const auto isSame = [](char letter, char lower) {
         return (letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter) == lower;
     };
-    return cell.empty() || (cell.size() <= 8 && std::ranges::any_of(gaps, [&](auto gap) {
-                                return std::ranges::equal(cell, gap, isSame);
-                            }));
+    return cell.size() <= 8 && std::ranges::any_of(words, [&](std::string_view word) {
+               return std::ranges::equal(cell, word, isSame);
+           });
 }
 
 bool dropFront(std::string_view& text, Words words) {
@@ -138,8 +141,11 @@ Reading readFormatted(std::string_view text) {
         text = narrow;
     }
     trim(text);
-    if (isGap(text) || isFormulaError(text))
+    if (text.empty() || isAnyOf(text, gaps) || isFormulaError(text))
         return {};
+    if (isAnyOf(text, undetected) || text.find_first_not_of('*') == text.npos ||
+        (text.size() <= 12 && !text.ends_with('>') && dropFront(text, bounds)))
+        return {Kind::Odd};
     // The accounting format has a dash for 0, and its currency outside the brackets.
     if (std::string_view amount = text;
         dropFront(amount, currencies) || dropBack(amount, currencies)) {
@@ -197,6 +203,57 @@ Reading readCell(std::string_view cell) {
         isDigit(rest[1]) && isDigit(rest[2]))
         return {Kind::Ambiguous, value, std::round(value * 1000)};
     return {Kind::Point, value};
+}
+
+Reading readCellOrVector(std::string_view cell) {
+    const Reading reading = readCell(cell);
+    const std::size_t length = reading.isText() ? readVector(cell).values.size() : 0;
+    return length > 1 ? Reading{Kind::Vector, double(length)} : reading;
+}
+
+CellVector readVector(std::string_view cell) {
+    CellVector vector;
+    if (dropFront(cell, {"array(", "np.array(", "tensor(", "DenseVector("}))
+        cell = cell.substr(0, cell.rfind(']') + 1); // The type may follow.
+    const std::size_t kind = cell.empty() ? cell.npos : std::string_view("[({c").find(cell[0]);
+    const bool isBare = !dropFront(cell, {"[", "(", "{", "c("});
+    vector.isElided = !isBare && !dropBack(cell, {std::string_view("])})").substr(kind, 1)});
+    constexpr std::string_view delimiters = " \t\r\n,;|[]\"'";
+    std::optional<bool> hasCommas;
+    for (std::size_t start = cell.find_first_not_of(delimiters); start != cell.npos;) {
+        const std::size_t end = std::min(cell.find_first_of(delimiters, start), cell.size());
+        std::string_view item = cell.substr(start, end - start);
+        start = cell.find_first_not_of(delimiters, end);
+        if (item.starts_with("np.") && dropBack(item, {")"}))
+            item.remove_prefix(item.find('(') + 1);
+        vector.isElided |= dropBack(item, {"...", "\u2026"});
+        const Reading reading = readCell(item);
+        // Commas between only some of the items are decimal marks.
+        const bool isComma = cell.substr(end, start - end).find(',') != cell.npos;
+        if (reading.isText() || (start != cell.npos && hasCommas.value_or(isComma) != isComma))
+            return {};
+        hasCommas = isComma;
+        vector.values.push_back(reading.withPoint);
+    }
+    return vector.values.size() < (isBare ? 8 : vector.isElided ? 3 : 1) ? CellVector() : vector;
+}
+
+bool isMonotonic(const std::vector<double>& values) {
+    return values.size() > 1 &&
+           (std::ranges::adjacent_find(values, std::greater_equal()) == values.end() ||
+            std::ranges::adjacent_find(values, std::less_equal()) == values.end());
+}
+
+bool isCounting(const std::vector<double>& values) {
+    const auto skips = [](double left, double right) { return right != left + 1; };
+    return std::ranges::adjacent_find(values, skips) == values.end() &&
+           (values[0] == 0 || values[0] == 1 || areYears(values));
+}
+
+bool areYears(const std::vector<double>& values) {
+    return std::ranges::all_of(values, [](double value) {
+        return value >= 1900 && value <= 2100 && value == std::floor(value);
+    });
 }
 
 } // namespace lloydscope::csv

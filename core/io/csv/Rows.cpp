@@ -1,14 +1,12 @@
 #include "core/io/csv/Rows.h"
 
-#include "core/io/csv/InParallel.h"
-
 #include <algorithm>
 #include <charconv>
 
 namespace lloydscope::csv {
 namespace {
 
-constexpr std::int64_t mostKeptBytes = 12 << 20;
+constexpr std::int64_t mostKeptBytes = 6 << 20;
 
 /// Integers that int64 cannot hold keep their digits as text.
 Annotation integersOf(std::vector<std::string>& cells) {
@@ -29,18 +27,24 @@ Annotation integersOf(std::vector<std::string>& cells) {
 
 } // namespace
 
-Rows::Rows(TextFile file, Dialect dialect, std::vector<Piece> pieces, const Columns& columns,
+Rows::Rows(const std::string& file, const std::string& dataset, const ReadOptions& reading,
            const Monitor& monitor)
-    : m_file(std::move(file)),
-      m_dialect(std::move(dialect)),
-      m_pieces(std::move(pieces)),
+    : m_file(file, reading.encoding),
+      m_dialect(findDialect(m_file, reading.header)),
       m_monitor(monitor) {
-    for (const Column& column : columns.list) {
-        if (column.role == Column::Role::Feature)
-            m_features.push_back(column);
+    for (const auto& [column, length] : m_dialect.vectorLengths) {
+        if (dataset == '/' + m_dialect.fieldName(column))
+            m_dialect.matrix = column;
     }
-    describe().rows = m_pieces.back().firstRow + m_pieces.back().rows;
-    describe().columns = int(m_features.size());
+    Survey survey =
+        takeSurvey(m_file, m_dialect, std::numeric_limits<std::int64_t>::max(), monitor);
+    m_columns = chooseColumns(m_file, m_dialect, survey);
+    m_pieces = std::move(survey.pieces);
+    describe().rows = survey.rows;
+    std::ranges::copy_if(m_columns.list, std::back_inserter(m_features),
+                         [](const Column& column) { return column.role == Column::Role::Feature; });
+    describe().columns =
+        m_dialect.matrix ? m_dialect.vectorLengths[*m_dialect.matrix] : int(m_features.size());
 }
 
 std::pair<std::size_t, std::size_t> Rows::piecesOf(std::int64_t first, std::int64_t count) const {
@@ -56,7 +60,7 @@ std::pair<std::size_t, std::size_t> Rows::piecesOf(std::int64_t first, std::int6
 template <typename Use>
 void Rows::forEachRow(const Piece& piece, std::string_view text, std::int64_t end,
                       const Use& use) const {
-    Splitter splitter(text, m_dialect.separator, piece.firstLine);
+    Splitter splitter(text, m_dialect.separator, piece.firstLine, m_dialect.width);
     Record record;
     for (std::int64_t row = piece.firstRow; row < std::min(end, piece.firstRow + piece.rows);) {
         if (!splitter.next(record))
@@ -76,6 +80,12 @@ void Rows::readRows(std::int64_t first, std::int64_t count, T* values) {
                        if (row < first)
                            return;
                        T* value = values + (row - first) * info().columns;
+                       if (m_dialect.matrix) {
+                           CellVector vector = readVector(record.at(*m_dialect.matrix).raw);
+                           vector.values.resize(info().columns, Reading().withPoint);
+                           std::ranges::copy(vector.values, value);
+                           return;
+                       }
                        for (const Column& column : m_features)
                            *value++ = T(readCell(record.at(column.cell).raw).value(column.mark));
                    });
@@ -90,51 +100,39 @@ void Rows::read(std::int64_t first, std::int64_t count, float* values) {
     readRows(first, count, values);
 }
 
-std::shared_ptr<const Rows::Cells> Rows::cellsOf(std::size_t piece) {
-    if (const auto kept = m_kept.find(piece); kept != m_kept.end())
-        return kept->second;
-    auto split = std::make_shared<Cells>();
-    split->text = m_file.text(m_pieces[piece].begin, m_pieces[piece].end);
-    split->rowStarts = {0};
-    forEachRow(m_pieces[piece], split->text, info().rows, [&](std::int64_t, const Record& record) {
-        split->cells.insert(split->cells.end(), record.cells.begin(), record.cells.end());
-        split->rowStarts.push_back(split->cells.size());
-    });
-    return split;
+const Record& Rows::recordOf(std::int64_t row) {
+    const Piece& piece = std::ranges::upper_bound(m_pieces, row, {}, &Piece::firstRow)[-1];
+    if (!m_kept.contains(&piece)) {
+        m_monitor.throwIfCancelled();
+        if (m_keptBytes > mostKeptBytes) {
+            m_kept.clear();
+            m_keptBytes = 0;
+        }
+        m_keptBytes += piece.end - piece.begin;
+        auto split = std::make_unique<SplitPiece>(m_file.text(piece.begin, piece.end));
+        forEachRow(piece, split->text, info().rows,
+                   [&](std::int64_t, const Record& record) { split->rows.push_back(record); });
+        m_kept[&piece] = std::move(split);
+    }
+    return m_kept[&piece]->rows[row - piece.firstRow];
 }
 
 Annotation Rows::readColumn(int column, std::int64_t first, std::int64_t count) {
-    return readCells(m_features.at(column), first, count);
+    return m_dialect.matrix ? RowSource::readColumn(column, first, count)
+                            : readCells(m_features.at(column), first, count);
 }
 
 Annotation Rows::readCells(const Column& column, std::int64_t first, std::int64_t count) {
-    const std::pair range = piecesOf(first, count);
-    std::erase_if(m_kept, [&](const auto& kept) {
-        return kept.first < range.first || kept.first >= range.second;
-    });
-    const bool keeps =
-        range.first < range.second &&
-        m_pieces[range.second - 1].begin - m_pieces[range.first].begin < mostKeptBytes;
+    piecesOf(first, count);
     const bool isFloat = !column.isText && !column.isInteger;
     Annotation floats;
-    floats.numbers.resize(isFloat ? count : 0);
-    std::vector<std::string> texts(isFloat ? 0 : count);
-    for (std::size_t index = range.first; index < range.second; ++index) {
-        m_monitor.throwIfCancelled();
-        const Piece& piece = m_pieces[index];
-        const std::shared_ptr<const Cells> split = cellsOf(index);
-        if (keeps)
-            m_kept[index] = split;
-        const std::int64_t end = std::min(first + count, piece.firstRow + piece.rows);
-        for (std::int64_t row = std::max(first, piece.firstRow); row < end; ++row) {
-            const std::size_t at = split->rowStarts[row - piece.firstRow] + column.cell;
-            const Cell cell =
-                at < split->rowStarts[row - piece.firstRow + 1] ? split->cells[at] : Cell();
-            if (isFloat)
-                floats.numbers[row - first] = readCell(cell.raw).value(column.mark);
-            else
-                texts[row - first] = cell.text();
-        }
+    std::vector<std::string> texts;
+    for (std::int64_t row = first; row < first + count; ++row) {
+        const Cell cell = recordOf(row).at(column.cell);
+        if (isFloat)
+            floats.numbers.push_back(readCell(cell.raw).value(column.mark));
+        else
+            texts.push_back(cell.text());
     }
     if (isFloat)
         return floats;

@@ -3,30 +3,30 @@
 #include "core/data/RowSource.h"
 #include "core/io/csv/Columns.h"
 
-#include <map>
-
 namespace lloydscope::csv {
 
-/// The features of a surveyed file, as a block of columns for a Table.
+/// The features of a file, as a block of columns for a Table.
 class Rows final : public RowSource {
 public:
-    /// `monitor` must outlive it.
-    Rows(TextFile file, Dialect dialect, std::vector<Piece> pieces, const Columns& columns,
+    /// `dataset` is "/", or the path of a column of vectors. `monitor` must outlive it.
+    Rows(const std::string& file, const std::string& dataset, const ReadOptions& reading,
          const Monitor& monitor);
 
+    const Dialect& dialect() const { return m_dialect; }
+    const Columns& columns() const { return m_columns; }
     bool isExactInFloat() const override { return false; }
     void read(std::int64_t first, std::int64_t count, double* values) override;
     void read(std::int64_t first, std::int64_t count, float* values) override;
     Annotation readColumn(int column, std::int64_t first, std::int64_t count) override;
     /// Any of the file's columns.
     Annotation readCells(const Column& column, std::int64_t first, std::int64_t count);
+    /// Valid until the next call of this or of those that read a column.
+    const Record& recordOf(std::int64_t row);
 
 private:
-    /// A piece's text, and its rows' cells.
-    struct Cells {
+    struct SplitPiece {
         std::string text;
-        std::vector<Cell> cells;
-        std::vector<std::size_t> rowStarts; ///< One per row and one more.
+        std::vector<Record> rows;
     };
 
     /// The pieces that hold these rows, as a range of indices.
@@ -37,15 +37,16 @@ private:
                     const Use& use) const;
     template <typename T>
     void readRows(std::int64_t first, std::int64_t count, T* values);
-    std::shared_ptr<const Cells> cellsOf(std::size_t piece);
 
     TextFile m_file;
     Dialect m_dialect;
     std::vector<Piece> m_pieces;
+    Columns m_columns;
     std::vector<Column> m_features;
     const Monitor& m_monitor;
-    /// Pieces of the range that was last read by column, since its other columns tend to follow.
-    std::map<std::size_t, std::shared_ptr<const Cells>> m_kept;
+    /// The last few megabytes that were read by column, since other columns tend to follow.
+    std::map<const Piece*, std::unique_ptr<SplitPiece>> m_kept;
+    std::int64_t m_keptBytes = 0;
 };
 
 } // namespace lloydscope::csv

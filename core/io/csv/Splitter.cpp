@@ -1,5 +1,7 @@
 #include "core/io/csv/Splitter.h"
 
+#include "core/io/csv/Numbers.h"
+
 #include <algorithm>
 
 namespace lloydscope::csv {
@@ -22,14 +24,17 @@ std::string_view withoutTrailingBlanks(std::string_view text) {
 
 } // namespace
 
-std::string Cell::text() const {
+std::string Cell::unquoted() const {
+    if (!isQuoted || raw.find('"') == raw.npos)
+        return std::string(raw);
     std::string result;
-    if (!isQuoted || raw.find('"') == raw.npos) {
-        result = raw;
-    } else {
-        for (std::size_t at = 0; at < raw.size(); at += raw[at] == '"' ? 2 : 1)
-            result += raw[at];
-    }
+    for (std::size_t at = 0; at < raw.size(); at += raw[at] == '"' ? 2 : 1)
+        result += raw[at];
+    return result;
+}
+
+std::string Cell::text() const {
+    std::string result = unquoted();
     if (result.starts_with('\'')) {
         const std::size_t start = result.find_first_not_of("' \t\r\n");
         if (start != result.npos && std::string_view("=+-@").find(result[start]) != result.npos)
@@ -60,67 +65,99 @@ void Splitter::skipToEndOfCell() {
     m_at = at;
 }
 
-Cell Splitter::quotedCell(Record& record) {
+/// Whether the lines around two places have as many cells, with numbers in the same ones.
+bool Splitter::areRowsAlike(std::size_t one, std::size_t other) const {
+    const auto cellsAround = [&](std::size_t at) {
+        const std::size_t begin = m_text.find_last_of("\r\n", at) + 1;
+        Record line;
+        Splitter(m_text.substr(begin, m_text.find_first_of("\r\n", at) - begin), m_separator)
+            .next(line);
+        return line.cells;
+    };
+    const std::vector<Cell> upper = cellsAround(one);
+    const std::vector<Cell> lower = cellsAround(other);
+    std::int64_t likeness = 0;
+    for (std::size_t index = 0; upper.size() == lower.size() && index < upper.size(); ++index) {
+        const Reading above = readCellOrVector(upper[index].raw);
+        const Reading below = readCellOrVector(lower[index].raw);
+        if (above.isNumber() || below.isNumber())
+            likeness +=
+                above.isText() || below.isText() ? -1 : int(above.isNumber() == below.isNumber());
+    }
+    return likeness > 0;
+}
+
+std::optional<Cell> Splitter::quotedCell(Record& record) {
     const std::size_t start = m_at;
     std::size_t close = m_text.find('"', start + 1);
     while (close != m_text.npos && m_text.substr(close).starts_with("\"\""))
         close = m_text.find('"', close + 2);
-    if (close == m_text.npos) {
-        record.hasOpenQuote = true;
-        m_at = m_text.size();
-        return {m_text.substr(start)};
-    }
+    record.hasOpenQuote |= close == m_text.npos;
+    if (close == m_text.npos)
+        return std::nullopt;
     const std::string_view inside = m_text.substr(start + 1, close - start - 1);
     const std::int64_t lines = countLineEnds(inside);
-    m_line += lines;
     m_at = close + 1;
     skipToEndOfCell();
     const std::string_view whole = withoutTrailingBlanks(m_text.substr(start, m_at - start));
-    if (whole.size() == inside.size() + 2)
-        return {inside, true};
-    record.hasOpenQuote |= lines > 0; // It ran on to the quote that opens another cell.
-    return {whole};
+    const bool isClosed = whole.size() == inside.size() + 2;
+    if (lines > 0 &&
+        (!isClosed || (areRowsAlike(start, close) &&
+                       (inside.find('[') == inside.npos || readVector(inside).values.empty())))) {
+        m_at = start;
+        return std::nullopt;
+    }
+    m_line += lines;
+    return isClosed ? Cell{inside, true} : Cell{whole};
+}
+
+void Splitter::split(Record& record, bool heedsQuotes) {
+    record.cells.clear();
+    const auto isAtEnd = [&] { return m_at == m_text.size() || isLineEnd(m_text[m_at]); };
+    for (;; ++m_at) {
+        skipBlanks();
+        if (m_separator == blanks && isAtEnd())
+            return;
+        const std::size_t start = m_at;
+        const char first = start < m_text.size() ? m_text[start] : '\n';
+        if (const auto cell = first == '"' && heedsQuotes ? quotedCell(record) : std::nullopt) {
+            record.cells.push_back(*cell);
+        } else {
+            // A vector's brackets hold it together, as quotes would.
+            const std::size_t end =
+                first == '[' ? m_text.find_first_of("[]\r\n", start + 1) : m_text.npos;
+            if (end != m_text.npos && m_text[end] == ']' &&
+                !readVector(m_text.substr(start, end + 1 - start)).values.empty())
+                m_at = end;
+            skipToEndOfCell();
+            record.cells.push_back({withoutTrailingBlanks({m_text.data() + start, m_at - start})});
+        }
+        if (isAtEnd())
+            return;
+    }
 }
 
 bool Splitter::next(Record& record) {
     if (m_at >= m_text.size())
         return false;
-    record.cells.clear();
     record.line = m_line;
     record.hasOpenQuote = false;
     const std::size_t begin = m_at;
-    const auto isAtEnd = [&] { return m_at == m_text.size() || isLineEnd(m_text[m_at]); };
-    for (;; ++m_at) {
-        skipBlanks();
-        if (m_separator == blanks && isAtEnd())
-            break;
-        if (m_at < m_text.size() && m_text[m_at] == '"') {
-            record.cells.push_back(quotedCell(record));
-        } else {
-            const std::size_t start = m_at;
-            skipToEndOfCell();
-            record.cells.push_back({withoutTrailingBlanks({m_text.data() + start, m_at - start})});
-        }
-        if (isAtEnd())
-            break;
-    }
+    split(record, true);
     record.raw = m_text.substr(begin, m_at - begin);
+    // Stray quotes in two cells of a line have joined these, if the row is whole without them.
+    if (record.cells.size() < m_width && record.line == m_line) {
+        Record plain = record;
+        Splitter(record.raw, m_separator).split(plain, false);
+        if (plain.cells.size() == m_width)
+            record = std::move(plain);
+    }
+    // Python on Windows doubles the CR, and means no empty line by it.
+    const bool isDoubled = m_text.substr(m_at).starts_with("\r\r\n");
     if (m_at < m_text.size())
-        m_at += m_text.substr(m_at).starts_with("\r\n") ? 2 : 1;
-    ++m_line;
+        m_at += isDoubled ? 3 : m_text.substr(m_at).starts_with("\r\n") ? 2 : 1;
+    m_line += isDoubled ? 2 : 1;
     return true;
-}
-
-std::size_t wholeRecords(std::string_view text, char separator) {
-    if (text.ends_with('\r')) // An LF may follow.
-        text.remove_suffix(1);
-    if (text.find('"') == text.npos)
-        return text.find_last_of("\r\n") + 1;
-    Splitter splitter(text, separator);
-    std::size_t whole = 0;
-    for (Record record; splitter.next(record) && splitter.offset() < text.size();)
-        whole = splitter.offset();
-    return whole;
 }
 
 std::int64_t countLineEnds(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,9 @@ struct Cell {
     std::string_view raw; ///< Without the blanks and the quotes around it.
     bool isQuoted = false;
 
-    /// Also without doubled quotes, and without what guards it against being run as a formula.
+    /// Also without doubled quotes.
+    std::string unquoted() const;
+    /// Also without what guards it against being run as a formula.
     std::string text() const;
 };
 
@@ -22,7 +25,7 @@ struct Record {
     std::vector<Cell> cells;
     std::string_view raw; ///< Without its line end.
     std::int64_t line = 0;
-    bool hasOpenQuote = false;
+    bool hasOpenQuote = false; ///< More text might close it.
 
     /// An empty one beyond the last.
     Cell at(std::size_t index) const { return index < cells.size() ? cells[index] : Cell(); }
@@ -30,11 +33,13 @@ struct Record {
     std::size_t extent() const;
 };
 
-/// Cuts text into records at CR, LF or both.
+/// Cuts text into records at CR, LF or both. A quote that encloses no cell is a letter like any.
 class Splitter {
 public:
-    Splitter(std::string_view text, char separator, std::int64_t firstLine = 1)
-        : m_text(text), m_separator(separator), m_line(firstLine) {}
+    /// `width` is the number of cells that a row has, if that is known.
+    Splitter(std::string_view text, char separator, std::int64_t firstLine = 1,
+             std::size_t width = 0)
+        : m_text(text), m_separator(separator), m_line(firstLine), m_width(width) {}
 
     /// False at the end of the text.
     bool next(Record& record);
@@ -44,16 +49,16 @@ public:
 private:
     void skipBlanks();
     void skipToEndOfCell();
-    Cell quotedCell(Record& record);
+    bool areRowsAlike(std::size_t one, std::size_t other) const;
+    std::optional<Cell> quotedCell(Record& record);
+    void split(Record& record, bool heedsQuotes);
 
     std::string_view m_text;
     char m_separator;
     std::int64_t m_line;
+    std::size_t m_width;
     std::size_t m_at = 0;
 };
-
-/// How much of a text that goes on is whole records.
-std::size_t wholeRecords(std::string_view text, char separator);
 
 std::int64_t countLineEnds(std::string_view text);
 

@@ -2,32 +2,41 @@
 
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
-#include "core/io/csv/InParallel.h"
+
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 namespace lloydscope::csv {
 namespace {
 
 constexpr std::int64_t pieceBytes = 1 << 18;
 
-Cell firstFilled(const Record& record) {
+// What rows that summarise others are called. The last kind is also a name or a code.
+constexpr std::string_view totalLabels =
+    " total totals grandtotal subtotal sum summe gesamt totale totaal somme ";
+constexpr std::string_view statisticLabels = " mean average median stdev stddev standarddeviation "
+                                             "variance minimum maximum mittelwert moyenne ";
+constexpr std::string_view shortLabels = " sd std se sem cv min max avg n count var range ";
+
+/// A row's first text, in lower case and without marks, between blanks: " stddev ".
+std::string summaryLabel(const Record& record) {
     const auto found =
-        std::ranges::find_if(record.cells, [](Cell cell) { return !cell.raw.empty(); });
-    return found == record.cells.end() ? Cell() : *found;
+        std::ranges::find_if(record.cells, [](Cell cell) { return readCell(cell.raw).isText(); });
+    std::string label = " ";
+    for (const char letter : found == record.cells.end() ? "" : found->raw.substr(0, 30)) {
+        if (letter == '(')
+            break;
+        if (std::string_view(" .:_-").find(letter) == std::string_view::npos)
+            label += char(letter | 0x20);
+    }
+    return label + ' ';
 }
 
-bool isCalledTotal(const Record& record) {
-    constexpr auto words = std::to_array<std::string_view>(
-        {"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "summe", "gesamt",
-         "totale", "totaal", "somme"});
-    std::string_view label = firstFilled(record).raw;
-    if (label.ends_with(':'))
-        label.remove_suffix(1);
-    return std::ranges::any_of(words, [&](std::string_view word) {
-        return std::ranges::equal(label, word,
-                                  [](char letter, char lower) { return (letter | 0x20) == lower; });
-    });
+bool isAmong(const std::string& label, std::string_view labels) {
+    return labels.find(label) != labels.npos;
 }
 
 class Surveyor {
@@ -43,28 +52,30 @@ public:
 
     /// The last piece is never small, so that it has all of a footer. Advances `line`.
     Piece cut(std::int64_t begin, std::int64_t& line) const {
+        const auto tail =
+            pieceBytes / 4 + 100 * std::int64_t(std::min<std::size_t>(m_dialect.width, 50'000));
         for (std::int64_t bytes = pieceBytes;;
              bytes = std::min(2 * bytes, TextFile::mostLineBytes)) {
-            Piece piece{begin, m_file.reach(begin + bytes + pieceBytes / 4), line};
-            piece.isLast = piece.end < begin + bytes + pieceBytes / 4;
-            if (piece.isLast)
-                return piece;
-            const std::string units = m_file.bytes(begin, begin + bytes);
-            if (const std::size_t whole = wholeRecords(units, m_dialect.separator); whole > 0) {
-                piece.end = begin + std::int64_t(whole);
-                line += countLineEnds({units.data(), whole});
+            const std::string text = m_file.bytes(begin, m_file.reach(begin + bytes));
+            const bool isAll = std::ssize(text) < bytes;
+            const std::size_t whole = wholeRecords(text, isAll || bytes == TextFile::mostLineBytes);
+            Piece piece{begin, begin + std::int64_t(whole), line};
+            if (whole > 0 || isAll) {
+                line += countLineEnds({text.data(), whole});
+                piece.isLast = whole == 0 || m_file.reach(piece.end + tail) < piece.end + tail;
+                piece.end = piece.isLast ? m_file.reach(begin + bytes + tail) : piece.end;
                 return piece;
             }
             if (bytes == TextFile::mostLineBytes) {
                 m_file.refuse("line " + formatCount(line) + " is longer than " +
                               formatBytes(TextFile::mostLineBytes) +
-                              ". Close its quote if one is open, or save so wide a matrix as HDF5 "
-                              "or .npy.");
+                              ". Save so wide a matrix as HDF5 or .npy.");
             }
         }
     }
 
-    Tally tally(const Piece& piece) const {
+    /// `sumLine` is known to hold a total.
+    Tally tally(const Piece& piece, std::int64_t sumLine = 0) const {
         const std::string text = m_file.text(piece.begin, piece.end);
         if (const std::size_t zero = text.find(std::string(512, '\0')); zero != text.npos) {
             m_file.refuse(
@@ -73,20 +84,19 @@ public:
         }
         Tally result;
         result.columns.resize(m_dialect.width);
-        const std::string_view body =
-            piece.isLast ? withoutFooter(text, piece, result.footer) : text;
+        if (piece.isLast)
+            result.footer = footerOf(text, piece, sumLine);
         std::string_view lastRow;
-        Splitter splitter(body, m_dialect.separator, piece.firstLine);
-        for (Record record; splitter.next(record);) {
-            if (record.hasOpenQuote) {
-                m_file.refuse("a quote in line " + formatCount(record.line) +
-                              " is not closed. Close it, or remove it.");
-            }
-            if (m_dialect.isRow(record)) {
+        Splitter splitter(text, m_dialect.separator, piece.firstLine, m_dialect.width);
+        for (Record record; splitter.next(record) && record.line != result.footer.line;) {
+            const bool isRow = m_dialect.isRow(record);
+            result.rows += isRow ? 1 : 0;
+            if (record.extent() > 0 && isRow) {
                 add(result, record);
                 lastRow = record.raw;
                 result.lastLine = record.line;
-            } else if (record.line >= m_dialect.firstLine && record.extent() > 0) {
+                result.filledRows = result.rows;
+            } else if (record.extent() > 0 && record.line >= m_dialect.firstLine) {
                 result.comments.see(record.line, record.raw);
             }
         }
@@ -94,14 +104,50 @@ public:
         return result;
     }
 
+    /// Whether the last row holds the sums of those above it, whatever it is called.
+    bool endsInSums(const Tally& earlier, const Tally& last) const {
+        Record row;
+        Splitter(last.lastRow, m_dialect.separator).next(row);
+        int sums = 0;
+        int others = 0;
+        for (std::size_t index = 0; index < m_dialect.width; ++index) {
+            const Reading cell = readCell(row.at(index).raw);
+            const auto isSum = [&](Mark mark) {
+                const double all =
+                    earlier.columns[index].sums[int(mark)] + last.columns[index].sums[int(mark)];
+                return std::abs(all - 2 * cell.value(mark)) <= 1e-4 * std::abs(cell.value(mark));
+            };
+            if (cell.isNumber() && !isSum(Mark::Point) && !isSum(Mark::Comma))
+                ++others;
+            else if (cell.isNumber() && cell.withPoint != 0 && std::isfinite(cell.withPoint))
+                ++sums;
+        }
+        // By chance, one column of a few rows may end so.
+        return sums > others && earlier.rows + last.filledRows > (sums > 1 ? 4 : 20);
+    }
+
 private:
+    /// How much of a text is whole records. If `isAll`, no later text closes a quote.
+    std::size_t wholeRecords(std::string_view text, bool isAll) const {
+        text = text.substr(0, text.find_last_not_of('\r') + 1); // An LF may follow.
+        text = text.substr(0, text.find_last_of("\r\n") + 1);
+        if (text.find('"') == text.npos)
+            return text.size();
+        Splitter splitter(text, m_dialect.separator);
+        std::size_t whole = 0;
+        for (Record record;
+             whole < pieceBytes && splitter.next(record) && (isAll || !record.hasOpenQuote);)
+            whole = splitter.offset();
+        return whole;
+    }
+
     /// A remark has no number, and is no row whose numbers are merely missing.
     bool isRemark(const Record& record, bool followsGap) const {
-        const auto isNumber = [](Cell cell) { return readCell(cell.raw).isNumber(); };
-        const auto isText = [](Cell cell) { return readCell(cell.raw).isText(); };
+        const auto isNumber = [](Cell cell) { return readCellOrVector(cell.raw).isNumber(); };
+        const auto isText = [](Cell cell) { return readCellOrVector(cell.raw).isText(); };
         const auto first =
             std::size_t(std::ranges::find_if(record.cells, isText) - record.cells.begin());
-        if (first == record.cells.size() || record.hasOpenQuote)
+        if (first == record.cells.size())
             return false;
         const bool isOutOfPlace = first >= m_dialect.width || !m_dialect.isText[first];
         if (std::ranges::any_of(record.cells, isNumber))
@@ -109,24 +155,57 @@ private:
         return followsGap || isOutOfPlace || record.cells.size() < m_dialect.usualExtent;
     }
 
-    std::string_view withoutFooter(std::string_view text, const Piece& piece,
-                                   Sighting& footer) const {
-        std::size_t end = text.size();
+    /// The summaries and remarks that no row follows.
+    Sighting footerOf(std::string_view text, const Piece& piece, std::int64_t sumLine) const {
+        Sighting footer;
+        Sighting sure; // Without a lone Max or SD at its start.
+        std::set<std::string> labels;
+        int shortOnes = 0;
         bool followsGap = false;
-        Splitter splitter(text, m_dialect.separator, piece.firstLine);
+        bool hasRows = piece.firstLine > m_dialect.firstLine;
+        Splitter splitter(text, m_dialect.separator, piece.firstLine, m_dialect.width);
         for (Record record; splitter.next(record);) {
-            if (!m_dialect.isRow(record)) {
-                followsGap |= record.extent() == 0;
-            } else if (isCalledTotal(record) || isRemark(record, followsGap)) {
-                end = std::min(end, std::size_t(record.raw.data() - text.data()));
+            followsGap |= hasRows && record.extent() == 0;
+            if (record.extent() == 0 || !m_dialect.isRow(record))
+                continue;
+            const std::string label = summaryLabel(record);
+            const bool isNew = labels.insert(label).second; // Else it is a column's category.
+            const bool isShort = isNew && isAmong(label, shortLabels);
+            const bool isSure =
+                isAmong(label, totalLabels) || record.line == sumLine ||
+                (isNew && isAmong(label, statisticLabels)) || isRemark(record, followsGap) ||
+                (footer.count > 2 && record.at(0).raw.ends_with('%')); // A quantile.
+            if (hasRows && (isSure || isShort)) {
                 footer.see(record.line, record.raw);
+                shortOnes += isShort ? 1 : 0;
+                if (isSure || sure.count > 0)
+                    sure.see(record.line, record.raw);
             } else {
-                end = text.size();
-                footer = {};
+                footer = sure = {};
+                shortOnes = 0;
                 followsGap = false;
+                // A table that has only statistics consists of them.
+                hasRows |= !isSure && !isShort && !record.at(0).raw.ends_with('%');
             }
         }
-        return text.substr(0, end);
+        return shortOnes > 1 ? footer : sure;
+    }
+
+    Reading readVectorCell(const Record& record, std::size_t index) const {
+        const std::string_view cell = record.cells[index].raw;
+        const CellVector vector = readVector(cell);
+        const int length = m_dialect.vectorLengths.at(index);
+        if (vector.isElided || (!vector.values.empty() && std::ssize(vector.values) != length)) {
+            m_file.refuse("the vector in line " + formatCount(record.line) + " of column " +
+                          m_dialect.columnTitle(index) +
+                          (vector.isElided
+                               ? " is cut short. Save all its numbers, as tolist() gives them"
+                               : " has " + formatCount(std::ssize(vector.values), "number") +
+                                     ", but others have " + formatCount(length) +
+                                     ". Give them one length") +
+                          ", or name other columns (--columns).");
+        }
+        return vector.values.empty() ? readCell(cell) : Reading{Reading::Kind::Unmarked};
     }
 
     void add(Tally& result, const Record& record) const {
@@ -142,15 +221,16 @@ private:
         }
         if (isShort)
             result.shortRows.see(record.line, record.raw);
-        if (isCalledTotal(record))
+        if (const std::string_view name = record.at(m_nameColumn).raw;
+            name == "Total" || name == "Subtotal" || name == "TOTAL" || name == "Sum")
             result.totals.see(record.line, record.raw);
         if (m_nameColumn < m_dialect.width)
             result.nameHashes.push_back(std::hash<std::string_view>()(record.at(m_nameColumn).raw));
-        ++result.rows;
         for (std::size_t index = 0; index < std::min(record.cells.size(), m_dialect.width);
              ++index) {
             const std::string_view cell = record.cells[index].raw;
-            const Reading reading = readCell(cell);
+            const Reading reading =
+                index == m_dialect.matrix ? readVectorCell(record, index) : readCell(cell);
             ColumnTally& column = result.columns[index];
             column.kinds[std::size_t(reading.kind)].see(record.line, cell);
             if (reading.isNumber()) {
@@ -158,8 +238,14 @@ private:
                 column.sums[1] += reading.withComma;
                 if (cell.back() == '%')
                     column.percentages.see(record.line, cell);
-                if (reading.kind == Reading::Kind::Integer && cell.size() > 1 && cell[0] == '0')
+            }
+            if (reading.kind == Reading::Kind::Integer) {
+                column.leastDigits = std::min(column.leastDigits, cell.size());
+                column.largest = std::max(column.largest, std::abs(reading.withPoint));
+                if (cell.size() > 1 && cell[0] == '0')
                     column.leadingZeros.see(record.line, cell);
+            } else if (reading.isText()) {
+                column.hasSeveralWords |= cell != column.of(reading.kind).text;
             }
         }
     }
@@ -170,12 +256,20 @@ private:
 };
 
 void merge(Tally& whole, const Tally& later) {
+    if (later.filledRows > 0)
+        whole.filledRows = whole.rows + later.filledRows;
     whole.rows += later.rows;
     for (std::size_t index = 0; index < whole.columns.size(); ++index) {
         ColumnTally& column = whole.columns[index];
         const ColumnTally& more = later.columns[index];
         for (std::size_t kind = 0; kind < column.kinds.size(); ++kind)
             column.kinds[kind].merge(more.kinds[kind]);
+        const Sighting& words = more.of(Reading::Kind::Text);
+        column.hasSeveralWords |=
+            more.hasSeveralWords ||
+            (words.count > 0 && words.text != column.of(Reading::Kind::Text).text);
+        column.leastDigits = std::min(column.leastDigits, more.leastDigits);
+        column.largest = std::max(column.largest, more.largest);
         column.percentages.merge(more.percentages);
         column.leadingZeros.merge(more.leadingZeros);
         column.sums = {column.sums[0] + more.sums[0], column.sums[1] + more.sums[1]};
@@ -189,10 +283,6 @@ void merge(Tally& whole, const Tally& later) {
         requireMemory(16 * double(names), "Comparing the names of the rows");
     whole.nameHashes.insert(whole.nameHashes.end(), later.nameHashes.begin(),
                             later.nameHashes.end());
-    if (later.rows > 0) {
-        whole.lastRow = later.lastRow;
-        whole.lastLine = later.lastLine;
-    }
 }
 
 } // namespace
@@ -213,6 +303,16 @@ void Sighting::merge(const Sighting& later) {
 
 std::string Sighting::place() const {
     return "line " + formatCount(line) + " (" + excerpt(text) + ")";
+}
+
+std::string Sighting::places() const {
+    return place() + (count > 1 ? " and " + formatCount(count - 1) + " more" : "");
+}
+
+Sighting ColumnTally::words() const {
+    Sighting both = of(Reading::Kind::Text);
+    both.merge(of(Reading::Kind::Odd));
+    return both;
 }
 
 std::int64_t ColumnTally::numbers() const {
@@ -244,12 +344,33 @@ Survey takeSurvey(TextFile& file, const Dialect& dialect, std::int64_t mostBytes
             tallies[index] = surveyor.tally(survey.pieces[done + index]);
         });
         for (std::size_t index = 0; index < tallies.size(); ++index) {
-            survey.pieces[done + index].firstRow = survey.rows;
-            survey.pieces[done + index].rows = tallies[index].rows;
+            Piece& piece = survey.pieces[done + index];
+            if (piece.isLast && surveyor.endsInSums(survey, tallies[index]))
+                tallies[index] = surveyor.tally(piece, tallies[index].lastLine);
+            piece.firstRow = survey.rows;
+            piece.rows = tallies[index].rows;
             merge(survey, tallies[index]);
         }
     }
+    survey.rows = survey.filledRows; // Spreadsheets add empty rows at the end.
     return survey;
+}
+
+void inParallel(std::size_t count, const Monitor& monitor,
+                const std::function<void(std::size_t)>& work) {
+    std::vector<std::exception_ptr> failures(count);
+    tbb::parallel_for(std::size_t(0), count, [&](std::size_t index) {
+        monitor.throwIfCancelled();
+        try {
+            work(index);
+        } catch (...) {
+            failures[index] = std::current_exception();
+        }
+    });
+    for (const std::exception_ptr& failure : failures) {
+        if (failure)
+            std::rethrow_exception(failure);
+    }
 }
 
 } // namespace lloydscope::csv

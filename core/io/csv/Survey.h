@@ -19,21 +19,29 @@ struct Sighting {
     void merge(const Sighting& later);
     /// "line 7 ('oops')".
     std::string place() const;
+    /// The same, "and 3 more" if there are.
+    std::string places() const;
 };
 
 struct ColumnTally {
-    std::array<Sighting, 7> kinds; ///< By Reading::Kind.
+    std::array<Sighting, std::size_t(Reading::Kind::Vector)> kinds;
     Sighting percentages;
-    Sighting leadingZeros;        ///< Of integers: 007.
     std::array<double, 2> sums{}; ///< By Mark.
+    bool hasSeveralWords = false;
+    // Of its integers:
+    Sighting leadingZeros;
+    std::size_t leastDigits = SIZE_MAX;
+    double largest = 0;
 
     const Sighting& of(Reading::Kind kind) const { return kinds[std::size_t(kind)]; }
     std::int64_t numbers() const;
+    Sighting words() const; ///< Text and odd cells.
 };
 
 /// What some rows hold.
 struct Tally {
     std::int64_t rows = 0;
+    std::int64_t filledRows = 0; ///< Up to the last that is not empty.
     std::vector<ColumnTally> columns;
     Sighting shortRows;
     Sighting comments;
@@ -65,5 +73,10 @@ struct Survey : Tally {
 /// Stops soon after `mostBytes`. Throws Cancelled, or Error for a line that is no row of the table.
 Survey takeSurvey(TextFile& file, const Dialect& dialect, std::int64_t mostBytes,
                   const Monitor& monitor);
+
+/// Calls `work` with 0 to `count` - 1 on all cores. If calls throw, the lowest is heard, so that a
+/// message names the first bad line.
+void inParallel(std::size_t count, const Monitor& monitor,
+                const std::function<void(std::size_t)>& work);
 
 } // namespace lloydscope::csv

@@ -20,12 +20,19 @@ bool isText(const Place& /*place*/) {
 
 MatrixShape measure(const Place& place) {
     TextFile file(place.file, place.reading.encoding);
-    const Dialect dialect = findDialect(file);
+    const Dialect dialect = findDialect(file, place.reading.header);
     Survey survey = takeSurvey(file, dialect, mostBytesMeasured, Monitor());
     MatrixShape shape{.rows = survey.rows,
-                      .columns = std::max(1, chooseColumns(file, dialect, survey).features()),
+                      .columns = chooseColumns(file, dialect, survey).features(),
                       .layout = layoutName(dialect),
                       .prominence = Prominence::Main};
+    for (const auto& [column, length] : dialect.vectorLengths) {
+        shape.fields.push_back(dialect.fieldName(column));
+        shape.columns = shape.fields.back() == place.field ? length : shape.columns;
+    }
+    if (shape.columns == 0 && !shape.fields.empty())
+        shape.obstacle = {"has numbers only in vectors", "Name their column (--dataset)."};
+    shape.columns = std::max(1, shape.columns);
     if (const Piece& last = survey.pieces.back(); !last.isLast) {
         shape.rows = 1 + std::int64_t(double(survey.rows) / file.shareBefore(last.end));
         shape.layout += ", rows estimated";
@@ -34,28 +41,23 @@ MatrixShape measure(const Place& place) {
 }
 
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    TextFile file(place.file, place.reading.encoding);
-    const Dialect dialect = findDialect(file);
-    Survey survey = takeSurvey(file, dialect, std::numeric_limits<std::int64_t>::max(), monitor);
-    const Columns columns = chooseColumns(file, dialect, survey);
-    info.rows = survey.rows;
+    const auto rows = std::make_shared<Rows>(place.file, place.path, place.reading, monitor);
+    const Dialect& dialect = rows->dialect();
+    const Columns& columns = rows->columns();
+    info.rows = rows->info().rows;
     info.layout = layoutName(dialect);
     info.notes = columns.notes;
-
-    const auto rows = std::make_shared<Rows>(std::move(file), dialect, std::move(survey.pieces),
-                                             columns, monitor);
     auto table = std::make_unique<Table>(std::move(info), monitor);
     for (const Column& column : columns.list) {
-        const SourceInfo& sofar = table->info();
-        const bool isFeature = column.role == Column::Role::Feature;
-        const std::string name = !column.name.empty() ? column.name
-                                 : isFeature ? "column " + std::to_string(sofar.columns)
-                                             : "text " + std::to_string(sofar.annotations.size());
+        const std::string& name = column.name;
         const auto reader = [rows, column](std::int64_t first, std::int64_t count) {
             return rows->readCells(column, first, count);
         };
-        if (isFeature)
-            table->addColumn(name, rows, sofar.columns);
+        if (column.cell == dialect.matrix) {
+            for (int index = 0; index < rows->info().columns; ++index)
+                table->addColumn(name + '[' + std::to_string(index) + ']', rows, index);
+        } else if (column.role == Column::Role::Feature)
+            table->addColumn(name, rows, table->info().columns);
         else if (column.role == Column::Role::RowNames)
             table->addRowNames(name, reader, column.isText);
         else
