@@ -56,6 +56,8 @@ QStringList recipeFacts(const DatasetInfo& info) {
         parts << QString::fromStdString("rows where " + recipe.where);
     if (!info.preparation.fill.empty())
         parts << PreviewWiring::tr("gaps filled with the mean");
+    if (recipe.keepsFill())
+        parts << PreviewWiring::tr("fill values kept");
     if (recipe.isCosine())
         parts << PreviewWiring::tr("cosine");
     if (!recipe.weights.empty())

@@ -25,6 +25,10 @@ QList<Trait> traitsOf(const KeptRun& run) {
         traits.push_back({QString::fromStdString(brief),
                           QString::fromStdString(label + ": " + value), isDefault});
     };
+    for (const ReadOption& option : readOptionTable()) {
+        const std::string& value = info.source.reading.*option.member;
+        add("--" + option.name, value, value.empty(), option.name + ' ' + value);
+    }
     for (const RecipePart& part : recipeTable()) {
         const std::string& value = info.recipe.*part.member;
         const bool isNameEnough = part.name != "weights" && part.name != "range";

@@ -303,7 +303,14 @@ std::string RunList::freeName(const std::string& wanted, int number) const {
 }
 
 bool haveSameRows(const SourceInfo& one, const SourceInfo& other) {
-    return one.rows == other.rows && (!one.file.empty() || one.dataset == other.dataset);
+    if (one.rows != other.rows)
+        return false;
+    if (one.dataset != other.dataset)
+        return !one.file.empty();
+    // A square matrix has as many rows when it is turned.
+    const bool hasSameAxis = one.reading.featureAxis == other.reading.featureAxis ||
+                             (!one.grid().empty() && one.columnAxis == other.columnAxis);
+    return hasSameAxis && one.reading.sparseFormat == other.reading.sparseFormat;
 }
 
 } // namespace lloydscope

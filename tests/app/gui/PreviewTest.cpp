@@ -1,3 +1,4 @@
+#include "app/gui/RunEntries.h"
 #include "tests/app/Sessions.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
@@ -209,6 +210,19 @@ private slots:
         verifyHas(user.text("caption"), "3 rows × 5 columns");
         user.choose("feature-axis", 1);
         verifyHas(user.text("caption"), "5 rows × 4 columns");
+    }
+
+    void aTurnedSquareTableHasOtherRows() {
+        test::User& user = *m_user;
+        test::writeContents(user.path("square.csv"), "name,a,b,c\nx,1,5,2\ny,7,3,9\nz,4,8,1\n");
+        QVERIFY(user.open(user.path("square.csv")) && user.run(2));
+        user.click("showPreview");
+        user.choose("feature-axis", 0);
+        QVERIFY(user.run(2));
+        const auto& runs = user.session().runs().all();
+        QCOMPARE(runs.size(), 2U);
+        QVERIFY(!haveSameRows(runs.front().data->info.source, runs.back().data->info.source));
+        QCOMPARE(entriesOf(user.session().runs()).last().traits, "feature-axis 0");
     }
 
     void offersEncodingsForOtherBytes() {
