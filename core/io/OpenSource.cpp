@@ -43,7 +43,6 @@ public:
             now.annotations.size() != info().annotations.size())
             throw Error(info().title() + " has changed since it was opened. Open it again.");
         replaceInner(std::move(again));
-        decodeNames(describe());
         describe().keepsFill = true;
     }
 

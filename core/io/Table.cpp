@@ -57,6 +57,12 @@ void Table::addColumn(const std::string& name, const std::shared_ptr<RowSource>&
     m_loneColumns.pop_back();
 }
 
+void Table::keepFill() {
+    for (const auto& [block, placements] : m_blocks)
+        block->keepFill();
+    describe().keepsFill = true;
+}
+
 void Table::addColumn(const std::string& name, AnnotationReader reader, bool isExactInFloat) {
     m_loneColumns.push_back(info().columns);
     m_readers.push_back(std::move(reader));

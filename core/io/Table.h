@@ -29,6 +29,7 @@ public:
 
     bool isExactInFloat() const override { return m_isExactInFloat; }
     std::int64_t blockRows() const override { return m_blockRows; }
+    void keepFill() override;
     void read(std::int64_t first, std::int64_t count, double* values) override;
     void read(std::int64_t first, std::int64_t count, float* values) override;
     Annotation readColumn(int column, std::int64_t first, std::int64_t count) override;

@@ -237,6 +237,18 @@ MatrixShape measureExtent(const Extent& extent, const ArrayPlan& plan) {
     return shapeWith(extent, plannedAxes(int(extent.size()), plan), plan);
 }
 
+std::vector<int> storedColumnAxes(const Extent& extent, const SourceInfo& info,
+                                  const ArrayPlan& plan) {
+    const int rank = int(extent.size());
+    const ColumnAxes chosen = info.reading.featureAxis.empty()
+                                  ? plannedAxes(rank, plan)
+                                  : chosenAxes(info, shownAxes(extent, plan));
+    std::vector<int> axes;
+    for (int position = chosen.first; position < chosen.end; ++position)
+        axes.push_back(storedAxis(position, rank, plan));
+    return axes;
+}
+
 std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo info,
                                     const ArrayPlan& plan) {
     const Extent extent = store->facts().extent;

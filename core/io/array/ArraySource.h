@@ -8,6 +8,10 @@ namespace lloydscope::array {
 
 MatrixShape measureExtent(const Extent& extent, const hdf5::ArrayPlan& plan);
 
+/// The axes of the store that openRows() makes the columns.
+std::vector<int> storedColumnAxes(const Extent& extent, const SourceInfo& info,
+                                  const hdf5::ArrayPlan& plan);
+
 std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo info,
                                     const hdf5::ArrayPlan& plan);
 

@@ -158,7 +158,8 @@ Annotation textsOfLetters(hid_t dataset) {
 ArrayPlan planFor(const Cube& cube) {
     return {.isReversed = cube.isReversed,
             .columnAxis = cube.spectralAxis,
-            .columnAxes = cube.columnAxes};
+            .columnAxes = cube.columnAxes,
+            .skipsZeros = cube.skipsZeros};
 }
 
 } // namespace

@@ -37,6 +37,8 @@ struct Cube {
     std::optional<int> spectralAxis;
     /// How many axes, up to the spectral or else the last one, are the columns together.
     int columnAxes = 1;
+    /// As in hdf5::ArrayPlan.
+    bool skipsZeros = false;
     /// Applies before the packing, and may be empty.
     hdf5::Correction correct;
     Packing packing;

@@ -29,8 +29,8 @@ struct Packing {
     double unpack(double stored) const;
 };
 
-/// What a dataset's attributes say by the CF conventions. Those
-/// that are ignored add to `notes`. Throws hdf5::Failure.
+/// What a dataset's attributes say by the CF conventions. Those that are ignored add to `notes`.
+/// Throws hdf5::Failure.
 Packing cfPacking(hid_t dataset, bool isNetCdf, std::vector<std::string>& notes);
 
 std::unique_ptr<RowSource> unpacked(std::unique_ptr<RowSource> source, const Packing& packing);

@@ -53,8 +53,11 @@ std::unique_ptr<RowSource> openArray(hid_t dataset, SourceInfo info, const Monit
         info.notes.push_back(info.title() + " holds named categories, which are read as the "
                                             "numbers that stand for them.");
     }
-    auto store =
-        withGaps(openStore(dataset, plan.field, monitor), dataset, plan.field, info, plan.isGap);
+    auto store = openStore(dataset, plan.field, monitor);
+    GapRules rules{plan.isGap};
+    if (plan.skipsZeros)
+        rules.zeroAxes = array::storedColumnAxes(store->facts().extent, info, plan);
+    store = withGaps(std::move(store), dataset, plan.field, info, rules);
     if (plan.correct)
         store = plan.correct(std::move(store), info, monitor);
     return array::openRows(std::move(store), std::move(info), plan);

@@ -25,6 +25,8 @@ struct ArrayPlan {
     /// How many neighbouring axes, of which `columnAxis` is the last, make up the columns together,
     /// as an image's two do. The source shows them as one axis.
     int columnAxes = 1;
+    /// Whether the format's tools let users leave zeros unwritten.
+    bool skipsZeros = false;
     /// Whether the format itself makes a gap of a stored number; may be empty, as may `correct`.
     std::function<bool(double)> isGap = {};
     Correction correct = {};

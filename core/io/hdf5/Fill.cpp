@@ -1,7 +1,6 @@
 #include "core/io/hdf5/Fill.h"
 
 #include "core/data/Memory.h"
-#include "core/io/array/Tiles.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Hdf5Storage.h"
 #include "core/io/hdf5/Hdf5Types.h"
@@ -11,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 
 namespace lloydscope::hdf5 {
@@ -77,6 +77,29 @@ bool selectsAny(hid_t space) {
 void deselect(hid_t space, hid_t part) {
     if (selectsAny(space) && selectsAny(part))
         check(H5Smodify_select(space, H5S_SELECT_NOTB, part));
+}
+
+/// Notes the positions along an axis at which a chunk holds anything but the fill value.
+void markUsedSlices(hid_t dataset, const Box& chunk, std::size_t axis, std::vector<bool>& isUsed) {
+    const Handle type(H5Dget_type(dataset));
+    const std::size_t size = H5Tget_size(type);
+    const Extent strides = array::packedStrides(chunk.size);
+    const std::int64_t count = strides[0] * chunk.size[0];
+    requireMemory(double(count) * double(size), "Reading a chunk of " + fileOf(dataset));
+    std::vector<std::byte> blank(size);
+    std::vector<std::byte> stored(count * size);
+    const Handle memorySpace = makeSpace({chunk.size.begin(), chunk.size.end()});
+    const Handle fileSpace(H5Dget_space(dataset));
+    selectBox(fileSpace, H5S_SELECT_SET, chunk);
+    check(H5Dread(dataset, type, memorySpace, fileSpace, H5P_DEFAULT, stored.data()));
+    // This fails, and leaves the zeros, where no fill value is defined.
+    H5Pget_fill_value(Handle(H5Dget_create_plist(dataset)), type, blank.data());
+    for (std::int64_t index = 0; index < count; ++index) {
+        if (std::memcmp(&stored[index * size], blank.data(), size) != 0)
+            isUsed[index / strides[axis] % chunk.size[axis]] = true;
+    }
+    H5Treclaim(type, memorySpace, H5P_DEFAULT, stored.data());
+    H5Treclaim(type, makeSpace({}), H5P_DEFAULT, blank.data());
 }
 
 /// One side of a virtual dataset's mapping. It may go on without end along one axis, whose selected
@@ -240,15 +263,70 @@ void Fill::listChunks(hid_t dataset) {
             return H5_ITER_CONT;
         };
         check(H5Dchunk_iter(dataset, H5P_DEFAULT, note, this));
+    } else {
+        for (std::int64_t index = 0; index < chunks.count(); ++index) {
+            const Extent start = chunks[index].start;
+            const std::vector<hsize_t> corner(start.begin(), start.end());
+            hsize_t bytes = 0;
+            m_isChunkStored[index] =
+                H5Dget_chunk_storage_size(dataset, corner.data(), &bytes) >= 0 && bytes > 0;
+        }
+    }
+    findEnds(dataset, chunks);
+}
+
+/// A writer seldom stops at the edge of a chunk. The blank slices that end its last chunks were not
+/// written either, unless those chunks hold nothing else, or as many blank slices among their data.
+void Fill::findEnds(hid_t dataset, const array::Tiles& chunks) {
+    const auto forEachStored = [&](const std::function<void(const Box&)>& use) {
+        for (std::int64_t index = 0; index < chunks.count(); ++index) {
+            if (m_isChunkStored[index])
+                use(chunks[index]);
+        }
+    };
+    m_ends.resize(m_extent.size());
+    forEachStored([&](const Box& chunk) {
+        for (std::size_t axis = 0; axis < m_ends.size(); ++axis)
+            m_ends[axis] = std::max(m_ends[axis], chunk.start[axis] + chunk.size[axis]);
+    });
+    for (std::size_t axis = 0; axis < m_ends.size(); ++axis) {
+        if (m_ends[axis] == m_extent[axis] || m_chunk[axis] == 1)
+            continue;
+        std::vector<bool> isUsed(m_chunk[axis]);
+        forEachStored([&](const Box& chunk) {
+            if (chunk.start[axis] + chunk.size[axis] == m_ends[axis])
+                markUsedSlices(dataset, chunk, axis, isUsed);
+        });
+        const auto trailing = std::find(isUsed.rbegin(), isUsed.rend(), true) - isUsed.rbegin();
+        if (trailing < m_chunk[axis] &&
+            2 * trailing > std::count(isUsed.begin(), isUsed.end(), false))
+            m_ends[axis] -= trailing;
+    }
+}
+
+void Fill::keepHolesAcross(const std::vector<int>& axes) {
+    if (m_isChunkStored.empty())
         return;
+    Extent counts;
+    for (std::size_t axis = 0; axis < m_extent.size(); ++axis)
+        counts.push_back((m_extent[axis] - 1) / m_chunk[axis] + 1);
+    const Extent strides = array::packedStrides(counts);
+    for (const int axis : axes) {
+        if (axis >= std::ssize(m_extent)) // That of an array type.
+            continue;
+        m_ends[axis] = m_extent[axis];
+        const auto firstInLine = [&](std::int64_t index) {
+            return index - index / strides[axis] % counts[axis] * strides[axis];
+        };
+        for (std::int64_t index = 0; index < std::ssize(m_isChunkStored); ++index) {
+            if (m_isChunkStored[index])
+                m_isChunkStored[firstInLine(index)] = true;
+        }
+        for (std::int64_t index = 0; index < std::ssize(m_isChunkStored); ++index)
+            m_isChunkStored[index] = m_isChunkStored[firstInLine(index)];
     }
-    for (std::int64_t index = 0; index < chunks.count(); ++index) {
-        const Extent start = chunks[index].start;
-        const std::vector<hsize_t> corner(start.begin(), start.end());
-        hsize_t bytes = 0;
-        m_isChunkStored[index] =
-            H5Dget_chunk_storage_size(dataset, corner.data(), &bytes) >= 0 && bytes > 0;
-    }
+    if (std::count(m_isChunkStored.begin(), m_isChunkStored.end(), false) == 0)
+        m_isChunkStored.clear();
 }
 
 void Fill::followMappings(hid_t dataset, hid_t creation, int depth) {
@@ -332,6 +410,18 @@ void Fill::forEachHole(const Box& box, const std::function<void(const Box&)>& us
     outer.size.resize(rank);
     Box hole = box;
     if (m_unmapped < 0) {
+        for (std::size_t axis = 0; axis < rank; ++axis) {
+            const std::int64_t kept =
+                std::clamp<std::int64_t>(m_ends[axis] - box.start[axis], 0, box.size[axis]);
+            Box rest = box;
+            rest.start[axis] += kept;
+            rest.size[axis] -= kept;
+            if (rest.size[axis] > 0)
+                use(rest);
+            if (kept == 0)
+                return;
+            outer.size[axis] = kept;
+        }
         const array::Tiles tiles(outer, m_chunk, Extent(rank, 0));
         for (std::int64_t index = 0; index < tiles.count(); ++index) {
             const Box tile = tiles[index];
@@ -395,8 +485,9 @@ void noteFill(SourceInfo& info, bool hasHoles, bool hasFillValue) {
 
 std::unique_ptr<array::Store> withGaps(std::unique_ptr<array::Store> store, hid_t dataset,
                                        const std::string& field, SourceInfo& info,
-                                       const std::function<bool(double)>& isGap) {
+                                       const GapRules& rules) {
     Fill fill(dataset);
+    fill.keepHolesAcross(rules.zeroAxes);
     Handle type = valueType(dataset, field);
     if (!field.empty()) {
         Handle record(H5Tcreate(H5T_COMPOUND, H5Tget_size(type)));
@@ -409,7 +500,7 @@ std::unique_ptr<array::Store> withGaps(std::unique_ptr<array::Store> store, hid_
         if (!fillValues({element}, members[0]).empty())
             values.push_back(members[0].decodeNumbers({element.data(), 0, 1})[0]);
     }
-    const bool isDeclared = isGap && std::erase_if(values, isGap) > 0;
+    const bool isDeclared = rules.isGap && std::erase_if(values, rules.isGap) > 0;
     noteFill(info, fill.hasHoles() && !isDeclared, !values.empty());
     if (info.keepsFill || (!fill.hasHoles() && values.empty()))
         return store;

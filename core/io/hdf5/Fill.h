@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/data/SourceInfo.h"
-#include "core/io/array/Store.h"
+#include "core/io/array/Tiles.h"
 #include "core/io/hdf5/Member.h"
 
 #include <functional>
@@ -11,14 +11,17 @@
 namespace lloydscope::hdf5 {
 
 /// A dataset's holes and fill values, with those of a virtual one's sources. A hole is a part that
-/// has no storage. Within a stored chunk or a contiguous dataset, only a fill value other than 0
-/// shows what was never written.
+/// has no storage, or the blank end of the chunks in which the writer stopped. Anywhere else, only
+/// a fill value other than 0 shows what was never written.
 class Fill {
 public:
     /// One element of the dataset.
     using Element = std::vector<std::byte>;
 
     explicit Fill(hid_t dataset) : Fill(dataset, 0) {}
+
+    /// Leaves only the holes that span these axes.
+    void keepHolesAcross(const std::vector<int>& axes);
 
     bool hasHoles() const { return m_isEmpty || !m_isChunkStored.empty() || m_unmapped >= 0; }
     /// Calls `use` with the holes' parts within a box, which may have further axes after the
@@ -32,6 +35,7 @@ public:
 private:
     Fill(hid_t dataset, int depth);
     void listChunks(hid_t dataset);
+    void findEnds(hid_t dataset, const array::Tiles& chunks);
     void followMappings(hid_t dataset, hid_t creation, int depth);
     /// A selection of all but the holes.
     Handle written() const;
@@ -40,6 +44,7 @@ private:
     bool m_isEmpty = false;
     array::Extent m_chunk;
     std::vector<bool> m_isChunkStored; ///< Empty if all are.
+    array::Extent m_ends;              ///< Of what was written, if not all chunks are stored.
     Handle m_unmapped;                 ///< A selection, if a virtual dataset has holes.
     std::vector<Handle> m_creations;   ///< The property lists that set a fill value.
 };
@@ -52,11 +57,19 @@ std::vector<Annotation> fillValues(const std::vector<Fill::Element>& elements,
 /// Records in a source's description what one of its datasets has.
 void noteFill(SourceInfo& info, bool hasHoles, bool hasFillValue);
 
+/// What a format adds to the rules for gaps.
+struct GapRules {
+    /// Whether the format itself makes a gap of a stored number later on; may be empty.
+    std::function<bool(double)> isGap = {};
+    /// The axes of the columns, if the format reads what was not written as zeros. Only rows of
+    /// which nothing was written are gaps then.
+    std::vector<int> zeroAxes = {};
+};
+
 /// Makes NaN of the holes and fill values in a dataset's store, unless `info` keeps them, and notes
-/// them there. `isGap` knows the numbers that a format's own rules make gaps of later on. The
-/// result is read into floating-point targets whose values lie side by side.
+/// them there. The result is read into floating-point targets whose values lie side by side.
 std::unique_ptr<array::Store> withGaps(std::unique_ptr<array::Store> store, hid_t dataset,
                                        const std::string& field, SourceInfo& info,
-                                       const std::function<bool(double)>& isGap = {});
+                                       const GapRules& rules = {});
 
 } // namespace lloydscope::hdf5

@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
 #include <fcntl.h>
 #include <filesystem>
 #include <mutex>
@@ -54,15 +57,30 @@ void raiseDescriptorLimit() {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/// A writer holds an exclusive lock, which it gives up for SWMR. Files of the older, default format
-/// show it in no other way.
-bool isLockedByWriter(const std::string& file) {
+/// Whether the superblock says "open for writing", and not for SWMR. Old files may say so for ever.
+bool hasWriterFlag(int descriptor) {
+    std::array<unsigned char, 24> head{};
+    for (off_t at = 0; pread(descriptor, head.data(), head.size(), at) == std::ssize(head);
+         at = std::max<off_t>(512, 2 * at)) {
+        if (std::memcmp(head.data(), "\211HDF", 4) == 0)
+            return head[head[8] < 2 ? 20 : 11] == 1;
+    }
+    return false;
+}
+
+/// A writer holds an exclusive lock, which it gives up for SWMR. One with locking turned off, as is
+/// usual on clusters, still sets its flag and keeps the kernel from granting a read lease.
+bool isHeldByWriter(const std::string& file) {
     const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return false;
-    const bool isLocked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool isHeld = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (!isHeld && hasWriterFlag(descriptor)) {
+        fcntl(descriptor, F_SETSIG, SIGURG); // A broken lease would send SIGIO, which kills.
+        isHeld = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+    }
     close(descriptor);
-    return isLocked;
+    return isHeld;
 }
 
 struct Opening {
@@ -150,8 +168,8 @@ std::vector<Handle> requireNoWriter(const std::vector<std::string>& files) {
     for (const std::string& file : files) {
         if (std::error_code absent; !fs::is_regular_file(file, absent))
             continue;
-        if (isLockedByWriter(file))
-            refuseFile(file, "it is in use by a program that writes to it. Close it there first");
+        if (isHeldByWriter(file))
+            refuseInUse(file);
         const Opening opening = tryToOpen(file);
         if (opening.id < 0 && opening.isMarked())
             refuseInUse(file);

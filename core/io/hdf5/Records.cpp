@@ -51,6 +51,7 @@ void dropFillValue(Annotation& values, const Annotation& fill) {
 Records::Records(hid_t dataset, Rows rows, const std::string& field, bool keepsFill)
     : m_dataset(Handle::share(dataset)),
       m_extent(extentOf(dataset)),
+      m_isVirtual(isVirtual(dataset)),
       m_keepsFill(keepsFill),
       m_isRowSlab(rows == Rows::FirstAxis) {
     if (m_extent.empty())
@@ -140,7 +141,7 @@ void Records::readSlabs(const Part& part, std::int64_t first, std::int64_t count
     const std::unique_ptr<std::byte, decltype(reclaim)> strings(
         part.isVariable ? bytes.data() : nullptr, reclaim);
     check(H5Dread(m_dataset, part.type, memorySpace, fileSpace, H5P_DEFAULT, bytes.data()));
-    if (isVirtual(m_dataset))
+    if (m_isVirtual)
         requireDescriptor();
     use(bytes.data());
     if (!part.isVariable && (m_members.size() > 1 || m_members[0].width() > 1)) {

@@ -74,6 +74,7 @@ private:
     std::vector<Part> m_parts;
     std::vector<Member> m_members;
     std::vector<std::size_t> m_partOfMember;
+    bool m_isVirtual;
     bool m_keepsFill;
     bool m_isRowSlab; ///< Whether a row is a whole slab, and not one element.
     mutable std::mutex m_gapsMutex;

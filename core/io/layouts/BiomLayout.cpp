@@ -45,9 +45,9 @@ Frame axisFrame(hid_t root, const std::string& axis) {
     Frame frame{axis};
     frame.add("ids", [&] { return seriesOf(axis, Vector::at(root, axis + "/ids")); });
     frame.chooseIndex({axis});
-    if (!exists(root, axis + "/metadata"))
+    const Handle metadata = findObject(root, axis + "/metadata");
+    if (metadata < 0 || H5Iget_type(metadata) != H5I_GROUP) // Version 2.0 has one text of JSON.
         return frame;
-    const Handle metadata = openObject(root, axis + "/metadata");
     for (const std::string& name : memberNames(metadata)) {
         if (exists(metadata, name) && Vector::suits(openObject(metadata, name)))
             frame.columns.push_back(seriesOf(name, Vector::at(metadata, name)));

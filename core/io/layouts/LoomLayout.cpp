@@ -123,7 +123,9 @@ std::unique_ptr<RowSource> openLoom(const Place& place, SourceInfo info, const M
         columns = isCells ? attributeFrame(place.root, geneAttributes, keepsFill)
                           : numberedFrame(lastNameOf(place.path), info.columns);
         info.subject = isCells ? Subject::Cells : Subject::Matrix;
-        source = openArray(place.object, std::move(info), monitor, {.isReversed = isCells});
+        // loompy makes a layer of zeros by writing nothing.
+        source = openArray(place.object, std::move(info), monitor,
+                           {.isReversed = isCells, .skipsZeros = isCells});
     } else {
         source = openFrame(frameOfRecords(place.path, place.object, keepsFill), std::move(info),
                            monitor);

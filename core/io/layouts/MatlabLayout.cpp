@@ -52,6 +52,7 @@ bool isComplex(const Place& place) {
 
 cube::Cube matlabCube(const Place& place) {
     cube::Cube array(Handle::share(place.object), true);
+    array.skipsZeros = true; // An array that matfile writes in parts grows with zeros.
     cube::adoptSpectralNeighbour(place, array);
     return array;
 }
@@ -103,7 +104,8 @@ std::unique_ptr<RowSource> openMatlab(const Place& place, SourceInfo info, const
         return sparse::open(place.object, sparsePlan(place.object), std::move(info), monitor);
     if (const cube::Cube array = matlabCube(place); array.spectralAxis)
         return cube::openCube(array, std::move(info), monitor);
-    return openArray(place.object, std::move(info), monitor, {.isReversed = true});
+    return openArray(place.object, std::move(info), monitor,
+                     {.isReversed = true, .skipsZeros = true});
 }
 
 } // namespace
