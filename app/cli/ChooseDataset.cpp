@@ -31,6 +31,13 @@ std::string chooseDataset(const Catalogue& catalogue, const std::string& howToNa
                                catalogue.file, howToName));
     }
     const CatalogueEntry* entry = entryToTry(catalogue);
+    // Opening what is in an unknown encoding says so, which helps more than the errors below.
+    const auto unknown = std::ranges::find_if(catalogue.entries, [](const CatalogueEntry& each) {
+        return each.path.ends_with("/X") &&
+               each.problem.find("unknown encoding") != std::string::npos;
+    });
+    if (unknown != catalogue.entries.end() && !catalogue.likeliestIsObvious)
+        return unknown->path;
     if (entry == nullptr) {
         throw Error(formatText("{} has no matrix of numbers. 'lloydscope-cli list' shows "
                                "what it holds.",

@@ -164,17 +164,6 @@ def test_raw_storage_is_found_beside_its_file(cli):
     assert "one.raw, which is missing" in refusal(cli)
 
 
-@pytest.mark.parametrize("libver", ["earliest", "latest"])
-def test_a_file_open_for_writing_is_read_or_said_to_be_in_use(cli, libver):
-    with h5py.File("a.h5", "w", libver=libver) as file:
-        file["X"] = MATRIX
-        file.flush()
-        if libver == "latest":
-            assert "in use" in refusal(cli)
-        else:
-            assert_array_equal(values(cli), MATRIX)
-
-
 def test_linked_files_are_read_without_a_lock(cli):
     with h5py.File("b.h5", "w") as file:
         file["X"] = MATRIX

@@ -166,3 +166,26 @@ def test_a_doubtful_neighbour_turns_nothing(cli, shape, name, values):
     with h5py.File("a.h5", "w") as file:
         file.update({"data": np.ones(shape), name: values})
     assert cli.preview("a.h5", "--dataset", "data").values.shape[1] == 3
+
+
+@pytest.mark.parametrize("prefix", ["counts_", ""])
+@pytest.mark.parametrize("shape", [(), (1,), (3,), (5, 3), (2, 1, 1), (2,), (2, 5, 3)])
+def test_nexus_scales_by_pixel_image_or_value(cli, prefix, shape):
+    term = 1.5 + np.arange(np.prod(shape)).reshape(shape)
+    with h5py.File("a.nxs", "w") as file:
+        data = nxdata(file, signal="counts", axes=[".", "energy", "."])
+        data.update({"counts": CUBE.astype("i2"), "energy": ENERGIES})
+        data.update({prefix + "offset": -term, prefix + "scaling_factor": 2 * term})
+        data["energy_scaling_factor"] = [1, 1, 1, 2, 2]
+    term = term.reshape(2, 1, 1) if shape == (2,) else term
+    expected = (CUBE - term) * 2 * term
+    shown = cli.preview("a.nxs")
+    assert_array_equal(shown.values, np.moveaxis(expected, 1, -1).reshape(6, 5))
+    assert spectral(shown)[2] == [1, 2, 4, 16, 32]
+    assert_array_equal(cli.preview("a.nxs", "--feature-axis", 0).values, expected.reshape(2, 15).T)
+
+
+def test_nexus_scaling_that_does_not_fit_is_refused(cli):
+    with h5py.File("a.nxs", "w") as file:
+        nxdata(file, signal="counts").update(counts=CUBE, counts_scaling_factor=np.ones(7))
+    assert "counts_scaling_factor" in cli.error("preview", "a.nxs")

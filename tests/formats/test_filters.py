@@ -92,14 +92,14 @@ def test_every_chunk_index_with_gaps_behind_a_user_block(cli, libver, limits):
         dataset[20:, 7:] = DATA[20:, 7:]
         dataset[:3, :3] = 1
         whole = dataset[...]
-    assert_array_equal(values(cli), whole)
+    assert_array_equal(values(cli), np.where(whole == -3, np.nan, whole))
 
 
 @pytest.mark.parametrize("options", [{}, {"chunks": DATA.shape, "compression": "gzip"}])
 def test_one_piece_behind_a_user_block_written_or_not(cli, options):
     with h5py.File("a.h5", "w", libver="latest", userblock_size=512) as file:
-        file.create_dataset("X", DATA.shape, "f4", fillvalue=2, **options)
-    assert_array_equal(values(cli), np.full(DATA.shape, 2))
+        file.create_dataset("X", DATA.shape, "f4", fillvalue=-2, **options)
+    assert_array_equal(values(cli), np.full(DATA.shape, np.nan))
     with h5py.File("a.h5", "r+") as file:
         file["X"][...] = DATA
     assert_array_equal(values(cli), DATA)

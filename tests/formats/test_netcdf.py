@@ -58,13 +58,11 @@ def test_text_attributes_of_every_form_are_read_alike(cli, flag):
         (np.int16([1, 2, 3, 4]), None, {"missing_value": np.int16([2, 4])}),
         (np.int16([1, 2, 3, 4]), None, {"valid_range": [2, 3], "valid_min": 3}),
         (np.float32([1, 2, 3, 4]), None, {"valid_min": 2.0, "valid_max": 3.0}),
-        (np.int16([1, 2, 300]), None, {"valid_range": [0.5, 2.5], "scale_factor": 0.5}),
         (np.int16([0, -6, -5]), -1, {"_Unsigned": "true", "valid_range": np.int16([0, -6])}),
         (np.int8([-127, -1, 3]), None, {"_Unsigned": "true"}),
         (np.int16([1, -32767]), None, {}),
         (np.int16([1, -32767]), 1, {}),
         (np.int16([1, -32767]), False, {}),
-        (np.uint8([1, 255]), None, {}),
         (np.uint8([1, 255]), False, {}),
         (np.int32([-2147483647, -2147483646]), None, {}),
         (np.float32([1, netCDF4.default_fillvals["f4"]]), None, {}),
@@ -199,3 +197,22 @@ def test_the_dimension_of_a_table_names_its_rows(cli):
     assert (seen["column_names"], seen.row_names) == (["t", "p"], [10, 20, 40])
     named = cli.preview("a.nc", "--dataset", "time", "--dataset", "t")
     assert named["column_names"] == ["time", "t"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "attributes", "expected"),
+    [
+        (np.int8([1, -1, -56]), {"valid_range": np.int16([0, 255])}, [1, 255, 200]),
+        (np.int8([1, -1, -56]), {"valid_min": np.int8(0), "valid_max": np.int8(-2)}, [1, NAN, 200]),
+        (np.int8([1, -1, 101]), {"valid_range": np.int8([0, 100])}, [1, NAN, NAN]),
+        (np.int8([1, -1, -127]), {"_Unsigned": "TRUE"}, [1, 255, 129]),
+        (np.uint8([1, 255, 128]), {"_Unsigned": "false"}, [1, -1, -128]),
+        # Limits of the packed type are packed, and floats are not.
+        (np.int16([1, 4, 6]), {"valid_max": np.int16(4), "scale_factor": 0.5}, [0.5, 2, NAN]),
+        (np.int16([1, 4, 6]), {"valid_range": [1.0, 3.0], "scale_factor": 0.5}, [NAN, 2, 3]),
+        (np.int16([1, 4, 6]), {"valid_min": -2.0, "scale_factor": -0.5}, [-0.5, -2, NAN]),
+    ],
+)
+def test_signs_and_ranges_follow_cf(cli, stored, attributes, expected):
+    write_variable(stored, **attributes)
+    assert_array_equal(cli.preview("a.nc").values[:, 0], expected)

@@ -165,3 +165,53 @@ def test_a_damaged_pickle_is_named(cli, stored):
 def test_a_frame_without_numbers(cli, frame, cause):
     frame.to_hdf("frame.h5", key="df")
     assert cause in cli.error("preview", "frame.h5", "--dataset", "df")
+
+
+def test_objects_that_are_numbers_are_columns(cli):
+    columns = {
+        "floats": [0.5, None, np.float32(2), 3, 4.5, 6.0],
+        "name": list("uvwxyz"),
+        "dose": [1, 2, "<5", 4, 5, 2**40],
+        "code": ["1", "2", "3", "4", "5", "6"],
+    }
+    seen = preview(cli, pd.DataFrame(columns, dtype=object), "fixed")
+    assert seen["column_names"] == ["floats", "dose"]
+    assert_array_equal(seen.values.T, [[0.5, np.nan, 2, 3, 4.5, 6], [1, 2, np.nan, 4, 5, 2**40]])
+    assert seen.annotations["code"] == columns["code"]
+    assert "'dose' has a gap for 1 cell" in seen["warnings"][0]
+
+
+@both_formats
+def test_missing_text_as_pandas_3_1_marks_it(cli, form):
+    texts = ["nan", "_nan_", "b"]
+    frame = pd.DataFrame({"x": [1, 2, 3], "word": texts, "plain": texts}, index=texts)
+    frame.to_hdf("a.h5", key="df", format=form, data_columns=form == "table" or None)
+    with h5py.File("a.h5", "r+") as file:
+        if form == "fixed":
+            file["df/axis1"].attrs["nan_rep"] = np.bytes_("_nan_")
+        else:
+            file["df"].attrs["data_col_nan_rep"] = 1
+            for name in "index", "word":
+                file["df/table"].attrs[name + "_nan_rep"] = np.bytes_("_nan_")
+    seen = cli.preview("a.h5")
+    assert seen.row_names == ["nan", None, "b"]
+    assert seen.annotations["word"] == (texts if form == "fixed" else seen.row_names)
+    assert seen.annotations["plain"] == texts
+
+
+@both_formats
+@pytest.mark.parametrize("unit", ["Y", "Q", "M", "2M", "W", "W-WED", "B", "D"])
+def test_periods_as_pandas_3_1_stores_them(cli, form, unit):
+    periods = pd.period_range("1969-12-25", periods=3, freq=unit)
+    frame = pd.DataFrame({"when": periods.asi8, "x": [0.5, 1, 2]})
+    frame.to_hdf("a.h5", key="df", format=form, data_columns=form == "table" or None)
+    with h5py.File("a.h5", "r+") as file:
+        if form == "fixed":
+            block = next(
+                each for each in file["df"].values() if each.shape == (3, 1) and each.dtype == "i8"
+            )
+            block.attrs["value_type"] = np.bytes_(str(periods.dtype))
+        else:
+            file["df/table"].attrs["when_dtype"] = np.bytes_(str(periods.dtype))
+    seen = cli.preview("a.h5")
+    assert (seen["column_names"], seen.annotations["when"]) == (["x"], list(map(str, periods)))

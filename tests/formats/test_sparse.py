@@ -94,9 +94,40 @@ def test_the_offsets_tell_an_unnamed_format(cli, kind):
     assert shown["warnings"] == []
 
 
-def test_a_square_matrix_of_unnamed_format_is_read_with_a_warning(cli):
-    shown = cli.preview(write(sparse.csr_matrix(counts(5, 5)), named=False))
-    assert "read as CSR" in shown["warnings"][0]
+@both_ways
+def test_a_square_matrix_must_say_its_format_or_be_told(cli, kind):
+    matrix = kind(counts(5, 5, 0.6))
+    assert "--sparse-format csr|csc" in cli.error("preview", write(matrix, named=False))
+    told = "m.h5", "--sparse-format", matrix.format
+    np.testing.assert_array_equal(cli.preview(*told).values, matrix.toarray())
+    cli.cluster(*told, "-o", "run.h5", k=2)
+    cli.json("export", "run.h5", "-o", "table.csv")
+    assert "--sparse-format" in cli.error("assign", "m.h5", "--model", "run.h5")
+
+    with h5py.File("m.h5", "r+") as file:
+        file["m/format"] = matrix.format.encode()
+    np.testing.assert_array_equal(cli.preview("m.h5").values, matrix.toarray())
+    other = "csc" if matrix.format == "csr" else "csr"
+    assert f"stored as {matrix.format}" in cli.error("preview", "m.h5", "--sparse-format", other)
+
+
+@pytest.mark.parametrize("observations", [4, 6])
+def test_biom_has_a_sample_in_each_row(cli, observations):
+    table = counts(4, observations, 0.6)
+    with h5py.File("t.biom", "w") as file:
+        file.attrs["shape"] = table.T.shape
+        for axis, values in ("sample", table), ("observation", table.T):
+            for part in "data", "indices", "indptr":
+                file[f"{axis}/matrix/{part}"] = getattr(sparse.csr_matrix(values), part)
+            file[f"{axis}/ids"] = [f"{axis[0]}{index}" for index in range(len(values))]
+        file["sample/metadata/site"] = ["gut", "gut", "skin", "skin"]
+        file["observation/metadata/taxonomy"] = [["Bacteria", "Firmicutes"]] * observations
+    shown = cli.preview("t.biom")
+    np.testing.assert_array_equal(shown.values, table)
+    assert (shown.row_names[1], shown["column_names"][1]) == ("s1", "o1")
+    assert shown.annotations["site"] == ["gut", "gut", "skin", "skin"]
+    turned = cli.preview("t.biom", "--dataset", "observation/matrix")
+    np.testing.assert_array_equal(turned.values, table.T)
 
 
 def test_values_beyond_the_last_offset_are_spare_room(cli):

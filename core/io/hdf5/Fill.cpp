@@ -74,9 +74,40 @@ bool selectsAny(hid_t space) {
     return H5Sget_select_npoints(space) != 0;
 }
 
-void deselect(hid_t space, hid_t part) {
-    if (selectsAny(space) && selectsAny(part))
-        check(H5Smodify_select(space, H5S_SELECT_NOTB, part));
+/// Joins selections of like size, since joining them one by one takes quadratic time.
+class SelectionUnion {
+public:
+    void add(Handle part) {
+        if (!selectsAny(part))
+            return;
+        for (std::size_t carries = m_added++; carries % 2 == 1; carries /= 2) {
+            check(H5Smodify_select(part, H5S_SELECT_OR, m_parts.back()));
+            m_parts.pop_back();
+        }
+        m_parts.push_back(std::move(part));
+    }
+
+    Handle complement(const Extent& extent) const {
+        Handle space = selectWhole(extent);
+        for (const Handle& part : m_parts) {
+            if (selectsAny(space))
+                check(H5Smodify_select(space, H5S_SELECT_NOTB, part));
+        }
+        return space;
+    }
+
+private:
+    std::vector<Handle> m_parts;
+    std::size_t m_added = 0;
+};
+
+/// As the mapping of a scan that was stopped does. libhdf5 reads whatever lies there.
+bool reachesBeyond(hid_t space, const Extent& extent) {
+    std::vector<hsize_t> first(H5S_MAX_RANK);
+    std::vector<hsize_t> last(H5S_MAX_RANK);
+    check(H5Sget_select_bounds(space, first.data(), last.data()));
+    return !std::equal(extent.begin(), extent.end(), last.begin(),
+                       [](std::int64_t length, hsize_t at) { return at < hsize_t(length); });
 }
 
 /// Notes the positions along an axis at which a chunk holds anything but the fill value.
@@ -352,7 +383,7 @@ void Fill::followMappings(hid_t dataset, hid_t creation, int depth) {
         return entry->second;
     };
 
-    Handle unmapped = selectWhole(m_extent);
+    SelectionUnion mapped;
     std::size_t mappings = 0;
     check(H5Pget_virtual_count(creation, &mappings));
     for (std::size_t mapping = 0; mapping < mappings; ++mapping) {
@@ -372,7 +403,7 @@ void Fill::followMappings(hid_t dataset, hid_t creation, int depth) {
             if (!source.isThere)
                 continue;
             if (source.extent.empty()) {
-                deselect(unmapped, isSeries ? target.block(number) : target.first(1));
+                mapped.add(isSeries ? target.block(number) : target.first(1));
                 continue;
             }
             const MappedPart origin(Handle(H5Pget_virtual_srcspace(creation, mapping)),
@@ -380,23 +411,27 @@ void Fill::followMappings(hid_t dataset, hid_t creation, int depth) {
             const hsize_t slices = origin.isEndless() ? origin.slicesWithin(source.extent) : 0;
             const Handle from = origin.first(slices);
             Handle to = isSeries ? target.block(number) : target.first(slices);
-            if (source.hasHoles && selectsAny(to))
+            if (!selectsAny(from) || !selectsAny(to))
+                continue;
+            if (H5Sget_simple_extent_ndims(from) != std::ssize(source.extent))
+                throw Failure("it is virtual, and a source has other axes than it expects");
+            if (source.hasHoles || reachesBeyond(from, source.extent))
                 to = Handle(H5Sselect_project_intersection(from, to, source.written));
-            deselect(unmapped, to);
+            mapped.add(std::move(to));
         }
     }
-    if (selectsAny(unmapped))
+    if (Handle unmapped = mapped.complement(m_extent); selectsAny(unmapped))
         m_unmapped = std::move(unmapped);
 }
 
 Handle Fill::written() const {
-    Handle space = selectWhole(m_extent);
-    if (m_unmapped >= 0)
-        deselect(space, m_unmapped);
-    else
-        forEachHole(wholeOf(m_extent),
-                    [&](const Box& hole) { selectBox(space, H5S_SELECT_NOTB, hole); });
-    return space;
+    SelectionUnion holes;
+    forEachHole(wholeOf(m_extent), [&](const Box& hole) {
+        Handle space = selectWhole(m_extent);
+        selectBox(space, H5S_SELECT_SET, hole);
+        holes.add(std::move(space));
+    });
+    return holes.complement(m_extent);
 }
 
 void Fill::forEachHole(const Box& box, const std::function<void(const Box&)>& use) const {

@@ -57,25 +57,28 @@ void raiseDescriptorLimit() {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/// Whether the superblock says "open for writing", and not for SWMR. Old files may say so for ever.
-bool hasWriterFlag(int descriptor) {
+/// The superblock's flags: 1 for a writer and 4 for SWMR. A crash leaves them, and so did old
+/// releases of libhdf5, as 3.
+int statusFlags(int descriptor) {
     std::array<unsigned char, 24> head{};
     for (off_t at = 0; pread(descriptor, head.data(), head.size(), at) == std::ssize(head);
          at = std::max<off_t>(512, 2 * at)) {
         if (std::memcmp(head.data(), "\211HDF", 4) == 0)
-            return head[head[8] < 2 ? 20 : 11] == 1;
+            return head[head[8] < 2 ? 20 : 11];
     }
-    return false;
+    return 0;
 }
 
-/// A writer holds an exclusive lock, which it gives up for SWMR. One with locking turned off, as is
-/// usual on clusters, still sets its flag and keeps the kernel from granting a read lease.
+/// libhdf5 heeds the flags only in its latest format. A writer that is still there also holds a
+/// lock or, with locking turned off as is usual on clusters, keeps us from getting a read lease.
 bool isHeldByWriter(const std::string& file) {
     const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return false;
-    bool isHeld = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (!isHeld && hasWriterFlag(descriptor)) {
+    const int flags = statusFlags(descriptor);
+    bool isHeld =
+        (flags & 5) == 1 && flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (!isHeld && flags == 1) {
         fcntl(descriptor, F_SETSIG, SIGURG); // A broken lease would send SIGIO, which kills.
         isHeld = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
     }
