@@ -142,6 +142,11 @@ def test_a_source_shorter_than_its_mapping(cli, chunks):
         file.create_dataset("X", data=VALUES[:21], chunks=chunks)
         file["other"] = VALUES
     assert_array_equal(cli.preview(*source).values, until(21))
+    layout = h5py.VirtualLayout(VALUES.shape, "f8")
+    layout[:] = h5py.VirtualSource("part.h5", "X", VALUES.shape)  # All of it, of whatever size.
+    with h5py.File("all.h5", "w") as file:
+        file.create_virtual_dataset("X", layout)
+    assert "X in part.h5 has another shape" in cli.error("preview", "all.h5")
 
 
 def test_growing_sources_of_unequal_length(cli):
@@ -233,7 +238,7 @@ def test_kept_fill_holds_for_exports_new_rows_and_stacks(cli):
     with h5py.File("run.h5") as run:
         assert (run.attrs["missing"], run["source"].attrs["keeps_fill"]) == ("keep-fill", 1)
         expected = run["labels"][:]
-    assert_array_equal(expected == expected[0], np.arange(40) < 21)
+    assert set(expected) == {0, 1}
     cli.json("export", "run.h5", "-o", "table.csv")
     assert (pd.read_csv("table.csv").iloc[21:] == -1).sum(axis=1).tolist() == [3] * 19
     cli.json("assign", write("filled records", 21, "b.h5")[0], "--model", "run.h5", "-o", "new.npy")

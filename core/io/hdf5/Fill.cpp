@@ -1,5 +1,6 @@
 #include "core/io/hdf5/Fill.h"
 
+#include "core/data/Format.h"
 #include "core/data/Memory.h"
 #include "core/io/hdf5/Hdf5Attributes.h"
 #include "core/io/hdf5/Hdf5Storage.h"
@@ -413,8 +414,13 @@ void Fill::followMappings(hid_t dataset, hid_t creation, int depth) {
             Handle to = isSeries ? target.block(number) : target.first(slices);
             if (!selectsAny(from) || !selectsAny(to))
                 continue;
-            if (H5Sget_simple_extent_ndims(from) != std::ssize(source.extent))
-                throw Failure("it is virtual, and a source has other axes than it expects");
+            if (H5Sget_simple_extent_ndims(from) != std::ssize(source.extent) ||
+                H5Sget_select_npoints(from) != H5Sget_select_npoints(to)) {
+                throw Error(
+                    formatText("The source {} in {} has another shape than the virtual dataset in "
+                               "{} expects. Make that again, or open the source itself.",
+                               numbered(path, number), numbered(file, number), fileOf(dataset)));
+            }
             if (source.hasHoles || reachesBeyond(from, source.extent))
                 to = Handle(H5Sselect_project_intersection(from, to, source.written));
             mapped.add(std::move(to));

@@ -69,21 +69,23 @@ int statusFlags(int descriptor) {
     return 0;
 }
 
+enum class Writer { None, Flagged, Present };
+
 /// libhdf5 heeds the flags only in its latest format. A writer that is still there also holds a
 /// lock or, with locking turned off as is usual on clusters, keeps us from getting a read lease.
-bool isHeldByWriter(const std::string& file) {
+Writer writerOf(const std::string& file) {
     const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
-        return false;
+        return Writer::None;
     const int flags = statusFlags(descriptor);
-    bool isHeld =
+    bool isPresent =
         (flags & 5) == 1 && flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (!isHeld && flags == 1) {
+    if (!isPresent && flags == 1) {
         fcntl(descriptor, F_SETSIG, SIGURG); // A broken lease would send SIGIO, which kills.
-        isHeld = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+        isPresent = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
     }
     close(descriptor);
-    return isHeld;
+    return isPresent ? Writer::Present : flags != 0 ? Writer::Flagged : Writer::None;
 }
 
 struct Opening {
@@ -171,7 +173,10 @@ std::vector<Handle> requireNoWriter(const std::vector<std::string>& files) {
     for (const std::string& file : files) {
         if (std::error_code absent; !fs::is_regular_file(file, absent))
             continue;
-        if (isHeldByWriter(file))
+        const Writer writer = writerOf(file);
+        if (writer == Writer::None)
+            continue;
+        if (writer == Writer::Present)
             refuseInUse(file);
         const Opening opening = tryToOpen(file);
         if (opening.id < 0 && opening.isMarked())
