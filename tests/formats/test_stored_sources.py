@@ -53,3 +53,30 @@ def test_a_run_says_how_its_source_differs(cli):
     assert "or is read differently. It had 4 rows" in error and "Lloydscope 0.1.0" in error
     cli.json("export", "run.h5", "-o", "again.h5")
     assert "Lloydscope 0.1.0" in cli.error("export", "again.h5", "-o", "table.csv")
+
+
+def test_export_takes_the_sparse_format_that_the_run_assumed(cli):
+    with h5py.File("m.h5", "w") as file:
+        file.update({"m/data": [1.0, 9], "m/indices": [1, 1], "m/indptr": [0, 1, 2]})
+        file["m"].attrs["shape"] = 2, 2
+    cli.cluster("m.h5", "--sparse-format", "csr", "-o", "run.h5", k=2)
+    as_of_first_release("run.h5")
+    cli.json("export", "run.h5", "-o", "labels.npy")
+    export = "export", "run.h5", "-o", "rows.h5", "--format", "rows", "--cluster", 0
+    error = cli.error(*export)
+    assert "--sparse-format" in error and "0.1.0" in error
+    cli.json(*export, "--sparse-format", "csr")
+
+
+def test_a_run_on_unscaled_nexus_values_opens_without_them(cli):
+    with h5py.File("a.nxs", "w") as file:
+        file["entry/data/counts"] = np.arange(8.0).reshape(4, 2)
+        file["entry"].attrs["NX_class"] = "NXentry"
+        file["entry/data"].attrs.update(NX_class="NXdata", signal="counts")
+    cli.cluster("a.nxs", "-o", "run.h5", k=2)
+    as_of_first_release("run.h5")
+    with h5py.File("a.nxs", "r+") as file:  # That release passed over this field.
+        file["entry/data/scaling_factor"] = 2.0
+    cli.json("export", "run.h5", "-o", "labels.npy")
+    error = cli.error("export", "run.h5", "-o", "rows.h5", "--format", "rows", "--cluster", 0)
+    assert "read differently. Its values are not the same" in error and "0.1.0" in error

@@ -55,7 +55,7 @@ private slots:
         checkSpelling(choosing("a, !'b,c':", "-3:", "a b>=1 AND 'c<'=x y"));
         checkSpelling(recipeOf(" Log1p, clip:2.5", "mean"));
         VERIFY_REFUSES(checkSpelling(recipeOf("normalise")), "Did you mean 'normalize'");
-        VERIFY_REFUSES(checkSpelling(recipeOf("", "zero")), "drop, mean and error");
+        VERIFY_REFUSES(checkSpelling(recipeOf("", "zero")), "drop, mean, error and keep-fill");
         VERIFY_REFUSES(checkSpelling(recipeOf("unit:2")), "takes no number");
         for (const char* steps : {"pca", "pca:0", "top:1.5", "clip:-1", "clip:nan", "top:inf"})
             VERIFY_REFUSES(checkSpelling(recipeOf(steps)), "number above 0");
