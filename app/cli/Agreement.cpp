@@ -116,6 +116,8 @@ NamedValues comparedOptions(const Request& request, std::span<const char* const>
                        {"--format", output.format},
                        {"--cluster", output.cluster ? std::to_string(*output.cluster) : ""},
                        {"--label-column", output.column},
+                       {"--force", output.rules.force ? "true" : "false"},
+                       {"--checkpoint-every", formatText("{}", cluster->checkpointSeconds)},
                        {"--resume", cluster->resume ? "true" : "false"}});
         return values;
     }

@@ -21,6 +21,8 @@ constexpr const char* ownMark = "user.lloydscope.content";
 constexpr std::string_view namedSuffix = " named";
 constexpr std::string_view unfinishedSuffix = " unfinished";
 constexpr const char* changedSinceWritten = "it has been changed since Lloydscope wrote it";
+constexpr const char* notKnownAsOwn =
+    "it may hold data, since it is not known as an unchanged file of Lloydscope's";
 
 /// Empty if there is none.
 std::string ownMarkOf(const std::string& file) {
@@ -55,8 +57,8 @@ bool holdsOnlyItsRun(hid_t file, const Monitor& monitor) {
     return std::ranges::includes(hdf5::partsOfFile(again), hdf5::partsOfFile(file));
 }
 
-std::string lossOfRunFile(hid_t file, const ClusterNames& names, bool isMarked,
-                          const Monitor& monitor) {
+std::string lossOfRunFile(hid_t file, const Destination& destination, bool isMarked,
+                          bool keepsMarks, const Monitor& monitor) {
     try {
         if (hdf5::readNumber<std::int64_t>(file, "format_version") > runformat::version)
             return "it is from a newer Lloydscope";
@@ -64,9 +66,16 @@ std::string lossOfRunFile(hid_t file, const ClusterNames& names, bool isMarked,
             return "it is a workspace, whose runs and names would be lost";
         const ClusterNames own =
             runformat::readClusterNames(file, hdf5::readNumber<std::int32_t>(file, "k"), monitor);
-        if (!own.empty() && own != names)
+        if (!own.empty() && own != destination.names)
             return "it holds names of clusters, which would be lost";
-        return isMarked || holdsOnlyItsRun(file, monitor) ? "" : changedSinceWritten;
+        if (isMarked)
+            return {};
+        // The shape does not show every edit, so it counts only where there could be no mark,
+        // and for a checkpoint, which may have been copied to go on from it on another machine.
+        if (keepsMarks && hdf5::readText(file, "program_version") != "0.1.0" &&
+            !runformat::readBookmark(file))
+            return notKnownAsOwn;
+        return holdsOnlyItsRun(file, monitor) ? "" : changedSinceWritten;
     } catch (const hdf5::Failure&) {
         return changedSinceWritten;
     }
@@ -127,16 +136,14 @@ std::string lossByReplacing(const Destination& destination, bool keepsMarks,
     const std::string mark = ownMarkOf(file);
     const std::optional<hdf5::Handle> run = openIfRunFile(file);
     if (run) {
-        if (std::string loss = lossOfRunFile(*run, destination.names, !mark.empty(), monitor);
+        if (std::string loss = lossOfRunFile(*run, destination, !mark.empty(), keepsMarks, monitor);
             !loss.empty() || mark.empty())
             return loss;
     }
     if (mark.empty()) {
         const bool isOwn =
             !keepsMarks && destination.hasSameShape && destination.hasSameShape(file);
-        return isOwn ? ""
-                     : "it may hold data, since it is not known as an unchanged file of "
-                       "Lloydscope's";
+        return isOwn ? "" : notKnownAsOwn;
     }
     if (mark.ends_with(namedSuffix))
         return "it holds names that were given in the window, which would be lost";

@@ -120,16 +120,32 @@ def test_without_attributes_the_shape_decides(cli):
 
 
 @pytest.mark.usefixtures("attributes")
-def test_a_copy_is_known_only_if_it_is_a_run_file(cli):
+def test_a_file_without_the_attribute_is_known_only_as_a_run_of_0_1(cli):
     cli.json("export", "model.h5", "-o", "labels.csv")
     for original, copy in ("labels.csv", "copy.csv"), ("model.h5", "copy.h5"):
         shutil.copyfile(original, copy)
-    assert "may hold data" in cli.error("export", "model.h5", "-o", "copy.csv")
+        assert "may hold data" in cli.error("export", "model.h5", "-o", copy)
+    with h5py.File("copy.h5", "r+") as run:
+        run.attrs["program_version"] = "0.1.0"
+    shutil.copyfile("copy.h5", "added.h5")
     cli.json("export", "model.h5", "-o", "copy.h5")
-    shutil.copyfile("model.h5", "added.h5")
     with h5py.File("added.h5", "r+") as run:
         run["model/notes"] = [1]
     assert "has been changed" in cli.error("export", "model.h5", "-o", "added.h5")
+
+
+def test_a_link_leads_to_the_file_that_is_judged(cli):
+    Path("theirs.csv").write_text("theirs")
+    for target, cause in ("a.csv", "comes from"), ("theirs.csv", "may hold data"):
+        Path(f"soft-{target}").symlink_to(target)
+        Path(f"hard-{target}").hardlink_to(target)
+        for link in f"soft-{target}", f"hard-{target}":
+            assert cause in cli.error("export", "model.h5", "-o", link)
+    Path("latest.npy").symlink_to("dated.npy")
+    for _ in range(2):
+        cli.json("export", "model.h5", "-o", "latest.npy")
+    assert Path("latest.npy").is_symlink()
+    assert len(np.load("dated.npy")) == 60
 
 
 def test_names_are_kept_but_may_be_exported_twice(cli):
@@ -219,6 +235,16 @@ def test_a_checkpoint_needs_resume_or_force(cli):
     assert checkpoint.read_bytes() == before
     cli.json(*again, "--force")
     assert not checkpoint.exists()
+
+
+def test_a_copied_checkpoint_resumes(cli):
+    interrupt(start_endless(cli, "-o", "out.h5", "--checkpoint-every", 0))
+    shutil.copyfile("out.h5.checkpoint", "moved.h5.checkpoint")
+    command = cli.command(*ENDLESS, "--engine", "cpu", "-o", "moved.h5", "--resume")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        has_resumed = any(line.startswith("Resuming") for line in process.stderr)
+        process.kill()
+    assert has_resumed
 
 
 @pytest.mark.parametrize(("given", "expected"), [(0o400, 0o600), (0o640, 0o640), (0o666, 0o644)])

@@ -4,6 +4,7 @@ import json
 import resource
 import shutil
 import subprocess
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -50,6 +51,9 @@ def test_other_options_are_named(cli):
         (CLUSTER, "sweep rows.npy -k 3", "subcommand ('sweep', not 'cluster')"),
         ("--version", CLUSTER, "subcommand"),
         ("sweep rows.npy -k 2:3", "sweep rows.npy -k 2:4", "-k ('2 3 4', not '2 3')"),
+        (f"{CLUSTER} -o a.h5", f"{CLUSTER} -o a.h5 --force", "--force"),
+        (f"{CLUSTER} -o a.h5", f"{CLUSTER} -o a.h5 --checkpoint-every 5", "--checkpoint-every"),
+        (CLUSTER, f"{CLUSTER} --encoding latin1 --header 2 --sparse-format csc", "--encoding"),
         ("export a.h5 -o a.csv", "export b.h5 -o b.csv", "its arguments"),
     ],
 )
@@ -78,6 +82,16 @@ def test_a_copy_that_differs_in_one_value_is_refused(cli, rows):
     np.save("stale.npy", rows)
     said = refusal(cli, CLUSTER, CLUSTER, "cluster stale.npy -k 3")
     assert "Rank 2 has other data than rank 0" in said
+
+
+@pytest.mark.parametrize(("file", "remedy"), [("a.h5", "--force"), ("a.h5.checkpoint", "--resume")])
+def test_all_ranks_end_if_a_file_is_in_the_way(cli, file, remedy):
+    Path(file).write_text("theirs")
+    line = f"{CLUSTER} -o a.h5"
+    assert remedy in refusal(cli, line, line)
+    assert Path(file).read_text() == "theirs"
+    assert together(cli, f"{line} --force", f"{line} --force").returncode == 0
+    assert [found.name for found in Path().glob("*.h5*")] == ["a.h5"]
 
 
 def test_machines_and_paths_may_differ(cli):

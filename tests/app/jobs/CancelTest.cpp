@@ -51,6 +51,29 @@ private:
         return finish() && m_session->run();
     }
 
+    void cancelAll() {
+        m_session->cancel();
+        m_exporter->cancel();
+        m_sweeper->cancel();
+    }
+
+    /// Whether a cancel that follows `start` leaves the job undone.
+    bool isCutShort(const std::function<void()>& start) {
+        const QSignalSpy cancelled(m_session.get(), &Session::cancelled);
+        const QSignalSpy exported(m_exporter.get(), &Exporter::exported);
+        const QSignalSpy swept(m_sweeper.get(), &Sweeper::swept);
+        start();
+        const bool isExport = m_exporter->isBusy();
+        const bool isSweep = m_sweeper->isBusy();
+        cancelAll();
+        if (!finish())
+            return false;
+        if (isExport || isSweep)
+            return exported.empty() && swept.empty();
+        return !cancelled.empty() ||
+               (m_session->run() && m_session->run()->stopReason == StopReason::Cancelled);
+    }
+
     /// `check` must hold after each round, whenever the cancel has come.
     void cancelAtRandom(const std::function<void()>& start, const std::function<bool()>& check,
                         bool needsRun = false) {
@@ -69,9 +92,7 @@ private:
             while (isBusy() && Clock::now() < began + share * whole)
                 pause();
             whole = round == 0 ? Clock::now() - began : whole;
-            m_session->cancel();
-            m_exporter->cancel();
-            m_sweeper->cancel();
+            cancelAll();
             QVERIFY2(finish(), "A cancelled job has not ended.");
             for (const QSignalSpy* spy :
                  {&sessionFailures, &refusals, &exportFailures, &sweepFailures})
@@ -80,6 +101,14 @@ private:
             QCOMPARE(QDir(m_folder.path()).entryList({".lloydscope*"}, QDir::Files | QDir::Hidden),
                      QStringList());
         }
+        // A short job may end before even the promptest cancel, but not every time.
+        bool hasStopped = false;
+        for (int trial = 0; trial < 50 && !hasStopped; ++trial) {
+            QVERIFY(prepare());
+            hasStopped = isCutShort(start);
+            QVERIFY(check());
+        }
+        QVERIFY2(hasStopped, "The job is done in spite of the cancel.");
         QVERIFY(prepare() && m_session->run()->last == m_expected);
     }
 
@@ -167,6 +196,19 @@ private slots:
     }
 
     void running() { cancelRuns(m_options); }
+
+    void stopsARunUnderWay() {
+        Options options = m_options;
+        options.tolerance = -1;
+        options.maxIterations = 1'000'000;
+        QVERIFY(prepare());
+        QSignalSpy progressed(m_session.get(), &Session::progressed);
+        QVERIFY(isCutShort([&] {
+            m_session->startRun(options);
+            QVERIFY(progressed.wait(test::patienceMs));
+        }));
+        QVERIFY(isConsistent());
+    }
 
     void searching() {
         Options options = m_options;
