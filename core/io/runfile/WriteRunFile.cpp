@@ -11,7 +11,7 @@ namespace {
 
 using namespace hdf5;
 
-void writeDescription(hid_t file, const Run& run, int iteration) {
+void writeDescription(hid_t file, const DatasetInfo& dataset, const Run& run, int iteration) {
     writeText(file, "format", runformat::name);
     writeNumber(file, "format_version", runformat::version);
     writeText(file, "program_version", LLOYDSCOPE_VERSION);
@@ -20,7 +20,7 @@ void writeDescription(hid_t file, const Run& run, int iteration) {
     writeText(file, "stop_reason", std::string(stopReasonName(run.stopReason)));
     writeText(file, "engine_used", run.engine);
     writeText(file, "device_used", run.device);
-    writeTexts(file, "warnings", run.warnings);
+    writeTexts(file, "warnings", runformat::withoutCells(run.warnings, dataset));
     writeNumber(file, "seconds_upload", run.seconds.upload);
     writeNumber(file, "seconds_seeding", run.seconds.seeding);
     writeNumber(file, "seconds_iterations", run.seconds.iterations);
@@ -75,7 +75,7 @@ void copyOut(std::string_view bytes, const ByteSink& append, Monitor& monitor) {
 void runformat::writeRun(hid_t file, const DatasetInfo& dataset, const Run& run,
                          const Snapshot& shown, const PointCloud& preview,
                          const RunDetails& details, const ClusterNames& names, Monitor& monitor) {
-    writeDescription(file, run, shown.iteration);
+    writeDescription(file, dataset, run, shown.iteration);
     writeSource(file, dataset, monitor);
     writeModel(file, dataset, monitor);
     writeResult(file, dataset, shown, monitor);
