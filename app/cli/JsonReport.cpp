@@ -88,6 +88,7 @@ std::string jsonReport(const ClusterOutcome& outcome) {
                    {"iterations", run.iterations()},
                    {"stop_reason", stopReasonName(run.stopReason)},
                    {"inertia", run.inertia()},
+                   {"output", textOrNull(outcome.outputFile)},
                    {"warnings", run.warnings},
                    {"seconds",
                     {{"read", outcome.readSeconds},

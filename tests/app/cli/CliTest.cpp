@@ -48,6 +48,8 @@ private slots:
             .addText("/a\x1b[2J\n\xff\xc2\x9bü");
     }
 
+    void init() { QFile::remove(QString::fromStdString(m_out)); }
+
     void printsHelpAndVersion() {
         CliProcess version({"--version"});
         QCOMPARE(version.status(), 0);
@@ -161,7 +163,7 @@ private slots:
         add("not an HDF5 file", 1, {"list", QCoreApplication::applicationFilePath().toStdString()});
         add("such as --dataset /noise", 1, {"cluster", m_data, "-k", "2"});
         add("has no dataset /Y", 1, cluster("/Y", {"-k", "2", "-o", m_out}));
-        add("K = 5 is more than the 4 rows", 1, cluster("/X", {"-k", "5", "-o", m_out}));
+        add("K = 5 is more than the 4 rows", 1, cluster("/X", {"-k", "5", "-o", m_out, "--force"}));
         add("data comes from", 1, cluster("/X", {"-k", "2", "-o", m_data}));
         add("does not exist", 1, cluster("/X", {"-k", "2", "-o", m_folder / "no/run.h5"}));
         add("cuda", 1, cluster("/X", {"-k", "2", "--engine", "cuda", "--device", "1000"}));

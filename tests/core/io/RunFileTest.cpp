@@ -143,9 +143,14 @@ private slots:
                             of.run.warnings, of.run.seconds.iterations, of.preview.rows,
                             of.preview.coordinates, projection.dimensions, projection.centre,
                             projection.axes, projection.origin, projection.axisNames,
-                            of.details.distances, of.details.means);
+                            of.details.distances);
         };
         QVERIFY(facts(read) == facts(saved));
+        QCOMPARE(read.details.means.size(), saved.details.means.size());
+        for (std::size_t cell = 0; cell < read.details.means.size(); ++cell) {
+            const bool isLeftOut = cell % 6 == 1;
+            QCOMPARE(read.details.means[cell], isLeftOut ? qQNaN() : saved.details.means[cell]);
+        }
         QVERIFY(partsOf(read.dataset) == partsOf(saved.dataset));
         QVERIFY(namesOf(read) == namesOf(saved));
 

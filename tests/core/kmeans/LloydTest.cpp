@@ -118,7 +118,7 @@ private slots:
         const Run kept = referenceRun(data.matrix(), options);
         qputenv("TMPDIR", folder);
         QCOMPARE(difference(kept, whole), "");
-        QVERIFY(kept.warnings.at(0).find("TMPDIR") != std::string::npos);
+        QVERIFY(kept.warnings.back().find("TMPDIR") != std::string::npos);
     }
 
     void seekingInSlicesPassesThroughWholeIterations() {
