@@ -224,6 +224,8 @@ def mapped_many_times(file):
 
 def wide_and_empty(file):
     compressed(file, 10**5, 10**8, stored=1000)
+    del file["X/indptr"]
+    file.create_dataset("X/indptr", data=[0] * (10**5 + 1), compression="gzip")
 
 
 @pytest.mark.parametrize("writer", [columns_in_a_group, mapped_many_times, wide_and_empty])
