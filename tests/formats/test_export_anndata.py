@@ -123,7 +123,7 @@ def test_a_copy_is_replaceable_until_it_is_a_source_or_saved_anew(cli):
     assert "data comes from" in cli.error("cluster", "copy.h5ad", "-k", 2, "-o", "copy.h5ad")
     cli.cluster("copy.h5ad", "-o", "second.h5ad")
     anndata.read_h5ad("second.h5ad").write_h5ad("copy.h5ad")
-    assert "may hold data" in cli.error("cluster", "cells.h5ad", "-k", 2, "-o", "copy.h5ad")
+    assert "--force" in cli.error("cluster", "cells.h5ad", "-k", 2, "-o", "copy.h5ad")
 
 
 def test_rows_that_are_not_obs_are_refused(cli):
