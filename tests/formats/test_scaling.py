@@ -196,7 +196,8 @@ def test_one_failing_rank_ends_all_with_its_message(cli, ranks):
     with h5py.File("data.h5", "r+") as file:
         file["w"][2999] = -5
     Path("run.h5").write_text("earlier")
-    done = cli.run("cluster", *SOURCE, "-k", 3, "--weights", "/w", "-o", "run.h5", ranks=ranks)
+    flags = "-k", 3, "--weights", "/w", "-o", "run.h5", "--force"
+    done = cli.run("cluster", *SOURCE, *flags, ranks=ranks)
     assert done.returncode == 1
     assert f"error in rank {ranks - 1}: In '/w', row 2999" in done.stderr
     assert files() == ["data.h5", "run.h5"]
