@@ -157,6 +157,29 @@ private slots:
         QCOMPARE(info().rows(), 4);
     }
 
+    void leavesOutFillValuesUnlessTheyAreKept() {
+        test::User& user = *m_user;
+        {
+            const hdf5::Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+            const std::vector<double> values{1, 2, 3, 4, 5, 6, -9, -9};
+            hdf5::check(H5Pset_fill_value(creation, H5T_NATIVE_DOUBLE, &values.back()));
+            test::FileWriter file(user.path("fill.h5").toStdString());
+            hdf5::check(H5Dwrite(file.declare("X", {4, 2}, H5T_IEEE_F32LE, creation),
+                                 H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+        }
+        QVERIFY(user.open(user.path("fill.h5")));
+        QVERIFY(user.run(2));
+        QCOMPARE(info().rows(), 3);
+        user.click("showPreview");
+        user.choose("missing", user.find<QComboBox>("missing").findText("keep-fill"));
+        QVERIFY(user.run(2));
+        QCOMPARE(info().rows(), 4);
+        user.click("showPreview");
+        user.choose("missing", 0);
+        QVERIFY(user.run(2));
+        QCOMPARE(info().rows(), 3);
+    }
+
     void searchesManyColumnsAndLoadsOnlyWhenAsked() {
         test::User& user = *m_user;
         test::addArray(user.path("wide.h5"), "X", {340, 30'000},
