@@ -24,6 +24,7 @@ struct ForeignKind {
 
 constexpr auto saveAsMat73 = "Load it in MATLAB and save it with save(file, '-v7.3')"sv;
 constexpr auto saveAsCsv = "Save the sheet as CSV"sv;
+constexpr auto saveDataAsCsv = "Save its data as CSV"sv;
 constexpr auto copyAsNetCdf4 = "Convert it with nccopy -k nc4 old.nc new.nc"sv;
 constexpr auto saveAsNpy = "Read it in Python and write the array with numpy.save"sv;
 constexpr auto copyAgain = "Copy or download it again"sv;
@@ -60,6 +61,20 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"\xff\xd8\xff", "", "a JPEG image", saveAsNpy},
     {"%PDF", "", "a PDF document", "Save its table as CSV"},
     {"SIMPLE  =", "", "a FITS file", saveAsNpy},
+    {"<?xml", "", "an XML file", saveDataAsCsv},
+    {"<!DOCTYPE", "", "a web page", saveDataAsCsv},
+    {"<!doctype", "", "a web page", saveDataAsCsv},
+    {"<html", "", "a web page", saveDataAsCsv},
+    {"{\"", "", "a JSON file", saveDataAsCsv},
+    {"{\n", "", "a JSON file", saveDataAsCsv},
+    {"{\r", "", "a JSON file", saveDataAsCsv},
+    {"[{", "", "a JSON file", saveDataAsCsv},
+    {"[[", "", "a JSON file", saveDataAsCsv},
+    {"[\n", "", "a JSON file", saveDataAsCsv},
+    {"[\r", "", "a JSON file", saveDataAsCsv},
+    {"@relation", "", "an ARFF file", saveDataAsCsv},
+    {"@RELATION", "", "an ARFF file", saveDataAsCsv},
+    {"%", ".arff", "an ARFF file", saveDataAsCsv},
     {"%%MatrixMarket", "", "a Matrix Market file",
      "Read it with scanpy.read_mtx and write it as .h5ad"},
     {"version https://git-lfs", "", "only a Git LFS pointer to the data",
@@ -70,7 +85,9 @@ const ForeignKind* foreignKindOf(const std::string& file) {
     std::array<char, 32> bytes{};
     std::ifstream stream(file, std::ios::binary);
     stream.read(bytes.data(), bytes.size());
-    const std::string_view start(bytes.data(), stream.gcount());
+    std::string_view start(bytes.data(), stream.gcount());
+    // A byte-order mark and empty lines may precede the kinds that are text.
+    start.remove_prefix(std::min(start.size(), start.find_first_not_of("\xEF\xBB\xBF \t\r\n")));
     const std::string extension = fs::path(file).extension();
     const auto found = std::ranges::find_if(foreignKinds, [&](const ForeignKind& kind) {
         return start.starts_with(kind.magic) &&

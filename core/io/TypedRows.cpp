@@ -25,9 +25,9 @@ std::string_view withItsBlanks(std::string_view cell, std::string_view line) {
 
 struct TypedRows::File {
     File(const std::string& name, const SourceInfo& source, const Monitor& monitor)
-        : rows(name, source.dataset, source.reading, monitor) {
+        : rows(csv::Survey(name, source.dataset, source.reading, monitor), monitor) {
         std::unordered_map<std::string, int> uses;
-        for (const csv::Column& column : rows.columns().list) {
+        for (const csv::Column& column : rows.survey().columns) {
             const bool namesRows = column.role == csv::Column::Role::RowNames;
             const std::string place = namesRows ? "names" : column.isText ? "text" : "number";
             keys.emplace_back(std::to_string(uses[':' + column.name]++) + ':' + column.name,
@@ -39,8 +39,8 @@ struct TypedRows::File {
     void match(const std::vector<std::pair<std::string, std::string>>& wanted) {
         std::unordered_map<std::string, const csv::Column*> known;
         for (std::size_t index = 0; index < keys.size(); ++index)
-            known[keys[index].first] = known[keys[index].second] = &rows.columns().list[index];
-        const bool hasNames = !rows.dialect().names.empty();
+            known[keys[index].first] = known[keys[index].second] = &rows.survey().columns[index];
+        const bool hasNames = !rows.survey().dialect.names.empty();
         for (const auto& [name, place] : wanted)
             columns.push_back(known[hasNames && known.contains(name) ? name : place]);
     }
@@ -64,8 +64,8 @@ TypedRows::TypedRows(const SourceInfo& source, const Monitor& monitor)
     std::unordered_set<std::string> shared;
     for (const AnnotationInfo& annotation : source.annotations)
         shared.insert(annotation.name);
-    const std::vector<std::string>& names = m_file->rows.dialect().names;
-    for (std::size_t index = 0; const csv::Column& column : m_file->rows.columns().list) {
+    const std::vector<std::string>& names = m_file->rows.survey().dialect.names;
+    for (std::size_t index = 0; const csv::Column& column : m_file->rows.survey().columns) {
         if (column.role == csv::Column::Role::Feature || shared.contains(column.name)) {
             m_header.push_back(names.empty() ? column.name : names[column.cell]);
             m_keys.push_back(m_file->keys[index]);
@@ -89,7 +89,7 @@ void TypedRows::next(const CellSink& take) {
         m_file->match(m_keys);
     }
     const csv::Record& record = m_file->rows.recordOf(m_file->nextRow++);
-    const bool keepsBlanks = m_file->rows.dialect().separator != csv::blanks;
+    const bool keepsBlanks = m_file->rows.survey().dialect.separator != csv::blanks;
     for (const csv::Column* column : m_file->columns) {
         if (column == nullptr || column->cell >= record.cells.size()) {
             take("", true);

@@ -1,8 +1,6 @@
-#include "core/io/csv/Columns.h"
-
 #include "core/data/Text.h"
+#include "core/io/csv/Survey.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace lloydscope::csv {
@@ -13,262 +11,213 @@ using Role = Column::Role;
 
 constexpr std::size_t leastAxisLength = 16;
 
-class Chooser {
-public:
-    Chooser(const TextFile& file, const Dialect& dialect, Survey& survey)
-        : m_file(file),
-          m_dialect(dialect),
-          m_survey(survey),
-          m_isWhole(survey.pieces.back().isLast) {}
+Sighting wordsOf(const ColumnTally& tally) {
+    Sighting both = tally.of(Kind::Text);
+    both.merge(tally.of(Kind::Odd));
+    return both;
+}
 
-    Columns choose() {
-        m_result.notes = m_dialect.notes;
-        listColumns();
-        findRowNames();
-        keepCodes();
-        if (m_isWhole &&
-            (m_survey.rows == 0 || (m_result.features() == 0 && m_dialect.vectorLengths.empty())))
-            refuseWithoutNumbers(m_file);
-        if (m_isWhole) {
-            chooseMarks();
-            noteOddities();
-        }
-        if (m_dialect.matrix)
-            chooseVectors(*m_dialect.matrix);
-        findAxis();
-        std::array<int, 2> counts{}; // Of annotations and of features.
-        for (Column& column : m_result.list) {
-            const bool isFeature = column.role == Role::Feature;
-            const int count = counts[int(isFeature)]++;
-            if (column.name.empty())
-                column.name = (isFeature ? "column " : "text ") + std::to_string(count);
-        }
-        return std::move(m_result);
-    }
+/// Words are gaps among fractions. Among integers they may be codes, as X and Y are among
+/// chromosomes, unless they are few or all the same.
+bool isMeasured(const ColumnTally& tally) {
+    const std::int64_t words = tally.of(Kind::Text).count;
+    const bool isWhole = tally.numbers == tally.of(Kind::Integer).count;
+    return tally.numbers > words && 10 * tally.numbers > tally.of(Kind::Odd).count &&
+           (!isWhole || !tally.hasSeveralWords || words <= 2 + tally.numbers / 50);
+}
 
-private:
-    void note(std::string sentence) { m_result.notes.push_back(std::move(sentence)); }
-    const ColumnTally& tallyOf(const Column& column) const { return m_survey.columns[column.cell]; }
-
-    /// Words are gaps among fractions. Among integers they may be codes, as X and Y are among
-    /// chromosomes, unless they are few or all the same.
-    static bool isMeasured(const ColumnTally& tally) {
-        const std::int64_t numbers = tally.numbers();
-        const std::int64_t words = tally.of(Kind::Text).count;
-        return numbers > words && 10 * numbers > tally.of(Kind::Odd).count &&
-               (numbers > tally.of(Kind::Integer).count || !tally.hasSeveralWords ||
-                words <= 2 + numbers / 50);
-    }
-
-    void listColumns() {
-        for (std::size_t cell = 0; cell < m_dialect.width; ++cell) {
-            const ColumnTally& tally = m_survey.columns[cell];
-            const std::string name = m_dialect.names.empty() ? "" : m_dialect.names[cell];
-            const bool isText =
-                tally.words().count > 0 && !isMeasured(tally) && cell != m_dialect.matrix;
-            if (isText || tally.numbers() > 0 || !name.empty()) {
-                m_result.list.push_back({cell, name, isText ? Role::Annotation : Role::Feature,
-                                         isText, tally.numbers() == tally.of(Kind::Integer).count});
-            }
-        }
-    }
-
-    bool areNamesDistinct() {
-        std::vector<std::size_t>& hashes = m_survey.nameHashes;
+void findRowNames(Survey& survey, std::vector<std::size_t>& hashes) {
+    Dialect& dialect = survey.dialect;
+    Column& first = survey.columns[0];
+    const auto areDistinct = [&] {
         hashes.push_back(std::hash<std::string_view>()(""));
         std::sort(hashes.begin(), hashes.end());
         return std::ranges::adjacent_find(hashes) == hashes.end();
-    }
+    };
+    const std::string cause =
+        "header in line " + formatCount(dialect.headerLine) + " is one cell shorter than the rows";
+    const char* remedy = "each column, and put cells that hold the separator in quotes.";
+    if (dialect.isHeaderShort && !areDistinct())
+        survey.file.refuse("the {}. Name {}", cause, remedy);
+    if (dialect.isHeaderShort && !first.isText)
+        dialect.notes.push_back(
+            formatText("The {}, so the first column names them. If not, name {}", cause, remedy));
+    const bool isUnnamed =
+        !dialect.names.empty() && (first.name.empty() || first.name == "Unnamed: 0");
+    if (isUnnamed)
+        first.name = std::ranges::count(dialect.names, "name") > 0 ? "row name" : "name";
+    const auto named = std::ranges::find(survey.columns, survey.nameColumn, &Column::cell);
+    if ((isUnnamed || dialect.hasIndex) && first.cell != survey.matrix)
+        first.role = Role::RowNames;
+    else if (named != survey.columns.end() && named->isText && areDistinct())
+        named->role = Role::RowNames;
+}
 
-    void findRowNames() {
-        std::vector<Column>& list = m_result.list;
-        if (list.size() < 2)
-            return;
-        if (m_dialect.isHeaderShort) {
-            const std::string header = "header in line " + formatCount(m_dialect.headerLine) +
-                                       " is one cell shorter than the rows";
-            const char* remedy = "each column, and put cells that hold the separator in quotes.";
-            if (!areNamesDistinct())
-                m_file.refuse("the " + header + ". Name " + remedy);
-            if (!list[0].isText)
-                note("The " + header + ", so the first column names them. If not, name " + remedy);
-        }
-        const bool isUnnamed =
-            !m_dialect.names.empty() && (list[0].name.empty() || list[0].name == "Unnamed: 0");
-        if (isUnnamed)
-            list[0].name = std::ranges::count(m_dialect.names, "name") > 0 ? "row name" : "name";
-        if ((isUnnamed || m_dialect.hasIndex) && list[0].cell != m_dialect.matrix) {
-            list[0].role = Role::RowNames;
-            return;
-        }
-        const auto named = std::ranges::find(list, m_survey.nameColumn, &Column::cell);
-        if (named != list.end() && named->isText && areNamesDistinct())
-            named->role = Role::RowNames;
-    }
-
-    /// As numbers, 007 and 07 would be one name, and a postcode would lose a digit. A few short
-    /// numbers with a leading zero are merely typed so.
-    void keepCodes() {
-        for (Column& column : m_result.list) {
-            const ColumnTally& tally = tallyOf(column);
-            const std::int64_t zeros = tally.leadingZeros.count;
-            if (column.role == Role::RowNames) {
-                column.isText |= zeros + tally.words().count > 0 || !column.isInteger;
-            } else if (column.role == Role::Feature && column.isInteger && zeros > 0) {
-                column.isText = m_result.features() > 1 &&
-                                (tally.leastDigits > (zeros > 1 ? 3 : 4) ||
-                                 (tally.leastDigits > 1 && zeros > 2 + tally.numbers() / 50));
-                column.role = column.isText ? Role::Annotation : Role::Feature;
-                note("Column " + m_dialect.columnTitle(column.cell) + " has a leading zero in " +
-                     tally.leadingZeros.places() +
-                     (column.isText ? ", so it is kept as text and not clustered."
-                                    : ", and is read as numbers."));
-            }
+/// As numbers, 007 and 07 would be one name, and a postcode would lose a digit. A few short
+/// numbers with a leading zero are merely typed so.
+void keepCodes(Survey& survey, const Tally& whole) {
+    auto features = std::ranges::count(survey.columns, Role::Feature, &Column::role);
+    for (Column& column : survey.columns) {
+        const ColumnTally& tally = whole.columns[column.cell];
+        const std::int64_t zeros = tally.leadingZeros.count;
+        if (column.role == Role::RowNames) {
+            column.isText |= zeros + wordsOf(tally).count > 0 || !column.isInteger;
+        } else if (column.role == Role::Feature && column.isInteger && zeros > 0) {
+            const bool areMany = tally.leastDigits > 1 && zeros > 2 + tally.numbers / 50;
+            column.isText = (areMany || tally.leastDigits > (zeros > 1 ? 3 : 4)) && --features > 0;
+            column.role = column.isText ? Role::Annotation : Role::Feature;
+            survey.dialect.notes.push_back(formatText(
+                "There is a leading zero in {} of {}, {}.", tally.leadingZeros.place(true),
+                survey.dialect.title(column.cell),
+                column.isText ? "so it is text and not clustered" : "still read as numbers"));
         }
     }
+}
 
-    void chooseVectors(std::size_t cell) {
-        if (m_result.features() > 1) {
-            note("The vectors in column " + m_dialect.columnTitle(cell) +
-                 " are the matrix, and the "
-                 "other columns its annotations. To cluster those, name them (--columns).");
-        }
-        for (Column& column : m_result.list) {
-            if (column.cell != cell && column.role == Role::Feature)
-                column.role = Role::Annotation;
-        }
+/// A column's own numbers decide its decimal mark, or else those of the others.
+void chooseMarks(Survey& survey, const Tally& whole) {
+    bool hasPoints = false;
+    bool hasCommas = false;
+    for (const Column& column : survey.columns) {
+        hasPoints |= !column.isText && whole.columns[column.cell].of(Kind::Point).count > 0;
+        hasCommas |= !column.isText && whole.columns[column.cell].of(Kind::Comma).count > 0;
     }
-
-    bool anyHas(Kind kind) const {
-        return std::ranges::any_of(m_result.list, [&](const Column& column) {
-            return !column.isText && tallyOf(column).of(kind).count > 0;
-        });
-    }
-
-    void chooseMarks() {
-        const bool hasPoints = anyHas(Kind::Point);
-        const bool hasCommas = anyHas(Kind::Comma);
-        for (Column& column : m_result.list) {
-            if (!column.isText)
-                column.mark = markOf(column, hasPoints, hasCommas);
+    Dialect& dialect = survey.dialect;
+    bool hasAssumed = false;
+    for (Column& column : survey.columns) {
+        const ColumnTally& tally = whole.columns[column.cell];
+        const Sighting& points = tally.of(Kind::Point);
+        const Sighting& commas = tally.of(Kind::Comma);
+        const Sighting& doubts = tally.of(Kind::Ambiguous);
+        if (!column.isText && points.count > 0 && commas.count > 0) {
+            survey.file.refuse(
+                "{} has a decimal point in {} and a decimal comma in {}. Use one of the two.",
+                dialect.title(column.cell), points.place(), commas.place());
         }
-    }
-
-    /// A column's own numbers decide its decimal mark, or else those of the others.
-    Mark markOf(const Column& column, bool hasPoints, bool hasCommas) {
-        const Sighting& points = tallyOf(column).of(Kind::Point);
-        const Sighting& commas = tallyOf(column).of(Kind::Comma);
-        const Sighting& doubts = tallyOf(column).of(Kind::Ambiguous);
-        const std::string title = "column " + m_dialect.columnTitle(column.cell);
-        if (points.count > 0 && commas.count > 0) {
-            m_file.refuse(title + " has a decimal point in " + points.place() +
-                          " and a decimal comma in " + commas.place() + ". Use one of the two.");
-        }
-        if (points.count + commas.count > 0)
-            return commas.count > 0 ? Mark::Comma : Mark::Point;
-        if (hasPoints != hasCommas || doubts.count == 0)
-            return hasCommas ? Mark::Comma : Mark::Point;
-
+        column.mark =
+            commas.count > 0 || (points.count == 0 && hasCommas) ? Mark::Comma : Mark::Point;
+        if (column.isText || points.count + commas.count > 0 || hasPoints != hasCommas ||
+            doubts.count == 0)
+            continue;
         const bool isComma = doubts.text.find(',') != std::string::npos;
-        const std::string doubt = doubts.place() + " of " + title + ", the " +
-                                  (isComma ? "comma" : "point") +
-                                  " may mark decimals or thousands. ";
+        column.mark = isComma ? Mark::Comma : Mark::Point;
+        const std::string doubt =
+            formatText("{} of {}, the {} may mark decimals or thousands", doubts.place(),
+                       dialect.title(column.cell), isComma ? "comma" : "point");
         const char* remedy = "the file without thousands marks, or with 4 decimals.";
         // Whole numbers beside it are just what thousands marks leave of those under 1,000.
-        const double largest = tallyOf(column).largest;
-        if (isComma ? m_dialect.separator != ';' : largest > 0 && largest < 1000)
-            m_file.refuse("in " + doubt + "Save " + remedy);
-        if ((m_dialect.separator == ';' || hasCommas) && (isComma || m_dialect.width > 1) &&
-            !std::exchange(m_hasAssumedMark, true))
-            note("In " + doubt + "Decimals are assumed. To be sure, save " + remedy);
-        return isComma ? Mark::Comma : Mark::Point;
+        if (isComma ? dialect.separator != ';' : tally.largest > 0 && tally.largest < 1000)
+            survey.file.refuse("in {}. Save {}", doubt, remedy);
+        if ((dialect.separator == ';' || hasCommas) && (isComma || dialect.width > 1) &&
+            !std::exchange(hasAssumed, true))
+            dialect.notes.push_back(
+                formatText("In {}. Decimals are assumed. To be sure, save {}", doubt, remedy));
     }
+}
 
-    void noteOddities() {
-        const auto tell = [&](const Sighting& seen, const std::string& what, const char* remedy) {
-            if (seen.count > 0)
-                note(what + ": " + seen.places() + '.' + remedy);
-        };
-        tell(m_survey.comments, "Comments and repeated headers among the rows are skipped", "");
-        tell(m_survey.shortRows, "Rows with too few cells are filled up with missing values",
-             " Check that no separator is lost and that the file is complete.");
-        tell(m_survey.footer, "Summaries and remarks below the table are skipped", "");
-        tell(m_survey.totals, "Rows that look like totals are read like the others",
-             " Delete them if they are.");
-        Sighting percentages;
-        std::array<std::vector<std::string>, 2> odd; // By Column::isText.
-        for (const Column& column : m_result.list) {
-            const Sighting words = tallyOf(column).words();
-            if (!column.isText)
-                percentages.merge(tallyOf(column).percentages);
-            if (column.role != Role::RowNames && words.count > 0 &&
-                4 * tallyOf(column).numbers() >= words.count * int(column.isText)) {
-                odd[int(column.isText)].push_back(formatCount(words.count, "cell") + " of column " +
-                                                  m_dialect.columnTitle(column.cell) + " from " +
-                                                  words.place());
-            }
+void noteOddities(Survey& survey, const Tally& whole) {
+    std::vector<std::string>& notes = survey.dialect.notes;
+    Sighting percentages;
+    std::vector<std::string> gaps;
+    std::vector<std::string> texts;
+    for (const Column& column : survey.columns) {
+        const ColumnTally& tally = whole.columns[column.cell];
+        const Sighting words = wordsOf(tally);
+        percentages.merge(column.isText ? Sighting() : tally.percentages);
+        if (column.role != Role::RowNames && words.count > 0 &&
+            (!column.isText || 4 * tally.numbers >= words.count)) {
+            (column.isText ? texts : gaps)
+                .push_back(formatText("{} of {} from {}", formatCount(words.count, "cell"),
+                                      survey.dialect.title(column.cell), words.place()));
         }
-        tell(percentages, "Percentages are read as fractions of 1", "");
-        if (!odd[0].empty())
-            note("What is no number among numbers is a missing value: " + formatList(odd[0]) + '.');
-        if (!odd[1].empty())
-            note("Columns with many words among their numbers are text: " + formatList(odd[1]) +
-                 '.');
     }
+    const auto tell = [&](const Sighting& seen, const std::string& what, const char* remedy = "") {
+        if (seen.count > 0)
+            notes.push_back(what + ": " + seen.place(true) + '.' + remedy);
+    };
+    tell(whole.comments, "Comments and repeated headers among the rows are skipped");
+    tell(whole.shortRows, "Rows with too few cells are filled up with missing values",
+         " Check that no separator is lost and that the file is complete.");
+    tell(whole.footer, "Summaries and remarks below the table are skipped");
+    tell(whole.totals, "Rows that look like totals are read like the others",
+         " Delete any that are.");
+    tell(percentages, "Percentages are read as fractions of 1");
+    if (!gaps.empty())
+        notes.push_back("What is no number among numbers is a gap: " + formatList(gaps) + '.');
+    if (!texts.empty())
+        notes.push_back("Columns with many words among numbers are text: " + formatList(texts) +
+                        '.');
+}
 
-    /// Names such as 400 or "400 nm". Other columns of numbers then describe the rows.
-    void findAxis() {
-        const auto unitStart = [](const std::string& name) {
-            return name.find_first_not_of("0123456789.,+-");
-        };
-        Axis axis;
-        std::vector<Column*> others;
-        for (Column& column : m_result.list) {
-            if (column.role != Role::Feature)
-                continue;
-            const std::string& name = column.name;
-            const std::size_t end = readCell(name).isNumber() ? name.npos : unitStart(name);
-            const Reading place = readCell(std::string_view(name).substr(0, end));
-            const std::size_t start = name.find_first_not_of(' ', end);
-            const std::string unit = start == name.npos ? "" : name.substr(start);
-            if (place.isNumber() && (axis.values.empty() || unit == axis.unit)) {
-                axis.unit = unit;
-                axis.values.push_back(
-                    place.value(name.find(',') == name.npos ? Mark::Point : Mark::Comma));
-            } else {
-                others.push_back(&column);
-            }
+/// A column of vectors is the matrix, and so is a spectrum, with names such as 400 or "400 nm".
+/// Other columns of numbers then describe the rows.
+void findMatrix(Survey& survey) {
+    Axis axis;
+    std::vector<Column*> others;
+    for (Column& column : survey.columns) {
+        if (column.role != Role::Feature || column.cell == survey.matrix)
+            continue;
+        const std::string& name = column.name;
+        const std::size_t end =
+            readCell(name).isNumber() ? name.npos : name.find_first_not_of("0123456789.,+-");
+        const Reading place = readCell(std::string_view(name).substr(0, end));
+        const std::string unit =
+            name.substr(std::min(name.find_first_not_of(' ', end), name.size()));
+        if (!survey.matrix && place.isNumber() && (axis.values.empty() || unit == axis.unit)) {
+            axis.unit = unit;
+            axis.values.push_back(name.find(',') == name.npos ? place.withPoint : place.withComma);
+        } else {
+            others.push_back(&column);
         }
-        if (axis.values.size() < std::max(leastAxisLength, 2 * others.size()) ||
-            !isMonotonic(axis.values) || (axis.unit.empty() && isCounting(axis.values)))
-            return;
-        axis.length = std::ssize(axis.values);
-        m_result.axis = std::move(axis);
-        std::vector<std::string> names;
-        for (Column* column : others) {
-            column->role = Role::Annotation;
-            names.push_back(m_dialect.columnTitle(column->cell));
-        }
-        if (!names.empty())
-            note("Columns beside the spectrum are kept as annotations: " + formatList(names) + ".");
     }
-
-    const TextFile& m_file;
-    const Dialect& m_dialect;
-    Survey& m_survey;
-    bool m_isWhole;
-    bool m_hasAssumedMark = false;
-    Columns m_result;
-};
+    axis.length = std::ssize(axis.values);
+    if (axis.values.size() >= std::max(leastAxisLength, 2 * others.size()) &&
+        isMonotonic(axis.values) && !(axis.unit.empty() && isCounting(axis.values)))
+        survey.axis = std::move(axis);
+    if (others.empty() || (!survey.axis && !survey.matrix))
+        return;
+    std::vector<std::string> names;
+    for (Column* column : others) {
+        column->role = Role::Annotation;
+        names.push_back(survey.dialect.title(column->cell));
+    }
+    survey.dialect.notes.push_back(formatText("Numbers beside the {} are kept as annotations: {}.",
+                                              survey.axis ? "spectrum" : "vectors",
+                                              formatList(names)));
+}
 
 } // namespace
 
-int Columns::features() const {
-    return int(std::ranges::count(list, Role::Feature, &Column::role));
-}
-
-Columns chooseColumns(const TextFile& file, const Dialect& dialect, Survey& survey) {
-    return Chooser(file, dialect, survey).choose();
+void chooseColumns(Survey& survey, Tally& tally, bool isTurned) {
+    for (std::size_t cell = 0; cell < survey.dialect.width; ++cell) {
+        const ColumnTally& seen = tally.columns[cell];
+        const std::string name = survey.dialect.names.empty() ? "" : survey.dialect.names[cell];
+        const bool isNames = isTurned && cell == 0; // None of those may become a gap.
+        const bool isText =
+            wordsOf(seen).count > 0 && (isNames || !isMeasured(seen)) && cell != survey.matrix;
+        if (isText || seen.numbers > 0 || !name.empty()) {
+            survey.columns.push_back({cell, name, isText ? Role::Annotation : Role::Feature, isText,
+                                      seen.numbers == seen.of(Kind::Integer).count});
+        }
+    }
+    if (survey.columns.size() > 1)
+        findRowNames(survey, tally.nameHashes);
+    keepCodes(survey, tally);
+    findMatrix(survey);
+    for (std::size_t texts = 0; Column& column : survey.columns) {
+        const bool isFeature = column.role == Role::Feature;
+        const std::size_t number = isFeature ? survey.features++ : texts++;
+        if (column.name.empty())
+            column.name = (isFeature ? "column " : "text ") + std::to_string(number);
+    }
+    if (survey.matrix)
+        survey.features = survey.dialect.vectorLengths[*survey.matrix];
+    if (!survey.pieces.back().isLast)
+        return;
+    if (survey.rows == 0 || (survey.features == 0 && survey.dialect.vectorLengths.empty()))
+        survey.file.refuseWithoutNumbers();
+    chooseMarks(survey, tally);
+    noteOddities(survey, tally);
 }
 
 } // namespace lloydscope::csv

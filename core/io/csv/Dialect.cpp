@@ -1,9 +1,6 @@
 #include "core/io/csv/Dialect.h"
 
 #include "core/data/Text.h"
-#include "core/io/csv/Numbers.h"
-
-#include <algorithm>
 
 namespace lloydscope::csv {
 namespace {
@@ -14,46 +11,40 @@ constexpr char noSeparator = '\x1f';
 /// Whole lines: 256 kB of them, or more where they are long or the header is far down.
 std::string sampleOf(TextFile& file, std::int64_t headerLine) {
     for (std::int64_t bytes = 1 << 18;; bytes *= 2) {
-        const std::int64_t end = file.reach(file.start() + bytes);
-        if (end < file.start() + bytes)
-            return file.text(file.start(), end);
-        const std::string head = file.bytes(file.start(), end);
+        const std::string head = file.bytes(file.start(), file.reach(file.start() + bytes));
         const std::int64_t lines = countLineEnds(head);
-        if (lines - headerLine >= (bytes < 1 << 21 ? 100 : 4) ||
-            (bytes > TextFile::mostLineBytes && lines > 0))
+        const bool isMost = bytes > TextFile::mostLineBytes;
+        if (std::ssize(head) < bytes)
+            return file.text(file.start(), file.start() + std::ssize(head));
+        if (isMost && lines == 0)
+            file.refuseLongLine(1);
+        if (isMost || lines - headerLine >= (bytes < 1 << 21 ? 100 : 4))
             return file.text(file.start(),
-                             file.start() + std::int64_t(head.find_last_of("\r\n") + 1));
-        if (bytes > TextFile::mostLineBytes) {
-            file.refuse("line 1 is longer than " + formatBytes(TextFile::mostLineBytes) +
-                        ". Save so wide a matrix as HDF5 or .npy.");
-        }
+                             file.start() + std::int64_t(head.find_last_of("\r\n")) + 1);
     }
 }
 
 struct Yield {
     char separator = noSeparator;
     std::int64_t numberLetters = 0;
-    // Of the lines with numbers:
-    std::int64_t textCells = 0;
+    std::int64_t textCells = 0; ///< This and the bytes are of the lines with numbers.
     std::int64_t bytes = 0;
 };
 
 Yield yieldOf(std::string_view sample, char separator) {
     Yield yield{separator};
+    const bool isWhole = separator == noSeparator;
     Splitter splitter(sample, separator);
     for (Record record; splitter.next(record);) {
-        if (record.raw.starts_with("# ") || (record.cells.size() < 2 && separator != noSeparator))
+        if (record.raw.starts_with("# ") || (record.cells.size() < 2 && !isWhole))
             continue;
         std::int64_t texts = 0;
         std::int64_t letters = 0;
         for (const Cell& cell : record.cells) {
-            const Reading reading =
-                separator == noSeparator ? readCell(cell.raw) : readCellOrVector(cell.raw);
-            const bool isVector = reading.kind == Reading::Kind::Vector;
-            texts += reading.isText() || isVector ? 1 : 0;
-            if (reading.isNumber()) // Less the delimiters within a vector.
-                letters +=
-                    std::ssize(cell.raw) - (isVector ? std::int64_t(reading.withPoint) - 1 : 0);
+            const Reading reading = (isWhole ? readCell : readCellOrVector)(cell.raw);
+            const int delimiters = reading.isVector() ? int(reading.withPoint) - 1 : 0;
+            texts += reading.isText() || reading.isVector() ? 1 : 0;
+            letters += reading.isNumber() ? std::ssize(cell.raw) - delimiters : 0;
         }
         yield.numberLetters += letters;
         yield.textCells += letters > 0 ? texts : 0;
@@ -91,8 +82,12 @@ bool namesSeparator(std::string_view line) {
 char chooseSeparator(std::string_view sample) {
     Yield best;
     for (const char separator : {'\t', ';', '|', ','}) {
-        if (const Yield yield = yieldOf(sample, separator);
-            yield.numberLetters > best.numberLetters)
+        // Between tabs, the others may stand inside text.
+        const Yield yield =
+            sample.find(separator) != sample.npos ? yieldOf(sample, separator) : best;
+        if (yield.numberLetters > best.numberLetters &&
+            (best.separator != '\t' || yield.textCells <= best.textCells ||
+             yield.bytes > 2 * best.bytes))
             best = yield;
     }
     // Blanks also stand inside text, which they cut into more pieces.
@@ -131,9 +126,8 @@ bool Dialect::isComment(const Record& record) const {
         return true;
     std::int64_t surplus = 0; // Of numbers over words, where numbers belong.
     for (std::size_t column = 1; column < record.extent(); ++column) {
-        const Reading reading =
-            isText[column] ? Reading() : readCellOrVector(record.cells[column].raw);
-        surplus += int(reading.isNumber()) - int(reading.isText());
+        const Reading reading = readCellOrVector(record.cells[column].raw);
+        surplus += isText[column] ? 0 : int(reading.isNumber()) - int(reading.isText());
     }
     return surplus < (isText[0] ? 0 : 1);
 }
@@ -145,34 +139,23 @@ bool Dialect::isRow(const Record& record) const {
            (header.empty() || record.raw != header) && !isComment(record);
 }
 
-std::string Dialect::columnTitle(std::size_t column) const {
-    return names.empty() || names[column].empty() ? "number " + std::to_string(column + 1)
-                                                  : excerpt(names[column]);
+std::string Dialect::title(std::size_t column) const {
+    const bool isNamed = !names.empty() && !names[column].empty();
+    return "column " + (isNamed ? excerpt(names[column]) : "number " + std::to_string(column + 1));
 }
 
 std::string Dialect::fieldName(std::size_t column) const {
     std::string name = names.empty() ? "" : names[column];
     const bool isFit = name.find_first_not_of('.') != name.npos && name.find('/') == name.npos;
-    return isFit && std::ranges::count(names, name) == 1 ? name
-                                                         : "vectors " + std::to_string(column + 1);
+    return isFit && std::ranges::count(names, name) == 1 ? name : formatText("v{}", column + 1);
 }
 
 Dialect findDialect(TextFile& file, const std::string& header) {
     const std::int64_t headerLine = header.empty() || header == "none" ? 0 : std::stoll(header);
     const std::string sample = sampleOf(file, headerLine);
-    const std::size_t start = sample.find_first_not_of(" \t\r\n");
-    for (const char* opening :
-         {"<?xml", "<!DOCTYPE", "<!doctype", "<html", "{\"", "{\n", "[{", "[[", "[\n"}) {
-        if (start != sample.npos && std::string_view(sample).substr(start).starts_with(opening))
-            file.refuse("it holds JSON, XML or a web page. Save the data as CSV or HDF5.");
-    }
-    if (sample.find("\n@attribute") != sample.npos || sample.find("\n@ATTRIBUTE") != sample.npos)
-        file.refuse("it is an ARFF file. Save it from Weka as CSV.");
     // UTF-16 and UTF-32 pass for UTF-8 whose letters are half NULs.
-    if (sample.find('\0') != sample.npos &&
-        4 * std::ranges::count(sample, '\0') > std::ssize(sample))
+    if (4 * std::ranges::count(sample, '\0') > std::ssize(sample))
         file.refuseEncoding(file.start() + std::int64_t(sample.find('\0')));
-    Dialect dialect;
     std::size_t top = 0;
     for (std::int64_t line = 1; line < headerLine && top < sample.size(); ++line) {
         top = std::min(sample.find_first_of("\r\n", top), sample.size() - 1);
@@ -180,26 +163,20 @@ Dialect findDialect(TextFile& file, const std::string& header) {
     }
     const std::string_view table = std::string_view(sample).substr(top);
     const std::string first = sample.substr(0, sample.find_first_of("\r\n"));
-    dialect.separator = namesSeparator(first) ? first[first.find('=') + 1] : chooseSeparator(table);
+    const bool isNamed = namesSeparator(first);
+    const char separator = isNamed ? first[first.find('=') + 1] : chooseSeparator(table);
     std::vector<Record> records;
-    Splitter splitter(table, dialect.separator, std::max<std::int64_t>(1, headerLine));
+    Splitter splitter(table, separator, std::max<std::int64_t>(1, headerLine));
     for (Record record; records.size() < 5000 && splitter.next(record);) {
-        if ((record.line > 1 || !namesSeparator(first)) &&
-            (record.extent() > 0 || records.size() < 1000))
+        if ((record.line > 1 || !isNamed) && (record.extent() > 0 || records.size() < 1000))
             records.push_back(record);
     }
     if (headerLine > 0 &&
         (records.size() < 2 || records[0].line != headerLine || records[0].extent() == 0))
-        file.refuse("line " + header +
-                    " has no names with rows below them. Name another (--header).");
-    findHeader(dialect, records, header, file);
+        file.refuse("line {} has no names with rows below them. Name another (--header).", header);
+    Dialect dialect = findHeader(records, separator, header, file);
     noteCommasInNumbers(dialect, records);
     return dialect;
-}
-
-void refuseWithoutNumbers(const TextFile& file) {
-    file.refuse("it is not an HDF5 file, and as text it has no column of numbers. Save it as CSV, "
-                "with one number in a cell and without units.");
 }
 
 } // namespace lloydscope::csv

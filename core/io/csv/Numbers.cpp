@@ -1,18 +1,14 @@
 #include "core/io/csv/Numbers.h"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <span>
 #include <string>
 
 namespace lloydscope::csv {
 namespace {
 
 using Kind = Reading::Kind;
-using Words = std::initializer_list<std::string_view>;
 
 const Words spaces{" ", "\t", "\u00a0", "\u202f", "\u2009"};
 const Words groupMarks{" ", "\u00a0", "\u202f", "\u2009", "'", "\u2019"};
@@ -20,11 +16,10 @@ const Words currencies{"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
 const Words minusSigns{"-", "\u2212", "\u2013"};
 const Words bounds{"<", ">", "~", "\u2264", "\u2265"};
 const Words undetected{"nd", "n.d.", "n.d", "n/d", "bdl", "blq", "bql", "lod", "loq"};
-
-constexpr auto gaps = std::to_array<std::string_view>(
-    {"na",  "n/a", "n.a.", "n.a",  "nan",    "null",   "none",   "nil",     "missing", "<na>",
-     "\\n", "-",   "--",   "---",  "\u2013", "\u2014", "?",      ".",       "..",      "#n/a",
-     "#na", "#nv", "#n/d", "#n/b", ":",      "...",    "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"});
+const Words gaps{"na",      "n/a",  "n.a.",   "n.a",     "nan",     "null",    "none",   "nil",
+                 "missing", "<na>", "\\n",    "-",       "--",      "---",     "\u2013", "\u2014",
+                 "?",       ".",    "..",     "#n/a",    "#na",     "#nv",     "#n/d",   "#n/b",
+                 ":",       "...",  "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"};
 
 bool isDigit(char letter) {
     return letter >= '0' && letter <= '9';
@@ -37,33 +32,16 @@ bool isFormulaError(std::string_view cell) {
            (cell.starts_with("Err:5") && cell.size() == 7);
 }
 
-bool isAnyOf(std::string_view cell, std::span<const std::string_view> words) {
-    const auto isSame = [](char letter, char lower) {
-        return (letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter) == lower;
-    };
-    return cell.size() <= 8 && std::ranges::any_of(words, [&](std::string_view word) {
-               return std::ranges::equal(cell, word, isSame);
-           });
-}
-
 bool dropFront(std::string_view& text, Words words) {
-    for (const std::string_view word : words) {
-        if (text.starts_with(word)) {
-            text.remove_prefix(word.size());
-            return true;
-        }
-    }
-    return false;
+    const auto* at = std::ranges::find_if(words, [&](auto word) { return text.starts_with(word); });
+    text.remove_prefix(at == words.end() ? 0 : at->size());
+    return at != words.end();
 }
 
 bool dropBack(std::string_view& text, Words words) {
-    for (const std::string_view word : words) {
-        if (text.ends_with(word)) {
-            text.remove_suffix(word.size());
-            return true;
-        }
-    }
-    return false;
+    const auto* at = std::ranges::find_if(words, [&](auto word) { return text.ends_with(word); });
+    text.remove_suffix(at == words.end() ? 0 : at->size());
+    return at != words.end();
 }
 
 void trim(std::string_view& text) {
@@ -72,8 +50,7 @@ void trim(std::string_view& text) {
 }
 
 std::string_view takeDigits(std::string_view& text) {
-    const std::string_view digits =
-        text.substr(0, std::ranges::find_if_not(text, isDigit) - text.begin());
+    const std::string_view digits(text.begin(), std::ranges::find_if_not(text, isDigit));
     text.remove_prefix(digits.size());
     return digits;
 }
@@ -121,25 +98,11 @@ std::optional<double> parse(std::string_view text, Mark mark, int exponent) {
     return error == std::errc() ? std::optional(value) : std::nullopt;
 }
 
-/// East Asian keyboards type digits and signs in full width.
-std::string inHalfWidth(std::string_view text) {
-    std::string narrow;
-    while (!text.empty()) {
-        if (text.size() > 2 && dropFront(text, {"\xEF\xBC"}))
-            narrow += char((text[0] & 0x3F) + ' ');
-        else
-            narrow += text[0];
-        text.remove_prefix(1);
-    }
-    return narrow;
-}
-
 Reading readFormatted(std::string_view text) {
-    std::string narrow;
-    if (text.find('\xEF') != text.npos) {
-        narrow = inHalfWidth(text);
-        text = narrow;
-    }
+    // East Asian keyboards type digits and signs in full width.
+    if (const std::size_t at = text.find("\xEF\xBC");
+        at < 100 && at + 2 < text.size() && text.size() < 100)
+        return readFormatted(std::string(text).replace(at, 3, 1, char((text[at + 2] & 63) + 32)));
     trim(text);
     if (text.empty() || isAnyOf(text, gaps) || isFormulaError(text))
         return {};
@@ -215,9 +178,10 @@ CellVector readVector(std::string_view cell) {
     CellVector vector;
     if (dropFront(cell, {"array(", "np.array(", "tensor(", "DenseVector("}))
         cell = cell.substr(0, cell.rfind(']') + 1); // The type may follow.
-    const std::size_t kind = cell.empty() ? cell.npos : std::string_view("[({c").find(cell[0]);
-    const bool isBare = !dropFront(cell, {"[", "(", "{", "c("});
-    vector.isElided = !isBare && !dropBack(cell, {std::string_view("])})").substr(kind, 1)});
+    dropFront(cell, {"c", "Float32", "Float64", "WrappedArray"});
+    const std::string_view close = cell.starts_with('[') ? "]" : cell.starts_with('(') ? ")" : "}";
+    const bool isBare = !dropFront(cell, {"[", "(", "{"});
+    vector.isElided = !isBare && !dropBack(cell, {close});
     constexpr std::string_view delimiters = " \t\r\n,;|[]\"'";
     std::optional<bool> hasCommas;
     for (std::size_t start = cell.find_first_not_of(delimiters); start != cell.npos;) {
@@ -238,6 +202,14 @@ CellVector readVector(std::string_view cell) {
     return vector.values.size() < (isBare ? 8 : vector.isElided ? 3 : 1) ? CellVector() : vector;
 }
 
+bool isAnyOf(std::string_view cell, Words words) {
+    const auto isSame = [](char letter, char lower) {
+        return (letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter) == lower;
+    };
+    return std::ranges::any_of(words,
+                               [&](auto word) { return std::ranges::equal(cell, word, isSame); });
+}
+
 bool isMonotonic(const std::vector<double>& values) {
     return values.size() > 1 &&
            (std::ranges::adjacent_find(values, std::greater_equal()) == values.end() ||
@@ -247,13 +219,7 @@ bool isMonotonic(const std::vector<double>& values) {
 bool isCounting(const std::vector<double>& values) {
     const auto skips = [](double left, double right) { return right != left + 1; };
     return std::ranges::adjacent_find(values, skips) == values.end() &&
-           (values[0] == 0 || values[0] == 1 || areYears(values));
-}
-
-bool areYears(const std::vector<double>& values) {
-    return std::ranges::all_of(values, [](double value) {
-        return value >= 1900 && value <= 2100 && value == std::floor(value);
-    });
+           (values[0] == 0 || values[0] == 1 || (values[0] >= 1900 && values.back() <= 2100));
 }
 
 } // namespace lloydscope::csv

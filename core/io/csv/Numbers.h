@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,7 @@ struct Reading {
 
     bool isNumber() const { return kind >= Kind::Integer; }
     bool isText() const { return kind == Kind::Text; }
+    bool isVector() const { return kind == Kind::Vector; }
     double value(Mark mark) const { return mark == Mark::Point ? withPoint : withComma; }
 };
 
@@ -44,10 +46,13 @@ struct CellVector {
 /// Numbers in brackets, as JSON, NumPy, PyTorch, R and SQL write them, or at least 8 without.
 CellVector readVector(std::string_view cell);
 
+using Words = std::initializer_list<std::string_view>;
+/// Whether a cell, in any case, is one of these words in lower case.
+bool isAnyOf(std::string_view cell, Words words);
+
 /// Whether values rise all the way, or fall all the way.
 bool isMonotonic(const std::vector<double>& values);
 /// Whether values count up from 0 or 1, or are years. There must be at least one.
 bool isCounting(const std::vector<double>& values);
-bool areYears(const std::vector<double>& values);
 
 } // namespace lloydscope::csv

@@ -1,9 +1,5 @@
 #include "core/io/csv/Splitter.h"
 
-#include "core/io/csv/Numbers.h"
-
-#include <algorithm>
-
 namespace lloydscope::csv {
 namespace {
 
@@ -35,11 +31,9 @@ std::string Cell::unquoted() const {
 
 std::string Cell::text() const {
     std::string result = unquoted();
-    if (result.starts_with('\'')) {
-        const std::size_t start = result.find_first_not_of("' \t\r\n");
-        if (start != result.npos && std::string_view("=+-@").find(result[start]) != result.npos)
-            result.erase(0, 1);
-    }
+    const std::size_t start = result.starts_with('\'') ? result.find_first_not_of("' \t\r\n") : 0;
+    if (start > 0 && result.find_first_of("=+-@") == start && start != result.npos)
+        result.erase(0, 1);
     return result;
 }
 
@@ -50,10 +44,9 @@ std::size_t Record::extent() const {
     return count;
 }
 
-void Splitter::skipBlanks() {
-    while (m_at < m_text.size() && isBlank(m_text[m_at]) &&
-           (m_text[m_at] != m_separator || m_separator == blanks))
-        ++m_at;
+std::size_t Record::firstOf(bool (Reading::*is)() const) const {
+    const auto reads = [&](Cell cell) { return (readCellOrVector(cell.raw).*is)(); };
+    return std::ranges::find_if(cells, reads) - cells.begin();
 }
 
 void Splitter::skipToEndOfCell() {
@@ -80,9 +73,8 @@ bool Splitter::areRowsAlike(std::size_t one, std::size_t other) const {
     for (std::size_t index = 0; upper.size() == lower.size() && index < upper.size(); ++index) {
         const Reading above = readCellOrVector(upper[index].raw);
         const Reading below = readCellOrVector(lower[index].raw);
-        if (above.isNumber() || below.isNumber())
-            likeness +=
-                above.isText() || below.isText() ? -1 : int(above.isNumber() == below.isNumber());
+        const int numbers = int(above.isNumber()) + int(below.isNumber());
+        likeness += above.isText() || below.isText() ? -numbers : numbers / 2;
     }
     return likeness > 0;
 }
@@ -101,9 +93,10 @@ std::optional<Cell> Splitter::quotedCell(Record& record) {
     skipToEndOfCell();
     const std::string_view whole = withoutTrailingBlanks(m_text.substr(start, m_at - start));
     const bool isClosed = whole.size() == inside.size() + 2;
-    if (lines > 0 &&
-        (!isClosed || (areRowsAlike(start, close) &&
-                       (inside.find('[') == inside.npos || readVector(inside).values.empty())))) {
+    const auto isVector = [&] {
+        return inside.find('[') < 16 && readCellOrVector(inside).isNumber();
+    };
+    if (lines > 0 && (!isClosed || (areRowsAlike(start, close) && !isVector()))) {
         m_at = start;
         return std::nullopt;
     }
@@ -115,7 +108,9 @@ void Splitter::split(Record& record, bool heedsQuotes) {
     record.cells.clear();
     const auto isAtEnd = [&] { return m_at == m_text.size() || isLineEnd(m_text[m_at]); };
     for (;; ++m_at) {
-        skipBlanks();
+        while (!isAtEnd() && isBlank(m_text[m_at]) &&
+               (m_text[m_at] != m_separator || m_separator == blanks))
+            ++m_at;
         if (m_separator == blanks && isAtEnd())
             return;
         const std::size_t start = m_at;
@@ -146,11 +141,10 @@ bool Splitter::next(Record& record) {
     split(record, true);
     record.raw = m_text.substr(begin, m_at - begin);
     // Stray quotes in two cells of a line have joined these, if the row is whole without them.
-    if (record.cells.size() < m_width && record.line == m_line) {
-        Record plain = record;
+    if (Record plain; record.cells.size() < m_width && record.line == m_line) {
         Splitter(record.raw, m_separator).split(plain, false);
         if (plain.cells.size() == m_width)
-            record = std::move(plain);
+            record.cells = plain.cells;
     }
     // Python on Windows doubles the CR, and means no empty line by it.
     const bool isDoubled = m_text.substr(m_at).starts_with("\r\r\n");

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
+#include "core/io/csv/Numbers.h"
+
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace lloydscope::csv {
 
@@ -31,6 +31,8 @@ struct Record {
     Cell at(std::size_t index) const { return index < cells.size() ? cells[index] : Cell(); }
     /// How many cells there are up to the last that is not empty.
     std::size_t extent() const;
+    /// The first cell that reads so, or else their count.
+    std::size_t firstOf(bool (Reading::*is)() const) const;
 };
 
 /// Cuts text into records at CR, LF or both. A quote that encloses no cell is a letter like any.
@@ -47,7 +49,6 @@ public:
     std::size_t offset() const { return m_at; }
 
 private:
-    void skipBlanks();
     void skipToEndOfCell();
     bool areRowsAlike(std::size_t one, std::size_t other) const;
     std::optional<Cell> quotedCell(Record& record);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/data/Monitor.h"
+#include "core/data/SourceInfo.h"
 #include "core/io/csv/Dialect.h"
-#include "core/io/csv/Numbers.h"
 
 #include <array>
 
@@ -14,28 +14,23 @@ struct Sighting {
     std::int64_t line = 0;
     std::string text;
 
-    void see(std::int64_t where, std::string_view what);
-    /// `later` is from further down.
-    void merge(const Sighting& later);
-    /// "line 7 ('oops')".
-    std::string place() const;
-    /// The same, "and 3 more" if there are.
-    std::string places() const;
+    void see(std::int64_t where, std::string_view what, std::int64_t times = 1);
+    void merge(const Sighting& later) { see(later.line, later.text, later.count); }
+    /// "line 7 ('oops')", followed by "and 3 more" if `counts`.
+    std::string place(bool counts = false) const;
 };
 
 struct ColumnTally {
     std::array<Sighting, std::size_t(Reading::Kind::Vector)> kinds;
-    Sighting percentages;
+    std::int64_t numbers = 0;
     std::array<double, 2> sums{}; ///< By Mark.
     bool hasSeveralWords = false;
-    // Of its integers:
-    Sighting leadingZeros;
+    Sighting percentages;
+    Sighting leadingZeros; ///< This and what follows are of its integers.
     std::size_t leastDigits = SIZE_MAX;
     double largest = 0;
 
     const Sighting& of(Reading::Kind kind) const { return kinds[std::size_t(kind)]; }
-    std::int64_t numbers() const;
-    Sighting words() const; ///< Text and odd cells.
 };
 
 /// What some rows hold.
@@ -45,12 +40,9 @@ struct Tally {
     std::vector<ColumnTally> columns;
     Sighting shortRows;
     Sighting comments;
-    Sighting totals; ///< Rows that call themselves so, amid the others.
-    Sighting footer; ///< What is left out below the table.
-    /// The hashes of the cells that may name the rows.
-    std::vector<std::size_t> nameHashes;
-    std::string lastRow;
-    std::int64_t lastLine = 0;
+    Sighting totals;                     ///< Rows that call themselves so, amid the others.
+    Sighting footer;                     ///< What is left out below the table.
+    std::vector<std::size_t> nameHashes; ///< Of the cells that may name the rows.
 };
 
 /// Whole records, some 256 kB of them.
@@ -63,16 +55,37 @@ struct Piece {
     bool isLast = false;
 };
 
-/// One pass over a file: an index of its rows, and what its columns hold.
-struct Survey : Tally {
-    std::vector<Piece> pieces;
-    /// The column that names the rows if its cells are distinct; the width if there is none.
-    std::size_t nameColumn = 0;
+struct Column {
+    enum class Role { Feature, Annotation, RowNames };
+
+    std::size_t cell = 0; ///< Its place in a record.
+    std::string name;
+    Role role = Role::Feature;
+    bool isText = false;
+    bool isInteger = false;
+    Mark mark = Mark::Point;
 };
 
-/// Stops soon after `mostBytes`. Throws Cancelled, or Error for a line that is no row of the table.
-Survey takeSurvey(TextFile& file, const Dialect& dialect, std::int64_t mostBytes,
-                  const Monitor& monitor);
+/// One pass over a file: an index of its rows, and what its columns are.
+struct Survey {
+    /// `dataset` is "/", or the path of a column of vectors. Stops soon after `mostBytes`. Throws
+    /// Cancelled, or Error for what is no table or can be read in two ways.
+    Survey(const std::string& name, const std::string& dataset, const ReadOptions& reading,
+           const Monitor& monitor, std::int64_t mostBytes = INT64_MAX);
+
+    TextFile file;
+    Dialect dialect;
+    std::optional<std::size_t> matrix; ///< The column of vectors that is read.
+    std::size_t nameColumn = 0;        ///< It names the rows if its cells are distinct.
+    std::vector<Piece> pieces;
+    std::int64_t rows = 0;
+    std::vector<Column> columns; ///< Without those that have neither a name nor a value.
+    int features = 0;            ///< The columns of the matrix.
+    std::optional<Axis> axis;    ///< If the features' names are places on one.
+};
+
+/// Fills in the survey's columns, and reorders the tally's hashes.
+void chooseColumns(Survey& survey, Tally& tally, bool isTurned);
 
 /// Calls `work` with 0 to `count` - 1 on all cores. If calls throw, the lowest is heard, so that a
 /// message names the first bad line.

@@ -1,13 +1,11 @@
 #include "core/io/csv/TextFile.h"
 
-#include "core/data/Error.h"
 #include "core/data/Text.h"
 #include "core/io/csv/Splitter.h"
 #include "core/kmeans/SpillFile.h"
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -32,9 +30,10 @@ TextFile::TextFile(std::string name, std::string encoding)
       m_encoding(encoding.empty() ? "UTF-8" : std::move(encoding)),
       m_file(std::fopen(m_name.c_str(), "rbe"), std::fclose),
       m_copy(nullptr, std::fclose) {
-    if (!m_file)
-        refuse(std::generic_category().message(errno) + ".");
-    m_stamp = stampNow();
+    const std::optional<FileStamp> stamp = m_file ? stampOf(fileno(m_file.get())) : std::nullopt;
+    if (!stamp)
+        refuse("{}.", std::generic_category().message(errno));
+    m_stamp = *stamp;
     const std::string head = read(m_file, 0, std::min<std::int64_t>(4, m_stamp.size));
     for (const auto& [mark, meaning] : byteOrderMarks) {
         if (head.starts_with(mark) && !std::exchange(m_hasMark, true))
@@ -58,18 +57,13 @@ std::int64_t TextFile::reach(std::int64_t end) {
         const bool isText = m_decoder->decode(rest, more, stop == m_stamp.size);
         if (!m_copy || std::fwrite(more.data(), 1, more.size(), m_copy.get()) < more.size() ||
             std::fflush(m_copy.get()) != 0)
-            refuse(
-                "its text cannot be kept in a temporary file. Set TMPDIR to a folder with room.");
+            refuse("its text finds no room in a temporary file. Set TMPDIR to another folder.");
         m_decoded = stop - std::ssize(rest);
         m_length += std::ssize(more);
         if (!isText)
             refuseEncoding(m_length);
     }
     return std::min(end, m_length);
-}
-
-double TextFile::shareBefore(std::int64_t end) const {
-    return double(end) / double(m_length) * double(m_decoded) / double(m_stamp.size);
 }
 
 std::string TextFile::read(const File& file, std::int64_t begin, std::int64_t end) const {
@@ -80,14 +74,10 @@ std::string TextFile::read(const File& file, std::int64_t begin, std::int64_t en
         if (count == 0)
             refuse(changed);
         if (count < 0 && errno != EINTR)
-            refuse(std::generic_category().message(errno) + ".");
+            refuse("{}.", std::generic_category().message(errno));
         done += std::max<ssize_t>(count, 0);
     }
     return result;
-}
-
-std::string TextFile::bytes(std::int64_t begin, std::int64_t end) const {
-    return read(m_decoder ? m_copy : m_file, begin, end);
 }
 
 std::string TextFile::text(std::int64_t begin, std::int64_t end) const {
@@ -97,20 +87,19 @@ std::string TextFile::text(std::int64_t begin, std::int64_t end) const {
     return result;
 }
 
-FileStamp TextFile::stampNow() const {
-    const std::optional<FileStamp> stamp = stampOf(fileno(m_file.get()));
-    if (!stamp)
-        refuse(std::generic_category().message(errno) + ".");
-    return *stamp;
-}
-
 void TextFile::requireUnchanged() const {
-    if (stampNow() != m_stamp)
+    if (stampOf(fileno(m_file.get())) != m_stamp)
         refuse(changed);
 }
 
-void TextFile::refuse(const std::string& reason) const {
-    throw Error("Cannot read " + m_name + " as a table: " + reason);
+void TextFile::refuseWithoutNumbers() const {
+    refuse("it is not an HDF5 file, and as text it has no column of numbers. Save it as CSV, with "
+           "one number in a cell and without units.");
+}
+
+void TextFile::refuseLongLine(std::int64_t line) const {
+    refuse("line {} is longer than {}. Save so wide a matrix as HDF5 or .npy.", formatCount(line),
+           formatBytes(mostLineBytes));
 }
 
 void TextFile::refuseEncoding(std::int64_t at) const {
@@ -122,8 +111,8 @@ void TextFile::refuseEncoding(std::int64_t at) const {
     }
     const std::string cause = "line " + formatCount(line) + " is not text in " + m_encoding;
     if (m_hasMark)
-        refuse(cause +
-               ". Its byte-order mark names that, and outweighs --encoding. Mend the line.");
+        refuse("{}. Its byte-order mark names that, and outweighs --encoding. Mend the line.",
+               cause);
     throw EncodingError("Cannot read " + m_name + ": it is not an HDF5 file, and " + cause +
                         ". If it is a table, name its encoding, as in --encoding windows-1252 or "
                         "--encoding UTF-16LE, or save it as UTF-8.");

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/data/Error.h"
 #include "core/data/FileStamp.h"
+#include "core/data/Format.h"
 #include "core/io/Encoding.h"
 
 #include <cstdio>
@@ -21,14 +23,24 @@ public:
     /// Makes the text up to `end` readable. Returns `end`, or the text's length if that is less.
     std::int64_t reach(std::int64_t end);
     /// About how much of the file lies before this byte of the text, from 0 to 1.
-    double shareBefore(std::int64_t end) const;
+    double shareBefore(std::int64_t end) const {
+        return double(end) / double(m_length) * double(m_decoded) / double(m_stamp.size);
+    }
     /// Of what has been reached, from any thread. Only text() checks that it is UTF-8.
-    std::string bytes(std::int64_t begin, std::int64_t end) const;
+    std::string bytes(std::int64_t begin, std::int64_t end) const {
+        return read(m_decoder ? m_copy : m_file, begin, end);
+    }
     std::string text(std::int64_t begin, std::int64_t end) const;
 
     void requireUnchanged() const;
     /// `reason` is the cause as a phrase with its full stop, then the remedy.
-    [[noreturn]] void refuse(const std::string& reason) const;
+    template <typename... Values>
+    [[noreturn]] void refuse(std::format_string<Values...> reason, Values&&... values) const {
+        throw Error("Cannot read " + m_name +
+                    " as a table: " + formatText(reason, std::forward<Values>(values)...));
+    }
+    [[noreturn]] void refuseWithoutNumbers() const;
+    [[noreturn]] void refuseLongLine(std::int64_t line) const;
     /// Throws EncodingError for the line that this byte of the text is in.
     [[noreturn]] void refuseEncoding(std::int64_t at) const;
 
@@ -36,7 +48,6 @@ private:
     using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
     std::string read(const File& file, std::int64_t begin, std::int64_t end) const;
-    FileStamp stampNow() const;
 
     std::string m_name;
     std::string m_encoding;

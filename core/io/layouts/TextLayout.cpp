@@ -14,62 +14,50 @@ std::string layoutName(const Dialect& dialect) {
     return dialect.separator == '\t' ? "TSV" : dialect.separator == blanks ? "text table" : "CSV";
 }
 
-bool isText(const Place& /*place*/) {
-    return true;
-}
-
 MatrixShape measure(const Place& place) {
-    TextFile file(place.file, place.reading.encoding);
-    const Dialect dialect = findDialect(file, place.reading.header);
-    Survey survey = takeSurvey(file, dialect, mostBytesMeasured, Monitor());
-    MatrixShape shape{.rows = survey.rows,
-                      .columns = chooseColumns(file, dialect, survey).features(),
-                      .layout = layoutName(dialect),
-                      .prominence = Prominence::Main};
-    for (const auto& [column, length] : dialect.vectorLengths) {
-        shape.fields.push_back(dialect.fieldName(column));
+    const Survey survey(place.file, "/", place.reading, Monitor(), mostBytesMeasured);
+    MatrixShape shape{
+        survey.rows, survey.features, {}, layoutName(survey.dialect), Prominence::Main};
+    for (const auto& [column, length] : survey.dialect.vectorLengths) {
+        shape.fields.push_back(survey.dialect.fieldName(column));
         shape.columns = shape.fields.back() == place.field ? length : shape.columns;
     }
     if (shape.columns == 0 && !shape.fields.empty())
         shape.obstacle = {"has numbers only in vectors", "Name their column (--dataset)."};
     shape.columns = std::max(1, shape.columns);
     if (const Piece& last = survey.pieces.back(); !last.isLast) {
-        shape.rows = 1 + std::int64_t(double(survey.rows) / file.shareBefore(last.end));
+        shape.rows = 1 + std::int64_t(double(survey.rows) / survey.file.shareBefore(last.end));
         shape.layout += ", rows estimated";
     }
     return shape;
 }
 
 std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monitor& monitor) {
-    const auto rows = std::make_shared<Rows>(place.file, place.path, place.reading, monitor);
-    const Dialect& dialect = rows->dialect();
-    const Columns& columns = rows->columns();
-    info.rows = rows->info().rows;
-    info.layout = layoutName(dialect);
-    info.notes = columns.notes;
+    const auto rows =
+        std::make_shared<Rows>(Survey(place.file, place.path, place.reading, monitor), monitor);
+    const Survey& survey = rows->survey();
+    info.rows = survey.rows;
+    info.layout = layoutName(survey.dialect);
+    info.notes = survey.dialect.notes;
     auto table = std::make_unique<Table>(std::move(info), monitor);
-    for (const Column& column : columns.list) {
-        const std::string& name = column.name;
-        const auto reader = [rows, column](std::int64_t first, std::int64_t count) {
-            return rows->readCells(column, first, count);
-        };
-        if (column.cell == dialect.matrix) {
-            for (int index = 0; index < rows->info().columns; ++index)
-                table->addColumn(name + '[' + std::to_string(index) + ']', rows, index);
-        } else if (column.role == Column::Role::Feature)
-            table->addColumn(name, rows, table->info().columns);
-        else if (column.role == Column::Role::RowNames)
-            table->addRowNames(name, reader, column.isText);
-        else
-            table->addAnnotation(name, reader, column.isText);
+    for (const Column& column : survey.columns) {
+        const auto reader = std::bind_front(&Rows::readCells, rows, column);
+        if (column.role == Column::Role::RowNames)
+            table->addRowNames(column.name, reader, column.isText);
+        else if (column.role == Column::Role::Annotation)
+            table->addAnnotation(column.name, reader, column.isText);
+        else if (!survey.matrix)
+            table->addColumn(column.name, rows, table->info().columns);
+        for (int index = 0; column.cell == survey.matrix && index < survey.features; ++index)
+            table->addColumn(formatText("{}[{}]", column.name, index), rows, index);
     }
     SourceInfo& result = table->describe();
-    if (dialect.names.empty())
+    if (survey.dialect.names.empty())
         result.columnNames.clear();
-    if (columns.axis) {
+    if (survey.axis) {
         result.subject = Subject::Spectra;
         if (result.reading.featureAxis.empty()) { // Without axes, a choice among them is refused.
-            result.axes = {Axis{"", "", result.rows, {}}, *columns.axis};
+            result.axes = {Axis{"", "", result.rows, {}}, *survey.axis};
             result.columnAxis = 1;
         }
     }
@@ -81,7 +69,7 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
 /// A table in text, as spreadsheets and scripts save it.
 extern constinit const Layout text{.reach = Layout::Reach::Anything,
                                    .isHdf5 = false,
-                                   .recognises = isText,
+                                   .recognises = [](const Place&) { return true; },
                                    .measure = measure,
                                    .open = open};
 
