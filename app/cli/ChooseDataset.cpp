@@ -6,20 +6,26 @@
 #include "core/io/LikeliestMatrix.h"
 #include "core/io/NameDatasets.h"
 
-#include <algorithm>
-
 namespace lloydscope::cli {
 namespace {
 
-/// Whether `columns` chooses by name among the plain columns of a table that also has vectors.
-bool namesPlainColumns(const std::string& columns, const Catalogue& catalogue,
-                       const ReadOptions& reading) {
-    const auto isNamed = [&](const CatalogueEntry& entry) {
-        return entry.path != "/" && columns.find(entry.path.substr(1) + '[') != columns.npos;
-    };
-    return columns.find_first_not_of("0123456789:,# ") != columns.npos &&
-           !columns.starts_with('!') && isTextFile(catalogue.file, reading) &&
-           catalogue.entries[0].isMatrix() && std::ranges::none_of(catalogue.entries, isNamed);
+/// The matrix that `columns` names in a table in text: one column's vectors, or the plain columns.
+/// Empty if that says nothing, as numbers and exclusions do.
+std::string datasetOfColumns(const std::string& columns, const Catalogue& catalogue,
+                             const ReadOptions& reading) {
+    if (columns.find_first_not_of("0123456789:,# ") == columns.npos || columns.starts_with('!') ||
+        !isTextFile(catalogue.file, reading))
+        return {};
+    const std::size_t start = columns.find_first_not_of("\"'` ");
+    const std::string first =
+        start == columns.npos
+            ? ""
+            : columns.substr(start, columns.find_first_of("[,\"'`", start) - start);
+    for (const CatalogueEntry& entry : catalogue.entries) {
+        if (entry.path == '/' + first)
+            return entry.path;
+    }
+    return catalogue.entries[0].isMatrix() ? "/" : "";
 }
 
 } // namespace
@@ -60,9 +66,9 @@ std::unique_ptr<RowSource> openRequested(const SourceRequest& request, Monitor& 
     address.reading = request.reading;
     if (request.datasets.empty()) {
         const Catalogue catalogue = readCatalogue(address.file, monitor, {}, address.reading);
-        address.dataset = namesPlainColumns(columns, catalogue, address.reading)
-                              ? "/"
-                              : chooseDataset(catalogue, "--dataset ");
+        address.dataset = datasetOfColumns(columns, catalogue, address.reading);
+        if (address.dataset.empty())
+            address.dataset = chooseDataset(catalogue, "--dataset ");
     } else {
         nameDatasets(address, request.datasets);
     }

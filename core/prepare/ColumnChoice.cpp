@@ -70,6 +70,16 @@ std::vector<std::int32_t> requireColumns(const Word& word, const SourceInfo& sou
     std::vector<std::int32_t> found = findColumns(word.text, word.isQuoted, source);
     if (!found.empty())
         return found;
+    // A vector's name stands for all its parts: pos for pos[0], pos[1] and so on.
+    const std::string start = word.text + '[';
+    for (std::int32_t column = 0; column < std::ssize(source.columnNames); ++column) {
+        const std::string& name = source.columnNames[column];
+        if (name.starts_with(start) &&
+            name.find_first_not_of("0123456789,]", start.size()) == name.npos)
+            found.push_back(column);
+    }
+    if (!found.empty())
+        return found;
     std::string help = offerNames(word.text, source.columnNames);
     if (std::ranges::count(source.annotations, word.text, &AnnotationInfo::name) > 0)
         help = "That is an annotation: it can choose rows (--where), but is not clustered.";

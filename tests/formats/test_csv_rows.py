@@ -45,6 +45,7 @@ def cells_of(file, separator=","):
         ("n,a,b\nu,<5,*\nw,1,2\n", [[GAP, GAP], [1, 2]]),
         ("n,a\n# u,1\nv,2\n#,3\n# w,\n# a note\nx,4\n", [[1], [2], [3], [GAP], [4]]),
         ("a,b\n1,2\n#3,4\n5,6\n", [[1, 2], [GAP, 4], [5, 6]]),
+        ('n,a\n"u,\nv,1\nw",2\n', [[GAP], [1], [2]]),
         ("0,1\n0.5,1.5\n0,1\n", [[0.5, 1.5], [0, 1]]),
     ],
 )
@@ -117,6 +118,7 @@ def test_codes_stay_text(cli, codes):
     [
         (["Mean", "SD", "Min", "Max"], 0),
         (["min", "max"], 0),
+        (["Mean", "S.D.", "Skew"], 0),
         (["Average:", "Std. Dev.", "N"], 0),
         (["count", "mean", "std", "min", "25%", "50%", "75%", "max"], 0),
         (["Max", "TOTAL (all)"], 1),
@@ -143,6 +145,10 @@ HEADERS = {
     "empty corner": ([",9,4,7.5"], "9 4 7.5"),
     "levels": (["who,p,p,p", "part,u,u,v", "axis,x,y,x"], "p_u_x p_u_y p_v_x"),
     "levels of numbers": ([",u,u,v", ",0,1,0", "n,,,"], "u_0 u_1 v_0"),
+    "pivot": ([",u,u,u", "year,7,8,9", "n,,,"], "u_7 u_8 u_9"),
+    "dashes for units": (["n,a,b,c", ",-,-,-"], "a b c"),
+    "bounds for names": (["n,<5,>5,>9"], "<5 >5 >9"),
+    "a longer title": (["TOA5,site,CR1000,123,x,y", "n,a,b,c", "TS,V,C,%"], "a b c"),
     "merged cells": ([",u,,v", "n,a,b,c"], "a b c"),
     "settings": (["!who,p,q,r", "!n,1,1,1", "!kind,u,u,u", "!begin", "n,a,b,c"], "a b c"),
     "rule": (["n,a,b,c", "---,---,---,---"], "a b c"),
@@ -170,6 +176,17 @@ def test_the_header_can_be_named(cli):
     seen = cli.preview(save("0,1,2", *rows()), "--header", "none")
     assert_array_equal(seen.values, [[0, 1, 2], *VALUES])
     assert "line 50 has no names" in cli.error("preview", "t.csv", "--header", 50)
+
+
+def test_numbers_in_text_do_not_outweigh_tabs(cli):
+    seen = cli.preview(save("t\tx", "in 1999, 2000, 2001\t1", "or 2002, 2003, so\t2"))
+    assert_array_equal(seen.values, [[1], [2]])
+
+
+def test_the_names_of_a_turned_table_are_never_gaps(cli):
+    names = [*map(str, range(100, 111)), "MT1"]
+    seen = cli.preview(save("id,a,b,c", *rows(lambda row: [names[row]])), "--feature-axis", 0)
+    assert seen["column_names"] == names
 
 
 VECTORS = np.random.default_rng(1).normal(size=(12, 20)).round(6)
@@ -215,6 +232,8 @@ def test_vectors_are_datasets(cli):
     assert list(cli.entries("t.csv")) == ["/", "/u", "/v"]
     assert "--dataset /u" in cli.error("preview", "t.csv")
     assert_array_equal(cli.preview("t.csv", "--dataset", "v").values, [[n, 2] for n in range(5)])
+    assert cli.cluster("t.csv", "--columns", "v")["columns"] == 2
+    assert cli.cluster("t.csv", "--columns", "v[1]")["inertia"] == 0
 
 
 def test_a_run_on_vectors_finds_them_again(cli):

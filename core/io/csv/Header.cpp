@@ -321,7 +321,7 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
         sample.header = top.filled > top.numbers.size() ? first->raw : ""; // A row may equal 0,1.
         if (!isGiven && top.numbers.size() > top.words && (top.words > 0 || !top.hasCorner()))
             sample.note(top, "is read as the header. If it is a row, say so (--header none)");
-        return std::move(sample);
+        return sample;
     }
     while (&top == sample.lines.data() && first != records.data() && first[-1].extent() == 0 &&
            !first[-1].raw.empty())
@@ -337,7 +337,7 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
     }
     if (!isNone && sample.names.empty() && sample.filledColumns > sample.numberColumns)
         sample.note(top, "is read as a row. If it is the header, say so (--header)");
-    return std::move(sample);
+    return sample;
 }
 
 } // namespace lloydscope::csv

@@ -60,19 +60,26 @@ void Splitter::skipToEndOfCell() {
 
 /// Whether the lines around two places have as many cells, with numbers in the same ones.
 bool Splitter::areRowsAlike(std::size_t one, std::size_t other) const {
+    using Cells = std::vector<Cell>;
     const auto cellsAround = [&](std::size_t at) {
-        const std::size_t begin = m_text.find_last_of("\r\n", at) + 1;
+        const std::string_view upToEnd = m_text.substr(0, m_text.find_first_of("\r\n", at));
         Record line;
-        Splitter(m_text.substr(begin, m_text.find_first_of("\r\n", at) - begin), m_separator)
-            .next(line);
+        Splitter(upToEnd.substr(upToEnd.find_last_of("\r\n") + 1), m_separator).next(line);
         return line.cells;
     };
-    const std::vector<Cell> upper = cellsAround(one);
-    const std::vector<Cell> lower = cellsAround(other);
+    const Cells upper = cellsAround(one);
+    const Cells lower = cellsAround(other);
+    // A row between the two stands in for their missing values.
+    const std::size_t next = m_text.find_first_not_of("\r\n", m_text.find_first_of("\r\n", one));
+    const auto middle = m_text.find_first_of("\r\n", next) < other ? cellsAround(next) : Cells();
+    const auto read = [&](const Cells& cells, std::size_t at) {
+        const bool isGap = readCell(cells[at].raw).kind < Reading::Kind::Text;
+        return readCellOrVector((isGap && middle.size() == cells.size() ? middle : cells)[at].raw);
+    };
     std::int64_t likeness = 0;
     for (std::size_t index = 0; upper.size() == lower.size() && index < upper.size(); ++index) {
-        const Reading above = readCellOrVector(upper[index].raw);
-        const Reading below = readCellOrVector(lower[index].raw);
+        const Reading above = read(upper, index);
+        const Reading below = read(lower, index);
         const int numbers = int(above.isNumber()) + int(below.isNumber());
         likeness += above.isText() || below.isText() ? -numbers : numbers / 2;
     }

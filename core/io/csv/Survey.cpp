@@ -69,7 +69,7 @@ Sighting footerOf(Splitter splitter, const Dialect& dialect, std::int64_t sumLin
         const std::size_t first = record.firstOf(&Reading::isText);
         const std::string_view name = record.at(first < record.cells.size() ? first : 0).raw;
         std::string label(name.substr(0, name.find('(')));
-        std::erase_if(label, [](char each) { return std::strchr(" .:_%", each) != nullptr; });
+        std::erase_if(label, [](char each) { return std::strchr(" .:_", each) != nullptr; });
         const bool isNew = labels.insert(label).second; // Else it is a column's category.
         // Below two statistics, a few more may have any name.
         const bool isStatistic = isNew && (isAnyOf(label, statisticLabels) ||
