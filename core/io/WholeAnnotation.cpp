@@ -2,8 +2,10 @@
 
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
+#include "core/io/TypedRows.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 namespace lloydscope {
@@ -92,14 +94,28 @@ Annotation readWholeAnnotation(const AnnotationReader& read, std::int64_t rows,
     return whole;
 }
 
-std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std::int64_t> rows,
-                                          std::int64_t pieceRows, const Monitor& monitor) {
+std::int64_t annotationBlockRows(const RowSource& source) {
     const SourceInfo& info = source.info();
+    std::int64_t rows = (1 << 18) / (info.columns + std::ssize(info.annotations));
+    if (TypedRows::suits(info)) { // A cell of text may have any length.
+        auto bytes = double(std::filesystem::file_size(info.file));
+        for (const std::string& file : info.moreFiles)
+            bytes += double(std::filesystem::file_size(file));
+        rows = std::min(rows, std::int64_t(2e6 * double(info.rows) / bytes));
+    }
+    const std::int64_t band = std::max<std::int64_t>(1, source.blockRows());
+    return std::max(band, rows / band * band);
+}
+
+std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std::int64_t> rows,
+                                          const Monitor& monitor) {
+    const SourceInfo& info = source.info();
+    const std::int64_t block = annotationBlockRows(source);
     std::vector<Annotation> all(info.annotations.size());
     std::vector<TextJoiner> texts(all.begin(), all.end());
     for (auto next = rows.begin(); next != rows.end();) {
         const std::int64_t first = *next;
-        const auto end = std::lower_bound(next, rows.end(), first + pieceRows);
+        const auto end = std::lower_bound(next, rows.end(), (first / block + 1) * block);
         requireMemory(16 * double(rows.end() - next) * double(all.size()),
                       "Reading the annotations of " + formatCount(std::ssize(rows), "row"));
         for (int index = 0; index < std::ssize(all); ++index) {

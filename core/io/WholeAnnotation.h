@@ -10,10 +10,13 @@ namespace lloydscope {
 Annotation readWholeAnnotation(const AnnotationReader& read, std::int64_t rows,
                                const Monitor& monitor);
 
-/// The same for all of a source's annotations, but only at `rows`, which rise. It reads them all
-/// for `pieceRows` rows before it goes on, as suits a file that stores them row by row.
+/// How many rows to take at a time when annotation after annotation is read. A file that stores
+/// whole rows keeps so many at hand, and is not read again for each.
+std::int64_t annotationBlockRows(const RowSource& source);
+
+/// All of a source's annotations at `rows`, which rise, in one pass.
 std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std::int64_t> rows,
-                                          std::int64_t pieceRows, const Monitor& monitor);
+                                          const Monitor& monitor);
 
 /// Keeps the values at `rows`, which rise. The first value is that of the row `first`.
 void keepRows(Annotation& values, std::span<const std::int64_t> rows, std::int64_t first = 0);

@@ -12,7 +12,6 @@
 #include "core/io/hdf5/StoredDescription.h"
 #include "core/io/hdf5/StoredNames.h"
 
-#include <filesystem>
 #include <set>
 
 namespace lloydscope::formats {
@@ -37,14 +36,17 @@ public:
     void writeAnnotations() {
         const Handle group = createGroup(m_file, "/annotations");
         std::string rowNames;
-        std::vector<Annotation> together = annotationsOfText();
+        // A table may be stored row by row. Other sources have each annotation by itself.
+        std::vector<Annotation> together;
+        if (m_info.subject == Subject::Table || TypedRows::suits(m_info))
+            together = readAnnotationsAt(m_source, m_rows, m_monitor);
         for (int index = 0; index < std::ssize(m_info.annotations); ++index) {
             const AnnotationInfo& annotation = m_info.annotations[index];
             const auto read = [&](std::int64_t first, std::int64_t count) {
                 return m_source.readAnnotation(index, first, count);
             };
             add(annotation.name, annotation.position,
-                together.empty() ? pick(read) : std::move(together[index]));
+                together.empty() ? pick(read) : together[index]);
             if (index == m_info.rowNames)
                 rowNames = m_order.back();
         }
@@ -64,18 +66,6 @@ public:
     }
 
 private:
-    /// A table in text is split once for all its annotations, two megabytes at a time. Empty for
-    /// any other source.
-    std::vector<Annotation> annotationsOfText() const {
-        if (!TypedRows::suits(m_info))
-            return {};
-        auto bytes = double(std::filesystem::file_size(m_info.file));
-        for (const std::string& file : m_info.moreFiles)
-            bytes += double(std::filesystem::file_size(file));
-        return readAnnotationsAt(m_source, m_rows,
-                                 1 + std::int64_t(2e6 * double(m_info.rows) / bytes), m_monitor);
-    }
-
     /// Calls `use` for each block of the source that has rows of the cluster, with those.
     template <typename Use>
     void forEachBlock(const Use& use) {

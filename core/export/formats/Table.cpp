@@ -3,6 +3,7 @@
 #include "core/export/Formats.h"
 #include "core/export/Naming.h"
 #include "core/io/TypedRows.h"
+#include "core/io/WholeAnnotation.h"
 
 #include <cmath>
 
@@ -47,6 +48,7 @@ public:
         : m_source(source),
           m_monitor(monitor),
           m_columns(source.info().columns),
+          m_blockRows(std::min(sourceBlockRows(source), annotationBlockRows(source))),
           m_fields(fieldsOf(source, monitor)) {}
 
     std::vector<std::string> header() const {
@@ -81,7 +83,7 @@ public:
 private:
     void readFrom(std::int64_t first) {
         m_first = first;
-        m_count = std::min(sourceBlockRows(m_source), m_source.info().rows - first);
+        m_count = std::min(m_blockRows, m_source.info().rows - first);
         m_values.resize(m_count * m_columns);
         m_source.read(first, m_count, m_values.data());
         for (Field& field : m_fields) {
@@ -106,6 +108,7 @@ private:
     RowSource& m_source;
     const Monitor& m_monitor;
     std::int64_t m_columns;
+    std::int64_t m_blockRows;
     std::vector<Field> m_fields;
     std::vector<double> m_values;
     std::int64_t m_first = 0;

@@ -74,13 +74,22 @@ private:
         if (first < 0 || count < 0 || count > info().rows - first)
             throw hdf5::Failure("there are no such rows");
         const std::int64_t tile = std::max<std::int64_t>(1, (256 << 10) / m_recordBytes);
+        const bool keeps = count * m_recordBytes <= 16 << 20;
+        if (keeps && (first != m_firstKept || count * m_recordBytes != std::ssize(m_kept))) {
+            m_firstKept = -1;
+            m_kept.resize(count * m_recordBytes);
+            m_file->read(m_start + first * m_recordBytes, m_kept);
+            m_firstKept = first;
+        }
         std::vector<std::byte> records;
         for (std::int64_t done = 0; done < count; done += tile) {
             m_monitor.throwIfCancelled();
             const std::int64_t rows = std::min(tile, count - done);
-            records.resize(rows * m_recordBytes);
-            m_file->read(m_start + (first + done) * m_recordBytes, records);
-            use(records.data(), done, rows);
+            if (!keeps) {
+                records.resize(rows * m_recordBytes);
+                m_file->read(m_start + (first + done) * m_recordBytes, records);
+            }
+            use(keeps ? m_kept.data() + done * m_recordBytes : records.data(), done, rows);
         }
     }
 
@@ -117,6 +126,9 @@ private:
     const Monitor& m_monitor;
     std::vector<Field> m_columns;
     bool m_isExactInFloat;
+    /// The records that were last read, since their other fields tend to follow.
+    mutable std::vector<std::byte> m_kept;
+    mutable std::int64_t m_firstKept = -1;
 };
 
 } // namespace
