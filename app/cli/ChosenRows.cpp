@@ -1,5 +1,6 @@
 #include "app/cli/ChosenRows.h"
 
+#include "app/cli/ChooseDataset.h"
 #include "app/cli/NamedArray.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
@@ -9,6 +10,7 @@
 #include <charconv>
 #include <cmath>
 #include <filesystem>
+#include <numeric>
 #include <ranges>
 
 namespace lloydscope::cli {
@@ -23,14 +25,9 @@ RowChoice choiceOf(Rows rows, const std::string& title) {
     return {std::make_shared<const Rows>(std::move(rows)), title};
 }
 
-/// A run on another matrix or file may lend its rows, and only their number can be checked then.
+/// The rows of a run on the same file are that file's rows only while it has not changed.
 void checkSameRows(const Result& run, const std::string& runFile, const SourceInfo& source,
                    const SourceOpener& open, Monitor& monitor) {
-    if (run.info.source.rows != source.rows) {
-        throw Error(formatText("{} is a run on {}, but {} has {}. Name a run on the same rows.",
-                               runFile, formatCount(run.info.source.rows, "row"), source.title(),
-                               formatCount(source.rows)));
-    }
     if (std::error_code absent; !fs::equivalent(run.info.source.file, source.file, absent))
         return;
     try {
@@ -38,9 +35,10 @@ void checkSameRows(const Result& run, const std::string& runFile, const SourceIn
         DatasetInfo info = run.info;
         const ReadOptions needed{.encoding = source.reading.encoding,
                                  .sparseFormat = source.reading.sparseFormat};
-        if (info.source.reading.with(needed) != info.source.reading)
+        const bool isReadAnew = info.source.reading.with(needed) != info.source.reading;
+        if (isReadAnew)
             readSourceAs(info, needed, monitor);
-        requireUnchanged(info, open, monitor);
+        requireUnchanged(info, open, monitor, isReadAnew ? nullptr : run.details.get());
     } catch (const SourceLost& error) {
         throw Error(formatText("{} So the rows of {} may no longer be the same. Make it again.",
                                error.what(), runFile));
@@ -64,86 +62,147 @@ std::vector<int> parseClusters(const SourceAddress& argument) {
     return clusters;
 }
 
-/// Keeps `output` from replacing that run's source.
-Result readSparing(const std::string& runFile, ExportRequest& output, Monitor& monitor) {
-    Result run = readResult(runFile, monitor);
-    output.rules.inputs.push_back(run.info.source);
-    return run;
-}
+/// Finds the rows that other files name among those of a source.
+class RowFinder {
+public:
+    RowFinder(RowSource& source, ExportRequest& output, const SourceOpener& open,
+              std::vector<std::string>& warnings, Monitor& monitor)
+        : m_source(source),
+          m_output(output),
+          m_open(open),
+          m_warnings(warnings),
+          m_monitor(monitor) {}
 
-RowChoice rowsOfClusters(const SourceAddress& argument, const SourceInfo& source,
-                         ExportRequest& output, const SourceOpener& open, Monitor& monitor) {
-    const std::vector<int> clusters = parseClusters(argument);
-    const Result run = readSparing(argument.file, output, monitor);
-    const int k = run.shown.k();
-    std::vector<bool> isChosen(k);
-    for (const int cluster : clusters) {
-        if (cluster < 0 || cluster >= k) {
-            throw Error(formatText("{} has no cluster {}: with K = {} they are numbered 0 to {}.",
-                                   argument.file, cluster, k, k - 1));
+    RowChoice inClusters(const SourceAddress& argument) {
+        const std::vector<int> clusters = parseClusters(argument);
+        const Result run = readRun(argument.file);
+        const int k = run.shown.k();
+        std::vector<bool> isChosen(k);
+        for (const int cluster : clusters) {
+            if (cluster < 0 || cluster >= k) {
+                throw Error(
+                    formatText("{} has no cluster {}: with K = {} they are numbered 0 to {}.",
+                               argument.file, cluster, k, k - 1));
+            }
+            isChosen[cluster] = true;
         }
-        isChosen[cluster] = true;
+        Rows rows;
+        for (std::int64_t row = 0; row < run.info.rows(); ++row) {
+            if (isChosen[run.shown.labels[row]])
+                rows.push_back(run.info.sourceRow(row));
+        }
+        return choiceOf(fromRun(std::move(rows), run, argument.file),
+                        formatText("cluster{} {} of {}", clusters.size() > 1 ? "s" : "",
+                                   argument.dataset, fs::path(argument.file).filename().string()));
     }
-    checkSameRows(run, argument.file, source, open, monitor);
-    const std::vector<std::int32_t> labels = run.info.sourceLabels(run.shown.labels);
-    Rows rows;
-    for (std::int64_t row = 0; row < source.rows; ++row) {
-        if (labels[row] >= 0 && isChosen[labels[row]])
-            rows.push_back(row);
+
+    RowChoice inRun(const std::string& file) {
+        const Result run = readRun(file);
+        RowChoice choice = run.info.recipe.within;
+        if (choice) {
+            choice.rows = choiceOf(fromRun(*choice.rows, run, file), choice.title).rows;
+            return choice;
+        }
+        Rows rows(run.info.rows());
+        for (std::int64_t row = 0; row < run.info.rows(); ++row)
+            rows[row] = run.info.sourceRow(row);
+        return choiceOf(fromRun(std::move(rows), run, file),
+                        "the rows of " + fs::path(file).filename().string());
     }
-    return choiceOf(std::move(rows),
-                    formatText("cluster{} {} of {}", clusters.size() > 1 ? "s" : "",
-                               argument.dataset, fs::path(argument.file).filename().string()));
-}
 
-RowChoice rowsOfRun(const std::string& file, const SourceInfo& source, ExportRequest& output,
-                    const SourceOpener& open, Monitor& monitor) {
-    const Result run = readSparing(file, output, monitor);
-    checkSameRows(run, file, source, open, monitor);
-    if (const RowChoice& within = run.info.recipe.within)
-        return within;
-    Rows rows(run.info.rows());
-    for (std::int64_t row = 0; row < run.info.rows(); ++row)
-        rows[row] = run.info.sourceRow(row);
-    return choiceOf(std::move(rows), "the rows of " + fs::path(file).filename().string());
-}
-
-Rows rowsListed(const Annotation& values, const std::string& name, const SourceInfo& source) {
-    Rows rows(values.size());
-    for (std::int64_t index = 0; index < values.size(); ++index) {
-        const double number = values.number(index);
-        if (!(number >= 0 && number < double(source.rows)) || number != std::floor(number)) {
+    /// The list has rows' numbers, or a 0 or 1 for each row.
+    RowChoice inList(const OneColumn& list, const std::string& file, const std::string& name) {
+        const std::string title = "the list " + fs::path(file).filename().string();
+        Rows rows = wholeNumbers(list.values, name);
+        if (std::ssize(rows) > 2 && std::ranges::max(rows) <= 1) {
+            Rows marked;
+            for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
+                if (rows[row] == 1)
+                    marked.push_back(row);
+            }
+            return choiceOf(inSource(std::move(marked), list.rows), title);
+        }
+        const SourceInfo& source = m_source.info();
+        if (source.rowNames && !onlyCount(list.rows.names) && !list.rows.numbers.empty()) {
+            std::iota(rows.begin(), rows.end(), 0);
+            return choiceOf(inSource(std::move(rows), list.rows), title);
+        }
+        std::ranges::sort(rows);
+        if (!rows.empty() && rows.back() >= source.rows) {
             throw Error(formatText("{} holds '{}', which is no row of {}. Those are 0 to {}.", name,
-                                   values.text(index), source.title(), source.rows - 1));
+                                   rows.back(), source.title(), source.rows - 1));
         }
-        rows[index] = std::int64_t(number);
-    }
-    if (std::ssize(rows) > 2 && std::ranges::max(rows) <= 1) {
-        if (std::ssize(rows) != source.rows) {
-            throw Error(formatText("{} has a 0 or 1 for {}, but {} has {}.", name,
-                                   formatCount(std::ssize(rows), "row"), source.title(),
-                                   formatCount(source.rows)));
+        if (const auto twice = std::ranges::adjacent_find(rows); twice != rows.end()) {
+            throw Error(formatText("{} lists row {} twice. Give each row's number once or, for the "
+                                   "clusters of a run, use --within.",
+                                   name, *twice));
         }
-        Rows marked;
-        for (std::int64_t row = 0; row < source.rows; ++row) {
-            if (rows[row] == 1)
-                marked.push_back(row);
+        return choiceOf(std::move(rows), title);
+    }
+
+private:
+    /// Keeps the output from replacing that run's source.
+    Result readRun(const std::string& file) {
+        Result run = readResult(file, m_monitor);
+        m_output.rules.inputs.push_back(run.info.source);
+        return run;
+    }
+
+    Rows wholeNumbers(const Annotation& values, const std::string& name) const {
+        Rows numbers(values.size());
+        for (std::int64_t index = 0; index < values.size(); ++index) {
+            const double number = values.number(index);
+            if (!(number >= 0 && number < 0x1p53) || number != std::floor(number)) {
+                throw Error(formatText("{} holds '{}', which is no row of {}. Those are 0 to {}.",
+                                       name, values.text(index), m_source.info().title(),
+                                       m_source.info().rows - 1));
+            }
+            numbers[index] = std::int64_t(number);
         }
-        return marked;
+        return numbers;
     }
-    std::ranges::sort(rows);
-    if (const auto twice = std::ranges::adjacent_find(rows); twice != rows.end()) {
-        throw Error(formatText("{} lists row {} twice. Give each row's number once or, for the "
-                               "clusters of a run, use --within.",
-                               name, *twice));
+
+    Rows fromRun(Rows rows, const Result& run, const std::string& file) {
+        const SourceInfo& source = m_source.info();
+        checkSameRows(run, file, source, m_open, m_monitor);
+        if (std::error_code absent;
+            fs::equivalent(run.info.source.file, source.file, absent) &&
+            run.info.source.dataset == source.dataset &&
+            run.info.source.moreFiles == source.moreFiles &&
+            run.info.source.reading.featureAxis == source.reading.featureAxis &&
+            run.info.source.rows == source.rows)
+            return rows;
+        return inSource(std::move(rows), rowsOf(run, file));
     }
-    return rows;
-}
+
+    /// Turns ascending rows of `list` into those of the source.
+    Rows inSource(Rows rows, const RowList& list) {
+        const Rows places = matchRows(rowsOf(m_source, m_monitor), list, m_warnings);
+        if (places.empty())
+            return rows;
+        for (std::int64_t& row : rows)
+            row = places[row];
+        if (const auto lacking = std::int64_t(std::erase(rows, -1)); lacking > 0) {
+            m_warnings.push_back(formatText("{} lacks {} of those that {} chooses.",
+                                            m_source.info().title(), formatCount(lacking, "row"),
+                                            list.title));
+        }
+        std::ranges::sort(rows);
+        return rows;
+    }
+
+    RowSource& m_source;
+    ExportRequest& m_output;
+    const SourceOpener& m_open;
+    std::vector<std::string>& m_warnings;
+    Monitor& m_monitor;
+};
 
 } // namespace
 
-RowChoice chosenRows(const SourceRequest& request, const SourceInfo& source, ExportRequest& output,
-                     const SourceOpener& open, Monitor& monitor) {
+RowChoice chosenRows(const SourceRequest& request, RowSource& source, ExportRequest& output,
+                     const SourceOpener& open, std::vector<std::string>& warnings,
+                     Monitor& monitor) {
     if (request.within.empty() && request.rows.empty())
         return {};
     SourceAddress address = splitArgument(request.within + request.rows);
@@ -151,19 +210,28 @@ RowChoice chosenRows(const SourceRequest& request, const SourceInfo& source, Exp
         throw Error(output.file + " names the rows. Choose another name for the output.");
     output.rules.inputs.push_back(
         {address.file, request.within.empty() && !address.dataset.empty() ? address.dataset : "/"});
+    RowFinder finder(source, output, open, warnings, monitor);
     if (!request.within.empty())
-        return rowsOfClusters(address, source, output, open, monitor);
+        return finder.inClusters(address);
+    const std::string howToName = "--rows " + address.file + ':';
     if (address.dataset.empty()) {
         const Catalogue catalogue = readCatalogue(address.file, monitor);
         if (catalogue.isRunFile)
-            return rowsOfRun(address.file, source, output, open, monitor);
-        if (std::ranges::count(catalogue.entries, "/source_rows", &CatalogueEntry::path) > 0)
-            address.dataset = "/source_rows";
+            return finder.inRun(address.file);
+        if (std::ranges::count(catalogue.entries, "/source_rows", &CatalogueEntry::path) > 0) {
+            // An export of rows has their names beside its values.
+            OneColumn list =
+                readOneColumn({address.file, "/source_rows"}, "row", howToName, monitor);
+            const auto values =
+                openSource({address.file, chooseDataset(catalogue, howToName)}, monitor);
+            if (RowList named = rowsOf(*values, monitor); named.count == list.rows.count)
+                list.rows.names = std::move(named.names);
+            list.rows.numbers = asRowNumbers(list.values);
+            return finder.inList(list, address.file, request.rows);
+        }
     }
-    const Annotation values =
-        readOneColumn(address, "row", "--rows " + address.file + ':', monitor);
-    return choiceOf(rowsListed(values, request.rows, source),
-                    "the list " + fs::path(address.file).filename().string());
+    return finder.inList(readOneColumn(address, "row", howToName, monitor), address.file,
+                         request.rows);
 }
 
 } // namespace lloydscope::cli

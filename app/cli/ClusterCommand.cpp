@@ -26,7 +26,8 @@ Run clusterAloud(const Input& input, const Options& options, Checkpoints* checkp
     const Run* earlier = checkpoints != nullptr ? checkpoints->resumeFrom() : nullptr;
 
     const bool choosesSeeds = !input.model && input.seeds.empty() && earlier == nullptr;
-    const std::vector<std::string> early = input.rows.earlyWarnings(options, choosesSeeds);
+    std::vector<std::string> early = input.rows.earlyWarnings(options, choosesSeeds);
+    early.insert(early.end(), input.warnings.begin(), input.warnings.end());
     console.warn(early);
 
     int printed = earlier != nullptr ? earlier->iterations() : 0;
@@ -81,9 +82,12 @@ ExportRequest besideFinished(ExportRequest output, const SourceInfo& source,
 
 /// Returns the export's warnings. Of a team, all help and the first writes.
 std::vector<std::string> write(const ClusterRequest& request, const ExportRequest& output,
-                               const ClusterOutcome& outcome, const InputRows& rows,
+                               const ClusterOutcome& outcome, const Input& input,
                                Processes& processes, Monitor& monitor) {
+    const InputRows& rows = input.rows;
     Result result{outcome.dataset, outcome.run, outcome.run->last, rows.dataset()};
+    if (input.model)
+        result.names = input.model->names;
     result.open = openerWithin(request.memoryLimit);
     RowFeed* feed = rows.workload().feed;
     result.sparesSource = processes.size() > 1 || (feed != nullptr && outcome.interrupted);
@@ -146,7 +150,7 @@ ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, C
                                       "finished iteration goes to {}.",
                                       request.output.file, output.file)}});
         }
-        console.warn(write(request, output, outcome, input.rows, processes, writing));
+        console.warn(write(request, output, outcome, input, processes, writing));
         outcome.writeSeconds = stopwatch.seconds();
         outcome.outputFile = output.file;
         if (hasCheckpoints && !outcome.interrupted)

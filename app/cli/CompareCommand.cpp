@@ -47,6 +47,7 @@ Side readAnnotation(const Result& run, const std::string& name, Monitor& monitor
     try {
         const std::unique_ptr<RowSource> source = reopenSource(run.info, {}, monitor);
         const RowField field = namedField(source->info(), name);
+        requireSameRowNames(run.info.source, run.details.get(), *source, monitor);
         rescanDataset(run.info, *source, monitor);
         return {name + " of " + source->info().title(), labellingOf(*source, field, monitor)};
     } catch (const SourceLost& loss) {
@@ -64,22 +65,33 @@ void clearDestination(Destination& destination, const SourceAddress& input,
     destination.rules.clearance = checkWritable(destination, monitor);
 }
 
-Side readOther(const CompareRequest& request, const DatasetInfo& first, Destination& destination,
+/// Its labels are in the order of the first run's rows.
+Side readOther(const CompareRequest& request, const Result& first, Destination& destination,
                std::vector<std::string>& warnings, Monitor& monitor) {
-    const SourceInfo& source = first.source;
+    const SourceInfo& source = first.info.source;
+    const RowList own = rowsOf(first, request.runFile);
+    const auto paired = [&](Side side, const RowList& rows) {
+        std::vector<std::int32_t>& labels = side.labelling.labels;
+        labels = labelsInOrder(std::move(labels), matchRows(own, rows, warnings), own.count);
+        return side;
+    };
     const SourceAddress address =
         splitArgument(request.other.empty() ? request.runFile : request.other);
     const std::string name = request.runNames.size() > 1 ? request.runNames[1] : "";
     if (name.empty() &&
         (!address.dataset.empty() || !readCatalogue(address.file, monitor).isRunFile)) {
         clearDestination(destination, address, monitor);
-        const Annotation values = readOneColumn(address, "label", address.file + ':', monitor);
-        Labelling labelling = labellingOf(values, request.other, monitor);
+        const OneColumn column = readOneColumn(address, "label", address.file + ':', monitor);
+        Labelling labelling = labellingOf(column.values, request.other, monitor);
         leaveOutGroup(labelling, "-1");
-        return {request.other, std::move(labelling)};
+        return paired({request.other, std::move(labelling)}, column.rows);
     }
     const Result run = readResult(address.file, monitor, name);
     clearDestination(destination, run.info.source, monitor);
+    const RowList other = rowsOf(run, address.file);
+    Side side = paired(sideOf(run, address.file, name), other);
+    if (!onlyCount(own.names) && !onlyCount(other.names))
+        return side;
     const auto fileName = [](const SourceInfo& info) {
         return info.file.empty() ? info.dataset
                                  : std::filesystem::path(info.file).filename().string();
@@ -89,10 +101,10 @@ Side readOther(const CompareRequest& request, const DatasetInfo& first, Destinat
                                       "are paired by number.",
                                       fileName(source), fileName(run.info.source)));
     } else if (run.info.source.rows == source.rows) {
-        if (std::string doubt = pairingWarning(first, run.info, {}, monitor); !doubt.empty())
+        if (std::string doubt = pairingWarning(first.info, run.info, {}, monitor); !doubt.empty())
             warnings.push_back(std::move(doubt));
     }
-    return sideOf(run, address.file, name);
+    return side;
 }
 
 char separatorOf(const CompareRequest& request) {
@@ -139,12 +151,8 @@ CompareOutcome runCompare(const CompareRequest& request, Console& console) {
     if (!request.annotation.empty())
         clearDestination(destination, source, monitor);
     const Side second = request.annotation.empty()
-                            ? readOther(request, run.info, destination, outcome.warnings, monitor)
+                            ? readOther(request, run, destination, outcome.warnings, monitor)
                             : readAnnotation(run, request.annotation, monitor);
-    if (const std::int64_t rows = std::ssize(second.labelling.labels); rows != source.rows) {
-        throw Error(formatText("{} is of {} and {} of {}, so they cannot be compared.", first.title,
-                               formatCount(source.rows, "row"), second.title, formatCount(rows)));
-    }
     outcome.first = {first.title, first.labelling.names};
     outcome.second = {second.title, second.labelling.names};
     outcome.table = crossTabulate(first.labelling, second.labelling, monitor);

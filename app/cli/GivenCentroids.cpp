@@ -4,10 +4,13 @@
 #include "app/cli/NamedArray.h"
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/data/Matching.h"
 #include "core/data/Memory.h"
 #include "core/data/Text.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace lloydscope::cli {
@@ -17,6 +20,35 @@ namespace {
 int leadingColumns(const SourceInfo& info) {
     const std::vector<std::string>& names = info.columnNames;
     return names.size() > 2 && names[0] == "cluster" && names[1] == "count" ? 2 : 0;
+}
+
+/// Of a SourceInfo or a DatasetInfo.
+template <typename Info>
+std::vector<std::string> columnNamesOf(const Info& info, int first, int end) {
+    std::vector<std::string> names;
+    for (int column = first; column < end; ++column)
+        names.push_back(info.columnName(column));
+    return names;
+}
+
+/// "column 7" only stands in for a name.
+bool areNames(std::span<const std::string> names) {
+    return !onlyCount(names) && !std::ranges::all_of(names, [](const std::string& name) {
+        return name.starts_with("column ") &&
+               name.find_first_not_of("0123456789", sizeof("column")) == std::string::npos;
+    });
+}
+
+/// The run whose centroids these are, if any.
+std::optional<DatasetInfo> runOf(const SourceAddress& centroids, Monitor& monitor) {
+    if (centroids.dataset != "/centroids" || !readCatalogue(centroids.file, monitor).isRunFile)
+        return std::nullopt;
+    try {
+        return readResult(centroids.file, monitor).info;
+    } catch (const Error&) {
+        // Its centroids will do, but it is too damaged to say more.
+        return std::nullopt;
+    }
 }
 
 [[noreturn]] void refuseShape(const std::string& name, std::int64_t k, std::int64_t width,
@@ -47,7 +79,12 @@ GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& da
     requireMemory(double(info.rows) * info.columns * sizeof(double), "Reading " + m_name);
     m_values.resize(info.rows * info.columns);
     source->read(0, info.rows, m_values.data());
-    if (const int leading = leadingColumns(info); leading > 0) {
+    const int leading = leadingColumns(info);
+    m_run = runOf(m_address, monitor);
+    m_columnNames = m_run && m_run->columns() == info.columns
+                        ? columnNamesOf(*m_run, 0, info.columns)
+                        : columnNamesOf(info, leading, info.columns);
+    if (leading > 0) {
         std::int64_t place = 0;
         std::vector<double> kept;
         for (const double value : m_values) {
@@ -58,23 +95,56 @@ GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& da
     }
 }
 
-std::vector<float> GivenCentroids::seeds(const DatasetInfo& dataset) const {
-    const std::size_t columns = dataset.shift.size();
-    if (m_values.size() != m_k * columns) {
-        refuseShape(m_name, m_k, std::ssize(m_values) / m_k,
-                    (dataset.recipe == Recipe() ? "" : "the prepared ") + dataset.source.title(),
-                    dataset.rows(), dataset.columns());
-    }
-    std::vector<float> seeds(m_values.size());
-    for (std::size_t index = 0; index < seeds.size(); ++index) {
-        seeds[index] = float(m_values[index] - dataset.shift[index % columns]);
-        if (!std::isfinite(seeds[index])) {
-            throw Error(formatText("Row {} of the centroids {} holds {:g}. Give finite values "
-                                   "within the range of float32.",
-                                   index / columns, m_name, m_values[index]));
+std::vector<float> GivenCentroids::seeds(const DatasetInfo& dataset,
+                                         std::vector<std::string>& warnings) const {
+    const std::vector<std::int64_t> places = matchColumns(dataset, warnings);
+    std::vector<float> seeds;
+    seeds.reserve(m_k * places.size());
+    for (std::int64_t row = 0; row < m_k; ++row) {
+        for (int column = 0; column < dataset.columns(); ++column) {
+            const double value = m_values[row * std::ssize(m_columnNames) + places[column]];
+            seeds.push_back(float(value - dataset.shift[column]));
+            if (!std::isfinite(seeds.back())) {
+                throw Error(formatText("Row {} of the centroids {} holds {:g}. Give finite values "
+                                       "within the range of float32.",
+                                       row, m_name, value));
+            }
         }
     }
     return seeds;
+}
+
+std::vector<std::int64_t> GivenCentroids::matchColumns(const DatasetInfo& dataset,
+                                                       std::vector<std::string>& warnings) const {
+    const std::vector<std::string> names = columnNamesOf(dataset, 0, dataset.columns());
+    const std::string data =
+        (dataset.recipe == Recipe() ? "" : "the prepared ") + dataset.source.title();
+    if (areNames(names) && areNames(m_columnNames)) {
+        std::vector<std::int64_t> places = matchNames(names, m_columnNames);
+        if (const auto lacking = namesWith(LackingName, names, places); !lacking.empty()) {
+            throw Error(formatText("The centroids {} lack {} of {}: {}. Give centroids with the "
+                                   "data's columns, or choose and prepare those as theirs were.",
+                                   m_name, formatCount(std::ssize(lacking), "column"), data,
+                                   formatList(lacking)));
+        }
+        if (const auto twice = namesWith(RepeatedName, names, places); !twice.empty()) {
+            throw Error(formatText("The centroids {} do not have the columns of {} in the same "
+                                   "order, and more than one is named {}. Put them in that order.",
+                                   m_name, data, formatList(twice)));
+        }
+        return places;
+    }
+    if (names.size() != m_columnNames.size())
+        refuseShape(m_name, m_k, std::ssize(m_columnNames), data, dataset.rows(),
+                    dataset.columns());
+    if (areNames(names) || areNames(m_columnNames)) {
+        warnings.push_back(formatText("The columns of the centroids {} are matched by place with "
+                                      "those of {}, as only one of them has names.",
+                                      m_name, data));
+    }
+    std::vector<std::int64_t> places(names.size());
+    std::iota(places.begin(), places.end(), 0);
+    return places;
 }
 
 } // namespace lloydscope::cli

@@ -14,17 +14,24 @@ public:
 
     int k() const { return m_k; }
     const SourceAddress& address() const { return m_address; }
+    /// The dataset of the run file that they come from, if they do.
+    const std::optional<DatasetInfo>& run() const { return m_run; }
     /// "/centroids in /home/me/run.h5".
     const std::string& name() const { return m_name; }
 
-    /// K rows in the matrix's units. Throws Error if they have other columns than the matrix, or a
-    /// value that is not finite in float32.
-    std::vector<float> seeds(const DatasetInfo& dataset) const;
+    /// K rows in the matrix's units. Columns are matched by name or else, with a warning, by place.
+    /// Throws Error if they do not fit the matrix's, or for a value that is not finite in float32.
+    std::vector<float> seeds(const DatasetInfo& dataset, std::vector<std::string>& warnings) const;
 
 private:
+    std::vector<std::int64_t> matchColumns(const DatasetInfo& dataset,
+                                           std::vector<std::string>& warnings) const;
+
     std::string m_name;
     SourceAddress m_address;
+    std::optional<DatasetInfo> m_run;
     int m_k = 0;
+    std::vector<std::string> m_columnNames;
     std::vector<double> m_values;
 };
 

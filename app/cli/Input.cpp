@@ -28,17 +28,12 @@ void clearOutput(ExportRequest& output, const SourceInfo& source, int k, const T
 }
 
 /// A run that goes on from a run file may replace that, but not what it was made from.
-void addCentroidInputs(const SourceAddress& centroids, WriteRules& rules, Monitor& monitor) {
-    if (centroids.dataset != "/centroids" || !readCatalogue(centroids.file, monitor).isRunFile) {
-        rules.inputs.push_back(centroids);
-        return;
-    }
-    try {
-        rules.inputs.push_back(readResult(centroids.file, monitor).info.source);
-        rules.earlierFiles.push_back(centroids.file);
-    } catch (const Error&) {
-        // Its centroids will do, but it is too damaged to say more.
-        rules.inputs.push_back(centroids);
+void addCentroidInputs(const GivenCentroids& centroids, WriteRules& rules) {
+    if (const std::optional<DatasetInfo>& run = centroids.run()) {
+        rules.inputs.push_back(run->source);
+        rules.earlierFiles.push_back(centroids.address().file);
+    } else {
+        rules.inputs.push_back(centroids.address());
     }
 }
 
@@ -59,23 +54,25 @@ Input readForClustering(const ClusterRequest& request, Processes& processes, Mon
         }
         options.k = centroids->k();
         if (!output.file.empty())
-            addCentroidInputs(centroids->address(), output.rules, monitor);
+            addCentroidInputs(*centroids, output.rules);
     }
     validate(options, source->info().rows, source->info().columns);
     options.history &=
         !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
 
     Recipe recipe = request.recipe;
-    recipe.within = chosenRows(request.source, source->info(), output,
-                               openerWithin(request.memoryLimit), monitor);
+    std::vector<std::string> warnings;
+    recipe.within = chosenRows(request.source, *source, output, openerWithin(request.memoryLimit),
+                               warnings, monitor);
     clearOutput(output, source->info(), options.k, processes, monitor);
     Input input{{std::move(source), recipe, nullptr, request.memoryLimit, processes, monitor},
                 options,
                 {},
                 {},
-                std::move(output)};
+                std::move(output),
+                std::move(warnings)};
     if (centroids)
-        input.seeds = centroids->seeds(input.rows.dataset()->info);
+        input.seeds = centroids->seeds(input.rows.dataset()->info, input.warnings);
     return input;
 }
 
@@ -115,11 +112,13 @@ Input readForAssigning(const ClusterRequest& request, Processes& processes, Moni
     ExportRequest output = request.output;
     output.rules.inputs = {{request.model, "/"}, model.info.source};
     Recipe recipe = request.recipe;
-    recipe.within = chosenRows(request.source, source->info(), output,
-                               openerWithin(request.memoryLimit), monitor);
+    std::vector<std::string> warnings;
+    recipe.within = chosenRows(request.source, *source, output, openerWithin(request.memoryLimit),
+                               warnings, monitor);
     clearOutput(output, source->info(), model.shown.k(), processes, monitor);
     InputRows rows(std::move(source), recipe, &model.info, request.memoryLimit, processes, monitor);
-    return {std::move(rows), request.options, {}, std::move(model), std::move(output)};
+    return {std::move(rows),  request.options,   {},
+            std::move(model), std::move(output), std::move(warnings)};
 }
 
 } // namespace

@@ -14,6 +14,8 @@ struct Input {
     std::optional<Result> model;
     /// The request's, with all its inputs and its clearance.
     ExportRequest output;
+    /// On how the rows and columns of other files were matched.
+    std::vector<std::string> warnings;
 };
 
 /// Refuses what it can before the long read. Throws Cancelled or Error.

@@ -20,8 +20,9 @@ SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console
     validate({.k = request.ks.back()}, source->info().rows, source->info().columns);
     Recipe recipe = request.recipe;
     ExportRequest noOutput;
-    recipe.within = chosenRows(request.source, source->info(), noOutput,
-                               openerWithin(request.memoryLimit), monitor);
+    std::vector<std::string> matching;
+    recipe.within = chosenRows(request.source, *source, noOutput, openerWithin(request.memoryLimit),
+                               matching, monitor);
     const InputRows rows(std::move(source), recipe, nullptr, request.memoryLimit, processes,
                          monitor);
     const Dataset& dataset = *rows.dataset();
@@ -29,7 +30,8 @@ SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console
     Options options = rows.fitted(underRecipe(request.options, recipe), request.hasDevice);
     options.k = request.ks.back();
     options.refine = true;
-    const std::vector<std::string> early = rows.earlyWarnings(options, true);
+    std::vector<std::string> early = rows.earlyWarnings(options, true);
+    early.insert(early.end(), matching.begin(), matching.end());
     console.warn(early);
     outcome.sweep = sweep(rows.workload(), request.ks, options, monitor, [&](const Sweep& soFar) {
         const SweepPoint& point = soFar.points.back();

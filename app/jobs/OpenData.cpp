@@ -81,10 +81,12 @@ OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& previ
             .isShelved = true};
 }
 
-OpenData unshelve(const OpenData& shelved, Monitor& monitor) {
+OpenData unshelve(const OpenData& shelved, const RunDetails* stored, Monitor& monitor) {
     const SourceInfo& source = shelved.info.source;
-    Dataset dataset =
-        reloadDataset(shelved.info, *reopenSource(shelved.info, openRows, monitor), monitor);
+    std::unique_ptr<RowSource> rows = reopenSource(shelved.info, openRows, monitor);
+    requireSameRowNames(source, stored, *rows, monitor);
+    Dataset dataset = reloadDataset(shelved.info, *rows, monitor);
+    rows.reset();
     // A run file that was written without its source may have no preview.
     Projection saved = shelved.cloud.projection;
     // These axes have the names of the columns, which may have been decoded anew.

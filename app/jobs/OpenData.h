@@ -63,8 +63,9 @@ std::shared_ptr<const PointCloud> previewOf(const OpenData& data, Monitor& monit
 /// The data with just those.
 OpenData shelve(const OpenData& data, Monitor& monitor);
 OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& preview);
-/// Reads the matrix again. Throws SourceLost if the source is gone or has changed.
-OpenData unshelve(const OpenData& shelved, Monitor& monitor);
+/// Reads the matrix again. Throws SourceLost if the source is gone or has changed, also in the
+/// rows' names if there are `stored` details.
+OpenData unshelve(const OpenData& shelved, const RunDetails* stored, Monitor& monitor);
 /// What is left in that case.
 OpenData withoutSource(const OpenData& shelved, const std::string& fault,
                        std::vector<ReadOffer> offers = {});

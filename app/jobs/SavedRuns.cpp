@@ -46,7 +46,7 @@ void fetchSource(Reopened& reopened, KeptRun& shown, Monitor& monitor) {
     const std::shared_ptr<const OpenData> shelved = shown.data;
     OpenData data;
     try {
-        data = unshelve(*shelved, monitor);
+        data = unshelve(*shelved, shown.finished.details.get(), monitor);
         reopened.catalogue = catalogueOf(data.info.source, monitor);
     } catch (const Error& error) {
         data = withoutSource(*shelved, error.what(), offersFor(std::current_exception()));
@@ -149,7 +149,8 @@ KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string
     try {
         kept.data = isSameData(kept.data->info, open->info)
                         ? open
-                        : std::make_shared<const OpenData>(unshelve(*kept.data, monitor));
+                        : std::make_shared<const OpenData>(
+                              unshelve(*kept.data, listed.details.get(), monitor));
     } catch (const SourceLost& loss) {
         throw Error(formatText("{} cannot join the list, as {} does not hold its data. {} Open the "
                                "run by itself instead.",

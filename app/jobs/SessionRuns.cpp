@@ -34,10 +34,12 @@ void Session::showRun(int number) {
         recall(number);
         return;
     }
-    m_reader.start([this, number, shelved = kept->data](Job& job) -> Delivery {
+    m_reader.start([this, number, shelved = kept->data,
+                    stored = kept->finished.details](Job& job) -> Delivery {
         std::shared_ptr<const OpenData> data;
         try {
-            data = std::make_shared<const OpenData>(unshelve(*shelved, job.monitor()));
+            data =
+                std::make_shared<const OpenData>(unshelve(*shelved, stored.get(), job.monitor()));
         } catch (const SourceLost& loss) {
             data = std::make_shared<const OpenData>(
                 withoutSource(*shelved, loss.what(), offersFor(loss.cause())));
@@ -131,6 +133,7 @@ void Session::locateSource(const QString& file, const ReadOptions& more) {
     const ReadOptions given =
         ReadOptions{.encoding = m_data->info.source.reading.encoding}.with(more);
     const auto locate = [this, olds, given, number = m_shown,
+                         stored = decodedAs(more, shownRun()->finished.details),
                          path = file.toStdString()](Job& job) -> Delivery {
         std::vector<std::shared_ptr<const OpenData>> moved;
         for (const auto& old : olds) {
@@ -144,7 +147,8 @@ void Session::locateSource(const QString& file, const ReadOptions& more) {
             moved.push_back(std::make_shared<const OpenData>(std::move(data)));
         }
         try {
-            moved[0] = std::make_shared<const OpenData>(unshelve(*moved[0], job.monitor()));
+            moved[0] =
+                std::make_shared<const OpenData>(unshelve(*moved[0], stored.get(), job.monitor()));
         } catch (const SourceLost& loss) {
             if (!offersFor(loss.cause()).empty())
                 throw;

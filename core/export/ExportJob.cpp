@@ -50,6 +50,7 @@ RowSource& ExportJob::source() {
     try {
         std::unique_ptr<RowSource> opened =
             watched(reopenSource(info(), m_result.open, m_monitor), m_watch);
+        requireSameRowNames(info().source, m_result.details.get(), *opened, m_monitor);
         // A dataset at hand was read by this program, so files that are older still hold it. That
         // spares a pass.
         if (!m_dataset && memoryToLoad(*opened, info().recipe, &info()) <= roomForRows(*opened))
@@ -127,10 +128,7 @@ void ExportJob::tryRowNames() {
         const std::optional<int> names = rows.info().rowNames;
         if (!names)
             throw Error(info().source.title() + " no longer names its rows.");
-        const auto read = [&](std::int64_t first, std::int64_t count) {
-            return rows.readAnnotation(*names, first, count);
-        };
-        ownDetails().rowNames = readWholeAnnotation(read, info().source.rows, m_monitor);
+        ownDetails().rowNames = readWholeAnnotation(rows, *names, m_monitor);
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/data/Text.h"
 #include "core/io/Catalogue.h"
+#include "core/io/WholeAnnotation.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/ScanDataset.h"
 
@@ -13,6 +14,10 @@ namespace lloydscope {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool isBeyondAscii(char letter) {
+    return (letter & 0x80) != 0;
+}
 
 bool isThere(const fs::path& file) {
     std::error_code unreachable;
@@ -126,7 +131,6 @@ void readSourceAs(DatasetInfo& info, const ReadOptions& given, const Monitor& mo
     if (given.encoding.empty() || found.columnNames.size() != source.columnNames.size())
         return;
     // Only a name beyond ASCII can have been decoded wrongly. Any other must still be the same.
-    const auto isBeyondAscii = [](char letter) { return (letter & 0x80) != 0; };
     std::map<std::string, std::string> renamed;
     for (std::size_t column = 0; column < found.columnNames.size(); ++column) {
         if (std::string& name = source.columnNames[column];
@@ -169,6 +173,29 @@ std::unique_ptr<RowSource> reopenSource(const DatasetInfo& info, const SourceOpe
     return source;
 }
 
+void requireSameRowNames(const SourceInfo& expected, const RunDetails* stored, RowSource& source,
+                         const Monitor& monitor) {
+    if (stored == nullptr || !stored->rowNames || !expected.rowNames)
+        return;
+    const std::vector<AnnotationInfo>& annotations = source.info().annotations;
+    const auto found = std::ranges::find(annotations, expected.annotations[*expected.rowNames].name,
+                                         &AnnotationInfo::name);
+    if (found == annotations.end())
+        return;
+    const Annotation names = orLost(expected, [&] {
+        return readWholeAnnotation(source, int(found - annotations.begin()), monitor);
+    });
+    const bool isOtherReader = !otherReader(expected).empty();
+    for (std::int64_t row = 0; row < std::min(names.size(), stored->rowNames->size()); ++row) {
+        const std::string before = stored->rowNames->text(row);
+        if (names.text(row) != before &&
+            !(isOtherReader && std::ranges::any_of(before, isBeyondAscii))) {
+            refuseAsChanged(expected, source.info(),
+                            "Its row '" + before + "' has become '" + names.text(row) + "'.");
+        }
+    }
+}
+
 Dataset reloadDataset(const DatasetInfo& info, RowSource& source, Monitor& monitor) {
     const bool fits = orLost(info.source, [&] {
                           return memoryToLoad(source, info.recipe, &info);
@@ -190,8 +217,11 @@ std::shared_ptr<const Dataset> rescanDataset(const DatasetInfo& info, RowSource&
     return dataset;
 }
 
-void requireUnchanged(const DatasetInfo& info, const SourceOpener& open, Monitor& monitor) {
-    rescanDataset(info, *reopenSource(info, open, monitor), monitor);
+void requireUnchanged(const DatasetInfo& info, const SourceOpener& open, Monitor& monitor,
+                      const RunDetails* stored) {
+    const std::unique_ptr<RowSource> source = reopenSource(info, open, monitor);
+    requireSameRowNames(info.source, stored, *source, monitor);
+    rescanDataset(info, *source, monitor);
 }
 
 std::string pairingWarning(const DatasetInfo& first, DatasetInfo second, const SourceOpener& open,

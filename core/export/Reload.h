@@ -45,6 +45,11 @@ std::shared_ptr<const RunDetails> decodedAs(const ReadOptions& given,
 std::unique_ptr<RowSource> reopenSource(const DatasetInfo& info, const SourceOpener& open,
                                         const Monitor& monitor);
 
+/// Throws SourceLost if a reopened source names a row otherwise than the `stored` details do, which
+/// may be null.
+void requireSameRowNames(const SourceInfo& expected, const RunDetails* stored, RowSource& source,
+                         const Monitor& monitor);
+
 /// Reads and prepares a reopened source. Throws SourceLost unless that gives the same matrix, and a
 /// plain Error if memory is short.
 Dataset reloadDataset(const DatasetInfo& info, RowSource& source, Monitor& monitor);
@@ -53,7 +58,8 @@ std::shared_ptr<const Dataset> rescanDataset(const DatasetInfo& info, RowSource&
                                              Monitor& monitor);
 
 /// Reopens and rescans the source: row numbers would mean other things in one that has changed.
-void requireUnchanged(const DatasetInfo& info, const SourceOpener& open, Monitor& monitor);
+void requireUnchanged(const DatasetInfo& info, const SourceOpener& open, Monitor& monitor,
+                      const RunDetails* stored = nullptr);
 
 /// Why rows of the same number may not be the same in two runs' datasets, as whole sentences; else
 /// empty. Unless the matrices are equal, it looks for each in the files of the first.

@@ -2,6 +2,7 @@
 
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/data/Matching.h"
 #include "core/data/Text.h"
 
 #include <algorithm>
@@ -38,17 +39,6 @@ void requireSameAxis(const SourceInfo& first, const SourceInfo& other) {
                               other.columnName(column), first.columnName(column)));
         }
     }
-}
-
-/// "'a' and 'b'": the names of `some` that `others` lacks.
-std::string namesMissing(std::vector<std::string> some, std::vector<std::string> others) {
-    std::ranges::sort(some);
-    std::ranges::sort(others);
-    std::vector<std::string> missing;
-    std::ranges::set_difference(some, others, std::back_inserter(missing));
-    for (std::string& name : missing)
-        name = formatText("'{}'", name);
-    return missing.empty() ? "" : formatList(missing);
 }
 
 bool hasColumnTitles(const SourceInfo& part) {
@@ -145,27 +135,22 @@ std::vector<int> matchColumns(const SourceInfo& first, const SourceInfo& other) 
         requireSameAxis(first, other);
         return {};
     }
-    const std::string lacking = namesMissing(names, other.columnNames);
-    const std::string extra = namesMissing(other.columnNames, names);
+    const std::vector<std::int64_t> places = matchNames(names, other.columnNames);
+    const auto lacking = namesWith(LackingName, names, places);
+    const auto extra =
+        namesWith(LackingName, other.columnNames, matchNames(other.columnNames, names));
     if (!lacking.empty() || !extra.empty()) {
         refuse(first, other,
-               "among its columns of numbers it " + (lacking.empty() ? "" : "lacks " + lacking) +
+               "among its columns of numbers it " +
+                   (lacking.empty() ? "" : "lacks " + formatList(lacking)) +
                    (lacking.empty() || extra.empty() ? "" : ", and ") +
-                   (extra.empty() ? "" : "also has " + extra));
+                   (extra.empty() ? "" : "also has " + formatList(extra)));
     }
-    std::map<std::string_view, int> places;
-    for (int column = 0; column < other.columns; ++column) {
-        if (!places.emplace(other.columnNames[column], column).second) {
-            refuse(first, other,
-                   "its columns are in another order, and the name '" + other.columnNames[column] +
-                       "' is used twice");
-        }
+    if (const auto repeated = namesWith(RepeatedName, names, places); !repeated.empty()) {
+        refuse(first, other,
+               "its columns are in another order, and the name " + repeated[0] + " is used twice");
     }
-    std::vector<int> order;
-    order.reserve(names.size());
-    for (const std::string& name : names)
-        order.push_back(places.at(name));
-    return order;
+    return {places.begin(), places.end()};
 }
 
 SourceInfo joined(const std::vector<SourceInfo>& parts) {

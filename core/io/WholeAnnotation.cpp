@@ -146,4 +146,11 @@ void keepRows(Annotation& values, std::span<const std::int64_t> rows, std::int64
         keep(values.codes);
 }
 
+Annotation readWholeAnnotation(RowSource& source, int annotation, const Monitor& monitor) {
+    const auto read = [&](std::int64_t first, std::int64_t count) {
+        return source.readAnnotation(annotation, first, count);
+    };
+    return readWholeAnnotation(read, source.info().rows, monitor);
+}
+
 } // namespace lloydscope

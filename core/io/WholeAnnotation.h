@@ -21,4 +21,7 @@ std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std
 /// Keeps the values at `rows`, which rise. The first value is that of the row `first`.
 void keepRows(Annotation& values, std::span<const std::int64_t> rows, std::int64_t first = 0);
 
+/// All the rows of one of the source's annotations.
+Annotation readWholeAnnotation(RowSource& source, int annotation, const Monitor& monitor);
+
 } // namespace lloydscope

@@ -2,41 +2,68 @@
 
 #include "core/data/Error.h"
 #include "core/data/Format.h"
+#include "core/data/Matching.h"
 #include "core/data/Text.h"
 #include "core/prepare/ColumnChoice.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <unordered_map>
+#include <numeric>
 
 namespace lloydscope::prepare {
 namespace {
 
-using ColumnsByName = std::unordered_map<std::string_view, std::vector<std::int32_t>>;
-
-ColumnsByName columnsByName(const SourceInfo& source) {
-    ColumnsByName columns;
-    for (int column = 0; column < source.columns; ++column)
-        columns[source.columnNames[column]].push_back(column);
-    return columns;
+/// Empty, with the cause in `fault`, unless each column that the model used is found once.
+std::vector<std::int32_t> matchByName(const DatasetInfo& model, const SourceInfo& source,
+                                      std::string& fault) {
+    const std::vector<std::int64_t> all = matchNames(model.source.columnNames, source.columnNames);
+    std::vector<std::string> names;
+    std::vector<std::int64_t> places;
+    for (const std::int32_t column : model.preparation.columns) {
+        names.push_back(model.source.columnNames[column]);
+        places.push_back(all[column]);
+    }
+    if (const auto lacking = namesWith(LackingName, names, places); !lacking.empty()) {
+        fault = formatText("{} lacks {} that the run used: {}. Choose a dataset that has them, or "
+                           "cluster again without them (--columns).",
+                           source.title(), formatCount(std::ssize(lacking), "column"),
+                           formatList(lacking));
+    } else if (const auto twice = namesWith(RepeatedName, names, places); !twice.empty()) {
+        fault = formatText("The columns of {} are not the run's in the run's order, and more than "
+                           "one is named {}. Give each a name of its own, or cluster again without "
+                           "them (--columns).",
+                           source.title(), formatList(twice));
+    }
+    return fault.empty() ? std::vector<std::int32_t>(places.begin(), places.end())
+                         : std::vector<std::int32_t>();
 }
 
-/// Names what it does not find in `lacking`.
-std::vector<std::int32_t> matchByName(const DatasetInfo& model, const SourceInfo& source,
-                                      std::vector<std::string>& lacking) {
-    ColumnsByName before = columnsByName(model.source);
-    ColumnsByName now = columnsByName(source);
-    std::vector<std::int32_t> columns;
-    for (const std::int32_t column : model.preparation.columns) {
-        // Of columns with one name, the second stands for the second.
-        const std::string& name = model.source.columnNames[column];
-        const auto repeat = std::ranges::lower_bound(before[name], column) - before[name].begin();
-        if (repeat < std::ssize(now[name]))
-            columns.push_back(now[name][repeat]);
-        else
-            lacking.push_back("'" + name + "'");
+void requireSameUnit(const SourceInfo& model, const SourceInfo& source) {
+    const Axis* before = model.spectralAxis();
+    const Axis* now = source.spectralAxis();
+    if (before != nullptr && now != nullptr && !before->unit.empty() && !now->unit.empty() &&
+        before->unit != now->unit) {
+        throw Error(
+            formatText("The axis of {} is in {}, but the run's was in {}. Convert it first.",
+                       source.title(), now->unit, before->unit));
     }
+}
+
+/// New rows may come with all the columns of the model's source, or with just those that it used.
+std::vector<std::int32_t> matchByPlace(const DatasetInfo& model, const SourceInfo& source) {
+    std::vector<std::int32_t> columns = model.preparation.columns;
+    if (source.columns == model.source.columns)
+        return columns;
+    if (source.columns != std::ssize(columns)) {
+        const bool usedAll = std::ssize(columns) == model.source.columns;
+        throw Error(formatText("{} has {}, but the run was made from {}{}. Choose a dataset with "
+                               "the same columns.",
+                               source.title(), formatCount(source.columns, "column"),
+                               usedAll ? "" : formatCount(std::ssize(columns)) + " of ",
+                               formatCount(model.source.columns)));
+    }
+    std::iota(columns.begin(), columns.end(), 0);
     return columns;
 }
 
@@ -68,10 +95,10 @@ std::vector<std::int32_t> matchByAxis(std::span<const std::int32_t> wanted,
 
 std::vector<std::int32_t> matchColumns(const DatasetInfo& model, const SourceInfo& source,
                                        std::vector<std::string>& warnings) {
-    std::vector<std::string> lacking;
+    std::string fault;
     const bool haveNames = !model.source.columnNames.empty() && !source.columnNames.empty();
     if (haveNames) {
-        if (auto columns = matchByName(model, source, lacking); lacking.empty())
+        if (auto columns = matchByName(model, source, fault); fault.empty())
             return columns;
     }
 
@@ -84,6 +111,8 @@ std::vector<std::int32_t> matchColumns(const DatasetInfo& model, const SourceInf
         return std::abs(before[column] - now[column]) > slack * std::abs(before[column]);
     };
     const bool haveAxes = !before.empty() && !now.empty();
+    if (haveAxes)
+        requireSameUnit(model.source, source);
     const bool isAsWide = source.columns == model.source.columns;
     const auto moved = haveAxes && isAsWide ? std::ranges::find_if(wanted, hasMoved) : wanted.end();
     if (haveAxes && isAsWide && moved == wanted.end())
@@ -97,25 +126,27 @@ std::vector<std::int32_t> matchColumns(const DatasetInfo& model, const SourceInf
         return columns;
     }
 
-    if (!lacking.empty()) {
-        throw Error(formatText("{} lacks {} that the run used: {}. Choose a dataset that has them, "
-                               "or cluster again without them (--columns).",
-                               source.title(), formatCount(std::ssize(lacking), "column"),
-                               formatList(lacking)));
+    if (haveAxes && fault.empty()) {
+        const auto span = [](const SourceInfo& info) {
+            return formatText("{} from {} to {}", formatCount(info.columns, "column"),
+                              info.columnName(0), info.columnName(info.columns - 1));
+        };
+        fault = formatText("The axis of {} is not the run's: it has {}, and the run had {}. "
+                           "Resample the spectra to the run's axis.",
+                           source.title(), span(source), span(model.source));
     }
-    if (!isAsWide) {
-        throw Error(formatText("{} has {}, but the run was made from {}. Choose a dataset with "
-                               "the same columns.",
-                               source.title(), formatCount(source.columns, "column"),
-                               formatCount(model.source.columns)));
-    }
-    if (moved != wanted.end()) {
+    if (!fault.empty())
+        throw Error(fault);
+
+    std::vector<std::int32_t> columns = matchByPlace(model, source);
+    const bool hadTitles = !model.source.columnNames.empty() || !before.empty();
+    if (hadTitles || !source.columnNames.empty() || !now.empty() || !isAsWide) {
         warnings.push_back(formatText(
-            "The axis of {} is not the run's: it has {} where the run had {}. Columns are matched "
-            "by their place, so resample the spectra if that difference matters.",
-            source.title(), source.columnName(*moved), model.source.columnName(*moved)));
+            "The columns of {} are matched by place with the {} that the run used, as they cannot "
+            "be by name. Check that they are in the same order.",
+            source.title(), formatCount(std::ssize(columns))));
     }
-    return wanted;
+    return columns;
 }
 
 } // namespace lloydscope::prepare
