@@ -17,7 +17,7 @@ endif()
 # Most of the time that a file takes goes into the library headers, so files are compiled in batches.
 # A name in an unnamed namespace must therefore be unique within its target.
 option(CMAKE_UNITY_BUILD "Compile files in batches" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14 CACHE STRING "How many files a batch has; 0 for all of a target")
 set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -113,8 +113,10 @@ void addStoredSource(CLI::App& command, std::string& file, ReadOptions& reading)
 
 void addRecipePart(CLI::App& command, const RecipePart& part, Recipe& recipe) {
     std::string& value = recipe.*part.member;
-    const std::string help = part.help + (part.choices.empty() ? " Example: '" + part.example + "'."
-                                                               : " Default: " + value + '.');
+    std::string help = part.help + (part.choices.empty() ? " Example: '" + part.example + "'."
+                                                         : " Default: " + value + '.');
+    if (part.member == &Recipe::columns || part.member == &Recipe::prepare)
+        help += " Default: what preview suggests.";
     command.add_option("--" + part.name, value, help)
         ->option_text(part.choices.empty() ? "TEXT" : CLI::detail::join(part.choices, "|"))
         ->check(part.choices.empty() ? CLI::Validator(requireText, "")

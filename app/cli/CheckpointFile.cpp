@@ -55,6 +55,13 @@ void refuseToStartOver(const ClusterRequest& request) {
     }
 }
 
+bool resumesAsGiven(const ClusterRequest& request, Monitor& monitor) {
+    if (!request.resume || !stampOf(checkpointOf(request)))
+        return false;
+    const Recipe stored = readRunFile(checkpointOf(request), monitor).dataset.recipe;
+    return stored.prepare == request.recipe.prepare && stored.columns == request.recipe.columns;
+}
+
 CheckpointFile::CheckpointFile(const ClusterRequest& request, WriteRules rules,
                                const DatasetInfo& dataset, Team& team, Console& console)
     : m_file(checkpointOf(request)),

@@ -10,6 +10,10 @@ namespace lloydscope::cli {
 /// Throws Error if the request would start afresh beside a checkpoint, without --force.
 void refuseToStartOver(const ClusterRequest& request);
 
+/// Whether the request goes on from a checkpoint that took no suggestion, as none of Lloydscope 0.1
+/// did. Throws Cancelled or Error.
+bool resumesAsGiven(const ClusterRequest& request, Monitor& monitor);
+
 /// Keeps an unfinished run as a run file beside the output. The team's first member writes it, and
 /// its clock counts for all.
 class CheckpointFile : public Checkpoints {

@@ -125,6 +125,7 @@ ClusterOutcome runCluster(const ClusterRequest& request, Processes& processes, C
     const Input input = readInput(request, processes, work);
     outcome.readSeconds = stopwatch.seconds();
     outcome.model = request.model;
+    outcome.recipeReason = input.recipeReason;
     outcome.dataset = input.rows.dataset()->info;
 
     ExportRequest output = input.output;

@@ -10,6 +10,7 @@ namespace lloydscope::cli {
 
 struct ClusterOutcome {
     DatasetInfo dataset;
+    std::string recipeReason; ///< Why the recipe has parts that were not given, or empty.
     std::shared_ptr<const Run> run;
     std::string model;      ///< The run file whose centroids labelled the rows, or empty.
     std::string outputFile; ///< Empty if nothing was written.

@@ -13,6 +13,7 @@ public:
     GivenCentroids(const std::string& argument, const SourceInfo& data, Monitor& monitor);
 
     int k() const { return m_k; }
+    std::int64_t columns() const { return std::ssize(m_columnNames); }
     const SourceAddress& address() const { return m_address; }
     /// The dataset of the run file that they come from, if they do.
     const std::optional<DatasetInfo>& run() const { return m_run; }

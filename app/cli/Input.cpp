@@ -7,6 +7,9 @@
 #include "core/data/Error.h"
 #include "core/data/Format.h"
 #include "core/data/Text.h"
+#include "core/prepare/ColumnChoice.h"
+#include "core/prepare/ScanDataset.h"
+#include "core/prepare/SuggestRecipe.h"
 #include "core/run/RecipeOptions.h"
 
 #include <algorithm>
@@ -37,6 +40,31 @@ void addCentroidInputs(const GivenCentroids& centroids, WriteRules& rules) {
     }
 }
 
+/// Given centroids are in the units of the data as it is, or of their run's steps. They also say
+/// whether identifiers are clustered.
+Recipe recipeFor(const GivenCentroids& centroids, Recipe given, const SourceInfo& source) {
+    const std::optional<DatasetInfo>& run = centroids.run();
+    if (given.prepare.empty())
+        given.prepare = run && !run->recipe.prepare.empty() ? run->recipe.prepare : "none";
+    const std::int64_t width = run ? std::ssize(run->preparation.columns) : centroids.columns();
+    return width == std::ssize(chosenColumns(given, source)) ? spelledOut(given, source, nullptr)
+                                                             : given;
+}
+
+Suggestion recipeOf(const ClusterRequest& request, const std::optional<GivenCentroids>& centroids,
+                    RowSource& source, Monitor& monitor) {
+    if (resumesAsGiven(request, monitor))
+        return {request.recipe};
+    limitMemory(source, request.memoryLimit);
+    if (!centroids)
+        return suggestRecipe(source, request.recipe, monitor);
+    Suggestion suggestion =
+        suggestRecipe(source, recipeFor(*centroids, request.recipe, source.info()), monitor);
+    if (suggestion.reason.empty())
+        suggestion.recipe.columns = request.recipe.columns;
+    return suggestion;
+}
+
 Input readForClustering(const ClusterRequest& request, Processes& processes, Monitor& monitor) {
     if (processes.member() == 0)
         refuseToStartOver(request);
@@ -60,17 +88,20 @@ Input readForClustering(const ClusterRequest& request, Processes& processes, Mon
     options.history &=
         !request.output.file.empty() && formatOf(request.output, source->info()).name == "run";
 
-    Recipe recipe = request.recipe;
     std::vector<std::string> warnings;
-    recipe.within = chosenRows(request.source, *source, output, openerWithin(request.memoryLimit),
-                               warnings, monitor);
+    const RowChoice within = chosenRows(request.source, *source, output,
+                                        openerWithin(request.memoryLimit), warnings, monitor);
     clearOutput(output, source->info(), options.k, processes, monitor);
-    Input input{{std::move(source), recipe, nullptr, request.memoryLimit, processes, monitor},
-                options,
-                {},
-                {},
-                std::move(output),
-                std::move(warnings)};
+    Suggestion suggestion = recipeOf(request, centroids, *source, monitor);
+    suggestion.recipe.within = within;
+    Input input{
+        {std::move(source), suggestion.recipe, nullptr, request.memoryLimit, processes, monitor},
+        options,
+        {},
+        {},
+        std::move(output),
+        std::move(warnings),
+        suggestion.reason};
     if (centroids)
         input.seeds = centroids->seeds(input.rows.dataset()->info, input.warnings);
     return input;

@@ -16,6 +16,8 @@ struct Input {
     ExportRequest output;
     /// On how the rows and columns of other files were matched.
     std::vector<std::string> warnings;
+    /// Why the recipe has parts that were not given; else empty.
+    std::string recipeReason = {};
 };
 
 /// Refuses what it can before the long read. Throws Cancelled or Error.

@@ -48,6 +48,13 @@ Json valuesOf(const Annotation& annotation) {
     return values;
 }
 
+Json partsOf(const Recipe& recipe) {
+    Json parts = Json::object();
+    for (const RecipePart& part : recipeTable())
+        parts[part.name] = recipe.*part.member;
+    return parts;
+}
+
 } // namespace
 
 std::string jsonReport(const Catalogue& catalogue) {
@@ -81,6 +88,8 @@ std::string jsonReport(const ClusterOutcome& outcome) {
                    {"rows_left_out", outcome.dataset.rowsLeftOut.size()},
                    {"rows_filtered", outcome.dataset.rowsFiltered},
                    {"source_columns", outcome.dataset.source.columns},
+                   {"recipe", partsOf(outcome.dataset.recipe)},
+                   {"reason", textOrNull(outcome.recipeReason)},
                    {"k", run.last.k()},
                    {"engine", run.engine},
                    {"device", run.device},
@@ -128,9 +137,11 @@ std::string jsonReport(const PreviewOutcome& outcome) {
                              {"variance", figure(column.variance)},
                              {"identifier", column.isIdentifier}});
     }
-    Json recipe = Json::object();
-    for (const RecipePart& part : recipeTable())
-        recipe[part.name] = outcome.suggestion.recipe.*part.member;
+    Json offers = Json::array();
+    for (const RecipeOffer& offer : outcome.suggestion.offers) {
+        const auto part = std::ranges::find(recipeTable(), offer.part, &RecipePart::member);
+        offers.push_back({{"part", part->name}, {"value", offer.value}, {"reason", offer.reason}});
+    }
     return asLine({{"file", source.file},
                    {"dataset", source.dataset},
                    {"layout", textOrNull(source.layout)},
@@ -146,8 +157,9 @@ std::string jsonReport(const PreviewOutcome& outcome) {
                    {"rows_seen", overview.rowsSeen},
                    {"rows_with_gaps", overview.rowsWithGaps},
                    {"summaries", summaries},
-                   {"suggested", recipe},
+                   {"suggested", partsOf(outcome.suggestion.recipe)},
                    {"reason", textOrNull(outcome.suggestion.reason)},
+                   {"offers", offers},
                    {"bytes_needed", std::int64_t(outcome.bytesNeeded)},
                    {"bytes_free", std::int64_t(outcome.bytesFree)},
                    {"warnings", source.notes}});
@@ -168,6 +180,8 @@ std::string jsonReport(const SweepOutcome& outcome) {
                    {"rows", outcome.dataset.source.rows},
                    {"columns", outcome.dataset.columns()},
                    {"rows_left_out", outcome.dataset.rowsLeftOut.size()},
+                   {"recipe", partsOf(outcome.dataset.recipe)},
+                   {"reason", textOrNull(outcome.recipeReason)},
                    {"engine", sweep.engine},
                    {"device", sweep.device},
                    {"runs", runs},

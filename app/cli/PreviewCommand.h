@@ -2,6 +2,7 @@
 
 #include "app/cli/Arguments.h"
 #include "app/cli/Console.h"
+#include "core/prepare/SuggestRecipe.h"
 #include "core/prepare/TakeOverview.h"
 
 namespace lloydscope::cli {

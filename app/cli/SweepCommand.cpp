@@ -5,6 +5,8 @@
 #include "app/cli/InputRows.h"
 #include "app/cli/WorkScope.h"
 #include "core/data/Format.h"
+#include "core/prepare/ScanDataset.h"
+#include "core/prepare/SuggestRecipe.h"
 #include "core/run/Cluster.h"
 #include "core/run/RecipeOptions.h"
 
@@ -18,7 +20,9 @@ SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console
     std::unique_ptr<RowSource> source =
         openRequested(request.source, monitor, request.recipe.columns);
     validate({.k = request.ks.back()}, source->info().rows, source->info().columns);
-    Recipe recipe = request.recipe;
+    limitMemory(*source, request.memoryLimit);
+    const Suggestion suggestion = suggestRecipe(*source, request.recipe, monitor);
+    Recipe recipe = suggestion.recipe;
     ExportRequest noOutput;
     std::vector<std::string> matching;
     recipe.within = chosenRows(request.source, *source, noOutput, openerWithin(request.memoryLimit),
@@ -26,7 +30,7 @@ SweepOutcome runSweep(const SweepRequest& request, Processes& processes, Console
     const InputRows rows(std::move(source), recipe, nullptr, request.memoryLimit, processes,
                          monitor);
     const Dataset& dataset = *rows.dataset();
-    SweepOutcome outcome{dataset.info, {}, stopwatch.lap()};
+    SweepOutcome outcome{dataset.info, suggestion.reason, {}, stopwatch.lap()};
     Options options = rows.fitted(underRecipe(request.options, recipe), request.hasDevice);
     options.k = request.ks.back();
     options.refine = true;

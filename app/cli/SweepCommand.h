@@ -10,6 +10,7 @@ namespace lloydscope::cli {
 
 struct SweepOutcome {
     DatasetInfo dataset;
+    std::string recipeReason; ///< Why the recipe has parts that were not given, or empty.
     Sweep sweep;
     double readSeconds = 0;
     double sweepSeconds = 0;

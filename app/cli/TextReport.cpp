@@ -35,6 +35,12 @@ std::string captioned(std::string_view caption, const std::string& value) {
     return formatText("{:<9}{}\n", caption, printable(value));
 }
 
+std::string recipeLines(const Recipe& recipe, const std::string& reason) {
+    const std::string flags = flagsOf(recipe);
+    return captioned("Recipe", flags.empty() ? "none: the values as they are" : flags) +
+           (reason.empty() ? "" : captioned("", reason));
+}
+
 Line describe(const CatalogueEntry& entry) {
     std::string shape;
     for (const std::int64_t length : entry.shape)
@@ -219,6 +225,7 @@ std::string textReport(const ClusterOutcome& outcome) {
     add("Data", dataset.source.title());
     if (dataset.recipe.within)
         add("Within", dataset.recipe.within.title);
+    text += recipeLines(dataset.recipe, outcome.recipeReason);
     add("Shape", shape);
     add("Engine", run.engine + " (" + run.device + ')');
     if (!run.plan.empty())
@@ -257,8 +264,12 @@ std::string textReport(const PreviewOutcome& outcome) {
                                          overview.rowsSeen < source.rows
                                              ? ", the sample that the figures below describe"
                                              : ""));
-    if (const std::string flags = flagsOf(outcome.suggestion.recipe); !flags.empty())
-        text += captioned("Try", flags) + captioned("", outcome.suggestion.reason);
+    text += recipeLines(outcome.suggestion.recipe, outcome.suggestion.reason);
+    for (const RecipeOffer& offer : outcome.suggestion.offers) {
+        Recipe offered;
+        offered.*offer.part = offer.value;
+        text += captioned("Or try", flagsOf(offered)) + captioned("", offer.reason);
+    }
     text += captioned("Memory", formatBytes(outcome.bytesNeeded) + " needed, " +
                                     formatBytes(outcome.bytesFree) + " free");
     return text + '\n' + headTable(overview) + '\n' + columnTable(overview);
@@ -272,6 +283,8 @@ std::string textReport(const SweepOutcome& outcome) {
         lines.push_back({std::to_string(point.k), figure(point.inertia), figure(point.silhouette),
                          figure(point.calinskiHarabasz), point.k == suggested ? "suggested" : ""});
     std::string text = table(lines) + '\n';
+    if (!outcome.recipeReason.empty())
+        text += recipeLines(outcome.dataset.recipe, outcome.recipeReason);
     if (sweep.silhouetteRows < sweep.rows)
         text += "The silhouettes are those of a sample of " +
                 formatCount(sweep.silhouetteRows, "row") + ".\n";

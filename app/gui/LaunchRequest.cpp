@@ -93,30 +93,14 @@ std::vector<std::string> texts(const QStringList& given, const QString& name) {
     return all;
 }
 
-/// Empty if no part of a recipe is given.
-std::function<void(Recipe&)> amendment(const QCommandLineParser& parser) {
-    std::vector<std::pair<std::string Recipe::*, std::string>> given;
-    for (const RecipePart& part : recipeTable()) {
-        if (const QString name = QString::fromStdString(part.name); parser.isSet(name))
-            given.emplace_back(part.member, parser.value(name).trimmed().toStdString());
-    }
-    if (given.empty())
-        return {};
-    auto amend = [given](Recipe& recipe) {
-        for (const auto& [member, value] : given)
-            recipe.*member = value;
-    };
-    Recipe trial;
-    amend(trial);
-    checkSpelling(trial);
-    return amend;
-}
-
 std::optional<OpenRequest> openRequest(const QCommandLineParser& parser) {
     OpenRequest open{texts(parser.positionalArguments(), "The name of FILE"),
-                     texts(parser.values("dataset"), "The PATH of --dataset"),
-                     {},
-                     amendment(parser)};
+                     texts(parser.values("dataset"), "The PATH of --dataset")};
+    for (const RecipePart& part : recipeTable()) {
+        if (const QString name = QString::fromStdString(part.name); parser.isSet(name))
+            open.recipeParts.emplace_back(part.member, parser.value(name).trimmed().toStdString());
+    }
+    checkSpelling(open.amended({}));
     require(open.datasets.empty() || !open.files.empty(), "--dataset needs a FILE.");
     for (const ReadOption& option : readOptionTable()) {
         const QString name = QString::fromStdString(option.name);
@@ -133,7 +117,7 @@ std::optional<OpenRequest> openRequest(const QCommandLineParser& parser) {
                 QString("--example takes one of %1, not '%2'.").arg(exampleNames(), example));
         open.datasets = {example.toStdString()};
     } else if (open.files.empty()) {
-        require(!open.amend, "A recipe needs a FILE or --example.");
+        require(open.recipeParts.empty(), "A recipe needs a FILE or --example.");
         return std::nullopt;
     }
     return open;

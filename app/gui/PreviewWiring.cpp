@@ -162,8 +162,7 @@ void PreviewWiring::showSource() {
                                : nullptr);
     if (source) {
         preview.recipePanel->setReading(source->overview.source, source->isText);
-        preview.recipePanel->setSuggestion(source->suggestion.recipe,
-                                           QString::fromStdString(source->suggestion.reason));
+        preview.recipePanel->setSuggestion(source->suggestion);
     }
     // An example is there to be seen, and needs no thought about its columns.
     const bool isExample = source && source->address.file.empty();

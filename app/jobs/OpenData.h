@@ -5,6 +5,7 @@
 #include "core/analysis/Placement.h"
 #include "core/export/Reload.h"
 #include "core/io/Catalogue.h"
+#include "core/prepare/SuggestRecipe.h"
 #include "core/prepare/TakeOverview.h"
 
 // The reading that a session has its worker do. Each function throws Cancelled or Error.

@@ -3,8 +3,6 @@
 #include "core/data/ReadOptions.h"
 #include "core/data/Recipe.h"
 
-#include <functional>
-
 namespace lloydscope {
 
 /// What to open, and how far the window is to choose for the user.
@@ -15,12 +13,25 @@ struct OpenRequest {
     /// a run file brings back its run.
     std::vector<std::string> datasets = {};
     ReadOptions reading = {};
-    /// Changes the suggested recipe, or a run file's. May be empty.
-    std::function<void(Recipe&)> amend = {};
+    /// The parts of a recipe that are given. They replace those of the suggested one or a run
+    /// file's.
+    std::vector<std::pair<std::string Recipe::*, std::string>> recipeParts = {};
 
     Recipe amended(Recipe recipe) const {
-        if (amend)
-            amend(recipe);
+        for (const auto& [part, value] : recipeParts)
+            recipe.*part = part == &Recipe::prepare && value == "none" ? "" : value;
+        return recipe;
+    }
+
+    /// As suggestRecipe() takes them, where an empty part would be left open.
+    Recipe givenRecipe() const {
+        Recipe recipe;
+        for (const auto& [part, value] : recipeParts) {
+            recipe.*part = !value.empty()             ? value
+                           : part == &Recipe::prepare ? "none"
+                           : part == &Recipe::columns ? ":"
+                                                      : "";
+        }
         return recipe;
     }
 };

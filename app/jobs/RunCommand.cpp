@@ -37,7 +37,10 @@ std::string commandWriting(const RunList& list, const KeptRun& run, const std::s
         if (!other.runFile.empty() && run.within() && other.within() == run.within())
             files.rows = other.runFile;
     }
-    return before + commandFor(run.data->info, *run.finished.run, files);
+    DatasetInfo info = run.data->info;
+    info.recipe = spelledOut(info.recipe, info.source,
+                             run.data->source ? &run.data->source->overview : nullptr);
+    return before + commandFor(info, *run.finished.run, files);
 }
 
 } // namespace

@@ -32,6 +32,17 @@ SourceAddress firstSource(const Catalogue& catalogue, const OpenRequest& request
     return address;
 }
 
+Recipe firstRecipe(const SourcePreview& source, const OpenRequest& request) {
+    if (source.address.file.empty())
+        return request.amended({});
+    try {
+        return suggestRecipe(source.overview, request.givenRecipe()).recipe;
+    } catch (const Error&) {
+        // The preview shows the recipe with what is wrong with it.
+        return request.amended(source.suggestion.recipe);
+    }
+}
+
 } // namespace
 
 std::vector<std::string> Session::pickedPaths() const {
@@ -214,7 +225,7 @@ void Session::openListed(const Listing& listing, const OpenRequest& request) {
         return [=, this] {
             if (waits)
                 show();
-            setSource(source, request.amended(source->suggestion.recipe));
+            setSource(source, firstRecipe(*source, request));
             if (source->isSmall)
                 applyRecipe();
         };

@@ -13,7 +13,7 @@ struct ColumnSummary {
     double mean = 0;
     double variance = 0;
     bool isWhole = true;
-    /// A table's column that numbers or identifies rows, and measures nothing.
+    /// A table's column that numbers, identifies or labels rows, and measures nothing.
     bool isIdentifier = false;
 };
 
@@ -29,6 +29,8 @@ struct Overview {
     std::int64_t emptyRows = 0;
     /// The share of the values seen that are not 0.
     double density = 1;
+    /// Whether each row seen has the length 1, as far as half precision keeps that.
+    bool hasUnitRows = false;
 
     /// The first rows: their values row by row, and each of the source's annotations.
     std::int64_t headRows = 0;

@@ -209,6 +209,10 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
     return columns;
 }
 
+bool namesColumns(const Recipe& recipe) {
+    return !std::ranges::all_of(parseItems(recipe.columns), &Item::leavesOut);
+}
+
 bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source) {
     return std::ranges::any_of(parseItems(recipe.columns),
                                [&](const Item& item) { return dropsRowNames(item, source); });

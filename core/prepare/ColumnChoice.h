@@ -9,6 +9,9 @@ namespace lloydscope {
 /// Error, naming the part that is wrong, also if none is left.
 std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& source);
 
+/// Whether `columns` has an item that chooses, and not only ones that leave out.
+bool namesColumns(const Recipe& recipe);
+
 /// Whether `columns` leaves out the annotation that names the rows, as "!name" does.
 bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source);
 

@@ -5,6 +5,8 @@
 #include "core/prepare/Spelling.h"
 #include "core/prepare/Warnings.h"
 
+#include <numeric>
+
 namespace lloydscope::prepare {
 namespace {
 
@@ -37,31 +39,53 @@ std::vector<double> columnVariances(const Matrix& matrix, const Monitor& monitor
     return squares;
 }
 
+ColumnVariances rankedByVariance(const ColumnVariances& all) {
+    std::vector<std::size_t> order(all.columns.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::erase_if(order, [&](std::size_t index) { return !(all.variances[index] > 0); });
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](std::size_t index) { return all.variances[index]; });
+    ColumnVariances ranked;
+    for (const std::size_t index : order) {
+        ranked.columns.push_back(all.columns[index]);
+        ranked.variances.push_back(all.variances[index]);
+    }
+    return ranked;
+}
+
+std::size_t countDominant(const ColumnVariances& ranked) {
+    const std::vector<double>& variances = ranked.variances;
+    // Of two columns, as on a map, one may well be several times as long.
+    const double nearlyAll = (variances.size() == 2 ? 0.99 : 0.95) *
+                             std::accumulate(variances.begin(), variances.end(), 0.0);
+    double held = 0;
+    for (std::size_t count = 1; count <= std::min<std::size_t>(5, variances.size() / 2); ++count) {
+        held += variances[count - 1];
+        if (held >= nearlyAll)
+            return count;
+    }
+    return 0;
+}
+
 void warnOfDominantColumns(RowSource& source, DatasetInfo& info, const ColumnVariances& found,
                            const Monitor& monitor) {
-    std::vector<std::pair<double, std::int32_t>> ranked;
-    double total = 0;
-    for (std::size_t index = 0; index < found.columns.size(); ++index) {
-        if (found.variances[index] > 0)
-            ranked.emplace_back(found.variances[index], found.columns[index]);
-        total += found.variances[index];
-    }
-    if (ranked.size() < 2)
+    const ColumnVariances ranked = rankedByVariance(found);
+    if (ranked.columns.size() < 2)
         return;
-    std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, std::int32_t>::first);
+    const double total = std::accumulate(found.variances.begin(), found.variances.end(), 0.0);
     const std::vector<bool> isIdentifier = findIdentifiers(source, monitor);
 
     std::vector<std::string> names;
     std::string choice = info.recipe.columns;
     double held = 0;
-    for (const auto& [variance, column] : ranked) {
-        if (isIdentifier[column]) {
+    for (std::size_t rank = 0; rank < ranked.columns.size(); ++rank) {
+        if (const std::int32_t column = ranked.columns[rank]; isIdentifier[column]) {
             names.push_back("'" + info.source.columnName(column) + "'");
             choice += (choice.empty() ? "!" : ",!") + spellName(info.source.columnName(column));
-            held += variance;
+            held += ranked.variances[rank];
         }
     }
-    if (held >= 0.05 * total && names.size() < ranked.size()) {
+    if (held >= 0.05 * total && names.size() < ranked.columns.size()) {
         const bool isOne = names.size() == 1;
         info.warnings.push_back(formatText(
             "{}, but {} and not {}. Leave {} out (--columns {}).", holdShare(names, held / total),
@@ -69,16 +93,13 @@ void warnOfDominantColumns(RowSource& source, DatasetInfo& info, const ColumnVar
             isOne ? "a measurement" : "measurements", isOne ? "it" : "them", forShell(choice)));
     }
 
-    // Of two columns, as on a map, one may well be several times as long.
-    const double nearlyAll = ranked.size() == 2 ? 0.99 : 0.95;
-    const std::size_t few = std::min<std::size_t>(5, ranked.size() / 2);
     names.clear();
     held = 0;
-    while (names.size() < few && held < nearlyAll * total) {
-        held += ranked[names.size()].first;
-        names.push_back("'" + info.source.columnName(ranked[names.size()].second) + "'");
+    for (std::size_t rank = 0, few = countDominant(ranked); rank < few; ++rank) {
+        held += ranked.variances[rank];
+        names.push_back("'" + info.source.columnName(ranked.columns[rank]) + "'");
     }
-    if (held >= nearlyAll * total) {
+    if (!names.empty()) {
         info.warnings.push_back(holdShare(names, held / total) +
                                 ", so the other columns hardly count. Give all columns the same "
                                 "scale (--prepare standardize), or choose the ones that matter "

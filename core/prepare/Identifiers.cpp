@@ -63,11 +63,22 @@ bool countsUp(std::span<const double> values) {
     return least > 0 && 2 * std::ranges::count(steps, least) > std::ssize(steps);
 }
 
-bool isIdentifier(std::string_view name, std::vector<double>& values) {
+/// The columns in which our exports have the labels: "label", "cluster" and "cluster_2".
+bool namesLabels(std::string_view name) {
+    if (name.starts_with("cluster_") && parseNumber<int>(name.substr(sizeof("cluster"))))
+        return true;
+    return name == "cluster" || name == "label";
+}
+
+bool isIdentifier(std::string_view name, std::vector<double>& values, bool isWide) {
     const auto isWhole = [](double value) { return value == std::floor(value); };
     if (values.empty() || !std::ranges::all_of(values, isWhole))
         return false;
-    const Hint hint = hintOf(name);
+    if (namesLabels(name) && std::ranges::min(values) >= -1)
+        return true;
+    // Among the counts of many genes are those of ID1 and ID2.
+    const bool isGene = isWide && name.size() == 3 && name.starts_with("I");
+    const Hint hint = isGene ? Hint::None : hintOf(name);
     if (hint == Hint::Strong || countsUp(values))
         return true;
     std::ranges::sort(values);
@@ -84,7 +95,44 @@ bool isIdentifier(std::string_view name, std::vector<double>& values) {
     return hint == Hint::Weak || repeats >= 8 || isLong;
 }
 
+bool isCoordinate(const std::string& name) {
+    constexpr std::array known{"x",         "y",         "z",        "lon",     "lng",
+                               "long",      "lat",       "latitude", "easting", "northing",
+                               "longitude", "elevation", "altitude"};
+    return std::ranges::any_of(wordsOf(name), [&](const std::string& word) {
+        return std::ranges::count(known, word) > 0;
+    });
+}
+
+/// "PC" for "PC12", and empty for a name that has no number.
+std::optional<std::string> seriesOf(std::string name) {
+    if (std::erase_if(name, [](char letter) {
+            return (letter >= '0' && letter <= '9') || letter == '.';
+        }) == 0)
+        return std::nullopt;
+    return name;
+}
+
+/// "(cm)" for "width (cm)".
+std::string_view unitOf(std::string_view name) {
+    const std::size_t start = name.find_last_of("([");
+    return start == name.npos ? std::string_view() : name.substr(start);
+}
+
 } // namespace
+
+bool haveOneUnit(std::span<const std::string> few, std::span<const std::string> others) {
+    if (std::ranges::all_of(few, isCoordinate) &&
+        (few.size() > 1 || std::ranges::any_of(others, isCoordinate)))
+        return true;
+    const auto isShared = [&](const auto& trait, std::int64_t leastOthers) {
+        const auto first = trait(few.front());
+        return first != decltype(first)() &&
+               std::ranges::count(few, first, trait) == std::ssize(few) &&
+               std::ranges::count(others, first, trait) >= leastOthers;
+    };
+    return isShared(seriesOf, std::ssize(others) / 2 + 1) || isShared(unitOf, std::ssize(others));
+}
 
 std::vector<bool> findIdentifiers(RowSource& source, const Monitor& monitor) {
     const SourceInfo& info = source.info();
@@ -103,8 +151,12 @@ std::vector<bool> findIdentifiers(RowSource& source, const Monitor& monitor) {
             if (const double value = head[row * info.columns + column]; std::isfinite(value))
                 values.push_back(value);
         }
-        found[column] = isIdentifier(info.columnName(column), values);
+        found[column] = isIdentifier(info.columnName(column), values, info.columns >= 100);
     }
+    // An export of centroids or means has the clusters' sizes after their numbers.
+    if (info.columnNames.size() > 2 && info.columnNames[0] == "cluster" && found[0] &&
+        info.columnNames[1] == "count")
+        found[1] = true;
     return found;
 }
 

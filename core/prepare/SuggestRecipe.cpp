@@ -1,128 +1,261 @@
+#include "core/prepare/SuggestRecipe.h"
+
 #include "core/data/Format.h"
 #include "core/data/Text.h"
 #include "core/prepare/ColumnChoice.h"
+#include "core/prepare/Identifiers.h"
+#include "core/prepare/StepList.h"
 #include "core/prepare/TakeOverview.h"
+#include "core/prepare/Warnings.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lloydscope {
 namespace {
 
-/// Of the columns that have values and are no identifiers.
+using Columns = std::vector<std::int32_t>;
+
+constexpr int usualGenes = 2000;
+constexpr int usualComponents = 50;
+/// The logarithm of a count stays far below this.
+constexpr double largestLogarithm = 30;
+
+/// Of the columns that are clustered.
 struct Traits {
     std::int64_t rows = 0;
-    int columns = 0;
+    int columns = 0; ///< Those that have a value.
     double minimum = 0;
     double maximum = 0;
     bool isWhole = true;
 };
 
-void addSentence(Suggestion& suggestion, const std::string& sentence) {
-    suggestion.reason += (suggestion.reason.empty() ? "" : " ") + sentence;
-}
-
-void addSteps(Suggestion& suggestion, const std::string& steps) {
-    suggestion.recipe.prepare += (suggestion.recipe.prepare.empty() ? "" : ",") + steps;
-}
-
-void suggestForCounts(Suggestion& suggestion, const Traits& traits) {
-    constexpr int usualColumns = 2000;
-    constexpr int usualComponents = 50;
-    // The logarithm of a count stays far below this.
-    constexpr double largestLogarithm = 30;
-    if (traits.minimum < 0) {
-        if (traits.columns <= 2 * usualComponents || traits.rows < 10)
-            return;
-        addSentence(suggestion, "The values are already scaled. Principal components keep their "
-                                "structure and drop much of their noise.");
-    } else if (traits.isWhole || traits.maximum > largestLogarithm) {
-        addSteps(suggestion, "normalize,log1p");
-        addSentence(suggestion, "The values look like raw counts, which would cluster by each "
-                                "row's total (its sequencing depth) and by the largest columns.");
-    } else {
-        addSentence(suggestion, "The values look like logarithms of counts. They are scaled so "
-                                "that the largest columns do not decide alone.");
-    }
-    if (traits.minimum >= 0) {
-        if (traits.columns > usualColumns)
-            addSteps(suggestion, formatText("top:{}", usualColumns));
-        addSteps(suggestion, "standardize,clip:10");
-    }
-    const auto components =
-        std::min<std::int64_t>({usualComponents, traits.columns / 2, traits.rows / 2});
-    if (components >= 5)
-        addSteps(suggestion, formatText("pca:{}", components));
-}
-
-void suggestForSpectra(Suggestion& suggestion, const Traits& traits) {
-    // With negative values a row's sum may be near 0, but its length is not.
-    addSteps(suggestion, traits.minimum >= 0 ? "normalize" : "unit");
-    addSentence(suggestion, "Raw spectra would cluster by brightness. Scaled to one size, they "
-                            "cluster by shape.");
-}
-
-/// Many columns, headed by wavelengths or the like and not by their own numbers.
-bool isTableOfSpectra(const SourceInfo& source) {
-    const std::vector<double> positions = prepare::columnPositions(source);
-    return positions.size() >= 16 && positions.front() != 0 && positions.front() != 1 &&
-           (std::ranges::is_sorted(positions) || std::ranges::is_sorted(positions, std::greater()));
-}
-
-void suggestSteps(Suggestion& suggestion, const Overview& overview, const Traits& traits) {
-    const Subject subject = overview.source.subject;
-    // A narrow table of flags and small numbers is no count matrix.
-    const bool areCounts = traits.isWhole && traits.minimum >= 0 && overview.density <= 0.5 &&
-                           traits.columns >= (subject == Subject::Table ? 100 : 20);
-    if (subject == Subject::Spectra ||
-        (subject == Subject::Table && isTableOfSpectra(overview.source))) {
-        if (traits.columns >= 3)
-            suggestForSpectra(suggestion, traits);
-    } else if (subject == Subject::Cells || areCounts) {
-        if (traits.columns >= 3)
-            suggestForCounts(suggestion, traits);
-    } else if (subject == Subject::Table && traits.columns >= 2) {
-        addSteps(suggestion, "standardize");
-        addSentence(suggestion, "A table's columns are standardized, or the one with the largest "
-                                "numbers would decide alone.");
-    }
-}
-
-} // namespace
-
-Suggestion suggestRecipe(const Overview& overview) {
-    const SourceInfo& source = overview.source;
-    Traits traits{.rows = source.rows};
-    std::vector<std::int32_t> measurements;
-    std::vector<std::string> identifiers;
-    for (int index = 0; index < std::ssize(overview.columns); ++index) {
+Traits traitsOf(const Overview& overview, const Columns& chosen) {
+    Traits traits{.rows = overview.source.rows};
+    for (const std::int32_t index : chosen) {
         const ColumnSummary& column = overview.columns[index];
-        if (column.isIdentifier) {
-            identifiers.push_back("'" + source.columnName(index) + "'");
-            continue;
-        }
-        measurements.push_back(index);
         traits.columns += int(column.missing < overview.rowsSeen);
         traits.minimum = std::min(traits.minimum, column.minimum);
         traits.maximum = std::max(traits.maximum, column.maximum);
         traits.isWhole &= column.isWhole;
     }
+    return traits;
+}
 
-    Suggestion suggestion;
-    if (!identifiers.empty() && traits.columns > 0) {
-        suggestion.recipe.columns = spellColumns(measurements, source);
-        addSentence(suggestion,
-                    formatList(identifiers) + (identifiers.size() == 1
-                                                   ? " looks like an identifier and is left out."
-                                                   : " look like identifiers and are left out."));
+void addSentence(Suggestion& suggestion, const std::string& sentence) {
+    suggestion.reason += (suggestion.reason.empty() ? "" : " ") + sentence;
+}
+
+std::string listOfColumns(const Columns& columns, const SourceInfo& source) {
+    std::vector<std::string> names;
+    for (const std::int32_t column : columns)
+        names.push_back("'" + source.columnName(column) + "'");
+    return formatList(names);
+}
+
+Suggestion withoutIdentifiers(const Recipe& given, const SourceInfo& source,
+                              const std::vector<bool>& isIdentifier) {
+    Suggestion suggestion{given};
+    if (prepare::parseSteps(given.prepare).empty())
+        suggestion.recipe.prepare.clear();
+    if (namesColumns(given))
+        return suggestion;
+    Columns identifiers = chosenColumns(given, source);
+    if (std::erase_if(identifiers, [&](int column) { return !isIdentifier[column]; }) == 0 ||
+        identifiers.empty())
+        return suggestion;
+    Columns others;
+    for (int column = 0; column < source.columns; ++column) {
+        if (!std::ranges::binary_search(identifiers, column))
+            others.push_back(column);
     }
-    suggestSteps(suggestion, overview, traits);
-    // A row without any value is no data, and its columns' means would not make it so.
-    if (2 * overview.rowsWithGaps > overview.rowsSeen + overview.emptyRows) {
-        suggestion.recipe.missing = "mean";
-        addSentence(suggestion,
-                    "Most rows have gaps, so these are filled with their column's mean.");
-    }
+    suggestion.recipe.columns =
+        spellColumns(others, source) + (given.columns.empty() ? "" : ',' + given.columns);
+    addSentence(suggestion, listOfColumns(identifiers, source) +
+                                (identifiers.size() == 1
+                                     ? " looks like an identifier or a label, and is left out."
+                                     : " look like identifiers or labels, and are left out."));
     return suggestion;
+}
+
+/// Many columns, headed by wavelengths or the like and not by their own numbers.
+bool areSpectra(const SourceInfo& source) {
+    if (source.subject != Subject::Table)
+        return source.subject == Subject::Spectra;
+    const std::vector<double> positions = prepare::columnPositions(source);
+    return positions.size() >= 16 && positions.front() != 0 && positions.front() != 1 &&
+           (std::ranges::is_sorted(positions) || std::ranges::is_sorted(positions, std::greater()));
+}
+
+/// A narrow table of flags and small numbers is no count matrix.
+int leastColumnsOfCounts(Subject subject) {
+    return subject == Subject::Cells ? 3 : subject == Subject::Table ? 100 : 20;
+}
+
+bool areCounts(const Overview& overview, const Traits& traits) {
+    const Subject subject = overview.source.subject;
+    if (areSpectra(overview.source) || traits.minimum < 0 ||
+        traits.columns < leastColumnsOfCounts(subject))
+        return false;
+    const bool isSparse = overview.density <= 0.5;
+    // Counts of cells are also estimated or given per million, and so not whole.
+    return subject == Subject::Cells
+               ? traits.isWhole || (isSparse && traits.maximum > largestLogarithm)
+               : traits.isWhole && isSparse;
+}
+
+std::string pcaStep(const Traits& traits) {
+    const auto components =
+        std::min<std::int64_t>({usualComponents, traits.columns / 2, traits.rows / 2});
+    return components >= 5 ? formatText("pca:{}", components) : "";
+}
+
+std::string stepsAfterLogarithm(const Traits& traits) {
+    const std::string pca = pcaStep(traits);
+    return (traits.columns > usualGenes ? formatText("top:{},", usualGenes) : "") +
+           "standardize,clip:10" + (pca.empty() ? "" : ',' + pca);
+}
+
+/// The few columns that hold nearly all of a table's variance only because of their unit; or none.
+Columns columnsInOtherUnits(const Overview& overview, const Columns& chosen) {
+    const SourceInfo& source = overview.source;
+    if (source.subject != Subject::Table || source.columnNames.empty() || areSpectra(source))
+        return {};
+    prepare::ColumnVariances all{chosen, {}};
+    for (const std::int32_t column : chosen)
+        all.variances.push_back(overview.columns[column].variance);
+    const prepare::ColumnVariances ranked = prepare::rankedByVariance(all);
+    const std::size_t few = prepare::countDominant(ranked);
+    // Groups in the data seldom spread one column ten times as far as a usual one.
+    if (few == 0 ||
+        ranked.variances[few - 1] < 100 * ranked.variances[(few + ranked.columns.size()) / 2])
+        return {};
+    std::vector<std::string> names;
+    for (const std::int32_t column : ranked.columns)
+        names.push_back(source.columnNames[column]);
+    if (prepare::haveOneUnit(std::span(names).first(few), std::span(names).subspan(few)))
+        return {};
+    return {ranked.columns.begin(), ranked.columns.begin() + std::ptrdiff_t(few)};
+}
+
+void suggestSteps(Suggestion& suggestion, const Overview& overview, const Columns& chosen) {
+    if (const Traits traits = traitsOf(overview, chosen); areCounts(overview, traits)) {
+        suggestion.recipe.prepare = "normalize,log1p," + stepsAfterLogarithm(traits);
+        addSentence(suggestion, "The values look like raw counts, which would cluster by each "
+                                "row's total (its sequencing depth) and by the largest columns.");
+    } else if (const Columns few = columnsInOtherUnits(overview, chosen); !few.empty()) {
+        suggestion.recipe.prepare = "standardize";
+        addSentence(suggestion, "The columns are standardized, as " +
+                                    listOfColumns(few, overview.source) +
+                                    " would otherwise decide alone, with far larger numbers.");
+    }
+}
+
+std::optional<RecipeOffer> stepsToOffer(const Overview& overview, const Traits& traits) {
+    const Subject subject = overview.source.subject;
+    const auto offer = [](const char* label, const char* reason, std::string steps) {
+        return RecipeOffer{label, reason, &Recipe::prepare, std::move(steps)};
+    };
+    if (areCounts(overview, traits))
+        return std::nullopt;
+    if (areSpectra(overview.source) && traits.columns >= 3) {
+        // With negative values a row's sum may be near 0, but its length is not.
+        return offer("Ignore brightness", "Scaled to one size, spectra cluster by their shape.",
+                     traits.minimum >= 0 ? "normalize" : "unit");
+    }
+    if (subject == Subject::Cells && traits.minimum >= 0 && traits.maximum <= largestLogarithm &&
+        traits.columns >= 3) {
+        return offer("Scale and reduce",
+                     "The values look like logarithms of counts. Scaled, the largest columns do "
+                     "not decide alone.",
+                     stepsAfterLogarithm(traits));
+    }
+    if (subject == Subject::Cells && traits.minimum < 0 && traits.columns > 2 * usualComponents &&
+        !pcaStep(traits).empty()) {
+        return offer("Reduce",
+                     "Principal components keep the structure of scaled values, and drop much of "
+                     "their noise.",
+                     pcaStep(traits));
+    }
+    if ((subject == Subject::Table || subject == Subject::Cells) && traits.columns >= 2 &&
+        !overview.hasUnitRows)
+        return offer("Standardize", "Each column then counts the same.", "standardize");
+    return std::nullopt;
+}
+
+std::vector<RecipeOffer> recipeOffers(const Overview& overview, const Traits& traits) {
+    std::vector<RecipeOffer> offers;
+    if (std::optional<RecipeOffer> steps = stepsToOffer(overview, traits))
+        offers.push_back(std::move(*steps));
+    if (overview.hasUnitRows && traits.columns >= 2) {
+        offers.push_back({"Use the cosine",
+                          "Every row has the length 1, so only its direction counts.",
+                          &Recipe::metric, "cosine"});
+    }
+    // A row without any value is no data, and its columns' means would not make it so.
+    if (10 * (overview.rowsWithGaps - overview.emptyRows) > overview.rowsSeen) {
+        offers.push_back(
+            {"Fill the gaps",
+             "Many rows have a gap, and are left out unless that becomes its column's mean.",
+             &Recipe::missing, "mean"});
+    }
+    return offers;
+}
+
+/// A bare matrix gets steps only if it is counts, which its first row can rule out.
+bool mayGetSteps(RowSource& source, const Recipe& given) {
+    const SourceInfo& info = source.info();
+    if (!given.prepare.empty() || areSpectra(info) || info.rows == 0)
+        return false;
+    if (info.subject != Subject::Matrix)
+        return true;
+    if (info.columns < leastColumnsOfCounts(info.subject))
+        return false;
+    if (source.storedValues())
+        return true;
+    std::vector<double> row(info.columns);
+    source.read(0, 1, row.data());
+    return std::ranges::none_of(chosenColumns(given, info), [&](int column) {
+        const double value = row[column];
+        return std::isfinite(value) && (value < 0 || value != std::floor(value));
+    });
+}
+
+} // namespace
+
+Suggestion suggestRecipe(const Overview& overview, const Recipe& given) {
+    std::vector<bool> isIdentifier;
+    for (const ColumnSummary& column : overview.columns)
+        isIdentifier.push_back(column.isIdentifier);
+    Suggestion suggestion = withoutIdentifiers(given, overview.source, isIdentifier);
+    const Columns chosen = chosenColumns(suggestion.recipe, overview.source);
+    if (given.prepare.empty())
+        suggestSteps(suggestion, overview, chosen);
+    suggestion.offers = recipeOffers(overview, traitsOf(overview, chosen));
+    std::erase_if(suggestion.offers, [&](const RecipeOffer& offer) {
+        return suggestion.recipe.*offer.part == offer.value;
+    });
+    return suggestion;
+}
+
+Suggestion suggestRecipe(RowSource& source, const Recipe& given, Monitor& monitor) {
+    if (mayGetSteps(source, given))
+        return suggestRecipe(takeOverview(source, 0, monitor), given);
+    return withoutIdentifiers(given, source.info(),
+                              namesColumns(given) ? std::vector<bool>()
+                                                  : prepare::findIdentifiers(source, monitor));
+}
+
+Recipe spelledOut(Recipe recipe, const SourceInfo& source, const Overview* overview) {
+    if (recipe.prepare.empty())
+        recipe.prepare = "none";
+    const auto mayBeIdentifier = [&](int column) {
+        return overview == nullptr || overview->columns[column].isIdentifier;
+    };
+    if (source.subject == Subject::Table && !namesColumns(recipe) &&
+        std::ranges::any_of(chosenColumns(recipe, source), mayBeIdentifier))
+        recipe.columns.insert(0, recipe.columns.empty() ? ":" : ":,");
+    return recipe;
 }
 
 } // namespace lloydscope

@@ -51,15 +51,26 @@ public:
         m_moments.add(slice);
         for (std::int64_t row = 0; row < slice.rows(); ++row) {
             std::int64_t gaps = 0;
+            double squares = 0;
             slice.forEach(row, [&](int column, double value) {
+                squares += value * value;
                 if (std::isfinite(value))
                     include(m_columns[column], value);
                 else
                     ++gaps;
             });
+            m_unitRows += int(std::abs(squares - 1) < 0.01);
             m_fewestGaps = std::min(m_fewestGaps, gaps);
             m_rowsByGaps.resize(std::max<std::size_t>(m_rowsByGaps.size(), gaps + 1));
             ++m_rowsByGaps[gaps];
+        }
+    }
+
+    /// A row that counts for the columns' ranges alone.
+    void addToRanges(std::span<const double> row) {
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            if (std::isfinite(row[column]))
+                include(m_columns[column], row[column]);
         }
     }
 
@@ -78,6 +89,7 @@ public:
             values += double(m_moments.foreground(index) + column.missing);
         }
         overview.rowsSeen = rows;
+        overview.hasUnitRows = rows > 0 && m_unitRows == rows;
         overview.rowsWithGaps =
             rows - (m_fewestGaps == emptyColumns ? m_rowsByGaps[m_fewestGaps] : 0);
         if (emptyColumns < std::ssize(m_columns) && m_rowsByGaps.size() > m_columns.size())
@@ -97,6 +109,7 @@ private:
     std::vector<ColumnSummary> m_columns;
     std::vector<std::int64_t> m_rowsByGaps;
     std::int64_t m_fewestGaps = INT64_MAX;
+    std::int64_t m_unitRows = 0;
 };
 
 } // namespace
@@ -117,7 +130,9 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
         source.read(0, overview.headRows, overview.head.data());
     for (int index = 0; index < std::ssize(info.annotations); ++index) {
         monitor.throwIfCancelled();
-        overview.headAnnotations.push_back(source.readAnnotation(index, 0, overview.headRows));
+        overview.headAnnotations.push_back(
+            overview.headRows == 0 ? Annotation()
+                                   : source.readAnnotation(index, 0, overview.headRows));
     }
     if (info.columns == 0)
         return overview;
@@ -136,6 +151,12 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
                     .collect = [&](Slice& slice) { summariser.add(slice); }},
                    part);
         start += share;
+    }
+    // suggestRecipe() may stop at the first row, and must come to the same result from here.
+    if (pieces.front().first > 0 && !source.storedValues()) {
+        std::vector<double> first(info.columns);
+        source.read(0, 1, first.data());
+        summariser.addToRanges(first);
     }
     summariser.finish(overview);
     const std::vector<bool> identifiers = findIdentifiers(source, monitor);

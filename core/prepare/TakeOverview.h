@@ -11,17 +11,6 @@ namespace lloydscope {
 /// they are very wide. Throws Cancelled or Error.
 Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor);
 
-struct Suggestion {
-    Recipe recipe;
-    /// Whole sentences: what the data looks like, and what the recipe guards against. Empty for the
-    /// default recipe.
-    std::string reason;
-};
-
-/// A recipe that runs without error on the rows seen, and gives a useful clustering: identifiers
-/// left out, and counts, spectra and tables each prepared in their usual way.
-Suggestion suggestRecipe(const Overview& overview);
-
 /// The peak bytes of host memory that loadDataset takes. Throws Error for a recipe that is wrong.
 double memoryNeeded(const Overview& overview, const Recipe& recipe);
 

@@ -78,6 +78,7 @@ def time_lloydscope(program: Path, file: Path, case: Case, threads: int) -> tupl
     """Returns seconds and peak bytes. The reference engine keeps no copy of the matrix."""
     command = [str(program), "cluster", str(file), "--json", "--threads", str(threads)]
     command += ["-k", "1", "--init", "first", "--max-iterations", "1", "--engine", "reference"]
+    command += ["--prepare", "none", "--columns", ":"]
     command += ["--feature-axis", "0"] if case.transposed else []
     done = run_measured(command)
     return float(json.loads(done.output)["seconds"]["read"]), done.peak_bytes

@@ -46,7 +46,7 @@ def problems() -> Iterator[Problem]:
 
 def refine(file: Path, k: int, seed: int) -> tuple[float, float]:
     command = [str(PROGRAM), "cluster", str(file), "-k", str(k), "--seed", str(seed)]
-    command += ["--refine", "--engine", "cpu", "--json"]
+    command += ["--prepare", "none", "--refine", "--engine", "cpu", "--json"]
     report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return report["inertia"], report["seconds"]["seeding"] + report["seconds"]["iterations"]
 

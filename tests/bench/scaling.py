@@ -43,7 +43,7 @@ def measure(
     """The fastest of some runs."""
     words = options.program, "cluster", path, "-k", options.k, "--engine", options.engine
     stop = "--init", options.init, "--tolerance", -1, "--max-iterations", options.iterations
-    command = [*launcher, *map(str, [*words, *stop, *flags]), "--json"]
+    command = [*launcher, *map(str, [*words, *stop, *flags]), "--prepare", "none", "--json"]
     runs = []
     for _ in range(options.repeats):
         done = run_measured(command)

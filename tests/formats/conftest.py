@@ -66,6 +66,10 @@ class Cli:
         return Preview(self.json("preview", *arguments, "--head", 100_000))
 
     def cluster(self, *arguments, k=1):
+        """Takes the source as it is, but for the columns and steps that the arguments name."""
+        for flag, everything in ("--columns", ":"), ("--prepare", "none"):
+            if flag not in arguments:
+                arguments += flag, everything
         return self.json("cluster", *arguments, "-k", k, "--engine", "cpu")
 
 

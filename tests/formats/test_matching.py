@@ -8,7 +8,6 @@ import pytest
 
 ROWS = 60
 GROUPS = np.arange(ROWS) % 3
-AS_IT_IS = "--prepare", "none"
 
 
 @pytest.fixture
@@ -18,7 +17,7 @@ def frame(cli):
     values = centres[GROUPS] + np.random.default_rng(0).normal(size=(ROWS, 3))
     table = pd.DataFrame(values, columns=["p", "q", "r"], index=[f"s{n}" for n in range(ROWS)])
     table.to_csv("a.csv", index_label="sample")
-    cli.cluster("a.csv", *AS_IT_IS, "-o", "run.h5", k=3)
+    cli.cluster("a.csv", "-o", "run.h5", k=3)
     return table
 
 
@@ -71,7 +70,7 @@ def test_compare_says_when_it_pairs_by_place(cli, frame):
 def test_repeated_names_match_only_in_equal_lists(cli, frame):
     def run_on(file, table):
         anndata.AnnData(table).write_h5ad(file + ".h5ad")
-        cli.cluster(file + ".h5ad", *AS_IT_IS, "-o", file + ".h5", k=3)
+        cli.cluster(file + ".h5ad", "-o", file + ".h5", k=3)
 
     twice = frame.rename(index={"s1": "s0"})
     run_on("first", twice), run_on("same", twice), run_on("other", shuffled(twice))
@@ -133,7 +132,7 @@ def test_a_source_with_other_row_names_has_changed(cli, frame):
 
 
 def test_assign_needs_only_what_was_clustered(cli, frame):
-    cli.cluster("a.csv", "--columns", "!p", *AS_IT_IS, "-o", "two.h5", k=3)
+    cli.cluster("a.csv", "--columns", "!p", "-o", "two.h5", k=3)
     np.save("new.npy", frame[["q", "r"]].values)
     report = cli.json("assign", "new.npy", "--model", "two.h5", "-o", "l.npy")
     assert (np.load("l.npy") == labels_in("two.h5")).all()

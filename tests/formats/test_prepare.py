@@ -1,4 +1,4 @@
-"""Choosing rows and columns, the preparation steps, the suggestions and the warnings."""
+"""Choosing rows and columns, the preparation steps and the warnings."""
 
 import anndata
 import h5py
@@ -172,7 +172,7 @@ def test_gaps_are_dropped_filled_or_refused(cli):
 
     save(np.where(np.eye(3), np.nan, 1))
     assert "--missing mean" in cli.error("cluster", "a.h5", "-k", 1)
-    assert cli.preview("a.h5")["suggested"]["missing"] == "mean"
+    assert [offer["value"] for offer in cli.preview("a.h5")["offers"]] == ["mean"]
 
 
 def test_columns_are_chosen_by_name_number_and_span(cli):
@@ -247,19 +247,6 @@ def test_a_table_loses_its_identifiers_and_keeps_its_measurements(cli):
     assert "'population'" in cli.cluster(file, "--prepare", "pca:2")["warnings"][0]
     warning = cli.cluster(file, "--columns", "n,height")["warnings"][0]
     assert "identifier" in warning and "--columns 'n,height,!n'" in warning
-
-
-def test_each_kind_of_data_gets_what_it_lacks(cli):
-    x = counts(rows=120, genes=2500)
-    rest = "top:2000,standardize,clip:10,pca:50"
-    for file, expected in [
-        (save_cells(x, "raw.h5ad"), "normalize,log1p," + rest),
-        (save(x, "plain.h5"), "normalize,log1p," + rest),
-        (save_cells(by_numpy(x, "normalize,log1p"), "logged.h5ad"), rest),
-        (save_cells(by_numpy(x, "standardize"), "scaled.h5ad"), "pca:50"),
-        (save(by_numpy(x, "pca:30"), "embedding.h5"), ""),
-    ]:
-        assert cli.json("preview", file)["suggested"]["prepare"] == expected
 
 
 def test_the_overview_has_each_columns_figures(cli):

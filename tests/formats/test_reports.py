@@ -13,7 +13,7 @@ def test_the_preview_suggests_flags_that_a_shell_takes(cli):
     text = cli.run("preview", "t.npy").stdout
     assert "50 rows of 3 columns" in text
     assert "owner's mass" in text and "\\x1b[2Jwidth" in text and "\x1b" not in text
-    flags = next(line for line in text.splitlines() if line.startswith("Try"))[3:]
+    flags = next(line for line in text.splitlines() if line.startswith("Recipe"))[6:]
     report = cli.cluster("t.npy", *shlex.split(flags), k=2)
     assert (report["columns"], report["source_columns"], report["warnings"]) == (2, 3, [])
 

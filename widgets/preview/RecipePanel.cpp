@@ -56,6 +56,16 @@ RecipePanel::RecipePanel()
     auto* header = new QHBoxLayout;
     header->setSpacing(16);
     header->addWidget(plainLabel(tr("Recipe"), "heading"), 1);
+    for (const RecipePart& part : recipeTable()) {
+        QPushButton* offer = m_offers.emplace_back(linkButton(("offer-" + part.name).c_str(), {}));
+        offer->hide();
+        header->addWidget(offer);
+        connect(offer, &QPushButton::clicked, this, [this, &part] {
+            const auto found =
+                std::ranges::find(m_suggestion.offers, part.member, &RecipeOffer::part);
+            edit(part, QString::fromStdString(found->value));
+        });
+    }
     header->addWidget(m_suggest);
     header->addWidget(m_clear);
 
@@ -101,13 +111,13 @@ RecipePanel::RecipePanel()
     connect(m_header, &QComboBox::activated, this, &RecipePanel::chooseHeader);
     connect(m_header->lineEdit(), &QLineEdit::editingFinished, this, &RecipePanel::chooseHeader);
     connect(m_apply, &QPushButton::clicked, this, &RecipePanel::applyRequested);
-    connect(m_suggest, &QPushButton::clicked, this, [this] { emit recipeEdited(m_suggested); });
+    connect(m_suggest, &QPushButton::clicked, this,
+            [this] { emit recipeEdited(m_suggestion.recipe); });
     connect(m_clear, &QPushButton::clicked, this, [this] { emit recipeEdited({}); });
 }
 
-void RecipePanel::setSuggestion(const Recipe& suggested, const QString& reason) {
-    m_suggested = suggested;
-    m_reasonText = reason;
+void RecipePanel::setSuggestion(const Suggestion& suggestion) {
+    m_suggestion = suggestion;
     showReason();
 }
 
@@ -207,9 +217,20 @@ void RecipePanel::chooseHeader() {
 }
 
 void RecipePanel::showReason() {
-    m_reason->setText(breakable(clipped(tr("Suggested: %1").arg(m_reasonText))));
-    m_reason->setVisible(!m_reasonText.isEmpty());
-    m_suggest->setVisible(m_recipe != m_suggested && m_suggested != Recipe());
+    const QString reason = QString::fromStdString(m_suggestion.reason);
+    m_reason->setText(breakable(clipped(tr("Suggested: %1").arg(reason))));
+    m_reason->setVisible(!reason.isEmpty());
+    for (std::size_t index = 0; index < m_offers.size(); ++index) {
+        const auto part = recipeTable()[index].member;
+        const auto offer = std::ranges::find(m_suggestion.offers, part, &RecipeOffer::part);
+        const bool isOpen = offer != m_suggestion.offers.end() && m_recipe.*part != offer->value;
+        m_offers[index]->setVisible(isOpen);
+        if (isOpen) {
+            m_offers[index]->setText(QString::fromStdString(offer->label));
+            m_offers[index]->setToolTip(plainToolTip(QString::fromStdString(offer->reason)));
+        }
+    }
+    m_suggest->setVisible(m_recipe != m_suggestion.recipe && m_suggestion.recipe != Recipe());
     m_clear->setVisible(m_recipe != Recipe());
 }
 

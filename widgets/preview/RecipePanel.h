@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/Recipe.h"
 #include "core/data/SourceInfo.h"
+#include "core/data/Suggestion.h"
 
 #include <QWidget>
 
@@ -22,8 +22,7 @@ public:
 
     // None of these sends a signal.
 
-    /// `reason` explains the suggestion, and may be empty.
-    void setSuggestion(const Recipe& suggested, const QString& reason);
+    void setSuggestion(const Suggestion& suggestion);
     /// `isText` says whether the source has lines, of which one may be its header.
     void setReading(const SourceInfo& source, bool isText);
     void setRecipe(const Recipe& recipe);
@@ -46,8 +45,7 @@ private:
     void showReason();
 
     Recipe m_recipe;
-    Recipe m_suggested;
-    QString m_reasonText;
+    Suggestion m_suggestion;
     /// One per entry of recipeTable().
     std::vector<std::function<void(const QString&)>> m_setters;
     ReadOptions m_reading;
@@ -60,6 +58,8 @@ private:
     QComboBox* m_axis;
     QLabel* m_headerLabel;
     QComboBox* m_header;
+    /// One for each part of a recipe, of which each can have one offer.
+    std::vector<QPushButton*> m_offers;
     QPushButton* m_suggest;
     QPushButton* m_clear;
     QLabel* m_memory;

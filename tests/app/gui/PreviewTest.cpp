@@ -119,6 +119,19 @@ private slots:
         QVERIFY(!user.find<Banner>("warnings").isVisible());
     }
 
+    void offersTheCosineForRowsOfLengthOne() {
+        test::User& user = *m_user;
+        test::addArray(user.path("unit.h5"), "rows", {50, 2}, [](int index) {
+            const int angle = index / 2;
+            return float(index % 2 == 0 ? std::cos(angle) : std::sin(angle));
+        });
+        QVERIFY(user.open(user.path("unit.h5")));
+        QCOMPARE(user.session().recipe(), Recipe());
+        user.click("offer-metric");
+        QVERIFY(user.run(2));
+        QVERIFY(info().recipe.isCosine());
+    }
+
     void warnsOfClustersThatFollowTotals() {
         test::User& user = *m_user;
         test::addArray(user.path("counts.h5"), "counts", {300, 40}, [](int index) {
@@ -145,7 +158,9 @@ private slots:
 
         test::writeContents(user.path("gaps.csv"), "a,b\n1.5,\n,2.5\n3.5,\n,7.5\n");
         QVERIFY(user.open(user.path("gaps.csv")));
+        user.click("offer-missing");
         QCOMPARE(user.find<QComboBox>("missing").currentText(), "mean");
+        QVERIFY(!user.find<QWidget>("offer-missing").isVisible());
         user.choose("missing", 0);
         QVERIFY(user.run(2));
         QVERIFY(user.find<QLabel>("problem").isVisible());

@@ -1,0 +1,119 @@
+"""What happens to data about which the command says nothing."""
+
+import anndata
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+
+ROWS = 120
+SCALING = "top:2000,standardize,clip:10,pca:50"
+
+
+def normal(columns):
+    return np.random.default_rng(0).normal(size=(ROWS, columns))
+
+
+def table(**spreads):
+    values = normal(len(spreads)) * list(spreads.values())
+    pd.DataFrame(values, columns=list(spreads)).to_csv("a.csv", index=False)
+    return "a.csv"
+
+
+def bare(values):
+    np.save("a.npy", values)
+    return "a.npy"
+
+
+def cells(values):
+    anndata.AnnData(values.astype("f4")).write_h5ad("a.h5ad")
+    return "a.h5ad"
+
+
+def counts():
+    return np.random.default_rng(0).poisson(0.3, (ROWS, 2100))
+
+
+def genes():
+    names = ["ID1", "ID2", *(f"G{gene}" for gene in range(2098))]
+    pd.DataFrame(counts(), columns=names).to_csv("a.csv", index=False)
+    return "a.csv"
+
+
+def unit_rows():
+    values = normal(64)
+    return bare((values / np.linalg.norm(values, axis=1, keepdims=True)).astype("f2"))
+
+
+KINDS = {
+    "counts of cells": (lambda: cells(counts()), "normalize,log1p," + SCALING, []),
+    "counts per million": (lambda: cells(counts() * 31.7), "normalize,log1p," + SCALING, []),
+    "bare counts": (lambda: bare(counts()), "normalize,log1p," + SCALING, []),
+    "a table of counts": (genes, "normalize,log1p," + SCALING, []),
+    "logged cells": (lambda: cells(np.log1p(counts())), "", [SCALING]),
+    "scaled cells": (lambda: cells(normal(300)), "", ["pca:50"]),
+    "other units": (lambda: table(age=10, income=9000, rooms=1), "standardize", []),
+    "like units": (lambda: table(width=1, length=4, depth=2), "", ["standardize"]),
+    "a road": (lambda: table(x=9000, y=40, z=3, intensity=20), "", ["standardize"]),
+    "components": (lambda: table(PC1=500, PC2=3, PC3=2, PC4=1), "", ["standardize"]),
+    "one unit": (lambda: table(**{"a (mm)": 900, "b (mm)": 2}), "", ["standardize"]),
+    "an embedding": (lambda: bare(normal(40) * np.geomspace(1e4, 1, 40)), "", []),
+    "rows of length 1": (unit_rows, "", ["cosine"]),
+    "a colour image": (lambda: bare(counts()[:, :300].reshape(ROWS, 100, 3)), "", ["normalize"]),
+    "spectra": (lambda: bare(counts().reshape(ROWS, 10, 210)), "", ["normalize"]),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_values_change_only_where_they_mislead(cli, kind):
+    make, steps, offered = KINDS[kind]
+    file = make()
+    preview = cli.json("preview", file)
+    assert (preview["suggested"]["prepare"], preview["suggested"]["columns"]) == (steps, "")
+    assert [offer["value"] for offer in preview["offers"]] == offered
+    report = cli.json("cluster", file, "-k", 2)
+    assert (report["recipe"], report["reason"]) == (preview["suggested"], preview["reason"])
+    assert report["inertia"] == cli.cluster(file, "--prepare", steps or "none", k=2)["inertia"]
+
+
+def test_the_steps_go_by_the_chosen_columns(cli):
+    file = table(age=10, income=9000, rooms=2)
+    for flags, steps in [
+        ((), "standardize"),
+        (("--columns", "!income"), ""),
+        (("--prepare", "none"), ""),
+    ]:
+        assert cli.json("cluster", file, "-k", 2, *flags)["recipe"]["prepare"] == steps
+        assert cli.json("sweep", file, "-k", 2, *flags)["recipe"]["prepare"] == steps
+    assert "Recipe   --prepare 'standardize'" in cli.run("cluster", file, "-k", 2).stdout
+
+
+def test_identifiers_are_clustered_only_if_they_are_named(cli):
+    pd.read_csv(table(p=1, q=1, r=1)).assign(id=range(ROWS)).to_csv("b.csv", index=False)
+    cli.json("cluster", "b.csv", "-k", 5, "-o", "once.csv")
+    cli.json("cluster", "once.csv", "-k", 5, "-o", "twice.csv")
+    assert list(pd.read_csv("twice.csv"))[3:] == ["id", "cluster", "cluster_2"]
+    for flags, columns in [
+        ((), 3),
+        (("--prepare", "none"), 3),
+        (("--columns", "!q"), 2),
+        (("--columns", "p,id"), 2),
+        (("--columns", "r:cluster"), 3),
+        (("--columns", ":"), 6),
+    ]:
+        assert cli.json("cluster", "twice.csv", "-k", 1, *flags)["columns"] == columns
+
+
+def test_given_centroids_take_no_suggestion(cli):
+    frame = pd.read_csv(table(age=10, income=9000, rooms=1)).assign(id=range(ROWS))
+    frame.to_csv("a.csv", index=False)
+    for width in 3, 4:
+        np.save("c.npy", frame.values[:2, :width])
+        report = cli.json("cluster", "a.csv", "--centroids", "c.npy")
+        assert (report["recipe"]["prepare"], report["columns"]) == ("", width)
+
+    first = cli.json("cluster", "a.csv", "-k", 3, "-o", "run.h5")
+    again = cli.json("cluster", "a.csv", "--centroids", "run.h5")
+    assert (again["recipe"], again["inertia"]) == (first["recipe"], first["inertia"])
+    with h5py.File("run.h5") as run:
+        assert run["centroids"].shape == (3, 3)
