@@ -188,9 +188,8 @@ private slots:
         cancelAtRandom(
             [&] {
                 m_session->close();
-                m_session->open({{path("wide.h5").toStdString()}, {}, {}, [](Recipe& recipe) {
-                                     recipe.prepare = "log1p,standardize,pca:5";
-                                 }});
+                m_session->open({.files = {path("wide.h5").toStdString()},
+                                 .recipeParts = {{&Recipe::prepare, "log1p,standardize,pca:5"}}});
             },
             [&] { return !m_session->data() || m_session->data()->info.columns() == 5; });
     }
