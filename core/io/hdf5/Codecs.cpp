@@ -19,13 +19,13 @@ namespace {
 
 using Bytes = std::span<const std::byte>;
 using Room = std::span<std::byte>;
-using Options = std::span<const unsigned>;
+using FilterValues = std::span<const unsigned>;
 
 std::size_t failure(bool needsRoom, Room plain) {
     return needsRoom ? 4 * plain.size() : 0;
 }
 
-std::size_t unpackGzip(Bytes packed, Options /*options*/, Room plain) {
+std::size_t unpackGzip(Bytes packed, FilterValues /*options*/, Room plain) {
     thread_local const std::unique_ptr<libdeflate_decompressor,
                                        decltype(&libdeflate_free_decompressor)>
         state(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
@@ -38,7 +38,7 @@ std::size_t unpackGzip(Bytes packed, Options /*options*/, Room plain) {
                                         : failure(result == LIBDEFLATE_INSUFFICIENT_SPACE, plain);
 }
 
-std::size_t unpackLzf(Bytes packed, Options /*options*/, Room plain) {
+std::size_t unpackLzf(Bytes packed, FilterValues /*options*/, Room plain) {
     if (packed.empty())
         return 0;
     errno = 0;
@@ -47,7 +47,7 @@ std::size_t unpackLzf(Bytes packed, Options /*options*/, Room plain) {
     return size > 0 ? size : failure(errno == E2BIG, plain);
 }
 
-std::size_t unpackBzip2(Bytes packed, Options /*options*/, Room plain) {
+std::size_t unpackBzip2(Bytes packed, FilterValues /*options*/, Room plain) {
     auto size = unsigned(plain.size());
     const int result = BZ2_bzBuffToBuffDecompress(
         reinterpret_cast<char*>(plain.data()), &size,
@@ -55,7 +55,7 @@ std::size_t unpackBzip2(Bytes packed, Options /*options*/, Room plain) {
     return result == BZ_OK ? size : failure(result == BZ_OUTBUFF_FULL, plain);
 }
 
-std::size_t unpackZstd(Bytes packed, Options /*options*/, Room plain) {
+std::size_t unpackZstd(Bytes packed, FilterValues /*options*/, Room plain) {
     thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state(ZSTD_createDCtx(),
                                                                                   ZSTD_freeDCtx);
     if (!state)
@@ -96,7 +96,7 @@ bool fillByLz4(Bytes block, Room plain) {
                                int(plain.size())) == std::ssize(plain);
 }
 
-std::size_t unpackLz4(Bytes packed, Options /*options*/, Room plain) {
+std::size_t unpackLz4(Bytes packed, FilterValues /*options*/, Room plain) {
     const std::size_t total = takeNumber(packed, 8);
     const std::size_t blockBytes = takeNumber(packed, 4);
     if (total > plain.size() || blockBytes == 0)
@@ -114,7 +114,7 @@ std::size_t unpackLz4(Bytes packed, Options /*options*/, Room plain) {
 
 /// The options are two version numbers, an element's bytes, a block's elements and the compressor.
 /// Without a compressor there is no frame. Up to seven last elements stay as they are.
-std::size_t unpackBitshuffle(Bytes packed, Options options, Room plain) {
+std::size_t unpackBitshuffle(Bytes packed, FilterValues options, Room plain) {
     constexpr unsigned byLz4 = 2;
     constexpr unsigned byZstd = 3;
     const auto option = [&](std::size_t index) {

@@ -170,7 +170,7 @@ std::unique_ptr<RowSource> openAnnData(const Place& place, SourceInfo info,
     const Slot& slot = *position.slot;
     const Handle data = openObject(place.root, position.data);
     const auto frameAt = [&data, keepsFill = info.keepsFill](std::string_view path) {
-        return path.empty() ? Frame() : readAnnDataFrame(data, std::string(path), keepsFill);
+        return path.empty() ? cells::Frame() : readAnnDataFrame(data, std::string(path), keepsFill);
     };
     const Encoding encoding = encodingOf(place, position);
     if (encoding == Encoding::DataFrame) {
@@ -180,7 +180,7 @@ std::unique_ptr<RowSource> openAnnData(const Place& place, SourceInfo info,
     }
 
     const bool isEmbedding = !slot.rows.empty() && slot.columns.empty();
-    const Frame columns =
+    const cells::Frame columns =
         isEmbedding ? numberedFrame(lastNameOf(place.path), info.columns) : frameAt(slot.columns);
     if (slot.rows == "obs" && slot.columns.ends_with("var"))
         info.subject = Subject::Cells;

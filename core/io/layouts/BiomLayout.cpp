@@ -41,8 +41,8 @@ MatrixShape measureBiom(const Place& place) {
 }
 
 /// Metadata with a list for each id, such as the taxonomy, is left out.
-Frame axisFrame(hid_t root, const std::string& axis) {
-    Frame frame{axis};
+cells::Frame axisFrame(hid_t root, const std::string& axis) {
+    cells::Frame frame{axis};
     frame.add("ids", [&] { return seriesOf(axis, Vector::at(root, axis + "/ids")); });
     frame.chooseIndex({axis});
     const Handle metadata = findObject(root, axis + "/metadata");
@@ -58,8 +58,8 @@ Frame axisFrame(hid_t root, const std::string& axis) {
 std::unique_ptr<RowSource> openBiom(const Place& place, SourceInfo info, const Monitor& monitor) {
     const sparse::Plan plan = biomPlan(place);
     auto source = sparse::open(place.object, plan, std::move(info), monitor);
-    const Frame samples = axisFrame(place.root, "sample");
-    const Frame observations = axisFrame(place.root, "observation");
+    const cells::Frame samples = axisFrame(place.root, "sample");
+    const cells::Frame observations = axisFrame(place.root, "observation");
     label(*source, plan.isTransposed ? samples : observations,
           plan.isTransposed ? observations : samples);
     return source;

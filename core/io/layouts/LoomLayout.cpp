@@ -61,8 +61,8 @@ bool isMatrix(hid_t attribute) {
     return (extent.size() > 1 && extent[1] > 1) || !fieldNames(attribute).empty();
 }
 
-Frame attributeFrame(hid_t root, std::string_view path, bool keepsFill) {
-    Frame frame{std::string(path.substr(1))};
+cells::Frame attributeFrame(hid_t root, std::string_view path, bool keepsFill) {
+    cells::Frame frame{std::string(path.substr(1))};
     const Handle group = openObject(root, frame.name);
     for (const std::string& name : memberNames(group)) {
         if (exists(group, name)) {
@@ -117,7 +117,7 @@ MatrixShape measureLoom(const Place& place) {
 std::unique_ptr<RowSource> openLoom(const Place& place, SourceInfo info, const Monitor& monitor) {
     const bool isCells = isExpression(place);
     const bool keepsFill = info.keepsFill;
-    Frame columns;
+    cells::Frame columns;
     std::unique_ptr<RowSource> source;
     if (fieldNames(place.object).empty()) {
         columns = isCells ? attributeFrame(place.root, geneAttributes, keepsFill)

@@ -25,13 +25,13 @@ bool hasZone(hid_t dataset) {
 
 /// An index, or the values of one of its levels.
 struct Index {
-    std::vector<Column> levels;
+    std::vector<pandas::Column> levels;
     std::function<std::int64_t()> size;
 };
 
 Index plainIndex(hid_t parent, const std::string& name, const Monitor& monitor) {
     const Handle dataset = openObject(parent, name);
-    Column column{labelOf(*attributeOf(dataset, "name"))};
+    pandas::Column column{labelOf(*attributeOf(dataset, "name"))};
     if (Objects::suits(dataset)) {
         const auto objects = std::make_shared<Objects>(dataset, 1, monitor);
         column.reader = textReader(objects, 0);
@@ -67,7 +67,7 @@ Index indexOf(hid_t parent, const std::string& name, const Monitor& monitor) {
     for (std::int64_t level = 0; level < std::max<std::int64_t>(levels, 1); ++level) {
         const Index values = plainIndex(parent, name + "_level" + std::to_string(level), monitor);
         const Vector codes = Vector::at(parent, name + "_label" + std::to_string(level));
-        Column& column = index.levels.emplace_back(values.levels[0]);
+        pandas::Column& column = index.levels.emplace_back(values.levels[0]);
         const auto all = [values] { return values.levels[0].reader(0, values.size()); };
         column.reader = decoded(codes.reader(), all, column.isText);
         index.size = [codes] { return codes.size(); };
@@ -137,14 +137,14 @@ MatrixShape measurePandasFixed(const Place& place) {
     return frameShape(rows, columns, "pandas, fixed", obstacle);
 }
 
-void addBlock(Frame& frame, hid_t dataset, const std::vector<std::string>& labels, SourceInfo& info,
-              const Monitor& monitor) {
+void addBlock(pandas::Frame& frame, hid_t dataset, const std::vector<std::string>& labels,
+              SourceInfo& info, const Monitor& monitor) {
     const auto width = int(labels.size());
     if (Objects::suits(dataset)) {
         const auto objects = std::make_shared<Objects>(dataset, width, monitor);
         for (int index = 0; index < width; ++index) {
-            Column& column =
-                frame.columns.emplace_back(Column{labels[index], textReader(objects, index)});
+            pandas::Column& column = frame.columns.emplace_back(
+                pandas::Column{labels[index], textReader(objects, index)});
             const std::optional<std::int64_t> odd = objects->oddCells(index);
             if (!odd)
                 continue;
@@ -168,7 +168,7 @@ void addBlock(Frame& frame, hid_t dataset, const std::vector<std::string>& label
     const Member::Kind kind = block->members()[0].kind;
     const std::string type = attributeOf(dataset, "value_type")->text;
     for (int index = 0; index < width; ++index) {
-        Column& column = frame.columns.emplace_back(Column{labels[index]});
+        pandas::Column& column = frame.columns.emplace_back(pandas::Column{labels[index]});
         column.columnInBlock = index;
         if (isTime(type))
             column.reader = timesOf(block->reader(0, index), type, hasZone(dataset));
@@ -182,7 +182,7 @@ void addBlock(Frame& frame, hid_t dataset, const std::vector<std::string>& label
 std::unique_ptr<RowSource> openPandasFixed(const Place& place, SourceInfo info,
                                            const Monitor& monitor) {
     const bool isSeries = pandasType(place) == "series";
-    Frame frame;
+    pandas::Frame frame;
     frame.index = indexOf(place.object, isSeries ? "index" : "axis1", monitor).levels;
     if (isSeries) {
         const std::string name = labelOf(*attributeOf(place.object, "name"));

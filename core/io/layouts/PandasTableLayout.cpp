@@ -34,7 +34,7 @@ public:
     }
 
     /// Makes an annotation of a member's stored values.
-    Column annotation(const Member& member, AnnotationReader stored) const {
+    pandas::Column annotation(const Member& member, AnnotationReader stored) const {
         const std::string type = typeOf(member.name);
         if (isCategory(member.name))
             return {{}, decoded(std::move(stored), categoriesOf(member.name))};
@@ -111,7 +111,7 @@ std::unique_ptr<RowSource> openPandasTable(const Place& place, SourceInfo info,
     const std::vector<std::string>& levels = table.levels();
     const auto block =
         std::make_shared<RecordBlock>(table.dataset(), Records::Rows::EveryElement, info, monitor);
-    Frame frame;
+    pandas::Frame frame;
     frame.order = labelsOf(attributeOf(place.object, "non_index_axes")->at(0).at(1));
     frame.index.resize(std::max<std::size_t>(levels.size(), 1));
     for (int index = 0; index < std::ssize(block->members()); ++index) {
@@ -127,7 +127,7 @@ std::unique_ptr<RowSource> openPandasTable(const Place& place, SourceInfo info,
         const bool isFeature = table.isFeature(member);
         const auto level = std::ranges::find(levels, member.name);
         for (int element = 0; element < std::ssize(labels); ++element) {
-            Column column;
+            pandas::Column column;
             if (isFeature) {
                 column.block = block;
                 column.columnInBlock = block->firstColumn(index) + element;
@@ -141,7 +141,7 @@ std::unique_ptr<RowSource> openPandasTable(const Place& place, SourceInfo info,
                 frame.columns.push_back(std::move(column));
         }
     }
-    if (std::ranges::any_of(frame.index, [](const Column& level) { return !level.reader; }))
+    if (std::ranges::any_of(frame.index, [](const pandas::Column& level) { return !level.reader; }))
         throw Failure("the frame's index cannot be read");
     return openFrame(frame, std::move(info), monitor);
 }

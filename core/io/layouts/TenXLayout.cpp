@@ -32,8 +32,9 @@ MatrixShape measureTenX(const Place& place) {
 }
 
 /// Its index is the first of these datasets that there is.
-Frame indexFrame(hid_t group, const std::string& name, std::initializer_list<const char*> paths) {
-    Frame frame{name + 's'};
+cells::Frame indexFrame(hid_t group, const std::string& name,
+                        std::initializer_list<const char*> paths) {
+    cells::Frame frame{name + 's'};
     const auto path = std::ranges::find_if(paths, [&](auto each) { return exists(group, each); });
     if (path != paths.end())
         frame.index = seriesOf(name, Vector::at(group, *path));

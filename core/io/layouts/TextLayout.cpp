@@ -40,11 +40,11 @@ std::unique_ptr<RowSource> open(const Place& place, SourceInfo info, const Monit
     info.layout = layoutName(survey.dialect);
     info.notes = survey.dialect.notes;
     auto table = std::make_unique<Table>(std::move(info), monitor);
-    for (const Column& column : survey.columns) {
+    for (const csv::Column& column : survey.columns) {
         const auto reader = std::bind_front(&Rows::readCells, rows, column);
-        if (column.role == Column::Role::RowNames)
+        if (column.role == csv::Column::Role::RowNames)
             table->addRowNames(column.name, reader, column.isText);
-        else if (column.role == Column::Role::Annotation)
+        else if (column.role == csv::Column::Role::Annotation)
             table->addAnnotation(column.name, reader, column.isText);
         else if (!survey.matrix)
             table->addColumn(column.name, rows, table->info().columns);

@@ -14,7 +14,6 @@
 #include <random>
 
 namespace lloydscope {
-namespace {
 
 /// Notes the longest time that the GUI thread has gone without looking for events.
 class StallWatch : public QObject {
@@ -34,8 +33,6 @@ private:
     Stopwatch m_since;
     double m_longest = 0;
 };
-
-} // namespace
 
 /// Prints how quickly the picture answers with LLOYDSCOPE_BENCH_ROWS rows, or ten million. A
 /// benchmark, and so not listed for CTest: run `lloydscope-test-gui SlowPictureBench`.
