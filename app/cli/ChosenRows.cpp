@@ -165,14 +165,21 @@ private:
     Rows fromRun(Rows rows, const Result& run, const std::string& file) {
         const SourceInfo& source = m_source.info();
         checkSameRows(run, file, source, m_open, m_monitor);
-        if (std::error_code absent;
-            fs::equivalent(run.info.source.file, source.file, absent) &&
-            run.info.source.dataset == source.dataset &&
+        std::error_code absent;
+        const bool isSameFile = fs::equivalent(run.info.source.file, source.file, absent);
+        if (isSameFile && run.info.source.dataset == source.dataset &&
             run.info.source.moreFiles == source.moreFiles &&
             run.info.source.reading.featureAxis == source.reading.featureAxis &&
             run.info.source.rows == source.rows)
             return rows;
-        return inSource(std::move(rows), rowsOf(run, file));
+        const RowList list = rowsOf(run, file);
+        if (!isSameFile && onlyCount(list.names) && list.count == source.rows &&
+            onlyCount(rowsOf(m_source, m_monitor).names)) {
+            m_warnings.push_back(formatText("{} is a run on another file, and no column names each "
+                                            "row of both. So the rows are paired by place.",
+                                            file));
+        }
+        return inSource(std::move(rows), list);
     }
 
     /// Turns ascending rows of `list` into those of the source.

@@ -70,9 +70,12 @@ Side readOther(const CompareRequest& request, const Result& first, Destination& 
                std::vector<std::string>& warnings, Monitor& monitor) {
     const SourceInfo& source = first.info.source;
     const RowList own = rowsOf(first, request.runFile);
+    bool isByPlace = true;
     const auto paired = [&](Side side, const RowList& rows) {
         std::vector<std::int32_t>& labels = side.labelling.labels;
-        labels = labelsInOrder(std::move(labels), matchRows(own, rows, warnings), own.count);
+        const std::vector<std::int64_t> places = matchRows(own, rows, warnings);
+        isByPlace = places.empty();
+        labels = labelsInOrder(std::move(labels), places, own.count);
         return side;
     };
     const SourceAddress address =
@@ -81,7 +84,8 @@ Side readOther(const CompareRequest& request, const Result& first, Destination& 
     if (name.empty() &&
         (!address.dataset.empty() || !readCatalogue(address.file, monitor).isRunFile)) {
         clearDestination(destination, address, monitor);
-        const OneColumn column = readOneColumn(address, "label", address.file + ':', monitor);
+        OneColumn column = readOneColumn(address, "label", address.file + ':', monitor);
+        column.rows.title = request.other;
         Labelling labelling = labellingOf(column.values, request.other, monitor);
         leaveOutGroup(labelling, "-1");
         return paired({request.other, std::move(labelling)}, column.rows);
@@ -90,7 +94,7 @@ Side readOther(const CompareRequest& request, const Result& first, Destination& 
     clearDestination(destination, run.info.source, monitor);
     const RowList other = rowsOf(run, address.file);
     Side side = paired(sideOf(run, address.file, name), other);
-    if (!onlyCount(own.names) && !onlyCount(other.names))
+    if (!isByPlace || (!onlyCount(own.names) && !onlyCount(other.names)))
         return side;
     const auto fileName = [](const SourceInfo& info) {
         return info.file.empty() ? info.dataset

@@ -22,6 +22,25 @@ int leadingColumns(const SourceInfo& info) {
     return names.size() > 2 && names[0] == "cluster" && names[1] == "count" ? 2 : 0;
 }
 
+/// `table` has rows of a cluster's number, its size and its centroid. The clusters of standardized
+/// columns have the mean 0 together, and a variance of at most 1.
+bool looksStandardized(std::span<const double> table, std::size_t width) {
+    for (std::size_t column = 2; column < width; ++column) {
+        double rows = 0;
+        double sum = 0;
+        double squares = 0;
+        for (std::size_t start = 0; start < table.size(); start += width) {
+            const double size = table[start + 1];
+            rows += size;
+            sum += size * table[start + column];
+            squares += size * table[start + column] * table[start + column];
+        }
+        if (!(std::abs(sum) < 0.01 * rows && squares < 1.01 * rows))
+            return false;
+    }
+    return true;
+}
+
 /// Of a SourceInfo or a DatasetInfo.
 template <typename Info>
 std::vector<std::string> columnNamesOf(const Info& info, int first, int end) {
@@ -85,6 +104,7 @@ GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& da
                         ? columnNamesOf(*m_run, 0, info.columns)
                         : columnNamesOf(info, leading, info.columns);
     if (leading > 0) {
+        m_areStandardized = looksStandardized(m_values, info.columns);
         std::int64_t place = 0;
         std::vector<double> kept;
         for (const double value : m_values) {

@@ -17,6 +17,8 @@ public:
     const SourceAddress& address() const { return m_address; }
     /// The dataset of the run file that they come from, if they do.
     const std::optional<DatasetInfo>& run() const { return m_run; }
+    /// Whether they are an export of standardized columns, going by their sizes and means.
+    bool areStandardized() const { return m_areStandardized; }
     /// "/centroids in /home/me/run.h5".
     const std::string& name() const { return m_name; }
 
@@ -32,6 +34,7 @@ private:
     SourceAddress m_address;
     std::optional<DatasetInfo> m_run;
     int m_k = 0;
+    bool m_areStandardized = false;
     std::vector<std::string> m_columnNames;
     std::vector<double> m_values;
 };

@@ -58,6 +58,12 @@ Suggestion recipeOf(const ClusterRequest& request, const std::optional<GivenCent
     limitMemory(source, request.memoryLimit);
     if (!centroids)
         return suggestRecipe(source, request.recipe, monitor);
+    if (request.recipe.prepare.empty() && centroids->areStandardized() &&
+        !suggestRecipe(source, request.recipe, monitor).recipe.prepare.empty()) {
+        throw Error("The centroids " + centroids->name() +
+                    " are of standardized columns. Add the steps of their run, such as --prepare "
+                    "standardize, or give its run file in their place.");
+    }
     Suggestion suggestion =
         suggestRecipe(source, recipeFor(*centroids, request.recipe, source.info()), monitor);
     if (suggestion.reason.empty())

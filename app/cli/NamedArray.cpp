@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 namespace lloydscope::cli {
 namespace {
@@ -79,19 +80,23 @@ RowList rowsOf(const Result& run, const std::string& title) {
     return rows;
 }
 
-OneColumn readOneColumn(SourceAddress address, const std::string& column,
-                        const std::string& howToName, Monitor& monitor) {
+OneColumn readOneColumn(SourceAddress address, std::string column, const std::string& howToName,
+                        Monitor& monitor) {
+    const bool isNamed =
+        !address.dataset.empty() && address.dataset != "/" && isTextFile(address.file, {});
+    if (isNamed)
+        column = std::exchange(address.dataset, "/");
     if (address.dataset.empty())
         address.dataset = chooseDataset(readCatalogue(address.file, monitor), howToName);
     const std::unique_ptr<RowSource> source = openSource(address, monitor);
     const SourceInfo& info = source->info();
-    const auto named = std::ranges::find(info.columnNames, column);
-    if (info.columns > 1 && named == info.columnNames.end()) {
+    Annotation values = valuesNamed(*source, column, monitor);
+    if (values.size() == 0 && (info.columns > 1 || isNamed)) {
         throw Error(formatText("{} has {}, and none is named '{}'. Give a single column.",
                                info.title(), formatCount(info.columns, "column"), column));
     }
-    const int index = info.columns > 1 ? int(named - info.columnNames.begin()) : 0;
-    OneColumn found{wholeColumn(*source, index, monitor), rowsOf(*source, monitor)};
+    OneColumn found{values.size() > 0 ? std::move(values) : wholeColumn(*source, 0, monitor),
+                    rowsOf(*source, monitor)};
     found.rows.numbers = asRowNumbers(valuesNamed(*source, "row", monitor));
     if (!found.rows.numbers.empty()) {
         if (const Annotation names = valuesNamed(*source, "name", monitor); names.size() > 0)

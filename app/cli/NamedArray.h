@@ -21,11 +21,12 @@ struct OneColumn {
     RowList rows;
 };
 
-/// The values of a matrix that has one column, or one that is named `column`. Its rows have the
+/// The values of a matrix that has one column, or one that is named `column`; in a text file, the
+/// dataset may name another. Its rows have the
 /// names and numbers that an export of labels has in `name` and `row`. Without a dataset, the
 /// file's obvious one is taken; `howToName` is for the error if there is none. Throws Cancelled or
 /// Error.
-OneColumn readOneColumn(SourceAddress address, const std::string& column,
-                        const std::string& howToName, Monitor& monitor);
+OneColumn readOneColumn(SourceAddress address, std::string column, const std::string& howToName,
+                        Monitor& monitor);
 
 } // namespace lloydscope::cli

@@ -214,6 +214,11 @@ bool namesColumns(const Recipe& recipe) {
 }
 
 bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source) {
+    // Among a table's other columns, one that is not listed is left out like any of them.
+    if (source.rowNames && source.annotations[*source.rowNames].position > 0 &&
+        source.subject == Subject::Table && namesColumns(recipe) &&
+        !recipe.columns.starts_with(':'))
+        return true;
     return std::ranges::any_of(parseItems(recipe.columns),
                                [&](const Item& item) { return dropsRowNames(item, source); });
 }

@@ -12,7 +12,8 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
 /// Whether `columns` has an item that chooses, and not only ones that leave out.
 bool namesColumns(const Recipe& recipe);
 
-/// Whether `columns` leaves out the annotation that names the rows, as "!name" does.
+/// Whether `columns` leaves out the annotation that names the rows, as "!name" does. So does a
+/// list of columns, unless the names stand before all numbers.
 bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source);
 
 /// A short `columns` text that chooses just these, which ascend; empty for all.

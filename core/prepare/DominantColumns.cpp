@@ -59,7 +59,8 @@ std::size_t countDominant(const ColumnVariances& ranked) {
     const double nearlyAll = (variances.size() == 2 ? 0.99 : 0.95) *
                              std::accumulate(variances.begin(), variances.end(), 0.0);
     double held = 0;
-    for (std::size_t count = 1; count <= std::min<std::size_t>(5, variances.size() / 2); ++count) {
+    for (std::size_t count = 1; count <= std::min<std::size_t>(5, 2 * variances.size() / 3);
+         ++count) {
         held += variances[count - 1];
         if (held >= nearlyAll)
             return count;
@@ -99,7 +100,7 @@ void warnOfDominantColumns(RowSource& source, DatasetInfo& info, const ColumnVar
         held += ranked.variances[rank];
         names.push_back("'" + info.source.columnName(ranked.columns[rank]) + "'");
     }
-    if (!names.empty()) {
+    if (!names.empty() && 2 * names.size() <= ranked.columns.size()) {
         info.warnings.push_back(holdShare(names, held / total) +
                                 ", so the other columns hardly count. Give all columns the same "
                                 "scale (--prepare standardize), or choose the ones that matter "

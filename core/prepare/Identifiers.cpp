@@ -26,13 +26,26 @@ std::vector<std::string> wordsOf(std::string_view name) {
     return words;
 }
 
-enum class Hint { None, Weak, Strong };
+/// "x", "POSITION_Y" or "Easting (m)", but neither "z_score" nor "long_term".
+bool isCoordinate(std::string_view name) {
+    constexpr std::array anywhere{"x",        "y",         "z",         "lon",
+                                  "lng",      "lat",       "latitude",  "easting",
+                                  "northing", "longitude", "elevation", "altitude"};
+    constexpr std::array alone{"long", "east", "north"};
+    const std::vector<std::string> words = wordsOf(name);
+    if (words.size() == 1 && std::ranges::count(alone, words[0]) > 0)
+        return true;
+    return std::ranges::count(words, "score") == 0 &&
+           std::ranges::find_first_of(words, anywhere) != words.end();
+}
+
+/// `Faint` is for a name that measurements have too, such as "price_index".
+enum class Hint { None, Faint, Weak, Strong };
 
 Hint hintOf(std::string_view name) {
     constexpr std::array sure{"id", "uid", "uuid", "guid", "idx", "rowid", "objid", "identifier"};
-    // "uv_index" and "no_of_rooms" are measurements.
-    constexpr std::array likely{"index",  "key", "no",     "nr",   "num",
-                                "number", "row", "serial", "code", "unnamed"};
+    constexpr std::array likely{"key", "no", "nr", "row", "serial", "code", "unnamed"};
+    constexpr std::array possible{"index", "num", "number"};
     // Unlike "userid", these end in "id" by chance.
     constexpr std::array plain{"acid",  "aid",    "amyloid", "bid",    "fluid",  "grid",
                                "humid", "hybrid", "invalid", "lipid",  "liquid", "mid",
@@ -46,12 +59,15 @@ Hint hintOf(std::string_view name) {
     if (isIn(sure, words.back()) || words.front() == "id" || lowerCase(name) == "index")
         return Hint::Strong;
     const std::string& last = words.back();
+    if (isIn(possible, last))
+        return words.size() == 1 ? Hint::Weak : Hint::Faint;
     const bool isLikely = isIn(likely, last) || (last.ends_with("id") && !isIn(plain, last));
     return isLikely ? Hint::Weak : Hint::None;
 }
 
-/// Rising values of which most are the same step apart: a counter or a clock, with holes.
-bool countsUp(std::span<const double> values) {
+/// Rising values of which most are the same step apart, with holes. Unless the name hints at more,
+/// only a counter or a clock does that: a measurement can be swept in equal steps too.
+bool countsUp(std::span<const double> values, Hint hint) {
     std::vector<double> steps;
     for (std::size_t index = 1; index < values.size(); ++index)
         steps.push_back(values[index] - values[index - 1]);
@@ -60,7 +76,8 @@ bool countsUp(std::span<const double> values) {
     const auto [least, most] = std::ranges::minmax(steps);
     if (steps.size() < 9)
         return least == 1 && most == 1 && (values[0] == 0 || values[0] == 1);
-    return least > 0 && 2 * std::ranges::count(steps, least) > std::ssize(steps);
+    const bool isCounter = least == 1 || values[0] >= 1e9 || hint != Hint::None;
+    return isCounter && least > 0 && 2 * std::ranges::count(steps, least) > std::ssize(steps);
 }
 
 /// The columns in which our exports have the labels: "label", "cluster" and "cluster_2".
@@ -79,29 +96,20 @@ bool isIdentifier(std::string_view name, std::vector<double>& values, bool isWid
     // Among the counts of many genes are those of ID1 and ID2.
     const bool isGene = isWide && name.size() == 3 && name.starts_with("I");
     const Hint hint = isGene ? Hint::None : hintOf(name);
-    if (hint == Hint::Strong || countsUp(values))
+    if (hint == Hint::None && (isCoordinate(name) || std::ranges::count(wordsOf(name), "rank") > 0))
+        return false;
+    if (hint == Hint::Strong || countsUp(values, hint))
         return true;
     std::ranges::sort(values);
     if (std::ranges::adjacent_find(values) != values.end())
         return false;
     const auto count = double(values.size());
     if (count < 20)
-        return hint == Hint::Weak && countsUp(values);
+        return hint != Hint::None && countsUp(values, hint);
     // Measurements over this range would coincide so often by chance.
     const double repeats = count * (count - 1) / 2 / (values.back() - values.front() + 1);
-    // Serial numbers and time stamps, which are all of a length, and 64-bit keys.
-    const bool isLong = (values.front() >= 1e9 && values.back() < 10 * values.front()) ||
-                        std::max(values.back(), -values.front()) >= 0x1p53;
-    return hint == Hint::Weak || repeats >= 8 || isLong;
-}
-
-bool isCoordinate(const std::string& name) {
-    constexpr std::array known{"x",         "y",         "z",        "lon",     "lng",
-                               "long",      "lat",       "latitude", "easting", "northing",
-                               "longitude", "elevation", "altitude"};
-    return std::ranges::any_of(wordsOf(name), [&](const std::string& word) {
-        return std::ranges::count(known, word) > 0;
-    });
+    const double largest = std::max(values.back(), -values.front());
+    return hint == Hint::Weak || repeats >= 8 || largest >= (hint == Hint::Faint ? 1e9 : 0x1p53);
 }
 
 /// "PC" for "PC12", and empty for a name that has no number.

@@ -1,6 +1,7 @@
 #include "core/prepare/SuggestRecipe.h"
 
 #include "core/data/Format.h"
+#include "core/data/Memory.h"
 #include "core/data/Text.h"
 #include "core/prepare/ColumnChoice.h"
 #include "core/prepare/Identifiers.h"
@@ -25,6 +26,7 @@ constexpr double largestLogarithm = 30;
 struct Traits {
     std::int64_t rows = 0;
     int columns = 0; ///< Those that have a value.
+    int flags = 0;   ///< Those of them that have none above 1.
     double minimum = 0;
     double maximum = 0;
     bool isWhole = true;
@@ -35,6 +37,7 @@ Traits traitsOf(const Overview& overview, const Columns& chosen) {
     for (const std::int32_t index : chosen) {
         const ColumnSummary& column = overview.columns[index];
         traits.columns += int(column.missing < overview.rowsSeen);
+        traits.flags += int(column.missing < overview.rowsSeen && column.maximum <= 1);
         traits.minimum = std::min(traits.minimum, column.minimum);
         traits.maximum = std::max(traits.maximum, column.maximum);
         traits.isWhole &= column.isWhole;
@@ -58,7 +61,7 @@ Suggestion withoutIdentifiers(const Recipe& given, const SourceInfo& source,
     Suggestion suggestion{given};
     if (prepare::parseSteps(given.prepare).empty())
         suggestion.recipe.prepare.clear();
-    if (namesColumns(given))
+    if (namesColumns(given) || std::ranges::count(isIdentifier, true) == 0)
         return suggestion;
     Columns identifiers = chosenColumns(given, source);
     if (std::erase_if(identifiers, [&](int column) { return !isIdentifier[column]; }) == 0 ||
@@ -96,6 +99,10 @@ bool areCounts(const Overview& overview, const Traits& traits) {
     const Subject subject = overview.source.subject;
     if (areSpectra(overview.source) || traits.minimum < 0 ||
         traits.columns < leastColumnsOfCounts(subject))
+        return false;
+    // Joined axes are those of images, and a table of flags has categories.
+    if (overview.source.reading.featureAxis.find(':') != std::string::npos ||
+        (subject == Subject::Table && 10 * traits.flags > 9 * traits.columns))
         return false;
     const bool isSparse = overview.density <= 0.5;
     // Counts of cells are also estimated or given per million, and so not whole.
@@ -213,6 +220,7 @@ bool mayGetSteps(RowSource& source, const Recipe& given) {
         return false;
     if (source.storedValues())
         return true;
+    requireMemory(200.0 * info.columns, "The overview of " + info.title());
     std::vector<double> row(info.columns);
     source.read(0, 1, row.data());
     return std::ranges::none_of(chosenColumns(given, info), [&](int column) {
@@ -241,9 +249,10 @@ Suggestion suggestRecipe(const Overview& overview, const Recipe& given) {
 Suggestion suggestRecipe(RowSource& source, const Recipe& given, Monitor& monitor) {
     if (mayGetSteps(source, given))
         return suggestRecipe(takeOverview(source, 0, monitor), given);
+    const bool mayHaveAny = source.info().subject == Subject::Table && !namesColumns(given);
     return withoutIdentifiers(given, source.info(),
-                              namesColumns(given) ? std::vector<bool>()
-                                                  : prepare::findIdentifiers(source, monitor));
+                              mayHaveAny ? prepare::findIdentifiers(source, monitor)
+                                         : std::vector<bool>());
 }
 
 Recipe spelledOut(Recipe recipe, const SourceInfo& source, const Overview* overview) {

@@ -17,7 +17,8 @@ std::vector<double> columnVariances(const Matrix& matrix, const Monitor& monitor
 /// Those that vary, the largest first.
 ColumnVariances rankedByVariance(const ColumnVariances& all);
 
-/// How many of the first of `ranked` hold nearly all of the variance, if they are few; else 0.
+/// How many of the first of `ranked` hold nearly all of the variance, if they are few: at most
+/// five, and two thirds of all. Otherwise it is 0.
 std::size_t countDominant(const ColumnVariances& ranked);
 
 /// Adds warnings if a few of a table's columns hold nearly all the variance, or identifiers hold

@@ -155,7 +155,7 @@ def test_spectra_are_matched_by_their_axis(cli):
         cli.json("export", "out.h5", "-o", "part.h5", "--cluster", 0)
 
     write_spectra("moved.nc", values, axis + 0.03)
-    assert "by their place" in cli.run("assign", "moved.nc", "--model", "model.h5").stderr
+    assert "from 400.03 to 401.93" in cli.error("assign", "moved.nc", "--model", "model.h5")
     write_spectra("short.nc", values[:, 5:], axis[5:])
     assert "15 columns" in cli.error("assign", "short.nc", "--model", "model.h5")
 

@@ -43,6 +43,25 @@ def test_compare_pairs_sorted_labels(cli, frame, kept):
     assert report["warnings"] == []
 
 
+def test_compare_takes_a_column_of_a_table(cli, frame):
+    shuffled(frame.assign(kind=np.array(list("abc"))[GROUPS])).to_csv("kinds.csv")
+    assert cli.json("compare", "run.h5", "kinds.csv:kind")["adjusted_rand_index"] == 1
+
+
+def test_within_says_when_no_file_has_names(cli, frame):
+    np.save("one.npy", frame.values), np.save("two.npy", frame.values)
+    cli.cluster("one.npy", "-o", "one.h5", k=3)
+    assert "by place" in cli.cluster("two.npy", "--within", "one.h5:0")["warnings"][0]
+
+
+def test_names_among_the_columns_are_left_out_with_them(cli, frame):
+    frame.assign(finding=frame.index).to_csv("late.csv", index=False)
+    for columns, is_kept in (":", True), ("p,q", False):
+        cli.cluster("late.csv", "--columns", columns, "-o", "late.h5")
+        with h5py.File("late.h5") as run:
+            assert ("row_names" in run) == is_kept
+
+
 def test_compare_pairs_the_rows_that_both_have(cli, frame):
     shuffled(frame).iloc[:45].to_csv("some.csv")
     cli.cluster("some.csv", "-o", "some.h5", k=3)

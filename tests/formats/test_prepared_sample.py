@@ -38,7 +38,10 @@ def test_it_is_written_again_whole_from_its_source(cli):
         paths = []
         old.visit(paths.append)
         for path in paths:
-            if isinstance(old[path], h5py.Dataset):
+            if isinstance(old[path], h5py.Dataset) and path != "means":
                 assert_array_equal(new[path], old[path], err_msg=path)
+        clustered = old["model/columns"][:]
+        assert_array_equal(new["means"][:, clustered], old["means"][:, clustered])
+        assert np.isnan(np.delete(new["means"], clustered, axis=1)).all()
         for name in "prepare", "columns", "where", "missing", "metric", "weights", "restarts":
             assert new.attrs[name] == old.attrs[name]

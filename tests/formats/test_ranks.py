@@ -150,7 +150,7 @@ def test_one_process_of_an_allocation_runs(cli, variables):
 
 def test_rows_beyond_the_data_limit_stream(cli):
     limit = 200 << 20
-    np.lib.format.open_memmap("large.npy", "w+", np.float32, (limit // 4096, 1024))[0] = 1
+    np.lib.format.open_memmap("large.npy", "w+", np.float32, (limit // 4096, 1024))[0] = 0.5
     done = subprocess.run(
         cli.command("cluster", "large.npy", "-k", 1, "--engine", "cpu", "--threads", 2, "--json"),
         capture_output=True,

@@ -1,7 +1,6 @@
 """What happens to data about which the command says nothing."""
 
 import anndata
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,9 +33,9 @@ def counts():
     return np.random.default_rng(0).poisson(0.3, (ROWS, 2100))
 
 
-def genes():
-    names = ["ID1", "ID2", *(f"G{gene}" for gene in range(2098))]
-    pd.DataFrame(counts(), columns=names).to_csv("a.csv", index=False)
+def genes(values):
+    names = ["ID1", "ID2", *(f"G{gene}" for gene in range(298))]
+    pd.DataFrame(values[:, :300].astype(int), columns=names).to_csv("a.csv", index=False)
     return "a.csv"
 
 
@@ -49,10 +48,13 @@ KINDS = {
     "counts of cells": (lambda: cells(counts()), "normalize,log1p," + SCALING, []),
     "counts per million": (lambda: cells(counts() * 31.7), "normalize,log1p," + SCALING, []),
     "bare counts": (lambda: bare(counts()), "normalize,log1p," + SCALING, []),
-    "a table of counts": (genes, "normalize,log1p," + SCALING, []),
+    "a table of counts": (lambda: genes(counts()), "normalize,log1p," + SCALING[9:], []),
     "logged cells": (lambda: cells(np.log1p(counts())), "", [SCALING]),
     "scaled cells": (lambda: cells(normal(300)), "", ["pca:50"]),
     "other units": (lambda: table(age=10, income=9000, rooms=1), "standardize", []),
+    "two in other units": (lambda: table(pay=9e3, debt=7e3, age=9), "standardize", []),
+    "no coordinates": (lambda: table(long_term_debt=9e3, z_score=1), "standardize", []),
+    "flags": (lambda: genes(counts() > 0), "", ["standardize"]),
     "like units": (lambda: table(width=1, length=4, depth=2), "", ["standardize"]),
     "a road": (lambda: table(x=9000, y=40, z=3, intensity=20), "", ["standardize"]),
     "components": (lambda: table(PC1=500, PC2=3, PC3=2, PC4=1), "", ["standardize"]),
@@ -104,6 +106,20 @@ def test_identifiers_are_clustered_only_if_they_are_named(cli):
         assert cli.json("cluster", "twice.csv", "-k", 1, *flags)["columns"] == columns
 
 
+def test_measurements_are_no_identifiers(cli):
+    random = np.random.default_rng(0)
+    pd.DataFrame(
+        {
+            "gdp": random.integers(2e9, 9e9, ROWS),
+            "price_index": random.choice(10**5, ROWS, replace=False),
+            "temperature": 5 * np.arange(ROWS),
+            "x": np.arange(ROWS),
+            "rank_a": random.permutation(ROWS),
+        }
+    ).to_csv("a.csv", index=False)
+    assert cli.json("cluster", "a.csv", "-k", 1)["columns"] == 5
+
+
 def test_given_centroids_take_no_suggestion(cli):
     frame = pd.read_csv(table(age=10, income=9000, rooms=1)).assign(id=range(ROWS))
     frame.to_csv("a.csv", index=False)
@@ -115,5 +131,7 @@ def test_given_centroids_take_no_suggestion(cli):
     first = cli.json("cluster", "a.csv", "-k", 3, "-o", "run.h5")
     again = cli.json("cluster", "a.csv", "--centroids", "run.h5")
     assert (again["recipe"], again["inertia"]) == (first["recipe"], first["inertia"])
-    with h5py.File("run.h5") as run:
-        assert run["centroids"].shape == (3, 3)
+    cli.json("export", "run.h5", "-o", "c.csv", "--format", "centroids")
+    assert "--prepare standardize" in cli.error("cluster", "a.csv", "--centroids", "c.csv")
+    again = cli.json("cluster", "a.csv", "--centroids", "c.csv", "--prepare", "standardize")
+    assert again["inertia"] == first["inertia"]

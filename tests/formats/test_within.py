@@ -120,7 +120,7 @@ def test_bad_rows_are_explained(cli, values):
         ([1, 600], "holds '600', which is no row"),
         ([1, 2.5], "holds '2.5'"),
         ([4, 7, 4], "lists row 4 twice"),
-        ([0, 1, 1], "a 0 or 1 for 3 rows"),
+        ([0, 1, 1], "rows.npy of 3"),
         ([0] * 600, "There is no row in"),
         ([5], "more than the 1 row"),
     ):
@@ -129,7 +129,7 @@ def test_bad_rows_are_explained(cli, values):
     np.save("values.npy", values[::-1])
     assert "has changed since the run" in error("--within", "run.h5:1")
     np.save("values.npy", values[:50])
-    assert "is a run on 600 rows" in error("--within", "run.h5:1")
+    assert "It had 600 rows" in error("--within", "run.h5:1")
 
 
 @pytest.mark.parametrize("rows", [("--within", "run.h5:1"), ("--rows", "run.h5")])
