@@ -217,6 +217,7 @@ private slots:
         test::addArray(user.path("cube.h5"), "cube", {8, 5, 6},
                        [](int index) { return float(1 + index * 7 % 23); });
         QVERIFY(user.open(user.path("cube.h5")));
+        user.click("offer-prepare");
         QCOMPARE(user.text("prepare"), "normalize");
         verifyHas(user.text("caption"), "40 rows × 6 columns");
         user.choose("feature-axis", 0);
