@@ -10,22 +10,23 @@ namespace lloydscope::cli {
 namespace {
 
 /// The matrix that `columns` names in a table in text: one column's vectors, or the plain columns.
-/// Empty if that says nothing, as numbers and exclusions do.
+/// Empty if that says nothing, as numbers do. Leaving vectors out leaves the plain columns.
 std::string datasetOfColumns(const std::string& columns, const Catalogue& catalogue,
                              const ReadOptions& reading) {
-    if (columns.find_first_not_of("0123456789:,# ") == columns.npos || columns.starts_with('!') ||
+    if (columns.find_first_not_of("0123456789:,# ") == columns.npos ||
         !isTextFile(catalogue.file, reading))
         return {};
-    const std::size_t start = columns.find_first_not_of("\"'` ");
+    const std::size_t start = columns.find_first_not_of("!\"'` ");
     const std::string first =
         start == columns.npos
             ? ""
             : columns.substr(start, columns.find_first_of("[,\"'`", start) - start);
+    const bool isLeftOut = columns.starts_with('!');
     for (const CatalogueEntry& entry : catalogue.entries) {
         if (entry.path == '/' + first)
-            return entry.path;
+            return !isLeftOut ? entry.path : columns.find('[') == columns.npos ? "/" : "";
     }
-    return catalogue.entries[0].isMatrix() ? "/" : "";
+    return catalogue.entries[0].isMatrix() && !isLeftOut ? "/" : "";
 }
 
 } // namespace

@@ -64,7 +64,9 @@ TypedRows::TypedRows(const SourceInfo& source, const Monitor& monitor)
     std::unordered_set<std::string> shared;
     for (const AnnotationInfo& annotation : source.annotations)
         shared.insert(annotation.name);
-    const std::vector<std::string>& names = m_file->rows.survey().dialect.names;
+    std::vector<std::string> names = m_file->rows.survey().dialect.names;
+    if (const std::string& first = m_file->rows.survey().dialect.firstName; first.starts_with('#'))
+        names[0] = first;
     for (std::size_t index = 0; const csv::Column& column : m_file->rows.survey().columns) {
         if (column.role == csv::Column::Role::Feature || shared.contains(column.name)) {
             m_header.push_back(names.empty() ? column.name : names[column.cell]);

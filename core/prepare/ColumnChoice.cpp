@@ -106,12 +106,15 @@ std::vector<std::int32_t> columnsOf(const Item& item, const SourceInfo& source) 
     return columns;
 }
 
-bool dropsRowNames(const Item& item, const SourceInfo& source) {
-    if (!item.leavesOut || !source.rowNames || item.words.size() != 1)
+bool dropsAnnotation(const Item& item, const AnnotationInfo& annotation, const SourceInfo& source) {
+    if (!item.leavesOut || item.words.size() != 1)
         return false;
     const Word& word = item.words[0];
-    return word.text == source.annotations[*source.rowNames].name &&
-           findColumns(word.text, word.isQuoted, source).empty();
+    return word.text == annotation.name && findColumns(word.text, word.isQuoted, source).empty();
+}
+
+bool dropsRowNames(const Item& item, const SourceInfo& source) {
+    return source.rowNames && dropsAnnotation(item, source.annotations[*source.rowNames], source);
 }
 
 void cutToRange(std::vector<bool>& isChosen, const std::string& range, const SourceInfo& source) {
@@ -187,7 +190,10 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
     std::vector<bool> isChosen(source.columns, std::ranges::all_of(items, &Item::leavesOut));
     for (const bool leavesOut : {false, true}) {
         for (const Item& item : items) {
-            if (item.leavesOut != leavesOut || dropsRowNames(item, source))
+            const auto isDropped = [&](const AnnotationInfo& each) {
+                return dropsAnnotation(item, each, source);
+            };
+            if (item.leavesOut != leavesOut || std::ranges::any_of(source.annotations, isDropped))
                 continue;
             for (const std::int32_t column : columnsOf(item, source))
                 isChosen[column] = !leavesOut;

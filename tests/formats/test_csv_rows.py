@@ -92,7 +92,7 @@ def test_quoted_cells_span_lines(cli, place):
     ("odd", "values"),
     [
         (["<5", "> 1e3", "*", "n.d.", "≤2"], [GAP] * 5),
-        (["12 mg", "lost"], [GAP] * 2),
+        (["12 mg", "lost", "12-15"], [GAP] * 3),
         (["refused"] * 4, [GAP] * 4),
         (["07"], [7]),
     ],
@@ -106,7 +106,16 @@ def test_odd_cells_leave_a_column_measured(cli, odd, values):
 
 @pytest.mark.parametrize(
     "codes",
-    ["10115 01067 80331 20095", "01 02 03 11", "1 2 3 4 5 X Y MT", "<5 5-9 >9 7", "* ** * ***"],
+    [
+        "10115 01067 80331 20095",
+        "01 02 03 11",
+        "1 2 3 4 5 X Y MT",
+        "<5 5-9 >9 7",
+        "* ** * ***",
+        "250.01 428 V27 " * 4,
+        "1.0 2.1 1.2.3 " * 4,
+        "1 9 17 22 X " * 2,
+    ],
 )
 def test_codes_stay_text(cli, codes):
     seen = cli.preview(save("x,code", *(f"0.5,{code}" for code in codes.split())))
@@ -122,18 +131,125 @@ def test_codes_stay_text(cli, codes):
         (["Average:", "Std. Dev.", "N"], 0),
         (["count", "mean", "std", "min", "25%", "50%", "75%", "max"], 0),
         (["Max", "TOTAL (all)"], 1),
+        (["Mean", "Std Dev", "%CV"], 0),
+        (["Mittelwert", "Standardabweichung"], 0),
+        (["Median"], 0),
         (["SD"], 1),
+        (["SD", "SE"], 2),
+        (["average"], 1),
+        (["total"] * 3, 3),
         (["mean", "sd", "mean", "sd"], 4),
     ],
 )
 def test_summary_rows_are_no_data(cli, labels, kept):
-    file = save("n,a,b,c", *named(), *(f"{label},1,2,3" for label in labels))
-    assert_array_equal(cli.preview(file).values, [*VALUES, *[[1, 2, 3]] * kept])
+    above = np.array([*VALUES, *[[1, 2, 3]] * kept])
+    true = {"mea": above.mean(0), "ave": above.mean(0), "mit": above.mean(0), "min": above.min(0)}
+    true |= {"max": above.max(0), "tot": above.sum(0), "cou": [12] * 3, "med": np.median(above, 0)}
+    lines = [f"{label},1,2,3" for label in labels[:kept]]
+    for label in labels[kept:]:
+        values = np.round(true.get(label[:3].lower(), above.std(0, ddof=1)), 2)
+        lines.append(",".join(map(str, [label, *values])))
+    assert_array_equal(cli.preview(save("n,a,b,c", *named(), *lines)).values, above)
 
 
 def test_sums_are_known_in_any_language(cli):
     sums = ",".join(f"{value:.2f}" for value in VALUES.sum(0))
     assert_array_equal(cli.preview(save("n,a,b,c", *named(), f"Razem,{sums}")).values, VALUES)
+
+
+def cells(label, values):
+    return ",".join([label, *(f"{value:.2f}" for value in values)])
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        [cells("", VALUES.sum(0)), cells("", VALUES.mean(0))],
+        [cells("Total", VALUES.sum(0)), "Source: census,,,"],
+        [",,,", "Summary,,,", cells("Media", VALUES.mean(0)), cells("DE", VALUES.std(0))],
+    ],
+)
+def test_a_footer_is_known_by_its_values(cli, footer):
+    assert_array_equal(cli.preview(save("n,a,b,c", *named(), *footer)).values, VALUES)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [f"d{row},{2**row},{3 * 2**row},{2**row / 1000}" for row in range(25)],
+        ["u,0,0,1", "v,1,0,0", "w,0,0,1", "x,0,1,0", "y,0,0,1", "z,1,1,0"],
+        [*named(), cells("s12", VALUES.mean(0))],
+        [*named(), ",,,", "s99,,,"],
+        ["bob,absent,,", *named()],
+        ["bob,failed,failed,failed", *named()],
+        [*named()[:5], ",,,", "bob,lost,lost,lost", *named()],
+    ],
+)
+def test_no_row_vanishes_for_its_looks(cli, lines):
+    assert cli.json("preview", save("n,a,b,c", *lines))["rows"] == len(lines)
+
+
+@pytest.mark.parametrize("options", [[], ["--header", 1]])
+@pytest.mark.parametrize("above", [0, 30])
+def test_a_word_in_the_only_column_is_a_gap(cli, above, options):
+    lines = [f"s{row},{row}.5" for row in range(100)]
+    lines[above:above] = [",", "bob,absent"] if above else ["bob,absent"]
+    seen = cli.preview(save("name,score", *lines), *options)
+    assert (seen["rows"], seen["column_names"]) == (len(lines), ["score"])
+
+
+def test_a_second_table_is_refused(cli):
+    file = save("a,b,c", *rows()[:4], "", "d,e,f", *rows(), *rows())
+    assert "line 7 ('d,e,f') seems to start a second table" in cli.error("preview", file)
+
+
+@pytest.mark.parametrize("firsts", [[7, 3, 9, 4] * 3, np.arange(12) / 4])
+def test_a_first_cell_may_be_a_gap(cli, firsts):
+    seen = cli.preview(save(",4.5,1.25,7.5", *rows(lambda row: [firsts[row]])))
+    assert_array_equal(seen.values, [[GAP, 4.5, 1.25, 7.5], *np.c_[firsts, VALUES]])
+
+
+def test_empty_rows_at_the_end_are_noted(cli):
+    assert "2 empty rows" in cli.preview(save("a,b,c", *rows(), ",,", ",,"))["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("place", "text"),
+    [(0, "Main Street, 1\nRome"), (1, "we sold\n1,000 units"), (1, "sizes\n10, 12")],
+)
+def test_quotes_hold_lines_that_look_like_rows(cli, place, text):
+    frame = pd.DataFrame({"a": VALUES[:, 0]})
+    frame.insert(place, "text", text)
+    frame.to_csv("t.csv", index=False)
+    assert cli.preview("t.csv").annotations["text"] == [text] * 12
+
+
+def test_ditto_marks_join_no_rows(cli):
+    assert cli.json("preview", save("site,a", "x,1", '",2', '",3', "y,4"))["rows"] == 4
+
+
+@pytest.mark.parametrize(("separator", "inner"), [("\t", ","), (",", ";"), (",", "|")])
+def test_a_list_in_a_cell_is_not_split(cli, separator, inner):
+    lines = rows(separator=separator, last=lambda row: [inner.join(["34041283"] * 4)])
+    assert_array_equal(cli.preview(save(separator.join("abcd"), *lines)).values, VALUES)
+
+
+@pytest.mark.parametrize("first", ["#", "#id", "# id"])
+def test_names_that_start_with_a_hash(cli, first):
+    seen = cli.preview(save(f"{first},a,b,c", "x,,,", *named()))
+    assert (seen["rows"], seen["column_names"], seen["warnings"]) == (13, list("abc"), [])
+    cli.cluster("t.csv", "-o", "out.csv")
+    assert cells_of("out.csv")[0] == [first, *"abc", "cluster"]
+
+
+@pytest.mark.parametrize("price", ["12,50 zł", "R$ 12,50"])
+def test_prices_are_numbers(cli, price):
+    assert_array_equal(cli.preview(save("n;price", f"u;{price}")).values, [[12.5]])
+
+
+def test_one_leading_zero_among_many_long_numbers(cli):
+    seen = cli.preview(save("x,dose", "1,00750", *(f"1,{10_000 + row}" for row in range(30))))
+    assert list(seen.values[0]) == [1, 750]
 
 
 HEADERS = {
@@ -146,6 +262,9 @@ HEADERS = {
     "levels": (["who,p,p,p", "part,u,u,v", "axis,x,y,x"], "p_u_x p_u_y p_v_x"),
     "levels of numbers": ([",u,u,v", ",0,1,0", "n,,,"], "u_0 u_1 v_0"),
     "pivot": ([",u,u,u", "year,7,8,9", "n,,,"], "u_7 u_8 u_9"),
+    "pivot of one value": (["n,10,20,30"], "10 20 30"),
+    "aggregates": ([",a,b,c", ",mean,max,min", "n,,,"], "a b c"),
+    "GCT": (["#1.3", "12,3,0,3", "n,a,b,c", "cell,u,u,v", "dose,1,5,5", "drug,x,y,x"], "a b c"),
     "dashes for units": (["n,a,b,c", ",-,-,-"], "a b c"),
     "bounds for names": (["n,<5,>5,>9"], "<5 >5 >9"),
     "a longer title": (["TOA5,site,CR1000,123,x,y", "n,a,b,c", "TS,V,C,%"], "a b c"),
@@ -225,6 +344,7 @@ def test_a_broken_vector_is_refused_unless_other_columns_are_meant(cli, odd, cau
     file = save_vectors([odd, *(str(each.tolist()) for each in VECTORS[1:])])
     assert f"line 2 of column 'vector' {cause}" in cli.error("cluster", file, "-k", 2)
     assert cli.cluster(file, "--columns", "n,x")["columns"] == 2
+    assert cli.cluster(file, "--columns", "!vector")["source_columns"] == 2
 
 
 def test_vectors_are_datasets(cli):

@@ -17,13 +17,16 @@ Sighting wordsOf(const ColumnTally& tally) {
     return both;
 }
 
-/// Words are gaps among fractions. Among integers they may be codes, as X and Y are among
-/// chromosomes, unless they are few or all the same.
+/// Words among numbers are gaps, unless they show the numbers to be codes: many are like V27 or
+/// 1.2.3, many differ among integers, or they complete the chromosomes.
 bool isMeasured(const ColumnTally& tally) {
-    const std::int64_t words = tally.of(Kind::Text).count;
+    const auto& [words, line, word] = tally.of(Kind::Text);
     const bool isWhole = tally.numbers == tally.of(Kind::Integer).count;
+    const bool areCodes = 2 * tally.codes > words || (isWhole && tally.hasSeveralWords);
+    const bool areChromosomes = isWhole && words > 1 && isAnyOf(word, {"x", "y", "mt"}) &&
+                                tally.largest < 40 && (tally.largest > 15 || tally.hasSeveralWords);
     return tally.numbers > words && 10 * tally.numbers > tally.of(Kind::Odd).count &&
-           (!isWhole || !tally.hasSeveralWords || words <= 2 + tally.numbers / 50);
+           !areChromosomes && (!areCodes || words <= 3 + tally.numbers / 50);
 }
 
 void findRowNames(Survey& survey, std::vector<std::size_t>& hashes) {
@@ -64,7 +67,9 @@ void keepCodes(Survey& survey, const Tally& whole) {
             column.isText |= zeros + wordsOf(tally).count > 0 || !column.isInteger;
         } else if (column.role == Role::Feature && column.isInteger && zeros > 0) {
             const bool areMany = tally.leastDigits > 1 && zeros > 2 + tally.numbers / 50;
-            column.isText = (areMany || tally.leastDigits > (zeros > 1 ? 3 : 4)) && --features > 0;
+            const bool areLong = tally.leastDigits > (zeros > 1 ? 3 : 4);
+            column.isText =
+                (areMany || (areLong && (zeros > 1 || tally.numbers < 20))) && --features > 0;
             column.role = column.isText ? Role::Annotation : Role::Feature;
             survey.dialect.notes.push_back(formatText(
                 "There is a leading zero in {} of {}, {}.", tally.leadingZeros.place(true),
@@ -142,6 +147,10 @@ void noteOddities(Survey& survey, const Tally& whole) {
     tell(whole.totals, "Rows that look like totals are read like the others",
          " Delete any that are.");
     tell(percentages, "Percentages are read as fractions of 1");
+    if (const std::int64_t empty = whole.rows - whole.filledRows;
+        empty > 0 && whole.footer.count == 0)
+        notes.push_back(
+            formatText("Skipped at the end of the table: {}.", formatCount(empty, "empty row")));
     if (!gaps.empty())
         notes.push_back("What is no number among numbers is a gap: " + formatList(gaps) + '.');
     if (!texts.empty())

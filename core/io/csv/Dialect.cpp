@@ -29,13 +29,16 @@ struct Yield {
     std::int64_t numberLetters = 0;
     std::int64_t textCells = 0; ///< This and the bytes are of the lines with numbers.
     std::int64_t bytes = 0;
+    std::int64_t fit = 0; ///< Positive if most lines have numbers and the width of a header.
 };
 
 Yield yieldOf(std::string_view sample, char separator) {
     Yield yield{separator};
     const bool isWhole = separator == noSeparator;
     Splitter splitter(sample, separator);
+    std::size_t headerCells = 0;
     for (Record record; splitter.next(record);) {
+        yield.fit -= record.extent() > 0 ? 1 : 0;
         if (record.raw.starts_with("# ") || (record.cells.size() < 2 && !isWhole))
             continue;
         std::int64_t texts = 0;
@@ -47,6 +50,8 @@ Yield yieldOf(std::string_view sample, char separator) {
             letters += reading.isNumber() ? std::ssize(cell.raw) - delimiters : 0;
         }
         yield.numberLetters += letters;
+        headerCells = yield.numberLetters == 0 ? record.cells.size() : headerCells;
+        yield.fit += letters > 0 && record.cells.size() == headerCells ? 2 : 0;
         yield.textCells += letters > 0 ? texts : 0;
         yield.bytes += letters > 0 ? std::ssize(record.raw) : 0;
     }
@@ -78,16 +83,18 @@ bool namesSeparator(std::string_view line) {
            line.find_first_not_of("\",;\t", 5) == line.npos;
 }
 
-/// The one that makes the most numbers. A single column gets one that is not in its numbers.
+/// The one that fits the header, or else makes the most numbers. A single column gets one that is
+/// not in its numbers.
 char chooseSeparator(std::string_view sample) {
     Yield best;
     for (const char separator : {'\t', ';', '|', ','}) {
         // Between tabs, the others may stand inside text.
         const Yield yield =
             sample.find(separator) != sample.npos ? yieldOf(sample, separator) : best;
-        if (yield.numberLetters > best.numberLetters &&
-            (best.separator != '\t' || yield.textCells <= best.textCells ||
-             yield.bytes > 2 * best.bytes))
+        const bool isMore = yield.numberLetters > best.numberLetters &&
+                            (best.separator != '\t' || yield.textCells <= best.textCells ||
+                             yield.bytes > 2 * best.bytes);
+        if ((yield.fit > 0) == (best.fit > 0) ? isMore : yield.fit > 0)
             best = yield;
     }
     // Blanks also stand inside text, which they cut into more pieces.

@@ -14,6 +14,7 @@ struct Dialect {
     std::size_t width = 0;          ///< No row may have more cells than this.
     std::size_t usualExtent = 0;    ///< A row with fewer cells is short.
     std::vector<std::string> names; ///< One per column, or none.
+    std::string firstName;          ///< As it was typed, with any #.
     std::string header;             ///< The line itself, which joined files repeat.
     std::int64_t headerLine = 0;
     bool isHeaderShort = false; ///< R writes no cell above the row names.

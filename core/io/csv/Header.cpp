@@ -112,17 +112,30 @@ void findColumns(Sample& sample) {
         findColumn(sample, column, rows);
 }
 
-/// Settings above a table may look like its rows, until new names follow that stand apart.
-Lines withoutPreamble(const Sample& sample) {
+/// Settings above a table may look like a few of its rows, until new names follow that stand apart.
+Lines withoutPreamble(const Sample& sample, const TextFile& file) {
     const auto all = std::ranges::count_if(sample.lines, &Line::hasNumber);
     std::set<std::string_view> seen;
     Lines table = sample.lines;
-    for (std::ptrdiff_t above = 0; const Line& line : sample.lines) {
+    for (std::ptrdiff_t above = 0, rows = 0, mostSettings = 10; const Line& line : sample.lines) {
         above += line.numbers.empty() ? 0 : 1;
-        if (3 * above <= all && seen.insert(line.record->raw).second && line.standsApart &&
-            sample.width > 1 && !line.hasNumber() && line.words == sample.numberColumns &&
-            line.filled + 1 >= sample.filledColumns && !hasTwins(namesOn(*line.record)))
+        rows += line.words == 0 && 2 * line.numbers.size() > sample.numberColumns &&
+                        line.size() == sample.width && !line.record->raw.starts_with('!')
+                    ? 1
+                    : 0;
+        if (sample.width < 2 || line.hasNumber() || line.words != sample.numberColumns ||
+            line.filled + 1 < sample.filledColumns || hasTwins(namesOn(*line.record)))
+            continue;
+        const bool isNew = seen.insert(line.record->raw).second && line.standsApart;
+        if (isNew && rows <= mostSettings && 3 * above <= all) {
             table = table.subspan(&line - table.data());
+            rows = 0;
+        } else if (isNew && all - above > 12 && (line.words > 1 || rows < 20)) {
+            file.refuse("line {} ({}) seems to start a second table. Keep one table in a file, or "
+                        "name the header's line (--header).",
+                        formatCount(line.record->line), excerpt(line.record->raw));
+        }
+        mostSettings = rows == 0 ? 2 : mostSettings; // Below names, they are more likely rows.
     }
     return table;
 }
@@ -135,9 +148,9 @@ bool isBetterHeader(const Sample& sample, const Line& lower, const Line& upper) 
         return below > above && below >= 8 && isMonotonic(lower.numbers);
     const std::string_view last = lower.record->at(lower.record->extent() - 1).raw;
     const bool areUnits = last.find_first_of("[(") == 0 || hasTwins(namesOn(*lower.record));
-    const bool isTitle =
-        upper.hasNumber() || sample.separator == blanks ||
-        (upper.filled <= 2 && (last.size() > 2 || upper.record->raw.find(", ") != last.npos));
+    const bool isTitle = upper.hasNumber() || sample.separator == blanks ||
+                         (upper.filled <= 2 && ((last.size() > 2 && !sample.isText[0]) ||
+                                                upper.record->raw.find(", ") != last.npos));
     return below > above || (below == above && (lower.standsApart || (isTitle && !areUnits)));
 }
 
@@ -156,17 +169,26 @@ const Line* namesAmong(const Sample& sample, Lines lines) {
     return best;
 }
 
-/// Whether the first line has an empty cell above a column that names or counts all the rows.
+/// Whether the first line's empty first cell is a corner rather than a gap: the column below it
+/// names or counts the rows, or the numbers beside it are unlike theirs.
 bool hasEmptyCorner(Lines lines) {
     std::vector<double> firsts;
+    std::vector<std::string> names;
     for (const Line& row : lines.subspan(1)) {
-        if (row.hasCorner() && !row.numbers.empty())
+        if (!lines[0].hasCorner() || (row.hasCorner() && !row.numbers.empty()))
             return false;
+        names.push_back(row.record->cells[0].text());
         if (row.readings[0].isNumber())
             firsts.push_back(row.readings[0].withPoint);
     }
-    return lines[0].hasCorner() &&
-           (std::ranges::none_of(firsts, isFraction) || isMonotonic(firsts));
+    const std::vector<double>& values = lines[0].numbers;
+    const auto fractions = [](const auto& all) { return std::ranges::count_if(all, isFraction); };
+    return lines[0].hasCorner() && !values.empty() &&
+           ((firsts.size() < 2 ? !hasTwins(names)
+                               : fractions(firsts) == 0 && isMonotonic(firsts)) ||
+            (values.size() > 2 && isCounting(values)) ||
+            (values.size() > 4 && isMonotonic(values)) ||
+            (fractions(values) == 0 && 2 * fractions(lines.back().numbers) > std::ssize(values)));
 }
 
 /// Whether the first line holds wavelengths, years or the columns' own numbers: it is marked as a
@@ -191,7 +213,12 @@ bool startsWithNumberNames(Lines lines) {
     const auto sorted = std::ranges::count_if(lines.subspan(1), isMonotonic, &Line::numbers);
     const bool areSorted = 2 * sorted >= std::ssize(lines) - 1;
     const auto fractions = std::ranges::count_if(next, isFraction);
-    return (values.size() >= 8 && (!areSorted || (isEven(values) && !isEven(next)))) ||
+    const auto isWhole = [](const Line& line) {
+        return std::ranges::none_of(line.numbers, isFraction);
+    };
+    const bool isPivot = lines.size() > 5 && values.size() > 2 && lines[0].readings[0].isText() &&
+                         isWhole(lines[0]) && std::ranges::count_if(lines, isWhole) == 1;
+    return isPivot || (values.size() >= 8 && (!areSorted || (isEven(values) && !isEven(next)))) ||
            (std::ranges::all_of(values, isYear) && !std::ranges::all_of(next, isYear)) ||
            (lines[0].record->raw.size() == 3 && values[1] == 1 && fractions == 2) || // "0,1"
            (isCounting(values) && values[0] <= 1 && values.size() > 2 &&
@@ -205,7 +232,8 @@ Record withoutHash(Record record, char separator) {
     return record;
 }
 
-void takeNames(Sample& sample, const Record& header, const TextFile& file) {
+void takeNames(Sample& sample, const Record& typed, const TextFile& file) {
+    const Record header = withoutHash(typed, sample.separator);
     const std::size_t extent = sample.usualExtent;
     sample.headerLine = header.line;
     sample.isHeaderShort = header.cells.size() < sample.width && header.extent() + 1 == extent;
@@ -216,6 +244,7 @@ void takeNames(Sample& sample, const Record& header, const TextFile& file) {
                     extent);
     }
     sample.names = namesOn(header);
+    sample.firstName = sample.isHeaderShort || sample.separator == blanks ? "" : typed.at(0).text();
     sample.names.insert(sample.names.begin(), sample.isHeaderShort ? 1 : 0, "");
     sample.width = std::max(sample.width, sample.names.size());
     sample.usualExtent = std::max(extent, header.extent());
@@ -240,9 +269,19 @@ void takeLinesBelowNames(Sample& sample, Lines lines) {
         const bool isDashes = line.record->raw.find_first_not_of("-+:,;| \t") == std::string::npos;
         const bool isLevel = hasTwins(joined);
         const std::size_t numbers = line.numbers.size();
-        const bool isText = line.words > numbers && (numbers == 0 || line.hasCorner());
-        // A level of numbers has an empty corner too, or stands above the name of the index.
+        // A name with a single word or a failure, right above the numbers, is a row with gaps.
+        const auto isFailure = [](Cell cell) {
+            return isAnyOf(cell.raw, {"failed", "absent", "unknown", "pending", "error"});
+        };
         const Lines rest = lines.subspan(count);
+        const bool isRow =
+            count == 1 && sample.isText[0] &&
+            (line.words == 1 || std::ranges::count_if(line.record->cells, isFailure) > 1) &&
+            line.readings[0].isText() && rest.size() > 1 && rest[1].hasNumber() &&
+            line.record->raw.find_first_of("[(") == std::string::npos &&
+            !isAnyOf(line.record->cells[0].raw, {"unit", "units", "string"});
+        const bool isText = line.words > numbers && (numbers == 0 || line.hasCorner()) && !isRow;
+        // A level of numbers has an empty corner too, or stands above the name of the index.
         if (!isText && !isDashes &&
             !(isLevel && lines[0].hasCorner() &&
               (hasEmptyCorner(rest) || (rest.size() > 2 && rest[1].filled == 1))))
@@ -255,7 +294,9 @@ void takeLinesBelowNames(Sample& sample, Lines lines) {
     // holds the columns' roles, or the name of the index.
     const Line& last = lines[count - 1];
     const Record* end = last.record;
-    const bool isFull = hasLevels || (last.filled >= sample.filledColumns && last.words > 0);
+    const std::size_t corner = lines[0].hasCorner() ? 1 : 0;
+    const bool isFull = hasLevels || (last.filled + corner >= sample.filledColumns &&
+                                      last.words > 0 && (corner > 0 || last.readings[0].isText()));
     if (count > 1 && count < lines.size() && isFull &&
         (end[1].extent() == 0 || lines[count].numbers.size() + lines[count].gaps == 0))
         join(*++end);
@@ -275,6 +316,9 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
                    const TextFile& file) {
     Sample sample;
     sample.separator = separator;
+    // The second line of GCT 1.3 counts the lines of sample metadata, which may be numbers.
+    const Record* counts =
+        records.size() > 2 && records[0].at(0).raw == "#1.3" ? &records[1] : nullptr;
     for (bool isApart = false; const Record& record : records) {
         Line line{&record, isApart};
         for (const Cell& cell : record.cells) {
@@ -282,7 +326,7 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
             line.filled += cell.raw.empty() ? 0 : 1;
         }
         isApart = record.extent() < (record.cells.size() == 2 ? 1 : 2);
-        if (line.filled > 0)
+        if (line.filled > 0 && &record != counts)
             sample.lines.push_back(std::move(line));
     }
     findColumns(sample);
@@ -293,7 +337,7 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
         return line.hasHash() && !(isGiven && line.record == records.data()) &&
                (line.numbers.empty() || !sample.isText[0] || sample.isComment(*line.record));
     });
-    const Lines table = header.empty() ? withoutPreamble(sample) : sample.lines;
+    const Lines table = header.empty() ? withoutPreamble(sample, file) : sample.lines;
     const auto isWide = [&](const Line& line) {
         return line.size() >= sample.usualExtent && !line.numbers.empty();
     };
@@ -305,8 +349,12 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
         file.refuseWithoutNumbers();
     const Line* given = isGiven ? table.data() : nullptr;
     const Line* names = header.empty() ? namesAmong(sample, {table.begin(), row}) : given;
-    while (names == nullptr && row != table.begin() && row[-1].size() >= sample.usualExtent &&
-           (isNone || (row[-1].words == 0 && row[-1].gaps + row[-1].numbers.size() > 0)))
+    // Below names that start with #, a line with a single cell is no title.
+    const Record& above = table[0].record[table[0].record == records.data() ? 0 : -1];
+    const bool isNamed = above.raw.starts_with('#') && above.extent() == sample.usualExtent;
+    while (
+        names == nullptr && row != table.begin() && row[-1].size() >= sample.usualExtent &&
+        (isNone || (row[-1].words == 0 && (isNamed || row[-1].gaps + row[-1].numbers.size() > 0))))
         --row;
     if (names == nullptr && !isNone && startsWithNumberNames({row, table.end()}))
         names = &*row;
@@ -316,10 +364,14 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
         sample.note(sample.lines[0],
                     formatText("is skipped: the table starts in line {}", first->line));
     if (names != nullptr) {
-        takeNames(sample, withoutHash(*first, separator), file);
+        takeNames(sample, *first, file);
         takeLinesBelowNames(sample, table.subspan(names - table.data()));
+        if (const double count = counts != nullptr ? readCell(counts->at(3).raw).withPoint : -1;
+            count >= 0 && count < 1e6)
+            sample.firstLine = first->line + 1 + std::int64_t(count);
         sample.header = top.filled > top.numbers.size() ? first->raw : ""; // A row may equal 0,1.
-        if (!isGiven && top.numbers.size() > top.words && (top.words > 0 || !top.hasCorner()))
+        if (!isGiven && top.numbers.size() > top.words &&
+            (top.words > 0 || !top.hasCorner() || std::ranges::any_of(top.numbers, isFraction)))
             sample.note(top, "is read as the header. If it is a row, say so (--header none)");
         return sample;
     }
@@ -333,9 +385,10 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
             (!sample.names.empty() && !hasTwins(sample.names)) ||
             remark.firstOf(&Reading::isNumber) < remark.cells.size())
             break;
-        takeNames(sample, remark, file);
+        takeNames(sample, first[-1], file);
     }
-    if (!isNone && sample.names.empty() && sample.filledColumns > sample.numberColumns)
+    if (!isNone && sample.names.empty() &&
+        (sample.filledColumns > sample.numberColumns || top.hasCorner()))
         sample.note(top, "is read as a row. If it is the header, say so (--header)");
     return sample;
 }

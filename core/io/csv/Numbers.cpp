@@ -12,7 +12,9 @@ using Kind = Reading::Kind;
 
 const Words spaces{" ", "\t", "\u00a0", "\u202f", "\u2009"};
 const Words groupMarks{" ", "\u00a0", "\u202f", "\u2009", "'", "\u2019"};
-const Words currencies{"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
+const Words currencies{"$",      "\u20ac", "\u00a3", "\u00a5", "\u20b9",  "\u20bd",
+                       "\u20a9", "\u20ba", "R$",     "US$",    "z\u0142", "K\u010d",
+                       " kr",    "CHF ",   " CHF",   " EUR",   " USD"};
 const Words minusSigns{"-", "\u2212", "\u2013"};
 const Words bounds{"<", ">", "~", "\u2264", "\u2265"};
 const Words undetected{"nd", "n.d.", "n.d", "n/d", "bdl", "blq", "bql", "lod", "loq"};
@@ -118,7 +120,7 @@ Reading readFormatted(std::string_view text) {
         if (amount.starts_with('('))
             text = amount;
     }
-    if (std::ranges::none_of(text, isDigit))
+    if (!hasDigit(text))
         return {Kind::Text};
     bool isNegative = false;
     if (text.starts_with('(') && text.ends_with(')')) {
@@ -200,6 +202,10 @@ CellVector readVector(std::string_view cell) {
         vector.values.push_back(reading.withPoint);
     }
     return vector.values.size() < (isBare ? 8 : vector.isElided ? 3 : 1) ? CellVector() : vector;
+}
+
+bool hasDigit(std::string_view cell) {
+    return std::ranges::any_of(cell, isDigit);
 }
 
 bool isAnyOf(std::string_view cell, Words words) {

@@ -46,6 +46,8 @@ struct CellVector {
 /// Numbers in brackets, as JSON, NumPy, PyTorch, R and SQL write them, or at least 8 without.
 CellVector readVector(std::string_view cell);
 
+bool hasDigit(std::string_view cell);
+
 using Words = std::initializer_list<std::string_view>;
 /// Whether a cell, in any case, is one of these words in lower case.
 bool isAnyOf(std::string_view cell, Words words);

@@ -77,13 +77,22 @@ bool Splitter::areRowsAlike(std::size_t one, std::size_t other) const {
         return readCellOrVector((isGap && middle.size() == cells.size() ? middle : cells)[at].raw);
     };
     std::int64_t likeness = 0;
+    std::int64_t fractions = 0;
     for (std::size_t index = 0; upper.size() == lower.size() && index < upper.size(); ++index) {
         const Reading above = read(upper, index);
         const Reading below = read(lower, index);
         const int numbers = int(above.isNumber()) + int(below.isNumber());
         likeness += above.isText() || below.isText() ? -numbers : numbers / 2;
+        fractions += std::min(above.kind, below.kind) >= Reading::Kind::Point ? 1 : 0;
     }
-    return likeness > 0;
+    // These also stand in prose, mostly before a blank, so it takes more to overrule the quotes:
+    // a row between them, a ditto mark, or many numbers.
+    const bool isProse = m_separator == ',' || m_separator == ';';
+    const std::string_view inside = m_text.substr(one + 1, other - one);
+    return likeness > 0 &&
+           (!isProse || (inside.find(std::string{m_separator, ' '}) == inside.npos &&
+                         (middle.size() == upper.size() || inside[0] == m_separator ||
+                          likeness + fractions > 2)));
 }
 
 std::optional<Cell> Splitter::quotedCell(Record& record) {

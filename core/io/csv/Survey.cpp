@@ -6,21 +6,11 @@
 #include <tbb/parallel_for.h>
 
 #include <cmath>
-#include <cstring>
-#include <set>
 
 namespace lloydscope::csv {
 namespace {
 
 constexpr std::int64_t pieceBytes = 1 << 18;
-
-// What rows that summarise others are called. The short labels are also names and codes.
-const Words totalLabels{"total", "totals", "grandtotal", "subtotal", "sum",
-                        "summe", "gesamt", "totale",     "totaal",   "somme"};
-const Words statisticLabels{"mean",    "average",           "median",     "stdev",
-                            "stddev",  "standarddeviation", "stderror",   "variance",
-                            "minimum", "maximum",           "mittelwert", "moyenne"};
-const Words shortLabels{"sd", "std", "se", "sem", "cv", "min", "max", "avg", "n", "count", "var"};
 
 /// How much of a text is whole records. If `isAll`, no later text closes a quote.
 std::int64_t wholeRecords(std::string_view text, char separator, bool isAll) {
@@ -54,50 +44,6 @@ Piece cutPiece(TextFile& file, const Dialect& dialect, std::int64_t begin, std::
     }
 }
 
-/// The summaries and remarks that no row follows. `sumLine` is known to hold a total.
-Sighting footerOf(Splitter splitter, const Dialect& dialect, std::int64_t sumLine) {
-    Sighting footer;
-    Sighting sure; // Without a lone Max or SD at its start.
-    std::set<std::string> labels;
-    int statistics = 0;
-    bool followsGap = false;
-    bool followsRows = false;
-    for (Record record; splitter.next(record);) {
-        followsGap |= record.extent() == 0;
-        if (record.extent() == 0 || !dialect.isRow(record))
-            continue;
-        const std::size_t first = record.firstOf(&Reading::isText);
-        const std::string_view name = record.at(first < record.cells.size() ? first : 0).raw;
-        std::string label(name.substr(0, name.find('(')));
-        std::erase_if(label, [](char each) { return std::strchr(" .:_", each) != nullptr; });
-        const bool isNew = labels.insert(label).second; // Else it is a column's category.
-        // Below two statistics, a few more may have any name.
-        const bool isStatistic = isNew && (isAnyOf(label, statisticLabels) ||
-                                           (sure.count > 0 && statistics > 1 && statistics < 12));
-        const bool isShort = isNew && isAnyOf(label, shortLabels);
-        // A remark is text that cannot be a row, not even one whose numbers are missing.
-        const bool isOutOfPlace = first >= dialect.width || !dialect.isText[first];
-        const bool isApart = followsGap && record.cells.size() != dialect.width;
-        const bool isRemark =
-            record.firstOf(&Reading::isNumber) < record.cells.size()
-                ? isApart && (isOutOfPlace || sure.count > 0)
-                : followsGap || isOutOfPlace || record.cells.size() < dialect.usualExtent;
-        const bool isSure = isAnyOf(label, totalLabels) || record.line == sumLine || isStatistic ||
-                            (isRemark && first < record.cells.size());
-        if (isSure || isShort) {
-            footer.see(record.line, record.raw);
-            sure.see(record.line, record.raw, isSure || sure.count > 0 ? 1 : 0);
-            statistics += isShort || isStatistic ? 1 : 0;
-        } else {
-            footer = sure = {};
-            statistics = 0;
-            followsGap = false;
-            followsRows = true;
-        }
-    }
-    return !followsRows ? Sighting() : statistics > 1 ? footer : sure;
-}
-
 Reading readVectorCell(const Survey& survey, const Record& record, std::size_t column) {
     const CellVector vector = readVector(record.cells[column].raw);
     const int length = survey.dialect.vectorLengths.at(column);
@@ -126,7 +72,7 @@ void tallyRow(const Survey& survey, const Record& record, Tally& tally) {
     }
     if (isShort)
         tally.shortRows.see(record.line, record.raw);
-    if (isAnyOf(record.at(survey.nameColumn).raw, totalLabels))
+    if (isCalledTotal(record.at(survey.nameColumn).raw))
         tally.totals.see(record.line, record.raw);
     if (survey.nameColumn < dialect.width)
         tally.nameHashes.push_back(std::hash<std::string_view>()(record.at(survey.nameColumn).raw));
@@ -137,10 +83,13 @@ void tallyRow(const Survey& survey, const Record& record, Tally& tally) {
         ColumnTally& column = tally.columns[index];
         column.kinds[std::size_t(reading.kind)].see(record.line, cell);
         column.hasSeveralWords |= reading.isText() && cell != column.of(reading.kind).text;
+        if (reading.isText() && cell.find(' ') == cell.npos && hasDigit(cell))
+            ++column.codes;
         if (!reading.isNumber())
             continue;
         ++column.numbers;
-        column.sums = {column.sums[0] + reading.withPoint, column.sums[1] + reading.withComma};
+        column.moments[0].add(reading.withPoint);
+        column.moments[1].add(reading.withComma);
         if (cell.back() == '%')
             column.percentages.see(record.line, cell);
         if (reading.kind == Reading::Kind::Integer) {
@@ -152,26 +101,8 @@ void tallyRow(const Survey& survey, const Record& record, Tally& tally) {
     }
 }
 
-/// Whether the last row holds the sums of all above it, whatever it is called.
-bool holdsSums(const Record& last, const Tally& earlier, const Tally& piece) {
-    int sums = 0;
-    int others = 0;
-    for (std::size_t index = 0; index < piece.columns.size(); ++index) {
-        const Reading cell = readCell(last.at(index).raw);
-        const auto isSum = [&](int mark) {
-            const double all = earlier.columns[index].sums[mark] + piece.columns[index].sums[mark];
-            return std::abs(all / cell.value(Mark(mark)) - 2) <= 1e-4;
-        };
-        if (cell.isNumber() && (cell.withPoint != 0 || piece.columns[index].sums[0] != 0))
-            ++(isSum(0) || isSum(1) ? sums : others);
-    }
-    // By chance, one column of a few rows may end so.
-    return sums > others && earlier.rows + piece.filledRows > (sums > 1 ? 4 : 20);
-}
-
 /// For the last piece, `earlier` must have all the others.
-Tally tallyPiece(const Survey& survey, const Piece& piece, const Tally& earlier,
-                 std::int64_t sumLine = 0) {
+Tally tallyPiece(const Survey& survey, const Piece& piece, const Tally& earlier) {
     const Dialect& dialect = survey.dialect;
     const std::string text = survey.file.text(piece.begin, piece.end);
     if (const std::size_t zero = text.find(std::string(512, '\0')); zero != text.npos) {
@@ -182,21 +113,18 @@ Tally tallyPiece(const Survey& survey, const Piece& piece, const Tally& earlier,
     Splitter splitter(text, dialect.separator, piece.firstLine, dialect.width);
     Tally tally;
     tally.columns.resize(dialect.width);
-    tally.footer = piece.isLast ? footerOf(splitter, dialect, sumLine) : Sighting();
-    Record last;
+    tally.footer = piece.isLast ? footerOf(splitter, dialect, earlier.columns) : Sighting();
     for (Record record; splitter.next(record) && record.line != tally.footer.line;) {
         const bool isRow = dialect.isRow(record);
         tally.rows += isRow ? 1 : 0;
         if (record.extent() > 0 && isRow) {
             tallyRow(survey, record, tally);
             tally.filledRows = tally.rows;
-            std::swap(last, record);
         } else if (record.extent() > 0 && record.line >= dialect.firstLine) {
             tally.comments.see(record.line, record.raw);
         }
     }
-    const bool endsInSums = piece.isLast && sumLine == 0 && holdsSums(last, earlier, tally);
-    return endsInSums ? tallyPiece(survey, piece, earlier, last.line) : std::move(tally);
+    return tally;
 }
 
 void mergeTallies(Tally& whole, const Tally& later) {
@@ -208,7 +136,9 @@ void mergeTallies(Tally& whole, const Tally& later) {
         for (std::size_t kind = 0; kind < column.kinds.size(); ++kind)
             column.kinds[kind].merge(more.kinds[kind]);
         column.numbers += more.numbers;
-        column.sums = {column.sums[0] + more.sums[0], column.sums[1] + more.sums[1]};
+        column.codes += more.codes;
+        column.moments[0].merge(more.moments[0]);
+        column.moments[1].merge(more.moments[1]);
         const std::string& word = more.of(Reading::Kind::Text).text;
         column.hasSeveralWords |=
             more.hasSeveralWords || (!word.empty() && word != column.of(Reading::Kind::Text).text);

@@ -20,10 +20,25 @@ struct Sighting {
     std::string place(bool counts = false) const;
 };
 
+struct Moments {
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    double least = std::numeric_limits<double>::infinity();
+    double most = -least;
+
+    void add(double value) { merge({1, value, value * value, value, value}); }
+    void merge(const Moments& more) {
+        *this = {count + more.count, sum + more.sum, squares + more.squares,
+                 std::min(least, more.least), std::max(most, more.most)};
+    }
+};
+
 struct ColumnTally {
     std::array<Sighting, std::size_t(Reading::Kind::Vector)> kinds;
     std::int64_t numbers = 0;
-    std::array<double, 2> sums{}; ///< By Mark.
+    std::array<Moments, 2> moments; ///< By Mark.
+    std::int64_t codes = 0;         ///< Words with a digit and no blank.
     bool hasSeveralWords = false;
     Sighting percentages;
     Sighting leadingZeros; ///< This and what follows are of its integers.
@@ -83,6 +98,11 @@ struct Survey {
     int features = 0;            ///< The columns of the matrix.
     std::optional<Axis> axis;    ///< If the features' names are places on one.
 };
+
+/// The summaries and remarks that no row follows. `columns` are of the rows before this text.
+Sighting footerOf(Splitter splitter, const Dialect& dialect,
+                  const std::vector<ColumnTally>& columns);
+bool isCalledTotal(std::string_view label);
 
 /// Fills in the survey's columns, and reorders the tally's hashes.
 void chooseColumns(Survey& survey, Tally& tally, bool isTurned);
