@@ -4,6 +4,7 @@
 #include "core/io/csv/Splitter.h"
 #include "core/kmeans/SpillFile.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 #include <system_error>
