@@ -288,6 +288,13 @@ def test_the_first_column_below_levels_is_the_index(cli):
     assert seen.row_names == list(range(12))
 
 
+@pytest.mark.parametrize(("name", "first"), [("", lambda row: row + 1), ("sex", lambda row: "f")])
+def test_names_behind_a_counter_or_a_category_name_the_rows(cli, name, first):
+    seen = cli.preview(save(f"{name},n,a,b,c", *rows(lambda row: [first(row), f"s{row}"])))
+    assert_array_equal(seen.values, VALUES)
+    assert seen.row_names == [f"s{row}" for row in range(12)]
+
+
 def test_the_header_can_be_named(cli):
     seen = cli.preview(save(*["1;2;3;4"] * 30, "0,0.5,4", *rows()), "--header", 31)
     assert (seen["column_names"], seen["warnings"]) == (["0", "0.5", "4"], [])

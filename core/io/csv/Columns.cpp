@@ -50,9 +50,14 @@ void findRowNames(Survey& survey, std::vector<std::size_t>& hashes) {
     if (isUnnamed)
         first.name = std::ranges::count(dialect.names, "name") > 0 ? "row name" : "name";
     const auto named = std::ranges::find(survey.columns, survey.nameColumn, &Column::cell);
-    if ((isUnnamed || dialect.hasIndex) && first.cell != survey.matrix)
-        first.role = Role::RowNames;
-    else if (named != survey.columns.end() && named->isText && areDistinct())
+    const bool isIndex = (isUnnamed || dialect.hasIndex) && first.cell != survey.matrix;
+    // An index that merely counts says less than names do, which follow their rows when sorted.
+    const bool hasNames =
+        (!isIndex || (dialect.hasCounter && dialect.shortNames == survey.nameColumn)) &&
+        named != survey.columns.end() && named->isText && areDistinct();
+    if (isIndex)
+        first.role = hasNames ? Role::Annotation : Role::RowNames;
+    if (hasNames)
         named->role = Role::RowNames;
 }
 

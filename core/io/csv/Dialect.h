@@ -17,9 +17,11 @@ struct Dialect {
     std::string firstName;          ///< As it was typed, with any #.
     std::string header;             ///< The line itself, which joined files repeat.
     std::int64_t headerLine = 0;
-    bool isHeaderShort = false; ///< R writes no cell above the row names.
-    bool hasIndex = false;      ///< The first column names the rows, whatever it holds.
-    std::vector<bool> isText;   ///< Per column, in the first lines.
+    bool isHeaderShort = false;            ///< R writes no cell above the row names.
+    bool hasIndex = false;                 ///< The first column names the rows, whatever it holds.
+    bool hasCounter = false;               ///< The first column counts the rows.
+    std::optional<std::size_t> shortNames; ///< The first column of short texts that all differ.
+    std::vector<bool> isText;              ///< Per column, in the first lines.
     std::map<std::size_t, int> vectorLengths; ///< Of the columns with a vector in each cell.
     std::vector<std::string> notes;
 

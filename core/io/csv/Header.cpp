@@ -67,6 +67,14 @@ void findColumn(Sample& sample, std::size_t column, const std::vector<const Line
             withPoints += row->record->cells[column].raw.find('.') != std::string::npos ? 1 : 0;
         }
     }
+    if (texts > numbers && rows.size() >= 8 && !sample.shortNames) {
+        std::set<std::string_view> names;
+        for (const Line* row : rows)
+            names.insert(row->record->cells[column].raw);
+        if (names.size() == rows.size() &&
+            std::ranges::all_of(names, [](auto name) { return name.size() <= 32; }))
+            sample.shortNames = column;
+    }
     sample.isText.push_back(texts > numbers);
     sample.filledColumns += texts + numbers > 0 ? 1 : 0;
     if (texts > numbers || numbers == 0)
@@ -106,8 +114,13 @@ void findColumns(Sample& sample) {
         usual = std::max(usual, {sizes[row->size()] += row->filled, row->size()});
     sample.width = usual.second;
     std::erase_if(rows, [&](const Line* row) { return row->size() != sample.width; });
-    for (const Line* row : rows)
+    std::vector<double> firsts;
+    for (const Line* row : rows) {
         sample.usualExtent = std::max(sample.usualExtent, row->record->extent());
+        if (row->readings[0].isNumber())
+            firsts.push_back(row->readings[0].withPoint);
+    }
+    sample.hasCounter = !firsts.empty() && firsts[0] <= 1 && isCounting(firsts);
     for (std::size_t column = 0; column < sample.width; ++column)
         findColumn(sample, column, rows);
 }

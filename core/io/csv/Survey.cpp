@@ -175,7 +175,8 @@ Survey::Survey(const std::string& name, const std::string& dataset, const ReadOp
     for (const auto& [column, length] : dialect.vectorLengths)
         matrix = dataset == '/' + dialect.fieldName(column) ? column : matrix;
     if (!dialect.isHeaderShort)
-        nameColumn = std::ranges::find(dialect.isText, true) - dialect.isText.begin();
+        nameColumn = dialect.shortNames.value_or(std::ranges::find(dialect.isText, true) -
+                                                 dialect.isText.begin());
     if (dialect.width > 100'000)
         requireMemory(1500 * double(dialect.width), "Reading so many columns");
     const std::size_t batch = std::clamp<std::size_t>(100'000 / dialect.width, 1, 32);
