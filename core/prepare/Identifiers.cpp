@@ -106,8 +106,11 @@ bool isIdentifier(std::string_view name, std::vector<double>& values, bool isWid
     const auto count = double(values.size());
     if (count < 20)
         return hint != Hint::None && countsUp(values, hint);
-    // Measurements over this range would coincide so often by chance.
-    const double repeats = count * (count - 1) / 2 / (values.back() - values.front() + 1);
+    // Measurements over this range would coincide so often by chance, unless they were set in
+    // steps.
+    const double repeats = countsUp(values, Hint::Faint) && !countsUp(values, Hint::None)
+                               ? 0
+                               : count * (count - 1) / 2 / (values.back() - values.front() + 1);
     const double largest = std::max(values.back(), -values.front());
     return hint == Hint::Weak || repeats >= 8 || largest >= (hint == Hint::Faint ? 1e9 : 0x1p53);
 }

@@ -138,6 +138,7 @@ Columns columnsInOtherUnits(const Overview& overview, const Columns& chosen) {
         ranked.variances[few - 1] < 100 * ranked.variances[(few + ranked.columns.size()) / 2])
         return {};
     std::vector<std::string> names;
+    names.reserve(ranked.columns.size());
     for (const std::int32_t column : ranked.columns)
         names.push_back(source.columnNames[column]);
     if (prepare::haveOneUnit(std::span(names).first(few), std::span(names).subspan(few)))
@@ -233,6 +234,7 @@ bool mayGetSteps(RowSource& source, const Recipe& given) {
 
 Suggestion suggestRecipe(const Overview& overview, const Recipe& given) {
     std::vector<bool> isIdentifier;
+    isIdentifier.reserve(overview.columns.size());
     for (const ColumnSummary& column : overview.columns)
         isIdentifier.push_back(column.isIdentifier);
     Suggestion suggestion = withoutIdentifiers(given, overview.source, isIdentifier);

@@ -1,5 +1,7 @@
 """What happens to data about which the command says nothing."""
 
+import subprocess
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -135,3 +137,15 @@ def test_given_centroids_take_no_suggestion(cli):
     assert "--prepare standardize" in cli.error("cluster", "a.csv", "--centroids", "c.csv")
     again = cli.json("cluster", "a.csv", "--centroids", "c.csv", "--prepare", "standardize")
     assert again["inertia"] == first["inertia"]
+
+
+def test_a_checkpoint_that_took_no_suggestion_resumes_without_one(cli):
+    """Those of 0.1.0 are such."""
+    file = table(age=10, income=9000, rooms=1)
+    run = "cluster", file, "-k", 3, "--tolerance", -1, "--max-iterations", 10**5, "-o", "run.h5"
+    first = cli.command(*run, "--prepare", "none", "--checkpoint-every", 0)
+    again = cli.command(*run, "--resume")
+    for command, awaited in (first, "checkpoint after"), (again, "Resuming after"):
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            assert any(line.startswith(awaited) for line in process.stderr)
+            process.kill()

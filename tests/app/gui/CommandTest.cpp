@@ -24,13 +24,14 @@ class CommandTest : public QObject {
     }
 
     /// Has a shell run the command, and says how its run differs from the window's.
-    QString versusShell() {
+    QString versusShell() { return versusShell(copy()); }
+    QString versusShell(const QString& command) {
         QProcess shell;
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         environment.insert("PATH", QApplication::applicationDirPath());
         shell.setProcessEnvironment(environment);
         shell.setWorkingDirectory(m_user->path("."));
-        shell.start("/bin/sh", {"-c", copy()});
+        shell.start("/bin/sh", {"-c", command});
         if (!shell.waitForFinished(120'000) || shell.exitCode() != 0)
             return shell.arguments().last() + shell.readAllStandardError();
         Monitor monitor;
@@ -75,6 +76,20 @@ private slots:
         const QString command = copy();
         QVERIFY(user.drop(user.path("run.h5")));
         QCOMPARE(copy(), command);
+    }
+
+    void bothTakeTheSameSuggestion() {
+        test::User& user = *m_user;
+        test::writeTableFile(user.path("table.csv"), 60);
+        QVERIFY(user.drop(user.path("table.csv")) && user.run(3));
+        QCOMPARE(user.text("prepare"), "standardize");
+        QCOMPARE(versusShell("lloydscope-cli cluster table.csv -k 3 -o run.h5"), QString());
+
+        user.click("showPreview");
+        user.click("unprepared");
+        QVERIFY(user.run(3));
+        QCOMPARE(user.session().data()->info.columns(), 3);
+        QCOMPARE(versusShell(), QString());
     }
 
     void severalFilesAndDatasetsAreNamed() {
