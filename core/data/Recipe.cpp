@@ -37,7 +37,7 @@ std::span<const RecipePart> recipeTable() {
          "Steps, in order: normalize (row sums to their median), unit (rows to length 1), log1p, "
          "log10, top:N (most variable columns), standardize, clip:N, pca:N. none takes the values "
          "as they are.",
-         "normalize,log1p,top:2000,pca:50",
+         "standardize,pca:10",
          {},
          &Recipe::prepare},
         {"metric",

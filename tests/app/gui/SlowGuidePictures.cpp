@@ -73,7 +73,9 @@ private slots:
     void cube() {
         test::User& user = *m_user;
         test::writeRamanMap(user.path("rock.nxs"));
-        QVERIFY(user.drop(user.path("rock.nxs")) && user.run(5) && user.clickRow("clusters", 1));
+        QVERIFY(user.drop(user.path("rock.nxs")));
+        user.click("offer-prepare");
+        QVERIFY(user.run(5) && user.clickRow("clusters", 1));
         save("cube");
     }
 
