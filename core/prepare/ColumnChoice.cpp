@@ -221,7 +221,7 @@ bool namesColumns(const Recipe& recipe) {
 
 bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source) {
     // Among a table's other columns, one that is not listed is left out like any of them.
-    if (source.rowNames && source.annotations[*source.rowNames].position > 0 &&
+    if (source.rowNames && (*source.rowNames > 0 || source.annotations[0].position > 0) &&
         source.subject == Subject::Table && namesColumns(recipe) &&
         !recipe.columns.starts_with(':'))
         return true;

@@ -13,7 +13,7 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
 bool namesColumns(const Recipe& recipe);
 
 /// Whether `columns` leaves out the annotation that names the rows, as "!name" does. So does a
-/// list of columns, unless the names stand before all numbers.
+/// list of columns, unless the names are the first column.
 bool leavesOutRowNames(const Recipe& recipe, const SourceInfo& source);
 
 /// A short `columns` text that chooses just these, which ascend; empty for all.
