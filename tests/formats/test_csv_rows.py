@@ -409,3 +409,36 @@ def test_a_run_file_quotes_no_odd_cell(cli):
     with h5py.File("run.h5") as run:
         notes = str(list(run["source"].attrs["notes"]))
     assert "1 cell" in notes and not any(cell in notes for cell in ["4711", "0815", "4242"])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [VALUES[:, 0]],
+        [np.arange(12) % 5, VALUES[:, 0]],
+        [20 + np.arange(12) % 5, 150 + np.arange(12) % 7, 7000 + np.arange(12) % 3],
+        [np.append(VALUES[:, 0], GAP)],
+    ],
+)
+def test_a_frame_without_names_keeps_its_rows(cli, columns):
+    frame = pd.DataFrame(dict(enumerate(columns)))
+    frame.to_csv("t.csv", index=False)
+    assert_allclose(cli.preview("t.csv").values, frame.values)
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_line_break_in_the_middle_column_splits_no_row(cli, separator):
+    frame = pd.DataFrame(np.tile(VALUES, 2), columns=list("abcdef"))
+    frame.insert(3, "note", ["one\ntwo", "fine", "fine"] * 4)
+    frame.to_csv("t.csv", index=False, sep=separator)
+    assert_allclose(cli.preview("t.csv").values, np.tile(VALUES, 2))
+
+
+def test_ratings_at_the_end_are_no_summaries(cli):
+    file = save("rating,a,b,c", *named(), "average,31.5,42.5,53.5", "max,0.5,0.25,0.75")
+    assert cli.preview(file)["rows"] == 14
+
+
+@pytest.mark.parametrize("units", ["name,mg/L,-,-", "id,s,m/s,1"])
+def test_units_are_no_row(cli, units):
+    assert_allclose(cli.preview(save("sample,a,b,c", units, *named())).values, VALUES)

@@ -62,7 +62,9 @@ bool holdsStatistic(const Record& row, Statistic statistic, const ColumnMoments&
     double chance = 1;
     for (std::size_t column = 0; column < above.size() && statistic < Other; ++column) {
         const Reading cell = readCell(row.at(column).raw);
-        if (!cell.isNumber() || above[column][0].count < (isLabelled ? 1 : 4))
+        if (!cell.isNumber() || above[column][0].count < (isLabelled && statistic != Mean ? 1
+                                                          : isLabelled                    ? 3
+                                                                                          : 4))
             continue;
         auto match = chanceOf(cell.withPoint, statistic, above[column][0], isLabelled);
         match = match ? match : chanceOf(cell.withComma, statistic, above[column][1], isLabelled);
@@ -77,9 +79,11 @@ bool holdsStatistic(const Record& row, Statistic statistic, const ColumnMoments&
 }
 
 /// Whether all these rows summarise those above. That takes 4 points: neither a word nor a mean
-/// has them alone, since ratings are called average and gaps are filled with means.
+/// has them alone, since ratings are called average and gaps are filled with means. Words that no
+/// value bears out need 6.
 bool areSummaries(std::span<const LateRow> rows, const ColumnMoments& above, bool hasNames) {
     std::array<int, Unknown> points{};
+    bool isAnySure = false;
     bool takesAny = false; // Below statistics, a few more may have any name.
     for (const LateRow& row : rows) {
         const bool isFirst = &row == rows.data();
@@ -98,12 +102,14 @@ bool areSummaries(std::span<const LateRow> rows, const ColumnMoments& above, boo
             const bool isSure =
                 row.isMisplaced || holdsStatistic(row.record, statistic, above, true);
             score = (isShort ? 1 : 3) + (isSure || (!isShort && row.followsGap) ? 1 : 0);
+            isAnySure |= isSure || row.followsGap;
             takesAny |= statistic != Sum;
         }
         for (const Statistic each : {Sum, Mean, Deviation}) {
             if (statistic == Unknown && holdsStatistic(row.record, each, above, false)) {
                 statistic = each;
                 score = each == Sum || (isWord && (hasNames || row.followsGap)) ? 4 : 3;
+                isAnySure = true;
                 takesAny |= !isFirst;
             }
         }
@@ -112,7 +118,7 @@ bool areSummaries(std::span<const LateRow> rows, const ColumnMoments& above, boo
         if (statistic != Unknown)
             points.at(statistic) = score;
     }
-    return std::reduce(points.begin(), points.end()) >= 4;
+    return std::reduce(points.begin(), points.end()) >= (isAnySure ? 4 : 6);
 }
 
 std::vector<LateRow> lateRowsOf(Splitter splitter, const Dialect& dialect) {

@@ -204,6 +204,30 @@ bool hasEmptyCorner(Lines lines) {
             (fractions(values) == 0 && 2 * fractions(lines.back().numbers) > std::ssize(values)));
 }
 
+/// Whether the first line is the 0, 1, 2 that pandas writes for columns without names: in some
+/// column, all that follows is typed with decimals or is far larger.
+bool startsWithColumnNumbers(Lines lines) {
+    const Line& top = lines[0];
+    for (std::size_t column = 0; column < top.size(); ++column) {
+        if (top.record->cells[column].raw != std::to_string(column))
+            return false;
+    }
+    for (std::size_t column = 0; column < top.size() && lines.size() > 4; ++column) {
+        std::vector<double> values{double(column)};
+        bool isUnlike = true;
+        for (const Line& row : lines.subspan(1)) {
+            const Reading cell = readCell(row.record->at(column).raw);
+            isUnlike &= cell.kind != Reading::Kind::Integer ||
+                        (column > 1 && cell.withPoint > 10.0 * double(column));
+            if (cell.isNumber())
+                values.push_back(cell.withPoint);
+        }
+        if (isUnlike && values.size() > 4 && !isMonotonic(values))
+            return true;
+    }
+    return false;
+}
+
 /// Whether the first line holds wavelengths, years or the columns' own numbers: it is marked as a
 /// header, or has an order that the rows lack.
 bool startsWithNumberNames(Lines lines) {
@@ -211,7 +235,8 @@ bool startsWithNumberNames(Lines lines) {
     if (lines.size() < 2 || values.empty())
         return false;
     const std::vector<double>& next = lines[1].numbers;
-    if (hasEmptyCorner(lines) || (next.empty() && lines[1].words > 1 && lines.size() > 2))
+    if (hasEmptyCorner(lines) || startsWithColumnNumbers(lines) ||
+        (next.empty() && lines[1].words > 1 && lines.size() > 2))
         return true;
     if (!isMonotonic(values) || next.size() < 2)
         return false;
@@ -291,9 +316,11 @@ void takeLinesBelowNames(Sample& sample, Lines lines) {
             count == 1 && sample.isText[0] &&
             (line.words == 1 || std::ranges::count_if(line.record->cells, isFailure) > 1) &&
             line.readings[0].isText() && rest.size() > 1 && rest[1].hasNumber() &&
-            line.record->raw.find_first_of("[(") == std::string::npos &&
-            !isAnyOf(line.record->cells[0].raw, {"unit", "units", "string"});
-        const bool isText = line.words > numbers && (numbers == 0 || line.hasCorner()) && !isRow;
+            line.record->raw.find_first_of("[(/%") == std::string::npos &&
+            !isAnyOf(line.record->cells[0].raw, {"unit", "units", "string", "id", "name"});
+        // Among units, 1 stands for none.
+        const bool hasNoValue = std::ranges::count(line.numbers, 1.0) == std::ssize(line.numbers);
+        const bool isText = line.words > numbers && (hasNoValue || line.hasCorner()) && !isRow;
         // A level of numbers has an empty corner too, or stands above the name of the index.
         if (!isText && !isDashes &&
             !(isLevel && lines[0].hasCorner() &&

@@ -112,7 +112,19 @@ std::optional<Cell> Splitter::quotedCell(Record& record) {
     const auto isVector = [&] {
         return inside.find('[') < 16 && readCellOrVector(inside).isNumber();
     };
-    if (lines > 0 && (!isClosed || (areRowsAlike(start, close) && !isVector()))) {
+    // Around a cell in the middle, the two halves of one row look alike too.
+    const auto completesRow = [&] {
+        const auto cellsIn = [&](std::size_t first) {
+            const std::string_view rest = m_text.substr(first);
+            return 1 + std::size_t(std::ranges::count(rest.substr(0, rest.find_first_of("\r\n")),
+                                                      m_separator));
+        };
+        const std::size_t width = m_width > 0 ? m_width : m_lastWidth;
+        return record.cells.size() + cellsIn(m_at) == width &&
+               record.cells.size() + cellsIn(start) < width;
+    };
+    if (lines > 0 &&
+        (!isClosed || (areRowsAlike(start, close) && !isVector() && !completesRow()))) {
         m_at = start;
         return std::nullopt;
     }
@@ -162,6 +174,7 @@ bool Splitter::next(Record& record) {
         if (plain.cells.size() == m_width)
             record.cells = plain.cells;
     }
+    m_lastWidth = record.cells.size();
     // Python on Windows doubles the CR, and means no empty line by it.
     const bool isDoubled = m_text.substr(m_at).starts_with("\r\r\n");
     if (m_at < m_text.size())

@@ -58,6 +58,7 @@ private:
     char m_separator;
     std::int64_t m_line;
     std::size_t m_width;
+    std::size_t m_lastWidth = 0; ///< Of the record before.
     std::size_t m_at = 0;
 };
 

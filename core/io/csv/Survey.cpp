@@ -117,7 +117,8 @@ Tally tallyPiece(const Survey& survey, const Piece& piece, const Tally& earlier)
     for (Record record; splitter.next(record) && record.line != tally.footer.line;) {
         const bool isRow = dialect.isRow(record);
         tally.rows += isRow ? 1 : 0;
-        if (record.extent() > 0 && isRow) {
+        // pandas writes "" for a gap in a single column, so that its row counts.
+        if ((record.extent() > 0 || record.raw == "\"\"") && isRow) {
             tallyRow(survey, record, tally);
             tally.filledRows = tally.rows;
         } else if (record.extent() > 0 && record.line >= dialect.firstLine) {
