@@ -2,6 +2,7 @@
 
 #include "tests/app/Sessions.h"
 
+#include <QAbstractItemView>
 #include <QApplication>
 #include <QComboBox>
 #include <QFileDialog>
@@ -167,6 +168,8 @@ bool User::answerDialog(const QString& file) {
             QTest::mouseClick(question->buttons().first(), Qt::LeftButton);
     });
     agree.start(20);
+    // A file that the list has selected would win over a name that is set and not typed.
+    dialog->findChild<QAbstractItemView*>("listView")->clearSelection();
     auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
     name->setText(file);
     QTest::keyClick(name, Qt::Key_Return);
