@@ -7,6 +7,9 @@ option(LLOYDSCOPE_WINDOW "Build the window, which needs Qt and VTK" ON)
 option(LLOYDSCOPE_MPI "Let the command line run on several MPI ranks" ON)
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
 
+# Qt asks for this later, which would change the flags between the first configure and the second.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+
 if(LLOYDSCOPE_CUDA)
   # The PTX of sm_80 serves every GPU that has no machine code here.
   set(CMAKE_CUDA_ARCHITECTURES "75-real;80;90a-real" CACHE STRING "GPU architectures to compile for")
@@ -42,10 +45,11 @@ if(LLOYDSCOPE_WINDOW)
 endif()
 
 add_subdirectory(core)
+add_subdirectory(app/command)
 add_subdirectory(app/cli)
 if(LLOYDSCOPE_WINDOW)
   add_subdirectory(widgets)
-  add_subdirectory(app/jobs)
+  add_subdirectory(app/model)
   add_subdirectory(app/gui)
 endif()
 

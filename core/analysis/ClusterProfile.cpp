@@ -1,16 +1,141 @@
 #include "core/analysis/ClusterProfile.h"
 
-#include "core/analysis/Ranking.h"
+#include "core/analysis/Statistics.h"
+#include "core/base/Memory.h"
+#include "core/base/Parallel.h"
+#include "core/base/Text.h"
+#include "core/matrix/BatchPass.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <mutex>
 
 namespace lloydscope {
 namespace {
 
+/// The sums of each cluster's rows, in Lanes.
+class MeanSums {
+public:
+    MeanSums(std::int64_t rows, int k, std::int64_t columns)
+        : m_columns(columns),
+          m_cells(k * columns),
+          m_lanes(Lanes::of(rows, columns, double(m_cells) * sizeof(double))),
+          m_parts(m_lanes.count) {
+        requireMemory(double(m_cells) * (m_lanes.count + 1) * sizeof(double),
+                      "Averaging " + formatCount(columns, "column") + " for " +
+                          formatCount(k, "cluster"));
+        parallelFor(m_lanes.count, [&](std::int64_t lane) {
+            m_parts[lane].rows.resize(k);
+            m_parts[lane].sums.assign(m_cells, 0);
+        });
+    }
+
+    const Lanes& lanes() const { return m_lanes; }
+
+    /// `labels` are those of all rows of the pass.
+    void add(RowBatch& batch, std::span<const std::int32_t> labels) {
+        Part& part = m_parts[batch.lane];
+        for (std::int64_t row = 0; row < batch.rows(); ++row) {
+            const std::int32_t label = labels[batch.first + row];
+            ++part.rows[label];
+            double* sums = &part.sums[label * m_columns];
+            batch.forEach(row, [&](int column, double value) {
+                if (std::isfinite(value)) {
+                    sums[column] += value;
+                } else {
+                    std::call_once(m_firstGap, [&] { m_gaps.resize(m_cells); });
+                    ++std::atomic_ref(m_gaps[label * m_columns + column]);
+                }
+            });
+        }
+    }
+
+    template <typename T>
+    void addFiniteRow(int lane, std::int32_t label, const T* row) {
+        ++m_parts[lane].rows[label];
+        double* sums = &m_parts[lane].sums[label * m_columns];
+        for (std::int64_t column = 0; column < m_columns; ++column)
+            sums[column] += row[column];
+    }
+
+    std::vector<double> means() const {
+        std::vector<double> all(m_cells);
+        parallelFor(m_cells / m_columns, [&](std::int64_t cluster) {
+            for (std::int64_t cell = cluster * m_columns; cell < (cluster + 1) * m_columns;
+                 ++cell) {
+                std::int64_t values = m_gaps.empty() ? 0 : -m_gaps[cell];
+                for (const Part& part : m_parts) {
+                    all[cell] += part.sums[cell];
+                    values += part.rows[cluster];
+                }
+                all[cell] = values > 0 ? all[cell] / double(values) : std::nan("");
+            }
+        });
+        return all;
+    }
+
+private:
+    struct Part {
+        std::vector<std::int64_t> rows;
+        Buffer<double> sums;
+    };
+
+    std::int64_t m_columns;
+    std::int64_t m_cells;
+    Lanes m_lanes;
+    std::vector<Part> m_parts;
+    std::once_flag m_firstGap;
+    std::vector<std::int64_t> m_gaps; ///< Empty until there is one.
+};
+
 constexpr double none = std::numeric_limits<double>::quiet_NaN();
 
 } // namespace
+
+bool holdsSourceValues(const DatasetInfo& dataset) {
+    return dataset.preparation.steps.empty() && dataset.preparation.fill.empty() &&
+           dataset.columns() == dataset.source.columns &&
+           std::ranges::is_sorted(dataset.preparation.columns);
+}
+
+std::vector<double> clusterMeans(const Dataset& dataset, std::span<const std::int32_t> labels,
+                                 int k, Monitor& monitor) {
+    const Matrix matrix = dataset.matrix.view();
+    MeanSums sums(matrix.rows, k, matrix.columns);
+    const Lanes& lanes = sums.lanes();
+    const std::int64_t step = 8 * lanes.runRows * lanes.count;
+    for (std::int64_t first = 0; first < matrix.rows; first += step) {
+        monitor.report(Phase::Preparing, double(first) / double(matrix.rows));
+        parallelFor(lanes.count, [&](std::int64_t lane) {
+            withPointType(matrix.type, [&]<typename T>(T) {
+                RowReader<T> rows(matrix);
+                lanes.forEachRun(int(lane), {first, std::min(matrix.rows, first + step)},
+                                 [&](RowRange run) {
+                                     monitor.throwIfCancelled();
+                                     for (std::int64_t row = run.first; row < run.end; ++row)
+                                         sums.addFiniteRow(int(lane), labels[row], rows[row]);
+                                 });
+            });
+        });
+    }
+    std::vector<double> means = sums.means();
+    for (std::size_t cell = 0; cell < means.size(); ++cell)
+        means[cell] += dataset.info.shift[cell % matrix.columns];
+    return means;
+}
+
+std::vector<double> clusterMeans(RowSource& source, std::span<const std::int64_t> leftOut,
+                                 std::span<const std::int32_t> labels, int k, Monitor& monitor) {
+    MeanSums sums(std::ssize(labels), k, source.info().columns);
+    readBatches(source,
+                {.rows = {0, source.info().rows},
+                 .skipped = leftOut,
+                 .lanes = sums.lanes(),
+                 .collect = [&](RowBatch& batch) { sums.add(batch, labels); }},
+                monitor);
+    return sums.means();
+}
 
 struct GroupMoments::Moments {
     double count = 0;
@@ -61,10 +186,11 @@ GroupMoments::GroupMoments(const Dataset& dataset, std::span<const std::int32_t>
                            const Monitor& monitor)
     : GroupMoments(dataset.info.columns(), count) {
     m_shift = dataset.info.shift;
+    RowReader<double> rows(dataset.matrix);
     for (std::int64_t row = 0; row < dataset.matrix.rows(); ++row) {
         if (row % 1024 == 0)
             monitor.throwIfCancelled();
-        for (const float* value = dataset.matrix.row(row); Sums& sums : open(groups[row]))
+        for (const double* value = rows[row]; Sums& sums : open(groups[row]))
             sums.add(*value++);
     }
 }

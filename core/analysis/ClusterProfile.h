@@ -1,9 +1,23 @@
 #pragma once
 
-#include "core/data/Dataset.h"
-#include "core/data/Monitor.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Dataset.h"
+
+// The means of RunDetails: K rows of one per source column, NaN without a value. Both forms of
+// clusterMeans() throw Cancelled or Error.
 
 namespace lloydscope {
+
+/// Whether a matrix holds the values of all its source's columns, rounded to float32 at most.
+bool holdsSourceValues(const DatasetInfo& dataset);
+
+/// From a dataset that holdsSourceValues(). `labels` has one per matrix row.
+std::vector<double> clusterMeans(const Dataset& dataset, std::span<const std::int32_t> labels,
+                                 int k, Monitor& monitor);
+
+/// By one pass over a source, skipping its gaps. `labels` has one per row that is not `leftOut`.
+std::vector<double> clusterMeans(RowSource& source, std::span<const std::int64_t> leftOut,
+                                 std::span<const std::int32_t> labels, int k, Monitor& monitor);
 
 /// One cluster, or the selection, against all clustered rows. Each vector has one value per column
 /// of a source; NaN where there is none.
@@ -11,7 +25,9 @@ struct ClusterProfile {
     static constexpr int selection = -1;
 
     int cluster = 0;
+    /// As its moment has them.
     int iteration = 0;
+    int pass = 0;
     std::vector<double> means = {};
     std::vector<double> overall = {};
     /// The standard deviation of all rows.

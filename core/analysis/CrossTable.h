@@ -1,8 +1,37 @@
 #pragma once
 
-#include "core/analysis/Labelling.h"
+#include "core/analysis/RowField.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/ClusterNames.h"
+#include "core/matrix/Dataset.h"
 
 namespace lloydscope {
+
+/// A source's rows sorted into groups: by a run, or by an annotation.
+struct Labelling {
+    /// One per source row, from 0 to groups - 1; -1 for a row that is in none.
+    std::vector<std::int32_t> labels;
+    int groups = 0;
+    /// A run's groups may have no names; an annotation's all have one.
+    ClusterNames names = {};
+};
+
+/// `labels` has one per matrix row.
+Labelling labellingOf(const DatasetInfo& dataset, std::span<const std::int32_t> labels, int k,
+                      ClusterNames names);
+
+/// A group for each value that occurs: texts in their categories' order, and numbers rising. Throws
+/// Cancelled, or Error, naming `title`, for numbers that are not whole.
+Labelling labellingOf(const Annotation& values, const std::string& title, const Monitor& monitor);
+
+/// The same for a column or an annotation.
+Labelling labellingOf(RowSource& source, RowField field, const Monitor& monitor);
+
+/// Removes the group with this name, if there is one, and leaves its rows unlabelled.
+void leaveOutGroup(Labelling& labelling, const std::string& name);
+
+/// One label per row of the dataset's matrix.
+std::vector<std::int32_t> labelsOfMatrix(const Labelling& labelling, const DatasetInfo& dataset);
 
 /// How many rows each group of one labelling shares with each of another, and how well the two
 /// agree. Only rows that both have labelled count. It keeps no empty cell, so it never has more
@@ -41,7 +70,7 @@ struct CrossTable {
     std::vector<std::int32_t> matchedOrder() const;
 };
 
-/// "700 compared; not compared: 3 only in FIRST, 2 in neither".
+/// "700 rows compared; left out: 3 only in FIRST, 2 in neither".
 std::string describeRows(const CrossTable& table, const std::string& first,
                          const std::string& second);
 

@@ -1,28 +1,14 @@
 #include "core/analysis/RowField.h"
 
-#include "core/analysis/MoveFacts.h"
-#include "core/analysis/RowDistances.h"
-#include "core/data/Memory.h"
-#include "core/data/RowsLeftOut.h"
+#include "core/analysis/Statistics.h"
+#include "core/base/Memory.h"
+#include "core/matrix/Dataset.h"
+#include "core/matrix/Matrix.h"
 
 #include <array>
 #include <cmath>
 
 namespace lloydscope {
-namespace {
-
-template <typename T>
-void dropRows(std::vector<T>& values, std::span<const std::int64_t> leftOut) {
-    LeftOutCursor cursor(leftOut);
-    std::int64_t kept = 0;
-    for (std::int64_t row = 0; row < std::ssize(values); ++row) {
-        if (!cursor.skips(row))
-            values[kept++] = values[row];
-    }
-    values.resize(kept);
-}
-
-} // namespace
 
 std::string fieldName(const SourceInfo& source, RowField field) {
     switch (field.kind) {
@@ -68,6 +54,12 @@ bool holdsText(const SourceInfo& source, RowField field) {
     return field.kind == RowField::Kind::Annotation && source.annotations[field.index].isText;
 }
 
+Annotation readSourceField(RowSource& source, RowField field) {
+    const std::int64_t rows = source.info().rows;
+    return field.kind == RowField::Kind::Column ? source.readColumn(field.index, 0, rows)
+                                                : source.readAnnotation(field.index, 0, rows);
+}
+
 Annotation readField(const Dataset& dataset, RowSource* source, const Moment& moment,
                      RowField field, Monitor& monitor) {
     const DatasetInfo& info = dataset.info;
@@ -88,11 +80,31 @@ Annotation readField(const Dataset& dataset, RowSource* source, const Moment& mo
         values.numbers.assign(dataset.rowTotals.begin(), dataset.rowTotals.end());
         return values;
     }
-    values = field.kind == RowField::Kind::Column ? source->readColumn(field.index, 0, rows)
-                                                  : source->readAnnotation(field.index, 0, rows);
+    values = readSourceField(*source, field);
     dropRows(values.numbers, info.rowsLeftOut);
     dropRows(values.codes, info.rowsLeftOut);
     return values;
+}
+
+ValueSpread::ValueSpread(const Annotation& values) {
+    for (std::int64_t row = 0; row < values.size(); ++row) {
+        const double value = values.number(row);
+        if (!std::isfinite(value))
+            continue;
+        minimum = count == 0 ? value : std::min(minimum, value);
+        maximum = count == 0 ? value : std::max(maximum, value);
+        isWhole = isWhole && value == std::floor(value);
+        ++count;
+    }
+    for (const std::int64_t row : sampleRows(values.size(), 100'000)) {
+        if (const double value = values.number(row); std::isfinite(value))
+            m_sorted.push_back(value);
+    }
+    std::ranges::sort(m_sorted);
+}
+
+double ValueSpread::quantile(double share) const {
+    return m_sorted.empty() ? minimum : m_sorted[std::lround(share * double(m_sorted.size() - 1))];
 }
 
 } // namespace lloydscope

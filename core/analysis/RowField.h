@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/data/Annotation.h"
-#include "core/data/Dataset.h"
-#include "core/data/RowSource.h"
-#include "core/kmeans/Moment.h"
+#include "core/kmeans/History.h"
+#include "core/matrix/Annotation.h"
+#include "core/matrix/Dataset.h"
+#include "core/matrix/RowSource.h"
 
 namespace lloydscope {
 
@@ -36,9 +36,54 @@ std::vector<RowField> fieldsOf(const Dataset& dataset, const SourceInfo& source)
 
 bool holdsText(const SourceInfo& source, RowField field);
 
+/// Turns one value per source row into one per matrix row. `leftOut` is ascending.
+template <typename T>
+void dropRows(std::vector<T>& values, std::span<const std::int64_t> leftOut) {
+    LeftOutCursor cursor(leftOut);
+    std::int64_t kept = 0;
+    for (std::int64_t row = 0; row < std::ssize(values); ++row) {
+        if (!cursor.skips(row))
+            values[kept++] = values[row];
+    }
+    values.resize(kept);
+}
+
+/// One value per source row, of a column or an annotation. Throws Cancelled or Error.
+Annotation readSourceField(RowSource& source, RowField field);
+
 /// One value per matrix row, in the source's units. `source` may be null unless the field is of it.
 /// Those of a run are missing at a moment of none. Throws Cancelled or Error.
 Annotation readField(const Dataset& dataset, RowSource* source, const Moment& moment,
                      RowField field, Monitor& monitor);
+
+/// Where the finite ones of some numbers lie. All is 0 if there are none.
+struct ValueSpread {
+    /// `values` must not be text.
+    explicit ValueSpread(const Annotation& values);
+
+    /// Of a fixed sample; `share` runs from 0 to 1.
+    double quantile(double share) const;
+
+    std::int64_t count = 0;
+    double minimum = 0;
+    double maximum = 0;
+    bool isWhole = true;
+
+private:
+    std::vector<double> m_sorted;
+};
+
+/// What the axes of a picture of the rows are.
+struct ViewChoice {
+    enum class Kind { Projection, Separation, Embedding, Fields, Grid };
+
+    Kind kind = Kind::Projection;
+    /// Two or three, for Fields.
+    std::vector<RowField> axes = {};
+    /// The path of the matrix, for Embedding.
+    std::string embedding = {};
+
+    bool operator==(const ViewChoice&) const = default;
+};
 
 } // namespace lloydscope

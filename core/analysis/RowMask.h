@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/matrix/Dataset.h"
+
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -7,9 +9,9 @@
 namespace lloydscope {
 
 /// Some of a matrix's rows, at a bit each.
-class RowSet {
+class RowMask {
 public:
-    explicit RowSet(std::int64_t rows) : m_words(rows / 64 + 1) {}
+    explicit RowMask(std::int64_t rows) : m_words(rows / 64 + 1) {}
 
     bool contains(std::uint64_t row) const { return (m_words[row / 64] >> (row % 64) & 1) != 0; }
     /// Threads may insert at once if no two have rows of the same aligned 64.
@@ -38,5 +40,18 @@ public:
 private:
     std::vector<std::uint64_t> m_words;
 };
+
+/// The source rows that became these rows of the dataset's matrix, ascending.
+inline std::vector<std::int64_t> sourceRowsOf(const RowMask& rows, const DatasetInfo& info) {
+    std::vector<std::int64_t> found;
+    found.reserve(rows.count());
+    std::int64_t gaps = 0;
+    rows.forEach([&](std::int64_t row) {
+        while (gaps < std::ssize(info.rowsLeftOut) && info.rowsLeftOut[gaps] <= row + gaps)
+            ++gaps;
+        found.push_back(row + gaps);
+    });
+    return found;
+}
 
 } // namespace lloydscope

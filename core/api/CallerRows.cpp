@@ -1,7 +1,7 @@
 #include "core/api/CallerRows.h"
 
-#include "core/cuda/ForeignMemory.h"
-#include "core/data/Error.h"
+#include "core/base/Error.h"
+#include "core/cuda/runtime/GpuStatus.h"
 
 namespace lloydscope::api {
 

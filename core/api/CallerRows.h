@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/Matrix.h"
 #include "core/kmeans/Options.h"
+#include "core/matrix/Matrix.h"
 
 #include <lloydscope/KMeans.h>
 

@@ -1,8 +1,8 @@
 #include "core/api/CallerRows.h"
 #include "core/api/Supervise.h"
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/run/Cluster.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/pipeline/engines/Cluster.h"
 
 #include <algorithm>
 #include <array>
@@ -12,20 +12,29 @@ namespace lloydscope {
 namespace {
 
 /// What is listed here is promised for good, so a new option of the table does not join by itself.
-constexpr std::array<std::string_view, 12> publicOptions{
-    "seed",     "init",   "tolerance", "max-iterations", "restarts", "refine",
-    "balanced", "sample", "engine",    "threads",        "device",   "gpu-memory-limit"};
+constexpr std::array<std::string_view, 13> publicOptions{
+    "seed",   "init",   "tolerance", "max-iterations", "restarts",         "refine", "balanced",
+    "sample", "engine", "threads",   "device",         "gpu-memory-limit", "quick"};
 
 void setOption(Options& options, std::string_view name, std::string_view value) try {
     optionSpec(name).set(options, value);
 } catch (const Error& error) {
-    throw KMeansError(error.what());
+    throw KMeansError(api::withOptionNames(error.what()));
 }
 
 } // namespace
 
 struct Clustering::State {
+    explicit State(Run found)
+        : run(std::move(found)),
+          centroids(run.last.centroids.row<float>(0), run.last.centroids.row<float>(run.last.k())) {
+        run.last.centroids = {};
+        for (std::string& warning : run.warnings)
+            warning = api::withOptionNames(warning);
+    }
+
     Run run;
+    std::vector<float> centroids;
 };
 
 Clustering::Clustering(std::shared_ptr<const State> state) : m_state(std::move(state)) {}
@@ -35,7 +44,7 @@ const std::vector<std::int32_t>& Clustering::labels() const {
 }
 
 const std::vector<float>& Clustering::centroids() const {
-    return m_state->run.last.centroids;
+    return m_state->centroids;
 }
 
 const std::vector<std::int64_t>& Clustering::counts() const {
@@ -101,7 +110,8 @@ Clustering KMeans::cluster(const RowView& rows, const std::vector<float>& seeds)
     const std::shared_ptr<const State> state = m_state;
     const auto work = [&](Monitor& monitor, const IterationListener& listener) {
         const api::CallerRows given(rows, state->options);
-        return lloydscope::cluster(given.matrix(), given.options(), monitor, seeds, listener);
+        return lloydscope::cluster(given.matrix(), given.options(), monitor,
+                                   std::vector<double>(seeds.begin(), seeds.end()), listener);
     };
     return Clustering(std::make_shared<Clustering::State>(api::supervise(work, state->callback)));
 }
@@ -114,7 +124,8 @@ Clustering KMeans::assign(const RowView& rows, const std::vector<float>& centroi
             throw Error(formatText("The centroids hold {} values, and not K x columns = {} x {}.",
                                    centroids.size(), state->options.k, rows.columns));
         }
-        return assignRows(given.matrix(), centroids, given.options(), monitor);
+        return assignRows(given.matrix(), std::vector<double>(centroids.begin(), centroids.end()),
+                          given.options(), monitor);
     };
     return Clustering(std::make_shared<Clustering::State>(api::supervise(work, state->callback)));
 }

@@ -1,6 +1,6 @@
 #include "core/api/Supervise.h"
 
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 
 #include <cfenv>
 #include <future>
@@ -11,18 +11,24 @@ namespace {
 constexpr std::chrono::milliseconds callbackInterval(20);
 
 /// Lets only the public exceptions out.
-template <typename Step>
-auto translated(const Step& step) try {
+template <typename Iteration>
+auto translated(const Iteration& step) try {
     return step();
 } catch (const Cancelled& cancelled) {
     throw KMeansCancelled(cancelled.what());
 } catch (const std::bad_alloc&) {
     throw KMeansError("There is not enough memory for this run.");
 } catch (const std::exception& error) {
-    throw KMeansError(error.what());
+    throw KMeansError(withOptionNames(error.what()));
 }
 
 } // namespace
+
+std::string withOptionNames(std::string_view message) {
+    return spellHints(message, [](const OptionHint& hint) {
+        return "option \"" + hint.option + (hint.value.empty() ? "\"" : "\": " + hint.value);
+    });
+}
 
 Run supervise(const Work& work, const KMeans::ProgressCallback& callback) {
     std::mutex mutex;
@@ -56,7 +62,7 @@ Run supervise(const Work& work, const KMeans::ProgressCallback& callback) {
                 monitor.cancel();
         }
     } catch (...) {
-        monitor.cancel();
+        monitor.abandon();
         throw;
     }
     return translated([&] { return run.get(); });

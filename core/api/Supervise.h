@@ -1,11 +1,14 @@
 #pragma once
 
-#include "core/data/Monitor.h"
+#include "core/base/Monitor.h"
 #include "core/kmeans/Run.h"
 
 #include <lloydscope/KMeans.h>
 
 namespace lloydscope::api {
+
+/// Spells the hints in a message as KMeans::set() takes them.
+std::string withOptionNames(std::string_view message);
 
 using Work = std::function<Run(Monitor&, const IterationListener&)>;
 

@@ -1,20 +1,25 @@
-#include "core/data/Memory.h"
+#include "core/base/Memory.h"
 
-#include "core/data/Error.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <new>
 #include <optional>
 
 namespace lloydscope {
 namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
+/// Asking how much memory is free takes longer than allocating fewer bytes than this.
+constexpr double worthAsking = 16 << 20;
 
 /// The number after the word `key` in a kernel statistics file; with no key, its first number.
 std::optional<double> readNumber(const std::filesystem::path& file, std::string_view key = {}) {
@@ -95,13 +100,33 @@ double availableMemory(const std::string& root) {
 }
 
 void requireMemory(double bytes, const std::string& what) {
-    constexpr double worthAsking = 16 << 20;
     if (bytes < worthAsking)
         return;
     if (const double available = availableMemory(); bytes > available) {
         throw Error(what + " needs " + formatBytes(bytes) + " of memory, but only " +
                     formatBytes(available) + " is free. Close other programs or use less data.");
     }
+}
+
+bool canSpare(double bytes) {
+    return bytes < worthAsking || bytes < availableMemory() / 2;
+}
+
+void* allocateAligned(std::size_t bytes, std::size_t alignment) {
+    if (bytes >= 2 * hugePageBytes)
+        alignment = hugePageBytes;
+    const std::size_t size = std::max(alignment, (bytes + alignment - 1) / alignment * alignment);
+    void* memory = std::aligned_alloc(alignment, size);
+    if (memory == nullptr)
+        throw std::bad_alloc();
+    preferHugePages(memory, size);
+    return memory;
+}
+
+void preferHugePages(void* memory, std::size_t bytes) {
+    // A refusal only costs time.
+    if (std::align(hugePageBytes, hugePageBytes, memory, bytes) != nullptr)
+        madvise(memory, bytes / hugePageBytes * hugePageBytes, MADV_HUGEPAGE);
 }
 
 } // namespace lloydscope

@@ -1,6 +1,6 @@
-#include "core/data/Monitor.h"
+#include "core/base/Monitor.h"
 
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 
 namespace lloydscope {
 
@@ -30,7 +30,7 @@ std::string_view phaseName(Phase phase) {
 
 Monitor::Monitor(Monitor& whole, double start, double share)
     : m_listener([&whole, start, share](Phase phase, double fraction) {
-          whole.report(phase, start + share * fraction);
+          whole.tell(phase, start + share * fraction);
       }),
       m_whole(&whole) {}
 
@@ -39,11 +39,15 @@ void Monitor::throwIfCancelled() const {
         throw Cancelled();
 }
 
-void Monitor::report(Phase phase, double fraction) {
+void Monitor::tell(Phase phase, double fraction) {
     if (m_listener) {
         const std::scoped_lock lock(m_mutex);
         m_listener(phase, fraction);
     }
+}
+
+void Monitor::report(Phase phase, double fraction) {
+    tell(phase, fraction);
     throwIfCancelled();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <mutex>
 #include <string_view>
@@ -38,10 +39,21 @@ public:
     /// For a part whose progress is of no interest.
     explicit Monitor(const Monitor* whole) : m_whole(whole) {}
 
-    /// Safe in a signal handler.
+    // These two are safe in a signal handler.
+
+    /// Asks the work to end soon with what it has. That may take one last step.
     void cancel() noexcept { m_cancelled.store(true); }
+    /// Cancels that last step too.
+    void abandon() noexcept { m_abandoned.store(true); }
+
+    /// While it is patient, this monitor and its parts heed only abandon().
+    void setPatient(bool isPatient) noexcept { m_isPatient.store(isPatient); }
     bool isCancelled() const noexcept {
-        return m_cancelled.load(std::memory_order_relaxed) || (m_whole && m_whole->isCancelled());
+        constexpr auto order = std::memory_order_relaxed;
+        if (m_isPatient.load(order))
+            return isAbandoned();
+        return m_cancelled.load(order) || m_abandoned.load(order) ||
+               (m_whole && m_whole->isCancelled());
     }
     void throwIfCancelled() const;
 
@@ -50,10 +62,34 @@ public:
     void report(Phase phase, double fraction);
 
 private:
+    bool isAbandoned() const noexcept {
+        return m_abandoned.load(std::memory_order_relaxed) || (m_whole && m_whole->isAbandoned());
+    }
+    void tell(Phase phase, double fraction);
+
     Listener m_listener;
     const Monitor* m_whole = nullptr;
     std::mutex m_mutex;
     std::atomic<bool> m_cancelled = false;
+    std::atomic<bool> m_abandoned = false;
+    std::atomic<bool> m_isPatient = false;
+};
+
+/// Wall-clock seconds.
+class Stopwatch {
+public:
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - m_start).count(); }
+
+    /// The seconds so far; then starts again.
+    double lap() {
+        const double elapsed = seconds();
+        m_start = Clock::now();
+        return elapsed;
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point m_start = Clock::now();
 };
 
 } // namespace lloydscope

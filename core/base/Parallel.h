@@ -1,12 +1,26 @@
 #pragma once
 
-#include "core/data/Monitor.h"
+#include "core/base/Monitor.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 
-namespace lloydscope::cpu {
+// The one way to work in parallel on the host, on oneTBB's threads. These loops rethrow an item's
+// exception once all threads have stopped.
+
+namespace lloydscope {
+
+int threadCount();
+
+void parallelFor(std::int64_t items, const std::function<void(std::int64_t item)>& work);
+
+/// Calls `work` on all threads, and then `collect` for one item at a time and in order. At most
+/// `slots` items are under way, so `item % slots` can choose a buffer. Of several exceptions, the
+/// earliest item's is thrown.
+void parallelInOrder(std::int64_t items, int slots, const std::function<void(std::int64_t)>& work,
+                     const std::function<void(std::int64_t)>& collect);
 
 /// One pass of Workers::forEach, and whom it answers to.
 struct Pass {
@@ -35,10 +49,10 @@ private:
     const Monitor* m_monitor;
 };
 
-/// The engine's threads. They start only when a pass needs them.
+/// A limited share of oneTBB's threads, each with a number that can choose its scratch memory.
 class Workers {
 public:
-    /// See CpuTuning::threads.
+    /// 0 stands for as many as the process may use.
     explicit Workers(int threads);
     ~Workers();
 
@@ -46,6 +60,10 @@ public:
 
     /// Calls `work` once for each item. Rethrows the first exception once all workers have stopped.
     void forEach(const Pass& pass, const std::function<void(std::int64_t, const Worker&)>& work);
+    /// Calls `work` on disjoint ranges that cover [0, count). A range has at most `grain` items,
+    /// which should take about a millisecond.
+    void forEachRange(std::int64_t count, std::int64_t grain,
+                      const std::function<void(std::int64_t first, std::int64_t end)>& work);
 
 private:
     struct Arena;
@@ -53,4 +71,4 @@ private:
     std::unique_ptr<Arena> m_arena;
 };
 
-} // namespace lloydscope::cpu
+} // namespace lloydscope

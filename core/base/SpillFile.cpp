@@ -1,4 +1,4 @@
-#include "core/kmeans/SpillFile.h"
+#include "core/base/SpillFile.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,15 +1,17 @@
-#include "core/data/Text.h"
+#include "core/base/Text.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
+#include "core/base/Error.h"
 
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 
-#include <array>
-
 namespace lloydscope {
+
+std::string formatArguments(std::string_view pattern, std::format_args arguments) {
+    return std::vformat(pattern, arguments);
+}
 
 std::string formatCount(std::int64_t count) {
     std::string text = std::to_string(count);

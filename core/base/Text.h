@@ -1,12 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <format>
 #include <span>
 #include <string>
 #include <string_view>
 
-// Numbers as messages show them, the same in every locale.
 namespace lloydscope {
+
+std::string formatArguments(std::string_view pattern, std::format_args arguments);
+
+/// std::format, with its machinery compiled once instead of for seconds in each file that calls it.
+template <typename... Values>
+std::string formatText(std::format_string<Values...> pattern, Values&&... values) {
+    return formatArguments(pattern.get(), std::make_format_args(values...));
+}
+
+// Numbers as messages show them, the same in every locale.
 
 /// "1,234,567".
 std::string formatCount(std::int64_t count);

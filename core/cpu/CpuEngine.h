@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/Matrix.h"
 #include "core/kmeans/Engine.h"
+#include "core/matrix/Matrix.h"
 
 namespace lloydscope {
 
@@ -14,7 +14,7 @@ struct CpuTuning {
 };
 
 /// The engine for this processor's widest vectors. The matrix must be in host memory, outlive the
-/// engine and not change meanwhile.
+/// engine and not change meanwhile. Float64 rows get the reference engine, on as many threads.
 std::unique_ptr<Engine> makeCpuEngine(const Matrix& matrix, const CpuTuning& tuning = {});
 
 } // namespace lloydscope

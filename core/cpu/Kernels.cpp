@@ -1,17 +1,20 @@
 #include "core/cpu/Kernels.h"
 
-#include "core/kmeans/ExactDistance.h"
+#define LLOYDSCOPE_WITH_AMX
+#include "core/base/Simd.h"
+#include "core/kmeans/Distance.h"
+
+#include <cpuid.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cfloat>
 #include <climits>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
-// Highway compiles this file once for each instruction set. These are the ones that differ for us:
-// the baseline, FMA with 256 bits, 512 bits, and 512 bits with VNNI.
-#define HWY_DISABLED_TARGETS (~(HWY_STATIC_FALLBACKS | HWY_AVX2 | HWY_AVX3 | HWY_AVX3_DL))
-#define HWY_STATIC_FALLBACKS (HWY_EMU128 | HWY_SCALAR | HWY_SSE2)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/cpu/Kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -30,6 +33,7 @@ namespace lloydscope::cpu::HWY_NAMESPACE {
 const Kernels* kernelTable() {
     static const Kernels table{.target = hwy::TargetName(HWY_TARGET),
                                .panelRows = panelRows,
+                               .tilePoints = HWY_TARGET == HWY_AVX3_SPR ? lanes : tilePoints,
                                .survey = survey,
                                .moveRow = moveRow,
                                .quantise = quantise,
@@ -39,6 +43,7 @@ const Kernels* kernelTable() {
                                .scanAll = scanAll,
                                .scanGroup = scanGroup,
                                .listWithinReach = listWithinReach,
+                               .rankRows = rankRows,
                                .directSquares = directSquares,
                                .exactDistances = exactDistances};
     return &table;
@@ -51,6 +56,20 @@ HWY_AFTER_NAMESPACE();
 namespace lloydscope::cpu {
 
 HWY_EXPORT(kernelTable);
+
+bool mayUseAmx() {
+    static const bool granted = [] {
+        constexpr unsigned amxInt8 = 1U << 25;
+        constexpr long requestPermission = 0x1023; // ARCH_REQ_XCOMP_PERM, which older headers lack.
+        constexpr long tileData = 18;
+        unsigned unused = 0;
+        unsigned features = 0;
+        __get_cpuid_count(7, 0, &unused, &unused, &unused, &features);
+        return (features & amxInt8) != 0 &&
+               syscall(SYS_arch_prctl, requestPermission, tileData) == 0;
+    }();
+    return granted;
+}
 
 const Kernels& bestKernels() {
     return *HWY_DYNAMIC_DISPATCH(kernelTable)();

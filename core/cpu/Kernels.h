@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/cpu/Workers.h"
-#include "core/data/Matrix.h"
+#include "core/base/Parallel.h"
 #include "core/kmeans/ClusterSums.h"
+#include "core/kmeans/MiniBatches.h"
+#include "core/matrix/Matrix.h"
 
 #include <algorithm>
 
@@ -11,8 +12,19 @@ namespace lloydscope::cpu {
 
 /// The most 32-bit lanes that a vector has.
 constexpr int mostLanes = 16;
-/// How many rows a kernel transposes at a time. Its `panels` argument has room for that many.
+/// How many rows a kernel transposes at a time.
 constexpr int chunkRows = 64;
+/// The same with AMX, which would otherwise wait for the points, and the longest row that it takes.
+constexpr int tiledChunkRows = 256;
+constexpr int mostTileWords = 1024;
+
+/// The words that a kernel's `panels` argument has room for.
+constexpr std::int64_t panelRoom(int columns) {
+    const int tiledWords = columns <= 2 * mostTileWords ? (columns + 63) / 64 * 32 : 0;
+    return std::max<std::int64_t>(std::int64_t(chunkRows) * columns,
+                                  std::int64_t(tiledChunkRows) * tiledWords);
+}
+
 /// The most float32 additions that a square of the direct screen passes through. Longer rows are
 /// summed in stretches, which are added up in float64, so that the error does not grow with them.
 constexpr int stretchLength = 256;
@@ -98,11 +110,13 @@ struct RowLists {
 
 using RowList = std::span<const std::int32_t>;
 
-/// The kernels for one instruction set. Any thread may call them.
+/// The kernels for one instruction set. Any thread may call them. Their matrices are float32.
 struct Kernels {
     const char* target;
     /// A scan takes as long for one row as for this many.
     int panelRows;
+    /// It takes this many points at a time.
+    int tilePoints;
 
     /// Adds rows to a survey.
     void (*survey)(const Matrix& rows, Survey& survey);
@@ -134,6 +148,10 @@ struct Kernels {
     void (*listWithinReach)(const ScreenView& screen, int rows, int points, const float* reaches,
                             std::int32_t* panels, const RowLists& out);
 
+    /// A RowRanker.
+    void (*rankRows)(const std::int16_t* rows, const SketchPoints& points, std::span<RowRank> ranks,
+                     const Worker& worker);
+
     /// The direct screen's squared distances from one row to `count` points from `first` on.
     /// Returns the least.
     float (*directSquares)(const ScreenView& screen, int row, int first, int count, float* out);
@@ -141,6 +159,9 @@ struct Kernels {
     void (*exactDistances)(const Matrix& block, RowList rows, const float* points,
                            const std::int32_t* which, double* out);
 };
+
+/// Whether the processor has AMX for bytes, and Linux lets this process use it.
+bool mayUseAmx();
 
 /// The kernels for the best instruction set that this processor has.
 const Kernels& bestKernels();

@@ -4,14 +4,12 @@ if(NOT LLOYDSCOPE_CUDA)
   return()
 endif()
 
-set(kernels
-  DeviceProposals.cu HalfCopy.cu MmaScreen.cu NarrowAssign.cu Pruning.cu Recheck.cu RowPasses.cu
-  SeedingKernels.cu SlabMoves.cu SmallRun.cu TiledAssign.cu Update.cu WeightedSums.cu WgmmaScreen.cu)
-lloydscope_core_library(cuda
-  Assigner.cpp Courier.cpp Crew.cpp CudaEngine.cpp DeviceLoop.cpp DeviceRows.cpp DeviceSeeding.cpp
-  FarthestRows.cpp ForeignMemory.cpp Gpu.cpp GpuStatus.cpp MoveParcel.cpp SlabPool.cpp SlicePlan.cpp
-  ${kernels})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/WithoutCuda.cpp$")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu)
+lloydscope_core_library(cuda ${sources} ${kernels})
 # The driver loads a file's kernels when the first of them is launched, so small files start sooner.
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(seeding/BatchKernels.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 target_link_libraries(lloydscope_cuda
   PUBLIC Lloydscope::kmeans PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/Error.h"
-#include "core/data/Matrix.h"
+#include "core/base/Error.h"
 #include "core/kmeans/Engine.h"
+#include "core/matrix/Matrix.h"
 
 namespace lloydscope {
 
@@ -34,7 +34,7 @@ struct CudaTuning {
     /// For streamed rows: how many cross the link together, and how many such slabs the GPU holds.
     /// 0 leaves it to the engine.
     std::int64_t slabRows = 0;
-    int bays = 0;
+    int slabBuffers = 0;
     Residence residence = Residence::Auto;
     int k = 0;
 };
@@ -49,8 +49,8 @@ public:
 bool supportsKernel(int device, CudaKernel kernel);
 
 /// Uploads or streams a host matrix; a device matrix is used in place. Either must outlive the
-/// engine. The GPU must be usable: see gpuStatus(). Throws Cancelled, GpuFull or Error, as may the
-/// engine's members.
+/// engine, and may not be float64. The GPU must be usable: see gpuStatus(). Throws Cancelled,
+/// GpuFull or Error, as may the engine's members.
 std::unique_ptr<Engine> makeCudaEngine(const Matrix& matrix, const CudaTuning& tuning,
                                        Monitor& monitor);
 

@@ -1,13 +1,16 @@
 // All of this folder in a build with LLOYDSCOPE_CUDA off, where no GPU is usable.
 
 #include "core/cuda/CudaEngine.h"
-#include "core/cuda/ForeignMemory.h"
-#include "core/cuda/GpuStatus.h"
+#include "core/cuda/runtime/GpuStatus.h"
 
 namespace lloydscope {
 
 GpuStatus gpuStatus(int /*device*/) {
     return {false, {}, "This Lloydscope was built without CUDA."};
+}
+
+bool isDriverLoaded() {
+    return false;
 }
 
 std::vector<GpuUuid> gpuUuids() {

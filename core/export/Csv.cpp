@@ -1,8 +1,4 @@
-#include "core/export/CsvWriter.h"
-
-#include "core/data/Text.h"
-#include "core/export/Naming.h"
-#include "core/io/AtomicFile.h"
+#include "core/export/Csv.h"
 
 #include <algorithm>
 #include <array>
@@ -29,12 +25,18 @@ bool looksLikeFormula(std::string_view text) {
 
 } // namespace
 
-void CsvLine::startCell() {
+CsvText::CsvText(char separator, const std::vector<std::string>& header) : m_separator(separator) {
+    for (const std::string& title : header)
+        addText(title);
+    endLine();
+}
+
+void CsvText::startCell() {
     if (std::exchange(m_isOpen, true))
         m_text += m_separator;
 }
 
-void CsvLine::addText(std::string_view text, bool isValue) {
+void CsvText::addText(std::string_view text, bool isValue) {
     startCell();
     const bool isQuoted = std::ranges::any_of(text, [](char letter) {
         return letter == ',' || letter == ';' || letter == '"' || letter == '\t' ||
@@ -55,14 +57,14 @@ void CsvLine::addText(std::string_view text, bool isValue) {
     m_text += '"';
 }
 
-void CsvLine::addInteger(std::int64_t number) {
+void CsvText::addInteger(std::int64_t number) {
     startCell();
     std::array<char, 24> digits{};
     m_text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
 }
 
 template <typename Float>
-void CsvLine::addFloat(Float number) {
+void CsvText::addFloat(Float number) {
     startCell();
     if (std::isnan(number))
         return;
@@ -73,15 +75,15 @@ void CsvLine::addFloat(Float number) {
     m_text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, format).ptr);
 }
 
-void CsvLine::addNumber(double number) {
+void CsvText::addNumber(double number) {
     addFloat(number);
 }
 
-void CsvLine::addNumber(float number) {
+void CsvText::addNumber(float number) {
     addFloat(number);
 }
 
-void CsvLine::addValue(const Annotation& values, std::int64_t row) {
+void CsvText::addValue(const Annotation& values, std::int64_t row) {
     if (values.isMissing(row))
         addEmpty();
     else if (values.type == Annotation::Type::Text)
@@ -94,36 +96,35 @@ void CsvLine::addValue(const Annotation& values, std::int64_t row) {
         addNumber(values.numbers[row]);
 }
 
-void CsvLine::end() {
+void CsvText::endLine() {
     m_text += '\n';
     m_isOpen = false;
 }
 
-void writeCsv(ExportJob& job, const std::vector<std::string>& header, std::int64_t lines,
-              const std::function<void(CsvLine& line, std::int64_t index)>& fill) {
-    const std::string& file = job.request().file;
-    streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
-        CsvLine line(extensionOf(file) == ".tsv" ? '\t' : ',');
-        for (const std::string& title : header)
-            line.addText(title);
-        line.end();
-        for (std::int64_t index = 0; index < lines; ++index) {
-            fill(line, index);
-            line.end();
-            if (line.text().size() >= 1 << 19) {
-                append(line.text());
-                line.text().clear();
-                job.monitor().report(Phase::Writing, double(index) / double(lines));
-            }
-        }
-        append(line.text());
-        job.monitor().report(Phase::Writing, 1);
-        if (line.guarded() > 0) {
-            job.warn(file + " has an apostrophe in front of " +
-                     formatCount(line.guarded(), "text") +
-                     " that a spreadsheet would run as a formula. Remove it to match names.");
-        }
-    });
+std::string crossTableAsCsv(const CrossTable& table, const ClusterNames& firstNames,
+                            const ClusterNames& secondNames, char separator) {
+    CsvText csv(separator, {"first", "second", "rows", "first_name", "second_name"});
+    for (const auto& [first, second, rows] : table.cells) {
+        csv.addInteger(first);
+        csv.addInteger(second);
+        csv.addInteger(rows);
+        csv.addText(clusterName(firstNames, first));
+        csv.addText(clusterName(secondNames, second));
+        csv.endLine();
+    }
+    return csv.text();
+}
+
+std::string markersAsCsv(const ClusterProfile& profile, const SourceInfo& source) {
+    CsvText csv(',', {"column", "welch_t", "mean", "mean_of_others", "values"});
+    for (const int column : profile.markers()) {
+        csv.addText(source.columnName(column));
+        for (const auto* values : {&profile.t, &profile.means, &profile.rest})
+            csv.addNumber((*values)[column]);
+        csv.addText(describeValues(profile.isExempt(column) ? "" : profile.steps));
+        csv.endLine();
+    }
+    return csv.text();
 }
 
 } // namespace lloydscope

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "core/export/ExportJob.h"
+#include "core/analysis/ClusterProfile.h"
+#include "core/analysis/CrossTable.h"
+#include "core/matrix/Annotation.h"
 
 namespace lloydscope {
 
-/// Puts cells together that a spreadsheet shows as they are: no text becomes a formula.
-class CsvLine {
+/// Builds the text of a CSV file cell by cell. No text becomes a formula in a spreadsheet.
+class CsvText {
 public:
-    explicit CsvLine(char separator) : m_separator(separator) {}
+    /// Begins with a line for the header.
+    CsvText(char separator, const std::vector<std::string>& header);
 
     /// A number as someone typed it, such as -5%, is no formula: `isValue` spares it the
     /// apostrophe.
@@ -19,8 +22,8 @@ public:
     void addValue(const Annotation& values, std::int64_t row);
     void addEmpty() { startCell(); }
 
-    /// Ends the line. Its text stays, before that of the next.
-    void end();
+    void endLine();
+    /// All lines so far. The caller may take them out.
     std::string& text() { return m_text; }
     /// How many texts have got an apostrophe.
     std::int64_t guarded() const { return m_guarded; }
@@ -36,9 +39,12 @@ private:
     std::int64_t m_guarded = 0;
 };
 
-/// Writes the job's file: the header, then each of the lines in turn. A name that ends in .tsv gets
-/// tabs instead of commas. Warns if texts have got an apostrophe.
-void writeCsv(ExportJob& job, const std::vector<std::string>& header, std::int64_t lines,
-              const std::function<void(CsvLine& line, std::int64_t index)>& fill);
+/// One line for each cell that has rows, with the groups by their names or else their numbers.
+std::string crossTableAsCsv(const CrossTable& table, const ClusterNames& firstNames,
+                            const ClusterNames& secondNames, char separator = ',');
+
+/// A profile as CSV: a line for each of the source's columns, by falling Welch's t. Each says
+/// which values were tested.
+std::string markersAsCsv(const ClusterProfile& profile, const SourceInfo& source);
 
 } // namespace lloydscope

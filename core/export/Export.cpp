@@ -1,88 +1,44 @@
 #include "core/export/Export.h"
 
-#include "core/data/Format.h"
-#include "core/data/Text.h"
-#include "core/export/Formats.h"
-#include "core/export/Naming.h"
-#include "core/export/OwnShape.h"
-#include "core/io/AtomicFile.h"
-#include "core/io/hdf5/Hdf5.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/export/ExportJob.h"
+#include "core/prepare/Selection.h"
+#include "core/raster/PixelGrid.h"
+#include "core/sources/hdf5/Hdf5.h"
+#include "core/store/AtomicFile.h"
+#include "core/store/RunFile.h"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 
 namespace lloydscope {
 namespace {
 
-std::string noObjection(const SourceInfo& /*source*/) {
-    return {};
-}
-
-std::string tableObjection(const SourceInfo& source) {
-    // A table whose columns are headed by wavelengths counts as spectra.
-    const bool hasHeadings =
-        source.subject == Subject::Spectra && !source.columnNames.empty() && source.grid().empty();
-    return source.subject == Subject::Table || hasHeadings ? "" : "The source is not a table.";
-}
-
-std::string labelMapObjection(const SourceInfo& source) {
-    return source.axes.size() >= 3 ? "" : "The rows are not the pixels of an image cube.";
-}
-
-struct Formats {
-    std::vector<ExportFormat> descriptions;
-    std::vector<void (*)(ExportJob&)> writers;
-
-    void add(void (*write)(ExportJob&), ExportFormat format) {
-        writers.push_back(write);
-        descriptions.push_back(std::move(format));
+void writeRunExport(ExportJob& job) {
+    // The run may have taken hours, so a detail that cannot be fetched must not fail the export.
+    const Result& result = job.result();
+    if (!leavesOutRowNames(result.info.recipe, result.info.source))
+        job.tryRowNames();
+    if (!result.sparesSource) {
+        job.tryDistances();
+        job.attempt("the cluster means", [&] { job.fetchMeans(); });
     }
-};
-
-Formats listFormats() {
-    using namespace formats;
-    const std::vector<std::string> hdf5{".h5", ".hdf5", ".hdf"};
-    const std::vector<std::string> csv{".csv", ".tsv"};
-    Formats all;
-    all.add(writeRun, {"run", "Run file (HDF5)", "The run with its history, names and means.", hdf5,
-                       noObjection});
-    all.add(writeAnnData, {"anndata",
-                           "AnnData with a cluster column",
-                           "A copy of the .h5ad file with the clusters in obs.",
-                           {".h5ad"},
-                           annDataObjection,
-                           false,
-                           true});
-    all.add(writeTable,
-            {"table", "Table with a cluster column (CSV)",
-             "The whole table, and each row's cluster.", csv, tableObjection, false, true});
-    all.add(writeLabels,
-            {"labels", "Labels (CSV)", "Each row's name, cluster and distance to its centroid.",
-             csv, noObjection});
-    all.add(writeCentroids, {"centroids", "Centroids (CSV)",
-                             "Each cluster's size and centroid, as prepared.", csv, noObjection});
-    all.add(writeMeans, {"means", "Cluster means or mean spectra (CSV)",
-                         "Each cluster's means in the source's units, on the source's axis.", csv,
-                         noObjection});
-    all.add(writeLabelMap, {"tiff",
-                            "Label map (TIFF)",
-                            "Each pixel's cluster, as an integer image.",
-                            {".tif", ".tiff"},
-                            labelMapObjection});
-    all.add(writeNpy, {"npy", "Labels (NumPy)", "Each row's cluster.", {".npy"}, noObjection});
-    all.add(writePolyData, {"vtp",
-                            "Points for ParaView (VTP)",
-                            "The picture's points, with their clusters and distances.",
-                            {".vtp"},
-                            noObjection});
-    all.add(writeClusterRows, {"rows", "One cluster's rows (HDF5)",
-                               "One cluster's values, names and annotations, as a new dataset.",
-                               hdf5, noObjection, true});
-    return all;
+    PointCloud preview;
+    if (!result.sparesSource || result.cloud)
+        job.attempt("the preview", [&] { preview = job.project(previewPoints); });
+    writeRunFile(job.destination(), result.info, *result.run, result.shown, preview, job.monitor(),
+                 job.details(), result.names, job.request().workspace.get());
 }
 
-const Formats& allFormats() {
-    static const Formats all = listFormats();
-    return all;
+ExportFormat runFileFormat() {
+    return {.name = "run",
+            .label = "Run file (HDF5)",
+            .help = "The run with its history, names and means.",
+            .extensions = {".h5", ".hdf5", ".hdf"},
+            .holdsRun = true,
+            .write = writeRunExport};
 }
 
 /// ".h5 (run), .csv (labels)" and so on: what each usual ending means for this source.
@@ -97,7 +53,7 @@ std::string endingsFor(const SourceInfo& source) {
         }
     }
     return "The endings that suit this data are " + formatList(choices, choices.size()) +
-           ". Use one of them, or name the format (--format).";
+           ". Use one of them, or name the format ⟦option format⟧.";
 }
 
 [[noreturn]] void refuse(const ExportRequest& request, const std::string& reason) {
@@ -107,7 +63,11 @@ std::string endingsFor(const SourceInfo& source) {
 } // namespace
 
 std::span<const ExportFormat> exportFormats() {
-    return allFormats().descriptions;
+    using namespace formats;
+    static const std::array all{
+        runFileFormat(), annDataFormat(),  tableFormat(), labelsFormat(),   centroidsFormat(),
+        meansFormat(),   labelMapFormat(), npyFormat(),   polyDataFormat(), clusterRowsFormat()};
+    return all;
 }
 
 const ExportFormat& formatOf(const ExportRequest& request, const SourceInfo& source) {
@@ -135,10 +95,11 @@ const ExportFormat& formatOf(const ExportRequest& request, const SourceInfo& sou
                                    formatList(names, names.size())));
     }
     if (request.cluster)
-        refuse(request, "One cluster's rows (--cluster) become an HDF5 file. End its name in .h5.");
+        refuse(request,
+               "One cluster's rows ⟦option cluster⟧ become an HDF5 file. End its name in .h5.");
     if (isStream(request.file)) {
         refuse(request,
-               "A pipe or a device needs the name of a format (--format). The formats are " +
+               "A pipe or a device needs the name of a format ⟦option format⟧. The formats are " +
                    formatList(names, names.size()) + '.');
     }
     refuse(request, "Its ending names no format. " + endingsFor(source));
@@ -150,7 +111,9 @@ Destination destinationOf(const ExportRequest& request, const SourceInfo& source
     destination.rules.inputs.push_back(source);
     destination.hasSameShape = [&request, &source,
                                 hasNames = !names.empty()](const std::string& file) {
-        return hasShapeOf(file, request, source, hasNames);
+        const ExportFormat& format = formatOf(request, source);
+        return format.hasSameShape != nullptr &&
+               format.hasSameShape({file, request, source, hasNames});
     };
     return destination;
 }
@@ -159,23 +122,22 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
                       const ClusterNames& names, const Monitor& monitor) {
     const ExportFormat& format = formatOf(request, source);
     if (format.takesCluster && !request.selection && request.cluster.value_or(-1) < 0)
-        refuse(request, "Say which cluster's rows to write, counting from 0 (--cluster).");
+        refuse(request, "Say which cluster's rows to write, counting from 0 ⟦option cluster⟧.");
     if (!format.takesCluster && request.cluster) {
         refuse(request, "The format '" + format.name +
-                            "' holds all clusters. Do not choose one (--cluster).");
+                            "' holds all clusters. Leave out the choice of one ⟦option cluster⟧.");
     }
     if (!format.takesColumn && !request.column.empty()) {
-        refuse(request,
-               "The format '" + format.name +
-                   "' adds no column to a copy of the source. Do not name one (--label-column).");
+        refuse(request, "The format '" + format.name +
+                            "' adds no column to a copy of the source. Leave out its name ⟦option "
+                            "label-column⟧.");
     }
-    if (format.name == "anndata" &&
-        (request.column.find('/') != std::string::npos || request.column == "." ||
-         request.column == "_index" || request.column == "__categories")) {
-        refuse(request, "AnnData cannot have a column '" + request.column +
-                            "'. Give it another name (--label-column).");
+    if (format.columnObjection != nullptr) {
+        if (const std::string objection = format.columnObjection(request.column);
+            !objection.empty())
+            refuse(request, objection + " Give it another name ⟦option label-column⟧.");
     }
-    labelColumnName(request, [&](const std::string& name) { return hasColumn(source, name); });
+    labelColumnName(request, source);
     return checkWritable(destinationOf(request, source, names), monitor);
 }
 
@@ -183,15 +145,34 @@ std::vector<std::string> exportResult(const ExportRequest& request, const Result
                                       Monitor& monitor) {
     ExportRequest cleared = request;
     cleared.rules.clearance = checkExport(request, result.info.source, result.names, monitor);
-    const ExportFormat& format = formatOf(request, result.info.source);
     hdf5::silence();
     ExportJob job(cleared, result, monitor);
     try {
-        allFormats().writers[&format - exportFormats().data()](job);
-    } catch (const hdf5::Failure& failure) {
+        formatOf(request, result.info.source).write(job);
+    } catch (const Failure& failure) {
         throw Error(formatText("Cannot write {}: {}.", request.file, failure.what()));
     }
     return job.warnings();
+}
+
+std::string extensionOf(const std::string& file) {
+    const std::size_t dot = file.find_last_of("./");
+    std::string extension = dot != file.npos && file[dot] == '.' ? file.substr(dot) : "";
+    for (char& letter : extension)
+        letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    return extension;
+}
+
+std::vector<GridColumn> gridColumns(const SourceInfo& source) {
+    std::vector<GridColumn> columns;
+    std::int64_t stride = source.rows;
+    for (const Axis& axis : source.grid()) {
+        const int index = int(columns.size());
+        const int number = index < source.columnAxis ? index : index + 1;
+        stride /= axis.length;
+        columns.push_back({axisHeading(axis, "axis " + std::to_string(number)), axis, stride});
+    }
+    return columns;
 }
 
 } // namespace lloydscope

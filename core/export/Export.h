@@ -1,25 +1,39 @@
 #pragma once
 
-#include "core/analysis/RowSet.h"
+#include "core/analysis/RowMask.h"
 #include "core/export/Result.h"
-#include "core/io/Destination.h"
+#include "core/store/AtomicFile.h"
 
 #include <string_view>
 
 namespace lloydscope {
 
+class ExportJob;
+struct ExistingFile;
+
 /// One kind of file that a result can become.
 struct ExportFormat {
-    std::string name;  ///< "labels": what --format takes.
+    std::string name;  ///< "labels": what a request names it by.
     std::string label; ///< "Labels (CSV)": the entry in the menu.
     std::string help;  ///< A sentence.
     /// With the dot, the usual one first. A name that ends in one means the first format that has
     /// it and suits the data.
     std::vector<std::string> extensions;
     /// Why the format does not suit this data, as a sentence; else empty.
-    std::function<std::string(const SourceInfo&)> objection;
+    std::string (*objection)(const SourceInfo&) = [](const SourceInfo&) { return std::string(); };
     bool takesCluster = false;
     bool takesColumn = false;
+    /// Whether the file is a run file, which can be opened again and has the history.
+    bool holdsRun = false;
+    /// Whether the clusters' names are in the file.
+    bool showsNames = true;
+
+    /// Why the new column cannot have this name, as a sentence; else empty. Null takes any name.
+    std::string (*columnObjection)(const std::string& name) = nullptr;
+    /// Throws Cancelled, Error or Failure.
+    void (*write)(ExportJob& job) = nullptr;
+    /// For Destination::hasSameShape. May be null.
+    bool (*hasSameShape)(const ExistingFile& file) = nullptr;
 };
 
 /// The run file comes first.
@@ -34,10 +48,10 @@ struct ExportRequest {
     /// The name of the new column. If empty, "cluster", numbered if that is taken.
     std::string column = {};
     /// Matrix rows. The format "labels" writes only these, and "rows" these in place of a cluster.
-    std::shared_ptr<const RowSet> selection = {};
-    /// What the format "run" writes around the run, which is the one that it shows.
+    std::shared_ptr<const RowMask> selection = {};
+    /// The format "run" writes this too. The exported run is the one that it shows.
     std::shared_ptr<const Workspace> workspace = {};
-    /// The result's source counts among the inputs by itself.
+    /// The result's source need not be listed among the inputs.
     WriteRules rules = {};
 };
 
@@ -57,5 +71,24 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
 /// know about it, as whole sentences. Throws Cancelled or Error.
 std::vector<std::string> exportResult(const ExportRequest& request, const Result& result,
                                       Monitor& monitor);
+
+/// A file name's ending with the dot, in lower case.
+std::string extensionOf(const std::string& file);
+
+/// Where the rows lie along one axis of a pixel grid.
+struct GridColumn {
+    std::string title;
+    Axis axis;
+    std::int64_t stride = 1;
+
+    /// The axis's value, or the position if it has none.
+    double at(std::int64_t sourceRow) const {
+        const std::int64_t position = sourceRow / stride % axis.length;
+        return axis.values.empty() ? double(position) : axis.values[position];
+    }
+};
+
+/// None for a source without a grid.
+std::vector<GridColumn> gridColumns(const SourceInfo& source);
 
 } // namespace lloydscope

@@ -1,21 +1,25 @@
 #include "core/export/ExportJob.h"
 
-#include "core/analysis/ClusterMeans.h"
-#include "core/analysis/ProjectRows.h"
-#include "core/analysis/RowDistances.h"
-#include "core/analysis/SourceRows.h"
-#include "core/data/Error.h"
-#include "core/export/FedDetails.h"
-#include "core/io/SourceFiles.h"
-#include "core/io/WatchedSource.h"
-#include "core/io/WholeAnnotation.h"
+#include "core/analysis/ClusterProfile.h"
+#include "core/analysis/RowMask.h"
+#include "core/analysis/Statistics.h"
+#include "core/base/Error.h"
+#include "core/export/Result.h"
 #include "core/prepare/FitProjection.h"
-#include "core/prepare/ScanDataset.h"
+#include "core/prepare/LoadDataset.h"
+#include "core/raster/Placement.h"
+#include "core/sources/Sources.h"
+#include "core/sources/WholeAnnotation.h"
+#include "core/sources/WrappedSource.h"
+#include "core/sources/hdf5/OwnFormat.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 namespace lloydscope {
+
+constexpr const char* ownPartCount = "lloydscope_parts";
 
 ExportJob::ExportJob(const ExportRequest& request, const Result& result, Monitor& monitor)
     : m_request(request),
@@ -51,8 +55,8 @@ RowSource& ExportJob::source() {
         std::unique_ptr<RowSource> opened =
             watched(reopenSource(info(), m_result.open, m_monitor), m_watch);
         requireSameRowNames(info().source, m_result.details.get(), *opened, m_monitor);
-        // A dataset at hand was read by this program, so files that are older still hold it. That
-        // spares a pass.
+        // This process has read any dataset that is at hand. If the files are older than the
+        // process, they still hold that dataset, and no pass is needed to check it.
         if (!m_dataset && memoryToLoad(*opened, info().recipe, &info()) <= roomForRows(*opened))
             m_dataset = std::make_shared<const Dataset>(reloadDataset(info(), *opened, m_monitor));
         else if (!m_dataset)
@@ -60,9 +64,10 @@ RowSource& ExportJob::source() {
         else if (!isUntouchedSinceLaunch(info().source))
             rescanDataset(info(), *opened, m_monitor);
         m_source = std::move(opened);
+        m_source->held = m_dataset->sourceRows;
     } catch (const SourceLost& loss) {
         m_sourceFault = loss.what();
-        m_sourceFault += " Put the run's data back, or say where it is now (export --source).";
+        m_sourceFault += " Put the run's data back, or say where it is now ⟦option source⟧.";
         throw Error(m_sourceFault);
     } catch (const Error& error) {
         m_sourceFault = error.what();
@@ -81,7 +86,7 @@ PointCloud ExportJob::project(std::int64_t maxPoints) {
     const PointCloud* cloud = m_result.cloud.get();
     if (cloud != nullptr && cloud->size() >= std::min(maxPoints, info().rows()))
         return samplePoints(*cloud, maxPoints);
-    if (Team alone; isFed())
+    if (Communicator alone; isFed())
         return projectFeed(*openFeed(source(), info()), info(), maxPoints, alone, m_monitor);
     const Dataset& data = dataset();
     const bool isFitted = cloud != nullptr && cloud->projection.dimensions > 0;
@@ -93,7 +98,7 @@ PointCloud ExportJob::project(std::int64_t maxPoints) {
 std::vector<double> ExportJob::computeMeans() {
     return holdsSourceValues(info()) && !isFed()
                ? clusterMeans(dataset(), m_result.shown.labels, k(), m_monitor)
-               : clusterMeans(source(), labels(), k(), m_monitor);
+               : clusterMeans(source(), info().rowsLeftOut, m_result.shown.labels, k(), m_monitor);
 }
 
 void ExportJob::fetchMeans() {
@@ -137,7 +142,7 @@ void ExportJob::tryDistances() {
         return;
     attempt("the distances", [&] {
         const Snapshot& shown = m_result.shown;
-        Team alone;
+        Communicator alone;
         ownDetails().distances =
             isFed()
                 ? feedDistances(*openFeed(source(), info()), shown, alone, m_monitor)
@@ -159,6 +164,52 @@ RunDetails& ExportJob::ownDetails() {
     if (m_details != &m_ownDetails)
         m_ownDetails = *std::exchange(m_details, &m_ownDetails);
     return m_ownDetails;
+}
+
+std::string freeName(const std::string& name, const NameTest& isTaken) {
+    std::string candidate = name;
+    for (int number = 2; isTaken(candidate); ++number)
+        candidate = name + '_' + std::to_string(number);
+    return candidate;
+}
+
+bool hasColumn(const SourceInfo& source, const std::string& name) {
+    return std::ranges::count(source.annotations, name, &AnnotationInfo::name) > 0 ||
+           (source.subject != Subject::Cells && std::ranges::count(source.columnNames, name) > 0);
+}
+
+std::string labelColumnName(const ExportRequest& request, const NameTest& isTaken) {
+    if (request.column.empty())
+        return freeName("cluster", isTaken);
+    if (isTaken(request.column)) {
+        throw Error("The source has a column '" + request.column +
+                    "' already. Give the new one another name ⟦option label-column⟧.");
+    }
+    return request.column;
+}
+
+std::string labelColumnName(const ExportRequest& request, const SourceInfo& source) {
+    return labelColumnName(request,
+                           [&](const std::string& name) { return hasColumn(source, name); });
+}
+
+void countOwnParts(hid_t file, const ExportRequest& request) {
+    if (hdf5::hasAttribute(file, ownPartCount))
+        hdf5::check(H5Adelete(file, ownPartCount));
+    // The count is a part itself.
+    if (!request.rules.isNamedByUser)
+        hdf5::writeNumber(file, ownPartCount, std::int64_t(hdf5::partsOfFile(file).size()) + 1);
+}
+
+bool hasOnlyOwnParts(const ExistingFile& file) {
+    try {
+        const hdf5::Handle root = hdf5::openFile(file.path);
+        return hdf5::exportKind(root) == formatOf(file.request, file.source).name &&
+               hdf5::readNumber<std::int64_t>(root, ownPartCount) ==
+                   std::ssize(hdf5::partsOfFile(root));
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 } // namespace lloydscope

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/data/Error.h"
-#include "core/data/SourceWatch.h"
+#include "core/base/Error.h"
 #include "core/export/Export.h"
+#include "core/matrix/SourceWatch.h"
+#include "core/sources/hdf5/Hdf5.h"
 
 namespace lloydscope {
 
@@ -24,9 +25,10 @@ public:
     const std::vector<std::int32_t>& labels();
     /// The source rows of the request's selection, ascending; none without one.
     std::vector<std::int64_t> selectedRows() const;
-    /// Known to give the run's matrix still. Its annotations are those that it has now.
+    /// The source, checked to give the run's matrix still. Its annotations may have changed.
     RowSource& source();
-    /// Throws Error if its files have changed during the job. Its own reads check that.
+    /// Throws Error if the source's files have changed during the job. Reads of source() check that
+    /// themselves.
     void confirmSource() const { m_watch.confirm(); }
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
     PointCloud project(std::int64_t maxPoints);
@@ -34,10 +36,10 @@ public:
     /// What the result has, and what has been fetched.
     const RunDetails& details() const { return *m_details; }
     void fetchMeans();
-    /// Also those of the columns that were left out, which a run file lacks. Without the source it
-    /// makes do with the others, and warns.
+    /// Also fetches the means of the columns that were left out, which a run file lacks. If the
+    /// source is lost, it warns and keeps the stored means.
     void fetchAllMeans();
-    /// These do without, and warn, where the others would throw Error.
+    /// These two warn instead of throwing Error.
     void tryRowNames();
     void tryDistances();
     /// Calls `fetch`. If that throws Error, it warns that the file lacks `part`.
@@ -66,4 +68,43 @@ private:
     std::vector<std::string> m_warnings;
 };
 
+using NameTest = std::function<bool(const std::string& name)>;
+
+/// `name`, or the first of "name_2", "name_3" and so on that is free.
+std::string freeName(const std::string& name, const NameTest& isTaken);
+/// Whether a source has an annotation of this name or, being a table, such a column.
+bool hasColumn(const SourceInfo& source, const std::string& name);
+/// The name for the column of labels. Throws Error if the request asks for one that is taken.
+std::string labelColumnName(const ExportRequest& request, const NameTest& isTaken);
+std::string labelColumnName(const ExportRequest& request, const SourceInfo& source);
+
+/// A file that has the name which the request is about to write. Where a file system keeps no
+/// extended attribute, its format tells by the header or the shape whether it is an earlier export.
+struct ExistingFile {
+    const std::string& path;
+    const ExportRequest& request;
+    const SourceInfo& source;
+    bool clustersHaveNames;
+};
+
+/// Notes in a finished HDF5 export how many parts it has, so that an addition shows. One that the
+/// user has named never counts as unchanged. Throws Failure.
+void countOwnParts(hid_t file, const ExportRequest& request);
+/// Whether the file is an HDF5 export of the request's format, and still has that many parts.
+bool hasOnlyOwnParts(const ExistingFile& file);
+
+// Defined in formats/. docs/exports.md describes what they write.
+namespace formats {
+
+ExportFormat annDataFormat();
+ExportFormat tableFormat();
+ExportFormat labelsFormat();
+ExportFormat centroidsFormat();
+ExportFormat meansFormat();
+ExportFormat labelMapFormat();
+ExportFormat npyFormat();
+ExportFormat polyDataFormat();
+ExportFormat clusterRowsFormat();
+
+} // namespace formats
 } // namespace lloydscope

@@ -1,10 +1,9 @@
 #include "core/export/Reload.h"
 
-#include "core/data/Text.h"
-#include "core/io/Catalogue.h"
-#include "core/io/WholeAnnotation.h"
+#include "core/base/Text.h"
 #include "core/prepare/LoadDataset.h"
-#include "core/prepare/ScanDataset.h"
+#include "core/sources/Sources.h"
+#include "core/sources/WholeAnnotation.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -43,14 +42,15 @@ std::string otherReader(const SourceInfo& expected) {
            ", which read some files differently: see the changelog.";
 }
 
-/// `difference` is a sentence. The notes that only today's reading has may tell its cause.
+/// `difference` is a sentence. If another release read the source, the message adds the notes that
+/// are new, as they may give the cause.
 [[noreturn]] void refuseAsChanged(const SourceInfo& expected, const SourceInfo& found,
                                   const std::string& difference) {
     const std::string reader = otherReader(expected);
     std::string message = nameOfSource(expected) + " has changed since the run" +
                           (reader.empty() ? ". " : ", or is read differently. ") + difference;
     for (const std::string& note : found.notes) {
-        if (!reader.empty() && std::ranges::count(expected.notes, note) == 0)
+        if (!reader.empty() && std::ranges::count(expected.notes, withoutHints(note)) == 0)
             message += ' ' + note;
     }
     throw SourceLost(message + reader);
@@ -85,7 +85,7 @@ void requireSame(const DatasetInfo& found, const DatasetInfo& expected) {
         refuseAsChanged(expected.source, found.source, "Its values are not the same.");
 }
 
-/// For what has worked on the source once, and so fails only because that is no longer the same.
+/// Calls `read`, which has worked on this source before. So an Error means that the source is lost.
 template <typename Read>
 auto orLost(const SourceInfo& expected, const Read& read) {
     try {
@@ -209,7 +209,7 @@ Dataset reloadDataset(const DatasetInfo& info, RowSource& source, Monitor& monit
 
 std::shared_ptr<const Dataset> rescanDataset(const DatasetInfo& info, RowSource& source,
                                              Monitor& monitor) {
-    Team alone;
+    Communicator alone;
     std::shared_ptr<const Dataset> dataset = orLost(info.source, [&] {
         return scanDataset(source, info.recipe, &info, alone, 0, monitor).dataset;
     });

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/data/Dataset.h"
-#include "core/data/Error.h"
-#include "core/data/Monitor.h"
-#include "core/data/RunDetails.h"
+#include "core/base/Error.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Dataset.h"
+#include "core/matrix/RunDetails.h"
 
 // Finding a dataset's source again, and telling whether it still gives that dataset. Whatever takes
 // a monitor throws Cancelled.
@@ -26,8 +26,7 @@ private:
     std::exception_ptr m_cause;
 };
 
-/// Points those files of `source` that are not where they were beside the run file, if they are
-/// there.
+/// For each file of `source` that is gone, takes one of the same name beside the run file, if any.
 void lookBeside(const std::string& runFile, SourceAddress& source);
 
 /// Says where the first file of `source` is now. Further ones are looked for beside it.

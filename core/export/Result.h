@@ -1,12 +1,14 @@
 #pragma once
 
-#include "core/data/ClusterNames.h"
-#include "core/data/Dataset.h"
-#include "core/data/Monitor.h"
-#include "core/data/Projection.h"
-#include "core/data/RunDetails.h"
+#include "core/base/Monitor.h"
 #include "core/export/Reload.h"
+#include "core/kmeans/History.h"
 #include "core/kmeans/Run.h"
+#include "core/matrix/ClusterNames.h"
+#include "core/matrix/Dataset.h"
+#include "core/matrix/Projection.h"
+#include "core/matrix/RowFeed.h"
+#include "core/matrix/RunDetails.h"
 
 namespace lloydscope {
 
@@ -27,7 +29,7 @@ struct Result {
     /// openSource if empty.
     SourceOpener open = {};
     ClusterNames names = {};
-    /// Has a run file do without whatever would take a pass over the source.
+    /// If set, a run file is written without the parts that would take a pass over the source.
     bool sparesSource = false;
 };
 
@@ -38,5 +40,20 @@ Result readResult(const std::string& runFile, Monitor& monitor, const std::strin
 
 /// The same as for a dataset. With an encoding, the row names are read from the source again.
 void readSourceAs(Result& result, const ReadOptions& given, const Monitor& monitor);
+
+/// Adds a warning to a run that has labelled new rows with a model's centroids, if they lie far
+/// further from those than the model's own rows did.
+void warnIfUnlikeModel(Run& labelled, const Result& model);
+
+// A result's picture and distances, for rows that are not held. Each rank reads its share, and the
+// first gets the answer. These throw Cancelled or Error.
+
+/// As fitProjection and projectRows.
+PointCloud projectFeed(RowFeed& feed, const DatasetInfo& info, std::int64_t maxPoints,
+                       Communicator& ranks, Monitor& monitor);
+
+/// As rowDistances.
+std::vector<double> feedDistances(RowFeed& feed, const Snapshot& shown, Communicator& ranks,
+                                  Monitor& monitor);
 
 } // namespace lloydscope

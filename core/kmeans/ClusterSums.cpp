@@ -1,8 +1,8 @@
 #include "core/kmeans/ClusterSums.h"
 
-#include "core/data/Error.h"
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 
@@ -28,18 +28,27 @@ BitRange bitRange(std::uint32_t largest, std::uint32_t smallest) {
 
 Survey::Survey(int columns) : largest(columns, 0), smallest(columns, ~0U) {}
 
-void Survey::addRow(const float* row, float weight) {
+template <typename T>
+void Survey::addRow(const T* row, float weight) {
     for (std::size_t column = 0; column < largest.size(); ++column) {
-        const auto magnitude = std::bit_cast<std::uint32_t>(row[column]) & 0x7fffffff;
-        if (magnitude == 0)
-            continue;
-        largest[column] = std::max(largest[column], magnitude);
-        smallest[column] = std::min(smallest[column], magnitude);
-        squares.addSquare(row[column], floatParts(weight));
+        const auto terms = floatTerms(row[column]);
+        for (const float term : terms) {
+            const auto magnitude = std::bit_cast<std::uint32_t>(term) & 0x7fffffff;
+            if (magnitude == 0)
+                continue;
+            largest[column] = std::max(largest[column], magnitude);
+            smallest[column] = std::min(smallest[column], magnitude);
+            for (const float other : terms)
+                squares.addProduct(floatParts(term), floatParts(other), floatParts(weight));
+        }
     }
     squares.carry();
+    hasFloat64 = hasFloat64 || std::is_same_v<T, double>;
     ++rows;
 }
+
+template void Survey::addRow(const float*, float);
+template void Survey::addRow(const double*, float);
 
 void Survey::addWeights(std::span<const float> weights) {
     for (const float weight : weights) {
@@ -58,12 +67,15 @@ void Survey::merge(const Survey& other) {
     largestWeight = std::max(largestWeight, other.largestWeight);
     smallestWeight = std::min(smallestWeight, other.smallestWeight);
     squares.merge(other.squares);
+    hasFloat64 = hasFloat64 || other.hasFloat64;
     rows += other.rows;
 }
 
 SumLayout::SumLayout(const Survey& survey) : isWeighted(survey.largestWeight != 0) {
     // At most 40 bits, so that a 24-bit mantissa shifted within a limb fits in 63.
-    const int limbBits = std::min(40, 62 - int(std::bit_width(std::uint64_t(survey.rows))));
+    // Each of a value's terms may add to the same limb.
+    const auto additions = std::uint64_t(survey.rows) * (survey.hasFloat64 ? 3 : 1);
+    const int limbBits = std::min(40, 62 - int(std::bit_width(additions)));
     if (limbBits < 24)
         throw Error("Exact sums cannot hold " + formatCount(survey.rows, "row") + ".");
     if (survey.largestWeight >= infinityBits)
@@ -96,36 +108,48 @@ ClusterSums::ClusterSums(SumLayout layout, int k) : m_layout(std::move(layout)),
     m_limbs.resize(size + 1);
 }
 
-void ClusterSums::add(int cluster, const float* row, int sign, float weight) {
+template <typename T>
+void ClusterSums::add(int cluster, const T* row, int sign, float weight) {
     const SumFormat format = m_layout.view();
     std::int64_t* target = limbs(cluster);
     const auto addToSlot = [&](int slot, std::int64_t amount) { target[slot] += sign * amount; };
     for (int column = 0; column < format.columns; ++column) {
-        if (format.isWeighted)
-            format.splitWeighted(column, row[column], weight, addToSlot);
-        else
-            format.split(column, floatParts(row[column]), addToSlot);
+        for (const float term : floatTerms(row[column])) {
+            if (format.isWeighted)
+                format.splitWeighted(column, term, weight, addToSlot);
+            else
+                format.split(column, floatParts(term), addToSlot);
+        }
     }
     if (format.isWeighted)
         format.split(format.columns, floatParts(weight), addToSlot);
     addToSlot(format.slotCount - 1, 1);
 }
 
+template void ClusterSums::add(int, const float*, int, float);
+template void ClusterSums::add(int, const double*, int, float);
+
 void ClusterSums::merge(const ClusterSums& other) {
     std::ranges::transform(m_limbs, other.m_limbs, m_limbs.begin(), std::plus());
 }
 
-void ClusterSums::moveToMean(int cluster, float* centroid) const {
+void ClusterSums::moveToMean(int cluster, HostMatrix& centroids) const {
     const SumFormat format = m_layout.view();
     const double total = weight(cluster);
-    for (int column = 0; total > 0 && column < format.columns; ++column)
-        centroid[column] = format.mean(limbs(cluster), column, total);
+    withPointType(centroids.type(), [&]<typename T>(T) {
+        T* centroid = centroids.row<T>(cluster);
+        for (int column = 0; total > 0 && column < format.columns; ++column)
+            centroid[column] = T(format.mean(limbs(cluster), column, total));
+    });
 }
 
-void ClusterSums::addInertiaTerms(WideSum& inertia, int cluster, const float* centroid) const {
+void ClusterSums::addInertiaTerms(WideSum& inertia, int cluster, const Matrix& centroids) const {
     const SumFormat format = m_layout.view();
-    for (int column = 0; column < format.columns; ++column)
-        format.addInertiaTerms(inertia, limbs(cluster), column, centroid[column]);
+    withPointType(centroids.type, [&]<typename T>(T) {
+        const T* centroid = centroids.row<T>(cluster);
+        for (int column = 0; column < format.columns; ++column)
+            format.addInertiaTerms(inertia, limbs(cluster), column, floatTerms(centroid[column]));
+    });
 }
 
 } // namespace lloydscope

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/Matrix.h"
-#include "core/kmeans/SumFormat.h"
+#include "core/kmeans/ExactSums.h"
+#include "core/matrix/Matrix.h"
 
 #include <span>
 #include <vector>
@@ -23,7 +23,11 @@ struct Survey {
     std::uint32_t largestWeight = 0;
     std::uint32_t smallestWeight = ~0U;
 
-    void addRow(const float* row, float weight = 1);
+    /// Whether a value may have several floatTerms(). The magnitudes above are those of terms.
+    bool hasFloat64 = false;
+
+    template <typename T>
+    void addRow(const T* row, float weight = 1);
     /// Notes their range; nothing for none.
     void addWeights(std::span<const float> weights);
     void merge(const Survey& other);
@@ -64,13 +68,14 @@ public:
     double weight(int cluster) const { return m_layout.view().weight(limbs(cluster)); }
 
     /// Adds a row to a cluster (`sign` 1) or takes it out (-1).
-    void add(int cluster, const float* row, int sign, float weight = 1);
+    template <typename T>
+    void add(int cluster, const T* row, int sign, float weight = 1);
     void merge(const ClusterSums& other);
 
-    /// Sets `centroid` to the cluster's mean, or leaves it if the cluster is empty.
-    void moveToMean(int cluster, float* centroid) const;
+    /// Sets the cluster's row of `centroids` to its mean, unless it is empty.
+    void moveToMean(int cluster, HostMatrix& centroids) const;
     /// See SumFormat::addInertiaTerms.
-    void addInertiaTerms(WideSum& inertia, int cluster, const float* centroid) const;
+    void addInertiaTerms(WideSum& inertia, int cluster, const Matrix& centroids) const;
 
 private:
     SumLayout m_layout;

@@ -1,80 +1,26 @@
 #pragma once
 
-#include "core/data/Matrix.h"
-#include "core/data/Monitor.h"
-#include "core/kmeans/ClusterSums.h"
-#include "core/kmeans/History.h"
+#include "core/base/Communicator.h"
+#include "core/kmeans/Distance.h"
+#include "core/kmeans/Partition.h"
 
 #include <string>
 
+// An engine holds a range of rows, numbered from 0, and answers questions about them with values
+// that merge exactly. It decides nothing: see Descent.h, Seeding.h and FastStart.h.
+//
+// One thread uses an engine at a time, for any number of runs. Centroids and rows passed in and out
+// are in host memory, and have the pointType() of the engine's rows. A member that takes a Monitor
+// throws Cancelled soon after a cancel.
+
 namespace lloydscope {
 
-/// A row and its exact squared distance to its own centroid, times its weight.
-struct FarRow {
-    std::int64_t row;
-    double distance;
-
-    /// Farthest first, then lowest row.
-    bool operator<(const FarRow& other) const {
-        return distance != other.distance ? distance > other.distance : row < other.row;
-    }
-};
-
-/// Keeps the first `count` of `rows` in FarRow order, sorted.
-void keepFarthest(std::vector<FarRow>& rows, int count);
-
-/// What is fixed for a whole run, the same for every engine that takes part.
-struct RunPlan {
-    int k = 0;
-    SumLayout layout;
-    WideSum squares; ///< Of all engines' rows.
-    bool recordMoves = false;
-    /// Not for the engines: see Descent.
-    bool spherical = false;
-};
-
-/// How far an engine may go without asking.
-struct Leeway {
-    int iterations = 1;
-    /// The run ends after an iteration with no more reassignments than this.
-    std::int64_t stopThreshold = -1;
-};
-
-/// Takes finished iterations. The engine fills in reassignments, inertia and seconds and, if the
-/// plan records moves, `moves` (`labels` in the first iteration) and the K `centroids` that each
-/// used.
-using StepSink = std::function<void(std::span<Step> steps, std::span<const float> centroids)>;
-
-/// What Engine::commit returns for labels that were `before`, which are all -1 at first.
-Step stepBetween(std::span<const std::int32_t> before, std::span<const std::int32_t> after,
-                 bool recordMoves);
-
-using RangeWork = std::function<void(std::int64_t first, std::int64_t end)>;
-
-/// Clusters per range: about a millisecond of work.
-std::int64_t clusterGrain(int columns);
-
-/// Where an engine keeps its rows.
-struct Footprint {
-    /// The most GPU memory that it has held, and what its GPUs have; 0 on the CPU.
-    std::int64_t peakGpuBytes = 0;
-    std::int64_t totalGpuBytes = 0;
-    /// What has to be fetched again in each pass over the rows.
-    std::int64_t streamedBytes = 0;
-};
-
-class Engine;
-using PartWork = std::function<void(std::size_t part, Engine& sibling)>;
-
-/// Candidates for the next seed, and how much each would lower the total weight.
-struct Trial {
-    std::vector<float> candidates;
-    std::vector<std::uint64_t> gains;
-};
+struct BatchPlan;
+class MiniBatches;
 
 /// How AFK-MC2 weighs a row: seedWeight(its exactDistance to the first seed, scale) + evenWeight.
 struct ProposalPlan {
-    std::span<const float> firstSeed;
+    Matrix firstSeed;
     double scale = 0;
     std::uint64_t evenWeight = 0;
     int k = 0;
@@ -87,97 +33,149 @@ struct Proposal {
     double distance; ///< The exactDistance to the nearest seed.
 };
 
-/// Holds a range of rows, numbered from 0, and answers questions about them with values that merge
-/// exactly. It decides nothing: see Descent.h and Seeding.h for that.
-///
-/// One thread uses an engine at a time, for any number of runs. Centroids and rows passed in and
-/// out are row-major in host memory. A member that takes a Monitor throws Cancelled soon after a
-/// cancel; that ends the run, and only labels() is then still meaningful.
+/// For each offset below the total weight, the first row at which the running total of the weights
+/// exceeds it. `seeds` extends those of the call before.
+using Proposer = std::function<std::vector<Proposal>(std::span<const std::uint64_t> offsets,
+                                                     const Matrix& seeds, Monitor& monitor)>;
+
+/// Candidates for the next seed, and how much each would lower the total weight.
+struct Trial {
+    HostMatrix candidates;
+    std::vector<std::uint64_t> gains;
+};
+
+/// Each row's exactDistance to its nearest seed, while k-means++ chooses them. It is weighted() for
+/// seedWeight.
+class SeedDistances {
+public:
+    static constexpr int maxCandidates = 16;
+
+    virtual ~SeedDistances() = default;
+
+    virtual double largest(Weights weights) = 0;
+    /// Sets the scale of seedWeight for the calls below, and returns the total weight.
+    virtual std::uint64_t weighRows(double scale) = 0;
+    /// For up to `maxCandidates` offsets below the total weight, the first row at which the running
+    /// total of the weights exceeds it.
+    virtual HostMatrix drawRows(std::span<const std::uint64_t> offsets) = 0;
+    /// For each of up to `maxCandidates` candidates, how much the total weight would fall if it
+    /// became a seed.
+    virtual std::vector<std::uint64_t> tryCandidates(const Matrix& candidates,
+                                                     Monitor& monitor) = 0;
+    /// drawRows, then tryCandidates.
+    virtual Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor);
+    /// Makes one of the candidates last tried a seed.
+    virtual void acceptCandidate(int index, Monitor& monitor) = 0;
+    /// Goes on by AFK-MC2, in place of the members above, right after the first weighRows().
+    virtual Proposer beginProposals(const ProposalPlan& plan, Monitor& monitor) = 0;
+};
+
+/// Where an engine keeps its rows.
+struct Footprint {
+    /// The most GPU memory that it has held, and what its GPUs have; 0 on the CPU.
+    std::int64_t peakGpuBytes = 0;
+    std::int64_t totalGpuBytes = 0;
+    /// What has to be fetched again in each pass over the rows.
+    std::int64_t streamedBytes = 0;
+};
+
 class Engine {
 public:
+    struct Facts {
+        std::string name;   ///< "cuda", "cpu" or "reference".
+        std::string device; ///< The hardware, for people.
+        /// The shape, type and weights of the rows. Its values may be anywhere, or nowhere.
+        Matrix matrix;
+        /// Whether each pass reads the rows from a file.
+        bool isFed = false;
+    };
+
+    /// `threads` is how many work on the host; 0 for all.
+    Engine(Facts facts, int threads) : m_facts(std::move(facts)), m_workers(threads) {}
     virtual ~Engine() = default;
 
-    /// "cuda", "cpu" or "reference".
-    virtual std::string name() const = 0;
-    /// The hardware, for people.
-    virtual std::string device() const = 0;
-    virtual std::int64_t rows() const = 0;
-    virtual int columns() const = 0;
+    const Facts& facts() const { return m_facts; }
+    std::int64_t rows() const { return m_facts.matrix.rows; }
+    int columns() const { return m_facts.matrix.columns; }
     /// One per row, or none if all are 1.
-    virtual std::span<const float> weights() const = 0;
-    virtual Footprint footprint() const { return {}; }
+    std::span<const float> weights() const { return m_facts.matrix.allWeights(); }
+    Workers& workers() { return m_workers; }
+    /// copyRows(), with their weights.
+    HostMatrix copyWeightedRows(std::span<const std::int64_t> rows);
 
+    virtual Footprint footprint() const { return {}; }
     virtual Survey survey(Monitor& monitor) = 0;
-    virtual std::vector<float> copyRows(std::span<const std::int64_t> rows) = 0;
+    virtual HostMatrix copyRows(std::span<const std::int64_t> rows) = 0;
     /// An engine of the same kind over other rows, which must outlive it.
     virtual std::unique_ptr<Engine> makeSibling(const Matrix& rows) = 0;
 
-    // Seeding. The engine keeps each row's exactDistance to its nearest seed. It is weighted() for
-    // largestSeedDistance and seedWeight.
+    // Each of these ends the seeding or the run before it. The engine owns what they refer to.
 
-    virtual void beginSeeding(std::span<const float> firstSeed, Monitor& monitor) = 0;
-    virtual double largestSeedDistance() = 0;
-    /// Sets the scale of seedWeight for the calls below, and returns the total weight.
-    virtual std::uint64_t weighRows(double scale) = 0;
-    /// For up to `maxCandidates` offsets below the total weight, the values of the first row at
-    /// which the running total of the weights exceeds it.
-    virtual std::vector<float> drawRows(std::span<const std::uint64_t> offsets) = 0;
-    /// For each of up to `maxCandidates` candidates, how much the total weight would fall if it
-    /// became a seed.
-    virtual std::vector<std::uint64_t> tryCandidates(std::span<const float> candidates,
-                                                     Monitor& monitor) = 0;
-    /// Makes one of the candidates last tried a seed.
-    virtual void acceptCandidate(int index, Monitor& monitor) = 0;
-    static constexpr int maxCandidates = 16;
+    /// For each row, the point with the least exactDistance, and of equals the first.
+    virtual std::vector<std::int32_t> findNearest(const Matrix& points, Monitor& monitor) = 0;
+    virtual SeedDistances& beginSeeding(const Matrix& firstSeed, Monitor& monitor) = 0;
+    virtual Partition& beginRun(const RunPlan& plan, Monitor& monitor) = 0;
+    /// Sketches the rows of `source`, which is this engine or one that it is a part of. The plan
+    /// must outlive the result, and that must be gone before the next of these calls.
+    virtual std::unique_ptr<MiniBatches> beginBatches(const BatchPlan& plan, Engine& source,
+                                                      Monitor& monitor);
 
-    /// Ends the seeding above, right after weighRows(plan.scale).
-    virtual void beginProposals(const ProposalPlan& plan, Monitor& monitor) = 0;
-    /// For each offset below the total weight, the first row at which the running total exceeds it.
-    /// `seeds` extends those of the call before.
-    virtual std::vector<Proposal> propose(std::span<const std::uint64_t> offsets,
-                                          std::span<const float> seeds, Monitor& monitor) = 0;
+protected:
+    Facts& describe() { return m_facts; }
 
-    // Iterations.
+private:
+    Facts m_facts;
+    Workers m_workers;
+};
 
-    /// Forgets any earlier run and seeding: no row has a label and all sums are zero.
-    virtual void beginRun(const RunPlan& plan, Monitor& monitor) = 0;
-    /// Finds each row's nearest centroid. labels() does not change until commit().
-    virtual void assign(std::span<const float> centroids, Monitor& monitor) = 0;
-    /// Adopts the labels that assign() found, quickly and without fail by cancel. Returns a step
-    /// with its reassignments and, if the plan records moves, its moves or first labels.
-    virtual Step commit() = 0;
-    /// The sums of this engine's rows after commit().
-    virtual const ClusterSums& sums() = 0;
-    virtual std::vector<std::int32_t> labels() = 0;
-    /// The `count` farthest rows in FarRow order; fewer if the rest lie on their centroids.
-    virtual std::vector<FarRow> farthestRows(std::span<const float> centroids, int count,
-                                             Monitor& monitor) = 0;
+/// What the SeedDistances of engines on the host have in common: the distances, and the total
+/// weight of each piece of rows, which a subclass keeps up to date when it accepts a candidate.
+class HostSeedDistances : public SeedDistances {
+public:
+    /// Leaves the distances unset. The engine must outlive it.
+    HostSeedDistances(Engine& engine, std::int64_t pieceRows);
 
-    // For an engine that holds all rows of the run. The defaults build on the members above.
+    double largest(Weights weights) override;
+    std::uint64_t weighRows(double scale) override;
+    HostMatrix drawRows(std::span<const std::uint64_t> offsets) override;
+    Proposer beginProposals(const ProposalPlan& plan, Monitor& monitor) override;
 
-    /// None without weights.
-    std::vector<float> copyWeights(std::span<const std::int64_t> rows) const;
-    /// drawRows, then tryCandidates.
-    virtual Trial drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor);
-    /// Calls `work` for each list of rows in turn, with a sibling that holds just those. None is
-    /// empty.
-    virtual void forEachPart(std::span<const std::vector<std::int64_t>> parts,
-                             const PartWork& work);
-    /// The size of each cluster after an iteration.
-    virtual std::vector<std::int64_t> counts();
-    /// Moves each centroid to its cluster's mean, and returns the clusters without weight,
-    /// ascending.
-    virtual std::vector<int> moveToMeans(std::span<float> centroids, Monitor& monitor);
-    /// Runs an iteration with `centroids`, then perhaps more, each with the means of the one
-    /// before, but none beyond the leeway or after an iteration that leaves a cluster empty. On
-    /// return, by cancel too, `centroids` are those of the last iteration given to `sink`, if there
-    /// was one.
-    virtual void iterate(const RunPlan& plan, std::span<float> centroids, const Leeway& leeway,
-                         const StepSink& sink, Monitor& monitor);
+protected:
+    std::uint64_t share(std::int64_t row, double distance) const {
+        return seedWeight(weighted(distance, m_weights, row), m_scale);
+    }
+    RowRange rowsOf(std::int64_t piece) const;
+    /// The piece in which an offset lies, and what is left of the offset there.
+    std::pair<std::int64_t, std::uint64_t> pieceAt(std::uint64_t offset) const;
+    std::int64_t rowAt(std::int64_t piece, std::uint64_t offset) const;
 
-    /// Calls `work(first, end)` on disjoint ranges that cover [0, count), perhaps from several
-    /// threads at once. A range has at most `grain` items.
-    virtual void forEachRange(std::int64_t count, std::int64_t grain, const RangeWork& work);
+    Engine& m_engine;
+    std::int64_t m_pieceRows;
+    Buffer<double> m_distances;
+    std::vector<std::uint64_t> m_totals;
+    double m_scale = 0;
+
+private:
+    void forEachPiece(const std::function<void(std::int64_t piece, RowRange rows)>& work);
+
+    const float* m_weights;
+};
+
+/// Fills in the distances of proposals, for an engine without a way of its own.
+void measureProposals(Engine& engine, std::span<Proposal> proposals, const Matrix& seeds,
+                      Monitor& monitor);
+
+/// A fixed sample of an engine's rows that have weight, on the host.
+struct RowSample {
+    /// All rows, if there are no more than `most`.
+    RowSample(Engine& engine, std::int64_t most);
+
+    std::int64_t size() const { return std::ssize(rows); }
+    /// From those of all the engine's rows.
+    std::vector<std::int32_t> ownLabels(std::span<const std::int32_t> labels) const;
+
+    std::vector<std::int64_t> rows;
+    HostMatrix values; ///< With their weights.
 };
 
 } // namespace lloydscope

@@ -1,10 +1,11 @@
 #include "core/kmeans/Improve.h"
 
 #include "core/kmeans/Descent.h"
+#include "core/kmeans/Distance.h"
+#include "core/kmeans/Engine.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/Random.h"
 #include "core/kmeans/Seeding.h"
-#include "core/kmeans/Worth.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,9 +14,82 @@
 namespace lloydscope {
 namespace {
 
+/// A row's second nearest centroid is looked for among so many around its own.
+constexpr int mostNeighbours = 6;
+
+/// Calls `work` for each of `count` items of `cost` values, on the engine's threads.
+template <typename Work>
+void forEach(Engine& engine, std::int64_t count, std::int64_t cost, const Monitor& monitor,
+             const Work& work) {
+    engine.workers().forEachRange(count, 1 + 500'000 / cost,
+                                  [&](std::int64_t first, std::int64_t end) {
+                                      monitor.throwIfCancelled();
+                                      for (std::int64_t item = first; item < end; ++item)
+                                          work(item);
+                                  });
+}
+
+/// Each sampled row's weighted squared distance to its centroid.
+std::vector<double> errorsOf(Engine& engine, const Matrix& sample,
+                             std::span<const std::int32_t> labels, const Matrix& centroids,
+                             const Monitor& monitor) {
+    std::vector<double> all(sample.rows);
+    forEach(engine, sample.rows, sample.columns + 4, monitor, [&](std::int64_t index) {
+        all[index] =
+            sample.weight(index) * squaredDistance(sample, index, centroids, labels[index]);
+    });
+    return all;
+}
+
+struct Usefulness {
+    /// By how much the sample's inertia would rise if its rows went to the next centroids.
+    double loss = 0;
+    int nearest = 0;
+};
+
+/// One for each of at least two centroids.
+std::vector<Usefulness> usefulness(Engine& engine, const Matrix& sample,
+                                   std::span<const std::int32_t> labels, const Matrix& centroids,
+                                   const Monitor& monitor) {
+    const std::int64_t columns = sample.columns;
+    const std::int64_t k = centroids.rows;
+
+    const std::int64_t each = std::min<std::int64_t>(mostNeighbours, k - 1);
+    std::vector<int> neighbours(k * each);
+    forEach(engine, k, k * (columns + 4), monitor, [&](std::int64_t cluster) {
+        std::vector<std::pair<double, int>> others;
+        others.reserve(k);
+        for (int other = 0; other < k; ++other) {
+            if (other != cluster)
+                others.emplace_back(squaredDistance(centroids, cluster, centroids, other), other);
+        }
+        std::ranges::partial_sort(others, others.begin() + each);
+        for (std::int64_t rank = 0; rank < each; ++rank)
+            neighbours[cluster * each + rank] = others[rank].second;
+    });
+
+    std::vector<double> losses(sample.rows);
+    forEach(engine, sample.rows, each * (columns + 4), monitor, [&](std::int64_t index) {
+        double second = std::numeric_limits<double>::max();
+        for (const int other : std::span(neighbours).subspan(labels[index] * each, each))
+            second = std::min(second, squaredDistance(sample, index, centroids, other));
+        losses[index] = sample.weight(index) *
+                        (second - squaredDistance(sample, index, centroids, labels[index]));
+    });
+    std::vector<Usefulness> all(k);
+    for (std::int64_t cluster = 0; cluster < k; ++cluster)
+        all[cluster].nearest = neighbours[cluster * each];
+    for (std::int64_t index = 0; index < sample.rows; ++index)
+        all[labels[index]].loss += losses[index];
+    return all;
+}
+
 /// Seeding counts its streams from 0, and these stay clear of them.
 constexpr std::uint64_t restartStream = 1ULL << 62;
 constexpr std::uint64_t refineStream = restartStream + 1;
+
+/// A smaller gain is taken, but counts as a failure.
+constexpr double worthwhile = 1e-4;
 
 RunPlan trialPlan(RunPlan plan, int k) {
     plan.k = k;
@@ -30,24 +104,23 @@ RunPlan trialPlan(RunPlan plan, int k) {
 /// choices.
 class Refiner {
 public:
-    Refiner(const Search& search, Monitor& monitor)
+    Refiner(const Search& search, std::int64_t sampledRows, Monitor& monitor)
         : m_engine(search.engine),
           m_plan(search.plan),
           m_run(search.run),
           m_draws(search.bookmark.draws),
           m_quiet(&monitor),
-          m_columns(m_engine.columns()),
-          m_sample(m_engine, refiningRows(m_plan.k)) {}
+          m_sample(m_engine, sampledRows) {}
 
-    /// Returns centroids with less inertia than the run's, or none.
-    std::vector<float> breathe(int depth, bool isSwap) {
+    /// Returns centroids whose inertia is below the run's by more than the share `leastGain`, or
+    /// none.
+    HostMatrix breathe(int depth, bool isSwap, double leastGain = 0) {
         const int k = m_plan.k;
         std::vector<bool> stays(k + depth);
         Descent wide(m_engine, trialPlan(m_plan, k + depth), grown(depth, isSwap, stays), m_quiet);
         wide.run(std::min(m_run.options.maxIterations, 4), threshold(0.01));
 
-        Descent narrow(m_engine, trialPlan(m_plan, k), shrunk(wide.centroids(), isSwap, stays),
-                       m_quiet);
+        Descent narrow(m_engine, trialPlan(m_plan, k), shrunk(wide, isSwap, stays), m_quiet);
         // Most trials fail, so one goes on only while eight more rounds like its last would
         // let it catch up.
         for (int limit = 0; limit < m_run.options.maxIterations;) {
@@ -57,7 +130,8 @@ public:
                 narrow.inertia() - 8 * (before - narrow.inertia()) > m_run.inertia())
                 break;
         }
-        return narrow.inertia() < m_run.inertia() ? narrow.centroids() : std::vector<float>();
+        return narrow.inertia() < m_run.inertia() * (1 - leastGain) ? narrow.centroids()
+                                                                    : HostMatrix();
     }
 
 private:
@@ -79,11 +153,11 @@ private:
         return order;
     }
 
-    std::vector<float> grown(int depth, bool isSwap, std::vector<bool>& stays) {
-        std::vector<float> centroids = m_run.last.centroids;
+    HostMatrix grown(int depth, bool isSwap, std::vector<bool>& stays) {
+        HostMatrix centroids = m_run.last.centroids;
         const std::vector<std::int32_t> labels = m_sample.ownLabels(m_run.last.labels);
         const std::vector<double> errors =
-            worth::errors(m_engine, m_sample, labels, centroids, m_quiet);
+            errorsOf(m_engine, m_sample.values, labels, centroids, m_quiet);
         // Each cluster draws one of its rows, by their errors, to be split toward.
         std::vector<double> totals(m_plan.k);
         std::vector<std::int64_t> drawn(m_plan.k);
@@ -95,26 +169,29 @@ private:
         for (double& total : totals)
             total /= isSwap ? -random() : -1;
         const std::vector<int> order = ranked(totals);
+        centroids.resize(m_plan.k + depth);
         for (int added = 0; added < depth; ++added) {
             const int parent = order[added];
             stays[parent] = stays[m_plan.k + added] = isSwap;
-            for (std::int64_t column = 0; column < m_columns; ++column) {
-                const double from = centroids[parent * m_columns + column];
-                centroids.push_back(
-                    float(from + (isSwap ? 1 : 0.5) * (m_sample.at(drawn[parent])[column] - from)));
+            for (int column = 0; column < centroids.columns(); ++column) {
+                const double from = centroids.at(parent, column);
+                const double to = m_sample.values.at(drawn[parent], column);
+                centroids.set(m_plan.k + added, column, from + (isSwap ? 1 : 0.5) * (to - from));
             }
         }
         return centroids;
     }
 
     /// The added centroids take the numbers of those that go, so the others keep theirs.
-    std::vector<float> shrunk(std::vector<float> centroids, bool isSwap, std::vector<bool> stays) {
+    HostMatrix shrunk(const Descent& wide, bool isSwap, std::vector<bool> stays) {
+        HostMatrix centroids = wide.centroids();
         const int k = m_plan.k;
-        const std::vector<worth::Usefulness> uses = worth::usefulness(
-            m_engine, m_sample, m_sample.ownLabels(m_engine.labels()), centroids, m_quiet);
+        const std::vector<Usefulness> uses =
+            usefulness(m_engine, m_sample.values, m_sample.ownLabels(wide.partition().labels()),
+                       centroids, m_quiet);
         std::vector<double> losses;
         losses.reserve(uses.size());
-        for (const worth::Usefulness& use : uses)
+        for (const Usefulness& use : uses)
             losses.push_back(use.loss * (isSwap ? random() : 1));
 
         // Two centroids side by side both seem useless, so one that goes makes its nearest stay.
@@ -132,9 +209,9 @@ private:
                 continue;
             while (goes[added])
                 ++added;
-            std::copy_n(&centroids[added++ * m_columns], m_columns, &centroids[gap * m_columns]);
+            centroids.setRows(gap, centroids.slice(added++, 1));
         }
-        centroids.resize(k * m_columns);
+        centroids.resize(k);
         return centroids;
     }
 
@@ -143,8 +220,7 @@ private:
     const Run& m_run;
     std::int64_t& m_draws;
     Monitor m_quiet;
-    std::int64_t m_columns;
-    RowsAtHand m_sample;
+    RowSample m_sample;
 };
 
 } // namespace
@@ -153,20 +229,49 @@ std::int64_t refiningRows(int k) {
     return std::max<std::int64_t>(32'768, 32LL * k);
 }
 
+void repair(const Search& search, Monitor& monitor) {
+    const auto& [engine, plan, run, recorder, at] = search;
+    // A trial costs about as much as ten iterations and a look at all pairs of centroids.
+    const double cost =
+        (10.0 * double(engine.rows()) + 8.0 * plan.k) * (plan.k + 8) * (engine.columns() + 8);
+    const auto trials = std::int64_t(std::min(96.0, 0x1p32 / cost));
+    constexpr std::int64_t patience = 16;
+    const auto goesOn = [&] {
+        return search.bookmark.repairs < trials && search.bookmark.repairFailures < patience &&
+               search.run.inertia() > 0 &&
+               search.run.iterations() < search.run.options.maxIterations;
+    };
+    if (plan.k == 1 || plan.k == engine.rows() || !goesOn())
+        return;
+    // Nobody has asked for a repair, so its sample must be small beside any memory limit.
+    const std::int64_t affordable = std::max((1 << 20) / engine.columns(), 32 * plan.k);
+    Refiner refiner(search, std::min(refiningRows(plan.k), affordable), monitor);
+    for (; goesOn(); ++at.repairs) {
+        recorder.saveIfDue(at);
+        monitor.report(Phase::Improving, double(at.repairs) / double(trials));
+        // A swap that gains less has found the same clusters under other numbers.
+        HostMatrix better = refiner.breathe(1, true, worthwhile);
+        const bool fails = better.empty();
+        if (!fails)
+            recorder.adopt(std::move(better), run.options.maxIterations - run.iterations());
+        at.repairFailures = fails ? at.repairFailures + 1 : 0;
+    }
+}
+
 void restart(const Search& search, Monitor& monitor) {
-    const auto& [engine, plan, run, chronicle, at] = search;
+    const auto& [engine, plan, run, recorder, at] = search;
     Options options = run.options;
     if (options.init == Init::First || options.init == Init::Given)
-        options.init = Init::Auto;
+        options.init = distantSeeding(options.k);
     Monitor quiet(&monitor);
     for (; at.starts < options.restarts; ++at.starts) {
-        chronicle.pause(at);
+        recorder.saveIfDue(at);
         monitor.report(Phase::Improving, double(at.starts) / options.restarts);
         options.seed = randomBits(run.options.seed, restartStream, at.starts);
         Descent trial(engine, trialPlan(plan, plan.k), chooseSeeds(engine, options, quiet), quiet);
         trial.run(options.maxIterations, stopThreshold(options.tolerance, engine.rows()));
         if (trial.inertia() < run.inertia())
-            chronicle.adopt(trial.centroids());
+            recorder.adopt(trial.centroids(), options.maxIterations);
     }
 }
 
@@ -175,16 +280,14 @@ void refine(const Search& search, Monitor& monitor) {
     const std::int64_t rows = search.engine.rows();
     if (k == 1 || k == rows)
         return;
-    // A smaller gain is taken, but counts as a failure.
-    constexpr double worthwhile = 1e-4;
     const Run& run = search.run;
     Bookmark& at = search.bookmark;
-    Refiner refiner(search, monitor);
+    Refiner refiner(search, refiningRows(k), monitor);
     const auto gains = [&](std::int64_t depth, bool isSwap) {
-        search.chronicle.pause(at);
+        search.recorder.saveIfDue(at);
         const double before = run.inertia();
-        if (std::vector<float> better = refiner.breathe(int(depth), isSwap); !better.empty())
-            search.chronicle.adopt(std::move(better));
+        if (HostMatrix better = refiner.breathe(int(depth), isSwap); !better.empty())
+            search.recorder.adopt(std::move(better), run.options.maxIterations);
         return run.inertia() < before * (1 - worthwhile);
     };
     const auto deepest = std::min<std::int64_t>({std::max(5, k / 10), k, rows - k});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kmeans/Chronicle.h"
+#include "core/kmeans/HistoryRecorder.h"
 
 // Searches for centroids with less inertia than a run has. Their trials are no part of the run.
 // Every choice rests on exact inertias and on host arithmetic, so it is the same on every engine.
@@ -9,12 +9,16 @@ namespace lloydscope {
 struct Search {
     Engine& engine;
     const RunPlan& plan;
-    /// Changes whenever the chronicle adopts better centroids.
+    /// Changes whenever the recorder adopts better centroids.
     const Run& run;
-    Chronicle& chronicle;
+    HistoryRecorder& recorder;
     /// A search keeps all of its state here, and begins wherever this says.
     Bookmark& bookmark;
 };
+
+/// A few swaps as refine() makes them: the fewer, the more an iteration costs. The iteration limit
+/// holds for the whole run. Throws Cancelled.
+void repair(const Search& search, Monitor& monitor);
 
 /// Descends from `run.options.restarts` - 1 other seedings. Throws Cancelled.
 void restart(const Search& search, Monitor& monitor);

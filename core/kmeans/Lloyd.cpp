@@ -1,12 +1,12 @@
 #include "core/kmeans/Lloyd.h"
 
-#include "core/data/Error.h"
-#include "core/data/Stopwatch.h"
-#include "core/data/Text.h"
-#include "core/kmeans/Balance.h"
-#include "core/kmeans/Chronicle.h"
-#include "core/kmeans/Fingerprint.h"
+#include "core/base/Error.h"
+#include "core/base/Monitor.h"
+#include "core/base/Text.h"
+#include "core/kmeans/FastStart.h"
+#include "core/kmeans/HistoryRecorder.h"
 #include "core/kmeans/Improve.h"
+#include "core/kmeans/Random.h"
 #include "core/kmeans/Seeding.h"
 
 #include <algorithm>
@@ -15,13 +15,13 @@
 namespace lloydscope {
 namespace {
 
-void validateSeeds(std::span<const float> seeds, int k, int columns) {
+void validateSeeds(std::span<const double> seeds, int k, int columns) {
     if (std::ssize(seeds) != std::int64_t(k) * columns) {
         throw Error("The given centroids hold " + formatCount(std::ssize(seeds), "value") +
                     ", but K = " + formatCount(k) + " needs " + formatCount(k, "row") + " of " +
                     formatCount(columns, "column") + ".");
     }
-    if (!std::ranges::all_of(seeds, [](float value) { return std::isfinite(value); }))
+    if (!std::ranges::all_of(seeds, [](double value) { return std::isfinite(float(value)); }))
         throw Error("The given centroids hold NaN or Inf, or values too large for float32.");
 }
 
@@ -36,20 +36,25 @@ void validateWeights(std::span<const float> weights, int k) {
 }
 
 Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
-                   std::span<const float> givenSeeds, const IterationListener& listener,
+                   std::span<const double> givenSeeds, const IterationListener& listener,
                    Checkpoints* checkpoints) {
     Run run;
     run.options = options;
     run.history = History(options.historyBytes());
-    run.engine = engine.name();
-    run.device = engine.device();
+    run.engine = engine.facts().name;
+    run.device = engine.facts().device;
+    const ElementType type = pointType(engine.facts().matrix.type);
+    HostMatrix seeds;
     if (!givenSeeds.empty()) {
         validateSeeds(givenSeeds, options.k, engine.columns());
         run.options.init = Init::Given;
+        seeds = HostMatrix({givenSeeds.data(), options.k, engine.columns()}, type);
     }
-    Bookmark bookmark{.givenSeeds = checkpoints != nullptr ? fingerprint(givenSeeds) : 0};
-    std::vector<float> seeds(givenSeeds.begin(), givenSeeds.end());
+    Bookmark bookmark{.givenSeeds = checkpoints != nullptr ? fingerprint(givenSeeds, type) : 0};
     if (const Run* earlier = checkpoints != nullptr ? checkpoints->resumeFrom() : nullptr) {
+        run.options = earlier->options;
+        run.options.takeMachineFrom(options);
+        run.options.historyMemory = options.historyMemory;
         run.history = earlier->history;
         run.last = earlier->last;
         run.stopReason = earlier->stopReason;
@@ -62,28 +67,35 @@ Run seedAndIterate(Engine& engine, const Options& options, Monitor& monitor,
     const RunPlan plan = planRun(options, engine.survey(monitor));
     run.seconds.iterations = stopwatch.lap();
 
-    if (seeds.empty())
-        seeds = (options.balanced ? balancedSeeds : chooseSeeds)(engine, options, monitor);
+    std::optional<Start> start;
+    if (seeds.empty() && options.init == Init::Auto)
+        start = startFast(engine, options, monitor, options.history ? &run.history : nullptr);
+    else if (seeds.empty())
+        seeds = chooseSeeds(engine, options, monitor);
     run.seconds.seeding = stopwatch.lap();
 
-    Chronicle chronicle(engine, plan, run, monitor, listener, checkpoints);
+    Monitor iterating(monitor, 0, 1);
+    HistoryRecorder recorder(engine, plan, run, iterating, listener, checkpoints);
     try {
-        if (bookmark.starts == 0) {
-            chronicle.begin(std::move(seeds), bookmark);
-            bookmark.starts = 1;
-        }
-        const Search search{engine, plan, run, chronicle, bookmark};
+        if (start)
+            recorder.beginAfter(std::move(*start), bookmark);
+        else if (bookmark.starts == 0)
+            recorder.begin(std::move(seeds), bookmark);
+        bookmark.starts = std::max<std::int64_t>(bookmark.starts, 1);
+        const Search search{engine, plan, run, recorder, bookmark};
+        if (run.options.init == Init::Auto && !options.endsAtStart())
+            repair(search, monitor);
         restart(search, monitor);
         if (options.refine)
             refine(search, monitor);
     } catch (const Cancelled&) {
         if (run.iterations() == 0)
             throw;
-        chronicle.breakOff();
+        recorder.saveAfterCancel();
         run.stopReason = StopReason::Cancelled;
     }
-    run.seconds.iterations += stopwatch.lap() - chronicle.asideSeconds();
-    chronicle.countLabels();
+    run.seconds.iterations += stopwatch.lap() - recorder.asideSeconds();
+    recorder.countLabels();
     return run;
 }
 
@@ -95,7 +107,7 @@ std::int64_t stopThreshold(double tolerance, std::int64_t rows) {
 
 std::string cutOffWarning(const std::string& what, const Options& options) {
     return "The limit of " + formatCount(options.maxIterations, "iteration") + " cut off " + what +
-           " while rows still changed cluster. Raise the iteration limit (--max-iterations).";
+           " while rows still changed cluster. Raise the iteration limit ⟦option max-iterations⟧.";
 }
 
 void warnOfOutcome(Run& run) {
@@ -109,13 +121,16 @@ void warnOfOutcome(Run& run) {
         (empty == 1 ? "is" : "are") + " empty" +
         (run.inertia() == 0     ? ", because there are fewer distinct rows than K. Lower K."
          : run.options.balanced ? ". A run that is not balanced may fill them."
+         : run.options.quick    ? ". A run that is not quick may fill them."
                                 : ". More iterations or a lower tolerance may fill them."));
 }
 
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
-             std::span<const float> givenSeeds, const IterationListener& listener,
+             std::span<const double> givenSeeds, const IterationListener& listener,
              Checkpoints* checkpoints) {
-    validate(options, engine.rows(), engine.columns());
+    Options whole = options;
+    whole.init = givenSeeds.empty() ? options.init : Init::Given;
+    validate(whole, engine.rows(), engine.columns());
     validateWeights(engine.weights(), options.k);
     Run run = seedAndIterate(engine, options, monitor, givenSeeds, listener, checkpoints);
     warnOfOutcome(run);
@@ -126,7 +141,7 @@ Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
     return run;
 }
 
-Run assignOnce(Engine& engine, const Options& options, std::span<const float> centroids,
+Run assignOnce(Engine& engine, const Options& options, std::span<const double> centroids,
                Monitor& monitor) {
     Options once{.k = int(std::ssize(centroids) / engine.columns()),
                  .maxIterations = 1,

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/kmeans/Checkpoints.h"
 #include "core/kmeans/Engine.h"
+#include "core/kmeans/Run.h"
 
 namespace lloydscope {
 
@@ -9,12 +9,13 @@ namespace lloydscope {
 std::int64_t stopThreshold(double tolerance, std::int64_t rows);
 
 /// Seeds, then runs Lloyd's iterations over the engine's rows until the run converges, reaches its
-/// limit or is cancelled; and goes on from each improvement that the options have it search for.
-/// Throws Cancelled only if no iteration had finished by then.
+/// limit or is cancelled; and goes on from each repair, and each improvement that the options have
+/// it search for. Throws Cancelled only if no iteration, and no pass of a fast start, had finished.
 ///
-/// `givenSeeds`, unless empty, are K rows in the matrix's units and replace `options.init`.
+/// `givenSeeds`, unless empty, are K rows in the matrix's units and replace `options.init`. They
+/// are rounded to its pointType().
 Run runLloyd(Engine& engine, const Options& options, Monitor& monitor,
-             std::span<const float> givenSeeds = {}, const IterationListener& listener = {},
+             std::span<const double> givenSeeds = {}, const IterationListener& listener = {},
              Checkpoints* checkpoints = nullptr);
 
 /// Warns of a run that the iteration limit has cut off, and of empty clusters. runLloyd() has done
@@ -26,7 +27,7 @@ std::string cutOffWarning(const std::string& what, const Options& options);
 
 /// One iteration, which gives each row its nearest of the `centroids`. There may be more of those
 /// than rows. Of `options`, only `history` and those that choose the engine are kept.
-Run assignOnce(Engine& engine, const Options& options, std::span<const float> centroids,
+Run assignOnce(Engine& engine, const Options& options, std::span<const double> centroids,
                Monitor& monitor);
 
 } // namespace lloydscope

@@ -1,9 +1,8 @@
 #include "core/kmeans/Options.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/Limits.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Limits.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <charconv>
@@ -148,9 +147,12 @@ void Options::takeMachineFrom(const Options& other) {
 std::span<const OptionSpec> optionTable() {
     static const std::vector<OptionSpec> table{
         number({"k", "K", "The number of clusters."}, &Options::k, 1, limits::clusters),
+        named({"quick", "Quick",
+               "Stops after a short fast start and one exact assignment: for a codebook."},
+              Type::Flag, &Options::quick, {"false", "true"}, 2),
         named({"refine", "Improve",
-               "After the run has converged, searches for less inertia by moving centroids from "
-               "where they help least to where they help most."},
+               "After the run has converged, searches longer for less inertia, by moving centroids "
+               "from where they help least to where they help most."},
               Type::Flag, &Options::refine, {"false", "true"}, 2),
         number({"restarts", "Starts", "Runs from this many seedings, and keeps the best."},
                &Options::restarts, 1),
@@ -165,12 +167,12 @@ std::span<const OptionSpec> optionTable() {
         number<std::uint64_t>(
             {"seed", "Seed", "Fixes the random choices: the same seed gives the same result."},
             &Options::seed, 0),
-        named(
-            {"init", "Seeding",
-             "How the first centroids are chosen: greedy k-means++, its quicker stand-in AFK-MC2, "
-             "random rows, or the first K rows. Auto takes AFK-MC2 above K = 1,024."},
-            Type::Choice, &Options::init,
-            {"auto", "kmeans++", "afkmc2", "random", "first", "given"}, 5),
+        named({"init", "Seeding",
+               "Auto is a fast start, with repair of misplaced centroids. The others give textbook "
+               "Lloyd: from greedy k-means++, its quicker stand-in AFK-MC2, random rows, or the "
+               "first K rows."},
+              Type::Choice, &Options::init,
+              {"auto", "kmeans++", "afkmc2", "random", "first", "given"}, 5),
         number({"tolerance", "Tolerance",
                 "The run stops when no more than this share of the rows changes cluster. A "
                 "negative value never stops early."},
@@ -178,8 +180,9 @@ std::span<const OptionSpec> optionTable() {
         number({"max-iterations", "Iteration limit", "The run stops after this many iterations."},
                &Options::maxIterations, 1),
         named({"engine", "Engine",
-               "Where to compute; auto takes the GPU if there is a usable one. Every engine gives "
-               "the same result."},
+               "Where to compute; auto takes a usable GPU, unless the CPU is done before that is "
+               "ready. "
+               "Every engine gives the same result."},
               Type::Choice, &Options::engine, {"auto", "cuda", "cpu", "reference"}, 4),
         number({"threads", "Threads", "How many threads to compute with; 0 means all."},
                &Options::threads, 0, 4096),
@@ -212,12 +215,21 @@ void validate(const Options& options, std::int64_t rows, int columns) {
     if (rows <= 0 || columns <= 0)
         throw Error(formatText("The matrix has no {}.", rows <= 0 ? "rows" : "columns"));
     if (options.balanced && (options.refine || options.restarts > 1)) {
-        throw Error("A search for less inertia (--refine, --restarts or a sweep) would undo the "
-                    "balance (--balanced). Choose one of the two.");
+        throw Error(
+            "Refining ⟦option refine⟧, restarts ⟦option restarts⟧ and sweeps search for less "
+            "inertia, which would undo the balance ⟦option balanced⟧. Choose one of the two.");
+    }
+    if (options.quick && (options.refine || options.restarts > 1)) {
+        throw Error("A quick run ⟦option quick⟧ ends before refining ⟦option refine⟧ or restarts "
+                    "⟦option restarts⟧ could begin. Choose one of the two.");
+    }
+    if (options.quick && options.init != Init::Auto) {
+        throw Error("A quick run ⟦option quick⟧ makes its own start, so it takes neither a seeding "
+                    "⟦option init⟧ nor centroids. Choose one of the two.");
     }
     if (options.sample > 0 && options.sample < options.k) {
         throw Error("K = " + formatCount(options.k) + " is more than the sample of " +
-                    formatCount(options.sample, "row") + ". Train on more rows (--sample).");
+                    formatCount(options.sample, "row") + ". Train on more rows ⟦option sample⟧.");
     }
     if (options.k > rows) {
         throw Error("K = " + formatCount(options.k) + " is more than the " +

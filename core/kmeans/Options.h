@@ -10,7 +10,7 @@ namespace lloydscope {
 
 enum class EngineKind { Auto, Cuda, Cpu, Reference };
 
-/// How the first centroids are chosen.
+/// How the first centroids are chosen. Auto is the fast start, and any other gives plain Lloyd.
 enum class Init { Auto, KMeansPlusPlus, AfkMc2, Random, First, Given };
 
 /// Everything that steers a run. optionTable() describes each member.
@@ -26,6 +26,7 @@ struct Options {
     std::int64_t gpuMemoryLimit = 0;
     bool history = true;
     int historyMemory = 1500;
+    bool quick = false;
     bool refine = false;
     int restarts = 1;
     int sample = 0;
@@ -33,8 +34,14 @@ struct Options {
     /// Keeps the centroids at length 1. It follows from a recipe's metric, and is not in the table.
     bool spherical = false;
 
-    /// A balanced run never stops early.
-    double stopTolerance() const { return balanced ? -1 : tolerance; }
+    /// Whether the run is the fast start and one assignment.
+    bool endsAtStart() const { return init == Init::Auto && (quick || balanced); }
+    /// A quick or balanced run never stops early.
+    double stopTolerance() const { return quick || balanced ? -1 : tolerance; }
+    /// Converging would undo a balance.
+    int iterationLimit() const {
+        return endsAtStart() ? 1 : balanced && maxIterations > 20 ? 20 : maxIterations;
+    }
     double historyBytes() const { return 1e6 * historyMemory; }
 
     /// Takes over the options that say where to compute, and never change a result.

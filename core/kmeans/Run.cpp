@@ -1,9 +1,12 @@
 #include "core/kmeans/Run.h"
 
-#include "core/data/Text.h"
+#include "core/base/Text.h"
+#include "core/kmeans/Random.h"
+#include "core/kmeans/Seeding.h"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace lloydscope {
 namespace {
@@ -27,6 +30,25 @@ std::optional<StopReason> stopReasonFromName(std::string_view name) {
     return StopReason(found - stopReasonNames.begin());
 }
 
+std::int64_t fingerprint(std::span<const double> centroids, ElementType type) {
+    std::uint64_t print = 0;
+    for (const double value : centroids) {
+        print =
+            mixBits(print + 1 +
+                    (type == ElementType::Float64 ? std::bit_cast<std::uint64_t>(value)
+                                                  : std::bit_cast<std::uint32_t>(float(value))));
+    }
+    return std::int64_t(print);
+}
+
+Options asInFormat1(Options options) {
+    if (options.balanced && options.k > 4096 && options.init != Init::Given)
+        options.maxIterations = std::min(options.maxIterations, 3);
+    if (options.init == Init::Auto)
+        options.init = distantSeeding(options.k);
+    return options;
+}
+
 bool isCutOff(const Run& run) {
     return run.stopReason == StopReason::Limit && run.options.stopTolerance() >= 0 &&
            !onlyLabels(run.options);
@@ -42,9 +64,13 @@ std::string describeEnd(const Run& run) {
     const bool hasConverged = run.stopReason == StopReason::Converged;
     if (options.sample > 0 && options.sample < std::ssize(run.last.labels))
         return (options.balanced ? "balanced on "
+                : options.quick  ? "started quickly on "
                 : hasConverged   ? "converged on "
                                  : "reached the iteration limit on ") +
                formatCount(options.sample, "sampled row");
+    if (options.endsAtStart())
+        return options.balanced ? "balanced and assigned once"
+                                : "started quickly and assigned once";
     if (options.balanced)
         return "balanced in " + iterations;
     std::string text =
@@ -52,11 +78,11 @@ std::string describeEnd(const Run& run) {
          : run.iterations() == options.maxIterations ? "stopped at the limit of "
                                                      : "stopped at the limit after ") +
         iterations;
-    if (!options.refine && options.restarts == 1)
-        return text;
     int improvements = 0;
     for (int iteration = 1; iteration <= run.iterations(); ++iteration)
-        improvements += run.history.step(iteration).kind == StepKind::Improve ? 1 : 0;
+        improvements += run.history.step(iteration).kind == IterationKind::Improve ? 1 : 0;
+    if (!options.refine && options.restarts == 1)
+        return improvements > 0 ? text + ", with " + formatCount(improvements, "repair") : text;
     return text + ", with " +
            (improvements > 0 ? formatCount(improvements, "improvement") : "no improvement");
 }

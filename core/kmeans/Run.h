@@ -28,6 +28,10 @@ struct Bookmark {
     std::int64_t failures = 0;
     std::int64_t patience = 24;
     std::int64_t draws = 0;
+    std::int64_t repairs = 0; ///< The trials so far, and those since the last that gained.
+    std::int64_t repairFailures = 0;
+    /// 1 if the command that began it said `auto` to release 0.1.0: see asInFormat1().
+    std::int64_t wasAuto = 0;
     /// The fingerprint() of the centroids that the run was given.
     std::int64_t givenSeeds = 0;
 };
@@ -54,14 +58,36 @@ struct Run {
     double inertia() const { return history.step(iterations()).inertia; }
 };
 
+/// The options that give what these gave in release 0.1.0, whose `auto` was a plain seeding.
+Options asInFormat1(Options options);
+
 /// Whether the iteration limit ended a run that was to go on until it converged. A mere labelling,
-/// a balanced run and one with a negative tolerance are meant to end there.
+/// a quick or balanced run and one with a negative tolerance are meant to end there.
 bool isCutOff(const Run& run);
 
 /// "converged after 12 iterations" and so on.
 std::string describeEnd(const Run& run);
 
+/// Tells given centroids from others, once they are rounded to `type`; 0 for none. Checkpoints
+/// store it, so it must not change.
+std::int64_t fingerprint(std::span<const double> centroids, ElementType type);
+
 /// Called on the running thread after each iteration, with the history so far.
 using IterationListener = std::function<void(const History&)>;
+
+/// Keeps a long run now and then, so that it can go on after its process was killed. It is asked
+/// between the iterations of the first descent, and between the trials of a search.
+class Checkpoints {
+public:
+    virtual ~Checkpoints() = default;
+
+    /// What save() was once given for the same rows and options; or null to start afresh.
+    virtual const Run* resumeFrom() const = 0;
+    /// How many iterations may pass until it is asked again; 0 to have the run saved now.
+    virtual int iterationsUntilDue(const Run& run) = 0;
+    /// Whether a run that has just been cancelled is to be saved.
+    virtual bool wantsCancelled() const = 0;
+    virtual void save(const Run& run) = 0;
+};
 
 } // namespace lloydscope

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lloydscope {
 namespace {
@@ -17,10 +18,6 @@ T median(std::vector<T>& values) {
 
 } // namespace
 
-ScreenFrame fitScreenFrame(Engine& engine) {
-    return fitScreenFrame(engine.copyRows(screenSampleRows(engine.rows())), engine.columns());
-}
-
 std::vector<std::int64_t> screenSampleRows(std::int64_t rows) {
     // The centre's own noise then adds under 3 % to a row's squared length.
     std::vector<std::int64_t> sample(63);
@@ -29,17 +26,16 @@ std::vector<std::int64_t> screenSampleRows(std::int64_t rows) {
     return sample;
 }
 
-ScreenFrame fitScreenFrame(std::span<const float> sample, std::size_t columns) {
-    const std::size_t sampleSize = sample.size() / columns;
+ScreenFrame fitScreenFrame(const Matrix& sample) {
     ScreenFrame frame;
-    std::vector<float> values(sampleSize);
-    std::vector<double> reaches(sampleSize);
-    for (std::size_t column = 0; column < columns; ++column) {
-        for (std::size_t index = 0; index < sampleSize; ++index)
-            values[index] = sample[index * columns + column];
+    std::vector<float> values(sample.rows);
+    std::vector<double> reaches(sample.rows);
+    for (int column = 0; column < sample.columns; ++column) {
+        for (std::int64_t index = 0; index < sample.rows; ++index)
+            values[index] = sample.row<float>(index)[column];
         const float centre = frame.centre.emplace_back(median(values));
-        for (std::size_t index = 0; index < sampleSize; ++index) {
-            const double offset = double(sample[index * columns + column]) - centre;
+        for (std::int64_t index = 0; index < sample.rows; ++index) {
+            const double offset = double(sample.row<float>(index)[column]) - centre;
             reaches[index] = std::max(reaches[index], std::abs(offset));
         }
     }
@@ -47,6 +43,41 @@ ScreenFrame fitScreenFrame(std::span<const float> sample, std::size_t columns) {
     if (!reaches.empty())
         frame.scale = std::ldexp(1.0F, std::clamp(5 - std::ilogb(median(reaches)), -110, 120));
     return frame;
+}
+
+LeadingAxis findLeadingAxis(const Matrix& sample) {
+    using Vector = std::vector<double>;
+    const auto dot = [](const Vector& one, const Vector& other) {
+        return std::inner_product(one.begin(), one.end(), other.begin(), 0.0);
+    };
+    const auto add = [](Vector& sum, double factor, const Vector& term) {
+        for (std::size_t column = 0; column < sum.size(); ++column)
+            sum[column] += factor * term[column];
+    };
+    std::vector<Vector> rows;
+    Vector mean(sample.columns);
+    for (std::int64_t index = 0; index < sample.rows; ++index) {
+        const float* row = sample.row<float>(index);
+        add(mean, 1 / double(sample.rows), rows.emplace_back(row, row + sample.columns));
+    }
+    double variance = 0;
+    for (Vector& row : rows) {
+        add(row, -1, mean);
+        variance += dot(row, row);
+    }
+
+    // Power iteration, from the farthest row.
+    LeadingAxis axis{std::ranges::max(rows, {}, [&](const Vector& row) { return dot(row, row); })};
+    for (int round = 0; round < 4 && variance > 0; ++round) {
+        Vector next(sample.columns);
+        const double factor = 1 / std::sqrt(dot(axis.direction, axis.direction));
+        for (const Vector& row : rows)
+            add(next, factor * dot(row, axis.direction), row);
+        const double length = std::sqrt(dot(next, next));
+        axis = {Vector(sample.columns), length / variance};
+        add(axis.direction, 1 / length, next);
+    }
+    return axis;
 }
 
 } // namespace lloydscope

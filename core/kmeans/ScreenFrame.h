@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kmeans/Engine.h"
+#include "core/matrix/Matrix.h"
 
 namespace lloydscope {
 
@@ -12,11 +12,20 @@ struct ScreenFrame {
     float scale = 1;
 };
 
-/// Takes medians over a sample of the engine's rows, so that outliers do not matter.
-ScreenFrame fitScreenFrame(Engine& engine);
-
-/// The same in two steps: which of so many rows to sample, and the frame for their values.
+/// Which of so many rows to fit the frame to.
 std::vector<std::int64_t> screenSampleRows(std::int64_t rows);
-ScreenFrame fitScreenFrame(std::span<const float> sample, std::size_t columns);
+
+/// Takes medians over those rows, in float32, so that outliers do not matter.
+ScreenFrame fitScreenFrame(const Matrix& sample);
+
+struct LeadingAxis {
+    /// Of length 1, to within rounding. Zero if all rows are equal.
+    std::vector<double> direction;
+    /// Its share of the variance.
+    double share = 0;
+};
+
+/// The first principal axis of those rows, or near enough where that stands out.
+LeadingAxis findLeadingAxis(const Matrix& sample);
 
 } // namespace lloydscope

@@ -1,8 +1,9 @@
 #include "core/kmeans/Seeding.h"
 
-#include "core/data/Error.h"
-#include "core/kmeans/AfkMc2.h"
-#include "core/kmeans/ExactDistance.h"
+#include "core/base/Error.h"
+#include "core/kmeans/Distance.h"
+#include "core/kmeans/Engine.h"
+#include "core/kmeans/FastStart.h"
 #include "core/kmeans/Random.h"
 
 #include <algorithm>
@@ -12,10 +13,98 @@
 namespace lloydscope {
 namespace {
 
-/// k-means++ reads all rows for each seed, so Init::Auto takes it only up to here.
-constexpr int mostGreedySeeds = 1024;
+/// The scale of seedWeight at which the rows were last weighed, and their total weight.
+struct Weighing {
+    double scale = 0;
+    std::uint64_t total = 0;
+};
 
-std::vector<float> firstRows(Engine& engine, int k) {
+// AFK-MC2, of Bachem, Lucic, Hassani and Krause (2016), stands in for k-means++'s draw with a short
+// Markov chain, and so needs no pass over the rows. Its proposals are drawn half by squared
+// distance to the first seed and half evenly.
+//
+// One chain is too little work for an engine, so a round runs many against the same seeds. Their
+// picks then join one by one, each with the probability (squared distance now) / (squared distance
+// when the round began). That is rejection sampling: it corrects for the seeds the chain never saw.
+
+constexpr int chainLength = 200;
+constexpr int mostChains = 128;
+
+/// Where a Metropolis-Hastings walk over the proposals ends.
+const Proposal& walk(std::span<const Proposal> proposals, const float* weights, std::uint64_t seed,
+                     std::uint64_t chain) {
+    const auto worth = [&](const Proposal& proposal) {
+        return weighted(proposal.distance, weights, proposal.row);
+    };
+    const Proposal* at = proposals.data();
+    for (int step = 1; step < chainLength; ++step) {
+        const Proposal& next = proposals[step];
+        const double share = randomShare(seed, chain, chainLength + step);
+        if (worth(next) * double(at->weight) > share * worth(*at) * double(next.weight) ||
+            (weights != nullptr && weights[at->row] == 0))
+            at = &next;
+    }
+    return *at;
+}
+
+/// Whether the squared distance is below `limit`. Most pairs pass it within a few columns.
+template <Real T>
+bool isWithin(const T* a, const T* b, int columns, double limit) {
+    double sum = 0;
+    for (int column = 0; column < columns && sum < limit; ++column) {
+        const double difference = double(a[column]) - b[column];
+        sum += difference * difference;
+    }
+    return sum < limit;
+}
+
+/// Extends `seeds`, which holds the first, to K. `weighing` must have a total above 0.
+void extendByAfkMc2(Engine& engine, SeedDistances& distances, HostMatrix& seeds, int k,
+                    std::uint64_t seed, const Weighing& weighing, Monitor& monitor) {
+    const std::uint64_t evenWeight = weighing.total / engine.rows() + 1;
+    const std::uint64_t total = weighing.total + evenWeight * engine.rows();
+    const Proposer propose = distances.beginProposals(
+        {seeds, weighing.scale, evenWeight, k, mostChains * chainLength}, monitor);
+
+    std::vector<std::uint64_t> offsets;
+    std::uint64_t firstChain = 1;
+    for (int count = 1; count < k; count = int(seeds.rows())) {
+        // The work of a round grows with the seeds so far.
+        monitor.report(Phase::Seeding, double(count) / k * count / k);
+        const int chains = std::min({(count + 1) / 2, mostChains, k - count});
+        offsets.clear();
+        for (int chain = 0; chain < chains; ++chain) {
+            for (int step = 0; step < chainLength; ++step)
+                offsets.push_back(randomBelow(total, seed, firstChain + chain, step));
+        }
+        const std::vector<Proposal> proposals = propose(offsets, seeds, monitor);
+
+        std::vector<std::int64_t> rows;
+        std::vector<double> limits;
+        for (std::size_t chain = 0; chain < std::size_t(chains); ++chain, ++firstChain) {
+            const Proposal& pick = walk(std::span(proposals).subspan(chain * chainLength),
+                                        weightsOrNull(engine.weights()), seed, firstChain);
+            rows.push_back(pick.row);
+            limits.push_back(pick.distance * (1 - randomShare(seed, firstChain, chainLength)));
+        }
+        const HostMatrix picks = engine.copyRows(rows);
+        for (int chain = 0; chain < chains; ++chain) {
+            const auto isNear = [&](std::int64_t joined) {
+                return withPointType(picks.type(), [&]<typename T>(T) {
+                    return isWithin<T>(picks.row<T>(chain), seeds.row<T>(joined), picks.columns(),
+                                       limits[chain]);
+                });
+            };
+            std::int64_t joined = count;
+            while (joined < seeds.rows() && !isNear(joined))
+                ++joined;
+            if (joined == seeds.rows())
+                seeds.append(picks.slice(chain, 1));
+        }
+    }
+}
+
+HostMatrix firstRows(Engine& engine, int k) {
     const std::span weights = engine.weights();
     std::vector<std::int64_t> rows;
     for (std::int64_t row = 0; std::ssize(rows) < k; ++row) {
@@ -26,7 +115,7 @@ std::vector<float> firstRows(Engine& engine, int k) {
 }
 
 /// Priority sampling: the K rows with the most weight over a uniform random number.
-std::vector<float> heavyRows(Engine& engine, int k, std::uint64_t seed, Monitor& monitor) {
+HostMatrix heavyRows(Engine& engine, int k, std::uint64_t seed, Monitor& monitor) {
     std::vector<FarRow> best;
     for (std::int64_t row = 0; const float weight : engine.weights()) {
         monitor.throwIfCancelled();
@@ -40,7 +129,7 @@ std::vector<float> heavyRows(Engine& engine, int k, std::uint64_t seed, Monitor&
 }
 
 /// The first K places of a Fisher-Yates shuffle, storing only the places it disturbs.
-std::vector<float> randomRows(Engine& engine, int k, std::uint64_t seed, Monitor& monitor) {
+HostMatrix randomRows(Engine& engine, int k, std::uint64_t seed, Monitor& monitor) {
     std::unordered_map<std::int64_t, std::int64_t> displaced;
     const auto at = [&](std::int64_t place) -> std::int64_t& {
         return displaced.try_emplace(place, place).first->second;
@@ -79,64 +168,64 @@ std::int64_t drawFirstRow(const Engine& engine, std::uint64_t seed) {
 
 /// Scales the weights so that the largest fills its bits. Their total is 0 only if every row lies
 /// on a seed.
-Weighing weighRows(Engine& engine) {
-    const double largest = engine.largestSeedDistance();
+Weighing weighRows(const Engine& engine, SeedDistances& distances) {
+    const double largest = distances.largest(Weights::Applied);
     if (largest == 0)
         return {};
     const double scale = std::ldexp(1.0, weightBits(engine) - 1 - std::ilogb(largest));
-    return {scale, engine.weighRows(scale)};
+    return {scale, distances.weighRows(scale)};
 }
 
 /// Arthur and Vassilvitskii's k-means++, keeping the best of 2 + ln K draws for each seed.
-void extendGreedily(Engine& engine, std::vector<float>& seeds, int k, std::uint64_t seed,
-                    Monitor& monitor) {
-    const std::int64_t columns = engine.columns();
-    std::vector<std::uint64_t> offsets(std::min(Engine::maxCandidates, 2 + int(std::log(k))));
+void extendGreedily(const Engine& engine, SeedDistances& distances, HostMatrix& seeds, int k,
+                    std::uint64_t seed, Monitor& monitor) {
+    std::vector<std::uint64_t> offsets(
+        std::min(SeedDistances::maxCandidates, 2 + int(std::log(k))));
     std::uint64_t total = 0;
     for (int pick = 1; pick < k; ++pick) {
         monitor.report(Phase::Seeding, double(pick) / k);
         // Once the far rows have become seeds, the others need their digits back.
         if (total >> weightBits(engine) == 0)
-            total = weighRows(engine).total;
+            total = weighRows(engine, distances).total;
         if (total == 0)
             break;
         for (std::size_t draw = 0; draw < offsets.size(); ++draw)
             offsets[draw] = randomBelow(total, seed, pick, draw);
-        const auto [candidates, gains] = engine.drawAndTry(offsets, monitor);
+        const auto [candidates, gains] = distances.drawAndTry(offsets, monitor);
         const auto best = std::ranges::max_element(gains) - gains.begin();
-        engine.acceptCandidate(int(best), monitor);
+        distances.acceptCandidate(int(best), monitor);
         total -= gains[best];
-        seeds.insert(seeds.end(), candidates.begin() + best * columns,
-                     candidates.begin() + (best + 1) * columns);
+        seeds.append(candidates.slice(best, 1));
     }
 }
 
 /// Takes a random row, then others that lie far from the seeds so far.
-std::vector<float> distantRows(Engine& engine, const Options& options, Monitor& monitor) {
+HostMatrix distantRows(Engine& engine, const Options& options, Monitor& monitor) {
     const int k = options.k;
     const std::int64_t firstRow = drawFirstRow(engine, options.seed);
-    std::vector<float> seeds = engine.copyRows({&firstRow, 1});
+    HostMatrix seeds = engine.copyRows({&firstRow, 1});
     if (k == 1)
         return seeds;
-    engine.beginSeeding(seeds, monitor);
-    if (seedsGreedily(options))
-        extendGreedily(engine, seeds, k, options.seed, monitor);
-    else if (const Weighing weighing = weighRows(engine); weighing.total > 0)
-        extendByAfkMc2(engine, seeds, k, options.seed, weighing, monitor);
+    SeedDistances& distances = engine.beginSeeding(seeds, monitor);
+    if (options.init == Init::KMeansPlusPlus)
+        extendGreedily(engine, distances, seeds, k, options.seed, monitor);
+    else if (const Weighing weighing = weighRows(engine, distances); weighing.total > 0)
+        extendByAfkMc2(engine, distances, seeds, k, options.seed, weighing, monitor);
     // With fewer than K distinct rows, the other seeds repeat these and their clusters stay empty.
-    for (std::size_t index = 0; std::ssize(seeds) < std::int64_t(k) * engine.columns(); ++index)
-        seeds.push_back(seeds[index]);
+    const std::int64_t distinct = seeds.rows();
+    seeds.resize(k);
+    for (std::int64_t index = distinct; index < k; ++index)
+        seeds.setRows(index, seeds.slice(index - distinct, 1));
     return seeds;
 }
 
 } // namespace
 
-bool seedsGreedily(const Options& options) {
-    return options.init == Init::KMeansPlusPlus ||
-           (options.init == Init::Auto && options.k <= mostGreedySeeds);
+Init distantSeeding(int k) {
+    return k <= 1024 ? Init::KMeansPlusPlus : Init::AfkMc2;
 }
 
-std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& monitor) {
+HostMatrix chooseSeeds(Engine& engine, const Options& options, Monitor& monitor) {
     monitor.report(Phase::Seeding, 0);
     switch (options.init) {
     case Init::First:
@@ -145,6 +234,7 @@ std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& 
         return (engine.weights().empty() ? randomRows : heavyRows)(engine, options.k, options.seed,
                                                                    monitor);
     case Init::Auto:
+        return startFast(engine, options, monitor).centroids;
     case Init::KMeansPlusPlus:
     case Init::AfkMc2:
         return distantRows(engine, options, monitor);

@@ -5,11 +5,12 @@
 
 namespace lloydscope {
 
-/// K rows of the engine's matrix, chosen as `options.init` says. The choice rests on exact
-/// distances and integer sums, so it is the same on every engine. Throws Cancelled.
-std::vector<float> chooseSeeds(Engine& engine, const Options& options, Monitor& monitor);
+/// K rows of the engine's matrix, chosen as `options.init` says, or the centroids of startFast().
+/// The choice rests on exact distances and integer sums, so it is the same on every engine. Throws
+/// Cancelled.
+HostMatrix chooseSeeds(Engine& engine, const Options& options, Monitor& monitor);
 
-/// Whether that is k-means++, which makes a pass over the rows for each seed.
-bool seedsGreedily(const Options& options);
+/// k-means++, or AFK-MC2 where K is too large for a pass over the rows for each seed.
+Init distantSeeding(int k);
 
 } // namespace lloydscope

@@ -1,10 +1,11 @@
 #include "core/kmeans/Sweep.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/kmeans/Descent.h"
+#include "core/kmeans/Engine.h"
 #include "core/kmeans/Lloyd.h"
-#include "core/kmeans/Scores.h"
+#include "core/kmeans/Silhouette.h"
 
 #include <algorithm>
 #include <charconv>
@@ -12,12 +13,54 @@
 #include <ranges>
 #include <set>
 
+// How well a clustering fits, by measures that can be compared across K. As in scikit-learn, empty
+// clusters do not count, and a score is NaN unless 2 to N - 1 are left. Every mean and
+// every sum of squares in them is weighted as the rows are.
+
 namespace lloydscope {
 namespace {
 
+constexpr double none = std::numeric_limits<double>::quiet_NaN();
+
+/// From the sums of rows that were assigned to `centroids` and have this inertia. Of those,
+/// `countingRows` have a weight above 0.
+double calinskiHarabasz(const ClusterSums& sums, const Matrix& centroids, double inertia,
+                        std::int64_t countingRows) {
+    const int columns = sums.layout().columns();
+    std::vector<int> filled;
+    double weight = 0;
+    for (int cluster = 0; cluster < sums.k(); ++cluster) {
+        weight += sums.weight(cluster);
+        if (sums.weight(cluster) > 0)
+            filled.push_back(cluster);
+    }
+    const auto k = double(filled.size());
+    const auto rows = double(countingRows);
+    if (k < 2 || k >= rows)
+        return none;
+    double between = 0;
+    double within = inertia;
+    for (int column = 0; column < columns; ++column) {
+        const auto sumOf = [&](int cluster) {
+            return sums.layout().formats[column].sum(sums.limbs(cluster), column);
+        };
+        double overall = 0;
+        for (const int cluster : filled)
+            overall += sumOf(cluster) / weight;
+        for (const int cluster : filled) {
+            const double size = sums.weight(cluster);
+            const double mean = sumOf(cluster) / size;
+            const double lag = mean - centroids.at(cluster, column);
+            between += size * (mean - overall) * (mean - overall);
+            within -= size * lag * lag;
+        }
+    }
+    return within > 0 ? between / within * (rows - k) / (k - 1) : 1;
+}
+
 constexpr int mostKs = 10'000;
 
-void warnOfDoubts(Sweep& sweep) {
+void warnOfWeakChoice(Sweep& sweep) {
     const std::optional<int> k = sweep.suggestedK();
     if (!k)
         return;
@@ -71,16 +114,15 @@ std::vector<int> parseKs(std::string_view text) {
 
 Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
                const SweepListener& listener) {
-    const RowsAtHand sample(engine, mostSilhouetteRows);
+    const RowSample sample(engine, mostSilhouetteRows);
     Sweep sweep{options,
-                engine.name(),
-                engine.device(),
+                engine.facts().name,
+                engine.facts().device,
                 {},
                 engine.rows() - std::ranges::count(engine.weights(), 0.0F),
                 sample.size(),
                 {}};
     options.history = false;
-    const std::int64_t countingRows = engine.rows() - std::ranges::count(engine.weights(), 0.0F);
     std::vector<std::vector<std::int32_t>> labellings;
     std::vector<std::string> cutOffKs;
     for (const int k : ks) {
@@ -91,21 +133,24 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor
         if (isCutOff(run))
             cutOffKs.push_back(std::to_string(k));
         // The engine holds the sums of the search's last trial, and not the run's.
-        assignOnce(engine, options, run.last.centroids, quiet);
+        Partition& partition = engine.beginRun(planRun(options, engine.survey(quiet)), quiet);
+        partition.assign(run.last.centroids, quiet);
+        partition.commit();
         monitor.throwIfCancelled();
         sweep.points.push_back(
             {k, run.inertia(),
-             calinskiHarabasz(engine.sums(), run.last.centroids, run.inertia(), countingRows)});
+             calinskiHarabasz(partition.sums(), run.last.centroids, run.inertia(), sweep.rows)});
         labellings.push_back(sample.ownLabels(run.last.labels));
         if (listener)
             listener(sweep);
     }
-    const std::vector<double> scores = silhouettes(engine, sample, std::move(labellings), monitor);
+    const std::vector<double> scores =
+        silhouettes(sample.values, std::move(labellings), engine.workers(), monitor);
     for (std::size_t index = 0; index < scores.size(); ++index)
         sweep.points[index].silhouette = scores[index];
     if (!cutOffKs.empty())
         sweep.warnings.push_back(cutOffWarning("K = " + formatList(cutOffKs), options));
-    warnOfDoubts(sweep);
+    warnOfWeakChoice(sweep);
     return sweep;
 }
 

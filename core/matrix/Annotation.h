@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,17 +24,38 @@ struct Annotation {
 
     /// Categories come in the order of first use. An empty text is missing.
     static Annotation fromTexts(std::span<const std::string> texts);
+    /// Zeros, to be filled with a column of numbers.
+    static Annotation zeros(std::int64_t count, bool isExactInFloat);
 
     bool isFloat() const { return type == Type::Float32 || type == Type::Float64; }
     std::int64_t size() const { return isFloat() ? std::ssize(numbers) : std::ssize(codes); }
     bool isMissing(std::int64_t row) const;
+    /// Makes the codes missing where `other`, which is as long, is.
+    void takeGapsFrom(const Annotation& other);
     /// With all the digits that the type has; empty where missing.
     std::string text(std::int64_t row) const;
     /// NaN where missing, and for Text.
     double number(std::int64_t row) const;
+};
 
-    /// Adds rows. Where the types differ, the result has one that holds both.
-    void append(const Annotation& more);
+/// Joins the pieces of an annotation in linear time. Where their types differ, the result has one
+/// that holds all. Categories keep the order in which the pieces list them.
+class AnnotationJoiner {
+public:
+    /// Knowing the rows of the result spares long pauses in which a hash table grows.
+    explicit AnnotationJoiner(std::int64_t expectedRows = 0);
+    ~AnnotationJoiner();
+
+    void append(Annotation piece);
+    /// Leaves the joiner empty.
+    Annotation take();
+
+private:
+    class CategoryIndex;
+
+    std::int64_t m_expectedRows;
+    Annotation m_whole;
+    std::unique_ptr<CategoryIndex> m_index; ///< Null until a second piece of text comes.
 };
 
 } // namespace lloydscope

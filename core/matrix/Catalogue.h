@@ -1,11 +1,13 @@
 #pragma once
 
+#include "core/matrix/SourceInfo.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-// What a file holds, as readCatalogue in core/io lists it.
+// What a file holds, as readCatalogue in core/sources lists it.
 namespace lloydscope {
 
 /// One object or link in a file.
@@ -20,10 +22,13 @@ struct CatalogueEntry {
     std::int64_t rows = 0;
     std::int64_t columns = 0;
     std::string layout; ///< "AnnData, CSR"; empty for a plain array.
+    LayoutType layoutType = {};
     /// Whether it is only a part of the matrix in a group above it.
     bool isPart = false;
     /// Why an entry cannot be clustered, as a phrase: "holds text", "broken link to /a".
     std::string problem;
+    /// Whether that problem is an encoding that this release does not know.
+    bool hasUnknownEncoding = false;
 
     bool isMatrix() const { return rows > 0 && columns > 0; }
 };

@@ -1,6 +1,4 @@
-#include "core/data/Dataset.h"
-
-#include "core/data/RowsLeftOut.h"
+#include "core/matrix/Dataset.h"
 
 namespace lloydscope {
 
@@ -23,10 +21,10 @@ std::vector<std::int32_t> DatasetInfo::sourceLabels(std::span<const std::int32_t
     return spread;
 }
 
-std::vector<double> DatasetInfo::inSourceUnits(std::span<const float> values) const {
-    std::vector<double> shifted(values.size());
-    for (std::size_t index = 0; index < values.size(); ++index)
-        shifted[index] = values[index] + shift[index % shift.size()];
+std::vector<double> DatasetInfo::inSourceUnits(const Matrix& rows) const {
+    std::vector<double> shifted = rows.toDoubles();
+    for (std::size_t index = 0; index < shifted.size(); ++index)
+        shifted[index] += shift[index % shift.size()];
     return shifted;
 }
 

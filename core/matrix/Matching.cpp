@@ -1,16 +1,19 @@
-#include "core/data/Matching.h"
+#include "core/matrix/Matching.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace lloydscope {
 namespace {
+
+/// What matchNames() gives for a name that has no single place.
+enum NoMatch : std::int64_t { LackingName = -1, RepeatedName = -2 };
 
 std::unordered_map<std::string_view, std::int64_t> placeByName(std::span<const std::string> names) {
     std::unordered_map<std::string_view, std::int64_t> places(names.size());
@@ -19,6 +22,37 @@ std::unordered_map<std::string_view, std::int64_t> placeByName(std::span<const s
             entry->second = RepeatedName;
     }
     return places;
+}
+
+/// For each of `names`, its place among `others`. Equal lists match by place, whatever they repeat.
+std::vector<std::int64_t> matchNames(std::span<const std::string> names,
+                                     std::span<const std::string> others) {
+    std::vector<std::int64_t> places(names.size());
+    if (std::ranges::equal(names, others)) {
+        std::iota(places.begin(), places.end(), 0);
+        return places;
+    }
+    const auto own = placeByName(names);
+    const auto other = placeByName(others);
+    std::ranges::transform(names, places.begin(), [&](const std::string& name) -> std::int64_t {
+        const auto found = other.find(name);
+        if (found == other.end())
+            return LackingName;
+        return own.at(name) == RepeatedName ? std::int64_t(RepeatedName) : found->second;
+    });
+    return places;
+}
+
+/// Those of `names` whose place is `fault`, each once and in quotes, for a message.
+std::vector<std::string> namesWith(NoMatch fault, std::span<const std::string> names,
+                                   std::span<const std::int64_t> places) {
+    std::vector<std::string> found;
+    std::unordered_set<std::string_view> seen;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        if (places[index] == fault && seen.insert(names[index]).second)
+            found.push_back('\'' + names[index] + '\'');
+    }
+    return found;
 }
 
 /// Numbers that only count the file's own lines say nothing about another file.
@@ -61,33 +95,33 @@ std::string misfit(const RowList& own, const RowList& other, std::span<const std
 
 } // namespace
 
-std::vector<std::int64_t> matchNames(std::span<const std::string> names,
-                                     std::span<const std::string> others) {
-    std::vector<std::int64_t> places(names.size());
-    if (std::ranges::equal(names, others)) {
-        std::iota(places.begin(), places.end(), 0);
-        return places;
+ColumnMatch matchColumns(std::span<const std::string> names, std::span<const std::string> others,
+                         std::span<const std::int32_t> wanted) {
+    std::vector<std::int64_t> places = matchNames(names, others);
+    std::vector<std::string> wantedNames;
+    if (!wanted.empty()) {
+        const std::vector<std::int64_t> all = std::exchange(places, {});
+        for (const std::int32_t column : wanted) {
+            wantedNames.push_back(names[column]);
+            places.push_back(all[column]);
+        }
+        names = wantedNames;
     }
-    const auto own = placeByName(names);
-    const auto other = placeByName(others);
-    std::ranges::transform(names, places.begin(), [&](const std::string& name) -> std::int64_t {
-        const auto found = other.find(name);
-        if (found == other.end())
-            return LackingName;
-        return own.at(name) == RepeatedName ? std::int64_t(RepeatedName) : found->second;
-    });
-    return places;
+    return {places, namesWith(LackingName, names, places), namesWith(RepeatedName, names, places)};
 }
 
-std::vector<std::string> namesWith(NoMatch fault, std::span<const std::string> names,
-                                   std::span<const std::int64_t> places) {
-    std::vector<std::string> found;
-    std::unordered_set<std::string_view> seen;
-    for (std::size_t index = 0; index < names.size(); ++index) {
-        if (places[index] == fault && seen.insert(names[index]).second)
-            found.push_back('\'' + names[index] + '\'');
-    }
-    return found;
+bool hasColumnTitles(const SourceInfo& source) {
+    const Axis* axis = source.spectralAxis();
+    return !source.columnNames.empty() || (axis != nullptr && !axis->values.empty());
+}
+
+bool hasColumnTitles(std::span<const std::string> names) {
+    const auto standsIn = [](const std::string& name) {
+        constexpr std::string_view prefix = "column ";
+        return name.starts_with(prefix) &&
+               name.find_first_not_of("0123456789", prefix.size()) == std::string::npos;
+    };
+    return !onlyCount(names) && !std::ranges::all_of(names, standsIn);
 }
 
 bool onlyCount(std::span<const std::string> names) {

@@ -1,23 +1,32 @@
 #pragma once
 
-#include "core/data/Annotation.h"
+#include "core/matrix/Annotation.h"
+#include "core/matrix/SourceInfo.h"
 
 // Pairs the rows or the columns of two sources by their names.
 namespace lloydscope {
 
-/// What matchNames() gives in place of a place.
-enum NoMatch : std::int64_t {
-    LackingName = -1, ///< The other list does not have the name.
-    RepeatedName = -2 ///< Both have it, and one of them more than once.
+/// Begins the sentence that lists the names there are, after one that was not found.
+constexpr std::string_view choicesLead = "The choices are ";
+
+/// Where some columns are found among others. `places` is of use only if no name is
+/// lacking or repeated.
+struct ColumnMatch {
+    std::vector<std::int64_t> places;
+    // Each name stands once and in quotes, for a message.
+    std::vector<std::string> lacking;  ///< The others do not have the name.
+    std::vector<std::string> repeated; ///< Both lists have it, and one of them more than once.
 };
 
-/// For each of `names`, its place among `others`. Equal lists match by place, whatever they repeat.
-std::vector<std::int64_t> matchNames(std::span<const std::string> names,
-                                     std::span<const std::string> others);
+/// Finds `names` among `others`: those at the places `wanted`, or all if that is empty. Equal lists
+/// match by place, whatever they repeat.
+ColumnMatch matchColumns(std::span<const std::string> names, std::span<const std::string> others,
+                         std::span<const std::int32_t> wanted = {});
 
-/// Those of `names` whose place is `fault`, each once and in quotes, for a message.
-std::vector<std::string> namesWith(NoMatch fault, std::span<const std::string> names,
-                                   std::span<const std::int64_t> places);
+/// Whether the columns have titles of their own: names, or places on an axis.
+bool hasColumnTitles(const SourceInfo& source);
+/// The same for what columnName() gives, where "column 7" and mere counting stand in for a title.
+bool hasColumnTitles(std::span<const std::string> names);
 
 /// Whether the names only count, from 0 or 1, as pandas and R write them where there are none.
 bool onlyCount(std::span<const std::string> names);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/data/Annotation.h"
-#include "core/data/SourceInfo.h"
+#include "core/matrix/Annotation.h"
+#include "core/matrix/Matrix.h"
+#include "core/matrix/SourceInfo.h"
 
 namespace lloydscope {
 
@@ -37,6 +38,7 @@ struct Overview {
     std::vector<double> head;
     std::vector<Annotation> headAnnotations;
     bool isExactInFloat = false;
+    ElementType narrowType = ElementType::Float32; ///< See RowSource::narrowType().
 };
 
 } // namespace lloydscope

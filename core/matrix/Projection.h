@@ -20,7 +20,8 @@ struct Projection {
     /// A column's name, or "PC 1 (42 %)".
     std::array<std::string, 3> axisNames;
 
-    std::array<float, 3> apply(const float* row) const {
+    template <typename T>
+    std::array<float, 3> apply(const T* row) const {
         std::array<float, 3> point{};
         for (int axis = 0; axis < dimensions; ++axis) {
             double sum = 0;

@@ -1,4 +1,4 @@
-#include "core/data/Recipe.h"
+#include "core/matrix/Recipe.h"
 
 namespace lloydscope {
 

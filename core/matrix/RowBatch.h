@@ -1,25 +1,35 @@
 #pragma once
 
-#include "core/data/Bulk.h"
+#include "core/base/Memory.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/RowSource.h"
 
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <vector>
 
-namespace lloydscope::prepare {
+// A few rows of a source, in float64 and as sparse as they are stored.
+namespace lloydscope {
 
 /// A few rows on their way from a source to the matrix. A sparse row leaves out values that equal
 /// their column's background: 0 at first, and then whatever the steps so far make of 0. Nothing
-/// that is computed from a slice may depend on whether it is sparse.
-struct Slice {
+/// that is computed from a batch may depend on whether it is sparse.
+struct RowBatch {
     /// How many rows of the pass come before these.
     std::int64_t first = 0;
     std::vector<std::int64_t> sourceRows;
+    /// Which of the pass's Lanes they belong to.
+    int lane = 0;
     int width = 0;
     bool isDense = true;
+    /// Set only if all values are whole numbers from 0 to 65,535, which allows some short cuts.
+    /// Whoever changes the values clears it.
+    bool areCounts = false;
     /// Sparse only: where each row's values begin, and one more; and their columns, ascending.
     std::vector<std::int64_t> offsets;
-    Bulk<std::int32_t> columns;
-    Bulk<double> values;
+    Buffer<std::int32_t> columns;
+    Buffer<double> values;
 
     std::int64_t rows() const { return std::ssize(sourceRows); }
     std::int64_t start(std::int64_t row) const { return isDense ? row * width : offsets[row]; }
@@ -45,21 +55,43 @@ struct Slice {
     void makeDense(std::span<const double> background);
 };
 
-/// Takes some of a slice's columns, in any order.
+using BatchWork = std::function<void(RowBatch&)>;
+
+/// Takes some of a batch's columns, in any order.
 class ColumnPicker {
 public:
     /// `columns` are distinct, and below `width`.
     ColumnPicker(std::span<const std::int32_t> columns, int width);
 
-    void apply(Slice& slice) const;
+    void apply(RowBatch& batch) const;
 
 private:
-    void applyDense(Slice& slice) const;
-    void applySparse(Slice& slice) const;
+    void applyDense(RowBatch& batch) const;
+    void applySparse(RowBatch& batch) const;
 
     std::vector<std::int32_t> m_columns;
     std::vector<std::int32_t> m_places; ///< Where each column goes, or -1.
     bool m_ascends;
 };
 
-} // namespace lloydscope::prepare
+/// How many values a row of this source stores, on average and at least 1.
+std::int64_t valuesPerRow(const RowSource& source);
+
+/// How many rows to read at once: enough for the source to keep all threads busy, and whole bands
+/// of its chunks unless that takes more than `mostRows` or the source's bufferBytes.
+std::int64_t rowsPerRead(const RowSource& source, std::int64_t mostRows);
+
+/// Makes any batch a sparse one of its differences from an origin, with none of them 0.
+class OriginSubtractor {
+public:
+    OriginSubtractor(std::vector<double> origin, std::span<const double> background);
+
+    void apply(RowBatch& batch) const;
+
+private:
+    std::vector<double> m_origin;
+    /// The columns whose background is not their origin, and the difference.
+    std::vector<std::pair<std::int32_t, double>> m_moved;
+};
+
+} // namespace lloydscope

@@ -1,4 +1,4 @@
-#include "core/data/RowFeed.h"
+#include "core/matrix/RowFeed.h"
 
 #include <algorithm>
 #include <array>
@@ -7,26 +7,25 @@
 namespace lloydscope {
 
 HostMatrix RowFeed::load(RowRange range, Monitor& monitor) {
-    HostMatrix matrix(range.size(), columns());
+    HostMatrix matrix(range.size(), columns(), type());
     for (std::int64_t done = 0; done < range.size(); done += blockRows()) {
         monitor.report(Phase::Reading, double(done) / double(range.size()));
         Monitor quiet(&monitor);
-        read({range.first + done, std::min(range.end, range.first + done + blockRows())},
-             matrix.row(done), quiet);
+        read({range.first + done, std::min(range.end, range.first + done + blockRows())}, matrix,
+             done, quiet);
     }
     if (const std::span all = weights(); !all.empty())
         matrix.setWeights({all.begin() + range.first, all.begin() + range.end});
     return matrix;
 }
 
-std::vector<float> RowFeed::copyRows(std::span<const std::int64_t> rows, Monitor& monitor) {
+HostMatrix RowFeed::copyRows(std::span<const std::int64_t> rows, Monitor& monitor) {
     std::vector<std::size_t> order(rows.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t place) { return rows[place]; });
 
-    const std::int64_t width = columns();
-    std::vector<float> values(rows.size() * width);
-    std::vector<float> stretch;
+    HostMatrix values(std::ssize(rows), columns(), pointType(type()));
+    HostMatrix stretch(0, columns(), values.type());
     Monitor quiet(&monitor);
     for (auto next = order.begin(); next != order.end();) {
         monitor.throwIfCancelled();
@@ -36,11 +35,10 @@ std::vector<float> RowFeed::copyRows(std::span<const std::int64_t> rows, Monitor
                rows[*last] - range.first < blockRows();
              ++last)
             range.end = rows[*last] + 1;
-        stretch.resize(range.size() * width);
-        read(range, stretch.data(), quiet);
+        stretch.resize(range.size());
+        read(range, stretch, 0, quiet);
         for (; next != last; ++next)
-            std::copy_n(&stretch[(rows[*next] - range.first) * width], width,
-                        &values[*next * width]);
+            values.setRows(std::int64_t(*next), stretch.slice(rows[*next] - range.first, 1));
     }
     return values;
 }
@@ -48,12 +46,13 @@ std::vector<float> RowFeed::copyRows(std::span<const std::int64_t> rows, Monitor
 void RowFeed::forEachBlock(RowRange range, std::int64_t blockRows, Monitor& monitor,
                            const BlockWork& work) {
     blockRows = std::min(blockRows, range.size());
-    std::array buffers{HostMatrix(blockRows, columns()), HostMatrix(blockRows, columns())};
+    std::array buffers{HostMatrix(blockRows, columns(), pointType(type())),
+                       HostMatrix(blockRows, columns(), pointType(type()))};
     Monitor quiet(&monitor);
     const auto fetch = [&](std::int64_t first) {
         HostMatrix& buffer = buffers[(first - range.first) / blockRows % 2];
         const RowRange block{first, std::min(range.end, first + blockRows)};
-        read(block, buffer.row(0), quiet);
+        read(block, buffer, 0, quiet);
         Matrix rows = buffer.view().slice(0, block.size());
         rows.weights = weights().empty() ? nullptr : &weights()[first];
         return rows;

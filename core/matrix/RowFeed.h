@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/Matrix.h"
-#include "core/data/Monitor.h"
-#include "core/data/Team.h"
+#include "core/base/Communicator.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Matrix.h"
 
 namespace lloydscope {
 
@@ -17,18 +17,21 @@ public:
 
     virtual std::int64_t rows() const = 0;
     virtual int columns() const = 0;
+    /// The type in which the rows are best held.
+    virtual ElementType type() const = 0;
     /// One per row, or none.
     virtual std::span<const float> weights() const = 0;
     /// How many rows are best held at once.
     virtual std::int64_t blockRows() const = 0;
     /// Reading one row costs about as much as reading so many in a row.
     virtual std::int64_t leastRows() const = 0;
-    virtual void read(RowRange range, float* values, Monitor& monitor) = 0;
+    /// Fills the rows of `target` from `first` on. It has type() or its pointType().
+    virtual void read(RowRange range, HostMatrix& target, std::int64_t first, Monitor& monitor) = 0;
 
-    /// With their weights.
+    /// In type(), with their weights.
     HostMatrix load(RowRange range, Monitor& monitor);
-    /// In any order, and repeated at will.
-    std::vector<float> copyRows(std::span<const std::int64_t> rows, Monitor& monitor);
+    /// In any order, and repeated at will. These and the blocks below have the pointType().
+    HostMatrix copyRows(std::span<const std::int64_t> rows, Monitor& monitor);
     /// Calls `work` for each `blockRows` of the range in turn, while another thread reads the next.
     void forEachBlock(RowRange range, std::int64_t blockRows, Monitor& monitor,
                       const BlockWork& work);

@@ -1,7 +1,7 @@
-#include "core/data/RowSource.h"
+#include "core/matrix/RowSource.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 
@@ -42,11 +42,9 @@ void RowSource::readSparse(std::int64_t first, std::int64_t count, SparseRows& r
 }
 
 Annotation RowSource::readColumn(int column, std::int64_t first, std::int64_t count) {
-    Annotation result;
-    result.type = isExactInFloat() ? Annotation::Type::Float32 : Annotation::Type::Float64;
-    result.numbers.reserve(count);
-    forEachRow(*this, first, count,
-               [&](const double* values) { result.numbers.push_back(values[column]); });
+    Annotation result = Annotation::zeros(count, isExactInFloat());
+    auto next = result.numbers.begin();
+    forEachRow(*this, first, count, [&](const double* values) { *next++ = values[column]; });
     return result;
 }
 
@@ -57,6 +55,11 @@ Annotation RowSource::readAnnotation(int annotation, std::int64_t first, std::in
                                m_info.annotations[annotation].name, m_info.title()));
     }
     return values;
+}
+
+void RowSource::requireRows(std::int64_t first, std::int64_t count) const {
+    if (first < 0 || count < 0 || count > m_info.rows - first)
+        throw Error("Cannot read " + m_info.title() + ": there are no such rows.");
 }
 
 int RowSource::annotate(AnnotationInfo annotation, AnnotationReader reader) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Annotation.h"
+#include "core/matrix/Annotation.h"
 
 #include <optional>
 

@@ -1,13 +1,43 @@
 #pragma once
 
-#include "core/data/ReadOptions.h"
-
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace lloydscope {
+
+/// What a user says about a file that the file itself does not, spelled as on the command line.
+/// readOptionTable() describes each member. An empty one leaves the matter to the file.
+struct ReadOptions {
+    std::string featureAxis = {};
+    std::string encoding = {};
+    std::string header = {};
+    std::string sparseFormat = {};
+
+    /// Whether the first of two axes is chosen, so that a table's rows become the columns.
+    bool turnsTable() const { return featureAxis == "0" || featureAxis == "-2"; }
+
+    /// These options, with those that `given` has in their place.
+    ReadOptions with(const ReadOptions& given) const;
+
+    bool operator==(const ReadOptions&) const = default;
+};
+
+/// One read option, for the command line, the window and the run file alike.
+struct ReadOption {
+    std::string name;      ///< "feature-axis": the flag without its dashes.
+    std::string attribute; ///< Its name in a run file.
+    std::string valueName; ///< What stands for the value in the help: "AXIS".
+    std::string help;
+    std::string ReadOptions::* member;
+};
+
+std::span<const ReadOption> readOptionTable();
+
+/// Throws Error for a value that suits no file.
+void checkSpelling(const ReadOptions& options);
 
 /// All that it takes to find a matrix again.
 struct SourceAddress {
@@ -54,9 +84,31 @@ enum class Subject {
     Spectra ///< The pixels of a cube, or any rows along a declared axis.
 };
 
+/// What code may decide by about the way a matrix is stored. The layout's name is only for people.
+/// Run files store the enumerators' numbers, so new ones go last.
+struct LayoutType {
+    /// Only the kinds that something treats differently.
+    enum class Kind {
+        Other,
+        TextTable,
+        ArrayFile,  ///< One array that is a whole file.
+        LooseGroup, ///< Datasets of one group, side by side.
+        AnnData,    ///< Not MuData.
+        HyperSpy
+    };
+    /// The lines that a sparse matrix compresses, in formats that offer the choice.
+    enum class Compressed { None, Rows, Columns, Undecided };
+
+    Kind kind = Kind::Other;
+    Compressed compressed = Compressed::None;
+
+    bool operator==(const LayoutType&) const = default;
+};
+
 /// A matrix as its own tool shows it.
 struct SourceInfo : SourceAddress {
     std::string layout; ///< For people: "AnnData, CSR", "CSV".
+    LayoutType layoutType = {};
     Subject subject = Subject::Matrix;
     std::int64_t rows = 0;
     int columns = 0;
@@ -79,6 +131,8 @@ struct SourceInfo : SourceAddress {
     /// Whether those read as values, and not as gaps: see RowSource::keepFill().
     bool keepsFill = false;
 
+    /// Whether it is stored by columns (CSC), and so is held whole while its rows are read.
+    bool isHeldWhole() const { return layoutType.compressed == LayoutType::Compressed::Columns; }
     /// "/X in /data/cells.h5ad", for messages.
     std::string title() const;
     /// A column's name, or else its place on the axis ("412.5 nm"), or else "column 7".

@@ -1,8 +1,27 @@
-#include "core/data/SourceWatch.h"
+#include "core/matrix/SourceWatch.h"
 
-#include "core/data/Error.h"
+#include "core/base/Error.h"
+
+#include <sys/stat.h>
 
 namespace lloydscope {
+namespace {
+
+FileStamp stampIn(const struct stat& status) {
+    return {status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+} // namespace
+
+std::optional<FileStamp> stampOf(const std::string& file) {
+    struct stat status{};
+    return stat(file.c_str(), &status) == 0 ? std::optional(stampIn(status)) : std::nullopt;
+}
+
+std::optional<FileStamp> stampOf(int descriptor) {
+    struct stat status{};
+    return fstat(descriptor, &status) == 0 ? std::optional(stampIn(status)) : std::nullopt;
+}
 
 SourceWatch::SourceWatch(const SourceAddress& source) : SourceWatch(source.moreFiles) {
     m_files.emplace_back(source.file, stampOf(source.file));

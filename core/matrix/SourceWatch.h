@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/matrix/SourceInfo.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,5 +24,19 @@ std::optional<FileStamp> stampOf(const std::string& file);
 
 /// Of an open file, whatever has become of its name.
 std::optional<FileStamp> stampOf(int descriptor);
+
+/// Notices when a source's files are written to, replaced or removed.
+class SourceWatch {
+public:
+    /// Of the files that the address names.
+    explicit SourceWatch(const SourceAddress& source);
+    explicit SourceWatch(const std::vector<std::string>& files);
+
+    /// Throws Error if that has happened since the watch was made.
+    void confirm() const;
+
+private:
+    std::vector<std::pair<std::string, std::optional<FileStamp>>> m_files;
+};
 
 } // namespace lloydscope

@@ -1,28 +1,27 @@
-#include "app/cli/CompareCommand.h"
+// Cross-tabulates a saved run with another, with a list of labels, or with a field of its source.
 
-#include "app/cli/Interrupts.h"
-#include "app/cli/NamedArray.h"
 #include "core/analysis/RowField.h"
-#include "core/data/Format.h"
-#include "core/data/Text.h"
-#include "core/export/CrossTableCsv.h"
-#include "core/export/Naming.h"
-#include "core/export/Reload.h"
-#include "core/io/AtomicFile.h"
-#include "core/io/OwnFiles.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/export/Csv.h"
+#include "core/export/Export.h"
+#include "core/pipeline/ChosenRows.h"
+#include "core/pipeline/Pipeline.h"
+#include "core/store/AtomicFile.h"
+#include "core/store/OwnFiles.h"
 
 #include <algorithm>
 #include <filesystem>
 
-namespace lloydscope::cli {
+namespace lloydscope {
 namespace {
 
-struct Side {
+struct ComparedLabels {
     std::string title;
     Labelling labelling;
 };
 
-Side sideOf(const Result& run, const std::string& file, const std::string& name) {
+ComparedLabels labelsOfRun(const Result& run, const std::string& file, const std::string& name) {
     return {name.empty() ? file : name + " in " + file,
             labellingOf(run.info, run.shown.labels, run.shown.k(), run.names)};
 }
@@ -43,7 +42,7 @@ RowField namedField(const SourceInfo& source, const std::string& name) {
                                          : "It has " + formatList(names, 30) + '.'));
 }
 
-Side readAnnotation(const Result& run, const std::string& name, Monitor& monitor) {
+ComparedLabels readAnnotation(const Result& run, const std::string& name, Monitor& monitor) {
     try {
         const std::unique_ptr<RowSource> source = reopenSource(run.info, {}, monitor);
         const RowField field = namedField(source->info(), name);
@@ -51,8 +50,8 @@ Side readAnnotation(const Result& run, const std::string& name, Monitor& monitor
         rescanDataset(run.info, *source, monitor);
         return {name + " of " + source->info().title(), labellingOf(*source, field, monitor)};
     } catch (const SourceLost& loss) {
-        throw Error(formatText("{} Put the run's data back, or say where it is now (--source).",
-                               loss.what()));
+        throw Error(formatText(
+            "{} Put the run's data back, or say where it is now ⟦option source⟧.", loss.what()));
     }
 }
 
@@ -66,34 +65,29 @@ void clearDestination(Destination& destination, const SourceAddress& input,
 }
 
 /// Its labels are in the order of the first run's rows.
-Side readOther(const CompareRequest& request, const Result& first, Destination& destination,
-               std::vector<std::string>& warnings, Monitor& monitor) {
+ComparedLabels readOther(const CompareRequest& request, const Result& first,
+                         Destination& destination, std::vector<std::string>& warnings,
+                         Monitor& monitor) {
     const SourceInfo& source = first.info.source;
-    const RowList own = rowsOf(first, request.runFile);
-    bool isByPlace = true;
-    const auto paired = [&](Side side, const RowList& rows) {
-        std::vector<std::int32_t>& labels = side.labelling.labels;
-        const std::vector<std::int64_t> places = matchRows(own, rows, warnings);
-        isByPlace = places.empty();
-        labels = labelsInOrder(std::move(labels), places, own.count);
-        return side;
-    };
+    const RowList own = rowsOf(first.info, first.details.get(), request.run.file);
     const SourceAddress address =
-        splitArgument(request.other.empty() ? request.runFile : request.other);
-    const std::string name = request.runNames.size() > 1 ? request.runNames[1] : "";
-    if (name.empty() &&
+        request.other.file.empty() ? SourceAddress{request.run.file, {}} : request.other;
+    if (request.otherName.empty() &&
         (!address.dataset.empty() || !readCatalogue(address.file, monitor).isRunFile)) {
         clearDestination(destination, address, monitor);
-        OneColumn column = readOneColumn(address, "label", address.file + ':', monitor);
-        column.rows.title = request.other;
-        Labelling labelling = labellingOf(column.values, request.other, monitor);
+        const std::string title = fileAndPath(address);
+        OneColumn column = readOneColumn(address, "label", {{}, address.file + ':'}, monitor);
+        column.rows.title = title;
+        Labelling labelling = labellingOf(column.values, title, monitor);
         leaveOutGroup(labelling, "-1");
-        return paired({request.other, std::move(labelling)}, column.rows);
+        pairLabels(labelling, column.rows, own, warnings);
+        return {title, std::move(labelling)};
     }
-    const Result run = readResult(address.file, monitor, name);
+    const Result run = readResult(address.file, monitor, request.otherName);
     clearDestination(destination, run.info.source, monitor);
-    const RowList other = rowsOf(run, address.file);
-    Side side = paired(sideOf(run, address.file, name), other);
+    const RowList other = rowsOf(run.info, run.details.get(), address.file);
+    ComparedLabels side = labelsOfRun(run, address.file, request.otherName);
+    const bool isByPlace = pairLabels(side.labelling, other, own, warnings);
     if (!isByPlace || (!onlyCount(own.names) && !onlyCount(other.names)))
         return side;
     const auto fileName = [](const SourceInfo& info) {
@@ -115,17 +109,18 @@ char separatorOf(const CompareRequest& request) {
     return extensionOf(request.output) == ".tsv" ? '\t' : ',';
 }
 
-Destination tableDestination(const CompareRequest& request, const SourceAddress& source) {
+Destination tableDestination(const CompareRequest& request) {
+    if (request.output.empty())
+        return {};
     const std::string ending = extensionOf(request.output);
     if (ending != ".csv" && ending != ".tsv" && !isStream(request.output))
         throw Error("Cannot write " + request.output + ". End its name in .csv or .tsv.");
-    Destination destination{request.output, {.inputs = {source}, .force = request.force}};
-    for (const std::string& input : {request.runFile, splitArgument(request.other).file}) {
-        if (std::error_code absent; std::filesystem::equivalent(input, request.output, absent))
-            throw Error(request.output + " is what is compared. Choose another name.");
-        if (!input.empty())
-            destination.rules.inputs.push_back({input, "/"});
-    }
+    if (isSameFile(request.run.file, request.output) ||
+        isSameFile(request.other.file, request.output))
+        throw Error(request.output + " is what is compared. Choose another name.");
+    Destination destination{request.output, {.force = request.force}};
+    if (!request.other.file.empty())
+        destination.rules.inputs.push_back({request.other.file, "/"});
     destination.hasSameShape =
         [header = crossTableAsCsv({}, {}, {}, separatorOf(request))](const std::string& file) {
             return startOfFile(file).starts_with(header);
@@ -135,28 +130,18 @@ Destination tableDestination(const CompareRequest& request, const SourceAddress&
 
 } // namespace
 
-CompareOutcome runCompare(const CompareRequest& request, Console& console) {
-    Monitor monitor([&](Phase phase, double fraction) { console.showProgress(phase, fraction); });
-    const Interrupts interrupts(monitor, monitor);
-    const std::string name = request.runNames.empty() ? "" : request.runNames.front();
-    Result run = readResult(request.runFile, monitor, name);
-    const SourceInfo& source = run.info.source;
-    Destination destination;
-    if (!request.output.empty())
-        destination = tableDestination(request, source);
-    if (!request.sourceFile.empty()) {
-        moveSource(run.info.source, request.sourceFile);
-        destination.rules.inputs.push_back(source);
-    }
-    readSourceAs(run, request.reading, monitor);
+CompareOutcome runCompare(const CompareRequest& request, const Context& context) {
+    Monitor& monitor = context.monitor;
+    Destination destination = tableDestination(request);
+    const Result run = openSavedRun(request.run, destination.rules, monitor);
 
     CompareOutcome outcome;
-    const Side first = sideOf(run, request.runFile, name);
+    const ComparedLabels first = labelsOfRun(run, request.run.file, request.run.name);
     if (!request.annotation.empty())
-        clearDestination(destination, source, monitor);
-    const Side second = request.annotation.empty()
-                            ? readOther(request, run, destination, outcome.warnings, monitor)
-                            : readAnnotation(run, request.annotation, monitor);
+        clearDestination(destination, run.info.source, monitor);
+    const ComparedLabels second =
+        request.annotation.empty() ? readOther(request, run, destination, outcome.warnings, monitor)
+                                   : readAnnotation(run, request.annotation, monitor);
     outcome.first = {first.title, first.labelling.names};
     outcome.second = {second.title, second.labelling.names};
     outcome.table = crossTabulate(first.labelling, second.labelling, monitor);
@@ -169,9 +154,8 @@ CompareOutcome runCompare(const CompareRequest& request, Console& console) {
         });
         outcome.outputFile = request.output;
     }
-    console.hideProgress();
-    console.warn(outcome.warnings);
+    context.warn(outcome.warnings);
     return outcome;
 }
 
-} // namespace lloydscope::cli
+} // namespace lloydscope

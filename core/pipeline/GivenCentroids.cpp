@@ -1,19 +1,20 @@
-#include "app/cli/GivenCentroids.h"
+#include "core/pipeline/GivenCentroids.h"
 
-#include "app/cli/ChooseDataset.h"
-#include "app/cli/NamedArray.h"
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/Matching.h"
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/matrix/Matching.h"
+#include "core/pipeline/Opening.h"
+#include "core/prepare/Preview.h"
+#include "core/prepare/Selection.h"
+#include "core/prepare/Steps.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-namespace lloydscope::cli {
+namespace lloydscope {
 namespace {
 
 /// Our own centroids CSV has each cluster's number and size before its values.
@@ -50,14 +51,6 @@ std::vector<std::string> columnNamesOf(const Info& info, int first, int end) {
     return names;
 }
 
-/// "column 7" only stands in for a name.
-bool areNames(std::span<const std::string> names) {
-    return !onlyCount(names) && !std::ranges::all_of(names, [](const std::string& name) {
-        return name.starts_with("column ") &&
-               name.find_first_not_of("0123456789", sizeof("column")) == std::string::npos;
-    });
-}
-
 /// The run whose centroids these are, if any.
 std::optional<DatasetInfo> runOf(const SourceAddress& centroids, Monitor& monitor) {
     if (centroids.dataset != "/centroids" || !readCatalogue(centroids.file, monitor).isRunFile)
@@ -80,14 +73,13 @@ std::optional<DatasetInfo> runOf(const SourceAddress& centroids, Monitor& monito
 
 } // namespace
 
-GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& data,
-                               Monitor& monitor) {
-    m_address = splitArgument(argument);
+GivenCentroids::GivenCentroids(SourceAddress address, const SourceInfo& data, Monitor& monitor)
+    : m_address(std::move(address)) {
     if (m_address.dataset.empty()) {
         const Catalogue catalogue = readCatalogue(m_address.file, monitor);
         m_address.dataset = catalogue.isRunFile
                                 ? "/centroids"
-                                : chooseDataset(catalogue, "--centroids " + m_address.file + ':');
+                                : obviousDataset(catalogue, {"centroids", m_address.file + ':'});
     }
     const std::unique_ptr<RowSource> source = openSource(m_address, monitor);
     const SourceInfo& info = source->info();
@@ -115,16 +107,51 @@ GivenCentroids::GivenCentroids(const std::string& argument, const SourceInfo& da
     }
 }
 
-std::vector<float> GivenCentroids::seeds(const DatasetInfo& dataset,
-                                         std::vector<std::string>& warnings) const {
-    const std::vector<std::int64_t> places = matchColumns(dataset, warnings);
-    std::vector<float> seeds;
+int GivenCentroids::k(int requested) const {
+    if (requested != 0 && requested != m_k) {
+        throw Error(formatText("K is {}, but the centroids {} have {}. Leave K out ⟦option k⟧.",
+                               requested, m_name, formatCount(m_k, "row")));
+    }
+    return m_k;
+}
+
+void GivenCentroids::addInputsTo(WriteRules& rules) const {
+    if (m_run) {
+        rules.inputs.push_back(m_run->source);
+        rules.earlierFiles.push_back(m_address.file);
+    } else {
+        rules.inputs.push_back(m_address);
+    }
+}
+
+Suggestion GivenCentroids::recipeFor(RowSource& source, Recipe given, Monitor& monitor) const {
+    if (given.prepare.empty()) {
+        if (m_areStandardized && !suggestRecipe(source, given, monitor).recipe.prepare.empty()) {
+            throw Error("The centroids " + m_name +
+                        " are of standardized columns. Give their run file in their place, or add "
+                        "the steps of that run ⟦option prepare standardize⟧.");
+        }
+        given.prepare = m_run && !m_run->recipe.prepare.empty() ? m_run->recipe.prepare : "none";
+    }
+    // Centroids with fewer columns may lack the identifiers, which the suggestion then leaves out.
+    const std::size_t width = m_run ? m_run->preparation.columns.size() : m_columnNames.size();
+    if (width != chosenColumns(given, source.info()).size())
+        return suggestRecipe(source, given, monitor);
+    if (prepare::parseSteps(given.prepare).empty())
+        given.prepare.clear();
+    return {given};
+}
+
+std::vector<double> GivenCentroids::seeds(const DatasetInfo& dataset,
+                                          std::vector<std::string>& warnings) const {
+    const std::vector<std::int64_t> places = placesOfColumns(dataset, warnings);
+    std::vector<double> seeds;
     seeds.reserve(m_k * places.size());
     for (std::int64_t row = 0; row < m_k; ++row) {
         for (int column = 0; column < dataset.columns(); ++column) {
             const double value = m_values[row * std::ssize(m_columnNames) + places[column]];
-            seeds.push_back(float(value - dataset.shift[column]));
-            if (!std::isfinite(seeds.back())) {
+            seeds.push_back(value - dataset.shift[column]);
+            if (!std::isfinite(float(seeds.back()))) {
                 throw Error(formatText("Row {} of the centroids {} holds {:g}. Give finite values "
                                        "within the range of float32.",
                                        row, m_name, value));
@@ -134,20 +161,21 @@ std::vector<float> GivenCentroids::seeds(const DatasetInfo& dataset,
     return seeds;
 }
 
-std::vector<std::int64_t> GivenCentroids::matchColumns(const DatasetInfo& dataset,
-                                                       std::vector<std::string>& warnings) const {
+std::vector<std::int64_t>
+GivenCentroids::placesOfColumns(const DatasetInfo& dataset,
+                                std::vector<std::string>& warnings) const {
     const std::vector<std::string> names = columnNamesOf(dataset, 0, dataset.columns());
     const std::string data =
         (dataset.recipe == Recipe() ? "" : "the prepared ") + dataset.source.title();
-    if (areNames(names) && areNames(m_columnNames)) {
-        std::vector<std::int64_t> places = matchNames(names, m_columnNames);
-        if (const auto lacking = namesWith(LackingName, names, places); !lacking.empty()) {
+    if (hasColumnTitles(names) && hasColumnTitles(m_columnNames)) {
+        const auto [places, lacking, twice] = matchColumns(names, m_columnNames);
+        if (!lacking.empty()) {
             throw Error(formatText("The centroids {} lack {} of {}: {}. Give centroids with the "
                                    "data's columns, or choose and prepare those as theirs were.",
                                    m_name, formatCount(std::ssize(lacking), "column"), data,
                                    formatList(lacking)));
         }
-        if (const auto twice = namesWith(RepeatedName, names, places); !twice.empty()) {
+        if (!twice.empty()) {
             throw Error(formatText("The centroids {} do not have the columns of {} in the same "
                                    "order, and more than one is named {}. Put them in that order.",
                                    m_name, data, formatList(twice)));
@@ -157,7 +185,7 @@ std::vector<std::int64_t> GivenCentroids::matchColumns(const DatasetInfo& datase
     if (names.size() != m_columnNames.size())
         refuseShape(m_name, m_k, std::ssize(m_columnNames), data, dataset.rows(),
                     dataset.columns());
-    if (areNames(names) || areNames(m_columnNames)) {
+    if (hasColumnTitles(names) || hasColumnTitles(m_columnNames)) {
         warnings.push_back(formatText("The columns of the centroids {} are matched by place with "
                                       "those of {}, as only one of them has names.",
                                       m_name, data));
@@ -167,4 +195,4 @@ std::vector<std::int64_t> GivenCentroids::matchColumns(const DatasetInfo& datase
     return places;
 }
 
-} // namespace lloydscope::cli
+} // namespace lloydscope

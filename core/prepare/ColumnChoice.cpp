@@ -1,9 +1,7 @@
-#include "core/prepare/ColumnChoice.h"
+#include "core/prepare/Selection.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/Text.h"
-#include "core/prepare/RowWeights.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
@@ -41,7 +39,7 @@ std::vector<Item> parseItems(std::string_view text) {
         item.whole = trimmed(start.substr(0, start.size() - rest.size()));
         if (item.whole.empty() || (!rest.empty() && !rest.starts_with(','))) {
             throw Error(formatText("The columns '{}' are not a list of names, numbers or "
-                                   "FIRST:LAST with commas between them (--columns x,y,4:9).",
+                                   "FIRST:LAST with commas between them ⟦option columns x,y,4:9⟧.",
                                    text));
         }
         rest = trimmed(rest.substr(rest.empty() ? 0 : 1));
@@ -61,9 +59,9 @@ std::pair<double, double> parseRange(std::string_view text) {
         if (from && to)
             return {std::min(*from, *to), std::max(*from, *to)};
     }
-    throw Error(formatText("The range '{}' is not two numbers with a colon between them "
-                           "(--range 400:700).",
-                           text));
+    throw Error(formatText(
+        "The range '{}' is not two numbers with a colon between them ⟦option range 400:700⟧.",
+        text));
 }
 
 std::vector<std::int32_t> requireColumns(const Word& word, const SourceInfo& source) {
@@ -82,7 +80,7 @@ std::vector<std::int32_t> requireColumns(const Word& word, const SourceInfo& sou
         return found;
     std::string help = offerNames(word.text, source.columnNames);
     if (std::ranges::count(source.annotations, word.text, &AnnotationInfo::name) > 0)
-        help = "That is an annotation: it can choose rows (--where), but is not clustered.";
+        help = "That is an annotation: it can choose rows ⟦option where⟧, but is not clustered.";
     else if (help.empty() || parseNumber<std::int64_t>(word.text))
         help = formatText("Its columns have the numbers 0 to {}.", source.columns - 1);
     throw Error(formatText("{} has no column '{}'. {}", source.title(), word.text, help));
@@ -121,8 +119,8 @@ void cutToRange(std::vector<bool>& isChosen, const std::string& range, const Sou
     const auto [from, to] = parseRange(range);
     std::vector<double> positions = columnPositions(source);
     if (positions.empty() && !source.columnNames.empty()) {
-        throw Error(formatText("The columns of {} lie along no axis, so they have no range. "
-                               "Choose them by name (--columns FIRST:LAST).",
+        throw Error(formatText("The columns of {} lie along no axis, so they have no range. Choose "
+                               "them by name ⟦option columns FIRST:LAST⟧.",
                                source.title()));
     }
     if (positions.empty()) {
@@ -209,8 +207,9 @@ std::vector<std::int32_t> chosenColumns(const Recipe& recipe, const SourceInfo& 
             columns.push_back(column);
     }
     if (columns.empty()) {
-        throw Error(formatText("No column of {} is left. Choose at least one (--columns{}).",
-                               source.title(), recipe.range.empty() ? "" : ", --range"));
+        throw Error(formatText("No column of {} is left. Choose at least one ⟦option columns⟧{}.",
+                               source.title(),
+                               recipe.range.empty() ? "" : " or a wider range ⟦option range⟧"));
     }
     return columns;
 }

@@ -1,24 +1,24 @@
-#include "core/prepare/Moments.h"
+#include "core/prepare/ColumnMoments.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace lloydscope::prepare {
 
-Moments::Moments(std::span<const double> background) : m_gaps(background.size()) {
+ColumnMoments::ColumnMoments(std::span<const double> background) : m_gaps(background.size()) {
     m_sums.reserve(background.size());
     for (const double value : background)
         m_sums.push_back({.background = value});
 }
 
-void Moments::add(Slice& slice) {
-    for (std::int64_t row = 0; row < slice.rows(); ++row)
-        add(slice, row);
+void ColumnMoments::add(RowBatch& batch) {
+    for (std::int64_t row = 0; row < batch.rows(); ++row)
+        add(batch, row);
 }
 
-void Moments::add(Slice& slice, std::int64_t row) {
+void ColumnMoments::add(RowBatch& batch, std::int64_t row) {
     ++m_rows;
-    slice.forEach(row, [&](int column, double value) {
+    batch.forEach(row, [&](int column, double value) {
         Sums& sums = m_sums[column];
         if (!std::isfinite(value)) {
             ++m_gaps[column];
@@ -32,7 +32,25 @@ void Moments::add(Slice& slice, std::int64_t row) {
     });
 }
 
-void Moments::keep(std::span<const std::int32_t> columns) {
+void ColumnMoments::merge(const ColumnMoments& other) {
+    m_rows += other.m_rows;
+    for (std::size_t column = 0; column < m_sums.size(); ++column) {
+        m_gaps[column] += other.m_gaps[column];
+        Sums& sums = m_sums[column];
+        const Sums& more = other.m_sums[column];
+        if (sums.count == 0) {
+            sums = more;
+        } else if (more.count > 0) {
+            const double apart = more.pivot - sums.pivot;
+            const double moved = more.differences + double(more.count) * apart;
+            sums.squares += more.squares + apart * (more.differences + moved);
+            sums.differences += moved;
+            sums.count += more.count;
+        }
+    }
+}
+
+void ColumnMoments::keep(std::span<const std::int32_t> columns) {
     std::vector<Sums> sums;
     std::vector<std::int64_t> gaps;
     for (const std::int32_t column : columns) {
@@ -43,7 +61,7 @@ void Moments::keep(std::span<const std::int32_t> columns) {
     m_gaps = std::move(gaps);
 }
 
-double Moments::mean(int column) const {
+double ColumnMoments::mean(int column) const {
     const Sums& sums = m_sums[column];
     const std::int64_t all = m_rows - m_gaps[column];
     if (sums.count == 0)
@@ -53,7 +71,7 @@ double Moments::mean(int column) const {
     return sums.background + (sums.mean() - sums.background) * (double(sums.count) / double(all));
 }
 
-double Moments::variance(int column) const {
+double ColumnMoments::variance(int column) const {
     const Sums& sums = m_sums[column];
     if (sums.count == 0 || !std::isfinite(sums.squares))
         return sums.squares;

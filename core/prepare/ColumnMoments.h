@@ -1,20 +1,24 @@
 #pragma once
 
-#include "core/prepare/Slice.h"
+#include "core/matrix/RowBatch.h"
 
 namespace lloydscope::prepare {
 
 /// Each column's mean and variance over its finite values.
 ///
-/// Values that equal the background are only counted, so sparse and dense slices give the same
+/// Values that equal the background are only counted, so sparse and dense batches give the same
 /// bits. The others are summed in row order as differences from the first of them, which keeps the
 /// digits of a column far from zero and gives a constant one the variance 0 exactly.
-class Moments {
+class ColumnMoments {
 public:
-    explicit Moments(std::span<const double> background);
+    static constexpr int bytesPerColumn = 48;
 
-    void add(Slice& slice);
-    void add(Slice& slice, std::int64_t row);
+    explicit ColumnMoments(std::span<const double> background);
+
+    void add(RowBatch& batch);
+    void add(RowBatch& batch, std::int64_t row);
+    /// Takes in the rows of another, which has the same background.
+    void merge(const ColumnMoments& other);
     /// Forgets all columns but these.
     void keep(std::span<const std::int32_t> columns);
 

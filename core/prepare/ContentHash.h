@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/Dataset.h"
-#include "core/data/Monitor.h"
-#include "core/data/RowFeed.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Dataset.h"
+#include "core/matrix/RowFeed.h"
 
 namespace lloydscope::prepare {
 
@@ -20,8 +20,9 @@ public:
     void forget(std::int64_t first, std::int64_t end);
     std::string finish(const Dataset& dataset, const Monitor& monitor);
 
-    /// The same hash for rows that are not held. Each member reads its share of them.
-    static std::string of(RowFeed& feed, const DatasetInfo& info, Team& team, Monitor& monitor);
+    /// The same hash for rows that are not held. Each rank reads its share of them.
+    static std::string of(RowFeed& feed, const DatasetInfo& info, Communicator& ranks,
+                          Monitor& monitor);
 
 private:
     std::string conclude(const DatasetInfo& info, std::span<const float> weights);

@@ -1,7 +1,7 @@
 #include "core/prepare/FitProjection.h"
 
-#include "core/data/Format.h"
-#include "core/data/RowSample.h"
+#include "core/base/Text.h"
+#include "core/matrix/Matrix.h"
 #include "core/prepare/Pca.h"
 
 #include <algorithm>
@@ -12,10 +12,10 @@ namespace {
 
 HostMatrix fittingSample(const Matrix& matrix, Monitor& monitor) {
     const auto rows = projectionSample(matrix.rows, matrix.columns);
-    HostMatrix sample(std::ssize(rows), matrix.columns);
+    HostMatrix sample(std::ssize(rows), matrix.columns, pointType(matrix.type));
     for (std::int64_t index = 0; index < sample.rows(); ++index) {
         monitor.throwIfCancelled();
-        std::copy_n(matrix.row(rows[index]), matrix.columns, sample.row(index));
+        sample.setRows(index, matrix.slice(rows[index], 1));
     }
     return sample;
 }
@@ -25,10 +25,10 @@ Projection ownColumns(const DatasetInfo& info, const HostMatrix& sample) {
     Projection projection;
     projection.dimensions = columns;
     projection.axes.assign(std::size_t(3) * columns, 0);
-    std::vector<float> values(sample.rows());
+    std::vector<double> values(sample.rows());
     for (int column = 0; column < columns; ++column) {
         for (std::int64_t row = 0; row < sample.rows(); ++row)
-            values[row] = sample.row(row)[column];
+            values[row] = sample.at(row, column);
         // The median: a mean dragged off by one stray value would cost all others their digits.
         const auto median = values.begin() + sample.rows() / 2;
         std::ranges::nth_element(values, median);
@@ -45,8 +45,19 @@ std::string withShare(const std::string& name, double share) {
                       share >= 0.0005 && share < 0.0995 ? 1 : 0);
 }
 
-Projection principalComponents(const HostMatrix& sample, const char* name, Monitor& monitor) {
-    Pca pca = fitPca(sample.view(), 3, monitor);
+Projection principalComponents(const Matrix& sample, const char* name, Monitor& monitor) {
+    if (sample.type == ElementType::Float64) {
+        // The differences from one of its rows keep the digits that matter in float32.
+        HostMatrix offsets(sample.rows, sample.columns);
+        const auto* origin = sample.row<double>(0);
+        for (std::int64_t cell = 0; cell < sample.size(); ++cell)
+            offsets.row<float>(0)[cell] = float(origin[cell] - origin[cell % sample.columns]);
+        Projection projection = principalComponents(offsets, name, monitor);
+        for (int column = 0; column < sample.columns; ++column)
+            projection.centre[column] += origin[column];
+        return projection;
+    }
+    Pca pca = fitPca(sample, 3, monitor);
     Projection projection;
     projection.dimensions = 3;
     projection.centre = std::move(pca.mean);
@@ -67,7 +78,9 @@ std::optional<double> shareOfInput(const FittedStep& pca, std::span<const Fitted
     const auto variances = pca.arrays.find("variance");
     if (total == pca.arrays.end() || total->second.size() != 1 || variances == pca.arrays.end() ||
         variances->second.size() != direction.size() ||
-        std::ranges::any_of(later, [](const FittedStep& step) { return step.name != "unit"; }))
+        std::ranges::any_of(later, [](const FittedStep& step) {
+            return prepare::specOf(step).kind != prepare::StepSpec::Kind::Unit;
+        }))
         return std::nullopt;
     // Components are uncorrelated, so their variances add up.
     double variance = 0;
@@ -88,8 +101,9 @@ Projection fitProjection(const DatasetInfo& info, const HostMatrix& sample, Moni
     Projection projection =
         columns <= 3 ? ownColumns(info, sample) : principalComponents(sample, "PC", monitor);
     const std::vector<FittedStep>& steps = info.preparation.steps;
-    const auto pca = std::ranges::find_if(
-        steps, [](const FittedStep& step) { return step.name.starts_with("pca:"); });
+    const auto pca = std::ranges::find_if(steps, [](const FittedStep& step) {
+        return prepare::specOf(step).kind == prepare::StepSpec::Kind::Pca;
+    });
     for (int axis = 0; pca != steps.end() && axis < projection.dimensions; ++axis) {
         const std::string name =
             columns <= 3 ? info.columnName(axis) : formatText("PC {}", axis + 1);
@@ -106,30 +120,32 @@ Projection fitProjection(const Dataset& dataset, Monitor& monitor) {
     return fitProjection(dataset.info, fittingSample(dataset.matrix.view(), monitor), monitor);
 }
 
-Projection fitSeparation(const Dataset& dataset, std::span<const float> centroids,
+Projection fitSeparation(const Dataset& dataset, const Matrix& centroids,
                          std::span<const std::int64_t> counts, Monitor& monitor) {
     const int columns = dataset.matrix.columns();
-    const Matrix all{centroids.data(), std::ssize(counts), columns};
+    const std::vector<double> values = centroids.toDoubles();
+    const Matrix all{values.data(), centroids.rows, columns};
     std::vector<double> mean(columns);
     for (std::int64_t cell = 0; cell < all.size(); ++cell)
         mean[cell % columns] +=
-            centroids[cell] * double(counts[cell / columns]) / double(dataset.matrix.rows());
+            values[cell] * double(counts[cell / columns]) / double(dataset.matrix.rows());
 
     // Each offset from the mean comes with its opposite, so that weights cannot move the mean.
     std::vector<float> offsets;
-    const auto add = [&](const float* row, double weight) {
+    const auto add = [&](const double* row, double weight) {
         for (const double sign : {1, -1}) {
             for (int column = 0; column < columns; ++column)
                 offsets.push_back(float(sign * std::sqrt(weight) * (row[column] - mean[column])));
         }
     };
     for (const std::int64_t cluster : sampleRows(all.rows, std::max(2'000'000 / columns, 500)))
-        add(all.row(cluster), double(counts[cluster]) / double(dataset.matrix.rows()));
+        add(all.row<double>(cluster), double(counts[cluster]) / double(dataset.matrix.rows()));
     constexpr int fillers = 250;
+    RowReader<double> rows(dataset.matrix);
     for (const std::int64_t row : sampleRows(dataset.matrix.rows(), all.rows <= 3 ? fillers : 0))
-        add(dataset.matrix.row(row), 1e-5 / fillers);
-    Projection projection =
-        principalComponents(HostMatrix(offsets, columns), "Separation", monitor);
+        add(rows[row], 1e-5 / fillers);
+    Projection projection = principalComponents(
+        {offsets.data(), std::ssize(offsets) / columns, columns}, "Separation", monitor);
     projection.centre = mean;
     return projection;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/Dataset.h"
-#include "core/data/Monitor.h"
-#include "core/data/Projection.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Dataset.h"
+#include "core/matrix/Projection.h"
 
 namespace lloydscope {
 
@@ -18,7 +18,7 @@ Projection fitProjection(const DatasetInfo& info, const HostMatrix& sample, Moni
 /// The directions along which the centroids lie farthest apart, weighted by their clusters' sizes.
 /// Where there are too few of them for three, the rows' own principal components fill up. The
 /// dataset must have at least three columns. Throws Cancelled or Error.
-Projection fitSeparation(const Dataset& dataset, std::span<const float> centroids,
+Projection fitSeparation(const Dataset& dataset, const Matrix& centroids,
                          std::span<const std::int64_t> counts, Monitor& monitor);
 
 } // namespace lloydscope

@@ -1,15 +1,11 @@
-#include "core/prepare/FitSteps.h"
+#include "core/prepare/Steps.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
-#include "core/prepare/Moments.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/prepare/ColumnMoments.h"
 #include "core/prepare/Pca.h"
-#include "core/prepare/PcaRows.h"
-#include "core/prepare/Recentre.h"
-#include "core/prepare/StepList.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -21,13 +17,7 @@ using Arrays = decltype(FittedStep::arrays);
 /// Roughly how many passes over the source the fitting of a step takes.
 double costOf(const StepSpec& spec) {
     using enum StepSpec::Kind;
-    return spec.kind == Pca ? 5 : spec.kind == Top || spec.kind == Standardize ? 1 : 0.01;
-}
-
-/// Enough to settle small problems; large ones get what their leading components need.
-int passesFor(double values, int columns, int components) {
-    const double lanes = components + 16;
-    return int(std::clamp(1e10 / (lanes * (values + 10 * lanes * columns)), 12.0, 100.0));
+    return spec.kind == Pca ? 3 : spec.kind == Top || spec.kind == Standardize ? 1 : 0.01;
 }
 
 class Fitter {
@@ -56,16 +46,24 @@ public:
     const std::optional<ColumnVariances>& beforePca() const { return m_beforePca; }
 
 private:
-    Moments& moments(Monitor& monitor) {
-        if (m_moments)
+    /// Of all rows, or only of the source rows of a `sample`.
+    ColumnMoments& moments(Monitor& monitor, std::span<const std::int64_t> sample = {}) {
+        if (m_moments && sample.empty())
             return *m_moments;
-        Moments& found = m_moments.emplace(m_stage.background);
-        m_rows.read(monitor, {}, [&](Slice& slice) { found.add(slice); });
+        const Lanes lanes = Lanes::of(m_rows.rows(), std::ssize(m_info.preparation.columns),
+                                      double(m_stage.width()) * ColumnMoments::bytesPerColumn);
+        std::vector parts(lanes.count, ColumnMoments(m_stage.background));
+        const auto add = [&](RowBatch& batch) { parts[batch.lane].add(batch); };
+        m_rows.read({.rows = m_rows.all(), .chosen = sample, .lanes = lanes, .collect = add},
+                    monitor);
+        ColumnMoments& found = m_moments.emplace(std::move(parts.front()));
+        for (const ColumnMoments& part : std::span(parts).subspan(1))
+            found.merge(part);
         for (int column = 0; column < m_stage.width(); ++column) {
             if (found.gaps(column) > 0 || !std::isfinite(found.variance(column))) {
                 throw Error(m_stage.place(column) +
-                            " holds values too large to square. Scale them "
-                            "down or, if they mark gaps, leave their rows out (--where).");
+                            " holds values too large to square. Scale them down or, if they mark "
+                            "gaps, leave their rows out ⟦option where⟧.");
             }
         }
         return found;
@@ -74,20 +72,20 @@ private:
     Arrays fitNormalize(Monitor& monitor) {
         if (m_totals.empty()) {
             m_totals.resize(m_rows.rows());
-            const bool isZero = std::ranges::count(m_stage.background, 0.0) == m_stage.width();
-            const auto addUp = [&](Slice& slice) {
+            const bool isZero = m_stage.hasZeroBackground();
+            const auto addUp = [&](RowBatch& batch) {
                 if (!isZero)
-                    slice.makeDense(m_stage.background);
-                for (std::int64_t row = 0; row < slice.rows(); ++row)
-                    m_totals[slice.first + row] = slice.total(row);
+                    batch.makeDense(m_stage.background);
+                for (std::int64_t row = 0; row < batch.rows(); ++row)
+                    m_totals[batch.first + row] = batch.total(row);
             };
-            m_rows.read(monitor, addUp, {});
+            m_rows.read({.rows = m_rows.all(), .work = addUp}, monitor);
         }
         if (const auto zeros = std::ranges::count(m_totals, 0.0); zeros > 0) {
-            m_info.warnings.push_back(formatText(
-                "The step normalize leaves {} of zeros unchanged, which may draw a cluster of {} "
-                "own. Leave such rows out (--where 'total>0').",
-                formatCount(zeros, "row"), zeros == 1 ? "its" : "their"));
+            m_info.warnings.push_back(
+                formatText("The step normalize leaves {} of zeros unchanged, which may draw a "
+                           "cluster of {} own. Leave such rows out ⟦option where total>0⟧.",
+                           formatCount(zeros, "row"), zeros == 1 ? "its" : "their"));
         }
         std::erase_if(m_totals, [](double total) { return total <= 0 || std::isinf(total); });
         if (m_totals.empty())
@@ -100,7 +98,7 @@ private:
     }
 
     Arrays fitTop(const StepSpec& spec, Monitor& monitor) {
-        Moments& found = moments(monitor);
+        ColumnMoments& found = moments(monitor);
         std::vector<std::int32_t> columns(m_stage.width());
         std::iota(columns.begin(), columns.end(), 0);
         std::vector<double> variances(columns.size());
@@ -115,7 +113,7 @@ private:
     }
 
     Arrays fitStandardize(Monitor& monitor) {
-        const Moments& found = moments(monitor);
+        const ColumnMoments& found = moments(monitor);
         std::vector<double> means(m_stage.width());
         std::vector<double> deviations(m_stage.width());
         for (int column = 0; column < m_stage.width(); ++column) {
@@ -146,12 +144,39 @@ private:
         }
     }
 
-    /// A column is measured from its background if that is most of its values, and so stays sparse;
-    /// else from its mean. Either lies within a deviation of the mean, so float32 costs no digits.
+    double totalVariance(const ColumnMoments& found) const {
+        double total = 0;
+        for (int column = 0; column < m_stage.width(); ++column)
+            total += found.variance(column);
+        return total;
+    }
+
+    /// The source rows that pca is fitted to, or none for all. The moments become theirs.
+    std::vector<std::int64_t> sampleForPca(Monitor& monitor) {
+        Monitor ofAll(monitor, 0, 0.8);
+        ColumnMoments all = moments(ofAll);
+        const std::int64_t rows = rowsForPca(m_rows.rows(), m_stage.width());
+        if (rows == m_rows.rows())
+            return {};
+        std::vector<std::int64_t> sample = sampleRows(m_rows.rows(), rows);
+        for (std::int64_t& row : sample)
+            row = m_info.sourceRow(row);
+        // A few far rows can make a component, which a sample would lack or overrate.
+        Monitor ofSample(monitor, 0.8, 0.2);
+        const double total = totalVariance(all);
+        if (std::abs(totalVariance(moments(ofSample, sample)) - total) <= total / 100)
+            return sample;
+        m_moments = std::move(all);
+        return {};
+    }
+
+    /// A column's origin is its background if that is most of its values, which keeps it sparse,
+    /// and else its mean. Either lies within a deviation of the mean, so float32 costs no digits.
     Arrays fitComponents(const StepSpec& spec, Monitor& monitor) {
-        Monitor surveying(monitor, 0, 0.15);
-        const Moments& found = moments(surveying);
-        const std::int64_t rows = m_rows.rows();
+        Monitor measuring(monitor, 0, 0.25);
+        const std::vector<std::int64_t> sample = sampleForPca(measuring);
+        const ColumnMoments& found = moments(measuring);
+        const std::int64_t rows = found.rows();
         const int width = m_stage.width();
         std::vector<double> origin(width);
         std::vector<double> variances(width);
@@ -171,13 +196,12 @@ private:
                 "{} gives only {}, as it has {} of {}.", spec.name, formatCount(count, "component"),
                 formatCount(rows, "row"), formatCount(width, "column")));
         }
-        Monitor fitting(monitor, 0.15, 0.85);
+        Monitor fitting(monitor, 0.25, 0.75);
         const double largest = std::ranges::max(variances);
         // Narrow rows are cheap when dense, and are solved directly, which takes float64.
         const bool mayBeSparse =
             width > std::max(200, 2 * count + 32) && largest > 1e-15 && largest < 1e15;
-        Pca pca =
-            gatherAndFit(Recentre(origin, m_stage.background), counts, mayBeSparse, count, fitting);
+        Pca pca = fitPca(m_rows, sample, origin, counts, mayBeSparse, count, fitting);
         std::vector<double> offsets(count);
         for (std::int64_t component = 0; component < count; ++component) {
             offsets[component] = std::inner_product(
@@ -189,57 +213,12 @@ private:
         return arrays;
     }
 
-    /// The values decide between the sparse and the dense form, and their storage does not.
-    Pca gatherAndFit(const Recentre& recentre, std::span<const std::int64_t> counts,
-                     bool mayBeSparse, int components, Monitor& monitor) {
-        const double stored = std::accumulate(counts.begin(), counts.end(), 0.0);
-        const double all = double(m_rows.rows()) * m_stage.width();
-        const bool isSparse = mayBeSparse && 3 * stored < all;
-        requireMemory(isSparse ? 8.5 * stored : 4 * all,
-                      "Finding the principal components of " + m_info.source.title());
-        const int passes = passesFor(isSparse ? stored : all, m_stage.width(), components);
-        Monitor gathering(monitor, 0, 0.2);
-        Monitor iterating(monitor, 0.2, 0.8);
-        const auto shift = [&](Slice& slice) {
-            recentre.apply(slice);
-            requireFloats(slice);
-        };
-        if (isSparse) {
-            SparsePcaRows sparse(m_rows.rows(), counts);
-            m_rows.read(gathering, shift, [&](Slice& slice) { sparse.add(slice); });
-            return fitPca(sparse, components, passes, iterating, Phase::Preparing);
-        }
-        HostMatrix dense(m_rows.rows(), m_stage.width());
-        const auto store = [&](Slice& slice) {
-            shift(slice);
-            for (std::int64_t row = 0; row < slice.rows(); ++row) {
-                float* target = dense.row(slice.first + row);
-                std::fill_n(target, slice.width, 0.0F);
-                slice.forEach(row,
-                              [&](int column, double value) { target[column] = float(value); });
-            }
-        };
-        m_rows.read(gathering, store, {});
-        return fitPca(DensePcaRows(dense.view(), monitor), components, passes, iterating,
-                      Phase::Preparing);
-    }
-
-    void requireFloats(const Slice& slice) const {
-        for (std::size_t index = 0; index < slice.values.size(); ++index) {
-            if (!std::isfinite(float(slice.values[index]))) {
-                throw Error(m_stage.place(slice.columns[index]) +
-                            " varies by more than the range of float32 (3.4e+38). Put the step "
-                            "standardize before pca.");
-            }
-        }
-    }
-
     PreparedRows& m_rows;
     const Stage& m_stage;
     DatasetInfo& m_info;
     // What is known of the rows at this stage, and saves a pass.
     std::vector<double> m_totals;
-    std::optional<Moments> m_moments;
+    std::optional<ColumnMoments> m_moments;
     std::optional<ColumnVariances> m_beforePca;
 };
 

@@ -1,12 +1,12 @@
 #include "core/prepare/Kernels.h"
 
+#include "core/base/Simd.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numbers>
 
-// Highway compiles this file for the baseline, for 256 bits and for 512 bits.
-#define HWY_DISABLED_TARGETS (~(HWY_EMU128 | HWY_SCALAR | HWY_SSE2 | HWY_AVX2 | HWY_AVX3))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/prepare/Kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -23,7 +23,7 @@ using LineTag = hn::CappedTag<T, lineBytes / sizeof(T)>;
 
 /// Takes the lanes from `lane` on, as many at a time as stay in registers.
 template <int Vectors, typename T>
-HWY_INLINE void addLanes(T* sum, const T* table, std::int64_t lanes, Weights<T> weights,
+HWY_INLINE void addLanes(T* sum, const T* table, std::int64_t lanes, WeightedRows<T> weights,
                          std::int64_t lane) {
     constexpr LineTag<T> line;
     constexpr std::int64_t step = hn::MaxLanes(line);
@@ -46,12 +46,12 @@ HWY_INLINE void addLanes(T* sum, const T* table, std::int64_t lanes, Weights<T> 
 }
 
 template <typename T>
-void addRows(T* sum, const T* table, int lanes, Weights<T> weights) {
+void addRows(T* sum, const T* table, int lanes, WeightedRows<T> weights) {
     addLanes<8>(sum, table, lanes, weights, 0);
 }
 
 template <int Vectors, typename T>
-HWY_INLINE void spreadLanes(const T* row, T* table, std::int64_t lanes, Weights<T> weights,
+HWY_INLINE void spreadLanes(const T* row, T* table, std::int64_t lanes, WeightedRows<T> weights,
                             std::int64_t lane) {
     constexpr LineTag<T> line;
     constexpr std::int64_t step = hn::MaxLanes(line);
@@ -74,7 +74,7 @@ HWY_INLINE void spreadLanes(const T* row, T* table, std::int64_t lanes, Weights<
 }
 
 template <typename T>
-void spreadRow(const T* row, T* table, int lanes, Weights<T> weights) {
+void spreadRow(const T* row, T* table, int lanes, WeightedRows<T> weights) {
     spreadLanes<8>(row, table, lanes, weights, 0);
 }
 
@@ -139,8 +139,8 @@ bool areFinite(const double* values, std::int64_t count) {
     return carries >> 63 == 0;
 }
 
-void narrow(const double* HWY_RESTRICT values, const double* HWY_RESTRICT shifts,
-            std::int64_t count, Extremes extremes, float* HWY_RESTRICT target) {
+void roundToFloat(const double* HWY_RESTRICT values, const double* HWY_RESTRICT shifts,
+                  std::int64_t count, Extremes extremes, float* HWY_RESTRICT target) {
     double* HWY_RESTRICT minimum = extremes.minimum;
     double* HWY_RESTRICT maximum = extremes.maximum;
     double* HWY_RESTRICT rounding = extremes.rounding;
@@ -177,7 +177,7 @@ void sumRows(const float* values, std::int64_t rows, int columns, float* totals)
 
 const Kernels* kernelTable() {
     static const Kernels table{addRows<double>, addRows<float>, spreadRow<float>, logarithms,
-                               tidyFloats,      areFinite,      narrow,           sumRows};
+                               tidyFloats,      areFinite,      roundToFloat,     sumRows};
     return &table;
 }
 

@@ -1,27 +1,46 @@
 #pragma once
 
+#include "core/base/Memory.h"
+
 #include <cstdint>
 
 namespace lloydscope::prepare {
 
-/// The rows of a table are whole cache lines.
 constexpr int lineBytes = 64;
 
+/// `count` values, rounded up to whole cache lines.
 template <typename T>
 constexpr int wholeLanes(int count) {
     constexpr int perLine = lineBytes / sizeof(T);
     return (count + perLine - 1) / perLine * perLine;
 }
 
+/// A table for the kernels, filled with zeros. Its rows are padded to whole cache lines.
+template <typename T>
+class PaddedTable {
+public:
+    PaddedTable(std::int64_t rows, int columns)
+        : m_lanes(wholeLanes<T>(columns)), m_values(rows * m_lanes, T(0)) {}
+
+    /// The length of a row with its padding.
+    int lanes() const { return m_lanes; }
+    T* row(std::int64_t index) { return m_values.data() + index * m_lanes; }
+    const T* row(std::int64_t index) const { return m_values.data() + index * m_lanes; }
+
+private:
+    int m_lanes;
+    Buffer<T> m_values;
+};
+
 /// Some rows of a table, each with a weight.
 template <typename T>
-struct Weights {
+struct WeightedRows {
     const std::int32_t* rows;
     const T* values;
     std::int64_t count;
 };
 
-/// What narrow() has seen at each place.
+/// What roundToFloat() has seen at each place.
 struct Extremes {
     double* minimum;
     double* maximum;
@@ -33,10 +52,10 @@ struct Extremes {
 /// fused, so every instruction set gives the same bits.
 struct Kernels {
     /// Adds the weighted rows of `table` to `sum`, in order.
-    void (*addRows)(double* sum, const double* table, int lanes, Weights<double> weights);
-    void (*addFloatRows)(float* sum, const float* table, int lanes, Weights<float> weights);
+    void (*addRows)(double* sum, const double* table, int lanes, WeightedRows<double> weights);
+    void (*addFloatRows)(float* sum, const float* table, int lanes, WeightedRows<float> weights);
     /// Adds `row`, weighted, to rows of `table`.
-    void (*spreadRow)(const float* row, float* table, int lanes, Weights<float> weights);
+    void (*spreadRow)(const float* row, float* table, int lanes, WeightedRows<float> weights);
     /// Turns x into factor * ln(x + addend), within a few units of the last place. `addend` is 0 or
     /// 1, and the sum is above 0. The C library's logarithm differs between processors.
     void (*logarithms)(double* values, std::int64_t count, double addend, double factor);
@@ -44,8 +63,8 @@ struct Kernels {
     bool (*tidyFloats)(float* values, std::int64_t count);
     bool (*areFinite)(const double* values, std::int64_t count);
     /// Rounds values less their shifts to float32.
-    void (*narrow)(const double* values, const double* shifts, std::int64_t count,
-                   Extremes extremes, float* target);
+    void (*roundToFloat)(const double* values, const double* shifts, std::int64_t count,
+                         Extremes extremes, float* target);
     void (*sumRows)(const float* values, std::int64_t rows, int columns, float* totals);
 };
 

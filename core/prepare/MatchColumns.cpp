@@ -1,10 +1,8 @@
-#include "core/prepare/MatchColumns.h"
+#include "core/prepare/Selection.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/Matching.h"
-#include "core/data/Text.h"
-#include "core/prepare/ColumnChoice.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/matrix/Matching.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,23 +15,18 @@ namespace {
 /// Empty, with the cause in `fault`, unless each column that the model used is found once.
 std::vector<std::int32_t> matchByName(const DatasetInfo& model, const SourceInfo& source,
                                       std::string& fault) {
-    const std::vector<std::int64_t> all = matchNames(model.source.columnNames, source.columnNames);
-    std::vector<std::string> names;
-    std::vector<std::int64_t> places;
-    for (const std::int32_t column : model.preparation.columns) {
-        names.push_back(model.source.columnNames[column]);
-        places.push_back(all[column]);
-    }
-    if (const auto lacking = namesWith(LackingName, names, places); !lacking.empty()) {
+    const auto [places, lacking, twice] = lloydscope::matchColumns(
+        model.source.columnNames, source.columnNames, model.preparation.columns);
+    if (!lacking.empty()) {
         fault = formatText("{} lacks {} that the run used: {}. Choose a dataset that has them, or "
-                           "cluster again without them (--columns).",
+                           "cluster again without them ⟦option columns⟧.",
                            source.title(), formatCount(std::ssize(lacking), "column"),
                            formatList(lacking));
-    } else if (const auto twice = namesWith(RepeatedName, names, places); !twice.empty()) {
-        fault = formatText("The columns of {} are not the run's in the run's order, and more than "
-                           "one is named {}. Give each a name of its own, or cluster again without "
-                           "them (--columns).",
-                           source.title(), formatList(twice));
+    } else if (!twice.empty()) {
+        fault = formatText(
+            "The columns of {} are not the run's in the run's order, and more than one is named "
+            "{}. Give each a name of its own, or cluster again without them ⟦option columns⟧.",
+            source.title(), formatList(twice));
     }
     return fault.empty() ? std::vector<std::int32_t>(places.begin(), places.end())
                          : std::vector<std::int32_t>();
@@ -139,8 +132,7 @@ std::vector<std::int32_t> matchColumns(const DatasetInfo& model, const SourceInf
         throw Error(fault);
 
     std::vector<std::int32_t> columns = matchByPlace(model, source);
-    const bool hadTitles = !model.source.columnNames.empty() || !before.empty();
-    if (hadTitles || !source.columnNames.empty() || !now.empty() || !isAsWide) {
+    if (hasColumnTitles(model.source) || hasColumnTitles(source) || !isAsWide) {
         warnings.push_back(formatText(
             "The columns of {} are matched by place with the {} that the run used, as they cannot "
             "be by name. Check that they are in the same order.",

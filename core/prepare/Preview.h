@@ -1,14 +1,23 @@
 #pragma once
 
-#include "core/data/Monitor.h"
-#include "core/data/Overview.h"
-#include "core/data/RowSource.h"
-#include "core/data/Suggestion.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Overview.h"
+#include "core/matrix/Recipe.h"
+#include "core/matrix/RowSource.h"
 
-// The one place that decides what happens to data about which a user has said nothing. In a `given`
-// recipe an empty `prepare` is open, and "none" asks for no step. In a suggested one, empty is
-// none.
+// What is learned of a source before it is loaded, and the recipe that this suggests.
 namespace lloydscope {
+
+/// Takes a second or two, whatever the source's size. The head has up to `headRows` rows, fewer if
+/// they are very wide. Throws Cancelled or Error.
+Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor);
+
+/// The peak bytes of host memory that loadDataset takes. Throws Error for a recipe that is wrong.
+double memoryNeeded(const Overview& overview, const Recipe& recipe);
+
+// The suggestion is the one place that decides what happens to data about which a user has said
+// nothing. In a `given` recipe an empty `prepare` is open, and "none" asks for no step. In a
+// suggested one, empty is none.
 
 /// Completes `given`. Identifiers are left out unless its `columns` names any. Values change only
 /// where they are known to mislead: counts, and a table that a few columns in other units dominate.
@@ -22,4 +31,11 @@ Suggestion suggestRecipe(RowSource& source, const Recipe& given, Monitor& monito
 /// identifier.
 Recipe spelledOut(Recipe recipe, const SourceInfo& source, const Overview* overview);
 
+namespace prepare {
+
+/// For each column, whether it numbers, identifies or labels the rows of a table, judged by its
+/// name and the first rows. In doubt it is a measurement. Throws Cancelled or Error.
+std::vector<bool> findIdentifiers(RowSource& source, const Monitor& monitor);
+
+} // namespace prepare
 } // namespace lloydscope

@@ -1,39 +1,36 @@
-#include "core/prepare/RowSteps.h"
-
-#include "core/prepare/Kernels.h"
-#include "core/prepare/ReadSlices.h"
 #include "core/prepare/Steps.h"
+
+#include "core/matrix/BatchPass.h"
+#include "core/prepare/Kernels.h"
 
 #include <algorithm>
 #include <cmath>
 #include <mutex>
 #include <numbers>
-#include <numeric>
 #include <set>
 
 namespace lloydscope {
 namespace {
 
-using prepare::Slice;
-using prepare::StepSpec;
+using namespace prepare;
 
 constexpr double undefinedValue = std::numeric_limits<double>::quiet_NaN();
 
-double countedSum(Slice& slice, std::int64_t row, const std::vector<char>& counts) {
+double countedSum(RowBatch& batch, std::int64_t row, const std::vector<char>& counts) {
     double sum = 0;
-    slice.forEach(row, [&](int column, double value) { sum += counts[column] ? value : 0; });
+    batch.forEach(row, [&](int column, double value) { sum += counts[column] ? value : 0; });
     return sum;
 }
 
-double countedLength(Slice& slice, std::int64_t row, const std::vector<char>& counts) {
+double countedLength(RowBatch& batch, std::int64_t row, const std::vector<char>& counts) {
     double largest = 0;
-    slice.forEach(row, [&](int column, double value) {
+    batch.forEach(row, [&](int column, double value) {
         largest = std::max(largest, counts[column] ? std::abs(value) : 0);
     });
     if (largest == 0)
         return 0;
     double squares = 0;
-    slice.forEach(row, [&](int column, double value) {
+    batch.forEach(row, [&](int column, double value) {
         squares += counts[column] ? (value / largest) * (value / largest) : 0;
     });
     return largest * std::sqrt(squares);
@@ -46,11 +43,11 @@ void rescaleRow(std::span<double> row, double size, double target) {
 }
 
 /// Adds to `outside` the column of each value that has no logarithm.
-void takeLogarithms(Slice& slice, bool isLog1p, std::vector<std::int32_t>& outside) {
+void takeLogarithms(RowBatch& batch, bool isLog1p, std::vector<std::int32_t>& outside) {
     const double addend = isLog1p ? 1 : 0;
     std::vector<double*> gaps;
-    for (std::int64_t row = 0; row < slice.rows(); ++row) {
-        slice.forEach(row, [&](int column, double& value) {
+    for (std::int64_t row = 0; row < batch.rows(); ++row) {
+        batch.forEach(row, [&](int column, double& value) {
             if (value > -addend && std::isfinite(value))
                 return;
             if (std::isfinite(value))
@@ -59,8 +56,8 @@ void takeLogarithms(Slice& slice, bool isLog1p, std::vector<std::int32_t>& outsi
             value = 1;
         });
     }
-    prepare::kernels().logarithms(slice.values.data(), std::ssize(slice.values), addend,
-                                  isLog1p ? 1 : std::numbers::log10e);
+    kernels().logarithms(batch.values.data(), std::ssize(batch.values), addend,
+                         isLog1p ? 1 : std::numbers::log10e);
     for (double* gap : gaps)
         *gap = undefinedValue;
 }
@@ -70,15 +67,12 @@ void takeLogarithms(Slice& slice, bool isLog1p, std::vector<std::int32_t>& outsi
 RowSteps::RowSteps(const DatasetInfo& info) {
     using enum StepSpec::Kind;
     const Preparation& preparation = info.preparation;
-    prepare::Stage stage;
-    stage.source = &info.source;
-    stage.columns = preparation.columns;
-    stage.background.resize(stage.columns.size());
+    Stage stage(info);
     for (const FittedStep& fitted : preparation.steps) {
-        const StepSpec spec = prepare::parseSteps(fitted.name).at(0);
+        const StepSpec spec = specOf(fitted);
         if (spec.kind == Standardize || spec.kind == Pca)
             break;
-        prepare::makeStep(fitted, stage);
+        makeStep(fitted, stage);
         if (spec.kind == Top)
             continue;
         Entry& step = m_steps.emplace_back(
@@ -99,35 +93,35 @@ RowSteps::RowSteps(const DatasetInfo& info) {
 }
 
 bool RowSteps::read(RowSource& source, const DatasetInfo& info, Monitor& monitor,
-                    const std::function<void(Slice&)>& collect) {
-    std::vector<std::int32_t> all(source.info().columns);
-    std::iota(all.begin(), all.end(), 0);
+                    const BatchWork& collect) {
     std::set<std::int32_t> exempt(m_exempt.begin(), m_exempt.end());
     std::mutex guard;
-    prepare::Pass pass{.columns = all, .skipped = info.rowsLeftOut, .collect = collect};
+    BatchPass pass{
+        .rows = {0, source.info().rows}, .skipped = info.rowsLeftOut, .collect = collect};
     if (!m_steps.empty()) {
-        pass.work = [&](Slice& slice) {
-            const std::vector<std::int32_t> outside = apply(slice);
+        pass.work = [&](RowBatch& batch) {
+            const std::vector<std::int32_t> outside = apply(batch);
             const std::scoped_lock lock(guard);
             exempt.insert(outside.begin(), outside.end());
         };
     }
-    prepare::readSlices(source, pass, monitor);
+    readBatches(source, pass, monitor);
     const bool wasRight = exempt.size() == m_exempt.size();
     m_exempt.assign(exempt.begin(), exempt.end());
     return wasRight;
 }
 
-std::vector<std::int32_t> RowSteps::apply(Slice& slice) const {
+std::vector<std::int32_t> RowSteps::apply(RowBatch& batch) const {
     using enum StepSpec::Kind;
+    batch.areCounts = false;
     const auto losesZeros = [](const Entry& step) { return step.spec.kind == Log10; };
-    if (!slice.isDense && std::ranges::any_of(m_steps, losesZeros))
-        slice.makeDense(std::vector<double>(slice.width));
+    if (!batch.isDense && std::ranges::any_of(m_steps, losesZeros))
+        batch.makeDense(std::vector<double>(batch.width));
     // Gaps and exempt values count for the other columns as they did in the run, and are then put
     // back.
     std::vector<std::pair<double*, double>> originals;
-    for (std::int64_t row = 0; row < slice.rows(); ++row) {
-        slice.forEach(row, [&](int column, double& value) {
+    for (std::int64_t row = 0; row < batch.rows(); ++row) {
+        batch.forEach(row, [&](int column, double& value) {
             if (!std::isfinite(value)) {
                 originals.emplace_back(&value, undefinedValue);
                 value = m_fill.empty() ? undefinedValue : m_fill[column];
@@ -139,14 +133,14 @@ std::vector<std::int32_t> RowSteps::apply(Slice& slice) const {
     std::vector<std::int32_t> outside;
     for (const auto& [spec, target, counts] : m_steps) {
         if (spec.kind == Log1p || spec.kind == Log10) {
-            takeLogarithms(slice, spec.kind == Log1p, outside);
+            takeLogarithms(batch, spec.kind == Log1p, outside);
         } else if (spec.kind == Clip) {
-            for (double& value : slice.values)
+            for (double& value : batch.values)
                 value = std::clamp(value, -spec.number, spec.number);
         } else {
             const auto sizeOf = spec.kind == Normalize ? countedSum : countedLength;
-            for (std::int64_t row = 0; row < slice.rows(); ++row)
-                rescaleRow(slice.row(row), sizeOf(slice, row, counts), target);
+            for (std::int64_t row = 0; row < batch.rows(); ++row)
+                rescaleRow(batch.row(row), sizeOf(batch, row, counts), target);
         }
     }
     for (const auto& [place, value] : originals)

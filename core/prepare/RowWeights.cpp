@@ -1,11 +1,8 @@
-#include "core/prepare/RowWeights.h"
+#include "core/prepare/Selection.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/RowsLeftOut.h"
-#include "core/data/Text.h"
-#include "core/prepare/ColumnChoice.h"
-#include "core/prepare/ReadSlices.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/matrix/RowBatch.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
@@ -13,13 +10,13 @@
 namespace lloydscope::prepare {
 namespace {
 
-/// Without either, the weights are a dataset of their own.
-struct Place {
+/// With neither a column nor an annotation, the weights are a dataset of their own.
+struct WeightsPlace {
     std::optional<int> column = {};
     std::optional<int> annotation = {};
 };
 
-Place findPlace(std::string name, const SourceInfo& source) {
+WeightsPlace findWeights(std::string name, const SourceInfo& source) {
     // The path of one of a group's vectors names a column that the group has already.
     const std::string inside = source.dataset + (source.dataset.ends_with('/') ? "" : "/");
     if (name.starts_with(inside) &&
@@ -30,9 +27,9 @@ Place findPlace(std::string name, const SourceInfo& source) {
     if (annotation != source.annotations.end() &&
         std::ranges::count(source.columnNames, name) == 0) {
         if (annotation->isText) {
-            throw Error(formatText("'{}' in {} is text, and weights are numbers. Name others "
-                                   "(--weights).",
-                                   name, source.title()));
+            throw Error(formatText(
+                "'{}' in {} is text, and weights are numbers. Name others ⟦option weights⟧.", name,
+                source.title()));
         }
         return {.annotation = int(annotation - source.annotations.begin())};
     }
@@ -61,7 +58,7 @@ std::unique_ptr<RowSource> openVector(RowSource& source, const std::string& path
     const SourceInfo& rows = source.info();
     if (!source.openBeside) {
         throw Error(formatText("{} is no HDF5 file, and so has no dataset {}. Name one of its "
-                               "columns as the weights (--weights).",
+                               "columns as the weights ⟦option weights⟧.",
                                rows.title(), path));
     }
     std::unique_ptr<RowSource> vector = source.openBeside(path);
@@ -77,29 +74,25 @@ std::unique_ptr<RowSource> openVector(RowSource& source, const std::string& path
     return vector;
 }
 
-float checked(double weight, std::int64_t row, const DatasetInfo& info, const SourceInfo& holder) {
+float checkedWeight(double weight, std::int64_t row, const DatasetInfo& info,
+                    const SourceInfo& holder) {
     if (weight >= 0 && std::isfinite(float(weight)))
         return std::abs(float(weight));
-    throw Error(formatText("In '{}', row {} of {} has {}. A weight is a number from 0 to 3.4e+38: "
-                           "mend it, or leave the row out (--where).{}",
-                           info.recipe.weights, row, info.source.title(),
-                           std::isnan(weight) ? "no weight" : "the weight " + formatNumber(weight),
-                           std::isnan(weight) && holder.hasFill && !holder.keepsFill
-                               ? " With --missing keep-fill, the fill value is a weight."
-                               : ""));
+    throw Error(formatText(
+        "In '{}', row {} of {} has {}. A weight is a number from 0 to 3.4e+38: mend it, or leave "
+        "the row out ⟦option where⟧.{}",
+        info.recipe.weights, row, info.source.title(),
+        std::isnan(weight) ? "no weight" : "the weight " + formatNumber(weight),
+        std::isnan(weight) && holder.hasFill && !holder.keepsFill
+            ? " If the fill is kept ⟦option missing keep-fill⟧, the fill value is a weight."
+            : ""));
 }
 
-} // namespace
-
-std::optional<int> weightColumn(const Recipe& recipe, const SourceInfo& source) {
-    return recipe.weights.empty() ? std::nullopt : findPlace(recipe.weights, source).column;
-}
-
-std::vector<float> readWeights(RowSource& source, const DatasetInfo& info, RowRange range,
-                               Monitor& monitor) {
-    if (info.recipe.weights.empty() || range.size() == 0)
+std::vector<float> readWeightsOf(RowSource& source, const DatasetInfo& info, RowRange range,
+                                 Monitor& monitor) {
+    if (range.size() == 0)
         return {};
-    const Place place = findPlace(info.recipe.weights, info.source);
+    const WeightsPlace place = findWeights(info.recipe.weights, info.source);
     const std::unique_ptr<RowSource> vector =
         place.column || place.annotation ? nullptr : openVector(source, info.recipe.weights);
     RowSource& holder = vector ? *vector : source;
@@ -117,19 +110,31 @@ std::vector<float> readWeights(RowSource& source, const DatasetInfo& info, RowRa
                                       : holder.readColumn(place.column.value_or(0), first, count);
         for (std::int64_t row = first; row < first + count; ++row) {
             if (!cursor.skips(row))
-                weights.push_back(checked(values.number(row - first), row, info, holder.info()));
+                weights.push_back(
+                    checkedWeight(values.number(row - first), row, info, holder.info()));
         }
     }
     return weights;
 }
 
-void requireSomeWeight(const DatasetInfo& info, std::span<const float> weights) {
-    if (weights.empty() || std::ranges::max(weights) > 0)
-        return;
-    throw Error(formatText(
-        "In '{}', every row{} of {} has the weight 0, or one too small for float32 "
-        "(1.4e-45). Choose other weights (--weights).",
-        info.recipe.weights, info.rowsLeftOut.empty() ? "" : " that is kept", info.source.title()));
+} // namespace
+
+std::optional<int> weightColumn(const Recipe& recipe, const SourceInfo& source) {
+    return recipe.weights.empty() ? std::nullopt : findWeights(recipe.weights, source).column;
+}
+
+std::vector<float> readWeights(RowSource& source, const DatasetInfo& info, Communicator& ranks,
+                               Monitor& monitor) {
+    if (info.recipe.weights.empty())
+        return {};
+    std::vector<float> weights =
+        ranks.join(readWeightsOf(source, info, ranks.ownShare(info.rows()), monitor));
+    if (std::ranges::max(weights) > 0)
+        return weights;
+    throw Error(formatText("In '{}', every row{} of {} has the weight 0, or one too small for "
+                           "float32 (1.4e-45). Choose other weights ⟦option weights⟧.",
+                           info.recipe.weights, info.rowsLeftOut.empty() ? "" : " that is kept",
+                           info.source.title()));
 }
 
 } // namespace lloydscope::prepare

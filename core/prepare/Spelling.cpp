@@ -1,7 +1,8 @@
 #include "core/prepare/Spelling.h"
 
-#include "core/data/Error.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/matrix/Matching.h"
 
 #include <algorithm>
 #include <numeric>
@@ -76,10 +77,6 @@ std::string spellName(std::string_view name) {
     return isPlain ? std::string(name) : enclosed(name, '"', "\"\"");
 }
 
-std::string forShell(std::string_view value) {
-    return enclosed(value, '\'', "'\\''");
-}
-
 std::string offerNames(std::string_view wanted, std::span<const std::string> names) {
     constexpr std::size_t longest = 64;
     const std::string key = lowerCase(wanted.substr(0, longest));
@@ -96,7 +93,7 @@ std::string offerNames(std::string_view wanted, std::span<const std::string> nam
         offer += (offer.empty() ? "Did you mean '" : " or '") + names[entry.second] + "'";
     if (!offer.empty())
         return offer + '?';
-    return names.empty() ? "" : "The choices are " + formatList(names, 12) + '.';
+    return names.empty() ? "" : std::string(choicesLead) + formatList(names, 12) + '.';
 }
 
 } // namespace lloydscope::prepare

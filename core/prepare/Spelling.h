@@ -40,9 +40,6 @@ Word takeWord(std::string_view& rest, std::size_t (*bareLength)(std::string_view
 /// A name as takeWord reads it back wherever it stands, in quotes if it needs them.
 std::string spellName(std::string_view name);
 
-/// A flag's value, as a shell needs it.
-std::string forShell(std::string_view value);
-
 /// A sentence that offers the `names` most like `wanted`, or else the first few. Empty if there are
 /// none.
 std::string offerNames(std::string_view wanted, std::span<const std::string> names);

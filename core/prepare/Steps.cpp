@@ -1,11 +1,12 @@
 #include "core/prepare/Steps.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/prepare/Panel.h"
-#include "core/prepare/Recentre.h"
-#include "core/prepare/StepList.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/matrix/RowBatch.h"
+#include "core/prepare/Kernels.h"
+#include "core/prepare/Spelling.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -13,6 +14,38 @@
 
 namespace lloydscope::prepare {
 namespace {
+
+StepSpec parseStep(std::string_view text) {
+    using enum StepSpec::Kind;
+    // In the order of the kinds.
+    static const std::vector<std::string> names{"normalize", "unit",        "log1p", "log10",
+                                                "top",       "standardize", "clip",  "pca"};
+    const std::size_t colon = text.find(':');
+    const bool hasNumber = colon != std::string_view::npos;
+    StepSpec step;
+    step.name = lowerCase(trimmed(text.substr(0, colon)));
+    const auto known = std::ranges::find(names, step.name);
+    if (known == names.end()) {
+        throw Error(formatText("There is no preparation step '{}'. {}", step.name,
+                               offerNames(step.name, names)));
+    }
+    step.kind = StepSpec::Kind(known - names.begin());
+    if (step.kind != Top && step.kind != Clip && step.kind != Pca) {
+        if (hasNumber)
+            throw Error(formatText("The step '{}' takes no number. Write '{}'.", text, step.name));
+        return step;
+    }
+    const std::string_view number = hasNumber ? trimmed(text.substr(colon + 1)) : "";
+    step.number = parseNumber<double>(number).value_or(0);
+    const bool isCount = step.kind != Clip;
+    if (step.number <= 0 || std::isinf(step.number) ||
+        (isCount && step.number != std::floor(step.number))) {
+        throw Error(formatText("The step '{}' needs a {}number above 0, as in {}:{}.", text,
+                               isCount ? "whole " : "", step.name, step.kind == Top ? 2000 : 10));
+    }
+    step.name += ':' + lowerCase(number);
+    return step;
+}
 
 [[noreturn]] void refuseModel(const FittedStep& fitted) {
     throw Error(formatText("The saved preparation step '{}' is damaged. Cluster the data again "
@@ -32,36 +65,35 @@ const std::vector<double>& arrayOf(const FittedStep& fitted, const char* name,
 }
 
 /// For a step under which the values left out of a row do not stay one constant per column.
-Step onDenseRows(Step step, Stage& stage) {
+PrepareStep onDenseRows(PrepareStep step, Stage& stage) {
     return [step = std::move(step),
-            background =
-                std::exchange(stage.background, std::vector<double>(stage.width()))](Slice& slice) {
-        slice.makeDense(background);
-        step(slice);
+            background = std::exchange(stage.background, std::vector<double>(stage.width()))](
+               RowBatch& batch) {
+        batch.makeDense(background);
+        step(batch);
     };
 }
 
 /// For a step that treats each value by its column alone.
-Step byColumns(Step step, Stage& stage) {
-    Slice slice;
-    slice.sourceRows = {0};
-    slice.width = stage.width();
-    slice.values.assign(stage.background.begin(), stage.background.end());
-    step(slice);
-    stage.background.assign(slice.values.begin(), slice.values.end());
+PrepareStep byColumns(PrepareStep step, Stage& stage) {
+    RowBatch batch;
+    batch.sourceRows = {0};
+    batch.width = stage.width();
+    batch.values.assign(stage.background.begin(), stage.background.end());
+    step(batch);
+    stage.background.assign(batch.values.begin(), batch.values.end());
     return step;
 }
 
 /// For a step that multiplies each row by a factor of its own.
-Step byRows(Step step, Stage& stage) {
-    const bool keepsZeros = std::ranges::count(stage.background, 0.0) == stage.width();
-    return keepsZeros ? std::move(step) : onDenseRows(std::move(step), stage);
+PrepareStep byRows(PrepareStep step, Stage& stage) {
+    return stage.hasZeroBackground() ? std::move(step) : onDenseRows(std::move(step), stage);
 }
 
-void requireZeroRow(Slice& slice, std::int64_t row, double total, const Stage& stage) {
+void requireZeroRow(RowBatch& batch, std::int64_t row, double total, const Stage& stage) {
     int culprit = 0;
     double worst = 0;
-    slice.forEach(row, [&](int column, double value) {
+    batch.forEach(row, [&](int column, double value) {
         if (total > 0 ? value > worst : value < worst) {
             culprit = column;
             worst = value;
@@ -70,72 +102,97 @@ void requireZeroRow(Slice& slice, std::int64_t row, double total, const Stage& s
     if (worst != 0) {
         throw Error(formatText("The step normalize needs rows with a finite sum above 0, but {} "
                                "holds {:g} in row {}, whose sum is {:g}. Use the step unit "
-                               "instead, or leave such rows out (--where 'total>0').",
-                               stage.place(culprit), worst, slice.sourceRows[row], total));
+                               "instead, or leave such rows out ⟦option where total>0⟧.",
+                               stage.place(culprit), worst, batch.sourceRows[row], total));
     }
 }
 
-Step normalize(const FittedStep& fitted, Stage& stage) {
+PrepareStep normalize(const FittedStep& fitted, Stage& stage) {
     const double target = arrayOf(fitted, "total", 1)[0];
     if (target <= 0)
         refuseModel(fitted);
-    const auto step = [target, stage](Slice& slice) {
-        for (std::int64_t row = 0; row < slice.rows(); ++row) {
-            const double total = slice.total(row);
+    const auto step = [target, stage](RowBatch& batch) {
+        for (std::int64_t row = 0; row < batch.rows(); ++row) {
+            const double total = batch.total(row);
             if (total <= 0 || std::isinf(total)) {
-                requireZeroRow(slice, row, total, stage);
+                requireZeroRow(batch, row, total, stage);
                 continue;
             }
             // Divided first, so that rows in the same proportions become equal.
-            for (double& value : slice.row(row))
+            for (double& value : batch.row(row))
                 value = value / total * target;
         }
     };
     return byRows(step, stage);
 }
 
-void scaleToUnit(Slice& slice) {
-    for (std::int64_t row = 0; row < slice.rows(); ++row) {
+void scaleToUnit(RowBatch& batch) {
+    for (std::int64_t row = 0; row < batch.rows(); ++row) {
         double largest = 0;
-        for (const double value : slice.row(row))
+        for (const double value : batch.row(row))
             largest = std::max(largest, std::abs(value));
         if (largest == 0)
             continue;
         double squares = 0;
-        for (double& value : slice.row(row)) {
+        for (double& value : batch.row(row)) {
             value /= largest; // No square overflows or vanishes.
             squares += value * value;
         }
         const double factor = 1 / std::sqrt(squares);
-        for (double& value : slice.row(row))
+        for (double& value : batch.row(row))
             value *= factor;
     }
 }
 
-Step logarithm(const StepSpec& spec, Stage& stage) {
+PrepareStep logarithm(const StepSpec& spec, Stage& stage) {
     const bool isLog1p = spec.kind == StepSpec::Kind::Log1p;
     const double bound = isLog1p ? -1 : 0;
     const auto isOutside = [bound](double value) { return !(value > bound); };
-    const auto step = [=, name = spec.name](Slice& slice) {
-        for (std::int64_t row = 0; row < slice.rows(); ++row) {
-            slice.forEach(row, [&](int column, double value) {
+    const auto step = [=, name = spec.name](RowBatch& batch) {
+        for (std::int64_t row = 0; row < batch.rows(); ++row) {
+            batch.forEach(row, [&](int column, double value) {
                 if (!isOutside(value))
                     return;
                 throw Error(formatText(
                     "The step {} needs values above {}, but {} holds {:g} in row {}. {}, or leave "
-                    "out that column (--columns) or such rows (--where).",
-                    name, bound, stage.place(column), value, slice.sourceRows[row],
+                    "out that column ⟦option columns⟧ or such rows ⟦option where⟧.",
+                    name, bound, stage.place(column), value, batch.sourceRows[row],
                     value == 0 ? "Use log1p, which allows 0" : "Drop the step"));
             });
         }
-        kernels().logarithms(slice.values.data(), std::ssize(slice.values), isLog1p ? 1 : 0,
+        kernels().logarithms(batch.values.data(), std::ssize(batch.values), isLog1p ? 1 : 0,
                              isLog1p ? 1 : std::numbers::log10e);
     };
     return std::ranges::any_of(stage.background, isOutside) ? onDenseRows(step, stage)
                                                             : byColumns(step, stage);
 }
 
-Step top(const FittedStep& fitted, Stage& stage) {
+/// What normalize and then log1p make of counts. A row has few distinct ones, so the small ones go
+/// by a table, and each of the others gets an entry of its own.
+void logNormalize(RowBatch& batch, double target) {
+    constexpr int small = 24;
+    std::vector<double> table;
+    for (std::int64_t row = 0; row < batch.rows(); ++row) {
+        const double total = batch.total(row);
+        if (total == 0)
+            continue;
+        table.resize(small);
+        std::iota(table.begin(), table.end(), 0.0);
+        for (double& value : batch.row(row)) {
+            if (value >= small) {
+                table.push_back(value);
+                value = double(table.size() - 1);
+            }
+        }
+        for (double& entry : table)
+            entry = entry / total * target;
+        kernels().logarithms(table.data(), std::ssize(table), 1, 1);
+        for (double& value : batch.row(row))
+            value = table[std::int64_t(value)];
+    }
+}
+
+PrepareStep top(const FittedStep& fitted, Stage& stage) {
     std::vector<std::int32_t> kept;
     std::vector<std::int32_t> columns;
     for (const double place : arrayOf(fitted, "columns")) {
@@ -145,13 +202,14 @@ Step top(const FittedStep& fitted, Stage& stage) {
         kept.push_back(std::int32_t(place));
         columns.push_back(stage.columns[kept.back()]);
     }
-    Step step = byColumns(
-        [picker = ColumnPicker(kept, stage.width())](Slice& slice) { picker.apply(slice); }, stage);
+    PrepareStep step = byColumns(
+        [picker = ColumnPicker(kept, stage.width())](RowBatch& batch) { picker.apply(batch); },
+        stage);
     stage.columns = std::move(columns);
     return step;
 }
 
-Step standardize(const FittedStep& fitted, Stage& stage) {
+PrepareStep standardize(const FittedStep& fitted, Stage& stage) {
     const std::vector<double>& mean = arrayOf(fitted, "mean", stage.width());
     std::vector<double> factors = arrayOf(fitted, "deviation", stage.width());
     for (double& factor : factors) {
@@ -159,61 +217,61 @@ Step standardize(const FittedStep& fitted, Stage& stage) {
             refuseModel(fitted);
         factor = factor == 0 ? 0 : 1 / factor;
     }
-    const auto step = [mean, factors](Slice& slice) {
-        for (std::int64_t row = 0; row < slice.rows(); ++row)
-            slice.forEach(row, [&](int column, double& value) {
+    const auto step = [mean, factors](RowBatch& batch) {
+        for (std::int64_t row = 0; row < batch.rows(); ++row)
+            batch.forEach(row, [&](int column, double& value) {
                 value = (value - mean[column]) * factors[column];
             });
     };
     return byColumns(step, stage);
 }
 
-Step clip(double limit, Stage& stage) {
-    const auto step = [limit](Slice& slice) {
-        for (double& value : slice.values)
+PrepareStep clip(double limit, Stage& stage) {
+    const auto step = [limit](RowBatch& batch) {
+        for (double& value : batch.values)
             value = std::clamp(value, -limit, limit);
     };
     return byColumns(step, stage);
 }
 
-Step project(const FittedStep& fitted, Stage& stage) {
+PrepareStep project(const FittedStep& fitted, Stage& stage) {
     const std::vector<double>& offsets = arrayOf(fitted, "offset");
     const std::size_t width = stage.width();
     if (offsets.size() > width)
         refuseModel(fitted);
     const int count = int(offsets.size());
     const std::vector<double>& components = arrayOf(fitted, "components", count * width);
-    const auto weights = std::make_shared<Panel>(width, count);
+    const auto weights = std::make_shared<PaddedTable<double>>(width, count);
     for (std::size_t column = 0; column < width; ++column) {
         for (int component = 0; component < count; ++component)
             weights->row(std::int64_t(column))[component] = components[component * width + column];
     }
-    const Recentre recentre(arrayOf(fitted, "origin", width), stage.background);
+    const OriginSubtractor subtractor(arrayOf(fitted, "origin", width), stage.background);
 
     stage.areComponents = true;
     stage.columns.resize(count);
     std::iota(stage.columns.begin(), stage.columns.end(), 0);
     stage.background.assign(count, 0);
-    return [=](Slice& slice) {
-        recentre.apply(slice);
-        Bulk<double> scores(slice.rows() * count);
-        Panel sum(1, count);
-        for (std::int64_t row = 0; row < slice.rows(); ++row) {
-            const std::int64_t begin = slice.offsets[row];
+    return [=](RowBatch& batch) {
+        subtractor.apply(batch);
+        Buffer<double> scores(batch.rows() * count);
+        PaddedTable<double> sum(1, count);
+        for (std::int64_t row = 0; row < batch.rows(); ++row) {
+            const std::int64_t begin = batch.offsets[row];
             std::fill_n(sum.row(0), sum.lanes(), 0.0);
             kernels().addRows(sum.row(0), weights->row(0), sum.lanes(),
-                              {slice.columns.data() + begin, slice.values.data() + begin,
-                               slice.offsets[row + 1] - begin});
+                              {batch.columns.data() + begin, batch.values.data() + begin,
+                               batch.offsets[row + 1] - begin});
             for (int component = 0; component < count; ++component)
                 scores[row * count + component] = sum.row(0)[component] - offsets[component];
         }
-        slice.values = std::move(scores);
-        slice.width = count;
-        slice.isDense = true;
+        batch.values = std::move(scores);
+        batch.width = count;
+        batch.isDense = true;
     };
 }
 
-Step stepOf(const StepSpec& spec, const FittedStep& fitted, Stage& stage) {
+PrepareStep stepOf(const StepSpec& spec, const FittedStep& fitted, Stage& stage) {
     using enum StepSpec::Kind;
     switch (spec.kind) {
     case Normalize:
@@ -236,6 +294,26 @@ Step stepOf(const StepSpec& spec, const FittedStep& fitted, Stage& stage) {
 
 } // namespace
 
+std::vector<StepSpec> parseSteps(std::string_view text) {
+    std::vector<StepSpec> steps;
+    if (lowerCase(trimmed(text)) == "none")
+        return steps;
+    while (!text.empty()) {
+        const std::string_view item = text.substr(0, text.find(','));
+        if (!trimmed(item).empty())
+            steps.push_back(parseStep(trimmed(item)));
+        text.remove_prefix(std::min(text.size(), item.size() + 1));
+    }
+    return steps;
+}
+
+std::vector<StepSpec> stepsOf(const Recipe& recipe) {
+    std::vector<StepSpec> steps = parseSteps(recipe.prepare);
+    if (recipe.isCosine() && (steps.empty() || steps.back().kind != StepSpec::Kind::Unit))
+        steps.push_back(parseStep("unit"));
+    return steps;
+}
+
 std::string Stage::name(int column) const {
     return areComponents ? formatText("PC {}", columns[column] + 1)
                          : source->columnName(columns[column]);
@@ -247,13 +325,60 @@ std::string Stage::place(int column) const {
                       steps.empty() ? "" : ", after " + steps + ',');
 }
 
-Step makeStep(const FittedStep& fitted, Stage& stage) {
-    const std::vector<StepSpec> specs = parseSteps(fitted.name);
+StepSpec specOf(const FittedStep& fitted) {
+    std::vector<StepSpec> specs = parseSteps(fitted.name);
     if (specs.size() != 1)
         refuseModel(fitted);
-    Step step = stepOf(specs[0], fitted, stage);
+    return std::move(specs[0]);
+}
+
+PrepareStep makeStep(const FittedStep& fitted, Stage& stage) {
+    PrepareStep step = stepOf(specOf(fitted), fitted, stage);
     stage.steps += (stage.steps.empty() ? "" : ",") + fitted.name;
     return step;
+}
+
+PreparedRows::PreparedRows(RowSource& source, const DatasetInfo& info)
+    : m_source(source), m_info(info), m_stage(info) {
+    const Preparation& preparation = info.preparation;
+    if (!preparation.fill.empty()) {
+        m_steps.emplace_back([fill = preparation.fill](RowBatch& batch) {
+            for (std::int64_t row = 0; row < batch.rows(); ++row)
+                batch.forEach(row, [&](int column, double& value) {
+                    value = std::isfinite(value) ? value : fill[column];
+                });
+        });
+    }
+    for (const FittedStep& step : preparation.steps)
+        append(step);
+}
+
+void PreparedRows::append(const FittedStep& step) {
+    m_steps.push_back(makeStep(step, m_stage));
+    const StepSpec::Kind kind = specOf(step).kind;
+    if (m_steps.size() == 1 && kind == StepSpec::Kind::Normalize)
+        m_firstTotal = step.arrays.at("total")[0];
+    if (m_steps.size() == 2 && kind == StepSpec::Kind::Log1p && m_firstTotal > 0)
+        m_onCounts = [target = m_firstTotal](RowBatch& batch) { logNormalize(batch, target); };
+}
+
+void PreparedRows::read(BatchPass pass, Monitor& monitor) const {
+    pass.columns = m_info.preparation.columns;
+    pass.skipped = m_info.rowsLeftOut;
+    pass.phase = Phase::Preparing;
+    pass.work = [this, work = std::move(pass.work)](RowBatch& batch) {
+        std::span steps(m_steps);
+        if (batch.areCounts && m_onCounts) {
+            m_onCounts(batch);
+            steps = steps.subspan(2);
+        }
+        batch.areCounts &= m_steps.empty();
+        for (const PrepareStep& step : steps)
+            step(batch);
+        if (work)
+            work(batch);
+    };
+    readBatches(m_source, pass, monitor);
 }
 
 } // namespace lloydscope::prepare

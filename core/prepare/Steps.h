@@ -1,25 +1,56 @@
 #pragma once
 
-#include "core/data/Preparation.h"
-#include "core/data/SourceInfo.h"
-#include "core/prepare/Slice.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/BatchPass.h"
+#include "core/matrix/Dataset.h"
 
-#include <functional>
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
 
+// The steps of a recipe's `prepare`: how they are spelled, applied and fitted.
 namespace lloydscope::prepare {
+
+/// One step of a recipe's `prepare`.
+struct StepSpec {
+    enum class Kind { Normalize, Unit, Log1p, Log10, Top, Standardize, Clip, Pca };
+
+    Kind kind = Kind::Unit;
+    /// The N of top:N, clip:N and pca:N.
+    double number = 0;
+    /// Without blanks, in lower case.
+    std::string name;
+
+    /// N, or `most` if that is less.
+    int countUpTo(double most) const { return int(number < most ? number : most); }
+};
+
+/// Throws Error for a list that is misspelt.
+std::vector<StepSpec> parseSteps(std::string_view text);
+/// Those of `prepare`, and what the metric adds.
+std::vector<StepSpec> stepsOf(const Recipe& recipe);
+
+/// The spec that a fitted step's name spells. Throws Error for a damaged one.
+StepSpec specOf(const FittedStep& fitted);
 
 /// The columns between two steps.
 struct Stage {
-    const SourceInfo* source = nullptr;
+    /// Before the first step. `info` must outlive it.
+    explicit Stage(const DatasetInfo& info)
+        : source(&info.source), columns(info.preparation.columns), background(columns.size()) {}
+
+    const SourceInfo* source;
     /// The source's columns or, after a PCA, the numbers of its components.
     std::vector<std::int32_t> columns;
     bool areComponents = false;
-    /// What the values that a sparse slice leaves out have become.
+    /// What the values that a sparse batch leaves out have become.
     std::vector<double> background;
     /// The steps so far, as a recipe spells them.
     std::string steps;
 
     int width() const { return int(columns.size()); }
+    bool hasZeroBackground() const { return std::ranges::count(background, 0.0) == width(); }
     std::string name(int column) const;
     /// "'mass' of /X in a.h5, after log1p,", for messages.
     std::string place(int column) const;
@@ -27,9 +58,100 @@ struct Stage {
 
 /// Changes each row by itself. It may run on several threads at once, and throws Error for a value
 /// outside its domain.
-using Step = std::function<void(Slice&)>;
+using PrepareStep = BatchWork;
 
 /// Moves `stage` on past the step. Throws Error if the step's arrays do not suit the stage.
-Step makeStep(const FittedStep& fitted, Stage& stage);
+PrepareStep makeStep(const FittedStep& fitted, Stage& stage);
+
+/// A source's rows after the steps so far. They are never held: each pass reads the source again
+/// and repeats the steps. So the last pass of fitting is just what a replay does.
+class PreparedRows {
+public:
+    /// Takes the columns, the fill and the steps from `info`, and on each pass its rows left out.
+    /// Both arguments must outlive this. Throws Error for steps that do not fit together.
+    PreparedRows(RowSource& source, const DatasetInfo& info);
+
+    void append(const FittedStep& step);
+
+    RowSource& source() const { return m_source; }
+    const DatasetInfo& info() const { return m_info; }
+    std::int64_t rows() const { return m_info.rows(); }
+    const Stage& stage() const { return m_stage; }
+
+    RowRange all() const { return {0, m_info.source.rows}; }
+
+    /// Sets the pass's columns, rows left out and phase, and does the steps before its `work`.
+    /// Throws Cancelled or Error.
+    void read(BatchPass pass, Monitor& monitor) const;
+
+private:
+    RowSource& m_source;
+    const DatasetInfo& m_info;
+    Stage m_stage;
+    std::vector<PrepareStep> m_steps;
+    /// If the first two steps are normalize and log1p, both at once for a batch of counts.
+    PrepareStep m_onCounts;
+    double m_firstTotal = 0; ///< That of normalize, if it is the first step.
+};
+
+struct ColumnVariances {
+    /// The source's numbers for them.
+    std::vector<std::int32_t> columns;
+    std::vector<double> variances;
+};
+
+/// Fits the steps of `info.recipe` one after another, and appends each to `rows` and to `info`.
+/// `totals` are the rows' sums, or empty if they are not known. Returns the variances that went
+/// into the first PCA, if there is one. Throws Cancelled or Error.
+std::optional<ColumnVariances> fitSteps(PreparedRows& rows, DatasetInfo& info,
+                                        std::vector<double> totals, Monitor& monitor);
 
 } // namespace lloydscope::prepare
+
+namespace lloydscope {
+
+/// The steps of a dataset that treat each row by itself, carried over to all columns of its source.
+/// They give the values that clusters are tested and coloured by. They end before the first
+/// standardize or pca, after which a value no longer is an amount of its column.
+///
+/// A row is scaled as it was for clustering, so a column that was left out does not count in its
+/// sum or length. Gaps stay gaps, also where they were filled.
+class RowSteps {
+public:
+    /// None, which leaves any source's values as they are.
+    RowSteps() = default;
+    /// Throws Error for a damaged preparation.
+    explicit RowSteps(const DatasetInfo& info);
+
+    /// "normalize, log1p"; empty without steps.
+    const std::string& names() const { return m_names; }
+    /// The columns, ascending, that keep the source's values because a logarithm is not defined for
+    /// all of them. Only one that was left out can be among them.
+    const std::vector<std::int32_t>& exempt() const { return m_exempt; }
+
+    /// Hands all columns of the dataset's rows to `collect`, in order. What a sparse batch leaves
+    /// out is 0. Returns false if it has found more exempt columns, whose values were then wrong: a
+    /// second pass gets them right. Throws Cancelled or Error.
+    [[nodiscard]] bool read(RowSource& source, const DatasetInfo& info, Monitor& monitor,
+                            const BatchWork& collect);
+
+private:
+    struct Entry {
+        prepare::StepSpec spec;
+        /// The sum or length that a row is scaled to.
+        double target = 1;
+        /// For each source column, whether the step met it.
+        std::vector<char> counts;
+    };
+
+    /// Returns the columns that had a value outside a step's domain, perhaps more than once.
+    std::vector<std::int32_t> apply(RowBatch& batch) const;
+
+    std::vector<Entry> m_steps;
+    std::string m_names;
+    /// By source column; empty unless gaps were filled.
+    std::vector<double> m_fill;
+    std::vector<std::int32_t> m_exempt;
+};
+
+} // namespace lloydscope

@@ -1,13 +1,16 @@
-#include "core/prepare/TakeOverview.h"
+#include "core/prepare/Pca.h"
+#include "core/prepare/Preview.h"
 
-#include "core/data/Memory.h"
-#include "core/prepare/Identifiers.h"
-#include "core/prepare/Moments.h"
-#include "core/prepare/ReadSlices.h"
+#include "core/base/Memory.h"
+#include "core/base/Parallel.h"
+#include "core/matrix/BatchPass.h"
+#include "core/prepare/ColumnMoments.h"
+#include "core/prepare/LoadDataset.h"
+#include "core/prepare/Selection.h"
+#include "core/prepare/Steps.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace lloydscope {
 namespace {
@@ -18,13 +21,9 @@ constexpr std::int64_t mostHeadValues = 1 << 22;
 constexpr std::int64_t mostValuesSeen = 1 << 24;
 constexpr std::int64_t mostPieces = 16;
 
-struct Piece {
-    std::int64_t first;
-    std::int64_t count;
-};
-
-/// Spread over the source, and fewer where each costs a large band of chunks.
-std::vector<Piece> piecesToSee(const RowSource& source) {
+/// The rows that an overview sees: ranges spread over the source, and fewer of them where each
+/// costs a large band of chunks.
+std::vector<RowRange> piecesToSee(const RowSource& source) {
     const std::int64_t rows = source.info().rows;
     const std::int64_t wanted = std::max(mostPieces, mostValuesSeen / valuesPerRow(source));
     if (rows <= wanted)
@@ -32,27 +31,29 @@ std::vector<Piece> piecesToSee(const RowSource& source) {
     const std::int64_t band = std::clamp<std::int64_t>(source.blockRows(), 1, rows);
     const std::int64_t count = std::clamp<std::int64_t>(wanted / band, 1, mostPieces);
     const std::int64_t length = band <= wanted ? wanted / count / band * band : wanted;
-    std::vector<Piece> pieces;
+    std::vector<RowRange> pieces;
     pieces.reserve(count);
-    for (std::int64_t piece = 0; piece < count; ++piece)
-        pieces.push_back(
-            {(rows / count * piece + (rows / count - length) / 2) / band * band, length});
+    for (std::int64_t piece = 0; piece < count; ++piece) {
+        const std::int64_t first =
+            (rows / count * piece + (rows / count - length) / 2) / band * band;
+        pieces.push_back({first, first + length});
+    }
     return pieces;
 }
 
-/// Takes in slices, and gives an overview its figures.
+/// Takes in batches, and gives an overview its figures.
 class Summariser {
 public:
     explicit Summariser(int columns)
         : m_moments(std::vector<double>(columns)),
           m_columns(columns, {.minimum = HUGE_VAL, .maximum = -HUGE_VAL}) {}
 
-    void add(Slice& slice) {
-        m_moments.add(slice);
-        for (std::int64_t row = 0; row < slice.rows(); ++row) {
+    void add(RowBatch& batch) {
+        m_moments.add(batch);
+        for (std::int64_t row = 0; row < batch.rows(); ++row) {
             std::int64_t gaps = 0;
             double squares = 0;
-            slice.forEach(row, [&](int column, double value) {
+            batch.forEach(row, [&](int column, double value) {
                 squares += value * value;
                 if (std::isfinite(value))
                     include(m_columns[column], value);
@@ -105,7 +106,7 @@ private:
         column.isWhole = column.isWhole && value == std::floor(value);
     }
 
-    Moments m_moments;
+    ColumnMoments m_moments;
     std::vector<ColumnSummary> m_columns;
     std::vector<std::int64_t> m_rowsByGaps;
     std::int64_t m_fewestGaps = INT64_MAX;
@@ -120,6 +121,7 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
     overview.source = source.info();
     const SourceInfo& info = overview.source;
     overview.isExactInFloat = source.isExactInFloat();
+    overview.narrowType = source.narrowType();
     requireMemory(200.0 * info.columns, "The overview of " + info.title());
 
     const std::int64_t mostHeadRows =
@@ -137,19 +139,13 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
     if (info.columns == 0)
         return overview;
 
-    std::vector<std::int32_t> columns(info.columns);
-    std::iota(columns.begin(), columns.end(), 0);
     Summariser summariser(info.columns);
-    const std::vector<Piece> pieces = piecesToSee(source);
+    const std::vector<RowRange> pieces = piecesToSee(source);
     const double share = 1 / double(pieces.size());
-    for (double start = 0; const Piece& piece : pieces) {
+    const auto add = [&](RowBatch& batch) { summariser.add(batch); };
+    for (double start = 0; const RowRange& piece : pieces) {
         Monitor part(monitor, start, share);
-        readSlices(source,
-                   {.columns = columns,
-                    .first = piece.first,
-                    .count = piece.count,
-                    .collect = [&](Slice& slice) { summariser.add(slice); }},
-                   part);
+        readBatches(source, {.rows = piece, .collect = add}, part);
         start += share;
     }
     // suggestRecipe() may stop at the first row, and must come to the same result from here.
@@ -163,6 +159,55 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
     for (int column = 0; column < info.columns; ++column)
         overview.columns[column].isIdentifier = identifiers[column];
     return overview;
+}
+
+double memoryNeeded(const Overview& overview, const Recipe& recipe) {
+    checkSpelling(recipe);
+    const SourceInfo& source = overview.source;
+    const std::vector<std::int32_t> chosen = chosenColumns(recipe, source);
+    checkWhere(recipe.where, &source);
+
+    // How many rows `where` keeps is not known, so all count.
+    const auto rows = double(recipe.within ? std::ssize(*recipe.within.rows) : source.rows);
+    auto columns = double(chosen.size());
+    double valuesPerRow = overview.density * source.columns;
+    double fitting = 0;
+    const std::vector<StepSpec> steps = stepsOf(recipe);
+    bool zerosMoved = false;
+    for (const StepSpec& step : steps) {
+        using enum StepSpec::Kind;
+        if (step.kind == Top) {
+            // The most variable columns tend to be the fullest.
+            const double kept = step.countUpTo(columns);
+            valuesPerRow *= std::min(1.0, 4 * kept / columns);
+            columns = kept;
+        } else if (step.kind == Pca) {
+            const double components = step.countUpTo(std::min(columns, rows));
+            const double values =
+                double(rowsForPca(std::int64_t(rows), std::int64_t(columns))) *
+                (columns > 200 && 3 * valuesPerRow < columns ? 8.5 * valuesPerRow : 4 * columns);
+            fitting = std::max(fitting, values + 8 * (components + 16) *
+                                                     (7 * columns + std::min(rows, 8192.0)));
+            valuesPerRow = columns = components;
+        } else if (step.kind == Standardize) {
+            zerosMoved = true;
+        } else if (zerosMoved && (step.kind == Normalize || step.kind == Unit)) {
+            valuesPerRow = columns;
+        }
+    }
+    const bool staysNarrow = steps.empty() && recipe.missing != "mean";
+    const double matrix = rows * columns * (staysNarrow ? elementBytes(overview.narrowType) : 4);
+    const double block =
+        std::min(double(source.rows) * source.columns, threadCount() * 0x1p21) * sizeof(double);
+    const double held = source.isHeldWhole()
+                            ? double(source.rows) * source.columns * overview.density *
+                                  (overview.isExactInFloat ? 8 : 12)
+                            : 0;
+    const bool isPlain = steps.empty() && recipe.where.empty() && !recipe.within &&
+                         recipe.missing != "mean" && std::ssize(chosen) == source.columns;
+    if (isPlain)
+        return held + matrix + (overview.isExactInFloat ? 0 : std::min(block, matrix / 6));
+    return held + std::max(matrix, fitting) + block + double(source.rows) * 16;
 }
 
 } // namespace lloydscope

@@ -1,22 +1,57 @@
-#include "core/data/Format.h"
-#include "core/data/RowSample.h"
-#include "core/prepare/Kernels.h"
-#include "core/prepare/LoadDataset.h"
 #include "core/prepare/Warnings.h"
 
-#include <cmath>
+#include "core/base/Text.h"
+#include "core/prepare/Kernels.h"
+#include "core/prepare/LoadDataset.h"
+#include "core/prepare/Preview.h"
+#include "core/prepare/Spelling.h"
 
-// Tight clusters always differ in their totals, so that alone means nothing. Clusters merely follow
-// the totals if their means differ mostly as rows within one cluster do when their totals differ.
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
 namespace lloydscope {
+namespace prepare {
 namespace {
+
+/// "'a' and 'b' hold 97 % of the variance"
+std::string holdShare(const std::vector<std::string>& names, double share) {
+    return formatText("{} {} {} % of the variance", formatList(names),
+                      names.size() == 1 ? "holds" : "hold",
+                      share > 0.995 ? "over 99" : formatText("{:.0f}", 100 * share));
+}
+
+/// Over a fixed sample of a large matrix.
+std::vector<double> columnVariances(const Matrix& matrix, const Monitor& monitor) {
+    const auto rows = sampleRows(matrix.rows, std::clamp((1 << 22) / matrix.columns, 200, 1 << 17));
+    std::vector<double> sums(matrix.columns);
+    std::vector<double> squares(matrix.columns);
+    const std::vector<double> pivot = matrix.slice(rows[0], 1).toDoubles();
+    RowReader<double> reader(matrix);
+    for (const std::int64_t row : rows) {
+        monitor.throwIfCancelled();
+        const double* values = reader[row];
+        for (int column = 0; column < matrix.columns; ++column) {
+            const double difference = values[column] - pivot[column];
+            sums[column] += difference;
+            squares[column] += difference * difference;
+        }
+    }
+    const auto count = double(rows.size());
+    for (int column = 0; column < matrix.columns; ++column)
+        squares[column] =
+            std::max(0.0, squares[column] - sums[column] * sums[column] / count) / count;
+    return squares;
+}
 
 bool declaresTotals(const DatasetInfo& info) {
     return info.source.subject == Subject::Cells || info.source.subject == Subject::Spectra;
 }
 
-bool hasStep(const DatasetInfo& info, std::string_view name) {
-    return std::ranges::count(info.preparation.steps, name, &FittedStep::name) > 0;
+bool hasStep(const DatasetInfo& info, StepSpec::Kind kind) {
+    return std::ranges::any_of(info.preparation.steps,
+                               [&](const FittedStep& step) { return specOf(step).kind == kind; });
 }
 
 double squaredLength(std::span<const double> values) {
@@ -54,7 +89,7 @@ struct Groups {
     }
 
     void addRow(std::vector<double>& sum, std::size_t index, double weight) const {
-        const float* row = matrix.row(rows[index]);
+        const std::vector<double> row = matrix.slice(rows[index], 1).toDoubles();
         for (int column = 0; column < matrix.columns; ++column)
             sum[column] += weight * row[column];
     }
@@ -106,6 +141,10 @@ struct Trend {
 };
 
 /// The share of the clusters' differences that follows the totals; 0 if it may be by chance.
+///
+/// Tight clusters always differ in their totals, so that alone means nothing. Clusters merely
+/// follow the totals if their means differ mostly as rows within one cluster do when their totals
+/// differ.
 double shareByTotals(const DatasetInfo& info, const Groups& groups, const Trend& trend) {
     if (trend.between < 0.5)
         return 0;
@@ -135,14 +174,87 @@ double shareByTotals(const DatasetInfo& info, const Groups& groups, const Trend&
 
 } // namespace
 
-bool prepare::mayHaveTotals(const DatasetInfo& info) {
+ColumnVariances rankedByVariance(const ColumnVariances& all) {
+    std::vector<std::size_t> order(all.columns.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::erase_if(order, [&](std::size_t index) { return !(all.variances[index] > 0); });
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](std::size_t index) { return all.variances[index]; });
+    ColumnVariances ranked;
+    for (const std::size_t index : order) {
+        ranked.columns.push_back(all.columns[index]);
+        ranked.variances.push_back(all.variances[index]);
+    }
+    return ranked;
+}
+
+std::size_t countDominant(const ColumnVariances& ranked) {
+    const std::vector<double>& variances = ranked.variances;
+    // Of two columns, as on a map, one may well be several times as long.
+    const double nearlyAll = (variances.size() == 2 ? 0.99 : 0.95) *
+                             std::accumulate(variances.begin(), variances.end(), 0.0);
+    double held = 0;
+    for (std::size_t count = 1; count <= std::min<std::size_t>(5, 2 * variances.size() / 3);
+         ++count) {
+        held += variances[count - 1];
+        if (held >= nearlyAll)
+            return count;
+    }
+    return 0;
+}
+
+void warnOfDominantColumns(RowSource& source, Dataset& dataset, ColumnVariances found,
+                           const Monitor& monitor) {
+    DatasetInfo& info = dataset.info;
+    if (found.variances.empty())
+        found.variances = columnVariances(dataset.matrix.view(), monitor);
+    const ColumnVariances ranked = rankedByVariance(found);
+    if (ranked.columns.size() < 2)
+        return;
+    const double total = std::accumulate(found.variances.begin(), found.variances.end(), 0.0);
+    const std::vector<bool> isIdentifier = findIdentifiers(source, monitor);
+
+    std::vector<std::string> names;
+    std::string choice = info.recipe.columns;
+    double held = 0;
+    for (std::size_t rank = 0; rank < ranked.columns.size(); ++rank) {
+        if (const std::int32_t column = ranked.columns[rank]; isIdentifier[column]) {
+            names.push_back("'" + info.source.columnName(column) + "'");
+            choice += (choice.empty() ? "!" : ",!") + spellName(info.source.columnName(column));
+            held += ranked.variances[rank];
+        }
+    }
+    if (held >= 0.05 * total && names.size() < ranked.columns.size()) {
+        const bool isOne = names.size() == 1;
+        info.warnings.push_back(
+            formatText("{}, but {} and not {}. Leave {} out ⟦option columns {}⟧.",
+                       holdShare(names, held / total),
+                       isOne ? "looks like an identifier" : "look like identifiers",
+                       isOne ? "a measurement" : "measurements", isOne ? "it" : "them", choice));
+    }
+
+    names.clear();
+    held = 0;
+    for (std::size_t rank = 0, few = countDominant(ranked); rank < few; ++rank) {
+        held += ranked.variances[rank];
+        names.push_back("'" + info.source.columnName(ranked.columns[rank]) + "'");
+    }
+    if (!names.empty() && 2 * names.size() <= ranked.columns.size()) {
+        info.warnings.push_back(
+            holdShare(names, held / total) +
+            ", so the other columns hardly count. Give all columns the same scale ⟦option prepare "
+            "standardize⟧, or choose the ones that matter ⟦option columns⟧.");
+    }
+}
+
+bool mayHaveTotals(const DatasetInfo& info) {
     const std::size_t fewest = declaresTotals(info)                    ? 3
                                : info.source.subject == Subject::Table ? 16
                                                                        : 8;
     return info.preparation.columns.size() >= fewest;
 }
 
-void prepare::keepTellingTotals(Dataset& dataset) {
+void dropMeaninglessTotals(Dataset& dataset) {
     const DatasetInfo& info = dataset.info;
     double sum = 0;
     double size = 0;
@@ -161,13 +273,17 @@ void prepare::keepTellingTotals(Dataset& dataset) {
         dataset.rowTotals = std::vector<float>();
 }
 
+} // namespace prepare
+
 std::string totalsWarning(const Dataset& dataset, std::span<const std::int32_t> labels) {
+    using namespace prepare;
+    using enum StepSpec::Kind;
     const DatasetInfo& info = dataset.info;
     const Matrix matrix = dataset.matrix.view();
-    const bool hasOwnUnits = info.source.subject == Subject::Table && hasStep(info, "standardize");
+    const bool hasOwnUnits = info.source.subject == Subject::Table && hasStep(info, Standardize);
     if (matrix.rows == 0 || std::ssize(dataset.rowTotals) != matrix.rows ||
-        std::ssize(labels) != matrix.rows || hasOwnUnits || hasStep(info, "normalize") ||
-        hasStep(info, "unit"))
+        std::ssize(labels) != matrix.rows || hasOwnUnits || hasStep(info, Normalize) ||
+        hasStep(info, Unit))
         return {};
     const Groups groups(matrix, labels);
     if (groups.sizes.size() < 2 || groups.rows.size() < 5 * groups.sizes.size())
@@ -178,10 +294,10 @@ std::string totalsWarning(const Dataset& dataset, std::span<const std::int32_t> 
                            [&](std::int64_t row) { return dataset.rowTotals[row]; });
     const Trend trend(groups, totals);
     double share = shareByTotals(info, groups, trend);
-    if ((hasStep(info, "log1p") || hasStep(info, "log10")) && trend.mean > 0) {
+    if ((hasStep(info, Log1p) || hasStep(info, Log10)) && trend.mean > 0) {
         for (double& total : totals)
             total = std::max(0.0, 100 * total / trend.mean);
-        prepare::kernels().logarithms(totals.data(), std::ssize(totals), 1, 1);
+        kernels().logarithms(totals.data(), std::ssize(totals), 1, 1);
         share = std::max(share, shareByTotals(info, groups, Trend(groups, totals)));
     }
     if (!(share >= 0.5))
@@ -196,7 +312,7 @@ std::string totalsWarning(const Dataset& dataset, std::span<const std::int32_t> 
     const bool hasNegative = std::ranges::min(dataset.rowTotals) < 0;
     return formatText("The clusters mostly follow the row totals{}, which account for {:.0f} % of "
                       "their differences. To cluster by proportions, scale the rows to one size "
-                      "first (--prepare {}{}).",
+                      "first ⟦option prepare {}{}⟧.",
                       subject == Subject::Cells     ? " (sequencing depth)"
                       : subject == Subject::Spectra ? " (brightness)"
                                                     : "",

@@ -1,12 +1,16 @@
 #pragma once
 
-#include "core/analysis/Placement.h"
-#include "core/kmeans/Moment.h"
+#include "core/raster/Geometry.h"
+#include "core/raster/Placement.h"
+
+#include "core/kmeans/History.h"
+#include <span>
+#include <vector>
 
 namespace lloydscope {
 
-/// Where one run's centroids lie in one placement, through the iterations. Those are shared, so a
-/// copy is cheap and may go to another thread.
+/// Where one run's centroids lie in one placement, through the passes and the iterations. The
+/// places are shared, so a copy is cheap and may go to another thread.
 class CentroidPaths {
 public:
     /// Beyond this K, their marks would bury the points.
@@ -18,13 +22,14 @@ public:
 
     /// About how many operations extend() would take; 0 if there is nothing to do.
     double workToExtend(const Moment& moment) const;
-    /// Takes in the iterations of the moment's history that it lacks. Throws Cancelled.
+    /// Takes in what it lacks of the moment's history. Where centroids lie at their rows' mean, a
+    /// pass has places only once a moment has brought its labels. Throws Cancelled.
     void extend(const Moment& moment, const Monitor& monitor);
 
     int iterations() const { return int(m_places.size()); }
-    /// One per cluster, and NaN for one none of whose rows has a place. Empty for an iteration that
-    /// is not known, and above mostCentroids.
-    std::span<const Vector3> at(int iteration) const;
+    /// One per cluster, and NaN for one none of whose rows has a place. Empty for a moment's
+    /// position that is not known, and above mostCentroids.
+    std::span<const Vector3> at(int position) const;
 
 private:
     struct Sum {
@@ -32,17 +37,24 @@ private:
         std::int64_t rows = 0;
     };
 
+    bool lacksMeansOfPass(const Moment& moment) const;
+    void takePasses(const Moment& moment, const Monitor& monitor);
     /// Does nothing for the point -1.
     void add(std::int64_t point, int cluster, int sign);
     void addAll(std::span<const std::int32_t> labels, int k, const Monitor& monitor);
     std::vector<Vector3> means() const;
-    std::vector<Vector3> placesAfter(const RecordedStep& step, const Monitor& monitor);
+    std::vector<Vector3> placesAfter(const RecordedIteration& step, const Monitor& monitor);
     std::vector<Vector3> placesOf(const Snapshot& snapshot, const Monitor& monitor);
 
     std::shared_ptr<const Placement> m_placement;
     std::vector<std::shared_ptr<const std::vector<Vector3>>> m_places;
-    /// Of the members in the last iteration, where the centroids are not projected.
+    std::vector<std::shared_ptr<const std::vector<Vector3>>> m_passPlaces;
+    /// The sums of each cluster's points in the last iteration, if the centroids are not projected.
     std::vector<Sum> m_sums;
 };
+
+/// The borders between the cells of `sites` in the plane of the first two coordinates, each once,
+/// as far as they lie in the box. Of sites that coincide, the first has the cell.
+std::vector<std::array<Vector2, 2>> voronoiBorders(std::span<const Vector3> sites, const Box& box);
 
 } // namespace lloydscope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/CrossTable.h"
-#include "core/analysis/Palette.h"
+#include "core/raster/Colouring.h"
 
 namespace lloydscope {
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
+#include <string>
 
 namespace lloydscope {
 
@@ -12,6 +14,10 @@ using Vector2 = std::array<double, 2>;
 
 inline double dot(const Vector3& a, const Vector3& b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+inline bool isFinite(const Vector3& point) {
+    return std::isfinite(point[0] + point[1] + point[2]);
 }
 
 struct Box {
@@ -40,6 +46,27 @@ struct ScreenMap {
         return {centre[0] + dot(offset, rightward), centre[1] + dot(offset, downward)};
     }
     bool operator==(const ScreenMap&) const = default;
+};
+
+/// What one coordinate of a picture stands for: the value `origin + unit * coordinate`.
+struct AxisScale {
+    std::string name;
+    double origin = 0;
+    /// Negative where values fall as the coordinate grows.
+    double unit = 1;
+    /// Whether only whole values occur.
+    bool isWhole = false;
+
+    double value(double coordinate) const { return origin + unit * coordinate; }
+    double coordinate(double value) const { return (value - origin) / unit; }
+};
+
+struct AxisScales {
+    /// How many coordinates carry data.
+    int dimensions = 0;
+    std::array<AxisScale, 3> axes;
+    /// Whether a step is as long along one axis as along another. If not, a view may stretch them.
+    bool keepsShape = true;
 };
 
 } // namespace lloydscope

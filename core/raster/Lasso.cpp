@@ -1,6 +1,6 @@
-#include "core/analysis/Lasso.h"
+#include "core/raster/Lasso.h"
 
-#include <tbb/parallel_for.h>
+#include "core/base/Parallel.h"
 
 #include <cmath>
 
@@ -25,10 +25,10 @@ Lasso::Lasso(const std::vector<Vector2>& corners, const ScreenMap& map)
             m_bands[band].push_back(edge);
     }
     if (m_high[0] > m_low[0] && m_high[1] > m_low[1])
-        sortCells();
+        classifyCells();
 }
 
-void Lasso::sortCells() {
+void Lasso::classifyCells() {
     for (int axis = 0; axis < 2; ++axis)
         m_cellsPerPixel[axis] = (cells - 2 * rim) / (m_high[axis] - m_low[axis]);
     const auto middle = [this](int axis, int cell) {
@@ -83,10 +83,11 @@ bool Lasso::contains(double x, double y) const {
     return crossings % 2 == 1;
 }
 
-void Lasso::select(const Placement& placement, RowSet& rows, const Monitor& monitor) const {
+void Lasso::select(const Placement& placement, RowMask& rows, const Monitor& monitor) const {
     constexpr std::int64_t block = 1024;
-    const auto selectBlock = [&](std::int64_t first) {
+    const auto selectBlock = [&](std::int64_t number) {
         monitor.throwIfCancelled();
+        const std::int64_t first = number * block;
         std::array<double, block> x{};
         std::array<double, block> y{};
         const auto count = std::size_t(std::min(block, placement.points - first));
@@ -102,15 +103,17 @@ void Lasso::select(const Placement& placement, RowSet& rows, const Monitor& moni
             rows.insertIf(isInside, placement.row(first + std::int64_t(index)));
         }
     };
+    const std::int64_t blocks = (placement.points + block - 1) / block;
+    // Two blocks of a sample may have rows in the same word of the mask.
     if (placement.rows.empty()) {
-        tbb::parallel_for(std::int64_t(0), placement.points, block, selectBlock);
+        parallelFor(blocks, selectBlock);
         return;
     }
-    for (std::int64_t first = 0; first < placement.points; first += block)
-        selectBlock(first);
+    for (std::int64_t number = 0; number < blocks; ++number)
+        selectBlock(number);
 }
 
-void Lasso::select(const PixelGrid& grid, std::int64_t plane, RowSet& rows,
+void Lasso::select(const PixelGrid& grid, std::int64_t plane, RowMask& rows,
                    const Monitor& monitor) const {
     std::vector<std::int64_t> inside;
     for (std::int64_t line = 0; line < grid.pixels(1); ++line) {

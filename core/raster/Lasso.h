@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/PixelGrid.h"
-#include "core/analysis/Placement.h"
-#include "core/analysis/RowSet.h"
+#include "core/analysis/RowMask.h"
+#include "core/raster/PixelGrid.h"
+#include "core/raster/Placement.h"
 
 namespace lloydscope {
 
@@ -14,9 +14,9 @@ public:
     bool contains(double x, double y) const;
 
     // Both test every row, hidden or not, add those inside to `rows`, and throw Cancelled.
-    void select(const Placement& placement, RowSet& rows, const Monitor& monitor) const;
+    void select(const Placement& placement, RowMask& rows, const Monitor& monitor) const;
     /// By the pixels' centres.
-    void select(const PixelGrid& grid, std::int64_t plane, RowSet& rows,
+    void select(const PixelGrid& grid, std::int64_t plane, RowMask& rows,
                 const Monitor& monitor) const;
 
 private:
@@ -26,12 +26,12 @@ private:
     };
 
     enum class Cell : std::uint8_t { Outside, Inside, Crossed };
-    /// On each side of the grid, of which `rim` lie beyond either end of the outline.
+    /// The grid has this many cells to a side, of which `rim` lie beyond either end of the outline.
     static constexpr int cells = 384;
     static constexpr int rim = 4;
 
     std::size_t bandAt(double y) const;
-    void sortCells();
+    void classifyCells();
     int cellAt(double x, double y) const;
 
     ScreenMap m_map;

@@ -1,7 +1,7 @@
-#include "core/analysis/PixelGrid.h"
+#include "core/raster/PixelGrid.h"
 
-#include "core/data/Format.h"
-#include "core/data/RowsLeftOut.h"
+#include "core/base/Text.h"
+#include "core/matrix/Dataset.h"
 
 #include <algorithm>
 #include <cmath>
@@ -61,7 +61,7 @@ PixelGrid::PixelGrid(const DatasetInfo& info)
     if (!x.isWhole && !y.isWhole && !across.unit.empty() && across.unit == upright.unit)
         y.unit = x.unit;
     // Values rise upward as on a map. A plain image starts at the top, and so do HyperSpy's.
-    if (y.isWhole || info.source.layout.starts_with("HyperSpy"))
+    if (y.isWhole || info.source.layoutType.kind == LayoutType::Kind::HyperSpy)
         y.unit = -y.unit;
     m_borders = {bordersOf(across, x), bordersOf(upright, y)};
 

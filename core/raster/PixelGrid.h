@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/AxisScales.h"
-#include "core/data/Dataset.h"
+#include "core/matrix/Dataset.h"
+#include "core/raster/Geometry.h"
 
 namespace lloydscope {
 

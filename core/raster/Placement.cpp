@@ -1,20 +1,19 @@
-#include "core/analysis/Placement.h"
+#include "core/raster/Placement.h"
 
-#include "core/analysis/ProjectRows.h"
-#include "core/analysis/ValueSpread.h"
-#include "core/data/RowSample.h"
+#include "core/analysis/RowField.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/matrix/Matrix.h"
 
 #include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_reduce.h>
 
 #include <cmath>
+#include <limits>
 
 namespace lloydscope {
 namespace {
-
-bool isFinite(const Vector3& point) {
-    return std::isfinite(point[0] + point[1] + point[2]);
-}
 
 struct Extent {
     static constexpr double huge = std::numeric_limits<double>::max();
@@ -50,8 +49,7 @@ Extent measure(const Placement& placement, const Monitor& monitor) {
                                 tbb::simple_partitioner());
 }
 
-/// Finds the box, the gaps and the sample.
-Placement survey(Placement placement, const Monitor& monitor) {
+Placement withBoxAndSample(Placement placement, const Monitor& monitor) {
     const Extent extent = measure(placement, monitor);
     placement.gaps = extent.gaps;
     Box& box = placement.box = extent.gaps < placement.points ? extent.box : Box{{}, {}};
@@ -125,32 +123,55 @@ std::shared_ptr<const std::vector<double>> asNumbers(std::shared_ptr<const Annot
     return numbers;
 }
 
-/// Takes packed triples in one pass, which the compiler vectorises. The arguments are copies, so
-/// that it need not read them again after each store.
-#ifndef __SANITIZE_THREAD__ // A clone is chosen before that sanitizer has started, and would crash
-                            // it.
-[[gnu::target_clones("avx2", "default")]]
-#endif
-void floatsToScreen(std::array<Coordinate, 3> axes, ScreenMap map, std::int64_t first,
-                    std::span<double> x, std::span<double> y) {
-    const float* values = axes[0].floats + 3 * first;
-    double* __restrict across = x.data();
-    double* __restrict down = y.data();
-    for (std::int64_t index = 0; index < std::ssize(x); ++index) {
-        Vector2 place = map.centre;
-        for (int axis = 0; axis < 3; ++axis) {
-            const Coordinate& from = axes[axis];
-            const double offset =
-                (values[3 * index + axis] - from.origin) * from.scale - map.focus[axis];
-            place = {place[0] + offset * map.rightward[axis],
-                     place[1] + offset * map.downward[axis]};
+} // namespace
+
+PointCloud projectRows(const Matrix& matrix, const Projection& projection, std::int64_t maxPoints,
+                       Monitor& monitor) {
+    const std::int64_t points = std::clamp<std::int64_t>(maxPoints, 0, matrix.rows);
+    requireMemory(double(points) * 3 * sizeof(float), "Drawing " + formatCount(points, "row"));
+    PointCloud cloud;
+    cloud.projection = projection;
+    if (points < matrix.rows)
+        cloud.rows = sampleRows(matrix.rows, points);
+    cloud.coordinates.reserve(3 * points);
+
+    const auto project = [&]<typename T>(RowReader<T> rows, std::int64_t first, std::int64_t end) {
+        // A sum of finite values can still pass float32's range.
+        constexpr float largest = std::numeric_limits<float>::max();
+        for (std::int64_t point = first; point < end; ++point) {
+            const auto position = projection.apply(rows[cloud.row(point)]);
+            for (int axis = 0; axis < 3; ++axis)
+                cloud.coordinates[3 * point + axis] = std::clamp(position[axis], -largest, largest);
         }
-        across[index] = place[0];
-        down[index] = place[1];
+    };
+    const std::int64_t batch = 1 + (1 << 22) / (matrix.columns + 3);
+    for (std::int64_t first = 0; first < points; first += batch) {
+        monitor.report(Phase::Projecting, double(first) / double(points));
+        const std::int64_t end = std::min(points, first + batch);
+        cloud.coordinates.resize(3 * end);
+        const std::int64_t piece = batch / 64 + 1;
+        tbb::parallel_for(first, end, piece, [&](std::int64_t start) {
+            withPointType(matrix.type, [&]<typename T>(T) {
+                project(RowReader<T>(matrix), start, std::min(end, start + piece));
+            });
+        });
     }
+    monitor.report(Phase::Projecting, 1);
+    return cloud;
 }
 
-} // namespace
+PointCloud samplePoints(const PointCloud& cloud, std::int64_t maxPoints) {
+    if (cloud.size() <= maxPoints)
+        return cloud;
+    PointCloud sample;
+    sample.projection = cloud.projection;
+    for (const std::int64_t point : sampleRows(cloud.size(), maxPoints)) {
+        const auto position = cloud.coordinates.begin() + 3 * point;
+        sample.coordinates.insert(sample.coordinates.end(), position, position + 3);
+        sample.rows.push_back(cloud.row(point));
+    }
+    return sample;
+}
 
 double Coordinate::scatter(std::int64_t point) {
     std::uint64_t bits = std::uint64_t(point + 1) * 0x9e3779b97f4a7c15;
@@ -186,7 +207,7 @@ Placement placeRows(const std::shared_ptr<const Dataset>& dataset, const Project
                     Monitor& monitor) {
     const Matrix matrix = dataset->matrix.view();
     const bool isCosine = dataset->info.recipe.isCosine();
-    if (!onlyShifts(projection)) {
+    if (!onlyShifts(projection) || matrix.isNarrow()) {
         Placement placement = placeCloud(
             std::make_shared<PointCloud>(projectRows(matrix, projection, matrix.rows, monitor)),
             monitor);
@@ -197,11 +218,14 @@ Placement placeRows(const std::shared_ptr<const Dataset>& dataset, const Project
     placement.isCosine = isCosine;
     placement.owners = {dataset};
     for (int axis = 0; axis < matrix.columns; ++axis) {
-        placement.coordinates[axis] = {.floats = matrix.values + axis,
-                                       .stride = matrix.columns,
-                                       .origin = projection.centre[axis]};
+        Coordinate& coordinate = placement.coordinates[axis];
+        coordinate = {.stride = matrix.columns, .origin = projection.centre[axis]};
+        if (matrix.type == ElementType::Float64)
+            coordinate.doubles = matrix.row<double>(0) + axis;
+        else
+            coordinate.floats = matrix.row<float>(0) + axis;
     }
-    return survey(std::move(placement), monitor);
+    return withBoxAndSample(std::move(placement), monitor);
 }
 
 Placement placeCloud(const std::shared_ptr<const PointCloud>& cloud, const Monitor& monitor) {
@@ -210,7 +234,7 @@ Placement placeCloud(const std::shared_ptr<const PointCloud>& cloud, const Monit
     placement.rows = cloud->rows;
     for (int axis = 0; cloud->size() > 0 && axis < cloud->projection.dimensions; ++axis)
         placement.coordinates[axis] = {.floats = cloud->coordinates.data() + axis, .stride = 3};
-    return survey(std::move(placement), monitor);
+    return withBoxAndSample(std::move(placement), monitor);
 }
 
 Placement placeRows(std::span<const NamedValues> axes, bool areAlike, const Monitor& monitor) {
@@ -224,10 +248,10 @@ Placement placeRows(std::span<const NamedValues> axes, bool areAlike, const Moni
         placement.coordinates[axis] = {
             .doubles = numbers->data(), .origin = scale.origin, .scale = 1 / scale.unit};
     }
-    return survey(std::move(placement), monitor);
+    return withBoxAndSample(std::move(placement), monitor);
 }
 
-Vector3 project(const Projection& projection, const float* row) {
+Vector3 project(const Projection& projection, const double* row) {
     const std::size_t columns = projection.centre.size();
     Vector3 point{};
     for (int axis = 0; axis < projection.dimensions; ++axis) {

@@ -1,22 +1,31 @@
 #pragma once
 
-#include "core/analysis/AxisScales.h"
-#include "core/analysis/Geometry.h"
-#include "core/data/Annotation.h"
-#include "core/data/Dataset.h"
-#include "core/data/Monitor.h"
-#include "core/data/Projection.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Annotation.h"
+#include "core/matrix/Dataset.h"
+#include "core/matrix/Matrix.h"
+#include "core/matrix/Projection.h"
+#include "core/raster/Geometry.h"
 
 #include <optional>
 
 namespace lloydscope {
+
+/// Projects every row, or a fixed sample of `maxPoints` rows spread over a larger matrix.
+/// Throws Cancelled.
+PointCloud projectRows(const Matrix& matrix, const Projection& projection, std::int64_t maxPoints,
+                       Monitor& monitor);
+
+/// A fixed sample of at most `maxPoints` points, spread over the cloud.
+PointCloud samplePoints(const PointCloud& cloud, std::int64_t maxPoints);
 
 /// The most points that are drawn one by one. Beyond it they are binned, or sampled for a moment.
 constexpr std::int64_t dotBudget = 20'000;
 
 /// One coordinate of every point, read in place from values that the placement keeps alive.
 struct Coordinate {
-    /// With neither, it is 0; or, if `isScattered`, a fixed random number between -0.5 and 0.5.
+    /// Without either, the coordinate is 0; or, if `isScattered`, a fixed random number between
+    /// -0.5 and 0.5.
     const float* floats = nullptr;
     const double* doubles = nullptr;
     std::int64_t stride = 1;
@@ -34,6 +43,10 @@ struct Coordinate {
     static double scatter(std::int64_t point);
 };
 
+/// Placement::toScreen for axes that are packed triples of floats.
+void floatsToScreen(const std::array<Coordinate, 3>& axes, const ScreenMap& map, std::int64_t first,
+                    std::span<double> x, std::span<double> y);
+
 /// Where the rows lie in a picture. Shared between threads as a constant.
 struct Placement {
     AxisScales scales;
@@ -43,11 +56,11 @@ struct Placement {
     std::vector<std::int64_t> rows;
     /// Points with a coordinate that is not finite. They lie nowhere.
     std::int64_t gaps = 0;
-    /// Around all others, with some air and never flat.
+    /// Around the finite points, with a margin, and never flat.
     Box box;
-    /// All others, or a fixed sample of dotBudget of them.
+    /// The finite points, or a fixed sample of dotBudget of them.
     std::vector<std::int64_t> sample;
-    /// What made the places of the matrix's rows, if anything did.
+    /// The map from the matrix's rows to the points; none for embeddings and fields.
     std::optional<Projection> projection;
     /// Whether the centroids are scaled to length 1.
     bool isCosine = false;
@@ -105,6 +118,6 @@ struct NamedValues {
 Placement placeRows(std::span<const NamedValues> axes, bool areAlike, const Monitor& monitor);
 
 /// Where a projection takes a row or a centroid.
-Vector3 project(const Projection& projection, const float* row);
+Vector3 project(const Projection& projection, const double* row);
 
 } // namespace lloydscope

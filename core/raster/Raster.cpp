@@ -1,18 +1,150 @@
-#include "core/analysis/Raster.h"
+#include "core/raster/Raster.h"
 
-#include "core/analysis/Shading.h"
-#include "core/data/Format.h"
-#include "core/data/Memory.h"
-#include "core/data/RowSample.h"
+#include "core/base/Memory.h"
+#include "core/base/Parallel.h"
+#include "core/base/Text.h"
+#include "core/matrix/Matrix.h"
 
 #include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <cmath>
 #include <utility>
 
 namespace lloydscope {
 namespace {
+
+using Bins = std::span<const PixelSums<std::int64_t>>;
+
+/// What the discs that reach a pixel add up to.
+struct Cover : PixelSums<float> {
+    float moved = 0;
+};
+
+/// How much of a pixel, at some offset, a point's disc covers.
+struct Tap {
+    int right;
+    int down;
+    float weight;
+};
+
+std::vector<Tap> discOf(double diameter) {
+    if (diameter < 1.3)
+        return {{0, 0, 1}};
+    std::vector<Tap> taps;
+    const int reach = int(std::lround(diameter / 2));
+    for (int down = -reach; down <= reach; ++down) {
+        for (int right = -reach; right <= reach; ++right) {
+            if (const double cover = diameter / 2 + 0.5 - std::hypot(right, down); cover > 0.05)
+                taps.push_back({right, down, float(std::min(cover, 1.0))});
+        }
+    }
+    return taps;
+}
+
+/// Opacity grows with the logarithm of the count, and is full for the densest twentieth of the
+/// pixels. A lone point never falls below a quarter.
+class Density {
+public:
+    Density(Bins bins, const std::vector<Tap>& disc) {
+        std::vector<std::int64_t> counts;
+        for (std::size_t pixel = 0; pixel < bins.size(); pixel += 13) {
+            if (bins[pixel].count > 0)
+                counts.push_back(bins[pixel].count);
+        }
+        if (counts.empty())
+            return;
+        const auto dense = counts.begin() + std::ssize(counts) * 19 / 20;
+        std::ranges::nth_element(counts, dense);
+        double area = 0;
+        for (const Tap& tap : disc)
+            area += tap.weight;
+        const double full = std::log(std::max(1.0, double(*dense - 1) * area));
+        m_least = float(std::max(0.25, 1 - 0.16 * full));
+        m_slope = full > 0 ? float((1 - m_least) / full) : 0;
+    }
+
+    float opacity(float count) const {
+        return count <= 1 ? count * m_least : std::min(1.0F, m_least + m_slope * std::log(count));
+    }
+
+private:
+    float m_least = 1;
+    float m_slope = 0;
+};
+
+void coverLine(Bins bins, std::span<const std::int32_t> moved, const std::vector<Tap>& disc, int y,
+               std::span<Cover> line) {
+    const int width = int(line.size());
+    std::ranges::fill(line, Cover());
+    for (const Tap& tap : disc) {
+        const std::int64_t start = std::int64_t(y + tap.down) * width;
+        if (start < 0 || start >= std::ssize(bins))
+            continue;
+        for (int x = std::max(0, tap.right); x < std::min(width, width + tap.right); ++x) {
+            const auto& sums = bins[start + x];
+            if (sums.count == 0)
+                continue;
+            Cover& cover = line[x - tap.right];
+            cover.count += tap.weight * float(sums.count);
+            cover.red += tap.weight * float(sums.red);
+            cover.green += tap.weight * float(sums.green);
+            cover.blue += tap.weight * float(sums.blue);
+            cover.moved += moved.empty() ? 0 : tap.weight * float(moved[start + x]);
+        }
+    }
+}
+
+int rounded(float channel) {
+    return int(channel + 0.5F); // NOLINT(bugprone-incorrect-roundings): never negative
+}
+
+Rgb meanOf(const Cover& cover) {
+    return rgb(rounded(cover.red / cover.count), rounded(cover.green / cover.count),
+               rounded(cover.blue / cover.count));
+}
+
+Rgb mix(Rgb one, Rgb other, float share, float opacity) {
+    const auto channel = [&](int (*of)(Rgb)) {
+        return rounded(float(of(one)) + share * float(of(other) - of(one)));
+    };
+    return rgb(channel(redOf), channel(greenOf), channel(blueOf), rounded(255 * opacity));
+}
+
+/// Turns a Raster's bins into a Rendering's pixels. Each point covers a disc of `diameter` pixels,
+/// and faded rows lie under the others. `moved`, unless empty, counts each pixel's rows that tint
+/// it.
+std::vector<Rgb> shade(Bins bins, std::span<const std::int32_t> moved, int width, int height,
+                       double diameter, const RowPaint& paint) {
+    const std::size_t pixels = std::size_t(width) * height;
+    const Bins front = bins.first(pixels);
+    const Bins back = bins.subspan(pixels);
+    const std::vector<Tap> disc = discOf(diameter);
+    const Density frontDensity(front, disc);
+    std::vector<Rgb> image(pixels);
+    tbb::parallel_for(tbb::blocked_range(0, height), [&](const tbb::blocked_range<int>& lines) {
+        std::vector<Cover> shown(width);
+        std::vector<Cover> faded(width);
+        for (int y = lines.begin(); y < lines.end(); ++y) {
+            coverLine(front, moved, disc, y, shown);
+            if (!back.empty())
+                coverLine(back, {}, disc, y, faded);
+            for (int x = 0; x < width; ++x) {
+                Rgb& pixel = image[std::size_t(y) * width + x];
+                const Cover& cover = shown[x];
+                const float opacity = frontDensity.opacity(cover.count);
+                if (opacity > 0) {
+                    const float share = std::min(1.0F, cover.moved / cover.count);
+                    pixel = mix(meanOf(cover), paint.ink, 0.5F * std::sqrt(share), opacity);
+                }
+                if (const float under = std::min(1.0F, faded[x].count); under > 0) {
+                    const float both = opacity + under * (1 - opacity);
+                    pixel = mix(paint.faded(meanOf(faded[x])), pixel, opacity / both, both);
+                }
+            }
+        }
+    });
+    return image;
+}
 
 constexpr std::int64_t blockPoints = 1024;
 constexpr std::size_t lookAhead = 24;
@@ -70,11 +202,11 @@ void add(PixelSums<T>& sums, Rgb colour, T times) {
 struct Share {
     std::vector<PixelSums<std::uint32_t>> bins;
     /// Only those of bins that are not empty are set.
-    Bulk<std::int64_t> pointAt;
+    Buffer<std::int64_t> pointAt;
     std::int64_t pointsInView = 0;
     std::vector<std::int64_t> points;
 
-    void bin(const FrameRequest& request, std::span<const std::int32_t> labels, std::int64_t first,
+    void bin(const RenderRequest& request, std::span<const std::int32_t> labels, std::int64_t first,
              std::int64_t end, const Monitor& monitor) {
         const Viewfinder& view = request.view;
         const RowPaint& paint = request.paint;
@@ -120,7 +252,7 @@ double dotDiameter(std::int64_t points) {
     return std::clamp(36 / std::pow(double(std::max<std::int64_t>(points, 1)), 0.225), 0.5, 10.0);
 }
 
-Frame Raster::draw(const FrameRequest& request, const Monitor& monitor) {
+Rendering Raster::draw(const RenderRequest& request, const Monitor& monitor) {
     const bool follows = canFollow(request);
     if (follows)
         follow(request, monitor);
@@ -128,10 +260,10 @@ Frame Raster::draw(const FrameRequest& request, const Monitor& monitor) {
         binAll(request, monitor);
     m_held = request;
 
-    Frame frame;
-    frame.request = request;
-    frame.pointsInView = m_pointsInView;
-    frame.points = m_points;
+    Rendering rendering;
+    rendering.request = request;
+    rendering.pointsInView = m_pointsInView;
+    rendering.points = m_points;
     const bool isImage = m_pointsInView > dotBudget;
     const Viewfinder& view = request.view;
     std::vector<std::int32_t> moved;
@@ -142,24 +274,24 @@ Frame Raster::draw(const FrameRequest& request, const Monitor& monitor) {
                 request.paint.isFaded(move.row, move.to))
                 return;
             ++moved[pixel];
-            if (!isImage || frame.moves.size() <= mostRings)
-                frame.moves.push_back(move);
+            if (!isImage || rendering.moves.size() <= mostRings)
+                rendering.moves.push_back(move);
         });
         request.moment.history().release(request.moment.iteration());
-        if (isImage && frame.moves.size() > mostRings)
-            frame.moves.clear();
+        if (isImage && rendering.moves.size() > mostRings)
+            rendering.moves.clear();
         else
             moved.clear();
     }
     if (!isImage)
-        return frame;
-    frame.pixels = shade(m_bins, moved, view.width, view.height,
-                         dotDiameter(m_pointsInView) * view.pixelRatio, request.paint);
-    frame.pointAt = m_pointAt;
-    return frame;
+        return rendering;
+    rendering.pixels = shade(m_bins, moved, view.width, view.height,
+                             dotDiameter(m_pointsInView) * view.pixelRatio, request.paint);
+    rendering.pointAt = m_pointAt;
+    return rendering;
 }
 
-bool Raster::canFollow(const FrameRequest& request) const {
+bool Raster::canFollow(const RenderRequest& request) const {
     const Moment& from = m_held.moment;
     const Moment& to = request.moment;
     if (m_held.view != request.view || m_held.paint != request.paint || !from.isSameRun(to))
@@ -171,7 +303,7 @@ bool Raster::canFollow(const FrameRequest& request) const {
                               request.view.placement->points / 5);
 }
 
-void Raster::binAll(const FrameRequest& request, const Monitor& monitor) {
+void Raster::binAll(const RenderRequest& request, const Monitor& monitor) {
     m_held = {};
     const std::int64_t points = request.view.placement->points;
     const std::int64_t pixels = std::int64_t(request.view.width) * request.view.height;
@@ -186,11 +318,11 @@ void Raster::binAll(const FrameRequest& request, const Monitor& monitor) {
     const auto pointAt = std::make_shared<std::vector<std::int64_t>>(pixels, -1);
 
     // A share has to have more points than pixels to be worth its bins.
-    std::vector<Share> shares(std::clamp<std::int64_t>(
-        points / (pixels + 1), 1, std::min(tbb::this_task_arena::max_concurrency(), 8)));
+    std::vector<Share> shares(
+        std::clamp<std::int64_t>(points / (pixels + 1), 1, std::min(threadCount(), 8)));
     const std::int64_t each = std::min(mostPointsOfAShare, points / std::ssize(shares) + 1);
     for (std::int64_t first = 0; first < points; first += each * std::ssize(shares)) {
-        tbb::parallel_for(std::int64_t(0), std::ssize(shares), [&](std::int64_t index) {
+        parallelFor(std::ssize(shares), [&](std::int64_t index) {
             const std::int64_t start = first + index * each;
             shares[index].bin(request, snapshot->labels, start, std::min(points, start + each),
                               monitor);
@@ -224,7 +356,7 @@ void Raster::binAll(const FrameRequest& request, const Monitor& monitor) {
     m_pointAt = pointAt;
 }
 
-void Raster::follow(const FrameRequest& request, const Monitor& monitor) {
+void Raster::follow(const RenderRequest& request, const Monitor& monitor) {
     const int target = request.moment.iteration();
     int iteration = std::exchange(m_held, {}).moment.iteration();
     const History& history = request.moment.history();

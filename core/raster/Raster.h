@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/Placement.h"
-#include "core/analysis/RowPaint.h"
-#include "core/kmeans/Moment.h"
+#include "core/kmeans/History.h"
+#include "core/raster/Colouring.h"
+#include "core/raster/Placement.h"
 
 namespace lloydscope {
 
@@ -19,27 +19,27 @@ struct Viewfinder {
     bool operator==(const Viewfinder&) const = default;
 };
 
-struct FrameRequest {
+struct RenderRequest {
     Viewfinder view;
     RowPaint paint;
     Moment moment;
     bool marksMoves = true;
 
-    bool operator==(const FrameRequest&) const = default;
+    bool operator==(const RenderRequest&) const = default;
 };
 
 /// Every point in view. Shared between threads as a constant.
-struct Frame {
-    FrameRequest request;
+struct Rendering {
+    RenderRequest request;
     std::int64_t pointsInView = 0;
-    /// All of them if they are within dotBudget, and then there is no image. Else a sample.
+    /// The points in view if they are within dotBudget, and then there is no image. Else a sample.
     std::vector<std::int64_t> points;
 
     /// From the top left, not premultiplied: the rows' mean colour, the more opaque the more rows.
     std::vector<Rgb> pixels;
     /// For each pixel one of its points, or -1.
     std::shared_ptr<const std::vector<std::int64_t>> pointAt;
-    /// The moves in view; but many tint an image instead.
+    /// The moves in view. Empty if there are so many that they tint the image instead.
     std::vector<Move> moves;
 
     bool isImage() const { return !pixels.empty(); }
@@ -62,15 +62,15 @@ struct PixelSums {
 class Raster {
 public:
     /// Throws Cancelled.
-    Frame draw(const FrameRequest& request, const Monitor& monitor);
+    Rendering draw(const RenderRequest& request, const Monitor& monitor);
 
 private:
-    bool canFollow(const FrameRequest& request) const;
-    void binAll(const FrameRequest& request, const Monitor& monitor);
-    void follow(const FrameRequest& request, const Monitor& monitor);
+    bool canFollow(const RenderRequest& request) const;
+    void binAll(const RenderRequest& request, const Monitor& monitor);
+    void follow(const RenderRequest& request, const Monitor& monitor);
 
     /// What the bins hold. Its placement is null while they hold nothing whole.
-    FrameRequest m_held;
+    RenderRequest m_held;
     /// One per pixel; and as many again for the faded rows, if the paint fades any.
     std::vector<PixelSums<std::int64_t>> m_bins;
     std::int64_t m_pointsInView = 0;

@@ -1,13 +1,18 @@
-#include "core/io/FileKind.h"
+#include "core/sources/FileFormat.h"
 
-#include "core/data/Format.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/sources/SizeLimits.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 namespace lloydscope {
 namespace {
@@ -15,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
+/// A kind of file that no format reads.
 struct ForeignKind {
     std::string_view magic;     ///< The first bytes.
     std::string_view extension; ///< Empty for any.
@@ -96,31 +102,142 @@ const ForeignKind* foreignKindOf(const std::string& file) {
     return found == foreignKinds.end() ? nullptr : &*found;
 }
 
+/// Empty if nothing is in the way.
+std::string whyUnreadable(const std::string& file) {
+    std::error_code code;
+    const fs::file_status status = fs::status(file, code);
+    if (status.type() == fs::file_type::not_found)
+        return "there is no such file. Check the name";
+    if (code)
+        return code.message();
+    if (fs::is_directory(status))
+        return "it is a folder. Choose an HDF5 file inside it";
+    if (!fs::is_regular_file(status))
+        return "it is a device or a pipe. Save the data as an ordinary file first";
+    if (access(file.c_str(), R_OK) != 0)
+        return "you have no permission to read it";
+    if (fs::file_size(file, code) == 0)
+        return "it is empty, and so not an HDF5 file. Copy or download it again";
+    return {};
+}
+
 } // namespace
 
-bool isPlainFile(const std::string& file) {
-    hdf5::silence();
-    std::error_code code;
-    return fs::is_regular_file(file, code) && fs::file_size(file, code) > 0 &&
-           access(file.c_str(), R_OK) == 0 && H5Fis_accessible(file.c_str(), H5P_DEFAULT) == 0;
+const FileFormat* findFileFormat(const std::string& file) {
+    if (!whyUnreadable(file).empty())
+        return nullptr;
+    for (const FileFormat* format : {&hdf5FileFormat(), &npyFileFormat()}) {
+        if (format->recognises(file))
+            return format;
+    }
+    // Text has no signature, so it takes what is left.
+    return foreignKindOf(file) == nullptr ? &textFileFormat() : nullptr;
 }
 
-Place placeOfPlainFile(const std::string& file, const ReadOptions& reading) {
-    Place place;
-    place.file = file;
-    place.path = "/";
-    place.reading = reading;
-    return place;
+const FileFormat& fileFormatOf(const std::string& file) {
+    if (const FileFormat* format = findFileFormat(file))
+        return *format;
+    requireReadable(file);
+    if (const ForeignKind* kind = foreignKindOf(file))
+        throw Error(formatText("Cannot open {}: it is {}. {}.", file, kind->what, kind->remedy));
+    throw Failure("it changed while it was being opened");
 }
 
-const Layout& layoutOfPlainFile(const Place& place) {
-    const Layout* layout = FileLayouts(place).find(place); // Text takes what no other does.
-    const ForeignKind* kind =
-        layout->reach == Layout::Reach::Anything ? foreignKindOf(place.file) : nullptr;
-    if (kind != nullptr)
-        throw Error(
-            formatText("Cannot open {}: it is {}. {}.", place.file, kind->what, kind->remedy));
-    return *layout;
+void requireReadable(const std::string& file) {
+    if (const std::string cause = whyUnreadable(file); !cause.empty())
+        throw Error(formatText("Cannot open {}: {}.", file, cause));
+}
+
+void requireDescriptor() {
+    const int descriptor = open("/", O_PATH | O_CLOEXEC);
+    if (descriptor >= 0) {
+        close(descriptor);
+    } else if (errno == EMFILE || errno == ENFILE) {
+        throw Error("The data lies in more files than a process may keep open. Raise that limit "
+                    "(ulimit -n), or copy the data into fewer files.");
+    }
+}
+
+std::vector<std::string> namesInPath(const std::string& path) {
+    std::vector<std::string> names;
+    std::istringstream stream(path);
+    for (std::string name; std::getline(stream, name, '/');) {
+        if (!name.empty() && name != ".")
+            names.push_back(name);
+    }
+    return names;
+}
+
+std::string joinedPath(std::span<const std::string> names) {
+    std::string path;
+    for (const std::string& name : names)
+        path += '/' + name;
+    return path.empty() ? "/" : path;
+}
+
+void MatrixShape::describe(CatalogueEntry& entry) const {
+    entry.layout = layout;
+    entry.layoutType = layoutType;
+    if (const auto found = obstacle ? obstacle : sizeObstacle(double(rows), columns)) {
+        entry.problem = found->problem;
+        entry.hasUnknownEncoding = found->isUnknownEncoding;
+    } else {
+        entry.rows = rows;
+        entry.columns = columns;
+    }
+}
+
+void MatrixShape::describe(SourceInfo& info) const {
+    requireNone(obstacle, info);
+    if (info.reading.featureAxis.empty()) // Another axis gives another shape.
+        requireNone(sizeObstacle(double(rows), columns), info);
+    info.rows = rows;
+    info.columns = columns;
+    info.layout = layout;
+    info.layoutType = layoutType;
+}
+
+Catalogue SingleMatrixFormat::list(const std::string& file, const ReadOptions& reading,
+                                   Monitor& /*monitor*/,
+                                   const OutlineListener& /*listener*/) const {
+    Catalogue catalogue;
+    catalogue.file = file;
+    const MatrixShape whole = measure(file, "", reading);
+    std::vector<CatalogueEntry>& entries = catalogue.entries;
+    entries.resize(1 + whole.fields.size());
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        const std::string field = index == 0 ? "" : whole.fields[index - 1];
+        entries[index].path = '/' + field;
+        entries[index].kind = CatalogueEntry::Kind::Dataset;
+        (index == 0 ? whole : measure(file, field, reading)).describe(entries[index]);
+    }
+    // A table's longest vectors are its matrix, unless they are mere pairs beside more columns.
+    const std::span<const CatalogueEntry> vectors = std::span(entries).subspan(1);
+    const auto longest = std::ranges::max_element(vectors, {}, &CatalogueEntry::columns);
+    if (longest != vectors.end() && (longest->columns > 2 || entries[0].columns <= 2)) {
+        catalogue.likeliest = 1 + (longest - vectors.begin());
+        catalogue.likeliestIsObvious =
+            std::ranges::count(vectors, longest->columns, &CatalogueEntry::columns) == 1;
+    } else if (entries[0].isMatrix()) {
+        catalogue.likeliest = 0;
+        catalogue.likeliestIsObvious = true;
+    }
+    return catalogue;
+}
+
+std::unique_ptr<RowSource> SingleMatrixFormat::open(SourceInfo info, const Monitor& monitor) const {
+    const std::string path = joinedPath(namesInPath(info.dataset));
+    const std::string field = path.substr(1);
+    const MatrixShape shape =
+        info.members.empty() ? measure(info.file, field, info.reading) : MatrixShape();
+    if (!info.members.empty() || (!field.empty() && std::ranges::count(shape.fields, field) == 0)) {
+        throw Error(formatText("{} is one matrix and has no dataset {}. Name no dataset, and "
+                               "choose among its columns instead ⟦option columns⟧.",
+                               info.file, info.members.empty() ? info.dataset : info.members[0]));
+    }
+    info.dataset = path;
+    shape.describe(info);
+    return openMeasured(std::move(info), monitor);
 }
 
 } // namespace lloydscope

@@ -1,16 +1,13 @@
-#include "core/io/SizeLimits.h"
+#include "core/sources/SizeLimits.h"
 
-#include "core/data/Format.h"
-#include "core/data/Limits.h"
-#include "core/data/Text.h"
-#include "core/io/SourceFiles.h"
+#include "core/base/Error.h"
+#include "core/base/Limits.h"
+#include "core/base/Text.h"
 
 #include <filesystem>
 
 namespace lloydscope {
 namespace {
-
-using hdf5::Obstacle;
 
 /// gzip packs at most about a thousand equal bytes into one.
 constexpr double mostDenseValuesPerByte = 1e5;
@@ -45,7 +42,7 @@ std::optional<Obstacle> sizeObstacle(double rows, double columns) {
     if (columns > limits::columns) {
         return pastLimit(columns, "columns", limits::columns,
                          "Save fewer or, if an array's rows and columns are swapped, choose the "
-                         "other axis (--feature-axis).");
+                         "other axis ⟦option feature-axis⟧.");
     }
     return valuesObstacle(rows * columns);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/data/RowSource.h"
-#include "core/io/hdf5/Hdf5Storage.h"
+#include "core/sources/FileFormat.h"
 
 // A few bytes can declare a matrix that would take days to stream. Counts are doubles here, since
 // their products may overflow any integer.
@@ -13,21 +12,21 @@ constexpr double mostValuesOnTrust = 1e8;
 constexpr double mostDeclaredPerWritten = 1000;
 
 /// The limit that a matrix of this shape is past, if any.
-std::optional<hdf5::Obstacle> sizeObstacle(double rows, double columns);
-std::optional<hdf5::Obstacle> valuesObstacle(double values);
+std::optional<Obstacle> sizeObstacle(double rows, double columns);
+std::optional<Obstacle> valuesObstacle(double values);
 
 /// For a path of more names than limits::depth.
-hdf5::Obstacle depthObstacle();
+Obstacle depthObstacle();
 
 /// For `declared` values, of which too few have been written.
-hdf5::Obstacle unwrittenObstacle(double declared);
+Obstacle unwrittenObstacle(double declared);
 
 /// sizeObstacle, or that the source's files are too small to be holding it. That finds what is made
 /// of parts which each pass: a group of unwritten datasets, or one that is mapped many times.
-std::optional<hdf5::Obstacle> sourceObstacle(const RowSource& source);
+std::optional<Obstacle> sourceObstacle(const RowSource& source);
 
 /// Throws an Error that names the source.
-[[noreturn]] void refuse(const SourceInfo& info, const hdf5::Obstacle& obstacle);
-void requireNone(const std::optional<hdf5::Obstacle>& obstacle, const SourceInfo& info);
+[[noreturn]] void refuse(const SourceInfo& info, const Obstacle& obstacle);
+void requireNone(const std::optional<Obstacle>& obstacle, const SourceInfo& info);
 
 } // namespace lloydscope

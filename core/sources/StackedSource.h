@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/Catalogue.h"
+#include "core/sources/Sources.h"
 
 namespace lloydscope {
 

@@ -1,71 +1,34 @@
-#include "core/io/WholeAnnotation.h"
+#include "core/sources/WholeAnnotation.h"
 
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
-#include "core/io/TypedRows.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/sources/text/Rows.h"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <utility>
 
 namespace lloydscope {
 namespace {
 
-/// Joins pieces of text in linear time; Annotation::append looks at all earlier names for each.
-class TextJoiner {
-public:
-    explicit TextJoiner(Annotation& whole) : m_whole(whole) {}
-
-    void append(Annotation piece) {
-        std::vector<std::int64_t> recoded(piece.categories.size(), Annotation::missing);
-        for (const std::int64_t code : piece.codes) {
-            if (code != Annotation::missing && recoded[code] == Annotation::missing)
-                recoded[code] = codeOf(std::move(piece.categories[code]));
-            m_whole.codes.push_back(code == Annotation::missing ? code : recoded[code]);
+/// Keeps the categories that some row has, in the order of first use.
+Annotation withUsedCategories(Annotation values) {
+    if (values.type != Annotation::Type::Text)
+        return values;
+    std::vector<std::string> all = std::exchange(values.categories, {});
+    std::vector<std::int64_t> recoded(all.size(), Annotation::missing);
+    for (std::int64_t& code : values.codes) {
+        if (code == Annotation::missing)
+            continue;
+        if (recoded[code] == Annotation::missing) {
+            recoded[code] = std::ssize(values.categories);
+            values.categories.push_back(std::move(all[code]));
         }
+        code = recoded[code];
     }
-
-private:
-    struct Slot {
-        std::size_t hash = 0;
-        std::int64_t code = Annotation::missing;
-    };
-
-    /// The first slot from the hash's own on that is free or that `holds` accepts.
-    template <typename Holds>
-    Slot& slotFor(std::size_t hash, const Holds& holds) {
-        for (std::size_t place = hash;; ++place) {
-            Slot& slot = m_slots[place & (m_slots.size() - 1)];
-            if (slot.code == Annotation::missing || (slot.hash == hash && holds(slot.code)))
-                return slot;
-        }
-    }
-
-    void grow() {
-        for (const Slot& old : std::exchange(m_slots, std::vector<Slot>(2 * m_slots.size()))) {
-            if (old.code != Annotation::missing)
-                slotFor(old.hash, [](std::int64_t) { return false; }) = old;
-        }
-    }
-
-    std::int64_t codeOf(std::string text) {
-        std::vector<std::string>& known = m_whole.categories;
-        if (4 * known.size() >= 3 * m_slots.size())
-            grow();
-        const std::size_t hash = std::hash<std::string>()(text);
-        Slot& slot = slotFor(hash, [&](std::int64_t code) { return known[code] == text; });
-        if (slot.code == Annotation::missing) {
-            slot = {hash, std::ssize(known)};
-            known.push_back(std::move(text));
-        }
-        return slot.code;
-    }
-
-    Annotation& m_whole;
-    /// A hash table whose size is a power of two. One of linked nodes misses the cache so often
-    /// that ten times the names take it far more than ten times as long.
-    std::vector<Slot> m_slots = std::vector<Slot>(16);
-};
+    return values;
+}
 
 } // namespace
 
@@ -73,25 +36,19 @@ Annotation readWholeAnnotation(const AnnotationReader& read, std::int64_t rows,
                                const Monitor& monitor) {
     constexpr std::int64_t pieceRows = 1 << 16;
     constexpr double bytesPerText = 128;
-    Annotation whole;
-    TextJoiner texts(whole);
+    AnnotationJoiner whole(rows);
     for (std::int64_t first = 0; first < rows; first += pieceRows) {
         monitor.throwIfCancelled();
         Annotation piece = read(first, std::min(pieceRows, rows - first));
-        const bool isText = piece.type == Annotation::Type::Text;
         if (first == 0) {
-            whole.type = piece.type;
             const double newTexts =
                 std::min(1.0, double(piece.categories.size()) / double(piece.size()));
             requireMemory(double(rows) * (sizeof(double) + newTexts * bytesPerText),
                           "Reading the names or annotations of " + formatCount(rows, "row"));
         }
-        if (isText && whole.type == piece.type)
-            texts.append(std::move(piece));
-        else
-            whole.append(piece);
+        whole.append(withUsedCategories(std::move(piece)));
     }
-    return whole;
+    return whole.take();
 }
 
 std::int64_t annotationBlockRows(const RowSource& source) {
@@ -111,26 +68,24 @@ std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std
                                           const Monitor& monitor) {
     const SourceInfo& info = source.info();
     const std::int64_t block = annotationBlockRows(source);
-    std::vector<Annotation> all(info.annotations.size());
-    std::vector<TextJoiner> texts(all.begin(), all.end());
+    std::deque<AnnotationJoiner> joiners;
+    while (joiners.size() < info.annotations.size())
+        joiners.emplace_back(std::ssize(rows));
     for (auto next = rows.begin(); next != rows.end();) {
         const std::int64_t first = *next;
         const auto end = std::lower_bound(next, rows.end(), (first / block + 1) * block);
-        requireMemory(16 * double(rows.end() - next) * double(all.size()),
+        requireMemory(16 * double(rows.end() - next) * double(joiners.size()),
                       "Reading the annotations of " + formatCount(std::ssize(rows), "row"));
-        for (int index = 0; index < std::ssize(all); ++index) {
+        for (int index = 0; index < std::ssize(joiners); ++index) {
             monitor.throwIfCancelled();
             Annotation piece = source.readAnnotation(index, first, end[-1] + 1 - first);
             keepRows(piece, {next, end}, first);
-            if (next == rows.begin())
-                all[index].type = piece.type;
-            if (piece.type == Annotation::Type::Text && all[index].type == piece.type)
-                texts[index].append(std::move(piece));
-            else
-                all[index].append(piece);
+            joiners[index].append(withUsedCategories(std::move(piece)));
         }
         next = end;
     }
+    std::vector<Annotation> all(joiners.size());
+    std::ranges::transform(joiners, all.begin(), &AnnotationJoiner::take);
     return all;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/Monitor.h"
-#include "core/data/RowSource.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/RowSource.h"
 
 namespace lloydscope {
 
@@ -9,6 +9,8 @@ namespace lloydscope {
 /// unused category is dropped. Throws Cancelled, or what `read` throws.
 Annotation readWholeAnnotation(const AnnotationReader& read, std::int64_t rows,
                                const Monitor& monitor);
+/// All the rows of one of the source's annotations.
+Annotation readWholeAnnotation(RowSource& source, int annotation, const Monitor& monitor);
 
 /// How many rows to take at a time when annotation after annotation is read. A file that stores
 /// whole rows keeps so many at hand, and is not read again for each.
@@ -20,8 +22,5 @@ std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std
 
 /// Keeps the values at `rows`, which rise. The first value is that of the row `first`.
 void keepRows(Annotation& values, std::span<const std::int64_t> rows, std::int64_t first = 0);
-
-/// All the rows of one of the source's annotations.
-Annotation readWholeAnnotation(RowSource& source, int annotation, const Monitor& monitor);
 
 } // namespace lloydscope

@@ -1,8 +1,7 @@
-#include "core/io/WatchedSource.h"
+#include "core/sources/WrappedSource.h"
 
-#include "core/data/ConcurrentReading.h"
-#include "core/data/Error.h"
-#include "core/io/WrappedSource.h"
+#include "core/base/Error.h"
+#include "core/matrix/RowSource.h"
 
 namespace lloydscope {
 namespace {

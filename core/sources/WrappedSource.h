@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/data/RowSource.h"
+#include "core/matrix/RowSource.h"
+#include "core/matrix/SourceWatch.h"
 
 #include <memory>
 
@@ -24,6 +25,7 @@ public:
     WrappedSource& operator=(const WrappedSource&) = delete;
 
     bool isExactInFloat() const override { return m_inner->isExactInFloat(); }
+    ElementType narrowType() const override { return m_inner->narrowType(); }
     std::int64_t blockRows() const override { return m_inner->blockRows(); }
     void keepFill() override {
         m_inner->keepFill();
@@ -41,5 +43,8 @@ protected:
 private:
     std::unique_ptr<RowSource> m_inner;
 };
+
+/// The same rows, but each read ends by confirming the watch.
+std::unique_ptr<RowSource> watched(std::unique_ptr<RowSource> source, SourceWatch watch);
 
 } // namespace lloydscope

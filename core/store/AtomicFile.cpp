@@ -1,20 +1,22 @@
-#include "core/io/AtomicFile.h"
+#include "core/store/AtomicFile.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/io/OwnFiles.h"
-#include "core/io/Permissions.h"
-#include "core/io/SourceFiles.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/sources/Sources.h"
+#include "core/store/OwnFiles.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <optional>
+#include <span>
+#include <tuple>
 #include <utility>
 
 namespace lloydscope {
@@ -29,26 +31,24 @@ constexpr const char* inputCause = "it is a file that the data comes from. Choos
     throw Error(formatText("Cannot write {}: {}.", target, cause));
 }
 
-[[noreturn]] void refuseWrite(const std::string& target, int code) {
+std::string causeOfErrno(int code) {
     switch (code) {
     case ENOENT:
     case ENOTDIR:
-        refuseWrite(target, "its folder does not exist. Create the folder or choose another");
+        return "its folder does not exist. Create the folder or choose another";
     case EACCES:
     case EPERM:
     case EROFS:
-        refuseWrite(target, readOnlyCause);
+        return readOnlyCause;
     case ENOSPC:
     case EDQUOT:
-        refuseWrite(target,
-                    "the disk or your quota is full. Free some space or choose another place");
+        return "the disk or your quota is full. Free some space or choose another place";
     case EFBIG:
-        refuseWrite(target, "it would be larger than a file may be there. Choose another place");
+        return "it would be larger than a file may be there. Choose another place";
     case EPIPE:
-        refuseWrite(target, "the program that reads it has left before the end");
+        return "the program that reads it has left before the end";
     default:
-        refuseWrite(target,
-                    std::generic_category().message(code) + ". Choose another name or place");
+        return std::generic_category().message(code) + ". Choose another name or place";
     }
 }
 
@@ -73,7 +73,7 @@ fs::path followLinks(const std::string& target) {
             return path;
         path = path.parent_path() / next;
     }
-    refuseWrite(target, ELOOP);
+    refuseToWrite(target, ELOOP);
 }
 
 enum class Claim { Won, Lost, Unsupported };
@@ -112,14 +112,14 @@ fs::path temporaryFor(const fs::path& target, int number) {
 /// An open file beside `target`, which is removed unless it has been renamed.
 class TemporaryFile {
 public:
-    /// Errors call it `name`.
+    /// `name` stands for the file in errors.
     TemporaryFile(const fs::path& target, std::string name, mode_t mode) : m_name(std::move(name)) {
         for (int number = 0; m_descriptor < 0; ++number) {
             m_path = temporaryFor(target, number);
             removeIfAbandoned(m_path);
             m_descriptor = open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
             if (m_descriptor < 0 && errno != EEXIST)
-                refuseWrite(m_name, errno);
+                refuseToWrite(m_name, errno);
             if (m_descriptor >= 0 && claim(m_descriptor, m_path) == Claim::Lost)
                 close(std::exchange(m_descriptor, -1));
         }
@@ -136,9 +136,13 @@ public:
     int descriptor() const { return m_descriptor; }
 
     void append(std::string_view bytes) {
-        // Or the last sync() would wait for gigabytes at once, and no cancel would get through.
-        if (m_unsynced > 64 << 20) {
-            sync();
+        // The disk takes one stretch while the next is appended. Otherwise the last sync() would
+        // wait for gigabytes at once, and no cancel would get through.
+        if (m_unsynced > 32 << 20) {
+            if (sync_file_range(m_descriptor, 0, 0,
+                                SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE) != 0 &&
+                errno != EINVAL && errno != ENOSYS)
+                refuseToWrite(m_name, errno);
             m_unsynced = 0;
         }
         m_unsynced += bytes.size();
@@ -147,18 +151,18 @@ public:
             if (written >= 0)
                 bytes.remove_prefix(written);
             else if (errno != EINTR)
-                refuseWrite(m_name, errno);
+                refuseToWrite(m_name, errno);
         }
     }
 
     void sync() const {
         if (fsync(m_descriptor) != 0 && errno != EINVAL)
-            refuseWrite(m_name, errno);
+            refuseToWrite(m_name, errno);
     }
 
     void renameTo(const fs::path& target) {
         if (rename(m_path.c_str(), target.c_str()) != 0)
-            refuseWrite(m_name, errno);
+            refuseToWrite(m_name, errno);
         m_isRenamed = true;
         // Makes the new name last through a power cut. The file is whole either way.
         const fs::path folder = target.parent_path() / ".";
@@ -193,11 +197,69 @@ bool isAmong(const std::string& file, const std::vector<std::string>& files) {
     });
 }
 
+constexpr const char* accessList = "system.posix_acl_access";
+
+struct InputReaders {
+    uid_t owner;
+    gid_t group;
+    bool groupReads;
+};
+
+/// Those of the files that not everybody may read.
+std::vector<InputReaders> privateAmong(std::span<const std::string> files) {
+    std::vector<InputReaders> found;
+    bool isAnyThere = files.empty();
+    for (const std::string& file : files) {
+        struct stat status{};
+        if (stat(file.c_str(), &status) != 0)
+            continue;
+        isAnyThere = true;
+        if ((status.st_mode & S_IRGRP) != 0 && (status.st_mode & S_IROTH) != 0)
+            continue;
+        // With an access list, the group's bits are only the most that any entry grants.
+        const bool hasList = getxattr(file.c_str(), accessList, nullptr, 0) > 0;
+        found.push_back(
+            {status.st_uid, status.st_gid, (status.st_mode & S_IRGRP) != 0 && !hasList});
+    }
+    if (!isAnyThere)
+        found.push_back({geteuid(), getegid(), false});
+    return found;
+}
+
+/// Gives an open, new file the owner, group and mode of the file that it replaces, or else
+/// `usualMode`, less whatever would let somebody read it who may not read all of `inputs`. If none
+/// of those is there any more, only its owner may read it.
+void setPermissions(int descriptor, const std::optional<struct stat>& replaced, mode_t usualMode,
+                    std::span<const std::string> inputs) {
+    const std::vector<InputReaders> limits = privateAmong(inputs);
+    mode_t mode = (replaced ? replaced->st_mode : usualMode) & 0777;
+    // Few users may give a file away, and some file systems have no permissions.
+    if (replaced) {
+        bool keepsOwner = true;
+        for (const InputReaders& input : limits)
+            keepsOwner &= input.owner == replaced->st_uid;
+        if (!keepsOwner || fchown(descriptor, replaced->st_uid, replaced->st_gid) != 0)
+            std::ignore = fchown(descriptor, uid_t(-1), replaced->st_gid);
+    }
+    if (!limits.empty()) {
+        // The folder may have handed down a list of further readers.
+        fremovexattr(descriptor, accessList);
+        if (limits.front().groupReads)
+            std::ignore = fchown(descriptor, uid_t(-1), limits.front().group);
+        struct stat status{};
+        bool groupReads = fstat(descriptor, &status) == 0;
+        for (const InputReaders& input : limits)
+            groupReads &= input.groupReads && input.group == status.st_gid;
+        mode &= groupReads ? S_IRWXU | S_IRWXG : S_IRWXU;
+    }
+    fchmod(descriptor, mode);
+}
+
 /// An ordinary file that is about to be written.
 class FileTarget {
 public:
-    /// Without a clearance, it throws Error for whatever is in the way. The arguments must outlive
-    /// it.
+    /// Throws Error for a file that is in the way, unless the rules hold a clearance. The arguments
+    /// must outlive the target.
     FileTarget(const Destination& destination, const Monitor& monitor)
         : m_destination(destination),
           m_monitor(monitor),
@@ -208,7 +270,7 @@ public:
             throw Error("The name of the file to write is empty.");
         const std::optional<FileStamp> stamp = stampOf(m_name);
         if (!stamp && errno != ENOENT)
-            refuseWrite(m_name, errno);
+            refuseToWrite(m_name, errno);
         if (std::error_code absent;
             fs::is_directory(m_path, absent) && !destination.rules.clearance)
             refuseWrite(m_name, "it is a folder. Name a file inside it");
@@ -227,7 +289,7 @@ public:
 
     void commit(TemporaryFile& file, const FileHash& hash) const {
         markAsOwn(file.descriptor(), hash, m_destination);
-        // First, so that little time passes between the last look at the target and the renaming.
+        // Sync first, so that little time passes between checking the target and renaming.
         file.sync();
         const bool isInTheWay = !objection().empty();
         struct stat status{};
@@ -251,7 +313,7 @@ public:
     }
 
 private:
-    /// An empty file shows what the umask and the folder make of a new one.
+    /// Creates an empty file, to learn which mode a new file gets here and whether it keeps a mark.
     void probeFolder() {
         const TemporaryFile probe(m_path, m_name, 0666);
         if (struct stat status{}; fstat(probe.descriptor(), &status) == 0)
@@ -259,7 +321,7 @@ private:
         m_keepsMarks = markAsOwn(probe.descriptor(), FileHash(), m_destination);
     }
 
-    /// Why what has the name now must stay; else empty.
+    /// Why the file that has the name now may not be replaced; else empty.
     std::string objection() const {
         const std::optional<FileStamp> stamp = stampOf(m_name);
         if (!stamp)
@@ -273,7 +335,9 @@ private:
         if (m_destination.rules.force || stamp == m_clearance.stamp)
             return {};
         const std::string loss = lossByReplacing(m_destination, m_keepsMarks, m_monitor);
-        return loss.empty() ? loss : loss + ". Choose another name, or replace it with --force";
+        return loss.empty()
+                   ? loss
+                   : loss + ". Choose another name, or force its replacement ⟦option force⟧";
     }
 
     const Destination& m_destination;
@@ -286,7 +350,7 @@ private:
     bool m_keepsMarks = false;
 };
 
-/// Does not open it, since a pipe's reader would take the closing for the end.
+/// Does not open the stream, since a pipe's reader would take the closing for the end.
 void checkStream(const Destination& destination) {
     const std::string& name = destination.file;
     if (const std::optional<int> descriptor = descriptorNamed(followLinks(name))) {
@@ -294,12 +358,13 @@ void checkStream(const Destination& destination) {
             flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
             refuseWrite(name, "it is not open for writing. Choose another name");
     } else if (access(name.c_str(), W_OK) != 0) {
-        refuseWrite(name, errno);
+        refuseToWrite(name, errno);
     }
     if (isAmong(name, inputFilesOf(destination.rules)))
         refuseWrite(name, inputCause);
     if (std::error_code absent; fs::is_block_file(name, absent) && !destination.rules.force)
-        refuseWrite(name, "it is a disk. Choose another name, or write over it with --force");
+        refuseWrite(name,
+                    "it is a disk. Choose another name, or force writing over it ⟦option force⟧");
 }
 
 /// An open pipe or device. A cancel gets through while it waits for the reader.
@@ -319,7 +384,7 @@ public:
                 break;
             const int code = errno;
             if (std::error_code absent; code != ENXIO || !fs::is_fifo(m_name, absent))
-                refuseWrite(m_name, code);
+                refuseToWrite(m_name, code);
             monitor.throwIfCancelled();
             poll(nullptr, 0, waitMs);
         }
@@ -337,7 +402,7 @@ public:
             if (written >= 0)
                 bytes.remove_prefix(written);
             else if (errno != EINTR && errno != EAGAIN)
-                refuseWrite(m_name, errno);
+                refuseToWrite(m_name, errno);
         }
     }
 
@@ -352,7 +417,7 @@ private:
 } // namespace
 
 void refuseToWrite(const std::string& target, int code) {
-    refuseWrite(target, code);
+    refuseWrite(target, causeOfErrno(code));
 }
 
 bool isStream(const std::string& file) {
@@ -392,7 +457,7 @@ void writeAtomically(
     const auto fill = [&](TemporaryFile& file, const ByteSink& take) {
         write(file.path(), [&](std::string_view bytes) { file.append(bytes); });
         if (!readInPieces(file.path(), monitor, take))
-            refuseWrite(destination.file, EIO);
+            refuseToWrite(destination.file, EIO);
     };
     if (isStream(destination.file)) {
         const StreamTarget stream(destination, monitor);

@@ -1,11 +1,47 @@
 #pragma once
 
-#include "core/data/Monitor.h"
-#include "core/io/Destination.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/ClusterNames.h"
+#include "core/matrix/SourceInfo.h"
+#include "core/matrix/SourceWatch.h"
 
+#include <functional>
 #include <string_view>
 
 namespace lloydscope {
+
+/// Says that checkWritable() had no objection, and which file had the name then.
+struct Clearance {
+    std::optional<FileStamp> stamp;
+};
+
+/// What a file is made from, and what it may take the place of. docs/exports.md has the rules.
+struct WriteRules {
+    /// No file of these sources is replaced, and only those who may read them may read the new one.
+    std::vector<SourceAddress> inputs = {};
+    /// Run files that the new file is made from and may replace. They limit its readers too.
+    std::vector<std::string> earlierFiles = {};
+    /// Replaces any file but an input.
+    bool force = false;
+    /// The file holds names that were typed for it, so it will take `force` to replace it.
+    bool isNamedByUser = false;
+    /// From an earlier check. If another file has taken the name since, the result is still
+    /// written, under another name that the Error gives.
+    std::optional<Clearance> clearance = {};
+};
+
+/// A file to write, or a pipe or a device.
+struct Destination {
+    std::string file;
+    WriteRules rules = {};
+    /// The cluster names in the new file. A run file with the same names may be replaced.
+    ClusterNames names = {};
+    /// The run was interrupted, or is still under way.
+    bool isUnfinished = false;
+    /// Whether a file has the header or the shape that this one will have. It is asked only on a
+    /// file system without extended attributes.
+    std::function<bool(const std::string& file)> hasSameShape = {};
+};
 
 /// Whether the name is that of a pipe, a device or an open descriptor such as /dev/stdout. Those
 /// are written into, and not replaced.
@@ -19,8 +55,7 @@ Clearance checkWritable(const Destination& destination, const Monitor& monitor);
 std::string nameBeside(const std::string& file, std::string_view word,
                        const std::function<bool(const std::string&)>& isFree);
 
-/// Removes what a process left behind that was killed while it wrote `target`, as the next write
-/// of that would.
+/// Removes the temporary file of a process that was killed while it wrote `target`.
 void removeLeftovers(const std::string& target);
 
 /// Appends bytes to a file. Throws Cancelled, or Error for a full disk say.

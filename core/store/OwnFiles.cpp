@@ -1,10 +1,10 @@
-#include "core/io/OwnFiles.h"
+#include "core/store/OwnFiles.h"
 
-#include "core/data/Format.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "core/io/hdf5/Hdf5MemoryFile.h"
-#include "core/io/hdf5/PartsOfFile.h"
-#include "core/io/runfile/RunFormat.h"
+#include "core/base/Text.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/OwnFormat.h"
+#include "core/store/Hdf5Output.h"
+#include "core/store/RunFormat.h"
 
 #include <sys/xattr.h>
 #include <xxhash.h>
@@ -31,13 +31,20 @@ std::string ownMarkOf(const std::string& file) {
     return {text.data(), std::size_t(std::max<ssize_t>(length, 0))};
 }
 
+/// Whether the file still has the bytes that were hashed for its mark.
+bool fitsMark(const std::string& file, const std::string& mark, const Monitor& monitor) {
+    FileHash hash;
+    return readInPieces(file, monitor, [&](std::string_view bytes) { hash.add(bytes); }) &&
+           mark.starts_with(hash.text());
+}
+
 std::optional<hdf5::Handle> openIfRunFile(const std::string& file) {
     hdf5::silence();
     if (H5Fis_accessible(file.c_str(), H5P_DEFAULT) <= 0)
         return std::nullopt;
     try {
         hdf5::Handle root = hdf5::openFile(file);
-        return runformat::isRunFile(root) ? std::optional(std::move(root)) : std::nullopt;
+        return hdf5::isRunFile(root) ? std::optional(std::move(root)) : std::nullopt;
     } catch (const Error&) {
         return std::nullopt;
     }
@@ -46,14 +53,8 @@ std::optional<hdf5::Handle> openIfRunFile(const std::string& file) {
 /// Reading checks the values, and writing the run again shows which parts it should have.
 bool holdsOnlyItsRun(hid_t file, const Monitor& monitor) {
     Monitor quiet(&monitor);
-    const SavedRun saved = runformat::readRun(file, quiet);
-    Snapshot earlier;
-    if (saved.shownIteration != saved.run.last.iteration)
-        seek(earlier, saved.run.history, saved.shownIteration);
     const hdf5::MemoryFile again;
-    runformat::writeRun(again, saved.dataset, saved.run,
-                        earlier.iteration > 0 ? earlier : saved.run.last, saved.preview,
-                        saved.details, saved.names, quiet);
+    runformat::writeListed(again, asListed(runformat::readRun(file, quiet)), quiet);
     return std::ranges::includes(hdf5::partsOfFile(again), hdf5::partsOfFile(file));
 }
 
@@ -76,7 +77,7 @@ std::string lossOfRunFile(hid_t file, const Destination& destination, bool isMar
             !runformat::readBookmark(file))
             return notKnownAsOwn;
         return holdsOnlyItsRun(file, monitor) ? "" : changedSinceWritten;
-    } catch (const hdf5::Failure&) {
+    } catch (const Failure&) {
         return changedSinceWritten;
     }
 }
@@ -99,8 +100,7 @@ std::string FileHash::text() const {
                       std::uint64_t(hash.low64));
 }
 
-bool readInPieces(const std::string& file, const Monitor& monitor,
-                  const std::function<void(std::string_view bytes)>& take) {
+bool readInPieces(const std::string& file, const Monitor& monitor, const ByteSink& take) {
     std::ifstream input(file, std::ios::binary);
     std::vector<char> piece(1 << 20);
     while (input) {
@@ -147,10 +147,7 @@ std::string lossByReplacing(const Destination& destination, bool keepsMarks,
     }
     if (mark.ends_with(namedSuffix))
         return "it holds names that were given in the window, which would be lost";
-    FileHash hash;
-    const bool isRead =
-        readInPieces(file, monitor, [&](std::string_view bytes) { hash.add(bytes); });
-    return isRead && mark.starts_with(hash.text()) ? "" : changedSinceWritten;
+    return fitsMark(file, mark, monitor) ? "" : changedSinceWritten;
 }
 
 bool mayHoldFinishedResult(const std::string& file) {
@@ -164,15 +161,11 @@ bool mayHoldFinishedResult(const std::string& file) {
             return H5Lexists(*run, "workspace", H5P_DEFAULT) > 0 ||
                    hdf5::readText(*run, "stop_reason") != stopReasonName(StopReason::Cancelled);
         }
-    } catch (const hdf5::Failure&) {
+    } catch (const Failure&) {
         return true;
     }
-    if (!mark.ends_with(unfinishedSuffix))
-        return true;
-    // The attribute outlasts a finished result that is copied over the file.
-    FileHash hash;
-    readInPieces(file, Monitor(), [&](std::string_view bytes) { hash.add(bytes); });
-    return !mark.starts_with(hash.text());
+    // The mark outlasts a finished result that is copied over the file, so its hash must fit too.
+    return !mark.ends_with(unfinishedSuffix) || !fitsMark(file, mark, Monitor());
 }
 
 } // namespace lloydscope

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "core/data/Monitor.h"
-#include "core/io/Destination.h"
+#include "core/base/Monitor.h"
+#include "core/store/AtomicFile.h"
 
 #include <memory>
 #include <string_view>
 
 struct XXH3_state_s;
 
-// Knowing a file again that Lloydscope wrote, by a hash of its bytes in an extended attribute.
+// Lloydscope marks each file that it writes with a hash of its bytes, in an extended attribute. The
+// mark tells later whether the file may be replaced without loss.
 namespace lloydscope {
 
 /// XXH3's 128-bit hash of bytes that come in pieces.
@@ -25,13 +26,12 @@ private:
 };
 
 /// Hands a file's bytes over in order. False if they cannot all be read. Throws Cancelled.
-bool readInPieces(const std::string& file, const Monitor& monitor,
-                  const std::function<void(std::string_view bytes)>& take);
+bool readInPieces(const std::string& file, const Monitor& monitor, const ByteSink& take);
 
 /// The first MiB of a file, or as much of it as can be read.
 std::string startOfFile(const std::string& file);
 
-/// Gives an open file the attribute. False if its file system keeps none.
+/// Marks an open file. False if its file system has no extended attributes.
 bool markAsOwn(int descriptor, const FileHash& hash, const Destination& destination);
 
 /// Why the existing file of that name would be a loss, as a clause; else empty. `keepsMarks` is
@@ -39,7 +39,7 @@ bool markAsOwn(int descriptor, const FileHash& hash, const Destination& destinat
 std::string lossByReplacing(const Destination& destination, bool keepsMarks,
                             const Monitor& monitor);
 
-/// Whether the file is there and holds anything, unless that is known to be an unfinished run.
+/// False for a file that is absent, empty, or known to hold an unfinished run.
 bool mayHoldFinishedResult(const std::string& file);
 
 } // namespace lloydscope

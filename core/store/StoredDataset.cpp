@@ -1,6 +1,7 @@
-#include "core/io/hdf5/StoredDescription.h"
-#include "core/io/hdf5/StoredNames.h"
-#include "core/io/runfile/RunFormat.h"
+#include "core/matrix/Matching.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/OwnFormat.h"
+#include "core/store/RunFormat.h"
 
 #include <algorithm>
 #include <cctype>
@@ -65,15 +66,13 @@ void readAxes(hid_t file, SourceInfo& source, const Monitor& monitor) {
             "/source/axes disagrees with the rows and columns");
 }
 
-/// Whether the text between two quotes is a name, a part of the recipe or the value of a flag.
+/// Whether the text between two quotes is a name or a part of the recipe.
 bool quotesNoCell(std::string_view sentence, std::size_t open, std::size_t close,
                   const DatasetInfo& dataset) {
     const std::string_view text = sentence.substr(open + 1, close - open - 1);
-    const std::string_view before = sentence.substr(0, std::max<std::size_t>(open, 1) - 1);
-    if (before.substr(before.find_last_of(" (") + 1).starts_with("--"))
-        return true;
-    // "('" opens what a line of the file holds.
-    if (text.empty() || sentence[before.size()] == '(')
+
+    // A quote right after a bracket holds text from a line of the file.
+    if (text.empty() || sentence[std::max<std::size_t>(open, 1) - 1] == '(')
         return false;
     const SourceInfo& source = dataset.source;
     return std::ranges::count(source.columnNames, text) > 0 ||
@@ -81,31 +80,82 @@ bool quotesNoCell(std::string_view sentence, std::size_t open, std::size_t close
            dataset.recipe.where.find(text) != std::string::npos;
 }
 
-} // namespace
-
-std::vector<std::string> withoutCells(std::vector<std::string> sentences,
-                                      const DatasetInfo& dataset) {
-    for (std::string& sentence : sentences) {
-        // The texts of an annotation, which are offered for a misspelt `where`.
-        sentence.resize(std::min(sentence.size(), sentence.find(" The choices are ")));
-        for (std::size_t open = sentence.find('\''); open != sentence.npos;
-             open = sentence.find('\'', open + 1)) {
-            if (open > 0 && std::isalnum(static_cast<unsigned char>(sentence[open - 1])) != 0)
-                continue;
-            const std::size_t close = sentence.find('\'', open + 1);
-            if (close == sentence.npos)
-                break;
-            if (!quotesNoCell(sentence, open, close, dataset)) {
-                // A cell may hold quotes itself, so only the last one is sure to end it.
-                sentence.replace(open + 1, sentence.rfind('\'') - open - 1, "...");
-                break;
-            }
-            open = close;
-        }
-    }
-    return sentences;
+std::string stepPath(std::size_t step) {
+    return "model/steps/" + std::to_string(step);
 }
 
+void writeStep(hid_t file, const std::string& path, const FittedStep& step,
+               const Monitor& monitor) {
+    const Handle group = createGroup(file, path);
+    std::vector<std::string> names;
+    for (const auto& [array, values] : step.arrays) {
+        names.push_back(array);
+        writeArray(group, array, values, monitor);
+    }
+    writeText(group, "name", step.name);
+    writeTexts(group, "arrays", names);
+}
+
+FittedStep readStep(hid_t file, const std::string& path, const Monitor& monitor) {
+    const Handle group(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    FittedStep step{readText(group, "name"), {}};
+    const std::string folder = path + '/';
+    for (const std::string& array : readTexts(group, "arrays"))
+        step.arrays[array] =
+            readArray<double>(file, folder + array, ArrayReader::anyLength, monitor);
+    return step;
+}
+
+Preparation readPreparation(hid_t file, int sourceColumns, const Monitor& monitor) {
+    Preparation preparation;
+    const auto& columns = preparation.columns =
+        readArray<std::int32_t>(file, "model/columns", ArrayReader::anyLength, monitor);
+    const auto isColumn = [&](std::int32_t column) {
+        return column >= 0 && column < sourceColumns;
+    };
+    require(!columns.empty() && std::ssize(columns) <= sourceColumns &&
+                std::ranges::all_of(columns, isColumn),
+            "/model/columns is out of range");
+    preparation.fill = readArray<double>(file, "model/fill", ArrayReader::anyLength, monitor);
+    require(preparation.fill.empty() || preparation.fill.size() == columns.size(),
+            "/model/fill has the wrong shape");
+    const auto steps =
+        readNumber<std::int32_t>(Handle(H5Oopen(file, "model/steps", H5P_DEFAULT)), "count");
+    require(steps >= 0, "/model/steps has a negative count");
+    for (int step = 0; step < steps; ++step)
+        preparation.steps.push_back(readStep(file, stepPath(step), monitor));
+    return preparation;
+}
+
+RowChoice readChoice(hid_t file, std::int64_t sourceRows, const Monitor& monitor) {
+    auto rows = readArray<std::int64_t>(file, "chosen_rows", ArrayReader::anyLength, monitor);
+    require(!rows.empty() && riseWithin(rows, 0, sourceRows),
+            "/chosen_rows is out of range or out of order");
+    return {std::make_shared<const std::vector<std::int64_t>>(std::move(rows)),
+            readText(file, "within")};
+}
+
+/// Release 0.1.0 stored only the layout's name.
+LayoutType layoutTypeNamed(std::string_view name) {
+    LayoutType type;
+    if (name == "CSV" || name == "TSV" || name == "text table")
+        type.kind = LayoutType::Kind::TextTable;
+    else if (name == "NumPy")
+        type.kind = LayoutType::Kind::ArrayFile;
+    else if (name == "datasets as columns")
+        type.kind = LayoutType::Kind::LooseGroup;
+    else if (name.starts_with("AnnData"))
+        type.kind = LayoutType::Kind::AnnData;
+    else if (name == "HyperSpy")
+        type.kind = LayoutType::Kind::HyperSpy;
+    if (name.ends_with("CSR"))
+        type.compressed = LayoutType::Compressed::Rows;
+    else if (name.ends_with("CSC"))
+        type.compressed = LayoutType::Compressed::Columns;
+    return type;
+}
+
+/// The group /source, and the address as root attributes.
 void writeSource(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
     const SourceInfo& source = dataset.source;
     writeText(file, "source_file", source.file);
@@ -114,6 +164,8 @@ void writeSource(hid_t file, const DatasetInfo& dataset, const Monitor& monitor)
         writeText(file, option.attribute, source.reading.*option.member);
     const Handle group = createGroup(file, "source");
     writeText(group, "layout", source.layout);
+    writeNumber(group, "layout_kind", std::int32_t(source.layoutType.kind));
+    writeNumber(group, "layout_compressed", std::int32_t(source.layoutType.compressed));
     writeText(group, "read_by", source.readBy);
     writeSubject(group, source.subject);
     writeNumber(group, "rows", source.rows);
@@ -141,6 +193,13 @@ SourceInfo readSource(hid_t file, const Monitor& monitor) {
     }
     const Handle group(H5Oopen(file, "source", H5P_DEFAULT));
     source.layout = readText(group, "layout");
+    if (hasAttribute(group, "layout_kind")) {
+        source.layoutType = {
+            LayoutType::Kind(readNumber<std::int32_t>(group, "layout_kind")),
+            LayoutType::Compressed(readNumber<std::int32_t>(group, "layout_compressed"))};
+    } else {
+        source.layoutType = layoutTypeNamed(source.layout);
+    }
     source.readBy = hasAttribute(group, "read_by") ? readText(group, "read_by") : "0.1.0";
     source.subject = readSubject(group);
     source.rows = readNumber<std::int64_t>(group, "rows");
@@ -158,6 +217,101 @@ SourceInfo readSource(hid_t file, const Monitor& monitor) {
     readAnnotationList(file, source, monitor);
     readAxes(file, source, monitor);
     return source;
+}
+
+} // namespace
+
+std::vector<std::string> withoutCells(std::vector<std::string> sentences,
+                                      const DatasetInfo& dataset) {
+    for (std::string& sentence : sentences) {
+        sentence = withoutHints(sentence);
+        // The choices offered for a misspelt `where` are an annotation's cells.
+        sentence.resize(std::min(sentence.size(), sentence.find(' ' + std::string(choicesLead))));
+        for (std::size_t open = sentence.find('\''); open != sentence.npos;
+             open = sentence.find('\'', open + 1)) {
+            if (open > 0 && std::isalnum(static_cast<unsigned char>(sentence[open - 1])) != 0)
+                continue;
+            const std::size_t close = sentence.find('\'', open + 1);
+            if (close == sentence.npos)
+                break;
+            if (!quotesNoCell(sentence, open, close, dataset)) {
+                // A cell may hold quotes itself, so only the last one is sure to end it.
+                sentence.replace(open + 1, sentence.rfind('\'') - open - 1, "...");
+                break;
+            }
+            open = close;
+        }
+    }
+    return sentences;
+}
+
+void writeDataset(hid_t file, const DatasetInfo& dataset, const Monitor& monitor) {
+    writeSource(file, dataset, monitor);
+    for (const RecipePart& part : recipeTable())
+        writeText(file, part.name, dataset.recipe.*part.member);
+    writeText(file, "content_hash", dataset.contentHash);
+    writeNumber(file, "rows_filtered", dataset.rowsFiltered);
+    writeTexts(file, "data_warnings", withoutCells(dataset.warnings, dataset));
+
+    if (const RowChoice& within = dataset.recipe.within) {
+        writeText(file, "within", within.title);
+        writeArray(file, "chosen_rows", *within.rows, monitor);
+    }
+
+    const Preparation& preparation = dataset.preparation;
+    const Handle model = createGroup(file, "model");
+    if (versionFor(dataset) > 1) {
+        writeText(model, "precision", std::string(elementTypeName(dataset.centroidType())));
+        writeArray(file, "model/integer_columns", dataset.integerColumns, monitor);
+    }
+    writeArray(file, "model/shift", dataset.shift, monitor);
+    writeNames(file, "model/column_names", dataset.columnNames, monitor);
+    writeArray(file, "model/columns", preparation.columns, monitor);
+    writeArray(file, "model/fill", preparation.fill, monitor);
+    writeNumber(createGroup(file, "model/steps"), "count", std::int64_t(preparation.steps.size()));
+    for (std::size_t step = 0; step < preparation.steps.size(); ++step)
+        writeStep(file, stepPath(step), preparation.steps[step], monitor);
+}
+
+DatasetInfo readDataset(hid_t file, const Monitor& monitor) {
+    DatasetInfo dataset;
+    dataset.source = readSource(file, monitor);
+    for (const RecipePart& part : recipeTable()) {
+        const bool isOptional = part.member == &Recipe::metric || part.member == &Recipe::weights;
+        if (!isOptional || hasAttribute(file, part.name))
+            dataset.recipe.*part.member = readText(file, part.name);
+    }
+    if (hasAttribute(file, "within"))
+        dataset.recipe.within = readChoice(file, dataset.source.rows, monitor);
+    dataset.contentHash = readText(file, "content_hash");
+    dataset.rowsFiltered = readNumber<std::int64_t>(file, "rows_filtered");
+    dataset.warnings = readTexts(file, "data_warnings");
+
+    dataset.shift = readArray<double>(file, "model/shift", ArrayReader::anyLength, monitor);
+    dataset.preparation = readPreparation(file, dataset.source.columns, monitor);
+    const std::size_t chosen = dataset.preparation.columns.size();
+    require(dataset.preparation.steps.empty()
+                ? dataset.shift.size() == chosen
+                : !dataset.shift.empty() && dataset.shift.size() <= chosen,
+            "/model/shift has the wrong shape");
+    if (const Handle model(H5Oopen(file, "model", H5P_DEFAULT)); hasAttribute(model, "precision")) {
+        const std::string precision = readText(model, "precision");
+        dataset.isFloat64 = precision == elementTypeName(ElementType::Float64);
+        require(precision == elementTypeName(dataset.centroidType()),
+                "the attribute precision is unknown");
+        dataset.integerColumns =
+            readArray<std::int32_t>(file, "model/integer_columns", ArrayReader::anyLength, monitor);
+        const auto hasIntegerShift = [&](std::int32_t column) {
+            return std::abs(dataset.shift[column]) <= 0x1p64;
+        };
+        require(riseWithin(dataset.integerColumns, 0, dataset.columns()) &&
+                    std::ranges::all_of(dataset.integerColumns, hasIntegerShift),
+                "/model/integer_columns is out of range or out of order");
+    }
+    dataset.columnNames = readNames(file, "model/column_names", dataset.columns(), monitor);
+    require(dataset.columnNames.empty() || dataset.columnNames.size() == dataset.shift.size(),
+            "/model/column_names has the wrong shape");
+    return dataset;
 }
 
 } // namespace lloydscope::runformat

@@ -1,7 +1,7 @@
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
-#include "core/io/hdf5/Hdf5Arrays.h"
-#include "core/io/runfile/RunFormat.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/sources/hdf5/OwnFormat.h"
+#include "core/store/RunFormat.h"
 
 #include <array>
 #include <bit>
@@ -12,14 +12,15 @@ namespace {
 using namespace hdf5;
 
 /// A kind's place here is its number in the file.
-constexpr std::array storedKinds{StepKind::Start, StepKind::Lloyd, StepKind::Improve};
+constexpr std::array storedKinds{IterationKind::Start, IterationKind::Lloyd,
+                                 IterationKind::Improve};
 
 /// How many moves go by between two looks at the monitor.
 constexpr std::size_t batchMoves = 1 << 20;
 
 template <typename Get>
 auto perStep(const History& history, const Get& get) {
-    std::vector<std::decay_t<std::invoke_result_t<Get, const RecordedStep&>>> values;
+    std::vector<std::decay_t<std::invoke_result_t<Get, const RecordedIteration&>>> values;
     for (int iteration = 1; iteration <= history.iterations(); ++iteration)
         values.push_back(std::invoke(get, history.step(iteration)));
     return values;
@@ -42,7 +43,7 @@ public:
           m_gaps(file, "history/move_gaps", nativeType<std::int64_t>(), {moves}, monitor),
           m_labels(file, "history/move_labels", nativeType<std::int32_t>(), {moves}, monitor),
           m_moved(rows / 64 + 1),
-          m_targets(std::make_unique_for_overwrite<std::int32_t[]>(rows)) {}
+          m_targets(rows) {}
 
     void append(std::span<const Move> moves) {
         for (std::size_t index = 0; index < moves.size(); ++index) {
@@ -75,23 +76,25 @@ private:
     ArrayWriter m_gaps;
     ArrayWriter m_labels;
     std::vector<std::uint64_t> m_moved;
-    std::unique_ptr<std::int32_t[]> m_targets;
+    Buffer<std::int32_t> m_targets;
 };
 
-void writeSteps(hid_t file, const History& history, std::int64_t rows, int columns,
-                Monitor& monitor) {
-    writeArray(
-        file, "history/changed_counts",
-        perStep(history,
-                [](const RecordedStep& step) { return std::int32_t(step.changedClusters.size()); }),
-        monitor);
-    const hsize_t changes = totalSize(history, &RecordedStep::changedClusters);
-    const hsize_t labelCount = totalSize(history, &RecordedStep::labels);
-    const hsize_t moveCount = totalSize(history, &RecordedStep::moves);
+void writeSteps(hid_t file, const History& history, std::int64_t rows, Monitor& monitor) {
+    writeArray(file, "history/changed_counts",
+               perStep(history,
+                       [](const RecordedIteration& step) {
+                           return std::int32_t(step.changedClusters.size());
+                       }),
+               monitor);
+    const Matrix& seeds = history.step(1).changedCentroids;
+    const hsize_t columns = seeds.columns;
+    const hsize_t changes = totalSize(history, &RecordedIteration::changedClusters);
+    const hsize_t labelCount = totalSize(history, &RecordedIteration::labels);
+    const hsize_t moveCount = totalSize(history, &RecordedIteration::moves);
     ArrayWriter clusters(file, "history/changed_clusters", nativeType<std::int32_t>(), {changes},
                          monitor);
-    ArrayWriter centroids(file, "history/changed_centroids", nativeType<float>(),
-                          {changes, hsize_t(columns)}, monitor);
+    ArrayWriter centroids(file, "history/changed_centroids", storedType(seeds.type),
+                          {changes, columns}, monitor);
     ArrayWriter labels(file, "history/start_labels", nativeType<std::int32_t>(), {labelCount},
                        monitor);
     MoveWriter moves(file, moveCount, rows, monitor);
@@ -100,11 +103,11 @@ void writeSteps(hid_t file, const History& history, std::int64_t rows, int colum
     double done = 0;
     for (int iteration = 1; iteration <= history.iterations(); ++iteration) {
         monitor.report(Phase::Writing, 0.1 + 0.8 * done / work);
-        const RecordedStep& step = history.step(iteration);
+        const RecordedIteration& step = history.step(iteration);
         require(step.reassignments == std::ssize(step.labels) + std::ssize(step.moves),
                 "a step's moves differ from its count of reassignments");
         clusters.append(step.changedClusters);
-        centroids.append(step.changedCentroids);
+        centroids.append(step.changedCentroids.bytes());
         labels.append(step.labels);
         moves.append(step.moves);
         history.release(iteration);
@@ -112,36 +115,61 @@ void writeSteps(hid_t file, const History& history, std::int64_t rows, int colum
     }
 }
 
+void writePasses(hid_t file, const History& history, const Monitor& monitor) {
+    const Matrix& first = history.passCentroids(1);
+    ArrayWriter centroids(file, "history/pass_centroids", storedType(first.type),
+                          {hsize_t(first.rows * history.passes()), hsize_t(first.columns)},
+                          monitor);
+    for (int pass = 1; pass <= history.passes(); ++pass)
+        centroids.append(history.passCentroids(pass).bytes());
+}
+
+/// Each pass has the shape and the type of `like`.
+void readPasses(hid_t file, const Matrix& like, History& history, const Monitor& monitor) {
+    ArrayReader centroids(file, "history/pass_centroids", ArrayReader::anyLength, like.columns,
+                          monitor);
+    require(centroids.rowsLeft() % like.rows == 0 && centroids.rowsLeft() / like.rows <= 1000,
+            "/history/pass_centroids has the wrong shape");
+    while (centroids.rowsLeft() > 0) {
+        withPointType(like.type, [&]<typename T>(T) {
+            const std::vector<T> values = centroids.next<T>(like.rows);
+            history.appendPass(HostMatrix(Matrix(values.data(), like.rows, like.columns)));
+        });
+    }
+}
+
 /// Fills in one step after another, and plays each as it goes: the file does not say where a row
-/// came from.
+/// came from. The centroids get the columns and the type of `like`.
 class StepReader {
 public:
-    StepReader(hid_t file, int iterations, std::int64_t rows, int columns, const Monitor& monitor)
+    StepReader(hid_t file, int iterations, std::int64_t rows, const Matrix& like,
+               const Monitor& monitor)
         : m_rows(rows),
-          m_columns(columns),
+          m_columns(like.columns),
+          m_type(like.type),
           m_counts(readArray<std::int32_t>(file, "history/changed_counts", iterations, monitor)),
           m_clusters(file, "history/changed_clusters", any, 0, monitor),
-          m_centroids(file, "history/changed_centroids", m_clusters.rowsLeft(), columns, monitor),
+          m_centroids(file, "history/changed_centroids", m_clusters.rowsLeft(), like.columns,
+                      monitor),
           m_startLabels(file, "history/start_labels", any, 0, monitor),
           m_gaps(file, "history/move_gaps", any, 0, monitor),
           m_labels(file, "history/move_labels", m_gaps.rowsLeft(), 0, monitor) {}
 
     /// Takes `state` from the iteration before the step to the step's own.
-    void fill(Step& step, Snapshot& state) {
-        const auto isCluster = [&](std::int32_t label) { return label >= 0 && label < step.k; };
+    void fill(Iteration& step, Snapshot& state) {
         const std::int32_t changes = m_counts[state.iteration++];
         step.changedClusters = m_clusters.next<std::int32_t>(changes);
-        const std::vector<float> centroids = m_centroids.next<float>(changes);
-        step.changedCentroids.assign(centroids.begin(), centroids.end());
-        require(std::ranges::all_of(step.changedClusters, isCluster) &&
-                    std::ranges::adjacent_find(step.changedClusters, std::greater_equal()) ==
-                        step.changedClusters.end(),
+        step.changedCentroids = withPointType(m_type, [&]<typename T>(T) {
+            const std::vector<T> values = m_centroids.next<T>(changes);
+            return HostMatrix(Matrix(values.data(), changes, m_columns));
+        });
+        require(riseWithin(step.changedClusters, 0, step.k),
                 "/history/changed_clusters is out of range or out of order");
-        if (step.kind == StepKind::Start) {
+        if (step.kind == IterationKind::Start) {
             require(changes == step.k, "/history/changed_counts lacks some of the seeds");
             state.labels = m_startLabels.next<std::int32_t>(m_rows);
             step.labels.assign(state.labels.begin(), state.labels.end());
-            state.centroids = centroids;
+            state.centroids = step.changedCentroids;
             state.counts.assign(step.k, 0);
             for (const std::int32_t label : state.labels) {
                 requireCluster(label, step.k, "/history/start_labels");
@@ -149,10 +177,9 @@ public:
             }
             return;
         }
-        for (std::int64_t index = 0; index < changes; ++index) {
-            std::copy_n(&step.changedCentroids[index * m_columns], m_columns,
-                        &state.centroids[step.changedClusters[index] * m_columns]);
-        }
+        for (std::int64_t index = 0; index < changes; ++index)
+            state.centroids.setRows(step.changedClusters[index],
+                                    step.changedCentroids.slice(index, 1));
         fillMoves(step, state);
     }
 
@@ -164,7 +191,7 @@ public:
 private:
     static constexpr std::int64_t any = ArrayReader::anyLength;
 
-    void fillMoves(Step& step, Snapshot& state) {
+    void fillMoves(Iteration& step, Snapshot& state) {
         requireMemory(double(step.reassignments) * sizeof(Move), "The history");
         step.moves.reserve(step.reassignments);
         std::int64_t row = 0;
@@ -188,7 +215,8 @@ private:
     }
 
     std::int64_t m_rows;
-    std::int64_t m_columns;
+    int m_columns;
+    ElementType m_type;
     std::vector<std::int32_t> m_counts;
     ArrayReader m_clusters;
     ArrayReader m_centroids;
@@ -198,29 +226,29 @@ private:
 };
 
 /// The steps without their centroids, labels and moves.
-std::vector<Step> readCurves(hid_t file, std::int64_t rows, const Monitor& monitor) {
+std::vector<Iteration> readCurves(hid_t file, std::int64_t rows, const Monitor& monitor) {
     const auto reassignments =
         readArray<std::int64_t>(file, "history/reassignments", ArrayReader::anyLength, monitor);
     const std::int64_t iterations = std::ssize(reassignments);
     require(iterations > 0 && std::in_range<int>(iterations),
             "/history/reassignments has the wrong shape");
-    requireMemory(2.0 * double(iterations) * sizeof(Step), "The history in " + fileOf(file));
+    requireMemory(2.0 * double(iterations) * sizeof(Iteration), "The history in " + fileOf(file));
     const auto inertia = readArray<double>(file, "history/inertia", iterations, monitor);
     const auto seconds = readArray<double>(file, "history/seconds", iterations, monitor);
     const auto kinds = readArray<std::int32_t>(file, "history/kind", iterations, monitor);
     const auto k = readArray<std::int32_t>(file, "history/k", iterations, monitor);
 
-    std::vector<Step> steps(iterations);
+    std::vector<Iteration> steps(iterations);
     for (std::int64_t index = 0; index < iterations; ++index) {
         require(kinds[index] >= 0 && kinds[index] < std::ssize(storedKinds),
                 "/history/kind holds an unknown kind of step");
-        Step& step = steps[index];
+        Iteration& step = steps[index];
         step.kind = storedKinds[kinds[index]];
         step.k = k[index];
         step.reassignments = reassignments[index];
         step.inertia = inertia[index];
         step.seconds = seconds[index];
-        const bool starts = step.kind == StepKind::Start;
+        const bool starts = step.kind == IterationKind::Start;
         require(starts == (index == 0), "/history/kind has a start missing or out of place");
         require(step.k > 0 && step.k == k[0], "/history/k is out of range");
         require(step.reassignments >= (starts ? rows : 0) && step.reassignments <= rows,
@@ -232,41 +260,41 @@ std::vector<Step> readCurves(hid_t file, std::int64_t rows, const Monitor& monit
 
 } // namespace
 
-void writeHistory(hid_t file, const History& history, std::int64_t rows, int columns,
-                  Monitor& monitor) {
-    const auto kindNumber = [](const RecordedStep& step) {
+void writeHistory(hid_t file, const History& history, std::int64_t rows, Monitor& monitor) {
+    const auto kindNumber = [](const RecordedIteration& step) {
         return std::int32_t(std::ranges::find(storedKinds, step.kind) - storedKinds.begin());
     };
     createGroup(file, "history");
-    writeArray(file, "history/reassignments", perStep(history, &RecordedStep::reassignments),
+    writeArray(file, "history/reassignments", perStep(history, &RecordedIteration::reassignments),
                monitor);
-    writeArray(file, "history/inertia", perStep(history, &RecordedStep::inertia), monitor);
-    writeArray(file, "history/seconds", perStep(history, &RecordedStep::seconds), monitor);
+    writeArray(file, "history/inertia", perStep(history, &RecordedIteration::inertia), monitor);
+    writeArray(file, "history/seconds", perStep(history, &RecordedIteration::seconds), monitor);
     writeArray(file, "history/kind", perStep(history, kindNumber), monitor);
-    writeArray(file, "history/k", perStep(history, &RecordedStep::k), monitor);
+    writeArray(file, "history/k", perStep(history, &RecordedIteration::k), monitor);
     if (history.canStep())
-        writeSteps(file, history, rows, columns, monitor);
+        writeSteps(file, history, rows, monitor);
+    if (history.passes() > 0)
+        writePasses(file, history, monitor);
 }
 
-void readHistory(hid_t file, const Snapshot& shown, int columns, Run& run, Monitor& monitor) {
+void readHistory(hid_t file, const Snapshot& shown, Run& run, Monitor& monitor) {
     const std::int64_t rows = std::ssize(shown.labels);
-    std::vector<Step> steps = readCurves(file, rows, monitor);
+    std::vector<Iteration> steps = readCurves(file, rows, monitor);
     const int iterations = int(steps.size());
     run.history = History(run.options.historyBytes());
     require(shown.iteration >= 1 && shown.iteration <= iterations,
             "the attribute iteration is out of range");
     require(steps[shown.iteration - 1].k == shown.k(), "/history/k disagrees with /counts");
 
-    const auto has = [&](const char* path) {
-        return check(H5Lexists(file, path, H5P_DEFAULT)) > 0;
-    };
-    if (!has("history/start_labels") && !has("history/move_gaps")) {
-        for (Step& step : steps)
+    if (!hasLink(file, "history/start_labels") && !hasLink(file, "history/move_gaps")) {
+        for (Iteration& step : steps)
             run.history.append(std::move(step));
         run.last = shown;
         return;
     }
-    StepReader reader(file, iterations, rows, columns, monitor);
+    if (hasLink(file, "history/pass_centroids"))
+        readPasses(file, shown.centroids, run.history, monitor);
+    StepReader reader(file, iterations, rows, shown.centroids, monitor);
     for (int iteration = 1; iteration <= iterations; ++iteration) {
         monitor.report(Phase::Reading, double(iteration) / iterations);
         reader.fill(steps[iteration - 1], run.last);

@@ -1,8 +1,8 @@
-#include "core/data/Format.h"
-#include "core/io/hdf5/Hdf5Arrays.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "core/io/hdf5/Vectors.h"
-#include "core/io/runfile/RunFormat.h"
+#include "core/base/Text.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/OwnFormat.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/store/RunFormat.h"
 
 namespace lloydscope {
 namespace {
@@ -50,19 +50,8 @@ SavedView readView(hid_t file, int k, const Monitor& monitor) {
     return view;
 }
 
-void writeListed(hid_t group, const ListedRun& listed, Monitor& monitor) {
-    const Run& run = *listed.run;
-    Snapshot earlier;
-    if (listed.shownIteration != run.last.iteration)
-        seek(earlier, run.history, listed.shownIteration);
-    const RunDetails none;
-    runformat::writeRun(group, *listed.dataset, run, earlier.iteration > 0 ? earlier : run.last,
-                        *listed.preview, listed.details ? *listed.details : none, listed.names,
-                        monitor);
-}
-
-/// `runs` are those before it.
-ListedRun readListed(hid_t group, ListedRun listed, const std::vector<ListedRun>& runs) {
+/// Adds the name and the parent that the workspace gives a run. `runs` are those before it.
+ListedRun withListing(hid_t group, ListedRun listed, const std::vector<ListedRun>& runs) {
     listed.name = readText(group, "name");
     const auto parent = readNumber<std::int32_t>(group, "parent");
     const auto cluster = readNumber<std::int32_t>(group, "parent_cluster");
@@ -85,8 +74,7 @@ Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
         readArray<std::int32_t>(file, "/workspace/numbers", ArrayReader::anyLength, monitor);
     const auto shown = readNumber<std::int32_t>(openObject(file, "/workspace"), "shown");
     require(std::ranges::count(numbers, shown) == 1, "the attribute shown names no run");
-    require(numbers.front() > 0 && numbers.back() < 1 << 30 &&
-                std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end(),
+    require(runformat::riseWithin(numbers, 1, 1 << 30),
             "/workspace/numbers is out of range or out of order");
 
     Workspace workspace;
@@ -102,7 +90,7 @@ Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
                         listed.dataset->source.moreFiles == source.moreFiles,
                     "the source is not that of the other runs");
             listed.number = number;
-            workspace.runs.push_back(readListed(group, std::move(listed), workspace.runs));
+            workspace.runs.push_back(withListing(group, std::move(listed), workspace.runs));
         } catch (const Failure& failure) {
             throw Failure("in " + runPath(number) + ", " + failure.what());
         }
@@ -110,12 +98,8 @@ Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
 
     workspace.selection =
         readArray<std::int64_t>(file, "/workspace/selection", ArrayReader::anyLength, monitor);
-    std::int64_t previous = -1;
-    for (const std::int64_t row : workspace.selection) {
-        require(row > std::exchange(previous, row) && row < source.rows &&
-                    !std::ranges::binary_search(main.dataset->rowsLeftOut, row),
-                "/workspace/selection is out of range or out of order");
-    }
+    require(runformat::areClusteredRows(workspace.selection, *main.dataset),
+            "/workspace/selection is out of range or out of order");
     workspace.view = readView(file, main.run->last.k(), monitor);
     return workspace;
 }
@@ -149,7 +133,7 @@ std::optional<Workspace> readWorkspace(const std::string& file, const ListedRun&
                                        Monitor& monitor) {
     try {
         const Handle handle = openFile(file);
-        if (check(H5Lexists(handle, "/workspace", H5P_DEFAULT)) == 0)
+        if (!runformat::hasLink(handle, "/workspace"))
             return std::nullopt;
         return readParts(handle, main, monitor);
     } catch (const Failure& failure) {

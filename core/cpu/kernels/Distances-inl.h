@@ -87,7 +87,7 @@ inline void exactDistancesOfPanel(const Matrix& block, const std::int32_t* rows,
     Doubles sums[4] = {hn::Zero(doubles), hn::Zero(doubles), hn::Zero(doubles), hn::Zero(doubles)};
     for (int first = 0, count = 0; first < block.columns; first += count) {
         count = std::min(slice, block.columns - first);
-        packPanel(block.values + first, block.columns, rows, count, rowPanel, Unchanged());
+        packPanel(block.row<float>(0) + first, block.columns, rows, count, rowPanel, Unchanged());
         if (which != nullptr)
             packPanel(points + first, block.columns, which, count, pointPanel, Unchanged());
         for (int column = 0; column < count; ++column) {
@@ -127,8 +127,8 @@ HWY_FLATTEN inline void exactDistances(const Matrix& block, RowList rows, const 
 #endif
     for (; index < size; ++index) {
         const std::int64_t point = which != nullptr ? which[index] : 0;
-        out[index] =
-            exactDistance(block.row(rows[index]), points + point * block.columns, block.columns);
+        out[index] = exactDistance(block.row<float>(rows[index]), points + point * block.columns,
+                                   block.columns);
     }
 }
 

@@ -1,5 +1,5 @@
 // The arithmetic of the two screens. Each gives a row and a point a key, an int32 that grows with
-// their distance. DirectScreen.cpp and IntegerScreen.cpp derive the margins.
+// their distance. search/Screens.cpp derives the margins.
 #if defined(LLOYDSCOPE_CPU_METRICS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef LLOYDSCOPE_CPU_METRICS_INL
 #undef LLOYDSCOPE_CPU_METRICS_INL
@@ -27,6 +27,9 @@ HWY_INLINE Ints asKey(Sum sum) {
 /// Keys are the bits of float32 sums of squared differences, which order like integers.
 struct DirectMetric {
     using Sum [[gnu::vector_size(sizeof(Ints))]] = float;
+    static constexpr int chunk = chunkRows;
+
+    static HWY_INLINE int panelWords(const ScreenView& screen) { return screen.words; }
 
     static HWY_INLINE void pack(const ScreenView& screen, const std::int32_t* rows,
                                 std::int32_t* panel, std::int32_t* /*rowTerms*/) {
@@ -60,9 +63,12 @@ struct StretchedMetric : DirectMetric {};
 /// is floor(|q|^2 / 2). Their sum is at most 1 below |q - p|^2 / 2, which fits in an int32.
 struct IntegerMetric {
     using Sum [[gnu::vector_size(sizeof(Ints))]] = std::uint32_t;
+    static constexpr int chunk = chunkRows;
 
     /// The term of a row that lies too far out to be stored.
     static constexpr std::int32_t outside = 1 << 29;
+
+    static HWY_INLINE int panelWords(const ScreenView& screen) { return screen.words; }
 
     static HWY_INLINE void pack(const ScreenView& screen, const std::int32_t* rows,
                                 std::int32_t* panel, std::int32_t* rowTerms) {

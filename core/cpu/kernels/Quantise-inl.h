@@ -18,7 +18,7 @@ inline float quantise(const Matrix& rows, const float* centre, float factor, std
     const std::int16_t* const end = out + rows.rows * padded;
     float largestResidual = 0;
     for (std::int64_t row = 0; row < rows.rows; ++row, out += padded) {
-        const float* values = rows.row(row);
+        const float* values = rows.row<float>(row);
         Floats squares = hn::Zero(floats);
         Floats residuals = hn::Zero(floats);
         const auto round = [&](Floats value, Floats origin) HWY_ATTR {

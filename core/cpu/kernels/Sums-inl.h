@@ -157,7 +157,7 @@ inline void survey(const Matrix& rows, Survey& survey) {
     const std::int64_t cached = std::max(64, 16384 / width);
     for (std::int64_t first = 0; first < stretches; first += cached) {
         const std::int64_t count = std::min(cached, stretches - first);
-        const float* values = rows.values + first * width;
+        const float* values = rows.row<float>(0) + first * width;
         const std::int64_t size = count * width;
         const std::int64_t whole = size - size % lanes;
         for (std::int64_t index = 0; index < whole; index += squaresPerTile) {
@@ -171,7 +171,7 @@ inline void survey(const Matrix& rows, Survey& survey) {
     }
     survey.rows += stretches * fold;
     for (std::int64_t row = stretches * fold; row < rows.rows; ++row)
-        survey.addRow(rows.row(row));
+        survey.addRow(rows.row<float>(row));
 }
 
 } // namespace lloydscope::cpu::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-#include "core/cpu/RowBlocks.h"
+#include "core/cpu/runtime/RowBlocks.h"
 
 #include "core/cpu/Kernels.h"
 
@@ -22,14 +22,35 @@ int chooseBlockRows(const Matrix& matrix, int threads) {
 
 } // namespace
 
-RowBlocks::RowBlocks(const Matrix& matrix, int threads)
+Matrix BlockRows::only(std::span<const std::int32_t> rows) const {
+    if (!m_stored.isNarrow())
+        return m_stored;
+    widenRows(m_stored, rows, m_copy);
+    return {m_copy, m_stored.rows, m_stored.columns, Location::Host, m_stored.weights};
+}
+
+Matrix BlockRows::all() const {
+    if (m_stored.isNarrow())
+        convertValues(m_stored, ElementType::Float32, m_copy);
+    return only({});
+}
+
+RowBlocks::RowBlocks(const Matrix& matrix, Workers& workers)
     : m_matrix(matrix),
-      m_workers(threads),
-      m_blockRows(chooseBlockRows(matrix, m_workers.count())) {}
+      m_workers(workers),
+      m_blockRows(chooseBlockRows(matrix, m_workers.count())),
+      m_copies(workers.count()) {}
 
 Block RowBlocks::block(std::int64_t index) const {
     const std::int64_t first = index * m_blockRows;
     return {index, first, int(std::min<std::int64_t>(m_blockRows, m_matrix.rows - first))};
+}
+
+BlockRows RowBlocks::rowsOf(const Block& block, const Worker& worker) {
+    Buffer<float>& copy = m_copies[worker.index()];
+    if (m_matrix.isNarrow())
+        copy.resize(std::size_t(m_blockRows) * m_matrix.columns);
+    return {m_matrix.slice(block.first, block.rows), copy.data()};
 }
 
 int RowBlocks::stride() const {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/cpu/Workers.h"
-#include "core/data/Matrix.h"
+#include "core/base/Memory.h"
+#include "core/base/Parallel.h"
+#include "core/matrix/Matrix.h"
 
 #include <algorithm>
 
@@ -14,10 +15,25 @@ struct Block {
     int rows = 0;
 };
 
+/// A block's rows in float32, for one thread. Narrow ones are widened only as they are needed.
+class BlockRows {
+public:
+    /// `copy` has room for the rows, if they are narrow.
+    BlockRows(const Matrix& stored, float* copy) : m_stored(stored), m_copy(copy) {}
+
+    /// Only the listed rows may be read, and those of earlier calls.
+    Matrix only(std::span<const std::int32_t> rows) const;
+    Matrix all() const;
+
+private:
+    Matrix m_stored;
+    float* m_copy;
+};
+
 /// The matrix cut into blocks, the unit of work of a thread.
 class RowBlocks {
 public:
-    RowBlocks(const Matrix& matrix, int threads);
+    RowBlocks(const Matrix& matrix, Workers& workers);
 
     const Matrix& matrix() const { return m_matrix; }
     Workers& workers() { return m_workers; }
@@ -25,8 +41,10 @@ public:
     /// How many threads can have a block at once.
     int busyThreads() const { return int(std::min<std::int64_t>(threads(), count())); }
     std::int64_t count() const { return (m_matrix.rows + m_blockRows - 1) / m_blockRows; }
+    int blockRows() const { return m_blockRows; }
     Block block(std::int64_t index) const;
-    Matrix rowsOf(const Block& block) const { return m_matrix.slice(block.first, block.rows); }
+    /// Valid until the worker asks for another block.
+    BlockRows rowsOf(const Block& block, const Worker& worker);
     /// The length of an array with an entry for each row of a block, and room for whole vectors.
     int stride() const;
 
@@ -37,8 +55,9 @@ public:
 
 private:
     Matrix m_matrix;
-    Workers m_workers;
+    Workers& m_workers;
     int m_blockRows;
+    std::vector<Buffer<float>> m_copies; ///< One for each worker.
 };
 
 } // namespace lloydscope::cpu

@@ -1,4 +1,4 @@
-#include "core/cpu/BlockSearch.h"
+#include "core/cpu/search/BlockSearch.h"
 
 #include <cfloat>
 #include <cmath>
@@ -32,7 +32,7 @@ int sliceSize(int columns) {
 
 BlockSearch::BlockSearch(const Kernels& kernels, const Grouping& groups, int columns, int stride)
     : m_kernels(kernels),
-      m_panels(std::int64_t(chunkRows) * columns),
+      m_panels(panelRoom(columns)),
       m_opened(stride),
       m_remaining(stride),
       m_groupRows(std::int64_t(groups.count()) * stride),
@@ -41,10 +41,10 @@ BlockSearch::BlockSearch(const Kernels& kernels, const Grouping& groups, int col
       m_squares(groups.k) {}
 
 double BlockSearch::bytes(const Grouping& groups, int columns, int stride) {
-    return 4 * (double(chunkRows) * columns + (groups.count() + 3.0) * stride + 2.0 * groups.k);
+    return 4 * (double(panelRoom(columns)) + (groups.count() + 3.0) * stride + 2.0 * groups.k);
 }
 
-RowList BlockSearch::run(const Matrix& rows, const CentroidViews& views, BlockBounds bounds,
+RowList BlockSearch::run(const BlockRows& block, const CentroidViews& views, BlockBounds bounds,
                          bool fresh, const Worker& worker) {
     bounds.runnerUp = m_runnerUp.data();
     const RowList opened = unsettled(bounds, m_opened.data());
@@ -54,6 +54,7 @@ RowList BlockSearch::run(const Matrix& rows, const CentroidViews& views, BlockBo
         remaining = unsettled(bounds, m_remaining.data());
         fresh = false;
     }
+    const Matrix rows = block.only(remaining);
     // Panels pay only if there are rows to fill them, for each group.
     if (std::ssize(remaining) * 4 > std::int64_t(m_kernels.panelRows) * bounds.groups.count() ||
         (!views.integer && !remaining.empty())) {
@@ -81,7 +82,8 @@ double BlockSearch::scan(const ScreenView& screen, const BlockBounds& bounds, Ro
     double groupPairs = allPairs;
     if (!fresh && groups.count() > 1) {
         // Packing a row again and merging its result costs about as much as this many centroids.
-        const double overhead = 12 + 160.0 / (screen.words + 2);
+        const double overhead =
+            (screen.integer ? 3 * m_kernels.tilePoints : 12) + 160.0 / (screen.words + 2);
         m_kernels.listByGroup(bounds, lists);
         groupPairs = 0;
         for (int group = 0; group < groups.count(); ++group)
@@ -161,7 +163,8 @@ int BlockSearch::nearestOf(const Matrix& rows, const CentroidViews& views, int r
         for (std::size_t index = 0; index < count; ++index)
             clusters[index] = views.clusters[m_contenders[first + index]];
         // The distance is symmetric, so the centroids can take the lanes.
-        m_kernels.exactDistances(views.exact, {clusters, count}, rows.row(row), nullptr, distances);
+        m_kernels.exactDistances(views.exact, {clusters, count}, rows.row<float>(row), nullptr,
+                                 distances);
         for (std::size_t index = 0; index < count; ++index) {
             if (const std::pair rival(distances[index], clusters[index]); rival < best) {
                 best = rival;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/cpu/Buffer.h"
+#include "core/base/Memory.h"
 #include "core/cpu/Kernels.h"
+#include "core/cpu/runtime/RowBlocks.h"
 
 #include <utility>
 
@@ -33,7 +34,7 @@ public:
 
     /// Makes the bounds' slots right and keeps the rest true. `views` start at the block's first
     /// row. Returns the rows whose slot may have changed, valid until the next call.
-    RowList run(const Matrix& rows, const CentroidViews& views, BlockBounds bounds, bool fresh,
+    RowList run(const BlockRows& block, const CentroidViews& views, BlockBounds bounds, bool fresh,
                 const Worker& worker);
 
     /// Since the last call.

@@ -1,20 +1,82 @@
-#include "core/cpu/NearestSearch.h"
+#include "core/cpu/search/NearestSearch.h"
 
-#include "core/cpu/CentroidGroups.h"
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/cpu/Kernels.h"
 
 #include <cstring>
 #include <numeric>
 
 namespace lloydscope::cpu {
+namespace {
+
+/// Puts `cut` of the clusters first, on one side of a plane: a few rounds of 2-means with the sizes
+/// fixed.
+void bisect(const Matrix& centroids, std::span<std::int32_t> clusters, std::size_t cut,
+            const Monitor& monitor) {
+    std::vector<double> direction(centroids.columns);
+    std::vector<std::pair<double, std::int32_t>> heights(clusters.size());
+    for (int round = 0; round < 3; ++round) {
+        std::ranges::fill(direction, 0);
+        for (std::size_t index = 0; index < clusters.size(); ++index) {
+            monitor.throwIfCancelled();
+            const double weight =
+                index < cut ? -1 / double(cut) : 1 / double(clusters.size() - cut);
+            const float* centroid = centroids.row<float>(clusters[index]);
+            for (int column = 0; column < centroids.columns; ++column)
+                direction[column] += weight * centroid[column];
+        }
+        for (std::size_t index = 0; index < clusters.size(); ++index) {
+            monitor.throwIfCancelled();
+            heights[index] = {std::transform_reduce(direction.begin(), direction.end(),
+                                                    centroids.row<float>(clusters[index]), 0.0),
+                              clusters[index]};
+        }
+        std::ranges::nth_element(heights, heights.begin() + std::ptrdiff_t(cut));
+        for (std::size_t index = 0; index < clusters.size(); ++index)
+            clusters[index] = heights[index].second;
+    }
+}
+
+void orderRange(const Matrix& centroids, std::span<std::int32_t> clusters, std::size_t groupSize,
+                const Monitor& monitor) {
+    if (clusters.size() <= groupSize)
+        return;
+    const std::size_t cut = ((clusters.size() - 1) / groupSize + 1) / 2 * groupSize;
+    bisect(centroids, clusters, cut, monitor);
+    orderRange(centroids, clusters.first(cut), groupSize, monitor);
+    orderRange(centroids, clusters.subspan(cut), groupSize, monitor);
+}
+
+/// Splits K centroids into at most `mostGroups` groups, none so small that keeping a bound for it
+/// would cost as much as measuring it.
+Grouping chooseGrouping(const Kernels& kernels, int k, int columns, int mostGroups) {
+    const int leastSize = std::clamp(4096 / columns, 32, 96);
+    // With long rows, the bounds take at most half as much memory as the matrix.
+    const int groups = std::min({k / leastSize, std::clamp(columns / 2, 8, 64), mostGroups});
+    if (groups <= 1)
+        return {k, k};
+    return {k, ((k - 1) / groups / kernels.tilePoints + 1) * kernels.tilePoints};
+}
+
+/// The cluster of each slot, such that centroids near each other tend to share a group. The order
+/// affects how much is pruned, never a result.
+std::vector<std::int32_t> orderIntoGroups(const Matrix& centroids, const Grouping& groups,
+                                          const Monitor& monitor) {
+    std::vector<std::int32_t> clusters(groups.k);
+    std::iota(clusters.begin(), clusters.end(), 0);
+    orderRange(centroids, clusters, groups.size, monitor);
+    return clusters;
+}
+
+} // namespace
 
 NearestSearch::NearestSearch(RowBlocks& blocks, const Kernels& kernels, Screens& screens, int k,
                              bool pruning)
     : m_blocks(blocks),
       m_kernels(kernels),
       m_screens(screens),
-      m_groups(chooseGrouping(k, blocks.matrix().columns, k)),
+      m_groups(chooseGrouping(kernels, k, blocks.matrix().columns, k)),
       m_pruning(pruning) {
     const Matrix& matrix = blocks.matrix();
     // A row has its slot, its label once the run ends and, about one time in four, a move.
@@ -29,7 +91,8 @@ NearestSearch::NearestSearch(RowBlocks& blocks, const Kernels& kernels, Screens&
     while (m_pruning &&
            !canSpare(needed + double(blocks.count() * boundsPerBlock()) * sizeof(float))) {
         m_pruning = m_groups.count() > 1;
-        m_groups = m_pruning ? chooseGrouping(k, matrix.columns, m_groups.count() / 2) : preferred;
+        m_groups = m_pruning ? chooseGrouping(kernels, k, matrix.columns, m_groups.count() / 2)
+                             : preferred;
     }
     if (m_pruning)
         m_bounds = Buffer<float>(blocks.count() * boundsPerBlock());
@@ -39,49 +102,47 @@ NearestSearch::NearestSearch(RowBlocks& blocks, const Kernels& kernels, Screens&
     m_drifts.resize(k);
     m_slots = Buffer<std::int32_t>(matrix.rows);
     m_moves.resize(blocks.count());
-    m_desks.resize(blocks.busyThreads());
+    m_scratch.resize(blocks.busyThreads());
 }
 
 std::int64_t NearestSearch::boundsPerBlock() const {
     return std::int64_t(m_groups.count() + 1) * m_blocks.stride();
 }
 
-void NearestSearch::assign(std::span<const float> centroids, const MoveSink& sink,
-                           Monitor& monitor) {
+void NearestSearch::search(const Matrix& centroids, const MoveSink& sink, Monitor& monitor) {
     takeCentroids(centroids, monitor);
     summariseDrifts();
 
-    CentroidViews views{std::nullopt, m_screens.direct.view(),
-                        Matrix{centroids.data(), m_groups.k, m_blocks.matrix().columns},
-                        m_clusters};
+    std::optional<ScreenView> integer;
     if (m_screens.integer && m_integerRest == 0)
-        views.integer = m_screens.integer->view();
+        integer = m_screens.integer->view();
     m_blocks.forEach(
         m_groups.k / 2.0 + 2, &monitor,
-        [&](const Block& block, const Worker& worker) { assignBlock(block, views, sink, worker); },
+        [&](const Block& block, const Worker& worker) {
+            searchBlock(block, centroids, integer, sink, worker);
+        },
         Phase::Iterating);
     judgeIntegerScreen();
 }
 
 /// Hands the centroids that changed to the screens, and notes how far they moved.
-void NearestSearch::takeCentroids(std::span<const float> centroids, Monitor& monitor) {
+void NearestSearch::takeCentroids(const Matrix& centroids, Monitor& monitor) {
     const int k = m_groups.k;
     const int columns = m_blocks.matrix().columns;
-    const Matrix next{centroids.data(), k, columns};
     if (!m_labelled) {
-        m_clusters = orderIntoGroups(next, m_groups, monitor);
+        m_clusters = orderIntoGroups(centroids, m_groups, monitor);
         m_slotsOfClusters.resize(k);
         for (int slot = 0; slot < k; ++slot)
             m_slotsOfClusters[m_clusters[slot]] = slot;
     }
 
     const std::int64_t grain = std::max(1, 16384 / columns);
-    const Pass pass{(k - 1) / grain + 1, 16 * double(next.size()), &monitor};
+    const Pass pass{(k - 1) / grain + 1, 16 * double(centroids.size()), &monitor};
     m_blocks.workers().forEach(pass, [&](std::int64_t item, const Worker&) {
-        for (std::int64_t cluster = item * grain; cluster < std::min(next.rows, (item + 1) * grain);
-             ++cluster) {
+        for (std::int64_t cluster = item * grain;
+             cluster < std::min(centroids.rows, (item + 1) * grain); ++cluster) {
             const int slot = m_slotsOfClusters[cluster];
-            const float* centroid = next.row(cluster);
+            const float* centroid = centroids.row<float>(cluster);
             float* previous = &m_centroids[cluster * columns];
             m_drifts[slot] = 0;
             if (m_labelled) {
@@ -109,20 +170,21 @@ void NearestSearch::summariseDrifts() {
     }
 }
 
-void NearestSearch::assignBlock(const Block& block, CentroidViews views, const MoveSink& sink,
+void NearestSearch::searchBlock(const Block& block, const Matrix& centroids,
+                                const std::optional<ScreenView>& integer, const MoveSink& sink,
                                 const Worker& worker) {
     const int stride = m_blocks.stride();
-    std::unique_ptr<Desk>& desk = m_desks[worker.index()];
-    if (!desk) {
-        desk = std::make_unique<Desk>(
+    std::unique_ptr<Scratch>& scratch = m_scratch[worker.index()];
+    if (!scratch) {
+        scratch = std::make_unique<Scratch>(
             BlockSearch(m_kernels, m_groups, m_blocks.matrix().columns, stride),
             Buffer<std::int32_t>(stride), Buffer<float>(m_pruning ? 0 : boundsPerBlock()));
-        std::fill_n(desk->slots.data(), stride, 0);
+        std::fill_n(scratch->slots.data(), stride, 0);
     }
 
-    float* upper = m_pruning ? &m_bounds[block.index * boundsPerBlock()] : desk->bounds.data();
-    const BlockBounds bounds{block.rows,         stride, m_groups,
-                             desk->slots.data(), upper,  upper + stride};
+    float* upper = m_pruning ? &m_bounds[block.index * boundsPerBlock()] : scratch->bounds.data();
+    const BlockBounds bounds{block.rows, stride,        m_groups, scratch->slots.data(),
+                             upper,      upper + stride};
     std::int32_t* committed = &m_slots[block.first];
     const bool fresh = !m_labelled || !m_pruning;
     if (fresh) {
@@ -133,12 +195,12 @@ void NearestSearch::assignBlock(const Block& block, CentroidViews views, const M
         m_kernels.loosen(bounds, m_drifts.data(), m_groupDrifts.data());
     }
 
-    views.direct = views.direct.from(block.first);
-    if (views.integer)
-        views.integer = views.integer->from(block.first);
-    const RowList opened = desk->search.run(m_blocks.rowsOf(block), views, bounds, fresh, worker);
+    const BlockRows rows = m_blocks.rowsOf(block, worker);
+    const CentroidViews views{integer ? std::optional(integer->from(block.first)) : std::nullopt,
+                              m_screens.direct.view(rows.only({})), centroids, m_clusters};
+    const RowList opened = scratch->search.run(rows, views, bounds, fresh, worker);
 
-    std::vector<Move>& moves = desk->moves;
+    std::vector<Move>& moves = scratch->moves;
     moves.clear();
     if (m_labelled) {
         for (const int row : opened) {
@@ -152,14 +214,15 @@ void NearestSearch::assignBlock(const Block& block, CentroidViews views, const M
         for (int row = 0; row < block.rows; ++row)
             moves.push_back({block.first + row, -1, m_clusters[committed[row]]});
     }
-    sink(moves, worker);
+    if (sink)
+        sink(moves, worker);
 }
 
 /// Where the direct screen had to redo most of the work, it goes alone for a while.
 void NearestSearch::judgeIntegerScreen() {
     Effort total;
-    for (const std::unique_ptr<Desk>& desk : m_desks) {
-        const Effort effort = desk ? desk->search.takeEffort() : Effort();
+    for (const std::unique_ptr<Scratch>& scratch : m_scratch) {
+        const Effort effort = scratch ? scratch->search.takeEffort() : Effort();
         total.integer += effort.integer;
         total.direct += effort.direct;
     }
@@ -169,31 +232,25 @@ void NearestSearch::judgeIntegerScreen() {
         m_integerRest = 7;
 }
 
-Step NearestSearch::commit(bool recordMoves) {
-    Step step;
-    if (!std::exchange(m_labelled, true)) {
-        step.reassignments = m_blocks.matrix().rows;
-        if (recordMoves) {
-            step.labels.resize(step.reassignments);
-            copyLabels(step.labels.data());
-        }
-        return step;
-    }
+std::int64_t NearestSearch::commit(Buffer<Move>* moves) {
+    if (!std::exchange(m_labelled, true))
+        return m_blocks.matrix().rows;
 
-    for (const std::vector<Move>& moves : m_moves)
-        step.reassignments += std::ssize(moves);
-    if (recordMoves) {
-        requireMemory(double(step.reassignments) * sizeof(Move), "Recording the history");
-        step.moves.reserve(step.reassignments);
-        for (const std::vector<Move>& moves : m_moves)
-            step.moves.insert(step.moves.end(), moves.begin(), moves.end());
+    std::int64_t count = 0;
+    for (const std::vector<Move>& ofBlock : m_moves)
+        count += std::ssize(ofBlock);
+    if (moves != nullptr) {
+        requireMemory(double(count) * sizeof(Move), "Recording the history");
+        moves->reserve(count);
+        for (const std::vector<Move>& ofBlock : m_moves)
+            moves->insert(moves->end(), ofBlock.begin(), ofBlock.end());
     }
-    const Pass pass{m_blocks.count(), 16 * double(step.reassignments)};
+    const Pass pass{m_blocks.count(), 16 * double(count)};
     m_blocks.workers().forEach(pass, [&](std::int64_t block, const Worker&) {
         for (const Move& move : std::exchange(m_moves[block], {}))
             m_slots[move.row] = m_slotsOfClusters[move.to];
     });
-    return step;
+    return count;
 }
 
 void NearestSearch::copyLabels(const Block& block, std::int32_t* out) const {

@@ -1,10 +1,35 @@
 #pragma once
 
-#include "core/cpu/Buffer.h"
+#include "core/base/Memory.h"
 #include "core/cpu/Kernels.h"
-#include "core/cpu/RowBlocks.h"
+#include "core/cpu/runtime/RowBlocks.h"
 
 namespace lloydscope::cpu {
+
+/// Bounds distances by float32 sums of squared differences, read straight from the matrix. Its
+/// error is relative to the distance itself, so it decides all but near ties on any data.
+class DirectScreen {
+public:
+    /// `survey` is that of the matrix, and found it finite.
+    DirectScreen(const Matrix& matrix, const Survey& survey);
+
+    /// A power of two. All the engine's bounds are on distances times this.
+    float scale() const { return m_scale; }
+    /// An upper bound, scaled, for a squared distance that was computed in float64.
+    float upperBound(double square) const;
+
+    /// Makes room for `count` points, all unset.
+    void resizePoints(int count);
+    /// Several threads may set different points at once.
+    void setPoint(int index, const float* values);
+    /// For some of the rows, in float32.
+    ScreenView view(const Matrix& rows) const;
+
+private:
+    Matrix m_matrix;
+    float m_scale;
+    Buffer<float> m_points;
+};
 
 /// Bounds distances by exact dot products of rows and points rounded to int16. It reads half the
 /// bytes of the direct screen and needs a quarter of its operations, but its error is relative to
@@ -39,6 +64,24 @@ private:
     std::vector<std::int32_t> m_halfSquares;
     std::vector<std::uint8_t> m_clipped;
     std::vector<double> m_pointResiduals;
+};
+
+/// The screens of a matrix, which seeding and iterating use in turn.
+struct Screens {
+    DirectScreen direct;
+    std::unique_ptr<IntegerScreen> integer = nullptr; ///< Null where it would not help.
+
+    void resizePoints(int count) {
+        direct.resizePoints(count);
+        if (integer)
+            integer->resizePoints(count);
+    }
+
+    void setPoint(int index, const float* values) {
+        direct.setPoint(index, values);
+        if (integer)
+            integer->setPoint(index, values);
+    }
 };
 
 } // namespace lloydscope::cpu

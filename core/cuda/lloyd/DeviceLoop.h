@@ -1,40 +1,46 @@
 #pragma once
 
-#include "core/cuda/Assigner.h"
-#include "core/cuda/Update.h"
-#include "core/data/Stopwatch.h"
+#include "core/base/Monitor.h"
+#include "core/cuda/lloyd/Update.h"
+#include "core/cuda/search/NearestSearch.h"
 
 #include <array>
 
 namespace lloydscope::cuda {
 
-/// The iteration members of Engine, on the GPU.
+/// Lloyd's iterations on the GPU. One serves all runs of an engine, and keeps its memory.
 ///
 /// Short iterations are queued in batches, so that they cost no round trip. The centroids live in a
 /// ring of slots: an iteration reads one and writes the means to the next.
-class DeviceLoop {
+class DeviceLoop : public Partition {
 public:
-    DeviceLoop(Gpu& gpu, Courier& courier, DeviceRows& rows, const CudaTuning& tuning)
-        : m_gpu(gpu), m_courier(courier), m_rows(rows), m_assigner(gpu, rows, tuning) {}
+    DeviceLoop(Gpu& gpu, Workers& threads, StagedCopy& copy, DeviceRows& rows,
+               const CudaTuning& tuning)
+        : Partition(threads),
+          m_gpu(gpu),
+          m_copy(copy),
+          m_rows(rows),
+          m_search(gpu, rows, tuning),
+          m_isTuned(tuning.kernel != CudaKernel::Auto || tuning.sliceRows != 0) {}
 
     void beginRun(const RunPlan& plan, Monitor& monitor);
-    void assign(std::span<const float> centroids, Monitor& monitor);
-    Step commit();
-    void iterate(std::span<float> centroids, const Leeway& leeway, const StepSink& sink,
-                 Monitor& monitor);
 
-    const ClusterSums& sums();
-    std::vector<std::int64_t> counts() const;
-    std::vector<std::int32_t> labels();
-    const std::int32_t* deviceLabels() const { return m_labels.data(); }
-    /// Fetches the means that the last iteration found, and returns its empty clusters.
-    std::vector<int> readMeans(std::span<float> centroids) const;
-    /// Puts centroids in the slot that the next iteration reads.
-    const float* writeCentroids(std::span<const float> centroids);
+    void assign(const Matrix& centroids, Monitor& monitor) override;
+    Iteration commit() override;
+    const ClusterSums& sums() override;
+    std::vector<std::int32_t> labels() override;
+    std::vector<FarRow> farthestRows(const Matrix& centroids, int count, Monitor& monitor) override;
+    std::vector<std::int64_t> counts() override;
+    /// Fetches the means that the last iteration found.
+    std::vector<int> moveToMeans(HostMatrix& centroids, Monitor& monitor) override;
+    void iterate(const RunPlan& plan, HostMatrix& centroids, const StepLimits& limits,
+                 const IterationSink& sink, Monitor& monitor) override;
 
 private:
+    /// Puts centroids in the slot that the next iteration reads.
+    const float* writeCentroids(const Matrix& centroids);
     std::size_t slotOffset(int iterationsAhead) const;
-    Iteration iterationAt(int index) const;
+    Query queryAt(int index) const;
     DeviceSums deviceSums() const;
     Continuation continuation(int index, std::int64_t stopThreshold) const;
     std::size_t logBytes() const;
@@ -43,19 +49,22 @@ private:
     void queueAssign(int index, Monitor& monitor);
     void queueUpdate(int index, std::int64_t stopThreshold);
     /// Queues a batch and waits for it. `queued` counts its iterations, in case of a cancel.
-    void runBatch(int iterations, int& queued, std::int64_t stopThreshold, const StepSink& sink,
-                  Monitor& monitor);
+    void runBatch(int iterations, int& queued, std::int64_t stopThreshold,
+                  const IterationSink& sink, Monitor& monitor);
     /// Passes to `sink` the batch's iterations before `end` that ran and have not been passed yet.
     /// They must be over; later ones may be under way unless the batch `isOver`.
-    void harvest(int end, bool isOver, const StepSink& sink);
+    void harvest(int end, bool isOver, const IterationSink& sink);
     /// Fetches the moves of `steps`, and the centroids that they used into m_usedCentroids.
-    void readHistory(std::span<Step> steps, std::uint32_t logStart, bool labelsAtRest);
-    void readCentroids(int iterationsAhead, std::span<float> centroids) const;
+    void readHistory(std::span<Iteration> steps, std::uint32_t logStart, bool labelsAtRest);
+    void readCentroids(int iterationsAhead, HostMatrix& centroids) const;
 
     Gpu& m_gpu;
-    Courier& m_courier;
+    StagedCopy& m_copy;
     DeviceRows& m_rows;
-    Assigner m_assigner;
+    NearestSearch m_search;
+    bool m_isTuned;
+    /// Whether the run is so small that launches would take longer than their work.
+    bool m_isSmall = false;
 
     RunPlan m_plan;
     int m_batchLimit = 1;
@@ -66,13 +75,13 @@ private:
     int m_finished = 0;
     int m_harvested = 0; ///< In this batch.
     IterationRecord m_latest{};
-    Iteration m_queued;
+    Query m_queued;
     /// Whether streamed rows have taken the labels of an iteration that does not count yet.
     bool m_labelsAreAhead = false;
     std::array<Event, 3> m_marks{makeEvent(), makeEvent(), makeEvent()};
     Stopwatch m_batchClock;
     ClusterSums m_hostSums;
-    Bulk<float> m_usedCentroids;
+    Buffer<float> m_usedCentroids;
 
     DeviceArray<std::int32_t> m_labels{m_gpu, 0.3};
     DeviceArray<float> m_centroids{m_gpu};

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/cuda/Pruning.cuh"
-#include "core/cuda/Update.h"
-#include "core/cuda/Warp.cuh"
+#include "core/cuda/lloyd/Update.h"
+#include "core/cuda/runtime/RowLoads.cuh"
+#include "core/cuda/runtime/Warp.cuh"
+#include "core/cuda/search/LabelWriter.cuh"
 
 #include <algorithm>
 
@@ -44,20 +45,20 @@ __device__ __noinline__ inline void moveSmallValue(DeviceSums sums, int from, in
 
 /// A warp's view of a panel of columns. `width` lanes share a moved row, and each lane has four
 /// columns of two rows in flight. The first panel also changes the counts and labels.
+template <typename Row>
 class MovePanel {
 public:
-    __device__ MovePanel(const Iteration& iteration, const DeviceSums& sums, int firstColumn,
-                         int width)
-        : m_iteration(iteration),
+    __device__ MovePanel(const Query& query, const DeviceSums& sums, int firstColumn, int width)
+        : m_query(query),
           m_sums(sums),
-          m_log(iteration.log.from(iteration.record->logStart)),
-          m_count(iteration.record->moves),
+          m_log(query.log.from(query.record->logStart)),
+          m_count(query.record->moves),
           m_column(firstColumn + (lane() & (width - 1))) {
         m_widthBits = __ffs(width) - 1;
 #pragma unroll
         for (int part = 0; part < columnsPerLane; ++part)
             m_units[part] =
-                sums.format.formats[min(column(part), iteration.matrix.columns - 1)].unitExponent;
+                sums.format.formats[min(column(part), query.matrix.columns - 1)].unitExponent;
     }
 
     /// How many moves one apply() takes.
@@ -72,11 +73,11 @@ public:
             logged[own] = m_log.read(min(place(first, own), m_count - 1));
 #pragma unroll
         for (int own = 0; own < movesPerLane; ++own) {
-            const float* row = m_iteration.matrix.row(logged[own].row);
+            const Row row = rowOf<Row>(m_query.matrix, logged[own].row);
 #pragma unroll
             for (int part = 0; part < columnsPerLane; ++part)
                 values[own][part] =
-                    column(part) < m_iteration.matrix.columns ? __ldg(row + column(part)) : 0;
+                    column(part) < m_query.matrix.columns ? loadValue(row, column(part)) : 0;
         }
 #pragma unroll
         for (int own = 0; own < movesPerLane; ++own) {
@@ -110,14 +111,14 @@ private:
             }
         }
         if (m_column == 0) {
-            m_iteration.labels[move.row] = move.to;
+            m_query.labels[move.row] = move.to;
             target.count(move.to, 1);
             if (move.from >= 0)
                 target.count(move.from, -1);
         }
     }
 
-    const Iteration& m_iteration;
+    const Query& m_query;
     const DeviceSums& m_sums;
     MoveLog m_log;
     std::uint32_t m_count;
@@ -127,15 +128,15 @@ private:
 };
 
 /// Consecutive work goes to different blocks, so that a few moves still spread over the GPU.
-__device__ inline void applyInGlobalMemory(const Iteration& iteration, const DeviceSums& sums,
-                                           int width) {
-    const int panels = panelCount(iteration.matrix.columns, width);
+template <typename Row>
+__device__ void applyInGlobalMemory(const Query& query, const DeviceSums& sums, int width) {
+    const int panels = panelCount(query.matrix.columns, width);
     const int warps = int(threadsInGrid() / 32);
     const int shares = max(warps / panels, 1);
     for (int unit = int(warpInBlock() * gridDim.x + blockIdx.x); unit < panels * shares;
          unit += warps) {
-        const MovePanel panel(iteration, sums, unit % panels * width * columnsPerLane, width);
-        const std::uint32_t count = iteration.record->moves;
+        const MovePanel<Row> panel(query, sums, unit % panels * width * columnsPerLane, width);
+        const std::uint32_t count = query.record->moves;
         for (std::uint32_t first = unit / panels * panel.moves(); first < count;
              first += shares * panel.moves())
             panel.apply(first, GlobalSums{sums});
@@ -149,23 +150,24 @@ __device__ inline std::uint64_t nanoseconds() {
 }
 
 /// A thread per value of a centroid.
-__device__ inline void finish(const Iteration& iteration, const DeviceSums& sums,
+__device__ inline void finish(const Query& query, const DeviceSums& sums,
                               const Continuation& next) {
-    IterationRecord& record = iteration.record[0];
-    IterationRecord& following = iteration.record[1];
-    const int columns = iteration.matrix.columns;
-    if (std::int64_t(blockIdx.x) * blockDim.x >= std::int64_t(iteration.k) * columns)
+    IterationRecord& record = recordsFrom(query)[0];
+    IterationRecord& following = recordsFrom(query)[1];
+    const int columns = query.matrix.columns;
+    if (std::int64_t(blockIdx.x) * blockDim.x >= std::int64_t(query.k) * columns)
         return;
     WideSum terms;
-    for (std::int64_t index = threadInGrid(); index < std::int64_t(iteration.k) * columns;
+    for (std::int64_t index = threadInGrid(); index < std::int64_t(query.k) * columns;
          index += threadsInGrid()) {
         const std::int64_t cluster = index / columns;
         const int column = int(index - cluster * columns);
         const std::int64_t* limbs = sums.of(cluster);
         const double weight = sums.format.weight(limbs);
-        const float centroid = iteration.centroids[index];
-        sums.format.addInertiaTerms(terms, limbs, column, centroid);
-        next.centroids[index] = weight > 0 ? sums.format.mean(limbs, column, weight) : centroid;
+        const float centroid = query.centroids[index];
+        sums.format.addInertiaTerms(terms, limbs, column, floatTerms(centroid));
+        next.centroids[index] =
+            weight > 0 ? float(sums.format.mean(limbs, column, weight)) : centroid;
         if (weight == 0 && column == 0) {
             next.emptyClusters[atomicAdd(&record.emptyClusters, 1)] = int(cluster);
             following.halted = 1;
@@ -178,8 +180,8 @@ __device__ inline void finish(const Iteration& iteration, const DeviceSums& sums
         following.logStart = next.logSlack >= 0 ? std::uint32_t(logEnd) : 0;
         if (record.moves <= next.stopThreshold || (next.logSlack >= 0 && logEnd > next.logSlack))
             following.halted = 1;
-        if (iteration.travel != nullptr)
-            iteration.travel[iteration.k] = Odometer(iteration).common();
+        if (query.travel != nullptr)
+            query.travel[query.k] = CentroidDrift(query).common();
         record.endNanoseconds = nanoseconds();
     }
 }

@@ -1,10 +1,9 @@
-#include "core/cuda/DeviceRows.h"
+#include "core/cuda/runtime/DeviceRows.h"
 
-#include "core/cuda/Assigner.h"
+#include "core/base/Text.h"
 #include "core/cuda/CudaEngine.h"
-#include "core/cuda/RowPasses.h"
-#include "core/cuda/WeightedSums.h"
-#include "core/data/Text.h"
+#include "core/cuda/runtime/RowPasses.h"
+#include "core/cuda/search/NearestSearch.h"
 
 #include <algorithm>
 #include <cstring>
@@ -18,9 +17,10 @@ namespace {
 bool choosesStreaming(Gpu& gpu, const Matrix& matrix, const CudaTuning& tuning) {
     if (matrix.location == Location::Device || tuning.residence == Residence::Resident)
         return false;
-    // See Assigner::rowCosts. A centroid's value has its limbs, three copies and two halves.
-    const double copies = matrix.columns < screenLeastColumns ? 1 : 1.6;
-    const double needed = double(matrix.rows) * (copies * sizeof(float) * matrix.columns + 32) +
+    // See NearestSearch::rowCosts. A centroid's value has its limbs, three copies and two halves.
+    const double copy =
+        matrix.columns < screenLeastColumns ? 0 : 0.6 * sizeof(float) * matrix.columns;
+    const double needed = double(matrix.rows) * (double(matrix.rowBytes()) + copy + 32) +
                           40.0 * tuning.k * matrix.columns;
     // Asking takes longer than a small run.
     if (needed > 64 << 20 || tuning.residence == Residence::Streamed)
@@ -30,7 +30,7 @@ bool choosesStreaming(Gpu& gpu, const Matrix& matrix, const CudaTuning& tuning) 
 
 } // namespace
 
-DeviceRows::DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, const CudaTuning& tuning,
+DeviceRows::DeviceRows(Gpu& gpu, StagedCopy& copy, const Matrix& matrix, const CudaTuning& tuning,
                        Monitor& monitor)
     : m_gpu(gpu), m_given(matrix), m_matrix(matrix) {
     constexpr std::int64_t mostRows = std::numeric_limits<std::int32_t>::max();
@@ -43,9 +43,8 @@ DeviceRows::DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, const C
         m_pool = std::make_unique<SlabPool>(gpu, matrix, tuning);
         m_matrix.values = m_pool->mapped();
     } else if (matrix.location == Location::Host) {
-        m_matrix.values = m_values.resize(matrix.size());
-        courier.upload(m_values.data(), std::as_bytes(std::span(matrix.values, matrix.size())),
-                       monitor);
+        m_matrix.values = m_values.resize(matrix.bytes().size());
+        copy.upload(m_values.data(), matrix.bytes(), monitor);
     }
     m_matrix.location = Location::Device;
     if (matrix.weights != nullptr)
@@ -112,27 +111,33 @@ Survey DeviceRows::survey(Monitor& monitor) {
     return survey;
 }
 
-std::vector<float> DeviceRows::copyRows(std::span<const std::int64_t> rows) {
+HostMatrix DeviceRows::copyRows(std::span<const std::int64_t> rows) {
     if (rows.empty() || m_pool)
         return m_given.copyRows(rows);
-    gather(rows, m_copies);
-    return m_copies.read();
+    gatherRows(m_gpu, m_matrix, m_indices.assign(rows), std::ssize(rows),
+               m_copies.resize(rows.size() * m_matrix.columns));
+    return readPoints(m_copies, m_matrix.columns);
 }
 
-void DeviceRows::gather(std::span<const std::int64_t> rows, DeviceArray<float>& values) {
-    gatherRows(m_gpu, m_matrix, m_indices.assign(rows), std::ssize(rows),
-               values.resize(rows.size() * m_matrix.columns));
+std::uint16_t* DeviceRows::borrowHalfValues(std::int64_t count) {
+    m_half = {};
+    return m_halfValues.resize(count);
+}
+
+void DeviceRows::returnHalfValues() noexcept {
+    if (m_half.values == nullptr && m_matrix.columns <= fewColumns)
+        m_halfValues.release();
 }
 
 HalfRows DeviceRows::reserveHalfRows(std::int64_t rows) {
     m_half = {};
-    if (std::ssize(m_norms) > rows) {
+    const int stride = int(roundUp(m_matrix.columns, 8));
+    if (std::ssize(m_halfValues) > rows * stride) {
         m_halfValues.release();
         m_norms.release();
     }
-    ScreenFrame frame = fitScreenFrame(copyRows(screenSampleRows(m_matrix.rows)), m_matrix.columns);
+    ScreenFrame frame = fitScreenFrame(copyRows(screenSampleRows(m_matrix.rows)));
     frame.centre.resize(roundUp(m_matrix.columns, 64));
-    const int stride = int(roundUp(m_matrix.columns, 8));
     return {{m_centre.assign(frame.centre), frame.scale},
             stride,
             m_halfValues.resize(rows * stride),

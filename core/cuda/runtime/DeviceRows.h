@@ -1,18 +1,29 @@
 #pragma once
 
-#include "core/cuda/Courier.h"
-#include "core/cuda/Screen.h"
-#include "core/cuda/SlabPool.h"
+#include "core/cuda/runtime/SlabPool.h"
+#include "core/cuda/runtime/StagedCopy.h"
+#include "core/cuda/search/Screen.h"
 #include "core/kmeans/ClusterSums.h"
 #include "core/kmeans/ScreenFrame.h"
 
 namespace lloydscope::cuda {
 
+/// The values of float32 points on the host, for a copy to the GPU.
+inline std::span<const float> floatsOf(const Matrix& points) {
+    return {points.row<float>(0), std::size_t(points.size())};
+}
+
+inline HostMatrix readPoints(const DeviceArray<float>& values, int columns) {
+    HostMatrix points(std::ssize(values) / columns, columns);
+    values.read(0, {points.row<float>(0), values.size()});
+    return points;
+}
+
 /// An engine's rows as its kernels reach them, and what is derived from them alone.
 class DeviceRows {
 public:
     /// Uploads or streams a host matrix, or refers to a device matrix.
-    DeviceRows(Gpu& gpu, Courier& courier, const Matrix& matrix, const CudaTuning& tuning,
+    DeviceRows(Gpu& gpu, StagedCopy& copy, const Matrix& matrix, const CudaTuning& tuning,
                Monitor& monitor);
 
     /// Its weights are the GPU's too. Streamed rows are here in host memory, and slow to read.
@@ -20,18 +31,18 @@ public:
     std::span<const float> hostWeights() const { return m_given.allWeights(); }
     /// Null unless the rows are streamed.
     SlabPool* pool() const { return m_pool.get(); }
-    /// For a device matrix whose owner has refilled it. A survey must follow.
-    void setRowCount(std::int64_t rows) { m_matrix.rows = rows; }
 
     /// Starts afresh, since the owner of a device matrix may have changed it between runs.
     Survey survey(Monitor& monitor);
-    std::vector<float> copyRows(std::span<const std::int64_t> rows);
-    /// The same within GPU memory, for at least one row.
-    void gather(std::span<const std::int64_t> rows, DeviceArray<float>& values);
+    HostMatrix copyRows(std::span<const std::int64_t> rows);
     /// Made on first use after a survey.
     const HalfRows& halfRows(Monitor& monitor);
     /// Room for so many half-precision rows, for the caller to fill. It replaces halfRows().
     HalfRows reserveHalfRows(std::int64_t rows);
+    /// The memory of halfRows() for another use, which spares a large allocation.
+    std::uint16_t* borrowHalfValues(std::int64_t count);
+    /// Frees that memory if the rows are too short to be sure of a half-precision copy.
+    void returnHalfValues() noexcept;
 
     /// Calls `work` for each slab of streamed rows, in any order; else once for all rows.
     void forEachSlab(const SlabWork& work);
@@ -56,7 +67,7 @@ private:
     Matrix m_matrix;
     std::unique_ptr<SlabPool> m_pool;
     HalfRows m_half;
-    DeviceArray<float> m_values{m_gpu};
+    DeviceArray<std::byte> m_values{m_gpu};
     DeviceArray<float> m_weights{m_gpu, 0.1};
     DeviceArray<std::uint16_t> m_halfValues{m_gpu};
     DeviceArray<RowNorms> m_norms{m_gpu};

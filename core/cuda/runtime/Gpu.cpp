@@ -1,11 +1,10 @@
-#include "core/cuda/Gpu.h"
+#include "core/cuda/runtime/Gpu.h"
 
+#include "core/base/Memory.h"
+#include "core/base/Monitor.h"
+#include "core/base/Text.h"
 #include "core/cuda/CudaEngine.h"
-#include "core/cuda/Screen.h"
-#include "core/data/AlignedMemory.h"
-#include "core/data/Memory.h"
-#include "core/data/Stopwatch.h"
-#include "core/data/Text.h"
+#include "core/cuda/search/Screen.h"
 
 #include <algorithm>
 #include <thread>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Monitor.h"
+#include "core/base/Monitor.h"
 
 #include <cuda_runtime_api.h>
 
@@ -64,10 +64,6 @@ public:
     /// The most shared memory that a block may ask for.
     int sharedBytes() const { return m_sharedBytes; }
     std::int64_t totalBytes() const { return m_totalBytes; }
-    /// Counts toward the peak what another engine holds for this one just now.
-    void noteBorrowed(std::int64_t bytes) {
-        m_peakBytes = std::max(m_peakBytes, m_usedBytes + bytes);
-    }
     std::int64_t peakBytes() const { return m_peakBytes; }
     cudaStream_t stream() const { return m_stream.get(); }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cuda/Iteration.h"
+#include "core/cuda/search/Query.h"
 
 #include <cuda_runtime.h>
 
@@ -16,14 +16,14 @@ __device__ inline void awaitEarlierKernels() {
 }
 
 /// Begins a chained kernel. Returns whether its iteration is to run.
-__device__ inline bool enter(const Iteration& iteration) {
+__device__ inline bool enter(const Query& query) {
     awaitEarlierKernels();
-    return iteration.record->halted == 0;
+    return query.record->halted == 0;
 }
 
 /// The same for a kernel that may halt its own iteration: a block's threads must agree on it.
-__device__ inline bool enterTogether(const Iteration& iteration) {
-    return __syncthreads_and(int(enter(iteration))) != 0;
+__device__ inline bool enterTogether(const Query& query) {
+    return __syncthreads_and(int(enter(query))) != 0;
 }
 
 struct LaunchShape {

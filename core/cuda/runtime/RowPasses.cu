@@ -1,5 +1,6 @@
-#include "core/cuda/Distances.cuh"
-#include "core/cuda/RowPasses.h"
+#include "core/cuda/runtime/RowLoads.cuh"
+#include "core/cuda/runtime/RowPasses.h"
+#include "core/cuda/runtime/Warp.cuh"
 
 #include <algorithm>
 
@@ -41,6 +42,7 @@ private:
 
 // Threads read the matrix as one flat array, in strides of a multiple of the row length. So loads
 // are coalesced, and each thread stays in one column.
+template <typename Row>
 __global__ void __launch_bounds__(threads, 4)
     surveyKernel(Matrix matrix, SurveyFindings findings, std::uint32_t stride) {
     __shared__ std::uint32_t largest[threads];
@@ -59,19 +61,20 @@ __global__ void __launch_bounds__(threads, 4)
         low = max(low, -magnitude);
         window.add(value, squares);
     };
-    const float* end = matrix.values + matrix.size();
-    const float* next = threadInGrid() < stride ? matrix.values + threadInGrid() : end;
+    const Row flat = rowOf<Row>(matrix, 0);
+    const std::int64_t end = matrix.size();
+    std::int64_t next = threadInGrid() < stride ? threadInGrid() : end;
     for (; end - next > std::int64_t(batch - 1) * stride; next += std::int64_t(batch) * stride) {
         float values[batch];
 #pragma unroll
         for (int index = 0; index < batch; ++index)
-            values[index] = __ldg(next + std::int64_t(index) * stride);
+            values[index] = loadValue(flat, next + std::int64_t(index) * stride);
 #pragma unroll
         for (const float value : values)
             take(value);
     }
     for (; next < end; next += stride)
-        take(*next);
+        take(loadValue(flat, next));
     window.flush(squares);
 
     atomicMax(&largest[threadIdx.x % matrix.columns], high);
@@ -85,33 +88,45 @@ __global__ void __launch_bounds__(threads, 4)
 }
 
 // A thread per value.
+__global__ void __launch_bounds__(threads) squaresKernel(Matrix matrix, WideSum* total) {
+    WideSum squares;
+    for (std::int64_t index = threadInGrid(); index < matrix.size(); index += threadsInGrid()) {
+        const FloatParts value = floatParts(loadValue(matrix, 0, index));
+        squares.addProduct(value, value, floatParts(matrix.weights[index / matrix.columns]));
+    }
+    addOverBlock(*total, squares);
+}
+
+// A thread per value.
 __global__ void gatherKernel(Matrix matrix, const std::int64_t* rows, std::int64_t size,
                              float* values) {
     for (std::int64_t index = threadInGrid(); index < size; index += threadsInGrid())
-        values[index] = matrix.row(rows[index / matrix.columns])[index % matrix.columns];
+        values[index] = loadValue(matrix, rows[index / matrix.columns], index % matrix.columns);
 }
 
 // A thread per row, because the order of the additions is part of the definition.
+template <typename Row>
 __global__ void __launch_bounds__(threads)
     distanceKernel(Matrix matrix, const float* points, const std::int32_t* labels,
                    double* distances) {
     for (std::int64_t row = threadInGrid(); row < matrix.rows; row += threadsInGrid()) {
         const std::int64_t point = labels != nullptr ? labels[row] : 0;
-        distances[row] = weighted(
-            loadExactDistance(matrix.row(row), points + point * matrix.columns, matrix.columns),
-            matrix.weights, row);
+        distances[row] =
+            weighted(loadExactDistance(rowOf<Row>(matrix, row), points + point * matrix.columns,
+                                       matrix.columns),
+                     matrix.weights, row);
     }
 }
 
 // A warp per chunk.
-__global__ void maximaKernel(const double* distances, const float* weights, std::int64_t rows,
-                             double* maxima) {
+__global__ void maximaKernel(const double* distances, const float* weights, Weights use,
+                             std::int64_t rows, double* maxima) {
     const std::int64_t chunk = threadInGrid() / 32;
     const std::int64_t end = min(rows, (chunk + 1) * chunkRows);
     double largest = 0;
 #pragma unroll 8
     for (std::int64_t row = chunk * chunkRows + lane(); row < end; row += 32)
-        largest = fmax(largest, weighted(distances[row], weights, row));
+        largest = fmax(largest, weighted(distances[row], weights, row, use));
     for (int step = 16; step > 0; step /= 2)
         largest = fmax(largest, __shfl_xor_sync(allLanes, largest, step));
     if (lane() == 0 && chunk * chunkRows < rows)
@@ -126,7 +141,14 @@ void surveyRows(const Gpu& gpu, const Matrix& matrix, const SurveyFindings& find
     const int grid = std::max(int(divideUp(fewest, threads)),
                               gpu.grid(divideUp(matrix.size(), 8L * threads), threads, 4));
     const std::uint32_t stride = std::uint32_t(grid) * threads / matrix.columns * matrix.columns;
-    surveyKernel<<<grid, threads, 0, gpu.stream()>>>(matrix, findings, stride);
+    const auto kernel = matrix.isNarrow() ? surveyKernel<NarrowRow> : surveyKernel<FloatRow>;
+    kernel<<<grid, threads, 0, gpu.stream()>>>(matrix, findings, stride);
+    checkLaunch();
+}
+
+void addWeightedSquares(const Gpu& gpu, const Matrix& matrix, WideSum* total) {
+    const int grid = gpu.grid(divideUp(matrix.size(), threads), threads, 2);
+    squaresKernel<<<grid, threads, 0, gpu.stream()>>>(matrix, total);
     checkLaunch();
 }
 
@@ -141,14 +163,15 @@ void gatherRows(const Gpu& gpu, const Matrix& matrix, const std::int64_t* rows, 
 void measureDistances(const Gpu& gpu, const Matrix& matrix, const float* points,
                       const std::int32_t* labels, double* distances) {
     const int grid = gpu.grid(divideUp(matrix.rows, threads), threads, 4);
-    distanceKernel<<<grid, threads, 0, gpu.stream()>>>(matrix, points, labels, distances);
+    const auto kernel = matrix.isNarrow() ? distanceKernel<NarrowRow> : distanceKernel<FloatRow>;
+    kernel<<<grid, threads, 0, gpu.stream()>>>(matrix, points, labels, distances);
     checkLaunch();
 }
 
-void findChunkMaxima(const Gpu& gpu, const double* distances, const float* weights,
+void findChunkMaxima(const Gpu& gpu, const double* distances, const float* weights, Weights use,
                      std::int64_t rows, double* maxima) {
     const int grid = int(divideUp(divideUp(rows, chunkRows), threads / 32));
-    maximaKernel<<<grid, threads, 0, gpu.stream()>>>(distances, weights, rows, maxima);
+    maximaKernel<<<grid, threads, 0, gpu.stream()>>>(distances, weights, use, rows, maxima);
     checkLaunch();
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/cuda/Iteration.h"
+#include "core/cuda/runtime/Gpu.h"
+#include "core/kmeans/Distance.h"
+#include "core/kmeans/ExactSums.h"
+#include "core/matrix/Matrix.h"
 
 // Kernels that read the rows once.
 namespace lloydscope::cuda {
@@ -18,6 +21,10 @@ constexpr std::int64_t surveyLimit = 1 << 30;
 
 void surveyRows(const Gpu& gpu, const Matrix& matrix, const SurveyFindings& findings);
 
+/// Adds each value's square times its row's weight, for up to surveyLimit values.
+void addWeightedSquares(const Gpu& gpu, const Matrix& matrix, WideSum* total);
+
+/// Copies the listed rows, as float32.
 void gatherRows(const Gpu& gpu, const Matrix& matrix, const std::int64_t* rows, std::int64_t count,
                 float* values);
 
@@ -30,7 +37,7 @@ void measureDistances(const Gpu& gpu, const Matrix& matrix, const float* points,
 constexpr int chunkRows = 2048;
 
 /// Of the weighted() distances.
-void findChunkMaxima(const Gpu& gpu, const double* distances, const float* weights,
+void findChunkMaxima(const Gpu& gpu, const double* distances, const float* weights, Weights use,
                      std::int64_t rows, double* maxima);
 
 } // namespace lloydscope::cuda

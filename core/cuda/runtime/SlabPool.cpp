@@ -1,6 +1,6 @@
-#include "core/cuda/SlabPool.h"
+#include "core/cuda/runtime/SlabPool.h"
 
-#include "core/data/Text.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <deque>
@@ -9,10 +9,10 @@
 namespace lloydscope::cuda {
 namespace {
 
-/// Large enough to hide a slab's launches, and small enough to leave most memory to the bays.
+/// Large enough to hide a slab's launches, and small enough to leave most memory to the buffers.
 std::int64_t chooseSlabRows(const Gpu& gpu, const Matrix& matrix) {
     const std::int64_t bytes = std::min<std::int64_t>(gpu.limitBytes() / 8, 512 << 20);
-    // A narrow row's share of the lists outweighs its values.
+    // A short row's share of the lists and of the half-precision copy outweighs its values.
     const std::int64_t rows = bytes / (std::int64_t(sizeof(float)) * std::max(matrix.columns, 8));
     const std::int64_t wave = std::int64_t(gpu.multiprocessors()) * 128;
     const std::int64_t unit = rows >= wave ? wave : 4;
@@ -31,10 +31,11 @@ SlabPool::SlabPool(Gpu& gpu, const Matrix& matrix, const CudaTuning& tuning)
     : m_gpu(gpu),
       m_host(matrix),
       m_slabRows(tuning.slabRows > 0 ? roundUp(tuning.slabRows, 4) : chooseSlabRows(gpu, matrix)),
-      m_bayOfSlab(divideUp(matrix.rows, m_slabRows)),
-      m_mostBays(std::min(m_bayOfSlab.size(), tuning.bays > 0 ? tuning.bays : SIZE_MAX)) {
-    void* values = const_cast<float*>(matrix.values);
-    const std::size_t bytes = matrix.size() * sizeof(float);
+      m_bufferOfSlab(divideUp(matrix.rows, m_slabRows)),
+      m_mostBuffers(
+          std::min(m_bufferOfSlab.size(), tuning.slabBuffers > 0 ? tuning.slabBuffers : SIZE_MAX)) {
+    void* values = const_cast<void*>(matrix.values);
+    const std::size_t bytes = matrix.bytes().size();
     if (!isPinned(values)) {
         const cudaError_t status = cudaHostRegister(values, bytes, cudaHostRegisterMapped);
         if (status != cudaSuccess) {
@@ -47,7 +48,7 @@ SlabPool::SlabPool(Gpu& gpu, const Matrix& matrix, const CudaTuning& tuning)
     }
     void* mapped = nullptr;
     check(cudaHostGetDevicePointer(&mapped, values, 0));
-    m_mapped = static_cast<const float*>(mapped);
+    m_mapped = mapped;
     gpu.reclaim = [this] { return shrink(); };
 }
 
@@ -63,18 +64,18 @@ RowSet SlabPool::rowsOf(std::int64_t slab) const {
 }
 
 void SlabPool::grow() {
-    const std::size_t values = m_slabRows * m_host.columns;
-    const std::size_t fewest = std::min<std::size_t>(2, m_mostBays);
+    const std::size_t bytes = m_slabRows * m_host.rowBytes();
+    const std::size_t fewest = std::min<std::size_t>(2, m_mostBuffers);
     const auto reclaim = std::exchange(m_gpu.reclaim, {});
     try {
-        while (m_bays.size() < fewest ||
-               (m_bays.size() < m_mostBays && m_gpu.hasRoomFor(values * sizeof(float)))) {
-            auto bay = std::make_unique<Bay>(m_gpu);
-            bay->values.resize(values);
-            m_bays.push_back(std::move(bay));
+        while (m_buffers.size() < fewest ||
+               (m_buffers.size() < m_mostBuffers && m_gpu.hasRoomFor(bytes))) {
+            auto buffer = std::make_unique<SlabBuffer>(m_gpu);
+            buffer->values.resize(bytes);
+            m_buffers.push_back(std::move(buffer));
         }
     } catch (const GpuFull&) {
-        if (m_bays.size() < fewest) {
+        if (m_buffers.size() < fewest) {
             m_gpu.reclaim = reclaim;
             throw;
         }
@@ -83,66 +84,66 @@ void SlabPool::grow() {
 }
 
 bool SlabPool::shrink() {
-    if (m_bays.empty())
+    if (m_buffers.empty())
         return false;
     check(cudaStreamSynchronize(m_copies.get()));
-    vacate(*m_bays.back());
-    m_bays.pop_back();
+    vacate(*m_buffers.back());
+    m_buffers.pop_back();
     return true;
 }
 
-void SlabPool::vacate(Bay& bay) {
-    if (bay.slab >= 0)
-        m_bayOfSlab[std::exchange(bay.slab, -1)] = nullptr;
+void SlabPool::vacate(SlabBuffer& buffer) {
+    if (buffer.slab >= 0)
+        m_bufferOfSlab[std::exchange(buffer.slab, -1)] = nullptr;
 }
 
-void SlabPool::load(Bay& bay, std::int64_t slab) {
-    vacate(bay);
+void SlabPool::load(SlabBuffer& buffer, std::int64_t slab) {
+    vacate(buffer);
     const RowSet rows = rowsOf(slab);
-    check(cudaStreamWaitEvent(m_copies.get(), bay.released.get()));
-    check(cudaMemcpyAsync(bay.values.data(), m_host.row(rows.first),
-                          sizeof(float) * rows.capacity * m_host.columns, cudaMemcpyHostToDevice,
+    check(cudaStreamWaitEvent(m_copies.get(), buffer.released.get()));
+    check(cudaMemcpyAsync(buffer.values.data(), m_host.address(rows.first),
+                          rows.capacity * m_host.rowBytes(), cudaMemcpyHostToDevice,
                           m_copies.get()));
-    check(cudaEventRecord(bay.arrived.get(), m_copies.get()));
-    bay.slab = slab;
-    m_bayOfSlab[slab] = &bay;
+    check(cudaEventRecord(buffer.arrived.get(), m_copies.get()));
+    buffer.slab = slab;
+    m_bufferOfSlab[slab] = &buffer;
 }
 
 void SlabPool::forEach(const Matrix& whole, const SlabWork& work) {
     grow();
     m_backwards = !m_backwards;
-    const std::int64_t slabs = std::ssize(m_bayOfSlab);
+    const std::int64_t slabs = std::ssize(m_bufferOfSlab);
     // It is its own inverse.
     const auto slabAt = [&](std::int64_t turn) { return m_backwards ? slabs - 1 - turn : turn; };
 
-    // After a cancel or a shrink, a bay may hold a slab whose turn is far off.
-    std::deque<Bay*> idle;
-    for (const auto& bay : m_bays) {
-        if (bay->slab >= 0 && slabAt(bay->slab) < std::ssize(m_bays))
+    // After a cancel or a shrink, a buffer may hold a slab whose turn is far off.
+    std::deque<SlabBuffer*> idle;
+    for (const auto& buffer : m_buffers) {
+        if (buffer->slab >= 0 && slabAt(buffer->slab) < std::ssize(m_buffers))
             continue;
-        vacate(*bay);
-        check(cudaEventRecord(bay->released.get(), m_gpu.stream()));
-        idle.push_back(bay.get());
+        vacate(*buffer);
+        check(cudaEventRecord(buffer->released.get(), m_gpu.stream()));
+        idle.push_back(buffer.get());
     }
     for (std::int64_t turn = 0, ordered = 0; turn < slabs; ++turn) {
-        for (; ordered < slabs && (m_bayOfSlab[slabAt(ordered)] != nullptr || !idle.empty());
+        for (; ordered < slabs && (m_bufferOfSlab[slabAt(ordered)] != nullptr || !idle.empty());
              ++ordered) {
-            if (m_bayOfSlab[slabAt(ordered)] == nullptr) {
+            if (m_bufferOfSlab[slabAt(ordered)] == nullptr) {
                 load(*idle.front(), slabAt(ordered));
                 idle.pop_front();
             }
         }
-        Bay& bay = *m_bayOfSlab[slabAt(turn)];
-        const RowSet rows = rowsOf(bay.slab);
+        SlabBuffer& buffer = *m_bufferOfSlab[slabAt(turn)];
+        const RowSet rows = rowsOf(buffer.slab);
         Matrix staged = whole;
-        staged.values = bay.values.data() - std::int64_t(rows.first) * whole.columns;
-        check(cudaStreamWaitEvent(m_gpu.stream(), bay.arrived.get()));
+        staged.values = buffer.values.data() - std::int64_t(rows.first) * whole.rowBytes();
+        check(cudaStreamWaitEvent(m_gpu.stream(), buffer.arrived.get()));
         work(staged, rows);
-        check(cudaEventRecord(bay.released.get(), m_gpu.stream()));
-        idle.push_back(&bay);
+        check(cudaEventRecord(buffer.released.get(), m_gpu.stream()));
+        idle.push_back(&buffer);
     }
-    m_streamedBytes = std::max<std::int64_t>(0, m_host.rows - std::ssize(m_bays) * m_slabRows) *
-                      m_host.columns * std::int64_t(sizeof(float));
+    m_streamedBytes = std::max<std::int64_t>(0, m_host.rows - std::ssize(m_buffers) * m_slabRows) *
+                      m_host.rowBytes();
 }
 
 } // namespace lloydscope::cuda

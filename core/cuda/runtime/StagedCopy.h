@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/cuda/Crew.h"
-#include "core/cuda/Gpu.h"
+#include "core/base/Parallel.h"
+#include "core/cuda/runtime/Gpu.h"
 
 #include <algorithm>
 
 namespace lloydscope::cuda {
 
 /// An array in GPU memory, and what the host does with it piece by piece.
-struct Parcel {
+struct Download {
     const void* source;
     std::size_t items;
     std::size_t itemBytes;
@@ -17,7 +17,7 @@ struct Parcel {
 
     /// A plain copy into `target`.
     template <typename T>
-    static Parcel of(const T* source, std::span<T> target) {
+    static Download of(const T* source, std::span<T> target) {
         return {source, target.size(), sizeof(T),
                 [target](void* piece, std::size_t first, std::size_t count) {
                     std::copy_n(static_cast<const T*>(piece), count, &target[first]);
@@ -25,30 +25,34 @@ struct Parcel {
     }
 };
 
-/// Moves large arrays between pageable memory and the GPU, on two pinned trays: a Crew works on one
-/// while the other travels. Both ways end on arrival.
-class Courier {
+/// Copies large arrays between pageable memory and the GPU, through two pinned buffers. One travels
+/// while several threads work on the other, since one thread moves memory at a fraction of the
+/// link's rate. Both ways end on arrival.
+class StagedCopy {
 public:
-    explicit Courier(Gpu& gpu) : m_gpu(gpu) {}
-    /// An exception may have left a tray under way.
-    ~Courier() { cudaStreamSynchronize(m_stream.get()); }
+    StagedCopy(Gpu& gpu, Workers& workers) : m_gpu(gpu), m_workers(workers) {}
+    /// An exception may have left a buffer under way.
+    ~StagedCopy() {
+        cudaStreamSynchronize(m_stream.get());
+        cudaStreamSynchronize(m_gpu.stream());
+    }
 
     void upload(void* target, std::span<const std::byte> source, Monitor& monitor);
-    /// Runs beside the work on the GPU's stream, so the parcels must be complete.
-    /// `untouched` is new memory that the parcels will fill.
-    void download(std::span<const Parcel> parcels,
+    /// Runs beside the work on the GPU's stream, so the downloads must be complete.
+    /// `untouched` is new memory that the downloads will fill.
+    void download(std::span<const Download> downloads,
                   std::span<const std::span<std::byte>> untouched = {});
 
-    Crew& crew() { return m_crew; }
-
 private:
-    std::byte* tray(std::size_t turn);
+    void forEach(std::int64_t parts, const std::function<void(std::size_t)>& work);
+    std::byte* stage(std::size_t turn);
     void populate(std::span<const std::span<std::byte>> arrays);
 
     Gpu& m_gpu;
-    PinnedBytes m_trays;
+    Workers& m_workers;
+    std::size_t m_downloadedBytes = 0;
+    PinnedBytes m_stages;
     Stream m_stream = makeStream();
-    Crew m_crew;
 };
 
 } // namespace lloydscope::cuda

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kmeans/WideSum.h"
+#include "core/kmeans/ExactSums.h"
 
 #include <cuda_runtime.h>
 

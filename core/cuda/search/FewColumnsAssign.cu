@@ -1,7 +1,7 @@
-#include "core/cuda/DirectAssign.h"
-#include "core/cuda/Distances.cuh"
-#include "core/cuda/LabelWriter.cuh"
-#include "core/cuda/Launch.cuh"
+#include "core/cuda/runtime/Launch.cuh"
+#include "core/cuda/search/Distances.cuh"
+#include "core/cuda/search/LabelWriter.cuh"
+#include "core/cuda/search/Query.h"
 
 namespace lloydscope::cuda {
 namespace {
@@ -17,27 +17,28 @@ struct CentroidChunk {
     alignas(16) float values[size * stride];
 
     /// The whole block calls. Centroids past K lie at infinity, so they never win.
-    __device__ void load(const Iteration& iteration, int first) {
-        const Matrix centroids{iteration.centroids, iteration.k, iteration.matrix.columns};
-        const int count = min(size, (iteration.k - first + 7) / 8 * 8);
+    __device__ void load(const Query& query, int first) {
+        const Matrix centroids{query.centroids, query.k, query.matrix.columns};
+        const int count = min(size, (query.k - first + 7) / 8 * 8);
         __syncthreads();
 #pragma unroll 4
         for (int index = int(threadIdx.x); index < count * stride; index += threads) {
             const int cluster = first + index / stride;
             const int column = index % stride;
-            if (cluster >= iteration.k)
+            if (cluster >= query.k)
                 values[index] = infinity;
             else
-                values[index] = column < centroids.columns ? centroids.row(cluster)[column] : 0;
+                values[index] =
+                    column < centroids.columns ? centroids.row<float>(cluster)[column] : 0;
         }
         __syncthreads();
     }
 };
 
-template <int Columns>
+template <typename Row, int Columns>
 __device__ void loadRow(float (&values)[Columns], const Matrix& matrix, std::uint32_t row) {
-    const float* source = matrix.row(row);
-    if constexpr (Columns % 4 == 0) {
+    const Row source = rowOf<Row>(matrix, row);
+    if constexpr (Columns % 4 == 0 && std::is_same_v<Row, FloatRow>) {
         if (matrix.columns == Columns &&
             reinterpret_cast<std::uintptr_t>(matrix.values) % 16 == 0) {
 #pragma unroll
@@ -53,7 +54,7 @@ __device__ void loadRow(float (&values)[Columns], const Matrix& matrix, std::uin
     }
 #pragma unroll
     for (int column = 0; column < Columns; ++column)
-        values[column] = column < matrix.columns ? __ldg(source + column) : 0;
+        values[column] = column < matrix.columns ? loadValue(source, column) : 0;
 }
 
 /// Shows the leaders the sums for `Group` centroids, of which the first is number `first`.
@@ -82,14 +83,14 @@ __device__ void meetGroup(TopTwo<Group> (&leaders)[Rows], const float (&rows)[Ro
 
 // A thread keeps Rows rows in registers, a block's width apart, and meets every centroid. All lanes
 // read the same centroid, which is one broadcast from shared memory, and use it Rows times.
-template <int Columns, int Rows, int Group, int PerMultiprocessor>
+template <typename Row, int Columns, int Rows, int Group, int PerMultiprocessor>
 __global__ void __launch_bounds__(threads, PerMultiprocessor)
-    narrowKernel(const __grid_constant__ Iteration iteration, RowSet rows) {
+    fewColumnsKernel(const __grid_constant__ Query query, RowSet rows) {
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
     __shared__ CentroidChunk<Columns> chunk;
-    if (!enterTogether(iteration))
+    if (!enterTogether(query))
         return;
-    LabelWriter writer(iteration, moves);
+    LabelWriter writer(query, moves);
     const std::uint32_t size = rows.size();
     const std::uint32_t firstStart = blockIdx.x * threads * Rows;
     for (std::uint32_t start = firstStart; start < size; start += threadsInGrid() * Rows) {
@@ -101,15 +102,15 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
             row[own] = rows[min(start + threads * own + threadIdx.x, size - 1)];
 #pragma unroll
         for (int own = 0; own < Rows; ++own) {
-            loadRow(values[own], iteration.matrix, row[own]);
-            before[own] = iteration.labels[row[own]];
+            loadRow<Row>(values[own], query.matrix, row[own]);
+            before[own] = query.labels[row[own]];
         }
 
         TopTwo<Group> leaders[Rows];
-        for (int first = 0; first < iteration.k; first += chunk.size) {
-            if (start == firstStart || iteration.k > chunk.size)
-                chunk.load(iteration, first);
-            const int count = min(chunk.size, iteration.k - first);
+        for (int first = 0; first < query.k; first += chunk.size) {
+            if (start == firstStart || query.k > chunk.size)
+                chunk.load(query, first);
+            const int count = min(chunk.size, query.k - first);
 #pragma unroll 1
             for (int index = 0; index < count; index += Group)
                 meetGroup(leaders, values, &chunk.values[index * chunk.stride], first + index);
@@ -122,7 +123,7 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
 #pragma unroll
         for (int own = 0; own < Rows; ++own) {
             const bool present = start + threads * own + threadIdx.x < size;
-            const Verdict verdict = settleDirect(iteration, present, row[own], rankings[own]);
+            const Verdict verdict = settleDirect<Row>(query, present, row[own], rankings[own]);
             writer.write(present, row[own], before[own], verdict.label, verdict.margin);
         }
     }
@@ -130,29 +131,32 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
 }
 
 template <int Columns, int Rows, int Group, int PerMultiprocessor>
-void launch(const Gpu& gpu, const Iteration& iteration, RowSet rows) {
+void launch(const Gpu& gpu, const Query& query, RowSet rows) {
     const int grid =
         gpu.grid(divideUp(rows.capacity, std::int64_t(threads) * Rows), threads, PerMultiprocessor);
-    launchChained(gpu, {grid, threads}, narrowKernel<Columns, Rows, Group, PerMultiprocessor>,
-                  iteration, rows);
+    launchChained(gpu, {grid, threads},
+                  query.matrix.isNarrow()
+                      ? fewColumnsKernel<NarrowRow, Columns, Rows, Group, PerMultiprocessor>
+                      : fewColumnsKernel<FloatRow, Columns, Rows, Group, PerMultiprocessor>,
+                  query, rows);
 }
 
 } // namespace
 
-void assignNarrow(const Gpu& gpu, const Iteration& iteration, RowSet rows) {
-    const int columns = iteration.matrix.columns;
+void assignFewColumns(const Gpu& gpu, const Query& query, RowSet rows) {
+    const int columns = query.matrix.columns;
     if (columns <= 2)
-        launch<2, 4, 8, 4>(gpu, iteration, rows);
+        launch<2, 4, 8, 4>(gpu, query, rows);
     else if (columns == 3)
-        launch<3, 4, 8, 4>(gpu, iteration, rows);
+        launch<3, 4, 8, 4>(gpu, query, rows);
     else if (columns == 4)
-        launch<4, 4, 8, 4>(gpu, iteration, rows);
+        launch<4, 4, 8, 4>(gpu, query, rows);
     else if (columns <= 8)
-        launch<8, 2, 4, 6>(gpu, iteration, rows);
+        launch<8, 2, 4, 6>(gpu, query, rows);
     else if (columns <= 12)
-        launch<12, 2, 2, 6>(gpu, iteration, rows);
+        launch<12, 2, 2, 6>(gpu, query, rows);
     else
-        launch<narrowColumns, 2, 2, 6>(gpu, iteration, rows);
+        launch<fewColumns, 2, 2, 6>(gpu, query, rows);
 }
 
 } // namespace lloydscope::cuda

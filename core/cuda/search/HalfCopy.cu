@@ -1,5 +1,6 @@
-#include "core/cuda/Launch.cuh"
-#include "core/cuda/ScreenBound.cuh"
+#include "core/cuda/runtime/Launch.cuh"
+#include "core/cuda/runtime/RowLoads.cuh"
+#include "core/cuda/search/ScreenBound.cuh"
 
 #include <cuda_fp16.h>
 
@@ -17,7 +18,8 @@ struct Converter {
     Sum squared = 0;
     float lostSquared = 0;
 
-    __device__ uint4 convert(const float* values, int columns, int octet, const DeviceFrame& frame,
+    template <typename Row>
+    __device__ uint4 convert(Row values, int columns, int octet, const DeviceFrame& frame,
                              float sign) {
         const int first = 8 * octet;
         const float4 low = __ldg(reinterpret_cast<const float4*>(frame.centre + first));
@@ -52,6 +54,7 @@ struct Converter {
 };
 
 // `width` lanes share a row, and each writes 16 bytes at a time.
+template <typename Row>
 __global__ void __launch_bounds__(threads)
     rowKernel(Matrix matrix, HalfRows rows, RowSet range, int width) {
     const std::uint32_t position = blockIdx.x * (threads / width) + threadIdx.x / width;
@@ -60,7 +63,7 @@ __global__ void __launch_bounds__(threads)
     for (int octet = lane() % width; position < range.capacity && 8 * octet < rows.stride;
          octet += width) {
         reinterpret_cast<uint4*>(rows.values + row * rows.stride)[octet] =
-            converter.convert(matrix.row(row), matrix.columns, octet, rows.frame, 1);
+            converter.convert(rowOf<Row>(matrix, row), matrix.columns, octet, rows.frame, 1);
     }
     const RowNorms norms = converter.norms(width);
     if (position < range.capacity && lane() % width == 0)
@@ -87,8 +90,9 @@ __global__ void __launch_bounds__(threads)
                 place < size ? converter.convert(centroid, columns, octet, frame, -1) : uint4{};
         }
         const RowNorms norms = converter.norms(32);
+        const bool isRival = place < size && (half.twins == nullptr || half.twins[place] == 0);
         if (lane() == 0)
-            half.biases[place] = place < size ? norms.squared / 2 : infinity;
+            half.biases[place] = isRival ? norms.squared / 2 : infinity;
         if (const float length = sqrtf(norms.squared); length > 0) {
             worst.roundoff =
                 fmaxf(worst.roundoff, (norms.residual - flushAllowance(columns)) / length);
@@ -106,7 +110,8 @@ __global__ void __launch_bounds__(threads)
 void convertRows(const Gpu& gpu, const Matrix& matrix, const HalfRows& rows, RowSet range) {
     const int width = std::min(32, int(std::bit_ceil(unsigned(rows.stride / 8))));
     const int grid = int(divideUp(range.capacity, threads / width));
-    rowKernel<<<grid, threads, 0, gpu.stream()>>>(matrix, rows, range, width);
+    const auto kernel = matrix.isNarrow() ? rowKernel<NarrowRow> : rowKernel<FloatRow>;
+    kernel<<<grid, threads, 0, gpu.stream()>>>(matrix, rows, range, width);
     checkLaunch();
 }
 

@@ -1,6 +1,6 @@
-#include "core/cuda/Launch.cuh"
-#include "core/cuda/MmaTile.cuh"
-#include "core/cuda/ScreenJudge.cuh"
+#include "core/cuda/runtime/Launch.cuh"
+#include "core/cuda/search/MmaTile.cuh"
+#include "core/cuda/search/ScreenJudge.cuh"
 
 namespace lloydscope::cuda {
 namespace {
@@ -31,12 +31,38 @@ __device__ void scan(const HalfRows& rows, const HalfCentroids& centroids, std::
     }
 }
 
+/// All lanes call, and each gets the ranking of its own row among the first `places` rivals.
+template <int Blocks>
+__device__ Ranking rank(const Screen& screen, std::uint32_t row, int places) {
+    Ranker<groupWidth> rankers[4];
+    scan<Blocks>(screen.rows, screen.rivals, row, 0, places, rankers);
+    Ranking ranking{};
+#pragma unroll
+    for (int own = 0; own < 4; ++own) {
+        const Ranking merged = rankers[own].ranking();
+        if (lane() % 4 == own)
+            ranking = merged;
+    }
+    return ranking;
+}
+
+// A warp takes 32 rows through all centroids.
+__global__ void __launch_bounds__(threads, 3)
+    rankKernel(const __grid_constant__ Screen screen, RowSet rows, Ranking* rankings) {
+    const std::uint32_t position = threadInGrid();
+    if (!enter(screen.query) || position - lane() >= rows.capacity)
+        return;
+    const Ranking ranking = rank<8>(screen, rows[min(position, rows.capacity - 1)], screen.query.k);
+    if (position < rows.capacity)
+        rankings[position] = ranking;
+}
+
 // A warp takes 32 rows through all centroids, and each lane then judges one of them. Where they
 // fit in one tile, no ranking is held while rows are loaded, which leaves room for more warps.
 template <int Blocks, int PerMultiprocessor, Rivals Scored>
 __global__ void __launch_bounds__(threads, PerMultiprocessor)
     screenKernel(const __grid_constant__ Screen screen, RowSet rows) {
-    if (!enter(screen.iteration) || rows.size() == 0)
+    if (!enter(screen.query) || rows.size() == 0)
         return;
     const std::uint32_t size = rows.size();
     const int places = Scored == Rivals::OneTile ? 1 : screen.rivals.places();
@@ -49,42 +75,35 @@ __global__ void __launch_bounds__(threads, PerMultiprocessor)
     for (; position - lane() < size; position += step) {
         const std::uint32_t nextRow = rows[min(position + step, size - 1)];
         const RowNorms norms = screen.rows.norms[row];
-        const int before = screen.iteration.labels[row];
+        const int before = screen.query.labels[row];
 
-        Ranker<groupWidth> rankers[4];
-        scan<Blocks>(screen.rows, screen.rivals, row, 0, places, rankers);
-        Ranking ranking{};
-#pragma unroll
-        for (int own = 0; own < 4; ++own) {
-            const Ranking merged = rankers[own].ranking();
-            if (lane() % 4 == own)
-                ranking = merged;
-        }
-        judge.judge<Scored == Rivals::Movers>(position < size, row, before, norms, ranking);
+        const Ranking ranking = rank<Blocks>(screen, row, places);
+        judge.judge<Scored == Rivals::Movers ? Met::Movers : Met::All>(position < size, row, before,
+                                                                       norms, ranking);
         row = nextRow;
     }
     judge.flush();
 }
 
-// A warp takes 32 doubtful rows through a part of the centroids.
+// A warp takes 32 ambiguous rows through a part of the centroids.
 __global__ void __launch_bounds__(threads, 3) collectKernel(const __grid_constant__ Screen screen) {
-    if (!enter(screen.iteration))
+    if (!enter(screen.query))
         return;
     constexpr int blocks = 8;
     constexpr int tile = MmaTile<blocks>::centroids;
-    const std::uint32_t size = screen.doubts.rows.size();
+    const std::uint32_t size = screen.ambiguous.rows.size();
     const std::uint32_t rowTiles = (size + 31) / 32;
     const std::uint32_t warps = threadsInGrid() / 32;
-    const WorkSplit split(rowTiles, (screen.iteration.k + tile - 1) / tile, 4 * warps);
+    const WorkSplit split(rowTiles, (screen.query.k + tile - 1) / tile, 4 * warps);
     for (std::uint32_t item = threadInGrid() / 32; item < rowTiles * split.parts; item += warps) {
         const std::uint32_t position = item % rowTiles * 32 + lane();
         Collector<groupWidth> collectors[4];
 #pragma unroll
         for (int own = 0; own < 4; ++own)
-            collectors[own].begin(screen.doubts, position / 4 * 4 + own, size);
+            collectors[own].begin(screen.ambiguous, position / 4 * 4 + own, size);
         const int first = int(item / rowTiles) * split.tilesPerPart * tile;
-        scan<blocks>(screen.rows, screen.centroids, screen.doubts.rows[min(position, size - 1)],
-                     first, min(first + split.tilesPerPart * tile, screen.iteration.k), collectors);
+        scan<blocks>(screen.rows, screen.centroids, screen.ambiguous.rows[min(position, size - 1)],
+                     first, min(first + split.tilesPerPart * tile, screen.query.k), collectors);
     }
 }
 
@@ -100,17 +119,22 @@ void launchScreen(const Gpu& gpu, const Screen& screen, RowSet rows) {
 void screenWithMma(const Gpu& gpu, const Screen& screen, RowSet rows) {
     if (screen.meetsOnlyMovers())
         launchScreen<8, 3, Rivals::Movers>(gpu, screen, rows);
-    else if (screen.iteration.k <= 32)
+    else if (screen.query.k <= 32)
         launchScreen<4, 4, Rivals::OneTile>(gpu, screen, rows);
-    else if (screen.iteration.k <= 64)
+    else if (screen.query.k <= 64)
         launchScreen<8, 3, Rivals::OneTile>(gpu, screen, rows);
     else
         launchScreen<8, 3, Rivals::All>(gpu, screen, rows);
 }
 
+void rankWithMma(const Gpu& gpu, const Screen& screen, RowSet rows, void* rankings) {
+    launchChained(gpu, {int(divideUp(rows.capacity, threads)), threads}, rankKernel, screen, rows,
+                  static_cast<Ranking*>(rankings));
+}
+
 void collectWithMma(const Gpu& gpu, const Screen& screen) {
     const std::int64_t work =
-        divideUp(screen.doubts.rows.capacity, threads) * divideUp(screen.iteration.k, 64);
+        divideUp(screen.ambiguous.rows.capacity, threads) * divideUp(screen.query.k, 64);
     launchChained(gpu, {gpu.grid(work, threads, 3), threads}, collectKernel, screen);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cuda/Screen.h"
-#include "core/cuda/Warp.cuh"
+#include "core/cuda/runtime/Warp.cuh"
+#include "core/cuda/search/Screen.h"
 
 namespace lloydscope::cuda {
 

@@ -1,7 +1,7 @@
-#include "core/cuda/Assigner.h"
+#include "core/cuda/search/NearestSearch.h"
 
-#include "core/cuda/DirectAssign.h"
-#include "core/cuda/SmallRun.h"
+#include "core/cuda/runtime/Gpu.h"
+#include "core/cuda/search/Query.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,7 +10,7 @@ namespace lloydscope::cuda {
 namespace {
 
 /// A slice's counters.
-enum Counter { OpenRows, CalmRows, DoubtfulRows, Leftovers, CountersPerSlice };
+enum Counter { OpenRows, CalmRows, Ambiguous, Leftovers, CountersPerSlice };
 
 template <typename... T>
 constexpr double bytesPerEntry(const DeviceArray<T>&... /*arrays*/) {
@@ -22,9 +22,31 @@ constexpr bool hasManyCentroids(int k) {
     return k > 256;
 }
 
-/// The share of a slice's rows that may be doubtful. It grows with the columns and with K.
-double doubtShare(int columns, int k) {
+/// The share of a slice's rows that may be ambiguous. It grows with the columns and with K.
+double ambiguousShare(int columns, int k) {
     return std::clamp((columns - 64) / 256.0, k > 256 ? 1.0 / 8 : 1.0 / 20, 0.5);
+}
+
+/// Slices of about equal length, each a multiple of `wave` rows, that keep to the time and memory.
+SlicePlan planSlices(std::int64_t rows, const RowCosts& costs, std::int64_t wave) {
+    // The lists may take their memory for any number of rows in this range.
+    constexpr double mostRows = 1 << 25;
+    constexpr double fewestRows = 1 << 18;
+    SlicePlan plan;
+    double affordable = mostRows;
+    if (costs.listBytes > 0) {
+        const double besideCopy =
+            (costs.spareBytes - costs.halfBytes) * double(rows) / costs.listBytes;
+        const double withoutCopy =
+            costs.spareBytes * double(rows) / (costs.halfBytes + costs.listBytes);
+        plan.converts = besideCopy < fewestRows && withoutCopy >= fewestRows;
+        affordable = std::clamp(plan.converts ? withoutCopy : besideCopy, fewestRows, mostRows);
+    }
+    const double most = std::min(sliceSeconds / costs.seconds, affordable);
+    const std::int64_t longest =
+        most >= double(rows) ? rows : std::max(wave, std::int64_t(most) / wave * wave);
+    plan.rows = std::min(roundUp(divideUp(rows, divideUp(rows, longest)), wave), rows);
+    return plan;
 }
 
 } // namespace
@@ -34,20 +56,20 @@ bool canScreen(const Gpu& gpu, const CudaTuning& tuning, int columns) {
            columns <= screenColumnLimit;
 }
 
-Assigner::Method Assigner::chooseMethod(int k) const {
+NearestSearch::Method NearestSearch::chooseMethod(int k, bool isSmall) const {
     const int columns = m_rows.matrix().columns;
-    const Method direct = columns <= narrowColumns ? Method::Narrow : Method::Tiled;
-    if (m_small || !canScreen(m_gpu, m_tuning, columns))
+    const Method direct = columns <= fewColumns ? Method::FewColumns : Method::Tiled;
+    if (isSmall || !canScreen(m_gpu, m_tuning, columns))
         return direct;
     if (m_tuning.kernel != CudaKernel::Auto)
         return m_tuning.kernel == CudaKernel::Mma ? Method::Mma : Method::Wgmma;
-    if (direct == Method::Narrow &&
+    if (direct == Method::FewColumns &&
         (columns < screenLeastColumns || std::int64_t(k) * columns < 1024))
         return direct;
     return k > 64 && m_gpu.runsHopperCode() ? Method::Wgmma : Method::Mma;
 }
 
-double Assigner::secondsPerRow(int k) const {
+double NearestSearch::secondsPerRow(int k) const {
     // Multiprocessor cycles, on the slowest GPU that uses each method.
     const double columns = m_rows.matrix().columns;
     const double perCentroid = m_method == Method::Wgmma ? std::max(columns, 64.0) / 1500
@@ -56,30 +78,41 @@ double Assigner::secondsPerRow(int k) const {
     return (k * perCentroid + columns / 2 + 2) / (m_gpu.multiprocessors() * 1.5e9);
 }
 
-RowCosts Assigner::rowCosts(int k) const {
+RowCosts NearestSearch::rowCosts(int k) const {
     if (!screens())
         return {m_secondsPerRow};
     const int columns = m_rows.matrix().columns;
     // Beside the matrix, a run may take 0.6 of its size and 32 bytes a row.
     const double allowed = 0.6 * sizeof(float) * columns + 32;
     const double logAndLabel = (MoveLog::wordsFor(k) + 1.0) * sizeof(std::int32_t);
-    const double perDoubt = bytesPerEntry(m_doubtfulRows, m_limits, m_candidateCounts) +
-                            Doubts::candidateLimit * bytesPerEntry(m_candidates);
+    const double perAmbiguous = bytesPerEntry(m_ambiguousRows, m_limits) +
+                                CandidateMask::of(k, columns).words * bytesPerEntry(m_candidates);
     return {.seconds = m_secondsPerRow,
-            .spareBytes = allowed - logAndLabel - bytesPerEntry(m_margins),
+            .spareBytes = allowed - logAndLabel - bytesPerEntry(m_margins) -
+                          (m_sortsByAxis ? AxisOrder::bytesPerRow : 0),
             .halfBytes = double(2 * roundUp(columns, 8) + sizeof(RowNorms)),
             .listBytes = bytesPerEntry(m_openRows, m_leftovers) +
                          (hasManyCentroids(k) ? bytesPerEntry(m_calmRows) : 0) +
                          (m_method == Method::Wgmma ? rankingBytes : 0) +
-                         doubtShare(columns, k) * perDoubt};
+                         ambiguousShare(columns, k) * perAmbiguous};
 }
 
-void Assigner::beginRun(int k, bool mayBeSmall, Monitor& monitor) {
+void NearestSearch::begin(int k, bool isSmall, Monitor& monitor) {
     const Matrix& matrix = m_rows.matrix();
-    m_small = mayBeSmall && m_tuning.kernel == CudaKernel::Auto && m_tuning.sliceRows == 0 &&
-              isSmallRun(m_gpu, matrix, k);
-    m_method = chooseMethod(k);
+    m_method = chooseMethod(k, isSmall);
     m_secondsPerRow = secondsPerRow(k);
+    // Pruning takes two launches and 16 bytes a row, which the cheapest passes cannot win back.
+    // Nor can a pass that waits for its rows to cross the link, at up to 60 GB/s.
+    const double link = m_rows.pool() != nullptr ? double(matrix.rowBytes()) / 60e9 : 0;
+    const bool worthwhile =
+        estimatedSeconds() > 150e-6 && m_secondsPerRow > std::max(50e-12, link / 2);
+    m_pruning = m_tuning.pruning && !isSmall && (worthwhile || m_tuning.kernel != CudaKernel::Auto);
+    // Shorter rows have no memory to spare for it.
+    m_sortsByAxis = m_pruning && m_method == Method::Wgmma && matrix.columns >= 32 &&
+                    m_rows.pool() == nullptr && hasLongPasses() && m_axisOrder.fit(k);
+    if (!m_sortsByAxis)
+        m_axisOrder.release();
+
     const std::int64_t wave = std::int64_t(m_gpu.multiprocessors()) * 128;
     m_slices = m_tuning.sliceRows > 0 ? SlicePlan{m_tuning.sliceRows}
                                       : planSlices(matrix.rows, rowCosts(k), wave);
@@ -95,26 +128,25 @@ void Assigner::beginRun(int k, bool mayBeSmall, Monitor& monitor) {
         reserveScreen(k, monitor);
 
     m_movers = {};
-    // Pruning takes two launches and 16 bytes a row, which the cheapest passes cannot win back.
-    // Nor can a pass that waits for its rows to cross the link, at up to 60 GB/s.
-    const double link = m_rows.pool() != nullptr ? sizeof(float) * matrix.columns / 60e9 : 0;
-    const bool worthwhile =
-        estimatedSeconds() > 150e-6 && m_secondsPerRow > std::max(50e-12, link / 2);
-    m_pruning = m_tuning.pruning && !m_small && (worthwhile || m_tuning.kernel != CudaKernel::Auto);
+    m_screen.windows = {};
     if (m_pruning)
-        reservePruning(k);
+        reservePruning(k, monitor);
 }
 
-void Assigner::reservePruning(int k) {
+void NearestSearch::reservePruning(int k, Monitor& monitor) {
     const Matrix& matrix = m_rows.matrix();
     try {
         m_margins.resize(matrix.rows);
         m_openRows.resize(m_slices.rows);
         m_previousCentroids.resize(std::size_t(k) * matrix.columns);
         m_travel.fill(std::size_t(k) + 1, 0);
-        // Scoring the movers apart takes three more launches.
-        if (screens() && hasManyCentroids(k) &&
-            (estimatedSeconds() > 1e-3 || m_tuning.sliceRows > 0)) {
+        if (m_sortsByAxis) {
+            m_calmRows.release();
+            m_axisOrder.begin(k, m_slices.rows, m_screen.rows.frame, monitor);
+            m_screen.windows = m_axisOrder.windows();
+            m_screen.centroids.members.list = m_axisOrder.members();
+            m_screen.centroids.twins = m_axisOrder.twins();
+        } else if (screens() && hasManyCentroids(k) && hasLongPasses()) {
             m_calmRows.resize(m_slices.rows);
             m_halfMovers = m_moverStore.reserve(m_screen.centroids.layout, k, screenCentroidPadding,
                                                 matrix.columns);
@@ -122,7 +154,8 @@ void Assigner::reservePruning(int k) {
             m_halfMovers.members.list = m_movers.list;
         }
     } catch (const GpuFull&) {
-        m_pruning = false;
+        m_pruning = m_sortsByAxis = false;
+        m_axisOrder.release();
         m_margins.release();
         m_openRows.release();
         m_previousCentroids.release();
@@ -131,7 +164,7 @@ void Assigner::reservePruning(int k) {
     }
 }
 
-void Assigner::reserveScreen(int k, Monitor& monitor) {
+void NearestSearch::reserveScreen(int k, Monitor& monitor) {
     const int columns = m_rows.matrix().columns;
     const bool wgmma = m_method == Method::Wgmma;
     m_screen.rows = m_sliceCopy =
@@ -142,65 +175,68 @@ void Assigner::reserveScreen(int k, Monitor& monitor) {
     if (wgmma)
         m_rankings.resize(m_slices.rows * rankingBytes);
 
-    const double share = doubtShare(columns, k);
+    const double share = ambiguousShare(columns, k);
     const auto capacity = std::uint32_t(std::min(
         m_slices.rows, std::max<std::int64_t>(1024, std::int64_t(share * double(m_slices.rows)))));
-    m_screen.doubts = {{0, capacity, m_doubtfulRows.resize(capacity)},
-                       m_limits.resize(capacity),
-                       m_candidateCounts.resize(capacity),
-                       m_candidates.resize(std::size_t(capacity) * Doubts::candidateLimit),
-                       {0, std::uint32_t(m_slices.rows), m_leftovers.resize(m_slices.rows)}};
+    const CandidateMask mask = CandidateMask::of(k, columns);
+    m_screen.ambiguous = {{0, capacity, m_ambiguousRows.resize(capacity)},
+                          m_limits.resize(capacity),
+                          mask,
+                          m_candidates.fill(std::size_t(capacity) * mask.words, 0),
+                          {0, std::uint32_t(m_slices.rows), m_leftovers.resize(m_slices.rows)}};
 }
 
-std::size_t Assigner::counters() const {
+std::size_t NearestSearch::counters() const {
     const std::int64_t rows = m_rows.matrix().rows;
     const std::int64_t slab = m_rows.pool() != nullptr ? m_rows.pool()->slabRows() : rows;
     return divideUp(rows, slab) * divideUp(slab, m_slices.rows) * CountersPerSlice;
 }
 
-void Assigner::prepareCentroids(Iteration& iteration) {
-    iteration.abort = m_abort.data();
+void NearestSearch::prepareCentroids(Query& query) {
+    query.abort = m_abort.data();
     if (m_pruning) {
-        iteration.margins = m_margins.data();
-        iteration.travel = m_travel.data();
+        query.margins = m_margins.data();
+        query.travel = m_travel.data();
         if (m_started) {
-            measureDrift(m_gpu, iteration, m_previousCentroids.data(), m_movers);
+            measureDrift(m_gpu, query, m_previousCentroids.data(), m_movers);
         } else {
-            check(cudaMemcpyAsync(m_previousCentroids.data(), iteration.centroids,
+            check(cudaMemcpyAsync(m_previousCentroids.data(), query.centroids,
                                   m_previousCentroids.size() * sizeof(float),
                                   cudaMemcpyDeviceToDevice, m_gpu.stream()));
         }
     }
     if (!screens())
         return;
-    m_screen.iteration = iteration;
-    m_screen.centroids.members.capacity = iteration.k;
+    m_screen.query = query;
+    m_screen.centroids.members.capacity = query.k;
     const auto convert = [&](HalfCentroids& half) {
-        half.norms = &iteration.record->centroidNorms;
-        convertCentroids(m_gpu, iteration.centroids, iteration.matrix.columns, m_screen.rows.frame,
-                         half, &iteration.record->halted);
+        half.norms = &query.record->centroidNorms;
+        convertCentroids(m_gpu, query.centroids, query.matrix.columns, m_screen.rows.frame, half,
+                         &query.record->halted);
     };
+    if (m_sortsByAxis)
+        m_axisOrder.sortCentroids(query);
     convert(m_screen.centroids);
     if (m_started && m_movers.list != nullptr) {
-        m_halfMovers.members.listSize = &iteration.record->movers;
+        m_halfMovers.members.listSize = &query.record->movers;
         convert(m_halfMovers);
     }
 }
 
-void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& monitor,
-                      const std::function<void(const Iteration&)>& afterSlab) {
+void NearestSearch::queue(Query& query, std::uint32_t* counters, Monitor& monitor,
+                          const std::function<void(const Query&)>& afterSlab) {
     constexpr double slowLink = 10e9;
     const double rowSeconds = std::max(
-        m_secondsPerRow, m_rows.pool() != nullptr ? 4.0 * iteration.matrix.columns / slowLink : 0);
-    const auto rows = double(iteration.matrix.rows);
+        m_secondsPerRow, m_rows.pool() != nullptr ? double(query.matrix.rowBytes()) / slowLink : 0);
+    const auto rows = double(query.matrix.rows);
     const bool isLong = rowSeconds * rows > sliceSeconds;
     double queued = 0;
     double paced = 0;
 
-    prepareCentroids(iteration);
+    prepareCentroids(query);
     m_rows.forEachSlab([&](const Matrix& staged, RowSet slab) {
-        Iteration part = iteration;
-        part.matrix = m_screen.iteration.matrix = staged;
+        Query part = query;
+        part.matrix = m_screen.query.matrix = staged;
         for (std::int64_t done = 0; done < slab.capacity; done += m_slices.rows) {
             if (isLong && (queued - paced) * rowSeconds > sliceSeconds / 3)
                 m_gpu.pace(monitor, Phase::Iterating, std::exchange(paced, queued) / rows);
@@ -210,7 +246,7 @@ void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& mo
                 m_screen.rows = m_sliceCopy.startingAt(range.first);
                 convertRows(m_gpu, staged, m_screen.rows, range);
             }
-            assignSlice(part, range, counters);
+            queueSlice(part, range, counters);
             counters += CountersPerSlice;
             queued += range.capacity;
         }
@@ -219,36 +255,57 @@ void Assigner::assign(Iteration& iteration, std::uint32_t* counters, Monitor& mo
     m_started = true;
 }
 
-void Assigner::assignList(Iteration& iteration, RowSet list, std::uint32_t* counters) {
-    prepareCentroids(iteration);
-    assignSlice(iteration, list, counters);
+void NearestSearch::label(const Matrix& centroids, RowSet list, std::int32_t* labels,
+                          Monitor& monitor) {
+    const Matrix& matrix = m_rows.matrix();
+    const bool isList = list.list != nullptr;
+    const std::int64_t mostMoves = isList ? m_slices.rows : matrix.rows;
+    Query query{matrix,
+                int(centroids.rows),
+                centroids.row<float>(0),
+                m_record.fill(1, 0),
+                labels,
+                {m_log.resize(mostMoves * MoveLog().wordsPerMove)}};
+    m_counters.fill(counters(), 0);
+    try {
+        if (isList) {
+            prepareCentroids(query);
+            queueSlice(query, list, m_counters.data());
+        } else {
+            queue(query, m_counters.data(), monitor, [](const Query&) {});
+        }
+        m_gpu.finish(monitor);
+    } catch (const Cancelled&) {
+        abort();
+        throw;
+    }
+    relabel(m_gpu, query, mostMoves);
 }
 
-void Assigner::assignSlice(const Iteration& iteration, RowSet rows, std::uint32_t* counters) {
+void NearestSearch::queueSlice(const Query& query, RowSet rows, std::uint32_t* counters) {
     const RowSet calm{0, rows.capacity, m_calmRows.data(), counters + CalmRows};
     if (m_pruning && m_started) {
         const RowSet open{0, rows.capacity, m_openRows.data(), counters + OpenRows};
-        listOpenRows(m_gpu, iteration, rows, m_movers, open, calm);
+        listOpenRows(m_gpu, query, rows, m_movers, open, calm);
         rows = open;
     }
-    if (m_method == Method::Narrow) {
-        assignNarrow(m_gpu, iteration, rows);
+    if (m_method == Method::FewColumns) {
+        assignFewColumns(m_gpu, query, rows);
         return;
     }
     if (screens()) {
-        m_screen.doubts.rows.listSize = counters + DoubtfulRows;
-        m_screen.doubts.leftovers.listSize = counters + Leftovers;
-        screen(rows, m_screen.centroids);
+        m_screen.ambiguous.rows.listSize = counters + Ambiguous;
+        m_screen.ambiguous.leftovers.listSize = counters + Leftovers;
+        screen(m_sortsByAxis ? m_axisOrder.sortRows(query, rows) : rows, m_screen.centroids);
         if (m_started && m_movers.list != nullptr)
             screen(calm, m_halfMovers);
-        (m_method == Method::Mma ? collectWithMma : collectWithWgmma)(m_gpu, m_screen);
-        recheck(m_gpu, m_screen);
-        rows = m_screen.doubts.leftovers;
+        settleAmbiguousRows();
+        rows = m_screen.ambiguous.leftovers;
     }
-    assignTiled(m_gpu, iteration, rows);
+    assignTiled(m_gpu, query, rows);
 }
 
-void Assigner::screen(RowSet rows, const HalfCentroids& rivals) {
+void NearestSearch::screen(RowSet rows, const HalfCentroids& rivals) {
     m_screen.rivals = rivals;
     if (m_method == Method::Mma)
         screenWithMma(m_gpu, m_screen, rows);
@@ -256,7 +313,20 @@ void Assigner::screen(RowSet rows, const HalfCentroids& rivals) {
         screenWithWgmma(m_gpu, m_screen, rows, m_rankings.data());
 }
 
-void Assigner::abort() {
+void NearestSearch::settleAmbiguousRows() {
+    Screen second = m_screen;
+    if (m_sortsByAxis) {
+        // The rankings have been judged, so their memory is free.
+        second.ambiguous.limits = reinterpret_cast<float*>(m_rankings.data());
+        second.ambiguous.rows =
+            m_axisOrder.sortRows(m_screen.query, m_screen.ambiguous.rows, m_screen.ambiguous.limits,
+                                 second.ambiguous.limits);
+    }
+    (m_method == Method::Mma ? collectWithMma : collectWithWgmma)(m_gpu, second);
+    recheck(m_gpu, second);
+}
+
+void NearestSearch::abort() {
     // A copy from the host needs no multiprocessor, so it gets past the kernels that fill them all.
     const Stream beside = makeStream();
     const int set = 1;

@@ -1,8 +1,8 @@
-#include "core/cuda/Launch.cuh"
-#include "core/cuda/Pruning.cuh"
-#include "core/cuda/Pruning.h"
-#include "core/cuda/Warp.cuh"
-#include "core/kmeans/ExactDistance.h"
+#include "core/cuda/runtime/Launch.cuh"
+#include "core/cuda/runtime/Warp.cuh"
+#include "core/cuda/search/LabelWriter.cuh"
+#include "core/cuda/search/Query.h"
+#include "core/kmeans/Distance.h"
 
 namespace lloydscope::cuda {
 namespace {
@@ -13,31 +13,31 @@ constexpr int rowsPerBlock = threads * rowsPerThread;
 
 // A warp per centroid.
 __global__ void __launch_bounds__(threads)
-    driftKernel(Iteration iteration, float* previous, Movers movers) {
-    if (!enter(iteration))
+    driftKernel(Query query, float* previous, Movers movers) {
+    if (!enter(query))
         return;
-    const int columns = iteration.matrix.columns;
+    const int columns = query.matrix.columns;
     float largest = 0;
-    for (std::int64_t cluster = threadInGrid() / 32; cluster < iteration.k;
+    for (std::int64_t cluster = threadInGrid() / 32; cluster < query.k;
          cluster += threadsInGrid() / 32) {
         double squared = 0;
         for (std::int64_t index = cluster * columns + lane(); index < (cluster + 1) * columns;
              index += 32) {
-            squared = addExactTerm(squared, iteration.centroids[index], previous[index]);
-            previous[index] = iteration.centroids[index];
+            squared = addExactTerm(squared, query.centroids[index], previous[index]);
+            previous[index] = query.centroids[index];
         }
         const float drift = __double2float_ru(sqrt(sumOverLanes(squared)) * (1 + 0x1p-20));
         if (lane() == 0)
-            iteration.travel[cluster] = __fadd_ru(iteration.travel[cluster], drift);
+            query.travel[cluster] = __fadd_ru(query.travel[cluster], drift);
         largest = fmaxf(largest, drift);
         if (lane() == 0 && movers.list != nullptr) {
             movers.flags[cluster] = drift > 0 ? 1 : 0;
             if (drift > 0)
-                movers.list[atomicAdd(&iteration.record->movers, 1)] = std::uint32_t(cluster);
+                movers.list[atomicAdd(&query.record->movers, 1)] = std::uint32_t(cluster);
         }
     }
     if (lane() == 0)
-        atomicMaxFloat(&iteration.record->drift, largest);
+        atomicMaxFloat(&query.record->drift, largest);
 }
 
 /// Appends the thread's rows that have a bit in `chosen`. The block reserves its part of the list
@@ -73,10 +73,10 @@ __device__ void appendRows(RowSet list, std::uint32_t firstRow, unsigned chosen)
 
 // A warp tests 256 consecutive rows.
 __global__ void __launch_bounds__(threads)
-    listKernel(Iteration iteration, RowSet rows, Movers movers, RowSet open, RowSet calm) {
-    if (!enter(iteration))
+    listKernel(Query query, RowSet rows, Movers movers, RowSet open, RowSet calm) {
+    if (!enter(query))
         return;
-    const Odometer odometer(iteration);
+    const CentroidDrift drift(query);
     const std::uint32_t start =
         blockIdx.x * rowsPerBlock + warpInBlock() * 32 * rowsPerThread + lane();
 
@@ -85,18 +85,17 @@ __global__ void __launch_bounds__(threads)
 #pragma unroll
     for (int own = 0; own < rowsPerThread; ++own) {
         const std::uint32_t row = rows.first + min(start + 32 * own, rows.capacity - 1);
-        margins[own] = iteration.margins[row];
-        labels[own] = iteration.labels[row];
+        margins[own] = query.margins[row];
+        labels[own] = query.labels[row];
     }
     unsigned unsettled = 0;
 #pragma unroll
     for (int own = 0; own < rowsPerThread; ++own) {
-        const bool holds = odometer.stillHolds(margins[own], labels[own]);
+        const bool holds = drift.stillHolds(margins[own], labels[own]);
         unsettled |= !holds && start + 32 * own < rows.capacity ? 1U << own : 0;
     }
     // A calm row also has its own centroid scored, which costs as much as hundreds of others.
-    if (movers.flags != nullptr &&
-        iteration.k - int(iteration.record->movers) > min(512, iteration.k / 2)) {
+    if (movers.flags != nullptr && query.k - int(query.record->movers) > min(512, query.k / 2)) {
         unsigned stopped = 0;
 #pragma unroll
         for (int own = 0; own < rowsPerThread; ++own)
@@ -109,15 +108,15 @@ __global__ void __launch_bounds__(threads)
 
 } // namespace
 
-void measureDrift(const Gpu& gpu, const Iteration& iteration, float* previous, Movers movers) {
-    const int grid = gpu.grid(divideUp(iteration.k, threads / 32), threads, 8);
-    launchChained(gpu, {grid, threads}, driftKernel, iteration, previous, movers);
+void measureDrift(const Gpu& gpu, const Query& query, float* previous, Movers movers) {
+    const int grid = gpu.grid(divideUp(query.k, threads / 32), threads, 8);
+    launchChained(gpu, {grid, threads}, driftKernel, query, previous, movers);
 }
 
-void listOpenRows(const Gpu& gpu, const Iteration& iteration, RowSet rows, Movers movers,
-                  RowSet open, RowSet calm) {
+void listOpenRows(const Gpu& gpu, const Query& query, RowSet rows, Movers movers, RowSet open,
+                  RowSet calm) {
     const int grid = int(divideUp(rows.capacity, rowsPerBlock));
-    launchChained(gpu, {grid, threads}, listKernel, iteration, rows, movers, open, calm);
+    launchChained(gpu, {grid, threads}, listKernel, query, rows, movers, open, calm);
 }
 
 } // namespace lloydscope::cuda

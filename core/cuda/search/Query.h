@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/cuda/Gpu.h"
-#include "core/data/Matrix.h"
-#include "core/kmeans/SumFormat.h"
+#include "core/cuda/runtime/Gpu.h"
+#include "core/matrix/Matrix.h"
 
-// What the kernels of one iteration share. Every pointer is to GPU memory. An engine holds fewer
+// What the kernels of one search share. Every pointer is to GPU memory. An engine holds fewer
 // than 2^31 rows, so row numbers are 32-bit here; offsets into the matrix are 64-bit.
+
 namespace lloydscope::cuda {
 
 /// The worst case over all half-precision centroids: see ScreenBound.
@@ -14,23 +14,21 @@ struct CentroidNorms {
     float longest;
 };
 
-/// One iteration's counters and results; all zero before it starts. The host queues many iterations
-/// without waiting, and the kernels of one that turns out to be `halted` return at once.
-struct IterationRecord {
+/// One search's counters; all zero before it starts. The host queues many searches without waiting,
+/// and the kernels of one that turns out to be `halted` return at once.
+struct SearchRecord {
     std::uint32_t halted;
     std::uint32_t logStart; ///< Where its moves begin in the log.
     std::uint32_t moves;
-    std::uint32_t emptyClusters;
-    std::uint32_t movers; ///< The centroids that differ from the iteration before.
-    float drift;          ///< At least the farthest that one of them went.
+    std::uint32_t movers;   ///< The centroids that differ from the search before.
+    float drift;            ///< At least the farthest that one of them went.
+    std::uint32_t hasTwins; ///< Whether the screen leaves out centroids that equal others.
     CentroidNorms centroidNorms;
-    std::uint64_t endNanoseconds;
-    WideSum inertiaTerms;
 };
 
 struct LoggedMove {
     std::uint32_t row;
-    std::int32_t from; ///< -1 in the first iteration.
+    std::int32_t from; ///< -1 for a row without a label.
     std::int32_t to;
 };
 
@@ -76,29 +74,50 @@ struct RowSet {
     }
 };
 
-/// The state that assigning reads, and where it puts what it finds.
-struct Iteration {
+/// A search for each row's nearest centroid. It logs the rows for which that is not their label.
+struct Query {
     Matrix matrix;
     int k = 0;
     const float* centroids = nullptr;
-    IterationRecord* record = nullptr;
+    SearchRecord* record = nullptr;
     std::int32_t* labels = nullptr;
     MoveLog log;
-    /// For pruning, or null without it: see Pruning.cuh.
+    /// For pruning, or null without it: see CentroidDrift.
     float* margins = nullptr;
     float* travel = nullptr;
-    /// Optional. Once it is set, a kernel that might run for long halts the iteration and gives up.
+    /// Optional. Once it is set, a kernel that might run for long halts the search and gives up.
     const volatile int* abort = nullptr;
 };
 
-/// The cluster sums, in the layout of ClusterSums.
-struct DeviceSums {
-    std::int64_t* limbs = nullptr;
-    SumFormat format;
+/// Gives the logged rows their new labels, where nothing else does.
+void relabel(const Gpu& gpu, const Query& query, std::int64_t mostMoves);
 
-    LLOYDSCOPE_HOST_DEVICE std::int64_t* of(std::int64_t cluster) const {
-        return limbs + cluster * format.slotCount;
-    }
+// Assigning by float32 differences, which needs no copy of the matrix and no tensor cores.
+
+constexpr int fewColumns = 16;
+
+/// For up to fewColumns columns.
+void assignFewColumns(const Gpu& gpu, const Query& query, RowSet rows);
+
+/// For any shape.
+void assignTiled(const Gpu& gpu, const Query& query, RowSet rows);
+
+// Two exact ways to skip work. A row whose margin has outlasted the centroids' drift keeps its
+// label: see CentroidDrift. And a row whose own centroid has stopped can only go to a mover, a
+// centroid that has not.
+
+/// Optional: which centroids differ from the search before. The record has their number.
+struct Movers {
+    std::uint32_t* list = nullptr;
+    std::uint8_t* flags = nullptr;
 };
+
+/// Adds each centroid's distance from `previous` to its travel, and brings `previous` up to date.
+void measureDrift(const Gpu& gpu, const Query& query, float* previous, Movers movers);
+
+/// Lists those of a range of `rows` that their margin does not settle. Given `movers`, and if
+/// enough centroids have stopped, those centroids' rows go to `calm` and not to `open`.
+void listOpenRows(const Gpu& gpu, const Query& query, RowSet rows, Movers movers, RowSet open,
+                  RowSet calm);
 
 } // namespace lloydscope::cuda

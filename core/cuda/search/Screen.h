@@ -1,10 +1,13 @@
 #pragma once
 
-#include "core/cuda/Iteration.h"
+#include "core/cuda/search/Query.h"
+
+#include <algorithm>
 
 // The half-precision screen. Tensor cores score every pair of a row and a centroid, and the bound
-// in ScreenBound.cuh proves most rows' labels from their two best scores. For the doubtful rest, a
+// in ScreenBound.cuh proves most rows' labels from their two best scores. For the ambiguous rest, a
 // second pass collects the centroids within reach, and exactDistance decides among those.
+
 namespace lloydscope::cuda {
 
 /// Past this width the bound's proof does not hold.
@@ -58,6 +61,9 @@ struct HalfCentroids {
     CentroidNorms* norms = nullptr; ///< Starts at 0.
     /// The centroid in each place. Without a list, that is all of them in order.
     RowSet members;
+    /// Optional: set for each place whose centroid equals one of a lower index. It loses every tie,
+    /// so it is left out like padding.
+    const std::uint8_t* twins = nullptr;
 
     /// How many places a kernel must score; at least one, if only of padding.
     LLOYDSCOPE_HOST_DEVICE int places() const {
@@ -73,29 +79,67 @@ struct HalfCentroids {
     }
 };
 
-/// The rows that the first pass leaves open.
-struct Doubts {
-    static constexpr int candidateLimit = 16;
+/// How a row's candidates are noted: with a bit for each place or, where that would take too
+/// much memory, for each 2^shift of them.
+struct CandidateMask {
+    int words = 0;
+    int shift = 0;
 
+    static CandidateMask of(int k, int columns) {
+        const int mostBits = std::clamp(32 * columns, 512, 4096);
+        int shift = 0;
+        while ((k - 1) >> shift >= mostBits)
+            ++shift;
+        return {((k - 1) >> shift) / 32 + 1, shift};
+    }
+};
+
+/// The rows that the first pass leaves open.
+struct AmbiguousRows {
     RowSet rows;
     float* limits = nullptr; ///< Per position: no centroid with a greater score is the nearest.
-    std::uint32_t* candidateCounts = nullptr;
-    std::int32_t* candidates = nullptr; ///< candidateLimit per position.
-    /// Rows that the screen cannot help: out of its range, with too many candidates, or beyond the
-    /// capacity of `rows`. They go to assignTiled.
+    CandidateMask mask;
+    /// A mask per position, all zero between searches. A stray bit would only cost time.
+    std::uint32_t* candidates = nullptr;
+    /// Rows that the screen cannot help: out of its range, with most centroids as candidates, or
+    /// beyond the capacity of `rows`. They go to assignTiled.
     RowSet leftovers;
+
+    LLOYDSCOPE_HOST_DEVICE std::uint32_t* candidatesOf(std::uint32_t position) const {
+        return candidates + std::size_t(position) * mask.words;
+    }
+};
+
+/// A range of places.
+struct Window {
+    int first;
+    int end;
+};
+
+/// So many consecutive rows of a list share a Window.
+constexpr int windowRows = 128;
+
+/// Which centroids the rows meet, where both are sorted along an axis: see AxisOrder. Heights are
+/// in the frame. All null where rows meet every centroid.
+struct AxisWindows {
+    const float* rowHeights = nullptr;
+    /// Per row: when it was last screened, its nearest centroid's height differed by no more.
+    float* reaches = nullptr;
+    const float* centroidHeights = nullptr; ///< By place, so ascending.
+    const Window* ofTiles = nullptr;
 };
 
 /// Everything that the screen's kernels take.
 struct Screen {
-    Iteration iteration;
+    Query query;
     HalfRows rows;
     HalfCentroids centroids;
-    /// Those that the first pass scores: all, or only the movers of Pruning.h.
+    /// Those that the first pass scores: all, or only the Movers.
     HalfCentroids rivals;
-    Doubts doubts;
+    AmbiguousRows ambiguous;
+    AxisWindows windows;
 
-    LLOYDSCOPE_HOST_DEVICE bool meetsOnlyMovers() const { return rivals.members.list != nullptr; }
+    bool meetsOnlyMovers() const { return rivals.members.listSize != nullptr; }
 };
 
 void convertRows(const Gpu& gpu, const Matrix& matrix, const HalfRows& rows, RowSet range);
@@ -103,7 +147,7 @@ void convertRows(const Gpu& gpu, const Matrix& matrix, const HalfRows& rows, Row
 void convertCentroids(const Gpu& gpu, const float* centroids, int columns, const DeviceFrame& frame,
                       const HalfCentroids& half, const std::uint32_t* halted);
 
-/// The first pass on mma.sync: settles `rows` or adds them to the doubts.
+/// The first pass on mma.sync: settles `rows` or adds them to the ambiguous rows.
 void screenWithMma(const Gpu& gpu, const Screen& screen, RowSet rows);
 void collectWithMma(const Gpu& gpu, const Screen& screen);
 
@@ -111,10 +155,43 @@ void collectWithMma(const Gpu& gpu, const Screen& screen);
 void screenWithWgmma(const Gpu& gpu, const Screen& screen, RowSet rows, void* rankings);
 void collectWithWgmma(const Gpu& gpu, const Screen& screen);
 constexpr std::size_t rankingBytes = 12;
+
+/// Only store each row's Ranking among the rivals. Of the query they need the record, K and the
+/// columns.
+void rankWithMma(const Gpu& gpu, const Screen& screen, RowSet rows, void* rankings);
+void rankWithWgmma(const Gpu& gpu, const Screen& screen, RowSet rows, void* rankings);
+
 /// Whether this program holds wgmma code that the current GPU can run.
 bool canRunWgmma();
 
-/// Settles the doubtful rows among their collected candidates, or adds them to the leftovers.
+/// Settles the ambiguous rows among their collected candidates, or adds them to the leftovers.
 void recheck(const Gpu& gpu, const Screen& screen);
+
+/// Owns the memory of HalfCentroids.
+class HalfCentroidStore {
+public:
+    explicit HalfCentroidStore(Gpu& gpu) : m_values(gpu), m_biases(gpu) {}
+
+    /// The caller sets `norms`.
+    HalfCentroids reserve(HalfCentroids::Layout layout, int k, int padding, int columns) {
+        HalfCentroids half;
+        half.layout = layout;
+        half.paddedK = int(roundUp(k, padding));
+        half.paddedColumns = int(roundUp(columns, 64));
+        half.members.capacity = k;
+        half.values = m_values.resize(std::size_t(half.paddedK) * half.paddedColumns);
+        half.biases = m_biases.resize(half.paddedK);
+        return half;
+    }
+
+    void release() {
+        m_values.release();
+        m_biases.release();
+    }
+
+private:
+    DeviceArray<std::uint16_t> m_values;
+    DeviceArray<float> m_biases;
+};
 
 } // namespace lloydscope::cuda

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cuda/Screen.h"
-#include "core/cuda/TopTwo.cuh"
+#include "core/cuda/search/Screen.h"
+#include "core/cuda/search/TopTwo.cuh"
 
 namespace lloydscope::cuda {
 
@@ -25,6 +25,8 @@ __device__ inline float flushAllowance(int columns) {
 /// at most 1.5 D 2^-23 (3n + d^2). The float32 rounding of n, of the bias and of the lines below
 /// adds less than (D / 64 + 16) 2^-23 (3n + d^2). With G = (1.55 D + 16) 2^-23,
 ///     (n + 2s - 3Gn) / (1 + G) <= d^2 <= (n + 2s + 3Gn) / (1 - G).
+/// wgmma runs on sm_90 alone, whose tensor cores add blocks of 16 and keep 26 bits of each term. A
+/// block then errs by at most (17 / 4 + 1) 2^-23 |X||C|, and G = (0.35 D + 16) 2^-23.
 ///
 /// Operands. |x - X| <= r, the row's measured residual. Every centroid has |c - C| <= p |C| + f,
 /// where f is the flush allowance and p, the roundoff, the largest ratio measured. Again
@@ -41,11 +43,19 @@ __device__ inline float flushAllowance(int columns) {
 /// distances do. With L the longest |C| and q = p L + f, expanding c = C + (c - C) gives
 ///     |t - s| <= q (|X| + L + q) + r (L + q) + G L (|X| + L),
 /// as long as nothing was clamped. Two scores more than twice that apart are in their true order.
+///
+/// Heights. Those of x and c along an axis are float64 sums, rounded once to float32. With
+/// |c| <= |x| + |x - c|, they differ by at most |x - c| (1 + 2^-23) + 2^-22 |x|, and r covers the
+/// last term.
 class ScreenBound {
 public:
-    __device__ ScreenBound(RowNorms norms, CentroidNorms worst, int columns)
+    __device__ ScreenBound(RowNorms norms, CentroidNorms worst, int columns,
+                           HalfCentroids::Layout layout = HalfCentroids::Layout::Mma)
         : m_squared(norms.squared),
-          m_sumError((1.55F * float(roundUp(columns, 16)) + 16) * 0x1p-23F),
+          m_sumError(((layout == HalfCentroids::Layout::Wgmma ? 0.35F : 1.55F) *
+                          float(roundUp(columns, 16)) +
+                      16) *
+                     0x1p-23F),
           m_length(quickRoot(norms.squared) * (1 + 0x1p-10F)),
           // The 2^-19 absorbs the rounding of these lines and of exactDistance.
           m_roundoff(worst.roundoff + 0x1p-19F),
@@ -85,6 +95,15 @@ public:
         const float reach = __fdividef(distance + m_slack, 1 - m_roundoff);
         const float squared = reach * reach * (1 + m_sumError) + 3 * m_sumError * m_squared;
         return m_length < frameLimit / 2 ? (squared - m_squared) / 2 : infinity;
+    }
+
+    /// At most the true distance of any centroid whose height differs from the row's by `gap`, if
+    /// the row is in range.
+    __device__ float lowerOfGap(float gap) const { return gap * (1 - m_roundoff) - m_slack; }
+
+    /// A centroid whose height differs by more than this is truly farther than `distance`.
+    __device__ float gapLimit(float distance) const {
+        return __fdividef(distance + m_slack, 1 - m_roundoff);
     }
 
 private:

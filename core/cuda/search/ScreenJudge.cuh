@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cuda/LabelWriter.cuh"
-#include "core/cuda/ScreenBound.cuh"
+#include "core/cuda/search/LabelWriter.cuh"
+#include "core/cuda/search/ScreenBound.cuh"
 
 #include <cuda_fp16.h>
 
@@ -32,14 +32,15 @@ private:
     TopTwo<Width> m_leaders;
 };
 
-/// The second pass over one doubtful row's scores.
+/// The second pass over one ambiguous row's scores.
 template <int Width>
 class Collector {
 public:
-    __device__ void begin(const Doubts& doubts, std::uint32_t position, std::uint32_t size) {
-        m_doubts = &doubts;
+    __device__ void begin(const AmbiguousRows& ambiguous, std::uint32_t position,
+                          std::uint32_t size) {
+        m_doubts = &ambiguous;
         m_position = position;
-        m_limit = position < size ? doubts.limits[position] : -infinity;
+        m_limit = position < size ? ambiguous.limits[position] : -infinity;
     }
 
     __device__ void add(const float (&scores)[Width], int first) {
@@ -49,22 +50,21 @@ public:
 #pragma unroll
         for (int place = 0; place < Width; ++place)
             places |= scores[place] <= m_limit ? 1U << place : 0;
-        std::uint32_t slot = atomicAdd(m_doubts->candidateCounts + m_position, __popc(places));
-        for (; places != 0 && slot < Doubts::candidateLimit; places &= places - 1, ++slot) {
-            m_doubts->candidates[std::size_t(m_position) * Doubts::candidateLimit + slot] =
-                first + fragmentOffset(__ffs(int(places)) - 1);
+        // Nothing waits for these atomics, so the tensor cores go on meanwhile.
+        for (; places != 0; places &= places - 1) {
+            const int bit =
+                (first + fragmentOffset(__ffs(int(places)) - 1)) >> m_doubts->mask.shift;
+            atomicOr(m_doubts->candidatesOf(m_position) + bit / 32, 1U << bit % 32);
         }
-        if (places != 0)
-            m_limit = -infinity;
     }
 
 private:
-    const Doubts* m_doubts;
+    const AmbiguousRows* m_doubts;
     std::uint32_t m_position;
     float m_limit;
 };
 
-/// Few doubtful rows would leave most of the GPU idle, so the second pass also splits the
+/// Few ambiguous rows would leave most of the GPU idle, so the second pass also splits the
 /// centroids.
 struct WorkSplit {
     std::uint32_t parts;
@@ -77,11 +77,11 @@ struct WorkSplit {
     }
 };
 
-__device__ inline void leaveOver(const Doubts& doubts, std::uint32_t row) {
-    doubts.leftovers.list[atomicAdd(doubts.leftovers.listSize, 1)] = row;
+__device__ inline void leaveOver(const AmbiguousRows& ambiguous, std::uint32_t row) {
+    ambiguous.leftovers.list[atomicAdd(ambiguous.leftovers.listSize, 1)] = row;
 }
 
-/// One score, by one thread. Its float32 sum errs less than a tensor core's may.
+/// One score, by one thread. Summed by octets, it errs less than a tensor core's may.
 __device__ inline float scoreOf(const Screen& screen, std::uint32_t row, int cluster) {
     const auto* values = reinterpret_cast<const uint4*>(screen.rows.row(row));
     float sum = 0;
@@ -89,16 +89,21 @@ __device__ inline float scoreOf(const Screen& screen, std::uint32_t row, int clu
     for (int octet = 0; 8 * octet < screen.rows.stride; ++octet) {
         const uint4 x = values[octet];
         const uint4 c = *reinterpret_cast<const uint4*>(screen.centroids.at(cluster, octet));
+        float part = 0;
         for (const uint2 words : {uint2{x.x, c.x}, {x.y, c.y}, {x.z, c.z}, {x.w, c.w}}) {
             const float2 a = __half22float2(*reinterpret_cast<const __half2*>(&words.x));
             const float2 b = __half22float2(*reinterpret_cast<const __half2*>(&words.y));
-            sum = fmaf(a.x, b.x, fmaf(a.y, b.y, sum));
+            part = fmaf(a.x, b.x, fmaf(a.y, b.y, part));
         }
+        sum += part;
     }
     return sum + screen.centroids.biases[cluster];
 }
 
-/// Turns a warp's rankings into labels where the bound allows, and into doubts elsewhere.
+/// The centroids that a row has met in the first pass.
+enum class Met { All, Movers, Window };
+
+/// Turns a warp's rankings into labels where the bound allows, and into ambiguous rows elsewhere.
 class ScreenJudge {
     struct Doubt {
         std::uint32_t row;
@@ -110,35 +115,48 @@ public:
     template <int Threads>
     struct Storage {
         LoggedMove moves[Threads / 32 * LabelWriter::queueSize];
-        Doubt doubts[Threads / 32 * queueSize];
+        Doubt ambiguous[Threads / 32 * queueSize];
     };
 
     template <int Threads>
     __device__ ScreenJudge(const Screen& screen, Storage<Threads>& storage)
         : m_screen(screen),
-          m_writer(screen.iteration, storage.moves),
-          m_doubts(storage.doubts),
+          m_writer(screen.query, storage.moves),
+          m_doubts(storage.ambiguous),
           m_worst(*screen.centroids.norms) {}
 
-    /// All lanes call; those that are `present` have a row.
-    template <bool OnlyMovers>
+    /// All lanes call; those that are `present` have a row. The ranking is of the places in
+    /// `window`, if that is what was met.
+    template <Met What>
     __device__ void judge(bool present, std::uint32_t row, int before, RowNorms norms,
-                          Ranking ranking) {
-        if constexpr (OnlyMovers) {
+                          Ranking ranking, Window window = {}) {
+        constexpr bool onlyMovers = What == Met::Movers;
+        if constexpr (What != Met::All) {
             // An index that means nothing may lie in the padding.
-            const RowSet& movers = m_screen.rivals.members;
-            ranking.index = int(movers[min(std::uint32_t(ranking.index), movers.capacity - 1)]);
-            ranking.add(scoreOf(m_screen, row, before), before);
+            const RowSet& members = m_screen.rivals.members;
+            ranking.index = int(members[min(std::uint32_t(ranking.index), members.capacity - 1)]);
         }
-        const ScreenBound bound(norms, m_worst, m_screen.iteration.matrix.columns);
+        if constexpr (onlyMovers)
+            ranking.add(scoreOf(m_screen, row, before), before);
+        const ScreenBound bound(norms, m_worst, m_screen.query.matrix.columns,
+                                m_screen.centroids.layout);
         const float limit = bound.rivalLimit(ranking.best);
-        const bool settled = ranking.second > limit;
-        float margin = __fmul_rd(bound.lower(ranking.second) - bound.upper(ranking.best),
-                                 __frcp_rn(m_screen.rows.frame.scale));
+        const float upper = bound.upper(ranking.best);
+        float lower = bound.lower(ranking.second);
+        bool settled = ranking.second > limit;
+        if constexpr (What == Met::Window) {
+            const float outside = bound.lowerOfGap(gapAround(row, window));
+            settled = settled && outside > upper;
+            // A twin that was left out may be as near as the winner.
+            lower = m_screen.query.record->hasTwins != 0 ? 0 : fminf(lower, outside);
+            if (present)
+                m_screen.windows.reaches[row] = bound.gapLimit(upper);
+        }
+        float margin = __fmul_rd(lower - upper, __frcp_rn(m_screen.rows.frame.scale));
         // The centroids that were not scored stand as they stood, and so does the row's own.
-        if (OnlyMovers && present && ranking.index == before) {
-            margin = fminf(margin,
-                           m_writer.odometer().lastMargin(m_screen.iteration.margins[row], before));
+        if (onlyMovers && present && ranking.index == before) {
+            margin =
+                fminf(margin, m_writer.drift().lastMargin(m_screen.query.margins[row], before));
         }
         m_writer.write(present && settled, row, before, ranking.index, fmaxf(margin, 0));
         // A row out of range gets no candidates, which makes it a leftover.
@@ -154,16 +172,24 @@ public:
     }
 
 private:
+    /// At most how far a row's height is from that of any centroid outside the window.
+    __device__ float gapAround(std::uint32_t row, Window window) const {
+        const float height = m_screen.windows.rowHeights[row];
+        const float* heights = m_screen.windows.centroidHeights;
+        const float below = window.first > 0 ? heights[window.first - 1] : -infinity;
+        const float above = window.end < m_screen.query.k ? heights[window.end] : infinity;
+        return fminf(__fsub_rd(height, below), __fsub_rd(above, height));
+    }
+
     __device__ void flushDoubts() {
-        const Doubts& doubts = m_screen.doubts;
-        m_doubts.append(doubts.rows.listSize, [&](std::uint32_t position, const Doubt& doubt) {
-            if (position >= doubts.rows.capacity) {
-                leaveOver(doubts, doubt.row);
+        const AmbiguousRows& ambiguous = m_screen.ambiguous;
+        m_doubts.append(ambiguous.rows.listSize, [&](std::uint32_t position, const Doubt& doubt) {
+            if (position >= ambiguous.rows.capacity) {
+                leaveOver(ambiguous, doubt.row);
                 return;
             }
-            doubts.rows.list[position] = doubt.row;
-            doubts.limits[position] = doubt.limit;
-            doubts.candidateCounts[position] = 0;
+            ambiguous.rows.list[position] = doubt.row;
+            ambiguous.limits[position] = doubt.limit;
         });
     }
 

@@ -1,7 +1,7 @@
-#include "core/cuda/DirectAssign.h"
-#include "core/cuda/Distances.cuh"
-#include "core/cuda/LabelWriter.cuh"
-#include "core/cuda/Launch.cuh"
+#include "core/cuda/runtime/Launch.cuh"
+#include "core/cuda/search/Distances.cuh"
+#include "core/cuda/search/LabelWriter.cuh"
+#include "core/cuda/search/Query.h"
 
 namespace lloydscope::cuda {
 namespace {
@@ -17,11 +17,12 @@ using Panel = float[depth][tile + 4];
 struct Share {
     float values[4];
 
-    __device__ void load(const float* const (&rows)[4], int firstColumn, int columns) {
+    template <typename Row>
+    __device__ void load(const Row (&rows)[4], int firstColumn, int columns) {
         const int column = firstColumn + int(threadIdx.x % depth);
 #pragma unroll
         for (int own = 0; own < 4; ++own)
-            values[own] = column < columns ? __ldg(rows[own] + column) : 0;
+            values[own] = column < columns ? loadValue(rows[own], column) : 0;
     }
 
     __device__ void store(Panel& panel) const {
@@ -49,33 +50,34 @@ __device__ void accumulate(float (&sums)[4][4], const Panel& rows, const Panel& 
 
 // A block takes 64 rows through all centroids, 64 at a time. The 16 x 16 threads each hold the sums
 // of 4 rows by 4 centroids, and the 16 threads that share rows lie in one warp.
+template <typename Row>
 __global__ void __launch_bounds__(threads, 2)
-    tiledKernel(const __grid_constant__ Iteration iteration, RowSet rows) {
+    tiledKernel(const __grid_constant__ Query query, RowSet rows) {
     __shared__ __align__(16) Panel rowPanel;
     __shared__ __align__(16) Panel centroidPanel;
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
-    if (!enterTogether(iteration))
+    if (!enterTogether(query))
         return;
-    LabelWriter writer(iteration, moves);
-    const int columns = iteration.matrix.columns;
-    const Matrix centroids{iteration.centroids, iteration.k, columns};
+    LabelWriter writer(query, moves);
+    const int columns = query.matrix.columns;
+    const Matrix centroids{query.centroids, query.k, columns};
 
     const std::uint32_t size = rows.size();
     for (std::uint32_t start = blockIdx.x * tile; start < size; start += gridDim.x * tile) {
-        const float* rowSources[4];
+        Row rowSources[4];
 #pragma unroll
         for (int own = 0; own < 4; ++own)
-            rowSources[own] =
-                iteration.matrix.row(rows[min(start + threadIdx.x / depth + 16 * own, size - 1)]);
+            rowSources[own] = rowOf<Row>(
+                query.matrix, rows[min(start + threadIdx.x / depth + 16 * own, size - 1)]);
 
         TopTwo<4> leaders[4];
-        for (int first = 0; first < iteration.k; first += tile) {
-            const int aborted = threadIdx.x == 0 ? *iteration.abort : 0;
+        for (int first = 0; first < query.k; first += tile) {
+            const int aborted = threadIdx.x == 0 ? *query.abort : 0;
             const float* centroidSources[4];
 #pragma unroll
             for (int own = 0; own < 4; ++own)
-                centroidSources[own] = centroids.row(
-                    min(first + int(threadIdx.x / depth) + 16 * own, iteration.k - 1));
+                centroidSources[own] = centroids.row<float>(
+                    min(first + int(threadIdx.x / depth) + 16 * own, query.k - 1));
 
             float sums[4][4] = {};
             Share rowShare;
@@ -84,7 +86,7 @@ __global__ void __launch_bounds__(threads, 2)
             centroidShare.load(centroidSources, 0, columns);
             for (int column = 0; column < columns; column += depth) {
                 if (__syncthreads_or(aborted) != 0) {
-                    iteration.record->halted = 1;
+                    query.record->halted = 1;
                     return;
                 }
                 rowShare.store(rowPanel);
@@ -100,7 +102,7 @@ __global__ void __launch_bounds__(threads, 2)
             for (int own = 0; own < 4; ++own) {
 #pragma unroll
                 for (int place = 0; place < 4; ++place) {
-                    if (firstOwn + place >= iteration.k)
+                    if (firstOwn + place >= query.k)
                         sums[own][place] = infinity;
                 }
                 leaders[own].add(sums[own], firstOwn);
@@ -119,17 +121,19 @@ __global__ void __launch_bounds__(threads, 2)
         const std::uint32_t position = start + threadIdx.x / 16 * 4 + lane() % 16;
         const bool present = lane() % 16 < 4 && position < size;
         const std::uint32_t row = rows[min(position, size - 1)];
-        const Verdict verdict = settleDirect(iteration, present, row, ranking);
-        writer.write(present, row, iteration.labels[row], verdict.label, verdict.margin);
+        const Verdict verdict = settleDirect<Row>(query, present, row, ranking);
+        writer.write(present, row, query.labels[row], verdict.label, verdict.margin);
     }
     writer.flush();
 }
 
 } // namespace
 
-void assignTiled(const Gpu& gpu, const Iteration& iteration, RowSet rows) {
+void assignTiled(const Gpu& gpu, const Query& query, RowSet rows) {
     const int grid = gpu.grid(divideUp(rows.capacity, tile), threads, 2);
-    launchChained(gpu, {grid, threads}, tiledKernel, iteration, rows);
+    launchChained(gpu, {grid, threads},
+                  query.matrix.isNarrow() ? tiledKernel<NarrowRow> : tiledKernel<FloatRow>, query,
+                  rows);
 }
 
 } // namespace lloydscope::cuda

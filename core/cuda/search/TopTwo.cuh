@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cuda/Warp.cuh"
+#include "core/cuda/runtime/Warp.cuh"
 
 namespace lloydscope::cuda {
 

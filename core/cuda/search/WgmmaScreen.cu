@@ -1,5 +1,5 @@
-#include "core/cuda/Launch.cuh"
-#include "core/cuda/WgmmaConsumer.cuh"
+#include "core/cuda/runtime/Launch.cuh"
+#include "core/cuda/search/WgmmaPipeline.cuh"
 
 namespace lloydscope::cuda {
 namespace {
@@ -18,12 +18,12 @@ __device__ bool wgmmaCompiled = hasWgmma;
 
 template <int TileCentroids>
 __device__ void collect(Consumer<TileCentroids>& consumer, const Schedule<TileCentroids>& schedule,
-                        const Doubts& doubts) {
+                        const AmbiguousRows& ambiguous) {
     for (std::uint32_t index = blockIdx.x; index < schedule.items(); index += gridDim.x) {
         const Item item = schedule.item(index);
         Collector<Consumer<TileCentroids>::groupWidth> collectors[2];
-        collectors[0].begin(doubts, consumer.position(item), schedule.size);
-        collectors[1].begin(doubts, consumer.position(item) + 8, schedule.size);
+        collectors[0].begin(ambiguous, consumer.position(item), schedule.size);
+        collectors[1].begin(ambiguous, consumer.position(item) + 8, schedule.size);
         consumer.scan(item, collectors, [] {});
     }
 }
@@ -58,10 +58,10 @@ __global__ void __launch_bounds__(threads, 1)
     if constexpr (hasWgmma) {
         extern __shared__ __align__(1024) std::byte memory[];
         auto& shared = *reinterpret_cast<Shared<TileCentroids>*>(memory);
-        if (!enter(screen.iteration))
+        if (!enter(screen.query))
             return;
         const HalfCentroids& centroids = Collect ? screen.centroids : screen.rivals;
-        const Schedule<TileCentroids> schedule(centroids, rows, Collect);
+        const Schedule<TileCentroids> schedule(centroids, rows, screen.windows.ofTiles, Collect);
         if (blockIdx.x >= schedule.items())
             return;
         if (threadIdx.x == 0)
@@ -78,9 +78,9 @@ __global__ void __launch_bounds__(threads, 1)
                 publishRows(shared, schedule);
         } else {
             hopper::growRegisters<216>();
-            Consumer<TileCentroids> consumer(shared, schedule, screen.iteration.matrix.columns);
+            Consumer<TileCentroids> consumer(shared, schedule, screen.query.matrix.columns);
             if constexpr (Collect)
-                collect(consumer, schedule, screen.doubts);
+                collect(consumer, schedule, screen.ambiguous);
             else
                 rank(consumer, schedule, rankings);
             consumer.finish();
@@ -91,10 +91,10 @@ __global__ void __launch_bounds__(threads, 1)
 constexpr int judgeThreads = 256;
 
 // A thread per ranking.
-template <bool OnlyMovers>
+template <Met What>
 __global__ void __launch_bounds__(judgeThreads)
     judgeKernel(const __grid_constant__ Screen screen, RowSet rows, const Ranking* rankings) {
-    if (!enter(screen.iteration))
+    if (!enter(screen.query))
         return;
     __shared__ ScreenJudge::Storage<judgeThreads> storage;
     ScreenJudge judge(screen, storage);
@@ -104,8 +104,9 @@ __global__ void __launch_bounds__(judgeThreads)
         const std::uint32_t own = min(position, size - 1);
         const std::uint32_t row = rows[own];
         const Ranking ranking = rankings[own];
-        judge.judge<OnlyMovers>(position < size, row, screen.iteration.labels[row],
-                                screen.rows.norms[row], ranking);
+        judge.judge<What>(
+            position < size, row, screen.query.labels[row], screen.rows.norms[row], ranking,
+            What == Met::Window ? screen.windows.ofTiles[own / windowRows] : Window{});
     }
     judge.flush();
 }
@@ -121,7 +122,7 @@ void launchTile(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rank
 template <bool Collect>
 void launch(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rankings) {
     // The wide tile feeds the tensor cores better, unless too much of it is padding.
-    const int k = screen.iteration.k;
+    const int k = screen.query.k;
     if (5 * roundUp(k, 128) < 4 * roundUp(k, 256))
         launchTile<128, Collect>(gpu, screen, rows, rankings);
     else
@@ -130,17 +131,22 @@ void launch(const Gpu& gpu, const Screen& screen, RowSet rows, Ranking* rankings
 
 } // namespace
 
+void rankWithWgmma(const Gpu& gpu, const Screen& screen, RowSet rows, void* rankings) {
+    launch<false>(gpu, screen, rows, static_cast<Ranking*>(rankings));
+}
+
 void screenWithWgmma(const Gpu& gpu, const Screen& screen, RowSet rows, void* rankings) {
     auto* typed = static_cast<Ranking*>(rankings);
     launch<false>(gpu, screen, rows, typed);
     const int grid = gpu.grid(divideUp(rows.capacity, judgeThreads), judgeThreads, 6);
-    launchChained(gpu, {grid, judgeThreads},
-                  screen.meetsOnlyMovers() ? judgeKernel<true> : judgeKernel<false>, screen, rows,
-                  typed);
+    const auto kernel = screen.windows.ofTiles != nullptr ? judgeKernel<Met::Window>
+                        : screen.meetsOnlyMovers()        ? judgeKernel<Met::Movers>
+                                                          : judgeKernel<Met::All>;
+    launchChained(gpu, {grid, judgeThreads}, kernel, screen, rows, typed);
 }
 
 void collectWithWgmma(const Gpu& gpu, const Screen& screen) {
-    launch<true>(gpu, screen, screen.doubts.rows, nullptr);
+    launch<true>(gpu, screen, screen.ambiguous.rows, nullptr);
 }
 
 bool canRunWgmma() {

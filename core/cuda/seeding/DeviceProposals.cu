@@ -1,6 +1,7 @@
-#include "core/cuda/DeviceProposals.h"
-#include "core/cuda/Distances.cuh"
-#include "core/cuda/RowPasses.h"
+#include "core/cuda/runtime/RowLoads.cuh"
+#include "core/cuda/runtime/RowPasses.h"
+#include "core/cuda/runtime/Warp.cuh"
+#include "core/cuda/seeding/DeviceSeeding.h"
 
 #include <numeric>
 
@@ -48,22 +49,15 @@ __global__ void locateKernel(const std::uint64_t* totals, std::uint32_t rows,
     proposals[threadInGrid()] = {low, totals[low] - (low > 0 ? totals[low - 1] : 0), 0};
 }
 
-// A thread per move. A row that was proposed twice gets the same label twice.
-__global__ void relabelKernel(Iteration iteration) {
-    if (threadInGrid() < iteration.record->moves) {
-        const LoggedMove move = iteration.log.read(threadInGrid());
-        iteration.labels[move.row] = move.to;
-    }
-}
-
 // A thread per proposal.
-__global__ void measureKernel(Iteration iteration, Proposal* proposals, std::uint32_t count) {
+template <typename Row>
+__global__ void measureKernel(Matrix matrix, Matrix seeds, const std::int32_t* labels,
+                              Proposal* proposals, std::uint32_t count) {
     if (threadInGrid() >= count)
         return;
-    const Matrix seeds{iteration.centroids, iteration.k, iteration.matrix.columns};
     Proposal& proposal = proposals[threadInGrid()];
-    proposal.distance = loadExactDistance(iteration.matrix.row(proposal.row),
-                                          seeds.row(iteration.labels[proposal.row]), seeds.columns);
+    proposal.distance = loadExactDistance(rowOf<Row>(matrix, proposal.row),
+                                          seeds.row<float>(labels[proposal.row]), seeds.columns);
 }
 
 CudaTuning forLists(CudaTuning tuning, const ProposalPlan& plan) {
@@ -79,13 +73,11 @@ DeviceProposals::DeviceProposals(Gpu& gpu, DeviceRows& rows, CudaTuning tuning,
     : m_gpu(gpu),
       m_matrix(rows.matrix()),
       m_measures(rows.pool() == nullptr),
-      m_assigner(gpu, rows, forLists(tuning, plan)) {
-    if (m_measures) {
-        m_assigner.beginRun(plan.k, false, monitor);
-        m_log.resize(std::size_t(plan.mostProposals) * MoveLog().wordsPerMove);
-    }
+      m_search(gpu, rows, forLists(tuning, plan)) {
+    if (m_measures)
+        m_search.begin(plan.k, false, monitor);
     m_seeds.resize(std::size_t(m_measures ? plan.k : 1) * m_matrix.columns);
-    m_seeds.write(0, plan.firstSeed);
+    m_seeds.write(0, floatsOf(plan.firstSeed));
     m_offsets.resize(plan.mostProposals);
     m_proposals.resize(plan.mostProposals);
     m_list.resize(plan.mostProposals);
@@ -113,7 +105,7 @@ DeviceProposals::DeviceProposals(Gpu& gpu, DeviceRows& rows, CudaTuning tuning,
 }
 
 std::vector<Proposal> DeviceProposals::propose(std::span<const std::uint64_t> offsets,
-                                               std::span<const float> seeds, Monitor& monitor) {
+                                               const Matrix& seeds, Monitor& monitor) {
     const auto count = std::uint32_t(offsets.size());
     const int grid = int(divideUp(count, threads));
     const RowSet list{0, count, m_list.data()};
@@ -124,20 +116,13 @@ std::vector<Proposal> DeviceProposals::propose(std::span<const std::uint64_t> of
     if (!m_measures)
         return m_proposals.read();
 
-    m_seeds.write(m_seedValues, seeds.subspan(m_seedValues));
+    m_seeds.write(m_seedValues, floatsOf(seeds).subspan(m_seedValues));
     m_seedValues = seeds.size();
-    Iteration iteration{m_matrix,       int(seeds.size() / m_matrix.columns),
-                        m_seeds.data(), m_record.fill(1, 0),
-                        m_labels,       {m_log.data()}};
-    try {
-        m_assigner.assignList(iteration, list, m_counters.fill(m_assigner.counters(), 0));
-        m_gpu.finish(monitor);
-    } catch (const Cancelled&) {
-        m_assigner.abort();
-        throw;
-    }
-    relabelKernel<<<grid, threads, 0, m_gpu.stream()>>>(iteration);
-    measureKernel<<<grid, threads, 0, m_gpu.stream()>>>(iteration, m_proposals.data(), count);
+    const Matrix onGpu{m_seeds.data(), seeds.rows, seeds.columns, Location::Device};
+    m_search.label(onGpu, list, m_labels, monitor);
+    const auto kernel = m_matrix.isNarrow() ? measureKernel<NarrowRow> : measureKernel<FloatRow>;
+    kernel<<<grid, threads, 0, m_gpu.stream()>>>(m_matrix, onGpu, m_labels, m_proposals.data(),
+                                                 count);
     checkLaunch();
     return m_proposals.read();
 }

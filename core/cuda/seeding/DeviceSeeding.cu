@@ -1,14 +1,20 @@
-#include "core/cuda/Distances.cuh"
-#include "core/cuda/MmaTile.cuh"
-#include "core/cuda/RowPasses.h"
-#include "core/cuda/ScreenJudge.cuh"
-#include "core/cuda/SeedingKernels.h"
+#include "core/cuda/seeding/DeviceSeeding.h"
+
+#include "core/cuda/runtime/RowPasses.h"
+#include "core/cuda/search/Distances.cuh"
+#include "core/cuda/search/MmaTile.cuh"
+#include "core/cuda/search/ScreenJudge.cuh"
+
+#include <algorithm>
+#include <numeric>
 
 namespace lloydscope::cuda {
 namespace {
 
 constexpr int threads = 256;
 constexpr int drawThreads = 1024;
+
+using DrawOffsets = std::array<std::uint64_t, SeedDistances::maxCandidates>;
 
 __device__ std::uint64_t share(const SeedState& state, std::int64_t row, double distance) {
     return seedWeight(weighted(distance, state.matrix.weights, row), state.scale);
@@ -74,11 +80,12 @@ __global__ void __launch_bounds__(drawThreads)
                              });
     for (int column = int(threadIdx.x); column < matrix.columns; column += drawThreads)
         values[std::int64_t(blockIdx.x) * matrix.columns + column] =
-            matrix.row(first + row.index)[column];
+            loadValue(matrix, first + row.index, column);
 }
 
 /// Gathers the pairs of a row and a candidate that could not be ruled out, and measures them
 /// exactly once there are enough to keep a warp busy.
+template <typename Row>
 class Trials {
     struct Pair {
         std::uint32_t row;
@@ -118,9 +125,9 @@ private:
         const int columns = m_state.matrix.columns;
         m_queue.drain([&](int /*place*/, const Pair& pair) {
             const double before = m_state.distances[pair.row];
-            const double after = fetchExactDistance(
-                m_state.matrix.row(pair.row),
-                m_state.candidates + std::int64_t(pair.candidate) * columns, columns);
+            const double after = fetchExactDistance<Row>(
+                m_state.matrix, pair.row,
+                m_state.candidates + std::int64_t(pair.candidate) * columns);
             if (after < before) {
                 m_gains[pair.candidate] +=
                     share(m_state, pair.row, before) - share(m_state, pair.row, after);
@@ -131,14 +138,15 @@ private:
 
     const SeedState& m_state;
     WarpQueue<Pair, queueSize> m_queue;
-    std::uint64_t m_gains[Engine::maxCandidates] = {};
+    std::uint64_t m_gains[SeedDistances::maxCandidates] = {};
 };
 
-// A thread per row.
+// A thread per row rules candidates out by float32 differences.
+template <typename Row>
 __global__ void __launch_bounds__(threads, 4)
     directKernel(const __grid_constant__ SeedState state, RowSet range) {
-    __shared__ Trials::Storage storage;
-    Trials trials(state, storage);
+    __shared__ typename Trials<Row>::Storage storage;
+    Trials<Row> trials(state, storage);
     const Matrix& matrix = state.matrix;
     const Matrix candidates{state.candidates, state.candidateCount, matrix.columns};
     const DirectBound bound(matrix.columns);
@@ -149,8 +157,8 @@ __global__ void __launch_bounds__(threads, 4)
         if (row < end) {
             const float reach = __double2float_ru(state.distances[row]);
             for (int candidate = 0; candidate < state.candidateCount; ++candidate) {
-                const float sum =
-                    directDistance(matrix.row(row), candidates.row(candidate), matrix.columns);
+                const float sum = directDistance(rowOf<Row>(matrix, row),
+                                                 candidates.row<float>(candidate), matrix.columns);
                 open |= bound.lower(sum) < reach ? 1U << candidate : 0;
             }
         }
@@ -160,12 +168,13 @@ __global__ void __launch_bounds__(threads, 4)
 }
 
 // A warp scores 32 rows against all candidates in one tile. Lane i works out row i's limit.
+template <typename Row>
 __global__ void __launch_bounds__(threads, 2)
     screenKernel(const __grid_constant__ SeedState state, RowSet range, HalfRows rows,
                  HalfCentroids candidates) {
-    using Tile = MmaTile<Engine::maxCandidates / 8>;
-    __shared__ Trials::Storage storage;
-    Trials trials(state, storage);
+    using Tile = MmaTile<SeedDistances::maxCandidates / 8>;
+    __shared__ typename Trials<Row>::Storage storage;
+    Trials<Row> trials(state, storage);
     const CentroidNorms worst = *candidates.norms;
     const double frameSquared = double(rows.frame.scale) * rows.frame.scale;
     const std::uint32_t size = range.capacity;
@@ -201,6 +210,7 @@ __global__ void __launch_bounds__(threads, 2)
 }
 
 // A thread per row. A warp's rows lie in one chunk.
+template <typename Row>
 __global__ void __launch_bounds__(threads) acceptKernel(SeedState state, int candidate) {
     const Matrix& matrix = state.matrix;
     const std::uint32_t row = threadInGrid();
@@ -211,9 +221,8 @@ __global__ void __launch_bounds__(threads) acceptKernel(SeedState state, int can
         state.improvements[row] = 0;
     std::uint64_t gain = 0;
     if ((improvements >> candidate & 1) != 0) {
-        const double after = fetchExactDistance(
-            matrix.row(row), state.candidates + std::int64_t(candidate) * matrix.columns,
-            matrix.columns);
+        const double after = fetchExactDistance<Row>(
+            matrix, row, state.candidates + std::int64_t(candidate) * matrix.columns);
         gain = share(state, row, state.distances[row]) - share(state, row, after);
         state.distances[row] = after;
     }
@@ -224,35 +233,136 @@ __global__ void __launch_bounds__(threads) acceptKernel(SeedState state, int can
 
 } // namespace
 
-void weighChunks(const Gpu& gpu, const SeedState& state) {
-    const int grid = int(divideUp(divideUp(state.matrix.rows, chunkRows), threads / 32));
-    weighKernel<<<grid, threads, 0, gpu.stream()>>>(state);
+DeviceSeeding::DeviceSeeding(Engine& engine, Gpu& gpu, DeviceRows& rows, const CudaTuning& tuning)
+    : m_engine(engine),
+      m_gpu(gpu),
+      m_rows(rows),
+      m_tuning(tuning),
+      m_useScreen(rows.pool() == nullptr && canScreen(gpu, tuning, engine.columns()) &&
+                  (engine.columns() > fewColumns || tuning.kernel != CudaKernel::Auto)) {}
+
+void DeviceSeeding::begin(const Matrix& firstSeed, Monitor& monitor) {
+    const Matrix& matrix = m_rows.matrix();
+    m_trials = 0;
+    std::byte* scratch = m_rows.scratch(matrix.rows * (sizeof(double) + sizeof(std::uint32_t)));
+    m_state = {matrix, reinterpret_cast<double*>(scratch),
+               reinterpret_cast<std::uint32_t*>(scratch + matrix.rows * sizeof(double)),
+               m_chunkWeights.resize(divideUp(matrix.rows, chunkRows))};
+    check(cudaMemsetAsync(m_state.improvements, 0, matrix.rows * sizeof(std::uint32_t),
+                          m_gpu.stream()));
+    m_rows.measure(m_candidates.assign(floatsOf(firstSeed)), nullptr, false, m_state.distances,
+                   monitor);
+    m_gpu.finish(monitor);
+}
+
+double DeviceSeeding::largest(Weights weights) {
+    m_gpu.select();
+    findChunkMaxima(m_gpu, m_state.distances, m_state.matrix.weights, weights, m_state.matrix.rows,
+                    m_chunkMaxima.resize(m_chunkWeights.size()));
+    return std::ranges::max(m_chunkMaxima.read());
+}
+
+std::uint64_t DeviceSeeding::weighRows(double scale) {
+    m_gpu.select();
+    m_state.scale = scale;
+    const int grid = int(divideUp(std::ssize(m_chunkWeights), threads / 32));
+    weighKernel<<<grid, threads, 0, m_gpu.stream()>>>(m_state);
+    checkLaunch();
+    const std::vector<std::uint64_t> weights = m_chunkWeights.read();
+    return std::reduce(weights.begin(), weights.end());
+}
+
+HostMatrix DeviceSeeding::drawRows(std::span<const std::uint64_t> offsets) {
+    m_gpu.select();
+    queueDraw(offsets);
+    return readPoints(m_candidates, m_state.matrix.columns);
+}
+
+std::vector<std::uint64_t> DeviceSeeding::tryCandidates(const Matrix& candidates,
+                                                        Monitor& monitor) {
+    m_gpu.select();
+    m_candidates.assign(floatsOf(candidates));
+    queueTrial(monitor);
+    return readGains();
+}
+
+Trial DeviceSeeding::drawAndTry(std::span<const std::uint64_t> offsets, Monitor& monitor) {
+    m_gpu.select();
+    queueDraw(offsets);
+    queueTrial(monitor);
+    return {readPoints(m_candidates, m_state.matrix.columns), readGains()};
+}
+
+void DeviceSeeding::queueDraw(std::span<const std::uint64_t> offsets) {
+    DrawOffsets drawn{};
+    std::ranges::copy(offsets, drawn.begin());
+    float* values = m_candidates.resize(offsets.size() * m_state.matrix.columns);
+    drawKernel<<<int(offsets.size()), drawThreads, 0, m_gpu.stream()>>>(m_state, drawn, values);
     checkLaunch();
 }
 
-void drawRows(const Gpu& gpu, const SeedState& state, const DrawOffsets& offsets, int count,
-              float* values) {
-    drawKernel<<<count, drawThreads, 0, gpu.stream()>>>(state, offsets, values);
+std::vector<std::uint64_t> DeviceSeeding::readGains() const {
+    std::vector<std::uint64_t> gains(m_state.candidateCount);
+    m_gains.read(0, gains);
+    return gains;
+}
+
+void DeviceSeeding::queueTrial(Monitor& monitor) {
+    const int columns = m_state.matrix.columns;
+    const int count = int(m_candidates.size() / columns);
+    m_state.candidates = m_candidates.data();
+    m_state.candidateCount = count;
+    m_state.backwards = !m_state.backwards;
+    // The word after the gains holds the screen's CentroidNorms, which also start at 0.
+    m_state.gains = m_gains.fill(count + 1, 0);
+    // The first candidates win so many rows that float64 sets the pace, which is slow on most GPUs.
+    const bool slow = !m_useScreen || ++m_trials <= 32;
+    const std::int64_t slice = slow ? 1 << 27 : m_state.matrix.size();
+    if (m_useScreen) {
+        const HalfRows& rows = m_rows.halfRows(monitor);
+        HalfCentroids half = m_halfCandidates.reserve(HalfCentroids::Layout::Mma, count,
+                                                      SeedDistances::maxCandidates, columns);
+        half.norms = reinterpret_cast<CentroidNorms*>(m_state.gains + count);
+        convertCentroids(m_gpu, m_state.candidates, columns, rows.frame, half, nullptr);
+        m_rows.forEachSlice(slice, monitor, [&](const Matrix&, RowSet range) {
+            const auto kernel =
+                m_state.matrix.isNarrow() ? screenKernel<NarrowRow> : screenKernel<FloatRow>;
+            const int grid = m_gpu.grid(divideUp(range.capacity, threads), threads, 2);
+            kernel<<<grid, threads, 0, m_gpu.stream()>>>(m_state, range, rows, half);
+            checkLaunch();
+        });
+    } else {
+        m_rows.forEachSlice(slice, monitor, [&](const Matrix& staged, RowSet range) {
+            SeedState state = m_state;
+            state.matrix = staged;
+            const auto kernel =
+                staged.isNarrow() ? directKernel<NarrowRow> : directKernel<FloatRow>;
+            const int grid = m_gpu.grid(divideUp(range.capacity, threads), threads, 4);
+            kernel<<<grid, threads, 0, m_gpu.stream()>>>(state, range);
+            checkLaunch();
+        });
+    }
+}
+
+void DeviceSeeding::acceptCandidate(int index, Monitor& /*monitor*/) {
+    m_gpu.select();
+    const auto kernel =
+        m_state.matrix.isNarrow() ? acceptKernel<NarrowRow> : acceptKernel<FloatRow>;
+    const int grid = int(divideUp(m_state.matrix.rows, threads));
+    kernel<<<grid, threads, 0, m_gpu.stream()>>>(m_state, index);
     checkLaunch();
 }
 
-void tryDirectly(const Gpu& gpu, const SeedState& state, RowSet range) {
-    const int grid = gpu.grid(divideUp(range.capacity, threads), threads, 4);
-    directKernel<<<grid, threads, 0, gpu.stream()>>>(state, range);
-    checkLaunch();
-}
-
-void tryOnScreen(const Gpu& gpu, const SeedState& state, RowSet range, const HalfRows& rows,
-                 const HalfCentroids& candidates) {
-    const int grid = gpu.grid(divideUp(range.capacity, threads), threads, 2);
-    screenKernel<<<grid, threads, 0, gpu.stream()>>>(state, range, rows, candidates);
-    checkLaunch();
-}
-
-void acceptCandidate(const Gpu& gpu, const SeedState& state, int candidate) {
-    const int grid = int(divideUp(state.matrix.rows, threads));
-    acceptKernel<<<grid, threads, 0, gpu.stream()>>>(state, candidate);
-    checkLaunch();
+Proposer DeviceSeeding::beginProposals(const ProposalPlan& plan, Monitor& monitor) {
+    m_gpu.select();
+    m_proposals = std::make_unique<DeviceProposals>(m_gpu, m_rows, m_tuning, plan, monitor);
+    return [this](std::span<const std::uint64_t> offsets, const Matrix& seeds, Monitor& progress) {
+        m_gpu.select();
+        std::vector<Proposal> proposals = m_proposals->propose(offsets, seeds, progress);
+        if (m_rows.pool() != nullptr)
+            measureProposals(m_engine, proposals, seeds, progress);
+        return proposals;
+    };
 }
 
 } // namespace lloydscope::cuda

@@ -1,24 +1,196 @@
-#include "core/data/Format.h"
-#include "core/export/Formats.h"
-#include "core/export/Naming.h"
-#include "core/export/OwnShape.h"
-#include "core/export/formats/ObsColumn.h"
-#include "core/io/AtomicFile.h"
-#include "core/io/SourceFiles.h"
-#include "core/io/hdf5/ExportMark.h"
-#include "core/io/hdf5/NumberedMembers.h"
-#include "core/io/hdf5/OptionalAttributes.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/base/Text.h"
+#include "core/export/ExportJob.h"
+#include "core/sources/Sources.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/OwnFormat.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/store/Hdf5Output.h"
+#include "core/store/OwnFiles.h"
 
 #include <algorithm>
-#include <fstream>
+#include <array>
+#include <cstring>
+#include <filesystem>
+#include <span>
+#include <unordered_map>
 
 namespace lloydscope::formats {
 namespace {
 
 using namespace hdf5;
 
-constexpr const char* useLabels = " Export the labels as CSV instead (--format labels).";
+/// A categorical column for obs.
+struct ObsColumn {
+    std::string name;
+    /// One per observation, each an index into `categories`; -1 is missing.
+    std::span<const std::int32_t> codes;
+    std::vector<std::string> categories;
+};
+
+void declare(hid_t object, const char* encoding) {
+    writeText(object, "encoding-type", encoding);
+    writeText(object, "encoding-version", "0.2.0");
+}
+
+/// As h5py stores a bool.
+void declareUnordered(hid_t object) {
+    const Handle type(H5Tenum_create(H5T_NATIVE_INT8));
+    const std::int8_t no = 0;
+    const std::int8_t yes = 1;
+    check(H5Tenum_insert(type, "FALSE", &no));
+    check(H5Tenum_insert(type, "TRUE", &yes));
+    writeScalar(object, "ordered", type, &no);
+}
+
+Handle requireGroup(hid_t parent, const std::string& name) {
+    return exists(parent, name) ? openObject(parent, name) : createGroup(parent, name);
+}
+
+Handle writeCategories(hid_t group, const std::string& path, std::span<const std::string> names,
+                       const Monitor& monitor) {
+    std::vector<const char*> texts(names.size());
+    std::ranges::transform(names, texts.begin(), &std::string::c_str);
+    return writeVariableTexts(group, path, texts, monitor);
+}
+
+Handle writeCodes(hid_t group, const std::string& path, const ObsColumn& column,
+                  const Monitor& monitor) {
+    writeArray(group, path, std::vector(column.codes.begin(), column.codes.end()), monitor);
+    return openObject(group, path);
+}
+
+/// Since anndata 0.8: a group of codes and categories.
+void addAsGroup(hid_t obs, const std::string& stored, const ObsColumn& column,
+                const Monitor& monitor) {
+    const Handle group = createGroup(obs, stored);
+    declare(group, "categorical");
+    declareUnordered(group);
+    declare(writeCodes(group, "codes", column, monitor), "array");
+    declare(writeCategories(group, "categories", column.categories, monitor), "string-array");
+}
+
+/// anndata 0.14: the column gets the next number, and its name joins the list.
+void addNumbered(hid_t obs, NumberedMembers members, const ObsColumn& column,
+                 const Monitor& monitor) {
+    addAsGroup(obs, members.stored(members.names.size()), column, monitor);
+    members.names.push_back(column.name);
+    for (const char* attribute : {"df:columns", "df:shape"}) {
+        if (hasAttribute(obs, attribute))
+            check(H5Adelete(obs, attribute));
+    }
+    if (exists(obs, members.list))
+        check(H5Ldelete(obs, members.list.c_str(), H5P_DEFAULT));
+    declare(writeCategories(obs, members.list, members.names, monitor), "string-array");
+    const std::array<std::int64_t, 2> shape{std::ssize(column.codes), std::ssize(members.names)};
+    const Handle attribute(
+        H5Acreate2(obs, "df:shape", H5T_NATIVE_INT64, makeSpace({2}), H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Awrite(attribute, H5T_NATIVE_INT64, shape.data()));
+}
+
+/// anndata 0.7: the codes refer to their categories.
+void addWithReference(hid_t obs, const ObsColumn& column, const Monitor& monitor) {
+    const Handle categories = requireGroup(obs, "__categories");
+    declareUnordered(writeCategories(categories, column.name, column.categories, monitor));
+    hobj_ref_t reference = 0;
+    check(H5Rcreate(&reference, categories, column.name.c_str(), H5R_OBJECT, H5I_INVALID_HID));
+    writeScalar(writeCodes(obs, column.name, column, monitor), "categories", H5T_STD_REF_OBJ,
+                &reference);
+}
+
+void appendToOrder(hid_t obs, const std::string& name) {
+    constexpr const char* attribute = "column-order";
+    std::vector<std::string> order;
+    if (hasAttribute(obs, attribute)) {
+        // An empty list is stored as floats.
+        if (H5Aget_storage_size(Handle(H5Aopen(obs, attribute, H5P_DEFAULT))) > 0)
+            order = readTexts(obs, attribute);
+        check(H5Adelete(obs, attribute));
+    }
+    order.push_back(name);
+    writeTexts(obs, attribute, order);
+}
+
+/// Whether some member of a record has a length of its own.
+bool hasHeapValues(hid_t record) {
+    for (int member = 0; member < H5Tget_nmembers(record); ++member) {
+        if (H5Tis_variable_str(scalarType(Handle(H5Tget_member_type(record, member)))) > 0)
+            return true;
+    }
+    return H5Tdetect_class(record, H5T_VLEN) > 0;
+}
+
+/// Up to anndata 0.6: obs is one dataset of records, which has to be written anew, and the
+/// categories lie in uns.
+void addAsField(hid_t records, hid_t copy, DiskFile& file, const ObsColumn& column,
+                const Monitor& monitor) {
+    const Handle oldType(H5Tget_native_type(Handle(H5Dget_type(records)), H5T_DIR_DEFAULT));
+    check(H5Tpack(oldType)); // anndata cannot read records with padding.
+    const std::size_t offset = H5Tget_size(oldType);
+    const std::size_t size = offset + sizeof(std::int32_t);
+    const Handle readType(H5Tcopy(oldType));
+    check(H5Tset_size(readType, size));
+    const Handle type(H5Tcopy(readType));
+    check(H5Tinsert(type, column.name.c_str(), offset, H5T_NATIVE_INT32));
+
+    writeCategories(requireGroup(copy, "uns"), column.name + "_categories", column.categories,
+                    monitor);
+    check(H5Ldelete(copy, "obs", H5P_DEFAULT));
+    const hsize_t rows = column.codes.size();
+    const Handle space = makeSpace({rows});
+    const Handle obs(H5Dcreate2(copy, "obs", type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const bool hasHeap = hasHeapValues(oldType);
+    const hsize_t block = 1 + (1 << 20) / size;
+    std::vector<std::byte> buffer(block * size);
+    for (hsize_t first = 0; first < rows; first += block) {
+        monitor.throwIfCancelled();
+        const hsize_t count = std::min(block, rows - first);
+        const Handle piece = makeSpace({count});
+        check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+        hsize_t heapBytes = 0;
+        if (hasHeap)
+            check(H5Dvlen_get_buf_size(records, oldType, space, &heapBytes));
+        // The first write takes the room of all records. A string's 8 bytes here are 16 there.
+        file.reserve(2.0 * double((first == 0 ? rows : 0) * size + heapBytes) +
+                     8.0 * double(count * size));
+        check(H5Dread(records, readType, piece, space, H5P_DEFAULT, buffer.data()));
+        for (hsize_t row = 0; row < count; ++row)
+            std::memcpy(&buffer[row * size + offset], &column.codes[first + row],
+                        sizeof(std::int32_t));
+        const herr_t written = H5Dwrite(obs, type, piece, space, H5P_DEFAULT, buffer.data());
+        const std::string cause = written < 0 ? lastCause() : "";
+        H5Treclaim(readType, piece, H5P_DEFAULT, buffer.data());
+        if (written < 0)
+            throw Failure(cause);
+    }
+}
+
+/// Adds the column in the encoding that the file has. `original` and `copy` are the same AnnData
+/// group in two files, and the copy is in `file`.
+void addObsColumn(hid_t original, hid_t copy, DiskFile& file, const ObsColumn& column,
+                  const Monitor& monitor) {
+    constexpr double bytesPerCode = 4.1;
+    constexpr double bytesPerCategory = 128;
+    double bytes = bytesPerCode * double(column.codes.size());
+    for (const std::string& name : column.categories)
+        bytes += bytesPerCategory + double(name.size());
+    file.reserve(bytes);
+    if (const Handle records = openObject(original, "obs"); H5Iget_type(records) == H5I_DATASET)
+        return addAsField(records, copy, file, column, monitor);
+    const Handle obs = openObject(copy, "obs");
+    if (std::optional<NumberedMembers> members = numberedMembers(obs)) {
+        for (const std::string& name : members->names)
+            bytes += bytesPerCategory + double(name.size());
+        file.reserve(bytes);
+        return addNumbered(obs, std::move(*members), column, monitor);
+    }
+    if (hasAttribute(obs, "encoding-version") && readText(obs, "encoding-version") != "0.1.0")
+        addAsGroup(obs, column.name, column, monitor);
+    else
+        addWithReference(obs, column, monitor);
+    appendToOrder(obs, column.name);
+}
+
+constexpr const char* useLabels = " Export the labels as CSV instead ⟦option format labels⟧.";
 
 /// The AnnData group in which `path` has one row per observation, ending in a slash; else empty.
 std::string ownerOf(const std::string& path) {
@@ -76,23 +248,37 @@ void requireOwnGroups(hid_t file, const std::string& owner, const SourceInfo& so
 }
 
 void copyFile(const std::string& file, const ByteSink& append, Monitor& monitor) {
-    std::ifstream input(file, std::ios::binary | std::ios::ate);
-    const auto size = double(input.tellg());
-    input.seekg(0);
-    std::vector<char> piece(4 << 20);
-    for (double done = 0; input; done += double(input.gcount())) {
+    std::error_code absent;
+    const auto size = double(std::filesystem::file_size(file, absent));
+    double done = 0;
+    const bool isRead = readInPieces(file, monitor, [&](std::string_view bytes) {
         monitor.report(Phase::Writing, 0.95 * done / size);
-        input.read(piece.data(), std::ssize(piece));
-        append({piece.data(), std::size_t(input.gcount())});
-    }
-    if (!input.eof() || input.bad())
+        append(bytes);
+        done += double(bytes.size());
+    });
+    if (!isRead)
         throw Error("Cannot read " + file + " to its end. Check the disk that it is on.");
 }
 
-} // namespace
+/// Each cluster's name or else its number, with the number added to any that would repeat.
+std::vector<std::string> distinctNames(const ClusterNames& names, int k) {
+    std::vector<std::string> all(k);
+    std::unordered_map<std::string, int> uses;
+    for (int cluster = 0; cluster < k; ++cluster)
+        ++uses[all[cluster] = clusterName(names, cluster)];
+    for (const auto& [cluster, name] : names) {
+        if (uses[name] > 1) {
+            all[cluster] = freeName(name + " (" + std::to_string(cluster) + ')',
+                                    [&](const std::string& text) { return uses.contains(text); });
+            uses[all[cluster]] = 1;
+        }
+    }
+    return all;
+}
 
+/// Why a source's rows are not the observations of an AnnData file; else empty.
 std::string annDataObjection(const SourceInfo& source) {
-    if (!source.layout.starts_with("AnnData"))
+    if (source.layoutType.kind != LayoutType::Kind::AnnData)
         return "The source is not a matrix of an AnnData file.";
     if (!source.moreFiles.empty())
         return "The rows come from several files, and no copy of one holds them all.";
@@ -101,6 +287,12 @@ std::string annDataObjection(const SourceInfo& source) {
     if (ownerOf(source.dataset).empty() || isTurned)
         return "The rows of " + source.dataset + " are not the file's observations (obs).";
     return {};
+}
+
+std::string obsColumnObjection(const std::string& name) {
+    const bool isReserved = name.find('/') != std::string::npos || name == "." ||
+                            name == "_index" || name == "__categories";
+    return isReserved ? "AnnData cannot have a column '" + name + "'." : "";
 }
 
 void writeAnnData(ExportJob& job) {
@@ -117,25 +309,38 @@ void writeAnnData(ExportJob& job) {
         job.labels(), distinctNames(job.result().names, job.k())};
 
     const std::string& target = job.request().file;
-    writeAtomically(job.destination(), job.monitor(),
-                    [&](const std::string& temporary, const ByteSink& append) {
-                        copyFile(source.file, append, job.monitor());
-                        job.confirmSource();
-                        DiskFile copy(temporary, target);
-                        addObsColumn(original, openObject(copy, owner), copy, column,
-                                     job.monitor());
-                        markAsExport(copy, "anndata");
-                        countOwnParts(copy, job.request());
-                        copy.finish();
-                        job.confirmSource();
-                        job.monitor().report(Phase::Writing, 1);
-                    });
+    const auto write = [&](const std::string& temporary, const ByteSink& append) {
+        copyFile(source.file, append, job.monitor());
+        job.confirmSource();
+        DiskFile copy(temporary, target);
+        addObsColumn(original, openObject(copy, owner), copy, column, job.monitor());
+        markAsExport(copy, "anndata");
+        countOwnParts(copy, job.request());
+        copy.finish();
+        job.confirmSource();
+        job.monitor().report(Phase::Writing, 1);
+    };
+    writeAtomically(job.destination(), job.monitor(), write);
     if (job.request().column.empty() && column.name != "cluster")
         job.warn("The name 'cluster' is taken, so the new column of obs is '" + column.name + "'.");
     if (const std::vector<std::string> files = filesOf(source); files.size() > 1) {
         job.warn(target + " links to other files as its source does, such as " + files[1] +
                  ". Keep them together.");
     }
+}
+
+} // namespace
+
+ExportFormat annDataFormat() {
+    return {.name = "anndata",
+            .label = "AnnData with a cluster column",
+            .help = "A copy of the .h5ad file with the clusters in obs.",
+            .extensions = {".h5ad"},
+            .objection = annDataObjection,
+            .takesColumn = true,
+            .columnObjection = obsColumnObjection,
+            .write = writeAnnData,
+            .hasSameShape = hasOnlyOwnParts};
 }
 
 } // namespace lloydscope::formats

@@ -1,16 +1,10 @@
-#include "core/analysis/SourceBlocks.h"
-#include "core/data/Text.h"
-#include "core/export/Formats.h"
-#include "core/export/Naming.h"
-#include "core/export/OwnShape.h"
-#include "core/io/AtomicFile.h"
-#include "core/io/TypedRows.h"
-#include "core/io/WholeAnnotation.h"
-#include "core/io/hdf5/ExportMark.h"
-#include "core/io/hdf5/Hdf5DiskFile.h"
-#include "core/io/hdf5/Hdf5MemoryFile.h"
-#include "core/io/hdf5/StoredDescription.h"
-#include "core/io/hdf5/StoredNames.h"
+#include "core/base/Text.h"
+#include "core/export/ExportJob.h"
+#include "core/matrix/RowSource.h"
+#include "core/sources/WholeAnnotation.h"
+#include "core/sources/hdf5/OwnFormat.h"
+#include "core/sources/text/Rows.h"
+#include "core/store/Hdf5Output.h"
 
 #include <set>
 
@@ -18,6 +12,7 @@ namespace lloydscope::formats {
 namespace {
 
 using namespace hdf5;
+
 using Rows = std::span<const std::int64_t>;
 
 class RowsWriter {
@@ -66,7 +61,7 @@ public:
     }
 
 private:
-    /// Calls `use` for each block of the source that has rows of the cluster, with those.
+    /// Calls `use(first, count, rows)` for each block of the source that holds some of the rows.
     template <typename Use>
     void forEachBlock(const Use& use) {
         const std::int64_t block = sourceBlockRows(m_source);
@@ -79,7 +74,7 @@ private:
         }
     }
 
-    /// For writers that may each flush what they hold back, on top of these bytes.
+    /// Makes room for `bytes`, and for what the writers hold back of the `total` and may flush now.
     void reserve(std::size_t bytes, std::size_t total) {
         m_file.reserve(1.01 * double(bytes + std::min(total, 3 * ArrayWriter::batchBytes)));
     }
@@ -151,7 +146,8 @@ private:
         }
     }
 
-    /// A matrix of doubles rounds a table's 64-bit IDs and times.
+    /// The matrix of doubles rounds a table's 64-bit IDs and times, so they also become
+    /// annotations.
     void addLongIntegers() {
         for (const int column : m_longColumns) {
             if (m_source.readColumn(column, 0, 1).isFloat())
@@ -217,7 +213,7 @@ std::vector<std::int64_t> rowsOf(ExportJob& job, int cluster) {
     const std::string title = "cluster " + std::to_string(cluster);
     if (cluster >= job.k()) {
         throw Error("There is no " + title + ": the run has " + formatCount(job.k(), "cluster") +
-                    ", counted from 0. Choose one of those (--cluster).");
+                    ", counted from 0. Choose one of those ⟦option cluster⟧.");
     }
     std::vector<std::int64_t> rows;
     const std::vector<std::int32_t>& labels = job.labels();
@@ -226,11 +222,9 @@ std::vector<std::int64_t> rowsOf(ExportJob& job, int cluster) {
             rows.push_back(row);
     }
     if (rows.empty())
-        throw Error("There are no rows in " + title + ". Choose another (--cluster).");
+        throw Error("There are no rows in " + title + ". Choose another ⟦option cluster⟧.");
     return rows;
 }
-
-} // namespace
 
 void writeClusterRows(ExportJob& job) {
     const int cluster = job.request().selection ? -1 : job.request().cluster.value_or(0);
@@ -239,23 +233,35 @@ void writeClusterRows(ExportJob& job) {
         throw Error("No rows are selected.");
 
     RowSource& source = job.source();
-    const std::string& target = job.request().file;
-    writeAtomically(job.destination(), job.monitor(),
-                    [&](const std::string& path, const ByteSink& append) {
-                        MemoryFile start;
-                        writeDescription(start, source.info(), cluster, job.monitor());
-                        append(start.finish());
-                        DiskFile file(path, target);
-                        RowsWriter writer(source, rows, file, job.monitor());
-                        if (source.isExactInFloat())
-                            writer.writeValues<float>();
-                        else
-                            writer.writeValues<double>();
-                        writer.writeAnnotations();
-                        countOwnParts(file, job.request());
-                        file.finish();
-                        job.monitor().report(Phase::Writing, 1);
-                    });
+    const auto write = [&](const std::string& temporary, const ByteSink& append) {
+        MemoryFile start;
+        writeDescription(start, source.info(), cluster, job.monitor());
+        append(start.finish());
+        DiskFile file(temporary, job.request().file);
+        RowsWriter writer(source, rows, file, job.monitor());
+        if (source.isExactInFloat())
+            writer.writeValues<float>();
+        else
+            writer.writeValues<double>();
+        writer.writeAnnotations();
+        countOwnParts(file, job.request());
+        file.finish();
+        job.monitor().report(Phase::Writing, 1);
+    };
+    writeAtomically(job.destination(), job.monitor(), write);
+}
+
+} // namespace
+
+ExportFormat clusterRowsFormat() {
+    return {.name = "rows",
+            .label = "One cluster's rows (HDF5)",
+            .help = "One cluster's values, names and annotations, as a new dataset.",
+            .extensions = {".h5", ".hdf5", ".hdf"},
+            .takesCluster = true,
+            .showsNames = false,
+            .write = writeClusterRows,
+            .hasSameShape = hasOnlyOwnParts};
 }
 
 } // namespace lloydscope::formats

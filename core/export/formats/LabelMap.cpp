@@ -1,6 +1,5 @@
-#include "core/data/Error.h"
-#include "core/export/Formats.h"
-#include "core/io/AtomicFile.h"
+#include "core/base/Error.h"
+#include "core/export/ExportJob.h"
 
 #include <tiffio.h>
 
@@ -103,15 +102,13 @@ void describePage(TiffFile& tiff, const Axis& down, const Axis& across, std::int
     tiff.set(TIFFTAG_YRESOLUTION, x && y ? *y : 1.0);
 }
 
-} // namespace
-
-bool isLabelMap(const std::string& file, const SourceInfo& source) {
-    const TiffHandle tiff = openQuietly(file, "r");
+bool isLabelMap(const ExistingFile& file) {
+    const TiffHandle tiff = openQuietly(file.path, "r");
     const char* note = nullptr;
     const char* software = nullptr;
     // tifffile writes the same note, but signs its files.
     return tiff && TIFFGetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, &note) == 1 &&
-           note == shapeNote(source.grid()) &&
+           note == shapeNote(file.source.grid()) &&
            TIFFGetField(tiff.get(), TIFFTAG_SOFTWARE, &software) == 0;
 }
 
@@ -147,6 +144,23 @@ void writeLabelMap(ExportJob& job) {
             }
             job.monitor().report(Phase::Writing, 1);
         });
+}
+
+std::string labelMapObjection(const SourceInfo& source) {
+    return source.axes.size() >= 3 ? "" : "The rows are not the pixels of an image cube.";
+}
+
+} // namespace
+
+ExportFormat labelMapFormat() {
+    return {.name = "tiff",
+            .label = "Label map (TIFF)",
+            .help = "Each pixel's cluster, as an integer image.",
+            .extensions = {".tif", ".tiff"},
+            .objection = labelMapObjection,
+            .showsNames = false,
+            .write = writeLabelMap,
+            .hasSameShape = isLabelMap};
 }
 
 } // namespace lloydscope::formats

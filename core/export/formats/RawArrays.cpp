@@ -1,10 +1,68 @@
-#include "core/data/Format.h"
-#include "core/data/Text.h"
-#include "core/export/Formats.h"
-#include "core/export/RawBytes.h"
+#include "core/base/Text.h"
+#include "core/export/ExportJob.h"
+#include "core/store/OwnFiles.h"
 
+#include <algorithm>
+#include <bit>
+#include <span>
+
+// The formats that are a header in text, followed by values as they lie in memory.
 namespace lloydscope::formats {
 namespace {
+
+static_assert(std::endian::native == std::endian::little, "Exports declare little-endian values.");
+
+template <typename T>
+std::string_view rawBytes(std::span<const T> values) {
+    return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+/// Appends `count` values, `valueAt(index)` each, as they lie in memory. Throws Cancelled or Error.
+template <typename ValueAt>
+void appendValues(const ByteSink& append, std::int64_t count, Monitor& monitor,
+                  const ValueAt& valueAt) {
+    using Value = decltype(valueAt(std::int64_t()));
+    std::vector<Value> piece;
+    for (std::int64_t first = 0; first < count; first += std::ssize(piece)) {
+        monitor.report(Phase::Writing, double(first) / double(count));
+        piece.resize(std::min<std::int64_t>(1 << 18, count - first));
+        for (std::int64_t index = 0; index < std::ssize(piece); ++index)
+            piece[index] = valueAt(first + index);
+        append(rawBytes<Value>(piece));
+    }
+    monitor.report(Phase::Writing, 1);
+}
+
+std::string npyHeader(std::int64_t rows) {
+    using namespace std::string_view_literals;
+    // Version 1.0, with a header padded so that the values start at byte 128.
+    constexpr std::string_view magic = "\x93NUMPY\x01\x00"sv;
+    static constexpr std::uint16_t headerBytes = 128 - magic.size() - sizeof(std::uint16_t);
+    std::string header =
+        "{'descr': '<i4', 'fortran_order': False, 'shape': (" + std::to_string(rows) + ",), }";
+    header.resize(headerBytes, ' ');
+    header.back() = '\n';
+    return std::string(magic).append(rawBytes(std::span(&headerBytes, 1))) + header;
+}
+
+void writeNpy(ExportJob& job) {
+    const std::vector<std::int32_t>& labels = job.labels();
+    streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
+        append(npyHeader(std::ssize(labels)));
+        appendValues(append, std::ssize(labels), job.monitor(),
+                     [&](std::int64_t row) { return labels[row]; });
+    });
+}
+
+bool hasNpyHeader(const ExistingFile& file) {
+    return startOfFile(file.path).starts_with(npyHeader(file.source.rows));
+}
+
+constexpr std::string_view polyDataStart = R"(<?xml version="1.0"?>
+<VTKFile type="PolyData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+<PolyData>
+<FieldData>
+<Array Name="axis_names" )";
 
 /// VTK's XML format, with the arrays as raw bytes after the description.
 class AppendedArrays {
@@ -63,8 +121,6 @@ PointCloud pointsOf(ExportJob& job) {
     return job.attempt(rest, [&] { cloud = job.project(rows); }) ? cloud : *preview;
 }
 
-} // namespace
-
 void writePolyData(ExportJob& job) {
     const PointCloud cloud = pointsOf(job);
     job.tryDistances();
@@ -103,6 +159,32 @@ void writePolyData(ExportJob& job) {
         arrays.write(append, job.monitor());
         append("\n</AppendedData>\n</VTKFile>\n");
     });
+}
+
+bool hasPolyDataStart(const ExistingFile& file) {
+    return startOfFile(file.path).starts_with(polyDataStart);
+}
+
+} // namespace
+
+ExportFormat npyFormat() {
+    return {.name = "npy",
+            .label = "Labels (NumPy)",
+            .help = "Each row's cluster.",
+            .extensions = {".npy"},
+            .showsNames = false,
+            .write = writeNpy,
+            .hasSameShape = hasNpyHeader};
+}
+
+ExportFormat polyDataFormat() {
+    return {.name = "vtp",
+            .label = "Points for ParaView (VTP)",
+            .help = "The picture's points, with their clusters and distances.",
+            .extensions = {".vtp"},
+            .showsNames = false,
+            .write = writePolyData,
+            .hasSameShape = hasPolyDataStart};
 }
 
 } // namespace lloydscope::formats

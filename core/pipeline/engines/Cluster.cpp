@@ -1,10 +1,9 @@
-#include "core/run/Cluster.h"
+#include "core/pipeline/engines/Cluster.h"
 
-#include "core/data/Text.h"
+#include "core/base/Text.h"
+#include "core/kmeans/Engine.h"
 #include "core/kmeans/Lloyd.h"
-#include "core/kmeans/RowsAtHand.h"
-#include "core/kmeans/Seeding.h"
-#include "core/run/EngineChoice.h"
+#include "core/pipeline/engines/EngineChoice.h"
 
 namespace lloydscope {
 namespace {
@@ -12,10 +11,10 @@ namespace {
 /// `work` returns a Run or a Sweep.
 template <typename Work>
 auto runOnBestEngine(const Workload& workload, const Options& options, Monitor& monitor,
-                     const Work& work) {
+                     const Work& work, int runs = 1) {
     std::invoke_result_t<Work, Engine&> outcome;
-    EngineReport report =
-        withBestEngine(workload, options, monitor, [&](Engine& engine) { outcome = work(engine); });
+    EngineReport report = withBestEngine(
+        workload, options, monitor, [&](Engine& engine) { outcome = work(engine); }, runs);
     if constexpr (std::is_same_v<decltype(outcome), Run>) {
         outcome.seconds.upload += report.uploadSeconds;
         outcome.gpuBytesUsed = report.footprint.peakGpuBytes;
@@ -33,14 +32,16 @@ bool trainsOnSample(const Workload& workload, const Options& options) {
 
 /// The run is the one iteration that labels all rows.
 Run trainOnSample(Engine& engine, const Options& options, Monitor& monitor,
-                  std::span<const float> givenSeeds) {
-    const RowsAtHand sample(engine, options.sample);
+                  std::span<const double> givenSeeds) {
+    const RowSample sample(engine, options.sample);
     Options unrecorded = options;
     unrecorded.history = false;
     const Run training =
-        runLloyd(*engine.makeSibling(sample.view()), unrecorded, monitor, givenSeeds);
-    monitor.throwIfCancelled();
-    Run run = assignOnce(engine, options, training.last.centroids, monitor);
+        runLloyd(*engine.makeSibling(sample.values), unrecorded, monitor, givenSeeds);
+    // A cancelled run, too, ends with an exact assignment.
+    Monitor patient(monitor, 0, 1);
+    patient.setPatient(true);
+    Run run = assignOnce(engine, options, training.last.centroids.toDoubles(), patient);
     run.options = options;
     run.options.init = training.options.init;
     run.stopReason = training.stopReason;
@@ -53,7 +54,7 @@ Run trainOnSample(Engine& engine, const Options& options, Monitor& monitor,
 } // namespace
 
 Run cluster(const Workload& workload, const Options& options, Monitor& monitor,
-            std::span<const float> givenSeeds, const IterationListener& listener,
+            std::span<const double> givenSeeds, const IterationListener& listener,
             Checkpoints* checkpoints) {
     validate(options, workload.rows(), workload.columns());
     return runOnBestEngine(workload, options, monitor, [&](Engine& engine) {
@@ -64,26 +65,27 @@ Run cluster(const Workload& workload, const Options& options, Monitor& monitor,
 }
 
 std::string slowSeedingWarning(const Workload& workload, const Options& options) {
-    if (!workload.isFed() || !seedsGreedily(options) || options.k <= 2 ||
+    if (!workload.isFed() || options.init != Init::KMeansPlusPlus || options.k <= 2 ||
         trainsOnSample(workload, options))
         return {};
     return "The rows stream from the file, which k-means++ reads once for each of " +
            formatCount(options.k, "centroid") +
-           ". --init afkmc2 reads it once, and then only a sample.";
+           ". AFK-MC2 ⟦option init afkmc2⟧ reads it once, and then only a sample.";
 }
 
 Sweep sweep(const Workload& workload, std::span<const int> ks, Options options, Monitor& monitor,
             const SweepListener& listener) {
     options.k = ks.empty() ? 0 : ks.back();
     options.sample = 0;
-    options.refine = true;
+    options.refine = !options.quick;
     validate(options, workload.rows(), workload.columns());
-    return runOnBestEngine(workload, options, monitor, [&](Engine& engine) {
-        return runSweep(engine, ks, options, monitor, listener);
-    });
+    return runOnBestEngine(
+        workload, options, monitor,
+        [&](Engine& engine) { return runSweep(engine, ks, options, monitor, listener); },
+        int(ks.size()));
 }
 
-Run assignRows(const Workload& workload, std::span<const float> centroids, const Options& options,
+Run assignRows(const Workload& workload, std::span<const double> centroids, const Options& options,
                Monitor& monitor) {
     Options machine{.k = 1};
     machine.takeMachineFrom(options);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/cuda/GpuStatus.h"
-#include "core/kmeans/Checkpoints.h"
+#include "core/cuda/runtime/GpuStatus.h"
+#include "core/kmeans/Run.h"
 #include "core/kmeans/Sweep.h"
-#include "core/run/Workload.h"
+#include "core/pipeline/engines/Workload.h"
 
 namespace lloydscope {
 
@@ -15,7 +15,7 @@ namespace lloydscope {
 /// rows in the matrix's units and replace `options.init`. A run that trains on a sample makes no
 /// use of `checkpoints`.
 Run cluster(const Workload& workload, const Options& options, Monitor& monitor,
-            std::span<const float> givenSeeds = {}, const IterationListener& listener = {},
+            std::span<const double> givenSeeds = {}, const IterationListener& listener = {},
             Checkpoints* checkpoints = nullptr);
 
 /// A warning with its remedy if seeding would read a file many times; else empty.
@@ -27,7 +27,7 @@ Sweep sweep(const Workload& workload, std::span<const int> ks, Options options, 
 
 /// Labels each row with the nearest of `centroids`, which are rows in the matrix's units, as a run
 /// of one iteration. `options` only chooses the engine. Throws as cluster() does.
-Run assignRows(const Workload& workload, std::span<const float> centroids, const Options& options,
+Run assignRows(const Workload& workload, std::span<const double> centroids, const Options& options,
                Monitor& monitor);
 
 } // namespace lloydscope

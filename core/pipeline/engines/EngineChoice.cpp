@@ -1,13 +1,10 @@
-#include "core/run/EngineChoice.h"
+#include "core/pipeline/engines/EngineChoice.h"
 
+#include "core/base/Monitor.h"
+#include "core/base/Text.h"
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
-#include "core/data/Format.h"
-#include "core/data/Stopwatch.h"
-#include "core/data/Text.h"
-#include "core/kmeans/FedEngine.h"
-#include "core/kmeans/ReferenceEngine.h"
-#include "core/kmeans/ShardedEngine.h"
+#include "core/kmeans/Engines.h"
 
 #include <algorithm>
 #include <future>
@@ -44,28 +41,29 @@ std::unique_ptr<Engine> assemble(const Workload& workload, int count, const Shar
         for (auto& upload : uploads)
             shards.push_back(upload.get());
     }
-    if (count == 1 && workload.members() == 1)
+    if (count == 1 && workload.rankCount() == 1)
         return std::move(shards.front());
-    return makeShardedEngine(std::move(shards), workload.team);
+    return makeShardedEngine(std::move(shards), workload.ranks);
 }
 
 std::string mixedEnginesWarning(const Workload& workload, const Engine& engine) {
     const std::int64_t onCpu =
-        workload.members() > 1 ? workload.team->sumOf(int(engine.name() != "cuda")) : 0;
-    if (onCpu == 0 || onCpu == workload.members())
+        workload.rankCount() > 1 ? workload.ranks->sumOf(int(engine.footprint().totalGpuBytes == 0))
+                                 : 0;
+    if (onCpu == 0 || onCpu == workload.rankCount())
         return {};
     return formatText("{} of the {} processes had no usable GPU, and the others waited for them. "
                       "With the cuda engine, they say why.",
-                      onCpu, workload.members());
+                      onCpu, workload.rankCount());
 }
 
 std::string describePlan(const Workload& workload, const Options& options, int shards,
                          const Footprint& footprint) {
-    const std::string size =
-        formatBytes(double(workload.own().size()) * workload.columns() * sizeof(float));
+    const std::string size = formatBytes(double(workload.own().size()) * workload.columns() *
+                                         elementBytes(workload.type()));
     std::string plan;
-    if (workload.members() > 1)
-        plan += formatText("{} processes share the rows; ", workload.members());
+    if (workload.rankCount() > 1)
+        plan += formatText("{} processes share the rows; ", workload.rankCount());
     if (shards > 1)
         plan += formatText("{} GPUs share the rows; ", shards);
     if (workload.isFed()) {
@@ -84,11 +82,21 @@ std::string describePlan(const Workload& workload, const Options& options, int s
 
 } // namespace
 
+bool isQuickOnCpu(std::int64_t rows, std::int64_t columns, const Options& options, int runs) {
+    if (options.engine != EngineKind::Auto || options.devices != std::vector{0} ||
+        options.gpuMemoryLimit > 0)
+        return false;
+    // Up to here a default run takes two cores under 0.4 s, even on rows without groups.
+    constexpr double mostWork = 5e7;
+    const double searches = double(runs) * options.restarts * (options.refine ? 4 : 1);
+    return double(rows) * double(columns + 8) * (options.k + 8.0) * searches <= mostWork;
+}
+
 EngineReport withBestEngine(const Workload& workload, const Options& options, Monitor& monitor,
-                            const std::function<void(Engine&)>& work) {
-    if (workload.rows() < workload.members()) {
+                            const std::function<void(Engine&)>& work, int runs) {
+    if (workload.rows() < workload.rankCount()) {
         throw Error(formatText("{} cannot be shared by {} processes. Start fewer.",
-                               formatCount(workload.rows(), "row"), workload.members()));
+                               formatCount(workload.rows(), "row"), workload.rankCount()));
     }
     const auto workOn = [&](int shards, const ShardMaker& make) {
         const Stopwatch stopwatch;
@@ -102,7 +110,14 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
     };
 
     std::string whyNotGpu;
-    if (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) {
+    const bool leavesGpuAsleep = workload.rankCount() == 1 && !isDriverLoaded() &&
+                                 isQuickOnCpu(workload.rows(), workload.columns(), options, runs);
+    const bool wantsGpu = options.engine == EngineKind::Cuda ||
+                          (options.engine == EngineKind::Auto && !leavesGpuAsleep);
+    if (wantsGpu && workload.type() == ElementType::Float64) {
+        whyNotGpu =
+            options.engine == EngineKind::Cuda ? "The cuda engine does not take float64 rows." : "";
+    } else if (wantsGpu) {
         for (const int device : options.devices)
             whyNotGpu = whyNotGpu.empty() ? gpuStatus(device).reason : whyNotGpu;
         const bool isUsable = whyNotGpu.empty();
@@ -112,8 +127,8 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
                 break;
             try {
                 return workOn(countShards(workload, options), [&](const Matrix& rows, int shard) {
-                    // A block's upload is no phase of the run.
-                    Monitor quiet(&monitor);
+                    // A block's upload is no phase of the run, and too short to need a cancel.
+                    Monitor quiet(workload.isFed() ? nullptr : &monitor);
                     return makeCudaEngine(rows,
                                           {.device = options.devices[shard],
                                            .pruning = !workload.isFed(),
@@ -123,8 +138,8 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
                                           workload.isFed() || shard > 0 ? quiet : monitor);
                 });
             } catch (const GpuFull& full) {
-                // The other members would not start over.
-                if (workload.members() > 1)
+                // The other ranks would not start over.
+                if (workload.rankCount() > 1)
                     throw;
                 whyNotGpu = full.what();
             }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/cuda/GpuStatus.h"
+#include "core/cuda/runtime/GpuStatus.h"
 #include "core/kmeans/Engine.h"
 #include "core/kmeans/Options.h"
-#include "core/run/Workload.h"
+#include "core/pipeline/engines/Workload.h"
 
 #include <optional>
 
@@ -15,15 +15,19 @@ struct EngineReport {
     Footprint footprint;
     /// See Run::plan.
     std::string plan;
-    /// Why `auto` has used the CPU, or that some of the team have; else empty.
+    /// Why `auto` has used the CPU, or that some of the ranks have; else empty.
     std::string warning;
 };
+
+/// Whether so many runs with these options take the CPU less time than waking a GPU would. It is
+/// false where the options ask for a GPU in any way.
+bool isQuickOnCpu(std::int64_t rows, std::int64_t columns, const Options& options, int runs = 1);
 
 /// Calls `work` with the best engine for these rows and options. If the GPU's memory runs out in a
 /// process that is on its own, `work` starts over: with streamed rows, and then, for `auto`, on the
 /// CPU. Throws what `work` throws, Cancelled or Error.
 EngineReport withBestEngine(const Workload& workload, const Options& options, Monitor& monitor,
-                            const std::function<void(Engine&)>& work);
+                            const std::function<void(Engine&)>& work, int runs = 1);
 
 /// A GPU that a rank may take.
 struct GpuCandidate {

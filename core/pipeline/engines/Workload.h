@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/RowFeed.h"
+#include "core/matrix/RowFeed.h"
 
 namespace lloydscope {
 
@@ -8,19 +8,22 @@ namespace lloydscope {
 struct Workload {
     /// All rows, in memory.
     Workload(const Matrix& all) : held(all) {}
-    /// `own` is this member's Team::ownShare of the feed's rows, or without rows if that is to be
-    /// read again in each pass.
-    Workload(RowFeed& all, Team& sharers, const Matrix& own)
-        : held(own), feed(&all), team(&sharers) {}
+    /// `own` is this rank's Communicator::ownShare of the feed's rows, or without rows if that is
+    /// to be read again in each pass.
+    Workload(RowFeed& all, Communicator& sharers, const Matrix& own)
+        : held(own), feed(&all), ranks(&sharers) {}
 
     Matrix held;
     RowFeed* feed = nullptr;
-    Team* team = nullptr;
+    Communicator* ranks = nullptr;
 
     std::int64_t rows() const { return feed != nullptr ? feed->rows() : held.rows; }
     int columns() const { return feed != nullptr ? feed->columns() : held.columns; }
-    int members() const { return team != nullptr ? team->size() : 1; }
-    RowRange own() const { return team != nullptr ? team->ownShare(rows()) : RowRange{0, rows()}; }
+    ElementType type() const { return feed != nullptr ? feed->type() : held.type; }
+    int rankCount() const { return ranks != nullptr ? ranks->size() : 1; }
+    RowRange own() const {
+        return ranks != nullptr ? ranks->ownShare(rows()) : RowRange{0, rows()};
+    }
     bool isFed() const { return feed != nullptr && held.rows == 0; }
 };
 

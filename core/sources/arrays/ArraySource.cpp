@@ -1,9 +1,9 @@
-#include "core/io/array/ArraySource.h"
+#include "core/sources/arrays/ArraySource.h"
 
-#include "core/data/ConcurrentReading.h"
-#include "core/data/Format.h"
-#include "core/data/Text.h"
-#include "core/io/SizeLimits.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/matrix/RowSource.h"
+#include "core/sources/SizeLimits.h"
 
 #include <algorithm>
 #include <charconv>
@@ -13,9 +13,6 @@
 namespace lloydscope::array {
 namespace {
 
-using hdf5::ArrayPlan;
-using hdf5::Failure;
-
 /// The shown axes from `first` up to `end` are the columns. A vector has none.
 struct ColumnAxes {
     int first = 0;
@@ -24,11 +21,11 @@ struct ColumnAxes {
     bool operator==(const ColumnAxes&) const = default;
 };
 
-int storedAxis(int position, int rank, const ArrayPlan& plan) {
+int storedAxis(int position, int rank, const Plan& plan) {
     return plan.isReversed ? rank - 1 - position : position;
 }
 
-ColumnAxes plannedAxes(int rank, const ArrayPlan& plan) {
+ColumnAxes plannedAxes(int rank, const Plan& plan) {
     if (rank < 2)
         return {};
     const int last = plan.columnAxis.value_or(rank - 1);
@@ -38,7 +35,7 @@ ColumnAxes plannedAxes(int rank, const ArrayPlan& plan) {
 }
 
 /// The axes in the order shown.
-std::vector<Axis> shownAxes(const Extent& extent, const ArrayPlan& plan) {
+std::vector<Axis> shownAxes(const Extent& extent, const Plan& plan) {
     const int rank = int(extent.size());
     std::vector<Axis> axes = plan.axes;
     axes.resize(rank);
@@ -54,8 +51,8 @@ std::vector<Axis> shownAxes(const Extent& extent, const ArrayPlan& plan) {
 int axisCalled(const std::string& choice, const SourceInfo& info, const std::vector<Axis>& axes) {
     const int rank = int(axes.size());
     if (rank == 1) {
-        throw Error(formatText("{} has a single axis, and so is one column. Choose no axis for "
-                               "the columns (leave out --feature-axis).",
+        throw Error(formatText("{} has a single axis, and so is one column. Choose no axis for the "
+                               "columns ⟦option feature-axis⟧.",
                                info.title()));
     }
     if (const auto named = std::ranges::find(axes, choice, &Axis::name); named != axes.end())
@@ -72,7 +69,7 @@ int axisCalled(const std::string& choice, const SourceInfo& info, const std::vec
                                     axis.name.empty() ? "" : ", ", formatCount(axis.length)));
     }
     throw Error(formatText("{} has no axis '{}'. Its axes are {}. Choose one of them for the "
-                           "columns (--feature-axis).",
+                           "columns ⟦option feature-axis⟧.",
                            info.title(), choice, formatList(offers, rank)));
 }
 
@@ -86,7 +83,7 @@ ColumnAxes chosenAxes(const SourceInfo& info, const std::vector<Axis>& axes) {
     const int last = isSpan ? axisCalled(choice.substr(colon + 1), info, axes) : first;
     if (first > last || last - first + 1 == std::ssize(axes)) {
         throw Error(formatText("The axes {} of {} cannot be the columns. Name the earlier one "
-                               "first, and leave an axis for the rows (--feature-axis).",
+                               "first, and leave an axis for the rows ⟦option feature-axis⟧.",
                                choice, info.title()));
     }
     return {first, last + 1};
@@ -98,15 +95,15 @@ void noteImageStack(SourceInfo& info, const std::vector<Axis>& axes) {
     if (axes.size() < 3 || !axes[last].name.empty() ||
         (axes.size() == 3 && axes[1].length != axes[2].length))
         return;
-    info.notes.push_back(formatText(
-        "The columns run along the last axis. If this is a stack of images, make each image a row "
-        "(--feature-axis 1:{}) or each pixel (--feature-axis 0).",
-        last));
+    info.notes.push_back(
+        formatText("The columns run along the last axis. If this is a stack of images, make each "
+                   "image a row ⟦option feature-axis 1:{}⟧ or each pixel ⟦option feature-axis 0⟧.",
+                   last));
 }
 
-MatrixShape shapeWith(const Extent& extent, ColumnAxes chosen, const ArrayPlan& plan) {
+MatrixShape shapeWith(const Extent& extent, ColumnAxes chosen, const Plan& plan) {
     const auto refuse = [](const char* problem, const char* remedy) {
-        return MatrixShape{.obstacle = hdf5::Obstacle{problem, remedy}};
+        return MatrixShape{.obstacle = Obstacle{problem, remedy}};
     };
     constexpr const char* chooseAnother = "Choose an array of numbers.";
     if (extent.empty())
@@ -148,6 +145,7 @@ public:
     }
 
     bool isExactInFloat() const override { return m_store->facts().isExactInFloat; }
+    ElementType narrowType() const override { return m_store->facts().narrowType; }
     bool isConcurrent() const override { return m_store->isConcurrent(); }
     std::int64_t blockRows() const override { return m_blockRows; }
     void read(std::int64_t first, std::int64_t count, double* values) override {
@@ -157,20 +155,22 @@ public:
         readRows(first, count, 0, info().columns, values);
     }
     Annotation readColumn(int column, std::int64_t first, std::int64_t count) override {
-        Annotation result;
-        result.type = isExactInFloat() ? Annotation::Type::Float32 : Annotation::Type::Float64;
-        result.numbers.resize(count);
+        Annotation result = Annotation::zeros(count, isExactInFloat());
         readRows(first, count, column, 1, result.numbers.data());
-        return result;
+        if (!m_store->facts().hasLongIntegers)
+            return result;
+        Annotation exact{Annotation::Type::Integer, {}, std::vector<std::int64_t>(count), {}};
+        readRows(first, count, column, 1, exact.codes.data());
+        exact.takeGapsFrom(result);
+        return exact;
     }
 
 private:
     /// `columns` is one or all.
     template <typename T>
     void readRows(std::int64_t first, std::int64_t count, int column, int columns, T* values) {
+        requireRows(first, count);
         try {
-            if (first < 0 || count < 0 || count > info().rows - first)
-                throw Failure("there are no such rows");
             if (column < 0 || column >= info().columns)
                 throw Failure("there is no such column");
             Box whole{Extent(m_extent.size(), 0), m_extent};
@@ -233,12 +233,11 @@ void describeAxes(SourceInfo& info, std::vector<Axis> axes, ColumnAxes chosen) {
 
 } // namespace
 
-MatrixShape measureExtent(const Extent& extent, const ArrayPlan& plan) {
+MatrixShape measureExtent(const Extent& extent, const Plan& plan) {
     return shapeWith(extent, plannedAxes(int(extent.size()), plan), plan);
 }
 
-std::vector<int> storedColumnAxes(const Extent& extent, const SourceInfo& info,
-                                  const ArrayPlan& plan) {
+std::vector<int> storedColumnAxes(const Extent& extent, const SourceInfo& info, const Plan& plan) {
     const int rank = int(extent.size());
     const ColumnAxes chosen = info.reading.featureAxis.empty()
                                   ? plannedAxes(rank, plan)
@@ -250,7 +249,7 @@ std::vector<int> storedColumnAxes(const Extent& extent, const SourceInfo& info,
 }
 
 std::unique_ptr<RowSource> openRows(std::unique_ptr<Store> store, SourceInfo info,
-                                    const ArrayPlan& plan) {
+                                    const Plan& plan) {
     const Extent extent = store->facts().extent;
     const int rank = int(extent.size());
     std::vector<Axis> axes = shownAxes(extent, plan);

@@ -1,14 +1,29 @@
-#include "core/io/array/FlatStore.h"
+#include "core/sources/arrays/FlatStore.h"
 
-#include "core/data/Bulk.h"
-#include "core/io/array/Tiles.h"
+#include "core/base/Memory.h"
+#include "core/sources/FileFormat.h"
+#include "core/sources/arrays/Store.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <tbb/enumerable_thread_specific.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <system_error>
 
 namespace lloydscope::array {
 namespace {
+
+template <typename Result>
+Result checked(Result result) {
+    if (result >= 0)
+        return result;
+    const int code = errno;
+    requireDescriptor();
+    throw Failure(std::generic_category().message(code));
+}
 
 /// Fits a core's second-level cache.
 constexpr std::int64_t tileBytes = 512 << 10;
@@ -19,7 +34,7 @@ Store::Facts factsOf(const Extent& extent, const Element& element) {
     Extent grain(extent.size(), 1);
     if (!grain.empty() && element.extent.empty())
         grain.back() = std::clamp<std::int64_t>(callBytes / element.bytes, 1, extent.back());
-    return {element.extended(extent), element.extended(grain), element.format.isExactInFloat()};
+    return element.facts(extent, grain);
 }
 
 class FlatStore final : public Store {
@@ -80,7 +95,7 @@ private:
     }
 
     void readTile(const Plan& plan, const Box& tile, const Target& target,
-                  Bulk<std::byte>& buffer) const {
+                  Buffer<std::byte>& buffer) const {
         if (plan.needsBuffer)
             buffer.resize(plan.bytes);
         const auto asBytes = [](auto* values) { return reinterpret_cast<std::byte*>(values); };
@@ -115,10 +130,48 @@ private:
     Extent m_origin;
     const Monitor& m_monitor;
     int m_workers;
-    tbb::enumerable_thread_specific<Bulk<std::byte>> m_buffers;
+    tbb::enumerable_thread_specific<Buffer<std::byte>> m_buffers;
 };
 
 } // namespace
+
+RawFile::RawFile(const std::string& file)
+    : m_descriptor(checked(open(file.c_str(), O_RDONLY | O_CLOEXEC))) {}
+
+RawFile::RawFile(int descriptor) : m_descriptor(checked(fcntl(descriptor, F_DUPFD_CLOEXEC, 0))) {}
+
+RawFile::~RawFile() {
+    close(m_descriptor);
+}
+
+std::int64_t RawFile::size() const {
+    struct stat status{};
+    checked(fstat(m_descriptor, &status));
+    return status.st_size;
+}
+
+bool RawFile::holds(std::int64_t bytes) const {
+    for (off_t end = 0; bytes > 0;) {
+        const off_t start = lseek(m_descriptor, end, SEEK_DATA);
+        if (start < 0)
+            return errno != ENXIO && size() - end >= bytes;
+        end = checked(lseek(m_descriptor, start, SEEK_HOLE));
+        bytes -= end - start;
+    }
+    return true;
+}
+
+void RawFile::read(std::int64_t position, std::span<std::byte> bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t count = pread(m_descriptor, bytes.data(), bytes.size(), position);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (checked(count) == 0)
+            throw Failure("the file is cut short");
+        position += count;
+        bytes = bytes.subspan(count);
+    }
+}
 
 std::unique_ptr<Store> openFlatStore(ByteReader reader, const Extent& extent,
                                      const Element& element, const Monitor& monitor) {

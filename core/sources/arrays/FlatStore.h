@@ -1,12 +1,16 @@
 #pragma once
 
+#include "core/base/Monitor.h"
+#include "core/sources/arrays/Store.h"
+
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 
 namespace lloydscope::array {
 
-/// A file that any number of threads read by position. It takes no lock. Throws hdf5::Failure.
+/// A file that any number of threads read by position. It takes no lock. Throws Failure.
 class RawFile {
 public:
     explicit RawFile(const std::string& file);
@@ -25,5 +29,13 @@ public:
 private:
     int m_descriptor;
 };
+
+/// Fills `bytes` from a position on. It is called from several threads at once.
+using ByteReader = std::function<void(std::int64_t position, std::span<std::byte> bytes)>;
+
+/// Elements that lie one after another, uncompressed, the last axis fastest. `monitor` outlives the
+/// store.
+std::unique_ptr<Store> openFlatStore(ByteReader reader, const Extent& extent,
+                                     const Element& element, const Monitor& monitor);
 
 } // namespace lloydscope::array

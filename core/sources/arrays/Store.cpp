@@ -1,7 +1,10 @@
-#include "core/io/array/Numbers.h"
+#include "core/sources/arrays/Store.h"
+
+#include "core/base/Parallel.h"
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <limits>
@@ -157,6 +160,27 @@ void runLoops(NumberFormat format, const std::byte* source, const std::vector<Lo
 
 } // namespace
 
+Target Target::within(const Box& box, const Box& part) const {
+    Target moved = *this;
+    std::visit([&](auto*& first) { first += distance(box.start, part.start, strides); },
+               moved.values);
+    return moved;
+}
+
+Extent packedStrides(const Extent& extent, std::int64_t step) {
+    Extent strides(extent.size());
+    for (std::size_t axis = extent.size(); axis-- > 0; step *= extent[axis])
+        strides[axis] = step;
+    return strides;
+}
+
+std::int64_t distance(const Extent& origin, const Extent& position, const Extent& strides) {
+    std::int64_t sum = 0;
+    for (std::size_t axis = 0; axis < strides.size(); ++axis)
+        sum += (position[axis] - origin[axis]) * strides[axis];
+    return sum;
+}
+
 bool NumberFormat::matches(const Target& target) const {
     return std::visit(
         [&]<typename T>(T*) {
@@ -171,6 +195,17 @@ Extent Element::extended(Extent outer) const {
     return outer;
 }
 
+Store::Facts Element::facts(const Extent& outer, const Extent& grain) const {
+    using enum ElementType;
+    const bool isFloat = format.kind == Kind::Float;
+    const ElementType ofBytes = format.kind == Kind::Signed ? Int8 : UInt8;
+    return {extended(outer), extended(grain), format.isExactInFloat(),
+            format.bytes == 1              ? ofBytes
+            : isFloat && format.bytes == 2 ? Float16
+                                           : Float32,
+            format.kind == Kind::Signed && format.bytes == 8};
+}
+
 Extent Element::strides(const Extent& outer) const {
     Extent all = packedStrides(outer, bytes);
     for (const std::int64_t stride : packedStrides(extent, format.bytes))
@@ -182,6 +217,60 @@ void convert(NumberFormat format, const std::byte* numbers, const Extent& stride
              const Extent& size, const Target& target) {
     const std::vector<Loop> loops = planLoops(strides, size, target);
     std::visit([&](auto* values) { runLoops(format, numbers, loops, values); }, target.values);
+}
+
+Tiles::Tiles(Box box, Extent cell, Extent origin)
+    : m_box(std::move(box)), m_cell(std::move(cell)), m_first(std::move(origin)) {
+    for (std::size_t axis = 0; axis < m_cell.size(); ++axis) {
+        const std::int64_t before = (m_box.start[axis] - m_first[axis]) % m_cell[axis];
+        m_first[axis] = m_box.start[axis] - before;
+        m_counts.push_back((before + m_box.size[axis] - 1) / m_cell[axis] + 1);
+        m_count *= m_counts.back();
+    }
+}
+
+Box Tiles::operator[](std::int64_t index) const {
+    Box tile = m_box;
+    for (std::size_t axis = m_cell.size(); axis-- > 0; index /= m_counts[axis]) {
+        const std::int64_t corner = m_first[axis] + index % m_counts[axis] * m_cell[axis];
+        tile.start[axis] = std::max(corner, m_box.start[axis]);
+        tile.size[axis] = std::min(corner + m_cell[axis], m_box.start[axis] + m_box.size[axis]) -
+                          tile.start[axis];
+    }
+    return tile;
+}
+
+void Tiles::forEach(int workers, const Monitor& monitor,
+                    const std::function<void(const Box&, int)>& work) const {
+    workers = int(std::min<std::int64_t>(workers, m_count));
+    std::atomic<std::int64_t> next = 0;
+    std::atomic<bool> hasFailed = false;
+    parallelFor(workers, [&](std::int64_t worker) {
+        try {
+            // Neighbours share cache lines and pages of the target, so a worker takes a stretch of
+            // them. The stretches shrink, so that all workers end together. Unlike oneTBB's own
+            // ranges they go out in order, so the last chunks are still held for the next read.
+            while (next < m_count) {
+                const auto stretch = std::max<std::int64_t>(1, (m_count - next) / workers / 2);
+                const std::int64_t first = next.fetch_add(stretch);
+                const std::int64_t end = std::min(m_count, first + stretch);
+                for (std::int64_t index = first; index < end && !hasFailed; ++index) {
+                    monitor.throwIfCancelled();
+                    work((*this)[index], int(worker));
+                }
+            }
+        } catch (...) {
+            hasFailed = true;
+            throw;
+        }
+    });
+}
+
+int affordableWorkers(const Extent& extent, double bytes) {
+    double budget = 0.1 * sizeof(float);
+    for (const std::int64_t length : extent)
+        budget *= double(length);
+    return int(std::clamp(std::max(budget, 16e6) / bytes, 1.0, double(threadCount())));
 }
 
 } // namespace lloydscope::array

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/SourceInfo.h"
-#include "core/io/array/Tiles.h"
-#include "core/io/hdf5/Member.h"
+#include "core/matrix/SourceInfo.h"
+#include "core/sources/arrays/Store.h"
+#include "core/sources/hdf5/Types.h"
 
 #include <functional>
 #include <memory>
@@ -36,7 +36,8 @@ private:
     Fill(hid_t dataset, int depth);
     void listChunks(hid_t dataset);
     void findEnds(hid_t dataset, const array::Tiles& chunks);
-    void followMappings(hid_t dataset, hid_t creation, int depth);
+    void followMappings(hid_t dataset, int depth);
+    array::Box whole() const { return {array::Extent(m_extent.size(), 0), m_extent}; }
     /// A selection of all but the holes.
     Handle written() const;
 
@@ -56,20 +57,5 @@ std::vector<Annotation> fillValues(const std::vector<Fill::Element>& elements,
 
 /// Records in a source's description what one of its datasets has.
 void noteFill(SourceInfo& info, bool hasHoles, bool hasFillValue);
-
-/// What a format adds to the rules for gaps.
-struct GapRules {
-    /// Whether the format itself makes a gap of a stored number later on; may be empty.
-    std::function<bool(double)> isGap = {};
-    /// The axes of the columns, if the format reads what was not written as zeros. Only rows of
-    /// which nothing was written are gaps then.
-    std::vector<int> zeroAxes = {};
-};
-
-/// Makes NaN of the holes and fill values in a dataset's store, unless `info` keeps them, and notes
-/// them there. The result is read into floating-point targets whose values lie side by side.
-std::unique_ptr<array::Store> withGaps(std::unique_ptr<array::Store> store, hid_t dataset,
-                                       const std::string& field, SourceInfo& info,
-                                       const GapRules& rules = {});
 
 } // namespace lloydscope::hdf5

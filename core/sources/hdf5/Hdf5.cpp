@@ -1,17 +1,19 @@
-#include "core/io/hdf5/Hdf5.h"
+#include "core/sources/hdf5/Hdf5.h"
 
-#include "core/data/Format.h"
-#include "core/io/hdf5/Filters.h"
+#include "core/base/Text.h"
+#include "core/sources/hdf5/Filters.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
 #include <mutex>
+#include <sstream>
 #include <sys/file.h>
 #include <sys/resource.h>
 
@@ -22,23 +24,6 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void refuseFile(const std::string& file, std::string_view cause) {
     throw Error(formatText("Cannot open {}: {}.", file, cause));
-}
-
-void requireOrdinaryFile(const std::string& file) {
-    std::error_code code;
-    const fs::file_status status = fs::status(file, code);
-    if (status.type() == fs::file_type::not_found)
-        refuseFile(file, "there is no such file. Check the name");
-    if (code)
-        refuseFile(file, code.message());
-    if (fs::is_directory(status))
-        refuseFile(file, "it is a folder. Choose an HDF5 file inside it");
-    if (!fs::is_regular_file(status))
-        refuseFile(file, "it is a device or a pipe. Save the data as an ordinary file first");
-    if (access(file.c_str(), R_OK) != 0)
-        refuseFile(file, "you have no permission to read it");
-    if (fs::file_size(file, code) == 0)
-        refuseFile(file, "it is empty, and so not an HDF5 file. Copy or download it again");
 }
 
 [[noreturn]] void refuseInUse(const std::string& file) {
@@ -140,20 +125,10 @@ std::string lastCause() {
     return cause.empty() ? "unknown HDF5 error" : cause;
 }
 
-void requireDescriptor() {
-    const int descriptor = open("/", O_PATH | O_CLOEXEC);
-    if (descriptor >= 0) {
-        close(descriptor);
-    } else if (errno == EMFILE || errno == ENFILE) {
-        throw Error("The data lies in more files than a process may keep open. Raise that limit "
-                    "(ulimit -n), or copy the data into fewer files.");
-    }
-}
-
 Handle openFile(const std::string& file) {
     silence();
     installFilters();
-    requireOrdinaryFile(file);
+    requireReadable(file);
     const Opening opening = tryToOpen(file);
     if (opening.id >= 0)
         return Handle(opening.id);
@@ -189,14 +164,6 @@ std::vector<Handle> requireNoWriter(const std::vector<std::string>& files) {
     return swmrFiles;
 }
 
-std::string absolutePath(const std::string& file) {
-    std::error_code code;
-    const fs::path path = fs::absolute(file, code);
-    // Dropping ".." by the letter would go wrong behind a linked folder.
-    const fs::path folder = fs::canonical(path.parent_path(), code);
-    return code ? file : (folder / path.filename()).string();
-}
-
 std::string fileOf(hid_t object) {
     const std::string name =
         fetchText([&](char* text, std::size_t size) { return H5Fget_name(object, text, size); });
@@ -205,19 +172,23 @@ std::string fileOf(hid_t object) {
     return code ? name : path.string();
 }
 
-std::string linkTarget(hid_t location, const std::string& path) {
-    H5L_info2_t link{};
-    if (H5Lget_info2(location, path.c_str(), &link, H5P_DEFAULT) < 0 ||
-        (link.type != H5L_TYPE_SOFT && link.type != H5L_TYPE_EXTERNAL))
-        return {};
-    std::vector<char> value(link.u.val_size + 1);
-    check(H5Lget_val(location, path.c_str(), value.data(), link.u.val_size, H5P_DEFAULT));
-    if (link.type == H5L_TYPE_SOFT)
-        return value.data();
-    const char* file = nullptr;
-    const char* object = nullptr;
-    check(H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &file, &object));
-    return formatText("{}:{}", file, object);
+fs::path prefixFolder(std::string prefix, const fs::path& origin) {
+    if (constexpr std::string_view mark = "${ORIGIN}"; prefix.starts_with(mark))
+        prefix.replace(0, mark.size(), origin.string() + '/');
+    return prefix;
+}
+
+std::vector<fs::path> prefixFolders(const char* variable, const fs::path& origin) {
+    const char* value = std::getenv(variable);
+    std::istringstream prefixes(value != nullptr ? value : "");
+    std::vector<fs::path> folders;
+    for (std::string prefix; std::getline(prefixes, prefix, ':');)
+        folders.push_back(prefixFolder(prefix, origin));
+    return folders;
+}
+
+std::int64_t elementCount(hid_t dataset) {
+    return H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)));
 }
 
 std::vector<hsize_t> extentOf(hid_t dataset) {
@@ -232,6 +203,13 @@ std::vector<hsize_t> extentOf(hid_t dataset) {
 Handle makeSpace(const std::vector<hsize_t>& extent) {
     return Handle(extent.empty() ? H5Screate(H5S_SCALAR)
                                  : H5Screate_simple(int(extent.size()), extent.data(), nullptr));
+}
+
+void selectBox(hid_t space, const array::Box& box, H5S_seloper_t operation) {
+    const std::vector<hsize_t> start(box.start.begin(), box.start.end());
+    const std::vector<hsize_t> size(box.size.begin(), box.size.end());
+    const std::vector<hsize_t> once(size.size(), 1);
+    check(H5Sselect_hyperslab(space, operation, start.data(), nullptr, once.data(), size.data()));
 }
 
 } // namespace lloydscope::hdf5

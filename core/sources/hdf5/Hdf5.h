@@ -1,10 +1,12 @@
 #pragma once
 
-#include "core/data/Error.h"
+#include "core/sources/FileFormat.h"
+#include "core/sources/arrays/Store.h"
 
 #include <hdf5.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,25 +15,14 @@
 #error "Lloydscope calls HDF5 from several threads, and needs its thread-safe build."
 #endif
 
-// A thin layer over libhdf5, for core/io alone.
+// A thin layer over libhdf5, for sources, stored files and exports.
 namespace lloydscope::hdf5 {
-
-/// A cause, as a phrase without a full stop. Whoever knows the file and the dataset catches it and
-/// throws an Error.
-class Failure : public Error {
-public:
-    using Error::Error;
-};
 
 /// Stops libhdf5 from printing its errors. The setting is per thread, so every way in calls this.
 void silence();
 
 /// The innermost cause of this thread's last failed call.
 std::string lastCause();
-
-/// Throws Error if the process can open no further file. libhdf5 reports that as damage or as a
-/// broken link, or fills in what it could not read.
-void requireDescriptor();
 
 /// Throws Failure for a negative result.
 template <typename Result>
@@ -84,18 +75,56 @@ Handle openFile(const std::string& file);
 /// are returned: links and virtual datasets reach such a file only while it is open.
 std::vector<Handle> requireNoWriter(const std::vector<std::string>& files);
 
-std::string absolutePath(const std::string& file);
-
 /// The file that holds an object, with symbolic links resolved.
 std::string fileOf(hid_t object);
 
-/// Where a soft or external link points: "/a" or "other.h5:/a". Empty for anything else.
-std::string linkTarget(hid_t location, const std::string& path);
+/// The folder that one entry of an HDF5_..._PREFIX variable names. A leading "${ORIGIN}" stands for
+/// `origin`, the folder of the file that refers to another.
+std::filesystem::path prefixFolder(std::string prefix, const std::filesystem::path& origin);
+/// Those of all entries of such a variable.
+std::vector<std::filesystem::path> prefixFolders(const char* variable,
+                                                 const std::filesystem::path& origin);
+
+inline bool isDataset(hid_t object) {
+    return H5Iget_type(object) == H5I_DATASET;
+}
+
+inline bool isGroup(hid_t object) {
+    return H5Iget_type(object) == H5I_GROUP;
+}
+
+inline Handle typeOf(hid_t dataset) {
+    return Handle(H5Dget_type(dataset));
+}
+
+/// The list of a dataset's creation properties.
+inline Handle creationOf(hid_t dataset) {
+    return Handle(H5Dget_create_plist(dataset));
+}
+
+/// How many elements a dataset has.
+std::int64_t elementCount(hid_t dataset);
 
 /// A dataset's extent; empty for a single value. A dataset without a dataspace gives {0}.
 std::vector<hsize_t> extentOf(hid_t dataset);
 
 /// A dataspace of this extent; a scalar one if that is empty.
 Handle makeSpace(const std::vector<hsize_t>& extent);
+
+/// Selects a box in a dataspace, or combines it with what is selected.
+void selectBox(hid_t space, const array::Box& box, H5S_seloper_t operation = H5S_SELECT_SET);
+
+inline array::Extent signedExtent(const std::vector<hsize_t>& extent) {
+    return {extent.begin(), extent.end()};
+}
+
+/// As a double, since it may overflow any integer.
+template <typename Length>
+double productOf(const std::vector<Length>& extent) {
+    double product = 1;
+    for (const Length length : extent)
+        product *= double(length);
+    return product;
+}
 
 } // namespace lloydscope::hdf5

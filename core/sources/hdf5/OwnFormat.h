@@ -1,14 +1,17 @@
 #pragma once
 
-#include "core/data/Monitor.h"
-#include "core/io/hdf5/Hdf5Types.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Annotation.h"
+#include "core/matrix/SourceInfo.h"
+#include "core/sources/hdf5/Objects.h"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
-// Whole arrays of our own files, written and read from first value to last. Everything here throws
-// Failure or Cancelled.
+// What our own files, runs and exports, are made of. Arrays are written and read from first value
+// to last. Everything here throws Failure or Cancelled.
 namespace lloydscope::hdf5 {
 
 /// For messages: `path` from the root, where it starts at `location`.
@@ -37,7 +40,8 @@ public:
 
 private:
     void appendBytes(std::span<const std::byte> bytes);
-    void writeChunks();
+    /// Whole chunks, unless they are the last.
+    void write(std::span<const std::byte> bytes);
 
     const Monitor& m_monitor;
     hid_t m_type;
@@ -112,5 +116,44 @@ std::vector<T> readArray(hid_t file, const std::string& path, std::int64_t rows,
     ArrayReader reader(file, path, rows, columns, monitor);
     return reader.next<T>(reader.rowsLeft(), gaps);
 }
+
+/// UTF-8 strings of one length, which are compressed and covered by a checksum. Where a few long
+/// ones would make that mostly padding, they have their own lengths.
+void writeNames(hid_t file, const std::string& path, std::span<const std::string> names,
+                const Monitor& monitor);
+/// Takes at most `most` names, and requires that the dataset holds text.
+std::vector<std::string> readNames(hid_t file, const std::string& path, std::int64_t most,
+                                   const Monitor& monitor);
+
+/// One value per row, in its own type. A missing text is empty, and a missing integer the least.
+void writeAnnotation(hid_t file, const std::string& path, const Annotation& values,
+                     const Monitor& monitor);
+/// The most bytes that writeAnnotation adds to a file.
+double storedBytes(const Annotation& values);
+
+/// A dataset of UTF-8 strings that have their own lengths, as anndata wants them.
+Handle writeVariableTexts(hid_t file, const std::string& path, std::span<const char* const> texts,
+                          const Monitor& monitor);
+
+/// A group with the attributes name, unit and length, and the dataset `values`.
+void writeAxis(hid_t file, const std::string& path, const Axis& axis, const Monitor& monitor);
+Axis readAxis(hid_t file, const std::string& path, const Monitor& monitor);
+
+void writeSubject(hid_t object, Subject subject);
+Subject readSubject(hid_t object);
+
+/// The root attribute by which an HDF5 export is known again.
+constexpr const char* exportMark = "lloydscope_export";
+/// The root attribute "format" of a run file.
+constexpr const char* runFileMark = "lloydscope-run";
+
+/// The name of the export format that wrote a file; empty for any other file.
+std::string exportKind(hid_t root);
+void markAsExport(hid_t root, const std::string& kind);
+bool isRunFile(hid_t root);
+
+/// The path of each link, and "PATH@NAME" for each attribute. Links to other files are not
+/// followed.
+std::set<std::string> partsOfFile(hid_t file);
 
 } // namespace lloydscope::hdf5

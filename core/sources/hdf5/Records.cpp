@@ -1,7 +1,10 @@
-#include "core/io/hdf5/Records.h"
+#include "core/sources/hdf5/Records.h"
 
-#include "core/data/Memory.h"
-#include "core/io/hdf5/Hdf5Storage.h"
+#include "core/base/Memory.h"
+#include "core/sources/Table.h"
+#include "core/sources/hdf5/Array.h"
+#include "core/sources/hdf5/Storage.h"
+#include "core/sources/hdf5/Virtual.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,13 +19,6 @@ constexpr std::int64_t turnBytes = 256 << 10;
 
 bool isVariable(const Member& member) {
     return member.kind == Member::Kind::Other || H5Tis_variable_str(member.type) > 0;
-}
-
-void setMissing(Annotation& values, std::int64_t row) {
-    if (values.isFloat())
-        values.numbers[row] = std::nan("");
-    else
-        values.codes[row] = Annotation::missing;
 }
 
 /// Integers beyond int64 come as text, so that `values` and `fill` may differ in their type.
@@ -46,6 +42,14 @@ void dropFillValue(Annotation& values, const Annotation& fill) {
     }
 }
 
+bool isVector(const Records& records) {
+    const std::vector<Member>& members = records.members();
+    const auto isLong = [](hsize_t length) { return length != 1; };
+    return std::ranges::count_if(extentOf(records.dataset()), isLong) <= 1 && members.size() == 1 &&
+           members[0].width() == 1 &&
+           (members[0].kind == Member::Kind::Number || members[0].kind == Member::Kind::Text);
+}
+
 } // namespace
 
 Records::Records(hid_t dataset, Rows rows, const std::string& field, bool keepsFill)
@@ -56,7 +60,7 @@ Records::Records(hid_t dataset, Rows rows, const std::string& field, bool keepsF
       m_isRowSlab(rows == Rows::FirstAxis) {
     if (m_extent.empty())
         throw Failure("a single value stands where a list belongs");
-    const Handle type(H5Dget_type(dataset));
+    const Handle type = typeOf(dataset);
     auto bytes = double(H5Tget_size(type));
     for (const hsize_t length : m_extent)
         bytes *= double(std::max<hsize_t>(length, 1));
@@ -193,14 +197,12 @@ Annotation Records::read(int member, std::int64_t element, std::int64_t first,
     const Member& source = m_members[member];
     if (count > recordTileBytes)
         requireMemory(16 * double(count), "Reading a column");
-    Annotation result = source.decode({});
-    visit({member}, first, count, [&](int, std::int64_t row, StoredValues values) {
+    AnnotationJoiner pieces(count);
+    visit({member}, first, count, [&](int, std::int64_t, StoredValues values) {
         values.first += element * H5Tget_size(source.type);
-        if (row == first)
-            result = source.decode(values);
-        else
-            result.append(source.decode(values));
+        pieces.append(source.decode(values));
     });
+    Annotation result = count == 0 ? source.decode({}) : pieces.take();
     markGaps(member, element, first, result);
     return result;
 }
@@ -264,6 +266,154 @@ void Records::markGaps(int member, std::int64_t element, std::int64_t first,
                 setMissing(values, row);
         }
     });
+}
+
+RecordBlock::RecordBlock(hid_t dataset, Records::Rows rows, const SourceInfo& table,
+                         const Monitor& monitor)
+    : m_monitor(monitor), m_records(std::make_shared<Records>(dataset, rows, "", table.keepsFill)) {
+    std::int64_t columns = 0;
+    double values = 0;
+    for (int index = 0; index < std::ssize(members()); ++index) {
+        const Member& member = members()[index];
+        m_firstColumns.push_back(int(columns));
+        values += double(member.width());
+        if (member.kind == Member::Kind::Number) {
+            m_numberMembers.push_back(index);
+            m_isExactInFloat &= member.isExactInFloat();
+            columns += member.width();
+        }
+    }
+    if (values > std::numeric_limits<int>::max())
+        throw Failure("a row declares more than 2,147,483,647 values");
+    if (values > 1e5)
+        requireMemory(Table::bytesPerColumn * values, "Naming the columns of " + table.file);
+
+    SourceInfo& block = describe();
+    block.file = table.file;
+    block.dataset = table.dataset;
+    block.rows = m_records->rows();
+    block.columns = int(columns);
+    block.keepsFill = table.keepsFill;
+    m_records->describeFill(block);
+    if (members().size() == 1 && members()[0].name.empty() && columns > 0) {
+        const MatrixShape shape = measureArray(dataset);
+        if (!shape.obstacle && shape.rows == block.rows && shape.columns == columns)
+            m_array = openArray(dataset, block, monitor);
+    }
+}
+
+AnnotationReader RecordBlock::reader(int member, std::int64_t element) const {
+    return [records = m_records, member, element](std::int64_t first, std::int64_t count) {
+        return records->read(member, element, first, count);
+    };
+}
+
+void RecordBlock::read(std::int64_t first, std::int64_t count, double* values) {
+    readRows(first, count, values);
+}
+
+void RecordBlock::read(std::int64_t first, std::int64_t count, float* values) {
+    readRows(first, count, values);
+}
+
+Annotation RecordBlock::readColumn(int column, std::int64_t first, std::int64_t count) {
+    const auto after = std::ranges::upper_bound(m_firstColumns, column);
+    const int member = int(after - m_firstColumns.begin()) - 1;
+    return m_records->read(member, column - m_firstColumns[member], first, count);
+}
+
+template <typename T>
+void RecordBlock::readRows(std::int64_t first, std::int64_t count, T* values) {
+    if (m_array) {
+        m_array->read(first, count, values);
+        return;
+    }
+    // So few rows at a time that an array's next element finds them in the processor's cache.
+    constexpr std::int64_t band = 2048;
+    const std::int64_t columns = info().columns;
+    const auto use = [&](int index, std::int64_t row, const StoredValues& stored) {
+        m_monitor.throwIfCancelled();
+        const Member& member = members()[index];
+        const std::size_t size = H5Tget_size(member.type);
+        for (std::int64_t done = 0; done < stored.count; done += band) {
+            for (std::int64_t element = 0; element < member.width(); ++element) {
+                std::int64_t at = (row - first + done) * columns + m_firstColumns[index] + element;
+                Annotation part;
+                part.numbers =
+                    member.decodeNumbers({stored.first + done * stored.stride + element * size,
+                                          stored.stride, std::min(band, stored.count - done)});
+                if (info().hasFill)
+                    m_records->markGaps(index, element, row + done, part);
+                for (const double number : part.numbers) {
+                    values[at] = T(number);
+                    at += columns;
+                }
+            }
+        }
+    };
+    m_records->visit(m_numberMembers, first, count, use);
+}
+
+Vector::Vector(hid_t dataset, const std::string& field, bool keepsFill)
+    : m_records(std::make_shared<Records>(dataset, Records::Rows::EveryElement, field, keepsFill)) {
+    if (!isVector(*m_records))
+        throw Failure(objectPath(dataset) + " is not a list of numbers or texts");
+    if (const std::optional<Obstacle> obstacle = storageObstacle(dataset)) {
+        throw Error("Cannot use " + objectPath(dataset) + " in " + fileOf(dataset) + ": it " +
+                    obstacle->problem + ". " + obstacle->remedy);
+    }
+}
+
+Vector Vector::at(hid_t location, const std::string& path, const std::string& field,
+                  bool keepsFill) {
+    const Handle dataset = openObject(location, path);
+    if (!isDataset(dataset))
+        throw Failure(path + " is not a dataset");
+    return Vector(dataset, field, keepsFill);
+}
+
+bool Vector::suits(hid_t dataset, const std::string& field) {
+    if (!isDataset(dataset) || extentOf(dataset).empty())
+        return false;
+    const std::vector<std::string> fields = fieldNames(dataset);
+    if (field.empty() ? !fields.empty() : std::ranges::count(fields, field) == 0)
+        return false;
+    return isVector(Records(dataset, Records::Rows::EveryElement, field)) &&
+           !storageObstacle(dataset);
+}
+
+std::vector<std::string> Vector::texts() const {
+    if (size() > 1 << 20)
+        requireMemory(128 * double(size()), "Reading " + objectPath(m_records->dataset()));
+    return allTexts(read(0, size()));
+}
+
+std::vector<double> Vector::numbers() const {
+    if (size() > 1 << 20)
+        requireMemory(8 * double(size()), "Reading " + objectPath(m_records->dataset()));
+    std::vector<double> result(size());
+    m_records->visit({0}, 0, size(), [&](int, std::int64_t row, const StoredValues& values) {
+        std::ranges::copy(m_records->members()[0].decodeNumbers(values), result.begin() + row);
+    });
+    return result;
+}
+
+AnnotationReader Vector::reader() const {
+    return [*this](std::int64_t first, std::int64_t count) { return read(first, count); };
+}
+
+void setMissing(Annotation& values, std::int64_t row) {
+    if (values.isFloat())
+        values.numbers[row] = std::nan("");
+    else
+        values.codes[row] = Annotation::missing;
+}
+
+std::vector<std::string> allTexts(const Annotation& values) {
+    std::vector<std::string> texts(values.size());
+    for (std::int64_t row = 0; row < values.size(); ++row)
+        texts[row] = values.text(row);
+    return texts;
 }
 
 } // namespace lloydscope::hdf5

@@ -1,16 +1,21 @@
 #pragma once
 
-#include "core/io/hdf5/Fill.h"
-#include "core/io/hdf5/Member.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/RowSource.h"
+#include "core/sources/hdf5/Fill.h"
+#include "core/sources/hdf5/Objects.h"
 
 #include <functional>
+#include <memory>
 #include <mutex>
 
+// Datasets of any type as columns: names, annotations, the columns of a table. Everything here
+// throws Failure.
 namespace lloydscope::hdf5 {
 
 /// A dataset of any type as rows of members. The stored bytes are read once for all members, and
 /// those of the last range are kept, since its columns are often asked for in turn. For one thread
-/// at a time, unless a row is a single value. Everything here throws Failure.
+/// at a time, unless a row is a single value.
 class Records {
 public:
     enum class Rows {
@@ -80,5 +85,72 @@ private:
     mutable std::mutex m_gapsMutex;
     mutable std::unique_ptr<const Gaps> m_gaps;
 };
+
+/// The numbers among a dataset's members, as a block of columns for a Table.
+class RecordBlock final : public RowSource {
+public:
+    /// `table` names the source in messages, and says whether fill is kept. `monitor` must outlive
+    /// the block.
+    RecordBlock(hid_t dataset, Records::Rows rows, const SourceInfo& table, const Monitor& monitor);
+
+    const std::vector<Member>& members() const { return m_records->members(); }
+    /// The column of a number member's first element. The others follow it.
+    int firstColumn(int member) const { return m_firstColumns[member]; }
+    /// For numbers and text. It may outlive the block.
+    AnnotationReader reader(int member, std::int64_t element) const;
+
+    bool isExactInFloat() const override { return m_isExactInFloat; }
+    std::int64_t blockRows() const override { return m_records->blockRows(); }
+    void read(std::int64_t first, std::int64_t count, double* values) override;
+    void read(std::int64_t first, std::int64_t count, float* values) override;
+    Annotation readColumn(int column, std::int64_t first, std::int64_t count) override;
+
+private:
+    template <typename T>
+    void readRows(std::int64_t first, std::int64_t count, T* values);
+
+    const Monitor& m_monitor;
+    std::shared_ptr<const Records> m_records;
+    std::vector<int> m_numberMembers;
+    std::vector<int> m_firstColumns;
+    /// The faster way to the rows of a plain array; else null.
+    std::unique_ptr<RowSource> m_array;
+    bool m_isExactInFloat = true;
+};
+
+/// A dataset with one axis, or one member of its compound type. Further axes of length 1 are
+/// ignored.
+class Vector {
+public:
+    /// Keeps its own id of the dataset. Copies share it. Unless it `keepsFill`, read() and texts()
+    /// give holes and fill values as missing.
+    explicit Vector(hid_t dataset, const std::string& field = {}, bool keepsFill = false);
+    /// The dataset at `path`.
+    static Vector at(hid_t location, const std::string& path, const std::string& field = {},
+                     bool keepsFill = false);
+
+    /// Whether read() takes the dataset: it has one axis of numbers, strings or an enumeration.
+    static bool suits(hid_t dataset, const std::string& field = {});
+
+    std::int64_t size() const { return m_records->rows(); }
+    /// Strings, and enumerations other than bool.
+    bool isText() const { return m_records->members()[0].kind == Member::Kind::Text; }
+    Annotation read(std::int64_t first, std::int64_t count) const {
+        return m_records->read(0, 0, first, count);
+    }
+    std::vector<std::string> texts() const;
+    std::vector<double> numbers() const;
+    AnnotationReader reader() const;
+    /// Adds to `info` that it has holes, or numbers with a fill value.
+    void describeFill(SourceInfo& info) const { m_records->describeFill(info); }
+
+private:
+    std::shared_ptr<const Records> m_records;
+};
+
+void setMissing(Annotation& values, std::int64_t row);
+
+/// Each value as its text.
+std::vector<std::string> allTexts(const Annotation& values);
 
 } // namespace lloydscope::hdf5

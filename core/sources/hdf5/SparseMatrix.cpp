@@ -1,13 +1,11 @@
-#include "core/io/sparse/SparseMatrix.h"
+#include "core/sources/hdf5/SparseMatrix.h"
 
-#include "core/data/Format.h"
-#include "core/data/Text.h"
-#include "core/io/SizeLimits.h"
-#include "core/io/hdf5/Array.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "core/io/hdf5/Member.h"
-#include "core/io/hdf5/OptionalAttributes.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/base/Text.h"
+#include "core/sources/SizeLimits.h"
+#include "core/sources/hdf5/Array.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/sources/hdf5/Types.h"
 
 #include <algorithm>
 #include <array>
@@ -162,6 +160,8 @@ MatrixShape measure(hid_t group, const Plan& plan) {
         return shape;
     }
     shape.layout = plan.isUndecided ? "sparse" : plan.linesAreRows ? "CSR" : "CSC";
+    using enum LayoutType::Compressed;
+    shape.layoutType.compressed = plan.isUndecided ? Undecided : plan.linesAreRows ? Rows : Columns;
     shape.obstacle = obstacleIn(group, plan);
     if (!shape.obstacle) {
         shape.rows = plan.rows;

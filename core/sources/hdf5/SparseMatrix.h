@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/Layout.h"
+#include "core/sources/hdf5/Layout.h"
 
 // A matrix in a group of three datasets, as compressed rows (CSR) or compressed columns (CSC). A
 // line is a row of the first kind or a column of the second. Everything here throws Failure.
@@ -25,7 +25,7 @@ struct Plan {
 };
 
 /// Whether the place is a group with SciPy's three names in it.
-bool hasSciPyMembers(const Place& place);
+bool hasSciPyMembers(const hdf5::Place& place);
 
 /// From the shape and the format that a group declares in the way of SciPy, h5sparse or AnnData.
 /// Without a format, the number of offsets decides.

@@ -1,17 +1,17 @@
-#include "core/io/hdf5/Hdf5Storage.h"
+#include "core/sources/hdf5/Storage.h"
 
-#include "core/data/Format.h"
-#include "core/io/SizeLimits.h"
-#include "core/io/array/RawFile.h"
-#include "core/io/hdf5/ExternalStorage.h"
-#include "core/io/hdf5/Prefix.h"
+#include "core/base/Text.h"
+#include "core/sources/SizeLimits.h"
+#include "core/sources/arrays/FlatStore.h"
+#include "core/sources/hdf5/Virtual.h"
 
 #include <algorithm>
 #include <array>
+#include <climits>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <set>
-#include <sstream>
 
 namespace lloydscope::hdf5 {
 namespace {
@@ -31,17 +31,12 @@ std::string filterName(H5Z_filter_t id, const std::string& stored) {
 
 /// A writer skips an optional filter on the chunks that it does not shrink.
 bool anyChunkUses(hid_t dataset, unsigned position) {
-    struct Search {
-        unsigned bit;
-        bool found;
-    } search{1U << position, false};
-    const auto visit = [](const hsize_t*, unsigned skipped, haddr_t, hsize_t, void* data) -> int {
-        auto& state = *static_cast<Search*>(data);
-        state.found |= (skipped & state.bit) == 0;
-        return state.found ? H5_ITER_STOP : H5_ITER_CONT;
-    };
-    check(H5Dchunk_iter(dataset, H5P_DEFAULT, visit, &search));
-    return search.found;
+    bool found = false;
+    forEachChunk(dataset, [&](const hsize_t*, unsigned skipped, haddr_t, hsize_t) {
+        found |= (skipped >> position & 1U) == 0;
+        return !found;
+    });
+    return found;
 }
 
 std::optional<Obstacle> missingFilter(hid_t dataset, hid_t creation) {
@@ -58,37 +53,6 @@ std::optional<Obstacle> missingFilter(hid_t dataset, hid_t creation) {
         }
     }
     return std::nullopt;
-}
-
-/// Looks where libhdf5 does, in its order.
-std::optional<fs::path> findSourceFile(hid_t dataset, fs::path name) {
-    fs::path holder = fileOf(dataset);
-    if (name == ".")
-        return holder;
-    std::vector<fs::path> places;
-    if (name.is_absolute()) {
-        places.push_back(name);
-        name = name.filename();
-    }
-    const char* variable = std::getenv("HDF5_VDS_PREFIX");
-    std::istringstream prefixes(variable != nullptr ? variable : "");
-    for (std::string prefix; std::getline(prefixes, prefix, ':');)
-        places.push_back(prefixFolder(prefix, holder.parent_path()) / name);
-    const fs::path openedAs =
-        fetchText([&](char* text, std::size_t size) { return H5Fget_name(dataset, text, size); });
-    places.insert(places.end(), {openedAs.parent_path() / name, name, holder.parent_path() / name});
-    const auto found = std::ranges::find_if(places, [](const fs::path& place) {
-        std::error_code absent;
-        return fs::exists(place, absent);
-    });
-    return found == places.end() ? std::nullopt : std::optional(*found);
-}
-
-double productOf(const std::vector<hsize_t>& extent) {
-    double product = 1;
-    for (const hsize_t length : extent)
-        product *= double(length);
-    return product;
 }
 
 /// 1 if it has none.
@@ -111,10 +75,7 @@ bool hasChunks(hid_t dataset, double wanted) {
     // An index of a fixed size is a hole where it is empty.
     if (leastBytes > 1e5 && !array::RawFile(fileOf(dataset)).holds(std::int64_t(leastBytes)))
         return false;
-    const auto visit = [](const hsize_t*, unsigned, haddr_t, hsize_t, void* left) -> int {
-        return --*static_cast<double*>(left) > 0 ? H5_ITER_CONT : H5_ITER_STOP;
-    };
-    check(H5Dchunk_iter(dataset, H5P_DEFAULT, visit, &wanted));
+    forEachChunk(dataset, [&](const hsize_t*, unsigned, haddr_t, hsize_t) { return --wanted > 0; });
     return wanted <= 0;
 }
 
@@ -131,8 +92,8 @@ bool mapsElements(hid_t creation, double wanted) {
 
 /// A record, an array or a text counts as one value for every eight bytes.
 std::optional<Obstacle> hollowObstacle(hid_t dataset) {
-    const double values = productOf(extentOf(dataset)) *
-                          std::max(1.0, double(H5Tget_size(Handle(H5Dget_type(dataset)))) / 8);
+    const double values =
+        productOf(extentOf(dataset)) * std::max(1.0, double(H5Tget_size(typeOf(dataset))) / 8);
     constexpr double mostChunksOnTrust = 1e6;
     if (values <= mostChunksOnTrust ||
         (values <= mostValuesOnTrust && declaredChunks(dataset) <= mostChunksOnTrust))
@@ -144,30 +105,71 @@ std::optional<Obstacle> hollowObstacle(hid_t dataset) {
     return std::nullopt;
 }
 
+/// An ExternalPart that has been looked for.
+struct Segment {
+    std::string name; ///< As the dataset spells it.
+    fs::path file;    ///< Empty if there is none.
+    std::int64_t offset;
+    std::int64_t start; ///< Among the dataset's bytes.
+    std::int64_t bytes;
+};
+
+fs::path findRawFile(const fs::path& folder, const fs::path& name) {
+    const char* variable = std::getenv("HDF5_EXTFILE_PREFIX");
+    const fs::path prefix = variable != nullptr ? prefixFolder(variable, folder) : folder;
+    for (const fs::path& place : {prefix / name, folder / name, name, folder / name.filename()}) {
+        std::error_code absent;
+        if (fs::is_regular_file(place, absent))
+            return fs::absolute(place);
+    }
+    return {};
+}
+
+std::vector<Segment> segmentsOf(hid_t dataset, hid_t creation) {
+    const hsize_t total = check(elementCount(dataset)) * H5Tget_size(typeOf(dataset));
+    const fs::path folder = fs::path(fileOf(dataset)).parent_path();
+    std::vector<Segment> segments;
+    for (hsize_t start = 0; start < total;) {
+        const ExternalPart part = externalPart(creation, unsigned(segments.size()));
+        const hsize_t bytes = std::min(part.bytes, total - start);
+        segments.push_back({part.name, findRawFile(folder, part.name), part.offset,
+                            std::int64_t(start), std::int64_t(bytes)});
+        start += bytes;
+    }
+    return segments;
+}
+
+/// A raw file that is missing or too short.
+std::optional<Obstacle> externalObstacle(hid_t dataset, hid_t creation) {
+    if (H5Pget_external_count(creation) <= 0)
+        return std::nullopt;
+    for (const Segment& segment : segmentsOf(dataset, creation)) {
+        const std::string place = "keeps its values in the file " + segment.name;
+        if (segment.file.empty())
+            return Obstacle{place + ", which is missing", "Put that file beside this one."};
+        std::error_code unknown;
+        if (fs::file_size(segment.file, unknown) < hsize_t(segment.offset) + segment.bytes)
+            return Obstacle{place + ", which is cut short", "Copy or download that file again."};
+    }
+    return std::nullopt;
+}
+
 std::optional<Obstacle> findObstacle(hid_t dataset, int depth) {
     // Only plain contiguous data has an offset, and asking for it is far cheaper than what follows.
     if (H5Dget_offset(dataset) != HADDR_UNDEF)
         return std::nullopt;
     if (auto obstacle = hollowObstacle(dataset))
         return obstacle;
-    const Handle creation(H5Dget_create_plist(dataset));
+    const Handle creation = creationOf(dataset);
     if (H5Pget_layout(creation) == H5D_CONTIGUOUS)
         return externalObstacle(dataset, creation);
     if (H5Pget_layout(creation) != H5D_VIRTUAL)
         return missingFilter(dataset, creation);
-    if (depth > 16)
+    if (depth > deepestSource)
         return Obstacle{"is virtual, and its sources form a loop", "Choose one of the sources."};
 
-    std::size_t mappings = 0;
-    check(H5Pget_virtual_count(creation, &mappings));
     std::set<std::pair<std::string, std::string>> seen;
-    for (std::size_t mapping = 0; mapping < mappings; ++mapping) {
-        const auto nameBy = [&](auto get) {
-            return fetchText(
-                [&](char* text, std::size_t size) { return get(creation, mapping, text, size); });
-        };
-        std::string file = nameBy(H5Pget_virtual_filename);
-        std::string path = nameBy(H5Pget_virtual_dsetname);
+    for (auto& [file, path] : mappingsOf(creation)) {
         // Numbered names stand for whichever sources exist, so that none can be missing.
         if (isNumbered(file) || isNumbered(path) || !seen.emplace(file, path).second)
             continue;
@@ -192,7 +194,7 @@ bool isWritten(hid_t dataset, double share) {
     const double elements = productOf(extentOf(dataset));
     if (elements == 0)
         return true;
-    const Handle creation(H5Dget_create_plist(dataset));
+    const Handle creation = creationOf(dataset);
     switch (H5Pget_layout(creation)) {
     case H5D_CHUNKED:
         return hasChunks(dataset, share * declaredChunks(dataset));
@@ -207,35 +209,45 @@ std::optional<Obstacle> storageObstacle(hid_t dataset) {
     return findObstacle(dataset, 0);
 }
 
-std::string numbered(const std::string& pattern, int block) {
-    std::string name;
-    for (std::size_t index = 0; index < pattern.size(); ++index) {
-        const std::string pair = pattern.substr(index, 2);
-        name += pair == "%b" ? std::to_string(block) : pair.substr(0, 1);
-        index += pair == "%b" || pair == "%%" ? 1 : 0;
-    }
-    return name;
-}
-
-std::optional<Handle> openVirtualSource(hid_t dataset, const std::string& file,
-                                        const std::string& path) {
-    const auto place = findSourceFile(dataset, file);
-    try {
-        if (place)
-            return Handle(H5Dopen2(openFile(*place), path.c_str(), H5P_DEFAULT));
-    } catch (const Error&) {
-        requireDescriptor();
-    }
-    return std::nullopt;
-}
-
 std::vector<hsize_t> chunkExtent(hid_t dataset) {
-    const Handle creation(H5Dget_create_plist(dataset));
+    const Handle creation = creationOf(dataset);
     if (H5Pget_layout(creation) != H5D_CHUNKED)
         return {};
     std::vector<hsize_t> extent(H5S_MAX_RANK);
     extent.resize(check(H5Pget_chunk(creation, H5S_MAX_RANK, extent.data())));
     return extent;
+}
+
+bool canListChunks(hid_t dataset) {
+    H5D_chunk_index_t index{};
+    check(H5Dget_chunk_index_type(dataset, &index));
+    std::vector<hsize_t> limits(H5S_MAX_RANK);
+    check(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), nullptr, limits.data()));
+    return index != H5D_CHUNK_IDX_EARRAY || limits[0] == H5S_UNLIMITED;
+}
+
+ExternalPart externalPart(hid_t creation, unsigned index) {
+    ExternalPart part{std::string(PATH_MAX, '\0')};
+    check(H5Pget_external(creation, index, part.name.size() - 1, part.name.data(), &part.offset,
+                          &part.bytes));
+    part.name.resize(part.name.find('\0'));
+    return part;
+}
+
+array::ByteReader externalReader(hid_t dataset, hid_t creation) {
+    // There can be more files than a process may keep open, one per frame for instance.
+    return [segments = segmentsOf(dataset, creation)](std::int64_t position,
+                                                      std::span<std::byte> bytes) {
+        while (!bytes.empty()) {
+            const Segment& segment =
+                *std::prev(std::ranges::upper_bound(segments, position, {}, &Segment::start));
+            const std::int64_t skipped = position - segment.start;
+            const std::int64_t count = std::min(segment.bytes - skipped, std::ssize(bytes));
+            array::RawFile(segment.file).read(segment.offset + skipped, bytes.first(count));
+            position += count;
+            bytes = bytes.subspan(count);
+        }
+    };
 }
 
 } // namespace lloydscope::hdf5

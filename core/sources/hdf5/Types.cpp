@@ -1,6 +1,6 @@
-#include "core/io/hdf5/Member.h"
+#include "core/sources/hdf5/Types.h"
 
-#include "core/io/hdf5/Hdf5Types.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <cstring>
@@ -10,17 +10,15 @@
 namespace lloydscope::hdf5 {
 namespace {
 
-using Kind = Member::Kind;
-
 constexpr std::int64_t mostCompoundsInArray = 4096;
 
-Kind kindOf(hid_t type) {
+Member::Kind kindOf(hid_t type) {
     const H5T_class_t kind = H5Tget_class(type);
     if (isNumber(type) || (kind == H5T_BITFIELD && H5Tget_size(type) <= sizeof(std::uint64_t)))
-        return Kind::Number;
+        return Member::Kind::Number;
     if (kind == H5T_STRING || kind == H5T_ENUM)
-        return Kind::Text;
-    return isComplex(type) ? Kind::Complex : Kind::Other;
+        return Member::Kind::Text;
+    return isComplex(type) ? Member::Kind::Complex : Member::Kind::Other;
 }
 
 /// The integer or float type with the same bits, which libhdf5 converts to any other.
@@ -127,7 +125,7 @@ void spread(Member member, std::vector<Member>& members) {
         member.type = Handle(H5Tget_super(member.type));
     }
     member.kind = kindOf(member.type);
-    if (member.kind != Kind::Other || H5Tget_class(member.type) != H5T_COMPOUND ||
+    if (member.kind != Member::Kind::Other || H5Tget_class(member.type) != H5T_COMPOUND ||
         member.width() > mostCompoundsInArray) {
         members.push_back(std::move(member));
         return;
@@ -140,7 +138,7 @@ void spread(Member member, std::vector<Member>& members) {
         const std::size_t start = member.offset + element * H5Tget_size(member.type);
         for (int index = 0; index < count; ++index) {
             spread({prefix + memberName(member.type, index),
-                    Kind::Other,
+                    Member::Kind::Other,
                     Handle(H5Tget_member_type(member.type, index)),
                     {},
                     start + H5Tget_member_offset(member.type, index)},
@@ -150,6 +148,109 @@ void spread(Member member, std::vector<Member>& members) {
 }
 
 } // namespace
+
+std::string typeName(hid_t type) {
+    const std::size_t bits = 8 * H5Tget_size(type);
+    switch (H5Tget_class(type)) {
+    case H5T_INTEGER:
+        return formatText("{}int{}", H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "", bits);
+    case H5T_FLOAT:
+        return formatText("float{}", bits);
+    case H5T_ENUM:
+        return isBool(type) ? "bool" : "enum";
+    case H5T_STRING:
+        return "text";
+    case H5T_COMPOUND:
+        return "compound";
+    case H5T_ARRAY: {
+        std::string name = typeName(scalarType(type));
+        for (const hsize_t length : arrayExtent(type))
+            name += formatText("[{}]", length);
+        return name;
+    }
+    case H5T_VLEN:
+        return "ragged";
+    case H5T_REFERENCE:
+        return "reference";
+    case H5T_BITFIELD:
+        return "bit field";
+    default:
+        return "opaque";
+    }
+}
+
+bool isBool(hid_t type) {
+    const auto has = [&](const char* name) { return H5Tget_member_index(type, name) >= 0; };
+    return H5Tget_class(type) == H5T_ENUM && H5Tget_nmembers(type) == 2 &&
+           ((has("FALSE") && has("TRUE")) || (has("false") && has("true")) ||
+            (has("False") && has("True")));
+}
+
+bool isNumber(hid_t type) {
+    const H5T_class_t kind = H5Tget_class(type);
+    return kind == H5T_INTEGER || kind == H5T_FLOAT || isBool(type);
+}
+
+bool isComplex(hid_t type) {
+    if (H5Tget_class(type) != H5T_COMPOUND)
+        return H5Tget_class(type) == H5T_COMPLEX;
+    const auto areNamed = [&](const char* real, const char* imaginary) {
+        return H5Tget_member_index(type, real) == 0 && H5Tget_member_index(type, imaginary) == 1;
+    };
+    return H5Tget_nmembers(type) == 2 && H5Tget_member_class(type, 0) == H5T_FLOAT &&
+           H5Tget_member_class(type, 1) == H5T_FLOAT &&
+           (areNamed("r", "i") || areNamed("real", "imag") || areNamed("re", "im") ||
+            areNamed("Real", "Imag"));
+}
+
+bool isExactInFloat(hid_t type) {
+    if (H5Tget_class(type) != H5T_FLOAT)
+        return H5Tget_precision(type) <= 24;
+    std::size_t exponentBits = 0;
+    std::size_t mantissaBits = 0;
+    check(H5Tget_fields(type, nullptr, nullptr, &exponentBits, nullptr, &mantissaBits));
+    return exponentBits <= 8 && mantissaBits <= 23 &&
+           H5Tget_ebias(type) + 1 == (std::size_t(1) << exponentBits) / 2;
+}
+
+std::vector<hsize_t> arrayExtent(hid_t type) {
+    if (H5Tget_class(type) != H5T_ARRAY)
+        return {};
+    std::vector<hsize_t> extent(check(H5Tget_array_ndims(type)));
+    check(H5Tget_array_dims2(type, extent.data()));
+    return extent;
+}
+
+Handle scalarType(hid_t type) {
+    return Handle(H5Tget_class(type) == H5T_ARRAY ? H5Tget_super(type) : H5Tcopy(type));
+}
+
+Handle valueType(hid_t dataset, const std::string& field) {
+    Handle type = typeOf(dataset);
+    if (field.empty())
+        return type;
+    const int member = H5Tget_member_index(type, field.c_str());
+    if (member < 0 || H5Tget_class(type) != H5T_COMPOUND)
+        throw Failure("it has no field " + field);
+    return Handle(H5Tget_member_type(type, member));
+}
+
+Handle asField(Handle type, const std::string& field) {
+    if (field.empty())
+        return type;
+    Handle record(H5Tcreate(H5T_COMPOUND, H5Tget_size(type)));
+    check(H5Tinsert(record, field.c_str(), 0, type));
+    return record;
+}
+
+Handle textType(std::size_t size) {
+    Handle type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type, size));
+    check(H5Tset_cset(type, H5T_CSET_UTF8));
+    if (size != H5T_VARIABLE)
+        check(H5Tset_strpad(type, H5T_STR_NULLPAD));
+    return type;
+}
 
 std::int64_t Member::width() const {
     std::int64_t count = 1;
@@ -173,9 +274,9 @@ bool Member::isExactInFloat() const {
 
 Annotation Member::decode(const StoredValues& values) const {
     const H5T_class_t typeClass = H5Tget_class(type);
-    if (kind == Kind::Text)
+    if (kind == Member::Kind::Text)
         return (typeClass == H5T_ENUM ? decodeEnumeration : decodeStrings)(type, values);
-    if (kind == Kind::Number && typeClass != H5T_FLOAT)
+    if (kind == Member::Kind::Number && typeClass != H5T_FLOAT)
         return decodeIntegers(type, values);
     Annotation result;
     result.numbers = decodeNumbers(values);
@@ -184,14 +285,14 @@ Annotation Member::decode(const StoredValues& values) const {
 }
 
 std::vector<double> Member::decodeNumbers(const StoredValues& values) const {
-    if (kind != Kind::Number)
+    if (kind != Member::Kind::Number)
         throw Failure("it holds " + typeName(type) + " values where numbers belong");
     return convert<double>(type, values);
 }
 
 std::vector<Member> membersOf(hid_t type, const std::string& name) {
     std::vector<Member> members;
-    spread({name, Kind::Other, Handle(H5Tcopy(type)), {}, 0}, members);
+    spread({name, Member::Kind::Other, Handle(H5Tcopy(type)), {}, 0}, members);
     return members;
 }
 
@@ -201,6 +302,14 @@ std::string memberName(hid_t type, int index) {
     if (!name)
         throw Failure(lastCause());
     return name.get();
+}
+
+std::vector<std::string> fieldNames(hid_t dataset) {
+    const Handle type = typeOf(dataset);
+    std::vector<std::string> names(H5Tget_class(type) == H5T_COMPOUND ? H5Tget_nmembers(type) : 0);
+    for (int index = 0; index < std::ssize(names); ++index)
+        names[index] = memberName(type, index);
+    return names;
 }
 
 } // namespace lloydscope::hdf5

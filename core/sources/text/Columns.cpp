@@ -1,18 +1,18 @@
-#include "core/data/Text.h"
-#include "core/io/csv/Survey.h"
+#include "core/base/Text.h"
+#include "core/sources/text/TableScan.h"
 
 #include <utility>
 
 namespace lloydscope::csv {
 namespace {
 
-using Kind = Reading::Kind;
+using Kind = CellValue::Kind;
 using Role = Column::Role;
 
 constexpr std::size_t leastAxisLength = 16;
 
-Sighting wordsOf(const ColumnTally& tally) {
-    Sighting both = tally.of(Kind::Text);
+Occurrences wordsOf(const ColumnTally& tally) {
+    Occurrences both = tally.of(Kind::Text);
     both.merge(tally.of(Kind::Odd));
     return both;
 }
@@ -29,9 +29,9 @@ bool isMeasured(const ColumnTally& tally) {
            !areChromosomes && (!areCodes || words <= 3 + tally.numbers / 50);
 }
 
-void findRowNames(Survey& survey, std::vector<std::size_t>& hashes) {
-    Dialect& dialect = survey.dialect;
-    Column& first = survey.columns[0];
+void findRowNames(TableScan& scan, std::vector<std::size_t>& hashes) {
+    Dialect& dialect = scan.dialect;
+    Column& first = scan.columns[0];
     const auto areDistinct = [&] {
         hashes.push_back(std::hash<std::string_view>()(""));
         std::sort(hashes.begin(), hashes.end());
@@ -41,7 +41,7 @@ void findRowNames(Survey& survey, std::vector<std::size_t>& hashes) {
         "header in line " + formatCount(dialect.headerLine) + " is one cell shorter than the rows";
     const char* remedy = "each column, and put cells that hold the separator in quotes.";
     if (dialect.isHeaderShort && !areDistinct())
-        survey.file.refuse("the {}. Name {}", cause, remedy);
+        scan.file.refuse("the {}. Name {}", cause, remedy);
     if (dialect.isHeaderShort && !first.isText)
         dialect.notes.push_back(
             formatText("The {}, so the first column names them. If not, name {}", cause, remedy));
@@ -49,12 +49,12 @@ void findRowNames(Survey& survey, std::vector<std::size_t>& hashes) {
         !dialect.names.empty() && (first.name.empty() || first.name == "Unnamed: 0");
     if (isUnnamed)
         first.name = std::ranges::count(dialect.names, "name") > 0 ? "row name" : "name";
-    const auto named = std::ranges::find(survey.columns, survey.nameColumn, &Column::cell);
-    const bool isIndex = (isUnnamed || dialect.hasIndex) && first.cell != survey.matrix;
+    const auto named = std::ranges::find(scan.columns, scan.nameColumn, &Column::cell);
+    const bool isIndex = (isUnnamed || dialect.hasIndex) && first.cell != scan.matrix;
     // An index that merely counts says less than names do, which follow their rows when sorted.
     const bool hasNames =
-        (!isIndex || (dialect.hasCounter && dialect.shortNames == survey.nameColumn)) &&
-        named != survey.columns.end() && named->isText && areDistinct();
+        (!isIndex || (dialect.hasCounter && dialect.shortNames == scan.nameColumn)) &&
+        named != scan.columns.end() && named->isText && areDistinct();
     if (isIndex)
         first.role = hasNames ? Role::Annotation : Role::RowNames;
     if (hasNames)
@@ -63,9 +63,9 @@ void findRowNames(Survey& survey, std::vector<std::size_t>& hashes) {
 
 /// As numbers, 007 and 07 would be one name, and a postcode would lose a digit. A few short
 /// numbers with a leading zero are merely typed so.
-void keepCodes(Survey& survey, const Tally& whole) {
-    auto features = std::ranges::count(survey.columns, Role::Feature, &Column::role);
-    for (Column& column : survey.columns) {
+void keepCodes(TableScan& scan, const Tally& whole) {
+    auto features = std::ranges::count(scan.columns, Role::Feature, &Column::role);
+    for (Column& column : scan.columns) {
         const ColumnTally& tally = whole.columns[column.cell];
         const std::int64_t zeros = tally.leadingZeros.count;
         if (column.role == Role::RowNames) {
@@ -76,31 +76,31 @@ void keepCodes(Survey& survey, const Tally& whole) {
             column.isText =
                 (areMany || (areLong && (zeros > 1 || tally.numbers < 20))) && --features > 0;
             column.role = column.isText ? Role::Annotation : Role::Feature;
-            survey.dialect.notes.push_back(formatText(
+            scan.dialect.notes.push_back(formatText(
                 "There is a leading zero in {} of {}, {}.", tally.leadingZeros.place(true),
-                survey.dialect.title(column.cell),
+                scan.dialect.title(column.cell),
                 column.isText ? "so it is text and not clustered" : "still read as numbers"));
         }
     }
 }
 
 /// A column's own numbers decide its decimal mark, or else those of the others.
-void chooseMarks(Survey& survey, const Tally& whole) {
+void chooseMarks(TableScan& scan, const Tally& whole) {
     bool hasPoints = false;
     bool hasCommas = false;
-    for (const Column& column : survey.columns) {
+    for (const Column& column : scan.columns) {
         hasPoints |= !column.isText && whole.columns[column.cell].of(Kind::Point).count > 0;
         hasCommas |= !column.isText && whole.columns[column.cell].of(Kind::Comma).count > 0;
     }
-    Dialect& dialect = survey.dialect;
+    Dialect& dialect = scan.dialect;
     bool hasAssumed = false;
-    for (Column& column : survey.columns) {
+    for (Column& column : scan.columns) {
         const ColumnTally& tally = whole.columns[column.cell];
-        const Sighting& points = tally.of(Kind::Point);
-        const Sighting& commas = tally.of(Kind::Comma);
-        const Sighting& doubts = tally.of(Kind::Ambiguous);
+        const Occurrences& points = tally.of(Kind::Point);
+        const Occurrences& commas = tally.of(Kind::Comma);
+        const Occurrences& doubts = tally.of(Kind::Ambiguous);
         if (!column.isText && points.count > 0 && commas.count > 0) {
-            survey.file.refuse(
+            scan.file.refuse(
                 "{} has a decimal point in {} and a decimal comma in {}. Use one of the two.",
                 dialect.title(column.cell), points.place(), commas.place());
         }
@@ -115,9 +115,9 @@ void chooseMarks(Survey& survey, const Tally& whole) {
             formatText("{} of {}, the {} may mark decimals or thousands", doubts.place(),
                        dialect.title(column.cell), isComma ? "comma" : "point");
         const char* remedy = "the file without thousands marks, or with 4 decimals.";
-        // Whole numbers beside it are just what thousands marks leave of those under 1,000.
+        // Whole numbers under 1,000 in the same column suggest that the point marks thousands.
         if (isComma ? dialect.separator != ';' : tally.largest > 0 && tally.largest < 1000)
-            survey.file.refuse("in {}. Save {}", doubt, remedy);
+            scan.file.refuse("in {}. Save {}", doubt, remedy);
         if ((dialect.separator == ';' || hasCommas) && (isComma || dialect.width > 1) &&
             !std::exchange(hasAssumed, true))
             dialect.notes.push_back(
@@ -125,23 +125,24 @@ void chooseMarks(Survey& survey, const Tally& whole) {
     }
 }
 
-void noteOddities(Survey& survey, const Tally& whole) {
-    std::vector<std::string>& notes = survey.dialect.notes;
-    Sighting percentages;
+void noteOddities(TableScan& scan, const Tally& whole) {
+    std::vector<std::string>& notes = scan.dialect.notes;
+    Occurrences percentages;
     std::vector<std::string> gaps;
     std::vector<std::string> texts;
-    for (const Column& column : survey.columns) {
+    for (const Column& column : scan.columns) {
         const ColumnTally& tally = whole.columns[column.cell];
-        const Sighting words = wordsOf(tally);
-        percentages.merge(column.isText ? Sighting() : tally.percentages);
+        const Occurrences words = wordsOf(tally);
+        percentages.merge(column.isText ? Occurrences() : tally.percentages);
         if (column.role != Role::RowNames && words.count > 0 &&
             (!column.isText || 4 * tally.numbers >= words.count)) {
             (column.isText ? texts : gaps)
                 .push_back(formatText("{} of {} from {}", formatCount(words.count, "cell"),
-                                      survey.dialect.title(column.cell), words.place()));
+                                      scan.dialect.title(column.cell), words.place()));
         }
     }
-    const auto tell = [&](const Sighting& seen, const std::string& what, const char* remedy = "") {
+    const auto tell = [&](const Occurrences& seen, const std::string& what,
+                          const char* remedy = "") {
         if (seen.count > 0)
             notes.push_back(what + ": " + seen.place(true) + '.' + remedy);
     };
@@ -165,19 +166,19 @@ void noteOddities(Survey& survey, const Tally& whole) {
 
 /// A column of vectors is the matrix, and so is a spectrum, with names such as 400 or "400 nm".
 /// Other columns of numbers then describe the rows.
-void findMatrix(Survey& survey) {
+void findMatrix(TableScan& scan) {
     Axis axis;
     std::vector<Column*> others;
-    for (Column& column : survey.columns) {
-        if (column.role != Role::Feature || column.cell == survey.matrix)
+    for (Column& column : scan.columns) {
+        if (column.role != Role::Feature || column.cell == scan.matrix)
             continue;
         const std::string& name = column.name;
         const std::size_t end =
             readCell(name).isNumber() ? name.npos : name.find_first_not_of("0123456789.,+-");
-        const Reading place = readCell(std::string_view(name).substr(0, end));
+        const CellValue place = readCell(std::string_view(name).substr(0, end));
         const std::string unit =
             name.substr(std::min(name.find_first_not_of(' ', end), name.size()));
-        if (!survey.matrix && place.isNumber() && (axis.values.empty() || unit == axis.unit)) {
+        if (!scan.matrix && place.isNumber() && (axis.values.empty() || unit == axis.unit)) {
             axis.unit = unit;
             axis.values.push_back(name.find(',') == name.npos ? place.withPoint : place.withComma);
         } else {
@@ -187,51 +188,50 @@ void findMatrix(Survey& survey) {
     axis.length = std::ssize(axis.values);
     if (axis.values.size() >= std::max(leastAxisLength, 2 * others.size()) &&
         isMonotonic(axis.values) && !(axis.unit.empty() && isCounting(axis.values)))
-        survey.axis = std::move(axis);
-    if (others.empty() || (!survey.axis && !survey.matrix))
+        scan.axis = std::move(axis);
+    if (others.empty() || (!scan.axis && !scan.matrix))
         return;
     std::vector<std::string> names;
     for (Column* column : others) {
         column->role = Role::Annotation;
-        names.push_back(survey.dialect.title(column->cell));
+        names.push_back(scan.dialect.title(column->cell));
     }
-    survey.dialect.notes.push_back(formatText("Numbers beside the {} are kept as annotations: {}.",
-                                              survey.axis ? "spectrum" : "vectors",
-                                              formatList(names)));
+    scan.dialect.notes.push_back(formatText("Numbers beside the {} are kept as annotations: {}.",
+                                            scan.axis ? "spectrum" : "vectors", formatList(names)));
 }
 
 } // namespace
 
-void chooseColumns(Survey& survey, Tally& tally, bool isTurned) {
-    for (std::size_t cell = 0; cell < survey.dialect.width; ++cell) {
+void chooseColumns(TableScan& scan, Tally& tally, bool isTurned) {
+    for (std::size_t cell = 0; cell < scan.dialect.width; ++cell) {
         const ColumnTally& seen = tally.columns[cell];
-        const std::string name = survey.dialect.names.empty() ? "" : survey.dialect.names[cell];
-        const bool isNames = isTurned && cell == 0; // None of those may become a gap.
+        const std::string name = scan.dialect.names.empty() ? "" : scan.dialect.names[cell];
+        const bool isNames = isTurned && cell == 0; // No name of a column may become a gap.
         const bool isText =
-            wordsOf(seen).count > 0 && (isNames || !isMeasured(seen)) && cell != survey.matrix;
+            wordsOf(seen).count > 0 && (isNames || !isMeasured(seen)) && cell != scan.matrix;
         if (isText || seen.numbers > 0 || !name.empty()) {
-            survey.columns.push_back({cell, name, isText ? Role::Annotation : Role::Feature, isText,
-                                      seen.numbers == seen.of(Kind::Integer).count});
+            scan.columns.push_back({cell, name, isText ? Role::Annotation : Role::Feature, isText,
+                                    seen.numbers == seen.of(Kind::Integer).count});
         }
     }
-    if (survey.columns.size() > 1)
-        findRowNames(survey, tally.nameHashes);
-    keepCodes(survey, tally);
-    findMatrix(survey);
-    for (std::size_t texts = 0; Column& column : survey.columns) {
+    if (scan.columns.size() > 1)
+        findRowNames(scan, tally.nameHashes);
+    keepCodes(scan, tally);
+    findMatrix(scan);
+    for (std::size_t texts = 0; Column& column : scan.columns) {
         const bool isFeature = column.role == Role::Feature;
-        const std::size_t number = isFeature ? survey.features++ : texts++;
+        const std::size_t number = isFeature ? scan.features++ : texts++;
         if (column.name.empty())
             column.name = (isFeature ? "column " : "text ") + std::to_string(number);
     }
-    if (survey.matrix)
-        survey.features = survey.dialect.vectorLengths[*survey.matrix];
-    if (!survey.pieces.back().isLast)
+    if (scan.matrix)
+        scan.features = scan.dialect.vectorLengths[*scan.matrix];
+    if (!scan.pieces.back().isLast)
         return;
-    if (survey.rows == 0 || (survey.features == 0 && survey.dialect.vectorLengths.empty()))
-        survey.file.refuseWithoutNumbers();
-    chooseMarks(survey, tally);
-    noteOddities(survey, tally);
+    if (scan.rows == 0 || (scan.features == 0 && scan.dialect.vectorLengths.empty()))
+        scan.file.refuseWithoutNumbers();
+    chooseMarks(scan, tally);
+    noteOddities(scan, tally);
 }
 
 } // namespace lloydscope::csv

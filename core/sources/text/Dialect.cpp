@@ -1,5 +1,6 @@
-#include "core/data/Text.h"
-#include "core/io/csv/Dialect.h"
+#include "core/sources/text/TableScan.h"
+
+#include "core/base/Text.h"
 
 #include <cmath>
 #include <set>
@@ -11,16 +12,16 @@ namespace {
 struct Line {
     const Record* record = nullptr;
     bool standsApart = false; ///< It follows an empty line, or a title.
-    std::vector<Reading> readings = {};
+    std::vector<CellValue> parsed = {};
     std::size_t filled = 0;
-    std::size_t words = 0; ///< This and what follows are of the columns of numbers.
-    std::size_t gaps = 0;  ///< Those that are written out.
+    std::size_t words = 0; ///< This, `gaps` and `numbers` count only in the columns of numbers.
+    std::size_t gaps = 0;  ///< Missing values that are written out, such as NA.
     std::vector<double> numbers = {};
 
-    std::size_t size() const { return readings.size(); }
-    bool hasNumber() const { return std::ranges::any_of(readings, &Reading::isNumber); }
+    std::size_t size() const { return parsed.size(); }
+    bool hasNumber() const { return std::ranges::any_of(parsed, &CellValue::isNumber); }
     bool hasCorner() const { return record->cells[0].raw.empty(); }
-    bool hasHash() const { return record->cells[0].raw.starts_with('#') && readings[0].isText(); }
+    bool hasHash() const { return record->cells[0].raw.starts_with('#') && parsed[0].isText(); }
 };
 
 using Lines = std::span<const Line>;
@@ -43,7 +44,7 @@ std::vector<std::string> namesOn(const Record& record) {
     return names;
 }
 
-bool hasTwins(std::vector<std::string> names) {
+bool hasDuplicates(std::vector<std::string> names) {
     std::erase(names, "");
     return std::set(names.begin(), names.end()).size() < names.size();
 }
@@ -59,7 +60,7 @@ void findColumn(Sample& sample, std::size_t column, const std::vector<const Line
     std::pair<std::size_t, int> usual;
     std::size_t withPoints = 0;
     for (const Line* row : rows) {
-        const Reading& cell = row->readings[column];
+        const CellValue& cell = row->parsed[column];
         numbers += cell.isNumber() ? 1 : 0;
         texts += cell.isText() ? 1 : 0;
         if (cell.isVector()) {
@@ -87,9 +88,10 @@ void findColumn(Sample& sample, std::size_t column, const std::vector<const Line
         if (line.record->at(column).raw.empty())
             continue;
         // In the first line, "<5" and "(0, 1)" may be names.
-        const Reading& cell = line.readings[column];
-        const bool isName = cell.isVector() ? lengths.size() + usual.first == 2 && numbers > 1
-                                            : cell.kind == Reading::Kind::Odd && !line.hasNumber();
+        const CellValue& cell = line.parsed[column];
+        const bool isName = cell.isVector()
+                                ? lengths.size() + usual.first == 2 && numbers > 1
+                                : cell.kind == CellValue::Kind::Odd && !line.hasNumber();
         if (cell.isText() || (isName && &line == sample.lines.data()))
             ++line.words;
         else if (cell.isNumber())
@@ -117,8 +119,8 @@ void findColumns(Sample& sample) {
     std::vector<double> firsts;
     for (const Line* row : rows) {
         sample.usualExtent = std::max(sample.usualExtent, row->record->extent());
-        if (row->readings[0].isNumber())
-            firsts.push_back(row->readings[0].withPoint);
+        if (row->parsed[0].isNumber())
+            firsts.push_back(row->parsed[0].withPoint);
     }
     sample.hasCounter = !firsts.empty() && firsts[0] <= 1 && isCounting(firsts);
     for (std::size_t column = 0; column < sample.width; ++column)
@@ -137,7 +139,7 @@ Lines withoutPreamble(const Sample& sample, const TextFile& file) {
                     ? 1
                     : 0;
         if (sample.width < 2 || line.hasNumber() || line.words != sample.numberColumns ||
-            line.filled + 1 < sample.filledColumns || hasTwins(namesOn(*line.record)))
+            line.filled + 1 < sample.filledColumns || hasDuplicates(namesOn(*line.record)))
             continue;
         const bool isNew = seen.insert(line.record->raw).second && line.standsApart;
         if (isNew && rows <= mostSettings && 3 * above <= all) {
@@ -145,10 +147,10 @@ Lines withoutPreamble(const Sample& sample, const TextFile& file) {
             rows = 0;
         } else if (isNew && all - above > 12 && (line.words > 1 || rows < 20)) {
             file.refuse("line {} ({}) seems to start a second table. Keep one table in a file, or "
-                        "name the header's line (--header).",
+                        "name the header's line ⟦option header⟧.",
                         formatCount(line.record->line), excerpt(line.record->raw));
         }
-        mostSettings = rows == 0 ? 2 : mostSettings; // Below names, they are more likely rows.
+        mostSettings = rows == 0 ? 2 : mostSettings; // Below names, numbers are likely rows.
     }
     return table;
 }
@@ -160,7 +162,7 @@ bool isBetterHeader(const Sample& sample, const Line& lower, const Line& upper) 
     if (lower.numbers.size() >= lower.words && lower.size() >= sample.usualExtent)
         return below > above && below >= 8 && isMonotonic(lower.numbers);
     const std::string_view last = lower.record->at(lower.record->extent() - 1).raw;
-    const bool areUnits = last.find_first_of("[(") == 0 || hasTwins(namesOn(*lower.record));
+    const bool areUnits = last.find_first_of("[(") == 0 || hasDuplicates(namesOn(*lower.record));
     const bool isTitle = upper.hasNumber() || sample.separator == blanks ||
                          (upper.filled <= 2 && ((last.size() > 2 && !sample.isText[0]) ||
                                                 upper.record->raw.find(", ") != last.npos));
@@ -191,13 +193,13 @@ bool hasEmptyCorner(Lines lines) {
         if (!lines[0].hasCorner() || (row.hasCorner() && !row.numbers.empty()))
             return false;
         names.push_back(row.record->cells[0].text());
-        if (row.readings[0].isNumber())
-            firsts.push_back(row.readings[0].withPoint);
+        if (row.parsed[0].isNumber())
+            firsts.push_back(row.parsed[0].withPoint);
     }
     const std::vector<double>& values = lines[0].numbers;
     const auto fractions = [](const auto& all) { return std::ranges::count_if(all, isFraction); };
     return lines[0].hasCorner() && !values.empty() &&
-           ((firsts.size() < 2 ? !hasTwins(names)
+           ((firsts.size() < 2 ? !hasDuplicates(names)
                                : fractions(firsts) == 0 && isMonotonic(firsts)) ||
             (values.size() > 2 && isCounting(values)) ||
             (values.size() > 4 && isMonotonic(values)) ||
@@ -216,8 +218,8 @@ bool startsWithColumnNumbers(Lines lines) {
         std::vector<double> values{double(column)};
         bool isUnlike = true;
         for (const Line& row : lines.subspan(1)) {
-            const Reading cell = readCell(row.record->at(column).raw);
-            isUnlike &= cell.kind != Reading::Kind::Integer ||
+            const CellValue cell = readCell(row.record->at(column).raw);
+            isUnlike &= cell.kind != CellValue::Kind::Integer ||
                         (column > 1 && cell.withPoint > 10.0 * double(column));
             if (cell.isNumber())
                 values.push_back(cell.withPoint);
@@ -254,7 +256,7 @@ bool startsWithNumberNames(Lines lines) {
     const auto isWhole = [](const Line& line) {
         return std::ranges::none_of(line.numbers, isFraction);
     };
-    const bool isPivot = lines.size() > 5 && values.size() > 2 && lines[0].readings[0].isText() &&
+    const bool isPivot = lines.size() > 5 && values.size() > 2 && lines[0].parsed[0].isText() &&
                          isWhole(lines[0]) && std::ranges::count_if(lines, isWhole) == 1;
     return isPivot || (values.size() >= 8 && (!areSorted || (isEven(values) && !isEven(next)))) ||
            (std::ranges::all_of(values, isYear) && !std::ranges::all_of(next, isYear)) ||
@@ -263,7 +265,7 @@ bool startsWithNumberNames(Lines lines) {
             (fractions > 0 || (values[0] == 0 && !areSorted)));
 }
 
-/// Without the # of numpy.savetxt.
+/// The record without the # that numpy.savetxt puts before a header.
 Record withoutHash(Record record, char separator) {
     if (const std::string_view raw = record.raw; raw.starts_with('#'))
         Splitter(raw.substr(1), separator, record.line).next(record);
@@ -290,8 +292,8 @@ void takeNames(Sample& sample, const Record& typed, const TextFile& file) {
     sample.isText.resize(sample.width);
 }
 
-/// Lines of text between the first line and the numbers belong to the header. Where its names
-/// repeat, they are their lower levels.
+/// Lines of text between the first line and the numbers belong to the header. If names repeat,
+/// these lines are lower levels of the names, and are joined to them.
 void takeLinesBelowNames(Sample& sample, Lines lines) {
     std::vector<std::string> joined = sample.names;
     const auto join = [&](const Record& level) {
@@ -305,7 +307,7 @@ void takeLinesBelowNames(Sample& sample, Lines lines) {
         const Line& line = lines[count];
         // Dashes stand for no unit, or underline the names.
         const bool isDashes = line.record->raw.find_first_not_of("-+:,;| \t") == std::string::npos;
-        const bool isLevel = hasTwins(joined);
+        const bool isLevel = hasDuplicates(joined);
         const std::size_t numbers = line.numbers.size();
         // A name with a single word or a failure, right above the numbers, is a row with gaps.
         const auto isFailure = [](Cell cell) {
@@ -315,10 +317,10 @@ void takeLinesBelowNames(Sample& sample, Lines lines) {
         const bool isRow =
             count == 1 && sample.isText[0] &&
             (line.words == 1 || std::ranges::count_if(line.record->cells, isFailure) > 1) &&
-            line.readings[0].isText() && rest.size() > 1 && rest[1].hasNumber() &&
+            line.parsed[0].isText() && rest.size() > 1 && rest[1].hasNumber() &&
             line.record->raw.find_first_of("[(/%") == std::string::npos &&
             !isAnyOf(line.record->cells[0].raw, {"unit", "units", "string", "id", "name"});
-        // Among units, 1 stands for none.
+        // In a line of units, 1 stands for no unit.
         const bool hasNoValue = std::ranges::count(line.numbers, 1.0) == std::ssize(line.numbers);
         const bool isText = line.words > numbers && (hasNoValue || line.hasCorner()) && !isRow;
         // A level of numbers has an empty corner too, or stands above the name of the index.
@@ -329,14 +331,14 @@ void takeLinesBelowNames(Sample& sample, Lines lines) {
         if (isLevel)
             join(*line.record);
     }
-    const bool hasLevels = joined != sample.names && !hasTwins(joined);
+    const bool hasLevels = joined != sample.names && !hasDuplicates(joined);
     // After a full line of text, one with nothing where numbers belong closes the header: it
     // holds the columns' roles, or the name of the index.
     const Line& last = lines[count - 1];
     const Record* end = last.record;
     const std::size_t corner = lines[0].hasCorner() ? 1 : 0;
     const bool isFull = hasLevels || (last.filled + corner >= sample.filledColumns &&
-                                      last.words > 0 && (corner > 0 || last.readings[0].isText()));
+                                      last.words > 0 && (corner > 0 || last.parsed[0].isText()));
     if (count > 1 && count < lines.size() && isFull &&
         (end[1].extent() == 0 || lines[count].numbers.size() + lines[count].gaps == 0))
         join(*++end);
@@ -344,14 +346,53 @@ void takeLinesBelowNames(Sample& sample, Lines lines) {
     if (hasLevels) {
         sample.names = joined;
         sample.hasIndex =
-            lines[0].hasCorner() || lines.back().readings[0].kind == Reading::Kind::Integer;
+            lines[0].hasCorner() || lines.back().parsed[0].kind == CellValue::Kind::Integer;
     } else if (count > 1) {
         sample.note(lines[1], "and any further text above the numbers belongs to the header");
     }
 }
 
-} // namespace
+/// The records that are not empty, but for `skipped`.
+std::vector<Line> linesOf(const std::vector<Record>& records, const Record* skipped) {
+    std::vector<Line> lines;
+    for (bool isApart = false; const Record& record : records) {
+        Line line{&record, isApart};
+        for (const Cell& cell : record.cells) {
+            line.parsed.push_back(readCellOrVector(cell.raw));
+            line.filled += cell.raw.empty() ? 0 : 1;
+        }
+        isApart = record.extent() < (record.cells.size() == 2 ? 1 : 2);
+        if (line.filled > 0 && &record != skipped)
+            lines.push_back(std::move(line));
+    }
+    return lines;
+}
 
+/// The first line that is mostly numbers and has no word among them, or else that has any number.
+Lines::iterator firstRowOf(const Sample& sample, Lines table) {
+    const auto isWide = [&](const Line& line) {
+        return line.size() >= sample.usualExtent && !line.numbers.empty();
+    };
+    const auto row = std::ranges::find_if(table, [&](const Line& line) {
+        return isWide(line) && line.words == 0 && 2 * line.numbers.size() > sample.numberColumns;
+    });
+    return row != table.end() ? row : std::ranges::find_if(table, isWide);
+}
+
+/// Without a header, the names may stand in the comments that end right above `first`.
+void takeNamesFromComments(Sample& sample, const std::vector<Record>& records, const Record* first,
+                           const TextFile& file) {
+    for (; first != records.data() && first[-1].raw.starts_with('#'); --first) {
+        const Record remark = withoutHash(first[-1], sample.separator);
+        if (remark.extent() != sample.usualExtent ||
+            (!sample.names.empty() && !hasDuplicates(sample.names)) ||
+            remark.firstOf(&CellValue::isNumber) < remark.cells.size())
+            break;
+        takeNames(sample, first[-1], file);
+    }
+}
+
+/// Finds the names and the first row among a file's first records.
 Dialect findHeader(const std::vector<Record>& records, char separator, const std::string& header,
                    const TextFile& file) {
     Sample sample;
@@ -359,32 +400,17 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
     // The second line of GCT 1.3 counts the lines of sample metadata, which may be numbers.
     const Record* counts =
         records.size() > 2 && records[0].at(0).raw == "#1.3" ? &records[1] : nullptr;
-    for (bool isApart = false; const Record& record : records) {
-        Line line{&record, isApart};
-        for (const Cell& cell : record.cells) {
-            line.readings.push_back(readCellOrVector(cell.raw));
-            line.filled += cell.raw.empty() ? 0 : 1;
-        }
-        isApart = record.extent() < (record.cells.size() == 2 ? 1 : 2);
-        if (line.filled > 0 && &record != counts)
-            sample.lines.push_back(std::move(line));
-    }
+    sample.lines = linesOf(records, counts);
     findColumns(sample);
     const bool isNone = header == "none";
     const bool isGiven = !header.empty() && !isNone;
-    // Above the rows, it takes more to make a line with # one of them.
+    // A line that starts with # counts only as the given header, or as a row whose name starts so.
     std::erase_if(sample.lines, [&](const Line& line) {
         return line.hasHash() && !(isGiven && line.record == records.data()) &&
                (line.numbers.empty() || !sample.isText[0] || sample.isComment(*line.record));
     });
     const Lines table = header.empty() ? withoutPreamble(sample, file) : sample.lines;
-    const auto isWide = [&](const Line& line) {
-        return line.size() >= sample.usualExtent && !line.numbers.empty();
-    };
-    auto row = std::ranges::find_if(table, [&](const Line& line) {
-        return isWide(line) && line.words == 0 && 2 * line.numbers.size() > sample.numberColumns;
-    });
-    row = row != table.end() ? row : std::ranges::find_if(table, isWide);
+    auto row = firstRowOf(sample, table);
     if (row == table.end())
         file.refuseWithoutNumbers();
     const Line* given = isGiven ? table.data() : nullptr;
@@ -412,25 +438,202 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
         sample.header = top.filled > top.numbers.size() ? first->raw : ""; // A row may equal 0,1.
         if (!isGiven && top.numbers.size() > top.words &&
             (top.words > 0 || !top.hasCorner() || std::ranges::any_of(top.numbers, isFraction)))
-            sample.note(top, "is read as the header. If it is a row, say so (--header none)");
+            sample.note(top, "is read as the header. If it is a row, say so ⟦option header none⟧");
         return sample;
     }
     while (&top == sample.lines.data() && first != records.data() && first[-1].extent() == 0 &&
            !first[-1].raw.empty())
         --first; // The first rows may be empty.
     sample.firstLine = first->line;
-    for (; !isNone && first != records.data() && first[-1].raw.starts_with('#'); --first) {
-        const Record remark = withoutHash(first[-1], separator);
-        if (remark.extent() != sample.usualExtent ||
-            (!sample.names.empty() && !hasTwins(sample.names)) ||
-            remark.firstOf(&Reading::isNumber) < remark.cells.size())
-            break;
-        takeNames(sample, first[-1], file);
-    }
+    if (!isNone)
+        takeNamesFromComments(sample, records, first, file);
     if (!isNone && sample.names.empty() &&
         (sample.filledColumns > sample.numberColumns || top.hasCorner()))
-        sample.note(top, "is read as a row. If it is the header, say so (--header)");
+        sample.note(top, "is read as a row. If it is the header, say so ⟦option header⟧");
     return sample;
+}
+
+/// Stands for no separator: text does not hold it.
+constexpr char noSeparator = '\x1f';
+
+/// Whole lines: 256 kB of them, or more where they are long or the header is far down.
+std::string sampleOf(TextFile& file, std::int64_t headerLine) {
+    for (std::int64_t bytes = 1 << 18;; bytes *= 2) {
+        const std::string head = file.bytes(file.start(), file.reach(file.start() + bytes));
+        const std::int64_t lines = countLineEnds(head);
+        const bool isMost = bytes > TextFile::mostLineBytes;
+        if (std::ssize(head) < bytes)
+            return file.text(file.start(), file.start() + std::ssize(head));
+        if (isMost && lines == 0)
+            file.refuseLongLine(1);
+        if (isMost || lines - headerLine >= (bytes < 1 << 21 ? 100 : 4))
+            return file.text(file.start(),
+                             file.start() + std::int64_t(head.find_last_of("\r\n")) + 1);
+    }
+}
+
+/// How well a separator cuts a sample into numbers.
+struct SeparatorScore {
+    char separator = noSeparator;
+    std::int64_t numberLetters = 0;
+    std::int64_t textCells = 0; ///< This and the bytes are of the lines with numbers.
+    std::int64_t bytes = 0;
+    std::int64_t fit = 0; ///< Positive if most lines have numbers and the width of a header.
+};
+
+SeparatorScore scoreOf(std::string_view sample, char separator) {
+    SeparatorScore score{separator};
+    const bool isWhole = separator == noSeparator;
+    Splitter splitter(sample, separator);
+    std::size_t headerCells = 0;
+    for (Record record; splitter.next(record);) {
+        score.fit -= record.extent() > 0 ? 1 : 0;
+        if (record.raw.starts_with("# ") || (record.cells.size() < 2 && !isWhole))
+            continue;
+        std::int64_t texts = 0;
+        std::int64_t letters = 0;
+        for (const Cell& cell : record.cells) {
+            const CellValue parsed = (isWhole ? readCell : readCellOrVector)(cell.raw);
+            const int delimiters = parsed.isVector() ? int(parsed.withPoint) - 1 : 0;
+            texts += parsed.isText() || parsed.isVector() ? 1 : 0;
+            letters += parsed.isNumber() ? std::ssize(cell.raw) - delimiters : 0;
+        }
+        score.numberLetters += letters;
+        headerCells = score.numberLetters == 0 ? record.cells.size() : headerCells;
+        score.fit += letters > 0 && record.cells.size() == headerCells ? 2 : 0;
+        score.textCells += letters > 0 ? texts : 0;
+        score.bytes += letters > 0 ? std::ssize(record.raw) : 0;
+    }
+    return score;
+}
+
+/// Lines such as "1,5" are one number or two. The header decides, and without one they are two
+/// if each has the separator.
+bool isSingleColumn(std::string_view sample, char separator) {
+    std::size_t headerCells = 0;
+    std::int64_t splitLines = 0;
+    std::int64_t wholeLines = 0;
+    Splitter splitter(sample, separator);
+    for (Record record; splitter.next(record);) {
+        if (readCell(record.raw).isNumber())
+            ++(record.cells.size() > 1 ? splitLines : wholeLines);
+        else if (splitLines + wholeLines == 0 && record.extent() > 0 &&
+                 !record.raw.starts_with("# "))
+            headerCells = record.cells.size();
+    }
+    return splitLines == 0 || (headerCells > 0 ? headerCells == 1 : wholeLines > 0);
+}
+
+/// "sep=;", which tells Excel the separator.
+bool namesSeparator(std::string_view line) {
+    if (line.starts_with('"'))
+        line.remove_prefix(1);
+    return (line.starts_with("sep=") || line.starts_with("SEP=")) && line.size() > 4 &&
+           line.find_first_not_of("\",;\t", 5) == line.npos;
+}
+
+/// The separator that fits the header, or else yields the most numbers. A single column gets a
+/// separator that is not in its numbers.
+char chooseSeparator(std::string_view sample) {
+    SeparatorScore best;
+    for (const char separator : {'\t', ';', '|', ','}) {
+        // In a file with tabs, the other separators may stand inside text.
+        const SeparatorScore score =
+            sample.find(separator) != sample.npos ? scoreOf(sample, separator) : best;
+        const bool isMore = score.numberLetters > best.numberLetters &&
+                            (best.separator != '\t' || score.textCells <= best.textCells ||
+                             score.bytes > 2 * best.bytes);
+        if ((score.fit > 0) == (best.fit > 0) ? isMore : score.fit > 0)
+            best = score;
+    }
+    // Blanks also stand inside text, which they cut into more pieces.
+    if (const SeparatorScore score = scoreOf(sample, blanks);
+        score.numberLetters > best.numberLetters &&
+        (score.textCells < best.textCells || (best.separator == '\t' && score.textCells == 0) ||
+         (score.bytes > 2 * best.bytes && score.numberLetters > 2 * best.numberLetters)))
+        best = score;
+    if (scoreOf(sample, noSeparator).numberLetters > best.numberLetters &&
+        isSingleColumn(sample, best.separator))
+        return ';';
+    return best.separator == noSeparator ? ',' : best.separator;
+}
+
+/// If every row is like "1,5", only the header has told whether that is one number or two.
+void noteCommasInNumbers(Dialect& dialect, const std::vector<Record>& records) {
+    const auto isDoubtful = [&](const Record& record) {
+        return !dialect.isRow(record) || record.extent() == 0 ||
+               (readCell(record.raw).isNumber() && record.raw.find(',') != record.raw.npos);
+    };
+    if ((dialect.width > 1 && !dialect.names.empty()) || !std::ranges::all_of(records, isDoubtful))
+        return;
+    dialect.notes.push_back(
+        "Lines such as " + excerpt(records.back().raw) + " are read as " +
+        (dialect.width == 1 ? "one number. If each is several, name all columns above them."
+                            : "separate numbers. If each is one, name the column above them."));
+}
+
+} // namespace
+
+bool Dialect::isComment(const Record& record) const {
+    const Cell first = record.at(0);
+    if (!first.raw.starts_with('#') || first.isQuoted || !readCell(first.raw).isText())
+        return false;
+    if (record.cells.size() < std::max<std::size_t>(2, usualExtent) || record.extent() > width)
+        return true;
+    std::int64_t surplus = 0; // Of numbers over words, where numbers belong.
+    for (std::size_t column = 1; column < record.extent(); ++column) {
+        const CellValue parsed = readCellOrVector(record.cells[column].raw);
+        surplus += isText[column] ? 0 : int(parsed.isNumber()) - int(parsed.isText());
+    }
+    return surplus < (isText[0] ? 0 : 1);
+}
+
+bool Dialect::isRow(const Record& record) const {
+    // An empty line is a record only of a table with one column.
+    return record.line >= firstLine &&
+           (record.cells.size() > 1 || record.extent() > 0 || width == 1) &&
+           (header.empty() || record.raw != header) && !isComment(record);
+}
+
+std::string Dialect::title(std::size_t column) const {
+    const bool isNamed = !names.empty() && !names[column].empty();
+    return "column " + (isNamed ? excerpt(names[column]) : "number " + std::to_string(column + 1));
+}
+
+std::string Dialect::fieldName(std::size_t column) const {
+    std::string name = names.empty() ? "" : names[column];
+    const bool isFit = name.find_first_not_of('.') != name.npos && name.find('/') == name.npos;
+    return isFit && std::ranges::count(names, name) == 1 ? name : formatText("v{}", column + 1);
+}
+
+Dialect findDialect(TextFile& file, const std::string& header) {
+    const std::int64_t headerLine = header.empty() || header == "none" ? 0 : std::stoll(header);
+    const std::string sample = sampleOf(file, headerLine);
+    // UTF-16 and UTF-32 pass for UTF-8 whose letters are half NULs.
+    if (4 * std::ranges::count(sample, '\0') > std::ssize(sample))
+        file.refuseEncoding(file.start() + std::int64_t(sample.find('\0')));
+    std::size_t top = 0;
+    for (std::int64_t line = 1; line < headerLine && top < sample.size(); ++line) {
+        top = std::min(sample.find_first_of("\r\n", top), sample.size() - 1);
+        top += sample.compare(top, 2, "\r\n") == 0 ? 2 : 1;
+    }
+    const std::string_view table = std::string_view(sample).substr(top);
+    const std::string first = sample.substr(0, sample.find_first_of("\r\n"));
+    const bool isNamed = namesSeparator(first);
+    const char separator = isNamed ? first[first.find('=') + 1] : chooseSeparator(table);
+    std::vector<Record> records;
+    Splitter splitter(table, separator, std::max<std::int64_t>(1, headerLine));
+    for (Record record; records.size() < 5000 && splitter.next(record);) {
+        if ((record.line > 1 || !isNamed) && (record.extent() > 0 || records.size() < 1000))
+            records.push_back(record);
+    }
+    if (headerLine > 0 &&
+        (records.size() < 2 || records[0].line != headerLine || records[0].extent() == 0))
+        file.refuse("line {} has no names with rows below them. Name another ⟦option header⟧.",
+                    header);
+    Dialect dialect = findHeader(records, separator, header, file);
+    noteCommasInNumbers(dialect, records);
+    return dialect;
 }
 
 } // namespace lloydscope::csv

@@ -1,4 +1,8 @@
-#include "core/io/csv/Survey.h"
+#include "core/sources/text/TableScan.h"
+
+#include "core/base/Memory.h"
+#include "core/base/Parallel.h"
+#include "core/base/Text.h"
 
 #include <cmath>
 #include <numeric>
@@ -61,7 +65,7 @@ bool holdsStatistic(const Record& row, Statistic statistic, const ColumnMoments&
     int matches = 0;
     double chance = 1;
     for (std::size_t column = 0; column < above.size() && statistic < Other; ++column) {
-        const Reading cell = readCell(row.at(column).raw);
+        const CellValue cell = readCell(row.at(column).raw);
         if (!cell.isNumber() || above[column][0].count < (isLabelled && statistic != Mean ? 1
                                                           : isLabelled                    ? 3
                                                                                           : 4))
@@ -129,7 +133,7 @@ std::vector<LateRow> lateRowsOf(Splitter splitter, const Dialect& dialect) {
         followsGap |= record.extent() == 0;
         if (record.extent() == 0 || !dialect.isRow(record))
             continue;
-        const std::size_t first = record.firstOf(&Reading::isText);
+        const std::size_t first = record.firstOf(&CellValue::isText);
         const std::string_view text = record.at(first).raw;
         LateRow row{record, std::string(text.substr(0, text.find('(')))};
         std::erase_if(row.label, [](char each) {
@@ -138,7 +142,7 @@ std::vector<LateRow> lateRowsOf(Splitter splitter, const Dialect& dialect) {
         ++uses[row.label];
         row.isMisplaced = !text.empty() && (first >= dialect.width || !dialect.isText[first]);
         row.followsGap = followsGap;
-        row.hasNumber = record.firstOf(&Reading::isNumber) < record.cells.size();
+        row.hasNumber = record.firstOf(&CellValue::isNumber) < record.cells.size();
         const bool isProse = text.find(':') != text.npos || std::ranges::count(text, ' ') > 1;
         const bool goesOn = !rows.empty() && rows.back().isRemark;
         row.isRemark =
@@ -154,14 +158,9 @@ std::vector<LateRow> lateRowsOf(Splitter splitter, const Dialect& dialect) {
     return rows;
 }
 
-} // namespace
-
-bool isCalledTotal(std::string_view label) {
-    return isAnyOf(label, statisticLabels[Sum]);
-}
-
-Sighting footerOf(Splitter splitter, const Dialect& dialect,
-                  const std::vector<ColumnTally>& columns) {
+/// The summaries and remarks that no row follows. `columns` are of the rows before this text.
+Occurrences footerOf(Splitter splitter, const Dialect& dialect,
+                     const std::vector<ColumnTally>& columns) {
     const std::vector<LateRow> rows = lateRowsOf(splitter, dialect);
     const bool hasNames = std::ranges::count(dialect.isText, true) > 0;
     ColumnMoments above(columns.size());
@@ -177,7 +176,7 @@ Sighting footerOf(Splitter splitter, const Dialect& dialect,
         left -= row.hasNumber && !row.isRemark ? 1 : 0;
         for (std::size_t column = 0; column < std::min(above.size(), row.record.cells.size());
              ++column) {
-            if (const Reading cell = readCell(row.record.cells[column].raw); cell.isNumber()) {
+            if (const CellValue cell = readCell(row.record.cells[column].raw); cell.isNumber()) {
                 above[column][0].add(cell.withPoint);
                 above[column][1].add(cell.withComma);
             }
@@ -188,11 +187,211 @@ Sighting footerOf(Splitter splitter, const Dialect& dialect,
            (rows[start - 1].isRemark ||
             (start < rows.size() && rows[start - 1].followsGap && !rows[start - 1].hasNumber)))
         --start;
-    Sighting footer;
+    Occurrences footer;
     if (start > 0 && start < rows.size())
         footer.see(rows[start].record.line, rows[start].record.raw,
                    std::int64_t(rows.size() - start));
     return footer;
+}
+
+constexpr std::int64_t pieceBytes = 1 << 18;
+
+/// How much of a text is whole records. If `isAll`, no later text closes a quote.
+std::int64_t wholeRecords(std::string_view text, char separator, bool isAll) {
+    text = text.substr(0, text.find_last_not_of('\r') + 1); // An LF may follow.
+    text = text.substr(0, text.find_last_of("\r\n") + 1);
+    if (text.find('"') == text.npos)
+        return std::ssize(text);
+    Splitter splitter(text, separator);
+    std::int64_t whole = 0;
+    for (Record each; whole < pieceBytes && splitter.next(each) && (isAll || !each.hasOpenQuote);)
+        whole = std::int64_t(splitter.offset());
+    return whole;
+}
+
+/// The last piece is never small, so that it has all of a footer. Advances `line`.
+Piece cutPiece(TextFile& file, const Dialect& dialect, std::int64_t begin, std::int64_t& line) {
+    const auto tail = std::min(pieceBytes / 4 + 100 * std::ssize(dialect.isText), 16 * pieceBytes);
+    for (std::int64_t bytes = pieceBytes;; bytes = std::min(2 * bytes, TextFile::mostLineBytes)) {
+        const std::string text = file.bytes(begin, file.reach(begin + bytes));
+        const bool isEnd = std::ssize(text) < bytes;
+        const bool isMost = bytes == TextFile::mostLineBytes;
+        Piece piece{begin, begin + wholeRecords(text, dialect.separator, isEnd || isMost), line};
+        if (piece.end > begin || isEnd) {
+            line += countLineEnds({text.data(), std::size_t(piece.end - begin)});
+            piece.isLast = piece.end == begin || file.reach(piece.end + tail) < piece.end + tail;
+            piece.end = piece.isLast ? file.reach(begin + bytes + tail) : piece.end;
+            return piece;
+        }
+        if (isMost)
+            file.refuseLongLine(line);
+    }
+}
+
+CellValue readVectorCell(const TableScan& scan, const Record& record, std::size_t column) {
+    const CellVector vector = readVector(record.cells[column].raw);
+    const int length = scan.dialect.vectorLengths.at(column);
+    if (vector.isElided || (!vector.values.empty() && std::ssize(vector.values) != length)) {
+        scan.file.refuse("the vector in line {} of {} {}. Save each with all its numbers, or name "
+                         "other columns ⟦option columns⟧.",
+                         formatCount(record.line), scan.dialect.title(column),
+                         vector.isElided ? "is cut short"
+                                         : formatText("has {} numbers, but others have {}",
+                                                      vector.values.size(), length));
+    }
+    return vector.values.empty() ? readCell(record.cells[column].raw)
+                                 : CellValue{CellValue::Kind::Unmarked};
+}
+
+void tallyRow(const TableScan& scan, const Record& record, Tally& tally) {
+    const Dialect& dialect = scan.dialect;
+    const bool isShort = record.cells.size() < dialect.usualExtent;
+    if (record.extent() > dialect.width || (isShort && dialect.separator == blanks)) {
+        scan.file.refuse(
+            "line {} ({}) has {}, but the table has {}. {}.", formatCount(record.line),
+            excerpt(record.raw), formatCount(std::int64_t(record.extent()), "cell"),
+            formatCount(std::int64_t(dialect.usualExtent), "column"),
+            isShort ? "Write NA where a value is missing"
+                    : "Put cells that hold the separator in quotes, and keep one table in a file");
+    }
+    if (isShort)
+        tally.shortRows.see(record.line, record.raw);
+    if (isAnyOf(record.at(scan.nameColumn).raw, statisticLabels[Sum]))
+        tally.totals.see(record.line, record.raw);
+    if (scan.nameColumn < dialect.width)
+        tally.nameHashes.push_back(std::hash<std::string_view>()(record.at(scan.nameColumn).raw));
+    for (std::size_t index = 0; index < std::min(record.cells.size(), dialect.width); ++index) {
+        const std::string_view cell = record.cells[index].raw;
+        const CellValue parsed =
+            index == scan.matrix ? readVectorCell(scan, record, index) : readCell(cell);
+        ColumnTally& column = tally.columns[index];
+        column.kinds[std::size_t(parsed.kind)].see(record.line, cell);
+        column.hasSeveralWords |= parsed.isText() && cell != column.of(parsed.kind).text;
+        if (parsed.isText() && cell.find(' ') == cell.npos && hasDigit(cell))
+            ++column.codes;
+        if (!parsed.isNumber())
+            continue;
+        ++column.numbers;
+        column.moments[0].add(parsed.withPoint);
+        column.moments[1].add(parsed.withComma);
+        if (cell.back() == '%')
+            column.percentages.see(record.line, cell);
+        if (parsed.kind == CellValue::Kind::Integer) {
+            column.leastDigits = std::min(column.leastDigits, cell.size());
+            column.largest = std::max(column.largest, std::abs(parsed.withPoint));
+            if (cell.size() > 1 && cell[0] == '0')
+                column.leadingZeros.see(record.line, cell);
+        }
+    }
+}
+
+/// Only the last piece looks at `earlier`, which must then have all the others.
+Tally tallyPiece(const TableScan& scan, const Piece& piece, const Tally& earlier) {
+    const Dialect& dialect = scan.dialect;
+    const std::string text = scan.file.text(piece.begin, piece.end);
+    if (const std::size_t zero = text.find(std::string(512, '\0')); zero != text.npos) {
+        scan.file.refuse(
+            "line {} holds a block of NULs, as a crash leaves it. Copy or save the file again.",
+            formatCount(piece.firstLine + countLineEnds({text.data(), zero})));
+    }
+    Splitter splitter(text, dialect.separator, piece.firstLine, dialect.width);
+    Tally tally;
+    tally.columns.resize(dialect.width);
+    tally.footer = piece.isLast ? footerOf(splitter, dialect, earlier.columns) : Occurrences();
+    for (Record record; splitter.next(record) && record.line != tally.footer.line;) {
+        const bool isRow = dialect.isRow(record);
+        tally.rows += isRow ? 1 : 0;
+        // pandas writes "" for a gap in a single column, so that its row counts.
+        if ((record.extent() > 0 || record.raw == "\"\"") && isRow) {
+            tallyRow(scan, record, tally);
+            tally.filledRows = tally.rows;
+        } else if (record.extent() > 0 && record.line >= dialect.firstLine) {
+            tally.comments.see(record.line, record.raw);
+        }
+    }
+    return tally;
+}
+
+void mergeTallies(Tally& whole, const Tally& later) {
+    whole.filledRows = later.filledRows > 0 ? whole.rows + later.filledRows : whole.filledRows;
+    whole.rows += later.rows;
+    for (std::size_t index = 0; index < whole.columns.size(); ++index) {
+        ColumnTally& column = whole.columns[index];
+        const ColumnTally& more = later.columns[index];
+        for (std::size_t kind = 0; kind < column.kinds.size(); ++kind)
+            column.kinds[kind].merge(more.kinds[kind]);
+        column.numbers += more.numbers;
+        column.codes += more.codes;
+        column.moments[0].merge(more.moments[0]);
+        column.moments[1].merge(more.moments[1]);
+        const std::string& word = more.of(CellValue::Kind::Text).text;
+        column.hasSeveralWords |= more.hasSeveralWords ||
+                                  (!word.empty() && word != column.of(CellValue::Kind::Text).text);
+        column.percentages.merge(more.percentages);
+        column.leadingZeros.merge(more.leadingZeros);
+        column.leastDigits = std::min(column.leastDigits, more.leastDigits);
+        column.largest = std::max(column.largest, more.largest);
+    }
+    for (const auto each : {&Tally::shortRows, &Tally::comments, &Tally::totals, &Tally::footer})
+        (whole.*each).merge(later.*each);
+    std::vector<std::size_t>& hashes = whole.nameHashes;
+    if (const std::size_t names = hashes.size() + later.nameHashes.size();
+        names > hashes.capacity() && names > 1 << 20)
+        requireMemory(16 * double(names), "Comparing the names of the rows");
+    hashes.insert(hashes.end(), later.nameHashes.begin(), later.nameHashes.end());
+}
+
+} // namespace
+
+void Occurrences::see(std::int64_t where, std::string_view what, std::int64_t times) {
+    if (count == 0 && times > 0)
+        *this = {0, where, std::string(what.substr(0, 50))};
+    count += times;
+}
+
+std::string Occurrences::place(bool counts) const {
+    return "line " + formatCount(line) + " (" + excerpt(text) + ")" +
+           (counts && count > 1 ? " and " + formatCount(count - 1) + " more" : "");
+}
+
+TableScan::TableScan(const std::string& name, const std::string& dataset,
+                     const ReadOptions& reading, const Monitor& monitor, std::int64_t mostBytes)
+    : file(name, reading.encoding), dialect(findDialect(file, reading.header)) {
+    for (const auto& [column, length] : dialect.vectorLengths)
+        matrix = dataset == '/' + dialect.fieldName(column) ? column : matrix;
+    if (!dialect.isHeaderShort)
+        nameColumn = dialect.shortNames.value_or(std::ranges::find(dialect.isText, true) -
+                                                 dialect.isText.begin());
+    if (dialect.width > 100'000)
+        requireMemory(1500 * double(dialect.width), "Reading so many columns");
+    const std::size_t batch = std::clamp<std::size_t>(100'000 / dialect.width, 1, 32);
+    Tally whole;
+    whole.columns.resize(dialect.width);
+    std::int64_t line = 1;
+    std::int64_t at = file.start();
+    const auto goesOn = [&] { return pieces.empty() || (at < mostBytes && !pieces.back().isLast); };
+    while (goesOn()) {
+        const std::size_t done = pieces.size();
+        for (; goesOn() && pieces.size() < done + batch; at = pieces.back().end)
+            pieces.push_back(cutPiece(file, dialect, at, line));
+        const std::span<Piece> fresh = std::span(pieces).subspan(done);
+        std::vector<Tally> tallies(fresh.size());
+        const auto tally = [&](std::int64_t index) {
+            monitor.throwIfCancelled();
+            if (!fresh[index].isLast)
+                tallies[index] = tallyPiece(*this, fresh[index], whole);
+        };
+        // In order, so that a message names the first bad line.
+        parallelInOrder(std::ssize(fresh), int(batch), tally, [&](std::int64_t index) {
+            if (fresh[index].isLast)
+                tallies[index] = tallyPiece(*this, fresh[index], whole);
+            fresh[index].firstRow = whole.rows;
+            fresh[index].rows = tallies[index].rows;
+            mergeTallies(whole, tallies[index]);
+        });
+    }
+    rows = whole.filledRows; // Spreadsheets add empty rows at the end.
+    chooseColumns(*this, whole, reading.turnsTable());
 }
 
 } // namespace lloydscope::csv

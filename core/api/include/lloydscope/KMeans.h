@@ -1,7 +1,7 @@
 #pragma once
 
-// Lloydscope's k-means for other programs, in C++17 or later. Source and binaries that use this
-// header keep working with every later release: a release only adds to it.
+// Lloydscope's k-means for other programs, in C++17 or later. Documented use of this header keeps
+// working, and changes only where users gain, with the upgrade step in the changelog.
 
 #include <cstdint>
 #include <functional>
@@ -89,7 +89,7 @@ public:
     KMeans& operator=(const KMeans&) = default;
 
     /// Sets an option as lloydscope-cli spells it, without the dashes: seed, init, tolerance,
-    /// max-iterations, restarts, refine, balanced, sample, engine, threads, device or
+    /// max-iterations, quick, restarts, refine, balanced, sample, engine, threads, device or
     /// gpu-memory-limit. Throws KMeansError for another name or a bad value, and changes nothing.
     KMeans& set(std::string_view option, std::string_view value);
 
@@ -110,7 +110,8 @@ public:
     KMeans& onProgress(ProgressCallback callback);
 
     /// Runs k-means, from `seeds` (K x columns) unless that is empty. A cancelled run returns its
-    /// last finished iteration; with none, it throws KMeansCancelled. Throws KMeansError.
+    /// last finished iteration, or assigns the rows once if a pass of the fast start is over;
+    /// before that, it throws KMeansCancelled. Throws KMeansError.
     ///
     /// Rows in a GPU's memory are used in place, on that GPU, after all work queued on it has
     /// ended.

@@ -1,20 +1,19 @@
-#include "core/io/cells/Frame.h"
+#include "core/sources/hdf5/layouts/AxisTable.h"
 
-#include "core/data/Format.h"
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
-#include "core/io/Table.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/sources/Table.h"
 
 #include <algorithm>
 
-namespace lloydscope::cells {
+namespace lloydscope::hdf5 {
 namespace {
 
-/// Tells which of a frame's series suit a length, and notes the others.
-class Fit {
+/// Tells which of a table's series suit a length, and notes the others.
+class LengthCheck {
 public:
-    Fit(const Frame& frame, std::int64_t length)
-        : m_frame(frame), m_length(length), m_skipped(frame.skipped) {}
+    LengthCheck(const AxisTable& table, std::int64_t length)
+        : m_table(table), m_length(length), m_skipped(table.skipped) {}
 
     bool takes(const Series& series) {
         if (series.size != m_length) {
@@ -28,17 +27,17 @@ public:
     void note(RowSource& source) const {
         if (m_skipped.empty())
             return;
-        source.describe().notes.push_back(formatText("Left out of {} in {}: {}.", m_frame.name,
+        source.describe().notes.push_back(formatText("Left out of {} in {}: {}.", m_table.name,
                                                      source.info().file, formatList(m_skipped)));
     }
 
 private:
-    const Frame& m_frame;
+    const AxisTable& m_table;
     std::int64_t m_length;
     std::vector<std::string> m_skipped;
 };
 
-void labelRows(RowSource& source, const Frame& frame) {
+void labelRows(RowSource& source, const AxisTable& table) {
     const SourceInfo& info = source.info();
     const bool isTable = info.subject == Subject::Table;
     const auto annotate = [&](const Series& series, int position) {
@@ -46,50 +45,46 @@ void labelRows(RowSource& source, const Frame& frame) {
             std::ranges::count(info.annotations, series.name, &AnnotationInfo::name) > 0 ||
             (isTable && std::ranges::count(info.columnNames, series.name) > 0);
         return source.annotate(
-            {isTaken ? frame.name + '.' + series.name : series.name, series.isText, position},
+            {isTaken ? table.name + '.' + series.name : series.name, series.isText, position},
             series.read);
     };
-    Fit fit(frame, info.rows);
-    if (frame.index && !info.rowNames && fit.takes(*frame.index))
-        source.describe().rowNames = annotate(*frame.index, 0);
-    for (const Series& series : frame.columns) {
-        if (fit.takes(series))
+    LengthCheck lengths(table, info.rows);
+    if (table.index && !info.rowNames && lengths.takes(*table.index))
+        source.describe().rowNames = annotate(*table.index, 0);
+    for (const Series& series : table.columns) {
+        if (lengths.takes(series))
             annotate(series, isTable ? info.columns : 0);
     }
-    fit.note(source);
+    lengths.note(source);
 }
 
-void nameColumns(RowSource& source, const Frame& frame) {
-    Fit fit(frame, source.info().columns);
-    if (frame.index && fit.takes(*frame.index))
-        source.describe().columnNames = textsOf(*frame.index);
+void labelColumns(RowSource& source, const AxisTable& table) {
+    LengthCheck lengths(table, source.info().columns);
+    if (table.index && lengths.takes(*table.index))
+        source.describe().columnNames = textsOf(*table.index);
     else
-        fit.note(source);
+        lengths.note(source);
 }
 
-std::int64_t lengthOf(const Frame& frame) {
-    if (frame.index)
-        return frame.index->size;
-    return frame.columns.empty() ? 0 : frame.columns[0].size;
+std::int64_t lengthOf(const AxisTable& table) {
+    if (table.index)
+        return table.index->size;
+    return table.columns.empty() ? 0 : table.columns[0].size;
 }
 
 } // namespace
 
-Series seriesOf(std::string name, const hdf5::Vector& values) {
+Series seriesOf(std::string name, const Vector& values) {
     return {std::move(name), values.isText(), values.size(), values.reader(), values};
 }
 
 std::vector<std::string> textsOf(const Series& series) {
     constexpr double bytesPerText = 128;
     requireMemory(bytesPerText * double(series.size), "Reading '" + series.name + "'");
-    const Annotation values = series.read(0, series.size);
-    std::vector<std::string> texts(values.size());
-    for (std::int64_t row = 0; row < values.size(); ++row)
-        texts[row] = values.text(row);
-    return texts;
+    return allTexts(series.read(0, series.size));
 }
 
-void Frame::add(const std::string& column, const std::function<Series()>& open) {
+void AxisTable::add(const std::string& column, const std::function<Series()>& open) {
     try {
         columns.push_back(open());
     } catch (const Error& error) {
@@ -97,7 +92,7 @@ void Frame::add(const std::string& column, const std::function<Series()>& open) 
     }
 }
 
-void Frame::chooseIndex(std::initializer_list<std::string_view> candidates) {
+void AxisTable::chooseIndex(std::initializer_list<std::string_view> candidates) {
     for (const std::string_view candidate : candidates) {
         const auto found = std::ranges::find(columns, candidate, &Series::name);
         if (found != columns.end()) {
@@ -108,21 +103,21 @@ void Frame::chooseIndex(std::initializer_list<std::string_view> candidates) {
     }
 }
 
-Frame frameOfRecords(std::string name, hid_t dataset, bool keepsFill) {
-    Frame frame{std::move(name)};
-    for (const std::string& field : hdf5::fieldNames(dataset))
-        frame.add(field, [&] { return seriesOf(field, hdf5::Vector(dataset, field, keepsFill)); });
-    return frame;
+AxisTable tableOfRecords(std::string name, hid_t dataset, bool keepsFill) {
+    AxisTable table{std::move(name)};
+    for (const std::string& field : fieldNames(dataset))
+        table.add(field, [&] { return seriesOf(field, Vector(dataset, field, keepsFill)); });
+    return table;
 }
 
-void label(RowSource& source, const Frame& rows, const Frame& columns) {
+void label(RowSource& source, const AxisTable& rows, const AxisTable& columns) {
     const SourceInfo& info = source.info();
     if (info.axes.size() > 2)
         return;
     const bool isTurned = info.axes.size() == 2 && info.columnAxis == 0;
     if (isTurned)
         source.describe().subject = Subject::Matrix;
-    nameColumns(source, isTurned ? rows : columns);
+    labelColumns(source, isTurned ? rows : columns);
     labelRows(source, isTurned ? columns : rows);
 }
 
@@ -145,13 +140,13 @@ void noteFeatureKinds(RowSource& source, const Series& kinds) {
     const auto run = types.codes.begin() + first;
     const bool areNeighbours = std::count(run, run + count, kept) == count;
     source.describe().notes.push_back(formatText(
-        "{} mixes features of several kinds: {}. To cluster on {} alone, choose its columns "
-        "(--columns{}).",
+        "{} mixes features of several kinds: {}. To cluster on {} alone, choose its columns{}.",
         source.info().title(), formatList(counts), types.categories[kept],
-        areNeighbours ? formatText(" '#{}:#{}'", first, first + count - 1) : ""));
+        optionHint(
+            {"columns", areNeighbours ? formatText("#{}:#{}", first, first + count - 1) : ""})));
 }
 
-Frame numberedFrame(const std::string& stem, int columns) {
+AxisTable numberedAxis(const std::string& stem, int columns) {
     const auto read = [stem](std::int64_t first, std::int64_t count) {
         std::vector<std::string> names;
         for (std::int64_t column = first; column < first + count; ++column)
@@ -161,13 +156,13 @@ Frame numberedFrame(const std::string& stem, int columns) {
     return {stem, Series{"name", true, columns, read}};
 }
 
-MatrixShape measureFrame(const Frame& frame) {
+MatrixShape measureAxisTable(const AxisTable& table) {
     MatrixShape shape{.ownsMembers = true};
-    const std::int64_t rows = lengthOf(frame);
+    const std::int64_t rows = lengthOf(table);
     const auto columns = std::ranges::count_if(
-        frame.columns, [&](const Series& series) { return !series.isText && series.size == rows; });
-    if (frame.obstacle) {
-        shape.obstacle = frame.obstacle;
+        table.columns, [&](const Series& series) { return !series.isText && series.size == rows; });
+    if (table.obstacle) {
+        shape.obstacle = table.obstacle;
     } else if (rows == 0 || columns == 0) {
         shape.obstacle = {rows == 0 ? "is empty" : "has no columns of numbers",
                           "Choose another matrix."};
@@ -178,23 +173,24 @@ MatrixShape measureFrame(const Frame& frame) {
     return shape;
 }
 
-std::unique_ptr<RowSource> openFrame(const Frame& frame, SourceInfo info, const Monitor& monitor) {
-    auto table = std::make_unique<Table>(std::move(info), monitor);
-    if (frame.index)
-        table->addRowNames(frame.index->name, frame.index->read, frame.index->isText);
-    Fit fit(frame, lengthOf(frame));
-    for (const Series& series : frame.columns) {
-        if (!fit.takes(series))
+std::unique_ptr<RowSource> openAxisTable(const AxisTable& table, SourceInfo info,
+                                         const Monitor& monitor) {
+    auto source = std::make_unique<Table>(std::move(info), monitor);
+    if (table.index)
+        source->addRowNames(table.index->name, table.index->read, table.index->isText);
+    LengthCheck lengths(table, lengthOf(table));
+    for (const Series& series : table.columns) {
+        if (!lengths.takes(series))
             continue;
         if (series.isText)
-            table->addAnnotation(series.name, series.read);
+            source->addAnnotation(series.name, series.read);
         else
-            table->addColumn(series.name, series.read);
+            source->addColumn(series.name, series.read);
         if (!series.isText && series.stored)
-            series.stored->describeFill(table->describe());
+            series.stored->describeFill(source->describe());
     }
-    fit.note(*table);
-    return table;
+    lengths.note(*source);
+    return source;
 }
 
-} // namespace lloydscope::cells
+} // namespace lloydscope::hdf5

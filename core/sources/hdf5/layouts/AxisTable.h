@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/io/Layout.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/sources/hdf5/Layout.h"
+#include "core/sources/hdf5/Records.h"
 
 // What single-cell formats keep beside a matrix, about each of its rows or each of its columns.
-namespace lloydscope::cells {
+namespace lloydscope::hdf5 {
 
 struct Series {
     std::string name;
@@ -12,22 +12,22 @@ struct Series {
     std::int64_t size = 0;
     AnnotationReader read;
     /// The dataset behind it, if there is one.
-    std::optional<hdf5::Vector> stored = {};
+    std::optional<Vector> stored = {};
 };
 
-Series seriesOf(std::string name, const hdf5::Vector& values);
+Series seriesOf(std::string name, const Vector& values);
 
-/// All values as texts. Throws hdf5::Failure, or Error if they do not fit in memory.
+/// All values as texts. Throws Failure, or Error if they do not fit in memory.
 std::vector<std::string> textsOf(const Series& series);
 
-struct Frame {
+struct AxisTable {
     std::string name; ///< For messages: "obs".
     std::optional<Series> index = {};
     std::vector<Series> columns = {};
     /// The columns that cannot be read, each with its cause in brackets.
     std::vector<std::string> skipped = {};
     /// Why its columns are no matrix, although those that were read can annotate one.
-    std::optional<hdf5::Obstacle> obstacle = {};
+    std::optional<Obstacle> obstacle = {};
 
     /// Adds what `open` gives, or notes why it failed: one odd column must not cost the matrix.
     void add(const std::string& column, const std::function<Series()>& open);
@@ -36,21 +36,22 @@ struct Frame {
 };
 
 /// The fields of a compound dataset.
-Frame frameOfRecords(std::string name, hid_t dataset, bool keepsFill = false);
+AxisTable tableOfRecords(std::string name, hid_t dataset, bool keepsFill = false);
 
 /// Gives a source the row names and annotations of `rows`, and the index of `columns` as its column
 /// names; the other way round if its address has turned it. What does not fit becomes a note.
-void label(RowSource& source, const Frame& rows, const Frame& columns);
+void label(RowSource& source, const AxisTable& rows, const AxisTable& columns);
 
 /// Antibodies, guides and peaks are counted on other scales than genes. If `kinds`, which has one
 /// text per column, mixes them, a note tells how to choose the genes.
 void noteFeatureKinds(RowSource& source, const Series& kinds);
 
 /// Stands for the columns of an embedding: "X_pca 1", "X_pca 2" and so on.
-Frame numberedFrame(const std::string& stem, int columns);
+AxisTable numberedAxis(const std::string& stem, int columns);
 
-/// A frame as a matrix of its own: the numbers are its columns, and the texts its annotations.
-MatrixShape measureFrame(const Frame& frame);
-std::unique_ptr<RowSource> openFrame(const Frame& frame, SourceInfo info, const Monitor& monitor);
+/// A table as a matrix of its own: the numbers are its columns, and the texts its annotations.
+MatrixShape measureAxisTable(const AxisTable& table);
+std::unique_ptr<RowSource> openAxisTable(const AxisTable& table, SourceInfo info,
+                                         const Monitor& monitor);
 
-} // namespace lloydscope::cells
+} // namespace lloydscope::hdf5

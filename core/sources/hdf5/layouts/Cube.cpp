@@ -1,28 +1,106 @@
-#include "core/io/cube/Cube.h"
+#include "core/sources/hdf5/layouts/Cube.h"
 
-#include "core/data/Format.h"
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
-#include "core/io/SizeLimits.h"
-#include "core/io/cube/Padding.h"
-#include "core/io/hdf5/Array.h"
-#include "core/io/hdf5/Hdf5Types.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/base/Error.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/sources/SizeLimits.h"
+#include "core/sources/WrappedSource.h"
+#include "core/sources/hdf5/Array.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/sources/hdf5/Storage.h"
+#include "core/sources/hdf5/Types.h"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <memory>
 
-namespace lloydscope::cube {
+namespace lloydscope::hdf5 {
 namespace {
 
-using namespace hdf5;
+/// Lengthens the axes of an array's source with missing values. A vector has one length.
+class PaddedSource final : public WrappedSource {
+public:
+    PaddedSource(std::unique_ptr<RowSource> source, const std::vector<std::int64_t>& lengths)
+        : WrappedSource(std::move(source)) {
+        SourceInfo& info = describe();
+        if (lengths.size() == 1) {
+            m_rowAxes.push_back({info.rows, lengths[0]});
+            info.rows = lengths[0];
+            return;
+        }
+        info.rows = 1;
+        for (int axis = int(lengths.size()) - 1; axis >= 0; --axis) {
+            if (axis == info.columnAxis) {
+                info.columns = int(lengths[axis]);
+            } else {
+                m_rowAxes.push_back({info.axes[axis].length, lengths[axis]});
+                info.rows *= lengths[axis];
+            }
+            info.axes[axis].length = lengths[axis];
+        }
+    }
+
+    void read(std::int64_t first, std::int64_t count, double* values) override {
+        readRows(first, count, values);
+    }
+    void read(std::int64_t first, std::int64_t count, float* values) override {
+        readRows(first, count, values);
+    }
+
+private:
+    struct Lengths {
+        std::int64_t stored;
+        std::int64_t shown;
+    };
+
+    /// -1 for a row that is not stored.
+    std::int64_t storedRow(std::int64_t row) const {
+        std::int64_t stored = 0;
+        std::int64_t step = 1;
+        for (const Lengths& axis : m_rowAxes) {
+            if (row % axis.shown >= axis.stored)
+                return -1;
+            stored += row % axis.shown * step;
+            step *= axis.stored;
+            row /= axis.shown;
+        }
+        return stored;
+    }
+
+    /// The stored rows among these are neighbours: they are read at once, then spread out from the
+    /// last one back.
+    template <typename T>
+    void readRows(std::int64_t first, std::int64_t count, T* values) {
+        std::int64_t start = -1;
+        std::int64_t stored = 0;
+        for (std::int64_t row = first; row < first + count; ++row) {
+            if (const std::int64_t found = storedRow(row); found >= 0 && stored++ == 0)
+                start = found;
+        }
+        if (stored > 0)
+            inner().read(start, stored, values);
+        const std::int64_t narrow = inner().info().columns;
+        const std::int64_t wide = info().columns;
+        for (std::int64_t row = count - 1; row >= 0; --row) {
+            T* target = values + row * wide;
+            const std::int64_t kept = storedRow(first + row) >= 0 ? narrow : 0;
+            const T* origin = kept > 0 ? values + --stored * narrow : target;
+            if (origin != target)
+                std::copy_backward(origin, origin + kept, target + kept);
+            std::fill(target + kept, target + wide, std::numeric_limits<T>::quiet_NaN());
+        }
+    }
+
+    std::vector<Lengths> m_rowAxes; ///< The fastest first.
+};
 
 /// A longer axis only counts rows: its values would take memory that the matrix needs.
 constexpr std::int64_t longestValues = 1 << 22;
 
 std::vector<std::int64_t> storedLengths(hid_t dataset, bool isReversed) {
     const std::vector<hsize_t> extent = extentOf(dataset);
-    const std::vector<hsize_t> element = arrayExtent(Handle(H5Dget_type(dataset)));
+    const std::vector<hsize_t> element = arrayExtent(typeOf(dataset));
     std::vector<std::int64_t> lengths(extent.begin(), extent.end());
     lengths.insert(lengths.end(), element.begin(), element.end());
     if (isReversed)
@@ -106,8 +184,7 @@ void annotateRows(RowSource& source, const std::string& name, Annotation positio
 void nameColumns(SourceInfo& info, const Annotation& positions) {
     if (positions.type != Annotation::Type::Text || positions.size() != info.columns)
         return;
-    for (int column = 0; column < info.columns; ++column)
-        info.columnNames.push_back(positions.text(column));
+    info.columnNames = allTexts(positions);
 }
 
 /// Distinct texts name the rows, or the columns if nothing else describes those.
@@ -134,7 +211,7 @@ void addCoordinates(RowSource& source, const Cube& cube, int rowAxis, int column
 
 /// NetCDF's classic form of texts.
 bool holdsLetters(hid_t dataset) {
-    const Handle type(H5Dget_type(dataset));
+    const Handle type = typeOf(dataset);
     return H5Tget_class(type) == H5T_STRING && H5Tget_size(type) == 1 &&
            extentOf(dataset).size() == 2;
 }
@@ -143,8 +220,7 @@ Annotation textsOfLetters(hid_t dataset) {
     const std::vector<hsize_t> extent = extentOf(dataset);
     requireMemory(double(extent[0]) * (128 + 4 * double(extent[1])), "Reading the names");
     std::string letters(extent[0] * extent[1], '\0');
-    check(H5Dread(dataset, Handle(H5Dget_type(dataset)), H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                  letters.data()));
+    check(H5Dread(dataset, typeOf(dataset), H5S_ALL, H5S_ALL, H5P_DEFAULT, letters.data()));
     std::vector<std::string> texts(extent[0]);
     for (std::size_t row = 0; row < texts.size(); ++row) {
         std::string text = letters.substr(row * extent[1], extent[1]);
@@ -156,9 +232,9 @@ Annotation textsOfLetters(hid_t dataset) {
 }
 
 ArrayPlan planFor(const Cube& cube) {
-    return {.isReversed = cube.isReversed,
-            .columnAxis = cube.spectralAxis,
-            .columnAxes = cube.columnAxes,
+    return {.shown = {.isReversed = cube.isReversed,
+                      .columnAxis = cube.spectralAxis,
+                      .columnAxes = cube.columnAxes},
             .skipsZeros = cube.skipsZeros};
 }
 
@@ -171,7 +247,7 @@ Cube::Cube(Handle array, bool showsReversed)
 }
 
 std::function<Annotation()> valuesIn(hid_t dataset, const Packing& packing) {
-    if (H5Iget_type(dataset) != H5I_DATASET || !(holdsLetters(dataset) || Vector::suits(dataset)))
+    if (!isDataset(dataset) || !(holdsLetters(dataset) || Vector::suits(dataset)))
         return {};
     return [shared = std::make_shared<Handle>(Handle::share(dataset)), packing] {
         if (const auto obstacle = storageObstacle(*shared))
@@ -238,16 +314,16 @@ std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Mon
         positions.push_back(positionsOf(cube, axis, info.notes));
         lengths.push_back(cube.axes[axis].length);
         if (rank > 1)
-            plan.axes.push_back({cube.axes[axis].name, cube.axes[axis].unit, 0, {}});
+            plan.shown.axes.push_back({cube.axes[axis].name, cube.axes[axis].unit, 0, {}});
     }
     auto source = unpacked(openArray(cube.dataset, std::move(info), monitor, plan), cube.packing);
     const int columnAxes = rank == 1 ? 1 : rank + 1 - int(source->info().axes.size());
     if (isPadded(cube) && columnAxes > 1) {
         throw Error(source->info().title() + " is shorter than its dimensions, so its axes cannot "
-                                             "be joined. Choose one (--feature-axis).");
+                                             "be joined. Choose one ⟦option feature-axis⟧.");
     }
     if (isPadded(cube))
-        source = padded(std::move(source), lengths);
+        source = std::make_unique<PaddedSource>(std::move(source), lengths);
     if (rank == 1) {
         annotateRows(*source, cube.axes[0].name, std::move(positions[0]));
         addCoordinates(*source, cube, 0, -1);
@@ -273,12 +349,13 @@ std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Mon
         shown.subject = Subject::Spectra;
     if (columnAxes > 1 && !isChosen) {
         shown.notes.emplace_back(
-            "Each image is one row, and its pixels are the columns. To cluster "
-            "the pixels, choose the axis along the stack (--feature-axis).");
+            "Each image is one row, and its pixels are the columns. To cluster the pixels, choose "
+            "the axis along the stack ⟦option feature-axis⟧.");
     } else if (rank > 2 && !cube.spectralAxis && !isChosen && !cube.axes[last].name.empty()) {
-        shown.notes.push_back(formatText("No axis is declared spectral, so the columns run along "
-                                         "the last, {}. Another can be chosen (--feature-axis).",
-                                         cube.axes[last].name));
+        shown.notes.push_back(
+            formatText("No axis is declared spectral, so the columns run along the last, {}. "
+                       "Another can be chosen ⟦option feature-axis⟧.",
+                       cube.axes[last].name));
     }
     const int rowAxis = origins.size() == 2 ? origins[1 - shown.columnAxis] : -1;
     if (rowAxis >= 0)
@@ -287,4 +364,4 @@ std::unique_ptr<RowSource> openCube(const Cube& cube, SourceInfo info, const Mon
     return source;
 }
 
-} // namespace lloydscope::cube
+} // namespace lloydscope::hdf5

@@ -1,20 +1,17 @@
-#include "core/data/Memory.h"
-#include "core/data/Text.h"
-#include "core/io/Layout.h"
-#include "core/io/SizeLimits.h"
-#include "core/io/Table.h"
-#include "core/io/hdf5/NumberedMembers.h"
-#include "core/io/hdf5/OptionalAttributes.h"
-#include "core/io/hdf5/RecordBlock.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/sources/SizeLimits.h"
+#include "core/sources/Table.h"
+#include "core/sources/hdf5/Layout.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/sources/hdf5/layouts/Cube.h"
 
 #include <algorithm>
 #include <map>
 
-namespace lloydscope::layouts {
+namespace lloydscope::hdf5 {
 namespace {
-
-using namespace hdf5;
 
 /// A larger group is not looked into until it is opened.
 constexpr hsize_t mostMembersListed = 1000;
@@ -31,22 +28,6 @@ struct Candidate {
     bool isTurned = false; ///< A row vector of MATLAB, which stands for a column.
 };
 
-/// A listing asks for each group of a file, whose root keeps its id meanwhile.
-const FileLayouts& layoutsOf(const Place& parent) {
-    thread_local hid_t root = H5I_INVALID_HID;
-    thread_local std::unique_ptr<FileLayouts> found;
-    if (root != parent.root) {
-        found = std::make_unique<FileLayouts>(placeOf(parent.file, "/", parent.root, parent.root));
-        root = parent.root;
-    }
-    return *found;
-}
-
-Place placeIn(const Place& parent, const std::string& name, hid_t object) {
-    return placeOf(parent.file, (parent.path == "/" ? "" : parent.path) + '/' + name, parent.root,
-                   object);
-}
-
 /// Sparse matrices and cubes count only where they were asked for by name.
 Candidate examine(const Place& parent, const std::string& name, bool isNamed) {
     const auto refuse = [&](const std::string& problem) {
@@ -60,26 +41,24 @@ Candidate examine(const Place& parent, const std::string& name, bool isNamed) {
                                                                 : "is a broken link");
     }
     const Handle object(id);
-    const bool isDataset = H5Iget_type(object) == H5I_DATASET;
-    if (!isNamed && !isDataset)
+    if (!isNamed && !isDataset(object))
         return refuse("is no dataset");
     if (!isNamed && extentOf(object).size() > 2)
         return refuse("has more than two axes");
-    const Place place = placeIn(parent, name, object);
-    const Layout* layout = layoutsOf(parent).find(place);
-    if (layout == nullptr || (!isDataset && layout->reach == Layout::Reach::Anything))
+    const Place place = parent.at(pathIn(parent.path, name), object);
+    const Layout* layout = place.layout();
+    if (layout == nullptr || layout == &looseGroupLayout)
         return refuse("is no dataset");
     const MatrixShape shape = layout->measure(place);
-    const bool isIndex =
-        !isNamed && place.has("CLASS") && textIfAny(object, "CLASS") == "DIMENSION_SCALE";
+    const bool isIndex = !isNamed && isDimensionScale(place);
     if (!shape.obstacle && isIndex && shape.columns == 1)
         return {.name = name, .layout = layout, .rows = shape.rows, .isIndex = true};
-    if (!shape.obstacle && shape.rows == 1 && place.has("MATLAB_class") && isDataset &&
+    if (!shape.obstacle && shape.rows == 1 && place.has("MATLAB_class") && isDataset(object) &&
         extentOf(object).size() == 2)
         return {
             .name = name, .layout = layout, .rows = shape.columns, .columns = 1, .isTurned = true};
     const bool isMatrix = !shape.obstacle && shape.rows > 0;
-    const bool isEnum = isDataset && H5Tget_class(Handle(H5Dget_type(object))) == H5T_ENUM;
+    const bool isEnum = isDataset(object) && H5Tget_class(typeOf(object)) == H5T_ENUM;
     if ((!isMatrix || (isEnum && shape.columns == 1)) && Vector::suits(object)) {
         if (const Vector texts(object); texts.isText())
             return {.name = name, .rows = texts.size(), .isIndex = isIndex};
@@ -127,7 +106,10 @@ MatrixShape measureGroup(const Place& place) {
     const std::int64_t columns = columnsOf(candidates, rows);
     if (rows == 0 || columns > std::numeric_limits<int>::max())
         return {.obstacle = none};
-    return {.rows = rows, .columns = int(columns), .layout = groupLayoutName};
+    return {.rows = rows,
+            .columns = int(columns),
+            .layout = groupLayoutName,
+            .layoutType = {LayoutType::Kind::LooseGroup}};
 }
 
 void requireCombinable(const std::vector<Candidate>& named, const SourceInfo& info) {
@@ -158,7 +140,7 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
         annotate(Vector(object, {}, table.info().keepsFill).reader(), true);
         return;
     }
-    const Place place = placeIn(parent, member.name, object);
+    const Place place = parent.at(pathIn(parent.path, member.name), object);
     SourceInfo info;
     info.file = place.file;
     info.dataset = place.path;
@@ -168,7 +150,7 @@ void addMember(Table& table, const Place& parent, const Candidate& member, const
     info.reading.sparseFormat = table.info().reading.sparseFormat;
     info.keepsFill = table.info().keepsFill;
     std::shared_ptr<RowSource> block;
-    if (member.layout->reach == Layout::Reach::Anything) // This way integers keep their digits.
+    if (member.layout == &denseLayout) // This way integers keep their digits.
         block = std::make_shared<RecordBlock>(object, Records::Rows::FirstAxis, info, monitor);
     if (!block || block->info().rows != member.rows || block->info().columns != member.columns)
         block = member.layout->open(place, info, monitor);
@@ -219,6 +201,7 @@ std::unique_ptr<RowSource> openGroup(const Place& place, SourceInfo info, const 
     requireMemory(Table::bytesPerColumn * columns, "Naming the columns of " + info.title());
     info.rows = rows;
     info.layout = groupLayoutName;
+    info.layoutType = {LayoutType::Kind::LooseGroup};
 
     auto table = std::make_unique<Table>(std::move(info), monitor);
     std::vector<std::string> skipped;
@@ -247,9 +230,7 @@ bool recognisesGroup(const Place& place) {
 } // namespace
 
 /// The datasets of any group that have equal row counts, side by side.
-extern constinit const Layout group{.reach = Layout::Reach::Anything,
-                                    .recognises = recognisesGroup,
-                                    .measure = measureGroup,
-                                    .open = openGroup};
+extern constinit const Layout looseGroupLayout{
+    .recognises = recognisesGroup, .measure = measureGroup, .open = openGroup};
 
-} // namespace lloydscope::layouts
+} // namespace lloydscope::hdf5

@@ -1,16 +1,14 @@
-#include "core/io/cube/Neighbours.h"
-#include "core/io/hdf5/Array.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "core/io/hdf5/Vectors.h"
-#include "core/io/sparse/SparseMatrix.h"
+#include "core/sources/hdf5/Array.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/sources/hdf5/SparseMatrix.h"
+#include "core/sources/hdf5/layouts/Cube.h"
 
 #include <algorithm>
 #include <array>
 
-namespace lloydscope::layouts {
+namespace lloydscope::hdf5 {
 namespace {
-
-using namespace hdf5;
 
 constexpr std::array numberClasses{"double", "single", "logical", "int8",  "uint8", "int16",
                                    "uint16", "int32",  "uint32",  "int64", "uint64"};
@@ -44,16 +42,16 @@ sparse::Plan sparsePlan(hid_t group) {
             .offsets = "jc"};
 }
 
-bool isComplex(const Place& place) {
+bool isComplexVariable(const Place& place) {
     if (!place.isGroup)
         return !fieldNames(place.object).empty();
     return exists(place.object, "data") && !fieldNames(openObject(place.object, "data")).empty();
 }
 
-cube::Cube matlabCube(const Place& place) {
-    cube::Cube array(Handle::share(place.object), true);
+Cube matlabCube(const Place& place) {
+    Cube array(Handle::share(place.object), true);
     array.skipsZeros = true; // An array that matfile writes in parts grows with zeros.
-    cube::adoptSpectralNeighbour(place, array);
+    adoptSpectralNeighbour(place, array);
     return array;
 }
 
@@ -82,15 +80,14 @@ MatrixShape measureVariable(const Place& place) {
                       Prominence::Ordinary);
     }
     const bool isSparse = place.isGroup && place.has("MATLAB_sparse");
-    if (std::ranges::count(numberClasses, type) == 0 ||
-        (!isSparse && H5Iget_type(place.object) != H5I_DATASET))
+    if (std::ranges::count(numberClasses, type) == 0 || (!isSparse && !isDataset(place.object)))
         return refuse("is an object of the class " + type, "Save its numbers as a plain matrix.");
-    if (isComplex(place)) {
+    if (isComplexVariable(place)) {
         return refuse("holds complex numbers", "Save abs(A), or [real(A) imag(A)], instead.",
                       Prominence::Ordinary);
     }
     return isSparse ? sparse::measure(place.object, sparsePlan(place.object))
-                    : cube::measureCube(matlabCube(place), "");
+                    : measureCube(matlabCube(place), "");
 }
 
 MatrixShape measureMatlab(const Place& place) {
@@ -102,16 +99,16 @@ MatrixShape measureMatlab(const Place& place) {
 std::unique_ptr<RowSource> openMatlab(const Place& place, SourceInfo info, const Monitor& monitor) {
     if (place.isGroup)
         return sparse::open(place.object, sparsePlan(place.object), std::move(info), monitor);
-    if (const cube::Cube array = matlabCube(place); array.spectralAxis)
-        return cube::openCube(array, std::move(info), monitor);
+    if (const Cube array = matlabCube(place); array.spectralAxis)
+        return openCube(array, std::move(info), monitor);
     return openArray(place.object, std::move(info), monitor,
-                     {.isReversed = true, .skipsZeros = true});
+                     {.shown = {.isReversed = true}, .skipsZeros = true});
 }
 
 } // namespace
 
 /// The variables of a MAT-file of version 7.3, whose axes are stored in reverse.
-extern constinit const Layout matlab{
+extern constinit const Layout matlabLayout{
     .recognises = recognisesMatlab, .measure = measureMatlab, .open = openMatlab};
 
-} // namespace lloydscope::layouts
+} // namespace lloydscope::hdf5

@@ -1,39 +1,33 @@
-#include "core/io/cube/DimensionScales.h"
-
-#include "core/io/cube/SpectralAxis.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "core/io/hdf5/Links.h"
-#include "core/io/hdf5/OptionalAttributes.h"
-#include "core/io/hdf5/Paths.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/sources/hdf5/layouts/Cube.h"
 
 #include <algorithm>
 #include <map>
 #include <sstream>
 
-namespace lloydscope::cube {
+namespace lloydscope::hdf5 {
 namespace {
 
-using namespace hdf5;
+// HDF5's dimension scales, of which NetCDF-4 makes its dimensions.
 
 /// The first scale of each axis; HADDR_UNDEF where there is none.
 std::vector<haddr_t> scalesOf(hid_t dataset) {
     if (!hasAttribute(dataset, "DIMENSION_LIST"))
         return {};
-    const Handle attribute(H5Aopen(dataset, "DIMENSION_LIST", H5P_DEFAULT));
+    const Attribute attribute(dataset, "DIMENSION_LIST");
     const Handle type(H5Tvlen_create(H5T_STD_REF_OBJ));
-    if (H5Tequal(Handle(H5Aget_type(attribute)), type) <= 0)
+    if (H5Tequal(attribute.type, type) <= 0)
         return {};
-    const Handle space(H5Aget_space(attribute));
-    std::vector<hvl_t> lists(check(H5Sget_simple_extent_npoints(space)));
+    std::vector<hvl_t> lists(attribute.count);
     std::vector<haddr_t> scales(lists.size(), HADDR_UNDEF);
-    if (lists.empty() || H5Aread(attribute, type, lists.data()) < 0)
+    if (lists.empty() || H5Aread(attribute.id, type, lists.data()) < 0)
         return {};
     for (std::size_t axis = 0; axis < lists.size(); ++axis) {
         if (lists[axis].len > 0)
             scales[axis] = *static_cast<const hobj_ref_t*>(lists[axis].p);
     }
-    H5Treclaim(type, space, H5P_DEFAULT, lists.data());
+    H5Treclaim(type, makeSpace({lists.size()}), H5P_DEFAULT, lists.data());
     return scales;
 }
 
@@ -41,7 +35,7 @@ std::vector<haddr_t> scalesOf(hid_t dataset) {
 std::optional<Handle> datasetAt(hid_t location, haddr_t address) {
     try {
         Handle object = openAt(location, address);
-        if (H5Iget_type(object) == H5I_DATASET)
+        if (isDataset(object))
             return object;
     } catch (const Failure&) {
         return std::nullopt;
@@ -61,20 +55,20 @@ std::string linkName(const Place& place, haddr_t scale) {
     return {};
 }
 
-struct Use {
+struct ScaleUse {
     hobj_ref_t dataset;
     unsigned axis;
 };
 
-std::vector<Use> usesOf(hid_t scale) {
+std::vector<ScaleUse> usesOf(hid_t scale) {
     if (!hasAttribute(scale, "REFERENCE_LIST"))
         return {};
-    const Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Use)));
-    check(H5Tinsert(type, "dataset", offsetof(Use, dataset), H5T_STD_REF_OBJ));
-    check(H5Tinsert(type, "dimension", offsetof(Use, axis), H5T_NATIVE_UINT));
-    const Handle attribute(H5Aopen(scale, "REFERENCE_LIST", H5P_DEFAULT));
-    std::vector<Use> uses(check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute)))));
-    if (uses.empty() || H5Aread(attribute, type, uses.data()) < 0)
+    const Handle type(H5Tcreate(H5T_COMPOUND, sizeof(ScaleUse)));
+    check(H5Tinsert(type, "dataset", offsetof(ScaleUse, dataset), H5T_STD_REF_OBJ));
+    check(H5Tinsert(type, "dimension", offsetof(ScaleUse, axis), H5T_NATIVE_UINT));
+    const Attribute attribute(scale, "REFERENCE_LIST");
+    std::vector<ScaleUse> uses(attribute.count);
+    if (uses.empty() || H5Aread(attribute.id, type, uses.data()) < 0)
         return {};
     return uses;
 }
@@ -82,7 +76,7 @@ std::vector<Use> usesOf(hid_t scale) {
 std::int64_t longestVariable(hid_t scale) {
     const std::vector<hsize_t> own = extentOf(scale);
     hsize_t longest = own.empty() || isBareDimension(scale) ? 0 : own[0];
-    for (const Use& use : usesOf(scale)) {
+    for (const ScaleUse& use : usesOf(scale)) {
         if (const auto variable = datasetAt(scale, use.dataset)) {
             const std::vector<hsize_t> extent = extentOf(*variable);
             longest = std::max(longest, use.axis < extent.size() ? extent[use.axis] : 0);
@@ -123,14 +117,12 @@ std::function<Annotation()> unpackedValues(hid_t variable, bool isNetCdf) {
 /// They may be in any group. The shortest name wins, as against "good_wavelengths".
 void adoptWavelengths(hid_t scale, bool isNetCdf, CubeAxis& axis) {
     std::size_t shortest = std::string::npos;
-    for (const Use& use : usesOf(scale)) {
+    for (const ScaleUse& use : usesOf(scale)) {
         const auto variable = datasetAt(scale, use.dataset);
         if (!variable || extentOf(*variable) != std::vector{hsize_t(axis.length)} ||
             !Vector::suits(*variable) || Vector(*variable).isText())
             continue;
-        const std::string path = fetchText(
-            [&](char* text, std::size_t size) { return H5Iget_name(*variable, text, size); });
-        const std::string name = lastNameOf(path);
+        const std::string name = lastNameOf(objectPath(*variable));
         if (spectralByName(name) == Spectral::Surely && name.size() < shortest) {
             shortest = name.size();
             axis.unit = unitOf(*variable);
@@ -139,12 +131,8 @@ void adoptWavelengths(hid_t scale, bool isNetCdf, CubeAxis& axis) {
     }
 }
 
-} // namespace
-
-bool isBareDimension(hid_t scale) {
-    return textIfAny(scale, "NAME").starts_with("This is a netCDF dimension but not a netCDF");
-}
-
+/// Describes the axes by the dataset's scales and labels. In NetCDF, an unlimited dimension is as
+/// long as its longest variable.
 void readDimensionScales(const Place& place, bool isNetCdf, Cube& cube) {
     std::vector<haddr_t> scales = scalesOf(place.object);
     std::vector<std::string> labels = textsIfAny(place.object, "DIMENSION_LABELS");
@@ -179,6 +167,8 @@ void readDimensionScales(const Place& place, bool isNetCdf, Cube& cube) {
     }
 }
 
+/// Adds what the attribute "coordinates" names, and gives a spectral axis that only counts bands
+/// the wavelengths that share its dimension. Too slow for a listing.
 void readCoordinates(const Place& place, bool isNetCdf, Cube& cube) {
     std::vector<haddr_t> scales = scalesOf(place.object);
     scales.resize(cube.axes.size(), HADDR_UNDEF);
@@ -193,11 +183,11 @@ void readCoordinates(const Place& place, bool isNetCdf, Cube& cube) {
     const Handle group = openObject(place.root, parentOf(place.path));
     std::istringstream names(textIfAny(place.object, "coordinates"));
     for (std::string name; names >> name;) {
-        if (!exists(group, name))
+        const Handle variable = findDataset(group, name);
+        if (variable < 0)
             continue;
-        const Handle variable = openObject(group, name);
         const std::vector<haddr_t> own = scalesOf(variable);
-        if (own.empty() || own[0] == HADDR_UNDEF || H5Iget_type(variable) != H5I_DATASET)
+        if (own.empty() || own[0] == HADDR_UNDEF)
             continue;
         const auto axis = std::ranges::find(scales, own[0]);
         if (auto values = unpackedValues(variable, isNetCdf); values && axis != scales.end())
@@ -205,4 +195,74 @@ void readCoordinates(const Place& place, bool isNetCdf, Cube& cube) {
     }
 }
 
-} // namespace lloydscope::cube
+bool hasAnyAttribute(const Place& place, std::initializer_list<std::string_view> attributes) {
+    return std::ranges::any_of(attributes, [&](std::string_view name) { return place.has(name); });
+}
+
+bool isPacked(const Place& place) {
+    return hasAnyAttribute(place, {"_FillValue", "missing_value", "scale_factor", "add_offset",
+                                   "_Unsigned", "valid_range", "valid_min", "valid_max"});
+}
+
+bool hasNetCdfMark(const Place& place) {
+    return hasAnyAttribute(place, {"_Netcdf4Dimid", "_Netcdf4Coordinates"}) ||
+           hasAttribute(place.root, "_NCProperties") || hasAttribute(place.root, "_nc3_strict");
+}
+
+/// Coordinates, their cells' bounds and quality flags only describe other variables.
+bool isAuxiliary(const Place& place) {
+    const std::string unit = unitOf(place.object);
+    return isDimensionScale(place) || hasAnyAttribute(place, {"flag_values", "flag_masks"}) ||
+           unit == "degrees_north" || unit == "degrees_east" || place.path.ends_with("_bnds") ||
+           place.path.ends_with("_bounds");
+}
+
+Cube netCdfCube(const Place& place) {
+    Cube variable(Handle::share(place.object));
+    readDimensionScales(place, hasNetCdfMark(place), variable);
+    variable.spectralAxis = findSpectralAxis(variable.axes);
+    adoptSpectralNeighbour(place, variable);
+    return variable;
+}
+
+bool recognisesNetCdf(const Place& place) {
+    return (isPacked(place) || hasAnyAttribute(place, {"DIMENSION_LIST", "DIMENSION_LABELS"}) ||
+            isDimensionScale(place)) &&
+           isDataset(place.object) && isNumber(scalarType(typeOf(place.object)));
+}
+
+MatrixShape measureNetCdf(const Place& place) {
+    if (isDimensionScale(place) && isBareDimension(place.object)) {
+        return {.obstacle = Obstacle{"is a dimension without values", "Choose a variable."},
+                .layout = "NetCDF",
+                .prominence = Prominence::Auxiliary};
+    }
+    const char* name = hasNetCdfMark(place) ? "NetCDF"
+                       : isPacked(place)    ? "CF"
+                                            : "dimension scales";
+    return measureCube(netCdfCube(place), name,
+                       isAuxiliary(place) ? Prominence::Auxiliary : Prominence::Ordinary);
+}
+
+std::unique_ptr<RowSource> openNetCdf(const Place& place, SourceInfo info, const Monitor& monitor) {
+    Cube variable = netCdfCube(place);
+    readCoordinates(place, hasNetCdfMark(place), variable);
+    variable.packing = cfPacking(place.object, hasNetCdfMark(place), variable.notes);
+    return openCube(variable, std::move(info), monitor);
+}
+
+} // namespace
+
+bool isDimensionScale(const Place& place) {
+    return place.has("CLASS") && textIfAny(place.object, "CLASS") == "DIMENSION_SCALE";
+}
+
+bool isBareDimension(hid_t scale) {
+    return textIfAny(scale, "NAME").starts_with("This is a netCDF dimension but not a netCDF");
+}
+
+/// A variable of NetCDF-4, and any dataset that has dimension scales or the CF attributes.
+extern constinit const Layout netCdfLayout{
+    .recognises = recognisesNetCdf, .measure = measureNetCdf, .open = openNetCdf};
+
+} // namespace lloydscope::hdf5

@@ -1,18 +1,20 @@
-#include "core/io/cube/NexusScaling.h"
-
-#include "core/data/Format.h"
-#include "core/io/hdf5/Fill.h"
-#include "core/io/hdf5/Hdf5Arrays.h"
-#include "core/io/hdf5/Hdf5Types.h"
-#include "core/io/hdf5/Stores.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/base/Text.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/OwnFormat.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/sources/hdf5/Storage.h"
+#include "core/sources/hdf5/Types.h"
+#include "core/sources/hdf5/layouts/Cube.h"
 
 #include <algorithm>
+#include <sstream>
 
-namespace lloydscope::cube {
+namespace lloydscope::hdf5 {
 namespace {
 
-using namespace hdf5;
+// An NXdata group corrects a field to (field + offset) x scaling factor. Each of the two is one
+// number, or an array: for each pixel, for each image, or for each value.
+
 using array::Box;
 using array::Extent;
 
@@ -51,11 +53,11 @@ ScalingTerm readScalingTerm(hid_t group, const std::string& name, double neutral
     if (!exists(group, name))
         throw refusal("is a broken link to " + linkTarget(group, name));
     Handle dataset = openObject(group, name);
-    if (H5Iget_type(dataset) != H5I_DATASET || !isNumber(Handle(H5Dget_type(dataset))))
+    if (!isDataset(dataset) || !isNumber(typeOf(dataset)))
         throw refusal("holds no numbers");
     if (const auto obstacle = storageObstacle(dataset))
         throw refusal(obstacle->problem);
-    if (H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset))) == 1) {
+    if (elementCount(dataset) == 1) {
         ScalingTerm term;
         check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &term.number));
         return term;
@@ -145,8 +147,8 @@ private:
     TermReader m_factor;
 };
 
-} // namespace
-
+/// Sets the packing or the correction of a cube that has its axes. Throws Failure, or Error
+/// if an offset or factor does not fit it.
 void readNexusScaling(hid_t group, const std::string& field, bool isSignal, Cube& cube) {
     const Extent extent = signedExtent(extentOf(cube.dataset));
     const auto termOf = [&](const std::string& kind, double neutral) {
@@ -170,6 +172,7 @@ void readNexusScaling(hid_t group, const std::string& field, bool isSignal, Cube
     };
 }
 
+/// As valuesIn(), for a field of the group.
 std::function<Annotation()> scaledValuesIn(hid_t group, const std::string& field) {
     if (!valuesIn(openObject(group, field)))
         return {};
@@ -195,4 +198,230 @@ std::function<Annotation()> scaledValuesIn(hid_t group, const std::string& field
     };
 }
 
-} // namespace lloydscope::cube
+// The axes.
+
+/// An array of names, or one text such as "x:y" or "[x, y]".
+std::vector<std::string> axisNamesIn(hid_t object) {
+    std::vector<std::string> names = textsIfAny(object, "axes");
+    if (names.size() != 1)
+        return names;
+    std::ranges::replace(names[0], ',', ':');
+    std::istringstream list(names[0]);
+    names.clear();
+    for (std::string name; std::getline(list, name, ':');) {
+        name.erase(name.find_last_not_of(" ]'\"") + 1);
+        names.push_back(name.erase(0, name.find_first_not_of(" ['\"")));
+    }
+    return names;
+}
+
+class AxisReader {
+public:
+    AxisReader(hid_t group, Cube& cube) : m_group(group), m_axes(cube.axes) {}
+
+    /// Whether the field has one value per position of the axis, or the edges around them.
+    bool fits(const std::string& name, double axis) const {
+        const Handle field = findDataset(m_group, name);
+        if (field < 0 || !isAxis(axis) || !Vector::suits(field))
+            return false;
+        const std::int64_t extra = elementCount(field) - m_axes[std::size_t(axis)].length;
+        return extra == 0 || extra == 1;
+    }
+
+    /// The axis that a field fits, if it fits just one.
+    std::optional<int> onlyFit(const std::string& name) const {
+        std::vector<int> fitting;
+        for (int axis = 0; axis < std::ssize(m_axes); ++axis) {
+            if (fits(name, axis))
+                fitting.push_back(axis);
+        }
+        return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
+    }
+
+    /// The first field for an axis keeps it.
+    void assign(const std::string& name, double index) {
+        if (name.empty() || name == "." || !isAxis(index))
+            return;
+        CubeAxis& axis = m_axes[std::size_t(index)];
+        if (!axis.name.empty())
+            return;
+        axis.name = name;
+        if (const Handle field = findDataset(m_group, name); field >= 0) {
+            axis.unit = unitOf(field);
+            axis.caption = textIfAny(field, "long_name");
+            axis.values = scaledValuesIn(m_group, name);
+        } else {
+            axis.values = []() -> Annotation {
+                throw Failure("its field is missing, or a broken link");
+            };
+        }
+    }
+
+private:
+    bool isAxis(double index) const { return index >= 0 && index < double(m_axes.size()); }
+
+    hid_t m_group;
+    std::vector<CubeAxis>& m_axes;
+};
+
+/// The oldest way: a field's attribute "axis" counts from 1 and from the fastest axis, though many
+/// writers count from the slowest.
+void readNumberedAxes(hid_t group, AxisReader& reader, int rank) {
+    const std::vector<Link> links = linksOf(group);
+    for (const bool primaryOnly : {true, false}) {
+        for (const Link& link : links) {
+            const Handle field = findDataset(group, link.name);
+            const auto number = field >= 0 ? numberIfAny(field, "axis") : std::nullopt;
+            if (!number || (primaryOnly && numberIfAny(field, "primary") != 1))
+                continue;
+            if (reader.fits(link.name, rank - *number))
+                reader.assign(link.name, rank - *number);
+            else if (reader.fits(link.name, *number - 1))
+                reader.assign(link.name, *number - 1);
+        }
+    }
+}
+
+/// Describes the axes of a signal by the attributes of its NXdata group, or by the older ones of
+/// the fields. Throws Failure.
+void readNexusAxes(const Place& group, hid_t signal, Cube& cube) {
+    AxisReader reader(group.object, cube);
+    std::vector<std::string> names = axisNamesIn(group.object);
+    if (names.empty())
+        names = axisNamesIn(signal);
+    for (int place = 0; place < std::ssize(names); ++place) {
+        const std::string& name = names[place];
+        const std::vector<double> indices = numbersIfAny(group.object, name + "_indices");
+        if (indices.size() == 1)
+            reader.assign(name, indices[0]);
+        else
+            reader.assign(name,
+                          reader.fits(name, place) ? place : reader.onlyFit(name).value_or(place));
+    }
+    constexpr std::string_view suffix = "_indices";
+    for (const std::string& attribute : group.attributes) {
+        if (!attribute.ends_with(suffix))
+            continue;
+        const std::string name = attribute.substr(0, attribute.size() - suffix.size());
+        const std::vector<double> indices = numbersIfAny(group.object, attribute);
+        if (indices.size() == 1 && reader.fits(name, indices[0]))
+            reader.assign(name, indices[0]);
+    }
+    if (names.empty())
+        readNumberedAxes(group.object, reader, int(cube.axes.size()));
+}
+
+// The layout.
+
+bool hasClass(hid_t location, const std::string& path) {
+    return H5Aexists_by_name(location, path.c_str(), "NX_class", H5P_DEFAULT) > 0;
+}
+
+/// The root need carry no mark, but its entries do.
+bool suitsNexusFile(const Place& root) {
+    if (root.has("NX_class") || root.has("default"))
+        return true;
+    int tries = 200;
+    const auto visit = [](hid_t group, const char* name, const H5L_info2_t*, void* left) noexcept {
+        if (H5Aexists_by_name(group, name, "NX_class", H5P_DEFAULT) > 0)
+            return 1;
+        return --*static_cast<int*>(left) > 0 ? 0 : 2;
+    };
+    return H5Literate2(root.object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit, &tries) == 1;
+}
+
+/// Empty unless the group is NXdata and names one.
+std::string signalName(hid_t group) {
+    if (textIfAny(group, "NX_class") != "NXdata")
+        return {};
+    if (std::string name = textIfAny(group, "signal"); !name.empty())
+        return name;
+    for (const Link& link : linksOf(group)) {
+        if (exists(group, link.name) && numberIfAny(openObject(group, link.name), "signal") == 1)
+            return link.name;
+    }
+    return exists(group, "data") ? "data" : "";
+}
+
+/// The group, its signal, and fields of the signal's shape, which share its axes.
+bool recognisesNexus(const Place& place) {
+    if (place.isGroup)
+        return place.has("NX_class") && !signalName(place.object).empty();
+    const std::string parent = parentOf(place.path);
+    if (!isDataset(place.object) || extentOf(place.object).empty() ||
+        !hasClass(place.root, parent) || !isNumber(typeOf(place.object)))
+        return false;
+    const Handle group = openObject(place.root, parent);
+    const Handle signal = findDataset(group, signalName(group));
+    return signal >= 0 && extentOf(signal) == extentOf(place.object);
+}
+
+Cube nexusCube(const Place& place) {
+    const std::string path = place.groupPath();
+    const Handle group = openObject(place.root, path);
+    const std::string name = signalName(group);
+    const Handle signal = openObject(group, name);
+    Cube data(Handle::share(place.isGroup ? hid_t(signal) : place.object));
+    readNexusAxes(place.at(path, group), signal, data);
+    data.spectralAxis = findSpectralAxis(data.axes);
+    const std::string interpretation = textIfAny(signal, "interpretation");
+    if (!data.spectralAxis && interpretation == "spectrum")
+        data.spectralAxis = int(data.axes.size()) - 1;
+    if (!data.spectralAxis && interpretation == "image" && data.axes.size() > 2)
+        data.columnAxes = 2;
+    return data;
+}
+
+/// Main unless a `default` on the way down points elsewhere. Where none points here, a mere curve
+/// is not.
+Prominence prominenceOf(const Place& place, bool isCurve) {
+    bool isNamed = false;
+    for (std::string path = place.path; path != "/";) {
+        path = parentOf(path);
+        const Handle group = openObject(place.root, path);
+        const std::string name = textIfAny(group, "default");
+        if (name.empty() || !exists(group, name))
+            continue;
+        const std::string target = name.starts_with('/') ? name : pathIn(path, name);
+        if (!(place.path + '/').starts_with(target.ends_with('/') ? target : target + '/'))
+            return Prominence::Ordinary;
+        isNamed |= target == place.path;
+    }
+    return isNamed || !isCurve ? Prominence::Main : Prominence::Ordinary;
+}
+
+MatrixShape measureNexus(const Place& place) {
+    // The group stands for its fields.
+    if (!place.isGroup)
+        return measureCube(nexusCube(place), "NeXus", Prominence::Auxiliary);
+    if (const std::string name = signalName(place.object); findDataset(place.object, name) < 0) {
+        const std::string target = linkTarget(place.object, name);
+        return {.obstacle = target.empty()
+                                ? Obstacle{"lacks its signal " + name, "Choose one of its fields."}
+                                : Obstacle{"has as its signal a broken link to " + target,
+                                           "Put back what the link points to."},
+                .layout = "NeXus",
+                .prominence = prominenceOf(place, false)};
+    }
+    const Cube data = nexusCube(place);
+    return measureCube(data, "NeXus", prominenceOf(place, data.axes.size() < 2));
+}
+
+std::unique_ptr<RowSource> openNexus(const Place& place, SourceInfo info, const Monitor& monitor) {
+    Cube data = nexusCube(place);
+    const Handle group = openObject(place.root, place.groupPath());
+    const std::string signal = signalName(group);
+    const std::string field = place.isGroup ? signal : lastNameOf(place.path);
+    readNexusScaling(group, field, field == signal, data);
+    return openCube(data, std::move(info), monitor);
+}
+
+} // namespace
+
+/// An NXdata group of NeXus.
+extern constinit const Layout nexusLayout{.suitsFile = suitsNexusFile,
+                                          .recognises = recognisesNexus,
+                                          .measure = measureNexus,
+                                          .open = openNexus};
+
+} // namespace lloydscope::hdf5

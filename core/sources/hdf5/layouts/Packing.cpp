@@ -1,19 +1,15 @@
-#include "core/io/cube/Packing.h"
+#include "core/sources/hdf5/layouts/Cube.h"
 
-#include "core/io/WrappedSource.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "core/io/hdf5/OptionalAttributes.h"
+#include "core/sources/WrappedSource.h"
+#include "core/sources/hdf5/Objects.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <strings.h>
 
-namespace lloydscope::cube {
+namespace lloydscope::hdf5 {
 namespace {
-
-using namespace hdf5;
 
 class UnpackedSource final : public WrappedSource {
 public:
@@ -23,6 +19,18 @@ public:
     bool isExactInFloat() const override {
         return inner().isExactInFloat() &&
                (m_packing.isSingle || (m_packing.scale == 1 && m_packing.offset == 0));
+    }
+    ElementType narrowType() const override {
+        return onlyMarksGaps() ? inner().narrowType() : ElementType::Float32;
+    }
+    Annotation readColumn(int column, std::int64_t first, std::int64_t count) override {
+        Annotation values = RowSource::readColumn(column, first, count);
+        Annotation stored =
+            onlyMarksGaps() ? inner().readColumn(column, first, count) : Annotation();
+        if (stored.type != Annotation::Type::Integer)
+            return values;
+        stored.takeGapsFrom(values);
+        return stored;
     }
     void read(std::int64_t first, std::int64_t count, double* values) override {
         readInPlace(first, count, values);
@@ -39,6 +47,10 @@ public:
     }
 
 private:
+    bool onlyMarksGaps() const {
+        return m_packing.scale == 1 && m_packing.offset == 0 && m_packing.wrap == 0;
+    }
+
     template <typename T>
     void readInPlace(std::int64_t first, std::int64_t count, T* values) {
         inner().read(first, count, values);
@@ -52,30 +64,32 @@ private:
 /// What netCDF writes where nothing else was written, and no _FillValue is given. Bytes may take
 /// every value.
 std::optional<double> defaultFill(hid_t dataset, hid_t type, bool isNetCdf) {
-    static const std::map<std::string, double> fills{
-        {"int16", -32767},  {"uint16", 65535},  {"int32", -2147483647}, {"uint32", 4294967295},
-        {"int64", -0x1p63}, {"uint64", 0x1p64}, {"float32", 0x1.ep122}, {"float64", 0x1.ep122}};
-    const auto fill = fills.find(typeName(type));
-    if (fill == fills.end())
+    const std::size_t bytes = H5Tget_size(type);
+    const double range = std::ldexp(1, int(8 * bytes));
+    double fill = 0x1.ep122;
+    // Those of 64 bits lie closer to the ends of their range than a double can tell.
+    if (H5Tget_class(type) == H5T_INTEGER && (bytes == 2 || bytes == 4 || bytes == 8))
+        fill = H5Tget_sign(type) == H5T_SGN_NONE ? range - 1 : 1 - range / 2;
+    else if (H5Tget_class(type) != H5T_FLOAT || (bytes != 4 && bytes != 8))
         return std::nullopt;
     if (isNetCdf)
-        return fill->second;
+        return fill;
     // Old netCDF files have no other mark.
-    const Handle creation(H5Dget_create_plist(dataset));
+    const Handle creation = creationOf(dataset);
     double stored = 0;
     const bool isSet = H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &stored) >= 0;
-    return isSet && stored == fill->second ? std::optional(stored) : std::nullopt;
+    return isSet && stored == fill ? std::optional(stored) : std::nullopt;
 }
 
 /// One end of the valid range, as its attribute has it.
-struct Limit {
+struct RangeEnd {
     double value;
     bool isUnpacked = false;
 };
 
-std::array<Limit, 2> validRange(hid_t dataset, bool isPackedInteger) {
+std::array<RangeEnd, 2> validRange(hid_t dataset, bool isPackedInteger) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
-    std::array limits{Limit{-infinity}, Limit{infinity}};
+    std::array ends{RangeEnd{-infinity}, RangeEnd{infinity}};
     const bool isPair = numbersIfAny(dataset, "valid_range").size() == 2;
     for (const int end : {0, 1}) {
         const char* name = isPair ? "valid_range" : end == 0 ? "valid_min" : "valid_max";
@@ -83,17 +97,15 @@ std::array<Limit, 2> validRange(hid_t dataset, bool isPackedInteger) {
         if (values.empty() || std::isnan(values[isPair ? end : 0]))
             continue;
         // Limits of packed numbers should have their type; floats are meant for the unpacked ones.
-        const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
-        limits[end] = {values[isPair ? end : 0],
-                       isPackedInteger &&
-                           H5Tget_class(Handle(H5Aget_type(attribute))) == H5T_FLOAT};
+        ends[end] = {values[isPair ? end : 0],
+                     isPackedInteger && Attribute(dataset, name).typeClass == H5T_FLOAT};
     }
-    return limits;
+    return ends;
 }
 
 /// Packing::wrap for integers. _Unsigned decides or, for bytes and shorts, a range that only
 /// unsigned ones can have: in a wider type, or wrapped around in their own.
-double wrapOf(hid_t dataset, hid_t type, const std::array<Limit, 2>& limits) {
+double wrapOf(hid_t dataset, hid_t type, const std::array<RangeEnd, 2>& ends) {
     const bool isSigned = H5Tget_sign(type) == H5T_SGN_2;
     const double range = std::ldexp(1, int(8 * H5Tget_size(type)));
     const std::string flag = textIfAny(dataset, "_Unsigned");
@@ -101,7 +113,7 @@ double wrapOf(hid_t dataset, hid_t type, const std::array<Limit, 2>& limits) {
         return isSigned ? range : 0;
     if (strcasecmp(flag.c_str(), "false") == 0)
         return isSigned ? 0 : -range;
-    const auto& [low, high] = limits;
+    const auto& [low, high] = ends;
     if (!isSigned || H5Tget_size(type) > 2 || low.isUnpacked || high.isUnpacked)
         return 0;
     const bool isWider =
@@ -110,9 +122,9 @@ double wrapOf(hid_t dataset, hid_t type, const std::array<Limit, 2>& limits) {
 }
 
 /// Sets the bounds of a packing that has its other members.
-void applyRange(Packing& packing, const std::array<Limit, 2>& limits, bool isFloat32) {
+void applyRange(Packing& packing, const std::array<RangeEnd, 2>& ends, bool isFloat32) {
     for (const int end : {0, 1}) {
-        const auto [value, isUnpacked] = limits[end];
+        const auto [value, isUnpacked] = ends[end];
         if (std::isinf(value) || (isUnpacked && packing.scale == 0))
             continue;
         const bool isUpper = (end == 1) != (isUnpacked && packing.scale < 0);
@@ -134,8 +146,8 @@ void applyRange(Packing& packing, const std::array<Limit, 2>& limits, bool isFlo
 bool isAbsentOrSingle(hid_t dataset, const char* name) {
     if (!hasAttribute(dataset, name))
         return true;
-    const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
-    return typeName(Handle(H5Aget_type(attribute))) == "float32";
+    const Attribute attribute(dataset, name);
+    return attribute.typeClass == H5T_FLOAT && H5Tget_size(attribute.type) == sizeof(float);
 }
 
 } // namespace
@@ -154,7 +166,7 @@ double Packing::unpack(double stored) const {
 }
 
 Packing cfPacking(hid_t dataset, bool isNetCdf, std::vector<std::string>& notes) {
-    const Handle type = scalarType(Handle(H5Dget_type(dataset)));
+    const Handle type = scalarType(typeOf(dataset));
     const bool isInteger = H5Tget_class(type) == H5T_INTEGER;
     const bool isFloat32 = H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == sizeof(float);
     Packing packing;
@@ -175,9 +187,9 @@ Packing cfPacking(hid_t dataset, bool isNetCdf, std::vector<std::string>& notes)
                        isAbsentOrSingle(dataset, "scale_factor") &&
                        isAbsentOrSingle(dataset, "add_offset");
 
-    const std::array<Limit, 2> limits = validRange(dataset, isPacked && isInteger);
-    packing.wrap = isInteger ? wrapOf(dataset, type, limits) : 0;
-    applyRange(packing, limits, isFloat32);
+    const std::array<RangeEnd, 2> ends = validRange(dataset, isPacked && isInteger);
+    packing.wrap = isInteger ? wrapOf(dataset, type, ends) : 0;
+    applyRange(packing, ends, isFloat32);
     if (packing.lowest > packing.highest) {
         notes.emplace_back("The valid range ends before it begins, and is ignored.");
         packing.lowest = Packing().lowest;
@@ -215,4 +227,4 @@ std::unique_ptr<RowSource> unpacked(std::unique_ptr<RowSource> source, const Pac
     return std::make_unique<UnpackedSource>(std::move(source), packing);
 }
 
-} // namespace lloydscope::cube
+} // namespace lloydscope::hdf5

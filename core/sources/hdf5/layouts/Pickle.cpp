@@ -1,14 +1,14 @@
-#include "core/io/pandas/Pickle.h"
+#include "core/sources/hdf5/layouts/Pickle.h"
 
-#include "core/data/Memory.h"
-#include "core/io/Encoding.h"
-#include "core/io/hdf5/Hdf5.h"
+#include "core/base/Memory.h"
+#include "core/sources/hdf5/Hdf5.h"
+#include "core/sources/text/Encoding.h"
 
 #include <bit>
 #include <charconv>
 #include <unordered_map>
 
-namespace lloydscope::pandas {
+namespace lloydscope::hdf5::pandas {
 namespace {
 
 using Kind = Value::Kind;
@@ -20,7 +20,7 @@ const Value& none() {
 
 void require(bool condition) {
     if (!condition)
-        throw hdf5::Failure("a value that pandas pickled cannot be read");
+        throw Failure("a value that pandas pickled cannot be read");
 }
 
 template <typename T, typename... Base>
@@ -277,4 +277,4 @@ Pickle::Pickle(std::string_view bytes, const Monitor* monitor, std::size_t enoug
     m_root = Machine(bytes, m_values).run(monitor, enough);
 }
 
-} // namespace lloydscope::pandas
+} // namespace lloydscope::hdf5::pandas

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/data/Monitor.h"
+#include "core/base/Monitor.h"
 
 #include <cstdint>
 #include <deque>
 #include <string>
 #include <vector>
 
-namespace lloydscope::pandas {
+namespace lloydscope::hdf5::pandas {
 
 /// A Python value. Its items may repeat and form cycles.
 struct Value {
@@ -36,7 +36,7 @@ struct Value {
 /// The values in one of Python's pickles, of any protocol. Nothing in it is imported or run.
 class Pickle {
 public:
-    /// Throws hdf5::Failure for what is no pickle, Error or Cancelled.
+    /// Throws Failure for what is no pickle, Error or Cancelled.
     /// With `enough`, reading stops once the first list has so many items, and that list is the
     /// value.
     explicit Pickle(std::string_view bytes, const Monitor* monitor = nullptr,
@@ -53,4 +53,4 @@ private:
     const Value* m_root = nullptr;
 };
 
-} // namespace lloydscope::pandas
+} // namespace lloydscope::hdf5::pandas

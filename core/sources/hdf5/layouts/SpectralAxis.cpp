@@ -1,37 +1,70 @@
-#include "core/io/cube/Neighbours.h"
-
-#include "core/data/Format.h"
-#include "core/io/cube/DimensionScales.h"
-#include "core/io/cube/SpectralAxis.h"
-#include "core/io/hdf5/Hdf5Types.h"
-#include "core/io/hdf5/Links.h"
-#include "core/io/hdf5/OptionalAttributes.h"
-#include "core/io/hdf5/Paths.h"
-#include "core/io/hdf5/Vectors.h"
+#include "core/base/Text.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/Records.h"
+#include "core/sources/hdf5/Types.h"
+#include "core/sources/hdf5/layouts/Cube.h"
 
 #include <algorithm>
 #include <unordered_map>
 
-namespace lloydscope::cube {
+namespace lloydscope::hdf5 {
 namespace {
 
-using namespace hdf5;
+bool isUpper(char letter) {
+    return letter >= 'A' && letter <= 'Z';
+}
+
+bool isLower(char letter) {
+    return letter >= 'a' && letter <= 'z';
+}
+
+/// " two theta " for "TwoTheta" and "two_theta"; " 2 theta " for "2theta".
+std::string spacedWords(std::string_view name) {
+    std::string words = " ";
+    const auto endWord = [&] { words += words.back() == ' ' ? "" : " "; };
+    char before = ' ';
+    for (const char letter : name) {
+        const bool isDigit = letter >= '0' && letter <= '9';
+        const bool isKept = isDigit || isUpper(letter) || isLower(letter) || (letter & 0x80) != 0;
+        if (!isKept || (isUpper(letter) && isLower(before)) ||
+            isDigit != (before >= '0' && before <= '9'))
+            endWord();
+        if (isKept)
+            words += isUpper(letter) ? char(letter - 'A' + 'a') : letter;
+        before = letter;
+    }
+    endWord();
+    return words;
+}
+
+bool hasAny(const std::string& words, std::initializer_list<std::string_view> wanted) {
+    return std::ranges::any_of(
+        wanted, [&](std::string_view each) { return words.find(each) != std::string::npos; });
+}
+
+/// Lengths and angles are missing, since the pixel grid has them too.
+bool isSpectralUnit(std::string_view unit) {
+    constexpr std::string_view units[] = {
+        "eV",  "keV",  "meV",   "MeV",     "ev",   "kev",    "KeV",  "Hz",  "kHz", "MHz", "GHz",
+        "THz", "cm-1", "cm^-1", "cm^{-1}", "1/cm", "1 / cm", "cm⁻¹", "m/z", "Da",  "amu", "ppm"};
+    return std::ranges::find(units, unit) != std::end(units);
+}
 
 bool isPromising(const std::string& name) {
     return spectralByName(name) > Spectral::Counter;
 }
 
-struct Names {
+struct PromisingNames {
     std::vector<std::string> members;
     std::vector<std::string> attributes;
 };
 
 /// The promising names in the group around a place. Each of its members asks, so the answer is kept
 /// until another root comes: libhdf5 never gives out an id twice.
-const Names& namesAround(const Place& place) {
+const PromisingNames& namesAround(const Place& place) {
     constexpr std::size_t most = 8;
     thread_local hid_t root = H5I_INVALID_HID;
-    thread_local std::unordered_map<std::string, Names> groups;
+    thread_local std::unordered_map<std::string, PromisingNames> groups;
     if (std::exchange(root, place.root) != place.root)
         groups.clear();
     const auto [entry, isNew] = groups.try_emplace(parentOf(place.path));
@@ -44,7 +77,7 @@ const Names& namesAround(const Place& place) {
         }
         // "wavelengths" goes before "good_wavelengths".
         std::ranges::stable_sort(names.members, {}, &std::string::size);
-        for (const std::string& name : placeOf(place.file, path, place.root, group).attributes) {
+        for (const std::string& name : attributeNames(group)) {
             if (names.attributes.size() < most && isPromising(name))
                 names.attributes.push_back(name);
         }
@@ -65,20 +98,15 @@ std::vector<CubeAxis> neighboursOf(const Place& place) {
         if (isPromising(name))
             addAttribute(place.object, name);
     }
-    const Names& names = namesAround(place);
+    const PromisingNames& names = namesAround(place);
     const Handle group = openObject(place.root, parentOf(place.path));
     for (const std::string& name : names.members) {
-        if (!exists(group, name))
-            continue;
-        const Handle member = openObject(group, name);
-        if (H5Iget_type(member) != H5I_DATASET || !isNumber(Handle(H5Dget_type(member))) ||
-            isBareDimension(member))
+        const Handle member = findDataset(group, name);
+        if (member < 0 || !isNumber(typeOf(member)) || isBareDimension(member))
             continue;
         std::vector<std::string> ignored;
-        if (auto values = valuesIn(member, cfPacking(member, false, ignored))) {
-            const auto length = H5Sget_simple_extent_npoints(Handle(H5Dget_space(member)));
-            found.push_back({length, name, unitOf(member), "", std::move(values)});
-        }
+        if (auto values = valuesIn(member, cfPacking(member, false, ignored)))
+            found.push_back({elementCount(member), name, unitOf(member), "", std::move(values)});
     }
     for (const std::string& name : names.attributes)
         addAttribute(group, name);
@@ -102,12 +130,67 @@ bool isOrdered(const CubeAxis& axis) {
     return true;
 }
 
-} // namespace
-
+/// Whether a dataset or an attribute near this dataset is named like a spectral axis. Quick.
 bool hasSpectralNeighbour(const Place& place) {
-    const Names& names = namesAround(place);
+    const PromisingNames& names = namesAround(place);
     return !names.members.empty() || !names.attributes.empty() ||
            std::ranges::any_of(place.attributes, isPromising);
+}
+
+Cube wavelengthCube(const Place& place) {
+    Cube array(Handle::share(place.object));
+    adoptSpectralNeighbour(place, array);
+    return array;
+}
+
+bool recognisesWavelength(const Place& place) {
+    return isDataset(place.object) && hasSpectralNeighbour(place) &&
+           isNumber(typeOf(place.object)) && wavelengthCube(place).spectralAxis;
+}
+
+MatrixShape measureWavelength(const Place& place) {
+    return measureCube(wavelengthCube(place), "spectra");
+}
+
+std::unique_ptr<RowSource> openWavelength(const Place& place, SourceInfo info,
+                                          const Monitor& monitor) {
+    return openCube(wavelengthCube(place), std::move(info), monitor);
+}
+
+} // namespace
+
+Spectral spectralByName(std::string_view name) {
+    const std::string words = spacedWords(name);
+    if (hasAny(words, {"wavelength", "wave length", "wavenumber", "wave number", " wvl ", " wl ",
+                       " raman shift", " ramanshift", " λ "}))
+        return Spectral::Surely;
+    if (hasAny(words, {"energy", "energies", " eloss ", " lambda", " freq", " mass ", " masses ",
+                       " mz ", " mzs ", " m z ", " 2 theta ", " 2 th ", " 2 θ ", " two theta ",
+                       " twotheta ", " tth ", " tof ", " time of flight ", " spectral "}) ||
+        words == " q " || words == " wave " || words == " wn ")
+        return Spectral::Quantity;
+    if (hasAny(words, {"channel", " chan ", " band ", " bands ", " nband", " spectrum "}))
+        return Spectral::Counter;
+    return Spectral::No;
+}
+
+std::optional<int> findSpectralAxis(const std::vector<CubeAxis>& axes) {
+    std::optional<int> found;
+    Spectral best = Spectral::Counter;
+    for (int index = 0; index < std::ssize(axes); ++index) {
+        const CubeAxis& axis = axes[index];
+        Spectral grade = std::max({spectralByName(axis.name), spectralByName(axis.caption),
+                                   isSpectralUnit(axis.unit) ? Spectral::Quantity : Spectral::No});
+        // In a list of spectra, the axis "spectrum" counts them.
+        if (grade == Spectral::Counter && index + 1 < std::ssize(axes) &&
+            hasAny(spacedWords(axis.name + ' ' + axis.caption), {" spectrum "}))
+            grade = Spectral::No;
+        if (axis.length > 1 && grade >= best) {
+            found = index;
+            best = grade;
+        }
+    }
+    return found;
 }
 
 void adoptSpectralNeighbour(const Place& place, Cube& cube) {
@@ -141,4 +224,8 @@ void adoptSpectralNeighbour(const Place& place, Cube& cube) {
     }
 }
 
-} // namespace lloydscope::cube
+/// A plain array with a vector of wavelengths, energies or the like beside it.
+extern constinit const Layout wavelengthLayout{
+    .recognises = recognisesWavelength, .measure = measureWavelength, .open = openWavelength};
+
+} // namespace lloydscope::hdf5

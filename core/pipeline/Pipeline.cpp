@@ -1,0 +1,348 @@
+#include "core/pipeline/Pipeline.h"
+
+#include "core/base/Error.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/export/Result.h"
+#include "core/matrix/RowBatch.h"
+#include "core/pipeline/Agreement.h"
+#include "core/pipeline/CheckpointFile.h"
+#include "core/pipeline/ChosenRows.h"
+#include "core/pipeline/GivenCentroids.h"
+#include "core/pipeline/PreparedData.h"
+#include "core/pipeline/engines/EngineChoice.h"
+#include "core/prepare/LoadDataset.h"
+#include "core/prepare/Preview.h"
+#include "core/store/AtomicFile.h"
+#include "core/store/OwnFiles.h"
+#include "core/store/RunFile.h"
+
+#include <tbb/global_control.h>
+
+#include <algorithm>
+#include <future>
+
+namespace lloydscope {
+namespace {
+
+/// This process's part of the machine, for as long as it serves one request.
+class MachineShare {
+public:
+    MachineShare(const Options& options, const Context& context) : m_context(context) {
+        // On a shared machine the limit must hold for projecting and compressing as well.
+        if (options.threads > 0)
+            m_threadLimit.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
+    }
+
+    /// Waking the GPU can take a second, which reading the source hides.
+    void wakeGpuFor(const RowSource& source, const Options& options, int runs = 1) {
+        if (m_context.ranks.size() == 1 && mayUseGpu(options) &&
+            !isQuickOnCpu(source.info().rows, valuesPerRow(source), options, runs))
+            m_awake = std::async(std::launch::async, gpuStatus, options.devices.front());
+    }
+
+    /// `options` with this process's own GPU, and its part of the history. All ranks call this
+    /// together.
+    Options fit(Options options) const {
+        if (m_context.memoryLimit > 0) {
+            options.historyMemory = int(
+                std::min<std::int64_t>(options.historyMemory, m_context.memoryLimit / 8'000'000));
+        }
+        Communicator& ranks = m_context.ranks;
+        if (ranks.size() == 1)
+            return options;
+        options.history &= ranks.rank() == 0;
+
+        std::vector<GpuCandidate> candidates;
+        if (mayUseGpu(options)) {
+            candidates =
+                gpuCandidates(ranks.rank(), gpuUuids(),
+                              m_context.takesAnyGpu ? std::vector<int>() : options.devices);
+        }
+        const std::optional share = shareOfGpu(ranks.join(candidates), ranks.rank());
+        if (!share)
+            return options;
+        options.devices = {share->device};
+        if (share->sharers > 1 && options.gpuMemoryLimit == 0)
+            options.gpuMemoryLimit = gpuStatus(share->device).totalBytes / share->sharers / 10 * 9;
+        return options;
+    }
+
+private:
+    static bool mayUseGpu(const Options& options) {
+        return options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda;
+    }
+
+    const Context& m_context;
+    std::optional<tbb::global_control> m_threadLimit;
+    std::future<GpuStatus> m_awake;
+};
+
+std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context) {
+    return context.opener()(findSource(request.source, request.recipe.columns, context.monitor),
+                            context.monitor);
+}
+
+/// Refuses an output that is bound to fail, once all its inputs are known. Only the first rank
+/// writes, so the others need not look at the file.
+void clearOutput(ExportRequest& output, const SourceInfo& source, int k, const Context& context) {
+    if (output.file.empty() || context.ranks.rank() > 0)
+        return;
+    output.rules.clearance = checkExport(output, source, {}, context.monitor);
+    if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
+        throw Error(formatText("There is no cluster {}: with K = {} they are numbered 0 to {}.",
+                               *output.cluster, k, k - 1));
+    }
+}
+
+/// Tells the warnings that are known before `work`, and then its own. The Run or Sweep that it
+/// makes gets both.
+template <typename Work>
+auto withWarnings(std::vector<std::string> early, const std::vector<std::string>& ofMatching,
+                  const Context& context, const Work& work) {
+    early.insert(early.end(), ofMatching.begin(), ofMatching.end());
+    context.warn(early);
+    auto made = work();
+    context.warn(made.warnings);
+    made.warnings.insert(made.warnings.begin(), early.begin(), early.end());
+    return made;
+}
+
+/// Where an interrupted run goes if its output holds a finished result: beside that, and perhaps in
+/// the place of an earlier interrupted run.
+ExportRequest besideFinished(ExportRequest output, const SourceInfo& source,
+                             const Context& context) {
+    const std::string file = output.file;
+    output.rules.force = false;
+    output.rules.clearance.reset();
+    output.file = nameBeside(file, "interrupted", [&](const std::string& name) {
+        if (!stampOf(name))
+            return true;
+        if (mayHoldFinishedResult(name))
+            return false;
+        try {
+            output.file = name;
+            checkExport(output, source, {}, context.writing);
+            return true;
+        } catch (const Error&) {
+            return false;
+        }
+    });
+    context.warn({{formatText("The run was interrupted, so {} stays as it is. The last finished "
+                              "iteration goes to {}.",
+                              file, output.file)}});
+    return output;
+}
+
+/// All ranks help, and the first writes. `feed` is that of the run's data, or null.
+void writeOutput(ExportRequest output, RunOutcome& outcome, RowFeed* feed,
+                 const ClusterNames& names, const Context& context) {
+    if (output.file.empty())
+        return;
+    const Stopwatch stopwatch;
+    Result result{.info = outcome.dataset->info,
+                  .run = outcome.run,
+                  .shown = outcome.run->last,
+                  .dataset = outcome.dataset,
+                  .open = context.opener(),
+                  .names = names};
+    Communicator& ranks = context.ranks;
+    if (outcome.interrupted && mayHoldFinishedResult(output.file))
+        output = besideFinished(output, result.info.source, context);
+    result.sparesSource = ranks.size() > 1 || (feed != nullptr && outcome.interrupted);
+    if (ranks.size() > 1) {
+        if (formatOf(output, result.info.source).holdsRun) {
+            result.cloud = std::make_shared<const PointCloud>(
+                projectFeed(*feed, result.info, previewPoints, ranks, context.writing));
+        }
+        result.details = std::make_shared<const RunDetails>(
+            RunDetails{{}, feedDistances(*feed, result.shown, ranks, context.writing), {}});
+    }
+    if (ranks.rank() == 0)
+        context.warn(exportResult(output, result, context.writing));
+    outcome.writeSeconds = stopwatch.seconds();
+    outcome.outputFile = output.file;
+}
+
+} // namespace
+
+SourceOpener Context::opener() const {
+    return [limit = memoryLimit](const SourceAddress& address, const Monitor& watcher) {
+        std::unique_ptr<RowSource> source = openSource(address, watcher);
+        limitMemory(*source, limit);
+        return source;
+    };
+}
+
+void Context::warn(std::span<const std::string> warnings) const {
+    if (listeners.warning)
+        std::ranges::for_each(warnings, listeners.warning);
+}
+
+void Context::note(const std::string& sentences) const {
+    if (listeners.note)
+        listeners.note(sentences);
+}
+
+Communicator& Context::alone() {
+    static Communicator stateless;
+    return stateless;
+}
+
+PreviewOutcome runPreview(const SourceRequest& request, std::int64_t headRows,
+                          const Context& context) {
+    PreviewOutcome outcome{previewSource(findSource(request, {}, context.monitor), headRows,
+                                         context.opener(), context.monitor)};
+    outcome.bytesNeeded = memoryNeeded(outcome.overview, outcome.suggestion.recipe);
+    outcome.bytesFree = availableMemory();
+    context.warn(outcome.overview.source.notes);
+    return outcome;
+}
+
+RunOutcome runCluster(const ClusterRequest& request, const Context& context) {
+    requireSameRequest(request, context.ranks);
+    MachineShare machine(request.options, context);
+    const Stopwatch stopwatch;
+    Monitor& monitor = context.monitor;
+    const Recipe& given = request.data.recipe;
+    CheckpointFile checkpoints(request, context);
+
+    // Open the inputs, and refuse what is bound to fail.
+    std::unique_ptr<RowSource> source = openRequested(request.data, context);
+    Options options = underRecipe(request.options, given);
+    ExportRequest output = request.output;
+    std::optional<GivenCentroids> centroids;
+    if (!request.centroids.file.empty()) {
+        centroids.emplace(request.centroids, source->info(), monitor);
+        options.k = centroids->k(options.k);
+        centroids->addInputsTo(output.rules);
+    }
+    validate(options, source->info().rows, source->info().columns);
+    machine.wakeGpuFor(*source, options);
+    options.history &= !output.file.empty() && formatOf(output, source->info()).holdsRun;
+    std::vector<std::string> ofMatching;
+    const RowChoice within = chooseRows(request.data.rows, *source, output, ofMatching, context);
+    clearOutput(output, source->info(), options.k, context);
+
+    // Prepare the rows and the start.
+    Suggestion suggestion = checkpoints.wasMadeWith(given) ? Suggestion{given}
+                            : centroids ? centroids->recipeFor(*source, given, monitor)
+                                        : suggestRecipe(*source, given, monitor);
+    suggestion.recipe.within = within;
+    const PreparedData data(std::move(source), suggestion.recipe, nullptr, context,
+                            checkpoints.preparation());
+    const Dataset& dataset = *data.dataset();
+    const std::vector<double> seeds =
+        centroids ? centroids->seeds(dataset.info, ofMatching) : std::vector<double>();
+    centroids.reset();
+    const double readSeconds = stopwatch.seconds();
+    checkpoints.begin(dataset.info, options, seeds, output.rules);
+    requireSameStart(seeds, checkpoints.resumeFrom(), context.ranks);
+
+    // Cluster and write.
+    options = machine.fit(options);
+    const bool choosesSeeds = seeds.empty() && checkpoints.resumeFrom() == nullptr;
+    const auto work = [&] {
+        const IterationListener& listener = context.listeners.iteration;
+        Run run = data.cluster(options, monitor, seeds, listener,
+                               checkpoints.isKept() ? &checkpoints : nullptr);
+        if (listener)
+            listener(run.history);
+        warnOfTotals(run, dataset);
+        return run;
+    };
+    Run run = withWarnings(data.earlyWarnings(options, choosesSeeds), ofMatching, context, work);
+    RunOutcome outcome{.dataset = data.dataset(),
+                       .run = std::make_shared<const Run>(std::move(run)),
+                       .recipeReason = suggestion.reason,
+                       .readSeconds = readSeconds,
+                       .interrupted = monitor.isCancelled()};
+    writeOutput(output, outcome, data.feed(), {}, context);
+    if (!outcome.interrupted)
+        checkpoints.discard();
+    outcome.interrupted = monitor.isCancelled();
+    return outcome;
+}
+
+RunOutcome runAssign(const AssignRequest& request, const Context& context) {
+    requireSameRequest(request, context.ranks);
+    MachineShare machine(request.options, context);
+    const Stopwatch stopwatch;
+    Monitor& monitor = context.monitor;
+
+    ExportRequest output = request.output;
+    if (isSameFile(request.model, output.file))
+        throw Error(output.file + " is the model. Choose another name for the output.");
+    const Result model = openSavedRun({request.model}, output.rules, monitor);
+    std::unique_ptr<RowSource> source =
+        context.opener()(findSourceLike(model.info.source, request.data.source, monitor), monitor);
+    Options sized = request.options;
+    sized.k = model.shown.k();
+    machine.wakeGpuFor(*source, sized);
+    Recipe recipe = request.data.recipe;
+    std::vector<std::string> ofMatching;
+    recipe.within = chooseRows(request.data.rows, *source, output, ofMatching, context);
+    clearOutput(output, source->info(), model.shown.k(), context);
+
+    const PreparedData data(std::move(source), recipe, &model.info, context);
+    const double readSeconds = stopwatch.seconds();
+    requireSameStart(model.shown.centroids.toDoubles(), nullptr, context.ranks);
+
+    const Options options = machine.fit(request.options);
+    Run run = withWarnings(data.earlyWarnings(options, false), ofMatching, context,
+                           [&] { return data.assign(model, options, monitor); });
+    RunOutcome outcome{.dataset = data.dataset(),
+                       .run = std::make_shared<const Run>(std::move(run)),
+                       .model = request.model,
+                       .readSeconds = readSeconds,
+                       .interrupted = monitor.isCancelled()};
+    writeOutput(output, outcome, data.feed(), model.names, context);
+    outcome.interrupted = monitor.isCancelled();
+    return outcome;
+}
+
+SweepOutcome runSweep(const SweepRequest& request, const Context& context) {
+    requireSameRequest(request, context.ranks);
+    MachineShare machine(request.options, context);
+    Stopwatch stopwatch;
+    Monitor& monitor = context.monitor;
+
+    std::unique_ptr<RowSource> source = openRequested(request.data, context);
+    validate({.k = request.ks.back()}, source->info().rows, source->info().columns);
+    // The plans and the warnings are those of the largest run.
+    Options options = request.options;
+    options.k = request.ks.back();
+    options.refine = true;
+    machine.wakeGpuFor(*source, options, int(request.ks.size()));
+    ExportRequest noOutput;
+    std::vector<std::string> ofMatching;
+    const RowChoice within = chooseRows(request.data.rows, *source, noOutput, ofMatching, context);
+
+    Suggestion suggestion = suggestRecipe(*source, request.data.recipe, monitor);
+    suggestion.recipe.within = within;
+    const PreparedData data(std::move(source), suggestion.recipe, nullptr, context);
+    SweepOutcome outcome{data.dataset()->info, suggestion.reason, {}, stopwatch.lap()};
+
+    options = machine.fit(options);
+    outcome.sweep = withWarnings(data.earlyWarnings(options, true), ofMatching, context, [&] {
+        return data.sweep(request.ks, options, monitor, context.listeners.sweep);
+    });
+    outcome.sweepSeconds = stopwatch.seconds();
+    return outcome;
+}
+
+ExportOutcome runExport(const ExportRunRequest& request, const Context& context) {
+    ExportRequest output = request.output;
+    if (isSameFile(request.run.file, output.file))
+        throw Error(output.file + " is the run that is exported. Choose another name.");
+    Result result = openSavedRun(request.run, output.rules, context.monitor);
+    // Without an opener, an export says that an example exists only in the window.
+    if (!result.info.source.file.empty())
+        result.open = context.opener();
+    ExportOutcome outcome{output.file, formatOf(output, result.info.source).name,
+                          exportResult(output, result, context.monitor)};
+    context.warn(outcome.warnings);
+    return outcome;
+}
+
+} // namespace lloydscope

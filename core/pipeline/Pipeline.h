@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/analysis/CrossTable.h"
+#include "core/pipeline/Opening.h"
+#include "core/pipeline/Request.h"
+
+// The whole way from a request to its outcome, on the calling thread:
+//
+//     Monitor monitor;
+//     runCluster({.data = {{{"cells.h5ad"}}}, .options = {.k = 10}}, {monitor}).run->last.labels
+//
+// Each refuses what it can before the long work, and throws Cancelled or Error. A front end that
+// stops between the stages, as the window does, calls those itself: Opening.h, ChosenRows.h,
+// PreparedData.h and exportResult().
+namespace lloydscope {
+
+struct PreviewOutcome : SourcePreview {
+    double bytesNeeded = 0; ///< With the suggested recipe.
+    double bytesFree = 0;
+};
+
+PreviewOutcome runPreview(const SourceRequest& request, std::int64_t headRows,
+                          const Context& context);
+
+struct RunOutcome {
+    /// Without a matrix if the rows were streamed or shared.
+    std::shared_ptr<const Dataset> dataset;
+    /// It has every warning but those of writing.
+    std::shared_ptr<const Run> run;
+    std::string recipeReason = {}; ///< Why the recipe has parts that were not given, or empty.
+    std::string model = {};        ///< The run file whose centroids labelled the rows, or empty.
+    std::string outputFile = {};   ///< Empty if nothing was written.
+    double readSeconds = 0;
+    double writeSeconds = 0; ///< With the preview's projection.
+    bool interrupted = false;
+};
+
+/// A cancelled run keeps its finished iterations, and never replaces a finished result.
+RunOutcome runCluster(const ClusterRequest& request, const Context& context);
+RunOutcome runAssign(const AssignRequest& request, const Context& context);
+
+struct SweepOutcome {
+    DatasetInfo dataset;
+    std::string recipeReason; ///< Why the recipe has parts that were not given, or empty.
+    Sweep sweep;
+    double readSeconds = 0;
+    double sweepSeconds = 0;
+};
+
+SweepOutcome runSweep(const SweepRequest& request, const Context& context);
+
+struct ExportOutcome {
+    std::string file;
+    std::string format;
+    std::vector<std::string> warnings;
+};
+
+ExportOutcome runExport(const ExportRunRequest& request, const Context& context);
+
+struct Compared {
+    std::string title;
+    ClusterNames names;
+};
+
+struct CompareOutcome {
+    Compared first;
+    Compared second;
+    CrossTable table;
+    std::string outputFile;
+    std::vector<std::string> warnings;
+};
+
+CompareOutcome runCompare(const CompareRequest& request, const Context& context);
+
+} // namespace lloydscope

@@ -1,0 +1,152 @@
+#pragma once
+
+#include "core/analysis/RowMask.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Annotation.h"
+#include "core/matrix/Matrix.h"
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace lloydscope {
+
+/// 0xAARRGGBB, as Qt has it.
+using Rgb = std::uint32_t;
+
+constexpr int redOf(Rgb colour) {
+    return int(colour >> 16 & 255);
+}
+constexpr int greenOf(Rgb colour) {
+    return int(colour >> 8 & 255);
+}
+constexpr int blueOf(Rgb colour) {
+    return int(colour & 255);
+}
+constexpr Rgb rgb(int red, int green, int blue, int alpha = 255) {
+    return Rgb(alpha) << 24 | Rgb(red) << 16 | Rgb(green) << 8 | Rgb(blue);
+}
+
+/// The colour of rows that have no label yet.
+constexpr Rgb unlabelledColour = rgb(132, 143, 160);
+
+/// The colour of a cluster or a category, unless a palette has traded it. The first twelve stay
+/// apart under red-green colour blindness.
+Rgb clusterColour(int cluster);
+
+/// From dark violet at 0 through blue and green to yellow at 1, in even steps of lightness.
+Rgb scaleColour(double share);
+
+/// Lightened, the darkest most, so that it shows on a dark ground.
+Rgb forDarkPaper(Rgb colour);
+
+/// How far apart two colours look to whoever tells them apart worst, of a reader with full colour
+/// vision, one without red cones and one without green cones. Black to white is 1.
+double colourDistance(Rgb one, Rgb other);
+
+/// A colour for every cluster. Its colours are shared, so a copy is cheap.
+class Palette {
+public:
+    /// Beyond this many clusters, colours repeat.
+    static constexpr int size = 4096;
+
+    /// With clusterColour().
+    Palette();
+    /// Trades colours between clusters until those of neighbours differ for every reader. Throws
+    /// Cancelled.
+    static Palette apart(const Matrix& centroids, const Monitor& monitor);
+    Palette forDarkPaper() const;
+    /// For other clusters, each of which has a partner among this one's `k`, or -1. They take their
+    /// partners' colours, and the rest take those that follow the `k`.
+    Palette matched(std::span<const std::int32_t> partners, int k) const;
+
+    Rgb of(int cluster) const { return (*m_colours)[unsigned(cluster) % size]; }
+    /// Whether one is a copy of the other.
+    bool operator==(const Palette&) const = default;
+
+private:
+    explicit Palette(std::vector<Rgb> colours);
+
+    std::shared_ptr<const std::vector<Rgb>> m_colours;
+};
+
+/// A shade for every row, and what the shades mean. Their colours are up to the view.
+/// Shared between threads as a constant.
+struct Colouring {
+    /// The shades below this are the categories, or the levels of the scale from low to high.
+    static constexpr std::uint8_t levels = 254;
+    /// Shared by the rarest categories, where there are more than levels.
+    static constexpr std::uint8_t other = 254;
+    static constexpr std::uint8_t missing = 255;
+
+    struct Scale {
+        double low = 0;
+        double high = 0;
+        /// Whether some values lie beyond an end, and have its shade.
+        bool clipsLow = false;
+        bool clipsHigh = false;
+        bool isWhole = false;
+    };
+
+    std::string title;
+    /// What the values have been through, as in "normalize, log1p"; empty if they are as named.
+    std::string steps;
+    /// One per matrix row.
+    std::vector<std::uint8_t> shades;
+    /// How many rows have each shade.
+    std::vector<std::int64_t> counts;
+    /// Those that occur: a few in their file's order, many from the commonest down.
+    std::vector<std::string> categories;
+    std::int64_t otherCategories = 0;
+    std::optional<Scale> scale;
+};
+
+/// Text gives categories and numbers a scale, which leaves out outliers that would take up most of
+/// it. Where `mayBeCodes`, a few distinct integers are categories too. Throws Cancelled.
+Colouring colourRows(std::string title, const Annotation& values, bool mayBeCodes,
+                     const Monitor& monitor);
+
+/// Gives each matrix row its colour: its shade's if there is a colouring, else its cluster's.
+/// A label of -1 stands for no cluster yet. A copy may go to another thread.
+struct RowPaint {
+    Palette palette;
+    /// What lies behind the rows, and what marks them.
+    Rgb paper = rgb(255, 255, 255);
+    Rgb ink = rgb(0, 0, 0);
+    /// A row is faded unless it is in the chosen cluster and in the selection, where those are set.
+    std::optional<int> chosen;
+    std::shared_ptr<const RowMask> selection;
+
+    /// May be null. Set the paper first.
+    void setColouring(std::shared_ptr<const Colouring> colouring);
+    const std::shared_ptr<const Colouring>& colouring() const { return m_colouring; }
+
+    bool isDark() const { return greenOf(paper) < 128; }
+    Rgb ofShade(std::uint8_t shade) const { return m_shades[shade]; }
+    Rgb full(std::int64_t row, int label) const {
+        if (m_colouring)
+            return m_shades[m_colouring->shades[row]];
+        return label < 0 ? unlabelledColour : palette.of(label);
+    }
+    bool fadesAny() const { return chosen || selection; }
+    bool isFaded(std::int64_t row, int label) const {
+        // Neither test branches on the row, as rows come in random order.
+        const int isOther = chosen ? int(label != *chosen) : 0;
+        return (isOther | (selection ? int(!selection->contains(row)) : 0)) != 0;
+    }
+    Rgb faded(Rgb colour) const;
+    Rgb shown(std::int64_t row, int label) const {
+        return isFaded(row, label) ? faded(full(row, label)) : full(row, label);
+    }
+    /// Under a colouring it is the paper's, since a cluster's colour would pass for a shade.
+    Rgb ofCentroid(int cluster) const;
+
+    bool operator==(const RowPaint&) const = default;
+
+private:
+    std::shared_ptr<const Colouring> m_colouring;
+    std::array<Rgb, 256> m_shades{};
+};
+
+} // namespace lloydscope
