@@ -6,7 +6,7 @@ add_library(lloydscope_widgets STATIC ${sources})
 add_library(Lloydscope::widgets ALIAS lloydscope_widgets)
 set_target_properties(lloydscope_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_widgets
-  PUBLIC Qt6::Widgets Lloydscope::analysis Lloydscope::kmeans
+  PUBLIC Qt6::Widgets Lloydscope::raster
   PRIVATE Qt6::Svg ${VTK_LIBRARIES})
 vtk_module_autoinit(TARGETS lloydscope_widgets MODULES ${VTK_LIBRARIES})
 
@@ -18,4 +18,4 @@ qt_add_resources(lloydscope_widgets icons PREFIX / BASE ${resources} FILES ${ico
 target_compile_options(lloydscope_widgets PUBLIC $<$<CONFIG:Release>:-O1>)
 
 # In a batch, GCC would take this file for a header, whose classes may hold no unnamed type.
-set_source_files_properties(drawing/Scene.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(drawing/Canvas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

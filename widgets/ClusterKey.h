@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/Palette.h"
-#include "core/data/ClusterNames.h"
+#include "core/matrix/ClusterNames.h"
+#include "core/raster/Colouring.h"
 
 #include <QColor>
 #include <QString>

@@ -1,11 +1,29 @@
 #pragma once
 
 #include <QDialog>
+#include <QString>
+
+#include <functional>
+#include <vector>
+
+class QWidget;
 
 class QComboBox;
 class QSpinBox;
 
 namespace lloydscope {
+
+struct Answer {
+    /// The button's object name.
+    const char* name;
+    QString text;
+    std::function<void()> act;
+};
+
+/// Opens a box over `window`, with a button for each answer and one to cancel, and returns at once.
+/// The first answer is the default. Both texts are plain.
+void askQuestion(QWidget* window, const QString& question, const QString& detail,
+                 const std::vector<Answer>& answers);
 
 /// Asks which figure to export, in which format and at what size.
 class FigureDialog : public QDialog {

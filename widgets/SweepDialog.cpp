@@ -1,14 +1,11 @@
 #include "widgets/SweepDialog.h"
 
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
-#include "widgets/timeline/CurveChart.h"
+#include "widgets/Controls.h"
+#include "widgets/Texts.h"
+#include "widgets/drawing/Chart.h"
 
-#include <QBoxLayout>
 #include <QProgressBar>
-#include <QPushButton>
 #include <QSpinBox>
-#include <QStyle>
 
 #include <cmath>
 
@@ -19,14 +16,10 @@ constexpr int sweepProgressSteps = 1000;
 constexpr std::array scores{&SweepPoint::silhouette, &SweepPoint::calinskiHarabasz,
                             &SweepPoint::inertia};
 
-QSpinBox* addBox(QBoxLayout* bar, const char* name, const QString& text, int value) {
-    auto* box = new QSpinBox;
-    box->setObjectName(name);
-    box->setAccessibleName(text);
+QSpinBox* boxForK(const char* name, const QString& accessibleName, int k) {
+    QSpinBox* box = named(new QSpinBox, name, accessibleName);
     box->setRange(2, 1'000'000);
-    box->setValue(value);
-    bar->addWidget(plainLabel(text));
-    bar->addWidget(box);
+    box->setValue(k);
     return box;
 }
 
@@ -34,25 +27,25 @@ QSpinBox* addBox(QBoxLayout* bar, const char* name, const QString& text, int val
 
 SweepDialog::SweepDialog(QWidget* parent)
     : QDialog(parent),
-      m_start(new QPushButton),
+      m_from(boxForK("sweepFrom", tr("K from"), 2)),
+      m_to(boxForK("sweepTo", tr("to"), 20)),
+      m_start(pushButton("startSweep", {}, "primary")),
       m_suggestion(linkButton("openSuggested", {})),
       m_progress(new QProgressBar),
-      m_notes(paragraph({}, "faint")) {
+      m_notes(named(paragraph(), "sweepNotes")) {
     setWindowTitle(tr("Choose K"));
-    auto* bar = new QHBoxLayout;
-    m_from = addBox(bar, "sweepFrom", tr("K from"), 2);
-    m_to = addBox(bar, "sweepTo", tr("to"), 20);
-    m_start->setObjectName("startSweep");
-    m_start->setProperty("role", "primary");
     m_start->setDefault(true);
     m_suggestion->setAutoDefault(false);
     m_progress->setRange(0, sweepProgressSteps);
     m_progress->setTextVisible(false);
-    m_notes->setObjectName("sweepNotes");
-    bar->addWidget(m_start);
-    bar->addSpacing(8);
-    bar->addWidget(m_progress, 100);
-    bar->addWidget(m_suggestion);
+    QHBoxLayout* bar = hBox({plainLabel(tr("K from")),
+                             m_from,
+                             plainLabel(tr("to")),
+                             m_to,
+                             m_start,
+                             hGap(8),
+                             {m_progress, 100},
+                             m_suggestion});
     bar->addStretch(1);
 
     auto* layout = new QVBoxLayout(this);
@@ -61,10 +54,10 @@ SweepDialog::SweepDialog(QWidget* parent)
     const std::array titles{tr("Silhouette"), tr("Calinski-Harabasz"), tr("Inertia")};
     for (std::size_t index = 0; index < m_charts.size(); ++index) {
         layout->addWidget(m_headings[index] = plainLabel(titles[index], "heading"));
-        m_charts[index] = new CurveChart(names[index], titles[index], Curve::Scale::Linear);
-        layout->addWidget(m_charts[index], 1);
-        connect(m_charts[index], &CurveChart::iterationChosen, this, [this](int place) {
-            if (const int k = m_sweep.points.at(place - 1).k; k != m_shownK)
+        layout->addWidget(m_charts[index] = new ChartView(names[index], titles[index]), 1);
+        m_charts[index]->makeChoosable();
+        connect(m_charts[index], &ChartView::pointChosen, this, [this](int point) {
+            if (const int k = m_sweep.points.at(point).k; k != m_shownK)
                 emit kChosen(k);
         });
     }
@@ -89,17 +82,18 @@ void SweepDialog::setSweep(const Sweep& sweep) {
     const std::optional<int> suggested = sweep.suggestedK();
     m_suggestion->setText(tr("Open the suggestion, K = %1").arg(suggested.value_or(0)));
     m_suggestion->setVisible(suggested.has_value());
-    m_headings[0]->setText(sweep.silhouetteRows < sweep.rows
-                               ? tr("Silhouette, of a sample of %1")
-                                     .arg(formatCount(sweep.silhouetteRows, "row").c_str())
-                               : tr("Silhouette"));
+    m_headings[0]->setText(
+        sweep.silhouetteRows < sweep.rows
+            ? tr("Silhouette, of a sample of %1").arg(countText(sweep.silhouetteRows, "row"))
+            : tr("Silhouette"));
     QStringList notes{
         tr("The higher the first two curves, the better the clusters are separated.")};
     if (!sweep.points.empty())
         notes << tr("Click a curve to open that run.");
     for (const std::string& warning : sweep.warnings)
-        notes << QString::fromStdString(warning);
-    showNote(notes.join(' '), "faint");
+        notes << withCaptions(QString::fromStdString(warning));
+    m_notes->setText(notes.join(' '));
+    setRole(m_notes, "faint");
     showCurves();
 }
 
@@ -115,13 +109,8 @@ void SweepDialog::setProgress(double fraction) {
 }
 
 void SweepDialog::showProblem(const QString& message) {
-    showNote(breakable(clipped(message)), "short");
-}
-
-void SweepDialog::showNote(const QString& text, const char* role) {
-    m_notes->setText(text);
-    m_notes->setProperty("role", role);
-    m_notes->style()->polish(m_notes);
+    m_notes->setText(breakable(clipped(withCaptions(message))));
+    setRole(m_notes, "short");
 }
 
 void SweepDialog::setShownK(int k) {
@@ -130,21 +119,19 @@ void SweepDialog::setShownK(int k) {
 }
 
 void SweepDialog::showCurves() {
-    const int first = m_sweep.points.empty() ? 1 : m_sweep.points.front().k;
+    const std::optional<int> suggested = m_sweep.suggestedK();
     for (std::size_t index = 0; index < m_charts.size(); ++index) {
-        // A score is undefined only from some K on.
-        std::vector<double> values;
+        Chart chart{.cursor = m_shownK};
+        std::vector<QPointF>& points = chart.series.emplace_back().points;
         for (const SweepPoint& point : m_sweep.points) {
+            // A score is undefined only from some K on.
             if (std::isnan(point.*scores[index]))
                 break;
-            values.push_back(point.*scores[index]);
+            points.emplace_back(point.k, point.*scores[index]);
+            if (point.k == suggested)
+                chart.marks = {points.back()};
         }
-        const int place = m_sweep.suggestedK().value_or(0) - first + 1;
-        const bool isMarked = place >= 1 && place <= std::ssize(values);
-        m_charts[index]->setFirstNumber(first);
-        m_charts[index]->setValues(std::move(values), std::max(0, m_shownK - first + 1));
-        if (isMarked)
-            m_charts[index]->setMarked({place});
+        m_charts[index]->setChart(std::move(chart));
     }
 }
 

@@ -4,13 +4,15 @@
 
 #include <QDialog>
 
+#include <array>
+
 class QLabel;
 class QProgressBar;
 class QSpinBox;
 
 namespace lloydscope {
 
-class CurveChart;
+class ChartView;
 
 /// A range of K, and the curves of a sweep over it. It stays open beside the window.
 class SweepDialog : public QDialog {
@@ -19,7 +21,7 @@ class SweepDialog : public QDialog {
 public:
     explicit SweepDialog(QWidget* parent);
 
-    /// Of consecutive K, finished or not; with no points, there is none.
+    /// Shows a sweep, finished or not. One without points clears the charts.
     void setSweep(const Sweep& sweep);
     void setBusy(bool busy);
     void setProgress(double fraction);
@@ -35,8 +37,6 @@ signals:
 
 private:
     void showCurves();
-    /// `role` is the theme's.
-    void showNote(const QString& text, const char* role);
 
     QSpinBox* m_from;
     QSpinBox* m_to;
@@ -45,7 +45,7 @@ private:
     QProgressBar* m_progress;
     QLabel* m_notes;
     std::array<QLabel*, 3> m_headings{};
-    std::array<CurveChart*, 3> m_charts{};
+    std::array<ChartView*, 3> m_charts{};
     Sweep m_sweep;
     int m_shownK = 0;
     bool m_isBusy = false;

@@ -1,18 +1,10 @@
 #include "widgets/Tables.h"
 
-#include "core/data/Text.h"
+#include "widgets/Texts.h"
 
-#include <QAction>
-#include <QBoxLayout>
-#include <QHeaderView>
-#include <QLocale>
 #include <QPainter>
 #include <QPixmapCache>
-#include <QStackedWidget>
 #include <QStyledItemDelegate>
-#include <QToolButton>
-
-#include <cmath>
 
 namespace lloydscope {
 namespace {
@@ -24,10 +16,10 @@ public:
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
         QStyledItemDelegate::paint(painter, option, index);
-        if (const QVariant length = index.data(barRole); length.isValid()) {
+        if (const double length = index.data(TableModel::barRole).toDouble(); length > 0) {
             QRectF bar = option.rect.adjusted(6, option.rect.height() - 4, -3, -1);
-            bar.setLeft(bar.right() - bar.width() * length.toDouble());
-            painter->fillRect(bar, index.data(barColourRole).value<QColor>());
+            bar.setLeft(bar.right() - bar.width() * length);
+            painter->fillRect(bar, index.data(TableModel::barColourRole).value<QColor>());
         }
     }
 
@@ -53,78 +45,136 @@ protected:
     }
 };
 
+QVariant ifValid(const QColor& colour) {
+    return colour.isValid() ? colour : QVariant();
+}
+
+QVariant toolTipIfAny(const QString& text) {
+    return text.isEmpty() ? QVariant() : plainToolTip(text);
+}
+
 } // namespace
 
-QTableView* setUpList(QTableView* table, const char* name, const QString& accessibleName,
-                      QAbstractItemModel* model) {
+TableModel::TableModel(QObject* parent, std::vector<Heading> headings)
+    : QAbstractTableModel(parent), m_headings(std::move(headings)) {}
+
+int TableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : rows();
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : columns();
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const auto shown = [&] { return cell(index.row(), index.column()); };
+    switch (role) {
+    case Qt::DisplayRole:
+        return shown().text;
+    case Qt::ForegroundRole:
+        return ifValid(shown().ink);
+    case Qt::DecorationRole:
+        return shown().decoration;
+    case Qt::BackgroundRole:
+        return ifValid(shown().background);
+    case barRole:
+        return shown().bar.length;
+    case barColourRole:
+        return shown().bar.colour;
+    case Qt::TextAlignmentRole:
+        return headerData(index.column(), Qt::Horizontal, role);
+    case Qt::ToolTipRole:
+        return toolTipIfAny(toolTip(index.row(), index.column()));
+    case Qt::EditRole:
+        return editableName(index.row()).value_or(QString());
+    default:
+        return {};
+    }
+}
+
+bool TableModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    if (role != Qt::EditRole || !flags(index).testFlag(Qt::ItemIsEditable))
+        return false;
+    emit nameEdited(index.row(), value.toString());
+    return true;
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    const bool isColumn = orientation == Qt::Horizontal;
+    if (section < 0 || section >= (isColumn ? columns() : rows()))
+        return {};
+    const auto shown = [&] { return isColumn ? heading(section) : rowHeading(section); };
+    switch (role) {
+    case Qt::DisplayRole:
+        return shown().text;
+    case Qt::TextAlignmentRole:
+        return (shown().alignment | Qt::AlignVCenter).toInt();
+    case Qt::ToolTipRole:
+        return toolTipIfAny(shown().toolTip);
+    case Qt::DecorationRole:
+        return ifValid(shown().colour);
+    default:
+        return {};
+    }
+}
+
+Qt::ItemFlags TableModel::flags(const QModelIndex& index) const {
+    return QAbstractTableModel::flags(index).setFlag(
+        Qt::ItemIsEditable, index.column() == 0 && editableName(index.row()).has_value());
+}
+
+void TableModel::reportCells(int first) {
+    if (rows() > 0 && first < columns())
+        emit dataChanged(index(0, first), index(rows() - 1, columns() - 1));
+}
+
+QTableView* setUpTable(QTableView* table, const char* name, const QString& accessibleName,
+                       TableModel* model) {
     table->setObjectName(name);
     table->setAccessibleName(accessibleName);
     table->setModel(model);
     table->setItemDelegate(new BarDelegate(table));
-    table->setSelectionMode(QAbstractItemView::NoSelection);
-    table->setFocusPolicy(Qt::NoFocus);
+    table->setSelectionMode(QAbstractItemView::SingleSelection);
+    table->setTabKeyNavigation(false);
     table->setShowGrid(false);
     table->setWordWrap(false);
+    table->setCornerButtonEnabled(false);
+    table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 7);
+    for (QHeaderView* header : {table->horizontalHeader(), table->verticalHeader()}) {
+        header->setSectionsClickable(false);
+        header->setHighlightSections(false);
+    }
+    return table;
+}
+
+QTableView* setUpList(QTableView* table, const char* name, const QString& accessibleName,
+                      TableModel* model) {
+    setUpTable(table, name, accessibleName, model);
+    table->setSelectionMode(QAbstractItemView::NoSelection);
+    table->setFocusPolicy(Qt::NoFocus);
     table->setIconSize({12, 12});
     table->setMinimumHeight(4 * table->fontMetrics().height());
     table->verticalHeader()->hide();
-    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 7);
     QHeaderView* header = table->horizontalHeader();
     header->setSectionResizeMode(QHeaderView::Stretch);
     header->setMinimumSectionSize(2 * table->fontMetrics().height());
     header->setResizeContentsPrecision(30);
-    header->setSectionsClickable(false);
-    header->setHighlightSections(false);
     return table;
 }
 
-QVariant cellAlignment(bool isNumber) {
-    return (Qt::AlignVCenter | (isNumber ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+void makeSelectable(QTableView* list) {
+    list->setSelectionBehavior(QAbstractItemView::SelectRows);
+    list->setSelectionMode(QAbstractItemView::SingleSelection);
+    list->setFocusPolicy(Qt::StrongFocus);
+    list->setEditTriggers(QAbstractItemView::NoEditTriggers);
 }
 
-QVariant columnHeading(const QStringList& headings, bool isNumber, int section,
-                       Qt::Orientation orientation, int role) {
-    if (orientation != Qt::Horizontal)
-        return {};
-    if (role == Qt::TextAlignmentRole)
-        return cellAlignment(isNumber);
-    return role == Qt::DisplayRole ? headings.value(section) : QVariant();
-}
-
-QString roughNumber(double value) {
-    if (std::isnan(value))
-        return "–";
-    if (std::abs(value) >= 999.5 && std::abs(value) < 999'999.5)
-        return QString::fromStdString(formatCount(std::llround(value)));
-    return QString::number(value, 'g', 3);
-}
-
-QString fiveDigits(double value) {
-    if (std::abs(value) >= 9'999.95 && std::abs(value) < 99'999'999.5)
-        return QString::fromStdString(formatCount(std::llround(value)));
-    return QLocale(QLocale::English).toString(value, 'g', 5);
-}
-
-QAction* addTab(QBoxLayout* bar, QStackedWidget* pages, QWidget* page, const char* name,
-                const QString& text, const QString& help) {
-    pages->addWidget(page);
-    auto* action = new QAction(text, pages);
-    action->setObjectName(name);
-    action->setToolTip(help);
-    action->setCheckable(true);
-    const auto follow = [=] { action->setChecked(pages->currentWidget() == page); };
-    follow();
-    QObject::connect(pages, &QStackedWidget::currentChanged, action, follow);
-    QObject::connect(action, &QAction::triggered, pages, [=] {
-        pages->setCurrentWidget(page);
-        follow();
-    });
-    auto* tab = new QToolButton;
-    tab->setProperty("role", "tab");
-    tab->setDefaultAction(action);
-    tab->setFocusPolicy(Qt::TabFocus);
-    bar->addWidget(tab);
-    return action;
+void stretchColumn(QTableView* table, int column, QHeaderView::ResizeMode others) {
+    table->horizontalHeader()->setSectionResizeMode(others);
+    table->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
 }
 
 } // namespace lloydscope

@@ -1,36 +1,91 @@
 #pragma once
 
+#include <QAbstractTableModel>
+#include <QHeaderView>
 #include <QTableView>
 
-class QBoxLayout;
-class QStackedWidget;
+#include <optional>
+#include <vector>
 
-// What the small tables and tabs around the picture have in common.
 namespace lloydscope {
 
-/// A cell that gives a number from 0 to 1 for the first role has a bar of that length under it.
-constexpr int barRole = Qt::UserRole;
-constexpr int barColourRole = Qt::UserRole + 1;
+/// The base of every table's model. A subclass describes its cells, and this answers Qt's roles.
+class TableModel : public QAbstractTableModel {
+    Q_OBJECT
 
-/// Makes `table` a plain list of `model`, without a grid, row numbers, selection or focus.
+public:
+    static constexpr int barRole = Qt::UserRole;
+    static constexpr int barColourRole = Qt::UserRole + 1;
+
+    int rowCount(const QModelIndex& parent = {}) const final;
+    int columnCount(const QModelIndex& parent = {}) const final;
+    QVariant data(const QModelIndex& index, int role) const override;
+    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const final;
+    Qt::ItemFlags flags(const QModelIndex& index) const override;
+
+signals:
+    /// A user has edited a row's editableName().
+    void nameEdited(int row, const QString& name);
+
+protected:
+    // Tool tips are plain text. An invalid colour stands for the usual one, or for none.
+
+    struct Heading {
+        QString text = {};
+        /// Holds for the column's cells too.
+        Qt::AlignmentFlag alignment = Qt::AlignLeft;
+        QString toolTip = {};
+        QColor colour = {};
+    };
+
+    /// Lies under a cell's text.
+    struct Bar {
+        /// Up to 1.
+        double length = 0;
+        QColor colour = {};
+    };
+
+    struct Cell {
+        QString text = {};
+        QColor ink = {};
+        /// A colour for a swatch, or an image.
+        QVariant decoration = {};
+        QColor background = {};
+        Bar bar = {};
+    };
+
+    /// Columns that change with the data are given by columns() and heading() instead.
+    explicit TableModel(QObject* parent, std::vector<Heading> headings = {});
+
+    virtual int rows() const = 0;
+    virtual int columns() const { return int(m_headings.size()); }
+    virtual Heading heading(int column) const { return m_headings[column]; }
+    virtual Heading rowHeading(int /*row*/) const { return {}; }
+    virtual Cell cell(int row, int column) const = 0;
+    virtual QString toolTip(int /*row*/, int /*column*/) const { return {}; }
+    /// What an editor in the first column starts with; none if the row cannot be renamed.
+    virtual std::optional<QString> editableName(int /*row*/) const { return {}; }
+
+    /// Tells the views that the cells of all columns from `first` on have changed.
+    void reportCells(int first = 0);
+
+private:
+    std::vector<Heading> m_headings;
+};
+
+/// Gives `table` its model and the window's plain look, with bars and without a grid.
+QTableView* setUpTable(QTableView* table, const char* name, const QString& accessibleName,
+                       TableModel* model);
+
+/// The same, as a list that fills its width and has no row headings, selection or focus.
 QTableView* setUpList(QTableView* table, const char* name, const QString& accessibleName,
-                      QAbstractItemModel* model);
+                      TableModel* model);
 
-/// For Qt::TextAlignmentRole.
-QVariant cellAlignment(bool isNumber);
+/// Lets clicks and keys select one row of a list.
+void makeSelectable(QTableView* list);
 
-/// For headerData().
-QVariant columnHeading(const QStringList& headings, bool isNumber, int section,
-                       Qt::Orientation orientation, int role);
-
-/// To three or four digits: "0.0123", "12.3", "1,230", "1.23e+09".
-QString roughNumber(double value);
-
-/// Enough to tell close results apart: "68,276", "0.12346", "1.2346e+09".
-QString fiveDigits(double value);
-
-/// Adds a page to `pages`, and to `bar` the tab that shows it. The action is checked while it does.
-QAction* addTab(QBoxLayout* bar, QStackedWidget* pages, QWidget* page, const char* name,
-                const QString& text, const QString& help);
+/// Stretches one column, and sizes all others by `others`.
+void stretchColumn(QTableView* table, int column, QHeaderView::ResizeMode others);
 
 } // namespace lloydscope

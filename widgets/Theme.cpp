@@ -1,11 +1,27 @@
 #include "widgets/Theme.h"
 
 #include <QApplication>
+#include <QCheckBox>
+#include <QDialogButtonBox>
 #include <QFontDatabase>
 #include <QFontInfo>
-#include <QIcon>
+#include <QFrame>
+#include <QHeaderView>
+#include <QIconEngine>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPainter>
 #include <QPalette>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSlider>
+#include <QSplitter>
 #include <QStyleHints>
+#include <QSvgRenderer>
+#include <QTableView>
+#include <QToolButton>
+#include <QToolTip>
+#include <QTreeView>
 
 namespace lloydscope::theme {
 namespace {
@@ -28,6 +44,7 @@ QFrame[role="notice"] { background: $selection; border-bottom: 1px solid $rule; 
 QFrame[role="doubt"] { background: $warningPaper; border-bottom: 1px solid $warningRule; }
 QFrame[role="doubt"] QLabel { color: $warningInk; }
 QToolTip { background: $paper; border: 1px solid $edge; color: $ink; padding: 3px; }
+QFrame[role="framed"] { border: 1px solid $rule; }
 QFrame#tabs { border-bottom: 1px solid $rule; }
 QSplitter::handle { background: $rule; }
 QStatusBar { border-top: 1px solid $rule; }
@@ -66,6 +83,10 @@ QPushButton[role="link"]:disabled { background: transparent; color: $disabledInk
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px; }
 QToolButton:hover, QToolButton:focus { border-color: $edge; }
 QToolButton:pressed, QToolButton:checked { background: $selection; }
+QToolButton[role="segment"] {
+    background: transparent; border-color: $rule; border-radius: 0; color: $faintInk; padding: 2px; }
+QToolButton[role="segment"]:hover, QToolButton[role="segment"]:focus { border-color: $edge; }
+QToolButton[role="segment"]:checked { background: $selection; border-color: $accent; color: $ink; }
 QToolButton[role="tab"] {
     background: transparent; border: none; border-bottom: 2px solid transparent; border-radius: 0;
     color: $faintInk; font-weight: bold; padding: 6px 4px 4px 4px; }
@@ -115,6 +136,32 @@ void replaceFallbackFont() {
         QApplication::setFont(QFont("Ubuntu", 10));
 }
 
+class InkedIcon : public QIconEngine {
+public:
+    explicit InkedIcon(QString file) : m_file(std::move(file)) {}
+
+    QIconEngine* clone() const override { return new InkedIcon(m_file); }
+
+    QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State /*state*/) override {
+        QPixmap image(size);
+        image.fill(Qt::transparent);
+        QPainter painter(&image);
+        QSvgRenderer(m_file).render(&painter);
+        painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
+        painter.fillRect(image.rect(), mode == QIcon::Disabled ? now().disabledInk : now().ink);
+        return image;
+    }
+
+    void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode,
+               QIcon::State state) override {
+        painter->drawPixmap(
+            rect, pixmap(rect.size() * painter->device()->devicePixelRatio(), mode, state));
+    }
+
+private:
+    QString m_file;
+};
+
 } // namespace
 
 constexpr Colours light{.paper = {255, 255, 255},
@@ -162,9 +209,10 @@ void apply(Choice choice) {
     hints->setColorScheme(choice == Choice::Desktop ? Qt::ColorScheme::Unknown
                           : choice == Choice::Dark  ? Qt::ColorScheme::Dark
                                                     : Qt::ColorScheme::Light);
-    const bool isDark = choice == Choice::Dark || (choice == Choice::Desktop &&
-                                                   hints->colorScheme() == Qt::ColorScheme::Dark);
-    const Colours& colours = isDark ? dark : light;
+    const bool wantsDark =
+        choice == Choice::Dark ||
+        (choice == Choice::Desktop && hints->colorScheme() == Qt::ColorScheme::Dark);
+    const Colours& colours = wantsDark ? dark : light;
     if (qApp->styleSheet().isEmpty()) {
         QApplication::setStyle("Fusion");
         QApplication::setWindowIcon(QIcon(":/icons/lloydscope.svg"));
@@ -190,7 +238,7 @@ void apply(Choice choice) {
                                        {"$warningPaper", colours.warningPaper},
                                        {"$warningRule", colours.warningRule}})
         sheet.replace(name, colour.name());
-    sheet.replace("$tick", isDark ? ":/icons/darkTick.svg" : ":/icons/lightTick.svg");
+    sheet.replace("$tick", wantsDark ? ":/icons/darkTick.svg" : ":/icons/lightTick.svg");
     qApp->setStyleSheet(sheet);
 }
 
@@ -198,6 +246,10 @@ QColor inkOn(QRgb background) {
     const double luma =
         0.3 * qRed(background) + 0.59 * qGreen(background) + 0.11 * qBlue(background);
     return luma > 140 ? light.ink : light.paper;
+}
+
+QIcon icon(const QString& name) {
+    return QIcon(new InkedIcon(":/icons/" + name + ".svg"));
 }
 
 } // namespace lloydscope::theme

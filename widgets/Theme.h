@@ -32,6 +32,10 @@ extern const Colours dark;
 /// One of those two. For the GUI thread; widgets get a PaletteChange when it changes.
 const Colours& now();
 
+inline bool isDark() {
+    return &now() == &dark;
+}
+
 enum class Choice { Desktop, Light, Dark };
 
 /// Sets the style, palette, font and icon of the application, which must exist.

@@ -1,77 +1,45 @@
 #include "widgets/Workbench.h"
 
-#include "widgets/PlainText.h"
+#include "widgets/Controls.h"
 
 #include <QActionGroup>
-#include <QBoxLayout>
 #include <QDataStream>
 #include <QEvent>
+#include <QFrame>
 #include <QSplitter>
 #include <QStackedWidget>
-#include <QToolButton>
+
+#include <utility>
 
 namespace lloydscope {
-namespace {
-
-/// Only the part at `growing` takes up more room; the others start at their size in `sizes`.
-QSplitter* split(Qt::Orientation orientation, const QList<QWidget*>& parts, const QList<int>& sizes,
-                 int growing) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->setHandleWidth(1);
-    splitter->setChildrenCollapsible(false);
-    for (QWidget* part : parts)
-        splitter->addWidget(part);
-    splitter->setStretchFactor(growing, 1);
-    splitter->setSizes(sizes);
-    return splitter;
-}
-
-} // namespace
 
 Workbench::Workbench()
     : m_screens(new QStackedWidget),
       m_pages(new QStackedWidget),
-      m_caption(new ElidedLabel("faint", Qt::ElideRight)) {
-    auto* side = new QWidget;
-    auto* column = new QVBoxLayout(side);
-    column->setContentsMargins(12, 12, 12, 12);
-    column->setSpacing(14);
-    column->addWidget(dataPanel, 1);
-    column->addWidget(runListPanel);
-    column->addWidget(runPanel);
-
+      m_caption(named(new ElidedLabel("faint"), "caption")) {
     const int line = fontMetrics().height();
+    QWidget* side = widgetOf(vBox({{dataPanel, 1}, runListPanel, runPanel}, 14, {12, 12, 12, 12}));
     side->setMinimumWidth(17 * line);
-    QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 20 * line}, 0);
-    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 13 * line}, 0);
-    m_pages->addWidget(previewPanel);
-    m_pages->addWidget(run);
-    m_pages->addWidget(comparePanel);
-    auto* desk = new QWidget;
-    auto* rows = new QVBoxLayout(desk);
-    rows->setContentsMargins({});
-    rows->setSpacing(0);
-    rows->addWidget(makeTabs());
-    rows->addWidget(withinBar);
-    rows->addWidget(sourceBar);
-    rows->addWidget(warnings);
-    rows->addWidget(m_pages, 1);
+    QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 20 * line});
+    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 13 * line});
+    QWidget* desk =
+        widgetOf(vBox({makeTabs(run), withinBar, sourceBar, warnings, {m_pages, 1}}, 0));
+    QSplitter* whole = split(Qt::Horizontal, {side, desk}, {20 * line, line});
+    // Only the picture grows with the window.
+    views->setStretchFactor(0, 1);
+    run->setStretchFactor(0, 1);
+    whole->setStretchFactor(1, 1);
+    m_splitters = {whole, run, views};
     m_screens->addWidget(welcome);
-    m_splitters = {split(Qt::Horizontal, {side, desk}, {20 * line, line}, 1), run, views};
-    m_screens->addWidget(m_splitters.first());
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(banner);
-    layout->addWidget(m_screens, 1);
+    m_screens->addWidget(whole);
+    setLayout(vBox({banner, {m_screens, 1}}, 0));
 
     connect(m_pages, &QStackedWidget::currentChanged, this, &Workbench::pageChanged);
     views->addAction(timelinePanel->playAction());
     connect(clusterPanel, &ClusterPanel::clusterChosen, &picturePanel->view(),
             &PictureView::chooseCluster);
-    connect(clusterPanel, &ClusterPanel::clusterChosen, &timelinePanel->flows(),
-            &FlowModel::chooseCluster);
+    connect(clusterPanel, &ClusterPanel::clusterChosen, timelinePanel,
+            &TimelinePanel::chooseCluster);
 }
 
 void Workbench::showWelcome(bool shown) {
@@ -83,7 +51,6 @@ Workbench::Page Workbench::page() const {
 }
 
 void Workbench::showPage(Page page) {
-    m_pageActions[int(page)]->setChecked(true);
     m_pages->setCurrentIndex(int(page));
 }
 
@@ -93,7 +60,7 @@ void Workbench::setCaption(const QString& text) {
 
 void Workbench::setKey(const ClusterKey& key) {
     picturePanel->view().setKey(key);
-    timelinePanel->flows().setKey(key);
+    timelinePanel->setKey(key);
     clusterPanel->setKey(key);
     comparePanel->setKey(key);
 }
@@ -124,33 +91,22 @@ void Workbench::changeEvent(QEvent* event) {
         emit themeChanged();
 }
 
-QWidget* Workbench::makeTabs() {
-    auto* tabs = new QFrame;
-    tabs->setObjectName("tabs");
-    auto* layout = new QHBoxLayout(tabs);
-    layout->setContentsMargins(6, 0, 14, 0);
-    layout->setSpacing(0);
+QWidget* Workbench::makeTabs(QWidget* picturePage) {
+    QHBoxLayout* bar = hBox({}, 0, {6, 0, 14, 0});
     auto* group = new QActionGroup(this);
-    const auto add = [&](Page page, const char* name, const QString& text, Qt::Key key) {
-        QAction* action = group->addAction(text);
-        action->setObjectName(name);
-        action->setShortcut(key);
-        action->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
-        action->setCheckable(true);
-        action->setChecked(page == Page::Preview);
-        connect(action, &QAction::triggered, this, [this, page] { showPage(page); });
-        m_pageActions << action;
-        auto* tab = new QToolButton;
-        tab->setProperty("role", "tab");
-        tab->setDefaultAction(action);
-        layout->addWidget(tab);
+    const auto add = [&](QWidget* page, const char* name, const QString& text,
+                         const QKeySequence& key) {
+        m_pageActions << addTab(bar, m_pages, page, name, text,
+                                key.toString(QKeySequence::NativeText));
+        group->addAction(m_pageActions.last())->setShortcut(key);
     };
-    add(Page::Preview, "showPreview", tr("Preview"), Qt::Key_F2);
-    add(Page::Picture, "showPicture", tr("Picture"), Qt::Key_F3);
-    add(Page::Compare, "showCompare", tr("Compare"), Qt::Key_F5);
-    m_caption->setObjectName("caption");
-    layout->addSpacing(16);
-    layout->addWidget(m_caption, 1);
+    add(previewPanel, "showPreview", tr("Preview"), Qt::Key_F2);
+    add(picturePage, "showPicture", tr("Picture"), Qt::Key_F3);
+    add(comparePanel, "showCompare", tr("Compare"), Qt::Key_F5);
+    bar->addSpacing(16);
+    bar->addWidget(m_caption, 1);
+    QFrame* tabs = named(new QFrame, "tabs");
+    tabs->setLayout(bar);
     return tabs;
 }
 

@@ -1,16 +1,15 @@
 #pragma once
 
 #include "widgets/clusters/ClusterPanel.h"
-#include "widgets/compare/ComparePanel.h"
-#include "widgets/panels/Banner.h"
+#include "widgets/panels/ComparePanel.h"
 #include "widgets/panels/DataPanel.h"
-#include "widgets/panels/NoticeBar.h"
+#include "widgets/panels/Messages.h"
 #include "widgets/panels/RunListPanel.h"
 #include "widgets/panels/RunPanel.h"
+#include "widgets/panels/TimelinePanel.h"
 #include "widgets/panels/WelcomePage.h"
 #include "widgets/picture/PicturePanel.h"
 #include "widgets/preview/PreviewPanel.h"
-#include "widgets/timeline/TimelinePanel.h"
 
 class QSplitter;
 class QStackedWidget;
@@ -70,7 +69,7 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    QWidget* makeTabs();
+    QWidget* makeTabs(QWidget* picturePage);
 
     QStackedWidget* m_screens;
     QStackedWidget* m_pages;

@@ -1,17 +1,63 @@
 #include "app/cli/Arguments.h"
 
-#include "core/data/Error.h"
-#include "core/data/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
 #include "core/kmeans/Sweep.h"
 #include "core/prepare/LoadDataset.h"
 
 #include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <ranges>
 
 namespace lloydscope::cli {
 namespace {
 
 std::string requireText(const std::string& text) {
     return text.empty() ? "the value is empty" : "";
+}
+
+/// "FILE:PATH", or just "FILE". Both halves may hold colons, so the file is the longest start that
+/// exists.
+SourceAddress splitAtColon(const std::string& argument) {
+    std::size_t length = std::min(argument.rfind(':'), argument.size());
+    for (std::size_t end = argument.size(); end != std::string::npos && end > 0;
+         end = argument.rfind(':', end - 1)) {
+        if (std::error_code absent; std::filesystem::exists(argument.substr(0, end), absent)) {
+            length = end;
+            break;
+        }
+    }
+    return {argument.substr(0, length), argument.substr(std::min(length + 1, argument.size()))};
+}
+
+/// "RUN:N,N".
+RowRequest parseWithin(const std::string& argument) {
+    const SourceAddress parts = splitAtColon(argument);
+    std::vector<int> clusters;
+    for (const auto part : std::views::split(parts.dataset, ',')) {
+        const char* end = part.data() + part.size();
+        const auto [stop, fault] = std::from_chars(part.data(), end, clusters.emplace_back());
+        if (fault != std::errc() || stop != end) {
+            clusters.clear();
+            break;
+        }
+    }
+    if (clusters.empty()) {
+        throw UsageError("--within takes a run file and the numbers of its clusters, such as " +
+                         parts.file + ":3 or " + parts.file + ":3,5.");
+    }
+    return {{parts.file, {}}, clusters};
+}
+
+CLI::Option* addFileAndPath(CLI::App& command, const std::string& name, SourceAddress& address,
+                            const std::string& help) {
+    return command
+        .add_option_function<std::string>(
+            name, [&address](const std::string& text) { address = splitAtColon(text); }, help)
+        ->check(requireText);
 }
 
 void addRunOption(CLI::App& command, const OptionSpec& spec, Options& options) {
@@ -81,31 +127,32 @@ void addSource(CLI::App& command, SourceRequest& source) {
         addReadOption(command, option, source.reading);
 }
 
-void addRowChoice(CLI::App& command, SourceRequest& source) {
+void addRowChoice(CLI::App& command, RowRequest& rows) {
+    const std::string group = "Rows, columns and preparation";
     CLI::Option* within =
         command
-            .add_option("--within", source.within,
-                        "Only the rows of these clusters of a run file; all others get the label "
-                        "-1. Example: run.h5:3.")
-            ->option_text("RUN:N,...");
-    CLI::Option* rows =
-        command
-            .add_option("--rows", source.rows,
-                        "Only these rows: a list of their numbers from 0, or a 0 or 1 for each. A "
-                        "run file or an export of rows needs no PATH.")
-            ->option_text("FILE:PATH")
-            ->excludes(within);
-    for (CLI::Option* option : {within, rows})
-        option->check(requireText)->group("Rows, columns and preparation");
+            .add_option_function<std::string>(
+                "--within", [&rows](const std::string& text) { rows = parseWithin(text); },
+                "Only the rows of these clusters of a run file; all others get the label -1. "
+                "Example: run.h5:3.")
+            ->option_text("RUN:N,...")
+            ->check(requireText)
+            ->group(group);
+    addFileAndPath(command, "--rows", rows.list,
+                   "Only these rows: a list of their numbers from 0, or a 0 or 1 for each. A run "
+                   "file or an export of rows needs no PATH.")
+        ->option_text("FILE:PATH")
+        ->excludes(within)
+        ->group(group);
 }
 
-void addStoredSource(CLI::App& command, std::string& file, ReadOptions& reading) {
+void addStoredSource(CLI::App& command, SavedRunRequest& run) {
     for (const ReadOption& option : readOptionTable()) {
         if (option.member != &ReadOptions::featureAxis)
-            addReadOption(command, option, reading);
+            addReadOption(command, option, run.reading);
     }
     command
-        .add_option("--source", file,
+        .add_option("--source", run.sourceFile,
                     "Where the run's source is now, if neither where it was nor beside the run.")
         ->option_text("FILE")
         ->check(requireText);
@@ -165,7 +212,7 @@ void addJson(CLI::App& command, bool& json) {
     command.add_flag("--json", json, "Print one JSON object instead of text.");
 }
 
-CLI::App* addList(CLI::App& program, ListRequest& request) {
+CLI::App* addList(CLI::App& program, ListRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand("list", "Show what a file holds.");
     command->add_option("FILE", request.file, "An HDF5, .npy, CSV or TSV file.")
         ->required()
@@ -174,39 +221,38 @@ CLI::App* addList(CLI::App& program, ListRequest& request) {
         if (option.member == &ReadOptions::encoding || option.member == &ReadOptions::header)
             addReadOption(*command, option, request.reading);
     }
-    addJson(*command, request.json);
+    addJson(*command, arguments.json);
     return command;
 }
 
-CLI::App* addPreview(CLI::App& program, PreviewRequest& request) {
+CLI::App* addPreview(CLI::App& program, PreviewRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand(
         "preview", "Show a matrix's first rows, its columns and a suggested preparation.");
     addSource(*command, request.source);
     command->add_option("--head", request.headRows, "How many rows to show. Default: 5.")
         ->option_text("N")
         ->check(CLI::Range(0, 1'000'000));
-    addJson(*command, request.json);
+    addJson(*command, arguments.json);
     return command;
 }
 
-CLI::App* addCluster(CLI::App& program, ClusterRequest& request) {
+CLI::App* addCluster(CLI::App& program, ClusterRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand("cluster", "Cluster the rows of a matrix.");
-    addSource(*command, request.source);
-    addRowChoice(*command, request.source);
-    addJson(*command, request.json);
+    addSource(*command, request.data.source);
+    addRowChoice(*command, request.data.rows);
+    addJson(*command, arguments.json);
     for (const RecipePart& part : recipeTable())
-        addRecipePart(*command, part, request.recipe);
+        addRecipePart(*command, part, request.data.recipe);
     for (const OptionSpec& spec : optionTable())
         addRunOption(*command, spec, request.options);
-    command
-        ->add_option("--centroids", request.centroids,
-                     "Start from the rows of this dataset, in the units of the prepared data; -k "
-                     "may then be left out. A run file needs no PATH.")
+    addFileAndPath(
+        *command, "--centroids", request.centroids,
+        "Run textbook Lloyd from the rows of this dataset, in the units of the prepared data; -k "
+        "may then be left out. A run file needs no PATH.")
         ->option_text("FILE:PATH")
-        ->check(requireText)
         ->excludes("--init")
         ->group("Run options");
-    addMemoryLimit(*command, request.memoryLimit);
+    addMemoryLimit(*command, arguments.memoryLimit);
     CLI::Option* output = addOutput(*command, request.output);
     for (CLI::Option* option :
          {command
@@ -220,170 +266,189 @@ CLI::App* addCluster(CLI::App& program, ClusterRequest& request) {
         option->needs(output)->group("Output");
     command->footer(
         "Ctrl-C ends the run and, unless under mpirun, still writes its last finished iteration, "
-        "though never over a finished result.");
+        "though never over a finished result. A fast start that has made a pass ends with one "
+        "exact assignment.");
     return command;
 }
 
-CLI::App* addAssign(CLI::App& program, ClusterRequest& request) {
+CLI::App* addAssign(CLI::App& program, AssignRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand(
         "assign", "Label new rows with a saved run's preparation and centroids.");
-    addSource(*command, request.source);
-    addRowChoice(*command, request.source);
+    addSource(*command, request.data.source);
+    addRowChoice(*command, request.data.rows);
     command->add_option("--model", request.model, "The run file.")
         ->option_text("RUN")
         ->required()
         ->check(requireText);
-    addJson(*command, request.json);
+    addJson(*command, arguments.json);
     addRecipePart(*command, *std::ranges::find(recipeTable(), &Recipe::where, &RecipePart::member),
-                  request.recipe);
+                  request.data.recipe);
     for (const char* name : {"engine", "threads", "device", "gpu-memory-limit"})
         addRunOption(*command, optionSpec(name), request.options);
-    addMemoryLimit(*command, request.memoryLimit);
+    addMemoryLimit(*command, arguments.memoryLimit);
     addOutput(*command, request.output);
     return command;
 }
 
-CLI::App* addSweep(CLI::App& program, SweepRequest& request) {
+CLI::App* addSweep(CLI::App& program, SweepRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand(
         "sweep", "Cluster and refine with each of several K, score them, and suggest one.");
-    addSource(*command, request.source);
-    addRowChoice(*command, request.source);
+    addSource(*command, request.data.source);
+    addRowChoice(*command, request.data.rows);
     command
         ->add_option_function<std::string>(
             "-k", [&request](const std::string& text) { request.ks = parseKs(text); },
             "The numbers of clusters to try.")
         ->option_text("FROM:TO|K,K,...")
         ->required();
-    addJson(*command, request.json);
+    addJson(*command, arguments.json);
     for (const RecipePart& part : recipeTable())
-        addRecipePart(*command, part, request.recipe);
+        addRecipePart(*command, part, request.data.recipe);
     for (const char* name : {"restarts", "seed", "init", "tolerance", "max-iterations", "engine",
                              "threads", "device", "gpu-memory-limit"})
         addRunOption(*command, optionSpec(name), request.options);
-    addMemoryLimit(*command, request.memoryLimit);
+    addMemoryLimit(*command, arguments.memoryLimit);
     return command;
 }
 
-CLI::App* addExport(CLI::App& program, ExportRunRequest& request) {
+CLI::App* addExport(CLI::App& program, ExportRunRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand("export", "Write a saved run in another format.");
-    command->add_option("RUN", request.runFile, "A run file.")->required()->type_name("");
+    command->add_option("RUN", request.run.file, "A run file.")->required()->type_name("");
     command
-        ->add_option("--run", request.runName,
+        ->add_option("--run", request.run.name,
                      "Which run of a workspace. Default: the one that it showed.")
         ->option_text("NAME")
         ->check(requireText);
-    addStoredSource(*command, request.sourceFile, request.reading);
-    addJson(*command, request.json);
-    addMemoryLimit(*command, request.memoryLimit);
+    addStoredSource(*command, request.run);
+    addJson(*command, arguments.json);
+    addMemoryLimit(*command, arguments.memoryLimit);
     addOutput(*command, request.output)->required();
     return command;
 }
 
-CLI::App* addCompare(CLI::App& program, CompareRequest& request) {
+CLI::App* addCompare(CLI::App& program, CompareRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand(
         "compare", "Cross-tabulate a run with another or with an annotation, and score the match.");
-    command->add_option("RUN", request.runFile, "A run file.")->required()->type_name("");
+    command->add_option("RUN", request.run.file, "A run file.")->required()->type_name("");
     CLI::Option* other =
-        command
-            ->add_option("OTHER", request.other,
-                         "Another run file, or FILE:PATH with one whole number for each row.")
-            ->type_name("")
-            ->check(requireText);
+        addFileAndPath(*command, "OTHER", request.other,
+                       "Another run file, or FILE:PATH with one whole number for each row.")
+            ->type_name("");
     command
         ->add_option("--annotation", request.annotation,
                      "An annotation or a column of the run's source, in place of OTHER.")
         ->option_text("NAME")
         ->check(requireText)
         ->excludes(other);
+    const auto nameRuns = [&request](const std::vector<std::string>& names) {
+        request.run.name = names.front();
+        request.otherName = names.size() > 1 ? names[1] : "";
+    };
     command
-        ->add_option("--run", request.runNames,
-                     "Which run of a workspace. Given twice, the second is OTHER's or, without "
-                     "OTHER, of the same workspace.")
+        ->add_option_function<std::vector<std::string>>(
+            "--run", nameRuns,
+            "Which run of a workspace. Given twice, the second is OTHER's or, without "
+            "OTHER, of the same workspace.")
         ->option_text("NAME")
         ->allow_extra_args(false)
         ->check(requireText);
-    addStoredSource(*command, request.sourceFile, request.reading);
+    addStoredSource(*command, request.run);
     CLI::Option* output =
         command->add_option("-o,--output", request.output, "Write the table as .csv or .tsv.")
             ->type_name("OUT")
             ->check(requireText);
     addForce(*command, request.force)->needs(output);
-    addJson(*command, request.json);
+    addJson(*command, arguments.json);
     return command;
 }
 
-CompareRequest checked(const CompareRequest& request) {
-    if (request.runNames.size() > (request.annotation.empty() ? 2 : 1))
+CompareRequest checked(const CompareRequest& request, const CLI::App& command) {
+    const std::size_t names = command.count("--run");
+    if (names > (request.annotation.empty() ? 2 : 1))
         throw UsageError("Two things are compared at a time. Give fewer --run.");
-    if (request.other.empty() && request.annotation.empty() && request.runNames.size() < 2) {
+    if (request.other.file.empty() && request.annotation.empty() && names < 2) {
         throw UsageError("Say what to compare with: another run file, --annotation NAME or, in a "
                          "workspace, --run twice.");
     }
     return request;
 }
 
+ClusterRequest checked(ClusterRequest request, const CLI::App& command) {
+    checkSpelling(request.data.recipe);
+    const bool hasK = command.count("-k") > 0;
+    // Options that contradict each other, whatever the data.
+    Options options = request.options;
+    options.k = hasK ? options.k : 1;
+    options.init = request.centroids.file.empty() ? options.init : Init::Given;
+    validate(options, options.k, 1);
+    if (!hasK && request.centroids.file.empty())
+        throw UsageError("Give the number of clusters with -k, or a start with --centroids.");
+    request.options.k = hasK ? request.options.k : 0;
+    return request;
+}
+
 } // namespace
 
-Request parseArguments(int argc, const char* const* argv) {
+Arguments parseArguments(int argc, const char* const* argv) {
     CLI::App program("Exact k-means for HDF5, NumPy and CSV files, on the GPU or the CPU.",
                      "lloydscope-cli");
     program.set_version_flag("--version", "lloydscope-cli " LLOYDSCOPE_VERSION);
     program.require_subcommand(0, 1);
+    Arguments arguments;
     ListRequest list;
     PreviewRequest preview;
     ClusterRequest cluster;
+    AssignRequest assign;
     SweepRequest sweep;
     ExportRunRequest exportRun;
     CompareRequest compare;
-    const CLI::App* listCommand = addList(program, list);
-    const CLI::App* previewCommand = addPreview(program, preview);
-    const CLI::App* clusterCommand = addCluster(program, cluster);
-    const CLI::App* assignCommand = addAssign(program, cluster);
-    const CLI::App* sweepCommand = addSweep(program, sweep);
-    const CLI::App* exportCommand = addExport(program, exportRun);
-    const CLI::App* compareCommand = addCompare(program, compare);
+    const CLI::App* listCommand = addList(program, list, arguments);
+    const CLI::App* previewCommand = addPreview(program, preview, arguments);
+    const CLI::App* clusterCommand = addCluster(program, cluster, arguments);
+    const CLI::App* assignCommand = addAssign(program, assign, arguments);
+    const CLI::App* sweepCommand = addSweep(program, sweep, arguments);
+    const CLI::App* exportCommand = addExport(program, exportRun, arguments);
+    const CLI::App* compareCommand = addCompare(program, compare, arguments);
     program.footer("Example: lloydscope-cli cluster cells.h5ad --dataset /X -k 10 -o run.h5\n"
                    "Each subcommand has its own --help.\n"
                    "Exit status: 0 done, 1 bad input or failed run, 2 bad usage, 130 interrupted.");
     try {
         program.parse(argc, argv);
-        checkSpelling(cluster.recipe);
-        checkSpelling(sweep.recipe);
-        // Options that contradict each other, whatever the data.
-        Options options = cluster.options;
-        options.k = clusterCommand->count("-k") > 0 ? options.k : 1;
-        validate(options, options.k, 1);
+        if (program.get_subcommands().empty()) {
+            throw UsageError(
+                "Name a subcommand: list, preview, cluster, assign, sweep, compare or export.");
+        }
+        const CLI::App* command = program.get_subcommands().front();
+        arguments.subcommand = command->get_name();
+        const CLI::Option* device = command->get_option_no_throw("--device");
+        arguments.namesDevice = device != nullptr && device->count() > 0;
+        checkSpelling(assign.data.recipe);
+        checkSpelling(sweep.data.recipe);
+        validate(assign.options, assign.options.k, 1);
+        if (command == listCommand)
+            arguments.request = list;
+        else if (command == previewCommand)
+            arguments.request = preview;
+        else if (command == clusterCommand)
+            arguments.request = checked(cluster, *command);
+        else if (command == assignCommand)
+            arguments.request = assign;
+        else if (command == sweepCommand)
+            arguments.request = sweep;
+        else if (command == exportCommand)
+            arguments.request = exportRun;
+        else if (command == compareCommand)
+            arguments.request = checked(compare, *command);
     } catch (const CLI::CallForHelp&) {
-        return TextRequest{program.help()};
+        arguments.request = TextRequest{program.help()};
     } catch (const CLI::CallForVersion&) {
-        return TextRequest{program.version() + '\n'};
+        arguments.request = TextRequest{program.version() + '\n'};
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     } catch (const Error& error) {
         throw UsageError(error.what());
     }
-
-    cluster.hasDevice = clusterCommand->count("--device") + assignCommand->count("--device") > 0;
-    sweep.hasDevice = sweepCommand->count("--device") > 0;
-    if (listCommand->parsed())
-        return list;
-    if (previewCommand->parsed())
-        return preview;
-    if (sweepCommand->parsed())
-        return sweep;
-    if (exportCommand->parsed())
-        return exportRun;
-    if (compareCommand->parsed())
-        return checked(compare);
-    if (assignCommand->parsed())
-        return cluster;
-    if (!clusterCommand->parsed())
-        throw UsageError(
-            "Name a subcommand: list, preview, cluster, assign, sweep, compare or export.");
-    cluster.hasK = clusterCommand->count("-k") > 0;
-    if (!cluster.hasK && cluster.centroids.empty())
-        throw UsageError("Give the number of clusters with -k, or a start with --centroids.");
-    return cluster;
+    return arguments;
 }
 
 } // namespace lloydscope::cli

@@ -1,7 +1,8 @@
 #include "app/cli/Console.h"
 
-#include "core/data/Error.h"
-#include "core/data/Format.h"
+#include "app/command/Command.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
 
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -84,12 +85,7 @@ void Console::printLine(std::string_view text) {
         return;
     const std::scoped_lock lock(m_mutex);
     eraseBar();
-    std::fputs((printable(text) + '\n').c_str(), stderr);
-}
-
-void Console::warn(std::span<const std::string> warnings) {
-    for (const std::string& warning : warnings)
-        printLine("warning: " + warning);
+    std::fputs((printable(withFlags(text)) + '\n').c_str(), stderr);
 }
 
 void Console::showProgress(Phase phase, double fraction) {

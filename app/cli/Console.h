@@ -1,9 +1,7 @@
 #pragma once
 
-#include "core/data/Monitor.h"
-#include "core/data/Stopwatch.h"
+#include "core/base/Monitor.h"
 
-#include <span>
 #include <string>
 
 namespace lloydscope::cli {
@@ -25,8 +23,6 @@ public:
 
     /// Prints the text as one printable line.
     void printLine(std::string_view text);
-    /// Prints each as a line that begins with "warning:".
-    void warn(std::span<const std::string> warnings);
     void showProgress(Phase phase, double fraction);
     void hideProgress();
 

@@ -1,4 +1,4 @@
-#include "app/cli/JsonReport.h"
+#include "app/cli/Reports.h"
 
 #include <nlohmann/json.hpp>
 
@@ -31,6 +31,11 @@ const char* kindName(CatalogueEntry::Kind kind) {
 const char* subjectName(Subject subject) {
     constexpr std::array names{"matrix", "table", "cells", "spectra"};
     return names.at(std::size_t(subject));
+}
+
+std::vector<std::string> spelledWarnings(std::vector<std::string> warnings) {
+    std::ranges::transform(warnings, warnings.begin(), withFlags);
+    return warnings;
 }
 
 Json valuesOf(const Annotation& annotation) {
@@ -74,21 +79,22 @@ std::string jsonReport(const Catalogue& catalogue) {
                            {"layout", textOrNull(entry.layout)},
                            {"rows", entry.rows},
                            {"columns", entry.columns},
-                           {"problem", textOrNull(entry.problem)}});
+                           {"problem", textOrNull(withFlags(entry.problem))}});
     }
     return asLine(report);
 }
 
-std::string jsonReport(const ClusterOutcome& outcome) {
+std::string jsonReport(const RunOutcome& outcome) {
+    const DatasetInfo& dataset = outcome.dataset->info;
     const Run& run = *outcome.run;
-    return asLine({{"file", outcome.dataset.source.file},
-                   {"dataset", outcome.dataset.source.dataset},
-                   {"rows", outcome.dataset.source.rows},
-                   {"columns", outcome.dataset.columns()},
-                   {"rows_left_out", outcome.dataset.rowsLeftOut.size()},
-                   {"rows_filtered", outcome.dataset.rowsFiltered},
-                   {"source_columns", outcome.dataset.source.columns},
-                   {"recipe", partsOf(outcome.dataset.recipe)},
+    return asLine({{"file", dataset.source.file},
+                   {"dataset", dataset.source.dataset},
+                   {"rows", dataset.source.rows},
+                   {"columns", dataset.columns()},
+                   {"rows_left_out", dataset.rowsLeftOut.size()},
+                   {"rows_filtered", dataset.rowsFiltered},
+                   {"source_columns", dataset.source.columns},
+                   {"recipe", partsOf(dataset.recipe)},
                    {"reason", textOrNull(outcome.recipeReason)},
                    {"k", run.last.k()},
                    {"engine", run.engine},
@@ -98,7 +104,7 @@ std::string jsonReport(const ClusterOutcome& outcome) {
                    {"stop_reason", stopReasonName(run.stopReason)},
                    {"inertia", run.inertia()},
                    {"output", textOrNull(outcome.outputFile)},
-                   {"warnings", run.warnings},
+                   {"warnings", spelledWarnings(run.warnings)},
                    {"seconds",
                     {{"read", outcome.readSeconds},
                      {"upload", run.seconds.upload},
@@ -162,7 +168,7 @@ std::string jsonReport(const PreviewOutcome& outcome) {
                    {"offers", offers},
                    {"bytes_needed", std::int64_t(outcome.bytesNeeded)},
                    {"bytes_free", std::int64_t(outcome.bytesFree)},
-                   {"warnings", source.notes}});
+                   {"warnings", spelledWarnings(source.notes)}});
 }
 
 std::string jsonReport(const SweepOutcome& outcome) {
@@ -188,7 +194,7 @@ std::string jsonReport(const SweepOutcome& outcome) {
                    {"suggested_k", suggested ? Json(*suggested) : Json()},
                    {"silhouette_rows", sweep.silhouetteRows},
                    {"silhouette_sampled", sweep.silhouetteRows < sweep.rows},
-                   {"warnings", sweep.warnings},
+                   {"warnings", spelledWarnings(sweep.warnings)},
                    {"seconds", {{"read", outcome.readSeconds}, {"sweep", outcome.sweepSeconds}}}});
 }
 
@@ -216,12 +222,13 @@ std::string jsonReport(const CompareOutcome& outcome) {
                    {"second", side(outcome.second, table.secondTotals)},
                    {"cells", cells},
                    {"partners", partners},
-                   {"warnings", outcome.warnings}});
+                   {"warnings", spelledWarnings(outcome.warnings)}});
 }
 
 std::string jsonReport(const ExportOutcome& outcome) {
-    return asLine(
-        {{"output", outcome.file}, {"format", outcome.format}, {"warnings", outcome.warnings}});
+    return asLine({{"output", outcome.file},
+                   {"format", outcome.format},
+                   {"warnings", spelledWarnings(outcome.warnings)}});
 }
 
 } // namespace lloydscope::cli

@@ -1,25 +1,22 @@
 #pragma once
 
-#include "core/data/Team.h"
+#include "core/base/Communicator.h"
 
 #include <memory>
 
 namespace lloydscope::cli {
 
 /// Those that were started together. This base class is one on its own.
-class Processes : public Team {
+class Processes : public Communicator {
 public:
     /// How many are on this machine.
     virtual int localSize() const { return 1; }
 
-    /// Lets the first member speak of an error that all of them have met.
+    /// Lets the first rank speak of an error that all of them have met.
     virtual void yieldToFirst() const {}
     /// Ends all the processes with this exit status, if there are others.
     virtual void abort(int /*status*/) {}
 };
-
-/// Joins MPI's processes. Only a build with LLOYDSCOPE_MPI has it.
-std::unique_ptr<Processes> startMpi();
 
 /// MPI's processes, under Open MPI's `mpirun` or a launcher with PMIx, such as `srun --mpi=pmix`.
 /// Otherwise, or with LLOYDSCOPE_INDEPENDENT set, MPI is never started.

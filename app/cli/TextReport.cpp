@@ -1,8 +1,8 @@
-#include "app/cli/TextReport.h"
+#include "app/cli/Reports.h"
 
-#include "core/data/Format.h"
-#include "core/data/Text.h"
-#include "core/run/Command.h"
+#include "app/cli/Console.h"
+#include "app/command/Command.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +45,7 @@ Line describe(const CatalogueEntry& entry) {
     std::string shape;
     for (const std::int64_t length : entry.shape)
         shape += (shape.empty() ? "" : " x ") + formatCount(length);
-    std::string note = printable(entry.problem);
+    std::string note = printable(withFlags(entry.problem));
     const bool isAsStored = entry.shape == std::vector{entry.rows, entry.columns} ||
                             (entry.shape == std::vector{entry.rows} && entry.columns == 1);
     if (entry.isMatrix() && !isAsStored)
@@ -211,8 +211,8 @@ std::string textReport(const Catalogue& catalogue) {
     return table(lines) + '\n' + advice(catalogue) + '\n';
 }
 
-std::string textReport(const ClusterOutcome& outcome) {
-    const DatasetInfo& dataset = outcome.dataset;
+std::string textReport(const RunOutcome& outcome) {
+    const DatasetInfo& dataset = outcome.dataset->info;
     const Run& run = *outcome.run;
     std::string text;
     const auto add = [&](std::string_view caption, const std::string& value) {

@@ -1,6 +1,9 @@
-#include "core/run/Command.h"
+#include "app/command/Command.h"
 
-#include "core/data/Error.h"
+#include "core/base/Error.h"
+
+#include <algorithm>
+#include <cctype>
 
 namespace lloydscope {
 namespace {
@@ -60,7 +63,7 @@ std::string withinWords(const RowChoice& within, const CommandFiles& files) {
 std::string optionWords(const Options& options) {
     std::string words;
     for (const OptionSpec& spec : optionTable()) {
-        const std::string value = spec.get(options);
+        std::string value = spec.get(options);
         if (value == spec.get({}) && spec.name != "k")
             continue;
         if (spec.type == OptionSpec::Type::Flag)
@@ -72,6 +75,23 @@ std::string optionWords(const Options& options) {
 }
 
 } // namespace
+
+std::string withFlags(std::string_view message) {
+    return spellHints(message, [](const OptionHint& hint) -> std::string {
+        if (hint.option == "list")
+            return "lloydscope-cli list";
+        const auto isPlain = [](unsigned char letter) {
+            return std::isalnum(letter) != 0 ||
+                   std::string_view("-_.,:/").find(char(letter)) != std::string_view::npos;
+        };
+        std::string value =
+            std::ranges::all_of(hint.value, isPlain) ? hint.value : shellWord(hint.value);
+        if (hint.option.empty())
+            return value;
+        const std::string words = flag(hint.option, hint.value, value).substr(1);
+        return value.empty() ? words.substr(0, words.size() - 1) : words;
+    });
+}
 
 std::string flagsOf(const Recipe& recipe) {
     return recipeWords(recipe).erase(0, 1);
@@ -87,7 +107,8 @@ std::string commandFor(const DatasetInfo& dataset, const Run& run, const Command
     }
     if (run.stopReason == StopReason::Cancelled) {
         // For these, the limit does more than end the run.
-        if (options.refine || options.restarts > 1 || options.balanced)
+        if (options.init == Init::Auto || options.refine || options.restarts > 1 ||
+            options.balanced)
             throw Error(
                 "No command stops where this run was cancelled. Export the run file to keep it.");
         options.maxIterations = run.iterations();

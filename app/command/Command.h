@@ -1,10 +1,13 @@
 #pragma once
 
-#include "core/data/Dataset.h"
 #include "core/kmeans/Run.h"
+#include "core/matrix/Dataset.h"
 
 // Spells things as lloydscope-cli takes them, quoted for a POSIX shell.
 namespace lloydscope {
+
+/// A message with its hints as flags.
+std::string withFlags(std::string_view message);
 
 /// The parts of a recipe that differ from the default.
 std::string flagsOf(const Recipe& recipe);

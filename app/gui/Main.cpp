@@ -1,8 +1,9 @@
+#include "app/command/Command.h"
 #include "app/gui/Launch.h"
 #include "app/gui/Settings.h"
-#include "core/data/Error.h"
-#include "widgets/OpenGlSetup.h"
+#include "core/base/Error.h"
 #include "widgets/Theme.h"
+#include "widgets/drawing/Canvas.h"
 
 #include <QApplication>
 
@@ -16,7 +17,7 @@ constexpr int exitFailure = 1;
 constexpr int exitUsage = 2;
 
 int complain(const QString& message, int status) {
-    std::cerr << "lloydscope: " << message.toStdString() << '\n';
+    std::cerr << "lloydscope: " << withFlags(message.toStdString()) << '\n';
     return status;
 }
 

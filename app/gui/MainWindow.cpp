@@ -1,13 +1,22 @@
 #include "app/gui/MainWindow.h"
 
-#include "app/gui/Menus.h"
 #include "app/gui/Settings.h"
-#include "app/jobs/Examples.h"
+#include "app/model/Examples.h"
+#include "core/pipeline/engines/Cluster.h"
+#include "widgets/Texts.h"
 
+#include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
 #include <QDropEvent>
 #include <QFileInfo>
+#include <QMenuBar>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
+
+#include <algorithm>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -20,23 +29,84 @@ QStringList droppedFiles(const QDropEvent& event) {
     return files;
 }
 
-/// Null unless the session's source is an example.
-const Example* openExampleOf(const Session& session) {
-    if (!session.source() || !session.source()->address.file.empty())
-        return nullptr;
-    return findExample(session.source()->address.dataset);
+void addThemeMenu(QMenu& view) {
+    QMenu* menu = view.addMenu(MainWindow::tr("&Theme"));
+    auto* group = new QActionGroup(menu);
+    const auto add = [&](theme::Choice choice, const char* name, const QString& text) {
+        QAction* action = menu->addAction(text, menu, [choice] {
+            saveTheme(choice);
+            theme::apply(choice);
+        });
+        action->setObjectName(name);
+        action->setCheckable(true);
+        action->setChecked(choice == savedTheme());
+        group->addAction(action);
+    };
+    add(theme::Choice::Desktop, "desktopTheme", MainWindow::tr("As the Desk&top"));
+    add(theme::Choice::Light, "lightTheme", MainWindow::tr("&Light"));
+    add(theme::Choice::Dark, "darkTheme", MainWindow::tr("&Dark"));
+}
+
+void showText(MainWindow& window, const QString& title, const QString& html) {
+    auto* box = new QMessageBox(QMessageBox::NoIcon, title, html, QMessageBox::Close, &window);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::RichText);
+    box->setIconPixmap(QApplication::windowIcon().pixmap(56));
+    box->open();
+}
+
+QString aboutText() {
+    QString text =
+        MainWindow::tr("<h3>Lloydscope %1</h3><p>A desktop microscope for k-means. Apache License "
+                       "2.0. Built on Qt, VTK, HDF5 and CUDA.</p>")
+            .arg(LLOYDSCOPE_VERSION);
+    for (const Example& example : examples()) {
+        if (!example.credit.empty())
+            text += QString::fromStdString("<p>" + example.title + ": " + example.credit + "</p>");
+    }
+    return text;
+}
+
+QString readingText() {
+    return MainWindow::tr(
+        "<h3>Reading the picture</h3>"
+        "<p>A <b>dot</b> is a row, in the colour of its cluster. A <b>ringed dot</b> changed "
+        "cluster in the iteration shown. A <b>large disc</b> is a centroid, and its <b>trail</b> "
+        "leads back to its seed. The trail is grey for the passes of a fast start, and red for a "
+        "repair.</p>"
+        "<p>Above 20,000 rows in view, a pixel has the mean colour of its rows, and is the "
+        "stronger the more they are. Where many rows have just moved, they are tinted instead of "
+        "ringed.</p>"
+        "<p>With more than three columns the picture shows principal components, so clusters "
+        "that are apart can seem to overlap.</p>"
+        "<h3>Moving about</h3>"
+        "<p>Drag to pan or, in 3-D, to turn; there, Shift or the right button pans. The wheel "
+        "zooms, and a double click shows everything again.</p>"
+        "<p>The arrow keys step, Home and End jump, and the space bar plays. You can also click "
+        "or drag on a curve.</p>"
+        "<h3>Looking closer</h3>"
+        "<p>Click a cluster in the table for its profile, and double-click to name it. Point at a "
+        "row for its name, and click it for its values. The lasso selects rows.</p>"
+        "<p><b>Go deeper</b> clusters the chosen cluster or the selection again. Every run stays "
+        "in the list, and <b>Compare</b> shows it beside another or an annotation.</p>");
 }
 
 } // namespace
 
-MainWindow::MainWindow() {
+MainWindow::MainWindow()
+    : m_workspace({m_model.document, m_model.browser, m_model.loader, m_model.viewState,
+                   m_model.exporter, *m_bench, *m_bench->picturePanel, *m_bench->runListPanel,
+                   *m_bench->banner}),
+      m_files({m_model.scheduler, m_model.browser, m_model.loader, m_workspace, *m_bench->welcome,
+               *m_bench->runPanel, *m_bench->banner}) {
     setCentralWidget(m_bench);
     setStatusBar(m_status);
     setAcceptDrops(true);
     resize(QSize(1360, 860).boundedTo(screen()->availableSize()));
-    buildMenus(*this);
+    makePresenters();
+    buildMenus();
     connectPanels();
-    connectJobs();
+    connectModel();
     showCatalogue();
     const WindowLayout layout = savedLayout();
     restoreGeometry(layout.geometry);
@@ -44,19 +114,15 @@ MainWindow::MainWindow() {
 }
 
 MainWindow::~MainWindow() {
-    // The widgets outlive the jobs, and may still signal as they lose the focus and go.
+    // The widgets outlive the model, and may still signal as they lose the focus and go.
     for (const QObject* child : findChildren<QObject*>())
         child->disconnect(this);
 }
 
 bool MainWindow::isSettled() const {
-    const auto isBusy = [](const QObject* wiring) {
-        return std::ranges::any_of(wiring->findChildren<JobRunner*>(), &JobRunner::isBusy);
-    };
-    return !m_exporter.isCopying() && !isBusy(&m_pictureWiring) && !isBusy(&m_inspector) &&
-           !isBusy(&m_clusterWiring) && !m_sweeper.isBusy() && !isBusy(&m_compareWiring) &&
-           m_compareWiring.isSettled() && !m_session.timeline().isWinding() &&
-           m_bench->picturePanel->view().isComplete();
+    const Timeline& timeline = m_model.viewState.timeline();
+    return std::ranges::all_of(m_presenters, &Presenter::isSettled) && !timeline.isWinding() &&
+           !timeline.isLabelling() && m_bench->picturePanel->view().isComplete();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -73,7 +139,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     const bool mayClose = std::exchange(m_mayClose, false);
-    if (m_exporter.isBusy()) {
+    if (m_model.exporter.isBusy()) {
         event->ignore();
         m_workspace.afterExport([this] { close(); });
         return;
@@ -86,74 +152,107 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         });
         return;
     }
-    m_sweeper.cancel();
-    m_session.cancel();
+    m_model.sweeper.cancel();
+    m_model.activity.abandon();
     saveLayout({saveGeometry(), m_bench->saveLayout()});
     QMainWindow::closeEvent(event);
+}
+
+void MainWindow::makePresenters() {
+    auto& [scheduler, activity, document, viewState, browser, loader, exporter, sweeper] = m_model;
+    Workbench& bench = *m_bench;
+    PicturePanel& picture = *bench.picturePanel;
+    ClusterPanel& clusters = *bench.clusterPanel;
+    TimelinePanel& timeline = *bench.timelinePanel;
+    ComparePanel& compare = *bench.comparePanel;
+    RunPanel& run = *bench.runPanel;
+    Banner& banner = *bench.banner;
+    const auto add = [this](const auto& parts) { m_presenters.push_back(present(parts)); };
+    add(PictureParts{scheduler, activity, document, viewState, picture, timeline, clusters, run,
+                     banner});
+    add(FieldParts{scheduler, document, browser, viewState, picture, clusters, banner});
+    add(ClusterParts{scheduler, activity, document, viewState, bench, clusters, picture, timeline,
+                     banner});
+    add(SweepParts{document, sweeper, run});
+    add(PreviewParts{activity, document, browser, loader, exporter, bench, *bench.previewPanel,
+                     picture, run, banner});
+    add(RunListParts{activity, document, browser, loader, viewState, bench, *bench.runListPanel,
+                     run, compare, banner, *clusters.deeperAction(), *m_goBack});
+    add(CompareParts{scheduler, document, viewState, bench, compare, picture, banner});
+    add(ExportParts{scheduler, activity, document, viewState, exporter, *m_exportMenu,
+                    *m_copyPicture, picture.view(), *clusters.details().profile, timeline, compare,
+                    banner});
 }
 
 void MainWindow::connectPanels() {
     connect(m_bench->dataPanel, &DataPanel::datasetsChosen, this,
             [this](const std::vector<std::string>& datasets) {
                 m_bench->banner->dismiss();
-                m_session.chooseDatasets(datasets);
+                m_model.browser.chooseDatasets(datasets);
             });
     connect(m_bench->runPanel, &RunPanel::runRequested, this, [this](const Options& options) {
         m_bench->banner->dismiss();
-        m_session.startRun(options);
+        m_model.loader.startRun(options);
     });
     connect(m_bench->runPanel, &RunPanel::cancelRequested, this, [this] {
-        m_sweeper.cancel();
-        m_session.cancel();
-        m_exporter.cancel();
+        m_model.sweeper.cancel();
+        m_model.activity.cancel();
+        m_model.exporter.cancel();
     });
     connect(m_bench->runPanel, &RunPanel::refused, m_bench->banner, &Banner::showMessage);
 }
 
-void MainWindow::connectJobs() {
-    connect(&m_session, &Session::catalogueChanged, this, &MainWindow::showCatalogue);
-    connect(&m_session, &Session::sourceChanged, this, &MainWindow::showSource);
-    connect(&m_session, &Session::runChanged, this,
-            [this] { m_bench->clusterPanel->setNotes(m_session.notes()); });
-    connect(&m_session, &Session::runReopened, this, &MainWindow::showOptions);
-    connect(&m_session, &Session::runRecalled, this, &MainWindow::showOptions);
-    connect(&m_session.runs(), &RunList::changed, this, &MainWindow::showTitle);
-    connect(&m_session, &Session::activityChanged, this, &MainWindow::showActivity);
-    connect(&m_session, &Session::progressed, m_status, &StatusLine::setProgress);
-    connect(&m_session, &Session::cancelled, this, [this] { m_status->setNews(tr("cancelled")); });
-    connect(&m_session, &Session::failed, m_bench->banner, &Banner::showMessage);
-
-    connect(&m_startup, &StartupJobs::gpuProbed, this, [this](const GpuStatus& gpu) {
-        m_status->setIdleText(
-            QString::fromStdString(gpu.usable ? gpu.name : "Runs use the CPU. " + gpu.reason));
+void MainWindow::connectModel() {
+    connect(&m_model.browser, &SourceBrowser::listingChanged, this, &MainWindow::showCatalogue);
+    connect(&m_model.browser, &SourceBrowser::sourceChanged, this, &MainWindow::showSource);
+    connect(&m_model.document, &Document::runChanged, this,
+            [this] { m_bench->clusterPanel->setNotes(m_model.document.notes()); });
+    connect(&m_model.loader, &Loader::runReopened, this, &MainWindow::showOptions);
+    connect(&m_model.loader, &Loader::runRecalled, this, &MainWindow::showOptions);
+    connect(&m_model.document.runs(), &RunList::changed, this, &MainWindow::showTitle);
+    connect(&m_model.activity, &Activity::changed, this, &MainWindow::showActivity);
+    connect(&m_model.activity, &Activity::progressed, this, [this](Phase phase, double fraction) {
+        if (phase == Phase::Iterating && m_model.document.isEndingStart())
+            m_status->setLastAssignment(fraction);
+        else
+            m_status->setProgress(phase, fraction);
     });
-    connect(&m_sweeper, &Sweeper::busyChanged, this, &MainWindow::showActivity);
-    connect(&m_sweeper, &Sweeper::progressed, this, [this](Phase phase, double fraction) {
-        if (!m_session.isBusy() && !m_exporter.isBusy())
+    connect(&m_model.activity, &Activity::cancelled, this,
+            [this] { m_status->setNews(tr("cancelled")); });
+    connect(&m_model.activity, &Activity::failed, m_bench->banner, &Banner::showMessage);
+
+    m_gpuProber.start([](const Monitor&) { return gpuStatus(); },
+                      [this](const GpuStatus& gpu) {
+                          m_status->setIdleText(QString::fromStdString(
+                              gpu.usable ? gpu.name : "Runs use the CPU. " + gpu.reason));
+                      });
+    connect(&m_model.sweeper, &Sweeper::busyChanged, this, &MainWindow::showActivity);
+    connect(&m_model.sweeper, &Sweeper::progressed, this, [this](Phase phase, double fraction) {
+        if (!m_model.activity.isBusy() && !m_model.exporter.isBusy())
             m_status->setProgress(phase, fraction);
     });
 
-    connect(&m_exporter, &Exporter::busyChanged, this, &MainWindow::showActivity);
-    connect(&m_exporter, &Exporter::progressed, m_status, &StatusLine::setProgress);
-    connect(&m_exporter, &Exporter::failed, m_bench->banner, &Banner::showMessage);
-    connect(&m_exporter, &Exporter::exported, this, [this](const QString& file) {
+    connect(&m_model.exporter, &Exporter::busyChanged, this, &MainWindow::showActivity);
+    connect(&m_model.exporter, &Exporter::progressed, m_status, &StatusLine::setProgress);
+    connect(&m_model.exporter, &Exporter::failed, m_bench->banner, &Banner::showMessage);
+    connect(&m_model.exporter, &Exporter::exported, this, [this](const QString& file) {
         m_bench->banner->dismiss();
         m_status->setNews(tr("wrote %1").arg(file));
     });
 }
 
 void MainWindow::showCatalogue() {
-    const auto& catalogue = m_session.catalogue();
-    m_bench->dataPanel->setCatalogue(catalogue, m_session.hasOutline(),
-                                     int(m_session.moreFiles().size()));
-    m_bench->showWelcome(!catalogue);
+    const Listing& listing = m_model.browser.listing();
+    m_bench->dataPanel->setCatalogue(listing.catalogue, listing.isOutline,
+                                     int(listing.moreFiles.size()));
+    m_bench->showWelcome(!listing.catalogue);
     showTitle();
     showActivity();
 }
 
 void MainWindow::showTitle() {
-    const auto& catalogue = m_session.catalogue();
-    const RunList& runs = m_session.runs();
+    const auto& catalogue = m_model.browser.listing().catalogue;
+    const RunList& runs = m_model.document.runs();
     QStringList parts;
     for (const std::string& file : {runs.workspaceFile(), catalogue ? catalogue->file : ""})
         parts << QFileInfo(QString::fromStdString(file)).fileName();
@@ -166,31 +265,166 @@ void MainWindow::showTitle() {
 }
 
 void MainWindow::showSource() {
-    const Example* example = openExampleOf(m_session);
+    const auto& source = m_model.browser.source();
+    const Example* example =
+        source && source->address.file.empty() ? findExample(source->address.dataset) : nullptr;
     m_bench->dataPanel->setDescription(
         example ? QString::fromStdString(example->description + '\n' + example->credit).trimmed()
                 : QString());
-    if (example)
-        m_bench->runPanel->setK(example->k);
+    if (!source)
+        return;
+    // The examples teach Lloyd's algorithm, but a file that follows one gets the default again.
+    RunPanel& panel = *m_bench->runPanel;
+    const bool followsExample = std::exchange(m_showsExample, example != nullptr);
+    if (example) {
+        panel.setK(example->k);
+        panel.setMethod(Method::Textbook);
+    } else if (followsExample && panel.method() == Method::Textbook) {
+        panel.setMethod(Method::Default);
+    }
 }
 
 void MainWindow::showOptions() {
-    // Given centroids are not kept, and the limit of a mere labelling would stop the next run.
-    const Options& options = m_session.run()->options;
-    if (options.init == Init::Given && options.maxIterations == 1)
-        m_bench->runPanel->setK(options.k);
-    else
-        m_bench->runPanel->setOptions(options);
+    RunPanel& panel = *m_bench->runPanel;
+    const Options& options = m_model.document.run()->options;
+    // The limit of a mere labelling would stop the next run.
+    if (options.init == Init::Given && options.maxIterations == 1) {
+        panel.setK(options.k);
+        return;
+    }
+    // Given centroids are not kept, so they say nothing about how the next run should start.
+    const Method method = options.init == Init::Given ? panel.method() : methodOf(options);
+    panel.setOptions(options);
+    panel.setMethod(method);
 }
 
 void MainWindow::showActivity() {
-    const bool busy = m_session.isBusy() || m_exporter.isBusy() || m_sweeper.isBusy();
-    m_bench->runPanel->setAbilities(
-        m_session.source() && !m_session.isReading() && !m_session.isRunning(), busy);
+    const bool busy =
+        m_model.activity.isBusy() || m_model.exporter.isBusy() || m_model.sweeper.isBusy();
+    m_bench->runPanel->setAbilities(m_model.browser.source() && !m_model.activity.isReading() &&
+                                        !m_model.activity.isRunning(),
+                                    busy);
     m_status->setBusy(busy);
-    m_status->setRun(m_session.isRunning() ? nullptr : m_session.run().get());
-    if (!m_session.isReading())
-        m_bench->dataPanel->markDatasets(m_session.pickedPaths());
+    m_status->setRun(m_model.activity.isRunning() ? nullptr : m_model.document.run().get());
+    if (!m_model.activity.isReading())
+        m_bench->dataPanel->markDatasets(m_model.browser.pickedPaths());
+}
+
+/// The menus also bring the actions' keys to life.
+void MainWindow::buildMenus() {
+    const Workbench& bench = *m_bench;
+    addFileMenu();
+    addEditMenu();
+    addRunMenu();
+
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    view->addActions(bench.pageActions());
+    view->addSeparator();
+    view->addActions(bench.picturePanel->viewActions());
+    view->addSeparator();
+    view->addAction(bench.clusterPanel->moreAction());
+    addThemeMenu(*view);
+
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Reading the Picture"), QKeySequence::HelpContents, this,
+                    [this] { showText(*this, tr("Help"), readingText()); });
+    help->addAction(tr("&About Lloydscope"), this,
+                    [this] { showText(*this, tr("About Lloydscope"), aboutText()); });
+}
+
+void MainWindow::addFileMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&File"));
+    menu->addAction(tr("&Open…"), QKeySequence::Open, &m_files, &FilePresenter::askForFile);
+    QMenu* recent = menu->addMenu(tr("Open &Recent"));
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
+    QMenu* bundled = menu->addMenu(tr("Open E&xample"));
+    for (const Example& example : examples()) {
+        bundled->addAction(QString::fromStdString(example.title), this,
+                           [&] { m_files.openExample(QString::fromStdString(example.name)); });
+    }
+
+    menu->addSeparator();
+    menu->addActions({m_workspace.saveAction(), m_workspace.saveAsAction()});
+    menu->addMenu(m_exportMenu);
+
+    menu->addSeparator();
+    QAction* close =
+        menu->addAction(tr("&Close"), Qt::CTRL | Qt::Key_W, &m_files, &FilePresenter::closeFile);
+    close->setEnabled(false);
+    connect(&m_model.browser, &SourceBrowser::listingChanged, close,
+            [this, close] { close->setEnabled(m_model.browser.listing().catalogue != nullptr); });
+    menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+}
+
+void MainWindow::addEditMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Edit"));
+    m_copyPicture->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_C);
+    menu->addAction(m_copyPicture);
+    QAction* command = menu->addAction(tr("Copy as &Command"), this, &MainWindow::copyCommand);
+    command->setObjectName("copyCommand");
+    menu->addSeparator();
+    QAction* rename = menu->addAction(tr("&Name the Cluster"), Qt::CTRL | Qt::Key_N,
+                                      m_bench->clusterPanel, &ClusterPanel::rename);
+    QAction* deselect = menu->addAction(tr("Select N&one"), Qt::CTRL | Qt::SHIFT | Qt::Key_A, this,
+                                        [this] { m_model.viewState.select(nullptr); });
+    const auto enable = [=, this] {
+        command->setEnabled(m_model.document.run() && !m_model.activity.isRunning());
+        rename->setEnabled(m_model.viewState.cluster() && !m_model.activity.isRunning());
+        deselect->setEnabled(m_model.viewState.selection() != nullptr);
+    };
+    enable();
+    connect(&m_model.viewState, &ViewState::clusterChanged, this, enable);
+    connect(&m_model.viewState, &ViewState::selectionChanged, this, enable);
+    connect(&m_model.activity, &Activity::changed, this, enable);
+    connect(&m_model.document, &Document::runChanged, this, enable);
+    menu->addSeparator();
+    menu->addAction(tr("&Reset Run Options"), this, [this] { m_bench->runPanel->setOptions({}); });
+}
+
+void MainWindow::addRunMenu() {
+    const Workbench& bench = *m_bench;
+    QMenu* run = menuBar()->addMenu(tr("&Run"));
+    run->addActions({bench.runPanel->runAction(), bench.runPanel->cancelAction(),
+                     bench.runPanel->sweepAction()});
+    QAction* label =
+        run->addAction(tr("&Label with a Saved Run…"), &m_files, &FilePresenter::askForModel);
+    label->setObjectName("label");
+    label->setEnabled(false);
+    connect(bench.runPanel->runAction(), &QAction::enabledChanged, label, &QAction::setEnabled);
+    run->addSeparator();
+    m_goBack->setObjectName("goBack");
+    m_goBack->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_G);
+    run->addActions({bench.clusterPanel->deeperAction(), m_goBack});
+    run->addSeparator();
+    QAction* add =
+        run->addAction(tr("&Add a Saved Run…"), &m_files, &FilePresenter::askForSavedRun);
+    add->setObjectName("addRun");
+    add->setEnabled(false);
+    connect(&m_model.activity, &Activity::changed, add, [this, add] {
+        add->setEnabled(m_model.document.data() && !m_model.activity.isBusy());
+    });
+    run->addActions({bench.runListPanel->renameAction(), bench.runListPanel->removeAction()});
+    run->addSeparator();
+    run->addActions(bench.timelinePanel->stepActions());
+}
+
+void MainWindow::fillRecentMenu(QMenu& menu) {
+    menu.clear();
+    const QStringList files = recentFiles();
+    for (const QString& file : files)
+        menu.addAction(plainCaption(file), this, [this, file] { m_files.openFile(file); });
+    menu.addSeparator();
+    menu.addAction(tr("&Clear the List"), &m_files, &FilePresenter::forgetRecentFiles)
+        ->setEnabled(!files.empty());
+}
+
+void MainWindow::copyCommand() {
+    attempt(*m_bench->banner, [this] {
+        const Document& document = m_model.document;
+        QApplication::clipboard()->setText(
+            QString::fromStdString(commandFor(document.runs(), *document.shownRun())));
+        m_status->setNews(tr("copied the command"));
+    });
 }
 
 } // namespace lloydscope

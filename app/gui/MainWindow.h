@@ -1,24 +1,15 @@
 #pragma once
 
-#include "app/gui/ClusterWiring.h"
-#include "app/gui/CompareWiring.h"
-#include "app/gui/FileWiring.h"
-#include "app/gui/Inspector.h"
-#include "app/gui/PictureWiring.h"
-#include "app/gui/PreviewWiring.h"
-#include "app/gui/RunListWiring.h"
-#include "app/gui/SweepWiring.h"
-#include "app/gui/WorkspaceWiring.h"
-#include "app/jobs/Exporter.h"
-#include "app/jobs/StartupJobs.h"
-#include "widgets/Workbench.h"
-#include "widgets/panels/StatusLine.h"
+#include "app/gui/Presenters.h"
+#include "app/model/Model.h"
 
 #include <QMainWindow>
+#include <QMenu>
 
 namespace lloydscope {
 
-/// Connects the jobs to the widgets.
+/// Owns the model, the widgets and the presenters between them. It keeps up the menus, the title,
+/// the tree of datasets and the status line itself.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -26,15 +17,9 @@ public:
     MainWindow();
     ~MainWindow() override;
 
-    Session& session() { return m_session; }
-    Exporter& exporter() { return m_exporter; }
-    const StartupJobs& startupJobs() const { return m_startup; }
+    Model& model() { return m_model; }
     Workbench& workbench() { return *m_bench; }
-    StatusLine& statusLine() { return *m_status; }
-    const Inspector& inspector() const { return m_inspector; }
-    const RunListWiring& runListWiring() const { return m_runListWiring; }
-    WorkspaceWiring& workspace() { return m_workspace; }
-    FileWiring& files() { return m_files; }
+    FilePresenter& files() { return m_files; }
     /// Whether the views have all that they are waiting for. Reading, runs and exports do not
     /// count.
     bool isSettled() const;
@@ -45,8 +30,16 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
+    void makePresenters();
     void connectPanels();
-    void connectJobs();
+    void connectModel();
+
+    void buildMenus();
+    void addFileMenu();
+    void addEditMenu();
+    void addRunMenu();
+    void fillRecentMenu(QMenu& menu);
+    void copyCommand();
 
     void showCatalogue();
     void showTitle();
@@ -54,23 +47,19 @@ private:
     void showOptions();
     void showActivity();
 
-    Session m_session;
-    Exporter m_exporter{m_session};
-    Sweeper m_sweeper{m_session};
-    StartupJobs m_startup;
+    Model m_model;
     Workbench* m_bench = new Workbench;
     StatusLine* m_status = new StatusLine;
-    PictureWiring m_pictureWiring{m_session, *m_bench};
-    Inspector m_inspector{m_session, *m_bench};
-    ClusterWiring m_clusterWiring{m_session, *m_bench, m_inspector};
-    SweepWiring m_sweepWiring{m_session, m_sweeper, *m_bench};
-    PreviewWiring m_previewWiring{m_session, m_exporter, *m_bench};
-    RunListWiring m_runListWiring{m_session, *m_bench};
-    CompareWiring m_compareWiring{m_session, *m_bench, m_inspector};
-    WorkspaceWiring m_workspace{m_session, m_exporter, *m_bench, m_inspector, m_compareWiring};
-    FileWiring m_files{m_session, m_startup, *m_bench, m_workspace};
+    QMenu* m_exportMenu = new QMenu(tr("&Export"), this);
+    QAction* m_copyPicture = new QAction(tr("Copy &Picture"), this);
+    QAction* m_goBack = new QAction(tr("Go &Back Up"), this);
+    std::vector<std::unique_ptr<Presenter>> m_presenters;
+    WorkspacePresenter m_workspace;
+    FilePresenter m_files;
+    Lane m_gpuProber{m_model.scheduler};
     /// Whether the user has agreed to close it with what is not saved.
     bool m_mayClose = false;
+    bool m_showsExample = false;
 };
 
 } // namespace lloydscope

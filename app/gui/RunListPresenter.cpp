@@ -1,8 +1,11 @@
-#include "app/gui/RunEntries.h"
+#include "app/gui/Presenters.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "widgets/Dialogs.h"
+#include "widgets/Texts.h"
 
-#include "app/gui/SourceNames.h"
-#include "core/data/Format.h"
-#include "core/data/Text.h"
+#include <QAction>
+#include <QPushButton>
 
 #include <algorithm>
 
@@ -31,17 +34,22 @@ QList<Trait> traitsOf(const KeptRun& run) {
     }
     for (const RecipePart& part : recipeTable()) {
         const std::string& value = info.recipe.*part.member;
-        const bool isNameEnough = part.name != "weights" && part.name != "range";
+        const bool isNameEnough = part.member != &Recipe::weights && part.member != &Recipe::range;
         add(part.label, value, value == Recipe().*part.member,
             isNameEnough ? value : part.name + ' ' + value);
     }
+    const Options& options = run.finished.run->options;
+    const Method method = methodOf(options);
+    const std::string way = methodName(method).toLower().toStdString();
+    add("Method", way, method == Method::Default, way);
     for (const OptionSpec& spec : optionTable()) {
-        const std::string value = spec.get(run.finished.run->options);
+        const std::string value = spec.get(options);
         const bool isFlag = spec.type == OptionSpec::Type::Flag;
         const std::string label = QString::fromStdString(spec.label).toLower().toStdString();
-        if (spec.name != "k") {
+        const bool isUsualSeeding = spec.name == "init" && options.init == Init::KMeansPlusPlus;
+        if (spec.name != "k" && spec.name != "quick") {
             add(spec.label, isFlag ? (value == "true" ? "on" : "off") : value,
-                value == spec.get({}),
+                value == spec.get({}) || isUsualSeeding,
                 isFlag ? (value == "true" ? label : "no " + spec.name)
                        : formatText("{} {}", label, value));
         }
@@ -86,6 +94,110 @@ void addWithin(QList<RunEntry>& entries, const RunList& list, const QList<bool>&
     }
 }
 
+class RunListPresenter : public Presenter, private RunListParts {
+public:
+    explicit RunListPresenter(const RunListParts& parts) : RunListParts(parts) {
+        connect(&deeperAction, &QAction::triggered, this, &RunListPresenter::goDeeper);
+        connect(&comparePanel, &ComparePanel::deeperRequested, this, [this] {
+            viewState.chooseCluster(std::nullopt);
+            deeperAction.trigger();
+        });
+        connect(&backAction, &QAction::triggered, this, [this] {
+            banner.dismiss();
+            if (const int parent = browser.within().parent; document.runs().find(parent))
+                loader.showRun(parent);
+            else
+                loader.useAllRows();
+        });
+        connect(bench.backLink, &QPushButton::clicked, &backAction, &QAction::trigger);
+        connect(bench.allRowsLink, &QPushButton::clicked, &loader, &Loader::useAllRows);
+        connect(&loader, &Loader::wentDeeper, this, [this](int k) {
+            runPanel.setK(k);
+            bench.showPage(Workbench::Page::Picture);
+        });
+
+        connect(&runListPanel, &RunListPanel::runChosen, this, [this](int number) {
+            banner.dismiss();
+            loader.showRun(number);
+        });
+        connect(&runListPanel, &RunListPanel::renamed, &document.runs(), &RunList::rename);
+        connect(&runListPanel, &RunListPanel::removalRequested, this,
+                &RunListPresenter::askToRemove);
+
+        connect(&document.runs(), &RunList::changed, this, &RunListPresenter::showRuns);
+        connect(&activity, &Activity::changed, this, &RunListPresenter::showRuns);
+        connect(&document, &Document::runChanged, this, &RunListPresenter::showRuns);
+        connect(&browser, &SourceBrowser::recipeChanged, this, &RunListPresenter::showWithin);
+        connect(&browser, &SourceBrowser::sourceChanged, this, &RunListPresenter::showWithin);
+        connect(&viewState, &ViewState::selectionChanged, this, &RunListPresenter::enableActions);
+        connect(&viewState, &ViewState::clusterChanged, this, &RunListPresenter::enableActions);
+        showRuns();
+    }
+
+private:
+    void showRuns() {
+        const RunList& list = document.runs();
+        const KeptRun* shown = document.shownRun();
+        // A run that was clicked stays marked while its data is read.
+        if (!activity.isReading() || list.empty())
+            runListPanel.setRuns(entriesOf(list), shown ? shown->number : 0, list.unsaved());
+        runListPanel.setEnabled(!activity.isRunning());
+        showWithin();
+    }
+
+    void showWithin() {
+        const RowChoice& within = browser.within();
+        const KeptRun* parent = document.runs().find(within.parent);
+        bench.withinBar->setText(within ? tr("Within %1: %2. All others get the label -1.")
+                                              .arg(QString::fromStdString(within.title),
+                                                   countText(std::ssize(*within.rows), "row"))
+                                        : QString());
+        if (parent) {
+            const QFontMetrics metrics = bench.fontMetrics();
+            bench.backLink->setText(
+                plainCaption(tr("Back to %1")
+                                 .arg(metrics.elidedText(QString::fromStdString(parent->name),
+                                                         Qt::ElideRight, 12 * metrics.height()))));
+        }
+        bench.backLink->setVisible(parent != nullptr);
+        bench.allRowsLink->setVisible(browser.source() != nullptr);
+        enableActions();
+    }
+
+    void enableActions() {
+        const bool isIdle = !activity.isRunning() && !activity.isReading();
+        const auto& data = document.data();
+        const RowChoice& within = browser.within();
+        deeperAction.setEnabled(isIdle && data && data->source &&
+                                (viewState.cluster() || viewState.selection()));
+        backAction.setEnabled(isIdle && within &&
+                              (browser.source() || document.runs().find(within.parent)));
+        for (QPushButton* link : {bench.backLink, bench.allRowsLink})
+            link->setEnabled(isIdle);
+    }
+
+    void goDeeper() {
+        viewState.timeline().rest();
+        attempt(banner, [this] { loader.goDeeper(viewState.cluster(), runPanel.options()); });
+    }
+
+    void askToRemove(int number) {
+        const KeptRun* run = document.runs().find(number);
+        if (!run)
+            return;
+        const auto remove = [this, number] { loader.removeRun(number); };
+        if (run->isSafe()) {
+            remove();
+            return;
+        }
+        askQuestion(bench.window(), tr("Remove %1?").arg(QString::fromStdString(run->name)),
+                    run->savedIn.empty() ? tr("It has not been saved.")
+                                         : tr("It was in %1, which is gone or has changed since.")
+                                               .arg(QString::fromStdString(run->savedIn)),
+                    {{"discard", tr("&Remove"), remove}});
+    }
+};
+
 } // namespace
 
 QList<RunEntry> entriesOf(const RunList& list) {
@@ -102,6 +214,10 @@ QList<RunEntry> entriesOf(const RunList& list) {
     }
     addWithin(entries, list, differs, 0, 0);
     return entries;
+}
+
+std::unique_ptr<Presenter> present(const RunListParts& parts) {
+    return std::make_unique<RunListPresenter>(parts);
 }
 
 } // namespace lloydscope

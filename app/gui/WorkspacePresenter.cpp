@@ -1,16 +1,13 @@
-#include "app/gui/WorkspaceWiring.h"
-
-#include "app/gui/CompareWiring.h"
-#include "app/gui/Inspector.h"
-#include "app/gui/SourceNames.h"
-#include "core/data/Text.h"
-#include "widgets/Question.h"
-#include "widgets/Workbench.h"
+#include "app/gui/Presenters.h"
+#include "core/base/Text.h"
+#include "widgets/Dialogs.h"
 
 #include <QAction>
 #include <QFileDialog>
 #include <QPushButton>
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -51,13 +48,8 @@ QString describeRunsAtRisk(const RunList& list) {
 
 } // namespace
 
-WorkspaceWiring::WorkspaceWiring(Session& session, Exporter& exporter, Workbench& bench,
-                                 Inspector& inspector, CompareWiring& comparison)
-    : m_session(session),
-      m_exporter(exporter),
-      m_bench(bench),
-      m_inspector(inspector),
-      m_comparison(comparison),
+WorkspacePresenter::WorkspacePresenter(const WorkspaceParts& parts)
+    : WorkspaceParts(parts),
       m_save(new QAction(tr("&Save Workspace"), &bench)),
       m_saveAs(new QAction(tr("Save Workspace &As…"), &bench)) {
     m_save->setObjectName("saveWorkspace");
@@ -66,36 +58,36 @@ WorkspaceWiring::WorkspaceWiring(Session& session, Exporter& exporter, Workbench
     m_saveAs->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_S);
     connect(m_save, &QAction::triggered, this, [this] { save(false); });
     connect(m_saveAs, &QAction::triggered, this, [this] { save(true); });
-    connect(bench.runListPanel, &RunListPanel::saveRequested, this, [this] { save(false); });
-    connect(bench.locateLink, &QPushButton::clicked, this, &WorkspaceWiring::askForSource);
+    connect(&runListPanel, &RunListPanel::saveRequested, this, [this] { save(false); });
+    connect(bench.locateLink, &QPushButton::clicked, this, &WorkspacePresenter::askForSource);
 
-    session.setGuard([this](const std::function<void()>& proceed) {
-        if (m_givenUp == m_session.runs().revision())
+    loader.setGuard([this](const std::function<void()>& proceed) {
+        if (m_givenUp == document.runs().revision())
             proceed();
         else
             whenSafe(proceed);
     });
-    connect(&session, &Session::viewReopened, this, [this](const SavedView& view) {
+    connect(&loader, &Loader::viewReopened, this, [this](const SavedView& view) {
         restore(view);
-        if (!m_session.source())
-            m_awaitsSource = {m_session.shownRun()->number, view};
+        if (!browser.source())
+            m_awaitsSource = {document.shownRun()->number, view};
     });
-    connect(&session, &Session::sourceLocated, this, [this] {
+    connect(&loader, &Loader::sourceLocated, this, [this] {
         const auto awaited = std::exchange(m_awaitsSource, std::nullopt);
-        if (awaited && m_session.shownRun() == m_session.runs().find(awaited->first))
+        if (awaited && document.shownRun() == document.runs().find(awaited->first))
             restore(awaited->second);
     });
-    connect(&session, &Session::runReopened, this, [this] { m_awaitsSource.reset(); });
-    connect(&session, &Session::dataChanged, this, &WorkspaceWiring::showState);
-    connect(&session.runs(), &RunList::changed, this, [this] {
-        if (m_session.runs().empty())
+    connect(&loader, &Loader::runReopened, this, [this] { m_awaitsSource.reset(); });
+    connect(&document, &Document::dataChanged, this, &WorkspacePresenter::showState);
+    connect(&document.runs(), &RunList::changed, this, [this] {
+        if (document.runs().empty())
             m_awaitsSource.reset();
         showState();
     });
     connect(&exporter, &Exporter::exported, this, [this] { m_hasExported = true; });
     connect(&exporter, &Exporter::busyChanged, this, [this] {
         showState();
-        if (m_exporter.isBusy())
+        if (exporter.isBusy())
             return;
         const auto then = std::exchange(m_afterExport, nullptr);
         if (std::exchange(m_hasExported, false) && then)
@@ -104,89 +96,88 @@ WorkspaceWiring::WorkspaceWiring(Session& session, Exporter& exporter, Workbench
     showState();
 }
 
-bool WorkspaceWiring::hasUnsavedWork() const {
-    return !m_session.runs().isSafe() || m_session.isRunning();
+bool WorkspacePresenter::hasUnsavedWork() const {
+    return !document.runs().isSafe() || document.isRunning();
 }
 
-void WorkspaceWiring::whenSafe(const std::function<void()>& proceed) {
+void WorkspacePresenter::whenSafe(const std::function<void()>& proceed) {
     if (!hasUnsavedWork()) {
         proceed();
         return;
     }
-    if (auto* earlier = m_bench.window()->findChild<QDialog*>("question"))
+    if (auto* earlier = bench.window()->findChild<QDialog*>("question"))
         earlier->reject();
-    QString detail = describeRunsAtRisk(m_session.runs());
+    QString detail = describeRunsAtRisk(document.runs());
     const QString underWay = tr("The run under way will be lost. To keep its finished iterations, "
                                 "cancel it first.");
     const auto giveUp = [this, proceed] {
-        m_givenUp = m_session.runs().revision();
+        m_givenUp = document.runs().revision();
         proceed();
     };
     if (detail.isEmpty()) {
-        askQuestion(m_bench.window(), tr("Give up the run?"), underWay,
+        askQuestion(bench.window(), tr("Give up the run?"), underWay,
                     {{"discard", tr("&Give It Up"), giveUp}});
         return;
     }
-    if (m_session.isRunning())
+    if (document.isRunning())
         detail += ' ' + underWay;
-    askQuestion(m_bench.window(), tr("Save the workspace first?"), detail,
+    askQuestion(bench.window(), tr("Save the workspace first?"), detail,
                 {{"saveFirst", tr("&Save"), [this, giveUp] { save(false, giveUp); }},
                  {"discard", tr("&Don't Save"), giveUp}});
 }
 
-SavedView WorkspaceWiring::view() const {
-    const bool lacksSource = m_awaitsSource && !m_session.source();
+SavedView WorkspacePresenter::view() const {
+    const bool lacksSource = m_awaitsSource && !browser.source();
     SavedView view = lacksSource ? m_awaitsSource->second : SavedView();
     if (!lacksSource) {
-        view.page = pageNames.at(std::size_t(m_bench.page()));
+        view.page = pageNames.at(std::size_t(bench.page()));
         // Otherwise the picture is not that of the run which the file will show.
-        if (m_session.shownRun())
-            m_inspector.describe(view);
+        if (document.shownRun()) {
+            viewState.picture().describe(view);
+            picturePanel.describe(view);
+        }
     }
-    view.comparedWith = m_comparison.choice().toStdString();
-    const bool showsClusters = m_session.shownRun() && !m_session.isRunning();
-    view.cluster = showsClusters ? m_bench.clusterPanel->chosen().value_or(-1) : -1;
+    view.comparedWith = viewState.comparedWith().toStdString();
+    const bool showsClusters = document.shownRun() && !document.isRunning();
+    view.cluster = showsClusters ? viewState.cluster().value_or(-1) : -1;
     return view;
 }
 
-void WorkspaceWiring::restore(const SavedView& view) {
-    m_inspector.restore(view);
-    m_comparison.choose(QString::fromStdString(view.comparedWith));
-    if (view.cluster >= 0)
-        m_bench.clusterPanel->choose(view.cluster);
+void WorkspacePresenter::restore(const SavedView& view) {
+    viewState.restore(view);
     const auto page = std::ranges::find(pageNames, view.page);
-    if (page != pageNames.end() && m_session.source())
-        m_bench.showPage(Workbench::Page(page - pageNames.begin()));
+    if (page != pageNames.end() && browser.source())
+        bench.showPage(Workbench::Page(page - pageNames.begin()));
 }
 
-void WorkspaceWiring::save(bool asksWhere, const std::function<void()>& then) {
-    const RunList& list = m_session.runs();
+void WorkspacePresenter::save(bool asksWhere, const std::function<void()>& then) {
+    const RunList& list = document.runs();
     if (list.empty())
         return;
-    if (m_exporter.isBusy()) {
+    if (exporter.isBusy()) {
         afterExport([this, asksWhere, then] {
-            if (then && m_session.runs().isSafe())
+            if (then && document.runs().isSafe())
                 then();
             else
                 save(asksWhere, then);
         });
         return;
     }
-    m_session.timeline().rest();
+    viewState.timeline().rest();
     if (!asksWhere && !list.workspaceFile().empty()) {
         const QString file = QString::fromStdString(list.workspaceFile());
         if (!list.hasWorkspaceChanged()) {
             write(file, then);
             return;
         }
-        askQuestion(m_bench.window(), tr("Replace %1?").arg(QFileInfo(file).fileName()),
+        askQuestion(bench.window(), tr("Replace %1?").arg(QFileInfo(file).fileName()),
                     tr("It has changed on disk since this window read or wrote it. Replacing it "
                        "loses those changes."),
                     {{"saveElsewhere", tr("Save &As…"), [this, then] { save(true, then); }},
                      {"replace", tr("&Replace"), [this, file, then] { write(file, then); }}});
         return;
     }
-    auto* dialog = new QFileDialog(m_bench.window(), tr("Save Workspace"), suggestedWorkspace(list),
+    auto* dialog = new QFileDialog(bench.window(), tr("Save Workspace"), suggestedWorkspace(list),
                                    tr("Run files (*.h5 *.hdf5)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
@@ -196,47 +187,46 @@ void WorkspaceWiring::save(bool asksWhere, const std::function<void()>& then) {
     dialog->open();
 }
 
-void WorkspaceWiring::write(const QString& file, const std::function<void()>& then) {
-    if (m_session.runs().empty()) {
-        m_bench.banner->showMessage(tr("Nothing was saved, as other data has come."));
+void WorkspacePresenter::write(const QString& file, const std::function<void()>& then) {
+    if (document.runs().empty()) {
+        banner.showMessage(tr("Nothing was saved, as other data has come."));
         return;
     }
-    const bool wasBusy = m_exporter.isBusy();
-    m_exporter.saveWorkspace(file, view());
+    const bool wasBusy = exporter.isBusy();
+    exporter.saveWorkspace(file, view());
     if (!wasBusy && then) {
         afterExport([this, then] {
-            if (m_session.runs().isSafe())
+            if (document.runs().isSafe())
                 then();
         });
     }
 }
 
-void WorkspaceWiring::askForSource() {
-    const QFileInfo lost(QString::fromStdString(m_session.data()->info.source.file));
-    const KeptRun* run = m_session.shownRun();
+void WorkspacePresenter::askForSource() {
+    const QFileInfo lost(QString::fromStdString(document.data()->info.source.file));
+    const KeptRun* run = document.shownRun();
     const QString folder = lost.dir().exists() || !run
                                ? lost.path()
                                : QFileInfo(QString::fromStdString(run->savedIn)).path();
-    auto* dialog =
-        new QFileDialog(m_bench.window(), tr("Where is %1?").arg(lost.fileName()), folder);
+    auto* dialog = new QFileDialog(bench.window(), tr("Where is %1?").arg(lost.fileName()), folder);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFile);
     connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
-        m_bench.banner->dismiss();
-        m_session.locateSource(file);
+        banner.dismiss();
+        loader.locateSource(file);
     });
     dialog->open();
 }
 
-void WorkspaceWiring::showState() {
+void WorkspacePresenter::showState() {
     for (QAction* action : {m_save, m_saveAs})
-        action->setEnabled(!m_session.runs().empty() && !m_exporter.isBusy());
-    const auto& data = m_session.data();
-    const bool isLost = data && !data->sourceFault.empty() && !m_session.runs().empty();
-    m_bench.sourceBar->setText(isLost ? tr("%1 Only the run's preview is shown.")
-                                            .arg(QString::fromStdString(data->sourceFault))
-                                      : QString());
-    m_bench.locateLink->setVisible(isLost && !data->info.source.file.empty());
+        action->setEnabled(!document.runs().empty() && !exporter.isBusy());
+    const auto& data = document.data();
+    const bool isLost = data && !data->sourceFault.empty() && !document.runs().empty();
+    bench.sourceBar->setText(isLost ? tr("%1 Only the run's preview is shown.")
+                                          .arg(QString::fromStdString(data->sourceFault))
+                                    : QString());
+    bench.locateLink->setVisible(isLost && !data->info.source.file.empty());
 }
 
 } // namespace lloydscope

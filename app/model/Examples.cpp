@@ -1,6 +1,10 @@
-#include "app/jobs/Examples.h"
+#include "app/model/Examples.h"
 
-#include "core/data/Error.h"
+#include "core/base/Error.h"
+#include "core/pipeline/engines/Cluster.h"
+#include "core/prepare/FitProjection.h"
+#include "core/prepare/LoadDataset.h"
+#include "core/raster/Placement.h"
 
 #include <QFile>
 
@@ -166,6 +170,19 @@ private:
     std::vector<float> m_values;
 };
 
+ExampleSketch sketch(const Example& example, Monitor& monitor) {
+    constexpr std::int64_t sketchRows = 1800;
+    const Dataset dataset = loadDataset(*openExample(example.name, sketchRows), {}, monitor);
+    const Matrix matrix = dataset.matrix.view();
+    const Options options{.k = example.k,
+                          .init = Init::KMeansPlusPlus,
+                          .engine = EngineKind::Cpu,
+                          .threads = 1,
+                          .history = false};
+    return {example.name, projectRows(matrix, fitProjection(dataset, monitor), sketchRows, monitor),
+            cluster(matrix, options, monitor).last.labels};
+}
+
 } // namespace
 
 std::span<const Example> examples() {
@@ -205,6 +222,13 @@ std::unique_ptr<RowSource> openExample(std::string_view name, std::int64_t maxRo
         names += (names.empty() ? "" : ", ") + design.example.name;
     }
     throw Error("There is no example \"" + std::string(name) + "\". Choose from " + names + ".");
+}
+
+std::vector<ExampleSketch> sketchExamples(Monitor& monitor) {
+    std::vector<ExampleSketch> sketches;
+    for (const Example& example : examples())
+        sketches.push_back(sketch(example, monitor));
+    return sketches;
 }
 
 } // namespace lloydscope

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/io/Catalogue.h"
+#include "core/base/Monitor.h"
+#include "core/matrix/Projection.h"
+#include "core/sources/Sources.h"
 
 #include <limits>
 #include <span>
@@ -29,5 +31,14 @@ Catalogue exampleCatalogue();
 /// The example's first rows, up to `maxRows`. Throws Error for an unknown name.
 std::unique_ptr<RowSource>
 openExample(std::string_view name, std::int64_t maxRows = std::numeric_limits<std::int64_t>::max());
+
+/// Some rows of an example, projected and clustered: one label per point.
+struct ExampleSketch {
+    std::string name;
+    PointCloud cloud;
+    std::vector<std::int32_t> labels;
+};
+
+std::vector<ExampleSketch> sketchExamples(Monitor& monitor);
 
 } // namespace lloydscope

@@ -1,7 +1,7 @@
-#include "app/jobs/Exporter.h"
+#include "app/model/Exporter.h"
 
-#include "core/data/Error.h"
-#include "core/io/AtomicFile.h"
+#include "core/base/Error.h"
+#include "core/store/AtomicFile.h"
 
 #include <QFileInfo>
 
@@ -12,17 +12,14 @@ std::string absolute(const std::string& file) {
     return QFileInfo(QString::fromStdString(file)).absoluteFilePath().toStdString();
 }
 
-bool showsNames(const std::string& format) {
-    return format != "tiff" && format != "npy" && format != "vtp" && format != "rows";
-}
-
 } // namespace
 
-Exporter::Exporter(Session& session) : m_session(session) {
-    for (const JobRunner* runner : {&m_writer, &m_copier})
-        connect(runner, &JobRunner::failed, this, &Exporter::failed);
-    connect(&m_writer, &JobRunner::progressed, this, &Exporter::progressed);
-    connect(&m_writer, &JobRunner::busyChanged, this, &Exporter::busyChanged);
+Exporter::Exporter(Scheduler& scheduler, Document& document, const SourceBrowser& browser,
+                   const ViewState& viewState)
+    : m_document(document), m_browser(browser), m_viewState(viewState), m_writer(scheduler) {
+    connect(&m_writer, &Lane::failed, this, &Exporter::failed);
+    connect(&m_writer, &Lane::progressed, this, &Exporter::progressed);
+    connect(&m_writer, &Lane::busyChanged, this, &Exporter::busyChanged);
 }
 
 Exporter::~Exporter() {
@@ -30,36 +27,42 @@ Exporter::~Exporter() {
 }
 
 bool Exporter::canExportRun() const {
-    return m_session.run() && !m_session.isRunning() && !isBusy();
+    return m_document.run() && !m_document.isRunning() && !isBusy();
 }
 
 void Exporter::exportRun(ExportRequest request) {
     const QString file = QString::fromStdString(request.file);
-    if (!m_session.run() || m_session.isRunning()) {
+    if (!m_document.run() || m_document.isRunning()) {
         emit failed(tr("%1 was not written: there is no finished run to export.").arg(file));
         return;
     }
-    const auto result = std::make_shared<const Result>(m_session.result());
+    const Timeline& timeline = m_viewState.timeline();
+    const auto result = std::make_shared<const Result>(
+        resultOf(m_document.data(), m_document.finished(),
+                 timeline.pass() > 0 ? m_document.run()->last : timeline.snapshot()));
     request.rules = rules(true);
-    request.rules.isNamedByUser = !result->names.empty() && showsNames(request.format);
     start(
         file,
-        [request, result](Monitor& monitor) { return exportResult(request, *result, monitor); },
+        [request, result](Monitor& monitor) mutable {
+            request.rules.isNamedByUser =
+                !result->names.empty() && formatOf(request, result->info.source).showsNames;
+            return exportResult(request, *result, monitor);
+        },
         [this, request, source = result->info.source,
-         revision = m_session.shownRun()->revision](const std::optional<FileStamp>& stamp) {
-            const bool isRun = formatOf(request, source).name == "run";
-            m_session.runs().markSaved(absolute(request.file), stamp,
-                                       std::vector(isRun ? 1 : 0, revision), false);
+         revision = m_document.shownRun()->revision](const std::optional<FileStamp>& stamp) {
+            const bool isRun = formatOf(request, source).holdsRun;
+            m_document.runs().markSaved(absolute(request.file), stamp,
+                                        std::vector(isRun ? 1 : 0, revision), false);
         });
 }
 
 void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
-    const RunList& list = m_session.runs();
-    const KeptRun shown = *(m_session.shownRun() ? m_session.shownRun() : list.latest());
+    const RunList& list = m_document.runs();
+    const KeptRun shown = *(m_document.shownRun() ? m_document.shownRun() : list.latest());
     const std::vector runs(list.all().begin(), list.all().end());
     std::vector<std::uint64_t> revisions(runs.size());
     std::ranges::transform(runs, revisions.begin(), &KeptRun::revision);
-    const auto selection = m_session.shownRun() ? m_session.selection() : nullptr;
+    const auto selection = m_document.shownRun() ? m_viewState.selection() : nullptr;
     ExportRequest request{file.toStdString(), "run"};
     request.rules = rules(true);
     start(
@@ -70,7 +73,7 @@ void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
             return exportResult(request, shown.result(monitor), monitor);
         },
         [this, revisions, path = absolute(request.file)](const std::optional<FileStamp>& stamp) {
-            m_session.runs().markSaved(path, stamp, revisions, true);
+            m_document.runs().markSaved(path, stamp, revisions, true);
         });
 }
 
@@ -85,7 +88,7 @@ void Exporter::exportFrames(const QStringList& files, Encoder encode) {
 void Exporter::startEncoding(const QStringList& files, bool mayReplace, Encoder encode) {
     WriteRules allowed = rules(mayReplace);
     allowed.isNamedByUser = std::ranges::any_of(
-        m_session.runs().all(), [](const KeptRun& run) { return !run.finished.names.empty(); });
+        m_document.runs().all(), [](const KeptRun& run) { return !run.finished.names.empty(); });
     start(files.last(), [files, allowed, encode = std::move(encode)](Monitor& monitor) {
         for (const QString& file : files) {
             if (!allowed.force && QFileInfo::exists(file))
@@ -117,11 +120,11 @@ void Exporter::exportUnasked(Destination destination, Encoder encode) {
 WriteRules Exporter::rules(bool force) const {
     WriteRules all{.force = force};
     // The runs may be of an earlier file than the one that is open, which is a source as well.
-    if (m_session.catalogue())
-        all.inputs.push_back({m_session.catalogue()->file, {}, {}, m_session.moreFiles()});
-    if (m_session.data())
-        all.inputs.push_back(m_session.data()->info.source);
-    for (const KeptRun& run : m_session.runs().all()) {
+    if (const Listing& listing = m_browser.listing(); listing.catalogue)
+        all.inputs.push_back({listing.catalogue->file, {}, {}, listing.moreFiles});
+    if (m_document.data())
+        all.inputs.push_back(m_document.data()->info.source);
+    for (const KeptRun& run : m_document.runs().all()) {
         all.inputs.push_back(run.data->info.source);
         if (!run.finished.origin.empty())
             all.earlierFiles.push_back(run.finished.origin);

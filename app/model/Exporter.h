@@ -1,21 +1,20 @@
 #pragma once
 
-#include "app/jobs/Session.h"
+#include "app/model/SourceBrowser.h"
+#include "app/model/ViewState.h"
 #include "core/export/Export.h"
 
 namespace lloydscope {
 
-/// Writes what a session shows, one file at a time, on a worker thread. A file appears whole or not
-/// at all, and never replaces the source. It does replace any other file, so the user must have
-/// been asked. The session may move on meanwhile.
-///
-/// Use it from the session's thread.
+/// Writes what the window shows, one file at a time, on a worker thread. A file appears whole or
+/// not at all, and never replaces the source. It does replace any other file, so the user must have
+/// been asked. The document may move on meanwhile.
 class Exporter : public QObject {
     Q_OBJECT
 
 public:
-    /// `session` must outlive the exporter.
-    explicit Exporter(Session& session);
+    Exporter(Scheduler& scheduler, Document& document, const SourceBrowser& browser,
+             const ViewState& viewState);
     /// Finishes the file that is being written.
     ~Exporter() override;
 
@@ -23,7 +22,7 @@ public:
     /// Whether there is a run that has ended, and no other export in the way.
     bool canExportRun() const;
 
-    /// Writes the iteration that the timeline shows now.
+    /// Writes the iteration that the timeline shows now or, at a pass, the run's end.
     void exportRun(ExportRequest request);
     /// Writes all runs of the list, of which there must be one, as a run file of the one shown.
     void saveWorkspace(const QString& file, const SavedView& view);
@@ -36,10 +35,6 @@ public:
     /// For a file that nobody has been asked about: see checkWritable().
     void exportUnasked(Destination destination, Encoder encode);
     void cancel() { m_writer.cancel(); }
-
-    /// Makes something for the clipboard, beside any export, and in place of the copy before.
-    void copy(JobRunner::Work work) { m_copier.start(std::move(work)); }
-    bool isCopying() const { return m_copier.isBusy(); }
 
 signals:
     /// `warnings` are whole sentences about the file.
@@ -56,12 +51,13 @@ private:
     /// `then` is called on success, before exported().
     void start(const QString& file, Write write, const Written& then = {});
     void startEncoding(const QStringList& files, bool mayReplace, Encoder encode);
-    /// With all that the session has read.
+    /// With all that the window has read.
     WriteRules rules(bool force) const;
 
-    Session& m_session;
-    JobRunner m_writer;
-    JobRunner m_copier;
+    Document& m_document;
+    const SourceBrowser& m_browser;
+    const ViewState& m_viewState;
+    Lane m_writer;
 };
 
 } // namespace lloydscope

@@ -1,6 +1,10 @@
-#include "app/jobs/RunList.h"
+#include "app/model/RunList.h"
 
-#include "core/data/Memory.h"
+#include "app/command/Command.h"
+#include "core/base/Error.h"
+#include "core/base/Memory.h"
+#include "core/base/Text.h"
+#include "core/pipeline/PreparedData.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -16,12 +20,14 @@ double bytesOf(const OpenData& data) {
 std::shared_ptr<const Run> withHistoryOnDisk(const Run& run, const Monitor& monitor) {
     const auto copy = std::make_shared<Run>(run);
     copy->history = History(0);
+    for (int pass = 1; pass <= run.history.passes(); ++pass)
+        copy->history.appendPass(HostMatrix(run.history.passCentroids(pass)));
     for (int iteration = 1; iteration <= run.iterations(); ++iteration) {
         monitor.throwIfCancelled();
-        const RecordedStep& step = run.history.step(iteration);
+        const RecordedIteration& step = run.history.step(iteration);
         copy->history.append({step,
                               {step.changedClusters.begin(), step.changedClusters.end()},
-                              {step.changedCentroids.begin(), step.changedCentroids.end()},
+                              HostMatrix(step.changedCentroids),
                               {step.moves.begin(), step.moves.end()},
                               {step.labels.begin(), step.labels.end()}});
         run.history.release(iteration);
@@ -57,7 +63,67 @@ bool losesItsName(const KeptRun& run, const std::string& runFile) {
            run.name != std::filesystem::path(runFile).stem().string();
 }
 
+/// `stem`.h5, unless a line may have to read rows from a file of that name.
+std::string outputName(const RunList& list, std::string stem) {
+    const auto lendsRows = [&stem](const KeptRun& run) {
+        return run.within() && std::filesystem::path(run.runFile).filename() == stem + ".h5";
+    };
+    while (std::ranges::any_of(list.all(), lendsRows))
+        stem += "-again";
+    return stem + ".h5";
+}
+
+std::string commandWriting(const RunList& list, const KeptRun& run, const std::string& output) {
+    CommandFiles files{.output = output};
+    std::string before;
+    const KeptRun* parent = list.find(run.within().parent);
+    if (parent && run.within().cluster >= 0) {
+        files.parent = outputName(list, formatText("parent-{}", parent->number));
+        try {
+            before = commandWriting(list, *parent, files.parent) + " && ";
+        } catch (const Error&) {
+            files.parent.clear();
+        }
+    }
+    // Any run file of the same rows names them.
+    for (const KeptRun& other : list.all()) {
+        if (!other.runFile.empty() && run.within() && other.within() == run.within())
+            files.rows = other.runFile;
+    }
+    DatasetInfo info = run.data->info;
+    info.recipe = spelledOut(info.recipe, info.source,
+                             run.data->source ? &run.data->source->overview : nullptr);
+    return before + commandFor(info, *run.finished.run, files);
+}
+
 } // namespace
+
+FinishedRun asFinished(std::shared_ptr<const Run> run) {
+    const Snapshot& last = run->last;
+    // Not to be cancelled: it is brief, and a cancelled run needs its colours too.
+    const Palette palette = Palette::apart(last.centroids, Monitor());
+    return {.run = std::move(run), .totalsWarning = {}, .palette = palette};
+}
+
+FinishedRun judgeRun(Run run, const Dataset& dataset) {
+    std::string warning = warnOfTotals(run, dataset);
+    FinishedRun finished = asFinished(std::make_shared<const Run>(std::move(run)));
+    finished.totalsWarning = std::move(warning);
+    return finished;
+}
+
+Result resultOf(const std::shared_ptr<const OpenData>& data, const FinishedRun& finished,
+                Snapshot shown) {
+    const bool isSaved = shown.iteration == finished.savedIteration;
+    return {.info = data->info,
+            .run = finished.run,
+            .shown = std::move(shown),
+            .dataset = data->dataset,
+            .cloud = {data, &data->cloud},
+            .details = isSaved ? finished.details : nullptr,
+            .open = openRows,
+            .names = finished.names};
+}
 
 Moment KeptRun::moment() const {
     const std::shared_ptr<const Run>& run = finished.run;
@@ -68,7 +134,8 @@ Result KeptRun::result(const Monitor& monitor) const {
     return resultOf(data, finished, *moment().snapshot(monitor));
 }
 
-RunList::RunList() : m_spareBytes(std::min(2e9, availableMemory() / 8)) {}
+RunList::RunList(Scheduler& scheduler)
+    : m_spareBytes(std::min(2e9, availableMemory() / 8)), m_shelver(scheduler) {}
 
 const KeptRun* RunList::find(int number) const {
     const auto found = std::ranges::find(m_runs, number, &KeptRun::number);
@@ -311,6 +378,10 @@ bool haveSameRows(const SourceInfo& one, const SourceInfo& other) {
     const bool hasSameAxis = one.reading.featureAxis == other.reading.featureAxis ||
                              (!one.grid().empty() && one.columnAxis == other.columnAxis);
     return hasSameAxis && one.reading.sparseFormat == other.reading.sparseFormat;
+}
+
+std::string commandFor(const RunList& list, const KeptRun& run) {
+    return commandWriting(list, run, outputName(list, "run"));
 }
 
 } // namespace lloydscope

@@ -1,13 +1,43 @@
 #pragma once
 
-#include "app/jobs/FinishedRun.h"
-#include "app/jobs/JobRunner.h"
-#include "core/data/FileStamp.h"
-#include "core/kmeans/Moment.h"
+#include "app/model/OpenData.h"
+#include "app/model/Scheduler.h"
+#include "core/analysis/RowMask.h"
+#include "core/export/Result.h"
+#include "core/kmeans/History.h"
+#include "core/matrix/SourceWatch.h"
+#include "core/raster/Colouring.h"
+#include "core/store/RunFile.h"
 
 #include <list>
 
 namespace lloydscope {
+
+/// A run that has ended, with what the window says about it.
+struct FinishedRun {
+    std::shared_ptr<const Run> run;
+    /// Set if the clusters merely follow the rows' totals. It is among the run's warnings too.
+    std::string totalsWarning;
+    /// What a run file held for the iteration that it was saved at.
+    std::shared_ptr<const RunDetails> details = {};
+    int savedIteration = 0;
+    ClusterNames names = {};
+    Palette palette = {};
+    /// Whether the history has been moved to a temporary file.
+    bool isOnDisk = false;
+    /// The run file that it, or its centroids, came from; else empty.
+    std::string origin = {};
+};
+
+/// With its colours.
+FinishedRun asFinished(std::shared_ptr<const Run> run);
+
+/// The same, after warnOfTotals().
+FinishedRun judgeRun(Run run, const Dataset& dataset);
+
+/// `shown` is an iteration of the run.
+Result resultOf(const std::shared_ptr<const OpenData>& data, const FinishedRun& finished,
+                Snapshot shown);
 
 /// A run in the list, with its data. Any thread may use a copy.
 struct KeptRun {
@@ -46,7 +76,7 @@ class RunList : public QObject {
     Q_OBJECT
 
 public:
-    RunList();
+    explicit RunList(Scheduler& scheduler);
 
     const std::list<KeptRun>& all() const { return m_runs; }
     bool empty() const { return m_runs.empty(); }
@@ -110,10 +140,42 @@ private:
     std::string m_workspaceFile;
     std::optional<FileStamp> m_workspaceStamp;
     double m_spareBytes;
-    JobRunner m_shelver;
+    Lane m_shelver;
 };
 
 /// Whether the rows of both can be paired by number. pairingWarning() tells if that is doubtful.
 bool haveSameRows(const SourceInfo& one, const SourceInfo& other);
+
+/// The line that makes a run of the list again, after the runs that it lies within. Throws Error,
+/// with the reason, for a run that no line makes.
+std::string commandFor(const RunList& list, const KeptRun& run);
+
+// Between run files and the list, in SavedRuns.cpp. For a worker; each throws Cancelled or Error.
+
+/// All that a run file held, with the data of the run that it showed.
+struct Reopened {
+    std::vector<KeptRun> runs;
+    int shown = 0;
+    /// The source's; without the source, just that run's dataset.
+    Catalogue catalogue = {};
+    /// Null for a plain run file.
+    std::shared_ptr<const SavedView> view = {};
+    std::shared_ptr<const RowMask> selection = {};
+    /// Why there is only one run of a workspace; else empty.
+    std::string damage = {};
+};
+
+/// Reads a run file, and its source too if that is unchanged and where it was or beside the run
+/// file. Otherwise, or on cancel while the source is read, the run comes with its preview.
+Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading = {});
+
+/// The one run that a run file shows, with its data, for a list of runs on the source of `open`.
+/// It is an Error if that does not hold the run's data.
+KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string& file,
+                  Monitor& monitor);
+
+/// `selection` may be null, and has rows of the run numbered `shown`.
+Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowMask* selection,
+                      const SavedView& view, Monitor& monitor);
 
 } // namespace lloydscope

@@ -1,9 +1,8 @@
-#include "app/jobs/SavedRuns.h"
-
-#include "core/analysis/SourceRows.h"
-#include "core/data/Error.h"
-#include "core/data/Format.h"
-#include "core/data/RowsLeftOut.h"
+#include "app/model/RunList.h"
+#include "core/analysis/RowMask.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/matrix/Dataset.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -19,7 +18,7 @@ KeptRun keep(const ListedRun& listed, DatasetInfo info, const std::string& file,
     KeptRun kept{.number = listed.number,
                  .name = listed.name,
                  .data = std::make_shared<const OpenData>(shelve(std::move(info), listed.preview)),
-                 .finished = judgeRun(listed.run, nullptr),
+                 .finished = asFinished(listed.run),
                  .iteration = listed.shownIteration,
                  .savedIn = file,
                  .savedStamp = stamp};
@@ -53,11 +52,13 @@ void fetchSource(Reopened& reopened, KeptRun& shown, Monitor& monitor) {
     } catch (const Cancelled&) {
         data = withoutSource(*shelved, "Reading the source was cancelled.");
     }
-    if (!data.dataset)
+    if (data.dataset) {
+        const FinishedRun judged = judgeRun(*shown.finished.run, *data.dataset);
+        shown.finished.run = judged.run;
+        shown.finished.totalsWarning = judged.totalsWarning;
+    } else {
         reopened.catalogue = catalogueOfPreview(data.info.source);
-    const FinishedRun judged = judgeRun(shown.finished.run, data.dataset.get());
-    shown.finished.run = judged.run;
-    shown.finished.totalsWarning = judged.totalsWarning;
+    }
     const auto shared = std::make_shared<const OpenData>(std::move(data));
     for (KeptRun& run : reopened.runs) {
         if (run.data == shelved)
@@ -65,26 +66,17 @@ void fetchSource(Reopened& reopened, KeptRun& shown, Monitor& monitor) {
     }
 }
 
-std::shared_ptr<const RowSet> inMatrix(const std::vector<std::int64_t>& sourceRows,
-                                       const DatasetInfo& info) {
+std::shared_ptr<const RowMask> inMatrix(const std::vector<std::int64_t>& sourceRows,
+                                        const DatasetInfo& info) {
     if (sourceRows.empty())
         return nullptr;
-    const auto set = std::make_shared<RowSet>(info.rows());
+    const auto set = std::make_shared<RowMask>(info.rows());
     for (const std::int64_t row : sourceRows)
         set->insert(matrixRowOf(row, info.rowsLeftOut));
     return set;
 }
 
 } // namespace
-
-bool tryToReadAs(DatasetInfo& info, const ReadOptions& given, const Monitor& monitor) {
-    try {
-        readSourceAs(info, given, monitor);
-        return true;
-    } catch (const SourceLost&) {
-        return false;
-    }
-}
 
 Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading) {
     Reopened reopened;
@@ -159,7 +151,7 @@ KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string
     return kept;
 }
 
-Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowSet* selection,
+Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowMask* selection,
                       const SavedView& view, Monitor& monitor) {
     Workspace workspace{.runs = {}, .view = view};
     std::map<const OpenData*, std::shared_ptr<const PointCloud>> previews;

@@ -1,10 +1,11 @@
-#include "app/jobs/JobRunner.h"
+#include "app/model/Scheduler.h"
 
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace lloydscope {
@@ -45,58 +46,113 @@ Job::News Job::takeNews() {
     return std::exchange(m_news, {});
 }
 
-JobRunner::JobRunner(QObject* parent) : QObject(parent) {
-    m_worker.setMaxThreadCount(1);
+Scheduler::Scheduler() {
     m_newsTimer.setSingleShot(true);
     m_newsTimer.setInterval(newsInterval);
-    connect(&m_newsTimer, &QTimer::timeout, this, &JobRunner::deliverNews);
+    m_newsTimer.callOnTimeout(&m_newsTimer, [this] { deliverNews(); });
 }
 
-JobRunner::~JobRunner() {
-    cancel();
-    wait();
+bool Scheduler::isIdle() const {
+    return std::ranges::none_of(m_lanes, [](const Lane* lane) { return lane->isBusy(); });
 }
 
-void JobRunner::start(Work work) {
-    cancel();
-    m_job = std::make_shared<Job>();
-    m_worker.start([this, job = m_job, number = ++m_number, work = std::move(work)] {
-        QMetaObject::invokeMethod(
-            this, [this, number, delivery = perform(work, *job)] { finish(number, delivery); },
-            Qt::QueuedConnection);
+void Scheduler::deliverNews() {
+    // A copy, since a listener may make or destroy lanes.
+    for (const QList<QPointer<Lane>> lanes = m_lanes; Lane* lane : lanes) {
+        if (lane)
+            lane->deliverNews();
+    }
+    // Listeners draw just after this returns. The interval counts from the end of that, so that
+    // even slow frames leave time for the user's input and for the work.
+    QTimer::singleShot(untilDrawing, &m_newsTimer, [this] {
+        if (!isIdle())
+            m_newsTimer.start();
     });
-    m_newsTimer.start();
+}
+
+Lane::Lane(Scheduler& scheduler, QObject* parent, const OnFailure& onFailure)
+    : QObject(parent), m_scheduler(scheduler) {
+    scheduler.m_lanes << this;
+    // A lane takes one thread at most, so none can starve another. Threads are made on demand.
+    scheduler.m_pool.setMaxThreadCount(int(scheduler.m_lanes.size()));
+    if (onFailure)
+        connect(this, &Lane::failed, this, onFailure);
+}
+
+Lane::~Lane() {
+    abandonJob();
+    wait();
+    m_scheduler.m_lanes.removeOne(this);
+}
+
+void Lane::start(Work work) {
+    abandonJob();
+    m_job = std::make_shared<Job>();
+    std::function<void()> task = [this, job = m_job, work = std::move(work)] {
+        QMetaObject::invokeMethod(
+            this, [this, job, delivery = perform(work, *job)] { finish(job, delivery); },
+            Qt::QueuedConnection);
+    };
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_nextTask.swap(task);
+        if (!std::exchange(m_hasWorker, true))
+            m_scheduler.m_pool.start([this] { workOff(); });
+    }
+    if (!m_scheduler.m_newsTimer.isActive())
+        m_scheduler.m_newsTimer.start();
     emit busyChanged();
 }
 
-void JobRunner::queue(Work work) {
+void Lane::queue(Work work) {
     if (isBusy())
         m_queued = std::move(work);
     else
         start(std::move(work));
 }
 
-void JobRunner::cancel() {
+void Lane::cancel() {
     m_queued = nullptr;
-    if (m_job)
+    if (isStopping())
+        m_job->monitor().abandon();
+    else if (m_job)
         m_job->monitor().cancel();
 }
 
-void JobRunner::abandon() {
+void Lane::abandon() {
     if (!m_job)
         return;
-    cancel();
+    abandonJob();
     m_job.reset();
-    ++m_number;
     emit busyChanged();
 }
 
-void JobRunner::wait() {
-    m_worker.waitForDone();
+void Lane::wait() {
+    std::unique_lock lock(m_mutex);
+    m_workerLeft.wait(lock, [this] { return !m_hasWorker; });
 }
 
-Delivery JobRunner::perform(const Work& work, Job& job) {
+void Lane::abandonJob() {
+    m_queued = nullptr;
+    if (m_job)
+        m_job->monitor().abandon();
+}
+
+/// Runs on the worker.
+void Lane::workOff() {
     giveWayToTheWindow();
+    std::unique_lock lock(m_mutex);
+    while (std::function<void()> task = std::exchange(m_nextTask, nullptr)) {
+        lock.unlock();
+        task();
+        task = nullptr;
+        lock.lock();
+    }
+    m_hasWorker = false;
+    m_workerLeft.notify_all();
+}
+
+Delivery Lane::perform(const Work& work, Job& job) {
     QString message;
     try {
         job.monitor().throwIfCancelled();
@@ -111,12 +167,12 @@ Delivery JobRunner::perform(const Work& work, Job& job) {
     return [this, message] { emit failed(message); };
 }
 
-void JobRunner::finish(std::uint64_t number, const Delivery& delivery) {
-    if (number != m_number)
+void Lane::finish(const std::shared_ptr<Job>& job, const Delivery& delivery) {
+    if (job != m_job)
         return;
     delivery();
-    // The delivery may have started the next job, and then the runner was never idle.
-    if (number != m_number)
+    // The delivery may have started the next job, and then the lane was never idle.
+    if (job != m_job)
         return;
     m_job.reset();
     if (m_queued)
@@ -125,19 +181,42 @@ void JobRunner::finish(std::uint64_t number, const Delivery& delivery) {
         emit busyChanged();
 }
 
-void JobRunner::deliverNews() {
-    // The result of a cancelled job is about to come, and should not queue behind another frame.
-    if (!m_job || m_job->monitor().isCancelled())
+void Lane::deliverNews() {
+    const std::shared_ptr<Job> job = m_job;
+    if (!job)
         return;
-    const std::uint64_t number = m_number;
-    const Job::News news = m_job->takeNews();
-    if (news.update)
+    const Job::News news = job->takeNews();
+    // The result of a cancelled job is about to come, and should not queue behind another frame.
+    if (news.update && !isStopping())
         news.update();
-    if (news.phase && number == m_number)
+    if (news.phase && job == m_job)
         emit progressed(*news.phase, news.fraction);
-    // Listeners draw just after this returns. The interval counts from the end of that, so that
-    // even slow frames leave time for the user's input and for the work.
-    QTimer::singleShot(untilDrawing, &m_newsTimer, qOverload<>(&QTimer::start));
+}
+
+Activity::Activity(Scheduler& scheduler)
+    : lister(scheduler), reader(scheduler), clusterer(scheduler) {
+    for (const Lane* lane : {&lister, &reader, &clusterer}) {
+        connect(lane, &Lane::busyChanged, this, &Activity::changed);
+        connect(lane, &Lane::cancelled, this, &Activity::cancelled);
+        connect(lane, &Lane::failed, this, &Activity::failed);
+        connect(lane, &Lane::progressed, this, [this, lane](Phase phase, double fraction) {
+            const Lane* foremost = reader.isBusy()               ? &reader
+                                   : isReading() || !isRunning() ? &lister
+                                                                 : &clusterer;
+            if (lane == foremost)
+                emit progressed(phase, fraction);
+        });
+    }
+}
+
+void Activity::cancel() {
+    for (Lane* lane : {&lister, &reader, &clusterer})
+        lane->cancel();
+}
+
+void Activity::abandon() {
+    for (Lane* lane : {&lister, &reader, &clusterer})
+        lane->abandon();
 }
 
 } // namespace lloydscope

@@ -1,12 +1,14 @@
-// How a session gets from a file's name to the preview of a source.
+#include "app/model/SourceBrowser.h"
 
-#include "app/jobs/Examples.h"
-#include "app/jobs/Session.h"
-#include "core/data/Error.h"
-#include "core/io/LikeliestMatrix.h"
-#include "core/io/NameDatasets.h"
+#include "app/model/Examples.h"
+#include "core/base/Error.h"
+#include "core/sources/Sources.h"
 
 #include <QFileInfo>
+#include <QScopedValueRollback>
+
+#include <algorithm>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -22,14 +24,9 @@ std::vector<std::string> followingFiles(const OpenRequest& request) {
 
 /// The source that opening a file previews. Throws Error if there is none to try.
 SourceAddress firstSource(const Catalogue& catalogue, const OpenRequest& request) {
-    SourceAddress address{catalogue.file, {}, {}, followingFiles(request), request.reading};
-    if (!request.datasets.empty())
-        nameDatasets(address, request.datasets);
-    else if (const CatalogueEntry* entry = entryToTry(catalogue))
-        address.dataset = entry->path;
-    else
-        throw Error(catalogue.file + " has no matrix of numbers.");
-    return address;
+    SourceRequest source{followingFiles(request), request.datasets, request.reading};
+    source.files.insert(source.files.begin(), catalogue.file);
+    return likeliestSource(source, request.givenRecipe().columns, catalogue);
 }
 
 Recipe firstRecipe(const SourcePreview& source, const OpenRequest& request) {
@@ -45,10 +42,20 @@ Recipe firstRecipe(const SourcePreview& source, const OpenRequest& request) {
 
 } // namespace
 
-std::vector<std::string> Session::pickedPaths() const {
+SourceBrowser::SourceBrowser(Activity& activity, Document& document)
+    : m_activity(activity), m_document(document) {
+    connect(&document, &Document::dataChanged, this, [this] {
+        const auto& data = m_document.data();
+        m_loadedSource = data ? data->source : nullptr;
+        if (data)
+            m_dataListing = m_listing;
+    });
+}
+
+std::vector<std::string> SourceBrowser::pickedPaths() const {
     const SourceAddress* address = m_source ? &m_source->address : nullptr;
-    if (!address && m_data && !m_data->dataset)
-        address = &m_data->info.source;
+    if (const auto& data = m_document.data(); !address && data && !data->dataset)
+        address = &data->info.source;
     if (!address)
         return {};
     if (address->members.empty()) {
@@ -58,7 +65,17 @@ std::vector<std::string> Session::pickedPaths() const {
     return address->memberPaths();
 }
 
-bool Session::keepsRuns(const OpenRequest& request) const {
+const RowChoice& SourceBrowser::within() const {
+    const auto& data = m_document.data();
+    return m_source || !data ? m_recipe.within : data->info.recipe.within;
+}
+
+bool SourceBrowser::isApplied() const {
+    const auto& data = m_document.data();
+    return isSourceLoaded() && data && !data->isReplayed && data->info.recipe == m_recipe;
+}
+
+bool SourceBrowser::keepsRuns(const OpenRequest& request) const {
     const auto& own = m_dataListing.catalogue;
     if (!own || request.files.empty())
         return own && own->file.empty();
@@ -68,40 +85,33 @@ bool Session::keepsRuns(const OpenRequest& request) const {
                QString::fromStdString(own->file);
 }
 
-void Session::open(const OpenRequest& request) {
-    m_awaitsCatalogue = true;
-    m_lister.start(
+void SourceBrowser::open(const OpenRequest& request) {
+    m_activity.awaitsCatalogue = true;
+    m_activity.lister.start(
         offering([this, request](Job& job) { return list(request, job); }, retryOf(request)));
-    m_reader.abandon();
+    m_activity.reader.abandon();
 }
 
-void Session::openFile(const QString& file, const QString& dataset) {
-    OpenRequest request{{file.toStdString()}};
-    if (!dataset.isEmpty())
-        request.datasets = {dataset.toStdString()};
-    open(request);
-}
-
-void Session::openExample(const QString& name) {
-    open({{}, {name.toStdString()}});
-}
-
-void Session::chooseDatasets(const std::vector<std::string>& datasets) {
-    if (!m_catalogue || datasets.empty())
+void SourceBrowser::chooseDatasets(const std::vector<std::string>& datasets) {
+    if (!m_listing.catalogue || datasets.empty())
         return;
     try {
-        SourceAddress address{m_catalogue->file, {}, {}, m_moreFiles, {.encoding = m_encoding}};
+        SourceAddress address{m_listing.catalogue->file,
+                              {},
+                              {},
+                              m_listing.moreFiles,
+                              {.encoding = m_listing.encoding}};
         nameDatasets(address, datasets);
         if (m_source && datasets == pickedPaths())
             address.reading = m_source->address.reading;
         choose(address);
     } catch (const Error& error) {
-        emit failed(QString::fromUtf8(error.what()));
-        emit activityChanged();
+        emit m_activity.failed(QString::fromUtf8(error.what()));
+        emit m_activity.changed();
     }
 }
 
-void Session::chooseReading(const ReadOptions& reading) {
+void SourceBrowser::chooseReading(const ReadOptions& reading) {
     if (!m_source)
         return;
     SourceAddress address = m_source->address;
@@ -109,22 +119,30 @@ void Session::chooseReading(const ReadOptions& reading) {
     choose(address);
 }
 
-void Session::takeOffer(const ReadOffer& offer) {
+void SourceBrowser::takeOffer(const ReadOffer& offer) {
     if (const Retry retry = m_retry)
         retry(offer.reading);
 }
 
-void Session::close() {
-    m_lister.abandon();
-    m_reader.abandon();
-    setData(nullptr);
-    m_runs.replace({});
-    m_dataListing = {};
-    m_awaitsCatalogue = true;
-    showListing({}, false);
+void SourceBrowser::setRecipe(const Recipe& recipe) {
+    if (recipe == m_recipe)
+        return;
+    m_recipe = recipe;
+    m_refusal.clear();
+    emit recipeChanged();
 }
 
-Session::Retry Session::retryOf(const OpenRequest& request) {
+void SourceBrowser::close() {
+    m_activity.lister.abandon();
+    m_activity.reader.abandon();
+    m_document.setData(nullptr);
+    m_document.runs().replace({});
+    m_dataListing = {};
+    m_activity.awaitsCatalogue = true;
+    showListing({});
+}
+
+SourceBrowser::Retry SourceBrowser::retryOf(const OpenRequest& request) {
     return [this, request](const ReadOptions& more) {
         OpenRequest again = request;
         again.reading = request.reading.with(more);
@@ -132,8 +150,9 @@ Session::Retry Session::retryOf(const OpenRequest& request) {
     };
 }
 
-JobRunner::Work Session::offering(JobRunner::Work work, Retry retry,
-                                  std::vector<ReadOffer> standing) {
+/// `work`, but a failure that a read option may mend is followed by offered(). Any other failure
+/// gets the `standing` offers, if there are any.
+Lane::Work SourceBrowser::offering(Lane::Work work, Retry retry, std::vector<ReadOffer> standing) {
     return [this, work = std::move(work), retry = std::move(retry),
             standing = std::move(standing)](Job& job) -> Delivery {
         try {
@@ -145,78 +164,88 @@ JobRunner::Work Session::offering(JobRunner::Work work, Retry retry,
             if (offers.empty())
                 throw;
             return [this, retry, offers, message = QString::fromUtf8(error.what())] {
-                m_retry = retry;
-                emit failed(message);
-                emit offered(message, offers);
+                emit m_activity.failed(message);
+                offer(message, offers, retry);
             };
         }
     };
 }
 
+void SourceBrowser::offer(const QString& message, const std::vector<ReadOffer>& offers,
+                          Retry retry) {
+    m_retry = std::move(retry);
+    emit offered(message, offers);
+}
+
 /// Runs on the worker, and so touches no member but in the deliveries that it makes.
-Delivery Session::list(const OpenRequest& request, Job& job) {
-    const auto listing = [&](Catalogue catalogue) {
+Delivery SourceBrowser::list(const OpenRequest& request, Job& job) {
+    const auto listingOf = [&](Catalogue catalogue, bool isOutline) {
         return Listing{std::make_shared<const Catalogue>(std::move(catalogue)),
-                       followingFiles(request), request.reading.encoding};
+                       followingFiles(request), request.reading.encoding, isOutline};
     };
     const auto publishOutline = [&](Catalogue outline) {
-        job.publish([this, early = listing(std::move(outline))] { showListing(early, true); });
+        job.publish([this, early = listingOf(std::move(outline), true)] { showListing(early); });
     };
     const Listing whole =
-        listing(request.files.empty() ? exampleCatalogue()
-                                      : readCatalogue(request.files.front(), job.monitor(),
-                                                      publishOutline, request.reading));
+        listingOf(request.files.empty() ? exampleCatalogue()
+                                        : readCatalogue(request.files.front(), job.monitor(),
+                                                        publishOutline, request.reading),
+                  false);
     if (!whole.catalogue->isRunFile || !request.datasets.empty() || !whole.moreFiles.empty())
         return [this, whole, request] { openListed(whole, request); };
 
     const std::string file = whole.catalogue->file;
-    const auto reopened =
-        std::make_shared<Reopened>(reopenRuns(file, job.monitor(), request.reading));
-    return [this, reopened, request, file] { adopt(std::move(*reopened), request, file); };
+    return [this, request, file, reopened = reopenRuns(file, job.monitor(), request.reading)] {
+        const OpenData& data =
+            *std::ranges::find(reopened.runs, reopened.shown, &KeptRun::number)->data;
+        m_activity.reader.abandon();
+        m_activity.awaitsCatalogue = true;
+        showListing({std::make_shared<const Catalogue>(reopened.catalogue),
+                     data.info.source.moreFiles, data.info.source.reading.encoding});
+        setSource(data.source, request.amended(data.info.recipe));
+        emit runsRead(reopened, file);
+        emit fileOpened(QString::fromStdString(file));
+    };
 }
 
-void Session::showListing(const Listing& listing, bool isOutline) {
-    if (std::exchange(m_awaitsCatalogue, false)) {
-        if (!holdsRun())
-            setData(nullptr);
+void SourceBrowser::showListing(const Listing& listed) {
+    if (std::exchange(m_activity.awaitsCatalogue, false)) {
+        if (!m_document.holdsRun())
+            m_document.setData(nullptr);
         m_loadedSource.reset();
         setSource(nullptr, {});
     }
-    m_catalogue = listing.catalogue;
-    m_moreFiles = listing.moreFiles;
-    m_encoding = listing.encoding;
-    m_hasOutline = isOutline;
+    m_listing = listed;
     // The shapes of a large file arrive after its data may have.
-    if (const auto& known = m_dataListing.catalogue; known && m_catalogue && !isOutline &&
-                                                     known->file == m_catalogue->file &&
-                                                     m_dataListing.moreFiles == m_moreFiles)
-        m_dataListing = listing;
-    emit catalogueChanged();
+    if (const auto& known = m_dataListing.catalogue;
+        known && listed.catalogue && !listed.isOutline && known->file == listed.catalogue->file &&
+        m_dataListing.moreFiles == listed.moreFiles)
+        m_dataListing = listed;
+    emit listingChanged();
 }
 
-void Session::openListed(const Listing& listing, const OpenRequest& request) {
-    const auto show = [this, listing] {
-        showListing(listing, false);
-        if (!listing.catalogue->file.empty())
-            emit fileOpened(QString::fromStdString(listing.catalogue->file));
+void SourceBrowser::openListed(const Listing& listed, const OpenRequest& request) {
+    const auto show = [this, listed] {
+        showListing(listed);
+        if (!listed.catalogue->file.empty())
+            emit fileOpened(QString::fromStdString(listed.catalogue->file));
     };
     // Beside a run, a file takes the open one's place only when it has something to show.
-    const bool waits = m_awaitsCatalogue && holdsRun();
+    const bool waits = m_activity.awaitsCatalogue && m_document.holdsRun();
     if (!waits) {
         show();
-        const bool pickedFromOutline = m_source || m_reader.isBusy();
+        const bool pickedFromOutline = m_source || m_activity.reader.isBusy();
         if (pickedFromOutline)
             return;
     }
     const std::string advice = waits ? " Your run is kept; close it to look inside this file."
-                               : listing.catalogue->entries.size() > 1
+                               : listed.catalogue->entries.size() > 1
                                    ? " Point at an entry in the tree to see what it holds."
                                    : "";
     const auto preview = [=, this](Job& job) -> Delivery {
         std::shared_ptr<const SourcePreview> source;
         try {
-            source = std::make_shared<const SourcePreview>(
-                previewSource(firstSource(*listing.catalogue, request), job.monitor()));
+            source = previewSource(firstSource(*listed.catalogue, request), job.monitor());
         } catch (const Error& error) {
             if (!offersFor(std::current_exception()).empty())
                 throw;
@@ -226,46 +255,68 @@ void Session::openListed(const Listing& listing, const OpenRequest& request) {
             if (waits)
                 show();
             setSource(source, firstRecipe(*source, request));
-            if (source->isSmall)
-                applyRecipe();
+            if (isSmall(*source))
+                emit readyToLoad();
         };
     };
-    m_reader.start(offering(preview, retryOf(request)));
+    m_activity.reader.start(offering(preview, retryOf(request)));
 }
 
-void Session::choose(const SourceAddress& address) {
+void SourceBrowser::choose(const SourceAddress& address) {
     // A pick in the old tree outranks a file that is still on its way.
-    if (std::exchange(m_awaitsCatalogue, false))
-        m_lister.abandon();
+    if (std::exchange(m_activity.awaitsCatalogue, false))
+        m_activity.lister.abandon();
     if (m_loadedSource && m_loadedSource->address == address) {
-        setSource(m_loadedSource, m_data->info.recipe);
-        m_reader.abandon();
+        setSource(m_loadedSource, m_document.data()->info.recipe);
+        m_activity.reader.abandon();
         return;
     }
     const auto preview = [this, address](Job& job) -> Delivery {
-        const auto source =
-            std::make_shared<const SourcePreview>(previewSource(address, job.monitor()));
+        const auto source = previewSource(address, job.monitor());
         return [this, source] {
-            if (!holdsRun())
-                setData(nullptr);
+            if (!m_document.holdsRun())
+                m_document.setData(nullptr);
             setSource(source, source->suggestion.recipe);
             const bool isExample = source->address.file.empty();
-            if (source->isSmall && (isExample || !holdsRun()))
-                applyRecipe();
+            if (isSmall(*source) && (isExample || !m_document.holdsRun()))
+                emit readyToLoad();
         };
     };
-    m_reader.start(offering(preview, [this, address](const ReadOptions& more) {
+    m_activity.reader.start(offering(preview, [this, address](const ReadOptions& more) {
         SourceAddress again = address;
         again.reading = address.reading.with(more);
         choose(again);
     }));
 }
 
-void Session::setSource(std::shared_ptr<const SourcePreview> source, const Recipe& recipe) {
+void SourceBrowser::setSource(std::shared_ptr<const SourcePreview> source, const Recipe& recipe) {
     m_source = std::move(source);
     m_recipe = recipe;
     m_refusal.clear();
     emit sourceChanged();
+}
+
+void SourceBrowser::setRefusal(const QString& refusal) {
+    if (std::exchange(m_refusal, refusal) != refusal)
+        emit recipeChanged();
+}
+
+/// Goes back to the file that the document's runs are of.
+void SourceBrowser::returnTo(const std::shared_ptr<const SourcePreview>& source,
+                             const Recipe& recipe) {
+    const QScopedValueRollback returning(m_isReturning, true);
+    if (m_listing.catalogue != m_dataListing.catalogue || m_activity.awaitsCatalogue) {
+        m_activity.awaitsCatalogue = false;
+        m_activity.lister.abandon();
+        m_dataListing.isOutline = false;
+        showListing(Listing(m_dataListing));
+    }
+    if (m_document.data() && m_document.data()->source == source)
+        m_loadedSource = source;
+    if (source == m_source)
+        setRecipe(recipe);
+    else
+        setSource(source, recipe);
 }
 
 } // namespace lloydscope

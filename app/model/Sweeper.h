@@ -1,25 +1,22 @@
 #pragma once
 
-#include "app/jobs/JobRunner.h"
+#include "app/model/Loader.h"
 #include "core/kmeans/Sweep.h"
 
 namespace lloydscope {
 
-class Session;
-
-/// Sweeps over K on a session's data, on a worker thread. Other data ends the sweep. Use it from
-/// the session's thread.
+/// Sweeps over K on a document's data, on a worker thread. Other data ends the sweep.
 class Sweeper : public QObject {
     Q_OBJECT
 
 public:
-    /// `session` must outlive the sweeper.
-    explicit Sweeper(Session& session);
+    Sweeper(Scheduler& scheduler, const Activity& activity, const Document& document,
+            const SourceBrowser& browser, Loader& loader);
 
     /// Also while it waits for the data.
-    bool isBusy() const { return m_runner.isBusy() || !m_ks.empty(); }
+    bool isBusy() const { return m_lane.isBusy() || !m_ks.empty(); }
 
-    /// Has the session apply its recipe, and then tries each of the ascending `ks`.
+    /// Has the recipe applied, and then tries each of the ascending `ks`.
     void start(std::vector<int> ks, const Options& options);
     void cancel();
 
@@ -33,11 +30,14 @@ signals:
 private:
     void startIfReady();
 
-    Session& m_session;
+    const Activity& m_activity;
+    const Document& m_document;
+    const SourceBrowser& m_browser;
+    Loader& m_loader;
     /// Those that wait for the recipe to be applied.
     std::vector<int> m_ks;
     Options m_options;
-    JobRunner m_runner;
+    Lane m_lane;
 };
 
 } // namespace lloydscope

@@ -1,13 +1,12 @@
 #include "widgets/clusters/ClusterModel.h"
 
-#include "core/analysis/Ranking.h"
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
-#include "widgets/Tables.h"
+#include "widgets/Controls.h"
+#include "widgets/Texts.h"
 #include "widgets/Theme.h"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -27,9 +26,23 @@ QString percent(double share) {
 
 } // namespace
 
-ClusterModel::ClusterModel(QObject* parent) : QAbstractTableModel(parent) {
+ClusterModel::ClusterModel(QObject* parent)
+    : TableModel(
+          parent,
+          {{tr("Cluster"), Qt::AlignLeft, tr("Its number and name")},
+           {tr("Rows"), Qt::AlignRight, tr("How many rows it has")},
+           {tr("Share"), Qt::AlignRight, tr("Its share of all rows, by their number")},
+           {tr("Selected"), Qt::AlignRight, tr("How many of its rows are selected")},
+           {tr("Inertia"), Qt::AlignRight,
+            tr("The sum of its rows' squared distances to its centroid, times any weights")},
+           {tr("Radius"), Qt::AlignRight, tr("The greatest distance of its rows to its centroid")},
+           {tr("Nearest"), Qt::AlignRight,
+            tr("The cluster with the nearest centroid; up to K = %1, sorts by that distance")
+                .arg(countText(mostSortedByNearest))}}) {
     m_asking.setSingleShot(true);
     connect(&m_asking, &QTimer::timeout, this, &ClusterModel::askForNearest);
+    connect(this, &TableModel::nameEdited, this,
+            [this](int row, const QString& name) { emit renamed(m_order[row], name); });
 }
 
 void ClusterModel::setCounts(std::span<const std::int64_t> counts) {
@@ -58,14 +71,12 @@ void ClusterModel::setCounts(std::span<const std::int64_t> counts) {
         reorder();
     if (m_sortColumn == Nearest)
         m_asking.start();
-    if (!counts.empty())
-        emit dataChanged(index(0, Rows), index(rowCount() - 1, Nearest));
+    reportCells(Rows);
 }
 
 void ClusterModel::setKey(const ClusterKey& key) {
     m_key = key;
-    if (!m_counts.empty())
-        emit dataChanged(index(0, Cluster), index(rowCount() - 1, Nearest));
+    reportCells();
 }
 
 void ClusterModel::setSpreads(ClusterSpreads spreads) {
@@ -91,81 +102,43 @@ int ClusterModel::rowOf(int cluster) const {
     return int(std::ranges::find(m_order, cluster) - m_order.begin());
 }
 
-int ClusterModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : int(m_counts.size());
+TableModel::Heading ClusterModel::heading(int column) const {
+    Heading shown = TableModel::heading(column);
+    const bool rises = m_sortOrder == Qt::AscendingOrder;
+    if (column == m_sortColumn && !(column == Cluster && rises))
+        shown.text += rises ? " ↑" : " ↓";
+    return shown;
 }
 
-int ClusterModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : ColumnCount;
-}
-
-QVariant ClusterModel::data(const QModelIndex& index, int role) const {
-    if (!index.isValid())
-        return {};
-    const int cluster = m_order[index.row()];
-    const int column = index.column();
+TableModel::Cell ClusterModel::cell(int row, int column) const {
+    const int cluster = m_order[row];
     const bool isOutdated = column == Nearest ? !m_isNearestCurrent[cluster]
                                               : column >= Inertia && !m_areSpreadsCurrent;
-    switch (role) {
-    case Qt::DisplayRole:
-        if (column == Nearest && isOutdated && std::ranges::count(m_nearestShown, cluster) == 0) {
-            m_nearestShown.push_back(cluster);
-            m_asking.start();
-        }
-        return text(cluster, column);
-    case Qt::EditRole:
-        return m_key.names.contains(cluster) ? QString::fromStdString(m_key.names.at(cluster)) : "";
-    case Qt::ToolTipRole:
-        if (const Neighbour& near = m_nearest[cluster]; column == Nearest && near.index >= 0)
-            return plainToolTip(tr("%1, at a distance of %2")
-                                    .arg(m_key.title(int(near.index)), roughNumber(near.distance)));
-        return plainToolTip(m_key.title(cluster) +
-                            (m_isEditable ? tr("\nDouble-click to name it.") : ""));
-    case Qt::DecorationRole:
-        return column == Cluster ? m_key.colour(cluster) : QVariant();
-    case Qt::ForegroundRole:
-        return isOutdated ? theme::now().disabledInk : QVariant();
-    case Qt::TextAlignmentRole:
-        return cellAlignment(column != Cluster);
-    case barRole:
-        return column == Share ? double(m_counts[cluster]) / m_largest : QVariant();
-    case barColourRole:
-        return m_key.colour(cluster);
-    default:
-        return {};
+    if (column == Nearest && isOutdated && std::ranges::count(m_nearestShown, cluster) == 0) {
+        m_nearestShown.push_back(cluster);
+        m_asking.start();
     }
+    Cell shown{text(cluster, column), isOutdated ? theme::now().disabledInk : QColor()};
+    if (column == Cluster)
+        shown.decoration = m_key.colour(cluster);
+    if (column == Share)
+        shown.bar = {double(m_counts[cluster]) / m_largest, m_key.colour(cluster)};
+    return shown;
 }
 
-QVariant ClusterModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (role == Qt::ToolTipRole) {
-        return QStringList{
-            tr("Its number and name"),
-            tr("How many rows it has"),
-            tr("Its share of all rows, by their number"),
-            tr("How many of its rows are selected"),
-            tr("The sum of its rows' squared distances to its centroid, times any weights"),
-            tr("The greatest distance of its rows to its centroid"),
-            tr("The cluster with the nearest centroid; up to K = %1, sorts by that distance")
-                .arg(formatCount(mostSortedByNearest).c_str())}
-            .value(section);
-    }
-    QStringList headings{tr("Cluster"), tr("Rows"),   tr("Share"),  tr("Selected"),
-                         tr("Inertia"), tr("Radius"), tr("Nearest")};
-    if (m_sortColumn > Cluster || (m_sortColumn == Cluster && m_sortOrder != Qt::AscendingOrder))
-        headings[m_sortColumn] += m_sortOrder == Qt::AscendingOrder ? " ↑" : " ↓";
-    return columnHeading(headings, section != Cluster, section, orientation, role);
+QString ClusterModel::toolTip(int row, int column) const {
+    const int cluster = m_order[row];
+    if (const Neighbour& near = m_nearest[cluster]; column == Nearest && near.index >= 0)
+        return tr("%1, at a distance of %2")
+            .arg(m_key.title(int(near.index)), roughNumber(near.distance));
+    return m_key.title(cluster) + (m_isEditable ? tr("\nDouble-click to name it.") : "");
 }
 
-Qt::ItemFlags ClusterModel::flags(const QModelIndex& index) const {
-    return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable,
-                                                     m_isEditable && index.column() == Cluster);
-}
-
-bool ClusterModel::setData(const QModelIndex& index, const QVariant& value, int role) {
-    if (role != Qt::EditRole || !flags(index).testFlag(Qt::ItemIsEditable))
-        return false;
-    emit renamed(m_order[index.row()], value.toString());
-    return true;
+std::optional<QString> ClusterModel::editableName(int row) const {
+    if (!m_isEditable)
+        return std::nullopt;
+    const auto name = m_key.names.find(m_order[row]);
+    return name == m_key.names.end() ? QString() : QString::fromStdString(name->second);
 }
 
 void ClusterModel::sort(int column, Qt::SortOrder order) {
@@ -207,15 +180,13 @@ QString ClusterModel::text(int cluster, int column) const {
         return roughNumber(value);
     if (column == Nearest)
         return QString::number(m_nearest[cluster].index);
-    return column == Share ? percent(value / m_total)
-                           : QString::fromStdString(formatCount(std::int64_t(value)));
+    return column == Share ? percent(value / m_total) : countText(std::int64_t(value));
 }
 
 void ClusterModel::refresh(int firstColumn, int lastColumn) {
     if (m_sortColumn >= firstColumn && m_sortColumn <= lastColumn)
         reorder();
-    if (!m_counts.empty())
-        emit dataChanged(index(0, firstColumn), index(rowCount() - 1, lastColumn));
+    reportCells(firstColumn);
 }
 
 void ClusterModel::reorder() {

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "core/analysis/ClusterFacts.h"
+#include "core/analysis/Statistics.h"
 #include "widgets/ClusterKey.h"
+#include "widgets/Tables.h"
 
-#include <QAbstractTableModel>
 #include <QTimer>
 
 namespace lloydscope {
 
-/// The clusters, one to a row. What takes work arrives later than the sizes, and until then the
-/// values of the iteration before stay, in grey.
-class ClusterModel : public QAbstractTableModel {
+/// The clusters, one to a row. Spreads and nearest clusters arrive later than the sizes, and until
+/// then those of the iteration before stay, in grey.
+class ClusterModel : public TableModel {
     Q_OBJECT
 
 public:
@@ -32,22 +32,22 @@ public:
     int clusterAt(int row) const { return m_order[row]; }
     int rowOf(int cluster) const;
 
-    int rowCount(const QModelIndex& parent = {}) const override;
-    int columnCount(const QModelIndex& parent = {}) const override;
-    QVariant data(const QModelIndex& index, int role) const override;
-    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
-    Qt::ItemFlags flags(const QModelIndex& index) const override;
-    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
     /// Ties go by the cluster's number, and Nearest by the distance.
     void sort(int column, Qt::SortOrder order) override;
 
 signals:
     void renamed(int cluster, const QString& name);
-    /// Finding all of a million would take hours, so it asks for those that a view has shown; and
-    /// for all only to sort by them.
+    /// Finding the nearest of a million clusters would take hours, so the model asks only for those
+    /// that a view has shown, unless it sorts by them.
     void nearestWanted(const std::vector<int>& clusters);
 
 private:
+    int rows() const override { return int(m_counts.size()); }
+    Heading heading(int column) const override;
+    Cell cell(int row, int column) const override;
+    QString toolTip(int row, int column) const override;
+    std::optional<QString> editableName(int row) const override;
+
     /// NaN where it is not known.
     double number(int cluster, int column) const;
     QString text(int cluster, int column) const;

@@ -1,17 +1,17 @@
 #include "widgets/clusters/ClusterPanel.h"
 
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
+#include "widgets/Controls.h"
 #include "widgets/Tables.h"
+#include "widgets/Texts.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QComboBox>
-#include <QHeaderView>
+#include <QItemSelection>
 #include <QMouseEvent>
-#include <QPushButton>
-#include <QToolButton>
+#include <QStackedWidget>
 
+#include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -23,7 +23,7 @@ class ToggleTable : public QTableView {
 public:
     ToggleTable() { qApp->installEventFilter(this); }
 
-    /// What it keeps beside the details: its rows, but no more than a third of the panel.
+    /// Its height beside the details: that of its rows, but no more than a third of the panel.
     QSize sizeHint() const override {
         const int all = horizontalHeader()->sizeHint().height() + verticalHeader()->length() + 4;
         return {QTableView::sizeHint().width(), std::min(all, parentWidget()->height() * 3 / 10)};
@@ -70,78 +70,107 @@ private:
     QPersistentModelIndex m_pressed;
 };
 
-QWidget* barOf(QWidget* first, QWidget* second, int stretched) {
-    auto* bar = new QWidget;
-    auto* row = new QHBoxLayout(bar);
-    row->setContentsMargins({});
-    row->addWidget(first);
-    row->addWidget(second);
-    row->setStretch(stretched, 1);
-    bar->hide();
-    return bar;
+} // namespace
+
+DetailsPanel::DetailsPanel() : m_pages(new QStackedWidget) {
+    QHBoxLayout* bar = hBox({}, 0);
+    addTab(bar, m_pages, profile, "showProfile", tr("Profile"),
+           tr("Its means against those of all rows, and the columns that mark it"));
+    addTab(bar, m_pages, typical, "showTypical", tr("Typical"),
+           tr("The cluster's rows that lie nearest to its centroid"));
+    addTab(bar, m_pages, outliers, "showOutliers", tr("Outliers"),
+           tr("The cluster's rows that lie farthest from its centroid"));
+    addTab(bar, m_pages, row, "showRow", tr("Row"), tr("The chosen row"));
+    addTab(bar, m_pages, nearest, "showNearest", tr("Near"),
+           tr("The rows that lie nearest to the chosen one"));
+    for (int tab = 0; tab < bar->count(); ++tab)
+        m_tabs << bar->itemAt(tab)->widget();
+    bar->addStretch();
+    setLayout(vBox({bar, {m_pages, 1}}));
+
+    connect(m_pages, &QStackedWidget::currentChanged, this, &DetailsPanel::pageChanged);
+    for (const RowListView* list : {typical, outliers, nearest})
+        connect(list, &RowListView::rowClicked, this, &DetailsPanel::rowClicked);
+    hide();
 }
 
-} // namespace
+void DetailsPanel::offer(bool hasProfile, bool hasMembers, bool hasRow) {
+    const std::array isOffered{hasProfile, hasMembers, hasMembers, hasRow, hasRow};
+    for (int tab = 0; tab < m_tabs.size(); ++tab)
+        m_tabs[tab]->setVisible(isOffered[tab]);
+    setVisible(hasProfile || hasRow);
+    if (!isOffered[m_pages->currentIndex()] && !isHidden())
+        showPage(hasProfile ? static_cast<QWidget*>(profile) : row);
+    emit offered();
+}
+
+int DetailsPanel::widthOfTabs() const {
+    int width = 0;
+    for (const QWidget* tab : m_tabs)
+        width += tab->sizeHint().width();
+    return width;
+}
+
+QWidget* DetailsPanel::page() const {
+    return isHidden() ? nullptr : m_pages->currentWidget();
+}
+
+void DetailsPanel::showPage(QWidget* page) {
+    m_pages->setCurrentWidget(page);
+}
+
+void DetailsPanel::setKey(const ClusterKey& key) {
+    profile->setKey(key);
+    row->setKey(key);
+    for (RowListView* list : {typical, outliers, nearest})
+        list->setKey(key);
+}
 
 ClusterPanel::ClusterPanel()
     : m_table(setUpList(new ToggleTable, "clusters", tr("Clusters"), m_model)),
-      m_more(new QAction(tr("More Columns"), this)),
-      m_deeper(new QAction(tr("Go &Deeper"), this)),
-      m_deeperLink(linkButton("deeper", tr("Go deeper"))),
-      m_hint(new ElidedLabel("faint", Qt::ElideRight)),
-      m_selected(new ElidedLabel("strong", Qt::ElideRight)),
-      m_values(new QComboBox),
-      m_notes(paragraph()) {
-    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    m_table->setFocusPolicy(Qt::StrongFocus);
-    m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    m_table->setTabKeyNavigation(false);
+      m_more(makeAction(this, "moreColumns", tr("More Columns"), Qt::CTRL | Qt::Key_I,
+                        tr("Show inertia, radius and nearest cluster"))),
+      m_deeper(makeAction(this, "goDeeper", tr("Go &Deeper"), Qt::CTRL | Qt::Key_G)),
+      m_deeperLink(linkButton("deeper", tr("Go deeper"),
+                              tr("Cluster the chosen cluster's rows again, or else the selected "
+                                 "ones, with the K and the options under Run (Ctrl+G)"))),
+      m_hint(new ElidedLabel("faint")),
+      m_selected(named(new ElidedLabel("strong"), "selected")),
+      m_selectionBar(widgetOf(hBox({{m_selected, 1}}))),
+      m_values(named(new QComboBox, "valuesFrom", tr("Values from"),
+                     tr("The matrix whose columns make profiles, markers, colours and axes"))),
+      m_valuesBar(widgetOf(hBox({plainLabel(tr("Values from"), "faint"), {m_values, 1}}))),
+      m_notes(named(paragraph(), "notes")) {
+    makeSelectable(m_table);
+    stretchColumn(m_table, ClusterModel::Cluster, QHeaderView::Fixed);
     m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 9);
     QHeaderView* headings = m_table->horizontalHeader();
-    headings->setSectionResizeMode(QHeaderView::Fixed);
-    headings->setSectionResizeMode(ClusterModel::Cluster, QHeaderView::Stretch);
     headings->setSectionsClickable(true);
     headings->setSortIndicator(ClusterModel::Cluster, Qt::AscendingOrder);
     m_table->setSortingEnabled(true);
     headings->setSortIndicatorShown(false);
-    m_notes->setObjectName("notes");
+    m_more->setIconText(tr("More"));
+    m_more->setCheckable(true);
+    m_values->setFocusPolicy(Qt::TabFocus);
+    m_values->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    QPushButton* drop = linkButton("dropSelection", tr("Clear"));
+    m_selectionBar->layout()->addWidget(drop);
+    m_selectionBar->hide();
+    m_valuesBar->hide();
     m_notes->hide();
 
-    m_more->setObjectName("moreColumns");
-    m_more->setIconText(tr("More"));
-    m_more->setShortcut(Qt::CTRL | Qt::Key_I);
-    m_more->setToolTip(tr("Show inertia, radius and nearest cluster (Ctrl+I)"));
-    m_more->setCheckable(true);
-    auto* more = new QToolButton;
-    more->setDefaultAction(m_more);
-    more->setFocusPolicy(Qt::TabFocus);
+    QLayout* header = hBox({plainLabel(tr("Clusters"), "heading"),
+                            {m_hint, 1},
+                            triggering(m_deeper, m_deeperLink),
+                            toolButton(m_more)},
+                           10);
+    setLayout(vBox({header, m_table, m_selectionBar, {m_details, 1}, m_valuesBar, m_notes}, 4,
+                   {12, 7, 12, 8}));
 
-    m_deeper->setObjectName("goDeeper");
-    m_deeper->setShortcut(Qt::CTRL | Qt::Key_G);
-    m_deeperLink->setFocusPolicy(Qt::TabFocus);
-    m_deeperLink->setToolTip(tr("Cluster the chosen cluster's rows again, or else the selected "
-                                "ones, with the K and the options under Run (Ctrl+G)"));
-    connect(m_deeperLink, &QPushButton::clicked, m_deeper, &QAction::trigger);
-    connect(m_deeper, &QAction::enabledChanged, m_deeperLink, &QWidget::setEnabled);
+    connect(drop, &QPushButton::clicked, this, &ClusterPanel::selectionDropped);
+    connect(m_values, &QComboBox::activated, this,
+            [this] { emit valuesChosen(m_values->currentData().toString().toStdString()); });
     connect(this, &ClusterPanel::clusterChosen, this, &ClusterPanel::offerDeeper);
-
-    auto* header = new QHBoxLayout;
-    header->setSpacing(10);
-    header->addWidget(plainLabel(tr("Clusters"), "heading"));
-    header->addWidget(m_hint, 1);
-    header->addWidget(m_deeperLink);
-    header->addWidget(more);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(12, 7, 12, 8);
-    layout->setSpacing(4);
-    layout->addLayout(header);
-    layout->addWidget(m_table);
-    layout->addWidget(makeSelectionBar());
-    layout->addWidget(m_details, 1);
-    layout->addWidget(makeValuesBar());
-    layout->addWidget(m_notes);
-
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this] { emit clusterChosen(chosen()); });
     connect(m_model, &ClusterModel::headerDataChanged, this, &ClusterPanel::fitColumns);
@@ -167,7 +196,8 @@ void ClusterPanel::rename() {
         m_table->edit(m_model->index(m_model->rowOf(*cluster), ClusterModel::Cluster));
 }
 
-void ClusterPanel::setCounts(std::span<const std::int64_t> counts) {
+void ClusterPanel::setCounts(std::span<const std::int64_t> counts, bool isPass) {
+    m_isPass = isPass;
     const bool resizes = std::ssize(counts) != m_model->rowCount();
     if (resizes) {
         m_table->clearSelection();
@@ -189,8 +219,8 @@ void ClusterPanel::setKey(const ClusterKey& key) {
 }
 
 void ClusterPanel::setSelectedRows(std::int64_t rows) {
-    m_selected->setText(tr("%1 selected").arg(formatCount(rows, "row").c_str()));
-    m_selected->parentWidget()->setVisible(rows > 0);
+    m_selected->setText(tr("%1 selected").arg(countText(rows, "row")));
+    m_selectionBar->setVisible(rows > 0);
     offerDeeper();
     fitColumns();
 }
@@ -200,7 +230,7 @@ void ClusterPanel::offerValues(const std::string& own, const std::vector<std::st
     m_values->addItem(QString::fromStdString(own), QString());
     for (const std::string& path : others)
         m_values->addItem(QString::fromStdString(path), QString::fromStdString(path));
-    m_values->parentWidget()->setVisible(!others.empty());
+    m_valuesBar->setVisible(!others.empty());
 }
 
 void ClusterPanel::setValues(const std::string& path) {
@@ -208,7 +238,7 @@ void ClusterPanel::setValues(const std::string& path) {
 }
 
 void ClusterPanel::setNotes(const QStringList& notes) {
-    m_notes->setText(breakable(notes.join("\n\n")));
+    m_notes->setText(breakable(withCaptions(notes.join("\n\n"))));
     showNotes();
 }
 
@@ -218,43 +248,26 @@ void ClusterPanel::showNotes() {
 }
 
 void ClusterPanel::offerDeeper() {
-    const bool hasRows = chosen() || !m_selected->parentWidget()->isHidden();
+    const bool hasRows = chosen() || !m_selectionBar->isHidden();
     m_deeperLink->setVisible(hasRows);
-    m_hint->setText(hasRows                    ? QString()
-                    : m_model->rowCount() == 0 ? tr("none before a run")
-                                               : tr("click one for details"));
+    m_hint->setText(hasRows                   ? QString()
+                    : m_model->rowCount() > 0 ? tr("click one for details")
+                    : m_isPass                ? tr("not known at this pass")
+                                              : tr("none before a run"));
 }
 
 void ClusterPanel::resizeEvent(QResizeEvent*) {
     m_table->updateGeometry();
 }
 
-QWidget* ClusterPanel::makeSelectionBar() {
-    m_selected->setObjectName("selected");
-    QPushButton* drop = linkButton("dropSelection", tr("Clear"));
-    connect(drop, &QPushButton::clicked, this, &ClusterPanel::selectionDropped);
-    return barOf(m_selected, drop, 0);
-}
-
-QWidget* ClusterPanel::makeValuesBar() {
-    m_values->setObjectName("valuesFrom");
-    m_values->setAccessibleName(tr("Values from"));
-    m_values->setToolTip(tr("The matrix whose columns make profiles, markers, colours and axes"));
-    m_values->setFocusPolicy(Qt::TabFocus);
-    m_values->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    connect(m_values, &QComboBox::activated, this,
-            [this] { emit valuesChosen(m_values->currentData().toString().toStdString()); });
-    return barOf(plainLabel(tr("Values from"), "faint"), m_values, 1);
-}
-
 void ClusterPanel::fitColumns() {
-    const QString count = QString::fromStdString(formatCount(m_largestCount));
+    const QString count = countText(m_largestCount);
     const QStringList widest{{}, count, "100.0 %", count, "0.00e+00", "0.00000", "000000"};
     const QFontMetrics metrics = fontMetrics();
     int width = (m_hasNames ? 11 : 8) * metrics.height();
     for (int column = ClusterModel::Rows; column < ClusterModel::ColumnCount; ++column) {
         const bool isShown = column == ClusterModel::Selected
-                                 ? !m_selected->parentWidget()->isHidden()
+                                 ? !m_selectionBar->isHidden()
                                  : column < ClusterModel::Inertia || m_more->isChecked();
         const QString heading =
             m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();

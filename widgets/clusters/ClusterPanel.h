@@ -1,13 +1,49 @@
 #pragma once
 
 #include "widgets/clusters/ClusterModel.h"
-#include "widgets/clusters/DetailsPanel.h"
+#include "widgets/clusters/ClusterProfilePanel.h"
+#include "widgets/clusters/RowViews.h"
+
+class QStackedWidget;
 
 class QComboBox;
 class QLabel;
 class QPushButton;
 
 namespace lloydscope {
+
+/// Tabs about whatever is chosen: a cluster, the selection, a row. Hidden while nothing is.
+class DetailsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    DetailsPanel();
+
+    ClusterProfilePanel* const profile = new ClusterProfilePanel;
+    RowListView* const typical = new RowListView("typical", tr("The cluster's most typical rows"));
+    RowListView* const outliers = new RowListView("outliers", tr("The cluster's outliers"));
+    RowPanel* const row = new RowPanel;
+    RowListView* const nearest = new RowListView("nearest", tr("The row's nearest rows"));
+
+    /// What it takes to show all tabs.
+    int widthOfTabs() const;
+    /// Says which tabs there is anything for.
+    void offer(bool hasProfile, bool hasMembers, bool hasRow);
+    /// One of the five, or null while hidden.
+    QWidget* page() const;
+    void showPage(QWidget* page);
+    void setKey(const ClusterKey& key);
+
+signals:
+    /// It may have been shown or hidden.
+    void offered();
+    void pageChanged();
+    void rowClicked(std::int64_t row);
+
+private:
+    QStackedWidget* m_pages;
+    QList<QWidget*> m_tabs;
+};
 
 /// The table of clusters; under it the selection, the details of what is chosen, and whatever a
 /// user should know about the result.
@@ -21,7 +57,7 @@ public:
     DetailsPanel& details() const { return *m_details; }
     std::optional<int> chosen() const;
     void choose(std::optional<int> cluster);
-    /// Checked while the table has the columns that take work.
+    /// Checked while the table also shows inertia, radius and nearest cluster.
     QAction* moreAction() const { return m_more; }
     /// Its button shows while a cluster is chosen or rows are selected.
     QAction* deeperAction() const { return m_deeper; }
@@ -29,7 +65,8 @@ public:
     void rename();
 
     /// One size per cluster, or none before a run.
-    void setCounts(std::span<const std::int64_t> counts);
+    /// A pass has no counts if its rows are not at hand.
+    void setCounts(std::span<const std::int64_t> counts, bool isPass = false);
     void setKey(const ClusterKey& key);
     /// 0 without a selection.
     void setSelectedRows(std::int64_t rows);
@@ -50,8 +87,6 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    QWidget* makeSelectionBar();
-    QWidget* makeValuesBar();
     void fitColumns();
     void showNotes();
     void offerDeeper();
@@ -64,10 +99,13 @@ private:
     QPushButton* m_deeperLink;
     QLabel* m_hint;
     QLabel* m_selected;
+    QWidget* m_selectionBar;
     QComboBox* m_values;
+    QWidget* m_valuesBar;
     QLabel* m_notes;
     std::int64_t m_largestCount = 0;
     bool m_hasNames = false;
+    bool m_isPass = false;
 };
 
 } // namespace lloydscope

@@ -1,28 +1,58 @@
 #include "widgets/clusters/ClusterProfilePanel.h"
 
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
+#include "core/raster/PixelGrid.h"
+#include "widgets/Controls.h"
 #include "widgets/Tables.h"
+#include "widgets/Texts.h"
 #include "widgets/Theme.h"
-#include "widgets/clusters/ClusterProfileModel.h"
-#include "widgets/clusters/ClusterSpectrum.h"
-#include "widgets/clusters/RowImage.h"
+#include "widgets/clusters/RowViews.h"
 
-#include <QBoxLayout>
-#include <QHeaderView>
+#include <QFrame>
 #include <QLineEdit>
 #include <QPainter>
 #include <QStyledItemDelegate>
-#include <QTableView>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace lloydscope {
 namespace {
 
+/// Down to the third digit of the column's spread, however large its offset is.
+QString meanText(double mean, double deviation) {
+    if (!std::isfinite(mean))
+        return "–";
+    if (!(deviation > 0 && std::isfinite(deviation)))
+        return QString::number(mean, 'g', 7);
+    const double decade = std::floor(std::log10(deviation));
+    if (decade >= -3 && decade <= 5 && std::abs(mean) < 1e15) {
+        const int decimals = std::clamp(2 - int(decade), 0, 5);
+        const bool roundsToZero = std::abs(mean) < 0.5 * std::pow(10, -decimals);
+        return QString::number(roundsToZero ? 0 : mean, 'f', decimals);
+    }
+    const double digits = std::floor(std::log10(std::abs(mean))) - decade + 3;
+    return QString::number(mean, 'g', int(std::clamp(digits, 2.0, 16.0)));
+}
+
+QString valuesCaption(const ClusterProfile& profile) {
+    return QObject::tr("Values %1").arg(describeValues(profile.steps).c_str());
+}
+
+/// "Mean of cluster 3: 1.25", and the same for all rows, on two lines.
+QString describeMeans(const ClusterProfile& profile, int column) {
+    const QString subject = profile.cluster == ClusterProfile::selection
+                                ? QObject::tr("the selection")
+                                : QObject::tr("cluster %1").arg(profile.cluster);
+    return QObject::tr("Mean of %1: %2\nMean of all rows: %3")
+        .arg(subject, meanText(profile.means[column], profile.deviation[column]),
+             meanText(profile.overall[column], profile.deviation[column]));
+}
+
 /// Lays a bar under each row, from the middle of the table, which stands for the overall mean.
 class DifferenceDelegate : public QStyledItemDelegate {
 public:
-    DifferenceDelegate(std::function<QColor()> colour, QObject* parent)
-        : QStyledItemDelegate(parent), m_colour(std::move(colour)) {}
+    using QStyledItemDelegate::QStyledItemDelegate;
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
@@ -31,19 +61,15 @@ public:
         QStyledItemDelegate::paint(painter, text, index);
 
         const int middle = static_cast<const QTableView*>(option.widget)->viewport()->width() / 2;
-        const double length =
-            (middle - 4) * index.data(ClusterProfileModel::differenceRole).toDouble();
+        const double length = (middle - 4) * index.data(TableModel::barRole).toDouble();
         const int top = option.rect.bottom() - 4;
         const auto fill = [&](const QRectF& shape, const QColor& colour) {
             painter->fillRect(shape.normalized() & QRectF(option.rect), colour);
         };
         fill(QRectF(4, top + 1, 2 * middle - 8, 1), theme::now().grid);
-        fill(QRectF(middle, top, length, 3), m_colour());
+        fill(QRectF(middle, top, length, 3), index.data(TableModel::barColourRole).value<QColor>());
         fill(QRectF(middle, top - 1, 1, 5), theme::now().faintInk);
     }
-
-private:
-    std::function<QColor()> m_colour;
 };
 
 bool isSpectrum(const SourceInfo& source) {
@@ -55,47 +81,151 @@ bool isSpectrum(const SourceInfo& source) {
 
 } // namespace
 
+/// One row for each source column. Columns of unlike units compare by their bars, which show how
+/// many standard deviations the cluster lies from the mean of all rows.
+class ClusterProfilePanel::Model : public TableModel {
+public:
+    explicit Model(QObject* parent) : TableModel(parent) {}
+
+    const ClusterProfile& profile() const { return m_profile; }
+    int sourceColumn(int row) const { return m_order[row]; }
+    bool hasManyColumns() const { return m_names.size() > 24; }
+    /// Whether the rows go by falling Welch's t, and not in the source's order.
+    bool isRanked() const { return m_isRanked; }
+
+    /// Forgets the profile and the filter.
+    void setNames(QStringList names) {
+        m_names = std::move(names);
+        m_filter.clear();
+        m_isRanked = hasManyColumns();
+        setProfile({});
+    }
+
+    void setProfile(ClusterProfile profile) {
+        m_profile = std::move(profile);
+        // A cluster that differs in nothing has short bars.
+        m_largestDifference = 1;
+        for (int column = 0; column < std::ssize(m_profile.means); ++column)
+            m_largestDifference = std::max(m_largestDifference, std::abs(difference(column)));
+        arrange();
+    }
+
+    /// Keeps the columns whose names contain `text`.
+    void setFilter(const QString& text) {
+        m_filter = text.trimmed();
+        arrange();
+    }
+
+    void setRanked(bool isRanked) {
+        m_isRanked = isRanked;
+        arrange();
+    }
+
+    void setColour(const QColor& colour) {
+        m_colour = colour;
+        reportCells();
+    }
+
+private:
+    int rows() const override { return int(m_order.size()); }
+    int columns() const override { return WelchT + 1; }
+
+    Heading heading(int column) const override {
+        if (column == Name)
+            return {tr("Column")};
+        if (column != WelchT)
+            return {column == Mean ? tr("Mean") : tr("All"), Qt::AlignRight};
+        return {m_isRanked ? tr("t ↓") : tr("t"), Qt::AlignRight,
+                tr("Welch's t against all other rows. Click to rank the columns by it.")};
+    }
+
+    Cell cell(int row, int column) const override {
+        return {.text = text(m_order[row], column),
+                .ink = column == Overall ? theme::now().faintInk : theme::now().ink,
+                .bar = {difference(m_order[row]) / m_largestDifference, m_colour}};
+    }
+
+    QString toolTip(int row, int /*column*/) const override {
+        const int source = m_order[row];
+        QStringList lines{m_names[source], describeMeans(m_profile, source)};
+        if (difference(source) != 0)
+            lines << tr("Bar: %1 standard deviations").arg(difference(source), 0, 'f', 2);
+        if (m_profile.isExempt(source))
+            lines << tr("Values as in the source, since some have no logarithm");
+        return lines.join('\n');
+    }
+
+    QString text(int source, int column) const {
+        if (column == Name)
+            return m_profile.isExempt(source) ? "* " + m_names[source] : m_names[source];
+        if (const double t = m_profile.t[source]; column == WelchT)
+            return std::abs(t) < 100 ? QString::number(t, 'f', 1) : roughNumber(t);
+        return meanText((column == Mean ? m_profile.means : m_profile.overall)[source],
+                        m_profile.deviation[source]);
+    }
+
+    /// In standard deviations; 0 where that is not defined.
+    double difference(int source) const {
+        const double deviations =
+            (m_profile.means[source] - m_profile.overall[source]) / m_profile.deviation[source];
+        return std::isfinite(deviations) ? deviations : 0;
+    }
+
+    void arrange() {
+        std::vector<int> order = m_profile.markers();
+        if (!m_isRanked)
+            std::iota(order.begin(), order.end(), 0);
+        std::erase_if(order, [this](int source) {
+            return !m_names[source].contains(m_filter, Qt::CaseInsensitive);
+        });
+        // Without a reset, a view stays scrolled to where it is while the iterations go by.
+        const bool resizes = order.size() != m_order.size();
+        if (resizes)
+            beginResetModel();
+        m_order = std::move(order);
+        if (resizes)
+            endResetModel();
+        else
+            reportCells();
+        // Last, since a header answers by reading cells.
+        emit headerDataChanged(Qt::Horizontal, WelchT, WelchT);
+    }
+
+    QStringList m_names;
+    QString m_filter;
+    bool m_isRanked = false;
+    ClusterProfile m_profile;
+    QColor m_colour;
+    double m_largestDifference = 1;
+    std::vector<int> m_order;
+};
+
 ClusterProfilePanel::ClusterProfilePanel()
-    : m_model(new ClusterProfileModel(this)),
-      m_state(new ElidedLabel("faint", Qt::ElideRight)),
-      m_values(paragraph({}, "faint")),
-      m_filter(new QLineEdit),
-      m_table(new QTableView),
-      m_spectrum(new ClusterSpectrum),
-      m_image(plainLabel()) {
-    m_state->setObjectName("profileState");
-    m_values->setObjectName("profileValues");
-    m_filter->setObjectName("profileFilter");
+    : m_model(new Model(this)),
+      m_state(named(new ElidedLabel("faint"), "profileState")),
+      m_values(named(paragraph({}, "faint"), "profileValues")),
+      m_filter(named(new QLineEdit, "profileFilter")),
+      m_table(setUpList(new QTableView, "profile", tr("Profile of the chosen cluster"), m_model)),
+      m_spectrum(new ChartView("spectrum", tr("Mean spectrum of the chosen cluster"))),
+      m_spectrumFrame(new QFrame),
+      m_image(named(plainLabel(), "meanImage", {}, tr("The mean, as an image"))) {
     m_filter->setClearButtonEnabled(true);
-    m_image->setObjectName("meanImage");
-    m_image->setToolTip(tr("The mean, as an image"));
-    setUpList(m_table, "profile", tr("Profile of the chosen cluster"), m_model);
-    m_table->setItemDelegate(new DifferenceDelegate([this] { return colour(); }, this));
+    m_table->setItemDelegate(new DifferenceDelegate(this));
     m_table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    QHeaderView* header = m_table->horizontalHeader();
-    header->setSectionsClickable(true);
-    header->setSectionResizeMode(QHeaderView::ResizeToContents);
-    header->setSectionResizeMode(ClusterProfileModel::Name, QHeaderView::Stretch);
+    m_table->horizontalHeader()->setSectionsClickable(true);
+    stretchColumn(m_table, Name, QHeaderView::ResizeToContents);
+    m_spectrum->setMinimumHeight(8 * fontMetrics().height());
+    m_spectrum->setToolTips([this](int channel) { return describeChannel(m_channels[channel]); });
+    m_spectrumFrame->setProperty("role", "framed");
+    m_spectrumFrame->setLayout(vBox({m_spectrum}));
+    QLayout* top = hBox({m_image, {vBox({m_state, m_values, m_filter}), 1}});
+    setLayout(vBox({top, {m_spectrumFrame, 3}, {m_table, 1}}, 4));
 
-    auto* lines = new QVBoxLayout;
-    lines->addWidget(m_state);
-    lines->addWidget(m_values);
-    lines->addWidget(m_filter);
-    auto* top = new QHBoxLayout;
-    top->addWidget(m_image);
-    top->addLayout(lines, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(4);
-    layout->addLayout(top);
-    layout->addWidget(m_spectrum, 3);
-    layout->addWidget(m_table, 1);
-
-    connect(header, &QHeaderView::sectionClicked, this,
-            [this](int section) { m_model->setRanked(section == ClusterProfileModel::WelchT); });
-    connect(m_filter, &QLineEdit::textChanged, m_model, &ClusterProfileModel::setFilter);
+    connect(m_table->horizontalHeader(), &QHeaderView::sectionClicked, this,
+            [this](int section) { m_model->setRanked(section == WelchT); });
+    connect(m_filter, &QLineEdit::textChanged, m_model, &Model::setFilter);
     connect(m_table, &QAbstractItemView::clicked, this, [this](const QModelIndex& index) {
-        emit columnChosen(index.data(ClusterProfileModel::sourceColumnRole).toInt());
+        emit columnChosen(m_model->sourceColumn(index.row()));
     });
     setColumns({}, {}, {});
 }
@@ -104,34 +234,33 @@ void ClusterProfilePanel::setColumns(const SourceInfo& source,
                                      std::span<const std::int32_t> clustered,
                                      const std::optional<ImageShape>& shape) {
     m_shape = shape;
-    m_isSpectrum = !shape && isSpectrum(source);
+    m_channels.clear();
+    if (!shape && isSpectrum(source))
+        findChannels(source, clustered);
     QStringList names;
     for (int column = 0; column < source.columns; ++column)
         names << QString::fromStdString(source.columnName(column));
     m_model->setNames(std::move(names));
     m_filter->clear();
-    m_filter->setPlaceholderText(
-        tr("Search %1").arg(formatCount(source.columns, "column").c_str()));
-    m_spectrum->setColumns(m_isSpectrum ? source : SourceInfo(), clustered);
-    m_filter->setVisible(m_model->hasManyColumns() && !m_isSpectrum);
-    m_spectrum->setVisible(m_isSpectrum);
+    m_filter->setPlaceholderText(tr("Search %1").arg(countText(source.columns, "column")));
+    m_filter->setVisible(m_model->hasManyColumns() && m_channels.empty());
+    m_spectrum->setChart({});
+    m_spectrumFrame->setVisible(!m_channels.empty());
     m_image->setVisible(shape.has_value());
     emit profileChanged();
 }
 
 void ClusterProfilePanel::setKey(const ClusterKey& key) {
     m_key = key;
-    if (m_isSpectrum)
-        m_spectrum->setProfile(profile(), colour());
-    m_table->viewport()->update();
+    showColour();
 }
 
 const ClusterProfile& ClusterProfilePanel::profile() const {
     return m_model->profile();
 }
 
-const ClusterSpectrum* ClusterProfilePanel::spectrum() const {
-    return m_isSpectrum && !profile().means.empty() ? m_spectrum : nullptr;
+const ChartView* ClusterProfilePanel::spectrum() const {
+    return m_spectrum->chart().isEmpty() ? nullptr : m_spectrum;
 }
 
 void ClusterProfilePanel::setReading() {
@@ -142,8 +271,9 @@ void ClusterProfilePanel::setReading() {
 
 void ClusterProfilePanel::setProfile(ClusterProfile profile) {
     const QString subject =
-        profile.cluster == ClusterProfile::selection
-            ? tr("The selection")
+        profile.cluster == ClusterProfile::selection ? tr("The selection")
+        : profile.pass > 0
+            ? tr("Cluster %1, pass %2").arg(profile.cluster).arg(profile.pass)
             : tr("Cluster %1, iteration %2").arg(profile.cluster).arg(profile.iteration);
     m_state->setText(m_isWeighted ? tr("%1, unweighted").arg(subject) : subject);
     QString values = valuesCaption(profile);
@@ -156,7 +286,7 @@ void ClusterProfilePanel::setProfile(ClusterProfile profile) {
         m_image->setPixmap(rowImage(profile.means, *m_shape, 64));
     m_model->setProfile(std::move(profile));
     m_isReading = false;
-    setKey(m_key);
+    showColour();
     emit profileChanged();
 }
 
@@ -166,9 +296,76 @@ void ClusterProfilePanel::clear() {
     m_state->clear();
 }
 
-QColor ClusterProfilePanel::colour() const {
+void ClusterProfilePanel::findChannels(const SourceInfo& source,
+                                       std::span<const std::int32_t> clustered) {
+    m_axis = source.spectralAxis() ? *source.spectralAxis() : Axis();
+    for (int column = 0; column < source.columns; ++column) {
+        const double at = m_axis.values.empty() ? column : m_axis.values[column];
+        if (std::isfinite(at))
+            m_channels.push_back(
+                {column, at, clustered.empty() || std::ranges::binary_search(clustered, column)});
+    }
+    const bool falls =
+        !m_channels.empty() && m_channels.front().position > m_channels.back().position;
+    std::ranges::stable_sort(
+        m_channels, {}, [=](const Channel& one) { return falls ? -one.position : one.position; });
+}
+
+void ClusterProfilePanel::showColour() {
     const int cluster = profile().cluster;
-    return cluster == ClusterProfile::selection ? theme::now().accent : m_key.colour(cluster);
+    const QColor colour =
+        cluster == ClusterProfile::selection ? theme::now().accent : m_key.colour(cluster);
+    m_model->setColour(colour);
+    if (!m_channels.empty())
+        m_spectrum->setChart(profile().means.empty() ? Chart() : spectrumIn(colour));
+}
+
+/// Columns that were not clustered lie on grey, and do not count for the y range.
+Chart ClusterProfilePanel::spectrumIn(const QColor& colour) const {
+    const ClusterProfile& shown = profile();
+    Chart chart{.title = tr("Spectrum"),
+                .xName = QString::fromStdString(axisHeading(m_axis, "column")),
+                .yName = tr("Mean"),
+                .isXWhole = m_axis.values.empty(),
+                .xRange = Chart::Range{m_channels.front().position, m_channels.back().position},
+                .hasKeyAbove = true,
+                .namesXOnScreen = true,
+                .note = valuesCaption(shown)};
+    const auto add = [&](const std::vector<double>& means, Chart::Series series) {
+        for (const auto& [column, position, isClustered] : m_channels) {
+            // Values in other units have no place on these curves.
+            const double mean = shown.isExempt(column) ? std::nan("") : means[column];
+            series.points.emplace_back(position, mean);
+            if (isClustered && std::isfinite(mean)) {
+                const auto [low, high] = chart.yRange.value_or(Chart::Range{mean, mean});
+                chart.yRange = {std::min(low, mean), std::max(high, mean)};
+            }
+        }
+        chart.series.push_back(std::move(series));
+    };
+    const bool isSelection = shown.cluster == ClusterProfile::selection;
+    add(shown.means,
+        {{}, colour, isSelection ? tr("Selection") : tr("Cluster %1").arg(shown.cluster)});
+    add(shown.overall, {{}, &theme::Colours::faintInk, tr("All rows"), true});
+
+    for (std::size_t next = 1; next < m_channels.size(); ++next) {
+        const Channel& from = m_channels[next - 1];
+        const Channel& to = m_channels[next];
+        if (from.isClustered && to.isClustered)
+            continue;
+        if (chart.shaded.empty() || from.isClustered)
+            chart.shaded.push_back({from.position, from.position});
+        chart.shaded.back().to = to.position;
+    }
+    return chart;
+}
+
+QString ClusterProfilePanel::describeChannel(const Channel& channel) const {
+    return QString("%1 %2\n%3%4")
+        .arg(QString::number(channel.position, 'g', 7),
+             QString::fromStdString(m_axis.values.empty() ? "" : m_axis.unit),
+             describeMeans(profile(), channel.column),
+             channel.isClustered ? QString() : tr("\nNot clustered"));
 }
 
 } // namespace lloydscope

@@ -3,6 +3,7 @@
 #include "core/analysis/ClusterProfile.h"
 #include "core/analysis/ImageShape.h"
 #include "widgets/ClusterKey.h"
+#include "widgets/drawing/Chart.h"
 
 #include <QWidget>
 
@@ -12,29 +13,28 @@ class QTableView;
 
 namespace lloydscope {
 
-class ClusterProfileModel;
-class ClusterSpectrum;
-
 /// A cluster or the selection against all rows: a table of the columns and, where they make one, a
 /// spectrum or an image over it.
 class ClusterProfilePanel : public QWidget {
     Q_OBJECT
 
 public:
+    enum Column { Name, Mean, Overall, WelchT };
+
     ClusterProfilePanel();
 
-    /// What later profiles are of. `clustered` lists the columns that went into the matrix, or is
-    /// empty for all.
+    /// Sets the source that later profiles describe. `clustered` lists the columns that went into
+    /// the matrix in rising order, or is empty for all.
     void setColumns(const SourceInfo& source, std::span<const std::int32_t> clustered,
                     const std::optional<ImageShape>& shape);
     /// Whether the rows have weights. A profile takes no heed of them, and then says so.
     void setWeighted(bool isWeighted) { m_isWeighted = isWeighted; }
     void setKey(const ClusterKey& key);
     const ClusterProfile& profile() const;
-    /// Whether there is one, and no other is on its way.
+    /// Whether a profile is shown, and no other is on its way.
     bool isCurrent() const { return !m_isReading && !profile().means.empty(); }
     /// Null unless one is shown.
-    const ClusterSpectrum* spectrum() const;
+    const ChartView* spectrum() const;
     /// A profile that is shown stays until the next has come, but is marked as outdated.
     void setReading();
     void setProfile(ClusterProfile profile);
@@ -46,16 +46,32 @@ signals:
     void columnChosen(int column);
 
 private:
-    QColor colour() const;
+    class Model;
 
-    ClusterProfileModel* m_model;
+    /// A column on the spectrum's axis.
+    struct Channel {
+        int column;
+        double position;
+        bool isClustered;
+    };
+
+    void findChannels(const SourceInfo& source, std::span<const std::int32_t> clustered);
+    /// Draws the bars and the spectrum in the colour of what the profile describes.
+    void showColour();
+    Chart spectrumIn(const QColor& colour) const;
+    QString describeChannel(const Channel& channel) const;
+
+    Model* m_model;
     QLabel* m_state;
     QLabel* m_values;
     QLineEdit* m_filter;
     QTableView* m_table;
-    ClusterSpectrum* m_spectrum;
+    ChartView* m_spectrum;
+    QWidget* m_spectrumFrame;
     QLabel* m_image;
-    bool m_isSpectrum = false;
+    /// From left to right; empty unless the columns make a spectrum.
+    std::vector<Channel> m_channels;
+    Axis m_axis;
     bool m_isReading = false;
     bool m_isWeighted = false;
     std::optional<ImageShape> m_shape;

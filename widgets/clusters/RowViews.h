@@ -1,15 +1,42 @@
 #pragma once
 
-#include "core/analysis/RowReport.h"
-#include "core/data/SourceInfo.h"
+#include "core/analysis/ImageShape.h"
+#include "core/analysis/Statistics.h"
+#include "core/matrix/SourceInfo.h"
 #include "widgets/ClusterKey.h"
 
+#include <QPixmap>
+#include <QTableView>
 #include <QWidget>
 
+#include <vector>
+
 class QLabel;
-class QTableView;
 
 namespace lloydscope {
+
+/// A row's values as the image that they are, from black for the least to white for the greatest,
+/// with sharp pixels, within a square of `side` logical ones.
+QPixmap rowImage(const std::vector<double>& values, const ImageShape& shape, int side);
+
+/// A few rows with their distances; as images, if they are.
+class RowListView : public QTableView {
+    Q_OBJECT
+
+public:
+    RowListView(const char* name, const QString& accessibleName);
+
+    void setRows(std::vector<ListedRow> rows, const std::optional<ImageShape>& shape);
+    void setKey(const ClusterKey& key);
+    const std::vector<ListedRow>& rows() const;
+
+signals:
+    void rowClicked(std::int64_t row);
+
+private:
+    class Model;
+    Model* m_model;
+};
 
 /// The chosen row: its name, its cluster through the iterations, its annotations and its values.
 class RowPanel : public QWidget {
@@ -18,17 +45,17 @@ class RowPanel : public QWidget {
 public:
     RowPanel();
 
-    /// What later reports are of.
+    /// Sets the source that later reports describe.
     void setColumns(const SourceInfo& source, const std::optional<ImageShape>& shape);
     /// Of `iteration`, in a run that has `iterations`.
     void setReport(RowReport report, int iteration, int iterations);
     void setKey(const ClusterKey& key);
-    /// Until a report comes.
+    /// Says "Reading…" until a report comes.
     void clear();
 
 private:
     class Values;
-    class Journey;
+    class StayStrip;
 
     void showReport();
 
@@ -39,7 +66,7 @@ private:
     QLabel* m_name;
     QLabel* m_cluster;
     QLabel* m_stays;
-    Journey* m_journey;
+    StayStrip* m_strip;
     Values* m_values;
 };
 

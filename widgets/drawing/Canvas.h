@@ -8,6 +8,12 @@
 
 namespace lloydscope {
 
+/// Chooses the kind of OpenGL context that VTK needs. Call it before making the QApplication.
+void prepareOpenGl();
+
+/// Whether the display offers that kind. Call it after making the QApplication.
+bool haveOpenGl();
+
 /// Shows a drawing: its layers through VTK, and over them its text in the window's font. It asks
 /// for the drawing only when one is about to be seen, so any number of changes cost one frame.
 class Canvas : public QWidget {
@@ -22,6 +28,10 @@ public:
 
 protected:
     virtual Drawing draw() const = 0;
+    /// Plain text; empty for none.
+    virtual QString toolTipAt(QPoint position) const = 0;
+    /// The widget's present size, font and theme.
+    Sheet sheet() const { return {size(), font(), &theme::now()}; }
     /// Says that draw() would give another drawing. Resizing does so by itself.
     void redraw();
 

@@ -1,7 +1,13 @@
 #include "widgets/drawing/Drawing.h"
 
-#include <QPainter>
+#include "core/base/Error.h"
 
+#include <QBuffer>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+
+#include <algorithm>
 #include <cmath>
 
 namespace lloydscope {
@@ -36,6 +42,13 @@ void paintLayer(QPainter& painter, const Dots& dots, const Drawing& drawing) {
     }
 }
 
+void paintLayer(QPainter& painter, const Areas& areas, const Drawing& /*drawing*/) {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(areas.colour);
+    for (const auto& corners : areas.corners)
+        painter.drawConvexPolygon(corners.data(), int(corners.size()));
+}
+
 void paintLayer(QPainter& painter, const QImage& image, const Drawing& drawing) {
     painter.drawImage(QRectF(QPointF(), drawing.size), image);
 }
@@ -48,6 +61,18 @@ void paintNote(QPainter& painter, const Drawing& drawing) {
     painter.fillRect(painter.boundingRect(room, Qt::AlignRight, note), drawing.colours->paper);
     painter.setPen(drawing.colours->faintInk);
     painter.drawText(room, Qt::AlignRight, note);
+}
+
+/// That of the screens for which the fonts' sizes were measured.
+int dotsPerInch() {
+    return QImage(1, 1, QImage::Format_RGB32).logicalDpiX();
+}
+
+void paintOn(QPaintDevice& device, const FigurePainter& paint, FigureSize size) {
+    QPainter painter(&device);
+    const QSizeF logical = size.logical();
+    painter.scale(size.pixels.width() / logical.width(), size.pixels.height() / logical.height());
+    paint(painter);
 }
 
 } // namespace
@@ -111,6 +136,48 @@ void Drawing::paintLettering(QPainter& painter) const {
         paintNote(painter, *this);
     if (overlay)
         overlay(painter);
+}
+
+FigureSize FigureSize::magnified(QSize pixels) {
+    return {pixels, std::max(1.0, std::min(pixels.width() / 900.0, pixels.height() / 500.0))};
+}
+
+QImage figureImage(const FigurePainter& paint, FigureSize size) {
+    QImage image(size.pixels, QImage::Format_RGB32);
+    if (image.isNull())
+        throw Error("There is not enough memory for a figure of this size. Choose a smaller one.");
+    paintOn(image, paint, size);
+    return image;
+}
+
+QByteArray encodePng(const QImage& image) {
+    QBuffer buffer;
+    if (!image.convertToFormat(QImage::Format_RGB32).save(&buffer, "PNG"))
+        throw Error("The picture could not be encoded as PNG.");
+    return buffer.data();
+}
+
+QByteArray encodeFigure(const FigurePainter& paint, FigureSize size, const QString& format) {
+    if (format == "png")
+        return encodePng(figureImage(paint, size));
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    if (format == "svg") {
+        QSvgGenerator svg(QSvgGenerator::SvgVersion::Svg11);
+        svg.setOutputDevice(&buffer);
+        svg.setResolution(dotsPerInch());
+        svg.setSize(size.pixels);
+        svg.setViewBox(QRect(QPoint(), size.pixels));
+        paintOn(svg, paint, size);
+    } else {
+        QPdfWriter pdf(&buffer);
+        pdf.setResolution(dotsPerInch());
+        pdf.setPageSize(QPageSize(QSizeF(size.pixels) / dotsPerInch(), QPageSize::Inch, {},
+                                  QPageSize::ExactMatch));
+        pdf.setPageMargins({});
+        paintOn(pdf, paint, size);
+    }
+    return buffer.data();
 }
 
 } // namespace lloydscope

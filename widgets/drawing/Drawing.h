@@ -2,15 +2,21 @@
 
 #include "widgets/Theme.h"
 
+#include <QByteArray>
 #include <QFont>
 #include <QImage>
 #include <QLineF>
 
+#include <array>
 #include <functional>
 #include <variant>
 #include <vector>
 
 class QPainter;
+
+class QPainter;
+
+// Figures as files. Any thread may use these; they throw Error.
 
 namespace lloydscope {
 
@@ -57,29 +63,64 @@ struct Lines {
     void add(QPointF from, QPointF to, const QRectF& area);
 };
 
-/// All that a view shows, in its logical pixels. A Canvas puts it on the screen through VTK, and
-/// paint() into a file, so both look alike. Any thread may make or paint one.
-struct Drawing {
-    /// An image covers the whole drawing.
-    using Layer = std::variant<Lines, Dots, QImage>;
+/// Filled convex shapes of four corners.
+struct Areas {
+    QColor colour;
+    std::vector<std::array<QPointF, 4>> corners = {};
 
+    void add(const QRectF& area) {
+        corners.push_back({area.topLeft(), area.topRight(), area.bottomRight(), area.bottomLeft()});
+    }
+};
+
+/// What a drawing is made for.
+struct Sheet {
     QSize size;
     QFont font;
     const theme::Colours* colours = &theme::light;
+};
+
+/// All that a view shows, in its logical pixels. A Canvas puts it on the screen through VTK, and
+/// paint() into a file, so both look alike. Any thread may make or paint one.
+struct Drawing : Sheet {
+    explicit Drawing(const Sheet& sheet) : Sheet(sheet) {}
+
+    /// An image covers the whole drawing.
+    using Layer = std::variant<Lines, Dots, Areas, QImage>;
+
     /// From back to front.
     std::vector<Layer> layers;
     std::vector<Badge> badges;
-    /// Unless null, all of those are hidden outside of this.
+    /// Unless null, layers and badges are hidden outside of this.
     QRectF frame;
     std::vector<Caption> captions;
     /// What the picture leaves out.
     QString note;
-    /// Comes last. May be empty.
+    /// Is painted last. May be empty.
     std::function<void(QPainter&)> overlay;
 
     void paint(QPainter& painter) const;
     /// Only what lies over the layers.
     void paintLettering(QPainter& painter) const;
 };
+
+struct FigureSize {
+    QSize pixels;
+    /// Pixels to a logical one.
+    double ratio = 1;
+
+    /// A large figure is a magnified smaller one, so that its text and marks keep their
+    /// proportions.
+    static FigureSize magnified(QSize pixels);
+    QSize logical() const { return (QSizeF(pixels) / ratio).toSize(); }
+};
+
+/// Fills FigureSize::logical().
+using FigurePainter = std::function<void(QPainter&)>;
+
+QImage figureImage(const FigurePainter& paint, FigureSize size);
+QByteArray encodePng(const QImage& image);
+/// As "png", "svg" or "pdf".
+QByteArray encodeFigure(const FigurePainter& paint, FigureSize size, const QString& format);
 
 } // namespace lloydscope

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "core/kmeans/History.h"
-#include "widgets/compare/CrossTableView.h"
+#include "core/raster/Comparison.h"
+#include "widgets/ClusterKey.h"
+#include "widgets/drawing/Chart.h"
 #include "widgets/picture/PictureView.h"
-#include "widgets/timeline/CurveChart.h"
+
+#include <array>
 
 class QComboBox;
 class QLabel;
@@ -52,7 +55,7 @@ public:
     /// For the rows' names, and as the cue that the theme may have changed.
     void setKey(const ClusterKey& key);
     /// May be null.
-    void setSelection(const std::shared_ptr<const RowSet>& selection);
+    void setSelection(const std::shared_ptr<const RowMask>& selection);
 
 signals:
     void comparisonChanged();
@@ -62,16 +65,19 @@ signals:
     void deeperRequested();
 
 private:
+    class Model;
+    class Table;
+
     QWidget* makePictures();
     QWidget* makeTable();
     QWidget* makeCharts();
     void showKeys();
-    void showTraces();
 
     std::array<PictureView*, 2> m_views{new PictureView, new PictureView};
-    CrossTableModel* m_model = new CrossTableModel(this);
-    CrossTableView* m_table = new CrossTableView(m_model);
-    std::array<CurveChart*, 2> m_charts{};
+    Model* m_model;
+    Table* m_table;
+    ChartView* m_inertias;
+    ChartView* m_reassignments;
     QStackedWidget* m_screens;
     QLabel* m_placeholder;
     QLabel* m_title;
@@ -80,8 +86,8 @@ private:
     QLabel* m_scores;
     QLabel* m_rows;
     QLabel* m_selected;
+    QWidget* m_selectionBar;
     QList<Offer> m_offers;
-    QList<Trace> m_traces;
     std::shared_ptr<const Comparison> m_comparison;
     ClusterKey m_key;
 };

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "widgets/panels/CatalogueModel.h"
+#include "core/matrix/Catalogue.h"
 
+#include <QModelIndex>
 #include <QWidget>
 
+#include <memory>
 #include <set>
 
 class QItemSelection;
@@ -17,7 +19,12 @@ class DataPanel : public QWidget {
     Q_OBJECT
 
 public:
+    enum Column { Name, Shape, Type, ColumnCount };
+
     DataPanel();
+
+    /// An entry of the tree; invalid if there is none with this path.
+    QModelIndex indexOf(const std::string& path) const;
 
     /// `catalogue` may be null. One that follows its own outline leaves the view as it is.
     /// `moreFiles` is how many further files have their rows added.
@@ -36,12 +43,14 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    class Model;
+
     void reportSelection();
     QItemSelection markedRows() const;
     void selectMarked();
     void fitColumns();
 
-    CatalogueModel* m_model = new CatalogueModel(this);
+    Model* m_model;
     QLabel* m_file;
     QTreeView* m_tree;
     QLabel* m_description;

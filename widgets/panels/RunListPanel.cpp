@@ -1,13 +1,13 @@
 #include "widgets/panels/RunListPanel.h"
 
-#include "widgets/PlainText.h"
+#include "widgets/Controls.h"
 #include "widgets/Tables.h"
+#include "widgets/Texts.h"
+#include "widgets/Theme.h"
 
-#include <QAction>
-#include <QBoxLayout>
-#include <QHeaderView>
-#include <QPushButton>
 #include <QScopedValueRollback>
+
+#include <algorithm>
 
 namespace lloydscope {
 namespace {
@@ -37,47 +37,72 @@ private:
 
 } // namespace
 
+class RunListPanel::Model : public TableModel {
+public:
+    explicit Model(QObject* parent)
+        : TableModel(
+              parent,
+              {{tr("Name")}, {}, {tr("K"), Qt::AlignRight}, {tr("Inertia"), Qt::AlignRight}}) {}
+
+    int numberAt(int row) const { return m_entries[row].number; }
+
+    void setEntries(const QList<RunEntry>& entries) {
+        if (entries == m_entries)
+            return;
+        // A reset would close the editor of a name.
+        if (std::ranges::equal(entries, m_entries, {}, &RunEntry::number, &RunEntry::number)) {
+            m_entries = entries;
+            reportCells();
+            return;
+        }
+        beginResetModel();
+        m_entries = entries;
+        endResetModel();
+    }
+
+private:
+    int rows() const override { return int(m_entries.size()); }
+    std::optional<QString> editableName(int row) const override { return m_entries[row].name; }
+
+    Cell cell(int row, int column) const override {
+        const RunEntry& entry = m_entries[row];
+        const QString indent =
+            entry.depth > 0 ? QString(2 * qsizetype(entry.depth) - 2, ' ') + "› " : "";
+        const QStringList texts{indent + entry.name, entry.traits, QString::number(entry.k),
+                                fiveDigits(entry.inertia)};
+        return {texts[column], column == Traits ? theme::now().faintInk : QColor()};
+    }
+
+    QString toolTip(int row, int /*column*/) const override {
+        return clipped(m_entries[row].description);
+    }
+
+    QList<RunEntry> m_entries;
+};
+
 RunListPanel::RunListPanel()
-    : m_table(setUpList(new RunTable, "runs", tr("Runs"), m_model)),
-      m_state(new ElidedLabel("faint", Qt::ElideRight)),
-      m_save(linkButton("saveRuns", tr("Save"))),
-      m_rename(new QAction(tr("Re&name the Run"), this)),
-      m_remove(new QAction(tr("Re&move the Run"), this)) {
-    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    m_table->setFocusPolicy(Qt::StrongFocus);
-    m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    m_table->setTabKeyNavigation(false);
+    : m_model(new Model(this)),
+      m_table(setUpList(new RunTable, "runs", tr("Runs"), m_model)),
+      m_state(named(new ElidedLabel("faint"), "unsaved")),
+      m_rename(makeAction(this, "renameRun", tr("Re&name the Run"))),
+      m_remove(makeAction(this, "removeRun", tr("Re&move the Run"), QKeySequence::Delete)) {
+    makeSelectable(m_table);
     m_table->setMinimumHeight(0);
     m_table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
     m_table->horizontalHeader()->setMinimumSectionSize(0);
-    m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    m_table->horizontalHeader()->setSectionResizeMode(RunListModel::Traits, QHeaderView::Stretch);
-    m_state->setObjectName("unsaved");
-    m_rename->setObjectName("renameRun");
-    m_remove->setObjectName("removeRun");
-    m_remove->setShortcut(QKeySequence::Delete);
+    stretchColumn(m_table, Traits, QHeaderView::Fixed);
     m_remove->setShortcutContext(Qt::WidgetShortcut);
     m_table->addActions({m_rename, m_remove});
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_save->setToolTip(tr("Save all runs as a workspace (Ctrl+S)"));
-    QPushButton* remove = linkButton("remove", tr("Remove"));
-    remove->setToolTip(tr("Take the marked run off the list"));
-
-    auto* header = new QHBoxLayout;
-    header->setSpacing(10);
-    header->addWidget(plainLabel(tr("Runs"), "heading"));
-    header->addWidget(m_state, 1);
-    for (QPushButton* link : {m_save, remove}) {
-        link->setFocusPolicy(Qt::TabFocus);
-        header->addWidget(link);
-    }
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(2);
-    layout->addLayout(header);
-    layout->addWidget(m_table);
+    QPushButton* save =
+        linkButton("saveRuns", tr("Save"), tr("Save all runs as a workspace (Ctrl+S)"));
+    save->setFocusPolicy(Qt::TabFocus);
+    QPushButton* remove =
+        linkButton("remove", tr("Remove"), tr("Take the marked run off the list"));
+    QLayout* header = hBox(
+        {plainLabel(tr("Runs"), "heading"), {m_state, 1}, save, triggering(m_remove, remove)}, 10);
+    setLayout(vBox({header, m_table}, 2));
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (!m_isMarking && marked() > 0)
@@ -89,11 +114,10 @@ RunListPanel::RunListPanel()
         if (name.isValid())
             m_table->edit(name);
     });
-    connect(m_model, &RunListModel::renamed, this, &RunListPanel::renamed);
+    connect(m_model, &Model::nameEdited, this,
+            [this](int row, const QString& name) { emit renamed(m_model->numberAt(row), name); });
     connect(m_remove, &QAction::triggered, this, [this] { emit removalRequested(marked()); });
-    connect(m_remove, &QAction::enabledChanged, remove, &QWidget::setEnabled);
-    connect(remove, &QPushButton::clicked, m_remove, &QAction::trigger);
-    connect(m_save, &QPushButton::clicked, this, &RunListPanel::saveRequested);
+    connect(save, &QPushButton::clicked, this, &RunListPanel::saveRequested);
     setRuns({}, 0, 0);
 }
 
@@ -115,12 +139,12 @@ void RunListPanel::setRuns(const QList<RunEntry>& entries, int shown, int unsave
 
 int RunListPanel::marked() const {
     const QModelIndexList rows = m_table->selectionModel()->selectedRows();
-    return rows.empty() ? 0 : m_model->entries()[rows.first().row()].number;
+    return rows.empty() ? 0 : m_model->numberAt(rows.first().row());
 }
 
 void RunListPanel::fitColumns() {
     const QFontMetrics metrics = fontMetrics();
-    for (const int column : {RunListModel::Name, RunListModel::K, RunListModel::Inertia}) {
+    for (const int column : {Name, K, Inertia}) {
         int width = metrics.horizontalAdvance(
             m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
         for (int row = 0; row < m_model->rowCount(); ++row) {

@@ -1,20 +1,34 @@
 #pragma once
 
-#include "widgets/panels/RunListModel.h"
-
 #include <QWidget>
 
 class QLabel;
-class QPushButton;
 class QTableView;
 
 namespace lloydscope {
+
+/// What the list says of a run.
+struct RunEntry {
+    int number = 0;
+    QString name;
+    /// How many runs it lies within.
+    int depth = 0;
+    int k = 0;
+    double inertia = 0;
+    /// What sets it apart, in a few words; and all about it, in lines.
+    QString traits;
+    QString description;
+
+    bool operator==(const RunEntry&) const = default;
+};
 
 /// The list of finished runs. Hidden while there is none.
 class RunListPanel : public QWidget {
     Q_OBJECT
 
 public:
+    enum Column { Name, Traits, K, Inertia };
+
     RunListPanel();
 
     /// For a menu. Both act on the run that is marked.
@@ -31,14 +45,15 @@ signals:
     void saveRequested();
 
 private:
+    class Model;
+
     /// 0 for none.
     int marked() const;
     void fitColumns();
 
-    RunListModel* m_model = new RunListModel(this);
+    Model* m_model;
     QTableView* m_table;
     QLabel* m_state;
-    QPushButton* m_save;
     QAction* m_rename;
     QAction* m_remove;
     bool m_isMarking = false;

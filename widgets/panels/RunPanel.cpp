@@ -1,30 +1,28 @@
 #include "widgets/panels/RunPanel.h"
 
-#include "core/data/Error.h"
-#include "widgets/PlainText.h"
+#include "core/base/Error.h"
+#include "widgets/Controls.h"
+#include "widgets/Texts.h"
 #include "widgets/Theme.h"
 
-#include <QAction>
+#include <QButtonGroup>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
+#include <QFrame>
 #include <QKeyEvent>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QScrollArea>
 #include <QSpinBox>
-#include <QToolButton>
+
+#include <algorithm>
 
 namespace lloydscope {
 namespace {
 
-QPushButton* buttonFor(QAction* action, const char* name) {
-    auto* button = new QPushButton(action->iconText());
-    button->setObjectName(name);
+QPushButton* buttonFor(QAction* action, const char* name, const QString& text, const char* role) {
+    QPushButton* button = triggering(action, pushButton(name, text, role));
     button->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
-    button->setFocusPolicy(Qt::TabFocus);
-    QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    QObject::connect(action, &QAction::enabledChanged, button, &QPushButton::setEnabled);
     return button;
 }
 
@@ -38,8 +36,7 @@ QString meaningOfZero(const OptionSpec& spec) {
 }
 
 QToolButton* foldFor(QWidget* folded) {
-    auto* fold = new QToolButton;
-    fold->setObjectName("advanced");
+    QToolButton* fold = named(new QToolButton, "advanced");
     fold->setText(RunPanel::tr("Advanced"));
     fold->setIcon(theme::icon("folded"));
     fold->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
@@ -54,8 +51,20 @@ QToolButton* foldFor(QWidget* folded) {
 
 } // namespace
 
+Method methodOf(const Options& options) {
+    if (options.init != Init::Auto)
+        return Method::Textbook;
+    return options.quick ? Method::Quick : Method::Default;
+}
+
+QString methodName(Method method) {
+    return QStringList{RunPanel::tr("Default"), RunPanel::tr("Quick"), RunPanel::tr("Textbook")}.at(
+        int(method));
+}
+
 RunPanel::RunPanel()
-    : m_run(new QAction(tr("&Run"), this)),
+    : m_methods(new QButtonGroup(this)),
+      m_run(new QAction(tr("&Run"), this)),
       m_cancel(new QAction(tr("&Cancel"), this)),
       m_sweep(new QAction(tr("Choose &K…"), this)) {
     m_sweep->setShortcut(Qt::CTRL | Qt::Key_K);
@@ -70,12 +79,12 @@ RunPanel::RunPanel()
     form->setContentsMargins({});
     form->setVerticalSpacing(4);
     for (const OptionSpec& spec : optionTable()) {
+        if (spec.name == "quick")
+            continue;
         QWidget* editor = m_fields.emplace_back(makeField(spec)).editor;
         QLabel* label = plainLabel(QString::fromStdString(spec.label));
-        editor->setObjectName(spec.name);
-        editor->setAccessibleName(label->text());
-        for (QWidget* widget : std::array<QWidget*, 2>{label, editor})
-            widget->setToolTip(plainToolTip(QString::fromStdString(spec.help)));
+        label->setToolTip(plainToolTip(QString::fromStdString(spec.help)));
+        named(editor, spec.name, label->text(), label->toolTip());
         if (spec.name == "k") {
             top->addWidget(label);
             top->addWidget(editor, 1);
@@ -93,42 +102,55 @@ RunPanel::RunPanel()
     scrolled->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
     top->addWidget(foldFor(scrolled));
 
-    QPushButton* run = buttonFor(m_run, "run");
-    run->setProperty("role", "primary");
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(run, 2);
-    buttons->addWidget(buttonFor(m_cancel, "cancel"), 1);
+    QLayout* heading = hBox({{plainLabel(tr("Run"), "heading"), 1},
+                             buttonFor(m_sweep, "chooseK", tr("Choose K…"), "link")});
+    QLayout* buttons = hBox({{buttonFor(m_run, "run", tr("Run"), "primary"), 2},
+                             {buttonFor(m_cancel, "cancel", tr("Cancel"), ""), 1}});
+    setLayout(vBox({heading, top, scrolled, makeMethods(), buttons}));
 
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    QPushButton* sweep = buttonFor(m_sweep, "chooseK");
-    sweep->setProperty("role", "link");
-    sweep->setText(tr("Choose K…"));
-    auto* heading = new QHBoxLayout;
-    heading->addWidget(plainLabel(tr("Run"), "heading"), 1);
-    heading->addWidget(sweep);
-    layout->addLayout(heading);
-    layout->addLayout(top);
-    layout->addWidget(scrolled);
-    layout->addLayout(buttons);
+    m_seeding = findChild<QComboBox*>("init");
+    connect(m_seeding, &QComboBox::currentIndexChanged, this, [this](int index) {
+        const bool isNamed = Init(index) != Init::Auto;
+        if (isNamed != (method() == Method::Textbook))
+            setMethod(isNamed ? Method::Textbook : Method::Default);
+    });
+    connect(findChild<QCheckBox*>("balanced"), &QCheckBox::toggled, this,
+            &RunPanel::enableSearches);
     setOptions({});
     setAbilities(false, false);
 }
 
 Options RunPanel::options() const {
-    Options options;
-    for (const Field& field : m_fields)
-        field.spec->set(options, field.text().toStdString());
+    Options options{.quick = method() == Method::Quick};
+    for (const Field& field : m_fields) {
+        if (field.editor->isEnabledTo(this))
+            field.spec->set(options, field.text().toStdString());
+    }
     return options;
 }
 
 void RunPanel::setOptions(const Options& options) {
     for (const Field& field : m_fields)
         field.setText(QString::fromStdString(field.spec->get(options)));
+    // Given centroids are not kept.
+    setMethod(options.init == Init::Given ? Method::Default : methodOf(options));
 }
 
 void RunPanel::setK(int k) {
     std::ranges::find(m_fields, &optionSpec("k"), &Field::spec)->setText(QString::number(k));
+}
+
+Method RunPanel::method() const {
+    return Method(m_methods->checkedId());
+}
+
+void RunPanel::setMethod(Method method) {
+    m_methods->button(int(method))->setChecked(true);
+    if (method != Method::Textbook)
+        m_seeding->setCurrentIndex(int(Init::Auto));
+    else if (Init(m_seeding->currentIndex()) == Init::Auto)
+        m_seeding->setCurrentIndex(int(Init::KMeansPlusPlus));
+    enableSearches();
 }
 
 void RunPanel::setAbilities(bool canRun, bool canCancel) {
@@ -180,6 +202,38 @@ RunPanel::Field RunPanel::makeField(const OptionSpec& spec) {
                 [=] { return line->text().trimmed().isEmpty() ? blank : line->text().trimmed(); },
                 [=](const QString& text) { line->setText(text == blank ? QString() : text); }};
     }
+    }
+}
+
+QLayout* RunPanel::makeMethods() {
+    QHBoxLayout* row = hBox({}, 0);
+    const auto add = [&](Method method, const char* name, const QString& help) {
+        QToolButton* button = named(new QToolButton, name, methodName(method), help);
+        button->setText(methodName(method));
+        button->setProperty("role", "segment");
+        button->setCheckable(true);
+        button->setChecked(method == Method::Default);
+        button->setFocusPolicy(Qt::TabFocus);
+        button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        m_methods->addButton(button, int(method));
+        row->addWidget(button, 1);
+    };
+    add(Method::Default, "default",
+        tr("A fast start, then exact iterations with repair of misplaced centroids"));
+    add(Method::Quick, "quick", tr("A short fast start and one exact assignment, for a codebook"));
+    add(Method::Textbook, "textbook",
+        tr("Plain Lloyd iterations from k-means++, or from the seeding under Advanced"));
+    connect(m_methods, &QButtonGroup::idClicked, this, [this](int id) { setMethod(Method(id)); });
+    return row;
+}
+
+void RunPanel::enableSearches() {
+    const bool canSearch =
+        method() != Method::Quick && !findChild<QCheckBox*>("balanced")->isChecked();
+    for (const char* name : {"refine", "restarts"}) {
+        auto* editor = findChild<QWidget*>(name);
+        editor->setEnabled(canSearch);
+        findChild<QFormLayout*>()->labelForField(editor)->setEnabled(canSearch);
     }
 }
 

@@ -4,10 +4,21 @@
 
 #include <QWidget>
 
+class QButtonGroup;
+class QComboBox;
+
 namespace lloydscope {
 
+/// The three ways to run. They follow from the options `quick` and `init`.
+enum class Method { Default, Quick, Textbook };
+
+Method methodOf(const Options& options);
+/// As on its button.
+QString methodName(Method method);
+
 /// An editor for every entry of optionTable(), named after it, and the Run and Cancel buttons.
-/// All but K are folded away.
+/// All but K and the method are folded away. An option that others rule out is grey, and options()
+/// gives its default.
 class RunPanel : public QWidget {
     Q_OBJECT
 
@@ -23,6 +34,9 @@ public:
     Options options() const;
     void setOptions(const Options& options);
     void setK(int k);
+    Method method() const;
+    /// Textbook takes k-means++, unless another seeding is chosen already.
+    void setMethod(Method method);
 
     void setAbilities(bool canRun, bool canCancel);
     /// What the Run button does.
@@ -45,8 +59,12 @@ private:
         std::function<void(const QString&)> setText;
     };
     static Field makeField(const OptionSpec& spec);
+    QLayout* makeMethods();
+    void enableSearches();
 
     std::vector<Field> m_fields;
+    QButtonGroup* m_methods;
+    QComboBox* m_seeding = nullptr;
     QAction* m_run;
     QAction* m_cancel;
     QAction* m_sweep;

@@ -1,8 +1,12 @@
 #pragma once
 
+#include "core/analysis/Statistics.h"
 #include "core/kmeans/History.h"
-#include "widgets/timeline/CurveChart.h"
-#include "widgets/timeline/FlowModel.h"
+#include "core/kmeans/Options.h"
+#include "widgets/ClusterKey.h"
+#include "widgets/drawing/Chart.h"
+
+#include <QTimer>
 
 class QBoxLayout;
 class QLabel;
@@ -16,6 +20,8 @@ class TimelinePanel : public QWidget {
     Q_OBJECT
 
 public:
+    enum FlowColumn { From, To, Rows };
+
     TimelinePanel();
 
     /// First, back, play, forward, last and half-steps, for a menu.
@@ -23,20 +29,26 @@ public:
     /// Its key, the space bar, works only in the widgets that it has been added to.
     QAction* playAction() const { return m_play; }
 
-    FlowModel& flows() const { return *m_flows; }
     bool showsFlows() const;
     /// The reassignments, the inertia and the time.
-    const QList<CurveChart*>& charts() const { return m_charts; }
+    const QList<ChartView*>& charts() const { return m_charts; }
 
-    /// `iteration` is 0 while none is shown. A run stops at `threshold` reassignments, or if that
-    /// is negative never early.
-    void showIteration(const History& history, int iteration, std::int64_t threshold);
+    /// Of a run with these options on so many rows.
+    void showMoment(const Moment& moment, const Options& options, std::int64_t rows);
+    /// The pass that will be shown once it has its labels, or 0.
+    void setAwaitedPass(int pass);
     /// How far the centroids have gone toward the next iteration.
     void setGlide(double share);
     void setPlaying(bool playing);
+    /// Those of the iteration shown, the largest first.
+    void setFlows(std::vector<Flow> flows);
+    void setKey(const ClusterKey& key);
+    /// Lists only the flows into and out of that cluster.
+    void chooseCluster(std::optional<int> cluster);
 
 signals:
-    void iterationChosen(int iteration);
+    /// As Moment counts them.
+    void positionChosen(int position);
     /// 1 for forward, -1 for back.
     void stepChosen(int direction);
     void playingChosen(bool playing);
@@ -44,10 +56,17 @@ signals:
     void flowsShown();
 
 private:
+    class FlowModel;
+
     QAction* addStep(QBoxLayout* bar, const char* name, const QString& text, Qt::Key key);
-    CurveChart* addChart(const char* name, const QString& title, Curve::Scale scale);
+    ChartView* addChart(const char* name, const QString& title);
     QLayout* makeCharts();
+    void showTransport();
+    /// Whether the first half of a step is shown.
+    bool isHalfway() const;
+    QString describeStep(int position) const;
     void showReadings();
+    void showValues(int iteration);
 
     QList<QAction*> m_actions;
     QAction* m_first;
@@ -58,13 +77,18 @@ private:
     QAction* m_halfSteps;
     QLabel* m_position;
     QSlider* m_slider;
-    QList<CurveChart*> m_charts;
-    FlowModel* m_flows = new FlowModel(this);
+    QList<ChartView*> m_charts;
+    FlowModel* m_flows;
     QStackedWidget* m_pages;
     QLabel* m_movesReading;
     QLabel* m_pageReading;
-    History m_history;
-    int m_iteration = 0;
+    Moment m_moment;
+    /// Whether the run's improvements are all repairs, and none comes from a search.
+    bool m_onlyRepairs = false;
+    int m_awaitedPass = 0;
+    /// Runs while the wait for a pass is too short to mention.
+    QTimer m_shortWait;
+    /// Whether the centroids have left their places in the iteration shown.
     bool m_isUpdated = false;
     bool m_playing = false;
 };

@@ -1,13 +1,19 @@
 #include "widgets/panels/WelcomePage.h"
 
-#include "widgets/PlainText.h"
+#include "core/raster/Colouring.h"
+#include "widgets/Controls.h"
+#include "widgets/Texts.h"
+#include "widgets/Theme.h"
+#include "widgets/picture/Camera.h"
 
 #include <QApplication>
 #include <QFileInfo>
+#include <QFrame>
 #include <QGridLayout>
-#include <QPushButton>
+#include <QPainter>
 
 #include <algorithm>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -18,25 +24,77 @@ constexpr int gutter = 36;
 
 } // namespace
 
+ExampleCard::ExampleCard(const QString& title, QString shape, QString description)
+    : m_shape(std::move(shape)), m_description(std::move(description)) {
+    setText(title);
+    setAccessibleDescription(m_description);
+    setCursor(Qt::PointingHandCursor);
+    setAttribute(Qt::WA_Hover);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+}
+
+void ExampleCard::setSketch(const PointCloud& cloud, std::vector<std::int32_t> labels) {
+    m_coordinates = cloud.coordinates;
+    m_box = placeCloud(std::make_shared<PointCloud>(cloud), Monitor()).box;
+    m_labels = std::move(labels);
+    update();
+}
+
+QSize ExampleCard::sizeHint() const {
+    return QSize(15, 17) * fontMetrics().height();
+}
+
+QSize ExampleCard::minimumSizeHint() const {
+    return QSize(15, 13) * fontMetrics().height();
+}
+
+void ExampleCard::paintEvent(QPaintEvent*) {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(underMouse() || hasFocus() ? theme::now().accent : theme::now().rule);
+    painter.setBrush(isDown() ? theme::now().grid : theme::now().paper);
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7);
+
+    const double line = fontMetrics().lineSpacing();
+    QRectF area = QRectF(rect()).adjusted(12, 10, -12, -8);
+    const double textTop = area.bottom() - 4.5 * line;
+    paintSketch(painter, QRectF(area.topLeft(), QPointF(area.right(), textTop - 8)));
+
+    area.setTop(textTop);
+    painter.setPen(theme::now().faintInk);
+    painter.drawText(area.adjusted(0, 1.15 * line, 0, 0), m_shape);
+    painter.setPen(theme::now().ink);
+    painter.drawText(area.adjusted(0, 2.3 * line, 0, 0), Qt::TextWordWrap, m_description);
+    QFont bold = font();
+    bold.setBold(true);
+    painter.setFont(bold);
+    painter.drawText(area, text());
+}
+
+void ExampleCard::paintSketch(QPainter& painter, const QRectF& area) const {
+    Camera camera;
+    camera.setBox(m_box);
+    camera.setViewport(area);
+    const double radius = m_labels.size() < 500 ? 2.4 : 1.3;
+    const Palette palette = theme::isDark() ? Palette().forDarkPaper() : Palette();
+    painter.setPen(Qt::NoPen);
+    for (std::size_t point = 0; point < m_labels.size(); ++point) {
+        painter.setBrush(QColor(palette.of(m_labels[point])));
+        const float* at = &m_coordinates[3 * point];
+        painter.drawEllipse(camera.toScreen({at[0], at[1], at[2]}), radius, radius);
+    }
+}
+
 WelcomePage::WelcomePage()
     : m_cards(new QGridLayout),
       m_credits(paragraph({}, "faint")),
       m_recentHeading(plainLabel(tr("Recent files"), "heading")),
-      m_recent(new QVBoxLayout) {
+      m_recent(vBox({}, 0)) {
     m_cards->setSpacing(12);
-    auto* examples = new QVBoxLayout;
-    examples->setSpacing(10);
-    examples->addWidget(plainLabel(tr("Or try an example"), "heading"));
-    examples->addLayout(m_cards);
-    examples->addWidget(m_credits);
-
-    auto* content = new QWidget;
+    QLayout* examples =
+        vBox({plainLabel(tr("Or try an example"), "heading"), m_cards, m_credits}, 10);
+    QWidget* content = widgetOf(hBox({makeIntroduction(), {examples, 1}}, gutter));
     content->setMaximumWidth(1280);
-    auto* columns = new QHBoxLayout(content);
-    columns->setContentsMargins({});
-    columns->setSpacing(gutter);
-    columns->addWidget(makeIntroduction());
-    columns->addLayout(examples, 1);
 
     auto* page = new QWidget;
     auto* centring = new QGridLayout(page);
@@ -100,30 +158,20 @@ QWidget* WelcomePage::makeIntroduction() {
     QLabel* title = plainLabel("Lloydscope");
     title->setStyleSheet("font-size: 24pt;");
 
-    auto* open = new QPushButton(tr("Open a File…"));
-    open->setObjectName("open");
-    open->setProperty("role", "primary");
+    QPushButton* open = pushButton("open", tr("Open a File…"), "primary");
     connect(open, &QPushButton::clicked, this, &WelcomePage::openRequested);
-
-    auto* introduction = new QWidget;
-    introduction->setFixedWidth(introductionWidth);
-    auto* layout = new QVBoxLayout(introduction);
-    layout->setContentsMargins({});
-    layout->addWidget(icon);
-    layout->addWidget(title);
-    layout->addWidget(paragraph(
-        tr("Cluster your data with k-means, then wind the run back and forth like a film.")));
-    layout->addSpacing(14);
-    layout->addWidget(open);
-    layout->addWidget(paragraph(tr("HDF5 of any kind (AnnData, 10x, loom, MATLAB, NetCDF, NeXus, "
+    QLabel* purpose = paragraph(
+        tr("Cluster your data with k-means, then wind the run back and forth like a film."));
+    QLabel* formats = paragraph(tr("HDF5 of any kind (AnnData, 10x, loom, MATLAB, NetCDF, NeXus, "
                                    "pandas), NumPy, CSV or a saved run. You can also drop it here; "
                                    "several files with equal columns make one matrix."),
-                                "faint"));
-    layout->addSpacing(18);
-    layout->addWidget(m_recentHeading);
-    m_recent->setSpacing(0);
-    layout->addLayout(m_recent);
-    layout->addStretch();
+                                "faint");
+
+    QVBoxLayout* column =
+        vBox({icon, title, purpose, vGap(14), open, formats, vGap(18), m_recentHeading, m_recent});
+    column->addStretch();
+    QWidget* introduction = widgetOf(column);
+    introduction->setFixedWidth(introductionWidth);
     return introduction;
 }
 

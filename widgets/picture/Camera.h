@@ -1,10 +1,11 @@
 #pragma once
 
-#include "core/analysis/Geometry.h"
+#include "core/raster/Geometry.h"
 
 #include <QPointF>
 #include <QRectF>
 
+#include <array>
 #include <span>
 
 namespace lloydscope {

@@ -1,8 +1,9 @@
 #include "widgets/picture/Legend.h"
 
-#include "core/data/Text.h"
+#include "core/base/Text.h"
 #include "widgets/ClusterKey.h"
-#include "widgets/Ticks.h"
+#include "widgets/Texts.h"
+#include "widgets/drawing/Axes.h"
 
 #include <QObject>
 #include <QPainter>
@@ -10,12 +11,13 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 namespace lloydscope {
 namespace {
 
 QString andMore(std::int64_t count) {
-    return QObject::tr("and %1 more").arg(formatCount(count).c_str());
+    return QObject::tr("and %1 more").arg(countText(count));
 }
 
 QFont bold(QFont font) {
@@ -79,7 +81,7 @@ QStringList Legend::texts() const {
 QString Legend::toolTipAt(QPoint position) const {
     for (const auto& [entry, middle] : lines()) {
         if (entry.rows > 0 && std::abs(position.y() - m_area.top() - middle) <= lineHeight() / 2.0)
-            return entry.text + ": " + QString::fromStdString(formatCount(entry.rows, "row"));
+            return entry.text + ": " + countText(entry.rows, "row");
     }
     return m_title;
 }

@@ -4,16 +4,16 @@
 
 namespace lloydscope {
 
-/// The points of a picture with a placement: as a frame's image, as dots, or for want of a frame of
-/// this view as a sample. Both arguments must outlive it; `frame` may be null.
+/// The points of a picture with a placement: as a rendering's image, as dots, or for want of a
+/// rendering of this view as a sample. Both arguments must outlive it; `rendering` may be null.
 class PointMarks {
 public:
-    PointMarks(const Picture& picture, const Frame* frame);
+    PointMarks(const Picture& picture, const Rendering* rendering);
 
-    bool isSample() const { return m_picture.needsFrame() && !m_isFramed; }
-    /// `owner` keeps the frame alive for as long as the drawing shows its image.
+    bool isSample() const { return m_picture.needsRendering() && !m_isRendered; }
+    /// `owner` keeps the rendering alive for as long as the drawing shows its image.
     void draw(Drawing& drawing, std::span<const std::int32_t> labels,
-              const std::shared_ptr<const Frame>& owner) const;
+              const std::shared_ptr<const Rendering>& owner) const;
     /// The one that is drawn at or near `position`, or -1.
     std::int64_t pointAt(QPointF position) const;
 
@@ -24,7 +24,7 @@ private:
         double nearness;
     };
 
-    bool isImage() const { return m_isFramed && m_frame->isImage(); }
+    bool isImage() const { return m_isRendered && m_rendering->isImage(); }
     /// Those of `points` that are in view, from far to near.
     std::vector<Dot> place(std::span<const std::int64_t> points) const;
     std::vector<Dot> dots() const;
@@ -32,11 +32,23 @@ private:
 
     const Picture& m_picture;
     const Placement& m_placement;
-    const Frame* m_frame;
-    bool m_isFramed;
+    const Rendering* m_rendering;
+    bool m_isRendered;
 };
 
 /// Draws cross hairs around the chosen row.
 void markRow(Drawing& drawing, QPointF centre);
+
+/// Where the centroids are drawn, part of the way to the next iteration if they glide; or the
+/// seeds.
+std::vector<Vector3> centroidPlaces(const Picture& picture);
+
+DotSize centroidSize(std::size_t k);
+
+/// The centroids' discs, numbers, trails and borders. The picture must have a placement.
+void drawCentroids(Drawing& drawing, const Picture& picture);
+
+/// What is left out because K is large; else empty.
+QString centroidOmission(const Picture& picture);
 
 } // namespace lloydscope

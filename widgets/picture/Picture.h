@@ -1,9 +1,11 @@
 #pragma once
 
-#include "core/analysis/CentroidPaths.h"
-#include "core/analysis/PixelGrid.h"
-#include "core/analysis/Raster.h"
-#include "core/data/ClusterNames.h"
+#include "core/matrix/ClusterNames.h"
+#include "core/raster/CentroidGeometry.h"
+#include "core/raster/Colouring.h"
+#include "core/raster/Geometry.h"
+#include "core/raster/PixelGrid.h"
+#include "core/raster/Raster.h"
 #include "widgets/drawing/Drawing.h"
 #include "widgets/picture/Camera.h"
 #include "widgets/picture/Legend.h"
@@ -17,7 +19,7 @@ struct Arrangement {
 };
 
 /// All that decides what the picture looks like. A copy may go to another thread, to become a file.
-struct Picture {
+struct Picture : Sheet {
     Arrangement arrangement;
     /// One of the grid's.
     std::int64_t plane = 0;
@@ -44,34 +46,33 @@ struct Picture {
     /// Whether the legend lists the clusters even where a table beside the picture could.
     bool listsClusters = false;
 
-    QSize size;
     double pixelRatio = 1;
-    QFont font;
-    const theme::Colours* colours = &theme::light;
 
     AxisScales scales() const;
     /// Whether the plane is that of the matrix, so that a straight border parts two clusters.
     bool hasBorders() const;
-    /// Whether there are too many points to draw without a Frame.
-    bool needsFrame() const;
+    /// Whether there are too many points to draw without a Rendering.
+    bool needsRendering() const;
 
     /// Gives the camera the room that axes and legend leave. Call it before the functions below.
     void layOut();
     Legend legend() const;
-    FrameRequest frameRequest() const;
+    RenderRequest renderRequest() const;
 
-    /// `labels` has the moment's, or none. Without a `frame` of this very view, a large placement
-    /// is drawn as a sample, and a note says so.
+    /// `labels` has the moment's, or none. Without a `rendering` of this very view, a large
+    /// placement is drawn as a sample, and a note says so.
     Drawing draw(std::span<const std::int32_t> labels,
-                 const std::shared_ptr<const Frame>& frame) const;
+                 const std::shared_ptr<const Rendering>& rendering) const;
     /// With every point, on the calling thread. Throws Cancelled.
     Drawing drawWhole(Raster& raster, const Monitor& monitor) const;
     /// The row that draw() puts at or near `position`.
-    std::optional<std::int64_t> rowAt(QPointF position, const Frame* frame) const;
+    std::optional<std::int64_t> rowAt(QPointF position, const Rendering* rendering) const;
 
 private:
     /// What the axes enclose in a flat view.
     QRectF frameOfAxes() const;
+    /// In 2-D a grid; in 3-D the far walls of the camera's box.
+    void drawAxes(Drawing& drawing) const;
 };
 
 } // namespace lloydscope

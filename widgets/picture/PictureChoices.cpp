@@ -1,11 +1,21 @@
 #include "widgets/picture/PictureChoices.h"
 
-#include "widgets/PlainText.h"
-#include "widgets/picture/FieldChooser.h"
+#include "widgets/Controls.h"
+#include "widgets/Tables.h"
+#include "widgets/Texts.h"
+#include "widgets/Theme.h"
 
-#include <QBoxLayout>
+#include <QApplication>
+#include <QFrame>
+#include <QHelpEvent>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QScreen>
 #include <QSlider>
 #include <QStandardItemModel>
+#include <QStyle>
+#include <QStylePainter>
+#include <QToolTip>
 
 #include <algorithm>
 
@@ -17,9 +27,8 @@ using Kind = ViewChoice::Kind;
 constexpr int embeddingRole = Qt::UserRole + 1;
 
 QHBoxLayout* rowIn(QWidget* bar) {
-    auto* row = new QHBoxLayout(bar);
-    row->setContentsMargins({});
-    row->setSpacing(5);
+    QHBoxLayout* row = hBox({}, 5);
+    bar->setLayout(row);
     return row;
 }
 
@@ -27,9 +36,7 @@ void addControl(QHBoxLayout* row, const QString& caption, QWidget* control, cons
                 const QString& help) {
     if (row->count() > 0)
         row->addSpacing(7);
-    control->setObjectName(name);
-    control->setAccessibleName(caption);
-    control->setToolTip(help);
+    named(control, name, caption, help);
     // A click leaves the focus where it is, and so the arrow keys still step.
     control->setFocusPolicy(Qt::TabFocus);
     row->addWidget(plainLabel(caption, "faint"));
@@ -53,6 +60,222 @@ std::vector<RowField> firstAxes(const PictureChoices::Offer& offer) {
 
 } // namespace
 
+struct NamedField {
+    /// None for the entry that stands for no field.
+    std::optional<RowField> field;
+    QString name;
+    bool suitsAxis = true;
+
+    bool isAnnotation() const { return field && field->kind == RowField::Kind::Annotation; }
+};
+
+class FieldMatches : public TableModel {
+public:
+    explicit FieldMatches(QObject* parent) : TableModel(parent, std::vector<Heading>(1)) {}
+
+    const NamedField& at(int row) const { return *m_entries[row]; }
+
+    void set(std::vector<const NamedField*> entries) {
+        beginResetModel();
+        m_entries = std::move(entries);
+        endResetModel();
+    }
+
+private:
+    int rows() const override { return int(m_entries.size()); }
+
+    Cell cell(int row, int /*column*/) const override {
+        return {at(row).name, at(row).isAnnotation() ? theme::now().accent : QColor()};
+    }
+
+    QString toolTip(int row, int /*column*/) const override {
+        return at(row).isAnnotation() ? tr("%1 (annotation)").arg(at(row).name) : at(row).name;
+    }
+
+    std::vector<const NamedField*> m_entries;
+};
+
+/// A drop-down list of fields with a search box, quick among a million names. Typing on it opens
+/// it and searches. A user's choice emits activated().
+class PictureChoices::FieldChooser : public QComboBox {
+public:
+    enum class Takes { Anything, Axes };
+
+    /// `noField` names the first entry, which chooses none; if it is empty, there is no such entry.
+    FieldChooser(Takes takes, QString noField)
+        : m_takes(takes),
+          m_noField{std::nullopt, std::move(noField)},
+          m_popup(new QFrame(this, Qt::Popup)),
+          m_search(new QLineEdit),
+          m_matches(new FieldMatches(this)),
+          m_list(setUpList(new QTableView, "fields", tr("Fields"), m_matches)) {
+        setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+        setMinimumContentsLength(10);
+        addItem(m_noField.name);
+
+        m_search->setPlaceholderText(tr("Search"));
+        m_search->installEventFilter(this);
+        m_list->setSelectionMode(QAbstractItemView::SingleSelection);
+        m_list->setMinimumHeight(0);
+        m_list->horizontalHeader()->hide();
+        m_popup->setFrameShape(QFrame::StyledPanel);
+        m_popup->setAttribute(Qt::WA_NoMouseReplay);
+        m_popup->setLayout(vBox({m_search, m_list}, 4, {4, 4, 4, 4}));
+
+        connect(m_search, &QLineEdit::textChanged, this, &FieldChooser::search);
+        connect(m_list, &QAbstractItemView::clicked, this, &FieldChooser::choose);
+        setFields(std::make_shared<std::vector<NamedField>>());
+    }
+
+    /// Chooses none. Like setField(), it emits nothing.
+    void setFields(std::shared_ptr<const std::vector<NamedField>> fields) {
+        m_popup->hide();
+        m_matches->set({});
+        m_fields = std::move(fields);
+        setEnabled(!m_fields->empty());
+        setField(std::nullopt);
+    }
+
+    void setField(std::optional<RowField> field) {
+        const auto entry = std::ranges::find(*m_fields, field, &NamedField::field);
+        const NamedField& chosen = entry == m_fields->end() ? m_noField : *entry;
+        m_field = chosen.field;
+        setItemText(0, chosen.name);
+        updateGeometry();
+    }
+
+    std::optional<RowField> field() const { return m_field; }
+
+    /// Wide enough for the name chosen, within reason.
+    QSize sizeHint() const override {
+        QStyleOptionComboBox option;
+        initStyleOption(&option);
+        const QFontMetrics metrics = fontMetrics();
+        const int name = std::min(metrics.horizontalAdvance(currentText()), 16 * metrics.height());
+        return style()
+            ->sizeFromContents(QStyle::CT_ComboBox, &option, {name + metrics.height() / 2, 0}, this)
+            .expandedTo(QComboBox::sizeHint());
+    }
+
+    void showPopup() override {
+        m_search->clear();
+        search({});
+        const int line = m_list->verticalHeader()->defaultSectionSize();
+        QRect place(
+            mapToGlobal(rect().bottomLeft()),
+            QSize(std::max(width(), 12 * line),
+                  m_search->sizeHint().height() + 18 + line * std::min(m_matches->rowCount(), 14)));
+        const QRect room = screen()->availableGeometry();
+        place.moveRight(std::min(place.right(), room.right()));
+        place.moveBottom(std::min(place.bottom(), room.bottom()));
+        m_popup->setGeometry(place);
+        m_popup->show();
+        m_list->scrollTo(m_list->currentIndex(), QAbstractItemView::PositionAtCenter);
+        m_search->setFocus();
+    }
+
+    void hidePopup() override {
+        m_popup->hide();
+        QComboBox::hidePopup();
+    }
+
+protected:
+    bool event(QEvent* event) override {
+        if (event->type() != QEvent::ToolTip)
+            return QComboBox::event(event);
+        QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(),
+                           plainToolTip(clipped(currentText()) + '\n' + toolTip()), this);
+        return true;
+    }
+
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QStylePainter painter(this);
+        QStyleOptionComboBox option;
+        initStyleOption(&option);
+        painter.drawComplexControl(QStyle::CC_ComboBox, option);
+        const QRect room = style()->subControlRect(QStyle::CC_ComboBox, &option,
+                                                   QStyle::SC_ComboBoxEditField, this);
+        option.currentText =
+            fontMetrics().elidedText(currentText(), Qt::ElideMiddle, room.width() - 2);
+        painter.drawControl(QStyle::CE_ComboBoxLabel, option);
+    }
+
+    void keyPressEvent(QKeyEvent* event) override {
+        const QString text = event->text().trimmed();
+        if (!text.isEmpty() && text.front().isPrint()) {
+            showPopup();
+            m_search->setText(text);
+        } else if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down) {
+            showPopup();
+        } else {
+            QComboBox::keyPressEvent(event);
+        }
+    }
+
+    bool eventFilter(QObject* watched, QEvent* event) override {
+        if (watched != m_search || event->type() != QEvent::KeyPress)
+            return QComboBox::eventFilter(watched, event);
+        switch (static_cast<QKeyEvent*>(event)->key()) {
+        case Qt::Key_Up:
+        case Qt::Key_Down:
+        case Qt::Key_PageUp:
+        case Qt::Key_PageDown:
+            QApplication::sendEvent(m_list, event);
+            return true;
+        case Qt::Key_Return:
+        case Qt::Key_Enter:
+            choose(m_list->currentIndex());
+            return true;
+        default:
+            return false;
+        }
+    }
+
+private:
+    void search(const QString& text) {
+        const QString sought = text.trimmed();
+        // The very name comes first, then it in another case, then names that begin with it.
+        std::array<std::vector<const NamedField*>, 4> ranks;
+        const auto consider = [&](const NamedField& entry) {
+            const qsizetype at = entry.name.indexOf(sought, 0, Qt::CaseInsensitive);
+            if (at < 0 || (!entry.suitsAxis && m_takes == Takes::Axes))
+                return;
+            const bool isWhole = entry.name.size() == sought.size();
+            ranks[entry.name == sought ? 0 : isWhole ? 1 : at == 0 ? 2 : 3].push_back(&entry);
+        };
+        if (!m_noField.name.isEmpty())
+            consider(m_noField);
+        std::ranges::for_each(*m_fields, consider);
+
+        std::vector<const NamedField*> entries;
+        for (const auto& rank : ranks)
+            entries.insert(entries.end(), rank.begin(), rank.end());
+        const auto chosen = std::ranges::find(entries, m_field, &NamedField::field);
+        const int row =
+            sought.isEmpty() && chosen != entries.end() ? int(chosen - entries.begin()) : 0;
+        m_matches->set(std::move(entries));
+        m_list->setCurrentIndex(m_matches->index(row, 0));
+    }
+
+    void choose(const QModelIndex& index) {
+        if (!index.isValid())
+            return;
+        setField(m_matches->at(index.row()).field);
+        hidePopup();
+        emit activated(0);
+    }
+
+    Takes m_takes;
+    NamedField m_noField;
+    std::shared_ptr<const std::vector<NamedField>> m_fields;
+    std::optional<RowField> m_field;
+    QFrame* m_popup;
+    QLineEdit* m_search;
+    FieldMatches* m_matches;
+    /// A table, since a list view lays out every one of its rows.
+    QTableView* m_list;
+};
+
 PictureChoices::PictureChoices(QWidget* parent)
     : QObject(parent),
       m_mainBar(new QWidget(parent)),
@@ -62,7 +285,7 @@ PictureChoices::PictureChoices(QWidget* parent)
       m_show(new QComboBox),
       m_colour(new FieldChooser(FieldChooser::Takes::Anything, tr("Cluster"))),
       m_plane(new QSlider(Qt::Horizontal)),
-      m_planeName(new ElidedLabel("", Qt::ElideRight)) {
+      m_planeName(new ElidedLabel("")) {
     m_show->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_show->setMinimumContentsLength(8);
     m_show->setMinimumHeight(m_colour->sizeHint().height());
@@ -79,22 +302,18 @@ PictureChoices::PictureChoices(QWidget* parent)
         m_axes[axis] = new FieldChooser(FieldChooser::Takes::Axes, axis == 2 ? tr("None") : "");
         addControl(axes, QChar('X' + axis), m_axes[axis], names[axis],
                    tr("Any column or numeric annotation, clustered or not"));
-        connect(m_axes[axis], &FieldChooser::fieldChosen, this, &PictureChoices::viewChosen);
+        connect(m_axes[axis], &QComboBox::activated, this, &PictureChoices::viewChosen);
     }
     QHBoxLayout* planes = rowIn(m_planeBar);
     addControl(planes, tr("Plane"), m_plane, "plane", tr("Which of the grid's images is shown"));
-    m_planeName->setObjectName("planeName");
-    planes->addWidget(m_planeName, 1);
-    QHBoxLayout* details = rowIn(m_detailBar);
-    details->setContentsMargins(14, 4, 14, 2);
-    details->addWidget(m_axesBar);
-    details->addWidget(m_planeBar);
+    planes->addWidget(named(m_planeName, "planeName"), 1);
+    m_detailBar->setLayout(hBox({m_axesBar, m_planeBar}, 5, {14, 4, 14, 2}));
 
     connect(m_show, &QComboBox::activated, this, [this] {
         showDetails();
         emit viewChosen();
     });
-    connect(m_colour, &FieldChooser::fieldChosen, this, &PictureChoices::colourChosen);
+    connect(m_colour, &QComboBox::activated, this, &PictureChoices::colourChosen);
     connect(m_plane, &QSlider::valueChanged, this, [this](int plane) {
         showDetails();
         emit planeChosen(plane);
@@ -103,7 +322,7 @@ PictureChoices::PictureChoices(QWidget* parent)
 }
 
 void PictureChoices::offer(const Offer& offer) {
-    const auto named = std::make_shared<std::vector<NamedField>>();
+    const auto fields = std::make_shared<std::vector<NamedField>>();
     m_show->clear();
     const auto add = [this](const QString& name, Kind kind, const QString& help) {
         m_show->addItem(name, int(kind));
@@ -117,8 +336,8 @@ void PictureChoices::offer(const Offer& offer) {
     std::vector<RowField> axes;
     if (offer.info) {
         for (const RowField field : offer.fields)
-            named->push_back({field, QString::fromStdString(fieldName(*offer.source, field)),
-                              !field.isOfRun() && !holdsText(*offer.source, field)});
+            fields->push_back({field, QString::fromStdString(fieldName(*offer.source, field)),
+                               !field.isOfRun() && !holdsText(*offer.source, field)});
         if (columns >= 3 && !offer.fields.empty())
             add(tr("Separation"), Kind::Separation,
                 tr("The directions in which the centroids lie farthest apart"));
@@ -134,9 +353,9 @@ void PictureChoices::offer(const Offer& offer) {
             add(tr("Pixel grid"), Kind::Grid, tr("The cube as an image"));
     }
     m_show->setEnabled(m_show->count() > 1);
-    m_colour->setFields(named);
+    m_colour->setFields(fields);
     for (FieldChooser* axis : m_axes)
-        axis->setFields(named);
+        axis->setFields(fields);
     setView({Kind::Projection, axes});
     setHasRun(m_hasRun);
 }

@@ -1,33 +1,21 @@
 #pragma once
 
-#include "core/analysis/PixelGrid.h"
 #include "core/analysis/RowField.h"
+#include "core/raster/PixelGrid.h"
 
+#include <QComboBox>
 #include <QObject>
 
+#include <array>
 #include <memory>
 
-class QComboBox;
 class QLabel;
 class QSlider;
 
 namespace lloydscope {
 
-class FieldChooser;
-
-struct ViewChoice {
-    enum class Kind { Projection, Separation, Embedding, Fields, Grid };
-
-    Kind kind = Kind::Projection;
-    /// Two or three, for Fields.
-    std::vector<RowField> axes = {};
-    /// The path of the matrix, for Embedding.
-    std::string embedding = {};
-
-    bool operator==(const ViewChoice&) const = default;
-};
-
-/// Show and Colour. Only a user's choice emits viewChosen() and colourChosen().
+/// The choosers of the picture's axes and colours. Only a user's choice emits viewChosen() and
+/// colourChosen().
 class PictureChoices : public QObject {
     Q_OBJECT
 
@@ -71,6 +59,8 @@ signals:
     void planeChosen(int plane);
 
 private:
+    class FieldChooser;
+
     void showDetails();
 
     QWidget* m_mainBar;

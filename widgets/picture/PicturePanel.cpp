@@ -1,13 +1,13 @@
 #include "widgets/picture/PicturePanel.h"
 
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
+#include "core/base/Text.h"
+#include "widgets/Controls.h"
+#include "widgets/Theme.h"
 
 #include <QActionGroup>
-#include <QBoxLayout>
-#include <QPushButton>
-#include <QToolButton>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace lloydscope {
@@ -18,9 +18,7 @@ constexpr std::array switches{"view3d", "centroids", "trails", "moves", "borders
 } // namespace
 
 PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) {
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
-
+    fillWithPaper(this);
     m_flat = addViewAction("view2d", tr("2-D"), tr("The first two axes; drag to pan"),
                            Qt::CTRL | Qt::Key_2);
     m_solid = addViewAction("view3d", tr("3-D"), tr("Three axes; drag to turn, with Shift to pan"),
@@ -44,13 +42,8 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) 
     QAction* fit =
         addViewAction("fit", tr("Fit"), tr("Fit: show all points"), Qt::CTRL | Qt::Key_0);
 
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addLayout(makeBar());
-    layout->addWidget(m_choices->detailBar());
-    layout->addWidget(m_seedBar = makeSeedBar());
-    layout->addWidget(m_view, 1);
+    m_seedBar = makeSeedBar();
+    setLayout(vBox({makeBar(), m_choices->detailBar(), m_seedBar, {m_view, 1}}, 0));
 
     QAction* centroids = addViewAction("centroids", tr("Centroids"), {}, Qt::CTRL | Qt::Key_J);
     connect(addViewAction("zoomIn", tr("Zoom In"), {}, QKeySequence::ZoomIn), &QAction::triggered,
@@ -89,7 +82,7 @@ void PicturePanel::setData(const DatasetInfo* info, bool hasMatrix) {
     m_shape = QString::fromStdString(
         info ? formatCount(m_rows) + " × " + formatCount(info->columns()) : "");
     m_title->setText(m_shape);
-    putToolAway();
+    takeTool(nullptr);
 }
 
 void PicturePanel::arrange(const Arrangement& arrangement, bool in3d) {
@@ -138,22 +131,12 @@ void PicturePanel::setRunning(bool running) {
 
 void PicturePanel::stopPlacing() {
     if (m_seeds->isChecked())
-        putToolAway();
-}
-
-void PicturePanel::putToolAway() {
-    takeTool(nullptr);
+        takeTool(nullptr);
 }
 
 QAction* PicturePanel::addViewAction(const char* name, const QString& text, const QString& help,
                                      const QKeySequence& key) {
-    auto* action = new QAction(text, this);
-    action->setObjectName(name);
-    action->setShortcut(key);
-    if (!help.isEmpty())
-        action->setToolTip(help + " (" + key.toString(QKeySequence::NativeText) + ")");
-    m_actions << action;
-    return action;
+    return m_actions.emplace_back(makeAction(this, name, text, key, help));
 }
 
 void PicturePanel::addSeparator() {
@@ -162,13 +145,8 @@ void PicturePanel::addSeparator() {
 }
 
 QLayout* PicturePanel::makeBar() {
-    auto* bar = new QHBoxLayout;
-    bar->setContentsMargins(14, 7, 12, 2);
-    bar->setSpacing(1);
-    bar->addWidget(m_title, 1);
-    bar->addSpacing(8);
-    bar->addWidget(m_choices->mainBar());
-    bar->addSpacing(8);
+    QHBoxLayout* bar =
+        hBox({{m_title, 1}, hGap(8), m_choices->mainBar(), hGap(8)}, 1, {14, 7, 12, 2});
     for (QAction* action : std::as_const(m_actions)) {
         if (action->isSeparator()) {
             bar->addSpacing(6);
@@ -178,37 +156,29 @@ QLayout* PicturePanel::makeBar() {
             action->setIcon(theme::icon(action->objectName()));
             action->setIconVisibleInMenu(false);
         }
-        auto* button = new QToolButton;
-        button->setDefaultAction(action);
+        QToolButton* button = toolButton(action);
         button->setIconSize({18, 18});
-        button->setFocusPolicy(Qt::TabFocus);
         bar->addWidget(button);
     }
     return bar;
 }
 
 QWidget* PicturePanel::makeSeedBar() {
-    auto* hint = new ElidedLabel("faint", Qt::ElideRight);
+    auto* hint = new ElidedLabel("faint");
     hint->setText(tr("Drag a centroid, click to add one, or right-click to remove one."));
-    auto* run = new QPushButton;
-    run->setObjectName("runFromSeeds");
-    run->setProperty("role", "primary");
+    QPushButton* run = pushButton("runFromSeeds", {}, "primary");
     connect(m_view, &PictureView::seedsChanged, run, [run](int count) {
         run->setText(tr("Run from Here, K = %1").arg(count));
         run->setEnabled(count > 0);
     });
     connect(run, &QPushButton::clicked, this, [this] {
-        const std::vector<float> seeds = m_view->seeds();
-        putToolAway();
+        const std::vector<double> seeds = m_view->seeds();
+        takeTool(nullptr);
         m_view->setFocus();
         emit runRequested(seeds);
     });
 
-    auto* bar = new QWidget;
-    auto* row = new QHBoxLayout(bar);
-    row->setContentsMargins(14, 4, 14, 0);
-    row->addWidget(hint, 1);
-    row->addWidget(run);
+    QWidget* bar = widgetOf(hBox({{hint, 1}, run}, -1, {14, 4, 14, 0}));
     bar->hide();
     return bar;
 }
@@ -234,7 +204,7 @@ void PicturePanel::enableActions() {
     if (placement && placement->points < m_rows)
         m_lasso->setEnabled(false);
     if (m_lasso->isChecked() && !m_lasso->isEnabled())
-        putToolAway();
+        takeTool(nullptr);
     m_borders->setEnabled(picture.hasBorders());
     m_seeds->setEnabled(m_hasMatrix && !m_isRunning && placement && placement->projection);
 }

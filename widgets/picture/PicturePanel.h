@@ -1,11 +1,10 @@
 #pragma once
 
-#include "core/data/SavedView.h"
+#include "core/matrix/SavedView.h"
 #include "widgets/picture/PictureChoices.h"
 #include "widgets/picture/PictureView.h"
 
 class QLabel;
-class QPushButton;
 
 namespace lloydscope {
 
@@ -40,7 +39,7 @@ signals:
     /// Comes before the centroids shown are taken, so that they can be brought to rest.
     void aboutToPlace();
     /// Rows in the matrix's units.
-    void runRequested(const std::vector<float>& seeds);
+    void runRequested(const std::vector<double>& seeds);
 
 private:
     QAction* addViewAction(const char* name, const QString& text, const QString& help,
@@ -48,9 +47,8 @@ private:
     void addSeparator();
     QLayout* makeBar();
     QWidget* makeSeedBar();
+    /// Null goes back to the tool that moves the view.
     void takeTool(QAction* chosen);
-    /// Goes back to the tool that moves the view.
-    void putToolAway();
     void enableActions();
 
     PictureView* m_view = new PictureView;

@@ -1,11 +1,12 @@
 #include "widgets/picture/PictureView.h"
 
-#include "widgets/PlainText.h"
-#include "widgets/picture/CentroidMarks.h"
+#include "widgets/Theme.h"
+#include "widgets/picture/Marks.h"
 
-#include <QHelpEvent>
-#include <QToolTip>
+#include <QMouseEvent>
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace lloydscope {
@@ -26,14 +27,14 @@ PictureView::PictureView() {
     setAccessibleName(tr("Picture of the clusters"));
     m_pause.setSingleShot(true);
     m_pause.setInterval(140);
-    connect(&m_pause, &QTimer::timeout, this, &PictureView::askForFrame);
+    connect(&m_pause, &QTimer::timeout, this, &PictureView::askForRendering);
     takeLook();
     setTool(Tool::Navigate);
 }
 
 bool PictureView::isComplete() const {
-    return !m_picture.needsFrame() || !isVisible() ||
-           (m_frame && m_frame->request == m_picture.frameRequest());
+    return !m_picture.needsRendering() || !isVisible() ||
+           (m_rendering && m_rendering->request == m_picture.renderRequest());
 }
 
 void PictureView::arrange(Arrangement arrangement, std::int64_t rows) {
@@ -42,9 +43,9 @@ void PictureView::arrange(Arrangement arrangement, std::int64_t rows) {
     m_picture.plane = 0;
     m_picture.paths = {};
     m_picture.camera.setBox(boxOf(m_picture.arrangement), m_picture.scales().keepsShape);
-    m_frame.reset();
+    m_rendering.reset();
     m_wanted = {};
-    emit frameUnwanted(true);
+    emit renderingUnwanted(true);
     setTool(m_tool == Tool::Seeds ? Tool::Navigate : m_tool);
     emit arranged();
 }
@@ -72,16 +73,16 @@ void PictureView::setPaths(const CentroidPaths& paths) {
     m_picture.paths = paths;
     // A mean lies among its rows, but a given seed, or a centroid on the cosine's circle, need not.
     bool isWider = false;
-    m_framedIterations = std::min(m_framedIterations, paths.iterations());
-    while (m_framedIterations < paths.iterations())
-        isWider |= m_picture.camera.takeIn(paths.at(++m_framedIterations));
+    m_fittedIterations = std::min(m_fittedIterations, paths.iterations());
+    while (m_fittedIterations < paths.iterations())
+        isWider |= m_picture.camera.takeIn(paths.at(++m_fittedIterations));
     if (isWider)
         changeLook();
     redraw();
 }
 
-void PictureView::setFrame(std::shared_ptr<const Frame> frame) {
-    m_frame = std::move(frame);
+void PictureView::setRendering(std::shared_ptr<const Rendering> rendering) {
+    m_rendering = std::move(rendering);
     redraw();
 }
 
@@ -102,7 +103,7 @@ void PictureView::chooseCluster(std::optional<int> cluster) {
     refresh();
 }
 
-void PictureView::setSelection(std::shared_ptr<const RowSet> selection) {
+void PictureView::setSelection(std::shared_ptr<const RowMask> selection) {
     m_picture.paint.selection = std::move(selection);
     if (m_drag != Drag::Lasso)
         m_outline.clear();
@@ -148,7 +149,7 @@ void PictureView::follow(const PictureView& other) {
     for (const auto mark : {&Picture::showsCentroids, &Picture::showsTrails, &Picture::showsMoves,
                             &Picture::showsBorders, &Picture::isWeighted})
         m_picture.*mark = other.m_picture.*mark;
-    refresh(isVisible() && m_frame && camera().map() != before);
+    refresh(isVisible() && m_rendering && camera().map() != before);
 }
 
 void PictureView::setTool(Tool tool) {
@@ -168,19 +169,22 @@ void PictureView::setTool(Tool tool) {
     refresh();
 }
 
-std::vector<float> PictureView::shownCentroids() const {
+std::vector<double> PictureView::shownCentroids() const {
     if (m_snapshot->k() > CentroidPaths::mostCentroids)
         return {};
-    // On a half-step, the centroids are already those of the next iteration.
-    const History& history = m_picture.moment.history();
-    const int next = m_snapshot->iteration + 1;
-    return m_picture.glide > 0 && history.canStep() && next <= history.iterations()
-               ? centroidsAt(history, next)
-               : m_snapshot->centroids;
+    const Moment& moment = m_picture.moment;
+    const History& history = moment.history();
+    const int next = moment.position() + 1;
+    if (m_picture.glide == 0 || !history.canStep() || next > history.iterations())
+        return m_snapshot->centroids.toDoubles();
+    // On a half-step, the centroids are already those of the next position.
+    const int pass = moment.passAt(next);
+    return pass > 0 ? history.passCentroids(pass).toDoubles()
+                    : centroidsAt(history, next).toDoubles();
 }
 
 Drawing PictureView::draw() const {
-    Drawing shown = m_picture.draw(m_snapshot->labels, m_frame);
+    Drawing shown = m_picture.draw(m_snapshot->labels, m_rendering);
     Lines outline{1.5, m_picture.colours->accent};
     for (qsizetype corner = 0; corner < m_outline.size(); ++corner)
         outline.lines.emplace_back(m_outline[corner], m_outline[(corner + 1) % m_outline.size()]);
@@ -190,20 +194,13 @@ Drawing PictureView::draw() const {
 
 bool PictureView::event(QEvent* event) {
     switch (event->type()) {
-    case QEvent::ToolTip: {
-        const auto* help = static_cast<QHelpEvent*>(event);
-        const QString tip = toolTipAt(help->pos());
-        QToolTip::showText(help->globalPos(), tip.isEmpty() ? tip : plainToolTip(tip), this,
-                           QRect(help->pos() - QPoint(3, 3), QSize(7, 7)));
-        return true;
-    }
     case QEvent::Resize:
     case QEvent::Show:
     case QEvent::PaletteChange:
     case QEvent::FontChange:
     case QEvent::DevicePixelRatioChange:
         takeLook();
-        refresh(event->type() == QEvent::Resize && m_frame);
+        refresh(event->type() == QEvent::Resize && m_rendering);
         break;
     default:
         break;
@@ -212,10 +209,8 @@ bool PictureView::event(QEvent* event) {
 }
 
 void PictureView::takeLook() {
-    m_picture.size = size();
+    static_cast<Sheet&>(m_picture) = sheet();
     m_picture.pixelRatio = devicePixelRatio();
-    m_picture.font = font();
-    m_picture.colours = &theme::now();
     RowPaint& paint = m_picture.paint;
     paint.paper = theme::now().paper.rgb();
     paint.ink = theme::now().ink.rgb();
@@ -223,18 +218,19 @@ void PictureView::takeLook() {
 }
 
 void PictureView::refresh(bool moving) {
-    const FrameRequest before = m_picture.frameRequest();
+    const RenderRequest before = m_picture.renderRequest();
     m_picture.layOut();
     if (moving) {
         m_wanted = {};
-        emit frameUnwanted(false);
+        emit renderingUnwanted(false);
         m_pause.start();
     } else if (!m_pause.isActive()) {
-        askForFrame();
+        askForRendering();
     }
     // An image is about to be replaced, and drawing it once more would only hold that up.
-    const bool showsImage = m_frame && m_frame->isImage() && m_frame->request.view == before.view &&
-                            before.view == m_picture.frameRequest().view;
+    const bool showsImage = m_rendering && m_rendering->isImage() &&
+                            m_rendering->request.view == before.view &&
+                            before.view == m_picture.renderRequest().view;
     if (!showsImage || isComplete())
         redraw();
 }
@@ -244,13 +240,138 @@ void PictureView::changeLook(bool moving) {
     emit lookChanged();
 }
 
-void PictureView::askForFrame() {
+void PictureView::askForRendering() {
     m_pause.stop();
-    if (!m_picture.needsFrame() || !isVisible())
+    if (!m_picture.needsRendering() || !isVisible())
         return;
-    if (const FrameRequest request = m_picture.frameRequest();
+    if (const RenderRequest request = m_picture.renderRequest();
         std::exchange(m_wanted, request) != request)
-        emit frameWanted(request);
+        emit renderingWanted(request);
+}
+
+void PictureView::mousePressEvent(QMouseEvent* event) {
+    m_dragPosition = event->position();
+    m_drag = event->button() == Qt::LeftButton ? Drag::Click : Drag::View;
+    if (m_sketch)
+        pressOnSeeds(*event);
+}
+
+void PictureView::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF position = event->position();
+    if (m_drag == Drag::Click) {
+        if ((position - m_dragPosition).manhattanLength() < 4)
+            return;
+        m_drag = m_tool == Tool::Lasso ? Drag::Lasso : Drag::View;
+        m_outline = m_tool == Tool::Lasso ? QPolygonF{m_dragPosition} : QPolygonF();
+    }
+    const QPointF before = std::exchange(m_dragPosition, position);
+    if (m_drag == Drag::Lasso) {
+        m_outline << position;
+        redraw();
+    } else if (m_drag == Drag::Seed && m_sketch) {
+        Vector3 place = m_sketch->places()[m_draggedSeed];
+        for (int axis = 0; axis < 3; ++axis)
+            place[axis] += camera().fromScreen(position)[axis] - camera().fromScreen(before)[axis];
+        m_sketch->move(m_draggedSeed, place);
+        showSeeds();
+    } else if (m_drag == Drag::View) {
+        if (camera().is3d() && event->buttons() == Qt::LeftButton &&
+            !event->modifiers().testFlag(Qt::ShiftModifier))
+            m_picture.camera.turn(position - before);
+        else
+            m_picture.camera.pan(position - before);
+        changeLook(true);
+    }
+}
+
+void PictureView::mouseReleaseEvent(QMouseEvent* event) {
+    const Drag drag = std::exchange(m_drag, Drag::None);
+    if (drag == Drag::View) {
+        askForRendering();
+    } else if (drag == Drag::Lasso) {
+        std::vector<Vector2> corners;
+        for (const QPointF& corner : std::as_const(m_outline))
+            corners.push_back({corner.x(), corner.y()});
+        emit lassoed(Lasso(corners, camera().map()),
+                     event->modifiers().testFlag(Qt::ShiftModifier));
+    } else if (drag == Drag::Click && m_sketch) {
+        // The new one takes the depth of the row under the pointer, so that it lies among the rows.
+        Vector3 place = camera().fromScreen(event->position());
+        if (const auto row = m_picture.rowAt(event->position(), m_rendering.get())) {
+            const Placement& placement = *m_picture.arrangement.placement;
+            const Vector3& toward = camera().towardViewer();
+            const double depth =
+                dot(placement.at(placement.point(*row)), toward) - dot(place, toward);
+            for (int axis = 0; axis < 3; ++axis)
+                place[axis] += depth * toward[axis];
+        }
+        m_sketch->add(place);
+        showSeeds();
+    } else if (drag == Drag::Click) {
+        emit rowClicked(m_picture.rowAt(event->position(), m_rendering.get()));
+    }
+}
+
+void PictureView::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (m_sketch)
+        mousePressEvent(event);
+    else
+        resetView();
+}
+
+void PictureView::wheelEvent(QWheelEvent* event) {
+    if (m_drag == Drag::Lasso)
+        return;
+    m_picture.camera.zoom(std::pow(1.2, event->angleDelta().y() / 120.0), event->position());
+    changeLook(true);
+}
+
+QString PictureView::toolTipAt(QPoint position) const {
+    if (const Legend legend = m_picture.legend(); legend.area().contains(position))
+        return legend.toolTipAt(position);
+    const auto row = m_picture.rowAt(position, m_rendering.get());
+    if (!row)
+        return {};
+    QStringList lines{m_key.rowName(*row)};
+    if (!m_snapshot->labels.empty() && m_snapshot->labels[*row] >= 0)
+        lines << m_key.title(m_snapshot->labels[*row]);
+    if (const auto& colouring = m_picture.paint.colouring();
+        colouring && colouring->shades[*row] < colouring->categories.size())
+        lines << QString::fromStdString(colouring->title + ": " +
+                                        colouring->categories[colouring->shades[*row]]);
+    return lines.join('\n');
+}
+
+std::optional<int> PictureView::seedAt(QPointF position) const {
+    const std::vector<Vector3> places = centroidPlaces(m_picture);
+    double least = std::max(centroidSize(places.size()).diameter / 2, 6.0);
+    std::optional<int> nearest;
+    for (int seed = 0; seed < std::ssize(places); ++seed) {
+        if (const double gap = QLineF(camera().toScreen(places[seed]), position).length();
+            gap <= least) {
+            least = gap;
+            nearest = seed;
+        }
+    }
+    return nearest;
+}
+
+void PictureView::pressOnSeeds(const QMouseEvent& event) {
+    const std::optional<int> seed = seedAt(event.position());
+    if (!seed || !m_sketch)
+        return;
+    m_draggedSeed = *seed;
+    m_drag = event.button() == Qt::LeftButton ? Drag::Seed : Drag::None;
+    if (event.button() == Qt::RightButton) {
+        m_sketch->remove(*seed);
+        showSeeds();
+    }
+}
+
+void PictureView::showSeeds() {
+    m_picture.seeds = m_sketch ? std::optional(m_sketch->places()) : std::nullopt;
+    emit seedsChanged(m_sketch ? m_sketch->count() : 0);
+    redraw();
 }
 
 } // namespace lloydscope

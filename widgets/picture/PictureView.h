@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Lasso.h"
+#include "core/raster/Lasso.h"
 #include "widgets/ClusterKey.h"
 #include "widgets/drawing/Canvas.h"
 #include "widgets/picture/Picture.h"
@@ -11,7 +11,7 @@
 namespace lloydscope {
 
 /// The picture on the screen, and the gestures on it. Where there are too many points to draw one
-/// by one, it asks for frames of them, and shows a sample until it has one of the present view.
+/// by one, it asks for renderings of them, and shows a sample until it has one of the present view.
 class PictureView : public Canvas {
     Q_OBJECT
 
@@ -25,7 +25,7 @@ public:
     const Camera& camera() const { return m_picture.camera; }
     /// What the picture leaves out at the moment, as it says on screen.
     QString note() const { return drawing().note; }
-    /// Whether it shows every point as it now is, and waits for no frame.
+    /// Whether it shows every point as it now is, and waits for no rendering.
     bool isComplete() const;
 
     /// For a matrix of `rows` rows. Starts over with all of them in view.
@@ -36,14 +36,14 @@ public:
     void showIteration(const Moment& moment, std::shared_ptr<const Snapshot> snapshot);
     void setGlide(double share);
     void setPaths(const CentroidPaths& paths);
-    void setFrame(std::shared_ptr<const Frame> frame);
+    void setRendering(std::shared_ptr<const Rendering> rendering);
 
     void setKey(const ClusterKey& key);
     /// Null colours by cluster.
     void setColouring(std::shared_ptr<const Colouring> colouring);
     /// Both fade all other rows.
     void chooseCluster(std::optional<int> cluster);
-    void setSelection(std::shared_ptr<const RowSet> selection);
+    void setSelection(std::shared_ptr<const RowMask> selection);
     void chooseRow(std::optional<std::int64_t> row);
 
     void set3d(bool is3d);
@@ -58,12 +58,14 @@ public:
     /// Seeds start as the centroids shown, and need a placement with a projection.
     void setTool(Tool tool);
     /// In the matrix's units; none with another tool.
-    std::vector<float> seeds() const { return m_sketch ? m_sketch->seeds() : std::vector<float>(); }
+    std::vector<double> seeds() const {
+        return m_sketch ? m_sketch->seeds() : std::vector<double>();
+    }
 
 signals:
-    void frameWanted(const lloydscope::FrameRequest& request);
-    /// The view has begun to move, or has no more use for frames at all.
-    void frameUnwanted(bool forGood);
+    void renderingWanted(const lloydscope::RenderRequest& request);
+    /// The view has begun to move, or has no more use for renderings at all.
+    void renderingUnwanted(bool forGood);
     void arranged();
     /// What follow() takes has changed, and not by that or by arrange().
     void lookChanged();
@@ -75,6 +77,7 @@ signals:
 
 protected:
     Drawing draw() const override;
+    QString toolTipAt(QPoint position) const override;
     bool event(QEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -86,26 +89,25 @@ private:
     enum class Drag { None, Click, View, Lasso, Seed };
 
     /// In the matrix's units; none if they are too many to be drawn.
-    std::vector<float> shownCentroids() const;
+    std::vector<double> shownCentroids() const;
+    /// Gives the picture the widget's size, font and theme.
     void takeLook();
-    /// Shows the picture as it now is. A `moving` view asks for its frame only after a pause.
+    /// Shows the picture as it now is. A `moving` view asks for its rendering only after a pause.
     void refresh(bool moving = false);
-    void askForFrame();
+    void askForRendering();
     /// refresh(), with lookChanged().
     void changeLook(bool moving = false);
 
-    // PictureGestures.cpp
-    QString toolTipAt(QPoint position) const;
     std::optional<int> seedAt(QPointF position) const;
     void pressOnSeeds(const QMouseEvent& event);
     void showSeeds();
 
     Picture m_picture;
     std::shared_ptr<const Snapshot> m_snapshot = std::make_shared<Snapshot>();
-    std::shared_ptr<const Frame> m_frame;
-    FrameRequest m_wanted;
+    std::shared_ptr<const Rendering> m_rendering;
+    RenderRequest m_wanted;
     /// How many iterations of the paths the camera has taken in.
-    int m_framedIterations = 0;
+    int m_fittedIterations = 0;
     QTimer m_pause;
     ClusterKey m_key;
 

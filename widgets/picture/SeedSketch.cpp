@@ -7,7 +7,7 @@
 
 namespace lloydscope {
 
-SeedSketch::SeedSketch(Projection projection, std::vector<float> seeds)
+SeedSketch::SeedSketch(Projection projection, std::vector<double> seeds)
     : m_projection(std::move(projection)), m_seeds(std::move(seeds)) {
     for (std::size_t first = 0; first < m_seeds.size(); first += columns())
         m_places.push_back(project(m_projection, &m_seeds[first]));
@@ -17,7 +17,7 @@ SeedSketch::SeedSketch(Projection projection, std::vector<float> seeds)
 void SeedSketch::showAt(std::span<const Vector3> places) {
     if (places.size() != m_places.size())
         return;
-    const Vector3 zero = project(m_projection, std::vector<float>(columns()).data());
+    const Vector3 zero = project(m_projection, std::vector<double>(columns()).data());
     const auto fromZero = [&](const Vector3& place) {
         return Vector3{place[0] - zero[0], place[1] - zero[1], place[2] - zero[2]};
     };
@@ -42,16 +42,16 @@ int SeedSketch::add(const Vector3& place) {
 
 void SeedSketch::move(int seed, const Vector3& place) {
     constexpr double largest = std::numeric_limits<float>::max();
-    float* values = &m_seeds[seed * columns()];
-    const auto factor = float(std::exchange(m_factors[seed], 1));
-    for (float& value : std::span(values, columns()))
+    double* values = &m_seeds[seed * columns()];
+    const double factor = std::exchange(m_factors[seed], 1);
+    for (double& value : std::span(values, columns()))
         value *= factor;
     const Vector3 before = project(m_projection, values);
     for (std::size_t column = 0; column < columns(); ++column) {
         double value = values[column];
         for (int axis = 0; axis < m_projection.dimensions; ++axis)
             value += (place[axis] - before[axis]) * m_projection.axes[axis * columns() + column];
-        values[column] = float(std::clamp(value, -largest, largest));
+        values[column] = std::clamp(value, -largest, largest);
     }
     m_places[seed] = project(m_projection, values);
 }

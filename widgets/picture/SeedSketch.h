@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Placement.h"
+#include "core/raster/Placement.h"
 
 namespace lloydscope {
 
@@ -8,13 +8,13 @@ namespace lloydscope {
 /// along the projection's axes, so it keeps whatever the picture cannot show.
 class SeedSketch {
 public:
-    SeedSketch(Projection projection, std::vector<float> seeds);
+    SeedSketch(Projection projection, std::vector<double> seeds);
 
     /// For the cosine's centroids, which are drawn at their members' mean. They keep their values
     /// until they are moved. Places that are not one for each seed, or not finite, are ignored.
     void showAt(std::span<const Vector3> places);
 
-    const std::vector<float>& seeds() const { return m_seeds; }
+    const std::vector<double>& seeds() const { return m_seeds; }
     int count() const { return int(m_places.size()); }
     const std::vector<Vector3>& places() const { return m_places; }
 
@@ -27,7 +27,7 @@ private:
     std::size_t columns() const { return m_projection.centre.size(); }
 
     Projection m_projection;
-    std::vector<float> m_seeds;
+    std::vector<double> m_seeds;
     std::vector<Vector3> m_places;
     /// For each seed, the factor that takes it to where it is shown.
     std::vector<double> m_factors;

@@ -1,10 +1,10 @@
 #include "widgets/preview/ColumnModel.h"
 
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
+#include "core/base/Text.h"
+#include "widgets/Texts.h"
 #include "widgets/Theme.h"
-#include "widgets/preview/ValuesModel.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace lloydscope {
@@ -30,6 +30,12 @@ void markOnly(std::vector<bool>& marks, std::span<const std::int32_t> columns) {
 }
 
 } // namespace
+
+ColumnModel::ColumnModel(QObject* parent)
+    : TableModel(parent, {{tr("Name")},
+                          {tr("Variance"), Qt::AlignRight,
+                           tr("The share of the ticked columns' variance, before preparation.")},
+                          {tr("Missing"), Qt::AlignRight}}) {}
 
 void ColumnModel::setOverview(std::shared_ptr<const Overview> overview) {
     beginResetModel();
@@ -79,74 +85,23 @@ std::vector<bool> ColumnModel::usedColumns() const {
     return used;
 }
 
-int ColumnModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : int(m_listed.size());
-}
-
-int ColumnModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : ColumnCount;
-}
-
 QVariant ColumnModel::data(const QModelIndex& index, int role) const {
-    if (!index.isValid())
-        return {};
-    const int column = sourceColumn(index);
-    const ColumnSummary& summary = m_overview->columns[column];
-    switch (role) {
-    case Qt::DisplayRole:
-        if (index.column() == Name)
-            return summary.isIdentifier ? tr("%1 (identifier)").arg(m_names[column])
-                                        : m_names[column];
-        if (index.column() == Share)
-            return percentage(share(column));
-        return summary.missing == 0
-                   ? QString()
-                   : percentage(double(summary.missing) / double(m_overview->rowsSeen));
-    case Qt::CheckStateRole:
-        return index.column() == Name ? QVariant(isUsed(column) ? Qt::Checked : Qt::Unchecked)
-                                      : QVariant();
-    case Qt::ToolTipRole:
-        return plainToolTip(description(column));
-    case Qt::TextAlignmentRole:
-        return int((index.column() == Name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
-    case Qt::ForegroundRole:
-        if (!isUsed(column))
-            return theme::now().disabledInk;
-        return index.column() == Missing ? theme::now().errorInk : theme::now().ink;
-    case shareRole:
-        return isUsed(column) ? share(column) : 0.0;
-    default:
-        return {};
-    }
+    if (role == Qt::CheckStateRole && index.column() == Name)
+        return isUsed(m_listed[index.row()]) ? Qt::Checked : Qt::Unchecked;
+    return TableModel::data(index, role);
 }
 
 bool ColumnModel::setData(const QModelIndex& index, const QVariant& value, int role) {
     if (role != Qt::CheckStateRole || !flags(index).testFlag(Qt::ItemIsUserCheckable))
         return false;
-    m_ticked[sourceColumn(index)] = value.toInt() == Qt::Checked;
+    m_ticked[m_listed[index.row()]] = value.toInt() == Qt::Checked;
     reportTicks();
     return true;
 }
 
-QVariant ColumnModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (orientation != Qt::Horizontal)
-        return {};
-    if (role == Qt::TextAlignmentRole)
-        return int((section == Name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
-    if (role == Qt::ToolTipRole && section == Share)
-        return tr("The share of the ticked columns' variance, before preparation.");
-    if (role != Qt::DisplayRole)
-        return {};
-    return QStringList{tr("Name"), tr("Variance"), tr("Missing")}.value(section);
-}
-
 Qt::ItemFlags ColumnModel::flags(const QModelIndex& index) const {
-    if (!index.isValid())
-        return {};
-    const Qt::ItemFlags plain = Qt::ItemIsEnabled | Qt::ItemIsSelectable;
-    return index.column() == Name && canBeUsed(sourceColumn(index))
-               ? plain | Qt::ItemIsUserCheckable
-               : plain;
+    return TableModel::flags(index).setFlag(
+        Qt::ItemIsUserCheckable, index.column() == Name && canBeUsed(m_listed[index.row()]));
 }
 
 void ColumnModel::sort(int column, Qt::SortOrder order) {
@@ -161,7 +116,27 @@ double ColumnModel::share(int column) const {
     return variance > 0 ? variance / (m_usedVariance + (isUsed(column) ? 0 : variance)) : 0;
 }
 
-QString ColumnModel::description(int column) const {
+TableModel::Cell ColumnModel::cell(int row, int column) const {
+    const int source = m_listed[row];
+    const ColumnSummary& summary = m_overview->columns[source];
+    const theme::Colours& colours = theme::now();
+    Cell shown{.ink = !isUsed(source)     ? colours.disabledInk
+                      : column == Missing ? colours.errorInk
+                                          : colours.ink};
+    if (column == Name) {
+        shown.text =
+            summary.isIdentifier ? tr("%1 (identifier)").arg(m_names[source]) : m_names[source];
+    } else if (column == Share) {
+        shown.text = percentage(share(source));
+        shown.bar = {isUsed(source) ? share(source) : 0, colours.accent};
+    } else if (summary.missing > 0) {
+        shown.text = percentage(double(summary.missing) / double(m_overview->rowsSeen));
+    }
+    return shown;
+}
+
+QString ColumnModel::toolTip(int row, int /*column*/) const {
+    const int column = m_listed[row];
     const ColumnSummary& summary = m_overview->columns[column];
     QStringList lines{m_names[column]};
     if (summary.missing < m_overview->rowsSeen) {
@@ -212,8 +187,7 @@ void ColumnModel::recount() {
     m_usedVariance = 0;
     for (int column = 0; column < m_names.size(); ++column)
         m_usedVariance += isUsed(column) ? varianceOf(m_overview->columns[column]) : 0;
-    if (!m_listed.empty())
-        emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+    reportCells();
     emit usedColumnsChanged();
 }
 

@@ -1,29 +1,26 @@
 #pragma once
 
-#include "core/data/Overview.h"
-
-#include <QAbstractTableModel>
+#include "core/matrix/Overview.h"
+#include "widgets/Tables.h"
 
 namespace lloydscope {
 
 /// A source's columns, one per row, each with a tick box. It sorts and searches by itself, since a
 /// proxy takes too long over tens of thousands.
-class ColumnModel : public QAbstractTableModel {
+class ColumnModel : public TableModel {
     Q_OBJECT
 
 public:
-    enum Column { Name, Share, Missing, ColumnCount };
-    /// The share of the variance, from 0 to 1.
-    static constexpr int shareRole = Qt::UserRole;
+    enum Column { Name, Share, Missing };
 
-    using QAbstractTableModel::QAbstractTableModel;
+    explicit ColumnModel(QObject* parent = nullptr);
 
     /// `overview` may be null. All columns start ticked.
     void setOverview(std::shared_ptr<const Overview> overview);
     /// Ascending source columns. Those outside the range cannot be ticked. Sends no signal.
     void setTicked(std::span<const std::int32_t> columns);
     void setInRange(std::span<const std::int32_t> columns);
-    /// That one is not clustered, and so cannot be ticked either.
+    /// The weights' column is not clustered, and so cannot be ticked either.
     void setWeightColumn(std::optional<int> column);
     /// Lists only the columns whose name holds `text`, in either case.
     void search(const QString& text);
@@ -31,13 +28,9 @@ public:
 
     /// One mark per source column: ticked and in range.
     std::vector<bool> usedColumns() const;
-    int sourceColumn(const QModelIndex& index) const { return m_listed[index.row()]; }
 
-    int rowCount(const QModelIndex& parent = {}) const override;
-    int columnCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
     bool setData(const QModelIndex& index, const QVariant& value, int role) override;
-    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
     Qt::ItemFlags flags(const QModelIndex& index) const override;
     void sort(int column, Qt::SortOrder order) override;
 
@@ -47,10 +40,13 @@ signals:
     void usedColumnsChanged();
 
 private:
+    int rows() const override { return int(m_listed.size()); }
+    Cell cell(int row, int column) const override;
+    QString toolTip(int row, int column) const override;
+
     bool canBeUsed(int column) const { return m_inRange[column] && column != m_weightColumn; }
     bool isUsed(int column) const { return m_ticked[column] && canBeUsed(column); }
     double share(int column) const;
-    QString description(int column) const;
     void list();
     void recount();
     void reportTicks();

@@ -1,53 +1,32 @@
 #include "widgets/preview/PreviewPanel.h"
 
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
+#include "core/base/Text.h"
+#include "widgets/Controls.h"
+#include "widgets/Tables.h"
+#include "widgets/Texts.h"
 #include "widgets/Theme.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
-#include <QHeaderView>
 #include <QKeyEvent>
 #include <QLineEdit>
-#include <QPainter>
-#include <QPushButton>
-#include <QStyledItemDelegate>
-#include <QTableView>
+
+#include <algorithm>
+#include <cmath>
 
 namespace lloydscope {
 namespace {
 
-/// Lays a bar under a column's share of the variance.
-class ShareDelegate : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
+QString shortened(const QString& text) {
+    constexpr int mostLetters = 28;
+    const QString line = text.simplified();
+    return line.size() > mostLetters ? line.left(mostLetters - 1) + "…" : line;
+}
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option,
-               const QModelIndex& index) const override {
-        QStyledItemDelegate::paint(painter, option, index);
-        QRectF bar = option.rect.adjusted(3, option.rect.height() - 3, -3, -1);
-        bar.setLeft(bar.right() - bar.width() * index.data(ColumnModel::shareRole).toDouble());
-        painter->fillRect(bar, theme::now().accent);
-    }
-};
-
-QTableView* tableOf(QAbstractItemModel* model, const char* name, const QString& caption) {
-    auto* table = new QTableView;
-    table->setModel(model);
-    table->setObjectName(name);
-    table->setAccessibleName(caption);
-    table->setTabKeyNavigation(false);
-    table->setShowGrid(false);
-    table->setWordWrap(false);
-    table->setCornerButtonEnabled(false);
-    table->setSelectionMode(QAbstractItemView::SingleSelection);
-    table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+QTableView* tableOf(TableModel* model, const char* name, const QString& caption) {
+    QTableView* table = setUpTable(new QTableView, name, caption, model);
     table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
-    for (QHeaderView* header : {table->horizontalHeader(), table->verticalHeader()}) {
-        header->setSectionsClickable(false);
-        header->setHighlightSections(false);
+    for (QHeaderView* header : {table->horizontalHeader(), table->verticalHeader()})
         header->setTextElideMode(Qt::ElideRight);
-    }
     return table;
 }
 
@@ -71,31 +50,142 @@ QString gapsText(const Overview& overview) {
 
 } // namespace
 
-PreviewPanel::PreviewPanel()
-    : m_placeholder(plainLabel({}, "faint")),
-      m_gaps(new ElidedLabel("faint", Qt::ElideRight)),
-      m_annotations(new QCheckBox),
-      m_valuesView(tableOf(m_values, "values", tr("Values"))),
-      m_count(new ElidedLabel("faint", Qt::ElideRight)),
-      m_search(new QLineEdit),
-      m_columnsView(tableOf(columns, "columnList", tr("Columns"))) {
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
-    m_placeholder->setAlignment(Qt::AlignCenter);
+/// The first rows of a source, under their names. A table's annotations stand where its file has
+/// them, and any others before the values.
+class PreviewPanel::ValuesModel : public TableModel {
+public:
+    explicit ValuesModel(QObject* parent) : TableModel(parent) {}
 
-    auto* tables = new QHBoxLayout;
-    tables->setSpacing(16);
-    tables->addLayout(makeValues(), 9);
-    tables->addLayout(makeColumns(), 4);
-    auto* content = new QVBoxLayout(m_content);
-    content->setContentsMargins({});
-    content->setSpacing(8);
-    content->addWidget(recipePanel);
-    content->addLayout(tables, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(14, 10, 14, 12);
-    layout->addWidget(m_content);
-    layout->addWidget(m_placeholder);
+    /// `overview` may be null.
+    void setOverview(std::shared_ptr<const Overview> overview, bool withAnnotations) {
+        beginResetModel();
+        if (overview != m_overview)
+            m_used.assign(overview ? overview->source.columns : 0, true);
+        m_overview = std::move(overview);
+        m_sections.clear();
+        if (m_overview) {
+            const SourceInfo& source = m_overview->source;
+            for (int index = 0; withAnnotations && index < std::ssize(source.annotations);
+                 ++index) {
+                if (index != source.rowNames)
+                    m_sections.push_back({index, true});
+            }
+            for (int column = 0; column < source.columns; ++column)
+                m_sections.push_back({column, false});
+            std::ranges::stable_sort(m_sections, {}, [&](const Section& section) {
+                if (!section.isAnnotation)
+                    return section.index;
+                return source.subject == Subject::Table ? source.annotations[section.index].position
+                                                        : 0;
+            });
+        }
+        endResetModel();
+    }
+
+    /// One mark per source column; the others are shown faint.
+    void setUsedColumns(std::vector<bool> used) {
+        m_used = std::move(used);
+        reportCells();
+    }
+
+private:
+    /// A source's column or one of its annotations.
+    struct Section {
+        int index = 0;
+        bool isAnnotation = false;
+    };
+
+    int rows() const override { return m_overview ? int(m_overview->headRows) : 0; }
+    int columns() const override { return int(m_sections.size()); }
+
+    Heading heading(int column) const override {
+        const auto [number, isAnnotation] = m_sections[column];
+        const SourceInfo& source = m_overview->source;
+        if (!isAnnotation) {
+            const QString name = QString::fromStdString(source.columnName(number));
+            return {shortened(name), Qt::AlignRight, name};
+        }
+        const QString name = QString::fromStdString(source.annotations[number].name);
+        return {shortened(name), source.annotations[number].isText ? Qt::AlignLeft : Qt::AlignRight,
+                name + tr("\nAn annotation: it can choose and colour rows, but is not clustered.")};
+    }
+
+    Heading rowHeading(int row) const override {
+        const QString name = rowName(row);
+        return {shortened(name), Qt::AlignLeft, name};
+    }
+
+    Cell cell(int row, int column) const override {
+        const Section& section = m_sections[column];
+        const QString text = cellText(row, section, false);
+        const bool isMissing = text.isEmpty();
+        const theme::Colours& colours = theme::now();
+        Cell shown{isMissing ? tr("missing") : text, colours.disabledInk};
+        if (section.isAnnotation) {
+            shown.ink = isMissing ? colours.disabledInk : colours.faintInk;
+            shown.background = colours.panel;
+        } else if (m_used[section.index]) {
+            shown.ink = isMissing ? colours.errorInk : colours.ink;
+        }
+        return shown;
+    }
+
+    QString toolTip(int row, int column) const override {
+        return cellText(row, m_sections[column], true);
+    }
+
+    QString cellText(int row, const Section& section, bool inFull) const {
+        if (section.isAnnotation) {
+            const Annotation& annotation = m_overview->headAnnotations[section.index];
+            if (annotation.isFloat() && !inFull && !annotation.isMissing(row))
+                return briefNumber(annotation.number(row));
+            const QString text = QString::fromStdString(annotation.text(row));
+            return inFull ? text : shortened(text);
+        }
+        const double value =
+            m_overview->head[std::size_t(row) * m_overview->source.columns + section.index];
+        if (std::isnan(value))
+            return {};
+        return inFull ? QString::fromStdString(formatNumber(value)) : briefNumber(value);
+    }
+
+    QString rowName(int row) const {
+        const SourceInfo& source = m_overview->source;
+        if (source.rowNames)
+            return QString::fromStdString(m_overview->headAnnotations[*source.rowNames].text(row));
+        if (source.axes.size() < 3)
+            return QString::number(row);
+        QStringList place;
+        std::int64_t rest = row;
+        for (int axis = int(source.axes.size()) - 1; axis >= 0; --axis) {
+            if (axis == source.columnAxis)
+                continue;
+            place.prepend(QString::number(rest % source.axes[axis].length));
+            rest /= source.axes[axis].length;
+        }
+        return place.join(", ");
+    }
+
+    std::shared_ptr<const Overview> m_overview;
+    std::vector<Section> m_sections;
+    std::vector<bool> m_used;
+};
+
+PreviewPanel::PreviewPanel()
+    : m_values(new ValuesModel(this)),
+      m_placeholder(plainLabel({}, "faint")),
+      m_gaps(named(new ElidedLabel("faint"), "gaps")),
+      m_annotations(named(new QCheckBox, "annotations", {},
+                          tr("Show what the file says about each row, beside its values."))),
+      m_valuesView(tableOf(m_values, "values", tr("Values"))),
+      m_count(named(new ElidedLabel("faint"), "columnCount")),
+      m_search(named(new QLineEdit, "search", tr("Search the columns"))),
+      m_columnsView(tableOf(columns, "columnList", tr("Columns"))) {
+    fillWithPaper(this);
+    m_placeholder->setAlignment(Qt::AlignCenter);
+    QLayout* tables = hBox({{makeValues(), 9}, {makeColumns(), 4}}, 16);
+    m_content->setLayout(vBox({recipePanel, {tables, 1}}, 8));
+    setLayout(vBox({m_content, m_placeholder}, -1, {14, 10, 14, 12}));
 
     connect(m_annotations, &QCheckBox::clicked, this, &PreviewPanel::showValues);
     connect(m_search, &QLineEdit::textChanged, columns, &ColumnModel::search);
@@ -108,7 +198,7 @@ void PreviewPanel::setOverview(const std::shared_ptr<const Overview>& overview) 
     if (overview) {
         const SourceInfo& source = overview->source;
         const auto annotations = std::ssize(source.annotations) - (source.rowNames ? 1 : 0);
-        m_annotations->setText(QString::fromStdString(formatCount(annotations, "annotation")));
+        m_annotations->setText(countText(annotations, "annotation"));
         m_annotations->setVisible(annotations > 0);
         // Many would push the values out of sight.
         m_annotations->setChecked(annotations <= 3 || source.subject == Subject::Table);
@@ -138,68 +228,38 @@ bool PreviewPanel::event(QEvent* event) {
 }
 
 QLayout* PreviewPanel::makeValues() {
-    m_gaps->setObjectName("gaps");
-    m_annotations->setObjectName("annotations");
-    m_annotations->setToolTip(tr("Show what the file says about each row, beside its values."));
     m_valuesView->horizontalHeader()->setDefaultSectionSize(6 * fontMetrics().height());
     m_valuesView->horizontalHeader()->setResizeContentsPrecision(20);
     m_valuesView->verticalHeader()->setStyleSheet(
         "QHeaderView::section { border: none; padding: 0 8px 0 4px; }");
-
-    auto* header = new QHBoxLayout;
-    header->setSpacing(10);
-    header->addWidget(plainLabel(tr("Values"), "heading"));
-    header->addWidget(m_gaps, 1);
-    header->addWidget(m_annotations);
-    auto* layout = new QVBoxLayout;
-    layout->setSpacing(5);
-    layout->addLayout(header);
-    layout->addWidget(m_valuesView, 1);
-    return layout;
+    QLayout* header = hBox({plainLabel(tr("Values"), "heading"), {m_gaps, 1}, m_annotations}, 10);
+    return vBox({header, {m_valuesView, 1}}, 5);
 }
 
 QLayout* PreviewPanel::makeColumns() {
-    m_count->setObjectName("columnCount");
     // So that the two headings are level, with or without the tick box.
     for (QLabel* label : {m_gaps, m_count})
         label->setMinimumHeight(fontMetrics().height() + 6);
-    m_search->setObjectName("search");
     m_search->setPlaceholderText(tr("Search"));
-    m_search->setAccessibleName(tr("Search the columns"));
     m_search->setClearButtonEnabled(true);
 
-    m_columnsView->setItemDelegateForColumn(ColumnModel::Share, new ShareDelegate(this));
     m_columnsView->setSelectionBehavior(QAbstractItemView::SelectRows);
     m_columnsView->setStyleSheet("QTableView { outline: none; }");
     m_columnsView->setMinimumWidth(17 * fontMetrics().height());
     m_columnsView->verticalHeader()->hide();
     QHeaderView* headings = m_columnsView->horizontalHeader();
     headings->setDefaultSectionSize(fontMetrics().horizontalAdvance(tr("Variance")) + 16);
-    headings->setSectionResizeMode(QHeaderView::Fixed);
-    headings->setSectionResizeMode(ColumnModel::Name, QHeaderView::Stretch);
+    stretchColumn(m_columnsView, ColumnModel::Name, QHeaderView::Fixed);
     headings->setSectionsClickable(true);
     headings->setSortIndicatorClearable(true);
     connect(headings, &QHeaderView::sortIndicatorChanged, columns, &ColumnModel::sort);
 
-    auto* header = new QHBoxLayout;
-    header->setSpacing(10);
-    header->addWidget(plainLabel(tr("Columns"), "heading"));
-    header->addWidget(m_count, 1);
-    auto* tools = new QHBoxLayout;
-    tools->setSpacing(10);
-    tools->addWidget(m_search, 1);
-    for (const bool ticks : {true, false}) {
-        QPushButton* button = linkButton(ticks ? "all" : "none", ticks ? tr("All") : tr("None"));
-        button->setToolTip(ticks ? tr("Tick the columns listed") : tr("Untick the columns listed"));
-        connect(button, &QPushButton::clicked, this, [this, ticks] { columns->tickListed(ticks); });
-        tools->addWidget(button);
-    }
-    auto* layout = new QVBoxLayout;
-    layout->setSpacing(5);
-    layout->addLayout(header);
-    layout->addLayout(tools);
-    layout->addWidget(m_columnsView, 1);
-    return layout;
+    QPushButton* all = linkButton("all", tr("All"), tr("Tick the columns listed"));
+    QPushButton* none = linkButton("none", tr("None"), tr("Untick the columns listed"));
+    connect(all, &QPushButton::clicked, this, [this] { columns->tickListed(true); });
+    connect(none, &QPushButton::clicked, this, [this] { columns->tickListed(false); });
+    QLayout* header = hBox({plainLabel(tr("Columns"), "heading"), {m_count, 1}}, 10);
+    return vBox({header, hBox({{m_search, 1}, all, none}, 10), {m_columnsView, 1}}, 5);
 }
 
 void PreviewPanel::showValues() {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/matrix/Overview.h"
 #include "widgets/preview/ColumnModel.h"
 #include "widgets/preview/RecipePanel.h"
-#include "widgets/preview/ValuesModel.h"
 
 class QCheckBox;
 class QLineEdit;
@@ -29,13 +29,15 @@ protected:
     bool event(QEvent* event) override;
 
 private:
+    class ValuesModel;
+
     QLayout* makeValues();
     QLayout* makeColumns();
     void showValues();
     void showUsedColumns();
 
     std::shared_ptr<const Overview> m_overview;
-    ValuesModel* m_values = new ValuesModel(this);
+    ValuesModel* m_values;
     QWidget* m_content = new QWidget;
     QLabel* m_placeholder;
     QLabel* m_gaps;

@@ -1,14 +1,18 @@
 #include "widgets/preview/RecipePanel.h"
 
-#include "core/data/Text.h"
-#include "widgets/PlainText.h"
+#include "core/base/Text.h"
+#include "widgets/Controls.h"
+#include "widgets/Texts.h"
 
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLineEdit>
-#include <QPushButton>
+#include <QRegularExpression>
 #include <QRegularExpressionValidator>
-#include <QStyle>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -22,42 +26,32 @@ QString axisCaption(const Axis& axis, int number) {
 } // namespace
 
 RecipePanel::RecipePanel()
-    : m_reason(paragraph({}, "faint")),
+    : m_reason(named(paragraph({}, "faint"), "reason")),
       m_axisLabel(plainLabel(tr("Feature axis"))),
-      m_axis(new QComboBox),
+      m_axis(named(new QComboBox, "feature-axis", m_axisLabel->text(),
+                   tr("The axis that is the columns. All others together are the rows."))),
       m_headerLabel(plainLabel(tr("Header line"))),
-      m_header(new QComboBox),
+      m_header(named(new QComboBox, "header", m_headerLabel->text(),
+                     tr("The line with the columns' names. Pick one, or type its number."))),
       m_suggest(linkButton("suggested", tr("Use the suggestion"))),
       m_clear(linkButton("unprepared", tr("Take the data as it is"))),
-      m_memory(new ElidedLabel("", Qt::ElideRight)),
-      m_problem(paragraph({}, "problem")),
-      m_apply(new QPushButton(tr("Apply"))) {
-    m_reason->setObjectName("reason");
-    m_memory->setObjectName("memory");
-    m_problem->setObjectName("problem");
+      m_memory(named(new ElidedLabel(""), "memory")),
+      m_problem(named(paragraph({}, "problem"), "problem")),
+      m_apply(pushButton("apply", tr("Apply"))) {
     m_problem->hide();
-    m_axis->setObjectName("feature-axis");
-    m_axis->setAccessibleName(m_axisLabel->text());
-    m_axis->setToolTip(tr("The axis that is the columns. All others together are the rows."));
     m_axis->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_header->setObjectName("header");
-    m_header->setAccessibleName(m_headerLabel->text());
-    m_header->setToolTip(tr("The line with the columns' names. Pick one, or type its number."));
     m_header->addItems({tr("automatic"), "none", "1", "2", "3", "4", "5"});
     m_header->setEditable(true);
     m_header->setCompleter(nullptr);
     m_header->setInsertPolicy(QComboBox::NoInsert);
     m_header->setValidator(new QRegularExpressionValidator(
         QRegularExpression(m_header->itemText(0) + "|none|[1-9][0-9]{0,8}"), m_header));
-    m_apply->setObjectName("apply");
     m_apply->setToolTip(tr("Read the data by this recipe now, in place of the data and the run in "
                            "the picture. Run does this by itself."));
 
-    auto* header = new QHBoxLayout;
-    header->setSpacing(16);
-    header->addWidget(plainLabel(tr("Recipe"), "heading"), 1);
+    QHBoxLayout* header = hBox({{plainLabel(tr("Recipe"), "heading"), 1}}, 16);
     for (const RecipePart& part : recipeTable()) {
-        QPushButton* offer = m_offers.emplace_back(linkButton(("offer-" + part.name).c_str(), {}));
+        QPushButton* offer = m_offers.emplace_back(linkButton("offer-" + part.name, {}));
         offer->hide();
         header->addWidget(offer);
         connect(offer, &QPushButton::clicked, this, [this, &part] {
@@ -84,28 +78,14 @@ RecipePanel::RecipePanel()
     };
     for (const RecipePart& part : recipeTable()) {
         QLabel* label = plainLabel(QString::fromStdString(part.label));
-        QWidget* editor = makeEditor(part);
-        editor->setObjectName(part.name);
-        editor->setAccessibleName(label->text());
         label->setToolTip(plainToolTip(QString::fromStdString(part.help)));
-        editor->setToolTip(label->toolTip());
-        add(label, editor);
+        add(label, named(makeEditor(part), part.name, label->text(), label->toolTip()));
     }
     add(m_axisLabel, m_axis);
     ++place;
     add(m_headerLabel, m_header);
 
-    auto* footer = new QHBoxLayout;
-    footer->addWidget(m_memory, 1);
-    footer->addWidget(m_apply);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(5);
-    layout->addLayout(header);
-    layout->addWidget(m_reason);
-    layout->addLayout(grid);
-    layout->addWidget(m_problem);
-    layout->addLayout(footer);
+    setLayout(vBox({header, m_reason, grid, m_problem, hBox({{m_memory, 1}, m_apply})}, 5));
 
     connect(m_axis, &QComboBox::activated, this, &RecipePanel::chooseAxis);
     connect(m_header, &QComboBox::activated, this, &RecipePanel::chooseHeader);
@@ -123,7 +103,7 @@ void RecipePanel::setSuggestion(const Suggestion& suggestion) {
 
 void RecipePanel::setReading(const SourceInfo& source, bool isText) {
     m_reading = source.reading;
-    const bool isTurned = m_reading.featureAxis == "0" || m_reading.featureAxis == "-2";
+    const bool isTurned = m_reading.turnsTable();
     m_isTable = !source.file.empty() && (isText || source.subject == Subject::Table);
     QStringList captions;
     for (const Axis& axis : source.axes)
@@ -158,9 +138,8 @@ void RecipePanel::setRecipe(const Recipe& recipe) {
 
 void RecipePanel::setVerdict(const QString& memory, bool isShort, const QString& problem) {
     m_memory->setText(memory);
-    m_memory->setProperty("role", isShort ? "short" : "faint");
-    m_memory->style()->polish(m_memory);
-    m_problem->setText(breakable(clipped(problem)));
+    setRole(m_memory, isShort ? "short" : "faint");
+    m_problem->setText(breakable(clipped(withCaptions(problem))));
     m_problem->setVisible(!problem.isEmpty());
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/SourceInfo.h"
-#include "core/data/Suggestion.h"
+#include "core/matrix/Recipe.h"
+#include "core/matrix/SourceInfo.h"
 
 #include <QWidget>
 

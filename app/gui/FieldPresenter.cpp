@@ -1,0 +1,275 @@
+#include "app/gui/Presenters.h"
+#include "app/model/ViewJobs.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lloydscope {
+namespace {
+
+class FieldPresenter : public Presenter, private FieldParts {
+public:
+    explicit FieldPresenter(const FieldParts& parts) : FieldParts(parts) {
+        connect(&document, &Document::dataChanged, this, &FieldPresenter::takeData);
+        connect(&browser, &SourceBrowser::listingChanged, this, [this] {
+            // The shapes of a large file arrive after its data may have.
+            if (m_origin && m_companions.matrices.empty() && findCompanions()) {
+                m_shown.values = m_companions.explaining;
+                takeOrigin(m_origin);
+                findOrigin(m_shown.values);
+            }
+        });
+        connect(&document, &Document::runChanged, this, &FieldPresenter::takeRun);
+        connect(&viewState.timeline(), &Timeline::changed, this, &FieldPresenter::updateColouring);
+
+        connect(&viewState, &ViewState::restoring, this, &FieldPresenter::restore);
+        connect(&choices(), &PictureChoices::viewChosen, this, &FieldPresenter::chooseView);
+        connect(&choices(), &PictureChoices::colourChosen, this, &FieldPresenter::chooseColour);
+        connect(&clusterPanel, &ClusterPanel::valuesChosen, this, &FieldPresenter::findOrigin);
+        connect(clusterPanel.details().profile, &ClusterProfilePanel::columnChosen, this,
+                [this](int column) {
+                    if (!m_origin)
+                        return;
+                    choices().setColour(RowField{RowField::Kind::Column, column});
+                    chooseColour();
+                });
+
+        for (const Lane* lane : {&m_finder, &m_placer, &m_colourer})
+            connect(lane, &Lane::busyChanged, this,
+                    [this] { picturePanel.setReading(!isSettled()); });
+        connect(&m_finder, &Lane::failed, this, [this] {
+            m_saved.reset();
+            showValuesOf(*m_origin);
+        });
+        connect(&m_placer, &Lane::failed, this, [this] {
+            m_saved.reset();
+            choices().setView(m_shown.view);
+        });
+        connect(&m_colourer, &Lane::failed, this, [this] {
+            choices().setColour(m_shown.colour);
+            m_shown.colouredBy = m_shown.colour;
+        });
+    }
+
+private:
+    using Kind = ViewChoice::Kind;
+
+    PictureChoices& choices() const { return picturePanel.choices(); }
+
+    void restore(const SavedView& view) {
+        m_saved = view;
+        m_shown.values =
+            std::ranges::count(m_companions.matrices, view.valuesFrom) > 0 ? view.valuesFrom : "";
+        takeOrigin(m_origin);
+        if (m_origin)
+            findOrigin(m_shown.values);
+    }
+
+    /// Returns whether there are any.
+    bool findCompanions() {
+        const auto& data = document.data();
+        const auto& catalogue = browser.listing().catalogue;
+        m_companions = data && data->dataset && catalogue
+                           ? Companions(*catalogue, data->info.source)
+                           : Companions();
+        clusterPanel.offerValues(data ? data->info.source.dataset : "", m_companions.matrices);
+        return !m_companions.matrices.empty();
+    }
+
+    void takeData() {
+        const std::shared_ptr<const OpenData> data = document.data();
+        m_saved.reset();
+        picturePanel.setData(data ? &data->info : nullptr, data && data->dataset);
+        picturePanel.view().setColouring(nullptr);
+        picturePanel.arrange({data ? data->placement : nullptr}, data && data->info.columns() == 3);
+        findCompanions();
+        if (!data) {
+            startOver(nullptr);
+            choices().offer({});
+            viewState.setOrigin(m_origin);
+            return;
+        }
+
+        const SourceInfo& source = data->info.source;
+        if (std::exchange(m_clustered, source) != SourceAddress(source)) {
+            m_shown.values = m_companions.explaining;
+            if (m_shown.view.kind != Kind::Embedding || source.file != m_shown.source.file)
+                m_shown.view = {source.grid().empty() ? Kind::Projection : Kind::Grid};
+        }
+        if (m_shown.view.kind == Kind::Separation)
+            m_shown.view = {};
+        m_isArranged = m_shown.view.kind == Kind::Projection;
+        takeOrigin(data->origin);
+        if (m_origin)
+            findOrigin(m_shown.values);
+    }
+
+    /// Reads the values of the matrix at `path`, as withValuesOf() does.
+    void findOrigin(const std::string& path) {
+        m_finder.start(
+            [path, origin = m_origin](const Monitor& monitor) {
+                return std::make_shared<const DatasetOrigin>(origin->withValuesOf(path, monitor));
+            },
+            [this](const std::shared_ptr<const DatasetOrigin>& found) {
+                showValuesOf(*found);
+                if (!found->isOwnSource() || !m_origin->isOwnSource())
+                    takeOrigin(found);
+                else if (found->imageShape() != m_origin->imageShape())
+                    viewState.setOrigin(m_origin = found);
+            });
+    }
+
+    void showValuesOf(const DatasetOrigin& origin) {
+        m_shown.values = origin.isOwnSource() ? "" : origin.source().dataset;
+        clusterPanel.setValues(m_shown.values);
+    }
+
+    void startOver(std::shared_ptr<const DatasetOrigin> origin) {
+        for (Lane* lane : {&m_finder, &m_placer, &m_colourer})
+            lane->abandon();
+        m_axisValues.clear();
+        m_colourValues.clear();
+        m_origin = std::move(origin);
+    }
+
+    /// Offers the origin's fields, and keeps what it can of the choices.
+    void takeOrigin(std::shared_ptr<const DatasetOrigin> origin) {
+        const DatasetInfo& info = document.data()->info;
+        startOver(std::move(origin));
+        const SourceInfo& source = m_origin ? m_origin->source() : info.source;
+        const std::vector fields =
+            m_origin ? fieldsOf(m_origin->dataset(), source) : std::vector<RowField>();
+        choices().offer({&info, &source, fields, m_companions.embeddings});
+
+        // Choices among the values of another matrix wait until those have come.
+        const bool awaitsValues = m_origin && m_origin->isOwnSource() && !m_shown.values.empty();
+        if (!awaitsValues) {
+            if (m_saved)
+                m_shown.restore(*m_saved, source, fields);
+            if (m_saved || m_shown.view.kind == Kind::Fields)
+                m_isArranged = false;
+            m_shown.carryOver(source, fields);
+            choices().setView(m_shown.view);
+            choices().setColour(m_shown.colour);
+            picturePanel.view().setColouring(nullptr);
+            if (!m_isArranged) {
+                m_shown.view = {};
+                chooseView();
+            }
+            updateColouring();
+        }
+        viewState.setOrigin(m_origin);
+    }
+
+    void takeRun() {
+        choices().setHasRun(document.run() != nullptr);
+        if (document.run() && choices().view().kind == Kind::Separation)
+            chooseView();
+    }
+
+    void chooseView() {
+        const ViewChoice view = choices().view();
+        const Moment moment = viewState.timeline().moment();
+        m_placer.abandon();
+        if (view.kind != Kind::Fields)
+            m_axisValues.clear();
+        if (view.kind == Kind::Projection || view.kind == Kind::Grid ||
+            (view.kind == Kind::Separation && !moment.hasLabels())) {
+            arrange(view.kind == Kind::Grid ? nullptr : document.data()->placement);
+            return;
+        }
+        m_placer.start(
+            [view, moment, origin = m_origin, known = valuesAtHand()](Monitor& monitor) {
+                return placeInView(view, *origin, known, moment, monitor);
+            },
+            [this](const PlacedRows& placed) {
+                m_axisValues = placed.values;
+                arrange(placed.placement);
+            });
+    }
+
+    void arrange(const std::shared_ptr<const Placement>& placement) {
+        m_shown.view = choices().view();
+        m_isArranged = true;
+        const DatasetInfo& info = document.data()->info;
+        const bool in3d = m_shown.view.kind == Kind::Projection ? info.columns() == 3
+                                                                : m_shown.view.axes.size() == 3;
+        picturePanel.arrange({placement, placement ? nullptr : std::make_shared<PixelGrid>(info)},
+                             in3d);
+        if (const auto saved = std::exchange(m_saved, std::nullopt))
+            picturePanel.restore(*saved, saved->show == m_shown.viewName());
+        updateColouring();
+    }
+
+    void chooseColour() {
+        updateColouring();
+        if (isSettled())
+            m_shown.colour = choices().colour();
+    }
+
+    void updateColouring() {
+        const Moment moment = viewState.timeline().moment();
+        std::optional<RowField> field = choices().colour();
+        // An image without clusters would be a blank rectangle.
+        if (!field && m_shown.view.kind == Kind::Grid && moment.k() == 0 && m_origin &&
+            !m_origin->dataset().rowTotals.empty())
+            field = RowField{RowField::Kind::Total};
+        const Moment relevant = field && field->isOfRun() ? moment : Moment();
+        const bool isSameMoment = std::exchange(m_colouredAt, relevant) == relevant;
+        if (std::exchange(m_shown.colouredBy, field) == field && isSameMoment)
+            return;
+        colourBy(field, relevant);
+    }
+
+    void colourBy(std::optional<RowField> field, const Moment& moment) {
+        // The iterations of one field are shown as often as there is time for.
+        if (std::exchange(m_askedColour, field) != field)
+            m_colourer.abandon();
+        if (!field) {
+            m_colourValues.clear();
+            picturePanel.view().setColouring(nullptr);
+            return;
+        }
+        m_colourer.queue(
+            [by = *field, moment, origin = m_origin, known = valuesAtHand()](Monitor& monitor) {
+                return colourByField(by, *origin, known, moment, monitor);
+            },
+            [this](const ColouredRows& coloured) {
+                m_colourValues = coloured.values;
+                m_shown.colour = choices().colour();
+                picturePanel.view().setColouring(coloured.colouring);
+            });
+    }
+
+    FieldValues valuesAtHand() const {
+        FieldValues all = m_axisValues;
+        all.insert(m_colourValues.begin(), m_colourValues.end());
+        return all;
+    }
+
+    PictureContent& m_shown = viewState.picture();
+    /// The view state gets it once the choosers offer its fields.
+    std::shared_ptr<const DatasetOrigin> m_origin;
+    Companions m_companions;
+    SourceAddress m_clustered;
+    /// Whether the picture has the present data in the view that is to be shown.
+    bool m_isArranged = false;
+    /// Waits for its values and its arrangement.
+    std::optional<SavedView> m_saved;
+    /// What the colourer was last asked for.
+    std::optional<RowField> m_askedColour;
+    Moment m_colouredAt;
+    FieldValues m_axisValues;
+    FieldValues m_colourValues;
+    Lane m_finder{scheduler, this, showIn(banner)};
+    Lane m_placer{scheduler, this, showIn(banner)};
+    Lane m_colourer{scheduler, this, showIn(banner)};
+};
+
+} // namespace
+
+std::unique_ptr<Presenter> present(const FieldParts& parts) {
+    return std::make_unique<FieldPresenter>(parts);
+}
+
+} // namespace lloydscope

@@ -1,0 +1,141 @@
+#include "app/gui/Presenters.h"
+#include "app/gui/Settings.h"
+#include "app/model/Examples.h"
+#include "widgets/Texts.h"
+
+#include <QFileDialog>
+
+namespace lloydscope {
+namespace {
+
+QStringList dataFilters() {
+    const std::pair<QString, QString> kinds[] = {
+        {QObject::tr("HDF5, 10x, pandas and saved runs"), "*.h5 *.hdf5 *.hdf *.he5"},
+        {QObject::tr("AnnData and loom"), "*.h5ad *.loom"},
+        {QObject::tr("MATLAB 7.3"), "*.mat"},
+        {QObject::tr("NetCDF-4"), "*.nc *.nc4"},
+        {QObject::tr("NeXus and HyperSpy"), "*.nxs *.nx5 *.hspy"},
+        {QObject::tr("NumPy"), "*.npy"},
+        {QObject::tr("CSV and TSV"), "*.csv *.tsv *.tab *.txt"}};
+    QStringList filters;
+    QStringList everyEnding;
+    for (const auto& [name, endings] : kinds) {
+        filters << name + " (" + endings + ")";
+        everyEnding << endings;
+    }
+    filters.prepend(QObject::tr("Data files (%1)").arg(everyEnding.join(' ')));
+    return filters;
+}
+
+} // namespace
+
+FilePresenter::FilePresenter(const FileParts& parts) : FileParts(parts) {
+    for (const Example& example : examples()) {
+        const QString shape =
+            countText(example.rows, "row") + " × " + countText(example.columns, "column");
+        welcome.addExample(QString::fromStdString(example.name),
+                           new ExampleCard(QString::fromStdString(example.title), shape,
+                                           QString::fromStdString(example.description)),
+                           QString::fromStdString(example.credit));
+    }
+    welcome.setRecentFiles(recentFiles());
+    connect(&welcome, &WelcomePage::openRequested, this, &FilePresenter::askForFile);
+    connect(&welcome, &WelcomePage::fileChosen, this, &FilePresenter::openFile);
+    connect(&welcome, &WelcomePage::exampleChosen, this, &FilePresenter::openExample);
+    connect(&browser, &SourceBrowser::fileOpened, this, [this](const QString& file) {
+        addRecentFile(file);
+        welcome.setRecentFiles(recentFiles());
+    });
+    connect(&browser, &SourceBrowser::offered, this, &FilePresenter::showOffers);
+    m_sketcher.start(&sketchExamples, [this](const std::vector<ExampleSketch>& sketches) {
+        for (const auto& [name, cloud, labels] : sketches)
+            welcome.findChild<ExampleCard*>(QString::fromStdString(name))->setSketch(cloud, labels);
+    });
+}
+
+void FilePresenter::askForFile() {
+    QFileDialog* dialog = openDialog(tr("Open"), dataFilters());
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this, &FilePresenter::openFiles);
+    dialog->open();
+}
+
+void FilePresenter::askForModel() {
+    askForRunFile(tr("Label with a Saved Run"), [this](const QString& file) {
+        attempt(banner, [&] { loader.labelWith(file, runPanel.options()); });
+    });
+}
+
+void FilePresenter::askForSavedRun() {
+    askForRunFile(tr("Add a Saved Run"), [this](const QString& file) { loader.addSavedRun(file); });
+}
+
+void FilePresenter::openFile(const QString& file) {
+    openFiles({file});
+}
+
+void FilePresenter::openFiles(const QStringList& files) {
+    if (files.empty())
+        return;
+    OpenRequest request;
+    for (const QString& file : files)
+        request.files.push_back(file.toStdString());
+    open(request);
+}
+
+void FilePresenter::openExample(const QString& name) {
+    open({{}, {name.toStdString()}});
+}
+
+void FilePresenter::closeFile() {
+    workspace.whenSafe([this] {
+        banner.dismiss();
+        browser.close();
+    });
+}
+
+void FilePresenter::forgetRecentFiles() {
+    clearRecentFiles();
+    welcome.setRecentFiles({});
+}
+
+QFileDialog* FilePresenter::openDialog(const QString& title, const QStringList& filters) {
+    auto* dialog =
+        new QFileDialog(welcome.window(), title, QFileInfo(recentFiles().value(0)).path());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setOption(QFileDialog::HideNameFilterDetails);
+    dialog->setNameFilters(filters + QStringList{tr("All files (*)")});
+    return dialog;
+}
+
+void FilePresenter::askForRunFile(const QString& title,
+                                  const std::function<void(const QString&)>& use) {
+    QFileDialog* dialog = openDialog(title, {tr("Run files (*.h5 *.hdf5)")});
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this, use](const QString& file) {
+        banner.dismiss();
+        use(file);
+    });
+    dialog->open();
+}
+
+void FilePresenter::showOffers(const QString& message, const std::vector<ReadOffer>& offers) {
+    banner.showMessage(message);
+    for (const ReadOffer& offer : offers) {
+        banner.offer(offer.label, QString::fromStdString(offer.reading.encoding),
+                     [this, offer] { browser.takeOffer(offer); });
+    }
+}
+
+void FilePresenter::open(const OpenRequest& request) {
+    const auto proceed = [this, request] {
+        banner.dismiss();
+        browser.open(request);
+    };
+    if (browser.keepsRuns(request))
+        proceed();
+    else
+        workspace.whenSafe(proceed);
+}
+
+} // namespace lloydscope

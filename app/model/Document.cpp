@@ -1,0 +1,179 @@
+#include "app/model/Document.h"
+
+#include "core/base/Error.h"
+#include "core/pipeline/PreparedData.h"
+
+#include <utility>
+
+namespace lloydscope {
+namespace {
+
+QStringList withoutRepeats(const std::vector<std::string>& sentences) {
+    QStringList all;
+    for (const std::string& sentence : sentences) {
+        if (!sentence.empty())
+            all << QString::fromStdString(sentence);
+    }
+    all.removeDuplicates();
+    return all;
+}
+
+} // namespace
+
+Document::Document(Scheduler& scheduler, Activity& activity)
+    : m_activity(activity), m_runs(scheduler) {
+    connect(this, &Document::runChanged, this, [this] {
+        emit namesChanged();
+        m_runs.makeRoom(m_shown, m_data.get());
+    });
+    connect(&activity.clusterer, &Lane::failed, this, &Document::returnFromLive);
+}
+
+const FinishedRun& Document::finished() const {
+    static const FinishedRun none;
+    return shownRun() ? shownRun()->finished : none;
+}
+
+bool Document::isEndingStart() const {
+    return m_activity.clusterer.isStopping() && !m_isLive && m_liveOptions.init == Init::Auto;
+}
+
+const Options& Document::shownOptions() const {
+    return m_isLive || !run() ? m_liveOptions : run()->options;
+}
+
+QStringList Document::warnings() const {
+    if (!m_data)
+        return {};
+    std::vector<std::string> all = m_data->info.warnings;
+    all.insert(all.begin(), finished().totalsWarning);
+    return withoutRepeats(all);
+}
+
+QStringList Document::notes() const {
+    if (!m_data)
+        return {};
+    std::vector<std::string> all{m_data->provenance};
+    if (run()) {
+        if (run()->options.init == Init::Given)
+            all.emplace_back("This run began from given centroids. Run chooses new seeds.");
+        all.insert(all.end(), run()->warnings.begin(), run()->warnings.end());
+    }
+    std::erase(all, finished().totalsWarning);
+    return withoutRepeats(all);
+}
+
+void Document::setData(std::shared_ptr<const OpenData> data) {
+    // The history goes first, so that no view pairs one dataset's labels with another's points.
+    m_isLive = false;
+    m_shown = 0;
+    emit historyCleared();
+    emit dataClosing();
+    m_data = std::move(data);
+    if (m_data) {
+        if (!m_runs.admits(m_data->info.source))
+            m_runs.replace({});
+        m_runs.share(m_data);
+    }
+    emit dataChanged();
+    emit runChanged();
+    m_activity.clusterer.abandon();
+}
+
+void Document::startRun(Options options, std::vector<double> seeds) {
+    if (!m_data || !m_data->dataset) {
+        failForLackOfData();
+        return;
+    }
+    if (!seeds.empty()) {
+        options.k = int(std::ssize(seeds) / m_data->info.columns());
+        options.init = Init::Given;
+        options.quick = false;
+    }
+    returnFromLive();
+    m_liveOptions = underRecipe(options, m_data->info.recipe);
+    emit runStarted();
+    m_activity.clusterer.start(
+        [this, options, seeds = std::move(seeds), dataset = m_data->dataset](Job& job) -> Delivery {
+            const auto publish = [&](const History& history) {
+                if (job.hasUpdateWaiting())
+                    return;
+                job.publish([this, history] {
+                    goLive();
+                    emit historyExtended(history);
+                });
+            };
+            Run ended = PreparedData(dataset).cluster(options, job.monitor(), seeds, publish);
+            return [this, judged = judgeRun(std::move(ended), *dataset)] {
+                goLive();
+                m_shown = keep(judged);
+                m_runs.markShown(m_shown);
+                m_isLive = false;
+                emit historyCompleted(run(), 0);
+                emit runChanged();
+            };
+        });
+}
+
+int Document::keep(const FinishedRun& ended) {
+    return m_runs.add({.data = m_data, .finished = ended, .iteration = ended.run->iterations()});
+}
+
+void Document::showRun(int number) {
+    const KeptRun kept = *m_runs.find(number);
+    m_shown = 0;
+    emit historyCleared();
+    m_shown = number;
+    m_runs.markShown(number);
+    emit historyCompleted(kept.finished.run, kept.iteration);
+    emit runChanged();
+}
+
+void Document::removeRun(int number) {
+    const bool isShown = number == m_shown;
+    if (isShown) {
+        m_shown = 0;
+        emit historyCleared();
+    }
+    m_runs.remove(number);
+    if (isShown)
+        emit runChanged();
+}
+
+void Document::rename(int cluster, const QString& name) {
+    if (m_isLive || !run() || cluster < 0 || cluster >= run()->last.k())
+        return;
+    const std::string text = name.simplified().remove(QChar(0)).toStdString();
+    ClusterNames names = finished().names;
+    if (text.empty() || text == std::to_string(cluster))
+        names.erase(cluster);
+    else
+        names[cluster] = text;
+    m_runs.setNames(m_shown, std::move(names));
+    emit namesChanged();
+}
+
+void Document::noteIteration(int iteration) {
+    if (!m_isLive && iteration > 0)
+        m_runs.setIteration(m_shown, iteration);
+}
+
+void Document::failForLackOfData() {
+    emit m_activity.failed(m_data ? tr("Only a run's preview is at hand. Open its source to go on.")
+                                  : tr("There is no data yet. Open a file and pick a dataset."));
+}
+
+void Document::goLive() {
+    if (!std::exchange(m_isLive, true))
+        emit historyCleared();
+}
+
+void Document::returnFromLive() {
+    if (!std::exchange(m_isLive, false))
+        return;
+    emit historyCleared();
+    if (run())
+        emit historyCompleted(run(), 0);
+}
+
+} // namespace lloydscope

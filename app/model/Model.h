@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/model/Exporter.h"
+#include "app/model/Sweeper.h"
+
+namespace lloydscope {
+
+/// The parts of one window's model. Each refers only to those before it. They are used, and their
+/// signals arrive, on the thread that made them. Destroying them finishes an export, and abandons
+/// all other work.
+struct Model {
+    Scheduler scheduler;
+    Activity activity{scheduler};
+    Document document{scheduler, activity};
+    ViewState viewState{scheduler, document};
+    SourceBrowser browser{activity, document};
+    Loader loader{activity, document, browser, viewState};
+    Exporter exporter{scheduler, document, browser, viewState};
+    Sweeper sweeper{scheduler, activity, document, browser, loader};
+};
+
+} // namespace lloydscope

@@ -1,0 +1,300 @@
+#include "widgets/picture/Marks.h"
+
+#include "core/raster/CentroidGeometry.h"
+#include "widgets/Texts.h"
+#include "widgets/Theme.h"
+
+#include <QObject>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace lloydscope {
+namespace {
+
+/// How far from a point, in logical pixels, the pointer still means it.
+constexpr double reach = 7;
+
+QImage imageOf(const std::shared_ptr<const Rendering>& rendering) {
+    using Owner = std::shared_ptr<const Rendering>;
+    const Viewfinder& view = rendering->request.view;
+    return {reinterpret_cast<const uchar*>(rendering->pixels.data()),
+            view.width,
+            view.height,
+            QImage::Format_ARGB32,
+            [](void* owner) { delete static_cast<Owner*>(owner); },
+            new Owner(rendering)};
+}
+
+// Beyond these, the marks would bury the points.
+constexpr std::size_t mostBadges = 64;
+constexpr int mostTrails = 256;
+
+/// The paths may lag behind a live run.
+int positionOf(const Picture& picture) {
+    return std::min(picture.moment.position(), picture.paths.iterations());
+}
+
+QPointF onScreen(const ScreenMap& map, const Vector3& place) {
+    const auto [x, y] = map.apply(place);
+    return {x, y};
+}
+
+/// Under the cosine only a centroid's direction counts, also while it glides or is being placed.
+void moveOntoCircle(Vector3& place, std::span<const double> centre) {
+    const double angle = std::atan2(place[1] + centre[1], place[0] + centre[0]);
+    place = {std::cos(angle) - centre[0], std::sin(angle) - centre[1], 0};
+}
+
+Lines borders(const Picture& picture, std::vector<Vector3> places) {
+    if (const Placement& placement = *picture.arrangement.placement;
+        placement.isCosine && placement.projection) {
+        for (Vector3& place : places)
+            moveOntoCircle(place, placement.projection->centre);
+    }
+    const Camera& camera = picture.camera;
+    const Box view{camera.fromScreen(camera.viewport().bottomLeft()),
+                   camera.fromScreen(camera.viewport().topRight())};
+    const ScreenMap map = camera.map();
+    Lines lines{places.size() <= mostTrails ? 1.4 : 0.9, picture.colours->faintInk};
+    for (const auto& [from, to] : voronoiBorders(places, view))
+        lines.add(onScreen(map, {from[0], from[1], 0}), onScreen(map, {to[0], to[1], 0}),
+                  camera.viewport());
+    return lines;
+}
+
+void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector3> places) {
+    const ScreenMap map = picture.camera.map();
+    const QRectF area(QPointF(), picture.size);
+    const History& history = picture.moment.history();
+    const int last = positionOf(picture);
+    int first = last;
+    while (!picture.paths.at(first - 1).empty())
+        --first;
+    const double width = places.size() <= mostBadges ? 2 : 1.3;
+    Lines passes{1, picture.colours->faintInk};
+    Lines iterations{width, picture.colours->ink};
+    Lines repairs{width, picture.colours->errorInk};
+    const auto legsTo = [&](int position) -> Lines& {
+        if (position <= 1)
+            return passes;
+        const bool isRepair = position <= history.iterations() &&
+                              history.step(position).kind == IterationKind::Improve;
+        return isRepair ? repairs : iterations;
+    };
+    Dots stops{{5.5, 1.5}};
+    for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
+        if (picture.paint.chosen.value_or(cluster) != cluster)
+            continue;
+        QPointF from = onScreen(map, picture.paths.at(first)[cluster]);
+        for (int position = first + 1; position <= last + 1; ++position) {
+            const QPointF to = onScreen(map, position > last ? places[cluster]
+                                                             : picture.paths.at(position)[cluster]);
+            const double length = QLineF(from, to).length();
+            // Legs too short to be seen are joined, and stops that would run together left out.
+            if (length < 1.5)
+                continue;
+            legsTo(position).add(from, to, area);
+            if (length > 6 && position > 1 && places.size() <= mostBadges && area.contains(from))
+                stops.add(from, picture.colours->paper.rgb());
+            from = to;
+        }
+    }
+    drawing.layers.emplace_back(std::move(passes));
+    for (Lines* legs : {&iterations, &repairs}) {
+        drawing.layers.emplace_back(Lines{width + 2, picture.colours->paper, legs->lines});
+        drawing.layers.emplace_back(std::move(*legs));
+    }
+    drawing.layers.emplace_back(std::move(stops));
+}
+
+} // namespace
+
+PointMarks::PointMarks(const Picture& picture, const Rendering* rendering)
+    : m_picture(picture),
+      m_placement(*picture.arrangement.placement),
+      m_rendering(rendering && rendering->request.view.placement.get() == &m_placement ? rendering
+                                                                                       : nullptr),
+      m_isRendered(m_rendering && m_rendering->request.view == picture.renderRequest().view) {}
+
+void PointMarks::draw(Drawing& drawing, std::span<const std::int32_t> labels,
+                      const std::shared_ptr<const Rendering>& owner) const {
+    const RowPaint& paint = m_picture.paint;
+    double diameter =
+        dotDiameter(m_isRendered ? m_rendering->pointsInView : std::ssize(m_placement.sample));
+    if (isImage()) {
+        drawing.layers.emplace_back(imageOf(owner));
+    } else {
+        const std::vector<Dot> shown = dots();
+        // A sample is seen only while it moves, and small squares are drawn twice as fast.
+        diameter = isSample() && std::ssize(shown) > dotBudget / 2
+                       ? 2
+                       : std::min(dotDiameter(std::ssize(shown)), 2 * diameter);
+        Dots marks{{diameter}};
+        for (const bool faded : {true, false}) {
+            for (const Dot& dot : shown) {
+                const std::int64_t row = m_placement.row(dot.point);
+                const int label = labels.empty() ? -1 : labels[row];
+                if (paint.isFaded(row, label) == faded)
+                    marks.add(dot.centre, paint.shown(row, label));
+            }
+        }
+        drawing.layers.emplace_back(std::move(marks));
+    }
+    drawing.layers.emplace_back(rings(std::max(diameter, 2.0)));
+}
+
+std::int64_t PointMarks::pointAt(QPointF position) const {
+    std::int64_t nearest = -1;
+    double least = reach;
+    const auto offer = [&](std::int64_t point, QPointF centre) {
+        if (const double gap = QLineF(centre, position).length(); point >= 0 && gap <= least) {
+            nearest = point;
+            least = gap;
+        }
+    };
+    if (!isImage()) {
+        for (const Dot& dot : dots())
+            offer(dot.point, dot.centre);
+        return nearest;
+    }
+    const Viewfinder& view = m_rendering->request.view;
+    const QRect around = QRectF((position - QPointF(reach, reach)) * view.pixelRatio,
+                                QSizeF(2 * reach, 2 * reach) * view.pixelRatio)
+                             .toAlignedRect() &
+                         QRect(0, 0, view.width, view.height);
+    for (int y = around.top(); y <= around.bottom(); ++y) {
+        for (int x = around.left(); x <= around.right(); ++x)
+            offer((*m_rendering->pointAt)[std::size_t(y) * view.width + x],
+                  QPointF(x + 0.5, y + 0.5) / view.pixelRatio);
+    }
+    return nearest;
+}
+
+std::vector<PointMarks::Dot> PointMarks::place(std::span<const std::int64_t> points) const {
+    const Camera& camera = m_picture.camera;
+    const ScreenMap map = camera.map();
+    const QRectF area(QPointF(), m_picture.size);
+    std::vector<Dot> placed;
+    placed.reserve(points.size());
+    for (const std::int64_t point : points) {
+        const Vector3 at = m_placement.at(point);
+        if (const auto [x, y] = map.apply(at); x >= 0 && y >= 0 && area.contains(x, y))
+            placed.push_back({point, {x, y}, camera.nearness(at)});
+    }
+    if (camera.is3d())
+        std::ranges::sort(placed, {}, &Dot::nearness);
+    return placed;
+}
+
+std::vector<PointMarks::Dot> PointMarks::dots() const {
+    if (m_isRendered)
+        return place(m_rendering->points);
+    // Zoomed in, few of the fixed sample are in view. The last rendering has more from around here.
+    if (!m_rendering || 2 * m_rendering->pointsInView > m_placement.points)
+        return place(m_placement.sample);
+    std::vector<std::int64_t> points = m_rendering->points;
+    points.insert(points.end(), m_placement.sample.begin(), m_placement.sample.end());
+    return place(points);
+}
+
+Dots PointMarks::rings(double diameter) const {
+    const double rim = std::clamp(diameter / 5, 0.8, 1.6);
+    Dots marks{{diameter + 2 * rim + 0.5, rim}};
+    if (!m_picture.showsMoves || isSample() ||
+        (m_isRendered && !isImage() && m_rendering->request.moment != m_picture.moment))
+        return marks;
+    const RowPaint& paint = isImage() ? m_rendering->request.paint : m_picture.paint;
+    std::vector<std::int64_t> points;
+    std::unordered_map<std::int64_t, QRgb> colours;
+    for (const Move& move : m_isRendered ? m_rendering->moves : m_picture.moment.moves()) {
+        const std::int64_t point = m_placement.point(move.row);
+        if (point >= 0 &&
+            !(paint.isFaded(move.row, move.from) && paint.isFaded(move.row, move.to))) {
+            points.push_back(point);
+            colours[point] = paint.full(move.row, move.to);
+        }
+    }
+    for (const Dot& dot : place(points))
+        marks.add(dot.centre, colours[dot.point]);
+    return marks;
+}
+
+void markRow(Drawing& drawing, QPointF centre) {
+    Lines hairs{4, drawing.colours->paper};
+    for (const QPointF way : {QPointF(1, 0), QPointF(0, 1), QPointF(-1, 0), QPointF(0, -1)})
+        hairs.add(centre + 6 * way, centre + 16 * way, QRectF(QPointF(), drawing.size));
+    drawing.layers.emplace_back(hairs);
+    drawing.layers.emplace_back(Lines{2, drawing.colours->ink, hairs.lines});
+}
+
+std::vector<Vector3> centroidPlaces(const Picture& picture) {
+    if (picture.seeds)
+        return *picture.seeds;
+    if (picture.moment.k() == 0)
+        return {};
+    const std::span now = picture.paths.at(positionOf(picture));
+    const std::span next = picture.paths.at(positionOf(picture) + 1);
+    std::vector<Vector3> places(now.begin(), now.end());
+    for (std::size_t cluster = 0; picture.glide > 0 && cluster < next.size(); ++cluster) {
+        for (int axis = 0; cluster < places.size() && axis < 3; ++axis)
+            places[cluster][axis] =
+                std::lerp(now[cluster][axis], next[cluster][axis], picture.glide);
+    }
+    return places;
+}
+
+DotSize centroidSize(std::size_t k) {
+    if (k <= mostBadges)
+        return {k <= 32 ? 25.0 : 22.0, 1.6, 1.8};
+    return k <= mostTrails ? DotSize{12, 1.4, 1.3} : DotSize{6, 1.2};
+}
+
+void drawCentroids(Drawing& drawing, const Picture& picture) {
+    const std::vector<Vector3> places = centroidPlaces(picture);
+    if ((picture.showsBorders || picture.seeds) && picture.hasBorders())
+        drawing.layers.emplace_back(borders(picture, places));
+    if (picture.showsTrails && !picture.seeds && places.size() <= mostTrails &&
+        !picture.paths.at(1).empty())
+        drawTrails(drawing, picture, places);
+    if (!picture.showsCentroids && !picture.seeds)
+        return;
+
+    const ScreenMap map = picture.camera.map();
+    std::vector<int> farToNear;
+    for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
+        const QPointF centre = onScreen(map, places[cluster]);
+        if (centre.x() >= 0 && centre.y() >= 0 && QRectF(QPointF(), picture.size).contains(centre))
+            farToNear.push_back(cluster);
+    }
+    std::ranges::stable_sort(farToNear, {},
+                             [&](int cluster) { return picture.camera.nearness(places[cluster]); });
+    Dots discs{centroidSize(places.size())};
+    for (const int cluster : farToNear)
+        discs.add(onScreen(map, places[cluster]), picture.paint.ofCentroid(cluster));
+
+    // Only those that no nearer one covers carry their number.
+    for (std::ptrdiff_t index = 0; places.size() <= mostBadges && index < std::ssize(farToNear);
+         ++index) {
+        const QPointF centre = discs.centres[index];
+        const auto covers = [&](QPointF nearer) {
+            return QLineF(nearer, centre).length() < 0.7 * discs.size.diameter;
+        };
+        if (std::none_of(discs.centres.begin() + index + 1, discs.centres.end(), covers))
+            drawing.badges.push_back(
+                {farToNear[index], centre, theme::inkOn(discs.colours[index])});
+    }
+    drawing.layers.emplace_back(std::move(discs));
+}
+
+QString centroidOmission(const Picture& picture) {
+    constexpr int mostCentroids = CentroidPaths::mostCentroids;
+    if (picture.moment.k() > mostCentroids)
+        return QObject::tr("No centroids above K = %1").arg(countText(mostCentroids));
+    if (picture.moment.k() > mostTrails && picture.showsTrails)
+        return QObject::tr("No trails above K = %1").arg(mostTrails);
+    return {};
+}
+
+} // namespace lloydscope
