@@ -2,7 +2,7 @@ find_package(Qt6 6.8 REQUIRED COMPONENTS Test)
 
 add_library(lloydscope_test_support STATIC
   support/RunChecks.cpp support/Samples.cpp support/Suites.cpp support/Surroundings.cpp)
-target_link_libraries(lloydscope_test_support PUBLIC Qt6::Test Lloydscope::run)
+target_link_libraries(lloydscope_test_support PUBLIC Qt6::Test Lloydscope::engines)
 target_compile_options(lloydscope_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 
 # lloydscope_test_program(NAME SOURCES files... LIBRARIES targets... SUITES classes...
@@ -45,7 +45,7 @@ add_subdirectory(core/analysis)
 add_subdirectory(fuzz)
 add_subdirectory(app/cli)
 if(LLOYDSCOPE_WINDOW)
-  add_subdirectory(app/jobs)
+  add_subdirectory(app/model)
   add_subdirectory(app/gui)
   add_subdirectory(sanitizers)
 endif()

@@ -1,4 +1,4 @@
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 
 #include "tests/core/io/TestFiles.h"
 
@@ -10,12 +10,24 @@
 
 namespace lloydscope::test {
 
-bool settle(const Session& session) {
-    return QTest::qWaitFor([&] { return !session.isBusy(); }, patienceMs);
+OpenRequest fileRequest(const QString& file, const QString& dataset) {
+    OpenRequest request{{file.toStdString()}};
+    if (!dataset.isEmpty())
+        request.datasets = {dataset.toStdString()};
+    return request;
+}
+
+OpenRequest exampleRequest(const QString& name) {
+    return {{}, {name.toStdString()}};
+}
+
+bool settle(const Model& model) {
+    return QTest::qWaitFor([&] { return !model.activity.isBusy(); }, patienceMs);
 }
 
 Options endlessOptions(int k, EngineKind engine) {
     return {.k = k,
+            .init = Init::KMeansPlusPlus,
             .tolerance = -1,
             .maxIterations = std::numeric_limits<int>::max(),
             .engine = engine};

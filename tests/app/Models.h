@@ -1,16 +1,19 @@
 #pragma once
 
-#include "app/jobs/Session.h"
+#include "app/model/Model.h"
 
 namespace lloydscope::test {
 
 /// How long a test waits for work that should take a moment, on a machine that may be busy.
 constexpr int patienceMs = 120'000;
 
-/// Runs the event loop until the session is neither reading nor running.
-[[nodiscard]] bool settle(const Session& session);
+OpenRequest fileRequest(const QString& file, const QString& dataset = {});
+OpenRequest exampleRequest(const QString& name);
 
-/// Options under which a run goes on until it is cancelled.
+/// Runs the event loop until the model is neither reading nor running.
+[[nodiscard]] bool settle(const Model& model);
+
+/// Options under which a textbook run goes on until it is cancelled.
 Options endlessOptions(int k, EngineKind engine = EngineKind::Auto);
 
 /// Writes an HDF5 file with `/points`, overlapping 2-D blobs that take k-means several iterations,

@@ -12,9 +12,18 @@ from pathlib import Path
 
 import numpy as np
 from hardware import GpuHardware, Hardware
-from lloydscope import KERNELS, Engine, Run
+from lloydscope import KERNELS, LIBRARY, Engine, Run
 from peers import CPU_PEERS, GPU_PEERS, Peer
-from workloads import CPU_WORKLOADS, GPU_WORKLOADS, GRID, ITERATIONS, Array, Workload, make_rows
+from workloads import (
+    CPU_WORKLOADS,
+    GPU_WORKLOADS,
+    GRID,
+    ITERATIONS,
+    Array,
+    Workload,
+    make_rows,
+    read_workload,
+)
 
 
 @dataclass
@@ -244,10 +253,13 @@ def measure(options: argparse.Namespace, hardware: Hardware, work: Workload) -> 
 
 
 def parse_options() -> argparse.Namespace:
-    built = Path(__file__).resolve().parents[2] / "build/release/bin/lloydscope-bench.so"
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("workloads", nargs="*", help="names of workloads, 'grid', or N D K; default: all names")
+    add(
+        "workloads",
+        nargs="*",
+        help="names of workloads, 'grid', N D K, or FILE.npy:K; default: all names",
+    )
     add("--cpu", action="store_true", help="measure the cpu engine, on its own shapes")
     add("--kernels", nargs="+", choices=KERNELS, default=["auto"], help="force each in turn")
     add("--pruning", choices=["on", "off", "both"], default="on")
@@ -257,16 +269,18 @@ def parse_options() -> argparse.Namespace:
     add("--balanced", action="store_true", help="also time a balanced run, and judge it")
     add("--streamed", action="store_true", help="also run in a quarter of the rows' GPU memory")
     add("--share", action="store_true", help="only time 3 unpruned iterations, held and streamed")
-    add("--seeding", nargs="*", default=["auto"], help="the seedings that --whole-run times")
+    add("--seeding", nargs="*", default=["kmeans++"], help="the seedings that --whole-run times")
     add("--profile", action="store_true", help="print the time per iteration and per kernel")
-    add("--csv", type=Path, default=built.parents[1] / "benchmark.csv")
-    add("--library", type=Path, default=built)
+    add("--csv", type=Path, default=LIBRARY.parents[1] / "benchmark.csv")
+    add("--library", type=Path, default=LIBRARY)
     options = parser.parse_args()
 
     words = options.workloads
     known = CPU_WORKLOADS if options.cpu else GPU_WORKLOADS
     if len(words) == 3 and all(word.isdigit() for word in words):
         options.workloads = [Workload("custom", int(words[0]), int(words[1]), int(words[2]))]
+    elif words and all(files := [read_workload(word) for word in words]):
+        options.workloads = files
     elif unknown := set(words) - {work.name for work in known + GRID}:
         parser.error(f"no workload is named {min(unknown)}")
     else:

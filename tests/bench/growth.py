@@ -1,4 +1,4 @@
-"""Measures how the command line's time and memory grow with the rows. See docs/limits.md.
+"""Measures how the command line's time and memory grow with the rows. See docs/testing.md.
 
 Each step is a process of its own. Its time is user and system seconds on all threads, which other
 work on the machine disturbs less than it does the clock.

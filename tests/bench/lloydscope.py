@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from workloads import ITERATIONS, Array
 
+LIBRARY = Path(__file__).resolve().parents[2] / "build/release/bin/lloydscope-bench.so"
 KERNELS = ["auto", "plain", "mma", "wgmma"]
 
 
@@ -19,6 +20,7 @@ class _Result(ctypes.Structure):
         ("inertia", ctypes.c_double),
         ("peak_gpu_bytes", ctypes.c_int64),
         ("streamed_bytes", ctypes.c_int64),
+        ("iterations", ctypes.c_int64),
         ("labels", ctypes.c_void_p),
         ("centroids", ctypes.c_void_p),
         ("reassignments", ctypes.c_void_p),
@@ -33,6 +35,7 @@ class Run:
     inertia: float
     peak_gpu_bytes: int
     streamed_bytes: int
+    iterations: int
     labels: Array
     centroids: Array
     reassignments: Array
@@ -43,7 +46,7 @@ class Run:
 
 
 class Engine:
-    """One engine over `rows`. `kernel` is one of KERNELS, or None for the cpu engine.
+    """One engine over `rows`, float32 or uint8. `kernel` is one of KERNELS, or None for the cpu engine.
 
     `limit` is the most GPU memory that it may take, in bytes; 0 for what is free.
     """
@@ -61,6 +64,7 @@ class Engine:
         self._engine = ctypes.c_void_p(
             self._library.benchOpen(
                 ctypes.c_void_p(rows.data_ptr() if on_device else rows.ctypes.data),
+                rows.itemsize == 1,
                 ctypes.c_int64(rows.shape[0]),
                 rows.shape[1],
                 on_device,
@@ -79,32 +83,42 @@ class Engine:
         self._library.benchClose(self._engine)
 
     def run(
-        self,
-        k: int,
-        init: str = "first",
-        iterations: int = ITERATIONS,
-        history: bool = False,
-        balanced: bool = False,
+        self, k: int, init: str = "first", iterations: int = ITERATIONS, **options: object
     ) -> Run:
+        """So many iterations, with no early stop."""
+        return self.cluster(k, init=init, max_iterations=iterations, tolerance=-1, **options)
+
+    def cluster(self, k: int, seeds: Array = None, **options: object) -> Run:
+        """A run with the command line's defaults, but without history unless that is asked for."""
+        room = 300
         arrays = (
             np.empty(self._rows.shape[0], np.int32),
             np.empty((k, self._rows.shape[1]), np.float32),
-            np.zeros(iterations, np.int64),
-            np.zeros(iterations, np.float64),
+            np.zeros(room, np.int64),
+            np.zeros(room, np.float64),
         )
-        result = _Result(0, 0, 0, 0, 0, *(array.ctypes.data for array in arrays))
-        settings = (
-            f"k {k} init {init} tolerance -1 max-iterations {iterations} "
-            f"history {str(history).lower()} history-memory 1000000 balanced {str(balanced).lower()}"
+        result = _Result(0, 0, 0, 0, 0, room, *(array.ctypes.data for array in arrays))
+        options = {"k": k, "history": False, "history_memory": 1_000_000, **options}
+        settings = " ".join(f"{name.replace('_', '-')} {value}" for name, value in options.items())
+        given = np.ascontiguousarray([] if seeds is None else seeds, np.float64)
+        self._require(
+            self._library.benchRun(
+                self._engine,
+                settings.lower().encode(),
+                ctypes.c_void_p(given.ctypes.data),
+                ctypes.c_int64(given.size),
+                ctypes.byref(result),
+            )
         )
-        self._require(self._library.benchRun(self._engine, settings.encode(), ctypes.byref(result)))
         return Run(
             result.seeding_seconds,
             result.iteration_seconds,
             result.inertia,
             result.peak_gpu_bytes,
             result.streamed_bytes,
-            *arrays,
+            result.iterations,
+            *arrays[:2],
+            *(array[: result.iterations] for array in arrays[2:]),
         )
 
     def _require(self, succeeded: bool) -> None:

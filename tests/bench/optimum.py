@@ -1,4 +1,4 @@
-"""Compares `--refine` with scikit-learn's ten starts. See docs/search.md.
+"""Compares a run on small sets with scikit-learn's ten starts. See docs/performance.md.
 
 The mixtures below always run. With LLOYDSCOPE_TEST_DATA, so do its sets with a best known inertia.
 """
@@ -44,9 +44,9 @@ def problems() -> Iterator[Problem]:
         yield name, random.normal(centres, spread).astype(np.float32), k, np.inf
 
 
-def refine(file: Path, k: int, seed: int) -> tuple[float, float]:
+def cluster(file: Path, k: int, seed: int, flags: list[str]) -> tuple[float, float]:
     command = [str(PROGRAM), "cluster", str(file), "-k", str(k), "--seed", str(seed)]
-    command += ["--prepare", "none", "--refine", "--engine", "cpu", "--json"]
+    command += ["--prepare", "none", "--engine", "cpu", "--json", *flags]
     report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return report["inertia"], report["seconds"]["seeding"] + report["seconds"]["iterations"]
 
@@ -60,14 +60,15 @@ def start_ten_times(rows: NDArray[np.float32], k: int, seed: int) -> tuple[float
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other arguments are run options.")
+    flags = parser.parse_known_args()[1]
     print("| Set | N x D, K | Worst excess, % | Mean ms | scikit-learn: % | ms |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "rows.npy"
         for name, rows, k, known in problems():
             np.save(file, rows)
-            ours = np.array([refine(file, k, seed) for seed in SEEDS])
+            ours = np.array([cluster(file, k, seed, flags) for seed in SEEDS])
             theirs = np.array([start_ten_times(rows, k, seed) for seed in SEEDS])
             best = min(known, ours[:, 0].min(), theirs[:, 0].min())
             figures = [

@@ -91,6 +91,28 @@ def _faiss(rows: Array) -> Fit:
     return fit
 
 
+def _superkmeans(rows: Array) -> Fit:
+    import faiss
+    from superkmeans import SuperKMeans
+
+    def fit(start: Array, iterations: int) -> Array:
+        # It takes no starting centroids, so its labels for ours are those of a flat search.
+        if iterations == 1:
+            return faiss.knn(rows, start, 1)[1][:, 0]
+        model = SuperKMeans(
+            len(start),
+            rows.shape[1],
+            hierarchical=False,
+            iters=iterations,
+            sampling_fraction=1.0,
+            max_points_per_cluster=len(rows),
+            early_termination=False,
+        )
+        return model.train(rows)
+
+    return fit
+
+
 GPU_PEERS: dict[str, Peer] = {
     "flashlib-fp16": partial(_flash, "flashlib.primitives.kmeans", "float16"),
     "flashlib-tf32": partial(_flash, "flashlib.primitives.kmeans", "float32"),
@@ -98,4 +120,8 @@ GPU_PEERS: dict[str, Peer] = {
     "pytorch-fp32": _pytorch,
 }
 
-CPU_PEERS: dict[str, Peer] = {"scikit-learn": _scikit_learn, "faiss": _faiss}
+CPU_PEERS: dict[str, Peer] = {
+    "scikit-learn": _scikit_learn,
+    "faiss": _faiss,
+    "superkmeans": _superkmeans,
+}

@@ -1,6 +1,6 @@
 """Measures lloydscope-cli on a file beyond its memory limit, and on several MPI ranks.
 
-See docs/scaling.md.
+See docs/testing.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Times lloydscope-cli as it prepares a large sparse count matrix. See docs/preparation.md."""
+"""Times lloydscope-cli as it prepares a large sparse count matrix. See docs/testing.md."""
 
 import argparse
 import json

@@ -1,6 +1,8 @@
 """The benchmark's shapes and data."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ class Workload:
     columns: int
     k: int
     uniform: bool = False
+    file: Path | None = None
 
     def blobs(self) -> int:
         return max(8, self.k // 4)
@@ -48,6 +51,22 @@ GRID = [
     for columns in (2, 10, 30, 96, 100, 384, 1536)
     for k in (8, 100, 1000, 10_000)
 ]
+
+
+def read_workload(word: str) -> Workload | None:
+    """From `FILE.npy:K`, or `FILE.npy:K:N` for its first N rows."""
+    found = re.fullmatch(r"(.+\.npy):(\d+)(?::(\d+))?", word)
+    if not found:
+        return None
+    file = Path(found[1])
+    rows, columns = np.load(file, mmap_mode="r").shape
+    return Workload(file.stem, min(rows, int(found[3] or rows)), columns, int(found[2]), file=file)
+
+
+def stored_rows(file: Path, count: int) -> Array:
+    """Bytes stay bytes, and all else becomes float32."""
+    rows = np.load(file, mmap_mode="r")[:count]
+    return np.array(rows, np.uint8 if rows.dtype == np.uint8 else np.float32, order="C")
 
 
 class HostDraws:
@@ -83,8 +102,10 @@ class GpuDraws:
 
 
 def make_rows(work: Workload, gpu: bool) -> Array:
-    """Multiples of 0.01 below 10, or overlapping blobs whose variance falls from axis to axis."""
+    """A file's, multiples of 0.01 below 10, or overlapping blobs whose variance falls by axis."""
     draws = GpuDraws() if gpu else HostDraws()
+    if work.file:
+        return draws.floats(stored_rows(work.file, work.rows))
     if work.uniform:
         return draws.floats(draws.integers(1000, work.rows, work.columns)) * 0.01
     centres = draws.normal(work.blobs(), work.columns)

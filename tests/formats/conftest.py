@@ -12,6 +12,14 @@ ROOT = Path(__file__).parents[2]
 PROGRAM = ROOT / "build/release/bin/lloydscope-cli"
 # The one that the program was built with. Containers have only root, and may have few cores.
 MPIRUN = ROOT / ".pixi/envs/default/bin/mpirun", "--allow-run-as-root", "--oversubscribe"
+# All ranks share a machine. Looking for a network takes each launch a second, and UCX's hooks take
+# every start of the program 30 ms.
+os.environ |= {
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,sm",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "UCX_MEM_EVENTS": "no",
+}
 
 
 class Preview(dict):

@@ -174,3 +174,13 @@ def test_gaps_are_for_the_model_to_decide(cli, missing):
     write("new.h5", X=[[1, np.nan], [2, np.nan]])
     cli.cluster("old.h5", "--missing", missing, "-o", "model.h5")
     assert "cluster its data again" in cli.error("assign", "new.h5", "--model", "model.h5")
+
+
+def test_a_long_text_file_is_read_with_the_header_of_the_model(cli):
+    # The listing only estimates the rows of a file of over 4 MB.
+    values = np.random.default_rng(0).normal(size=(60_000, 3))
+    for file, rows in (("old.csv", 50), ("new.csv", 60_000)):
+        np.savetxt(file, values[:rows], delimiter=",", header="0.5,-0.25,0.75", comments="")
+    cli.cluster("old.csv", "--header", "1", "-o", "model.h5", k=3)
+    cli.json("assign", "new.csv", "--model", "model.h5", "-o", "out.h5")
+    assert len(labels("out.h5")) == 60_000

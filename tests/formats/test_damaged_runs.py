@@ -1,6 +1,7 @@
 """Run files, workspaces and checkpoints: a fault is named, and the sample checkpoint resumes."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import h5py
@@ -21,7 +22,7 @@ def write_rows():
 def test_forgetting_to_resume_is_pointed_out(cli):
     write_rows()
     shutil.copy(SAMPLES / "checkpoint-format-1.h5", "run.h5.checkpoint")
-    assert "Add --resume" in cli.error(*CLUSTER, "-o", "run.h5")
+    assert "Go on from it (--resume)" in cli.error(*CLUSTER, "-o", "run.h5")
     assert "Resuming after iteration 5." in cli.run(*CLUSTER, "-o", "run.h5", "--resume").stderr
 
 
@@ -35,6 +36,41 @@ def test_the_sample_checkpoint_resumes_to_the_bits_of_an_unbroken_run(cli):
     with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
         for path in RESULT:
             np.testing.assert_array_equal(resumed[path], unbroken[path])
+
+
+@pytest.mark.parametrize(("restarts", "is_killed_again"), [(1, False), (200, False), (200, True)])
+def test_auto_in_format_1_is_a_plain_seeding(cli, restarts, is_killed_again):
+    """Only these attributes tell the sample from a run whose `auto` chose the first rows."""
+    write_rows()
+    shutil.copy(SAMPLES / "checkpoint-format-1.h5", "run.h5.checkpoint")
+    with h5py.File("run.h5.checkpoint", "r+") as file:
+        file.attrs.update(init="auto", restarts=restarts)
+    search = "--restarts", restarts
+    same = "cluster", "rows.npy", "-k", 6, "--engine", "cpu", *search, "-o", "run.h5", "--resume"
+    if is_killed_again:
+        with subprocess.Popen(
+            cli.command(*same, "--checkpoint-every", 0), stderr=subprocess.PIPE, text=True
+        ) as process:
+            next(line for line in process.stderr if line.startswith("checkpoint after iteration 6"))
+            process.kill()
+        with h5py.File("run.h5.checkpoint") as file:
+            assert file.attrs["iteration"] > 5 and file.attrs["format_version"] == 1
+    done = cli.run(*same)
+    assert done.returncode == 0 and "Resuming after iteration" in done.stderr, done.stderr
+    cli.json(*CLUSTER, *search, "-o", "unbroken.h5")
+    with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
+        assert (resumed.attrs["init"], resumed.attrs["format_version"]) == ("kmeans++", 1)
+        for path in RESULT:
+            np.testing.assert_array_equal(resumed[path], unbroken[path])
+
+
+def test_a_checkpoint_of_a_named_seeding_does_not_pass_for_the_default(cli):
+    write_rows()
+    shutil.copy(SAMPLES / "checkpoint-format-1.h5", "run.h5.checkpoint")
+    with h5py.File("run.h5.checkpoint", "r+") as file:
+        file.attrs["init"] = "kmeans++"
+    message = cli.error("cluster", "rows.npy", "-k", 6, "-o", "run.h5", "--resume")
+    assert "its option 'init' is kmeans++, not auto" in message
 
 
 def replace(run, path, values):
@@ -84,8 +120,8 @@ def vast(run):
 
 
 def newer(run):
-    run.file.attrs["format_version"] = 2
-    return "is a run file of format 2, and this Lloydscope reads formats up to 1"
+    run.file.attrs["format_version"] = 3
+    return "is a run file of format 3, and this Lloydscope reads formats up to 2"
 
 
 @pytest.mark.parametrize(
@@ -123,3 +159,24 @@ def test_a_fault_is_named(cli, kind, damage):
     message = cli.error(*command)
     assert cause in message
     assert name in message
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda passes: passes[1:], "has the wrong shape"),
+        (lambda passes: passes[:, 1:], "has the wrong shape"),
+        (lambda passes: passes.reshape(-1, 6, 2), "has the wrong shape"),
+        (lambda passes: np.tile(passes[:6], (1001, 1)), "has the wrong shape"),
+        (lambda passes: np.where(passes == passes.max(), np.nan, passes), "NaN"),
+        (lambda passes: passes.astype(float) * 1e300, "NaN"),
+    ],
+    ids=["short", "narrow", "three axes", "endless", "nan", "huge"],
+)
+def test_damaged_passes_are_named(cli, change, cause):
+    write_rows()
+    cli.cluster("rows.npy", "-o", "run.h5", k=6)
+    with h5py.File("run.h5", "r+") as run:
+        replace(run, "history/pass_centroids", change(run["history/pass_centroids"][:]))
+    message = cli.error("export", "run.h5", "-o", "out.csv")
+    assert "/history/pass_centroids" in message and cause in message

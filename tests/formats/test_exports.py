@@ -112,6 +112,18 @@ def test_scripts_in_the_docs(cli, capsys):
         )
 
 
+def test_commands_of_the_tutorial(cli):
+    page = (DOCS / "tutorial.md").read_text()
+    script = "\n".join(re.findall(r"^(?:seq|printf|lloydscope-cli) .*", page, re.MULTILINE))
+    variables = cli.variables | {"PATH": f"{PROGRAM.parent}:{cli.variables['PATH']}"}
+    printed = subprocess.check_output(["bash", "-ec", script], env=variables, text=True)
+    assert re.search(r"a \*recipe\*: `(.*?)`", page)[1] in printed
+    assert re.search(r"^3 .* suggested$", printed, re.MULTILINE)
+    clusters = pd.read_csv("clustered.csv", index_col="id")["cluster"]
+    assert list(clusters.value_counts()) == [100, 100, 100]
+    assert lines("labelled.csv")[1] == ["2.1", "950", str(clusters[1])]
+
+
 def test_names_stay_text_in_every_csv(cli):
     names = ["=1+1", "-2+3", "-2.5", "@a", "+1", 'a,"b"\nc', "\t=1", "-inf", "größe"]
     safe = ["'=1+1", "'-2+3", "-2.5", "'@a", "'+1", 'a,"b"\nc', "'\t=1", "'-inf", "größe"]

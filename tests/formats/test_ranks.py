@@ -41,7 +41,13 @@ def test_other_options_are_named(cli):
     odd = "cluster rows.npy -k 4 --seed 1 --prepare unit --feature-axis 1 -o b.h5"
     said = refusal(cli, f"{CLUSTER} -o a.h5", f"{CLUSTER} -o a.h5", odd)
     assert "Rank 2 differs from rank 0" in said
-    for name in "-k ('4', not '3')", "--seed", "--prepare", "--feature-axis", "--output":
+    for name in (
+        " k ('4', not '3')",
+        "seed ('1'",
+        "prepare ('unit'",
+        "feature-axis ('1'",
+        "output ('b",
+    ):
         assert name in said
 
 
@@ -50,10 +56,14 @@ def test_other_options_are_named(cli):
     [
         (CLUSTER, "sweep rows.npy -k 3", "subcommand ('sweep', not 'cluster')"),
         ("--version", CLUSTER, "subcommand"),
-        ("sweep rows.npy -k 2:3", "sweep rows.npy -k 2:4", "-k ('2 3 4', not '2 3')"),
-        (f"{CLUSTER} -o a.h5", f"{CLUSTER} -o a.h5 --force", "--force"),
-        (f"{CLUSTER} -o a.h5", f"{CLUSTER} -o a.h5 --checkpoint-every 5", "--checkpoint-every"),
-        (CLUSTER, f"{CLUSTER} --encoding latin1 --header 2 --sparse-format csc", "--encoding"),
+        ("sweep rows.npy -k 2:3", "sweep rows.npy -k 2:4", " k ('2 3 4', not '2 3')"),
+        (f"{CLUSTER} -o a.h5", f"{CLUSTER} -o a.h5 --force", "force ('true'"),
+        (f"{CLUSTER} -o a.h5", f"{CLUSTER} -o a.h5 --checkpoint-every 5", "checkpoint-every ("),
+        (
+            CLUSTER,
+            f"{CLUSTER} --encoding latin1 --header 2 --sparse-format csc",
+            "encoding ('latin1'",
+        ),
         ("export a.h5 -o a.csv", "export b.h5 -o b.csv", "its arguments"),
     ],
 )
@@ -72,7 +82,7 @@ def test_other_inputs_are_refused(cli, rows):
         (CLUSTER + " --centroids start-{}.npy", "other centroids"),
         (CLUSTER + " --rows chosen-{}.npy", "other rows"),
         (ASSIGN + " model-{}.h5", "--model"),
-        ("cluster both.h5 -k 2 --dataset /{}", "--dataset"),
+        ("cluster both.h5 -k 2 --dataset /{}", "dataset ('/b'"),
     ):
         assert cause in refusal(cli, line.format("a"), line.format("b"))
 

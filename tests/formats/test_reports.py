@@ -2,6 +2,7 @@
 
 import shlex
 
+import h5py
 import numpy as np
 
 
@@ -23,3 +24,13 @@ def test_many_clusters_are_summed_up(cli):
     assert "2 rows each" in cli.run("cluster", "pairs.npy", "-k", 13).stdout
     np.save("uneven.npy", np.append(np.arange(13.0), [0, 0]))
     assert "1 to 3 rows" in cli.run("cluster", "uneven.npy", "-k", 13).stdout
+
+
+def test_the_option_that_helps_is_a_flag_here_and_is_not_stored(cli):
+    np.save("rows.npy", np.random.default_rng(0).normal(size=(500, 2)))
+    warnings = cli.cluster("rows.npy", "--max-iterations", 2, "-o", "run.h5", k=9)["warnings"]
+    assert warnings[0].endswith("Raise the iteration limit (--max-iterations).")
+    with h5py.File("run.h5") as run:
+        assert run.attrs["warnings"][0].endswith("Raise the iteration limit.")
+    said = cli.error("cluster", "rows.npy", "-k", 2, "--where", "what?", status=2)
+    assert "(--where 'lpx<0.03 and total>=500')" in said

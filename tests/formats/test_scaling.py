@@ -15,7 +15,10 @@ import scipy.sparse
 
 SOURCE = "data.h5", "--dataset", "/x"
 RESULT = "labels", "centroids", "counts", "history/reassignments", "history/inertia"
+PASSES = "history/pass_centroids"
 KINDS = {
+    "default": (),
+    "quick": ("--quick", "--weights", "/w", "--metric", "cosine"),
     "kmeans++": ("--init", "kmeans++"),
     "afkmc2": ("--init", "afkmc2"),
     "empty-clusters": ("--init", "first"),
@@ -24,6 +27,7 @@ KINDS = {
     "prepared": ("--prepare", "standardize,pca:3", "--where", "#1>-1", "--missing", "mean"),
     "refined": ("--refine", "--restarts", 2, "--max-iterations", 6),
     "balanced": ("--balanced",),
+    "balanced-lloyd": ("--balanced", "--init", "kmeans++"),
     "sample": ("--sample", 500),
 }
 
@@ -45,7 +49,8 @@ def write_rows(rows=3001, columns=8):
 def result_of(file):
     with h5py.File(file) as run:
         return {path: run[path][:].tobytes() for path in RESULT} | {
-            "hash": run.attrs["content_hash"]
+            "hash": run.attrs["content_hash"],
+            "passes": run[PASSES][:].tobytes() if PASSES in run else None,
         }
 
 
@@ -122,10 +127,12 @@ def test_slow_seeding_of_a_streamed_file_names_afkmc2(cli):
     def warns(*flags):
         return any("afkmc2" in text for text in cluster(cli, "run.h5", *flags)["warnings"])
 
-    assert warns("--memory-limit", "100k")
+    greedy = "--init", "kmeans++"
+    assert warns("--memory-limit", "100k", *greedy)
     assert not warns("--memory-limit", "100k", "--init", "afkmc2")
-    assert not warns()
-    assert "afkmc2" in cli.run("sweep", *SOURCE, "-k", "3", "--memory-limit", "100k").stderr
+    assert not warns("--memory-limit", "100k")
+    assert not warns(*greedy)
+    assert "afkmc2" in cli.run("sweep", *SOURCE, "-k", 3, "--memory-limit", "100k", *greedy).stderr
 
 
 def test_what_breaks_the_limit_or_is_slow_is_said(cli):

@@ -91,10 +91,16 @@ def test_only_a_run_that_is_cut_off_warns_of_the_limit(cli):
     short = "cluster", "-k", 20, "--max-iterations", 2
     assert "limit of 2 iterations" in warns(*short, "-o", "run.h5")[0]
     assert warns(*short, "--sample", 1000)
-    assert warns(*short, "--restarts", 2)
+    assert warns(*short, "--init", "random", "--restarts", 2)
     assert "K = 19 and 20" in warns("sweep", "-k", "19:20", "--max-iterations", 1)[0]
     assert not warns(*short, "--tolerance", -1)
     assert not warns(*short, "--balanced")
     assert not warns("cluster", "-k", 20, "--sample", 1000)
     assert not warns("sweep", "-k", "2:3")
     assert not warns("assign", "--model", "run.h5")
+
+
+def test_a_small_run_asks_for_no_gpu(cli):
+    np.save("small.npy", np.random.default_rng(0).normal(size=(232, 128)))
+    report = cli.json("cluster", "small.npy", "-k", 3)
+    assert (report["engine"], report["warnings"]) == ("cpu", [])

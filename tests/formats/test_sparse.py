@@ -97,7 +97,7 @@ def test_the_offsets_tell_an_unnamed_format(cli, kind):
 @both_ways
 def test_a_square_matrix_must_say_its_format_or_be_told(cli, kind):
     matrix = kind(counts(5, 5, 0.6))
-    assert "--sparse-format csr|csc" in cli.error("preview", write(matrix, named=False))
+    assert "csr or csc (--sparse-format)" in cli.error("preview", write(matrix, named=False))
     told = "m.h5", "--sparse-format", matrix.format
     np.testing.assert_array_equal(cli.preview(*told).values, matrix.toarray())
     cli.cluster(*told, "-o", "run.h5", k=2)

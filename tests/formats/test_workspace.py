@@ -57,5 +57,5 @@ def test_no_output_replaces_it(cli):
         assert "it is a workspace" in cli.error(*command, "-o", "mine.h5")
     assert Path("mine.h5").read_bytes() == SAMPLE.read_bytes()
     with h5py.File("run.h5", "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     assert "from a newer Lloydscope" in cli.error("cluster", "rows.npy", "-k", 2, "-o", "run.h5")

@@ -13,7 +13,7 @@ target_compile_definitions(lloydscope_fuzz_targets PRIVATE SAMPLE_FOLDER="${root
 target_compile_options(lloydscope_fuzz_targets PRIVATE -O1)
 target_include_directories(lloydscope_fuzz_targets SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 target_link_libraries(lloydscope_fuzz_targets
-  PUBLIC Lloydscope::io
+  PUBLIC Lloydscope::store
   PRIVATE HDF5::HDF5 libdeflate::libdeflate_shared BZip2::BZip2 zstd::libzstd_shared ${LZ4_LIBRARY}
           ${LZF_LIBRARY})
 

@@ -1,4 +1,4 @@
-#include "core/io/hdf5/ChunkPipeline.h"
+#include "core/sources/hdf5/Filters.h"
 #include "tests/fuzz/Target.h"
 
 #include <bzlib.h>
@@ -66,8 +66,8 @@ bool run(std::string_view input) {
     const auto pipeline = ChunkPipeline::of(creation, settings.chunkBytes);
     if (!pipeline)
         return false;
-    Bulk<std::byte> chunk(packed.begin(), packed.end());
-    Bulk<std::byte> spare;
+    Buffer<std::byte> chunk(packed.begin(), packed.end());
+    Buffer<std::byte> spare;
     try {
         pipeline->unpack(chunk, settings.skipped, spare);
     } catch (const Failure&) {

@@ -1,6 +1,6 @@
-#include "core/io/Catalogue.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "core/io/runfile/Workspace.h"
+#include "core/sources/Sources.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/store/RunFile.h"
 #include "tests/fuzz/Script.h"
 #include "tests/fuzz/Target.h"
 
@@ -50,8 +50,17 @@ constexpr const char* checkpoint = R"(0
 /@resume_patience i8 - 3
 /@resume_draws i8 - 9
 /@resume_given_seeds i8 - 0
+/@resume_repairs i8 - 4
+/@resume_repair_failures i8 - 1
+/@resume_was_auto i8 - 0
 /@within s - some
 /chosen_rows i8 5 0 1 3 4 5)";
+
+constexpr const char* passes = R"(0
+/@format_version i8 - 2
+/@init s - auto
+/@quick i8 - 0
+/history/pass_centroids f4 4x2 0 1 2 3 4 5 6 7)";
 
 constexpr const char* withoutSteps = R"(0
 /history/start_labels gone
@@ -77,6 +86,10 @@ void stepThrough(const ListedRun& listed) {
         expect(row >= 0 && row < dataset.rows());
     if (!run.history.canStep())
         return;
+    for (int pass = 1; pass <= run.history.passes(); ++pass) {
+        const Matrix& centroids = run.history.passCentroids(pass);
+        expect(centroids.rows == run.last.k() && centroids.columns == dataset.columns());
+    }
     Snapshot snapshot;
     for (const int iteration : {listed.shownIteration, 1, run.iterations()}) {
         seek(snapshot, run.history, iteration);
@@ -135,7 +148,8 @@ void addDatasets(int sample, std::string_view start, std::vector<std::string>& s
 }
 
 std::vector<std::string> seeds() {
-    std::vector<std::string> all{options, source, names, checkpoint, withoutSteps, workspace};
+    std::vector<std::string> all{options, source,       names,    checkpoint,
+                                 passes,  withoutSteps, workspace};
     addDatasets(0, "/", all);
     // The first sample's rows barely move.
     for (const char* start :

@@ -1,7 +1,7 @@
 #include "tests/fuzz/ReadEverything.h"
 
-#include "core/data/Error.h"
-#include "core/io/Catalogue.h"
+#include "core/base/Error.h"
+#include "core/sources/Sources.h"
 #include "tests/fuzz/Target.h"
 
 #include <algorithm>

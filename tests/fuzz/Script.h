@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/hdf5/Hdf5.h"
+#include "core/sources/hdf5/Hdf5.h"
 
 #include <string_view>
 

@@ -60,6 +60,7 @@ def test_the_library_shows_only_its_interface(installed: Installation) -> None:
 
 
 def test_no_released_symbol_is_gone(installed: Installation) -> None:
+    """Programs that were linked to liblloydscope.so.1 need the symbols of symbols-1.txt."""
     symbols = installed.run(
         shutil.which(os.environ["NM"]),
         "-D",

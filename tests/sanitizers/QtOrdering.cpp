@@ -1,6 +1,7 @@
-// Tells ThreadSanitizer how the prebuilt Qt orders a JobRunner's threads: a pool's task comes after
-// its start, a queued call after its sending, and the end of a wait after the pool's tasks. The
-// linker sends those calls through here.
+// Tells ThreadSanitizer how the prebuilt Qt orders the Scheduler's threads: a pool's task comes
+// after its start, and a queued call after its sending. The linker sends those calls through here.
+// Tasks are not ordered among each other: a lane orders its jobs, and the wait for them, with a
+// mutex that ThreadSanitizer sees.
 #include <QCoreApplication>
 #include <QThreadPool>
 
@@ -13,8 +14,6 @@ void release(void* address) asm("__tsan_release");
 
 WRAP(void, Start, "_ZN11QThreadPool5startEP9QRunnablei", QThreadPool* pool, QRunnable* task,
      int priority);
-WRAP(bool, Wait, "_ZN11QThreadPool11waitForDoneE14QDeadlineTimer", QThreadPool* pool,
-     QDeadlineTimer deadline);
 WRAP(bool, Invoke,
      "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTyp"
      "eExPKPKvPKPKcPKPKNS2_18QMetaTypeInterfaceE",
@@ -25,20 +24,16 @@ namespace {
 
 class OrderedTask : public QRunnable {
 public:
-    OrderedTask(QThreadPool* pool, QRunnable* task) : m_pool(pool), m_task(task) {}
+    explicit OrderedTask(QRunnable* task) : m_task(task) {}
 
     // What it reads before it has acquired is Qt's to order, as is its deletion.
     __attribute__((no_sanitize("thread"))) void run() override {
         acquire(this);
-        // A runner's pool has one thread at a time.
-        acquire(m_pool);
         m_task->run();
         delete m_task;
-        release(m_pool);
     }
 
 private:
-    QThreadPool* m_pool;
     QRunnable* m_task;
 };
 
@@ -57,15 +52,9 @@ bool watchEvents() noexcept {
 } // namespace
 
 void wrappedStart(QThreadPool* pool, QRunnable* task, int priority) {
-    auto* ordered = new OrderedTask(pool, task);
+    auto* ordered = new OrderedTask(task);
     release(ordered);
     realStart(pool, ordered, priority);
-}
-
-bool wrappedWait(QThreadPool* pool, QDeadlineTimer deadline) {
-    const bool isDone = realWait(pool, deadline);
-    acquire(pool);
-    return isDone;
 }
 
 bool wrappedInvoke(QObject* receiver, void* call, int type, qsizetype count, void* values,

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/data/RowFeed.h"
-
-#include <algorithm>
+#include "core/matrix/RowFeed.h"
 
 namespace lloydscope::test {
 
@@ -14,11 +12,13 @@ public:
 
     std::int64_t rows() const override { return m_matrix.rows; }
     int columns() const override { return m_matrix.columns; }
+    ElementType type() const override { return m_matrix.type; }
     std::span<const float> weights() const override { return m_matrix.allWeights(); }
     std::int64_t blockRows() const override { return m_blockRows; }
     std::int64_t leastRows() const override { return 3; }
-    void read(RowRange range, float* values, Monitor& /*monitor*/) override {
-        std::copy(m_matrix.row(range.first), m_matrix.row(range.end), values);
+    void read(RowRange range, HostMatrix& target, std::int64_t first,
+              Monitor& /*monitor*/) override {
+        target.setRows(first, m_matrix.slice(range.first, range.size()));
     }
 
 private:

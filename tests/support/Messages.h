@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 
 #include <QTest>
 

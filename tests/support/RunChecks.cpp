@@ -1,17 +1,14 @@
 #include "tests/support/RunChecks.h"
 
-#include "core/kmeans/ExactDistance.h"
+#include "core/kmeans/Distance.h"
+#include "core/kmeans/Engines.h"
 #include "core/kmeans/Lloyd.h"
-#include "core/kmeans/ReferenceEngine.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lloydscope::test {
 namespace {
-
-bool sameBits(std::span<const float> one, std::span<const float> other) {
-    return std::ranges::equal(std::as_bytes(one), std::as_bytes(other));
-}
 
 std::vector<Move> sorted(std::span<const Move> unsorted) {
     std::vector<Move> moves(unsorted.begin(), unsorted.end());
@@ -19,9 +16,9 @@ std::vector<Move> sorted(std::span<const Move> unsorted) {
     return moves;
 }
 
-QString stepDifference(const RecordedStep& step, const RecordedStep& expected) {
+QString stepDifference(const RecordedIteration& step, const RecordedIteration& expected) {
     if (!std::ranges::equal(step.changedClusters, expected.changedClusters) ||
-        !sameBits(step.changedCentroids, expected.changedCentroids))
+        !std::ranges::equal(step.changedCentroids.bytes(), expected.changedCentroids.bytes()))
         return "other centroids";
     if (step.reassignments != expected.reassignments)
         return QString("%1 reassignments, not %2")
@@ -41,6 +38,14 @@ QString stepDifference(const RecordedStep& step, const RecordedStep& expected) {
 } // namespace
 
 QString difference(const Run& run, const Run& expected) {
+    const int passes = run.history.passes();
+    for (int pass = 1; pass <= std::min(passes, expected.history.passes()); ++pass) {
+        if (!std::ranges::equal(run.history.passCentroids(pass).bytes(),
+                                expected.history.passCentroids(pass).bytes()))
+            return QString("pass %1 begins with other centroids").arg(pass);
+    }
+    if (passes != expected.history.passes())
+        return QString("%1 passes, not %2").arg(passes).arg(expected.history.passes());
     for (int iteration = 1; iteration <= std::min(run.iterations(), expected.iterations());
          ++iteration) {
         const QString what =
@@ -52,7 +57,7 @@ QString difference(const Run& run, const Run& expected) {
         return QString("%1 iterations, not %2").arg(run.iterations()).arg(expected.iterations());
     if (run.stopReason != expected.stopReason)
         return "another stop reason";
-    if (run.last != expected.last || !sameBits(run.last.centroids, expected.last.centroids))
+    if (run.last != expected.last)
         return "another final result";
     return {};
 }
@@ -60,12 +65,14 @@ QString difference(const Run& run, const Run& expected) {
 QString wrongLabel(const Matrix& matrix, const Snapshot& snapshot, std::int64_t stride) {
     if (std::ssize(snapshot.labels) != matrix.rows)
         return QString("%1 labels for %2 rows").arg(snapshot.labels.size()).arg(matrix.rows);
-    const Matrix centroids{snapshot.centroids.data(), snapshot.k(), matrix.columns};
+    const HostMatrix centroids(snapshot.centroids, ElementType::Float64);
+    RowReader<double> rows(matrix);
     std::vector<double> distances(snapshot.k());
     for (std::int64_t row = 0; row < matrix.rows; row += stride) {
+        const double* values = rows[row];
         for (int cluster = 0; cluster < snapshot.k(); ++cluster)
             distances[cluster] =
-                exactDistance(matrix.row(row), centroids.row(cluster), matrix.columns);
+                exactDistance(values, centroids.row<double>(cluster), matrix.columns);
         const auto nearest = std::ranges::min_element(distances) - distances.begin();
         if (snapshot.labels[row] != nearest)
             return QString("row %1 has label %2, not %3")
@@ -76,9 +83,19 @@ QString wrongLabel(const Matrix& matrix, const Snapshot& snapshot, std::int64_t 
     return {};
 }
 
+double farthestFromSphere(const Matrix& points) {
+    const std::vector<float> origin(points.columns);
+    double farthest = 0;
+    for (std::int64_t row = 0; row < points.rows; ++row) {
+        const double square = exactDistance(points.row<float>(row), origin.data(), points.columns);
+        farthest = std::max(farthest, std::abs(std::sqrt(square) - 1));
+    }
+    return farthest;
+}
+
 Run referenceRun(const Matrix& matrix, const Options& options, std::span<const float> seeds) {
     Monitor monitor;
-    return runLloyd(*makeReferenceEngine(matrix), options, monitor, seeds);
+    return runLloyd(*makeReferenceEngine(matrix), options, monitor, asDoubles(seeds));
 }
 
 } // namespace lloydscope::test

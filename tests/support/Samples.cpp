@@ -1,7 +1,7 @@
 #include "tests/support/Samples.h"
 
-#include "core/data/Format.h"
-#include "core/kmeans/ExactDistance.h"
+#include "core/base/Text.h"
+#include "core/kmeans/Distance.h"
 
 #include <algorithm>
 #include <array>
@@ -34,13 +34,23 @@ Sample blobRows(std::int64_t rows, int columns, int blobs, float spread, std::ui
     Sample sample = normalRows(rows, columns, seed);
     std::mt19937_64 generator(seed + 1);
     for (std::int64_t row = 0; row < rows; ++row) {
-        const float* centre = centres.matrix().row(std::int64_t(generator() % blobs));
+        const float* centre = centres.matrix().row<float>(std::int64_t(generator() % blobs));
         for (int column = 0; column < columns; ++column) {
             float& value = sample.values[row * columns + column];
             value = centre[column] + spread * value;
         }
     }
     return sample;
+}
+
+Sample onSphere(Sample data) {
+    const std::vector<float> origin(data.columns);
+    for (auto row = data.values.begin(); row != data.values.end(); row += data.columns) {
+        const double length = std::sqrt(exactDistance(&*row, origin.data(), data.columns));
+        std::for_each(row, row + data.columns,
+                      [&](float& value) { value = float(value / length); });
+    }
+    return data;
 }
 
 Sample bisectorRows(const Sample& centroids, std::int64_t rows, std::uint64_t seed) {
@@ -50,7 +60,7 @@ Sample bisectorRows(const Sample& centroids, std::int64_t rows, std::uint64_t se
         double least = DBL_MAX;
         for (std::int64_t other = 0; other < points.rows; ++other) {
             const double distance =
-                exactDistance(points.row(one), points.row(other), points.columns);
+                exactDistance(points.row<float>(one), points.row<float>(other), points.columns);
             if (other != one && distance < least) {
                 least = distance;
                 neighbours[one] = other;
@@ -63,7 +73,8 @@ Sample bisectorRows(const Sample& centroids, std::int64_t rows, std::uint64_t se
     for (std::int64_t row = 0; row < rows; ++row) {
         const auto one = std::int64_t(generator() % points.rows);
         for (int column = 0; column < points.columns; ++column) {
-            float value = points.row(one)[column] / 2 + points.row(neighbours[one])[column] / 2;
+            float value =
+                points.row<float>(one)[column] / 2 + points.row<float>(neighbours[one])[column] / 2;
             const float towards = generator() % 2 == 0 ? FLT_MAX : -FLT_MAX;
             for (auto steps = generator() % 4; steps > 0; --steps)
                 value = std::nextafter(value, towards);

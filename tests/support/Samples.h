@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Matrix.h"
+#include "core/matrix/Matrix.h"
 
 #include <string>
 #include <vector>
@@ -36,6 +36,9 @@ Sample normalRows(std::int64_t rows, int columns, std::uint64_t seed);
 
 /// Normal noise of deviation `spread` around `blobs` standard normal centres.
 Sample blobRows(std::int64_t rows, int columns, int blobs, float spread, std::uint64_t seed);
+
+/// Scales each row to length 1.
+Sample onSphere(Sample data);
 
 /// Midpoints of pairs of neighbouring `centroids`, each nudged by a few units in the last place.
 Sample bisectorRows(const Sample& centroids, std::int64_t rows, std::uint64_t seed);

@@ -1,6 +1,6 @@
 #include "tests/support/Surroundings.h"
 
-#include "core/run/Cluster.h"
+#include "core/pipeline/engines/Cluster.h"
 #include "tests/support/Suites.h"
 
 #include <QFileInfo>

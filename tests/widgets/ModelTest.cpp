@@ -1,17 +1,19 @@
-#include "core/analysis/Palette.h"
+#include "core/raster/Colouring.h"
 #include "tests/support/Suites.h"
-#include "widgets/Ticks.h"
 #include "widgets/clusters/ClusterModel.h"
-#include "widgets/panels/CatalogueModel.h"
+#include "widgets/drawing/Axes.h"
+#include "widgets/drawing/Chart.h"
+#include "widgets/panels/DataPanel.h"
 #include "widgets/panels/RunPanel.h"
 #include "widgets/preview/ColumnModel.h"
-#include "widgets/preview/ValuesModel.h"
+#include "widgets/preview/PreviewPanel.h"
 
 #include <QAbstractItemModelTester>
 #include <QLineEdit>
 #include <QSignalSpy>
 #include <QTest>
 #include <QTextDocumentFragment>
+#include <QTreeView>
 
 #include <set>
 
@@ -26,27 +28,28 @@ private slots:
         using Kind = CatalogueEntry::Kind;
         const auto catalogue = std::make_shared<Catalogue>();
         catalogue->entries = {
-            {"/X", Kind::Group, {}, "float32", 7000, 5, "CSR", false, ""},
-            {"/X/data", Kind::Dataset, {90}, "float32", 90, 1, "", true, ""},
-            {"/obsm", Kind::Group, {}, "", 0, 0, "", false, ""},
-            {"/obsm/<i>a", Kind::Dataset, {7}, "text", 0, 0, "", false, "holds text"},
-            {"/obsm/b", Kind::Dataset, {7}, "int8", 7, 1, "", false, ""},
-            {"/obsm2", Kind::Link, {}, "", 0, 0, "", false, "broken link to /a"}};
-        CatalogueModel model;
+            {"/X", Kind::Group, {}, "float32", 7000, 5, "CSR", {}, false, ""},
+            {"/X/data", Kind::Dataset, {90}, "float32", 90, 1, "", {}, true, ""},
+            {"/obsm", Kind::Group, {}, "", 0, 0, "", {}, false, ""},
+            {"/obsm/<i>a", Kind::Dataset, {7}, "text", 0, 0, "", {}, false, "holds text"},
+            {"/obsm/b", Kind::Dataset, {7}, "int8", 7, 1, "", {}, false, ""},
+            {"/obsm2", Kind::Link, {}, "", 0, 0, "", {}, false, "broken link to /a"}};
+        DataPanel panel;
+        QAbstractItemModel& model = *panel.findChild<QTreeView*>()->model();
         const QAbstractItemModelTester tester(&model);
-        model.setCatalogue(catalogue);
+        panel.setCatalogue(catalogue, false, 0);
 
         QCOMPARE(model.rowCount(), 3);
-        QCOMPARE(model.index(0, CatalogueModel::Shape).data().toString(), "7,000×5");
-        QCOMPARE(model.rowCount(model.indexOf("/X")), 0);
-        QCOMPARE(model.indexOf("/obsm/b").parent(), model.indexOf("/obsm"));
-        QVERIFY(model.indexOf("/obsm/b").flags().testFlag(Qt::ItemIsSelectable));
-        const QModelIndex text = model.indexOf("/obsm/<i>a");
+        QCOMPARE(model.index(0, DataPanel::Shape).data().toString(), "7,000×5");
+        QCOMPARE(model.rowCount(panel.indexOf("/X")), 0);
+        QCOMPARE(panel.indexOf("/obsm/b").parent(), panel.indexOf("/obsm"));
+        QVERIFY(panel.indexOf("/obsm/b").flags().testFlag(Qt::ItemIsSelectable));
+        const QModelIndex text = panel.indexOf("/obsm/<i>a");
         QVERIFY(!text.flags().testFlag(Qt::ItemIsSelectable));
         QVERIFY(QTextDocumentFragment::fromHtml(text.data(Qt::ToolTipRole).toString())
                     .toPlainText()
                     .startsWith("/obsm/<i>a"));
-        model.setCatalogue(nullptr);
+        panel.setCatalogue(nullptr, false, 0);
         QCOMPARE(model.rowCount(), 0);
     }
 
@@ -84,9 +87,11 @@ private slots:
         overview->headRows = 2;
         overview->head = {0.1F, 5'000'000.01, 123'456'789,
                           std::numeric_limits<double>::quiet_NaN()};
-        ValuesModel model;
+        overview->columns.resize(2);
+        PreviewPanel panel;
+        QAbstractItemModel& model = *panel.findChild<QTableView*>("values")->model();
         const QAbstractItemModelTester tester(&model);
-        model.setOverview(overview, true);
+        panel.setOverview(overview);
         QCOMPARE(model.index(0, 0).data().toString(), "0.1");
         QCOMPARE(model.index(0, 1).data().toString(), "5000000.01");
         QCOMPARE(model.index(1, 0).data().toString(), "123456789");
@@ -141,6 +146,27 @@ private slots:
         for (int cluster = 0; cluster < 1000; ++cluster)
             colours.insert(clusterColour(cluster));
         QCOMPARE(colours.size(), 1000U);
+    }
+
+    void aChartKeepsPeaksAndGaps() {
+        Chart chart{.series = std::vector<Chart::Series>(1)};
+        for (int x = 0; x < 100'000; ++x) {
+            const bool isGap = x >= 60'000 && x < 80'000 && x != 70'000;
+            chart.series[0].points.emplace_back(x, isGap ? std::nan("") : x == 31'234 ? 9 : 1);
+        }
+        const Drawing drawing = chart.drawFigure({{500, 300}, {}});
+        const auto isCurve = [&](const Drawing::Layer& layer) {
+            const auto* lines = std::get_if<Lines>(&layer);
+            return lines && lines->colour == drawing.colours->accent;
+        };
+        const auto curve = std::ranges::find_if(drawing.layers, isCurve);
+        QVERIFY(curve != drawing.layers.end());
+        const std::vector<QLineF>& lines = std::get<Lines>(*curve).lines;
+        QCOMPARE_LT(lines.size(), 1000U);
+        QCOMPARE_GT(std::abs(std::ranges::max(lines, {}, &QLineF::length).dy()), 150);
+        QCOMPARE_LT(std::ranges::max(lines, {}, &QLineF::dx).dx(), 2);
+        // The point in the middle of the gap has no line to show it.
+        QCOMPARE(std::get<Dots>(curve[1]).centres.size(), 1U);
     }
 
     void ticksAreRoundAndDistinct() {

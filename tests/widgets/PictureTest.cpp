@@ -1,7 +1,8 @@
-#include "core/analysis/Palette.h"
-#include "tests/app/Sessions.h"
+#include "core/raster/Colouring.h"
+#include "tests/app/Models.h"
 #include "tests/support/Suites.h"
-#include "widgets/drawing/Figure.h"
+#include "widgets/drawing/Chart.h"
+#include "widgets/drawing/Drawing.h"
 #include "widgets/picture/PictureView.h"
 
 #include <QTest>
@@ -31,18 +32,19 @@ class PictureTest : public QObject {
         // As in a run file's preview, the cloud lacks a row.
         cloud->rows = {0, 2, 3, 4};
 
-        Step start;
-        start.kind = StepKind::Start;
+        Iteration start;
+        start.kind = IterationKind::Start;
         start.k = 2;
         start.reassignments = 5;
         start.changedClusters = {0, 1};
-        start.changedCentroids = scaled(Bulk<float>{5, 4, 1, 9, 3, 3});
+        start.changedCentroids =
+            HostMatrix({scaled(std::vector<float>{5, 4, 1, 9, 3, 3}).data(), 2, 3});
         start.labels = {0, 1, 0, 1, 0};
-        Step next;
+        Iteration next;
         next.k = 2;
         next.reassignments = 1;
         next.changedClusters = {0};
-        next.changedCentroids = scaled(Bulk<float>{1, 4, 1});
+        next.changedCentroids = HostMatrix({scaled(std::vector<float>{1, 4, 1}).data(), 1, 3});
         next.moves = {{2, 0, 1}};
         m_history = {};
         m_history.append(start);
@@ -198,6 +200,25 @@ private slots:
         QCOMPARE_GT(qGray(pixel({0, 0, 0})), 200);
         m_view->chooseCluster(std::nullopt);
         QCOMPARE(pixel({0, 0, 0}), clusterColour(0));
+    }
+
+    void aChartShadesARangeOfAFallingAxis() {
+        ChartView view("chart", "Chart");
+        Chart chart{.xRange = Chart::Range{90, 10}, .shaded = {{90, 60}}};
+        chart.series.push_back({{{90, 0}, {10, 10}}});
+        view.setChart(chart);
+        view.resize(400, 300);
+        view.show();
+        QVERIFY(QTest::qWaitForWindowExposed(&view));
+        QCOMPARE_LT(view.placeOf(90).x(), view.placeOf(10).x());
+        const auto paint = [&](QPainter& painter) { view.drawing().paint(painter); };
+        for (const QImage& image : {view.grab().toImage(), figureImage(paint, {view.size()})}) {
+            const auto pixel = [&](double x) {
+                return image.pixel((view.placeOf(x, 9.5) * image.width() / view.width()).toPoint());
+            };
+            QCOMPARE(pixel(73), theme::now().grid.rgb());
+            QCOMPARE(pixel(47), theme::now().paper.rgb());
+        }
     }
 };
 

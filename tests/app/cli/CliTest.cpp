@@ -1,4 +1,4 @@
-#include "core/io/runfile/RunFile.h"
+#include "core/store/RunFile.h"
 #include "tests/app/cli/CliProcess.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/RunChecks.h"
@@ -161,14 +161,14 @@ private slots:
             cluster("/X", {"-k", "2", "--cluster", "2", "-o", m_folder / "rows.h5"}));
         add("no such file", 1, {"list", m_folder / "absent.h5"});
         add("not an HDF5 file", 1, {"list", QCoreApplication::applicationFilePath().toStdString()});
-        add("such as --dataset /noise", 1, {"cluster", m_data, "-k", "2"});
+        add("(--dataset /noise)", 1, {"cluster", m_data, "-k", "2"});
         add("has no dataset /Y", 1, cluster("/Y", {"-k", "2", "-o", m_out}));
         add("K = 5 is more than the 4 rows", 1, cluster("/X", {"-k", "5", "-o", m_out, "--force"}));
         add("data comes from", 1, cluster("/X", {"-k", "2", "-o", m_data}));
         add("does not exist", 1, cluster("/X", {"-k", "2", "-o", m_folder / "no/run.h5"}));
         add("cuda", 1, cluster("/X", {"-k", "2", "--engine", "cuda", "--device", "1000"}));
         add("are 2 x 2", 1, cluster("/X", {"--centroids", m_data + ":/other"}));
-        add("-k is 3", 1, cluster("/X", {"-k", "3", "--centroids", m_data + ":/map"}));
+        add("K is 3", 1, cluster("/X", {"-k", "3", "--centroids", m_data + ":/map"}));
         add("Row 2 of the centroids", 1, cluster("/X", {"--centroids", m_data + ":/X"}));
     }
     void refuses() {

@@ -1,4 +1,4 @@
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
@@ -31,7 +31,7 @@ private slots:
         test::writePointsFile(m_source, 400);
         test::addAwkwardDatasets(m_source);
         m_sourceBytes = test::contents(m_source);
-        m_user->session().openFile(m_source, "/points");
+        m_user->model().browser.open(test::fileRequest(m_source, "/points"));
         QVERIFY(m_user->wait());
         QVERIFY(m_user->run(3));
         m_shown = m_user->timeline().snapshot();
@@ -64,8 +64,8 @@ private slots:
 
     void textDatasetCannotBePicked() {
         m_user->clickDataset("/name");
-        QVERIFY(!m_user->session().isBusy());
-        const QModelIndex name = m_user->find<CatalogueModel>().indexOf("/name");
+        QVERIFY(!m_user->model().activity.isBusy());
+        const QModelIndex name = m_user->find<DataPanel>().indexOf("/name");
         QVERIFY(name.data(Qt::ToolTipRole).toString().contains("text"));
     }
 
@@ -76,7 +76,7 @@ private slots:
         QVERIFY(m_user->run(2));
         QVERIFY2(m_user->text("problem").contains("memory"), qPrintable(m_user->text("problem")));
         m_user->clickDataset("/points");
-        QVERIFY(m_user->session().isApplied());
+        QVERIFY(m_user->model().browser.isApplied());
     }
 
     void recipeThatDoesNotSuit() {
@@ -113,7 +113,7 @@ private slots:
     }
 
     void unwritableTarget() {
-        m_user->window().exporter().exportRun({m_user->path("gone/labels.csv").toStdString()});
+        m_user->model().exporter.exportRun({m_user->path("gone/labels.csv").toStdString()});
         QVERIFY(m_user->wait());
         verifyError("gone/labels.csv");
     }

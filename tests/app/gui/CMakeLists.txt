@@ -1,10 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../../widgets/*.cpp)
 set(suites BadInputTest ClustersTest CommandTest CompareTest FilesTest GesturesTest InspectorTest
   LookTest ModelTest PictureTest PreviewTest ProgramTest SearchTest WindowTest WorkspaceTest
-  CentroidsTest EnduranceTest)
+  CentroidsTest EnduranceTest MethodsTest)
 lloydscope_test_program(lloydscope-test-gui WINDOW
   SOURCES ${sources}
-  LIBRARIES Lloydscope::gui lloydscope_test_files lloydscope_test_sessions
+  LIBRARIES Lloydscope::gui lloydscope_test_files lloydscope_test_models
   SUITES ${suites})
 add_dependencies(lloydscope-test-gui lloydscope lloydscope-cli)
 

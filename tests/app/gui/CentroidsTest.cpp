@@ -1,8 +1,8 @@
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
-#include "widgets/picture/CentroidMarks.h"
+#include "widgets/picture/Marks.h"
 
 #include <QTest>
 
@@ -39,7 +39,7 @@ class CentroidsTest : public QObject {
             return false;
         Recipe recipe;
         recipe.metric = "cosine";
-        m_user->session().setRecipe(recipe);
+        m_user->model().browser.setRecipe(recipe);
         return m_user->run(3);
     }
 
@@ -78,14 +78,14 @@ private slots:
 
         QVERIFY(user.exportAs("exportRun", user.path("run.h5")));
         QVERIFY(QFile::remove(user.path("directions.h5")) && user.drop(user.path("run.h5")));
-        QVERIFY(!user.session().data()->dataset);
+        QVERIFY(!user.model().document.data()->dataset);
         QCOMPARE_LT(distanceFromMembers(), 1e-9);
     }
 
     void theCosinesCentroidsArePlacedFromWhereTheyAreDrawn() {
         test::User& user = *m_user;
         QVERIFY(runCosine(30));
-        const std::vector<float> centroids = user.timeline().snapshot().centroids;
+        const std::vector<double> centroids = user.timeline().snapshot().centroids.toDoubles();
         const std::vector<Vector3> drawn = centroidPlaces(picture());
         QVERIFY(place() && centroidPlaces(picture()) == drawn);
         QCOMPARE(user.picture().seeds(), centroids);
@@ -94,8 +94,8 @@ private slots:
         user.drag({from, from + QPoint(6, 0)});
         const QPointF moved = picture().camera.toScreen(centroidPlaces(picture())[0]);
         QCOMPARE_LT(QLineF(moved, from + QPoint(6, 0)).length(), 1);
-        const std::vector<float> seeds = user.picture().seeds();
-        const auto with = [&](const std::vector<float>& other) {
+        const std::vector<double> seeds = user.picture().seeds();
+        const auto with = [&](const std::vector<double>& other) {
             return std::inner_product(seeds.begin(), seeds.begin() + 30, other.begin(), 0.0);
         };
         QCOMPARE_GT(with(centroids) / std::sqrt(with(seeds)), 0.999);
@@ -133,10 +133,10 @@ private slots:
         QVERIFY(place());
         user.timeline().step(-1);
         QVERIFY(user.wait() && !isPlacing() && place());
-        user.session().removeRun(user.session().shownRun()->number);
+        user.model().loader.removeRun(user.model().document.shownRun()->number);
         QVERIFY(user.wait() && !isPlacing());
         QVERIFY(place() && user.runEndlessly(5) && !isPlacing() && !placing().isEnabled());
-        user.session().cancel();
+        user.model().activity.cancel();
         QVERIFY(user.wait() && placing().isEnabled());
     }
 
@@ -151,7 +151,7 @@ private slots:
         QVERIFY(user.wait() && timeline.iteration() == 1);
         const std::vector<Vector3> drawn = centroidPlaces(picture());
         QVERIFY(place() && centroidPlaces(picture()) == drawn);
-        QCOMPARE(user.picture().seeds(), centroidsAt(timeline.history(), 2));
+        QCOMPARE(user.picture().seeds(), centroidsAt(timeline.history(), 2).toDoubles());
 
         timeline.step(-1);
         QVERIFY(!isPlacing());

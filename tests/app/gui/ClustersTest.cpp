@@ -1,9 +1,9 @@
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
-#include "widgets/clusters/ClusterProfileModel.h"
-#include "widgets/picture/CentroidMarks.h"
+#include "widgets/clusters/ClusterProfilePanel.h"
+#include "widgets/picture/Marks.h"
 
 #include <QApplication>
 #include <QComboBox>
@@ -31,7 +31,7 @@ class ClustersTest : public QObject {
         test::writeContents(m_user->path("seven.csv"), sevenRows);
         if (!m_user->drop(m_user->path("seven.csv")))
             return false;
-        m_user->session().setRecipe({});
+        m_user->model().browser.setRecipe({});
         m_user->find<RunPanel>().setOptions({.init = Init::First});
         return m_user->run(3);
     }
@@ -175,7 +175,7 @@ private slots:
         QVERIFY(user.text("rowStays")
                     .startsWith(QString("In %1, %2 from iteration 2").arg(move.from).arg(move.to)));
         const QImage image = user.find<QLabel>("rowImage").pixmap().toImage().scaled(8, 8);
-        const float* values = user.session().data()->dataset->matrix.row(row);
+        const float* values = user.model().document.data()->dataset->matrix.row<float>(row);
         const float brightest = *std::max_element(values, values + 64);
         for (int pixel = 0; pixel < 64; ++pixel)
             QCOMPARE(qRed(image.pixel(pixel % 8, pixel / 8)),
@@ -217,7 +217,7 @@ private slots:
         Recipe recipe;
         recipe.columns = "!offset";
         recipe.prepare = "normalize,log1p,top:1,standardize";
-        user.session().setRecipe(recipe);
+        user.model().browser.setRecipe(recipe);
         user.find<RunPanel>().setOptions({.init = Init::First});
         QVERIFY(user.run(2) && user.clickRow("clusters", 0));
         const ClusterProfile& profile = user.find<ClusterProfilePanel>().profile();
@@ -268,7 +268,7 @@ private slots:
         });
         test::addArray(file, "/obsm/X_umap", {40, 2},
                        [](int at) { return float(at / 2 % (at % 2 == 0 ? 2 : 40)); });
-        user.session().openFile(file, "/obsm/X_pca");
+        user.model().browser.open(test::fileRequest(file, "/obsm/X_pca"));
         QVERIFY(user.wait() && user.run(2) && user.show("X_umap"));
         const Picture& picture = user.picture().picture();
         const int odd = user.timeline().snapshot().labels[1];
@@ -278,7 +278,7 @@ private slots:
 
         QCOMPARE(user.find<QComboBox>("valuesFrom").currentText(), "/X");
         QVERIFY(user.clickRow("clusters", odd));
-        QCOMPARE(user.cell("profile", 0, ClusterProfileModel::Name), "column 17");
+        QCOMPARE(user.cell("profile", 0, ClusterProfilePanel::Name), "column 17");
         QVERIFY(user.exportAs("exportMarkers", user.path("markers.csv")));
         const QByteArrayList lines = test::contents(user.path("markers.csv")).split('\n');
         QVERIFY(lines.size() == 32 && lines[0] == "column,welch_t,mean,mean_of_others,values");
@@ -288,8 +288,8 @@ private slots:
 
         user.choose("valuesFrom", 0);
         QCOMPARE(columnOf("profile", 0).size(), 4);
-        clickHeading("profile", ClusterProfileModel::WelchT);
-        QCOMPARE(user.cell("profile", 0, ClusterProfileModel::Name), "column 2");
+        clickHeading("profile", ClusterProfilePanel::WelchT);
+        QCOMPARE(user.cell("profile", 0, ClusterProfilePanel::Name), "column 2");
         QVERIFY(user.show("Separation"));
         QVERIFY(picture.scales().axes[0].name.starts_with("Separation 1"));
         QCOMPARE_LT(std::abs(centroidPlaces(picture)[0][1] - centroidPlaces(picture)[1][1]), 1e-3);

@@ -1,5 +1,5 @@
-#include "core/io/runfile/RunFile.h"
-#include "tests/app/Sessions.h"
+#include "core/store/RunFile.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
@@ -36,11 +36,11 @@ class CommandTest : public QObject {
             return shell.arguments().last() + shell.readAllStandardError();
         Monitor monitor;
         SavedRun saved = readRunFile(m_user->path("run.h5").toStdString(), monitor);
-        const Session& session = m_user->session();
-        if (saved.dataset.contentHash != session.data()->info.contentHash)
+        const Model& model = m_user->model();
+        if (saved.dataset.contentHash != model.document.data()->info.contentHash)
             return "The data differs: " + shell.arguments().last();
-        saved.run.stopReason = session.run()->stopReason;
-        return test::difference(saved.run, *session.run());
+        saved.run.stopReason = model.document.run()->stopReason;
+        return test::difference(saved.run, *model.document.run());
     }
 
     std::unique_ptr<test::User> m_user;
@@ -66,8 +66,9 @@ private slots:
                                           .maxIterations = 7,
                                           .refine = true,
                                           .restarts = 2});
-        QVERIFY2(user.run(5) && user.session().run(), qPrintable(user.session().refusal()));
-        QVERIFY(user.session().run()->options.spherical);
+        QVERIFY2(user.run(5) && user.model().document.run(),
+                 qPrintable(user.model().browser.refusal()));
+        QVERIFY(user.model().document.run()->options.spherical);
         // What has been typed since does not count.
         user.type("where", "");
         user.find<RunPanel>().setOptions({});
@@ -88,7 +89,7 @@ private slots:
         user.click("showPreview");
         user.click("unprepared");
         QVERIFY(user.run(3));
-        QCOMPARE(user.session().data()->info.columns(), 3);
+        QCOMPARE(user.model().document.data()->info.columns(), 3);
         QCOMPARE(versusShell(), QString());
     }
 
@@ -100,11 +101,11 @@ private slots:
             test::addArray(file, "/y", {200, 1}, valueAt);
         }
         QVERIFY(user.drop(files));
-        user.session().chooseDatasets({"/x", "/y"});
+        user.model().browser.chooseDatasets({"/x", "/y"});
         QVERIFY(user.wait());
         user.find<RunPanel>().setOptions({.balanced = true});
         QVERIFY(user.run(8));
-        QCOMPARE(user.session().data()->info.source.columns, 3);
+        QCOMPARE(user.model().document.data()->info.source.columns, 3);
         QCOMPARE(versusShell(), QString());
     }
 
@@ -158,7 +159,7 @@ private slots:
         QVERIFY(copy().isEmpty() && user.error().startsWith("An example is not a file"));
         test::addArray(user.path("a.h5"), "/X", {40, 1}, valueAt);
         QVERIFY(user.drop(user.path("a.h5")));
-        user.session().runFrom({0, 1}, {});
+        user.model().document.startRun({}, {0, 1});
         QVERIFY(user.wait());
         QVERIFY(copy().isEmpty() && user.error().contains("given centroids"));
     }

@@ -1,4 +1,4 @@
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
@@ -61,7 +61,7 @@ private slots:
 
     void theNameOfARunIsNoPattern() {
         QVERIFY(m_user->run(3));
-        m_user->session().runs().rename(1, "top %2");
+        m_user->model().document.runs().rename(1, "top %2");
         QVERIFY(openComparison());
         QCOMPARE(std::ranges::count(panel().findChildren<QLabel*>(), QString("top %2, K = 3"),
                                     &QLabel::text),
@@ -79,19 +79,19 @@ private slots:
         QVERIFY(user.text("rowsCompared").contains("holds the data of only one of the runs"));
         QVERIFY(user.text("rowsCompared").contains("12 rows compared"));
 
-        user.session().showRun(1);
+        user.model().loader.showRun(1);
         QVERIFY(user.wait() && compareWith("Run 2"));
         QVERIFY(user.text("rowsCompared").startsWith("Down: Run 1"));
     }
 
     void runsAreListedShownRenamedAndRemoved() {
         test::User& user = *m_user;
-        const QAbstractItemModelTester tester(&user.find<RunListModel>());
+        const QAbstractItemModelTester tester(&user.model("runs"));
         QVERIFY(!user.find<RunListPanel>().isVisible() && user.run(2));
         user.type("seed", "7");
         QVERIFY(user.run(3));
-        QCOMPARE(user.cell("runs", 1, RunListModel::Traits), "seed 7");
-        QCOMPARE(user.cell("runs", 1, RunListModel::Inertia), "1,387.5");
+        QCOMPARE(user.cell("runs", 1, RunListPanel::Traits), "seed 7");
+        QCOMPARE(user.cell("runs", 1, RunListPanel::Inertia), "1,387.5");
         QCOMPARE(user.text("unsaved"), "2 not saved");
         QVERIFY(user.clickRow("runs", 0));
         QCOMPARE(user.timeline().snapshot().k(), 2);
@@ -100,22 +100,22 @@ private slots:
         user.find<QAction>("renameRun").trigger();
         QTest::keyClicks(user.find<RunListPanel>().findChild<QLineEdit*>(), "<i>two & co");
         user.press(Qt::Key_Return);
-        QTRY_COMPARE(user.cell("runs", 0, RunListModel::Name), "<i>two & co");
-        const QString tip = user.find<RunListModel>().index(0, 0).data(Qt::ToolTipRole).toString();
+        QTRY_COMPARE(user.cell("runs", 0, RunListPanel::Name), "<i>two & co");
+        const QString tip = user.model("runs").index(0, 0).data(Qt::ToolTipRole).toString();
         QVERIFY(QTextDocumentFragment::fromHtml(tip).toPlainText().startsWith("<i>two & co"));
 
         user.click("remove");
         QVERIFY(user.answer("cancelQuestion"));
-        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
+        QCOMPARE(user.model("runs").rowCount(), 2);
         user.click("remove");
         QVERIFY(user.answer("discard") && user.wait());
-        QCOMPARE(user.cell("runs", 0, RunListModel::Name), "Run 2");
+        QCOMPARE(user.cell("runs", 0, RunListPanel::Name), "Run 2");
         QCOMPARE(user.timeline().snapshot().k(), 3);
     }
 
     void twoRunsHaveScoresMatchedColoursAndCurves() {
         test::User& user = *m_user;
-        const QAbstractItemModelTester tester(&user.find<CrossTableModel>());
+        const QAbstractItemModelTester tester(&user.model("crossTable"));
         QVERIFY(openComparison());
         QCOMPARE(user.text("comparePlaceholder"), "There is no run to compare yet.");
         QVERIFY(user.run(4) && user.run(2) && user.run(3) && side(1).isVisible());
@@ -128,11 +128,11 @@ private slots:
         QCOMPARE(pixelOfRow(1, 0), pixelOfRow(1, 4));
         QVERIFY(pixelOfRow(1, 0) == pixelOfRow(0, 0) || pixelOfRow(1, 0) == pixelOfRow(0, 4));
 
-        const auto& series = user.find<CurveChart>("inertias").curve().series;
+        const auto& series = user.find<ChartView>("inertias").chart().series;
         QCOMPARE(series.size(), 3U);
         for (int number = 1; number <= 3; ++number) {
-            QCOMPARE(series[number - 1].values.back(),
-                     user.session().runs().find(number)->finished.run->inertia());
+            QCOMPARE(series[number - 1].points.back().y(),
+                     user.model().document.runs().find(number)->finished.run->inertia());
         }
         user.timeline().show(1);
         QVERIFY(user.wait());
@@ -164,7 +164,7 @@ private slots:
         QVERIFY2(csv.count('\n') == 5 && csv.contains(",<b>a\n") && csv.contains("'=b"), csv);
 
         auto& table = user.find<QTableView>("crossTable");
-        const auto& model = user.find<CrossTableModel>();
+        const auto& model = user.model("crossTable");
         const int middle = user.timeline().snapshot().labels[4];
         const int column = user.cell("crossTable", middle, 0) == "3" ? 0 : 1;
         QCOMPARE(model.headerData(column, Qt::Horizontal, Qt::DisplayRole), "=b");
@@ -173,7 +173,7 @@ private slots:
         QVERIFY(user.wait());
         user.click("clusterCell");
         QVERIFY(user.wait());
-        QCOMPARE(*user.session().within().rows, (std::vector<std::int64_t>{5, 6, 7}));
+        QCOMPARE(*user.model().browser.within().rows, (std::vector<std::int64_t>{5, 6, 7}));
 
         QVERIFY(openComparison() && compareWith("x") && !panel().comparison());
         QVERIFY(user.text("rowsCompared").startsWith("'x' holds measurements"));
@@ -183,13 +183,13 @@ private slots:
         test::User& user = *m_user;
         QVERIFY(user.run(2) && !user.find<QAction>("goDeeper").isEnabled());
         const int near = user.timeline().snapshot().labels[0];
-        user.session().rename(near, "<u>near");
+        user.model().document.rename(near, "<u>near");
         QVERIFY(user.clickRow("clusters", near));
         user.click("deeper");
         QVERIFY(user.wait());
         QCOMPARE(user.text("within"),
                  "Within <u>near of Run 1: 8 rows. All others get the label -1.");
-        QCOMPARE(user.cell("runs", 1, RunListModel::Name), "› Run 2");
+        QCOMPARE(user.cell("runs", 1, RunListPanel::Name), "› Run 2");
         QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
         const int a = user.timeline().snapshot().labels[0];
         const int b = 1 - a;
@@ -198,17 +198,18 @@ private slots:
 
         user.click("backToParent");
         QVERIFY(user.wait() && !user.find<QWidget>("within").isVisible() && openComparison());
-        QCOMPARE(user.session().data()->info.rows(), 12);
+        QCOMPARE(user.model().document.data()->info.rows(), 12);
         QVERIFY(user.text("rowsCompared").contains("8 rows compared; left out: 4 only in Run 1"));
         QCOMPARE(pixelOfRow(1, 11), unlabelledColour);
 
         QVERIFY(user.clickRow("runs", 1));
         user.press(Qt::Key_G, Qt::ControlModifier | Qt::ShiftModifier);
-        QVERIFY(user.wait() && user.session().shownRun()->number == 1 && user.clickRow("runs", 1));
+        QVERIFY(user.wait() && user.model().document.shownRun()->number == 1 &&
+                user.clickRow("runs", 1));
         user.click("allRows");
-        QVERIFY(user.wait() && !user.session().within());
-        QCOMPARE(user.session().data()->info.rows(), 12);
-        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
+        QVERIFY(user.wait() && !user.model().browser.within());
+        QCOMPARE(user.model().document.data()->info.rows(), 12);
+        QCOMPARE(user.model("runs").rowCount(), 2);
     }
 
     void anEarlierRunIsNotComparedWithAChangedSource() {

@@ -1,4 +1,4 @@
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/HeldMemory.h"
 #include "tests/support/Suites.h"
@@ -24,19 +24,26 @@ class EnduranceTest : public QObject {
             user.find<QTableView>("clusters").selectRow(1);
         };
         return {
-            {"listing", [this](test::User& user) { user.session().openFile(path("crowd.h5")); }},
-            {"reading", [this](test::User& user) { user.session().openFile(path("long.csv")); }},
+            {"listing",
+             [this](test::User& user) {
+                 user.model().browser.open(test::fileRequest(path("crowd.h5")));
+             }},
+            {"reading",
+             [this](test::User& user) {
+                 user.model().browser.open(test::fileRequest(path("long.csv")));
+             }},
             {"preparing",
              [](test::User& user) {
-                 Recipe recipe = user.session().recipe();
+                 Recipe recipe = user.model().browser.recipe();
                  recipe.prepare = "standardize,pca:2";
-                 user.session().setRecipe(recipe);
-                 user.session().applyRecipe();
+                 user.model().browser.setRecipe(recipe);
+                 user.model().loader.applyRecipe();
              }},
-            {"running", [](test::User& user) { user.session().startRun(test::endlessOptions(9)); }},
+            {"running",
+             [](test::User& user) { user.model().loader.startRun(test::endlessOptions(9)); }},
             {"improving",
              [](test::User& user) {
-                 user.session().startRun({.k = 40, .refine = true, .restarts = 1000});
+                 user.model().loader.startRun({.k = 40, .refine = true, .restarts = 1000});
              }},
             {"sweeping",
              [](test::User& user) {
@@ -53,13 +60,13 @@ class EnduranceTest : public QObject {
              }},
             {"comparing", [](test::User& user) { user.click("showCompare"); }},
             {"going deeper",
-             [](test::User& user) { user.session().goDeeper(1, test::endlessOptions(3)); }},
+             [](test::User& user) { user.model().loader.goDeeper(1, test::endlessOptions(3)); }},
             {"exporting",
              [this](test::User& user) {
-                 user.window().exporter().exportRun({path("out.h5").toStdString()});
+                 user.model().exporter.exportRun({path("out.h5").toStdString()});
              }},
             {"saving", [this](test::User& user) {
-                 user.window().exporter().saveWorkspace(path("out.h5"), {});
+                 user.model().exporter.saveWorkspace(path("out.h5"), {});
              }}};
     }
 
@@ -92,11 +99,11 @@ private slots:
                 break;
             QVERIFY(user->drop(path("points.h5")));
             QCOMPARE(user->error(), "");
-            QCOMPARE(user->session().data()->info.rows(), 2000);
-            QVERIFY(!user->session().run());
+            QCOMPARE(user->model().document.data()->info.rows(), 2000);
+            QVERIFY(!user->model().document.run());
         }
         user->window().close();
-        QTRY_VERIFY_WITH_TIMEOUT(!user->window().exporter().isBusy(), test::patienceMs);
+        QTRY_VERIFY_WITH_TIMEOUT(!user->model().exporter.isBusy(), test::patienceMs);
         QVERIFY(user->question().isEmpty() || user->answer("discard"));
         QVERIFY(!user->window().isVisible());
         user.reset();
@@ -111,12 +118,12 @@ private slots:
         double settled = 0;
         for (int round = 1; round <= rounds; ++round) {
             QVERIFY(user.drop(path("points.h5")));
-            user.session().startRun(test::endlessOptions(2 + round % 9));
+            user.model().loader.startRun(test::endlessOptions(2 + round % 9));
             QTest::qWait(QRandomGenerator::global()->bounded(120));
             user.find<RunPanel>().cancelAction()->trigger();
             QVERIFY(user.wait());
             user.window().files().closeFile();
-            QVERIFY(user.giveUpRunsIfAsked() && !user.session().data());
+            QVERIFY(user.giveUpRunsIfAsked() && !user.model().document.data());
             QCOMPARE(user.error(), "");
             if (round % 100 == 0)
                 qInfo("%.1f MB after %d rounds", test::residentBytes() / 1e6, round);

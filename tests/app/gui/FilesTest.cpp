@@ -1,5 +1,5 @@
 #include "app/gui/Settings.h"
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
@@ -15,7 +15,7 @@ namespace lloydscope {
 class FilesTest : public QObject {
     Q_OBJECT
 
-    const DatasetInfo& info() { return m_user->session().data()->info; }
+    const DatasetInfo& info() { return m_user->model().document.data()->info; }
 
     std::unique_ptr<test::User> m_user;
 
@@ -65,11 +65,11 @@ private slots:
         test::User& user = *m_user;
         QVERIFY(user.open(user.path("points.h5")));
         QVERIFY(user.run(3));
-        const auto run = user.session().run();
+        const auto run = user.model().document.run();
         user.clickDataset("/other");
         QVERIFY(user.wait());
-        QCOMPARE(user.find<ValuesModel>().rowCount(), 10);
-        QCOMPARE(user.session().run(), run);
+        QCOMPARE(user.model("values").rowCount(), 10);
+        QCOMPARE(user.model().document.run(), run);
         QVERIFY(user.run(3));
         QCOMPARE(info().rows(), 10);
     }
@@ -78,19 +78,19 @@ private slots:
         test::User& user = *m_user;
         test::addCrowd(user.path("points.h5"), 40'000);
         bool pickedEarly = false;
-        connect(&user.session(), &Session::catalogueChanged, &user.session(), [&] {
-            if (!user.session().hasOutline())
+        connect(&user.model().browser, &SourceBrowser::listingChanged, &user.window(), [&] {
+            if (!user.model().browser.listing().isOutline)
                 return;
             user.clickDataset("/other");
-            user.find<QTreeView>().expand(user.find<CatalogueModel>().indexOf("/crowd"));
-            pickedEarly = user.session().isListing() && user.session().isReading();
+            user.find<QTreeView>().expand(user.find<DataPanel>().indexOf("/crowd"));
+            pickedEarly = user.model().activity.isListing() && user.model().activity.isReading();
         });
         QVERIFY(user.open(user.path("points.h5")));
         QVERIFY(pickedEarly);
         QCOMPARE(info().source.dataset, "/other");
-        const auto& model = user.find<CatalogueModel>();
-        QCOMPARE(model.rowCount(model.indexOf("/crowd")), 40'000);
-        QVERIFY(user.find<QTreeView>().isExpanded(model.indexOf("/crowd")));
+        const QModelIndex crowd = user.find<DataPanel>().indexOf("/crowd");
+        QCOMPARE(crowd.model()->rowCount(crowd), 40'000);
+        QVERIFY(user.find<QTreeView>().isExpanded(crowd));
         QCOMPARE(
             user.find<QTreeView>().selectionModel()->selectedRows(1).value(0).data().toString(),
             "10×2");
@@ -121,7 +121,7 @@ private slots:
         QVERIFY(user.open(user.path("labelled.h5")));
         QVERIFY2(user.text("notes").contains("given centroids"), qPrintable(user.text("notes")));
         QVERIFY(user.run(2));
-        QCOMPARE(user.session().run()->stopReason, StopReason::Converged);
+        QCOMPARE(user.model().document.run()->stopReason, StopReason::Converged);
         QVERIFY(!user.text("notes").contains("given centroids"));
     }
 

@@ -1,9 +1,9 @@
-#include "core/data/Text.h"
-#include "tests/app/Sessions.h"
+#include "core/base/Text.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
-#include "widgets/picture/CentroidMarks.h"
+#include "widgets/picture/Marks.h"
 
 #include <QTest>
 
@@ -163,7 +163,7 @@ private slots:
     void aLecturerPlacesCentroidsAndRunsOn() {
         test::User& user = *m_user;
         QVERIFY(runBlobs());
-        const auto earlier = user.session().run();
+        const auto earlier = user.model().document.run();
         user.click("seeds");
         QVERIFY(user.wait());
         const QPoint from = centroid(2).toPoint();
@@ -175,12 +175,12 @@ private slots:
         QTest::mouseClick(&user.picture(), Qt::LeftButton, {}, {100, 50});
         QCOMPARE(user.text("runFromSeeds"), "Run from Here, K = 11");
         user.click("runFromSeeds");
-        QVERIFY(user.wait() && user.session().run() != earlier);
-        QCOMPARE(user.session().run()->options.init, Init::Given);
+        QVERIFY(user.wait() && user.model().document.run() != earlier);
+        QCOMPARE(user.model().document.run()->options.init, Init::Given);
         QCOMPARE(user.find<RunPanel>().options().k, 11);
         user.press(Qt::Key_Home);
         QCOMPARE(snapshot().k(), 11);
-        QCOMPARE(snapshot().centroids[0], earlier->last.centroids[0]);
+        QCOMPARE(snapshot().centroids.at(0, 0), earlier->last.centroids.at(0, 0));
         QCOMPARE_LT(QLineF(centroid(2), picture().camera.toScreen(dragged)).length(), 0.01);
         QCOMPARE_LT(QLineF(centroid(10), picture().camera.toScreen(added)).length(), 0.01);
 
@@ -228,10 +228,10 @@ private slots:
         const QPoint other = centroid(6).toPoint();
         user.drag({other - QPoint(30, 30), other + QPoint(30, -30), other + QPoint(0, 40)},
                   Qt::ShiftModifier);
-        QVERIFY(user.wait() && user.session().selection()->count() > std::ssize(inside));
-        QVERIFY(user.session().selection()->contains(inside[0]));
+        QVERIFY(user.wait() && user.model().viewState.selection()->count() > std::ssize(inside));
+        QVERIFY(user.model().viewState.selection()->contains(inside[0]));
         user.click("dropSelection");
-        QVERIFY(!user.session().selection() && colouredPixels() > 2 * faded);
+        QVERIFY(!user.model().viewState.selection() && colouredPixels() > 2 * faded);
     }
 
     void lassosInThreeDimensionsAddUpEvenIfOneIsStillUnderWay() {
@@ -247,13 +247,14 @@ private slots:
         for (const QRect box : {one, other})
             user.drag({box.topLeft(), box.topRight(), box.bottomRight(), box.bottomLeft()},
                       Qt::ShiftModifier);
-        QVERIFY(user.wait() && user.session().selection());
+        QVERIFY(user.wait() && user.model().viewState.selection());
         int wrong = 0;
         for (int row = 0; row < 1'000'000; ++row) {
             const auto holds = [place = user.placeOfRow(row)](QRect box) {
                 return QRectF(box.topLeft(), box.bottomRight()).contains(place);
             };
-            wrong += user.session().selection()->contains(row) != (holds(one) || holds(other));
+            wrong +=
+                user.model().viewState.selection()->contains(row) != (holds(one) || holds(other));
         }
         QCOMPARE(wrong, 0);
 
@@ -262,7 +263,7 @@ private slots:
         user.click("showPreview");
         user.type("where", "total>0");
         user.click("apply");
-        QVERIFY(user.wait() && !user.session().selection());
+        QVERIFY(user.wait() && !user.model().viewState.selection());
     }
 
     void stepsThroughAHistoryOnDiskAndShowsTheEndOfNone() {
@@ -319,9 +320,10 @@ private slots:
         QVERIFY(user.wait());
         user.type("tolerance", "0.01");
         QVERIFY(user.run(12));
-        auto& curve = user.find<CurveChart>("reassignments");
-        QCOMPARE(curve.curve().threshold, std::optional(90.0));
-        QVERIFY(curve.curve().values.back() <= 90 && curve.placeOf(1, 0).y() < curve.height());
+        auto& curve = user.find<ChartView>("reassignments");
+        QCOMPARE(curve.chart().limit.value_or(Chart::Limit{}).y, 90.0);
+        QVERIFY(user.curve("reassignments").back() <= 90 &&
+                curve.placeOf(1, 0).y() < curve.height());
         const QImage image = curve.grab().toImage();
         const auto y = int(curve.placeOf(1, 90).y() * image.devicePixelRatio());
         int red = 0;
@@ -331,20 +333,20 @@ private slots:
 
         user.click("showTime");
         const History& history = user.timeline().history();
-        QCOMPARE(user.find<CurveChart>("time").curve().values[1], history.step(2).seconds * 1000);
-        QVERIFY(user.find<CurveChart>("time").isVisible() && user.text("reading").endsWith(" ms"));
+        QCOMPARE(user.curve("time")[1], history.step(2).seconds * 1000);
+        QVERIFY(user.find<ChartView>("time").isVisible() && user.text("reading").endsWith(" ms"));
 
         user.click("showFlows");
         user.press(Qt::Key_Home);
         user.press(Qt::Key_Right);
         QVERIFY(user.wait());
         const Flow largest = flowsOf(user.timeline().moment(), Monitor()).front();
-        QCOMPARE(user.cell("flows", 0, FlowModel::From), QString::number(largest.from));
-        QCOMPARE(user.cell("flows", 0, FlowModel::To), QString::number(largest.to));
-        QCOMPARE(user.cell("flows", 0, FlowModel::Rows), QString::number(largest.rows));
+        QCOMPARE(user.cell("flows", 0, TimelinePanel::From), QString::number(largest.from));
+        QCOMPARE(user.cell("flows", 0, TimelinePanel::To), QString::number(largest.to));
+        QCOMPARE(user.cell("flows", 0, TimelinePanel::Rows), QString::number(largest.rows));
         user.press(Qt::Key_Home);
         QVERIFY(user.wait());
-        QCOMPARE(user.find<FlowModel>().rowCount(), 0);
+        QCOMPARE(user.model("flows").rowCount(), 0);
     }
 };
 

@@ -1,11 +1,10 @@
-#include "core/io/hdf5/Hdf5Attributes.h"
-#include "tests/app/Sessions.h"
+#include "core/sources/hdf5/Objects.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 #include "widgets/Theme.h"
-#include "widgets/clusters/ClusterProfileModel.h"
-#include "widgets/clusters/ClusterSpectrum.h"
+#include "widgets/clusters/ClusterProfilePanel.h"
 
 #include <QComboBox>
 #include <QLabel>
@@ -93,12 +92,12 @@ class InspectorTest : public QObject {
     }
 
     bool apply(const Recipe& recipe) {
-        m_user->session().setRecipe(recipe);
-        m_user->session().applyRecipe();
+        m_user->model().browser.setRecipe(recipe);
+        m_user->model().loader.applyRecipe();
         if (!m_user->wait())
             return false;
         m_user->click("showPicture");
-        return m_user->wait() && m_user->session().isApplied();
+        return m_user->wait() && m_user->model().browser.isApplied();
     }
 
     bool openSurvey() {
@@ -129,7 +128,7 @@ class InspectorTest : public QObject {
         return QString::fromStdString(m_user->picture().picture().scales().axes[axis].name);
     }
 
-    const ClusterProfileModel& profile() { return m_user->find<ClusterProfileModel>(); }
+    const QAbstractItemModel& profile() { return m_user->model("profile"); }
     QString profileText(int row, int column) {
         return profile().index(row, column).data().toString();
     }
@@ -213,14 +212,16 @@ private slots:
             m_user->picture().setFocus();
             m_user->press(key);
             QVERIFY(m_user->wait());
-            QCOMPARE(profile().profile().iteration, m_user->timeline().iteration());
+            QCOMPARE(m_user->find<ClusterProfilePanel>().profile().iteration,
+                     m_user->timeline().iteration());
             QCOMPARE(profileText(1, 0), "north");
             QCOMPARE(profileText(1, 1), QString::number(meanOf(1, northing), 'f', 4));
             QCOMPARE(profileText(1, 2), "5000000.0450");
-            QCOMPARE(profile().profile().means[2], meanOf(1, depth));
+            QCOMPARE(m_user->find<ClusterProfilePanel>().profile().means[2], meanOf(1, depth));
         }
-        QCOMPARE(profile().profile().overall[3], 29.5 / 59);
-        QCOMPARE(profile().profile().deviation[2], 100 * std::sqrt(35.0 / 12));
+        QCOMPARE(m_user->find<ClusterProfilePanel>().profile().overall[3], 29.5 / 59);
+        QCOMPARE(m_user->find<ClusterProfilePanel>().profile().deviation[2],
+                 100 * std::sqrt(35.0 / 12));
         QVERIFY(m_user->clickRow("profile", 2));
         QCOMPARE(m_user->legend().first(), "depth");
         QVERIFY(m_user->clickRow("clusters", 1));
@@ -268,11 +269,11 @@ private slots:
         QCOMPARE(pixel(0, 10), right);
 
         QVERIFY(m_user->clickRow("clusters", label(1)));
-        auto& spectrum = m_user->find<ClusterSpectrum>();
-        QCOMPARE(spectrum.axisName(), "energy (eV)");
-        QCOMPARE_LT(spectrum.toScreen(900, 0).x(), spectrum.toScreen(100, 0).x());
+        auto& spectrum = m_user->find<ChartView>("spectrum");
+        QCOMPARE(spectrum.chart().xName, "energy (eV)");
+        QCOMPARE_LT(spectrum.placeOf(900, 0).x(), spectrum.placeOf(100, 0).x());
         const auto passesThrough = [&](double energy, double mean) {
-            const QPointF at = spectrum.toScreen(energy, mean) * spectrum.devicePixelRatio();
+            const QPointF at = spectrum.placeOf(energy, mean) * spectrum.devicePixelRatio();
             return qGray(spectrum.grab().toImage().pixel(int(at.x()), int(at.y()))) < 200;
         };
         QVERIFY(passesThrough(425, 11) && !passesThrough(425, 16));
@@ -291,7 +292,9 @@ private slots:
         std::vector<double> squares = test::counting(80);
         std::ranges::transform(squares, squares.begin(), [](double x) { return x * x; });
         test::FileWriter(m_user->path("plain.h5").toStdString()).add("/cube", {5, 8, 2}, squares);
-        QVERIFY(open("plain.h5") && m_user->run(4));
+        QVERIFY(open("plain.h5"));
+        m_user->click("textbook");
+        QVERIFY(m_user->run(4));
         const Move move = m_user->timeline().history().step(2).moves.front();
         const auto [y, x] = std::div(int(move.row), 8);
         m_user->press(Qt::Key_Home);

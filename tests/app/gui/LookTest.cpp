@@ -1,5 +1,5 @@
 #include "app/gui/Settings.h"
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
@@ -25,19 +25,6 @@ class LookTest : public QObject {
         m_user->click("blobs");
         m_user->find<RunPanel>().setOptions({.maxIterations = 11});
         return m_user->wait() && m_user->run(12);
-    }
-
-    bool exportFigure(const QString& figure, const QString& format, QSize size,
-                      const QString& file) {
-        test::User& user = *m_user;
-        user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
-        user.find<QComboBox>("figure").setCurrentIndex(
-            user.find<QComboBox>("figure").findText(figure, Qt::MatchContains));
-        user.find<QComboBox>("figureFormat").setCurrentText(format);
-        user.find<QSpinBox>("figureWidth").setValue(size.width());
-        user.find<QSpinBox>("figureHeight").setValue(size.height());
-        user.click("exportThisFigure");
-        return user.answerDialog(user.path(file));
     }
 
     static int countOf(const QImage& image, QRgb colour, int fromX = 0) {
@@ -85,10 +72,10 @@ private slots:
         QVERIFY(user.wait() && user.clickRow("typical", 0));
         QCOMPARE_GE(user.find<DetailsPanel>().width(), user.find<DetailsPanel>().widthOfTabs());
         user.click("moreColumns");
-        user.session().rename(1, "A name of some length");
+        user.model().document.rename(1, "A name of some length");
         user.click("lasso");
         user.drag({{60, 60}, {300, 60}, {300, 300}});
-        QVERIFY(user.wait() && user.session().selection());
+        QVERIFY(user.wait() && user.model().viewState.selection());
         user.click("seeds");
         QVERIFY(user.wait());
         QCOMPARE(user.window().size(), QSize(1366, 700));
@@ -154,14 +141,14 @@ private slots:
         test::User& user = *m_user;
         user.window().resize(1366, 700);
         QVERIFY(runBlobs());
-        Run run = *user.session().run();
+        Run run = *user.model().document.run();
         run.device = "NVIDIA H100 80GB HBM3";
         run.gpuBytesUsed = 15'900'000'000;
         run.gpuBytesTotal = 85'000'000'000;
         run.plan =
             "2 GPUs share the rows; 35.2 GB of 51.2 GB stream to the GPU in each pass, as its "
             "free memory holds no more";
-        user.window().statusLine().setRun(&run);
+        user.find<StatusLine>().setRun(&run);
         const auto& summary = user.find<QLabel>("summary");
         QVERIFY(summary.text().endsWith(QString::fromStdString(run.plan)));
         QCOMPARE_LE(summary.fontMetrics().horizontalAdvance(summary.text()), summary.width());
@@ -169,26 +156,26 @@ private slots:
 
     void figuresComeAtTheSizeAndInTheFormatChosen() {
         test::User& user = *m_user;
-        QVERIFY(runBlobs() && exportFigure("Picture", "PNG", {3000, 1500}, "picture"));
+        QVERIFY(runBlobs() && user.exportFigure("Picture", "PNG", {3000, 1500}, "picture"));
         const QImage picture(user.path("picture.png"));
         QCOMPARE(picture.size(), QSize(3000, 1500));
         for (int cluster = 0; cluster < 12; ++cluster) {
             QCOMPARE_GT(countOf(picture, clusterColour(cluster), 2700), 1000); // Its legend.
             QCOMPARE_GT(countOf(picture, clusterColour(cluster)), 5000);
         }
-        QVERIFY(exportFigure("Reassignments", "SVG", {800, 400}, "curve"));
+        QVERIFY(user.exportFigure("Reassignments", "SVG", {800, 400}, "curve"));
         const QByteArray svg = test::contents(user.path("curve.svg"));
         QVERIFY(svg.contains(">Reassignments</text>") && svg.contains("viewBox=\"0 0 800 400\""));
         QVERIFY(svg.contains("<polyline") && !svg.contains("<image"));
-        QVERIFY(exportFigure("Inertia", "PDF", {960, 480}, "inertia.png"));
+        QVERIFY(user.exportFigure("Inertia", "PDF", {960, 480}, "inertia.png"));
         QVERIFY(user.error().contains("end its name in .pdf") &&
                 !QFile::exists(user.path("inertia.png")));
-        QVERIFY(exportFigure("Inertia", "PDF", {960, 480}, "inertia"));
+        QVERIFY(user.exportFigure("Inertia", "PDF", {960, 480}, "inertia"));
         QVERIFY(test::contents(user.path("inertia.pdf")).contains("/MediaBox [0 0 720"));
 
         test::FileWriter(user.path("cube.h5").toStdString()).add("/cube", {4, 4, 9});
         QVERIFY(user.drop(user.path("cube.h5")) && user.run(2) && user.clickRow("clusters", 1));
-        QVERIFY(exportFigure("Spectrum", "SVG", {800, 400}, "spectrum"));
+        QVERIFY(user.exportFigure("Spectrum", "SVG", {800, 400}, "spectrum"));
         QVERIFY(test::contents(user.path("spectrum.svg")).contains(">Cluster 1</text>"));
         QCOMPARE(user.error(), "");
     }
@@ -197,11 +184,10 @@ private slots:
         test::User& user = *m_user;
         user.click("honeycomb");
         QVERIFY(user.wait() && user.run(1000));
-        const std::vector<float>& centroids = user.timeline().snapshot().centroids;
+        const HostMatrix& centroids = user.timeline().snapshot().centroids;
         const Palette& palette = user.picture().picture().paint.palette;
         for (int cluster = 0; cluster < 1000; ++cluster) {
-            const Neighbour nearest =
-                nearestClusters({centroids.data(), 1000, 2}, std::array{cluster}, Monitor())[0];
+            const Neighbour nearest = nearestClusters(centroids, std::array{cluster}, Monitor())[0];
             QCOMPARE_GT(colourDistance(palette.of(cluster), palette.of(int(nearest.index))), 0.05);
         }
     }
@@ -232,19 +218,19 @@ private slots:
 
     void theRunBecomesNumberedFramesThatReplaceNoFile() {
         test::User& user = *m_user;
-        QVERIFY(runBlobs() && exportFigure("frames", "PNG", {640, 480}, "film"));
+        QVERIFY(runBlobs() && user.exportFigure("frames", "PNG", {640, 480}, "film"));
         QCOMPARE(QDir(user.path("")).entryList(QDir::Files).size(), 11);
         const QImage first(user.path("film-01.png"));
         QCOMPARE(first.size(), QSize(640, 480));
         QVERIFY(first != QImage(user.path("film-02.png")) &&
                 QFile::exists(user.path("film-11.png")));
-        QVERIFY(exportFigure("frames", "PNG", {320, 240}, "film"));
+        QVERIFY(user.exportFigure("frames", "PNG", {320, 240}, "film"));
         QVERIFY(user.error().contains("film-01.png exists already"));
         QCOMPARE(QImage(user.path("film-01.png")), first);
 
         // Nobody is asked about the name of a single frame either.
-        user.window().exporter().exportFrames({user.path("film-01.png")},
-                                              [](int, const Monitor&) { return QByteArray("x"); });
+        user.model().exporter.exportFrames({user.path("film-01.png")},
+                                           [](int, const Monitor&) { return QByteArray("x"); });
         QVERIFY(user.wait());
         QCOMPARE(QImage(user.path("film-01.png")), first);
     }

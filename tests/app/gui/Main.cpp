@@ -1,6 +1,6 @@
 #include "tests/support/Suites.h"
-#include "widgets/OpenGlSetup.h"
 #include "widgets/Theme.h"
+#include "widgets/drawing/Canvas.h"
 
 #include <QApplication>
 #include <QTemporaryDir>

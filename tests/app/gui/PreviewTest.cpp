@@ -1,5 +1,5 @@
-#include "app/gui/RunEntries.h"
-#include "tests/app/Sessions.h"
+#include "app/gui/Presenters.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
@@ -22,7 +22,7 @@ class PreviewTest : public QObject {
         return marks;
     }
 
-    const DatasetInfo& info() { return m_user->session().data()->info; }
+    const DatasetInfo& info() { return m_user->model().document.data()->info; }
 
     void verifyHas(const QString& text, const QString& part) {
         QVERIFY2(text.contains(part), qPrintable(text));
@@ -59,7 +59,7 @@ private slots:
     void showsATableAndSuggestsItsRecipe() {
         test::User& user = *m_user;
         QVERIFY(user.find<QWidget>("values").isVisible());
-        const auto& values = user.find<ValuesModel>();
+        const auto& values = user.model("values");
         QStringList cells{values.headerData(1, Qt::Vertical, Qt::DisplayRole).toString()};
         for (int column = 0; column < values.columnCount(); ++column) {
             cells << values.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString() + '=' +
@@ -91,14 +91,14 @@ private slots:
         QVERIFY(user.wait());
         QCOMPARE(info().rows(), 30);
         QCOMPARE(info().preparation.columns, std::vector{2});
-        QCOMPARE_LT(std::abs(user.timeline().snapshot().centroids.at(0) - 0.85), 0.01);
+        QCOMPARE_LT(std::abs(user.timeline().snapshot().centroids.at(0, 0) - 0.85), 0.01);
         verifyHas(user.text("caption"), "rows where kind==b");
 
         user.click("showPreview");
         user.type("columns", "id,mass");
         QCOMPARE(ticks(), "xx-");
         user.click("showPicture");
-        QVERIFY(user.session().run());
+        QVERIFY(user.model().document.run());
         verifyHas(user.text("caption"), "Run will use");
         user.click("showPreview");
         user.click("suggested");
@@ -126,7 +126,7 @@ private slots:
             return float(index % 2 == 0 ? std::cos(angle) : std::sin(angle));
         });
         QVERIFY(user.open(user.path("unit.h5")));
-        QCOMPARE(user.session().recipe(), Recipe());
+        QCOMPARE(user.model().browser.recipe(), Recipe());
         user.click("offer-metric");
         QVERIFY(user.run(2));
         QVERIFY(info().recipe.isCosine());
@@ -165,7 +165,7 @@ private slots:
         QVERIFY(user.run(2));
         QVERIFY(user.find<QLabel>("problem").isVisible());
         verifyHas(user.text("problem"), "mean");
-        QCOMPARE(user.find<ValuesModel>().index(0, 1).data().toString(), "missing");
+        QCOMPARE(user.model("values").index(0, 1).data().toString(), "missing");
         user.choose("missing", 1);
         QVERIFY(user.run(2));
         QCOMPARE(user.text("problem"), "");
@@ -200,7 +200,7 @@ private slots:
         test::addArray(user.path("wide.h5"), "X", {340, 30'000},
                        [](int index) { return float(index % 977) / 7; });
         QVERIFY(user.open(user.path("wide.h5")));
-        QVERIFY(!user.session().data());
+        QVERIFY(!user.model().document.data());
         user.click("none");
         user.type("search", "column 2999");
         user.click("all");
@@ -238,11 +238,11 @@ private slots:
         verifyHas(user.text("caption"), "6 rows × 4 columns");
         user.choose("header", 2);
         verifyHas(user.text("caption"), "5 rows × 4 columns");
-        QCOMPARE(user.session().source()->overview.source.columnName(1), "0.5");
+        QCOMPARE(user.model().browser.source()->overview.source.columnName(1), "0.5");
 
         user.choose("feature-axis", 0);
         verifyHas(user.text("caption"), "3 rows × 5 columns");
-        QCOMPARE(user.session().source()->overview.source.columnName(0), "7");
+        QCOMPARE(user.model().browser.source()->overview.source.columnName(0), "7");
         QCOMPARE(user.find<QComboBox>("header").currentText(), "1");
         user.clickDataset("/");
         QVERIFY(user.wait());
@@ -258,10 +258,10 @@ private slots:
         user.click("showPreview");
         user.choose("feature-axis", 0);
         QVERIFY(user.run(2));
-        const auto& runs = user.session().runs().all();
+        const auto& runs = user.model().document.runs().all();
         QCOMPARE(runs.size(), 2U);
         QVERIFY(!haveSameRows(runs.front().data->info.source, runs.back().data->info.source));
-        QCOMPARE(entriesOf(user.session().runs()).last().traits, "feature-axis 0");
+        QCOMPARE(entriesOf(user.model().document.runs()).last().traits, "feature-axis 0");
     }
 
     void offersEncodingsForOtherBytes() {
@@ -272,7 +272,7 @@ private slots:
         user.click("Central European");
         QVERIFY(user.wait());
         QCOMPARE(user.error(), "");
-        QCOMPARE(user.session().source()->overview.source.columnName(0), "długość");
+        QCOMPARE(user.model().browser.source()->overview.source.columnName(0), "długość");
         QVERIFY(user.run(2));
         QCOMPARE(info().source.reading.encoding, "windows-1250");
     }
@@ -283,15 +283,15 @@ private slots:
         QVERIFY(user.drop(user.path("pl.csv")));
         user.click("Western");
         QVERIFY(user.wait() && user.run(2) && storeWithout("encoding"));
-        QVERIFY(user.drop(user.path("run.h5")) && user.session().run());
-        verifyHas(user.text("sourceFault"), "--encoding");
-        user.session().rename(0, "kept");
+        QVERIFY(user.drop(user.path("run.h5")) && user.model().document.run());
+        verifyHas(user.text("sourceFault"), "name its encoding");
+        user.model().document.rename(0, "kept");
         user.click("Central European");
-        QVERIFY(user.wait() && user.session().data()->dataset);
+        QVERIFY(user.wait() && user.model().document.data()->dataset);
         QCOMPARE(user.error(), "");
         QCOMPARE(info().source.columnName(0), "długość");
-        QCOMPARE(user.session().data()->cloud.projection.axisNames[0], "długość");
-        QCOMPARE(user.session().names().at(0), "kept");
+        QCOMPARE(user.model().document.data()->cloud.projection.axisNames[0], "długość");
+        QCOMPARE(user.model().document.names().at(0), "kept");
         QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
         verifyHas(test::contents(user.path("labels.csv")), "Łódź");
 
@@ -299,8 +299,8 @@ private slots:
         QVERIFY(user.drop(user.path("table.csv")) && user.drop(user.path("pl.csv")));
         user.click("Central European");
         QVERIFY(user.wait());
-        user.session().addSavedRun(user.path("run.h5"));
-        QVERIFY(user.wait() && user.session().run());
+        user.model().loader.addSavedRun(user.path("run.h5"));
+        QVERIFY(user.wait() && user.model().document.run());
 
         // The source has moved as well.
         QVERIFY(QFile::rename(user.path("pl.csv"), user.path("moved.csv")));
@@ -308,7 +308,7 @@ private slots:
         user.click("locate");
         QVERIFY(user.answerDialog(user.path("moved.csv")));
         user.click("Central European");
-        QVERIFY(user.wait() && user.session().data()->dataset);
+        QVERIFY(user.wait() && user.model().document.data()->dataset);
     }
 
     void offersBothFormatsForASquareSparseMatrix() {
@@ -319,7 +319,7 @@ private slots:
             .add("/m/indptr", {4}, {0, 2, 3, 4}, H5T_STD_I64LE)
             .add("/m/indices", {4}, {0, 1, 2, 0}, H5T_STD_I64LE)
             .add("/m/data", {4}, {1, 2, 3, 4});
-        QVERIFY(user.drop(file) && !user.session().source());
+        QVERIFY(user.drop(file) && !user.model().browser.source());
         user.click("CSC, column by column");
         QVERIFY(user.wait());
         QCOMPARE(user.cell("values", 0, 2), "4");
@@ -328,9 +328,9 @@ private slots:
         QVERIFY(user.run(2) && storeWithout("sparse_format"));
         QVERIFY(user.drop(user.path("run.h5")));
         user.click("CSR, row by row");
-        QVERIFY(user.wait() && !user.session().data()->dataset);
+        QVERIFY(user.wait() && !user.model().document.data()->dataset);
         user.click("CSC, column by column");
-        QVERIFY(user.wait() && user.session().data()->dataset);
+        QVERIFY(user.wait() && user.model().document.data()->dataset);
     }
 
     void weightsAreAPartOfTheRecipe() {
@@ -344,13 +344,13 @@ private slots:
                                           {"kind", "is text"},
                                           {"m", "no column or annotation 'm'"}}) {
             user.type("weights", name);
-            QVERIFY(user.run(1) && !user.session().run());
+            QVERIFY(user.run(1) && !user.model().document.run());
             QVERIFY2(user.text("problem").contains(cause), qPrintable(user.text("problem")));
         }
         user.type("weights", "n");
         QCOMPARE(ticks(), "xx--");
         QVERIFY(user.run(1));
-        QCOMPARE(user.timeline().snapshot().centroids, (std::vector{1.0F, 1.0F}));
+        QCOMPARE(user.timeline().snapshot().centroids.toDoubles(), (std::vector{1.0, 1.0}));
         QVERIFY(user.text("caption").endsWith("weighted by n"));
         user.click("moreColumns");
         QVERIFY(user.clickRow("clusters", 0));
@@ -370,11 +370,11 @@ private slots:
         user.press(Qt::Key_W, Qt::ControlModifier);
         QVERIFY(user.open(user.path("run.h5")));
         QVERIFY(user.picture().isVisible());
-        QVERIFY(user.session().recipe() == recipe);
+        QVERIFY(user.model().browser.recipe() == recipe);
         QCOMPARE(user.text("where"), "id>10");
         QCOMPARE(user.text("prepare"), "log10,standardize");
         QCOMPARE(ticks(), "-xx");
-        QVERIFY(user.session().isApplied());
+        QVERIFY(user.model().browser.isApplied());
     }
 };
 

@@ -1,5 +1,5 @@
-#include "core/analysis/Palette.h"
-#include "tests/app/Sessions.h"
+#include "core/raster/Colouring.h"
+#include "tests/app/Models.h"
 #include "tests/support/Suites.h"
 
 #include <QImage>

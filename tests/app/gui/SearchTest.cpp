@@ -1,4 +1,4 @@
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
@@ -32,18 +32,19 @@ private slots:
         QVERIFY(user.wait());
         user.find<RunPanel>().setOptions({.init = Init::Random});
         QVERIFY(user.run(30));
-        const auto plain = user.session().run();
+        const auto plain = user.model().document.run();
         user.click("advanced");
         user.find<QCheckBox>("refine").setFocus();
         user.press(Qt::Key_Space);
         QVERIFY(user.run(30));
         const Snapshot last = user.timeline().snapshot();
-        QCOMPARE_LT(user.session().run()->inertia(), plain->inertia());
+        QCOMPARE_LT(user.model().document.run()->inertia(), plain->inertia());
         QVERIFY(user.text("summary").contains("improvement"));
 
         QVERIFY(user.exportAs("exportRun", user.path("run.h5")) && user.drop(user.path("run.h5")));
         QVERIFY(user.timeline().snapshot() == last && user.find<RunPanel>().options().refine);
-        QCOMPARE(user.find<CurveChart>("inertia").curve().marked.at(0), plain->iterations() + 1);
+        QCOMPARE(user.find<ChartView>("inertia").chart().marks.at(0).x(),
+                 plain->iterations() + 1.0);
         user.timeline().show(plain->iterations());
         QVERIFY(user.wait() && user.timeline().snapshot() == plain->last);
     }
@@ -57,13 +58,13 @@ private slots:
         user.type("where", "total>=0");
         QVERIFY(sweep(3, 9));
         QCOMPARE(user.text("openSuggested"), "Open the suggestion, K = 5");
-        auto& chart = user.find<CurveChart>("sweepInertia");
-        QCOMPARE(chart.curve().values.size(), 7U);
-        QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(6).toPoint());
+        auto& chart = user.find<ChartView>("sweepInertia");
+        QCOMPARE(user.curve("sweepInertia").size(), 7U);
+        QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(8).toPoint());
         QVERIFY(user.wait());
         QCOMPARE(user.timeline().snapshot().k(), 8);
-        QVERIFY(user.session().run()->inertia() == chart.curve().values[5]);
-        QCOMPARE(chart.curve().cursor, 6);
+        QVERIFY(user.model().document.run()->inertia() == user.curve("sweepInertia")[5]);
+        QCOMPARE(chart.chart().cursor, 8.0);
         user.click("openSuggested");
         QVERIFY(user.wait());
         QCOMPARE(user.timeline().snapshot().counts, std::vector<std::int64_t>(5, 100));
@@ -72,13 +73,16 @@ private slots:
         QVERIFY(user.text("sweepNotes").startsWith("K = 501 is more than the 500 rows"));
         QVERIFY(sweep(2, 3));
         user.window().files().openExample("iris");
-        QVERIFY(user.giveUpRunsIfAsked() && chart.curve().values.empty());
+        QVERIFY(user.giveUpRunsIfAsked() && user.curve("sweepInertia").empty());
     }
 
     void aSweepCanBeCancelled() {
         test::User& user = *m_user;
         user.click("galaxy");
         QVERIFY(user.wait());
+        // Only a cancel ends such a sweep.
+        user.type("tolerance", "-1");
+        user.type("max-iterations", "2000000000");
         user.click("chooseK");
         user.find<QSpinBox>("sweepTo").setValue(5000);
         user.click("startSweep");
@@ -86,22 +90,24 @@ private slots:
         user.click("startSweep");
         QVERIFY(user.wait());
         QCOMPARE(user.text("startSweep"), "Sweep");
+        QTRY_VERIFY_WITH_TIMEOUT(!user.model().scheduler.isWorking(), test::patienceMs);
 
         user.click("startSweep");
         user.find<RunPanel>().cancelAction()->trigger();
         QCOMPARE(user.text("startSweep"), "Sweep");
         QVERIFY(!user.find<RunPanel>().cancelAction()->isEnabled());
+        QTRY_VERIFY_WITH_TIMEOUT(!user.model().scheduler.isWorking(), test::patienceMs);
     }
 
     void aClickOnACurveDoesNotEndTheRunUnderWay() {
         test::User& user = *m_user;
         test::writePointsFile(user.path("points.h5"), 300);
         QVERIFY(user.drop(user.path("points.h5")) && sweep(2, 5));
-        user.session().startRun(test::endlessOptions(9));
-        auto& chart = user.find<CurveChart>("sweepInertia");
-        QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(2).toPoint());
-        QCOMPARE(user.session().shownOptions().k, 9);
-        QCOMPARE(chart.curve().cursor, 0);
+        user.model().loader.startRun(test::endlessOptions(9));
+        auto& chart = user.find<ChartView>("sweepInertia");
+        QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(3).toPoint());
+        QCOMPARE(user.model().document.shownOptions().k, 9);
+        QCOMPARE(chart.chart().cursor, 0.0);
     }
 };
 

@@ -1,6 +1,6 @@
 #include "tests/app/gui/Simulated.h"
 
-#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/sources/hdf5/Objects.h"
 #include "tests/core/io/TestFiles.h"
 
 #include <QFile>

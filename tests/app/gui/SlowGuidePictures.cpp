@@ -53,7 +53,7 @@ private slots:
             return;
         test::User& user = *m_user;
         QVERIFY(user.drop(file));
-        user.session().chooseDatasets({"/obsm/X_pca"});
+        user.model().browser.chooseDatasets({"/obsm/X_pca"});
         QVERIFY(user.wait() && user.run(8) && user.show("X_umap") && user.clickRow("clusters", 1));
         save("cells");
     }

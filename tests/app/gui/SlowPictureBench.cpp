@@ -1,5 +1,5 @@
-#include "core/data/Stopwatch.h"
-#include "tests/app/Sessions.h"
+#include "core/base/Monitor.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/Simulated.h"
 #include "tests/app/gui/Timings.h"
 #include "tests/app/gui/User.h"
@@ -101,9 +101,9 @@ class SlowPictureBench : public QObject {
                             (150 + 40 * std::sin(corner / 2.0)))
                                .toPoint();
         measure("Lasso, until it is shown", [&](int) {
-            const auto before = user.session().selection();
+            const auto before = user.model().viewState.selection();
             user.drag(outline);
-            waitUntil([&] { return user.session().selection() != before; });
+            waitUntil([&] { return user.model().viewState.selection() != before; });
         });
         user.click("dropSelection");
         user.click("lasso");
@@ -125,11 +125,11 @@ private slots:
         Stopwatch stopwatch;
         QVERIFY(user.drop(user.path("cloud.npy")));
         user.click("showPicture");
-        waitUntil([&] { return !user.session().isBusy() && user.window().isSettled(); });
+        waitUntil([&] { return !user.model().activity.isBusy() && user.window().isSettled(); });
         test::report("Open, until the first picture", {stopwatch.lap()}, m_stalls->take());
         user.type("k", "64");
         user.click("run");
-        waitUntil([&] { return !user.session().isBusy() && user.window().isSettled(); });
+        waitUntil([&] { return !user.model().activity.isBusy() && user.window().isSettled(); });
         QCOMPARE(user.error(), "");
         const History& history = user.timeline().history();
         test::report("Run", {stopwatch.seconds()}, m_stalls->take());

@@ -1,5 +1,5 @@
-#include "core/data/Stopwatch.h"
-#include "tests/app/Sessions.h"
+#include "core/base/Monitor.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/Timings.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
@@ -46,7 +46,7 @@ class SlowResponseBench : public QObject {
             QTest::mouseRelease(cancel, Qt::LeftButton);
             delay.heard = elapsed();
         });
-        connect(&user.session(), &Session::activityChanged, &loop, [&] {
+        connect(&user.model().activity, &Activity::changed, &loop, [&] {
             delay.ended = elapsed();
             loop.quit();
         });
@@ -65,17 +65,17 @@ private slots:
         std::vector<double> whole;
         std::vector<double> unfolding;
         for (int round = 0; round < 3; ++round) {
-            user.session().close();
+            user.model().browser.close();
             const Stopwatch stopwatch;
             user.window().files().openFile(user.path("crowd.h5"));
-            QVERIFY(QTest::qWaitFor([&] { return user.session().hasOutline(); }, test::patienceMs));
+            QVERIFY(QTest::qWaitFor([&] { return user.model().browser.listing().isOutline; },
+                                    test::patienceMs));
             QCoreApplication::processEvents();
             outline.push_back(stopwatch.seconds());
             QVERIFY(user.wait());
             whole.push_back(stopwatch.seconds());
-            unfolding.push_back(timed([&] {
-                user.find<QTreeView>().expand(user.find<CatalogueModel>().indexOf("/crowd"));
-            }));
+            unfolding.push_back(timed(
+                [&] { user.find<QTreeView>().expand(user.find<DataPanel>().indexOf("/crowd")); }));
         }
         report("100,000 objects, until the tree", outline);
         report("100,000 objects, until all shapes", whole);
@@ -112,7 +112,7 @@ private slots:
             heard.push_back(delay.heard);
             ended.push_back(delay.ended);
             drawn.push_back(delay.drawn);
-            QCOMPARE(user.session().run()->stopReason, StopReason::Cancelled);
+            QCOMPARE(user.model().document.run()->stopReason, StopReason::Cancelled);
         }
         report("Cancel, until the engine is told", heard);
         report("Cancel, until the run has ended", ended);

@@ -1,6 +1,6 @@
 #include "tests/app/gui/User.h"
 
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 
 #include <QAbstractItemView>
 #include <QApplication>
@@ -12,6 +12,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QSpinBox>
 #include <QTableView>
 #include <QTest>
 #include <QTextDocumentFragment>
@@ -58,7 +59,7 @@ void User::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
 
 void User::clickDataset(const std::string& dataset, Qt::KeyboardModifiers modifiers) {
     auto& tree = find<QTreeView>();
-    const QRect row = tree.visualRect(find<CatalogueModel>().indexOf(dataset));
+    const QRect row = tree.visualRect(find<DataPanel>().indexOf(dataset));
     QVERIFY(row.isValid());
     QTest::mouseClick(tree.viewport(), Qt::LeftButton, modifiers, row.center());
 }
@@ -107,8 +108,15 @@ bool User::clickRow(const QString& table, int row) {
     return view.isVisible() && wait();
 }
 
+std::vector<double> User::curve(const QString& chart) {
+    std::vector<double> values;
+    for (const QPointF& point : find<ChartView>(chart).chart().series.at(0).points)
+        values.push_back(point.y());
+    return values;
+}
+
 QString User::cell(const QString& table, int row, int column) {
-    return find<QTableView>(table).model()->index(row, column).data().toString();
+    return model(table).index(row, column).data().toString();
 }
 
 void User::drag(const QPolygon& path, Qt::KeyboardModifiers modifiers) {
@@ -218,6 +226,18 @@ bool User::exportAs(const QString& action, const QString& file) {
     return answerDialog(file);
 }
 
+bool User::exportFigure(const QString& figure, const QString& format, QSize size,
+                        const QString& file) {
+    press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+    auto& figures = find<QComboBox>("figure");
+    figures.setCurrentIndex(figures.findText(figure, Qt::MatchContains));
+    find<QComboBox>("figureFormat").setCurrentText(format);
+    find<QSpinBox>("figureWidth").setValue(size.width());
+    find<QSpinBox>("figureHeight").setValue(size.height());
+    click("exportThisFigure");
+    return answerDialog(path(file));
+}
+
 bool User::run(int k) {
     type("k", QString::number(k));
     click("run");
@@ -226,6 +246,7 @@ bool User::run(int k) {
 
 bool User::runEndlessly(int k) {
     type("k", QString::number(k));
+    click("textbook");
     type("tolerance", "-1");
     type("max-iterations", "2000000000");
     click("run");
@@ -235,7 +256,7 @@ bool User::runEndlessly(int k) {
 
 bool User::wait() {
     const auto isDone = [&] {
-        return !session().isBusy() && !m_window.exporter().isBusy() && m_window.isSettled();
+        return !model().activity.isBusy() && !model().exporter.isBusy() && m_window.isSettled();
     };
     // What is pending may be layout, and that may ask for more work.
     do {

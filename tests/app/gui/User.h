@@ -14,8 +14,8 @@ public:
     User();
 
     MainWindow& window() { return m_window; }
-    Session& session() { return m_window.session(); }
-    Timeline& timeline() { return session().timeline(); }
+    Model& model() { return m_window.model(); }
+    Timeline& timeline() { return model().viewState.timeline(); }
     PictureView& picture() { return m_window.workbench().picturePanel->view(); }
     QString error() { return m_window.workbench().banner->message(); }
     QString warnings() { return m_window.workbench().warnings->message(); }
@@ -47,6 +47,9 @@ public:
     /// Opens a chooser of fields, searches it, and takes the first match.
     [[nodiscard]] bool search(const QString& chooser, const QString& text);
     [[nodiscard]] bool clickRow(const QString& table, int row);
+    QAbstractItemModel& model(const QString& table) { return *find<QTableView>(table).model(); }
+    /// The y values of a chart's first series.
+    std::vector<double> curve(const QString& chart);
     QString cell(const QString& table, int row, int column);
 
     // Positions are the picture's.
@@ -72,8 +75,11 @@ public:
     [[nodiscard]] bool giveUpRunsIfAsked();
     /// Chooses an entry of File > Export.
     [[nodiscard]] bool exportAs(const QString& action, const QString& file);
+    /// `figure` is a part of its name in the dialog, and `file` a name in the user's folder.
+    [[nodiscard]] bool exportFigure(const QString& figure, const QString& format, QSize size,
+                                    const QString& file);
     [[nodiscard]] bool run(int k);
-    /// Starts a run that only Cancel ends, and waits for its third iteration.
+    /// Starts a textbook run that only Cancel ends, and waits for its third iteration.
     [[nodiscard]] bool runEndlessly(int k);
     [[nodiscard]] bool wait();
 

@@ -1,7 +1,7 @@
 #include "app/gui/Settings.h"
-#include "core/analysis/Palette.h"
-#include "core/data/Text.h"
-#include "tests/app/Sessions.h"
+#include "core/base/Text.h"
+#include "core/raster/Colouring.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
@@ -32,7 +32,7 @@ class WindowTest : public QObject {
     Move loneliestMove(int iteration) {
         const auto room = [&](const Move& move) {
             double least = std::numeric_limits<double>::max();
-            for (std::int64_t row = 0; row < m_user->session().data()->info.rows(); ++row) {
+            for (std::int64_t row = 0; row < m_user->model().document.data()->info.rows(); ++row) {
                 if (row != move.row)
                     least = std::min(least,
                                      QLineF(positionOfRow(row), positionOfRow(move.row)).length());
@@ -51,12 +51,12 @@ class WindowTest : public QObject {
                  QString("Iteration %1 of %2")
                      .arg(english.toString(iteration), english.toString(history.iterations())));
 
-        const auto& curve = m_user->find<CurveChart>("reassignments");
-        const auto& inertiaCurve = m_user->find<CurveChart>("inertia");
-        QCOMPARE(curve.curve().cursor, iteration);
-        QCOMPARE(inertiaCurve.curve().cursor, iteration);
-        const std::vector<double> reassignments = curve.curve().values;
-        const std::vector<double> inertia = inertiaCurve.curve().values;
+        const auto& curve = m_user->find<ChartView>("reassignments");
+        const auto& inertiaCurve = m_user->find<ChartView>("inertia");
+        QCOMPARE(curve.chart().cursor, double(iteration));
+        QCOMPARE(inertiaCurve.chart().cursor, double(iteration));
+        const std::vector<double> reassignments = m_user->curve("reassignments");
+        const std::vector<double> inertia = m_user->curve("inertia");
         QCOMPARE(std::ssize(reassignments), history.iterations());
         QCOMPARE(std::ssize(inertia), history.iterations());
         for (int index = 0; index < history.iterations(); ++index) {
@@ -97,10 +97,10 @@ private slots:
         QTRY_COMPARE(user.find<QLabel>("phase").text(), "Iterating");
         user.click("cancel");
         QVERIFY(user.wait());
-        QCOMPARE(user.session().run()->stopReason, StopReason::Cancelled);
+        QCOMPARE(user.model().document.run()->stopReason, StopReason::Cancelled);
         QVERIFY(summary().contains("cancelled after"));
         QVERIFY(!user.find<QProgressBar>().isVisible());
-        verifyAllShow(user.session().run()->iterations());
+        verifyAllShow(user.model().document.run()->iterations());
 
         user.type("tolerance", "0");
         QVERIFY(user.run(5));
@@ -180,7 +180,7 @@ private slots:
         QTest::mouseClick(&slider, Qt::MiddleButton, {}, {1, slider.height() / 2});
         verifyAllShow(1);
 
-        auto& curve = user.find<CurveChart>("reassignments");
+        auto& curve = user.find<ChartView>("reassignments");
         curve.grab();
         const auto at = [&](int iteration) {
             return QPoint(int(curve.placeOf(iteration).x()), 30);
@@ -203,21 +203,21 @@ private slots:
     void opensByDropPickAndRecentFile() {
         test::User& user = *m_user;
         QVERIFY(user.drop(user.path("points.h5")));
-        QCOMPARE(user.session().data()->info.rows(), 400);
+        QCOMPARE(user.model().document.data()->info.rows(), 400);
         user.clickDataset("/other");
         QVERIFY(user.wait());
-        QCOMPARE(user.session().data()->info.rows(), 10);
+        QCOMPARE(user.model().document.data()->info.rows(), 10);
 
         test::User later;
         later.click("recent");
         QVERIFY(later.wait());
-        QCOMPARE(later.session().data()->info.rows(), 400);
+        QCOMPARE(later.model().document.data()->info.rows(), 400);
     }
 
     void countsTheRowsLeftOut() {
         test::User& user = *m_user;
         test::addAwkwardDatasets(user.path("points.h5"));
-        user.session().openFile(user.path("points.h5"), "/gaps");
+        user.model().browser.open(test::fileRequest(user.path("points.h5"), "/gaps"));
         QVERIFY(user.wait());
         QCOMPARE(user.text("gaps"), "gaps in 2 of 5 rows");
         QVERIFY(user.find<Banner>("warnings").isVisible());
@@ -230,15 +230,15 @@ private slots:
     void saysSoWhenACancelLeavesNothing() {
         test::User& user = *m_user;
         // Cancelled as the work is announced, so before any result can have arrived.
-        connect(&user.session(), &Session::runStarted, this, [&user] {
+        connect(&user.model().document, &Document::runStarted, this, [&user] {
             connect(
-                &user.session(), &Session::activityChanged, &user.session(),
+                &user.model().activity, &Activity::changed, &user.window(),
                 [&user] { user.click("cancel"); }, Qt::SingleShotConnection);
         });
         user.click("galaxy");
         QVERIFY(user.wait());
         QVERIFY(user.run(1000));
-        QVERIFY(!user.session().run());
+        QVERIFY(!user.model().document.run());
         QVERIFY2(summary().endsWith("cancelled"), qPrintable(summary()));
         QCOMPARE(user.error(), "");
         QVERIFY(user.find<QWidget>("run").isEnabled());
@@ -255,16 +255,16 @@ private slots:
         QCOMPARE(run.visibleRegion().boundingRect(), run.rect());
         user.type("seed", "7");
         QVERIFY(user.run(3));
-        QCOMPARE(user.session().run()->options.seed, 7U);
+        QCOMPARE(user.model().document.run()->options.seed, 7U);
     }
 
     void closesDuringARun() {
         QVERIFY(m_user->open(m_user->path("points.h5")));
         QVERIFY(m_user->runEndlessly(4));
-        const std::weak_ptr<const Dataset> dataset = m_user->session().data()->dataset;
+        const std::weak_ptr<const Dataset> dataset = m_user->model().document.data()->dataset;
         m_user->press(Qt::Key_Q, Qt::ControlModifier);
         QVERIFY(m_user->question().startsWith("The run under way will be lost."));
-        QVERIFY(m_user->window().isVisible() && m_user->session().isRunning());
+        QVERIFY(m_user->window().isVisible() && m_user->model().activity.isRunning());
         QVERIFY(m_user->answer("discard"));
         QVERIFY(!m_user->window().isVisible());
         m_user.reset();

@@ -1,5 +1,5 @@
-#include "core/io/AtomicFile.h"
-#include "tests/app/Sessions.h"
+#include "core/store/AtomicFile.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Suites.h"
@@ -51,7 +51,7 @@ class WorkspaceTest : public QObject {
     /// An export that lasts until the semaphore is released.
     std::shared_ptr<QSemaphore> startExport(const QString& name) {
         auto gate = std::make_shared<QSemaphore>();
-        m_user->window().exporter().exportBytes(m_user->path(name), [gate](int, const Monitor&) {
+        m_user->model().exporter.exportBytes(m_user->path(name), [gate](int, const Monitor&) {
             if (!gate->tryAcquire(1, test::patienceMs))
                 throw Cancelled();
             return QByteArray("whole");
@@ -85,7 +85,7 @@ private slots:
         test::User& user = *m_user;
         QVERIFY(user.drop(earlier->path("work.h5")));
         QVERIFY(user.window().windowTitle().startsWith("work.h5 – table.csv"));
-        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
+        QCOMPARE(user.model("runs").rowCount(), 2);
         QCOMPARE(user.find<QComboBox>("compareWith").currentText(), "kind");
         QCOMPARE(user.text("scores"), scores);
         verifyTheView();
@@ -94,14 +94,14 @@ private slots:
         QVERIFY(user.run(5));
         user.press(Qt::Key_S, Qt::ControlModifier);
         QVERIFY(user.wait() && close() && user.drop(earlier->path("work.h5")));
-        QCOMPARE(user.find<RunListModel>().rowCount(), 3);
+        QCOMPARE(user.model("runs").rowCount(), 3);
     }
 
     void theSelectionComesBack() {
         test::User& user = *m_user;
         user.click("lasso");
         user.drag({{0, 0}, {user.picture().width() / 2, 0}, {0, 2 * user.picture().height()}});
-        QVERIFY(user.wait() && user.session().selection());
+        QVERIFY(user.wait() && user.model().viewState.selection());
         const QString selected = user.text("selected");
         QVERIFY(save("work.h5") && close() && user.drop(user.path("work.h5")));
         QCOMPARE(user.text("selected"), selected);
@@ -121,7 +121,7 @@ private slots:
         QVERIFY(!user.find<QWidget>("sourceFault").isVisible());
         verifyTheView();
         QVERIFY(user.run(5));
-        QCOMPARE(user.find<RunListModel>().rowCount(), 3);
+        QCOMPARE(user.model("runs").rowCount(), 3);
     }
 
     void savingWithoutTheSourceKeepsTheView() {
@@ -130,12 +130,12 @@ private slots:
         QVERIFY(save("work.h5") && close());
         QVERIFY(QFile::rename(user.path("table.csv"), user.path("moved.csv")));
         QVERIFY(user.drop(user.path("work.h5")));
-        user.session().rename(0, "new");
+        user.model().document.rename(0, "new");
         user.press(Qt::Key_S, Qt::ControlModifier);
         QVERIFY(user.wait() && close());
         QVERIFY(QFile::rename(user.path("moved.csv"), user.path("table.csv")));
         QVERIFY(user.drop(user.path("work.h5")));
-        QCOMPARE(user.session().names().at(0), "new");
+        QCOMPARE(user.model().document.names().at(0), "new");
         verifyTheView();
     }
 
@@ -162,11 +162,11 @@ private slots:
             gesture();
             QCOMPARE(user.question(), "Run 1 has not been saved.");
             QVERIFY(user.answer("cancelQuestion") && user.wait());
-            QVERIFY(user.window().isVisible() && user.session().run());
+            QVERIFY(user.window().isVisible() && user.model().document.run());
         }
         user.window().files().openFile(user.path("table.csv"));
         QVERIFY(user.question().isEmpty() && user.wait());
-        QCOMPARE(user.find<RunListModel>().rowCount(), 1);
+        QCOMPARE(user.model("runs").rowCount(), 1);
     }
 
     void savingAsksIfTheFileHasChanged() {
@@ -184,7 +184,7 @@ private slots:
         user.press(Qt::Key_S, Qt::ControlModifier);
         QVERIFY(user.answer("replace") && user.wait());
         QVERIFY(close() && user.drop(user.path("mine.h5")));
-        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
+        QCOMPARE(user.model("runs").rowCount(), 2);
     }
 
     void quittingAsksIfTheFileOfARunIsGoneOrReplaced() {
@@ -208,14 +208,15 @@ private slots:
         test::User& user = *m_user;
         QVERIFY(QFile::setPermissions(user.path("table.csv"), QFile::ReadOwner));
         test::writeContents(user.path("labels.csv"), "theirs");
-        user.session().rename(0, "new");
+        user.model().document.rename(0, "new");
         QVERIFY(save("work.h5") && user.exportAs("exportLabels", user.path("labels.csv")));
         QVERIFY(user.exportAs("exportPicture", user.path("picture.png")));
         QVERIFY(test::contents(user.path("labels.csv")).contains("new"));
         for (const char* name : {"work.h5", "labels.csv", "picture.png"}) {
             const QFileInfo file(user.path(name));
             QVERIFY(file.exists() && !(file.permissions() & (QFile::ReadGroup | QFile::ReadOther)));
-            VERIFY_REFUSES(checkWritable({file.filePath().toStdString()}, Monitor()), "--force");
+            VERIFY_REFUSES(checkWritable({file.filePath().toStdString()}, Monitor()),
+                           "force its replacement");
         }
     }
 
@@ -224,11 +225,11 @@ private slots:
         // Too large to be read unasked.
         test::addArray(user.path("large.h5"), "/X", {1001, 10'000}, [](int at) { return at % 7; });
         QVERIFY(save("work.h5") && user.drop(user.path("large.h5")));
-        user.session().rename(0, "new");
+        user.model().document.rename(0, "new");
         user.click("apply");
         QCOMPARE(user.question(), "Run 1 has not been saved.");
         QVERIFY(user.answer("cancelQuestion") && user.wait());
-        QCOMPARE(user.session().names().at(0), "new");
+        QCOMPARE(user.model().document.names().at(0), "new");
     }
 
     void closingWaitsForAnExportAndStaysIfItFails() {
@@ -247,10 +248,10 @@ private slots:
 
     void closingDuringASaveNeedsNoQuestion() {
         test::User& user = *m_user;
-        user.window().exporter().saveWorkspace(user.path("work.h5"), {});
+        user.model().exporter.saveWorkspace(user.path("work.h5"), {});
         QVERIFY(!user.window().close() && user.question().isEmpty());
         QTRY_VERIFY_WITH_TIMEOUT(!user.window().isVisible(), test::patienceMs);
-        QCOMPARE(user.session().runs().unsaved(), 0);
+        QCOMPARE(user.model().document.runs().unsaved(), 0);
     }
 
     void savingFirstWaitsForAnExport() {
@@ -260,8 +261,8 @@ private slots:
         QVERIFY(!close() && user.answer("saveFirst"));
         QCOMPARE(user.error(), "");
         gate->release();
-        QVERIFY(user.wait() && !user.session().data() && user.drop(user.path("work.h5")));
-        QCOMPARE(user.find<RunListModel>().rowCount(), 2);
+        QVERIFY(user.wait() && !user.model().document.data() && user.drop(user.path("work.h5")));
+        QCOMPARE(user.model("runs").rowCount(), 2);
     }
 
     void theWindowClosesOnlyAfterASaveThatWorked() {

@@ -1,6 +1,4 @@
-#include "app/jobs/Exporter.h"
-#include "app/jobs/Sweeper.h"
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
 #include "tests/support/Surroundings.h"
@@ -33,7 +31,8 @@ private:
         return !isBusy();
     }
     bool isBusy() const {
-        return m_session->isBusy() || m_exporter->isBusy() || m_sweeper->isBusy();
+        return m_model->activity.isBusy() || m_model->exporter.isBusy() ||
+               m_model->sweeper.isBusy();
     }
     static void pause() {
         QCoreApplication::processEvents();
@@ -43,44 +42,44 @@ private:
 
     /// Until the points have one finished run.
     bool prepare() {
-        m_session->close();
-        m_session->openFile(path("points.h5"), "/points");
+        m_model->browser.close();
+        m_model->browser.open(test::fileRequest(path("points.h5"), "/points"));
         if (!finish())
             return false;
-        m_session->startRun(m_options);
-        return finish() && m_session->run();
+        m_model->loader.startRun(m_options);
+        return finish() && m_model->document.run();
     }
 
     void cancelAll() {
-        m_session->cancel();
-        m_exporter->cancel();
-        m_sweeper->cancel();
+        m_model->activity.cancel();
+        m_model->exporter.cancel();
+        m_model->sweeper.cancel();
     }
 
     /// Whether a cancel that follows `start` leaves the job undone.
     bool isCutShort(const std::function<void()>& start) {
-        const QSignalSpy cancelled(m_session.get(), &Session::cancelled);
-        const QSignalSpy exported(m_exporter.get(), &Exporter::exported);
-        const QSignalSpy swept(m_sweeper.get(), &Sweeper::swept);
+        const QSignalSpy cancelled(&m_model->activity, &Activity::cancelled);
+        const QSignalSpy exported(&m_model->exporter, &Exporter::exported);
+        const QSignalSpy swept(&m_model->sweeper, &Sweeper::swept);
         start();
-        const bool isExport = m_exporter->isBusy();
-        const bool isSweep = m_sweeper->isBusy();
+        const bool isExport = m_model->exporter.isBusy();
+        const bool isSweep = m_model->sweeper.isBusy();
         cancelAll();
         if (!finish())
             return false;
         if (isExport || isSweep)
             return exported.empty() && swept.empty();
-        return !cancelled.empty() ||
-               (m_session->run() && m_session->run()->stopReason == StopReason::Cancelled);
+        return !cancelled.empty() || (m_model->document.run() &&
+                                      m_model->document.run()->stopReason == StopReason::Cancelled);
     }
 
     /// `check` must hold after each round, whenever the cancel has come.
     void cancelAtRandom(const std::function<void()>& start, const std::function<bool()>& check,
                         bool needsRun = false) {
-        const QSignalSpy sessionFailures(m_session.get(), &Session::failed);
-        const QSignalSpy refusals(m_session.get(), &Session::refused);
-        const QSignalSpy exportFailures(m_exporter.get(), &Exporter::failed);
-        const QSignalSpy sweepFailures(m_sweeper.get(), &Sweeper::failed);
+        const QSignalSpy failures(&m_model->activity, &Activity::failed);
+        const QSignalSpy refusals(&m_model->loader, &Loader::refused);
+        const QSignalSpy exportFailures(&m_model->exporter, &Exporter::failed);
+        const QSignalSpy sweepFailures(&m_model->sweeper, &Sweeper::failed);
         const auto rounds = qEnvironmentVariableIntegerValue("LLOYDSCOPE_ROUNDS").value_or(10);
         Clock::duration whole = std::chrono::minutes(1);
         for (int round = 0; round <= rounds; ++round) {
@@ -94,8 +93,7 @@ private:
             whole = round == 0 ? Clock::now() - began : whole;
             cancelAll();
             QVERIFY2(finish(), "A cancelled job has not ended.");
-            for (const QSignalSpy* spy :
-                 {&sessionFailures, &refusals, &exportFailures, &sweepFailures})
+            for (const QSignalSpy* spy : {&failures, &refusals, &exportFailures, &sweepFailures})
                 QCOMPARE(spy->value(0).value(0).toString(), "");
             QVERIFY(check());
             QCOMPARE(QDir(m_folder.path()).entryList({".lloydscope*"}, QDir::Files | QDir::Hidden),
@@ -109,21 +107,22 @@ private:
             QVERIFY(check());
         }
         QVERIFY2(hasStopped, "The job is done in spite of the cancel.");
-        QVERIFY(prepare() && m_session->run()->last == m_expected);
+        QVERIFY(prepare() && m_model->document.run()->last == m_expected);
     }
 
     bool isConsistent() const {
-        return !m_session->run() ||
-               test::wrongLabel(m_session->data()->dataset->matrix.view(), m_session->run()->last)
+        return !m_model->document.run() ||
+               test::wrongLabel(m_model->document.data()->dataset->matrix.view(),
+                                m_model->document.run()->last)
                    .isEmpty();
     }
 
     void cancelRuns(const Options& options) {
-        cancelAtRandom([&] { m_session->startRun(options); },
+        cancelAtRandom([&] { m_model->loader.startRun(options); },
                        [&] {
                            const bool holds = isConsistent();
-                           if (m_session->runs().all().size() > 1)
-                               m_session->removeRun(m_session->runs().latest()->number);
+                           if (m_model->document.runs().all().size() > 1)
+                               m_model->loader.removeRun(m_model->document.runs().latest()->number);
                            return holds;
                        });
     }
@@ -147,9 +146,7 @@ private:
     Options m_options;
     QTemporaryDir m_folder;
     Snapshot m_expected;
-    std::unique_ptr<Session> m_session;
-    std::unique_ptr<Exporter> m_exporter;
-    std::unique_ptr<Sweeper> m_sweeper;
+    std::unique_ptr<Model> m_model;
 
 private slots:
     void initTestCase() {
@@ -160,12 +157,10 @@ private slots:
         test::addArray(path("wide.h5"), "/X", {1500, 40},
                        [](int at) { return float(at % 89 + at % 7); });
         test::writeTableFile(path("table.csv"), 5000);
-        m_session = std::make_unique<Session>();
-        m_exporter = std::make_unique<Exporter>(*m_session);
-        m_sweeper = std::make_unique<Sweeper>(*m_session);
+        m_model = std::make_unique<Model>();
         QVERIFY(prepare());
-        m_expected = m_session->run()->last;
-        m_exporter->exportRun({path("saved.h5").toStdString()});
+        m_expected = m_model->document.run()->last;
+        m_model->exporter.exportRun({path("saved.h5").toStdString()});
         QVERIFY(finish());
     }
 
@@ -178,20 +173,23 @@ private slots:
         QFETCH(const QString, file);
         cancelAtRandom(
             [&] {
-                m_session->close();
-                m_session->openFile(file);
+                m_model->browser.close();
+                m_model->browser.open(test::fileRequest(file));
             },
-            [&] { return !m_session->data() || m_session->data()->info.rows() > 0; });
+            [&] { return !m_model->document.data() || m_model->document.data()->info.rows() > 0; });
     }
 
     void preparing() {
         cancelAtRandom(
             [&] {
-                m_session->close();
-                m_session->open({.files = {path("wide.h5").toStdString()},
-                                 .recipeParts = {{&Recipe::prepare, "log1p,standardize,pca:5"}}});
+                m_model->browser.close();
+                m_model->browser.open(
+                    {.files = {path("wide.h5").toStdString()},
+                     .recipeParts = {{&Recipe::prepare, "log1p,standardize,pca:5"}}});
             },
-            [&] { return !m_session->data() || m_session->data()->info.columns() == 5; });
+            [&] {
+                return !m_model->document.data() || m_model->document.data()->info.columns() == 5;
+            });
     }
 
     void running() { cancelRuns(m_options); }
@@ -201,9 +199,9 @@ private slots:
         options.tolerance = -1;
         options.maxIterations = 1'000'000;
         QVERIFY(prepare());
-        QSignalSpy progressed(m_session.get(), &Session::progressed);
+        QSignalSpy progressed(&m_model->activity, &Activity::progressed);
         QVERIFY(isCutShort([&] {
-            m_session->startRun(options);
+            m_model->loader.startRun(options);
             QVERIFY(progressed.wait(test::patienceMs));
         }));
         QVERIFY(isConsistent());
@@ -225,37 +223,47 @@ private slots:
     void sweeping() {
         std::vector<int> ks;
         const QObject listener;
-        connect(m_sweeper.get(), &Sweeper::swept, &listener, [&](const Sweep& swept) {
+        connect(&m_model->sweeper, &Sweeper::swept, &listener, [&](const Sweep& swept) {
             ks.clear();
             for (const auto& point : swept.points)
                 ks.push_back(point.k);
         });
         cancelAtRandom(
-            [&] { m_sweeper->start({2, 3}, m_options); },
+            [&] { m_model->sweeper.start({2, 3}, m_options); },
             [&] { return ks.empty() || ks == std::vector{2} || ks == std::vector{2, 3}; });
         QVERIFY(!ks.empty());
+
+        // A cancelled sweep is not heard any more, so only its worker shows whether it has stopped.
+        QSignalSpy progressed(&m_model->sweeper, &Sweeper::progressed);
+        m_model->sweeper.start({2, 3}, test::endlessOptions(3, m_options.engine));
+        QVERIFY(progressed.wait(test::patienceMs) && m_model->scheduler.isWorking());
+        m_model->sweeper.cancel();
+        QTRY_VERIFY_WITH_TIMEOUT(!m_model->scheduler.isWorking(), test::patienceMs);
     }
 
     void goingDeeper() {
-        cancelAtRandom([&] { m_session->goDeeper(1, m_options); },
-                       [&] { return isConsistent() && !m_session->runs().empty(); }, true);
+        cancelAtRandom([&] { m_model->loader.goDeeper(1, m_options); },
+                       [&] { return isConsistent() && !m_model->document.runs().empty(); }, true);
     }
 
     void labelling() {
-        cancelAtRandom(
-            [&] { m_session->labelWith(path("saved.h5"), m_options); },
-            [&] { return m_session->run() && m_session->run()->last.labels == m_expected.labels; },
-            true);
+        cancelAtRandom([&] { m_model->loader.labelWith(path("saved.h5"), m_options); },
+                       [&] {
+                           return m_model->document.run() &&
+                                  m_model->document.run()->last.labels == m_expected.labels;
+                       },
+                       true);
     }
 
     void addingARun() {
-        cancelAtRandom([&] { m_session->addSavedRun(path("saved.h5")); },
-                       [&] { return m_session->run() && m_session->run()->last == m_expected; });
+        cancelAtRandom(
+            [&] { m_model->loader.addSavedRun(path("saved.h5")); },
+            [&] { return m_model->document.run() && m_model->document.run()->last == m_expected; });
     }
 
     void locatingTheSource() {
-        cancelAtRandom([&] { m_session->locateSource(path("points.h5")); },
-                       [&] { return m_session->run() && isConsistent(); });
+        cancelAtRandom([&] { m_model->loader.locateSource(path("points.h5")); },
+                       [&] { return m_model->document.run() && isConsistent(); });
     }
 
     void exportingFrames() {
@@ -266,27 +274,28 @@ private slots:
         };
         cancelAtRandom(
             [&] {
-                m_exporter->exportFrames(frames,
-                                         [&](int, const Monitor&) { return QByteArray(frame); });
+                m_model->exporter.exportFrames(
+                    frames, [&](int, const Monitor&) { return QByteArray(frame); });
             },
             [&] { return std::ranges::all_of(frames, isWhole); });
     }
 
     void exportingLabels() {
         cancelWriting(
-            "out.csv", [&] { m_exporter->exportRun({path("out.csv").toStdString(), "labels"}); },
+            "out.csv",
+            [&] { m_model->exporter.exportRun({path("out.csv").toStdString(), "labels"}); },
             [&] { return test::labelsIn(path("out.csv")) == m_expected.labels; });
     }
 
     void exportingTheRun() {
         cancelWriting(
-            "out.h5", [&] { m_exporter->exportRun({path("out.h5").toStdString()}); },
+            "out.h5", [&] { m_model->exporter.exportRun({path("out.h5").toStdString()}); },
             [&] { return opensWhole("out.h5"); });
     }
 
     void savingTheWorkspace() {
         cancelWriting(
-            "work.h5", [&] { m_exporter->saveWorkspace(path("work.h5"), {}); },
+            "work.h5", [&] { m_model->exporter.saveWorkspace(path("work.h5"), {}); },
             [&] { return opensWhole("work.h5"); });
     }
 };

@@ -1,7 +1,6 @@
-#include "app/jobs/Examples.h"
-#include "app/jobs/Exporter.h"
-#include "tests/app/Sessions.h"
-#include "tests/app/jobs/Desk.h"
+#include "app/model/Examples.h"
+#include "tests/app/Models.h"
+#include "tests/app/model/Desk.h"
 #include "tests/support/Suites.h"
 
 #include <QDir>
@@ -14,24 +13,24 @@ class FileJobsTest : public QObject {
     Q_OBJECT
 
     QString path(const QString& name) const { return m_desk->folder.filePath(name); }
-    Session& session() { return m_desk->session; }
+    Model& model() { return m_desk->model; }
 
     bool open(const QString& name, const QString& dataset = {}) {
-        session().openFile(path(name), dataset);
-        return test::settle(session());
+        model().browser.open(test::fileRequest(path(name), dataset));
+        return test::settle(model());
     }
 
     bool runAndShowIteration2() {
-        session().startRun({.k = 5});
-        const bool settled = test::settle(session());
-        session().timeline().show(2);
-        return settled && session().timeline().iterations() > 2;
+        model().loader.startRun({.k = 5});
+        const bool settled = test::settle(model());
+        model().viewState.timeline().show(2);
+        return settled && model().viewState.timeline().iterations() > 2;
     }
 
     bool exportAs(const char* format, const QString& name) {
-        const QSignalSpy exported(&m_desk->exporter, &Exporter::exported);
-        m_desk->exporter.exportRun({path(name).toStdString(), format});
-        return QTest::qWaitFor([&] { return !m_desk->exporter.isBusy(); }, test::patienceMs) &&
+        const QSignalSpy exported(&model().exporter, &Exporter::exported);
+        model().exporter.exportRun({path(name).toStdString(), format});
+        return QTest::qWaitFor([&] { return !model().exporter.isBusy(); }, test::patienceMs) &&
                exported.size() == 1;
     }
 
@@ -46,18 +45,18 @@ private slots:
 
     void readsTheLikeliestOrTheChosenDataset() {
         QVERIFY(open("points.h5"));
-        QCOMPARE(session().data()->info.source.dataset, "/points");
-        QCOMPARE(session().data()->placement->points, 500);
-        session().chooseDatasets({"/other"});
-        QVERIFY(test::settle(session()));
-        QCOMPARE(session().data()->info.rows(), 10);
+        QCOMPARE(model().document.data()->info.source.dataset, "/points");
+        QCOMPARE(model().document.data()->placement->points, 500);
+        model().browser.chooseDatasets({"/other"});
+        QVERIFY(test::settle(model()));
+        QCOMPARE(model().document.data()->info.rows(), 10);
         QVERIFY(m_desk->failed.empty());
     }
 
     void badInputCostsNothing() {
         QVERIFY(open("points.h5"));
         QVERIFY(runAndShowIteration2());
-        const auto run = session().run();
+        const auto run = model().document.run();
         test::writeContents(path("text.h5"), "not HDF5");
         test::writeContents(path("short.h5"), test::contents(path("points.h5")).left(3000));
 
@@ -67,22 +66,22 @@ private slots:
             QVERIFY(m_desk->failed.takeFirst().first().toString().contains(name));
         }
         for (const char* dataset : {"/name", "/absent"}) {
-            session().chooseDatasets({dataset});
-            QVERIFY(test::settle(session()));
+            model().browser.chooseDatasets({dataset});
+            QVERIFY(test::settle(model()));
             QCOMPARE(m_desk->failed.size(), 1);
             QVERIFY(m_desk->failed.takeFirst().first().toString().contains(dataset));
         }
         test::writePointsFile(path("second.h5"), 100);
-        session().openFile(path("second.h5"), "/name");
-        QVERIFY(test::settle(session()));
+        model().browser.open(test::fileRequest(path("second.h5"), "/name"));
+        QVERIFY(test::settle(model()));
         QCOMPARE(m_desk->failed.size(), 1);
         QVERIFY(m_desk->failed.takeFirst().first().toString().contains("Your run is kept"));
-        QCOMPARE(session().run(), run);
-        QCOMPARE(session().timeline().iteration(), 2);
+        QCOMPARE(model().document.run(), run);
+        QCOMPARE(model().viewState.timeline().iteration(), 2);
 
         QVERIFY(open("second.h5"));
-        QCOMPARE(session().data()->info.rows(), 100);
-        QVERIFY(!session().run());
+        QCOMPARE(model().document.data()->info.rows(), 100);
+        QVERIFY(!model().document.run());
     }
 
     void exportsTheIterationShown() {
@@ -90,7 +89,7 @@ private slots:
         QVERIFY(runAndShowIteration2());
         QVERIFY(exportAs("labels", "labels.csv"));
         QVERIFY(std::ranges::equal(test::labelsIn(path("labels.csv")),
-                                   session().timeline().snapshot().labels));
+                                   model().viewState.timeline().snapshot().labels));
         QVERIFY(exportAs("centroids", "centroids.csv"));
         QCOMPARE(test::contents(path("centroids.csv")).count('\n'), 6);
     }
@@ -99,9 +98,9 @@ private slots:
         QVERIFY(open("points.h5"));
         QVERIFY(runAndShowIteration2());
         const QByteArray before = test::contents(path("points.h5"));
-        const QSignalSpy failed(&m_desk->exporter, &Exporter::failed);
+        const QSignalSpy failed(&model().exporter, &Exporter::failed);
         QVERIFY(!exportAs("run", "points.h5"));
-        m_desk->exporter.exportBytes(path("points.h5"),
+        model().exporter.exportBytes(path("points.h5"),
                                      [](int, const Monitor&) { return QByteArray("picture"); });
         QTRY_COMPARE_WITH_TIMEOUT(failed.size(), 2, test::patienceMs);
         QCOMPARE(test::contents(path("points.h5")), before);
@@ -110,7 +109,9 @@ private slots:
     void closingFinishesAnExport() {
         QVERIFY(open("points.h5"));
         QVERIFY(runAndShowIteration2());
-        Exporter(session()).exportRun({path("labels.csv").toStdString()});
+        Model& own = model();
+        Exporter(own.scheduler, own.document, own.browser, own.viewState)
+            .exportRun({path("labels.csv").toStdString()});
         QCOMPARE(test::contents(path("labels.csv")).count('\n'), 501);
     }
 
@@ -127,12 +128,12 @@ private slots:
         QFETCH(const bool, usesSource);
         QVERIFY(open("points.h5"));
         QVERIFY(runAndShowIteration2());
-        const Snapshot shown = session().timeline().snapshot();
-        const auto run = session().run();
-        const Vector3 place = session().data()->placement->at(7);
+        const Snapshot shown = model().viewState.timeline().snapshot();
+        const auto run = model().document.run();
+        const Vector3 place = model().document.data()->placement->at(7);
         QVERIFY(QDir().mkdir(path("moved")));
         QVERIFY(exportAs("run", "moved/run.h5"));
-        session().close();
+        model().browser.close();
 
         if (fate == "moved")
             QVERIFY(QFile::rename(path("points.h5"), path("moved/points.h5")));
@@ -143,50 +144,51 @@ private slots:
 
         QVERIFY(open("moved/run.h5"));
         QVERIFY(m_desk->failed.empty());
-        const QString provenance = QString::fromStdString(session().data()->provenance);
-        const QString said = provenance + QString::fromStdString(session().data()->sourceFault);
+        const QString provenance = QString::fromStdString(model().document.data()->provenance);
+        const QString said =
+            provenance + QString::fromStdString(model().document.data()->sourceFault);
         QVERIFY2(said.contains(fate), qPrintable(said));
         QCOMPARE(provenance.contains("preview"), !usesSource);
-        QCOMPARE(float(session().data()->placement->at(7)[1]), float(place[1]));
-        QVERIFY(session().timeline().snapshot() == shown);
-        session().timeline().show(run->iterations());
-        QVERIFY(session().timeline().snapshot() == run->last);
+        QCOMPARE(float(model().document.data()->placement->at(7)[1]), float(place[1]));
+        QVERIFY(model().viewState.timeline().snapshot() == shown);
+        model().viewState.timeline().show(run->iterations());
+        QVERIFY(model().viewState.timeline().snapshot() == run->last);
         QVERIFY(exportAs("run", "again.h5"));
 
-        session().startRun({.k = 2});
-        QVERIFY(test::settle(session()));
+        model().loader.startRun({.k = 2});
+        QVERIFY(test::settle(model()));
         QCOMPARE(m_desk->failed.empty(), usesSource);
     }
 
     void reopensARunOnAnExample() {
-        session().openExample("blobs");
-        QVERIFY(test::settle(session()));
+        model().browser.open(test::exampleRequest("blobs"));
+        QVERIFY(test::settle(model()));
         QVERIFY(runAndShowIteration2());
         QVERIFY(exportAs("run", "run.h5"));
-        session().close();
+        model().browser.close();
         QVERIFY(open("run.h5"));
-        QVERIFY(session().data()->dataset);
-        QCOMPARE(session().timeline().iteration(), 2);
+        QVERIFY(model().document.data()->dataset);
+        QCOMPARE(model().viewState.timeline().iteration(), 2);
     }
 
     void examplesAreWhatTheySay() {
         for (const Example& example : examples()) {
-            session().openExample(QString::fromStdString(example.name));
-            QVERIFY(test::settle(session()));
-            QCOMPARE(session().data()->info.rows(), example.rows);
-            QCOMPARE(session().data()->info.columns(), example.columns);
+            model().browser.open(test::exampleRequest(QString::fromStdString(example.name)));
+            QVERIFY(test::settle(model()));
+            QCOMPARE(model().document.data()->info.rows(), example.rows);
+            QCOMPARE(model().document.data()->info.columns(), example.columns);
         }
         QVERIFY(m_desk->failed.empty());
     }
 
     void irisReachesItsPublishedOptimum() {
-        session().openExample("iris");
-        QVERIFY(test::settle(session()));
+        model().browser.open(test::exampleRequest("iris"));
+        QVERIFY(test::settle(model()));
         double best = std::numeric_limits<double>::infinity();
         for (std::uint64_t seed = 0; seed < 20; ++seed) {
-            session().startRun({.k = findExample("iris")->k, .seed = seed});
-            QVERIFY(test::settle(session()));
-            best = std::min(best, session().run()->inertia());
+            model().loader.startRun({.k = findExample("iris")->k, .seed = seed});
+            QVERIFY(test::settle(model()));
+            best = std::min(best, model().document.run()->inertia());
         }
         QCOMPARE_LT(std::abs(best - 78.8514), 1e-3);
     }

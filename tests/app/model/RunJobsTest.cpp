@@ -1,5 +1,6 @@
-#include "core/run/Cluster.h"
-#include "tests/app/Sessions.h"
+#include "core/pipeline/engines/Cluster.h"
+#include "tests/app/Models.h"
+#include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
 #include "tests/support/Surroundings.h"
 
@@ -8,7 +9,7 @@
 
 namespace lloydscope {
 
-/// What a session must do on any engine.
+/// What a model must do on any engine.
 class RunJobsTest : public QObject {
     Q_OBJECT
 
@@ -17,17 +18,17 @@ protected:
 
 private:
     bool open(const char* example) {
-        m_session->openExample(example);
-        return test::settle(*m_session) && m_session->data();
+        m_model->browser.open(test::exampleRequest(example));
+        return test::settle(*m_model) && m_model->document.data();
     }
 
     bool run(int k) {
-        m_session->startRun({.k = k, .engine = m_engine});
-        return test::settle(*m_session) && m_session->run();
+        m_model->loader.startRun({.k = k, .engine = m_engine});
+        return test::settle(*m_model) && m_model->document.run();
     }
 
     bool runEndlessly(int k) {
-        m_session->startRun(test::endlessOptions(k, m_engine));
+        m_model->loader.startRun(test::endlessOptions(k, m_engine));
         return QTest::qWaitFor(
             [&] { return timeline().iteration() >= 3 && timeline().snapshot().k() == k; },
             test::patienceMs);
@@ -36,18 +37,36 @@ private:
     Run referenceRun(Options options) const {
         options.engine = EngineKind::Reference;
         Monitor monitor;
-        return cluster(m_session->data()->dataset->matrix.view(), options, monitor);
+        return cluster(matrix(), options, monitor);
     }
 
-    Timeline& timeline() { return m_session->timeline(); }
+    /// Waits until a long fast start is past its first pass.
+    bool beginLongStart() {
+        const QSignalSpy progress(&m_model->activity, &Activity::progressed);
+        m_model->loader.startRun({.k = 2000, .engine = m_engine});
+        return QTest::qWaitFor(
+            [&] {
+                return timeline().iterations() > 0 ||
+                       (!progress.empty() && progress.last()[0].value<Phase>() == Phase::Seeding &&
+                        progress.last()[1].toDouble() > 0.4);
+            },
+            test::patienceMs);
+    }
+
+    bool arrives() {
+        return QTest::qWaitFor([&] { return !timeline().isLabelling(); }, test::patienceMs);
+    }
+
+    Matrix matrix() const { return m_model->document.data()->dataset->matrix.view(); }
+    Timeline& timeline() { return m_model->viewState.timeline(); }
 
     EngineKind m_engine;
     std::string m_engineName;
-    std::unique_ptr<Session> m_session;
+    std::unique_ptr<Model> m_model;
 
 private slots:
-    void init() { m_session = std::make_unique<Session>(); }
-    void cleanup() { m_session.reset(); }
+    void init() { m_model = std::make_unique<Model>(); }
+    void cleanup() { m_model.reset(); }
 
     void runsLikeTheReference_data() {
         QTest::addColumn<QByteArray>("example");
@@ -59,8 +78,8 @@ private slots:
         QVERIFY(open(example.constData()));
         QVERIFY(run(10));
         const Run expected = referenceRun({.k = 10});
-        QCOMPARE(m_session->run()->engine, m_engineName);
-        QCOMPARE(m_session->run()->stopReason, StopReason::Converged);
+        QCOMPARE(m_model->document.run()->engine, m_engineName);
+        QCOMPARE(m_model->document.run()->stopReason, StopReason::Converged);
         QCOMPARE(timeline().iterations(), expected.iterations());
         QVERIFY(timeline().snapshot() == expected.last);
 
@@ -70,14 +89,14 @@ private slots:
 
     void reportsProgressAndGrowsLive() {
         QVERIFY(open("galaxy"));
-        const QSignalSpy progress(m_session.get(), &Session::progressed);
+        const QSignalSpy progress(&m_model->activity, &Activity::progressed);
         QVERIFY(runEndlessly(8));
         QTRY_VERIFY_WITH_TIMEOUT(!progress.empty() &&
                                      progress.last().first().value<Phase>() == Phase::Iterating,
                                  test::patienceMs);
         for (const QList<QVariant>& report : progress)
             QVERIFY(report[1].toDouble() >= 0 && report[1].toDouble() <= 1);
-        QVERIFY(m_session->isRunning());
+        QVERIFY(m_model->activity.isRunning());
         QCOMPARE(timeline().iteration(), timeline().iterations());
 
         // A user who steps back is not dragged along by new iterations.
@@ -89,34 +108,104 @@ private slots:
 
     void cancelKeepsFinishedIterationsAndRunsAgain() {
         QVERIFY(open("blobs"));
-        const QSignalSpy failed(m_session.get(), &Session::failed);
+        const QSignalSpy failed(&m_model->activity, &Activity::failed);
         QVERIFY(runEndlessly(7));
         const int seen = timeline().iterations();
-        m_session->cancel();
-        QVERIFY(test::settle(*m_session));
+        m_model->activity.cancel();
+        QVERIFY(test::settle(*m_model));
 
-        const auto cancelled = m_session->run();
+        const auto cancelled = m_model->document.run();
         QVERIFY(cancelled);
         QCOMPARE(cancelled->engine, m_engineName);
         QCOMPARE(cancelled->stopReason, StopReason::Cancelled);
         QVERIFY(cancelled->iterations() >= seen);
         QCOMPARE(timeline().iteration(), cancelled->iterations());
         // Once no row moves, nothing changes any more, so the reference may stop there.
-        const Run expected =
-            referenceRun({.k = 7, .tolerance = 0, .maxIterations = cancelled->iterations()});
+        const Run expected = referenceRun({.k = 7,
+                                           .init = Init::KMeansPlusPlus,
+                                           .tolerance = 0,
+                                           .maxIterations = cancelled->iterations()});
         QVERIFY(timeline().snapshot().labels == expected.last.labels);
         QVERIFY(timeline().snapshot().centroids == expected.last.centroids);
 
         QVERIFY(run(12));
-        QCOMPARE(m_session->run()->engine, m_engineName);
+        QCOMPARE(m_model->document.run()->engine, m_engineName);
         QVERIFY(timeline().snapshot() == referenceRun({.k = 12}).last);
         QVERIFY(failed.empty());
+    }
+
+    void aCancelledStartEndsWithExactLabels() {
+        QVERIFY(open("galaxy") && beginLongStart());
+        m_model->activity.cancel();
+        QVERIFY(test::settle(*m_model) && m_model->document.run());
+        QCOMPARE(m_model->document.run()->stopReason, StopReason::Cancelled);
+        QCOMPARE_GT(timeline().history().passes(), 0);
+        QCOMPARE(test::wrongLabel(matrix(), timeline().snapshot(), 997), "");
+    }
+
+    void aPassIsShownOnlyWithItsOwnLabels() {
+        QVERIFY(open("digits") && run(10));
+        const Snapshot last = timeline().snapshot();
+        const int passes = timeline().history().passes();
+        QList<int> shown;
+        const QObject listener;
+        connect(&timeline(), &Timeline::changed, &listener, [&] {
+            shown << timeline().pass();
+            if (timeline().iterations() > 0)
+                QCOMPARE(test::wrongLabel(matrix(), timeline().snapshot()), "");
+        });
+
+        timeline().show(-1000);
+        QVERIFY(timeline().isLabelling() && timeline().snapshot() == last);
+        timeline().rest();
+        QVERIFY(!timeline().isLabelling() && timeline().snapshot() == last);
+
+        timeline().show(-1000);
+        timeline().step(1);
+        QVERIFY(arrives());
+        QCOMPARE(shown, QList<int>{2});
+        QVERIFY(timeline().snapshot().centroids ==
+                HostMatrix(timeline().history().passCentroids(2)));
+
+        timeline().setHalfSteps(true);
+        timeline().show(0);
+        QVERIFY(arrives());
+        timeline().step(1);
+        QVERIFY(timeline().pass() == passes && timeline().glide() == 1);
+        timeline().step(1);
+        QVERIFY(timeline().iteration() == 1 && timeline().glide() == 0);
+
+        // Labels that are under way never reach other data.
+        timeline().show(0);
+        m_model->document.setData(nullptr);
+        QTRY_VERIFY_WITH_TIMEOUT(!m_model->scheduler.isWorking(), test::patienceMs);
+        QCoreApplication::processEvents();
+        QCOMPARE(shown, (QList<int>{2, passes, 0, 0}));
+    }
+
+    void aPassStaysWhileTheRunGoesOn() {
+        QVERIFY(open("blobs"));
+        Options options = test::endlessOptions(7, m_engine);
+        options.init = Init::Auto;
+        m_model->loader.startRun(options);
+        QTRY_VERIFY_WITH_TIMEOUT(timeline().iterations() > 0, test::patienceMs);
+        timeline().show(-1000);
+        QVERIFY(arrives());
+        const int iterations = timeline().iterations();
+        QTRY_VERIFY_WITH_TIMEOUT(timeline().iterations() > iterations, test::patienceMs);
+        m_model->activity.cancel();
+        QVERIFY(test::settle(*m_model));
+        QCOMPARE(timeline().pass(), 1);
+        QCOMPARE(test::wrongLabel(matrix(), timeline().snapshot()), "");
+        timeline().show(timeline().iterations());
+        timeline().rest();
+        QVERIFY(timeline().snapshot() == m_model->document.run()->last);
     }
 
     void newRunSilencesTheOld() {
         QVERIFY(open("blobs"));
         QVERIFY(runEndlessly(7));
-        const QSignalSpy ended(m_session.get(), &Session::runChanged);
+        const QSignalSpy ended(&m_model->document, &Document::runChanged);
         QVERIFY(run(4));
         QCOMPARE(ended.size(), 1);
         QVERIFY(timeline().snapshot() == referenceRun({.k = 4}).last);
@@ -126,7 +215,7 @@ private slots:
         QVERIFY(open("iris"));
         QVERIFY(run(3));
         const Snapshot before = timeline().snapshot();
-        const QSignalSpy failed(m_session.get(), &Session::failed);
+        const QSignalSpy failed(&m_model->activity, &Activity::failed);
         QVERIFY(run(151));
         QCOMPARE(failed.size(), 1);
         QVERIFY(failed.first().first().toString().contains("150 rows"));
@@ -137,7 +226,7 @@ private slots:
         QVERIFY(open("blobs"));
         QVERIFY(runEndlessly(7));
         QVERIFY(open("iris"));
-        QVERIFY(!m_session->run());
+        QVERIFY(!m_model->document.run());
         QCOMPARE(timeline().iterations(), 0);
         QVERIFY(run(3));
         QCOMPARE(timeline().snapshot().labels.size(), 150U);
@@ -146,15 +235,16 @@ private slots:
     void closesDuringARun() {
         QVERIFY(open("blobs"));
         QVERIFY(runEndlessly(7));
-        const std::weak_ptr<const Dataset> dataset = m_session->data()->dataset;
-        m_session.reset();
+        const std::weak_ptr<const Dataset> dataset = m_model->document.data()->dataset;
+        m_model.reset();
         QVERIFY(dataset.expired());
     }
 
     void playsToTheEnd() {
         QVERIFY(open("blobs"));
-        m_session->startRun({.k = 7, .maxIterations = 3, .engine = m_engine});
-        QVERIFY(test::settle(*m_session));
+        m_model->loader.startRun(
+            {.k = 7, .init = Init::KMeansPlusPlus, .maxIterations = 3, .engine = m_engine});
+        QVERIFY(test::settle(*m_model));
         QList<int> shown;
         connect(&timeline(), &Timeline::changed, [&] { shown << timeline().iteration(); });
         timeline().setPlaying(true);
@@ -164,8 +254,8 @@ private slots:
 
     void showsOnlyTheEndWithoutHistory() {
         QVERIFY(open("blobs"));
-        m_session->startRun({.k = 7, .engine = m_engine, .history = false});
-        QVERIFY(test::settle(*m_session));
+        m_model->loader.startRun({.k = 7, .engine = m_engine, .history = false});
+        QVERIFY(test::settle(*m_model));
         timeline().show(1);
         timeline().setPlaying(true);
         QVERIFY(!timeline().isPlaying());

@@ -1,7 +1,6 @@
-#include "app/jobs/Exporter.h"
-#include "core/io/runfile/RunFile.h"
-#include "tests/app/Sessions.h"
-#include "tests/app/jobs/Desk.h"
+#include "core/store/RunFile.h"
+#include "tests/app/Models.h"
+#include "tests/app/model/Desk.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
@@ -11,72 +10,75 @@
 
 namespace lloydscope {
 
-/// A session's list of runs, runs within runs, and the workspace that keeps them.
+/// A document's list of runs, runs within runs, and the workspace that keeps them.
 class RunListTest : public QObject {
     Q_OBJECT
 
     QString path(const QString& name) const { return m_desk->folder.filePath(name); }
-    Session& session() { return m_desk->session; }
-    RunList& runs() { return session().runs(); }
+    Model& model() { return m_desk->model; }
+    RunList& runs() { return model().document.runs(); }
     QString failure() {
         return m_desk->failed.empty() ? "" : m_desk->failed.takeLast()[0].toString();
     }
 
-    QString fault() { return QString::fromStdString(session().data()->sourceFault); }
+    QString fault() { return QString::fromStdString(model().document.data()->sourceFault); }
 
     bool settle() {
         return QTest::qWaitFor(
             [&] {
-                return !session().isBusy() && !m_desk->exporter.isBusy() && !runs().isMakingRoom();
+                return !model().activity.isBusy() && !model().exporter.isBusy() &&
+                       !runs().isMakingRoom();
             },
             test::patienceMs);
     }
 
     bool open(const QString& name) {
-        session().openFile(path(name));
+        model().browser.open(test::fileRequest(path(name)));
         return settle();
     }
 
     bool run(int k, const Recipe& recipe = {}) {
-        session().setRecipe(recipe);
-        session().startRun({.k = k});
-        return settle() && session().run() && session().run()->last.k() == k;
+        model().browser.setRecipe(recipe);
+        model().loader.startRun({.k = k});
+        return settle() && model().document.run() && model().document.run()->last.k() == k;
     }
 
     bool show(int number) {
-        session().showRun(number);
-        return settle() && session().shownRun() && session().shownRun()->number == number;
+        model().loader.showRun(number);
+        return settle() && model().document.shownRun() &&
+               model().document.shownRun()->number == number;
     }
 
     bool goDeeper(std::optional<int> cluster, int k) {
-        session().goDeeper(cluster, {.k = k});
-        return settle() && session().run() && session().data()->info.recipe.within;
+        model().loader.goDeeper(cluster, {.k = k});
+        return settle() && model().document.run() && model().document.data()->info.recipe.within;
     }
 
     bool save(const QString& name, const SavedView& view = {}) {
-        m_desk->exporter.saveWorkspace(path(name), view);
+        model().exporter.saveWorkspace(path(name), view);
         return settle() && runs().unsaved() == 0;
     }
 
     bool exportRun(const QString& name) {
-        m_desk->exporter.exportRun({path(name).toStdString()});
+        model().exporter.exportRun({path(name).toStdString()});
         return settle() && QFile::exists(path(name));
     }
 
     bool add(const QString& name) {
-        session().addSavedRun(path(name));
+        model().loader.addSavedRun(path(name));
         return settle();
     }
 
     std::vector<std::int32_t> sourceLabels() {
-        return session().data()->info.sourceLabels(session().timeline().snapshot().labels);
+        return model().document.data()->info.sourceLabels(
+            model().viewState.timeline().snapshot().labels);
     }
 
     void select(std::initializer_list<int> rows) {
-        const auto set = std::make_shared<RowSet>(session().data()->info.rows());
+        const auto set = std::make_shared<RowMask>(model().document.data()->info.rows());
         for (const int row : rows)
             set->insert(row);
-        session().select(set);
+        model().viewState.select(set);
     }
 
     static Recipe recipeWith(std::string Recipe::* part, const std::string& text) {
@@ -102,24 +104,24 @@ private slots:
 
     void aRunComesBackWithItsDataIterationAndNames() {
         QVERIFY(run(5));
-        session().timeline().show(2);
-        session().rename(1, "left");
-        const Snapshot shown = session().timeline().snapshot();
-        session().chooseDatasets({"/other"});
+        model().viewState.timeline().show(2);
+        model().document.rename(1, "left");
+        const Snapshot shown = model().viewState.timeline().snapshot();
+        model().browser.chooseDatasets({"/other"});
         QVERIFY(settle() && run(2, recipeWith(&Recipe::prepare, "standardize")));
-        QVERIFY(session().names().empty());
+        QVERIFY(model().document.names().empty());
 
-        QVERIFY(show(1) && session().isApplied());
-        QCOMPARE(session().source()->address.dataset, "/points");
-        QCOMPARE(session().recipe().prepare, "");
-        QVERIFY(session().timeline().snapshot() == shown);
-        QCOMPARE(session().names().at(1), "left");
+        QVERIFY(show(1) && model().browser.isApplied());
+        QCOMPARE(model().browser.source()->address.dataset, "/points");
+        QCOMPARE(model().browser.recipe().prepare, "");
+        QVERIFY(model().viewState.timeline().snapshot() == shown);
+        QCOMPARE(model().document.names().at(1), "left");
     }
 
     void theSameRunIsListedOnceAndNamesStayApart() {
         QVERIFY(run(3) && run(4) && run(3));
         QCOMPARE(runs().all().size(), 2U);
-        QCOMPARE(session().shownRun()->number, 1);
+        QCOMPARE(model().document.shownRun()->number, 1);
         runs().rename(2, " Run  1 ");
         QCOMPARE(runs().find(2)->name, "Run 1 (2)");
         runs().rename(2, "");
@@ -128,35 +130,35 @@ private slots:
 
     void whereARunWasComputedDoesNotSetItApart() {
         QVERIFY(run(3));
-        session().startRun({.k = 3, .engine = EngineKind::Reference, .threads = 1});
+        model().loader.startRun({.k = 3, .engine = EngineKind::Reference, .threads = 1});
         QVERIFY(settle());
         QCOMPARE(runs().all().size(), 1U);
-        QCOMPARE(session().run()->options.engine, EngineKind::Reference);
+        QCOMPARE(model().document.run()->options.engine, EngineKind::Reference);
     }
 
     void aSavedRunThatTheListHasLosesNoName() {
         QVERIFY(run(3));
-        session().rename(0, "left");
+        model().document.rename(0, "left");
         QVERIFY(exportRun("named.h5"));
         const std::string named = path("named.h5").toStdString();
-        session().close();
+        model().browser.close();
 
         QVERIFY(open("points.h5") && run(3) && add("named.h5"));
         QCOMPARE(runs().all().size(), 1U);
-        QCOMPARE(session().shownRun()->runFile, named);
-        QCOMPARE(session().shownRun()->savedIn, named);
+        QCOMPARE(model().document.shownRun()->runFile, named);
+        QCOMPARE(model().document.shownRun()->savedIn, named);
 
         // No file has both names.
-        session().rename(0, "");
-        session().rename(1, "right");
+        model().document.rename(0, "");
+        model().document.rename(1, "right");
         QVERIFY(save("work.h5") && add("named.h5"));
-        QVERIFY(session().names() == (ClusterNames{{0, "left"}, {1, "right"}}));
+        QVERIFY(model().document.names() == (ClusterNames{{0, "left"}, {1, "right"}}));
         QCOMPARE(runs().unsaved(), 1);
 
-        session().rename(0, "west");
+        model().document.rename(0, "west");
         QVERIFY(add("named.h5") && add("named.h5"));
         QCOMPARE(runs().all().size(), 2U);
-        QCOMPARE(session().names().at(0), "left");
+        QCOMPARE(model().document.names().at(0), "left");
         QCOMPARE(runs().find(1)->finished.names.at(0), "west");
     }
 
@@ -175,16 +177,19 @@ private slots:
         QVERIFY(open("many.h5"));
         runs().setSpareBytes(0);
         QVERIFY(run(5, recipeWith(&Recipe::weights, "/w")));
-        const Run first = *session().run();
-        const std::weak_ptr<const Dataset> matrix = session().data()->dataset;
+        const Run first = *model().document.run();
+        const std::weak_ptr<const Dataset> matrix = model().document.data()->dataset;
         QVERIFY(run(4));
         QTRY_VERIFY(matrix.expired());
         // Small steps stay, but not the first labels.
         QCOMPARE_LE(runs().find(1)->finished.run->history.bytesInMemory(),
                     first.history.bytesInMemory() - 200'000);
         QVERIFY(show(1));
-        QCOMPARE(test::difference(*session().run(), first), "");
-        QCOMPARE(session().data()->dataset->matrix.view().weight(3), 3.0F);
+        QCOMPARE(test::difference(*model().document.run(), first), "");
+        const History& history = model().document.run()->history;
+        QVERIFY(history.passes() > 0 && history.passes() == first.history.passes());
+        QCOMPARE(history.passCentroids(1).toDoubles(), first.history.passCentroids(1).toDoubles());
+        QCOMPARE(model().document.data()->dataset->matrix.view().weight(3), 3.0F);
     }
 
     void subLabelsLandOnTheRowsOfTheirCluster() {
@@ -192,28 +197,28 @@ private slots:
         for (int depth = 0; depth < 2; ++depth) {
             const std::vector outer = sourceLabels();
             QVERIFY(goDeeper(1, 2));
-            m_desk->exporter.exportRun({path("labels.csv").toStdString()});
+            model().exporter.exportRun({path("labels.csv").toStdString()});
             QVERIFY(settle());
             const std::vector inner = test::labelsIn(path("labels.csv"));
             QCOMPARE(inner, sourceLabels());
             for (int row = 0; row < 500; ++row)
                 QCOMPARE(inner[row] >= 0, outer[row] == 1);
         }
-        QCOMPARE(session().within().title, "cluster 1 of Run 2");
-        session().removeRun(3);
+        QCOMPARE(model().browser.within().title, "cluster 1 of Run 2");
+        model().loader.removeRun(3);
         QVERIFY(settle());
-        QCOMPARE(session().shownRun()->number, 2);
+        QCOMPARE(model().document.shownRun()->number, 2);
     }
 
     void aSelectionIsClusteredWithNoMoreClustersThanRows() {
-        session().setRecipe(recipeWith(&Recipe::where, "#0>1"));
-        session().applyRecipe();
+        model().browser.setRecipe(recipeWith(&Recipe::where, "#0>1"));
+        model().loader.applyRecipe();
         QVERIFY(settle());
-        const DatasetInfo info = session().data()->info;
+        const DatasetInfo info = model().document.data()->info;
         select({0, 7, 30});
         QVERIFY(goDeeper(std::nullopt, 8));
-        QCOMPARE(session().run()->last.counts, (std::vector<std::int64_t>{1, 1, 1}));
-        QCOMPARE(*session().within().rows,
+        QCOMPARE(model().document.run()->last.counts, (std::vector<std::int64_t>{1, 1, 1}));
+        QCOMPARE(*model().browser.within().rows,
                  (std::vector{info.sourceRow(0), info.sourceRow(7), info.sourceRow(30)}));
     }
 
@@ -222,18 +227,18 @@ private slots:
         test::writePointsFile(path("points.h5"), 500, 2);
         QVERIFY(!goDeeper(0, 2));
         QVERIFY(failure().contains("has changed since the run"));
-        QCOMPARE(session().shownRun()->number, 1);
+        QCOMPARE(model().document.shownRun()->number, 1);
     }
 
     void rowNumbersAreNotAppliedToAChangedSource() {
         const Recipe scaled = recipeWith(&Recipe::prepare, "standardize");
         QVERIFY(run(3) && exportRun("model.h5") && goDeeper(0, 2));
         Recipe within = scaled;
-        within.within = session().within();
+        within.within = model().browser.within();
         test::writePointsFile(path("points.h5"), 500, 2);
         QVERIFY(!run(4, within));
         QVERIFY(failure().contains("the rows of cluster 0 of Run 1 may no longer be the same"));
-        session().labelWith(path("model.h5"), {});
+        model().loader.labelWith(path("model.h5"), {});
         QVERIFY(settle() && failure().contains("has changed since the run"));
         QCOMPARE(runs().all().size(), 2U);
 
@@ -248,26 +253,26 @@ private slots:
         QVERIFY(run(3) && run(4, recipeWith(&Recipe::prepare, "standardize")));
         QVERIFY(QFile::remove(path("points.h5")));
         test::addArray(path("points.h5"), "/w", {500}, [](int row) { return float(row); });
-        QVERIFY(show(1) && !session().data()->dataset);
+        QVERIFY(show(1) && !model().document.data()->dataset);
         QVERIFY(fault().contains("/points"));
     }
 
     void aRunNeverTakesItsRemovedParentsNumber() {
         QVERIFY(run(3) && goDeeper(0, 2));
-        session().removeRun(1);
-        session().removeRun(2);
-        QVERIFY(run(4, session().recipe()));
-        QCOMPARE(session().within().parent, 1);
-        QCOMPARE(session().shownRun()->number, 3);
+        model().loader.removeRun(1);
+        model().loader.removeRun(2);
+        QVERIFY(run(4, model().browser.recipe()));
+        QCOMPARE(model().browser.within().parent, 1);
+        QCOMPARE(model().document.shownRun()->number, 3);
     }
 
     void aWorkspaceKeepsEverything() {
         Recipe recipe = recipeWith(&Recipe::weights, "/w");
         recipe.where = "#1>-1";
         QVERIFY(run(4, recipe));
-        session().rename(2, "<b>größe");
+        model().document.rename(2, "<b>größe");
         QVERIFY(goDeeper(2, 3));
-        session().timeline().show(1);
+        model().viewState.timeline().show(1);
         runs().rename(2, "inner");
         // No CPU run has a plan.
         KeptRun planned = *runs().find(1);
@@ -291,34 +296,36 @@ private slots:
         QVERIFY(save("work.h5", view));
         const std::list before = runs().all();
 
-        session().close();
+        model().browser.close();
         SavedView reopened;
-        connect(&session(), &Session::viewReopened, this,
+        connect(&model().loader, &Loader::viewReopened, this,
                 [&reopened](const SavedView& found) { reopened = found; });
         QVERIFY(open("work.h5") && reopened == view);
         QCOMPARE(runs().unsaved(), 0);
         QCOMPARE(runs().all().size(), 3U);
-        QCOMPARE(session().shownRun()->number, 1);
-        QVERIFY(session().selection()->count() == 2 && session().selection()->contains(200));
+        QCOMPARE(model().document.shownRun()->number, 1);
+        QVERIFY(model().viewState.selection()->count() == 2 &&
+                model().viewState.selection()->contains(200));
         for (const KeptRun& old : before) {
             QVERIFY(show(old.number));
-            QCOMPARE(session().shownRun()->name, old.name);
-            QCOMPARE(test::difference(*session().run(), *old.finished.run), "");
-            QVERIFY(session().run()->options == old.finished.run->options);
-            QCOMPARE(session().run()->plan, old.finished.run->plan);
-            QCOMPARE(session().timeline().iteration(), old.iteration);
-            QVERIFY(session().names() == old.finished.names);
-            QVERIFY(session().recipe() == old.data->info.recipe && session().isApplied());
-            QVERIFY(std::ranges::equal(session().data()->dataset->matrix.view().allWeights(),
+            QCOMPARE(model().document.shownRun()->name, old.name);
+            QCOMPARE(test::difference(*model().document.run(), *old.finished.run), "");
+            QVERIFY(model().document.run()->options == old.finished.run->options);
+            QCOMPARE(model().document.run()->plan, old.finished.run->plan);
+            QCOMPARE(model().viewState.timeline().iteration(), old.iteration);
+            QVERIFY(model().document.names() == old.finished.names);
+            QVERIFY(model().browser.recipe() == old.data->info.recipe &&
+                    model().browser.isApplied());
+            QVERIFY(std::ranges::equal(model().document.data()->dataset->matrix.view().allWeights(),
                                        old.data->dataset->matrix.view().allWeights()));
         }
     }
 
     void changesAndOverwrittenFilesMakeRunsUnsaved() {
         QVERIFY(run(3) && run(4) && save("work.h5"));
-        session().rename(0, "new");
+        model().document.rename(0, "new");
         QCOMPARE(runs().unsaved(), 1);
-        m_desk->exporter.exportRun({path("work.h5").toStdString()});
+        model().exporter.exportRun({path("work.h5").toStdString()});
         QVERIFY(settle());
         QVERIFY(runs().find(1)->savedIn.empty() && !runs().find(2)->savedIn.empty());
         QCOMPARE(runs().workspaceFile(), "");
@@ -327,24 +334,24 @@ private slots:
 
     void aMovedSourceServesEveryRunAndAnotherIsRefused() {
         QVERIFY(run(3) && run(4, recipeWith(&Recipe::weights, "/w")) && save("work.h5"));
-        session().close();
+        model().browser.close();
         QVERIFY(QFile::rename(path("points.h5"), path("moved.h5")) && open("work.h5"));
         QVERIFY(fault().contains("is not there"));
-        QVERIFY(show(1) && !session().data()->dataset && save("again.h5"));
+        QVERIFY(show(1) && !model().document.data()->dataset && save("again.h5"));
 
         test::writePointsFile(path("other.h5"), 500, 2);
-        session().locateSource(path("other.h5"));
+        model().loader.locateSource(path("other.h5"));
         QVERIFY(settle() && failure().contains("other.h5 does not hold the data"));
-        session().locateSource(path("moved.h5"));
-        QVERIFY(settle() && session().isApplied() && show(2) && session().isApplied());
+        model().loader.locateSource(path("moved.h5"));
+        QVERIFY(settle() && model().browser.isApplied() && show(2) && model().browser.isApplied());
         QVERIFY(save("work.h5"));
-        session().close();
-        QVERIFY(open("work.h5") && session().data()->dataset);
+        model().browser.close();
+        QVERIFY(open("work.h5") && model().document.data()->dataset);
     }
 
     void changedWeightsAreAChangedSource() {
         QVERIFY(run(4, recipeWith(&Recipe::weights, "/w")) && save("work.h5"));
-        session().close();
+        model().browser.close();
         test::writePointsFile(path("points.h5"), 500);
         test::addArray(path("points.h5"), "/w", {500}, [](int row) { return float(row % 5); });
         QVERIFY(open("work.h5"));
@@ -353,29 +360,29 @@ private slots:
 
     void aDamagedWorkspaceStillGivesItsRunAndIsNotSavedOver() {
         QVERIFY(run(3) && run(4) && save("work.h5"));
-        session().close();
+        model().browser.close();
         H5Ldelete(test::FileWriter(path("work.h5").toStdString(), test::FileWriter::Mode::Extend),
                   "/workspace/runs/1/labels", H5P_DEFAULT);
         QVERIFY(open("work.h5"));
         QVERIFY(failure().contains("is damaged: in /workspace/runs/1"));
-        QCOMPARE(session().run()->last.k(), 4);
+        QCOMPARE(model().document.run()->last.k(), 4);
         QCOMPARE(runs().workspaceFile(), "");
     }
 
     void aSavedRunJoinsOnlyTheListOfItsSource() {
         QVERIFY(run(3));
-        m_desk->exporter.exportRun({path("three.h5").toStdString()});
+        model().exporter.exportRun({path("three.h5").toStdString()});
         QVERIFY(settle());
-        session().close();
+        model().browser.close();
         QVERIFY(open("points.h5") && run(4));
-        session().addSavedRun(path("three.h5"));
+        model().loader.addSavedRun(path("three.h5"));
         QVERIFY(settle());
-        QCOMPARE(session().shownRun()->name, "three");
-        QCOMPARE(runs().find(1)->data, session().data());
+        QCOMPARE(model().document.shownRun()->name, "three");
+        QCOMPARE(runs().find(1)->data, model().document.data());
 
         test::writePointsFile(path("second.h5"), 500);
         QVERIFY(open("second.h5") && runs().empty());
-        session().addSavedRun(path("three.h5"));
+        model().loader.addSavedRun(path("three.h5"));
         QVERIFY(settle() && failure().contains("a list holds the runs of one file"));
     }
 
@@ -388,29 +395,30 @@ private slots:
         QCOMPARE(runs().all().size(), 1U);
 
         test::writePointsFile(path("copy/points.h5"), 500);
-        QVERIFY(add("three.h5") && session().isApplied());
-        QCOMPARE(session().shownRun()->name, "three");
+        QVERIFY(add("three.h5") && model().browser.isApplied());
+        QCOMPARE(model().document.shownRun()->name, "three");
     }
 
     /// Saved by the window on the iris example; every later release must open it.
     void opensTheSampleWorkspace() {
-        const QSignalSpy views(&session(), &Session::viewReopened);
-        session().openFile(QFINDTESTDATA("../../core/io/workspace-format-1.h5"));
-        QVERIFY(settle() && session().isApplied());
+        const QSignalSpy views(&model().loader, &Loader::viewReopened);
+        model().browser.open(
+            test::fileRequest(QFINDTESTDATA("../../core/io/workspace-format-1.h5")));
+        QVERIFY(settle() && model().browser.isApplied());
         QCOMPARE(views.size(), 1);
         QCOMPARE(runs().all().size(), 3U);
-        QCOMPARE(session().shownRun()->name, "Scaled");
-        QCOMPARE(session().recipe().prepare, "standardize");
-        QCOMPARE(session().selection()->count(), 50);
+        QCOMPARE(model().document.shownRun()->name, "Scaled");
+        QCOMPARE(model().browser.recipe().prepare, "standardize");
+        QCOMPARE(model().viewState.selection()->count(), 50);
 
         QVERIFY(show(1));
-        QCOMPARE_LT(std::abs(session().run()->inertia() - 78.8514), 1e-3);
-        const int setosa = session().run()->last.labels[0];
-        QCOMPARE(session().names().at(setosa), "setosa");
-        QVERIFY(show(2) && session().data()->dataset);
-        QCOMPARE(session().within().parent, 1);
-        QCOMPARE(session().within().cluster, setosa);
-        QCOMPARE(session().within().rows->back(), 49);
+        QCOMPARE_LT(std::abs(model().document.run()->inertia() - 78.8514), 1e-3);
+        const int setosa = model().document.run()->last.labels[0];
+        QCOMPARE(model().document.names().at(setosa), "setosa");
+        QVERIFY(show(2) && model().document.data()->dataset);
+        QCOMPARE(model().browser.within().parent, 1);
+        QCOMPARE(model().browser.within().cluster, setosa);
+        QCOMPARE(model().browser.within().rows->back(), 49);
     }
 };
 

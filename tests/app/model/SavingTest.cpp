@@ -1,5 +1,4 @@
-#include "app/jobs/Exporter.h"
-#include "tests/app/Sessions.h"
+#include "tests/app/Models.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Suites.h"
 
@@ -29,9 +28,9 @@ class SavingTest : public QObject {
     }
 
     static bool isWhole(const QString& file) {
-        Session session;
-        session.openFile(file);
-        return test::settle(session) && session.runs().all().size() == 2;
+        Model model;
+        model.browser.open(test::fileRequest(file));
+        return test::settle(model) && model.document.runs().all().size() == 2;
     }
 
     QStringList hiddenFiles() const {
@@ -41,16 +40,16 @@ class SavingTest : public QObject {
     static constexpr const char* victimVariable = "LLOYDSCOPE_SAVE_FOREVER";
     QTemporaryDir m_folder;
     QString m_file = m_folder.filePath("work.h5");
-    Session m_session;
-    Exporter m_exporter{m_session};
+    Model m_model;
+    Exporter& m_exporter = m_model.exporter;
 
 private slots:
     void initTestCase() {
-        m_session.openExample("digits");
-        QVERIFY(test::settle(m_session));
+        m_model.browser.open(test::exampleRequest("digits"));
+        QVERIFY(test::settle(m_model));
         for (const int k : {5, 10}) {
-            m_session.startRun({.k = k, .engine = EngineKind::Cpu});
-            QVERIFY(test::settle(m_session));
+            m_model.loader.startRun({.k = k, .engine = EngineKind::Cpu});
+            QVERIFY(test::settle(m_model));
         }
         // This is the process that is to be killed.
         for (const QString file = qEnvironmentVariable(victimVariable); !file.isEmpty();) {
@@ -70,8 +69,9 @@ private slots:
             victim.setProcessEnvironment(environment);
             victim.setReadChannel(QProcess::StandardError);
             victim.start(QCoreApplication::applicationFilePath(), {"SavingTest"});
-            QVERIFY(victim.waitForReadyRead(test::patienceMs));
-            QCOMPARE(victim.readLine(), "saved\n");
+            // Qt may print warnings first, such as one about the locale.
+            for (QByteArray said; !said.contains("saved\n"); said += victim.readAll())
+                QVERIFY(victim.waitForReadyRead(test::patienceMs));
             QTest::qSleep(1 + QRandomGenerator::global()->bounded(60));
             victim.kill();
             QVERIFY(victim.waitForFinished(test::patienceMs) && isWhole(m_file));

@@ -1,4 +1,4 @@
 lloydscope_test_program(lloydscope-test-analysis
   SOURCES FactsTest.cpp RasterTest.cpp
-  LIBRARIES Lloydscope::analysis Lloydscope::prepare
+  LIBRARIES Lloydscope::raster Lloydscope::prepare
   SUITES FactsTest RasterTest)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/Dataset.h"
-#include "core/kmeans/Moment.h"
-#include "core/run/Cluster.h"
+#include "core/kmeans/History.h"
+#include "core/matrix/Dataset.h"
+#include "core/pipeline/engines/Cluster.h"
 #include "tests/support/Samples.h"
 
 namespace lloydscope::test {
@@ -10,7 +10,7 @@ namespace lloydscope::test {
 /// A sample as a dataset, with a run on it.
 struct Clustered {
     Clustered(const Sample& sample, int k, int iterations = 300) {
-        dataset->matrix = HostMatrix(sample.values, sample.columns);
+        dataset->matrix = HostMatrix(sample.matrix());
         dataset->info.source.rows = sample.rows();
         dataset->info.source.columns = sample.columns;
         dataset->info.shift.resize(sample.columns);

@@ -1,8 +1,6 @@
-#include "core/analysis/ClusterFacts.h"
 #include "core/analysis/ClusterProfile.h"
 #include "core/analysis/ImageShape.h"
-#include "core/analysis/MoveFacts.h"
-#include "core/analysis/Ranking.h"
+#include "core/analysis/Statistics.h"
 #include "tests/core/analysis/Clustered.h"
 #include "tests/support/Suites.h"
 
@@ -54,17 +52,15 @@ private slots:
     void measuresAWorkedExample() {
         const Clustered data({{0, 10, 30, 1, 5, 11, 31}}, 3);
         const Snapshot& last = data.run->last;
-        QCOMPARE(last.centroids, (std::vector{2.0F, 10.5F, 30.5F}));
+        QCOMPARE(last.centroids.toDoubles(), (std::vector{2.0, 10.5, 30.5}));
         const ClusterSpreads spreads = clusterSpreads(data.matrix(), last, data.monitor);
         QCOMPARE(spreads.inertia, (std::vector{14.0, 0.5, 0.5}));
         QCOMPARE(spreads.radius, (std::vector{3.0, 0.5, 0.5}));
-        const auto nearest =
-            nearestClusters({last.centroids.data(), 3, 1}, std::vector{2, 1}, data.monitor);
+        const auto nearest = nearestClusters(last.centroids, std::vector{2, 1}, data.monitor);
         QCOMPARE(indices(nearest), (std::vector<std::int64_t>{1, 0}));
         QCOMPARE(nearest[0].distance, 20.0);
-        QCOMPARE(
-            nearestClusters({last.centroids.data(), 1, 1}, std::vector{0}, data.monitor)[0].index,
-            -1);
+        QCOMPARE(nearestClusters(last.centroids.slice(0, 1), std::vector{0}, data.monitor)[0].index,
+                 -1);
         QCOMPARE(indices(typicalRows(data.matrix(), last, 0, 2, data.monitor)),
                  (std::vector<std::int64_t>{3, 0}));
         QCOMPARE(indices(outlyingRows(data.matrix(), last, 0, 5, data.monitor)),
@@ -77,7 +73,9 @@ private slots:
         const std::vector values{0.0F, 4.0F, 9.0F};
         const std::vector weights{3.0F, 1.0F, 0.0F};
         const Matrix matrix{values.data(), 3, 1, Location::Host, weights.data()};
-        const ClusterSpreads spreads = clusterSpreads(matrix, {1, {0, 0, 0}, {1}, {3}}, Monitor());
+        const float centroid = 1;
+        const ClusterSpreads spreads =
+            clusterSpreads(matrix, {1, {0, 0, 0}, HostMatrix({&centroid, 1, 1}), {3}}, Monitor());
         QCOMPARE(spreads.inertia, std::vector{12.0});
         QCOMPARE(spreads.radius, std::vector{8.0});
     }

@@ -1,9 +1,8 @@
-#include "core/analysis/Raster.h"
-#include "core/analysis/CentroidPaths.h"
-#include "core/analysis/ClusterFacts.h"
-#include "core/analysis/Lasso.h"
-#include "core/analysis/Voronoi.h"
+#include "core/raster/Raster.h"
+#include "core/analysis/Statistics.h"
 #include "core/prepare/FitProjection.h"
+#include "core/raster/CentroidGeometry.h"
+#include "core/raster/Lasso.h"
 #include "tests/core/analysis/Clustered.h"
 #include "tests/support/Suites.h"
 
@@ -51,14 +50,14 @@ private slots:
     void everyPointLandsInItsPixelWithItsColour() {
         Clustered data(uniformRows(1'200'000, 3, 1), 5, 3);
         const Viewfinder large{placementOf(data), slanted(1500), 1500, 1500};
-        const FrameRequest request{large, {}, data.end, false};
-        const Frame frame = Raster().draw(request, data.monitor);
+        const RenderRequest request{large, {}, data.end, false};
+        const Rendering frame = Raster().draw(request, data.monitor);
         QCOMPARE(frame.pointsInView, 1'200'000);
 
         // Small views have one pixel to a point, so the mean colour can be told.
         const Viewfinder coarse{large.placement, slanted(400), 400, 400, 0.5};
-        const FrameRequest small{coarse, {}, data.end, false};
-        const Frame image = Raster().draw(small, data.monitor);
+        const RenderRequest small{coarse, {}, data.end, false};
+        const Rendering image = Raster().draw(small, data.monitor);
         std::vector<PixelSums<int>> expected(160'000);
         for (std::int64_t row = 0; row < 1'200'000; ++row) {
             const auto [x, y] = small.view.map.apply(small.view.placement->at(row));
@@ -83,8 +82,8 @@ private slots:
     void followingTheMovesGivesTheImageOfBinningAfresh() {
         Clustered data(uniformRows(200'000, 3, 2), 9, 12);
         const Viewfinder view{placementOf(data), slanted(300), 300, 280};
-        FrameRequest request{view, {}, data.end, true};
-        const auto odd = std::make_shared<RowSet>(200'000);
+        RenderRequest request{view, {}, data.end, true};
+        const auto odd = std::make_shared<RowMask>(200'000);
         for (int row = 1; row < 200'000; row += 2)
             odd->insert(row);
         for (const bool fades : {false, true}) {
@@ -103,7 +102,8 @@ private slots:
         Clustered data(uniformRows(100'000, 2, 3), 4, 2);
         const ScreenMap map{{}, {50, 50}, {1000, 0, 0}, {0, 1000, 0}};
         const auto placement = placementOf(data);
-        const Frame frame = Raster().draw({{placement, map, 100, 100}, {}, data.end}, data.monitor);
+        const Rendering frame =
+            Raster().draw({{placement, map, 100, 100}, {}, data.end}, data.monitor);
         std::vector<std::int64_t> expected;
         for (std::int64_t row = 0; row < 100'000; ++row) {
             if (std::abs(placement->at(row)[0]) < 0.05 && std::abs(placement->at(row)[1]) < 0.05)
@@ -133,7 +133,7 @@ private slots:
         for (int corner = 0; corner < 23; ++corner) // A star that crosses itself.
             corners.push_back({200 + (60 + 4 * corner) * std::cos(corner * 1.3),
                                200 + (150 - 3 * corner) * std::sin(corner * 1.3)});
-        RowSet rows(150'000);
+        RowMask rows(150'000);
         Lasso(corners, slanted(400)).select(*placement, rows, data.monitor);
         QVERIFY(rows.count() > 10'000);
         for (std::int64_t row = 0; row < 150'000; ++row)
@@ -181,14 +181,38 @@ private slots:
         }
     }
 
+    void withoutAProjectionAPassHasPlacesOnceItHasLabels() {
+        const Sample sample = uniformRows(500, 2, 6);
+        Monitor monitor;
+        const Run run = cluster(sample.matrix(), {.k = 3, .engine = EngineKind::Cpu}, monitor);
+        const Moment end = Moment().extended(run.history).at(run.iterations());
+        const auto numbers = std::make_shared<Annotation>();
+        Snapshot halves{.labels = {}, .centroids = {}, .counts = {250, 250, 0}};
+        for (int row = 0; row < 500; ++row) {
+            numbers->numbers.push_back(row);
+            halves.labels.push_back(row / 250);
+        }
+        const std::vector<NamedValues> axes{{"a", numbers}, {"b", numbers}};
+        const auto placement = std::make_shared<Placement>(placeRows(axes, true, monitor));
+        CentroidPaths paths(placement);
+        paths.extend(end, monitor);
+        QCOMPARE(paths.workToExtend(end.atPass(2, std::make_shared<const Snapshot>())), 0);
+        const Moment pass = end.atPass(2, std::make_shared<const Snapshot>(halves));
+        QVERIFY(paths.at(pass.position()).empty());
+        paths.extend(pass, monitor);
+        QCOMPARE(placement->scales.axes[0].value(paths.at(pass.position())[1][0]), 374.5);
+        QVERIFY(paths.at(pass.position() - 1).empty() && paths.workToExtend(pass) == 0);
+    }
+
     void theSeparatingPlaneIgnoresSpreadWithinClusters() {
         Sample sample = normalRows(4000, 6, 7);
         for (std::int64_t row = 0; row < sample.rows(); ++row)
             sample.values[6 * row] *= 100;
         Clustered data(sample, 1);
         const std::vector<float> centroids{0, 0, 0, 5, 0, 0, 0, 0, 0, -5, 0, 0};
-        const Projection projection = fitSeparation(
-            *data.dataset, centroids, std::vector<std::int64_t>{2000, 2000}, data.monitor);
+        const Projection projection =
+            fitSeparation(*data.dataset, {centroids.data(), 2, 6},
+                          std::vector<std::int64_t>{2000, 2000}, data.monitor);
         QVERIFY(std::abs(projection.axes[3]) > 0.999 && std::abs(projection.axes[6]) > 0.99);
         QVERIFY(projection.axisNames[0].starts_with("Separation 1 (100"));
     }

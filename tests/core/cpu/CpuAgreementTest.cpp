@@ -2,8 +2,8 @@
 #undef slots
 
 #include "core/cpu/CpuEngine.h"
-#include "core/cpu/DirectScreen.h"
-#include "core/kmeans/ExactDistance.h"
+#include "core/cpu/search/Screens.h"
+#include "core/kmeans/Distance.h"
 #include "core/kmeans/Lloyd.h"
 #include "tests/core/cpu/EachTarget.h"
 #include "tests/support/RunChecks.h"
@@ -31,7 +31,7 @@ QString disagreement(const Sample& data, const Options& options,
         for (const CpuTuning tuning : {CpuTuning{1, true}, {2, false}, {5, true}}) {
             Monitor monitor;
             const Run run =
-                runLloyd(*makeCpuEngine(data.matrix(), tuning), options, monitor, seeds);
+                runLloyd(*makeCpuEngine(data.matrix(), tuning), options, monitor, asDoubles(seeds));
             if (const QString found = difference(run, expected);
                 first.isEmpty() && !found.isEmpty()) {
                 first = QString("%1, %2 threads, pruning %3: %4")
@@ -115,7 +115,7 @@ private Q_SLOTS:
         QStringList devices;
         const Sample data = uniformRows(4, 2, 1);
         forEachTarget([&](const char*) {
-            devices << makeCpuEngine(data.matrix(), {.threads = 5})->device().c_str();
+            devices << makeCpuEngine(data.matrix(), {.threads = 5})->facts().device.c_str();
         });
         QVERIFY2(devices.contains(QString("CPU, 5 threads, ") + QTest::currentDataTag()),
                  qPrintable(devices.join("; ")));
@@ -191,13 +191,13 @@ private Q_SLOTS:
         cpu::DirectScreen screen(matrix, makeCpuEngine(matrix, {})->survey(monitor));
         screen.resizePoints(1);
         screen.setPoint(0, origin.data());
-        const cpu::ScreenView view = screen.view();
+        const cpu::ScreenView view = screen.view(matrix);
         const cpu::Margin margin = view.margin;
         QVERIFY(margin.above - margin.below < 2e-5);
 
         const auto distance =
             float(std::sqrt(exactDistance(row.data(), origin.data(), columns)) * screen.scale());
-        const cpu::Buffer<std::int32_t> panels(std::int64_t(cpu::chunkRows) * columns);
+        Buffer<std::int32_t> panels(std::int64_t(cpu::chunkRows) * columns);
         forEachTarget([&](const char* target) {
             const cpu::Kernels& kernels = cpu::bestKernels();
             float square = 0;
@@ -244,11 +244,21 @@ private Q_SLOTS:
         }
     }
 
+    void fastStarts() {
+        for (const auto& [columns, k] : {std::pair(1, 2), {3, 67}, {16, 9}, {37, 130}, {1030, 5}}) {
+            const Sample data = blobRows(columns > 1000 ? 301 : 4501, columns, 8, 0.7F, 8);
+            QCOMPARE(disagreement(data, {.k = k, .quick = true}), QString());
+        }
+        for (const char* kind : {"offset", "huge", "subnormal", "heavy tails", "lattice"})
+            QCOMPARE(kind + disagreement(strained(kind, 1200, 13), shortRun(20, Init::Auto, 2)),
+                     kind);
+    }
+
     void randomProblems() {
         for (std::uint64_t seed = 1000; seed < 1040; ++seed) {
             const Problem problem = randomProblem(seed);
-            const QString found =
-                disagreement(problem.data, shortRun(problem.k, Init::Auto, 5), problem.seeds);
+            const QString found = disagreement(
+                problem.data, shortRun(problem.k, Init::KMeansPlusPlus, 5), problem.seeds);
             QVERIFY2(found.isEmpty(), (problem.description + ": " + found.toStdString()).c_str());
         }
     }

@@ -1,4 +1,4 @@
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 #include "tests/core/engines/EngineSuite.h"
 #include "tests/support/Messages.h"
 
@@ -87,7 +87,10 @@ class CudaAllocationTest : public EngineSuite {
 private slots:
     void cleanup() { allocations().untilFailure = INT64_MAX; }
 
-    void narrowRows() { failEach(blobRows(60'000, 3, 9, 0.7F, 1), {.k = 20, .maxIterations = 3}); }
+    void narrowRows() {
+        for (const Init init : {Init::KMeansPlusPlus, Init::Auto})
+            failEach(blobRows(60'000, 3, 9, 0.7F, 1), {.k = 20, .init = init, .maxIterations = 3});
+    }
 
     void screenedRowsWithEmptyClusters() {
         Sample data = blobRows(40'000, 130, 9, 0.7F, 2);
@@ -100,14 +103,17 @@ private slots:
         data.weights = uniformRows(60'000, 1, 4).values;
         failEach(data,
                  {.k = 70, .init = Init::AfkMc2, .maxIterations = 3, .gpuMemoryLimit = 6'000'000});
+        failEach(data, {.k = 70, .gpuMemoryLimit = 6'000'000, .quick = true});
     }
 
-    void balancedGroups() {
+    void aBalancedStart() {
         failEach(blobRows(12'000, 20, 9, 0.7F, 5), {.k = 4200, .balanced = true});
     }
 
     void twoShards() {
-        failEach(blobRows(30'000, 20, 9, 0.7F, 6), {.k = 5, .maxIterations = 3, .devices = {0, 0}});
+        for (const Init init : {Init::KMeansPlusPlus, Init::Auto})
+            failEach(blobRows(30'000, 20, 9, 0.7F, 6),
+                     {.k = 5, .init = init, .maxIterations = 3, .devices = {0, 0}});
     }
 };
 

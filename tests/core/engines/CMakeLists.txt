@@ -1,16 +1,17 @@
 if(LLOYDSCOPE_CUDA)
   set(cudaSources AllocationTest.cpp CudaTest.cpp)
   set(cudaSuites CudaCasesTest CudaPropertyTest CudaTest CudaSearchTest CudaVariantsTest
-    CudaScalingTest CudaAllocationTest CudaLibraryTest)
+    CudaScalingTest CudaFastStartTest CudaAllocationTest CudaLibraryTest)
   set(slowCudaSuites SlowCudaCasesTest)
 endif()
 
 lloydscope_test_program(lloydscope-test-engines
-  SOURCES CasesTest.cpp ChoiceTest.cpp EngineSuite.h HugeCasesTest.cpp LibraryTest.cpp
-    PropertyTest.cpp ScalingTest.cpp SearchTest.cpp VariantsTest.cpp ${cudaSources}
+  SOURCES CasesTest.cpp ChoiceTest.cpp EngineSuite.h FastStartTest.cpp Float64Test.cpp
+    HugeCasesTest.cpp LibraryTest.cpp PropertyTest.cpp ScalingTest.cpp SearchTest.cpp
+    VariantsTest.cpp ${cudaSources}
   LIBRARIES Lloydscope::Lloydscope Lloydscope::cpu Lloydscope::cuda
   SUITES ReferenceCasesTest CpuCasesTest CpuPropertyTest ChoiceTest CpuSearchTest CpuVariantsTest
-    CpuScalingTest LibraryTest ${cudaSuites}
+    CpuScalingTest CpuFastStartTest Float64Test LibraryTest ${cudaSuites}
   SLOW_SUITES SlowCpuCasesTest ${slowCudaSuites})
 
 if(LLOYDSCOPE_CUDA)

@@ -1,5 +1,5 @@
+#include "core/base/Error.h"
 #include "core/cuda/CudaEngine.h"
-#include "core/data/Error.h"
 #include "core/kmeans/Lloyd.h"
 #include "tests/core/engines/EngineSuite.h"
 
@@ -24,10 +24,10 @@ private slots:
                 const Sample data = normalRows(rows, columns, 1);
                 const Sample centroids = normalRows(k, columns, 2);
                 Monitor monitor;
-                const Run result =
-                    assignRows(data.matrix(), centroids.values, {.engine = kind()}, monitor);
+                const Run result = assignRows(data.matrix(), asDoubles(centroids.values),
+                                              {.engine = kind()}, monitor);
                 QCOMPARE(wrongLabel(data.matrix(), result.last), QString());
-                QVERIFY(result.last.centroids == centroids.values);
+                QVERIFY(asFloats(result.last.centroids) == centroids.values);
                 QVERIFY(result.iterations() == 1 && result.warnings.empty());
             }
         }
@@ -51,11 +51,12 @@ private slots:
 
     void aPowerOfTwoChangesNoLabel() {
         const Sample data = blobRows(600, 24, 6, 1, 2);
-        const Run original = run(data, {.k = 12});
+        const Options options{.k = 12, .init = Init::KMeansPlusPlus};
+        const Run original = run(data, options);
         for (const int exponent : {-70, -20, 30, 70}) {
             const Sample scaled =
                 data.map([&](float value) { return std::ldexp(value, exponent); });
-            QVERIFY(run(scaled, {.k = 12}).last.labels == original.last.labels);
+            QVERIFY(run(scaled, options).last.labels == original.last.labels);
         }
     }
 
@@ -63,7 +64,9 @@ private slots:
         for (const int columns : {16, 48}) {
             const Sample data =
                 normalRows(4000, columns, 3).map([](float value) { return value + 1000; });
-            QCOMPARE(versusReference(data, {.k = 32, .maxIterations = 8}), QString());
+            for (const Init init : {Init::Auto, Init::KMeansPlusPlus})
+                QCOMPARE(versusReference(data, {.k = 32, .init = init, .maxIterations = 8}),
+                         QString());
         }
     }
 
@@ -88,7 +91,7 @@ private slots:
         QFETCH(std::vector<float>, values);
         QFETCH(int, k);
         QFETCH(QString, warning);
-        for (const Init init : {Init::KMeansPlusPlus, Init::Random, Init::First}) {
+        for (const Init init : {Init::Auto, Init::KMeansPlusPlus, Init::Random, Init::First}) {
             const Run result = run({values}, {.k = k, .init = init});
             QCOMPARE(result.stopReason, StopReason::Converged);
             QVERIFY(result.iterations() <= 4);
@@ -101,13 +104,15 @@ private slots:
 
     void labelsBelongToCentroidsAtTheLimitAndTheTolerance() {
         const Sample data = uniformRows(3000, 20, 4);
-        const Run limited = run(data, {.k = 20, .maxIterations = 3});
-        QCOMPARE(limited.stopReason, StopReason::Limit);
-        QCOMPARE(wrongLabel(data.matrix(), limited.last), QString());
-        const Run loose = run(data, {.k = 20, .tolerance = 0.05});
-        QCOMPARE(loose.stopReason, StopReason::Converged);
-        QVERIFY(loose.history.step(loose.iterations()).reassignments > 0);
-        QCOMPARE(wrongLabel(data.matrix(), loose.last), QString());
+        for (const Init init : {Init::Auto, Init::KMeansPlusPlus}) {
+            const Run limited = run(data, {.k = 20, .init = init, .maxIterations = 3});
+            QCOMPARE(limited.stopReason, StopReason::Limit);
+            QCOMPARE(wrongLabel(data.matrix(), limited.last), QString());
+            const Run loose = run(data, {.k = 20, .init = init, .tolerance = 0.05});
+            QCOMPARE(loose.stopReason, StopReason::Converged);
+            QVERIFY(loose.history.step(loose.iterations()).reassignments > 0);
+            QCOMPARE(wrongLabel(data.matrix(), loose.last), QString());
+        }
     }
 
     // The cancel comes with the first, second, third ... progress report after iteration 1.
@@ -136,20 +141,21 @@ private slots:
         }
     }
 
-    void aCancelBeforeTheFirstIterationLeavesNothing() {
+    void aCancelBeforeATextbookRunsFirstIterationLeavesNothing() {
         const Sample data = uniformRows(1500, 20, 6);
         for (const Phase when : {Phase::Seeding, Phase::Iterating}) {
             Monitor monitor([&](Phase phase, double fraction) {
                 if (phase == when && (phase == Phase::Iterating || fraction > 0.5))
                     monitor.cancel();
             });
-            QVERIFY_THROWS_EXCEPTION(Cancelled, run(data, {.k = 20}, monitor));
+            QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                     run(data, {.k = 20, .init = Init::KMeansPlusPlus}, monitor));
         }
     }
 
     void anEmptyClusterIsPutToUse() {
         const Run result = run({{0, 1, 10, 11}}, {.k = 3}, std::vector<float>{0, 10, 1000});
-        QCOMPARE(result.last.centroids, (std::vector{1.0F, 10.5F, 0.0F}));
+        QCOMPARE(asFloats(result.last.centroids), (std::vector{1.0F, 10.5F, 0.0F}));
         QCOMPARE(result.last.counts, (std::vector<std::int64_t>{1, 2, 1}));
         QCOMPARE(result.inertia(), 0.5);
     }
@@ -157,7 +163,7 @@ private slots:
     void extremeScalesCostNoLabel() {
         for (const int columns : {3, 40}) {
             Sample data = blobRows(1500, columns, 10, 0.7F, 7);
-            const Options options{.k = 20, .maxIterations = 6};
+            const Options options{.k = 20, .init = Init::KMeansPlusPlus, .maxIterations = 6};
             for (const double scale : {1e6, 1e-8, 1e20})
                 QCOMPARE(
                     versusReference(data.map([&](float value) { return value * scale; }), options),
@@ -242,7 +248,8 @@ class CudaCasesTest : public CasesTest {
                 continue;
             Monitor monitor;
             const auto engine = makeCudaEngine(data.matrix(), {.kernel = kernel}, monitor);
-            const QString wrong = difference(runLloyd(*engine, options, monitor, seeds), chosen);
+            const QString wrong =
+                difference(runLloyd(*engine, options, monitor, asDoubles(seeds)), chosen);
             if (!wrong.isEmpty())
                 throw Error("Kernel " + std::to_string(int(kernel)) + ": " + wrong.toStdString());
         }

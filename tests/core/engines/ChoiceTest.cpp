@@ -1,7 +1,7 @@
-#include "core/cuda/GpuFacts.h"
-#include "core/data/Error.h"
-#include "core/data/Memory.h"
-#include "core/run/EngineChoice.h"
+#include "core/base/Error.h"
+#include "core/base/Memory.h"
+#include "core/cuda/runtime/GpuStatus.h"
+#include "core/pipeline/engines/EngineChoice.h"
 #include "tests/core/engines/EngineSuite.h"
 
 #include <QTemporaryDir>
@@ -101,6 +101,14 @@ private slots:
         const Run run = cluster(uniformRows(50, 2, 1).matrix(), {.devices = {1023}}, monitor);
         QCOMPARE(run.engine, "cpu");
         QCOMPARE(run.warnings, std::vector{"The run used the CPU. " + gpuStatus(1023).reason});
+    }
+
+    void onlyASmallRunThatAsksForNoGpuIsQuickOnTheCpu() {
+        QVERIFY(isQuickOnCpu(232, 128, {.k = 3}));
+        QVERIFY(!isQuickOnCpu(1'000'000, 50, {.k = 24}));
+        QVERIFY(!isQuickOnCpu(232, 128, {.k = 3, .restarts = 1000}));
+        QVERIFY(!isQuickOnCpu(232, 128, {.k = 3, .engine = EngineKind::Cuda}));
+        QVERIFY(!isQuickOnCpu(232, 128, {.k = 3, .devices = {1}}));
     }
 
     void cudaNeverFallsBack() {

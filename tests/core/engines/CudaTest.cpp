@@ -1,7 +1,14 @@
 #include "core/cuda/CudaEngine.h"
-#include "core/cuda/Gpu.h"
+#include "core/cuda/runtime/Gpu.h"
+#include "core/cuda/search/Screen.h"
+#include "core/kmeans/Descent.h"
 #include "core/kmeans/Lloyd.h"
+#include "core/kmeans/ScreenFrame.h"
 #include "tests/core/engines/EngineSuite.h"
+
+#include <bit>
+#include <cmath>
+#include <numeric>
 
 using namespace lloydscope;
 using namespace lloydscope::test;
@@ -21,6 +28,37 @@ class CudaTest : public EngineSuite {
     static Run tunedRun(const Sample& data, const Options& options, const CudaTuning& tuning) {
         Monitor monitor;
         return runLloyd(*makeCudaEngine(data.matrix(), tuning, monitor), options, monitor);
+    }
+
+    /// Compares a run with the reference's, and again with the rows cut to bfloat16, which takes
+    /// the kernels for narrow rows.
+    static QString tour(const Sample& data, const Options& options, const CudaTuning& tuning) {
+        const Sample cut = data.map([](float value) {
+            return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0xffff0000);
+        });
+        HostMatrix narrow(cut.matrix(), ElementType::BFloat16);
+        narrow.setWeights(cut.weights);
+        QString wrong;
+        for (const Matrix& rows : {data.matrix(), narrow.view()}) {
+            Monitor monitor;
+            wrong += difference(runLloyd(*makeCudaEngine(rows, tuning, monitor), options, monitor),
+                                referenceRun(rows, options));
+        }
+        return wrong;
+    }
+
+    /// Rows that differ mostly in brightness, as patches of a photograph do. One in eight is black
+    /// or nearly so, and the others have all degrees of texture.
+    static Sample brightRows(int rows, int columns) {
+        Sample data = uniformRows(rows, columns, 11);
+        const Sample draws = uniformRows(rows, 2, 12);
+        for (std::size_t index = 0; index < data.values.size(); ++index) {
+            const float* draw = &draws.values[index / columns * 2];
+            const float texture = 120 * draw[1] * draw[1] * draw[1] * data.values[index];
+            data.values[index] =
+                std::round(draw[0] < 0.125F ? texture / 60 : 255 * draw[0] + texture);
+        }
+        return data;
     }
 
 private slots:
@@ -80,6 +118,87 @@ private slots:
         }
     }
 
+    void rowsMeetOnlyTheCentroidsOfTheirHeight_data() {
+        QTest::addColumn<int>("columns");
+        QTest::addColumn<int>("k");
+        QTest::addColumn<float>("stray");
+        QTest::newRow("whole tiles") << 192 << 2048 << 0.0F;
+        QTest::newRow("one centroid in the last tile") << 33 << 1025 << 0.0F;
+        QTest::newRow("two tiles to a band") << 48 << 8500 << 0.0F;
+        QTest::newRow("rows that come again for each tile") << 400 << 1100 << 0.0F;
+        QTest::newRow("rows out of range") << 40 << 1500 << 1e30F;
+    }
+
+    void rowsMeetOnlyTheCentroidsOfTheirHeight() {
+        QFETCH(int, columns);
+        QFETCH(int, k);
+        QFETCH(float, stray);
+        if (!supportsKernel(0, CudaKernel::Wgmma))
+            QSKIP("This GPU cannot run the kernel.");
+        Sample data = brightRows(30'000, columns);
+        data.values[5] += stray;
+        data.values.back() -= stray;
+        QVERIFY(findLeadingAxis(data.matrix().copyRows(screenSampleRows(data.rows()))).share > 0.8);
+        const Options options{.k = k, .init = Init::First, .tolerance = -1, .maxIterations = 12};
+        const Run expected = cpuRun(data, options);
+        for (const int slice : {30'000, 7001}) {
+            const Run result =
+                tunedRun(data, options, {.kernel = CudaKernel::Wgmma, .sliceRows = slice});
+            QCOMPARE(difference(result, expected), QString());
+        }
+    }
+
+    // The screen's bound counts on it. Each row has one product of 1, in any column, and the others
+    // lie just under some power of two, so that cutting them loses the most.
+    void wgmmaKeeps26BitsOfEachTerm() {
+        if (!supportsKernel(0, CudaKernel::Wgmma))
+            QSKIP("This GPU cannot run the kernel.");
+        constexpr int columns = 128;
+        constexpr int exponents = 12;
+        constexpr int rows = columns * exponents;
+        cuda::Gpu gpu(0);
+        std::vector<float> values(std::size_t(rows) * columns);
+        for (int row = 0; row < rows; ++row) {
+            float* own = &values[std::size_t(row) * columns];
+            std::fill_n(own, columns, std::ldexp(1 - 0x1p-11F, -13 + row / columns));
+            own[row % columns] = 0x1p14F;
+        }
+        cuda::DeviceArray<float> onGpu(gpu);
+        cuda::DeviceArray<float> centre(gpu);
+        cuda::DeviceArray<float> centroid(gpu);
+        cuda::DeviceArray<std::uint16_t> halves(gpu);
+        cuda::DeviceArray<cuda::RowNorms> norms(gpu);
+        cuda::DeviceArray<cuda::SearchRecord> record(gpu);
+        cuda::DeviceArray<float> rankings(gpu);
+        cuda::HalfCentroidStore store(gpu);
+        cuda::Screen screen;
+        screen.query.matrix = {onGpu.assign(values), rows, columns};
+        screen.query.k = 1;
+        screen.query.record = record.fill(1, 0);
+        screen.rows = {
+            {centre.fill(columns, 0)}, columns, halves.resize(values.size()), norms.resize(rows)};
+        screen.rivals = store.reserve(cuda::HalfCentroids::Layout::Wgmma, 1,
+                                      cuda::screenCentroidPadding, columns);
+        screen.rivals.norms = &record.data()->centroidNorms;
+        convertRows(gpu, screen.query.matrix, screen.rows, {0, rows});
+        convertCentroids(gpu, centroid.assign(std::vector(columns, -0x1p-14F)), columns,
+                         screen.rows.frame, screen.rivals, nullptr);
+        cuda::check(cudaMemsetAsync(screen.rivals.biases, 0, sizeof(float), gpu.stream()));
+        constexpr std::size_t words = cuda::rankingBytes / sizeof(float);
+        rankWithWgmma(gpu, screen, {0, rows}, rankings.resize(rows * words));
+
+        const std::vector<float> scores = rankings.read();
+        double worst = 0;
+        for (int row = 0; row < rows; ++row) {
+            const float* own = &values[std::size_t(row) * columns];
+            const double exact = std::accumulate(own, own + columns, 0.0) * 0x1p-14;
+            worst = std::max(worst, std::abs(scores[row * words] / exact - 1));
+        }
+        qInfo("The sums err by up to %.3f D 2^-23.", worst / (columns * 0x1p-23));
+        QVERIFY(worst > 0);
+        QCOMPARE_LE(worst, 5.25 / 16 * columns * 0x1p-23);
+    }
+
     // Few launches that reach every kernel: short enough for compute-sanitizer's racecheck.
     void aTourOfTheKernels_data() {
         QTest::addColumn<CudaKernel>("kernel");
@@ -101,6 +220,8 @@ private slots:
         add(CudaKernel::Wgmma, 24, 100);
         add(CudaKernel::Wgmma, 100, 600);
         add(CudaKernel::Wgmma, 400, 400);
+        for (const CudaKernel kernel : {CudaKernel::Plain, CudaKernel::Mma, CudaKernel::Wgmma})
+            add(kernel, 21, 10, Init::Auto);
     }
 
     void aTourOfTheKernels() {
@@ -116,21 +237,21 @@ private slots:
         const Options options{.k = k, .init = init, .tolerance = -1, .maxIterations = 3};
         const CudaTuning tuning{.kernel = kernel,
                                 .sliceRows = kernel == CudaKernel::Auto ? 0 : 700};
-        QCOMPARE(difference(tunedRun(data, options, tuning), referenceRun(data.matrix(), options)),
-                 QString());
+        QCOMPARE(tour(data, options, tuning), QString());
     }
 
     void aTourOfTheKernelsThatStreamAndWeigh() {
         for (const int columns : {3, 24}) {
             Sample data = blobRows(700, columns, 8, 0.7F, 1);
             data.weights = uniformRows(700, 1, 2).values;
-            for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2}) {
+            for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2, Init::Auto}) {
                 const Options options{.k = 4, .init = init, .maxIterations = 3};
-                const CudaTuning tuning{
-                    .slabRows = 250, .bays = 2, .residence = Residence::Streamed};
-                QCOMPARE(difference(tunedRun(data, options, tuning),
-                                    referenceRun(data.matrix(), options)),
-                         QString());
+                const CudaTuning tuning{.kernel = init == Init::Auto ? CudaKernel::Plain
+                                                                     : CudaKernel::Auto,
+                                        .slabRows = 250,
+                                        .slabBuffers = 2,
+                                        .residence = Residence::Streamed};
+                QCOMPARE(tour(data, options, tuning), QString());
             }
         }
     }
@@ -140,29 +261,36 @@ private slots:
         // Seeding behind a screen.
         for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2}) {
             const Options options{.k = 5, .init = init, .maxIterations = 1};
-            QCOMPARE(difference(tunedRun(data, options, {.kernel = CudaKernel::Mma}),
-                                referenceRun(data.matrix(), options)),
-                     QString());
+            QCOMPARE(tour(data, options, {.kernel = CudaKernel::Mma}), QString());
         }
         // Taking back the labels of a cancelled pass.
         Monitor monitor;
         const auto engine = makeCudaEngine(
-            data.matrix(), {.slabRows = 250, .bays = 2, .residence = Residence::Streamed}, monitor);
+            data.matrix(), {.slabRows = 250, .slabBuffers = 2, .residence = Residence::Streamed},
+            monitor);
         const Run result = runLloyd(*engine, {.k = 4, .maxIterations = 1}, monitor);
-        engine->assign(std::span(data.values).first(4L * 24), monitor);
-        QVERIFY(engine->labels() == result.last.labels);
+        Partition& partition =
+            engine->beginRun(planRun(result.options, engine->survey(monitor)), monitor);
+        partition.assign(result.last.centroids, monitor);
+        partition.commit();
+        partition.assign(data.matrix().slice(0, 4), monitor);
+        QVERIFY(partition.labels() == result.last.labels);
     }
 
     void aLongRunCrossesManyBatches() {
         const Sample data = uniformRows(20'000, 2, 1);
         for (const bool history : {true, false}) {
-            const Options options{
-                .k = 50, .tolerance = -1, .maxIterations = 150, .history = history};
+            const Options options{.k = 50,
+                                  .init = Init::KMeansPlusPlus,
+                                  .tolerance = -1,
+                                  .maxIterations = 150,
+                                  .history = history};
             QCOMPARE(difference(run(data, options), cpuRun(data, options)), QString());
         }
     }
 
-    // Large enough for several trays each way, with a log of three words a move in the second case.
+    // Large enough for several buffers each way, with a log of three words a move in the second
+    // case, and centroids of that size in the third.
     void largeArraysArriveWhole() {
         const Sample many = uniformRows(9'000'001, 2, 6);
         const Options few{.k = 5, .init = Init::First, .maxIterations = 4};
@@ -170,18 +298,39 @@ private slots:
         const Sample data = uniformRows(200'003, 3, 7);
         const Options options{.k = 66'000, .init = Init::First, .maxIterations = 3};
         QCOMPARE(difference(run(data, options), cpuRun(data, options)), QString());
+        const Sample wide = uniformRows(9000, 512, 8);
+        const Options large{.k = 4200, .init = Init::First, .maxIterations = 3};
+        QCOMPARE(difference(run(wide, large), cpuRun(wide, large)), QString());
     }
 
     // Beside the matrix: 0.6 of its size, 32 bytes a row, and 40 for each value of a centroid.
     void memoryStaysWithinItsBudget() {
         for (const int columns : {3, 9, 10, 17, 25, 50}) {
             const Sample data = blobRows(1'000'000, columns, 50, 0.7F, 8);
-            Monitor monitor;
-            const auto engine = makeCudaEngine(data.matrix(), {}, monitor);
-            runLloyd(*engine, {.k = 1100, .maxIterations = 3, .history = false}, monitor);
-            QCOMPARE_LE(double(engine->footprint().peakGpuBytes),
-                        1e6 * (6.4 * columns + 32) + 40.0 * 1100 * std::max(columns, 64));
+            for (const Init init : {Init::AfkMc2, Init::Auto}) {
+                Monitor monitor;
+                const auto engine = makeCudaEngine(data.matrix(), {}, monitor);
+                runLloyd(*engine, {.k = 1100, .init = init, .maxIterations = 3, .history = false},
+                         monitor);
+                QCOMPARE_LE(double(engine->footprint().peakGpuBytes),
+                            1e6 * (6.4 * columns + 32) + 40.0 * 1100 * std::max(columns, 64));
+            }
         }
+    }
+
+    void narrowRowsTakeLessMemory() {
+        const Sample data =
+            uniformRows(1'000'000, 64, 9).map([](float value) { return int(256 * value); });
+        const auto peak = [&](ElementType type) {
+            const HostMatrix rows(data.matrix(), type);
+            Monitor monitor;
+            const auto engine = makeCudaEngine(rows, {}, monitor);
+            runLloyd(*engine, {.k = 20, .maxIterations = 3, .history = false}, monitor);
+            return engine->footprint().peakGpuBytes;
+        };
+        const std::int64_t wide = peak(ElementType::Float32);
+        QCOMPARE(wide - peak(ElementType::Float16), 2 * data.matrix().size());
+        QCOMPARE(wide - peak(ElementType::UInt8), 3 * data.matrix().size());
     }
 
     void manyEmptyClustersAreFilled() {
@@ -199,12 +348,16 @@ private slots:
             values.resize(data.values.size() + 1);
             values.write(1, data.values);
             gpu.finish();
-            const Options options{.k = 10, .maxIterations = 5};
-            Monitor monitor;
-            const Run result = cluster(Matrix{values.data() + 1, 3000, columns, Location::Device},
-                                       options, monitor);
-            QCOMPARE(result.engine, "cuda");
-            QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
+            // The fast start's batches are on the host with the lesser K, and else on the GPU.
+            for (const Options& options :
+                 {Options{.k = 10, .init = Init::KMeansPlusPlus, .maxIterations = 5},
+                  Options{.k = 10, .maxIterations = 5}, Options{.k = 200, .maxIterations = 5}}) {
+                Monitor monitor;
+                const Run result = cluster(
+                    Matrix{values.data() + 1, 3000, columns, Location::Device}, options, monitor);
+                QCOMPARE(result.engine, "cuda");
+                QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
+            }
         }
     }
 
@@ -214,9 +367,9 @@ private slots:
         auto* values = reinterpret_cast<float*>(pinned.get());
         std::ranges::copy(data.values, values);
         Monitor monitor;
-        const auto engine =
-            makeCudaEngine({values, 3000, 20},
-                           {.slabRows = 700, .bays = 2, .residence = Residence::Streamed}, monitor);
+        const auto engine = makeCudaEngine(
+            {values, 3000, 20},
+            {.slabRows = 700, .slabBuffers = 2, .residence = Residence::Streamed}, monitor);
         QCOMPARE(difference(runLloyd(*engine, {}, monitor), referenceRun(data.matrix(), {})),
                  QString());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/Cluster.h"
+#include "core/pipeline/engines/Cluster.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Suites.h"
@@ -24,7 +24,7 @@ protected:
     Run run(const Sample& data, Options options, Monitor& monitor,
             std::span<const float> seeds = {}, const IterationListener& listener = {}) const {
         options.engine = kind();
-        return cluster(data.matrix(), options, monitor, seeds, listener);
+        return cluster(data.matrix(), options, monitor, asDoubles(seeds), listener);
     }
 
     /// See difference().

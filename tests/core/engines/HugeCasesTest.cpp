@@ -1,4 +1,4 @@
-#include "core/data/Memory.h"
+#include "core/base/Memory.h"
 #include "tests/core/engines/EngineSuite.h"
 #include "tests/support/HeldMemory.h"
 
@@ -63,7 +63,7 @@ private slots:
         std::fill(seeds.begin() + columns, seeds.end(), 1);
         const Run result = run(data, {.k = 2}, seeds);
         QCOMPARE(result.last.counts, (std::vector<std::int64_t>{8'399'000, 1000}));
-        QVERIFY(result.last.centroids == seeds);
+        QVERIFY(asFloats(result.last.centroids) == seeds);
         QCOMPARE(result.last.labels.back(), 1);
         QVERIFY(result.inertia() == 0);
     }
@@ -73,7 +73,7 @@ private slots:
         for (std::size_t row = 1; row < data.values.size(); row += 2)
             data.values[row] = 3;
         const Run result = run(data, {.k = 1});
-        QCOMPARE(result.last.centroids, std::vector{2.0F});
+        QCOMPARE(asFloats(result.last.centroids), std::vector{2.0F});
         QVERIFY(result.inertia() == 4e7);
     }
 
@@ -83,7 +83,10 @@ private slots:
             Sample data{std::vector<float>(160'000'000), columns};
             data.values.front() = 1;
             data.values.back() = 2;
-            QVERIFY(run(data, {.k = 3, .maxIterations = 1}).inertia() == 0);
+            QVERIFY(
+                run(data, {.k = 3, .init = Init::KMeansPlusPlus, .maxIterations = 1}).inertia() ==
+                0);
+            QVERIFY(run(data, {.k = 3}).inertia() == 0);
         }
     }
 
@@ -132,12 +135,13 @@ private slots:
         const Sample points = normalRows(16, columns, 2);
         HostMatrix data(std::int64_t(bytes / sizeof(float) / columns), columns);
         for (std::int64_t row = 0; row < data.rows(); ++row)
-            std::copy_n(points.matrix().row(row % 16), columns, data.row(row));
+            std::copy_n(points.matrix().row<float>(row % 16), columns, data.row<float>(row));
         const Sample seeds = points.map([](float value) { return value + 0.1; });
         Monitor monitor;
-        const Run result = cluster(data.view(), {.k = 16, .engine = kind()}, monitor, seeds.values);
+        const Run result =
+            cluster(data.view(), {.k = 16, .engine = kind()}, monitor, asDoubles(seeds.values));
         qInfo("%s", result.plan.c_str());
-        QVERIFY(result.last.centroids == points.values);
+        QVERIFY(asFloats(result.last.centroids) == points.values);
         QVERIFY(result.inertia() == 0);
         std::int64_t row = 0;
         QVERIFY(std::ranges::all_of(result.last.labels,

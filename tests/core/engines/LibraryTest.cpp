@@ -1,11 +1,11 @@
-#include "core/run/Cluster.h"
+#include "core/pipeline/engines/Cluster.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Suites.h"
 #include "tests/support/Surroundings.h"
 
 #ifdef LLOYDSCOPE_CUDA
-#include "core/cuda/Gpu.h"
+#include "core/cuda/runtime/Gpu.h"
 #endif
 
 #include <lloydscope/KMeans.h>
@@ -34,11 +34,11 @@ Sample weighted(Sample data) {
 Run plainRun(const Sample& data, Options options, std::span<const float> seeds = {}) {
     Monitor monitor;
     options.engine = EngineKind::Reference;
-    return cluster(data.matrix(), options, monitor, seeds);
+    return cluster(data.matrix(), options, monitor, asDoubles(seeds));
 }
 
 bool isSame(const Clustering& found, const Run& run) {
-    return found.labels() == run.last.labels && found.centroids() == run.last.centroids &&
+    return found.labels() == run.last.labels && found.centroids() == asFloats(run.last.centroids) &&
            found.counts() == run.last.counts && found.inertia() == run.inertia() &&
            found.iterations() == run.iterations() &&
            found.stopReason() == stopReasonName(run.stopReason);
@@ -75,6 +75,7 @@ private slots:
             {KMeans(7).set("init", "afkmc2"), {.k = 7, .init = Init::AfkMc2}},
             {KMeans(7).set("tolerance", 0.05), {.k = 7, .tolerance = 0.05}},
             {KMeans(7).set("max-iterations", "2"), {.k = 7, .maxIterations = 2}},
+            {KMeans(7).set("quick", true), {.k = 7, .quick = true}},
             {KMeans(7).set("refine", true), {.k = 7, .refine = true}},
             {KMeans(7).set("restarts", 4), {.k = 7, .restarts = 4}},
             {KMeans(7).set("sample", 100), {.k = 7, .sample = 100}},

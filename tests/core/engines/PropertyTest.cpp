@@ -1,13 +1,12 @@
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
-#include "core/kmeans/FedEngine.h"
+#include "core/kmeans/Engines.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/Random.h"
-#include "core/kmeans/ReferenceEngine.h"
-#include "core/kmeans/ShardedEngine.h"
 #include "tests/core/engines/EngineSuite.h"
 #include "tests/support/MatrixFeed.h"
 
+#include <bit>
 #include <cmath>
 
 using namespace lloydscope;
@@ -37,7 +36,7 @@ private:
 
     static Run runOn(Engine& engine, const Problem& problem, const Options& options) {
         Monitor monitor;
-        return runLloyd(engine, options, monitor, problem.seeds);
+        return runLloyd(engine, options, monitor, asDoubles(problem.seeds));
     }
 
     static void addSeeds(int share) {
@@ -54,6 +53,23 @@ private:
         return seed % 3 == 2 ? randomWeightedProblem(seed) : randomProblem(seed);
     }
 
+    /// Changes the values to nearby ones, or to scaled ones, that a narrow type holds.
+    static Sample narrowed(const Sample& data, ElementType type) {
+        const auto keeping = [](float value, std::uint32_t mask) {
+            return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & mask);
+        };
+        double largest = 1e-30;
+        for (const float value : data.values)
+            largest = std::max<double>(largest, std::abs(value));
+        return data.map([&](float value) -> double {
+            if (type == ElementType::BFloat16)
+                return keeping(value, 0xffff0000);
+            if (type == ElementType::Float16)
+                return keeping(float(std::round(value / largest * 0x1p30) * 0x1p-24), 0xffffe000);
+            return int(value / largest * 127.9) + (type == ElementType::UInt8 ? 128 : 0);
+        });
+    }
+
 private slots:
     void equalsTheReference_data() { addSeeds(1); }
 
@@ -68,6 +84,55 @@ private slots:
             QVERIFY2(wrong.isEmpty(),
                      qPrintable(variant.name + ", " + problem.description.c_str() + ": " + wrong));
         }
+    }
+
+    void narrowRowsEqualAFloat32Copy_data() { addSeeds(2); }
+
+    void narrowRowsEqualAFloat32Copy() {
+        QFETCH(int, seed);
+        using enum ElementType;
+        const ElementType type = std::array{Float16, BFloat16, UInt8, Int8}[seed % 4];
+        Problem problem = problemFor(seed + 3'000'000);
+        problem.data = narrowed(problem.data, type);
+        problem.seeds.clear();
+        HostMatrix rows(problem.data.matrix(), type);
+        rows.setWeights(problem.data.weights);
+        QVERIFY(asFloats(rows) == problem.data.values);
+
+        const Options options = optionsFor(problem, seed);
+        const Run expected = referenceRun(problem.data.matrix(), options);
+        std::vector<Variant> all = variants(seed);
+        all.push_back(
+            {"reference", [](const Matrix& given) { return makeReferenceEngine(given); }});
+        for (const Variant& variant : all) {
+            const QString wrong =
+                difference(runOn(*variant.make(rows), problem, options), expected);
+            QVERIFY2(wrong.isEmpty(),
+                     qPrintable(variant.name + ", " + problem.description.c_str() + ": " + wrong));
+        }
+    }
+
+    void theSearchWorksWithoutARun_data() { addSeeds(10); }
+
+    void theSearchWorksWithoutARun() {
+        QFETCH(int, seed);
+        const Problem problem = problemFor(seed + 4'000'000);
+        const Matrix whole = problem.data.matrix();
+        const Snapshot expected =
+            referenceRun(whole, optionsFor(problem, seed), problem.seeds).last;
+        Monitor monitor;
+        MatrixFeed feed(whole, 1 + whole.rows / 3);
+        for (const Variant& variant : variants(seed))
+            QVERIFY2(variant.make(whole)->findNearest(expected.centroids, monitor) ==
+                         expected.labels,
+                     qPrintable(variant.name));
+
+        const Variant variant = variants(seed).front();
+        std::vector<std::unique_ptr<Engine>> shards;
+        shards.push_back(variant.make(whole.slice(0, 1)));
+        shards.push_back(makeFedEngine(feed, {1, whole.rows}, variant.make, monitor));
+        QVERIFY(makeShardedEngine(std::move(shards))->findNearest(expected.centroids, monitor) ==
+                expected.labels);
     }
 
     void twoShardsEqualOne_data() { addSeeds(3); }
@@ -173,7 +238,7 @@ class CudaPropertyTest : public PropertyTest {
         add("streamed", {.kernel = kernels[mixBits(~seed) % 4],
                          .sliceRows = seed % 8 == 1 ? 100 : 0,
                          .slabRows = 150 + std::int64_t(seed % 11) * 37,
-                         .bays = 1 + int(seed % 5),
+                         .slabBuffers = 1 + int(seed % 5),
                          .residence = Residence::Streamed});
         return all;
     }

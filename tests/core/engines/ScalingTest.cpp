@@ -1,28 +1,10 @@
 #include "tests/core/engines/EngineSuite.h"
+#include "tests/support/EveryCheckpoint.h"
 #include "tests/support/MatrixFeed.h"
 #include "tests/support/Messages.h"
 
 using namespace lloydscope;
 using namespace lloydscope::test;
-
-namespace {
-
-/// Keeps the run at every chance.
-class EveryCheckpoint : public Checkpoints {
-public:
-    const Run* resumeFrom() const override { return earlier; }
-    int iterationsUntilDue(const Run& run) override {
-        return onlyCancelled || run.iterations() == 0 ? 1 : 0;
-    }
-    bool wantsCancelled() const override { return true; }
-    void save(const Run& run) override { saved.push_back(run); }
-
-    const Run* earlier = nullptr;
-    bool onlyCancelled = false;
-    std::vector<Run> saved;
-};
-
-} // namespace
 
 Q_DECLARE_METATYPE(Options)
 
@@ -50,10 +32,14 @@ protected:
         add("k-means++", {.init = Init::KMeansPlusPlus});
         add("afkmc2", {.init = Init::AfkMc2, .history = false});
         add("empty clusters", {.init = Init::First});
-        add("weights", {}, true);
-        add("spherical", {.spherical = true});
-        add("restarts and refining", {.refine = true, .restarts = 3});
-        add("balanced", {.balanced = true});
+        add("weights", {.init = Init::KMeansPlusPlus}, true);
+        add("spherical", {.init = Init::KMeansPlusPlus, .spherical = true});
+        add("restarts and refining", {.init = Init::KMeansPlusPlus, .refine = true, .restarts = 3});
+        add("balanced", {.init = Init::KMeansPlusPlus, .balanced = true});
+        add("default", {.tolerance = 0.01});
+        add("default with searches", {.tolerance = 0.01, .refine = true, .restarts = 2}, true);
+        add("quick", {.quick = true, .spherical = true}, true);
+        add("balanced start", {.balanced = true});
         add("sample", {.sample = 300}, true);
     }
 
@@ -65,7 +51,7 @@ private slots:
         QFETCH(bool, isWeighted);
         const Sample data = sample(1500, 20, isWeighted);
         MatrixFeed feed(data.matrix(), 700);
-        Team alone;
+        Communicator alone;
         Monitor monitor;
         options.engine = kind();
         const Run fed = cluster({feed, alone, {}}, options, monitor);
@@ -95,12 +81,20 @@ private slots:
         }
     }
 
+    void aCancelledSearchResumesToo_data() {
+        QTest::addColumn<Options>("options");
+        QTest::newRow("repairs") << Options{.k = 12};
+        QTest::newRow("restarts and refining")
+            << Options{.k = 12, .init = Init::KMeansPlusPlus, .refine = true, .restarts = 3};
+    }
+
     void aCancelledSearchResumesToo() {
+        QFETCH(Options, options);
+        options.engine = kind();
         const Sample data = sample(600, 4);
-        const Options options{.k = 12, .engine = kind(), .refine = true, .restarts = 3};
         const Run unbroken = run(data, options);
         int resumed = 0;
-        for (int reports = 1; reports < 120; reports += 3) {
+        for (int reports = 1; reports < 120; reports += reports < 12 ? 1 : 3) {
             int countdown = reports;
             Monitor cancelling([&](Phase phase, double) {
                 if (phase != Phase::Seeding && countdown-- == 0)
@@ -169,10 +163,13 @@ private slots:
     void sixteenMegabytesAreEnough() {
         for (const int rows : {102'400, 1'024'000}) {
             const Sample data = uniformRows(rows, 16, 1);
-            const Options options{.k = 10, .maxIterations = 4, .gpuMemoryLimit = 16'000'000};
-            const Run result = run(data, options);
-            QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
-            QCOMPARE_LE(result.gpuBytesUsed, options.gpuMemoryLimit);
+            for (const Init init : {Init::KMeansPlusPlus, Init::Auto}) {
+                const Options options{
+                    .k = 10, .init = init, .maxIterations = 4, .gpuMemoryLimit = 16'000'000};
+                const Run result = run(data, options);
+                QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
+                QCOMPARE_LE(result.gpuBytesUsed, options.gpuMemoryLimit);
+            }
         }
     }
 
@@ -197,10 +194,16 @@ private slots:
         }
     }
 
+    void anyLimitGivesTheSameBitsOrAClearError_data() {
+        QTest::addColumn<Options>("options");
+        QTest::newRow("textbook") << Options{.k = 40, .init = Init::First, .maxIterations = 4};
+        QTest::newRow("quick") << Options{.k = 40, .quick = true};
+    }
+
     // As the limit falls, one allocation after another is the one that fails.
     void anyLimitGivesTheSameBitsOrAClearError() {
+        QFETCH(Options, options);
         const Sample data = sample(20'000, 40);
-        Options options{.k = 40, .init = Init::First, .maxIterations = 4};
         const Run expected = run(data, options);
         int refusals = 0;
         for (std::int64_t limit = 8'000'000; limit > 1000; limit -= limit / 6) {

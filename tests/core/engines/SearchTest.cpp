@@ -1,5 +1,5 @@
-#include "core/data/Error.h"
-#include "core/data/RowSample.h"
+#include "core/base/Error.h"
+#include "core/matrix/Matrix.h"
 #include "tests/core/engines/EngineSuite.h"
 
 #include <algorithm>
@@ -44,6 +44,7 @@ private slots:
                 continue;
             const Options options{.k = problem.k,
                                   .seed = seed,
+                                  .init = seed % 2 == 0 ? Init::KMeansPlusPlus : Init::Auto,
                                   .maxIterations = 1 + int(seed % 9),
                                   .history = seed % 4 != 0,
                                   .refine = seed % 3 != 0,
@@ -66,9 +67,9 @@ private slots:
         for (int iteration = 1; iteration <= result.iterations(); ++iteration) {
             seek(snapshot, result.history, iteration);
             QCOMPARE(wrongLabel(data.matrix(), snapshot), QString());
-            const RecordedStep& step = result.history.step(iteration);
+            const RecordedIteration& step = result.history.step(iteration);
             QCOMPARE_LE(step.inertia, result.history.step(std::max(1, iteration - 1)).inertia);
-            improvements += step.kind == StepKind::Improve ? 1 : 0;
+            improvements += step.kind == IterationKind::Improve ? 1 : 0;
         }
         QVERIFY(improvements > 1 && snapshot == result.last);
     }
@@ -110,8 +111,8 @@ private slots:
         const Sample data = blobRows(5000, 20, 8, 0.3F, 5);
         Sample part{{}, 20};
         for (const std::int64_t row : sampleRows(5000, 400))
-            part.values.insert(part.values.end(), data.matrix().row(row),
-                               data.matrix().row(row + 1));
+            part.values.insert(part.values.end(), data.matrix().row<float>(row),
+                               data.matrix().row<float>(row + 1));
         const Run result = run(data, {.k = 8, .sample = 400});
         QVERIFY(result.last.centroids == referenceRun(part.matrix(), {.k = 8}).last.centroids);
         QCOMPARE(wrongLabel(data.matrix(), result.last), QString());

@@ -1,10 +1,9 @@
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 #include "tests/core/engines/EngineSuite.h"
 #include "tests/support/Messages.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 using namespace lloydscope;
 using namespace lloydscope::test;
@@ -12,20 +11,6 @@ using namespace lloydscope::test;
 /// Spherical, weighted and balanced k-means.
 class VariantsTest : public EngineSuite {
     Q_OBJECT
-
-    static double lengthOf(const float* values, int columns) {
-        return std::sqrt(std::inner_product(values, values + columns, values, 0.0, std::plus(),
-                                            std::multiplies<double>()));
-    }
-
-    static Sample onSphere(Sample data) {
-        for (auto row = data.values.begin(); row != data.values.end(); row += data.columns) {
-            const double length = lengthOf(&*row, data.columns);
-            std::for_each(row, row + data.columns,
-                          [&](float& value) { value = float(value / length); });
-        }
-        return data;
-    }
 
     static double varianceOfSizes(const Snapshot& snapshot) {
         const double mean = double(snapshot.labels.size()) / snapshot.k();
@@ -42,16 +27,17 @@ private slots:
         QCOMPARE(result.last.labels, (std::vector{0, 0, 1, 1}));
         const std::array expected{2, 1, -2, -1};
         for (std::size_t index = 0; index < expected.size(); ++index)
-            QCOMPARE_LT(std::abs(result.last.centroids[index] - expected[index] / std::sqrt(5)),
-                        1e-7);
+            QCOMPARE_LT(
+                std::abs(asFloats(result.last.centroids)[index] - expected[index] / std::sqrt(5)),
+                1e-7);
     }
 
     void rowsThatCancelOutLeaveTheirCentroidOnTheSphere() {
         const Sample data{{0, 1, 0, -1}, 2};
         const Options options{.k = 1, .spherical = true};
-        QCOMPARE(run(data, options, std::vector<float>{0, -2}).last.centroids,
+        QCOMPARE(asFloats(run(data, options, std::vector<float>{0, -2}).last.centroids),
                  (std::vector<float>{0, -1}));
-        QCOMPARE(run(data, options, std::vector<float>{0, 0}).last.centroids,
+        QCOMPARE(asFloats(run(data, options, std::vector<float>{0, 0}).last.centroids),
                  (std::vector<float>{1, 0}));
     }
 
@@ -61,7 +47,8 @@ private slots:
             for (Options options :
                  {Options{.k = 12},
                   Options{.k = 6, .maxIterations = 8, .refine = true, .restarts = 2},
-                  Options{.k = 12, .balanced = true}}) {
+                  Options{.k = 12, .balanced = true},
+                  Options{.k = 12, .init = Init::KMeansPlusPlus, .balanced = true}}) {
                 options.spherical = true;
                 const Run result = run(data, options);
                 QCOMPARE(difference(result, referenceRun(data.matrix(), options)), QString());
@@ -69,9 +56,7 @@ private slots:
                 for (int iteration = 1; iteration <= result.iterations(); ++iteration) {
                     seek(snapshot, result.history, iteration);
                     QCOMPARE(wrongLabel(data.matrix(), snapshot), QString());
-                    for (std::size_t start = 0; start < snapshot.centroids.size(); start += columns)
-                        QCOMPARE_LT(std::abs(lengthOf(&snapshot.centroids[start], columns) - 1),
-                                    2e-7);
+                    QCOMPARE_LT(farthestFromSphere(snapshot.centroids), 2e-7);
                 }
             }
         }
@@ -80,9 +65,9 @@ private slots:
     void lightRowsTakeNoCentroid() {
         const Sample data{{2, 2, 6, 6, 90, 90}, 1, {1e6F, 1e6F, 1e6F, 1e6F, 1e-6F, 1e-6F}};
         for (std::uint64_t seed = 0; seed < 10; ++seed) {
-            for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2, Init::Random}) {
+            for (const Init init : {Init::Auto, Init::KMeansPlusPlus, Init::AfkMc2, Init::Random}) {
                 std::vector<float> found =
-                    run(data, {.k = 2, .seed = seed, .init = init}).last.centroids;
+                    asFloats(run(data, {.k = 2, .seed = seed, .init = init}).last.centroids);
                 std::ranges::sort(found);
                 QCOMPARE(found, (std::vector<float>{2, 6}));
             }
@@ -91,11 +76,12 @@ private slots:
 
     void rowsOfWeightZeroGetLabelsAndMoveNothing() {
         const Sample data{{1000, -500, 0, 1, 10, 11, 3e30F}, 1, {0, 0, 1, 1, 1, 1, 0}};
-        for (const Init init : {Init::KMeansPlusPlus, Init::AfkMc2, Init::Random, Init::First}) {
+        for (const Init init :
+             {Init::Auto, Init::KMeansPlusPlus, Init::AfkMc2, Init::Random, Init::First}) {
             const Run result = run(data, {.k = 2, .init = init});
             QCOMPARE(wrongLabel(data.matrix(), result.last), QString());
-            QCOMPARE(std::ranges::min(result.last.centroids), 0.5F);
-            QCOMPARE(std::ranges::max(result.last.centroids), 10.5F);
+            QCOMPARE(std::ranges::min(asFloats(result.last.centroids)), 0.5F);
+            QCOMPARE(std::ranges::max(asFloats(result.last.centroids)), 10.5F);
             QCOMPARE(result.inertia(), 1.0);
         }
         // The third centroid draws only a row without weight, and so is empty.
@@ -119,13 +105,14 @@ private slots:
         for (int row = 0; row < weighted.rows(); ++row) {
             weighted.weights.push_back(float(row % 4));
             for (int copy = 0; copy < row % 4; ++copy) {
-                const float* values = weighted.matrix().row(row);
+                const float* values = weighted.matrix().row<float>(row);
                 repeated.values.insert(repeated.values.end(), values, values + weighted.columns);
             }
         }
         const std::span seeds = std::span(repeated.values).last(21L * weighted.columns);
-        const std::vector<float> distinct = Matrix{seeds.data(), 21, weighted.columns}.copyRows(
-            std::vector<std::int64_t>{0, 4, 8, 12, 20});
+        const std::vector<float> distinct =
+            asFloats(Matrix{seeds.data(), 21, weighted.columns}.copyRows(
+                std::vector<std::int64_t>{0, 4, 8, 12, 20}));
         const Options options{.k = 5, .tolerance = -1, .maxIterations = 10};
         const Run one = run(weighted, options, distinct);
         const Run other = run(repeated, options, distinct);
@@ -140,6 +127,7 @@ private slots:
                            .values;
         for (const Options& options :
              {Options{.k = 7, .refine = true, .restarts = 2}, Options{.k = 9, .balanced = true},
+              Options{.k = 9, .init = Init::KMeansPlusPlus, .balanced = true},
               Options{.k = 9, .spherical = true}})
             QCOMPARE(versusReference(data, options), QString());
     }
@@ -150,15 +138,18 @@ private slots:
             const Problem problem = randomProblem(seed);
             if (std::ssize(problem.data.values) * problem.k > 2'000'000)
                 continue;
-            const Options options{
-                .k = problem.k, .seed = seed, .maxIterations = 1 + int(seed % 9), .balanced = true};
+            const Options options{.k = problem.k,
+                                  .seed = seed,
+                                  .init = seed % 2 == 0 ? Init::KMeansPlusPlus : Init::Auto,
+                                  .maxIterations = 1 + int(seed % 9),
+                                  .balanced = true};
             QVERIFY2(versusReference(problem.data, options, problem.seeds).isEmpty(),
                      problem.description.c_str());
             ++compared;
         }
     }
 
-    void groupsOfALargeKEqualTheReference() {
+    void balancedRunsOfALargeKEqualTheReference() {
         const Options options{.k = 4200, .balanced = true};
         for (const int columns : {2, 20})
             QCOMPARE(versusReference(blobRows(6000, columns, 5, 0.3F, 1), options), QString());
@@ -172,11 +163,14 @@ private slots:
         for (const int k : {200, 4500}) {
             const Sample data = blobRows(40L * k, 24, k / 4, 0.5F, 3);
             const Run plain = run(data, {.k = k, .init = Init::First, .maxIterations = 20});
-            const Run balanced = run(data, {.k = k, .balanced = true});
-            QCOMPARE(wrongLabel(data.matrix(), balanced.last, 1 + k / 100), QString());
-            QCOMPARE_LT(varianceOfSizes(balanced.last), 0.5 * varianceOfSizes(plain.last));
-            QCOMPARE_LT(balanced.inertia(), 1.05 * plain.inertia());
-            QVERIFY(describeEnd(balanced).starts_with("balanced in "));
+            for (const Init init : {Init::Auto, Init::Random}) {
+                const Run balanced = run(data, {.k = k, .init = init, .balanced = true});
+                QCOMPARE(wrongLabel(data.matrix(), balanced.last, 1 + k / 100), QString());
+                QCOMPARE_LT(varianceOfSizes(balanced.last), 0.5 * varianceOfSizes(plain.last));
+                QCOMPARE_LT(balanced.inertia(), 1.05 * plain.inertia());
+                QCOMPARE(describeEnd(balanced), init == Init::Auto ? "balanced and assigned once"
+                                                                   : "balanced in 20 iterations");
+            }
         }
     }
 

@@ -1,5 +1,5 @@
-#include "core/io/Catalogue.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/sources/Sources.h"
+#include "core/sources/hdf5/Objects.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 

@@ -1,6 +1,6 @@
 #include "core/export/Export.h"
+#include "core/kmeans/Engines.h"
 #include "core/kmeans/Lloyd.h"
-#include "core/kmeans/ReferenceEngine.h"
 #include "core/prepare/LoadDataset.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
@@ -141,8 +141,8 @@ private slots:
         const std::string file = m_folder / name.toStdString();
         const std::unique_ptr<RowSource> source = writeAndOpen(name.toStdString());
         Monitor monitor;
-        QCOMPARE(loadDataset(*source, {}, monitor).matrix.view().values[rows * columns - 1],
-                 float(m_values.back()));
+        QCOMPARE(loadDataset(*source, {}, monitor).matrix.at(rows - 1, columns - 1),
+                 double(float(m_values.back())));
         halve(file);
         VERIFY_REFUSES(loadDataset(*source, {}, monitor), name);
     }

@@ -1,7 +1,7 @@
 #include "core/export/Export.h"
-#include "core/io/AtomicFile.h"
-#include "core/io/runfile/RunFile.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/store/AtomicFile.h"
+#include "core/store/RunFile.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Suites.h"
@@ -198,7 +198,8 @@ private slots:
         result.info.source.columns = 4;
         result.info.source.columnNames = {"=1+1", "a,\"b\"", " @x", "größe"};
         result.info.shift = {5'000'000, 0, 0, 0};
-        result.shown = {1, {1, 0, 1}, {0.25F, -2, 0, 1, 0.1F, 1e30F, -1e-40F, 1 / 3.0F}, {1, 2}};
+        const std::vector<float> centroids{0.25F, -2, 0, 1, 0.1F, 1e30F, -1e-40F, 1 / 3.0F};
+        result.shown = {1, {1, 0, 1}, HostMatrix({centroids.data(), 2, 4}), {1, 2}};
         Monitor monitor;
         exportResult({folder / "out", "centroids"}, result, monitor);
         const QByteArrayList lines = bytesOf(folder / "out").split('\n');

@@ -1,10 +1,10 @@
-#include "core/io/runfile/RunFile.h"
-#include "core/analysis/ProjectRows.h"
-#include "core/io/Catalogue.h"
-#include "core/io/hdf5/Hdf5Arrays.h"
-#include "core/io/hdf5/Hdf5Attributes.h"
+#include "core/store/RunFile.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/raster/Placement.h"
+#include "core/sources/Sources.h"
+#include "core/sources/hdf5/Objects.h"
+#include "core/sources/hdf5/OwnFormat.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Samples.h"
@@ -21,11 +21,11 @@ namespace {
 
 auto partsOf(const DatasetInfo& info) {
     const SourceInfo& source = info.source;
-    return std::tie(static_cast<const SourceAddress&>(source), source.layout, source.subject,
-                    source.rows, source.columns, source.columnNames, source.axes, source.columnAxis,
-                    source.annotations, source.rowNames, source.notes, info.recipe,
-                    info.preparation, info.rowsLeftOut, info.rowsFiltered, info.columnNames,
-                    info.shift, info.warnings, info.contentHash);
+    return std::tie(static_cast<const SourceAddress&>(source), source.layout, source.layoutType,
+                    source.subject, source.rows, source.columns, source.columnNames, source.axes,
+                    source.columnAxis, source.annotations, source.rowNames, source.notes,
+                    info.recipe, info.preparation, info.rowsLeftOut, info.rowsFiltered,
+                    info.columnNames, info.shift, info.warnings, info.contentHash);
 }
 
 auto namesOf(const SavedRun& saved) {
@@ -49,6 +49,7 @@ class RunFileTest : public QObject {
         static_cast<SourceAddress&>(source) = {
             "/data/größe 1.h5", "/X", {"u", "v"}, {"/data/2.h5", "/data/3.h5"}, "energy"};
         source.layout = "Some, CSR";
+        source.layoutType.compressed = LayoutType::Compressed::Rows;
         source.subject = Subject::Spectra;
         source.rows = rows + 3;
         source.columns = 6;
@@ -83,7 +84,7 @@ class RunFileTest : public QObject {
     /// `rows` is a multiple of 3. No option is at its default.
     SavedRun makeRun(std::int64_t rows, bool history = true) {
         const Sample sample = uniformRows(rows, 4, 1);
-        const Dataset dataset{makeInfo(rows), HostMatrix(sample.values, 4), {}};
+        const Dataset dataset{makeInfo(rows), HostMatrix(sample.matrix()), {}};
         const Options options{.k = 5,
                               .seed = ~0ULL,
                               .init = Init::Random,
@@ -157,9 +158,22 @@ private slots:
         const Snapshot shown = shownOf(saved);
         QVERIFY(std::ranges::equal(valuesOf(m_file, "/labels"),
                                    saved.dataset.sourceLabels(shown.labels)));
-        QCOMPARE(valuesOf(m_file, "/centroids")[0], shown.centroids[0] + 5e6);
+        QCOMPARE(valuesOf(m_file, "/centroids")[0], shown.centroids.at(0, 0) + 5e6);
         QCOMPARE(valuesOf(m_file, "/history/reassignments")[0], rows);
         QVERIFY(readCatalogue(m_file, m_monitor).isRunFile);
+    }
+
+    void readsBackTheFastStart() {
+        SavedRun saved = makeRun(900);
+        for (const Options& options : {Options{.k = 5}, Options{.k = 5, .quick = true}}) {
+            saved.run = referenceRun(uniformRows(900, 4, 1).matrix(), options);
+            saved.shownIteration = 1;
+            write(saved);
+            const Run read = readRunFile(m_file, m_monitor).run;
+            QCOMPARE_GT(read.history.passes(), 0);
+            QCOMPARE(difference(read, saved.run), QString());
+            QVERIFY(read.options == options);
+        }
     }
 
     void keepsRowNamesOfAnyKind() {
@@ -193,12 +207,12 @@ private slots:
         const QByteArray expected = bytesOf(m_file);
         History shuffled;
         for (int iteration = 1; iteration <= saved.run.iterations(); ++iteration) {
-            const RecordedStep& old = saved.run.history.step(iteration);
-            Step step{old,
-                      {old.changedClusters.begin(), old.changedClusters.end()},
-                      {old.changedCentroids.begin(), old.changedCentroids.end()},
-                      {old.moves.begin(), old.moves.end()},
-                      {old.labels.begin(), old.labels.end()}};
+            const RecordedIteration& old = saved.run.history.step(iteration);
+            Iteration step{old,
+                           {old.changedClusters.begin(), old.changedClusters.end()},
+                           HostMatrix(old.changedCentroids),
+                           {old.moves.begin(), old.moves.end()},
+                           {old.labels.begin(), old.labels.end()}};
             std::ranges::shuffle(step.moves, std::mt19937(1));
             shuffled.append(std::move(step));
         }
@@ -283,7 +297,7 @@ private slots:
             hdf5::writeNumber(openForChange(), attribute, value);
             readRunFile(m_file, m_monitor);
         };
-        VERIFY_REFUSES(readWith("format_version", 2), "newer Lloydscope");
+        VERIFY_REFUSES(readWith("format_version", 3), "newer Lloydscope");
         VERIFY_REFUSES(readWith("iteration", 7), "iteration is out of range");
         VERIFY_REFUSES(readWith("iteration", 1), "does not lead to /labels");
         VERIFY_REFUSES(readWith("rows_filtered", 4), "rows_filtered is out of range");

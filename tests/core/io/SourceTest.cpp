@@ -1,6 +1,7 @@
-#include "core/io/Catalogue.h"
-#include "core/io/hdf5/Array.h"
-#include "core/io/hdf5/RangeReader.h"
+#include "core/prepare/LoadDataset.h"
+#include "core/sources/Sources.h"
+#include "core/sources/WholeAnnotation.h"
+#include "core/sources/hdf5/Array.h"
 #include "tests/core/io/TestFiles.h"
 #include "tests/support/Suites.h"
 
@@ -33,9 +34,10 @@ class SourceTest : public QObject {
         return read(*source, 0, source->info().rows);
     }
 
-    std::unique_ptr<RowSource> openPlanned(const hdf5::ArrayPlan& plan) const {
+    std::unique_ptr<RowSource> openPlanned(const array::Plan& plan,
+                                           const std::string& field = {}) const {
         const Handle dataset(H5Dopen2(hdf5::openFile(m_file), "/X", H5P_DEFAULT));
-        return hdf5::openArray(dataset, {}, m_monitor, plan);
+        return hdf5::openArray(dataset, {}, m_monitor, {.shown = plan, .field = field});
     }
 
     /// The stored position of each value, if the axes are counted through in this order.
@@ -72,6 +74,24 @@ class SourceTest : public QObject {
     }
 
 private slots:
+    void joinsPiecesOfSeveralTypes() {
+        using Texts = std::vector<std::string>;
+        const auto piece = [](std::int64_t first, std::int64_t count) {
+            if (first == 0)
+                return Annotation{Annotation::Type::Integer, {}, std::vector(count, first + 7), {}};
+            return Annotation{Annotation::Type::Text,
+                              {"unused", "7", "a"},
+                              std::vector<std::int64_t>(count, count == 1 ? 1 : 2),
+                              {}};
+        };
+        const std::int64_t rows = (1 << 18) + 1;
+        const Annotation whole = readWholeAnnotation(piece, rows, m_monitor);
+        QCOMPARE(whole.size(), rows);
+        QCOMPARE(whole.categories, (Texts{"7", "a"}));
+        QCOMPARE((Texts{whole.text(0), whole.text(rows - 2), whole.text(rows - 1)}),
+                 (Texts{"7", "a", "7"}));
+    }
+
     void readsEveryNumberType_data() {
         QTest::addColumn<hid_t>("type");
         QTest::addColumn<std::vector<double>>("values");
@@ -103,6 +123,31 @@ private slots:
         QCOMPARE(read(*source, 0, 1), values);
         if (source->isExactInFloat())
             QCOMPARE(read<float>(*source, 0, 1), values);
+    }
+
+    void narrowTypesStayNarrow() {
+        using enum ElementType;
+        const std::vector<double> values{1, 2, 3, 96, 0, 7};
+        for (const auto& [stored, type] :
+             {std::pair(H5T_STD_U8LE, UInt8), std::pair(H5T_STD_I8LE, Int8),
+              std::pair(H5T_IEEE_F16BE, Float16), std::pair(H5T_FLOAT_BFLOAT16LE, BFloat16),
+              std::pair(H5T_STD_I16LE, Float32)}) {
+            FileWriter(m_file).add("/X", {3, 2}, values, stored);
+            const auto source = openRows(m_file, "/X");
+            Monitor monitor;
+            Recipe recipe;
+            const Dataset whole = loadDataset(*source, recipe, monitor);
+            QCOMPARE(whole.matrix.type(), type);
+            QCOMPARE(whole.matrix.toDoubles(), values);
+            QCOMPARE(openFeed(*source, whole.info)->load({0, 3}, monitor), whole.matrix);
+
+            recipe.columns = "1";
+            const Dataset part = loadDataset(*source, recipe, monitor);
+            QCOMPARE(part.matrix.type(), type);
+            QCOMPARE(part.matrix.toDoubles(), (std::vector<double>{2, 96, 7}));
+            recipe.prepare = "log1p";
+            QCOMPARE(loadDataset(*source, recipe, monitor).matrix.type(), Float32);
+        }
     }
 
     void readsBoolAndArrayTypes() {
@@ -166,7 +211,7 @@ private slots:
         FileWriter(m_file).add("/X", extent, all, type, chunk);
         const int rank = int(extent.size());
         for (int choice = 0; choice < 2 * rank; ++choice) {
-            const hdf5::ArrayPlan plan{.isReversed = choice >= rank, .columnAxis = choice % rank};
+            const array::Plan plan{.isReversed = choice >= rank, .columnAxis = choice % rank};
             std::vector<int> order(rank);
             std::iota(order.begin(), order.end(), 0);
             if (plan.isReversed)
@@ -207,9 +252,8 @@ private slots:
         check(H5Dwrite(FileWriter(m_file).declare("/X", {50}, stored, creation),
                        recordsOf(24, 0, H5T_NATIVE_DOUBLE), H5S_ALL, H5S_ALL, H5P_DEFAULT,
                        counting(150).data()));
-        verifyRanges(*openPlanned({.field = "xyz"}), counting(150));
-        verifyRanges(*openPlanned({.isReversed = true, .field = "xyz"}),
-                     positionsIn({50, 3}, {1, 0}));
+        verifyRanges(*openPlanned({}, "xyz"), counting(150));
+        verifyRanges(*openPlanned({.isReversed = true}, "xyz"), positionsIn({50, 3}, {1, 0}));
     }
 
     void readsRangesOfAVectorAsIntegers() {

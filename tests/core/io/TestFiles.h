@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/io/Catalogue.h"
-#include "core/io/hdf5/Hdf5Types.h"
+#include "core/sources/Sources.h"
+#include "core/sources/hdf5/Types.h"
 #include "tests/support/Messages.h"
 
 #include <QTemporaryDir>

@@ -1,4 +1,4 @@
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 #include "core/kmeans/ClusterSums.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Suites.h"

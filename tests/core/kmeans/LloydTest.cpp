@@ -1,5 +1,5 @@
-#include "core/data/Error.h"
-#include "core/kmeans/ExactDistance.h"
+#include "core/base/Error.h"
+#include "core/kmeans/Distance.h"
 #include "tests/support/RunChecks.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Suites.h"
@@ -26,7 +26,7 @@ private slots:
         QVERIFY(
             std::ranges::equal(run.history.step(2).moves, std::vector<Move>{{1, 1, 0}, {2, 1, 0}}));
         QCOMPARE(run.history.step(2).inertia, 46.0);
-        QCOMPARE(run.last.centroids, (std::vector{1.0F, 10.5F}));
+        QCOMPARE(asFloats(run.last.centroids), (std::vector{1.0F, 10.5F}));
         QCOMPARE(run.last.counts, (std::vector<std::int64_t>{3, 2}));
         QCOMPARE(run.inertia(), 2.5);
         QCOMPARE(run.stopReason, StopReason::Converged);
@@ -34,7 +34,8 @@ private slots:
 
     void stopsAtTheToleranceOrTheLimit() {
         const Sample data = uniformRows(2000, 2, 1);
-        const Run loose = referenceRun(data.matrix(), {.k = 20, .tolerance = 0.01});
+        const Run loose =
+            referenceRun(data.matrix(), {.k = 20, .init = Init::KMeansPlusPlus, .tolerance = 0.01});
         QCOMPARE(loose.stopReason, StopReason::Converged);
         for (int iteration = 1; iteration <= loose.iterations(); ++iteration)
             QCOMPARE(loose.history.step(iteration).reassignments <= 20,
@@ -51,7 +52,7 @@ private slots:
         const Sample data{{-9, -1, 0, 1, 4, -4, 9}};
         const std::vector<float> seeds{100, 0, 200, 300};
         const Run run = referenceRun(data.matrix(), {.k = 4, .maxIterations = 2}, seeds);
-        QCOMPARE(run.last.centroids, (std::vector<float>{-9, 0, 9, 4}));
+        QCOMPARE(asFloats(run.last.centroids), (std::vector<float>{-9, 0, 9, 4}));
         QCOMPARE(run.options.init, Init::Given);
     }
 
@@ -81,11 +82,11 @@ private slots:
         Snapshot snapshot;
         for (int iteration = 1; iteration <= run.iterations(); ++iteration) {
             seek(snapshot, run.history, iteration);
-            const Matrix centroids{snapshot.centroids.data(), 9, 4};
+            const Matrix centroids = snapshot.centroids;
             double sum = 0;
             for (int row = 0; row < 500; ++row)
-                sum +=
-                    exactDistance(data.matrix().row(row), centroids.row(snapshot.labels[row]), 4);
+                sum += exactDistance(data.matrix().row<float>(row),
+                                     centroids.row<float>(snapshot.labels[row]), 4);
             QVERIFY(sum < 1e4);
             QCOMPARE(run.history.step(iteration).inertia, sum);
         }
@@ -137,8 +138,8 @@ private slots:
         const Sample data = uniformRows(40, 1, 5);
         for (const Init init : {Init::KMeansPlusPlus, Init::Random, Init::First}) {
             const auto seeds =
-                referenceRun(data.matrix(), {.k = 40, .init = init, .maxIterations = 1})
-                    .last.centroids;
+                asFloats(referenceRun(data.matrix(), {.k = 40, .init = init, .maxIterations = 1})
+                             .last.centroids);
             QCOMPARE(std::set(seeds.begin(), seeds.end()),
                      std::set(data.values.begin(), data.values.end()));
         }
@@ -151,9 +152,11 @@ private slots:
         int fromZero = 0;
         int tookOne = 0;
         for (std::uint64_t seed = 0; seed < 30000; ++seed) {
-            const auto seeds =
-                referenceRun(data.matrix(), {.k = 2, .seed = seed, .maxIterations = 1})
-                    .last.centroids;
+            const auto seeds = asFloats(
+                referenceRun(
+                    data.matrix(),
+                    {.k = 2, .seed = seed, .init = Init::KMeansPlusPlus, .maxIterations = 1})
+                    .last.centroids);
             fromZero += seeds[0] == 0 ? 1 : 0;
             tookOne += seeds[0] == 0 && seeds[1] == 1 ? 1 : 0;
         }
@@ -168,7 +171,7 @@ private slots:
         int tookOne = 0;
         for (std::uint64_t seed = 0; seed < 6000; ++seed) {
             const Options options{.k = 2, .seed = seed, .init = Init::AfkMc2, .maxIterations = 1};
-            const auto seeds = referenceRun(data.matrix(), options).last.centroids;
+            const auto seeds = asFloats(referenceRun(data.matrix(), options).last.centroids);
             QVERIFY(seeds[0] != seeds[1]);
             fromZero += seeds[0] == 0 ? 1 : 0;
             tookOne += seeds[0] == 0 && seeds[1] == 1 ? 1 : 0;
@@ -185,20 +188,17 @@ private slots:
         QVERIFY(run.inertia() < 1e-4);
     }
 
-    void autoTakesAfkMc2ForLargeK() {
-        const Sample data = uniformRows(1100, 1, 8);
-        const auto seeds = [&](int k, Init init) {
-            return referenceRun(data.matrix(), {.k = k, .init = init, .maxIterations = 1})
-                .last.centroids;
-        };
-        QVERIFY(seeds(1024, Init::Auto) == seeds(1024, Init::KMeansPlusPlus));
-        QVERIFY(seeds(1025, Init::Auto) == seeds(1025, Init::AfkMc2));
+    void autoOfFormat1IsKMeansPlusPlusOrForLargeKAfkMc2() {
+        QCOMPARE(asInFormat1({.k = 1024}).init, Init::KMeansPlusPlus);
+        QCOMPARE(asInFormat1({.k = 1025}).init, Init::AfkMc2);
+        QCOMPARE(asInFormat1({.k = 1025, .init = Init::Random}).init, Init::Random);
     }
 
     void anOutlierDoesNotBlindKMeansPlusPlus() {
         Sample data = blobRows(400, 3, 6, 1e-3F, 6);
         data.values[0] = 1e30F;
-        const Run run = referenceRun(data.matrix(), {.k = 7, .maxIterations = 1});
+        const Run run =
+            referenceRun(data.matrix(), {.k = 7, .init = Init::KMeansPlusPlus, .maxIterations = 1});
         QVERIFY(run.inertia() < 0.01);
     }
 

@@ -1,5 +1,5 @@
 #include "core/kmeans/Options.h"
-#include "core/data/Error.h"
+#include "core/base/Error.h"
 #include "tests/support/Suites.h"
 
 #include <QTest>
@@ -9,6 +9,15 @@ using namespace lloydscope;
 class OptionsTest : public QObject {
     Q_OBJECT
 private slots:
+    void aFrontEndSpellsTheOptionThatHelps() {
+        const std::string message = "Give more ⟦option sample⟧ or other rows" +
+                                    optionHint({"where", "a b>1"}) + ". ⟦option unfinished";
+        const auto spell = [](const OptionHint& hint) { return hint.option + '=' + hint.value; };
+        QCOMPARE(spellHints(message, spell),
+                 "Give more (sample=) or other rows (where=a b>1). ⟦option unfinished");
+        QCOMPARE(withoutHints(message), "Give more or other rows. ⟦option unfinished");
+    }
+
     void everyOptionSurvivesAsText() {
         const Options original{.k = 1000000,
                                .seed = ~0ULL,

@@ -3,5 +3,5 @@ find_package(TBB REQUIRED)
 
 lloydscope_test_program(lloydscope-test-prepare
   SOURCES LoadDatasetTest.cpp ProjectionTest.cpp RecipeTest.cpp RowStepsTest.cpp
-  LIBRARIES Lloydscope::analysis Lloydscope::prepare hwy::hwy TBB::tbb
+  LIBRARIES Lloydscope::raster Lloydscope::prepare hwy::hwy TBB::tbb
   SUITES LoadDatasetTest ProjectionTest RecipeTest RowStepsTest)

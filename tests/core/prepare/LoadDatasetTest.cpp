@@ -10,8 +10,7 @@ using namespace lloydscope::test;
 namespace {
 
 std::vector<double> sourceValues(const Dataset& dataset) {
-    const Matrix matrix = dataset.matrix.view();
-    return dataset.info.inSourceUnits({matrix.values, std::size_t(matrix.size())});
+    return dataset.info.inSourceUnits(dataset.matrix);
 }
 
 } // namespace
@@ -110,6 +109,18 @@ private slots:
         ListSource huge({}, 1000);
         huge.shape.rows = 1'000'000'000'000;
         VERIFY_REFUSES(huge.load(), "/X in a.h5 needs 4.0 PB of memory");
+    }
+
+    void keepsWhatTheSameStepsLearnedEarlier() {
+        ListSource source({1, 3}, 1);
+        Recipe recipe;
+        recipe.prepare = "standardize";
+        Preparation earlier = source.load(recipe).info.preparation;
+        earlier.steps.at(0).arrays.at("deviation") = {4};
+        Monitor monitor;
+        QCOMPARE(loadDataset(source, recipe, monitor, &earlier).matrix.at(1, 0), 0.25);
+        recipe.prepare = "standardize,clip:10";
+        QCOMPARE(loadDataset(source, recipe, monitor, &earlier).matrix.at(1, 0), 1.0);
     }
 
     void stopsReadingOnCancel() {

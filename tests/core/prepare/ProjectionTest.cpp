@@ -1,7 +1,7 @@
-#include "core/analysis/ProjectRows.h"
-#include "core/data/RowSample.h"
+#include "core/matrix/Matrix.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/Pca.h"
+#include "core/raster/Placement.h"
 #include "tests/core/prepare/ListSource.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Samples.h"
@@ -41,7 +41,7 @@ class ProjectionTest : public QObject {
     }
 
     static Dataset datasetOf(const Sample& sample) {
-        Dataset dataset{{}, HostMatrix(sample.values, sample.columns), {}};
+        Dataset dataset{{}, HostMatrix(sample.matrix()), {}};
         dataset.info.shift.assign(sample.columns, 0);
         return dataset;
     }
@@ -174,8 +174,9 @@ private slots:
         const PointCloud sample = samplePoints(cloud, 1000);
         QCOMPARE(sample.size(), 1000);
         for (std::int64_t point = 0; point < sample.size(); ++point) {
-            QVERIFY(std::ranges::equal(projection.apply(dataset.matrix.row(sample.row(point))),
-                                       std::span(sample.coordinates).subspan(3 * point, 3)));
+            QVERIFY(
+                std::ranges::equal(projection.apply(dataset.matrix.row<float>(sample.row(point))),
+                                   std::span(sample.coordinates).subspan(3 * point, 3)));
         }
     }
 

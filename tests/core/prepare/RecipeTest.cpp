@@ -1,6 +1,6 @@
-#include "core/prepare/ColumnChoice.h"
 #include "core/prepare/Kernels.h"
-#include "core/prepare/TakeOverview.h"
+#include "core/prepare/Preview.h"
+#include "core/prepare/Selection.h"
 #include "tests/core/prepare/ListSource.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Suites.h"
@@ -142,9 +142,9 @@ private slots:
                 const Dataset replayed = other.replay(fitted.info);
                 QCOMPARE(replayed.info.columnName(1), fitted.info.columnName(1));
                 for (int row = 0; row < 60; ++row) {
-                    const float* values = fitted.matrix.row(row);
+                    const float* values = fitted.matrix.row<float>(row);
                     QVERIFY(std::equal(values, values + fitted.matrix.columns(),
-                                       replayed.matrix.row(59 - row)));
+                                       replayed.matrix.row<float>(59 - row)));
                 }
                 QCOMPARE(other.replay(replayed.info).info.contentHash, replayed.info.contentHash);
             }
@@ -161,7 +161,7 @@ private slots:
         QCOMPARE(source.replay(model, "0>5000001").info.rowsFiltered, 2);
         ListSource floats({5e6 + 2}, 1);
         floats.exact = true;
-        QCOMPARE(floats.replay(model).matrix.row(0)[0] + model.shift[0], 5e6 + 2);
+        QCOMPARE(floats.replay(model).matrix.row<float>(0)[0] + model.shift[0], 5e6 + 2);
     }
 
     void replayRefusesADamagedModel() {

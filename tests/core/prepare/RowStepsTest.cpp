@@ -1,4 +1,4 @@
-#include "core/prepare/RowSteps.h"
+#include "core/prepare/Steps.h"
 
 #include "tests/core/prepare/ListSource.h"
 #include "tests/support/Suites.h"
@@ -28,9 +28,9 @@ class RowStepsTest : public QObject {
             const DatasetInfo info = source.load(recipe).info;
             RowSteps steps(info);
             std::vector<double> found;
-            const auto collect = [&](prepare::Slice& slice) {
-                slice.makeDense(std::vector<double>(slice.width));
-                found.insert(found.end(), slice.values.begin(), slice.values.end());
+            const auto collect = [&](RowBatch& batch) {
+                batch.makeDense(std::vector<double>(batch.width));
+                found.insert(found.end(), batch.values.begin(), batch.values.end());
             };
             Monitor monitor;
             QCOMPARE(steps.read(source, info, monitor, collect), exempt.empty());

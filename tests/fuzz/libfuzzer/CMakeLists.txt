@@ -12,18 +12,14 @@ add_compile_options(-O1 -gline-tables-only -ffp-contract=off -D_GLIBCXX_ASSERTIO
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-function(lloydscope_core_library name)
-  add_library(lloydscope_${name} STATIC ${ARGN})
-  add_library(Lloydscope::${name} ALIAS lloydscope_${name})
-  target_include_directories(lloydscope_${name} PUBLIC ${root})
-  target_precompile_headers(lloydscope_${name} PRIVATE <algorithm> <chrono> <cmath> <filesystem>
-    <format> <functional> <map> <memory> <mutex> <optional> <span> <vector>)
-endfunction()
+include(${root}/cmake/CoreLibrary.cmake)
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
 
 # The environment's iconv.h comes before the C library's, which clang's test would find.
 set(Iconv_IS_BUILT_IN FALSE)
 
-foreach(layer data kmeans io)
+foreach(layer base matrix kmeans sources store)
   add_subdirectory(${root}/core/${layer} core/${layer})
 endforeach()
 add_subdirectory(.. targets)
