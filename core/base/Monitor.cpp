@@ -16,6 +16,10 @@ std::string_view phaseName(Phase phase) {
         return "Improving";
     case Phase::Scoring:
         return "Scoring";
+    case Phase::Searching:
+        return "Searching";
+    case Phase::Mapping:
+        return "Mapping";
     case Phase::Uploading:
         return "Uploading";
     case Phase::Seeding:

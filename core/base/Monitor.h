@@ -17,6 +17,8 @@ enum class Phase {
     Iterating,
     Improving,
     Scoring,
+    Searching,
+    Mapping,
     Writing
 };
 

@@ -23,6 +23,7 @@
 
 #include "core/cpu/kernels/Bounds-inl.h"
 #include "core/cpu/kernels/Distances-inl.h"
+#include "core/cpu/kernels/Pairs-inl.h"
 #include "core/cpu/kernels/Quantise-inl.h"
 #include "core/cpu/kernels/Scan-inl.h"
 #include "core/cpu/kernels/Sums-inl.h"
@@ -43,6 +44,7 @@ const Kernels* kernelTable() {
                                .scanAll = scanAll,
                                .scanGroup = scanGroup,
                                .listWithinReach = listWithinReach,
+                               .listPairs = listPairs,
                                .rankRows = rankRows,
                                .directSquares = directSquares,
                                .exactDistances = exactDistances};

@@ -110,6 +110,14 @@ struct RowLists {
 
 using RowList = std::span<const std::int32_t>;
 
+constexpr int mostPairedPoints = 256;
+
+/// Pairs of a row and a point. Both arrays have room for all that may come, and mostLanes more.
+struct PairList {
+    std::int32_t* rows = nullptr;
+    std::int32_t* points = nullptr;
+};
+
 /// The kernels for one instruction set. Any thread may call them. Their matrices are float32.
 struct Kernels {
     const char* target;
@@ -147,6 +155,10 @@ struct Kernels {
     /// Lists for each point those of the first `rows` rows that it may be within `reaches` of.
     void (*listWithinReach)(const ScreenView& screen, int rows, int points, const float* reaches,
                             std::int32_t* panels, const RowLists& out);
+    /// Lists the pairs of a listed row and a point from `begin` on that may lie within the reach of
+    /// either, and returns their number. There are at most mostPairedPoints points.
+    int (*listPairs)(const ScreenView& screen, RowList rows, const float* rowReaches, int begin,
+                     std::span<const float> pointReaches, std::int32_t* panel, const PairList& out);
 
     /// A RowRanker.
     void (*rankRows)(const std::int16_t* rows, const SketchPoints& points, std::span<RowRank> ranks,

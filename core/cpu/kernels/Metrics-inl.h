@@ -54,6 +54,15 @@ struct DirectMetric {
     static HWY_INLINE Floats greatestSquare(Ints key, const std::int32_t* /*rowTerms*/) {
         return hn::BitCast(floats, key);
     }
+
+    /// An int32 that can be compared between rows, and the greatest that a pair can have whose
+    /// leastSquare() is at most `square`.
+    static HWY_INLINE Ints rank(Ints key, const std::int32_t* /*rowTerms*/) { return key; }
+
+    static HWY_INLINE Ints greatestRank(Floats square) {
+        const auto isFinite = hn::RebindMask(ints, hn::Lt(square, hn::Set(floats, FLT_MAX)));
+        return hn::IfThenElse(isFinite, hn::BitCast(ints, square), hn::Set(ints, INT_MAX));
+    }
 };
 
 /// The same for rows of more than stretchLength columns.
@@ -112,6 +121,13 @@ struct IntegerMetric {
                               hn::Set(floats, infinity),
                               hn::ConvertTo(floats, hn::Add(hn::Add(key, term), hn::Set(ints, 1))));
     }
+
+    static HWY_INLINE Ints rank(Ints key, const std::int32_t* rowTerms) {
+        return hn::Add(key, hn::Load(ints, rowTerms));
+    }
+
+    /// The conversion saturates.
+    static HWY_INLINE Ints greatestRank(Floats square) { return hn::ConvertTo(ints, square); }
 };
 
 template <class Metric>

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/base/Parallel.h"
+#include "core/matrix/Matrix.h"
+
+#include <numeric>
+
+// A coarse k-means that sorts rows into cells, for a search to go by. The matrices are float32 or
+// float64. The functions throw Cancelled or Error.
+namespace lloydscope {
+
+/// Smaller cells would not fill the screen's panels, and more would cost more than their rows.
+int cellCount(std::int64_t rows);
+
+/// From a quick run on a sample, and so the same everywhere.
+HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monitor& monitor);
+
+/// Each row's nearest centroid, exactly.
+std::vector<std::int32_t> nearestCells(const Matrix& rows, const Matrix& centroids,
+                                       Workers& workers, Monitor& monitor);
+
+/// Rows or queries in the order of their cells, and ascending within each.
+struct ByCell {
+    /// `cellOf` gives a cell, or -1 to leave one out.
+    ByCell(std::int64_t count, std::int64_t cells, const auto& cellOf) : starts(cells + 1) {
+        for (std::int64_t member = 0; member < count; ++member) {
+            if (const int cell = cellOf(member); cell >= 0)
+                ++starts[cell + 1];
+        }
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        members.resize(starts.back());
+        std::vector<int> next = starts;
+        for (std::int32_t member = 0; member < count; ++member) {
+            if (const int cell = cellOf(member); cell >= 0)
+                members[next[cell]++] = member;
+        }
+    }
+
+    int cells() const { return int(starts.size()) - 1; }
+    std::span<const std::int32_t> of(int cell) const {
+        return std::span(members).subspan(starts[cell], starts[cell + 1] - starts[cell]);
+    }
+
+    std::vector<int> starts;
+    std::vector<std::int32_t> members;
+};
+
+/// The rows by their `labels`. Of equal rows it lists only the first `copies`.
+ByCell withoutSurplus(const Matrix& rows, std::vector<std::int32_t> labels, std::int64_t cells,
+                      int copies, Workers& workers, Monitor& monitor);
+
+} // namespace lloydscope
