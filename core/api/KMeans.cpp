@@ -16,12 +16,6 @@ constexpr std::array<std::string_view, 13> publicOptions{
     "seed",   "init",   "tolerance", "max-iterations", "restarts",         "refine", "balanced",
     "sample", "engine", "threads",   "device",         "gpu-memory-limit", "quick"};
 
-void setOption(Options& options, std::string_view name, std::string_view value) try {
-    optionSpec(name).set(options, value);
-} catch (const Error& error) {
-    throw KMeansError(api::withOptionNames(error.what()));
-}
-
 } // namespace
 
 struct Clustering::State {
@@ -78,15 +72,13 @@ struct KMeans::State {
 
 KMeans::KMeans(int k) {
     auto state = std::make_shared<State>();
-    setOption(state->options, "k", std::to_string(k));
+    api::setOption(state->options, "k", std::to_string(k), std::array{std::string_view("k")});
     m_state = std::move(state);
 }
 
 KMeans& KMeans::set(std::string_view option, std::string_view value) {
-    if (std::ranges::find(publicOptions, option) == publicOptions.end())
-        throw KMeansError(formatText("There is no option '{}' to set.", option));
     auto state = std::make_shared<State>(*m_state);
-    setOption(state->options, option, value);
+    api::setOption(state->options, option, value, publicOptions);
     m_state = std::move(state);
     return *this;
 }
@@ -108,26 +100,30 @@ KMeans& KMeans::onProgress(ProgressCallback callback) {
 Clustering KMeans::cluster(const RowView& rows, const std::vector<float>& seeds) const {
     // The callback may change this object.
     const std::shared_ptr<const State> state = m_state;
+    Run run;
     const auto work = [&](Monitor& monitor, const IterationListener& listener) {
         const api::CallerRows given(rows, state->options);
-        return lloydscope::cluster(given.matrix(), given.options(), monitor,
-                                   std::vector<double>(seeds.begin(), seeds.end()), listener);
+        run = lloydscope::cluster(given.matrix(), given.options(), monitor,
+                                  std::vector<double>(seeds.begin(), seeds.end()), listener);
     };
-    return Clustering(std::make_shared<Clustering::State>(api::supervise(work, state->callback)));
+    api::supervise(work, state->callback);
+    return Clustering(std::make_shared<Clustering::State>(std::move(run)));
 }
 
 Clustering KMeans::assign(const RowView& rows, const std::vector<float>& centroids) const {
     const std::shared_ptr<const State> state = m_state;
+    Run run;
     const auto work = [&](Monitor& monitor, const IterationListener& /*listener*/) {
         const api::CallerRows given(rows, state->options);
         if (std::ssize(centroids) != std::int64_t(state->options.k) * rows.columns) {
             throw Error(formatText("The centroids hold {} values, and not K x columns = {} x {}.",
                                    centroids.size(), state->options.k, rows.columns));
         }
-        return assignRows(given.matrix(), std::vector<double>(centroids.begin(), centroids.end()),
-                          given.options(), monitor);
+        run = assignRows(given.matrix(), std::vector<double>(centroids.begin(), centroids.end()),
+                         given.options(), monitor);
     };
-    return Clustering(std::make_shared<Clustering::State>(api::supervise(work, state->callback)));
+    api::supervise(work, state->callback);
+    return Clustering(std::make_shared<Clustering::State>(std::move(run)));
 }
 
 } // namespace lloydscope

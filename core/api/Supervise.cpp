@@ -1,7 +1,9 @@
 #include "core/api/Supervise.h"
 
 #include "core/base/Error.h"
+#include "core/base/Text.h"
 
+#include <algorithm>
 #include <cfenv>
 #include <future>
 
@@ -11,8 +13,8 @@ namespace {
 constexpr std::chrono::milliseconds callbackInterval(20);
 
 /// Lets only the public exceptions out.
-template <typename Iteration>
-auto translated(const Iteration& step) try {
+template <typename Step>
+auto translated(const Step& step) try {
     return step();
 } catch (const Cancelled& cancelled) {
     throw KMeansCancelled(cancelled.what());
@@ -30,7 +32,14 @@ std::string withOptionNames(std::string_view message) {
     });
 }
 
-Run supervise(const Work& work, const KMeans::ProgressCallback& callback) {
+void setOption(Options& options, std::string_view name, std::string_view value,
+               std::span<const std::string_view> allowed) {
+    if (std::ranges::count(allowed, name) == 0)
+        throw KMeansError(formatText("There is no option '{}' to set.", name));
+    translated([&] { optionSpec(name).set(options, value); });
+}
+
+void supervise(const Work& work, const KMeans::ProgressCallback& callback) {
     std::mutex mutex;
     KMeansProgress progress{phaseName(Phase::Preparing)};
     Monitor monitor([&](Phase phase, double fraction) {
@@ -49,10 +58,10 @@ Run supervise(const Work& work, const KMeans::ProgressCallback& callback) {
     if (callback && !callback(latest()))
         throw KMeansCancelled(Cancelled().what());
     // Its destructor waits for the thread.
-    std::future<Run> run = translated([&] {
+    std::future<void> run = translated([&] {
         return std::async(std::launch::async, [&] {
             std::fesetenv(FE_DFL_ENV);
-            return work(monitor, callback ? count : IterationListener());
+            work(monitor, callback ? count : IterationListener());
         });
     });
     try {
@@ -65,7 +74,7 @@ Run supervise(const Work& work, const KMeans::ProgressCallback& callback) {
         monitor.abandon();
         throw;
     }
-    return translated([&] { return run.get(); });
+    translated([&] { run.get(); });
 }
 
 } // namespace lloydscope::api

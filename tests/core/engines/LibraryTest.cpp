@@ -67,6 +67,26 @@ private slots:
         QVERIFY(found.warnings().empty());
     }
 
+    void neighboursAreWhatArithmeticSays() {
+        const float values[] = {0, 0, 3, 4, 0, 1, 6, 8};
+        const NeighbourLists own = NeighbourSearch(2).set("threads", "1").find({values, 4, 2});
+        QCOMPARE(own.count, 2);
+        QCOMPARE(own.indices, (std::vector<std::int64_t>{2, 1, 2, 0, 0, 1, 1, 2}));
+        QCOMPARE(own.distances[1], 5.0);
+        const NeighbourLists others = NeighbourSearch(1).find({values, 3, 2}, {values + 6, 1, 2});
+        QVERIFY(others.indices == std::vector<std::int64_t>{1} &&
+                others.distances == std::vector{5.0});
+
+        VERIFY_SAYS(errorOf<KMeansError>([] { NeighbourSearch(257); }), "from 1 to 256");
+        VERIFY_SAYS(errorOf<KMeansError>([] { NeighbourSearch(1).set("seed", "1"); }),
+                    "no option 'seed'");
+        VERIFY_SAYS(errorOf<KMeansError>([&] { NeighbourSearch(4).find({values, 4, 2}); }),
+                    "at most 3 neighbours");
+        const auto refuse = [](const KMeansProgress&) { return false; };
+        QVERIFY_THROWS_EXCEPTION(KMeansCancelled,
+                                 NeighbourSearch(1).onProgress(refuse).find({values, 4, 2}));
+    }
+
     void everyOptionReachesTheRun() {
         const Sample data = uniformRows(600, 3, 1);
         const std::pair<KMeans, Options> cases[] = {

@@ -129,6 +129,38 @@ private:
     std::shared_ptr<const State> m_state;
 };
 
+/// Each query's nearest rows, in host memory: `count` for each, nearest first, and of equals the
+/// lowest.
+struct NeighbourLists {
+    int count = 0;
+    std::vector<std::int64_t> indices;
+    /// Euclidean and not squared, from sums in float64.
+    std::vector<double> distances;
+};
+
+/// The settings for an exact search for neighbours. It is copied and shared as KMeans is.
+class NeighbourSearch {
+public:
+    /// Throws KMeansError unless `count` is from 1 to 256.
+    explicit NeighbourSearch(int count);
+    NeighbourSearch(const NeighbourSearch&) = default;
+    NeighbourSearch& operator=(const NeighbourSearch&) = default;
+
+    /// As KMeans::set(), for the options engine and threads.
+    NeighbourSearch& set(std::string_view option, std::string_view value);
+    NeighbourSearch& onProgress(KMeans::ProgressCallback callback);
+
+    /// Each row's nearest other rows. Weights do not count. Throws KMeansCancelled or KMeansError.
+    NeighbourLists find(const RowView& rows) const;
+    /// The nearest of `rows` for each of the `queries`.
+    NeighbourLists find(const RowView& rows, const RowView& queries) const;
+
+private:
+    struct State;
+
+    std::shared_ptr<const State> m_state;
+};
+
 } // namespace v1
 } // namespace lloydscope
 
