@@ -3,6 +3,8 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/kmeans/Sweep.h"
+#include "core/neighbours/Map.h"
+#include "core/neighbours/Neighbours.h"
 #include "core/prepare/LoadDataset.h"
 
 #include <CLI/CLI.hpp>
@@ -203,6 +205,9 @@ CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
                           "The name of the new column in a copy of the source. Default: cluster.")
               ->option_text("NAME")
               ->check(requireText),
+          command.add_flag("--map", output.makesMap,
+                           "Lay out the rows on a map too, if the run has none. It goes into a run "
+                           "file, into AnnData's obsm, or becomes the points of a VTP file."),
           addForce(command, output.rules.force)})
         option->needs(file)->group("Output");
     return file;
@@ -311,6 +316,58 @@ CLI::App* addSweep(CLI::App& program, SweepRequest& request, Arguments& argument
     return command;
 }
 
+/// What knn and map have in common.
+void addGraphOptions(CLI::App& command, DataRequest& data, ExportRequest& output,
+                     const std::string& outputHelp, Arguments& arguments) {
+    addSource(command, data.source);
+    addRowChoice(command, data.rows);
+    addJson(command, arguments.json);
+    for (const RecipePart& part : recipeTable())
+        addRecipePart(command, part, data.recipe);
+    command.add_option("-o,--output", output.file, outputHelp)
+        ->type_name("OUT")
+        ->required()
+        ->check(requireText)
+        ->group("Output");
+    addForce(command, output.rules.force)->group("Output");
+}
+
+CLI::App* addKnn(CLI::App& program, NeighboursRequest& request, Arguments& arguments) {
+    CLI::App* command = program.add_subcommand("knn", "Find each row's nearest rows, exactly.");
+    command
+        ->add_option("-n,--neighbours,--neighbors", request.count,
+                     "How many for each row, up to 256. Default: 15.")
+        ->option_text("N");
+    addFileAndPath(*command, "--queries", request.queries,
+                   "Find the neighbours of these rows instead, prepared as FILE's are.")
+        ->option_text("FILE[:PATH]");
+    addGraphOptions(*command, request.data, request.output,
+                    "The HDF5 file to write, with /indices and /distances.", arguments);
+    for (const char* name : {"engine", "threads"})
+        addRunOption(*command, optionSpec(name), request.options);
+    return command;
+}
+
+CLI::App* addMap(CLI::App& program, MapRequest& request, Arguments& arguments) {
+    CLI::App* command = program.add_subcommand(
+        "map", "Lay the rows out in 2-D or 3-D as UMAP does, so that neighbours lie together.");
+    command
+        ->add_option("-n,--neighbours,--neighbors", request.map.neighbours,
+                     "The rows of a neighbourhood, from 2 to 256. More keep more of the large "
+                     "structure, and fewer more detail. Default: 15.")
+        ->option_text("N");
+    command
+        ->add_option("--min-distance,--min-dist", request.map.minDistance,
+                     "From 0 to 1. The less, the more tightly neighbours are packed. Default: 0.1.")
+        ->option_text("X");
+    command->add_option("--dimensions", request.map.dimensions, "Default: 2.")->option_text("2|3");
+    addGraphOptions(*command, request.data, request.output, "The .npy, .csv or .tsv file to write.",
+                    arguments);
+    for (const char* name : {"seed", "threads"})
+        addRunOption(*command, optionSpec(name), request.options);
+    return command;
+}
+
 CLI::App* addExport(CLI::App& program, ExportRunRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand("export", "Write a saved run in another format.");
     command->add_option("RUN", request.run.file, "A run file.")->required()->type_name("");
@@ -373,6 +430,19 @@ CompareRequest checked(const CompareRequest& request, const CLI::App& command) {
     return request;
 }
 
+NeighboursRequest checked(const NeighboursRequest& request) {
+    checkSpelling(request.data.recipe);
+    validateNeighbourCount(request.count, Neighbours::mostRows, true);
+    return request;
+}
+
+MapRequest checked(MapRequest request) {
+    checkSpelling(request.data.recipe);
+    request.map.seed = request.options.seed;
+    validate(request.map);
+    return request;
+}
+
 ClusterRequest checked(ClusterRequest request, const CLI::App& command) {
     checkSpelling(request.data.recipe);
     const bool hasK = command.count("-k") > 0;
@@ -400,6 +470,8 @@ Arguments parseArguments(int argc, const char* const* argv) {
     ClusterRequest cluster;
     AssignRequest assign;
     SweepRequest sweep;
+    NeighboursRequest knn;
+    MapRequest map;
     ExportRunRequest exportRun;
     CompareRequest compare;
     const CLI::App* listCommand = addList(program, list, arguments);
@@ -407,6 +479,8 @@ Arguments parseArguments(int argc, const char* const* argv) {
     const CLI::App* clusterCommand = addCluster(program, cluster, arguments);
     const CLI::App* assignCommand = addAssign(program, assign, arguments);
     const CLI::App* sweepCommand = addSweep(program, sweep, arguments);
+    const CLI::App* knnCommand = addKnn(program, knn, arguments);
+    const CLI::App* mapCommand = addMap(program, map, arguments);
     const CLI::App* exportCommand = addExport(program, exportRun, arguments);
     const CLI::App* compareCommand = addCompare(program, compare, arguments);
     program.footer("Example: lloydscope-cli cluster cells.h5ad --dataset /X -k 10 -o run.h5\n"
@@ -415,8 +489,8 @@ Arguments parseArguments(int argc, const char* const* argv) {
     try {
         program.parse(argc, argv);
         if (program.get_subcommands().empty()) {
-            throw UsageError(
-                "Name a subcommand: list, preview, cluster, assign, sweep, compare or export.");
+            throw UsageError("Name a subcommand: list, preview, cluster, assign, sweep, knn, map, "
+                             "compare or export.");
         }
         const CLI::App* command = program.get_subcommands().front();
         arguments.subcommand = command->get_name();
@@ -435,6 +509,10 @@ Arguments parseArguments(int argc, const char* const* argv) {
             arguments.request = assign;
         else if (command == sweepCommand)
             arguments.request = sweep;
+        else if (command == knnCommand)
+            arguments.request = checked(knn);
+        else if (command == mapCommand)
+            arguments.request = checked(map);
         else if (command == exportCommand)
             arguments.request = exportRun;
         else if (command == compareCommand)

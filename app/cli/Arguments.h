@@ -32,7 +32,7 @@ struct PreviewRequest {
 struct Arguments {
     std::string subcommand; ///< Empty for a TextRequest.
     std::variant<TextRequest, ListRequest, PreviewRequest, ClusterRequest, AssignRequest,
-                 SweepRequest, ExportRunRequest, CompareRequest>
+                 SweepRequest, NeighboursRequest, MapRequest, ExportRunRequest, CompareRequest>
         request;
     std::int64_t memoryLimit = 0; ///< In bytes; 0 for what is free.
     bool namesDevice = false;

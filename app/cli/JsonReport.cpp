@@ -198,6 +198,32 @@ std::string jsonReport(const SweepOutcome& outcome) {
                    {"seconds", {{"read", outcome.readSeconds}, {"sweep", outcome.sweepSeconds}}}});
 }
 
+std::string jsonReport(const GraphOutcome& outcome) {
+    Json report{{"file", outcome.dataset.source.file},
+                {"dataset", outcome.dataset.source.dataset},
+                {"rows", outcome.dataset.source.rows},
+                {"columns", outcome.dataset.columns()},
+                {"rows_left_out", outcome.dataset.rowsLeftOut.size()},
+                {"recipe", partsOf(outcome.dataset.recipe)},
+                {"reason", textOrNull(outcome.recipeReason)},
+                {"neighbours", outcome.neighbours},
+                {"output", outcome.outputFile},
+                {"warnings", spelledWarnings(outcome.warnings)},
+                {"seconds",
+                 {{"read", outcome.readSeconds},
+                  {"compute", outcome.computeSeconds},
+                  {"write", outcome.writeSeconds}}}};
+    if (const auto& map = outcome.map) {
+        report.update({{"min_distance", map->options.minDistance},
+                       {"dimensions", map->options.dimensions},
+                       {"seed", map->options.seed},
+                       {"note", textOrNull(map->note)}});
+    } else {
+        report["queries"] = outcome.queries;
+    }
+    return asLine(report);
+}
+
 std::string jsonReport(const CompareOutcome& outcome) {
     const CrossTable& table = outcome.table;
     const auto side = [](const Compared& compared, const std::vector<std::int64_t>& totals) {

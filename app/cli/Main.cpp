@@ -175,6 +175,10 @@ ExitStatus serve(const Arguments& arguments, Processes& processes, Console& cons
         report(runPreview(preview->source, preview->headRows, context));
     } else if (const auto* sweep = std::get_if<SweepRequest>(request)) {
         report(runSweep(*sweep, context));
+    } else if (const auto* knn = std::get_if<NeighboursRequest>(request)) {
+        report(runNeighbours(*knn, context), knn->output.file);
+    } else if (const auto* map = std::get_if<MapRequest>(request)) {
+        report(runMap(*map, context), map->output.file);
     } else if (const auto* exportRun = std::get_if<ExportRunRequest>(request)) {
         report(runExport(*exportRun, context), exportRun->output.file);
     } else if (const auto* compare = std::get_if<CompareRequest>(request)) {

@@ -9,6 +9,7 @@ std::string textReport(const Catalogue& catalogue);
 std::string textReport(const RunOutcome& outcome);
 std::string textReport(const PreviewOutcome& outcome);
 std::string textReport(const SweepOutcome& outcome);
+std::string textReport(const GraphOutcome& outcome);
 std::string textReport(const CompareOutcome& outcome);
 std::string textReport(const ExportOutcome& outcome);
 
@@ -18,6 +19,7 @@ std::string jsonReport(const Catalogue& catalogue);
 std::string jsonReport(const RunOutcome& outcome);
 std::string jsonReport(const PreviewOutcome& outcome);
 std::string jsonReport(const SweepOutcome& outcome);
+std::string jsonReport(const GraphOutcome& outcome);
 std::string jsonReport(const CompareOutcome& outcome);
 std::string jsonReport(const ExportOutcome& outcome);
 

@@ -41,6 +41,16 @@ std::string recipeLines(const Recipe& recipe, const std::string& reason) {
            (reason.empty() ? "" : captioned("", reason));
 }
 
+std::string dataLines(const DatasetInfo& dataset, const std::string& recipeReason) {
+    std::string shape =
+        formatCount(dataset.source.rows, "row") + " of " + formatCount(dataset.columns(), "column");
+    if (!dataset.rowsLeftOut.empty())
+        shape += ", " + formatCount(std::ssize(dataset.rowsLeftOut), "row") + " left out";
+    return captioned("Data", dataset.source.title()) +
+           (dataset.recipe.within ? captioned("Within", dataset.recipe.within.title) : "") +
+           recipeLines(dataset.recipe, recipeReason) + captioned("Shape", shape);
+}
+
 Line describe(const CatalogueEntry& entry) {
     std::string shape;
     for (const std::int64_t length : entry.shape)
@@ -212,21 +222,11 @@ std::string textReport(const Catalogue& catalogue) {
 }
 
 std::string textReport(const RunOutcome& outcome) {
-    const DatasetInfo& dataset = outcome.dataset->info;
     const Run& run = *outcome.run;
-    std::string text;
+    std::string text = dataLines(outcome.dataset->info, outcome.recipeReason);
     const auto add = [&](std::string_view caption, const std::string& value) {
         text += captioned(caption, value);
     };
-    std::string shape =
-        formatCount(dataset.source.rows, "row") + " of " + formatCount(dataset.columns(), "column");
-    if (!dataset.rowsLeftOut.empty())
-        shape += ", " + formatCount(std::ssize(dataset.rowsLeftOut), "row") + " left out";
-    add("Data", dataset.source.title());
-    if (dataset.recipe.within)
-        add("Within", dataset.recipe.within.title);
-    text += recipeLines(dataset.recipe, outcome.recipeReason);
-    add("Shape", shape);
     add("Engine", run.engine + " (" + run.device + ')');
     if (!run.plan.empty())
         add("Plan", run.plan);
@@ -292,6 +292,25 @@ std::string textReport(const SweepOutcome& outcome) {
                                           "and the same other options.\n",
                                           *suggested)
                              : "None of these K has a silhouette, so there is no suggestion.\n");
+}
+
+std::string textReport(const GraphOutcome& outcome) {
+    std::string text = dataLines(outcome.dataset, outcome.recipeReason);
+    if (const auto& map = outcome.map) {
+        text +=
+            captioned("Map", formatText("{}-D, neighbourhoods of {}, minimum distance {}, seed {}",
+                                        map->options.dimensions, map->options.neighbours,
+                                        map->options.minDistance, map->options.seed));
+        text += map->note.empty() ? "" : captioned("", map->note);
+    } else {
+        text += captioned("Found", formatCount(outcome.neighbours, "exact neighbour") +
+                                       " for each of " + formatCount(outcome.queries, "row"));
+    }
+    return text +
+           captioned("Seconds",
+                     formatText("read {:.3f}, compute {:.3f}, write {:.3f}", outcome.readSeconds,
+                                outcome.computeSeconds, outcome.writeSeconds)) +
+           captioned("Output", outcome.outputFile);
 }
 
 std::string textReport(const CompareOutcome& outcome) {

@@ -202,7 +202,8 @@ bool isSmall(const SourcePreview& source) {
 OpenData readData(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
                   const DatasetInfo* model, Monitor& monitor) {
     OpenData data = projectData(
-        prepareInMemory(*openRows(source->address, monitor), recipe, model, monitor), monitor);
+        prepareInMemory(*openRows(source->address, monitor), recipe, model, openRows, monitor),
+        monitor);
     data.source = source;
     data.isReplayed = model != nullptr;
     return data;

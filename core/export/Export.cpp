@@ -25,6 +25,7 @@ void writeRunExport(ExportJob& job) {
         job.tryDistances();
         job.attempt("the cluster means", [&] { job.fetchMeans(); });
     }
+    job.optionalMap();
     PointCloud preview;
     if (!result.sparesSource || result.cloud)
         job.attempt("the preview", [&] { preview = job.project(previewPoints); });
@@ -37,6 +38,7 @@ ExportFormat runFileFormat() {
             .label = "Run file (HDF5)",
             .help = "The run with its history, names and means.",
             .extensions = {".h5", ".hdf5", ".hdf"},
+            .holdsMap = true,
             .holdsRun = true,
             .write = writeRunExport};
 }
@@ -64,9 +66,10 @@ std::string endingsFor(const SourceInfo& source) {
 
 std::span<const ExportFormat> exportFormats() {
     using namespace formats;
-    static const std::array all{
-        runFileFormat(), annDataFormat(),  tableFormat(), labelsFormat(),   centroidsFormat(),
-        meansFormat(),   labelMapFormat(), npyFormat(),   polyDataFormat(), clusterRowsFormat()};
+    static const std::array all{runFileFormat(),  annDataFormat(),    tableFormat(),
+                                labelsFormat(),   centroidsFormat(),  meansFormat(),
+                                labelMapFormat(), npyFormat(),        mapFormat(),
+                                polyDataFormat(), clusterRowsFormat()};
     return all;
 }
 
@@ -131,6 +134,11 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
         refuse(request, "The format '" + format.name +
                             "' adds no column to a copy of the source. Leave out its name ⟦option "
                             "label-column⟧.");
+    }
+    if (!format.holdsMap && request.makesMap) {
+        refuse(request, "The format '" + format.name +
+                            "' holds no map. Leave that out ⟦option map⟧, or write it by itself "
+                            "⟦option format map⟧.");
     }
     if (format.columnObjection != nullptr) {
         if (const std::string objection = format.columnObjection(request.column);

@@ -23,6 +23,8 @@ struct ExportFormat {
     std::string (*objection)(const SourceInfo&) = [](const SourceInfo&) { return std::string(); };
     bool takesCluster = false;
     bool takesColumn = false;
+    /// Whether the result's map goes into the file.
+    bool holdsMap = false;
     /// Whether the file is a run file, which can be opened again and has the history.
     bool holdsRun = false;
     /// Whether the clusters' names are in the file.
@@ -47,6 +49,8 @@ struct ExportRequest {
     std::optional<int> cluster = {};
     /// The name of the new column. If empty, "cluster", numbered if that is taken.
     std::string column = {};
+    /// Whether to lay out a map if the result has none. Otherwise only the format "map" does.
+    bool makesMap = false;
     /// Matrix rows. The format "labels" writes only these, and "rows" these in place of a cluster.
     std::shared_ptr<const RowMask> selection = {};
     /// The format "run" writes this too. The exported run is the one that it shows.

@@ -95,6 +95,20 @@ PointCloud ExportJob::project(std::int64_t maxPoints) {
                        m_monitor);
 }
 
+const RowMap& ExportJob::map() {
+    if (!details().map && isFed())
+        throw Error("A map needs all rows in the memory of one process.");
+    if (!details().map)
+        ownDetails().map = std::make_shared<const RowMap>(fitMap(dataset(), {}, m_monitor));
+    return *details().map;
+}
+
+const RowMap* ExportJob::optionalMap() {
+    if (m_request.makesMap)
+        attempt("the map", [&] { map(); });
+    return details().map.get();
+}
+
 std::vector<double> ExportJob::computeMeans() {
     return holdsSourceValues(info()) && !isFed()
                ? clusterMeans(dataset(), m_result.shown.labels, k(), m_monitor)

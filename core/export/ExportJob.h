@@ -32,6 +32,11 @@ public:
     void confirmSource() const { m_watch.confirm(); }
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
     PointCloud project(std::int64_t maxPoints);
+    /// The result's own or else, laid out now, the default one.
+    const RowMap& map();
+    /// Null unless the result has one or the request asks for one. It warns instead of throwing
+    /// Error.
+    const RowMap* optionalMap();
 
     /// What the result has, and what has been fetched.
     const RunDetails& details() const { return *m_details; }
@@ -96,6 +101,10 @@ bool hasOnlyOwnParts(const ExistingFile& file);
 // Defined in formats/. docs/exports.md describes what they write.
 namespace formats {
 
+/// The two kinds of file that mapFormat() writes. Its result need not have a run.
+void writeMapAsCsv(ExportJob& job);
+void writeMapAsNpy(ExportJob& job);
+
 ExportFormat annDataFormat();
 ExportFormat tableFormat();
 ExportFormat labelsFormat();
@@ -103,6 +112,7 @@ ExportFormat centroidsFormat();
 ExportFormat meansFormat();
 ExportFormat labelMapFormat();
 ExportFormat npyFormat();
+ExportFormat mapFormat();
 ExportFormat polyDataFormat();
 ExportFormat clusterRowsFormat();
 

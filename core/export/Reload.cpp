@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/prepare/Spectral.h"
 #include "core/sources/Sources.h"
 #include "core/sources/WholeAnnotation.h"
 
@@ -211,7 +212,11 @@ std::shared_ptr<const Dataset> rescanDataset(const DatasetInfo& info, RowSource&
                                              Monitor& monitor) {
     Communicator alone;
     std::shared_ptr<const Dataset> dataset = orLost(info.source, [&] {
-        return scanDataset(source, info.recipe, &info, alone, 0, monitor).dataset;
+        if (!prepare::endsInSpectral(info.recipe))
+            return scanDataset(source, info.recipe, &info, alone, 0, monitor).dataset;
+        const DatasetInfo before = prepare::beforeSpectral(info);
+        return std::make_shared<const Dataset>(prepare::repeatSpectral(
+            *scanDataset(source, before.recipe, &before, alone, 0, monitor).dataset, info));
     });
     requireSame(dataset->info, info);
     return dataset;

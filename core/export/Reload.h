@@ -52,7 +52,7 @@ void requireSameRowNames(const SourceInfo& expected, const RunDetails* stored, R
 /// Reads and prepares a reopened source. Throws SourceLost unless that gives the same matrix, and a
 /// plain Error if memory is short.
 Dataset reloadDataset(const DatasetInfo& info, RowSource& source, Monitor& monitor);
-/// The same in a pass that holds no matrix, and so the dataset has none.
+/// The same in a pass that holds no rows, so the dataset has no matrix unless `info` stores that.
 std::shared_ptr<const Dataset> rescanDataset(const DatasetInfo& info, RowSource& source,
                                              Monitor& monitor);
 

@@ -107,8 +107,23 @@ struct DatasetInfo {
     RowRange sourceRows(RowRange range) const {
         return {sourceRow(range.first), sourceRow(range.end - 1) + 1};
     }
-    /// Spreads one label per matrix row over the source's rows; a row left out gets -1.
-    std::vector<std::int32_t> sourceLabels(std::span<const std::int32_t> labels) const;
+    /// Spreads equally many values per matrix row over the source's rows. One left out gets `gap`.
+    template <typename T>
+    std::vector<T> overSourceRows(std::span<const std::type_identity_t<T>> values, T gap) const {
+        const std::int64_t each = std::ssize(values) / rows();
+        std::vector<T> spread(source.rows * each, gap);
+        std::int64_t row = 0;
+        for (std::size_t gaps = 0; gaps <= rowsLeftOut.size(); ++gaps) {
+            const std::int64_t end = gaps < rowsLeftOut.size() ? rowsLeftOut[gaps] : source.rows;
+            std::copy_n(values.data() + (row - gaps) * each, (end - row) * each,
+                        spread.data() + row * each);
+            row = end + 1;
+        }
+        return spread;
+    }
+    std::vector<std::int32_t> sourceLabels(std::span<const std::int32_t> labels) const {
+        return overSourceRows(labels, -1);
+    }
     /// Whole rows in the matrix's units, such as centroids, with the shift added: in the
     /// source's units, unless the preparation has steps.
     std::vector<double> inSourceUnits(const Matrix& rows) const;

@@ -35,7 +35,8 @@ std::span<const RecipePart> recipeTable() {
         {"prepare",
          "Preparation",
          "Steps, in order: normalize (row sums to their median), unit (rows to length 1), log1p, "
-         "log10, top:N (most variable columns), standardize, clip:N, pca:N. none takes the values "
+         "log10, top:N (most variable columns), standardize, clip:N, pca:N, and last spectral:N "
+         "(eigenvectors of the neighbour graph, for groups of any shape). none takes the values "
          "as they are.",
          "standardize,pca:10",
          {},

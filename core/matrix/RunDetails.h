@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/matrix/Annotation.h"
+#include "core/matrix/RowMap.h"
 
 #include <optional>
 
@@ -14,6 +15,8 @@ struct RunDetails {
     std::vector<double> distances;
     /// K rows of one mean per source column, unprepared and clustered or not. NaN without a value.
     std::vector<double> means;
+    /// May be null.
+    std::shared_ptr<const RowMap> map = {};
 };
 
 } // namespace lloydscope

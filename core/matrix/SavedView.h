@@ -13,7 +13,7 @@ namespace lloydscope {
 struct SavedView {
     /// "preview", "picture" or "compare".
     std::string page = "picture";
-    /// "projection", "separation", "embedding", "fields" or "grid".
+    /// "projection", "separation", "embedding", "fields", "grid" or "map".
     std::string show = "projection";
     /// Paths of matrices in the source's file; empty for none.
     std::string embedding;

@@ -49,6 +49,26 @@ struct SweepOutcome {
 
 SweepOutcome runSweep(const SweepRequest& request, const Context& context);
 
+/// Of a search for neighbours, or of a map.
+struct GraphOutcome {
+    DatasetInfo dataset;
+    std::string recipeReason; ///< Why the recipe has parts that were not given, or empty.
+    int neighbours = 0;
+    /// How many rows have got neighbours, or a place.
+    std::int64_t queries = 0;
+    /// Null for a search.
+    std::shared_ptr<const RowMap> map = {};
+    std::string outputFile = {};
+    std::vector<std::string> warnings = {};
+    double readSeconds = 0;
+    double computeSeconds = 0;
+    double writeSeconds = 0;
+};
+
+/// These two hold all rows in one process.
+GraphOutcome runNeighbours(const NeighboursRequest& request, const Context& context);
+GraphOutcome runMap(const MapRequest& request, const Context& context);
+
 struct ExportOutcome {
     std::string file;
     std::string format;

@@ -6,6 +6,7 @@
 #include "core/pipeline/Agreement.h"
 #include "core/pipeline/engines/Cluster.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/prepare/Spectral.h"
 #include "core/prepare/Steps.h"
 #include "core/sources/Sources.h"
 
@@ -14,9 +15,22 @@
 namespace lloydscope {
 
 Dataset prepareInMemory(RowSource& source, const Recipe& recipe, const DatasetInfo* model,
-                        Monitor& monitor, const Preparation* earlier) {
-    return model != nullptr ? replayDataset(source, *model, recipe.where, monitor, recipe.within)
-                            : loadDataset(source, recipe, monitor, earlier);
+                        const SourceOpener& open, Monitor& monitor, const Preparation* earlier) {
+    if (model == nullptr)
+        return loadDataset(source, recipe, monitor, earlier);
+    if (!prepare::endsInSpectral(model->recipe))
+        return replayDataset(source, *model, recipe.where, monitor, recipe.within);
+    const DatasetInfo before = prepare::beforeSpectral(*model);
+    Dataset fresh = replayDataset(source, before, recipe.where, monitor, recipe.within);
+    try {
+        const Dataset known = repeatDataset(*reopenSource(before, open, monitor), before, monitor);
+        return prepare::replaySpectral(std::move(fresh), known, *model, monitor);
+    } catch (const Error& error) {
+        throw Error(formatText("After the step spectral, new rows are labelled through their "
+                               "neighbours among the run's own rows, so its source must be where "
+                               "it was, or beside the run file. {}",
+                               error.what()));
+    }
 }
 
 Options underRecipe(Options options, const Recipe& recipe) {
@@ -36,11 +50,16 @@ PreparedData::PreparedData(std::unique_ptr<RowSource> source, const Recipe& reci
                            const Preparation* earlier) {
     Monitor& monitor = context.monitor;
     const double room = roomForRows(*source, context.localRanks);
+    const bool needsAllRows = prepare::endsInSpectral(model != nullptr ? model->recipe : recipe);
+    if (needsAllRows && (context.ranks.size() > 1 || memoryToLoad(*source, recipe, model) > room)) {
+        throw Error("The step spectral needs all rows in the memory of one process. Leave it out "
+                    "⟦option prepare⟧, use fewer rows, or run without MPI and with more memory.");
+    }
     if (context.ranks.size() > 1) {
         requireSameSource(source->info(), recipe.within, model, context.ranks, monitor);
     } else if (memoryToLoad(*source, recipe, model) <= room) {
         m_dataset = std::make_shared<const Dataset>(
-            prepareInMemory(*source, recipe, model, monitor, earlier));
+            prepareInMemory(*source, recipe, model, context.opener(), monitor, earlier));
         return;
     }
     m_context = &context;

@@ -9,9 +9,11 @@
 namespace lloydscope {
 
 /// Reads and prepares all rows into memory. With a `model`, they are prepared as its rows were, and
-/// of the recipe only `where` and `within` count.
+/// of the recipe only `where` and `within` count. If the model ends in the step spectral, that
+/// takes its own source too, which `open` opens.
 Dataset prepareInMemory(RowSource& source, const Recipe& recipe, const DatasetInfo* model,
-                        Monitor& monitor, const Preparation* earlier = nullptr);
+                        const SourceOpener& open, Monitor& monitor,
+                        const Preparation* earlier = nullptr);
 
 /// `options` with what follows from the recipe of the matrix that they are to cluster.
 Options underRecipe(Options options, const Recipe& recipe);

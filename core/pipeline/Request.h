@@ -65,6 +65,26 @@ struct SweepRequest {
     Options options = {};
 };
 
+struct NeighboursRequest {
+    DataRequest data;
+    int count = 15;
+    /// They are prepared as the data's rows are. Without a file, those rows are the queries.
+    SourceAddress queries = {};
+    /// These only choose the engine.
+    Options options = {};
+    /// An HDF5 file. Only the name and the rules count.
+    ExportRequest output = {};
+};
+
+struct MapRequest {
+    DataRequest data;
+    MapOptions map = {};
+    /// Only the threads count.
+    Options options = {};
+    /// A CSV, TSV or .npy file. Only the name and the rules count.
+    ExportRequest output = {};
+};
+
 /// A run in a run file, and what that file does not know about the run's source.
 struct SavedRunRequest {
     std::string file;

@@ -9,7 +9,7 @@ lloydscope_core_library(prepare)
 set_source_files_properties(Kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(lloydscope_prepare SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(lloydscope_prepare
-  PUBLIC Lloydscope::matrix
+  PUBLIC Lloydscope::neighbours
   PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb ${XXHASH_LIBRARY})
 
 # Eigen would fit its products' blocks, and so their order of summation, to the processor's caches.

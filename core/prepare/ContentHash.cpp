@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 
 namespace lloydscope::prepare {
 namespace {
@@ -35,6 +36,11 @@ void hashPiece(const Matrix& matrix, std::int64_t first, std::int64_t count, std
         flat.isNarrow() ? HostMatrix(flat, ElementType::Float32) : HostMatrix();
     const std::span bytes = (flat.isNarrow() ? widened.view() : flat).bytes();
     hashValues(bytes.data(), bytes.size(), words);
+}
+
+std::string spelledHash(std::span<const std::uint64_t> words) {
+    const XXH128_hash_t hash = XXH3_128bits(words.data(), words.size_bytes());
+    return formatText("xxh3-128:{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 } // namespace
@@ -94,6 +100,13 @@ std::string ContentHash::of(RowFeed& feed, const DatasetInfo& info, Communicator
     return hash.conclude(info, feed.weights());
 }
 
+std::string ContentHash::following(const std::string& earlier, const Matrix& values) {
+    std::array<std::uint64_t, 4> words{};
+    hashValues(earlier.data(), earlier.size(), words.data());
+    hashValues(values.bytes().data(), values.bytes().size(), &words[2]);
+    return spelledHash(words);
+}
+
 std::string ContentHash::conclude(const DatasetInfo& info, std::span<const float> weights) {
     m_words.push_back(info.rows());
     m_words.push_back(info.columns());
@@ -105,8 +118,7 @@ std::string ContentHash::conclude(const DatasetInfo& info, std::span<const float
     add(info.rowsLeftOut);
     if (!weights.empty())
         add(weights);
-    const XXH128_hash_t hash = XXH3_128bits(m_words.data(), m_words.size() * sizeof(m_words[0]));
-    return formatText("xxh3-128:{:016x}{:016x}", hash.high64, hash.low64);
+    return spelledHash(m_words);
 }
 
 } // namespace lloydscope::prepare

@@ -24,6 +24,9 @@ public:
     static std::string of(RowFeed& feed, const DatasetInfo& info, Communicator& ranks,
                           Monitor& monitor);
 
+    /// For a matrix of `values` that was made from the matrix with the hash `earlier`.
+    static std::string following(const std::string& earlier, const Matrix& values);
+
 private:
     std::string conclude(const DatasetInfo& info, std::span<const float> weights);
 

@@ -120,6 +120,11 @@ Projection fitProjection(const Dataset& dataset, Monitor& monitor) {
     return fitProjection(dataset.info, fittingSample(dataset.matrix.view(), monitor), monitor);
 }
 
+RowMap fitMap(const Dataset& dataset, const MapOptions& options, Monitor& monitor,
+              const MapListener& listener) {
+    return makeMap(dataset.matrix, fitProjection(dataset, monitor), options, monitor, listener);
+}
+
 Projection fitSeparation(const Dataset& dataset, const Matrix& centroids,
                          std::span<const std::int64_t> counts, Monitor& monitor) {
     const int columns = dataset.matrix.columns();

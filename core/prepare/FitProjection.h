@@ -3,6 +3,7 @@
 #include "core/base/Monitor.h"
 #include "core/matrix/Dataset.h"
 #include "core/matrix/Projection.h"
+#include "core/neighbours/Map.h"
 
 namespace lloydscope {
 
@@ -14,6 +15,10 @@ Projection fitProjection(const Dataset& dataset, Monitor& monitor);
 /// The same in two steps, for rows that are not held: which of them to fetch, and the fit to those.
 std::vector<std::int64_t> projectionSample(std::int64_t rows, int columns);
 Projection fitProjection(const DatasetInfo& info, const HostMatrix& sample, Monitor& monitor);
+
+/// The map of a dataset that has its matrix, from that projection. Throws Cancelled or Error.
+RowMap fitMap(const Dataset& dataset, const MapOptions& options, Monitor& monitor,
+              const MapListener& listener = {});
 
 /// The directions along which the centroids lie farthest apart, weighted by their clusters' sizes.
 /// Where there are too few of them for three, the rows' own principal components fill up. The

@@ -10,6 +10,7 @@
 #include "core/prepare/Kernels.h"
 #include "core/prepare/Preview.h"
 #include "core/prepare/Selection.h"
+#include "core/prepare/Spectral.h"
 #include "core/prepare/Spelling.h"
 #include "core/prepare/Steps.h"
 #include "core/prepare/Warnings.h"
@@ -234,7 +235,10 @@ void checkSpelling(const Recipe& recipe) {
 
 Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor,
                     const Preparation* earlier) {
-    return holdDataset(source, recipe, nullptr, monitor, earlier);
+    if (!endsInSpectral(recipe))
+        return holdDataset(source, recipe, nullptr, monitor, earlier);
+    return fitSpectral(holdDataset(source, beforeSpectral(recipe), nullptr, monitor), recipe,
+                       monitor);
 }
 
 Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::string& where,
@@ -246,6 +250,8 @@ Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::st
 }
 
 Dataset repeatDataset(RowSource& source, const DatasetInfo& earlier, Monitor& monitor) {
+    if (endsInSpectral(earlier.recipe))
+        return repeatSpectral(repeatDataset(source, beforeSpectral(earlier), monitor), earlier);
     Dataset dataset = holdDataset(source, earlier.recipe, &earlier, monitor);
     // These are the rows that the steps were fitted to, so all that was found then holds.
     dataset.info.preparation.steps = earlier.preparation.steps;

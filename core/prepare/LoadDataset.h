@@ -28,7 +28,7 @@ Dataset loadDataset(RowSource& source, const Recipe& recipe, Monitor& monitor,
 
 /// Treats the rows `within` that meet `where` as `model` was treated, but weighs and fits nothing.
 /// Columns are matched by name where both have names. Throws as loadDataset does, and for a model
-/// whose parts do not fit together.
+/// whose parts do not fit together. For one that ends in the step spectral, see Spectral.h.
 Dataset replayDataset(RowSource& source, const DatasetInfo& model, const std::string& where,
                       Monitor& monitor, const RowChoice& within = {});
 
@@ -45,7 +45,8 @@ struct ScannedDataset {
 };
 
 /// As loadDataset or, with a `model`, as replayDataset; but it holds only a few bytes a row. It
-/// gives the same bits, and no warnings that need a look at all values together.
+/// gives the same bits, and no warnings that need a look at all values together. It does not take
+/// the step spectral.
 ///
 /// Each rank reads its share of the rows. Only fitting needs them all, in order: for
 /// `missing` = mean and the steps that learn from the data. A share of up to `holdBytes` is held.

@@ -70,7 +70,7 @@ RowSteps::RowSteps(const DatasetInfo& info) {
     Stage stage(info);
     for (const FittedStep& fitted : preparation.steps) {
         const StepSpec spec = specOf(fitted);
-        if (spec.kind == Standardize || spec.kind == Pca)
+        if (spec.kind == Standardize || spec.kind == Pca || spec.kind == Spectral)
             break;
         makeStep(fitted, stage);
         if (spec.kind == Top)

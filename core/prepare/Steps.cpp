@@ -18,8 +18,8 @@ namespace {
 StepSpec parseStep(std::string_view text) {
     using enum StepSpec::Kind;
     // In the order of the kinds.
-    static const std::vector<std::string> names{"normalize", "unit",        "log1p", "log10",
-                                                "top",       "standardize", "clip",  "pca"};
+    static const std::vector<std::string> names{"normalize",   "unit", "log1p", "log10",   "top",
+                                                "standardize", "clip", "pca",   "spectral"};
     const std::size_t colon = text.find(':');
     const bool hasNumber = colon != std::string_view::npos;
     StepSpec step;
@@ -30,7 +30,7 @@ StepSpec parseStep(std::string_view text) {
                                offerNames(step.name, names)));
     }
     step.kind = StepSpec::Kind(known - names.begin());
-    if (step.kind != Top && step.kind != Clip && step.kind != Pca) {
+    if (step.kind != Top && step.kind != Clip && step.kind != Pca && step.kind != Spectral) {
         if (hasNumber)
             throw Error(formatText("The step '{}' takes no number. Write '{}'.", text, step.name));
         return step;
@@ -43,6 +43,9 @@ StepSpec parseStep(std::string_view text) {
         throw Error(formatText("The step '{}' needs a {}number above 0, as in {}:{}.", text,
                                isCount ? "whole " : "", step.name, step.kind == Top ? 2000 : 10));
     }
+    if (constexpr int most = 256; step.kind == Spectral && (step.number < 2 || step.number > most))
+        throw Error(
+            formatText("The step '{}' needs a number from 2 to {}, usually K.", text, most));
     step.name += ':' + lowerCase(number);
     return step;
 }
@@ -287,8 +290,10 @@ PrepareStep stepOf(const StepSpec& spec, const FittedStep& fitted, Stage& stage)
         return standardize(fitted, stage);
     case Clip:
         return clip(spec.number, stage);
-    default:
+    case Pca:
         return project(fitted, stage);
+    default:
+        refuseModel(fitted);
     }
 }
 
@@ -302,6 +307,8 @@ std::vector<StepSpec> parseSteps(std::string_view text) {
         const std::string_view item = text.substr(0, text.find(','));
         if (!trimmed(item).empty())
             steps.push_back(parseStep(trimmed(item)));
+        if (steps.size() > 1 && steps[steps.size() - 2].kind == StepSpec::Kind::Spectral)
+            throw Error("The step spectral must be the last one ⟦option prepare⟧.");
         text.remove_prefix(std::min(text.size(), item.size() + 1));
     }
     return steps;

@@ -14,10 +14,10 @@ namespace lloydscope::prepare {
 
 /// One step of a recipe's `prepare`.
 struct StepSpec {
-    enum class Kind { Normalize, Unit, Log1p, Log10, Top, Standardize, Clip, Pca };
+    enum class Kind { Normalize, Unit, Log1p, Log10, Top, Standardize, Clip, Pca, Spectral };
 
     Kind kind = Kind::Unit;
-    /// The N of top:N, clip:N and pca:N.
+    /// The N of top:N, clip:N, pca:N and spectral:N.
     double number = 0;
     /// Without blanks, in lower case.
     std::string name;
@@ -28,7 +28,7 @@ struct StepSpec {
 
 /// Throws Error for a list that is misspelt.
 std::vector<StepSpec> parseSteps(std::string_view text);
-/// Those of `prepare`, and what the metric adds.
+/// Those of `prepare`, and what the metric adds. Spectral.h serves the step spectral.
 std::vector<StepSpec> stepsOf(const Recipe& recipe);
 
 /// The spec that a fitted step's name spells. Throws Error for a damaged one.
@@ -112,7 +112,7 @@ namespace lloydscope {
 
 /// The steps of a dataset that treat each row by itself, carried over to all columns of its source.
 /// They give the values that clusters are tested and coloured by. They end before the first
-/// standardize or pca, after which a value no longer is an amount of its column.
+/// standardize, pca or spectral, after which a value no longer is an amount of its column.
 ///
 /// A row is scaled as it was for clustering, so a column that was left out does not count in its
 /// sum or length. Gaps stay gaps, also where they were filled.

@@ -189,6 +189,9 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
             fitting = std::max(fitting, values + 8 * (components + 16) *
                                                      (7 * columns + std::min(rows, 8192.0)));
             valuesPerRow = columns = components;
+        } else if (step.kind == Spectral) {
+            // The rows, the search's copies, the graph and the vectors.
+            fitting = std::max(fitting, rows * (8 * columns + 500 + 40 * step.number));
         } else if (step.kind == Standardize) {
             zerosMoved = true;
         } else if (zerosMoved && (step.kind == Normalize || step.kind == Unit)) {

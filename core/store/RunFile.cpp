@@ -274,6 +274,8 @@ void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& deta
         writeDistances(file, dataset, details.distances, monitor);
     if (!details.means.empty())
         writeMeans(file, dataset, details.means, monitor);
+    if (details.map)
+        writeMap(file, dataset, *details.map, monitor);
 }
 
 RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor) {
@@ -289,6 +291,8 @@ RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Moni
         details.means =
             readArray<double>(file, "means", k, monitor, dataset.source.columns, Gaps::Allowed);
     }
+    if (hasLink(file, "map"))
+        details.map = std::make_shared<const RowMap>(readMap(file, dataset, monitor));
     return details;
 }
 

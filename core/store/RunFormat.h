@@ -17,7 +17,9 @@ namespace lloydscope::runformat {
 constexpr std::int64_t version = 2;
 
 inline std::int64_t versionFor(const DatasetInfo& dataset) {
-    return dataset.isFloat64 || !dataset.integerColumns.empty() ? 2 : 1;
+    const std::vector<FittedStep>& steps = dataset.preparation.steps;
+    const bool isSpectral = !steps.empty() && steps.back().arrays.contains("vectors");
+    return dataset.isFloat64 || !dataset.integerColumns.empty() || isSpectral ? 2 : 1;
 }
 
 /// In format 1, `auto` is a plain seeding.
@@ -46,6 +48,10 @@ DatasetInfo readDataset(hid_t file, const Monitor& monitor);
 /// Notes or warnings about the dataset, without their hints and the cells that they quote.
 std::vector<std::string> withoutCells(std::vector<std::string> sentences,
                                       const DatasetInfo& dataset);
+
+/// The group /map.
+void writeMap(hid_t file, const DatasetInfo& dataset, const RowMap& map, const Monitor& monitor);
+RowMap readMap(hid_t file, const DatasetInfo& dataset, const Monitor& monitor);
 
 /// The group /history, for a matrix of so many rows.
 void writeHistory(hid_t file, const History& history, std::int64_t rows, Monitor& monitor);

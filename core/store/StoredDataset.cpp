@@ -290,9 +290,11 @@ DatasetInfo readDataset(hid_t file, const Monitor& monitor) {
     dataset.shift = readArray<double>(file, "model/shift", ArrayReader::anyLength, monitor);
     dataset.preparation = readPreparation(file, dataset.source.columns, monitor);
     const std::size_t chosen = dataset.preparation.columns.size();
-    require(dataset.preparation.steps.empty()
-                ? dataset.shift.size() == chosen
-                : !dataset.shift.empty() && dataset.shift.size() <= chosen,
+    // Only the step spectral can make more columns than it gets.
+    const std::vector<FittedStep>& steps = dataset.preparation.steps;
+    require(steps.empty() ? dataset.shift.size() == chosen
+                          : !dataset.shift.empty() && (dataset.shift.size() <= chosen ||
+                                                       steps.back().arrays.contains("vectors")),
             "/model/shift has the wrong shape");
     if (const Handle model(H5Oopen(file, "model", H5P_DEFAULT)); hasAttribute(model, "precision")) {
         const std::string precision = readText(model, "precision");

@@ -190,6 +190,31 @@ void addObsColumn(hid_t original, hid_t copy, DiskFile& file, const ObsColumn& c
     appendToOrder(obs, column.name);
 }
 
+/// Under the name that scanpy draws, or a numbered one if that is taken.
+void addMap(hid_t annData, DiskFile& file, const RowMap& map, ExportJob& job) {
+    const std::string& target = job.request().file;
+    const bool isNew = !exists(annData, "obsm");
+    const Handle obsm = requireGroup(annData, "obsm");
+    if (H5Iget_type(obsm) != H5I_GROUP || fileOf(obsm) != fileOf(annData) ||
+        numberedMembers(obsm)) {
+        job.warn(target + " lacks the map, as nothing can be added to the source's kind of obsm. "
+                          "Export the map by itself ⟦option format map⟧.");
+        return;
+    }
+    if (isNew) {
+        writeText(obsm, "encoding-type", "dict");
+        writeText(obsm, "encoding-version", "0.1.0");
+    }
+    const std::string name =
+        freeName("X_umap", [&](const std::string& taken) { return exists(obsm, taken); });
+    const std::vector<float> all = job.info().overSourceRows(map.coordinates, std::nanf(""));
+    file.reserve(1.1 * sizeof(float) * double(all.size()));
+    writeArray(obsm, name, all, job.monitor(), map.options.dimensions);
+    declare(openObject(obsm, name), "array");
+    if (name != "X_umap")
+        job.warn("The name 'X_umap' is taken, so the map in obsm is '" + name + "'.");
+}
+
 constexpr const char* useLabels = " Export the labels as CSV instead ⟦option format labels⟧.";
 
 /// The AnnData group in which `path` has one row per observation, ending in a slash; else empty.
@@ -308,12 +333,15 @@ void writeAnnData(ExportJob& job) {
                         [&](const std::string& name) { return isTaken(original, name); }),
         job.labels(), distinctNames(job.result().names, job.k())};
 
+    const RowMap* map = job.optionalMap();
     const std::string& target = job.request().file;
     const auto write = [&](const std::string& temporary, const ByteSink& append) {
         copyFile(source.file, append, job.monitor());
         job.confirmSource();
         DiskFile copy(temporary, target);
         addObsColumn(original, openObject(copy, owner), copy, column, job.monitor());
+        if (map != nullptr)
+            addMap(openObject(copy, owner), copy, *map, job);
         markAsExport(copy, "anndata");
         countOwnParts(copy, job.request());
         copy.finish();
@@ -334,10 +362,11 @@ void writeAnnData(ExportJob& job) {
 ExportFormat annDataFormat() {
     return {.name = "anndata",
             .label = "AnnData with a cluster column",
-            .help = "A copy of the .h5ad file with the clusters in obs.",
+            .help = "A copy of the .h5ad file with the clusters in obs, and any map in obsm.",
             .extensions = {".h5ad"},
             .objection = annDataObjection,
             .takesColumn = true,
+            .holdsMap = true,
             .columnObjection = obsColumnObjection,
             .write = writeAnnData,
             .hasSameShape = hasOnlyOwnParts};

@@ -405,7 +405,58 @@ std::string tableObjection(const SourceInfo& source) {
     return source.subject == Subject::Table || hasHeadings ? "" : "The source is not a table.";
 }
 
+void writeMap(ExportJob& job) {
+    if (extensionOf(job.request().file) == ".npy")
+        writeMapAsNpy(job);
+    else
+        writeMapAsCsv(job);
+}
+
 } // namespace
+
+void writeMapAsCsv(ExportJob& job) {
+    const RowMap& map = job.map();
+    job.tryRowNames();
+    const std::optional<Annotation>& names = job.details().rowNames;
+    const ClusterNames& clusters = job.result().names;
+    const bool hasRun = job.result().run != nullptr;
+    CsvCells header{names ? "name" : "row", "x", "y", "z"};
+    header.resize(1 + map.options.dimensions);
+    if (hasRun)
+        header.emplace_back("label");
+    if (names)
+        header.emplace_back("row");
+    if (!clusters.empty())
+        header.emplace_back("cluster_name");
+
+    LeftOutCursor cursor(job.info().rowsLeftOut);
+    std::int64_t kept = 0;
+    writeCsv(job, header, job.info().source.rows, [&](CsvText& csv, std::int64_t row) {
+        if (names)
+            csv.addValue(*names, row);
+        else
+            csv.addInteger(row);
+        const bool isLeftOut = cursor.skips(row);
+        for (int axis = 0; axis < map.options.dimensions; ++axis)
+            csv.addNumber(isLeftOut ? std::nanf("") : map.at(kept, axis));
+        kept += isLeftOut ? 0 : 1;
+        if (hasRun)
+            csv.addInteger(job.labels()[row]);
+        if (names)
+            csv.addInteger(row);
+        if (!clusters.empty())
+            csv.addText(clusterName(clusters, job.labels()[row]));
+    });
+}
+
+ExportFormat mapFormat() {
+    return {.name = "map",
+            .label = "Map (CSV or NumPy)",
+            .help = "Each row's place on the map.",
+            .extensions = {".csv", ".tsv", ".npy"},
+            .holdsMap = true,
+            .write = writeMap};
+}
 
 ExportFormat tableFormat() {
     return {.name = "table",

@@ -1,9 +1,11 @@
 #include "core/base/Text.h"
 #include "core/export/ExportJob.h"
+#include "core/neighbours/Map.h"
 #include "core/store/OwnFiles.h"
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 
 // The formats that are a header in text, followed by values as they lie in memory.
@@ -33,29 +35,34 @@ void appendValues(const ByteSink& append, std::int64_t count, Monitor& monitor,
     monitor.report(Phase::Writing, 1);
 }
 
-std::string npyHeader(std::int64_t rows) {
+/// `shape` is what stands between the brackets of a tuple.
+std::string npyHeader(std::string_view type, const std::string& shape) {
     using namespace std::string_view_literals;
     // Version 1.0, with a header padded so that the values start at byte 128.
     constexpr std::string_view magic = "\x93NUMPY\x01\x00"sv;
     static constexpr std::uint16_t headerBytes = 128 - magic.size() - sizeof(std::uint16_t);
     std::string header =
-        "{'descr': '<i4', 'fortran_order': False, 'shape': (" + std::to_string(rows) + ",), }";
+        formatText("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, shape);
     header.resize(headerBytes, ' ');
     header.back() = '\n';
     return std::string(magic).append(rawBytes(std::span(&headerBytes, 1))) + header;
 }
 
+std::string labelsNpyHeader(std::int64_t rows) {
+    return npyHeader("<i4", formatText("{},", rows));
+}
+
 void writeNpy(ExportJob& job) {
     const std::vector<std::int32_t>& labels = job.labels();
     streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
-        append(npyHeader(std::ssize(labels)));
+        append(labelsNpyHeader(std::ssize(labels)));
         appendValues(append, std::ssize(labels), job.monitor(),
                      [&](std::int64_t row) { return labels[row]; });
     });
 }
 
 bool hasNpyHeader(const ExistingFile& file) {
-    return startOfFile(file.path).starts_with(npyHeader(file.source.rows));
+    return startOfFile(file.path).starts_with(labelsNpyHeader(file.source.rows));
 }
 
 constexpr std::string_view polyDataStart = R"(<?xml version="1.0"?>
@@ -112,6 +119,12 @@ std::string axisNamesOf(const Projection& projection) {
 
 PointCloud pointsOf(ExportJob& job) {
     const std::int64_t rows = job.info().rows();
+    if (const RowMap* map = job.optionalMap()) {
+        PointCloud cloud = cloudOf(map->coordinates, map->options.dimensions);
+        for (int axis = 0; axis < map->options.dimensions; ++axis)
+            cloud.projection.axisNames[axis] = formatText("Map {}", axis + 1);
+        return cloud;
+    }
     const std::shared_ptr<const PointCloud>& preview = job.result().cloud;
     if (!preview || preview->size() == 0)
         return job.project(rows);
@@ -167,6 +180,17 @@ bool hasPolyDataStart(const ExistingFile& file) {
 
 } // namespace
 
+void writeMapAsNpy(ExportJob& job) {
+    const RowMap& map = job.map();
+    const std::vector<float> all = job.info().overSourceRows(map.coordinates, std::nanf(""));
+    streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
+        append(
+            npyHeader("<f4", formatText("{}, {}", job.info().source.rows, map.options.dimensions)));
+        appendValues(append, std::ssize(all), job.monitor(),
+                     [&](std::int64_t index) { return all[index]; });
+    });
+}
+
 ExportFormat npyFormat() {
     return {.name = "npy",
             .label = "Labels (NumPy)",
@@ -182,6 +206,7 @@ ExportFormat polyDataFormat() {
             .label = "Points for ParaView (VTP)",
             .help = "The picture's points, with their clusters and distances.",
             .extensions = {".vtp"},
+            .holdsMap = true,
             .showsNames = false,
             .write = writePolyData,
             .hasSameShape = hasPolyDataStart};
