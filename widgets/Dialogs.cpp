@@ -41,6 +41,46 @@ void askQuestion(QWidget* window, const QString& question, const QString& detail
     box->open();
 }
 
+void askForMapOptions(QWidget* window, const MapOptions& present,
+                      const std::function<void(const MapOptions&)>& use) {
+    auto* box = new QDialog(window);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setWindowTitle(QObject::tr("Map Settings"));
+    auto* neighbours =
+        named(new QSpinBox, "mapNeighbours", {},
+              QObject::tr("More keep more of the large structure, and fewer more detail"));
+    neighbours->setRange(2, MapOptions::mostNeighbours);
+    neighbours->setValue(present.neighbours);
+    auto* distance = named(new QDoubleSpinBox, "mapDistance", {},
+                           QObject::tr("The less, the more tightly neighbours are packed"));
+    distance->setRange(0, 1);
+    distance->setSingleStep(0.05);
+    distance->setValue(present.minDistance);
+    auto* dimensions = named(new QComboBox, "mapDimensions");
+    dimensions->addItems({QObject::tr("2-D"), QObject::tr("3-D")});
+    dimensions->setCurrentIndex(present.dimensions - 2);
+    auto* seed = named(new QSpinBox, "mapSeed", {}, QObject::tr("Another seed gives another map"));
+    seed->setMaximum(INT_MAX);
+    seed->setValue(int(std::min<std::uint64_t>(present.seed, INT_MAX)));
+
+    auto* form = new QFormLayout(box);
+    form->addRow(QObject::tr("&Neighbours"), neighbours);
+    form->addRow(QObject::tr("&Minimum distance"), distance);
+    form->addRow(QObject::tr("&Dimensions"), dimensions);
+    form->addRow(QObject::tr("&Seed"), seed);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    buttons->addButton(pushButton("layOut", QObject::tr("Lay Out"), "primary"),
+                       QDialogButtonBox::AcceptRole);
+    form->addRow(buttons);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, box, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, box, &QDialog::reject);
+    QObject::connect(box, &QDialog::accepted, window, [=] {
+        use({neighbours->value(), distance->value(), 2 + dimensions->currentIndex(),
+             std::uint64_t(seed->value())});
+    });
+    box->open();
+}
+
 FigureDialog::FigureDialog(const QList<Offer>& offers, QWidget* parent)
     : QDialog(parent),
       m_figure(new QComboBox),

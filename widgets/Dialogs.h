@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/matrix/RowMap.h"
+
 #include <QDialog>
 #include <QString>
 
@@ -24,6 +26,11 @@ struct Answer {
 /// The first answer is the default. Both texts are plain.
 void askQuestion(QWidget* window, const QString& question, const QString& detail,
                  const std::vector<Answer>& answers);
+
+/// Opens a box over `window` with a map's settings, and returns at once. `use` gets those that the
+/// user accepts.
+void askForMapOptions(QWidget* window, const MapOptions& present,
+                      const std::function<void(const MapOptions&)>& use);
 
 /// Asks which figure to export, in which format and at what size.
 class FigureDialog : public QDialog {

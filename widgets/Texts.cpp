@@ -72,4 +72,9 @@ QString briefNumber(double value) {
     return QString::number(value, 'g', std::abs(value) < 1e5 ? 6 : mostDigits);
 }
 
+QString mapHelp() {
+    return QObject::tr("On a map, rows lie among their neighbours. Distances between islands, and "
+                       "their sizes, mean little.");
+}
+
 } // namespace lloydscope

@@ -37,4 +37,7 @@ QString fiveDigits(double value);
 /// A value of a source, with the digits that tell it from its neighbours at a glance.
 QString briefNumber(double value);
 
+/// How to read a map.
+QString mapHelp();
+
 } // namespace lloydscope

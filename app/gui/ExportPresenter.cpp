@@ -40,6 +40,7 @@ public:
         picture.pixelRatio = size.ratio;
         picture.listsClusters = true;
         picture.chosenRow.reset();
+        picture.flow.reset();
         picture.layOut();
     }
 

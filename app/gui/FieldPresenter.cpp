@@ -1,5 +1,6 @@
 #include "app/gui/Presenters.h"
 #include "app/model/ViewJobs.h"
+#include "core/prepare/Spectral.h"
 
 #include <algorithm>
 #include <utility>
@@ -23,7 +24,12 @@ public:
         connect(&viewState.timeline(), &Timeline::changed, this, &FieldPresenter::updateColouring);
 
         connect(&viewState, &ViewState::restoring, this, &FieldPresenter::restore);
-        connect(&choices(), &PictureChoices::viewChosen, this, &FieldPresenter::chooseView);
+        connect(&choices(), &PictureChoices::viewChosen, this, [this] {
+            m_isChosen = true;
+            m_saved.reset();
+            chooseView();
+        });
+        connect(&mapper, &Mapper::placed, this, &FieldPresenter::followMap);
         connect(&choices(), &PictureChoices::colourChosen, this, &FieldPresenter::chooseColour);
         connect(&clusterPanel, &ClusterPanel::valuesChosen, this, &FieldPresenter::findOrigin);
         connect(clusterPanel.details().profile, &ClusterProfilePanel::columnChosen, this,
@@ -58,6 +64,7 @@ private:
 
     void restore(const SavedView& view) {
         m_saved = view;
+        m_isChosen = true;
         m_shown.values =
             std::ranges::count(m_companions.matrices, view.valuesFrom) > 0 ? view.valuesFrom : "";
         takeOrigin(m_origin);
@@ -93,15 +100,37 @@ private:
         const SourceInfo& source = data->info.source;
         if (std::exchange(m_clustered, source) != SourceAddress(source)) {
             m_shown.values = m_companions.explaining;
-            if (m_shown.view.kind != Kind::Embedding || source.file != m_shown.source.file)
-                m_shown.view = {source.grid().empty() ? Kind::Projection : Kind::Grid};
+            m_isChosen &=
+                m_shown.view.kind == Kind::Embedding && source.file == m_shown.source.file;
         }
-        if (m_shown.view.kind == Kind::Separation)
+        m_isChosen &= m_shown.view.kind != Kind::Separation;
+        if (!m_isChosen)
             m_shown.view = {};
         m_isArranged = m_shown.view.kind == Kind::Projection;
         takeOrigin(data->origin);
         if (m_origin)
             findOrigin(m_shown.values);
+    }
+
+    /// What is shown until the user chooses. A deeper run's rows get a map of their own.
+    ViewChoice firstView() const {
+        const OpenData& data = *document.data();
+        const std::vector<std::int32_t>& columns = data.info.preparation.columns;
+        if (!data.info.source.grid().empty())
+            return {Kind::Grid};
+        // Eigenvectors say less about two or three columns than those do themselves.
+        if (m_origin && m_origin->isOwnSource() && columns.size() > 1 && columns.size() <= 3 &&
+            prepare::endsInSpectral(data.info.recipe)) {
+            ViewChoice view{Kind::Fields};
+            for (const std::int32_t column : columns)
+                view.axes.push_back({RowField::Kind::Column, column});
+            return view;
+        }
+        if (!mapper.isOffered())
+            return {};
+        if (!m_companions.map.empty() && !data.info.recipe.within && !data.map->get())
+            return {Kind::Embedding, {}, m_companions.map};
+        return {Kind::Map};
     }
 
     /// Reads the values of the matrix at `path`, as withValuesOf() does.
@@ -139,7 +168,7 @@ private:
         const SourceInfo& source = m_origin ? m_origin->source() : info.source;
         const std::vector fields =
             m_origin ? fieldsOf(m_origin->dataset(), source) : std::vector<RowField>();
-        choices().offer({&info, &source, fields, m_companions.embeddings});
+        choices().offer({&info, &source, fields, m_companions.embeddings, mapper.isOffered()});
 
         // Choices among the values of another matrix wait until those have come.
         const bool awaitsValues = m_origin && m_origin->isOwnSource() && !m_shown.values.empty();
@@ -149,6 +178,10 @@ private:
             if (m_saved || m_shown.view.kind == Kind::Fields)
                 m_isArranged = false;
             m_shown.carryOver(source, fields);
+            if (const ViewChoice first = firstView(); !m_isChosen && first != m_shown.view) {
+                m_shown.view = first;
+                m_isArranged = false;
+            }
             choices().setView(m_shown.view);
             choices().setColour(m_shown.colour);
             picturePanel.view().setColouring(nullptr);
@@ -173,6 +206,14 @@ private:
         m_placer.abandon();
         if (view.kind != Kind::Fields)
             m_axisValues.clear();
+        if (view.kind == Kind::Map) {
+            mapper.require();
+            arrange(mapper.placement() ? mapper.placement() : document.data()->placement);
+            return;
+        }
+        // A map that nobody asked for has given way to one in the file.
+        if (!m_isChosen)
+            mapper.cancel();
         if (view.kind == Kind::Projection || view.kind == Kind::Grid ||
             (view.kind == Kind::Separation && !moment.hasLabels())) {
             arrange(view.kind == Kind::Grid ? nullptr : document.data()->placement);
@@ -192,13 +233,29 @@ private:
         m_shown.view = choices().view();
         m_isArranged = true;
         const DatasetInfo& info = document.data()->info;
+        const bool isMap = m_shown.view.kind == Kind::Map;
         const bool in3d = m_shown.view.kind == Kind::Projection ? info.columns() == 3
-                                                                : m_shown.view.axes.size() == 3;
+                          : isMap ? placement->scales.isMap && placement->scales.dimensions == 3
+                                  : m_shown.view.axes.size() == 3;
         picturePanel.arrange({placement, placement ? nullptr : std::make_shared<PixelGrid>(info)},
                              in3d);
+        // A saved view of a map is of the finished one, which may have yet to come.
         if (const auto saved = std::exchange(m_saved, std::nullopt))
-            picturePanel.restore(*saved, saved->show == m_shown.viewName());
+            picturePanel.restore(*saved,
+                                 saved->show == m_shown.viewName() && !(isMap && mapper.isBusy()));
         updateColouring();
+    }
+
+    void followMap() {
+        if (choices().view().kind != Kind::Map)
+            return;
+        if (const auto& map = mapper.placement()) {
+            picturePanel.flowTo(map);
+            return;
+        }
+        m_isChosen = true;
+        choices().setView({});
+        chooseView();
     }
 
     void chooseColour() {
@@ -252,6 +309,8 @@ private:
     std::shared_ptr<const DatasetOrigin> m_origin;
     Companions m_companions;
     SourceAddress m_clustered;
+    /// Whether the view is the user's choice, and so outlasts the data.
+    bool m_isChosen = false;
     /// Whether the picture has the present data in the view that is to be shown.
     bool m_isArranged = false;
     /// Waits for its values and its arrangement.

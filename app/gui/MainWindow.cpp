@@ -74,11 +74,13 @@ QString readingText() {
         "cluster in the iteration shown. A <b>large disc</b> is a centroid, and its <b>trail</b> "
         "leads back to its seed. The trail is grey for the passes of a fast start, and red for a "
         "repair.</p>"
-        "<p>Above 20,000 rows in view, a pixel has the mean colour of its rows, and is the "
+        "<p>Above 20,000 rows in view, a pixel has the commonest colour of its rows, and is the "
         "stronger the more they are. Where many rows have just moved, they are tinted instead of "
         "ringed.</p>"
-        "<p>With more than three columns the picture shows principal components, so clusters "
-        "that are apart can seem to overlap.</p>"
+        "<p>With more than three columns the picture is a <b>map</b>, on which rows lie among "
+        "their "
+        "neighbours. Distances between islands, and their sizes, mean little. <b>PCA</b> keeps "
+        "the large distances, but there clusters that are apart can seem to overlap.</p>"
         "<h3>Moving about</h3>"
         "<p>Drag to pan or, in 3-D, to turn; there, Shift or the right button pans. The wheel "
         "zooms, and a double click shows everything again.</p>"
@@ -159,7 +161,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::makePresenters() {
-    auto& [scheduler, activity, document, viewState, browser, loader, exporter, sweeper] = m_model;
+    auto& [scheduler, activity, document, viewState, browser, loader, exporter, sweeper, mapper] =
+        m_model;
     Workbench& bench = *m_bench;
     PicturePanel& picture = *bench.picturePanel;
     ClusterPanel& clusters = *bench.clusterPanel;
@@ -170,7 +173,8 @@ void MainWindow::makePresenters() {
     const auto add = [this](const auto& parts) { m_presenters.push_back(present(parts)); };
     add(PictureParts{scheduler, activity, document, viewState, picture, timeline, clusters, run,
                      banner});
-    add(FieldParts{scheduler, document, browser, viewState, picture, clusters, banner});
+    add(FieldParts{scheduler, document, browser, viewState, mapper, picture, clusters, banner});
+    add(MapParts{scheduler, document, mapper, picture, banner});
     add(ClusterParts{scheduler, activity, document, viewState, bench, clusters, picture, timeline,
                      banner});
     add(SweepParts{document, sweeper, run});
@@ -321,6 +325,7 @@ void MainWindow::buildMenus() {
     view->addActions(bench.pageActions());
     view->addSeparator();
     view->addActions(bench.picturePanel->viewActions());
+    view->addAction(bench.picturePanel->mapAction());
     view->addSeparator();
     view->addAction(bench.clusterPanel->moreAction());
     addThemeMenu(*view);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/model/Exporter.h"
+#include "app/model/Mapper.h"
 #include "app/model/Sweeper.h"
 #include "widgets/Workbench.h"
 
@@ -51,11 +52,23 @@ struct FieldParts {
     const Document& document;
     const SourceBrowser& browser;
     ViewState& viewState;
+    Mapper& mapper;
     PicturePanel& picturePanel;
     ClusterPanel& clusterPanel;
     Banner& banner;
 };
 std::unique_ptr<Presenter> present(const FieldParts& parts);
+
+/// Shows how far the map has come, asks for its settings, and keeps apart the colours of clusters
+/// that lie side by side on a map.
+struct MapParts {
+    Scheduler& scheduler;
+    Document& document;
+    Mapper& mapper;
+    PicturePanel& picturePanel;
+    Banner& banner;
+};
+std::unique_ptr<Presenter> present(const MapParts& parts);
 
 /// Fills the table of clusters, the details under it and the flows. Only what is in sight is
 /// worked out, and nothing during a run, which it would slow down.

@@ -153,6 +153,11 @@ void Document::rename(int cluster, const QString& name) {
     emit namesChanged();
 }
 
+void Document::recolour(int number, const Palette& palette) {
+    m_runs.setPalette(number, palette);
+    emit namesChanged();
+}
+
 void Document::noteIteration(int iteration) {
     if (!m_isLive && iteration > 0)
         m_runs.setIteration(m_shown, iteration);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/model/Exporter.h"
+#include "app/model/Mapper.h"
 #include "app/model/Sweeper.h"
 
 namespace lloydscope {
@@ -17,6 +18,7 @@ struct Model {
     Loader loader{activity, document, browser, viewState};
     Exporter exporter{scheduler, document, browser, viewState};
     Sweeper sweeper{scheduler, activity, document, browser, loader};
+    Mapper mapper{scheduler, document};
 };
 
 } // namespace lloydscope

@@ -43,6 +43,14 @@ OpenData projectData(Dataset dataset, Monitor& monitor) {
 /// A file may have thousands of datasets of one length, which no list could show.
 constexpr std::size_t mostCompanions = 100;
 
+/// The place of a matrix's name among those of maps, or the end.
+constexpr std::array mapNames{"umap", "tsne", "pacmap", "trimap", "phate", "draw_graph"};
+auto mapNameOf(const std::string& path) {
+    const QString name = QString::fromStdString(path).section('/', -1);
+    return std::ranges::find_if(
+        mapNames, [&](const char* word) { return name.contains(word, Qt::CaseInsensitive); });
+}
+
 bool isUnder(const std::string& path, const char* group) {
     return path.find('/' + std::string(group) + '/') != std::string::npos;
 }
@@ -151,6 +159,8 @@ Companions::Companions(const Catalogue& catalogue, const SourceInfo& source) {
         matrices.push_back(entry.path);
         if (entry.columns <= 3 || isUnder(entry.path, "obsm"))
             embeddings.push_back(entry.path);
+        if (entry.columns <= 3 && mapNameOf(entry.path) < mapNameOf(map))
+            map = entry.path;
     }
     if (isUnder(own, "obsm")) {
         const std::string owner = own.substr(0, own.find("/obsm/"));
@@ -159,6 +169,10 @@ Companions::Companions(const Catalogue& catalogue, const SourceInfo& source) {
                 explaining = path;
         }
     }
+}
+
+bool isNamedAsMap(const std::string& path) {
+    return mapNameOf(path) != mapNames.end();
 }
 
 std::vector<ReadOffer> offersFor(const std::exception_ptr& failure) {
@@ -220,6 +234,7 @@ OpenData shelve(const OpenData& data, Monitor& monitor) {
     OpenData shelved = shelve(data.info, previewOf(data, monitor));
     shelved.source = data.source;
     shelved.isReplayed = data.isReplayed;
+    shelved.map = data.map;
     return shelved;
 }
 
@@ -246,6 +261,7 @@ OpenData unshelve(const OpenData& shelved, const RunDetails* stored, Monitor& mo
     OpenData data = saved.dimensions > 0 ? project(std::move(dataset), saved, monitor)
                                          : projectData(std::move(dataset), monitor);
     data.isReplayed = shelved.isReplayed;
+    data.map = shelved.map;
     data.source = shelved.source;
     if (!data.source) {
         data.source = previewSource(source, monitor);

@@ -72,7 +72,12 @@ struct Companions {
     /// The one that explains the source better than its own columns do, as the genes explain
     /// X_pca; else empty.
     std::string explaining;
+    /// The embedding that is the likeliest to be a map; else empty.
+    std::string map;
 };
+
+/// Whether the matrix at `path` has one of the names that tools give to a map, such as X_umap.
+bool isNamedAsMap(const std::string& path);
 
 /// A way to read a file that may get past an error.
 struct ReadOffer {
@@ -91,6 +96,22 @@ std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor&
 std::shared_ptr<const SourcePreview> previewSource(const SourceAddress& address, Monitor& monitor);
 /// Whether loading takes no more than a moment, and so need not wait to be asked for.
 bool isSmall(const SourcePreview& source);
+
+/// A matrix's map, which comes after the rest of its data. Any thread may use it.
+class SharedMap {
+public:
+    /// Null until there is one.
+    std::shared_ptr<const RowMap> get() const { return m_map.load(); }
+    void set(std::shared_ptr<const RowMap> map) { m_map.store(std::move(map)); }
+    /// Takes the map of the same matrix, unless it has one.
+    void adopt(const SharedMap& other) {
+        if (!get())
+            set(other.get());
+    }
+
+private:
+    std::atomic<std::shared_ptr<const RowMap>> m_map;
+};
 
 /// A dataset that is ready to be drawn. Shared between threads as a constant.
 struct OpenData {
@@ -115,6 +136,8 @@ struct OpenData {
     bool isReplayed = false;
     /// Whether it is a preview only until it is needed.
     bool isShelved = false;
+    /// Never null. It stays with the data when that is shelved.
+    std::shared_ptr<SharedMap> map = std::make_shared<SharedMap>();
 };
 
 /// Reads, prepares and projects a source; with a `model`, as prepareInMemory() says.

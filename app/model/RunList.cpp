@@ -112,15 +112,27 @@ FinishedRun judgeRun(Run run, const Dataset& dataset) {
     return finished;
 }
 
+std::shared_ptr<const RunDetails> detailsOf(const OpenData& data, const FinishedRun& finished,
+                                            int iteration) {
+    std::shared_ptr<const RunDetails> saved =
+        iteration == finished.savedIteration ? finished.details : nullptr;
+    const std::shared_ptr<const RowMap> map = data.map->get();
+    if (!map || (saved && saved->map == map))
+        return saved;
+    const auto details = std::make_shared<RunDetails>(saved ? *saved : RunDetails());
+    details->map = map;
+    return details;
+}
+
 Result resultOf(const std::shared_ptr<const OpenData>& data, const FinishedRun& finished,
                 Snapshot shown) {
-    const bool isSaved = shown.iteration == finished.savedIteration;
+    const int iteration = shown.iteration;
     return {.info = data->info,
             .run = finished.run,
             .shown = std::move(shown),
             .dataset = data->dataset,
             .cloud = {data, &data->cloud},
-            .details = isSaved ? finished.details : nullptr,
+            .details = detailsOf(*data, finished, iteration),
             .open = openRows,
             .names = finished.names};
 }
@@ -227,6 +239,11 @@ void RunList::setNames(int number, ClusterNames names) {
     }
 }
 
+void RunList::setPalette(int number, const Palette& palette) {
+    if (KeptRun* run = edit(number))
+        run->finished.palette = palette;
+}
+
 void RunList::setIteration(int number, int iteration) {
     if (KeptRun* run = edit(number))
         run->iteration = iteration;
@@ -254,8 +271,10 @@ void RunList::decodeAs(const ReadOptions& reading) {
 void RunList::share(const std::shared_ptr<const OpenData>& data) {
     for (KeptRun& run : m_runs) {
         if (data->dataset && run.data->isReplayed == data->isReplayed &&
-            isSameData(run.data->info, data->info))
+            isSameData(run.data->info, data->info)) {
+            data->map->adopt(*run.data->map);
             run.data = data;
+        }
     }
 }
 
@@ -347,6 +366,7 @@ void RunList::merge(KeptRun& kept, const KeptRun& twin) {
         kept.savedIn = twin.savedIn;
         kept.savedStamp = twin.savedStamp;
     }
+    twin.data->map->adopt(*kept.data->map);
     if (!twin.data->isShelved)
         exchangeData(std::shared_ptr(kept.data), twin.data);
     emit changed();

@@ -35,6 +35,10 @@ FinishedRun asFinished(std::shared_ptr<const Run> run);
 /// The same, after warnOfTotals().
 FinishedRun judgeRun(Run run, const Dataset& dataset);
 
+/// What a run file had for this iteration, and the data's map. Null if there is neither.
+std::shared_ptr<const RunDetails> detailsOf(const OpenData& data, const FinishedRun& finished,
+                                            int iteration);
+
 /// `shown` is an iteration of the run.
 Result resultOf(const std::shared_ptr<const OpenData>& data, const FinishedRun& finished,
                 Snapshot shown);
@@ -105,6 +109,8 @@ public:
     /// An empty name gives "Run 3" again, and one that is taken gets a count.
     void rename(int number, const QString& name);
     void setNames(int number, ClusterNames names);
+    /// It is not saved, so the run does not count as changed.
+    void setPalette(int number, const Palette& palette);
     void setIteration(int number, int iteration);
     void markShown(int number);
     /// In every run that has it.

@@ -22,6 +22,7 @@ KeptRun keep(const ListedRun& listed, DatasetInfo info, const std::string& file,
                  .iteration = listed.shownIteration,
                  .savedIn = file,
                  .savedStamp = stamp};
+    kept.data->map->set(listed.details->map);
     kept.finished.origin = file;
     kept.finished.names = listed.names;
     kept.finished.details = listed.details;
@@ -98,8 +99,10 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions
         if (isDecodedAnew)
             kept.finished.details = decodedAs(reading, listed.details);
         for (const KeptRun& earlier : reopened.runs) {
-            if (isSameData(earlier.data->info, kept.data->info))
+            if (isSameData(earlier.data->info, kept.data->info)) {
+                earlier.data->map->adopt(*kept.data->map);
                 kept.data = earlier.data;
+            }
         }
         reopened.runs.push_back(std::move(kept));
     }
@@ -138,11 +141,14 @@ KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string
     kept.finished.details = decodedAs(said, listed.details);
     kept.name = fs::path(file).stem();
     kept.runFile = file;
+    if (isSameData(kept.data->info, open->info)) {
+        open->map->adopt(*kept.data->map);
+        kept.data = open;
+        return kept;
+    }
     try {
-        kept.data = isSameData(kept.data->info, open->info)
-                        ? open
-                        : std::make_shared<const OpenData>(
-                              unshelve(*kept.data, listed.details.get(), monitor));
+        kept.data =
+            std::make_shared<const OpenData>(unshelve(*kept.data, listed.details.get(), monitor));
     } catch (const SourceLost& loss) {
         throw Error(formatText("{} cannot join the list, as {} does not hold its data. {} Open the "
                                "run by itself instead.",
@@ -162,8 +168,7 @@ Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowMask
                          .dataset = {run.data, &run.data->info},
                          .run = finished.run,
                          .shownIteration = run.iteration,
-                         .details =
-                             run.iteration == finished.savedIteration ? finished.details : nullptr,
+                         .details = detailsOf(*run.data, finished, run.iteration),
                          .names = finished.names};
         if (run.number == shown) {
             workspace.shown = workspace.runs.size();

@@ -218,8 +218,10 @@ PlacedRows placeInView(const ViewChoice& view, const DatasetOrigin& origin,
         for (int column = 0; RowField& axis : axes)
             axis.index = column++;
         const FieldValues values = fetch(embedding, axes, {}, {}, monitor);
-        return {std::make_shared<const Placement>(
-            placeRows(named(embedding.source(), axes, values), true, monitor))};
+        const auto placement = std::make_shared<Placement>(
+            placeRows(named(embedding.source(), axes, values), true, monitor));
+        placement->scales.isMap = isNamedAsMap(view.embedding);
+        return {placement};
     }
     const auto shown = moment.snapshot(monitor);
     const Projection projection =

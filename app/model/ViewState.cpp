@@ -18,7 +18,7 @@ double millisecondsPerStep(const History& history) {
 }
 
 /// In the order of ViewChoice::Kind.
-constexpr std::array viewNames{"projection", "separation", "embedding", "fields", "grid"};
+constexpr std::array viewNames{"projection", "separation", "embedding", "fields", "grid", "map"};
 
 /// The one of `fields` that is in `source` what `field` was in `earlier`.
 std::optional<RowField> namesake(RowField field, const SourceInfo& earlier,

@@ -75,7 +75,7 @@ private:
 
 /// What the axes of a picture of the rows are.
 struct ViewChoice {
-    enum class Kind { Projection, Separation, Embedding, Fields, Grid };
+    enum class Kind { Projection, Separation, Embedding, Fields, Grid, Map };
 
     Kind kind = Kind::Projection;
     /// Two or three, for Fields.

@@ -50,6 +50,36 @@ std::vector<Vector3> projectCentroids(const Projection& projection, const Matrix
     return places;
 }
 
+double squaredGap(const Vector3& one, const Vector3& other) {
+    const Vector3 gap{one[0] - other[0], one[1] - other[1], one[2] - other[2]};
+    return dot(gap, gap);
+}
+
+/// On a map a cluster may be bent, or lie on several islands, and then its mean is in empty space.
+/// This climbs from there to where the `members` are dense, and ends on one if none is near.
+Vector3 amidMembers(Vector3 place, std::span<const Vector3> members) {
+    double spread = 0;
+    for (const Vector3& member : members)
+        spread += squaredGap(member, place) / double(members.size());
+    if (spread == 0)
+        return place;
+    for (int round = 0; round < 8; ++round) {
+        Vector3 sum{};
+        double total = 0;
+        for (const Vector3& member : members) {
+            const double closeness = 1 / (0.5 + squaredGap(member, place) / spread);
+            const double weight = closeness * closeness * closeness;
+            total += weight;
+            for (int axis = 0; axis < 3; ++axis)
+                sum[axis] += weight * member[axis];
+        }
+        place = {sum[0] / total, sum[1] / total, sum[2] / total};
+    }
+    const Vector3& nearest = *std::ranges::min_element(
+        members, {}, [&](const Vector3& member) { return squaredGap(member, place); });
+    return squaredGap(nearest, place) > spread / double(members.size()) ? nearest : place;
+}
+
 } // namespace
 
 double CentroidPaths::workToExtend(const Moment& moment) const {
@@ -62,8 +92,12 @@ double CentroidPaths::workToExtend(const Moment& moment) const {
     if (!history.canStep() && !moment.last())
         return 0;
     const auto& projection = m_placement->projection;
-    if (!projection || !m_placement->projectsCentroids())
-        return 1 + ofPass + 10 * double(movesBetween(history, iterations(), history.iterations()));
+    if (!projection || !m_placement->projectsCentroids()) {
+        const double climbing =
+            m_placement->scales.isMap ? 100.0 * double(m_placement->sample.size()) : 0;
+        return 1 + ofPass + climbing * (history.iterations() - iterations()) +
+               10 * double(movesBetween(history, iterations(), history.iterations()));
+    }
     const int passes = history.passes() - int(m_passPlaces.size());
     return 3.0 * (passes + history.iterations() - iterations()) * history.step(1).k *
            double(projection->centre.size());
@@ -115,8 +149,8 @@ void CentroidPaths::takePasses(const Moment& moment, const Monitor& monitor) {
     }
     if (lacksMeansOfPass(moment)) {
         // With sums of its own, since later iterations go on from ours.
-        m_passPlaces[moment.pass() - 1] = std::make_shared<Places>(
-            CentroidPaths(m_placement).placesOf(*moment.snapshot(monitor), monitor));
+        m_passPlaces[moment.pass() - 1] =
+            std::make_shared<Places>(placesIn(m_placement, *moment.snapshot(monitor), monitor));
     }
 }
 
@@ -139,6 +173,9 @@ void CentroidPaths::addAll(std::span<const std::int32_t> labels, int k, const Mo
             monitor.throwIfCancelled();
         add(point, labels[m_placement->row(point)], 1);
     }
+    m_sampleLabels.resize(m_placement->scales.isMap ? m_placement->sample.size() : 0);
+    for (std::size_t index = 0; index < m_sampleLabels.size(); ++index)
+        m_sampleLabels[index] = labels[m_placement->row(m_placement->sample[index])];
 }
 
 std::vector<Vector3> CentroidPaths::means() const {
@@ -149,6 +186,13 @@ std::vector<Vector3> CentroidPaths::means() const {
         places.push_back(
             {sum.coordinates[0] / rows, sum.coordinates[1] / rows, sum.coordinates[2] / rows});
     }
+    std::vector<std::vector<Vector3>> members(m_sampleLabels.empty() ? 0 : places.size());
+    for (std::size_t index = 0; index < m_sampleLabels.size(); ++index) {
+        if (const int cluster = m_sampleLabels[index]; cluster >= 0)
+            members[cluster].push_back(m_placement->at(m_placement->sample[index]));
+    }
+    for (std::size_t cluster = 0; cluster < members.size(); ++cluster)
+        places[cluster] = amidMembers(places[cluster], members[cluster]);
     return places;
 }
 
@@ -169,6 +213,10 @@ std::vector<Vector3> CentroidPaths::placesAfter(const RecordedIteration& step,
         const std::int64_t point = m_placement->point(move.row);
         add(point, move.from, -1);
         add(point, move.to, 1);
+        const std::span sample = std::span(m_placement->sample).first(m_sampleLabels.size());
+        if (const auto found = std::ranges::lower_bound(sample, point);
+            found != sample.end() && *found == point)
+            m_sampleLabels[found - sample.begin()] = move.to;
     }
     return means();
 }

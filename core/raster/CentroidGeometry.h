@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/kmeans/History.h"
 #include "core/raster/Geometry.h"
 #include "core/raster/Placement.h"
 
-#include "core/kmeans/History.h"
 #include <span>
 #include <vector>
 
@@ -30,6 +30,11 @@ public:
     /// One per cluster, and NaN for one none of whose rows has a place. Empty for a moment's
     /// position that is not known, and above mostCentroids.
     std::span<const Vector3> at(int position) const;
+    /// The same for one snapshot by itself. Throws Cancelled.
+    static std::vector<Vector3> placesIn(std::shared_ptr<const Placement> placement,
+                                         const Snapshot& snapshot, const Monitor& monitor) {
+        return CentroidPaths(std::move(placement)).placesOf(snapshot, monitor);
+    }
 
 private:
     struct Sum {
@@ -51,6 +56,8 @@ private:
     std::vector<std::shared_ptr<const std::vector<Vector3>>> m_passPlaces;
     /// The sums of each cluster's points in the last iteration, if the centroids are not projected.
     std::vector<Sum> m_sums;
+    /// On a map, the labels of the placement's sample in that iteration.
+    std::vector<std::int32_t> m_sampleLabels;
 };
 
 /// The borders between the cells of `sites` in the plane of the first two coordinates, each once,

@@ -83,12 +83,12 @@ double distance(const Matrix3& one, const Matrix3& other) {
     return std::sqrt(least);
 }
 
-/// Each cluster's six nearest, and those that count it among theirs. Of very many wide centroids
-/// only the first columns are compared.
-std::vector<std::vector<int>> neighboursOf(const Matrix& centroids, const Monitor& monitor) {
+/// Adds each cluster's six nearest to its list, and it to theirs. Of very many wide centroids only
+/// the first columns are compared.
+void addNeighbours(const Matrix& centroids, std::vector<std::vector<int>>& neighbours,
+                   const Monitor& monitor) {
     const int k = int(centroids.rows);
-    const int columns = int(std::min<double>(centroids.columns, 1e9 / k / k));
-    std::vector<std::vector<int>> neighbours(k);
+    const int columns = int(std::min<double>(centroids.columns, 1e9 / (1.0 + k) / (1.0 + k)));
     std::vector<std::pair<double, int>> others;
     for (int cluster = 0; cluster < k; ++cluster) {
         monitor.throwIfCancelled();
@@ -110,7 +110,6 @@ std::vector<std::vector<int>> neighboursOf(const Matrix& centroids, const Monito
             neighbours[other].push_back(cluster);
         }
     }
-    return neighbours;
 }
 
 std::vector<Rgb> usualColours() {
@@ -232,14 +231,18 @@ Palette::Palette() {
 Palette::Palette(std::vector<Rgb> colours)
     : m_colours(std::make_shared<const std::vector<Rgb>>(std::move(colours))) {}
 
-Palette Palette::apart(const Matrix& centroids, const Monitor& monitor) {
-    if (centroids.rows <= std::ssize(firstColours) || centroids.rows > size)
+Palette Palette::apart(const Matrix& centroids, const Monitor& monitor, const Matrix& places) {
+    if (!tradesColours(centroids.rows))
         return {};
     const int k = int(centroids.rows);
-    const std::vector<std::vector<int>> neighbours = neighboursOf(centroids, monitor);
+    // Few clusters also need colours that none of them has.
+    const int choices = std::max(k, 128);
+    std::vector<std::vector<int>> neighbours(choices);
+    addNeighbours(centroids, neighbours, monitor);
+    addNeighbours(places, neighbours, monitor);
     std::vector<Rgb> colours = *Palette().m_colours;
-    std::vector<Matrix3> sights(k);
-    std::transform(colours.begin(), colours.begin() + k, sights.begin(), sightsOf);
+    std::vector<Matrix3> sights(choices);
+    std::transform(colours.begin(), colours.begin() + choices, sights.begin(), sightsOf);
 
     // A clash costs the more, the closer the two colours are.
     const auto clashes = [&](int cluster) {
@@ -258,7 +261,7 @@ Palette Palette::apart(const Matrix& centroids, const Monitor& monitor) {
             const double own = clashes(cluster);
             if (own == 0)
                 continue;
-            const int partner = int(generator() % unsigned(k));
+            const int partner = int(generator() % unsigned(round < 100 ? k : choices));
             const double before = own + clashes(partner);
             std::swap(sights[cluster], sights[partner]);
             if (clashes(cluster) + clashes(partner) < before)
@@ -268,6 +271,10 @@ Palette Palette::apart(const Matrix& centroids, const Monitor& monitor) {
         }
     }
     return Palette(std::move(colours));
+}
+
+bool Palette::tradesColours(std::int64_t k) {
+    return k > std::ssize(firstColours) && k <= size;
 }
 
 Palette Palette::matched(std::span<const std::int32_t> partners, int k) const {

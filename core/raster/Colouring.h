@@ -53,9 +53,13 @@ public:
 
     /// With clusterColour().
     Palette();
-    /// Trades colours between clusters until those of neighbours differ for every reader. Throws
+    /// Trades colours between clusters until those of neighbours differ for every reader:
+    /// neighbours by their centroids, and by their `places` in a picture if there are any. Throws
     /// Cancelled.
-    static Palette apart(const Matrix& centroids, const Monitor& monitor);
+    static Palette apart(const Matrix& centroids, const Monitor& monitor,
+                         const Matrix& places = {});
+    /// Whether apart() does anything for so many clusters.
+    static bool tradesColours(std::int64_t k);
     Palette forDarkPaper() const;
     /// For other clusters, each of which has a partner among this one's `k`, or -1. They take their
     /// partners' colours, and the rest take those that follow the `k`.
@@ -124,11 +128,18 @@ struct RowPaint {
 
     bool isDark() const { return greenOf(paper) < 128; }
     Rgb ofShade(std::uint8_t shade) const { return m_shades[shade]; }
-    Rgb full(std::int64_t row, int label) const {
+    /// Rows of one ink have one colour. It is a shade, or a place in the palette or just after it.
+    int inkOf(std::int64_t row, int label) const {
         if (m_colouring)
-            return m_shades[m_colouring->shades[row]];
-        return label < 0 ? unlabelledColour : palette.of(label);
+            return m_colouring->shades[row];
+        return label < 0 ? Palette::size : label % Palette::size;
     }
+    Rgb ofInk(int number) const {
+        if (m_colouring)
+            return m_shades[number];
+        return number == Palette::size ? unlabelledColour : palette.of(number);
+    }
+    Rgb full(std::int64_t row, int label) const { return ofInk(inkOf(row, label)); }
     bool fadesAny() const { return chosen || selection; }
     bool isFaded(std::int64_t row, int label) const {
         // Neither test branches on the row, as rows come in random order.

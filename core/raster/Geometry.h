@@ -67,6 +67,8 @@ struct AxisScales {
     std::array<AxisScale, 3> axes;
     /// Whether a step is as long along one axis as along another. If not, a view may stretch them.
     bool keepsShape = true;
+    /// Whether only neighbourhoods mean anything, so that the axes carry no numbers.
+    bool isMap = false;
 };
 
 } // namespace lloydscope

@@ -237,6 +237,26 @@ Placement placeCloud(const std::shared_ptr<const PointCloud>& cloud, const Monit
     return withBoxAndSample(std::move(placement), monitor);
 }
 
+Placement placeMap(const std::shared_ptr<const RowMap>& map, const Monitor& monitor) {
+    Placement placement;
+    placement.points = map->rows();
+    placement.scales.dimensions = map->options.dimensions;
+    placement.scales.isMap = true;
+    placement.note = map->note;
+    placement.owners = {map};
+    for (int axis = 0; axis < map->options.dimensions; ++axis)
+        placement.coordinates[axis] = {.floats = &map->coordinates[axis],
+                                       .stride = map->options.dimensions};
+    return withBoxAndSample(std::move(placement), monitor);
+}
+
+Placement placeMap(const std::shared_ptr<const PointCloud>& cloud, const Monitor& monitor) {
+    Placement placement = placeCloud(cloud, monitor);
+    placement.projection.reset();
+    placement.scales.isMap = true;
+    return placement;
+}
+
 Placement placeRows(std::span<const NamedValues> axes, bool areAlike, const Monitor& monitor) {
     Placement placement;
     placement.points = axes.front().values->size();

@@ -5,6 +5,7 @@
 #include "core/matrix/Dataset.h"
 #include "core/matrix/Matrix.h"
 #include "core/matrix/Projection.h"
+#include "core/matrix/RowMap.h"
 #include "core/raster/Geometry.h"
 
 #include <optional>
@@ -60,10 +61,12 @@ struct Placement {
     Box box;
     /// The finite points, or a fixed sample of dotBudget of them.
     std::vector<std::int64_t> sample;
-    /// The map from the matrix's rows to the points; none for embeddings and fields.
+    /// From the matrix's rows to the points; none for maps, embeddings and fields.
     std::optional<Projection> projection;
     /// Whether the centroids are scaled to length 1.
     bool isCosine = false;
+    /// RowMap::note.
+    std::string note;
     std::vector<std::shared_ptr<const void>> owners;
 
     /// Whether the projection places the centroids too; else each lies at its members' mean. The
@@ -106,6 +109,10 @@ Placement placeRows(const std::shared_ptr<const Dataset>& dataset, const Project
                     Monitor& monitor);
 
 Placement placeCloud(const std::shared_ptr<const PointCloud>& cloud, const Monitor& monitor);
+
+Placement placeMap(const std::shared_ptr<const RowMap>& map, const Monitor& monitor);
+/// A map that is still settling.
+Placement placeMap(const std::shared_ptr<const PointCloud>& cloud, const Monitor& monitor);
 
 struct NamedValues {
     std::string name;

@@ -13,11 +13,26 @@
 namespace lloydscope {
 namespace {
 
-using Bins = std::span<const PixelSums<std::int64_t>>;
+using Bins = std::span<const PixelTally>;
 
 /// What the discs that reach a pixel add up to.
-struct Cover : PixelSums<float> {
+struct Cover : PixelTally {
     float moved = 0;
+
+    /// Inks vote as in Boyer and Moore's method, which finds the majority if there is one.
+    void add(const PixelTally& tally, float weight, bool hasScale) {
+        const float more = weight * tally.votes;
+        rows += weight * tally.rows;
+        if (hasScale) {
+            votes += more;
+            ink = votes > 0 ? ink + (tally.ink - ink) * (more / votes) : tally.ink;
+        } else if (ink == tally.ink) {
+            votes += more;
+        } else {
+            ink = more > votes ? tally.ink : ink;
+            votes = std::abs(votes - more);
+        }
+    }
 };
 
 /// How much of a pixel, at some offset, a point's disc covers.
@@ -48,8 +63,8 @@ public:
     Density(Bins bins, const std::vector<Tap>& disc) {
         std::vector<std::int64_t> counts;
         for (std::size_t pixel = 0; pixel < bins.size(); pixel += 13) {
-            if (bins[pixel].count > 0)
-                counts.push_back(bins[pixel].count);
+            if (bins[pixel].rows > 0)
+                counts.push_back(std::int64_t(bins[pixel].rows));
         }
         if (counts.empty())
             return;
@@ -73,7 +88,7 @@ private:
 };
 
 void coverLine(Bins bins, std::span<const std::int32_t> moved, const std::vector<Tap>& disc, int y,
-               std::span<Cover> line) {
+               bool hasScale, std::span<Cover> line) {
     const int width = int(line.size());
     std::ranges::fill(line, Cover());
     for (const Tap& tap : disc) {
@@ -81,14 +96,11 @@ void coverLine(Bins bins, std::span<const std::int32_t> moved, const std::vector
         if (start < 0 || start >= std::ssize(bins))
             continue;
         for (int x = std::max(0, tap.right); x < std::min(width, width + tap.right); ++x) {
-            const auto& sums = bins[start + x];
-            if (sums.count == 0)
+            const PixelTally& tally = bins[start + x];
+            if (tally.rows == 0)
                 continue;
             Cover& cover = line[x - tap.right];
-            cover.count += tap.weight * float(sums.count);
-            cover.red += tap.weight * float(sums.red);
-            cover.green += tap.weight * float(sums.green);
-            cover.blue += tap.weight * float(sums.blue);
+            cover.add(tally, tap.weight, hasScale);
             cover.moved += moved.empty() ? 0 : tap.weight * float(moved[start + x]);
         }
     }
@@ -96,11 +108,6 @@ void coverLine(Bins bins, std::span<const std::int32_t> moved, const std::vector
 
 int rounded(float channel) {
     return int(channel + 0.5F); // NOLINT(bugprone-incorrect-roundings): never negative
-}
-
-Rgb meanOf(const Cover& cover) {
-    return rgb(rounded(cover.red / cover.count), rounded(cover.green / cover.count),
-               rounded(cover.blue / cover.count));
 }
 
 Rgb mix(Rgb one, Rgb other, float share, float opacity) {
@@ -113,11 +120,11 @@ Rgb mix(Rgb one, Rgb other, float share, float opacity) {
 /// Turns a Raster's bins into a Rendering's pixels. Each point covers a disc of `diameter` pixels,
 /// and faded rows lie under the others. `moved`, unless empty, counts each pixel's rows that tint
 /// it.
-std::vector<Rgb> shade(Bins bins, std::span<const std::int32_t> moved, int width, int height,
-                       double diameter, const RowPaint& paint) {
+std::vector<Rgb> shade(const PixelCounts& bins, std::span<const std::int32_t> moved, int width,
+                       int height, double diameter, const RowPaint& paint) {
     const std::size_t pixels = std::size_t(width) * height;
-    const Bins front = bins.first(pixels);
-    const Bins back = bins.subspan(pixels);
+    const Bins front = bins.shown();
+    const Bins back = bins.faded();
     const std::vector<Tap> disc = discOf(diameter);
     const Density frontDensity(front, disc);
     std::vector<Rgb> image(pixels);
@@ -125,20 +132,22 @@ std::vector<Rgb> shade(Bins bins, std::span<const std::int32_t> moved, int width
         std::vector<Cover> shown(width);
         std::vector<Cover> faded(width);
         for (int y = lines.begin(); y < lines.end(); ++y) {
-            coverLine(front, moved, disc, y, shown);
+            coverLine(front, moved, disc, y, bins.hasScale(), shown);
             if (!back.empty())
-                coverLine(back, {}, disc, y, faded);
+                coverLine(back, {}, disc, y, bins.hasScale(), faded);
             for (int x = 0; x < width; ++x) {
                 Rgb& pixel = image[std::size_t(y) * width + x];
                 const Cover& cover = shown[x];
-                const float opacity = frontDensity.opacity(cover.count);
+                const float opacity = frontDensity.opacity(cover.rows);
                 if (opacity > 0) {
-                    const float share = std::min(1.0F, cover.moved / cover.count);
-                    pixel = mix(meanOf(cover), paint.ink, 0.5F * std::sqrt(share), opacity);
+                    const float share = std::min(1.0F, cover.moved / cover.rows);
+                    pixel = mix(paint.ofInk(rounded(cover.ink)), paint.ink, 0.5F * std::sqrt(share),
+                                opacity);
                 }
-                if (const float under = std::min(1.0F, faded[x].count); under > 0) {
+                if (const float under = std::min(1.0F, faded[x].rows); under > 0) {
                     const float both = opacity + under * (1 - opacity);
-                    pixel = mix(paint.faded(meanOf(faded[x])), pixel, opacity / both, both);
+                    pixel = mix(paint.faded(paint.ofInk(rounded(faded[x].ink))), pixel,
+                                opacity / both, both);
                 }
             }
         }
@@ -148,8 +157,6 @@ std::vector<Rgb> shade(Bins bins, std::span<const std::int32_t> moved, int width
 
 constexpr std::int64_t blockPoints = 1024;
 constexpr std::size_t lookAhead = 24;
-/// So many colours of up to 255 still add up within 32 bits.
-constexpr std::int64_t mostPointsOfAShare = 1 << 24;
 /// More rings than this would hide the picture.
 constexpr std::size_t mostRings = 1200;
 
@@ -190,55 +197,41 @@ void visitMoves(const Viewfinder& view, std::span<const Move> moves, const Monit
     }
 }
 
-template <typename T>
-void add(PixelSums<T>& sums, Rgb colour, T times) {
-    sums.count += times;
-    sums.red += times * T(redOf(colour));
-    sums.green += times * T(greenOf(colour));
-    sums.blue += times * T(blueOf(colour));
-}
-
-/// One thread's part of the points, in narrow bins that stay in its cache.
+/// One thread's part of the points.
 struct Share {
-    std::vector<PixelSums<std::uint32_t>> bins;
-    /// Only those of bins that are not empty are set.
+    enum Best : std::uint8_t { None, Faded, Shown };
+
+    /// For each pixel the best point so far, which is set only if there is one.
+    std::vector<Best> best;
     Buffer<std::int64_t> pointAt;
     std::int64_t pointsInView = 0;
     std::vector<std::int64_t> points;
 
     void bin(const RenderRequest& request, std::span<const std::int32_t> labels, std::int64_t first,
-             std::int64_t end, const Monitor& monitor) {
+             std::int64_t end, PixelCounts::Changes& changes, const Monitor& monitor) {
         const Viewfinder& view = request.view;
         const RowPaint& paint = request.paint;
-        const std::int64_t pixels = std::int64_t(view.width) * view.height;
-        bins.assign(paint.fadesAny() ? 2 * pixels : pixels, {});
-        pointAt.resize(bins.size());
+        best.resize(std::size_t(view.width) * view.height);
+        pointAt.resize(best.size());
         std::array<double, blockPoints> x{};
         std::array<double, blockPoints> y{};
-        std::array<std::int64_t, blockPoints> places{};
-        std::array<Rgb, blockPoints> colours{};
         for (; first < end; first += blockPoints) {
             monitor.throwIfCancelled();
             const auto count = std::size_t(std::min(blockPoints, end - first));
             view.placement->toScreen(view.map, first, {x.data(), count}, {y.data(), count});
-            // The bins are found first, so that each can be fetched ahead of its turn.
             for (std::size_t index = 0; index < count; ++index) {
-                const std::int64_t row = view.placement->row(first + std::int64_t(index));
-                const int label = labels.empty() ? -1 : labels[row];
                 const std::int64_t pixel = pixelAt(view, x[index], y[index]);
-                places[index] = pixel < 0 ? pixel : pixel + pixels * int(paint.isFaded(row, label));
-                colours[index] = paint.full(row, label);
-            }
-            for (std::size_t index = 0; index < count; ++index) {
-                if (index + lookAhead < count)
-                    __builtin_prefetch(&bins[std::max<std::int64_t>(places[index + lookAhead], 0)]);
-                const std::int64_t at = places[index];
-                if (at < 0)
+                if (pixel < 0)
                     continue;
                 const std::int64_t point = first + std::int64_t(index);
-                if (bins[at].count == 0)
-                    pointAt[at] = point;
-                add(bins[at], colours[index], 1U);
+                const std::int64_t row = view.placement->row(point);
+                const int label = labels.empty() ? -1 : labels[row];
+                const bool isFaded = paint.isFaded(row, label);
+                changes.note(pixel, paint.inkOf(row, label), isFaded);
+                if (const Best kind = isFaded ? Faded : Shown; kind > best[pixel]) {
+                    best[pixel] = kind;
+                    pointAt[pixel] = point;
+                }
                 if (pointsInView++ < dotBudget)
                     points.push_back(point);
             }
@@ -308,39 +301,37 @@ void Raster::binAll(const RenderRequest& request, const Monitor& monitor) {
     const std::int64_t points = request.view.placement->points;
     const std::int64_t pixels = std::int64_t(request.view.width) * request.view.height;
     const auto snapshot = request.moment.snapshot(monitor);
-    const std::int64_t bins = request.paint.fadesAny() ? 2 * pixels : pixels;
-    // A bin takes 32 bytes, and 24 in a share; the images take the rest.
-    requireMemory(72.0 * double(bins), formatText("A picture of {} x {} pixels", request.view.width,
-                                                  request.view.height));
-    m_bins.assign(bins, {});
+    // The tallies, the shares and the images.
+    requireMemory(100.0 * double(pixels), formatText("A picture of {} x {} pixels",
+                                                     request.view.width, request.view.height));
+    const auto& colouring = request.paint.colouring();
+    m_bins = PixelCounts(pixels, request.paint.fadesAny(), colouring && colouring->scale);
     m_pointsInView = 0;
     m_points.clear();
-    const auto pointAt = std::make_shared<std::vector<std::int64_t>>(pixels, -1);
 
-    // A share has to have more points than pixels to be worth its bins.
+    // A share has to have more points than pixels to be worth its memory.
     std::vector<Share> shares(
         std::clamp<std::int64_t>(points / (pixels + 1), 1, std::min(threadCount(), 8)));
-    const std::int64_t each = std::min(mostPointsOfAShare, points / std::ssize(shares) + 1);
-    for (std::int64_t first = 0; first < points; first += each * std::ssize(shares)) {
+    std::vector changes(shares.size(), PixelCounts::Changes(pixels));
+    for (std::int64_t first = 0; first < points;) {
+        // Each batch costs a pass over the counts so far.
+        const std::int64_t batch =
+            std::min(points - first, std::max<std::int64_t>(1 << 22, 4 * m_bins.size()));
         parallelFor(std::ssize(shares), [&](std::int64_t index) {
-            const std::int64_t start = first + index * each;
-            shares[index].bin(request, snapshot->labels, start, std::min(points, start + each),
+            shares[index].bin(request, snapshot->labels, first + batch * index / std::ssize(shares),
+                              first + batch * (index + 1) / std::ssize(shares), changes[index],
                               monitor);
         });
-        tbb::parallel_for(std::int64_t(0), pixels, [&](std::int64_t pixel) {
-            for (std::int64_t at = pixel; at < std::ssize(m_bins); at += pixels) {
-                for (const Share& share : shares) {
-                    const auto& part = share.bins[at];
-                    auto& sums = m_bins[at];
-                    // A point that is not faded goes before one that is.
-                    if (part.count > 0 && m_bins[pixel].count == 0 && sums.count == 0)
-                        (*pointAt)[pixel] = share.pointAt[at];
-                    sums = {sums.count + part.count, sums.red + part.red, sums.green + part.green,
-                            sums.blue + part.blue};
-                }
-            }
-        });
+        m_bins.apply(changes, monitor);
+        first += batch;
     }
+    const auto pointAt = std::make_shared<std::vector<std::int64_t>>(pixels, -1);
+    tbb::parallel_for(std::int64_t(0), points > 0 ? pixels : 0, [&](std::int64_t pixel) {
+        const Share& winner = *std::ranges::max_element(
+            shares, {}, [&](const Share& share) { return share.best[pixel]; });
+        if (winner.best[pixel] != Share::None)
+            (*pointAt)[pixel] = winner.pointAt[pixel];
+    });
     for (const Share& share : shares) {
         m_pointsInView += share.pointsInView;
         m_points.insert(m_points.end(), share.points.begin(), share.points.end());
@@ -361,18 +352,20 @@ void Raster::follow(const RenderRequest& request, const Monitor& monitor) {
     int iteration = std::exchange(m_held, {}).moment.iteration();
     const History& history = request.moment.history();
     const RowPaint& paint = request.paint;
-    const std::int64_t pixels = std::int64_t(request.view.width) * request.view.height;
+    PixelCounts::Changes changes(std::int64_t(request.view.width) * request.view.height);
     while (iteration != target) {
-        const std::int64_t sign = iteration < target ? 1 : -1;
-        const int step = sign > 0 ? ++iteration : iteration--;
-        visitMoves(
-            request.view, history.step(step).moves, monitor, [&](Move move, std::int64_t pixel) {
-                for (const auto& [label, times] : {std::pair{move.from, -sign}, {move.to, sign}})
-                    add(m_bins[pixel + (paint.isFaded(move.row, label) ? pixels : 0)],
-                        paint.full(move.row, label), times);
-            });
+        const bool isForward = iteration < target;
+        const int step = isForward ? ++iteration : iteration--;
+        visitMoves(request.view, history.step(step).moves, monitor,
+                   [&](Move move, std::int64_t pixel) {
+                       for (const auto& [label, leaves] :
+                            {std::pair{move.from, isForward}, {move.to, !isForward}})
+                           changes.note(pixel, paint.inkOf(move.row, label),
+                                        paint.isFaded(move.row, label), leaves);
+                   });
         history.release(step);
     }
+    m_bins.apply({&changes, 1}, monitor);
 }
 
 } // namespace lloydscope

@@ -2,6 +2,7 @@
 
 #include "core/kmeans/History.h"
 #include "core/raster/Colouring.h"
+#include "core/raster/PixelCounts.h"
 #include "core/raster/Placement.h"
 
 namespace lloydscope {
@@ -35,7 +36,8 @@ struct Rendering {
     /// The points in view if they are within dotBudget, and then there is no image. Else a sample.
     std::vector<std::int64_t> points;
 
-    /// From the top left, not premultiplied: the rows' mean colour, the more opaque the more rows.
+    /// From the top left, not premultiplied: the rows' commonest colour or, on a scale, that of
+    /// their mean. The more rows, the more opaque.
     std::vector<Rgb> pixels;
     /// For each pixel one of its points, or -1.
     std::shared_ptr<const std::vector<std::int64_t>> pointAt;
@@ -47,15 +49,6 @@ struct Rendering {
 
 /// The diameter of a dot among so many, in logical pixels.
 double dotDiameter(std::int64_t points);
-
-/// What the points of one pixel add up to.
-template <typename T>
-struct PixelSums {
-    T count = 0;
-    T red = 0;
-    T green = 0;
-    T blue = 0;
-};
 
 /// Bins all points into an image, on all cores. It keeps the bins, so another iteration of the same
 /// view costs only the moves in between. One thread at a time may use it.
@@ -71,8 +64,7 @@ private:
 
     /// What the bins hold. Its placement is null while they hold nothing whole.
     RenderRequest m_held;
-    /// One per pixel; and as many again for the faded rows, if the paint fades any.
-    std::vector<PixelSums<std::int64_t>> m_bins;
+    PixelCounts m_bins;
     std::int64_t m_pointsInView = 0;
     std::vector<std::int64_t> m_points;
     std::shared_ptr<const std::vector<std::int64_t>> m_pointAt;

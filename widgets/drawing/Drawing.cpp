@@ -53,6 +53,19 @@ void paintLayer(QPainter& painter, const QImage& image, const Drawing& drawing) 
     painter.drawImage(QRectF(QPointF(), drawing.size), image);
 }
 
+void paintBadge(QPainter& painter, const Badge& badge, const Drawing& drawing) {
+    painter.setPen(Qt::NoPen);
+    for (const auto& [colour, inset] : {std::pair{drawing.colours->paper, 0.0},
+                                        {drawing.colours->ink, Badge::halo},
+                                        {badge.fill, Badge::halo + Badge::rim}}) {
+        const QRectF area = badge.area.adjusted(inset, inset, -inset, -inset);
+        painter.setBrush(colour);
+        painter.drawRoundedRect(area, area.height() / 2, area.height() / 2);
+    }
+    painter.setPen(theme::inkOn(badge.fill.rgb()));
+    drawCentred(painter, badge.text, badge.area.center());
+}
+
 void paintNote(QPainter& painter, const Drawing& drawing) {
     const QFontMetrics metrics = painter.fontMetrics();
     const int line = metrics.height();
@@ -76,6 +89,12 @@ void paintOn(QPaintDevice& device, const FigurePainter& paint, FigureSize size) 
 }
 
 } // namespace
+
+QFont Badge::fontLike(QFont font) {
+    font.setBold(true);
+    font.setPixelSize(11);
+    return font;
+}
 
 void Lines::add(QPointF from, QPointF to, const QRectF& area) {
     const QPointF way = to - from;
@@ -110,14 +129,12 @@ void Drawing::paint(QPainter& painter) const {
 }
 
 void Drawing::paintLettering(QPainter& painter) const {
-    QFont badgeFont = font;
-    badgeFont.setBold(true);
-    badgeFont.setPixelSize(11);
-    painter.setFont(badgeFont);
-    for (const Badge& badge : badges) {
-        painter.setPen(badge.ink);
-        drawCentred(painter, QString::number(badge.cluster), badge.centre);
-    }
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(Badge::fontLike(font));
+    for (const Badge& badge : badges)
+        paintBadge(painter, badge, *this);
+    painter.restore();
 
     if (const QRect inside = frame.toRect(); !inside.isNull()) {
         for (const QRect& margin : QRegion(QRect(QPoint(), size)).subtracted(inside))

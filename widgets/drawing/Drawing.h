@@ -14,10 +14,6 @@
 
 class QPainter;
 
-class QPainter;
-
-// Figures as files. Any thread may use these; they throw Error.
-
 namespace lloydscope {
 
 /// Text at a place on a view.
@@ -28,11 +24,17 @@ struct Caption {
     bool isAxisName = false;
 };
 
-/// A centroid's number.
+/// A cluster's number or name, on a disc or a pill in its colour.
 struct Badge {
+    /// The widths of an outline in ink and of one in paper around that, both within the area.
+    static constexpr double rim = 1.4;
+    static constexpr double halo = 1.6;
+    static QFont fontLike(QFont font);
+
     int cluster;
-    QPointF centre;
-    QColor ink;
+    QString text;
+    QRectF area;
+    QColor fill;
 };
 
 struct DotSize {
@@ -103,6 +105,8 @@ struct Drawing : Sheet {
     /// Only what lies over the layers.
     void paintLettering(QPainter& painter) const;
 };
+
+// Figures as files. Any thread may use these; they throw Error.
 
 struct FigureSize {
     QSize pixels;

@@ -2,12 +2,13 @@
 
 #include "core/raster/CentroidGeometry.h"
 #include "widgets/Texts.h"
-#include "widgets/Theme.h"
+#include "widgets/picture/Badges.h"
 
 #include <QObject>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <unordered_map>
 
 namespace lloydscope {
@@ -28,7 +29,7 @@ QImage imageOf(const std::shared_ptr<const Rendering>& rendering) {
 }
 
 // Beyond these, the marks would bury the points.
-constexpr std::size_t mostBadges = 64;
+constexpr std::size_t mostBoldTrails = 64;
 constexpr int mostTrails = 256;
 
 /// The paths may lag behind a live run.
@@ -64,7 +65,9 @@ Lines borders(const Picture& picture, std::vector<Vector3> places) {
     return lines;
 }
 
-void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector3> places) {
+/// On a map, and into a small cluster, a trail is a hairline that hides next to nothing.
+void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector3> places,
+                const PointCover& cover) {
     const ScreenMap map = picture.camera.map();
     const QRectF area(QPointF(), picture.size);
     const History& history = picture.moment.history();
@@ -72,21 +75,25 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
     int first = last;
     while (!picture.paths.at(first - 1).empty())
         --first;
-    const double width = places.size() <= mostBadges ? 2 : 1.3;
+    const double width = places.size() <= mostBoldTrails ? 2 : 1.3;
     Lines passes{1, picture.colours->faintInk};
-    Lines iterations{width, picture.colours->ink};
-    Lines repairs{width, picture.colours->errorInk};
-    const auto legsTo = [&](int position) -> Lines& {
+    std::array<Lines, 2> bold{{{width, picture.colours->ink}, {width, picture.colours->errorInk}}};
+    std::array<Lines, 2> thin{{{0.8, picture.colours->ink}, {0.8, picture.colours->errorInk}}};
+    const auto legsTo = [&](int position, bool isThin) -> Lines& {
         if (position <= 1)
             return passes;
         const bool isRepair = position <= history.iterations() &&
                               history.step(position).kind == IterationKind::Improve;
-        return isRepair ? repairs : iterations;
+        return (isThin ? thin : bold)[isRepair ? 1 : 0];
     };
     Dots stops{{5.5, 1.5}};
     for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
         if (picture.paint.chosen.value_or(cluster) != cluster)
             continue;
+        const QPointF end = onScreen(map, places[cluster]);
+        const bool isThin =
+            picture.scales().isMap || (std::isfinite(end.x() + end.y()) &&
+                                       cover.under({end - QPointF(6, 6), QSizeF(12, 12)}).isIsland);
         QPointF from = onScreen(map, picture.paths.at(first)[cluster]);
         for (int position = first + 1; position <= last + 1; ++position) {
             const QPointF to = onScreen(map, position > last ? places[cluster]
@@ -95,18 +102,28 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
             // Legs too short to be seen are joined, and stops that would run together left out.
             if (length < 1.5)
                 continue;
-            legsTo(position).add(from, to, area);
-            if (length > 6 && position > 1 && places.size() <= mostBadges && area.contains(from))
+            legsTo(position, isThin).add(from, to, area);
+            if (length > 6 && position > 1 && !isThin && places.size() <= mostBoldTrails &&
+                area.contains(from))
                 stops.add(from, picture.colours->paper.rgb());
             from = to;
         }
     }
     drawing.layers.emplace_back(std::move(passes));
-    for (Lines* legs : {&iterations, &repairs}) {
-        drawing.layers.emplace_back(Lines{width + 2, picture.colours->paper, legs->lines});
-        drawing.layers.emplace_back(std::move(*legs));
+    drawing.layers.insert(drawing.layers.end(), thin.begin(), thin.end());
+    for (Lines& legs : bold) {
+        drawing.layers.emplace_back(Lines{width + 2, picture.colours->paper, legs.lines});
+        drawing.layers.emplace_back(std::move(legs));
     }
     drawing.layers.emplace_back(std::move(stops));
+}
+
+/// Where the point at `index` in the sample is drawn, which is on its way to `target` in a flow.
+QPointF flowed(const Picture& picture, std::size_t index, QPointF target) {
+    if (!picture.flow || std::isnan((*picture.flow)[index].x()))
+        return target;
+    const QPointF from = (*picture.flow)[index];
+    return from + picture.flowShare * (target - from);
 }
 
 } // namespace
@@ -116,7 +133,8 @@ PointMarks::PointMarks(const Picture& picture, const Rendering* rendering)
       m_placement(*picture.arrangement.placement),
       m_rendering(rendering && rendering->request.view.placement.get() == &m_placement ? rendering
                                                                                        : nullptr),
-      m_isRendered(m_rendering && m_rendering->request.view == picture.renderRequest().view) {}
+      m_isRendered(m_rendering && !picture.flow &&
+                   m_rendering->request.view == picture.renderRequest().view) {}
 
 void PointMarks::draw(Drawing& drawing, std::span<const std::int32_t> labels,
                       const std::shared_ptr<const Rendering>& owner) const {
@@ -178,10 +196,11 @@ std::vector<PointMarks::Dot> PointMarks::place(std::span<const std::int64_t> poi
     const QRectF area(QPointF(), m_picture.size);
     std::vector<Dot> placed;
     placed.reserve(points.size());
-    for (const std::int64_t point : points) {
+    for (std::size_t index = 0; const std::int64_t point : points) {
         const Vector3 at = m_placement.at(point);
-        if (const auto [x, y] = map.apply(at); x >= 0 && y >= 0 && area.contains(x, y))
-            placed.push_back({point, {x, y}, camera.nearness(at)});
+        if (const QPointF centre = flowed(m_picture, index++, onScreen(map, at));
+            centre.x() >= 0 && centre.y() >= 0 && area.contains(centre))
+            placed.push_back({point, centre, camera.nearness(at)});
     }
     if (camera.is3d())
         std::ranges::sort(placed, {}, &Dot::nearness);
@@ -192,7 +211,7 @@ std::vector<PointMarks::Dot> PointMarks::dots() const {
     if (m_isRendered)
         return place(m_rendering->points);
     // Zoomed in, few of the fixed sample are in view. The last rendering has more from around here.
-    if (!m_rendering || 2 * m_rendering->pointsInView > m_placement.points)
+    if (!m_rendering || m_picture.flow || 2 * m_rendering->pointsInView > m_placement.points)
         return place(m_placement.sample);
     std::vector<std::int64_t> points = m_rendering->points;
     points.insert(points.end(), m_placement.sample.begin(), m_placement.sample.end());
@@ -202,7 +221,7 @@ std::vector<PointMarks::Dot> PointMarks::dots() const {
 Dots PointMarks::rings(double diameter) const {
     const double rim = std::clamp(diameter / 5, 0.8, 1.6);
     Dots marks{{diameter + 2 * rim + 0.5, rim}};
-    if (!m_picture.showsMoves || isSample() ||
+    if (!m_picture.showsMoves || isSample() || m_picture.flow ||
         (m_isRendered && !isImage() && m_rendering->request.moment != m_picture.moment))
         return marks;
     const RowPaint& paint = isImage() ? m_rendering->request.paint : m_picture.paint;
@@ -245,47 +264,35 @@ std::vector<Vector3> centroidPlaces(const Picture& picture) {
     return places;
 }
 
-DotSize centroidSize(std::size_t k) {
-    if (k <= mostBadges)
-        return {k <= 32 ? 25.0 : 22.0, 1.6, 1.8};
-    return k <= mostTrails ? DotSize{12, 1.4, 1.3} : DotSize{6, 1.2};
-}
-
-void drawCentroids(Drawing& drawing, const Picture& picture) {
+void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std::int32_t> labels) {
     const std::vector<Vector3> places = centroidPlaces(picture);
+    if (places.empty() || picture.flow)
+        return;
+    std::vector<QPointF> centres(places.size());
+    std::ranges::transform(places, centres.begin(),
+                           std::bind_front(onScreen, picture.camera.map()));
+    const PointCover cover(picture, picture.seeds ? labels.first(0) : labels, centres);
     if ((picture.showsBorders || picture.seeds) && picture.hasBorders())
         drawing.layers.emplace_back(borders(picture, places));
     if (picture.showsTrails && !picture.seeds && places.size() <= mostTrails &&
         !picture.paths.at(1).empty())
-        drawTrails(drawing, picture, places);
-    if (!picture.showsCentroids && !picture.seeds)
-        return;
+        drawTrails(drawing, picture, places, cover);
+    if (picture.showsCentroids || picture.seeds)
+        drawBadges(drawing, picture, centres, cover);
+}
 
+std::vector<QPointF> presentPlaces(const Picture& picture, const Placement& other) {
+    const Placement& own = *picture.arrangement.placement;
+    const bool hasSameSample = own.sample == other.sample && own.rows == other.rows;
     const ScreenMap map = picture.camera.map();
-    std::vector<int> farToNear;
-    for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
-        const QPointF centre = onScreen(map, places[cluster]);
-        if (centre.x() >= 0 && centre.y() >= 0 && QRectF(QPointF(), picture.size).contains(centre))
-            farToNear.push_back(cluster);
+    std::vector<QPointF> places(other.sample.size(), QPointF(NAN, NAN));
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        if (const std::int64_t point = own.point(other.row(other.sample[index])); point >= 0) {
+            const QPointF target = onScreen(map, own.at(point));
+            places[index] = hasSameSample ? flowed(picture, index, target) : target;
+        }
     }
-    std::ranges::stable_sort(farToNear, {},
-                             [&](int cluster) { return picture.camera.nearness(places[cluster]); });
-    Dots discs{centroidSize(places.size())};
-    for (const int cluster : farToNear)
-        discs.add(onScreen(map, places[cluster]), picture.paint.ofCentroid(cluster));
-
-    // Only those that no nearer one covers carry their number.
-    for (std::ptrdiff_t index = 0; places.size() <= mostBadges && index < std::ssize(farToNear);
-         ++index) {
-        const QPointF centre = discs.centres[index];
-        const auto covers = [&](QPointF nearer) {
-            return QLineF(nearer, centre).length() < 0.7 * discs.size.diameter;
-        };
-        if (std::none_of(discs.centres.begin() + index + 1, discs.centres.end(), covers))
-            drawing.badges.push_back(
-                {farToNear[index], centre, theme::inkOn(discs.colours[index])});
-    }
-    drawing.layers.emplace_back(std::move(discs));
+    return places;
 }
 
 QString centroidOmission(const Picture& picture) {

@@ -25,7 +25,7 @@ private:
     };
 
     bool isImage() const { return m_isRendered && m_rendering->isImage(); }
-    /// Those of `points` that are in view, from far to near.
+    /// Those of `points` that are in view, from far to near. In a flow, they must be the sample.
     std::vector<Dot> place(std::span<const std::int64_t> points) const;
     std::vector<Dot> dots() const;
     Dots rings(double diameter) const;
@@ -43,10 +43,11 @@ void markRow(Drawing& drawing, QPointF centre);
 /// seeds.
 std::vector<Vector3> centroidPlaces(const Picture& picture);
 
-DotSize centroidSize(std::size_t k);
+/// The centroids' badges, trails and borders. The picture must have a placement.
+void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std::int32_t> labels);
 
-/// The centroids' discs, numbers, trails and borders. The picture must have a placement.
-void drawCentroids(Drawing& drawing, const Picture& picture);
+/// Where the rows of another placement's sample are drawn now. Those without a point get NaN.
+std::vector<QPointF> presentPlaces(const Picture& picture, const Placement& other);
 
 /// What is left out because K is large; else empty.
 QString centroidOmission(const Picture& picture);

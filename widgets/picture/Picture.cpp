@@ -7,6 +7,7 @@
 #include <QLineF>
 #include <QObject>
 #include <QPainter>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <array>
@@ -95,7 +96,8 @@ void drawWalls(Drawing& drawing, const Camera& camera, const AxisScales& scales)
         const QLineF edge(camera.toScreen(with(corners[axis], axis, box.low[axis])),
                           camera.toScreen(with(corners[axis], axis, box.high[axis])));
         const std::vector<Tick> ticks =
-            ticksAlong(scales, axis, box, std::min(edge.length(), 4000.0), font);
+            scales.isMap ? std::vector<Tick>()
+                         : ticksAlong(scales, axis, box, std::min(edge.length(), 4000.0), font);
         std::vector<double> levels{box.low[axis], box.high[axis]};
         for (const Tick& tick : ticks)
             levels.push_back(tick.value);
@@ -105,7 +107,7 @@ void drawWalls(Drawing& drawing, const Camera& camera, const AxisScales& scales)
                 grid.add(camera.toScreen(start), camera.toScreen(with(start, across, near[across])),
                          QRectF(QPointF(), drawing.size));
         }
-        if (edge.length() > 1.5 * font.height())
+        if (!scales.isMap && edge.length() > 1.5 * font.height())
             letterEdge(drawing, camera, axis, corners[axis], edge, ticks, nameOfAxis(scales, axis));
     }
     drawing.layers.emplace_back(std::move(grid));
@@ -113,8 +115,9 @@ void drawWalls(Drawing& drawing, const Camera& camera, const AxisScales& scales)
 
 /// The room that the axes' lettering needs around the camera's viewport.
 QMargins marginsOf(const Picture& picture) {
-    const QMarginsF lines =
-        picture.camera.is3d() ? QMarginsF(4.5, 1.2, 2.5, 1.8) : QMarginsF(4.2, 1.2, 1.2, 3);
+    const QMarginsF lines = picture.scales().isMap  ? QMarginsF(1, 1.2, 1, 1)
+                            : picture.camera.is3d() ? QMarginsF(4.5, 1.2, 2.5, 1.8)
+                                                    : QMarginsF(4.2, 1.2, 1.2, 3);
     return (lines * QFontMetricsF(picture.font).height()).toMargins();
 }
 
@@ -158,9 +161,10 @@ QString omissions(const Picture& picture, const Placement& placement, bool isSam
         notes << QObject::tr("Sample of %1 of %2 rows").arg(countText(points), countText(rows));
     if (placement.gaps > 0)
         notes << QObject::tr("Not drawn: %1 with a gap").arg(countText(placement.gaps, "row"));
-    notes << centroidOmission(picture);
-    if (picture.isWeighted && !placement.projectsCentroids() && picture.showsCentroids &&
-        picture.paths.iterations() > 0)
+    notes << QString::fromStdString(placement.note).remove(QRegularExpression("[.]$"))
+          << centroidOmission(picture);
+    if (picture.isWeighted && !placement.projectsCentroids() && !placement.scales.isMap &&
+        picture.showsCentroids && picture.paths.iterations() > 0)
         notes << QObject::tr("Centroids at their rows' unweighted mean");
     notes.removeAll(QString());
     return notes.join(" · ");
@@ -220,7 +224,7 @@ Drawing Picture::draw(std::span<const std::int32_t> labels,
     } else {
         const PointMarks points(*this, rendering.get());
         points.draw(drawing, labels, rendering);
-        drawCentroids(drawing, *this);
+        drawCentroids(drawing, *this, labels);
         if (const std::int64_t point = chosenRow ? arrangement.placement->point(*chosenRow) : -1;
             point >= 0)
             markRow(drawing, camera.toScreen(arrangement.placement->at(point)));
@@ -266,6 +270,8 @@ void Picture::drawAxes(Drawing& drawing) const {
     }
     const QFontMetricsF metrics(font);
     drawing.frame = frameOfAxes();
+    if (scales().isMap)
+        return;
     const FlatAxes axes = flatAxes(camera, scales(), drawing.frame, metrics);
     if (!arrangement.grid)
         axes.drawGrid(drawing);

@@ -36,6 +36,10 @@ struct Picture : Sheet {
     CentroidPaths paths;
     /// How far the centroids have gone toward those of the next iteration.
     double glide = 0;
+    /// While the points flow to their places: where on the screen those of the placement's sample
+    /// set out from, and how much of the way they have gone. Else null.
+    std::shared_ptr<const std::vector<QPointF>> flow;
+    double flowShare = 0;
     /// Drawn in place of the centroids, while a user places them.
     std::optional<std::vector<Vector3>> seeds;
 

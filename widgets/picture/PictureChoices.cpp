@@ -333,6 +333,8 @@ void PictureChoices::offer(const Offer& offer) {
         add(tr("PCA"), Kind::Projection, tr("The directions in which the rows vary most"));
     else
         add(tr("As clustered"), Kind::Projection, tr("The columns of the matrix"));
+    if (offer.hasMap)
+        add(tr("Map"), Kind::Map, mapHelp());
     std::vector<RowField> axes;
     if (offer.info) {
         for (const RowField field : offer.fields)

@@ -35,6 +35,7 @@ public:
         /// As axes and colours. None without the dataset's matrix.
         std::vector<RowField> fields = {};
         std::vector<std::string> embeddings = {};
+        bool hasMap = false;
     };
 
     /// Starts with the projection, coloured by cluster.

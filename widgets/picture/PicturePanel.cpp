@@ -5,6 +5,7 @@
 #include "widgets/Theme.h"
 
 #include <QActionGroup>
+#include <QProgressBar>
 
 #include <algorithm>
 #include <array>
@@ -51,6 +52,9 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) 
     connect(addViewAction("zoomOut", tr("Zoom Out"), {}, QKeySequence::ZoomOut),
             &QAction::triggered, this, [this] { m_view->zoom(1 / 1.4); });
 
+    m_mapSettings = makeAction(this, "mapSettings", tr("Map Settings…"));
+    makeMapProgress();
+
     auto* dimensions = new QActionGroup(this);
     dimensions->addAction(m_flat);
     dimensions->addAction(m_solid);
@@ -92,6 +96,28 @@ void PicturePanel::arrange(const Arrangement& arrangement, bool in3d) {
     m_view->arrange(arrangement, m_rows);
     enableActions();
     m_choices->setGrid(arrangement.grid);
+}
+
+void PicturePanel::flowTo(const std::shared_ptr<const Placement>& map) {
+    const Picture& picture = m_view->picture();
+    const AxisScales before = picture.scales();
+    if (!picture.arrangement.placement) {
+        arrange({map}, map->scales.dimensions == 3);
+        return;
+    }
+    stopPlacing();
+    if (!before.isMap || before.dimensions != map->scales.dimensions)
+        (map->scales.dimensions == 3 ? m_solid : m_flat)->setChecked(true);
+    m_view->flowTo(map);
+    enableActions();
+}
+
+void PicturePanel::setMapProgress(Phase phase, double fraction) {
+    m_mapPhase->setText(phase == Phase::Mapping ? tr("Laying out the map")
+                                                : tr("Finding neighbours"));
+    m_mapBar->setValue(int(fraction * m_mapBar->maximum()));
+    m_mapProgress->adjustSize();
+    m_mapProgress->show();
 }
 
 void PicturePanel::describe(SavedView& view) const {
@@ -183,8 +209,29 @@ QWidget* PicturePanel::makeSeedBar() {
     return bar;
 }
 
+void PicturePanel::makeMapProgress() {
+    m_mapPhase = plainLabel({}, "faint");
+    m_mapBar = named(new QProgressBar, "mapProgress", tr("Progress of the map"));
+    m_mapBar->setTextVisible(false);
+    m_mapBar->setFixedSize(70, 6);
+    QPushButton* cancel =
+        linkButton("cancelMap", tr("Cancel"), tr("Stay with the principal components"));
+    connect(cancel, &QPushButton::clicked, this, &PicturePanel::mapCancelled);
+    m_mapProgress = widgetOf(hBox({m_mapPhase, m_mapBar, cancel}, 8, {6, 0, 6, 0}));
+    m_mapProgress->setParent(m_view);
+    fillWithPaper(m_mapProgress);
+    m_mapProgress->move(8, 0);
+    m_mapProgress->hide();
+}
+
 void PicturePanel::takeTool(QAction* chosen) {
     using Tool = PictureView::Tool;
+    // A place on a map stands for no row's values, so centroids are placed on the components.
+    if (chosen == m_seeds &&
+        (m_view->picture().scales().isMap || m_choices->view().kind == ViewChoice::Kind::Map)) {
+        m_choices->setView({});
+        emit m_choices->viewChosen();
+    }
     if (chosen == m_seeds)
         emit aboutToPlace();
     m_lasso->setChecked(chosen == m_lasso);
@@ -206,7 +253,8 @@ void PicturePanel::enableActions() {
     if (m_lasso->isChecked() && !m_lasso->isEnabled())
         takeTool(nullptr);
     m_borders->setEnabled(picture.hasBorders());
-    m_seeds->setEnabled(m_hasMatrix && !m_isRunning && placement && placement->projection);
+    m_seeds->setEnabled(m_hasMatrix && !m_isRunning && placement &&
+                        (placement->projection || placement->scales.isMap));
 }
 
 } // namespace lloydscope

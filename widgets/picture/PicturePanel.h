@@ -5,6 +5,7 @@
 #include "widgets/picture/PictureView.h"
 
 class QLabel;
+class QProgressBar;
 
 namespace lloydscope {
 
@@ -24,6 +25,13 @@ public:
     void setData(const DatasetInfo* info, bool hasMatrix);
     /// As PictureView's, with the buttons to match.
     void arrange(const Arrangement& arrangement, bool in3d);
+    /// As PictureView's, if there is a placement to flow from.
+    void flowTo(const std::shared_ptr<const Placement>& map);
+    /// Shows over the picture how far the map has come, with a way to cancel it.
+    void setMapProgress(Phase phase, double fraction);
+    void hideMapProgress() { m_mapProgress->hide(); }
+    /// Asks for the map's settings.
+    QAction* mapAction() const { return m_mapSettings; }
     /// Fills in the switches, the camera and the plane.
     void describe(SavedView& view) const;
     /// Sets the switches, and the rest too if the arrangement `isSame`.
@@ -36,6 +44,7 @@ public:
     void stopPlacing();
 
 signals:
+    void mapCancelled();
     /// Comes before the centroids shown are taken, so that they can be brought to rest.
     void aboutToPlace();
     /// Rows in the matrix's units.
@@ -47,6 +56,7 @@ private:
     void addSeparator();
     QLayout* makeBar();
     QWidget* makeSeedBar();
+    void makeMapProgress();
     /// Null goes back to the tool that moves the view.
     void takeTool(QAction* chosen);
     void enableActions();
@@ -66,7 +76,11 @@ private:
     QAction* m_borders;
     QAction* m_lasso;
     QAction* m_seeds;
+    QAction* m_mapSettings;
     QWidget* m_seedBar;
+    QWidget* m_mapProgress = nullptr;
+    QLabel* m_mapPhase = nullptr;
+    QProgressBar* m_mapBar = nullptr;
 };
 
 } // namespace lloydscope

@@ -1,6 +1,8 @@
 #include "widgets/picture/PictureView.h"
 
+#include "widgets/Texts.h"
 #include "widgets/Theme.h"
+#include "widgets/picture/Badges.h"
 #include "widgets/picture/Marks.h"
 
 #include <QMouseEvent>
@@ -28,26 +30,63 @@ PictureView::PictureView() {
     m_pause.setSingleShot(true);
     m_pause.setInterval(140);
     connect(&m_pause, &QTimer::timeout, this, &PictureView::askForRendering);
+    m_flowing.setStartValue(0.0);
+    m_flowing.setEndValue(1.0);
+    m_flowing.setDuration(500);
+    m_flowing.setEasingCurve(QEasingCurve::OutQuad);
+    connect(&m_flowing, &QVariantAnimation::valueChanged, this, [this](const QVariant& share) {
+        m_picture.flowShare = share.toDouble();
+        redraw();
+    });
+    connect(&m_flowing, &QVariantAnimation::finished, this, [this] {
+        m_picture.flow.reset();
+        refresh();
+    });
     takeLook();
     setTool(Tool::Navigate);
 }
 
 bool PictureView::isComplete() const {
-    return !m_picture.needsRendering() || !isVisible() ||
-           (m_rendering && m_rendering->request == m_picture.renderRequest());
+    return !m_picture.flow && (!m_picture.needsRendering() || !isVisible() ||
+                               (m_rendering && m_rendering->request == m_picture.renderRequest()));
 }
 
 void PictureView::arrange(Arrangement arrangement, std::int64_t rows) {
-    m_picture.arrangement = std::move(arrangement);
     m_picture.rows = rows;
+    take(std::move(arrangement));
+    setTool(m_tool == Tool::Seeds ? Tool::Navigate : m_tool);
+    emit arranged();
+}
+
+void PictureView::flowTo(std::shared_ptr<const Placement> placement) {
+    Camera unmoved = camera();
+    unmoved.reset();
+    const Camera::Pose pose = camera().pose();
+    const bool keepsPose = m_picture.scales().isMap && pose != unmoved.pose();
+    const auto from =
+        std::make_shared<const std::vector<QPointF>>(presentPlaces(m_picture, *placement));
+    take({std::move(placement)});
+    if (keepsPose)
+        m_picture.camera.setPose(pose);
+    if (isVisible()) {
+        m_picture.flow = from;
+        m_picture.flowShare = 0;
+        m_flowing.start();
+    }
+    refresh();
+    emit arranged();
+}
+
+void PictureView::take(Arrangement arrangement) {
+    m_flowing.stop();
+    m_picture.flow.reset();
+    m_picture.arrangement = std::move(arrangement);
     m_picture.plane = 0;
     m_picture.paths = {};
     m_picture.camera.setBox(boxOf(m_picture.arrangement), m_picture.scales().keepsShape);
     m_rendering.reset();
     m_wanted = {};
     emit renderingUnwanted(true);
-    setTool(m_tool == Tool::Seeds ? Tool::Navigate : m_tool);
-    emit arranged();
 }
 
 void PictureView::setPlane(std::int64_t plane) {
@@ -242,7 +281,7 @@ void PictureView::changeLook(bool moving) {
 
 void PictureView::askForRendering() {
     m_pause.stop();
-    if (!m_picture.needsRendering() || !isVisible())
+    if (!m_picture.needsRendering() || !isVisible() || m_picture.flow)
         return;
     if (const RenderRequest request = m_picture.renderRequest();
         std::exchange(m_wanted, request) != request)
@@ -331,7 +370,7 @@ QString PictureView::toolTipAt(QPoint position) const {
         return legend.toolTipAt(position);
     const auto row = m_picture.rowAt(position, m_rendering.get());
     if (!row)
-        return {};
+        return m_picture.scales().isMap ? mapHelp() : QString();
     QStringList lines{m_key.rowName(*row)};
     if (!m_snapshot->labels.empty() && m_snapshot->labels[*row] >= 0)
         lines << m_key.title(m_snapshot->labels[*row]);
@@ -344,7 +383,7 @@ QString PictureView::toolTipAt(QPoint position) const {
 
 std::optional<int> PictureView::seedAt(QPointF position) const {
     const std::vector<Vector3> places = centroidPlaces(m_picture);
-    double least = std::max(centroidSize(places.size()).diameter / 2, 6.0);
+    double least = places.size() <= 64 ? badgeDiameter(m_picture, places.size()) / 2 : 6;
     std::optional<int> nearest;
     for (int seed = 0; seed < std::ssize(places); ++seed) {
         if (const double gap = QLineF(camera().toScreen(places[seed]), position).length();

@@ -7,6 +7,7 @@
 #include "widgets/picture/SeedSketch.h"
 
 #include <QTimer>
+#include <QVariantAnimation>
 
 namespace lloydscope {
 
@@ -30,6 +31,9 @@ public:
 
     /// For a matrix of `rows` rows. Starts over with all of them in view.
     void arrange(Arrangement arrangement, std::int64_t rows);
+    /// Has the points glide from the placement shown to another of the same rows. From map to map,
+    /// a view that the user has moved stays.
+    void flowTo(std::shared_ptr<const Placement> placement);
     void setWeighted(bool isWeighted) { m_picture.isWeighted = isWeighted; }
     void setPlane(std::int64_t plane);
     /// `snapshot` is the moment's. It may be wound in place, as long as this is called again.
@@ -88,6 +92,8 @@ protected:
 private:
     enum class Drag { None, Click, View, Lasso, Seed };
 
+    /// With all of it in view, and without the paths and the rendering of the one before.
+    void take(Arrangement arrangement);
     /// In the matrix's units; none if they are too many to be drawn.
     std::vector<double> shownCentroids() const;
     /// Gives the picture the widget's size, font and theme.
@@ -109,6 +115,7 @@ private:
     /// How many iterations of the paths the camera has taken in.
     int m_fittedIterations = 0;
     QTimer m_pause;
+    QVariantAnimation m_flowing;
     ClusterKey m_key;
 
     Tool m_tool = Tool::Navigate;

@@ -68,7 +68,7 @@ private slots:
 
     void theCosinesCentroidsLieAmidTheirMembers() {
         test::User& user = *m_user;
-        QVERIFY(runCosine(30));
+        QVERIFY(runCosine(30) && user.show("PCA"));
         QCOMPARE_LT(distanceFromMembers(), 1e-9);
         user.timeline().show(1);
         QVERIFY(user.wait());
@@ -78,13 +78,13 @@ private slots:
 
         QVERIFY(user.exportAs("exportRun", user.path("run.h5")));
         QVERIFY(QFile::remove(user.path("directions.h5")) && user.drop(user.path("run.h5")));
-        QVERIFY(!user.model().document.data()->dataset);
+        QVERIFY(!user.model().document.data()->dataset && user.show("PCA"));
         QCOMPARE_LT(distanceFromMembers(), 1e-9);
     }
 
     void theCosinesCentroidsArePlacedFromWhereTheyAreDrawn() {
         test::User& user = *m_user;
-        QVERIFY(runCosine(30));
+        QVERIFY(runCosine(30) && user.show("PCA"));
         const std::vector<double> centroids = user.timeline().snapshot().centroids.toDoubles();
         const std::vector<Vector3> drawn = centroidPlaces(picture());
         QVERIFY(place() && centroidPlaces(picture()) == drawn);

@@ -195,7 +195,7 @@ private slots:
     void thePictureNamesItsComponentsAndGoesToTheClipboard() {
         test::User& user = *m_user;
         user.click("iris");
-        QVERIFY(user.wait() && user.run(3));
+        QVERIFY(user.wait() && user.run(3) && user.show("PCA"));
         QVERIFY(std::ranges::any_of(user.picture().drawing().captions, [](const Caption& caption) {
             return caption.text.startsWith("PC") && caption.text.contains("92");
         }));

@@ -29,22 +29,23 @@ double brightness(int mineral, double shift) {
 
 } // namespace
 
-void writeCloud(const QString& path, std::int64_t rows) {
+void writeCloud(const QString& path, std::int64_t rows, int columns) {
     QFile file(path);
     QVERIFY(file.open(QIODevice::WriteOnly));
-    const QString header =
-        QString("{'descr': '<f4', 'fortran_order': False, 'shape': (%1, 3), }").arg(rows);
+    const QString header = QString("{'descr': '<f4', 'fortran_order': False, 'shape': (%1, %2), }")
+                               .arg(rows)
+                               .arg(columns);
     file.write(QByteArray("\x93NUMPY\x01\x00\x76\x00", 10) + header.leftJustified(117).toLatin1() +
                '\n');
     std::mt19937 bits;
     std::normal_distribution<float> normal;
-    std::array<float, 120> centres{};
+    std::vector<float> centres(std::size_t(40) * columns);
     std::ranges::generate(centres, [&] { return 4 * normal(bits); });
+    std::vector<float> values(columns);
     for (std::int64_t row = 0; row < rows; ++row) {
-        const float* centre = &centres.at(3 * (bits() % 40));
-        const std::array values{centre[0] + normal(bits), centre[1] + normal(bits),
-                                centre[2] + normal(bits)};
-        file.write(reinterpret_cast<const char*>(values.data()), sizeof values);
+        const float* centre = &centres.at(columns * (bits() % 40));
+        std::ranges::generate(values, [&] { return *centre++ + normal(bits); });
+        file.write(reinterpret_cast<const char*>(values.data()), columns * qint64(sizeof(float)));
     }
 }
 

@@ -7,8 +7,8 @@
 // Large or lifelike data, for benchmarks and the guide's pictures.
 namespace lloydscope::test {
 
-/// Forty overlapping blobs in three columns, in random order, as a .npy file.
-void writeCloud(const QString& path, std::int64_t rows);
+/// Forty blobs, which overlap in three columns, in random order, as a .npy file.
+void writeCloud(const QString& path, std::int64_t rows, int columns = 3);
 
 /// A Raman map of a polished rock, as a NeXus file: grains of five minerals under uneven light.
 void writeRamanMap(const QString& path);

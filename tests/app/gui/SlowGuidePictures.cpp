@@ -58,6 +58,15 @@ private slots:
         save("cells");
     }
 
+    void map() {
+        const QString file = test::publicData("cells/pbmc.h5ad");
+        if (file.isEmpty())
+            return;
+        test::User& user = *m_user;
+        QVERIFY(user.drop(file) && user.run(8) && user.clickRow("clusters", 1));
+        save("map");
+    }
+
     void compare() {
         test::User& user = *m_user;
         user.click("blobs");

@@ -93,13 +93,13 @@ private slots:
 
         QVERIFY(user.runEndlessly(4));
         verifyAllShow(user.timeline().iterations());
-        QVERIFY(user.find<QProgressBar>().isVisible());
+        QVERIFY(user.find<StatusLine>().findChild<QProgressBar*>()->isVisible());
         QTRY_COMPARE(user.find<QLabel>("phase").text(), "Iterating");
         user.click("cancel");
         QVERIFY(user.wait());
         QCOMPARE(user.model().document.run()->stopReason, StopReason::Cancelled);
         QVERIFY(summary().contains("cancelled after"));
-        QVERIFY(!user.find<QProgressBar>().isVisible());
+        QVERIFY(!user.find<StatusLine>().findChild<QProgressBar*>()->isVisible());
         verifyAllShow(user.model().document.run()->iterations());
 
         user.type("tolerance", "0");

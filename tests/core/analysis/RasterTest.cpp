@@ -47,36 +47,83 @@ bool encloses(const std::vector<Vector2>& corners, const Vector2& point) {
 class RasterTest : public QObject {
     Q_OBJECT
 private slots:
-    void everyPointLandsInItsPixelWithItsColour() {
+    void aPixelHasTheCommonestColourOfItsPoints() {
         Clustered data(uniformRows(1'200'000, 3, 1), 5, 3);
         const Viewfinder large{placementOf(data), slanted(1500), 1500, 1500};
         const RenderRequest request{large, {}, data.end, false};
         const Rendering frame = Raster().draw(request, data.monitor);
         QCOMPARE(frame.pointsInView, 1'200'000);
 
-        // Small views have one pixel to a point, so the mean colour can be told.
+        // Small views have one pixel to a point, so the colour can be told.
         const Viewfinder coarse{large.placement, slanted(400), 400, 400, 0.5};
         const RenderRequest small{coarse, {}, data.end, false};
         const Rendering image = Raster().draw(small, data.monitor);
-        std::vector<PixelSums<int>> expected(160'000);
+        std::vector<std::array<int, 5>> expected(160'000);
         for (std::int64_t row = 0; row < 1'200'000; ++row) {
             const auto [x, y] = small.view.map.apply(small.view.placement->at(row));
-            PixelSums<int>& sums = expected[int(y) * 400 + int(x)];
-            ++sums.count;
-            sums.green += greenOf(clusterColour(data.run->last.labels[row]));
+            ++expected[int(y) * 400 + int(x)][data.run->last.labels[row]];
         }
         std::map<int, int> opacities;
+        int mixed = 0;
         for (std::size_t pixel = 0; pixel < expected.size(); ++pixel) {
-            const auto& sums = expected[pixel];
-            QCOMPARE(image.pixels[pixel] != 0, sums.count > 0);
-            QCOMPARE((*image.pointAt)[pixel] >= 0, sums.count > 0);
-            if (sums.count > 0) {
-                QVERIFY(std::abs(greenOf(image.pixels[pixel]) - double(sums.green) / sums.count) <
-                        0.6);
-                opacities[sums.count] = int(image.pixels[pixel] >> 24);
+            const auto& counts = expected[pixel];
+            const int rows = std::accumulate(counts.begin(), counts.end(), 0);
+            QCOMPARE(image.pixels[pixel] != 0, rows > 0);
+            QCOMPARE((*image.pointAt)[pixel] >= 0, rows > 0);
+            if (rows > 0) {
+                const int commonest = int(std::ranges::max_element(counts) - counts.begin());
+                QCOMPARE(image.pixels[pixel] | 0xff000000, clusterColour(commonest));
+                opacities[rows] = int(image.pixels[pixel] >> 24);
+                mixed += counts[commonest] < rows ? 1 : 0;
             }
         }
+        QCOMPARE_GT(mixed, 10'000);
         QVERIFY(opacities[1] >= 63 && opacities[1] < opacities[5] && opacities[5] < opacities[15]);
+    }
+
+    void onAScaleAPixelHasTheColourOfItsMean() {
+        Clustered data(uniformRows(30'000, 2, 1), 1, 1);
+        Annotation values;
+        for (int row = 0; row < 30'000; ++row)
+            values.numbers.push_back(std::array{0.0, 0.0, 0.0, 253.0, std::nan("")}[row % 5]);
+        const Viewfinder onePixel{placementOf(data), {{}, {0.5, 0.5}}, 1, 1, 0.1};
+        RenderRequest request{onePixel, {}, data.end};
+        request.paint.setColouring(
+            std::make_shared<const Colouring>(colourRows("", values, false, data.monitor)));
+        QCOMPARE(Raster().draw(request, data.monitor).pixels[0] | 0xff000000,
+                 request.paint.ofShade(63));
+    }
+
+    void onAMapACentroidLiesAmidItsMembers() {
+        // Two thirds of cluster 0 are on one island and the rest on another, and cluster 1 is a
+        // ring.
+        const auto map = std::make_shared<RowMap>();
+        Snapshot snapshot{.labels = {}, .centroids = {}, .counts = {900, 900}};
+        const Sample noise = normalRows(900, 2, 1);
+        for (std::int64_t row = 0; row < 900; ++row) {
+            map->coordinates.insert(map->coordinates.end(),
+                                    {noise.values[2 * row] + (row % 3 == 0 ? 60.0F : 0.0F),
+                                     noise.values[2 * row + 1], 9 * std::cos(float(row)),
+                                     9 * std::sin(float(row))});
+            snapshot.labels.insert(snapshot.labels.end(), {0, 1});
+        }
+        const std::vector<Vector3> places = CentroidPaths::placesIn(
+            std::make_shared<const Placement>(placeMap(map, Monitor())), snapshot, Monitor());
+        QCOMPARE_LT(std::hypot(places[0][0], places[0][1]), 1.5);
+        QCOMPARE_LT(std::abs(std::hypot(places[1][0], places[1][1]) - 9), 0.3);
+    }
+
+    void clustersSideBySideOnAMapDifferToo() {
+        for (const int k : {13, 24, 200}) {
+            const Sample centroids = uniformRows(k, 50, 8);
+            const Sample places = uniformRows(k, 2, 9);
+            const Palette palette = Palette::apart(centroids.matrix(), Monitor(), places.matrix());
+            for (int cluster = 0; cluster < k; ++cluster) {
+                for (const Neighbour& near : nearestRows(places.matrix(), cluster, 6, Monitor()))
+                    QCOMPARE_GT(colourDistance(palette.of(cluster), palette.of(int(near.index))),
+                                0.06);
+            }
+        }
     }
 
     void followingTheMovesGivesTheImageOfBinningAfresh() {

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "app/model/Document.h"
+
+namespace lloydscope {
+
+/// Lays out the map of the document's data on a worker, and leaves it with that data. Nothing waits
+/// for it, and other data ends it.
+class Mapper : public QObject {
+    Q_OBJECT
+
+public:
+    /// Make it before whatever asks it about new data.
+    Mapper(Scheduler& scheduler, const Document& document);
+
+    /// Whether the data has a map, or a matrix that principal components cannot show whole.
+    bool isOffered() const;
+    /// Whether there is a matrix to lay out.
+    bool canLayOut() const;
+    bool isBusy() const { return m_lane.isBusy(); }
+    /// The map as far as it has settled; null before its first epoch.
+    const std::shared_ptr<const Placement>& placement() const {
+        return m_settling ? m_settling : m_settled;
+    }
+    /// Those of the data's map, or else the last that were asked for.
+    MapOptions options() const;
+
+    /// Sees to it that there is a map. One that the data has is placed at once.
+    void require();
+    /// The data keeps the map that it has until the new one is done.
+    void layOut(const MapOptions& options);
+    void cancel();
+
+signals:
+    /// placement() has changed. It is null again if the first map was cancelled or has failed.
+    void placed();
+    void progressed(lloydscope::Phase phase, double fraction);
+    void busyChanged();
+    void failed(const QString& message);
+
+private:
+    void dropUnsettled();
+
+    const Document& m_document;
+    MapOptions m_options;
+    std::shared_ptr<const Placement> m_settling;
+    std::shared_ptr<const Placement> m_settled;
+    Lane m_lane;
+};
+
+} // namespace lloydscope

@@ -1,0 +1,180 @@
+#include "widgets/picture/Badges.h"
+
+#include <QFontMetricsF>
+#include <QVarLengthArray>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace lloydscope {
+namespace {
+
+constexpr double cellSide = 16;
+/// With more clusters than this, only some get a badge, with room between them.
+constexpr std::size_t fewClusters = 64;
+constexpr std::size_t mostOfManyBadges = 40;
+
+QRectF around(QPointF centre, QSizeF size) {
+    return {centre - QPointF(size.width(), size.height()) / 2, size};
+}
+
+class BadgePlacer {
+public:
+    BadgePlacer(const Drawing& drawing, const QRectF& room, const PointCover& cover, double spacing)
+        : m_badges(drawing.badges), m_room(room), m_cover(cover), m_spacing(spacing) {}
+
+    /// On the centre if it can be, and else where it hides the fewest points. Null for nowhere.
+    QRectF find(QPointF centre, QSizeF size, bool mayGiveWay) const {
+        const QRectF own = around(centre, size);
+        const bool hidesIsland = m_cover.under(own).isIsland;
+        if (!hidesIsland && isFree(own))
+            return own;
+        QRectF best;
+        double least = 0;
+        for (const double gap : {7.0, 16.0, 30.0}) {
+            for (int turn = 0; (hidesIsland || mayGiveWay) && turn < 8; ++turn) {
+                const double angle = (turn - 2) * std::numbers::pi / 4;
+                const QRectF area = own.translated(std::cos(angle) * (size.width() / 2 + gap),
+                                                   std::sin(angle) * (size.height() / 2 + gap));
+                if (!isFree(area))
+                    continue;
+                const auto [points, isIsland] = m_cover.under(area.adjusted(-2, -2, 2, 2));
+                const double cost = std::sqrt(points) + gap / 8;
+                if (!isIsland && (best.isNull() || cost < least)) {
+                    best = area;
+                    least = cost;
+                }
+            }
+        }
+        return best;
+    }
+
+private:
+    bool isFree(const QRectF& area) const {
+        const QRectF wider = area.adjusted(-m_spacing, -m_spacing, m_spacing, m_spacing);
+        return m_room.contains(area) && std::ranges::none_of(m_badges, [&](const Badge& other) {
+                   return other.area.intersects(wider);
+               });
+    }
+
+    const std::vector<Badge>& m_badges;
+    QRectF m_room;
+    const PointCover& m_cover;
+    double m_spacing;
+};
+
+} // namespace
+
+PointCover::PointCover(const Picture& picture, std::span<const std::int32_t> labels,
+                       std::span<const QPointF> centres)
+    : m_cells(int(picture.size.width() / cellSide) + 1, int(picture.size.height() / cellSide) + 1),
+      m_points(std::size_t(m_cells.width()) * m_cells.height()),
+      m_totals(centres.size()) {
+    const QRectF view(QPointF(), picture.size);
+    const auto add = [&](QPointF centre, int cluster) {
+        if (cluster < 0 || cluster >= std::ssize(m_totals))
+            return;
+        ++m_totals[cluster];
+        if (centre.x() >= 0 && centre.y() >= 0 && view.contains(centre)) {
+            const QPoint cell = cellAt(centre);
+            m_points[cell.y() * m_cells.width() + cell.x()].push_back({centre, cluster});
+        }
+    };
+    const Placement& placement = *picture.arrangement.placement;
+    const ScreenMap map = picture.camera.map();
+    for (std::size_t index = 0; !labels.empty() && index < placement.sample.size(); ++index) {
+        const auto [x, y] = map.apply(placement.at(placement.sample[index]));
+        add({x, y}, labels[placement.row(placement.sample[index])]);
+    }
+    const bool mayMissClusters = !labels.empty() && picture.rows > std::ssize(placement.sample);
+    for (int cluster = 0; mayMissClusters && centres.size() <= 256 && cluster < std::ssize(centres);
+         ++cluster)
+        add(centres[cluster], cluster);
+}
+
+PointCover::Hidden PointCover::under(const QRectF& area) const {
+    QVarLengthArray<std::pair<int, int>, 32> counts;
+    Hidden hidden;
+    const QRect cells(cellAt(area.topLeft()), cellAt(area.bottomRight()));
+    for (int line = cells.top(); line <= cells.bottom(); ++line) {
+        for (int cell = cells.left(); cell <= cells.right(); ++cell) {
+            for (const auto& [centre, cluster] : m_points[line * m_cells.width() + cell]) {
+                if (!area.contains(centre))
+                    continue;
+                ++hidden.points;
+                auto* count = std::ranges::find(counts, cluster, &std::pair<int, int>::first);
+                if (count == counts.end())
+                    count = &counts.emplace_back(cluster, 0);
+                hidden.isIsland |= 2 * ++count->second > m_totals[cluster];
+            }
+        }
+    }
+    return hidden;
+}
+
+QPoint PointCover::cellAt(QPointF position) const {
+    return {int(std::clamp(position.x() / cellSide, 0.0, m_cells.width() - 1.0)),
+            int(std::clamp(position.y() / cellSide, 0.0, m_cells.height() - 1.0))};
+}
+
+double badgeDiameter(const Picture& picture, std::size_t k) {
+    return k <= 32 && !picture.scales().isMap ? 25 : 22;
+}
+
+void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPointF> centres,
+                const PointCover& cover) {
+    const QRectF room = drawing.frame.isNull() ? QRectF(QPointF(), picture.size) : drawing.frame;
+    const bool areFew = centres.size() <= fewClusters;
+    std::vector<int> order;
+    for (int cluster = 0; cluster < std::ssize(centres); ++cluster) {
+        if (const QPointF centre = centres[cluster];
+            centre.x() >= 0 && centre.y() >= 0 && room.contains(centre))
+            order.push_back(cluster);
+    }
+    // Sizes change from step to step, so they decide only where not all can have a badge.
+    std::ranges::stable_sort(order, std::greater(), [&](int cluster) {
+        return std::tuple(picture.paint.chosen == cluster, picture.names.contains(cluster),
+                          areFew ? 0 : cover.pointsOf(cluster));
+    });
+
+    const QFontMetricsF font(Badge::fontLike(picture.font));
+    const double diameter = badgeDiameter(picture, centres.size());
+    const BadgePlacer placer(drawing, room, cover, areFew ? 0 : 24);
+    Lines leaders{1.2, picture.colours->ink};
+    Dots dots{centres.size() <= 256 && !picture.scales().isMap ? DotSize{12, 1.4, 1.3}
+                                                               : DotSize{6, 1.2}};
+    for (const int cluster : order) {
+        const QPointF centre = centres[cluster];
+        const QRgb colour = picture.paint.ofCentroid(cluster);
+        const bool isNamed = picture.names.contains(cluster) && !picture.seeds;
+        QString text;
+        QRectF area;
+        if (areFew || isNamed || drawing.badges.size() < mostOfManyBadges) {
+            text = isNamed ? font.elidedText(QString::fromStdString(picture.names.at(cluster)),
+                                             Qt::ElideRight, 150)
+                           : QString::number(cluster);
+            const double width = font.horizontalAdvance(text) + (isNamed ? 18 : 13);
+            const QSizeF size(!isNamed && cluster < 100 ? diameter : std::max(diameter, width),
+                              diameter);
+            // A seed is dragged by its disc, which must therefore stay on it.
+            area =
+                picture.seeds ? around(centre, size) : placer.find(centre, size, areFew || isNamed);
+        }
+        if (!area.isNull())
+            drawing.badges.push_back({cluster, text, area, colour});
+        if (area.contains(centre))
+            continue;
+        if (!cover.under(around(centre, {dots.size.diameter, dots.size.diameter})).isIsland &&
+            (area.isNull() || !picture.scales().isMap))
+            dots.add(centre, colour);
+        if (!area.isNull()) {
+            const QLineF leader(centre, area.center());
+            leaders.add(leader.pointAt(4 / leader.length()), leader.p2(), room);
+        }
+    }
+    drawing.layers.emplace_back(std::move(leaders));
+    drawing.layers.emplace_back(std::move(dots));
+}
+
+} // namespace lloydscope
