@@ -433,6 +433,7 @@ CompareRequest checked(const CompareRequest& request, const CLI::App& command) {
 NeighboursRequest checked(const NeighboursRequest& request) {
     checkSpelling(request.data.recipe);
     validateNeighbourCount(request.count, Neighbours::mostRows, true);
+    validateNeighbourEngine(request.options.engine);
     return request;
 }
 

@@ -32,6 +32,7 @@ public:
         connect(&m_soon, &QTimer::timeout, this, &ComparePresenter::update);
         const auto soon = [this] { m_soon.start(); };
         connect(&document, &Document::runChanged, this, soon);
+        connect(&document, &Document::namesChanged, this, soon);
         connect(&document.runs(), &RunList::changed, this, soon);
         connect(&viewState, &ViewState::comparedWithChanged, this, soon);
         connect(&viewState.timeline(), &Timeline::changed, this, soon);
@@ -67,6 +68,7 @@ private:
         std::array<int, 2> iterations{};
         QString key;
         const void* origin = nullptr;
+        Palette palette = {};
 
         bool operator==(const Question&) const = default;
     };
@@ -171,7 +173,8 @@ private:
         const Question question{{first.revision, second ? second->revision : 0},
                                 {first.iteration, second ? second->iteration : 0},
                                 key,
-                                second ? nullptr : origin.get()};
+                                second ? nullptr : origin.get(),
+                                first.finished.palette};
         showTraces(first, second);
         const Question earlier = std::exchange(m_asked, question);
         if (earlier == question)

@@ -102,6 +102,7 @@ public:
         connect(&document, &Document::runChanged, this, enable);
         connect(&activity, &Activity::changed, this, enable);
         connect(&exporter, &Exporter::busyChanged, this, enable);
+        connect(&mapper, &Mapper::busyChanged, this, enable);
         enable();
     }
 
@@ -366,6 +367,8 @@ private:
 
     /// Why `format` cannot be written now; else empty.
     QString objectionTo(const ExportFormat& format, bool ofSelection) const {
+        if (format.name == "map" && mapper.isBusy())
+            return tr("Wait for the map to settle.");
         if (!document.run())
             return tr("There is no finished run yet.");
         if (const std::string unsuited = format.objection(document.data()->info.source);

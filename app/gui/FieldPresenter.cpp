@@ -103,7 +103,13 @@ private:
             m_isChosen &=
                 m_shown.view.kind == Kind::Embedding && source.file == m_shown.source.file;
         }
-        m_isChosen &= m_shown.view.kind != Kind::Separation;
+        const bool goesDeeper =
+            std::exchange(m_within, data->info.recipe.within) != data->info.recipe.within &&
+            m_within;
+        m_isChosen &= m_shown.view.kind != Kind::Separation &&
+                      (m_shown.view.kind != Kind::Map || mapper.isOffered()) &&
+                      !(goesDeeper && isNamedAsMap(m_shown.view.embedding));
+        m_isMapDeclined = false;
         if (!m_isChosen)
             m_shown.view = {};
         m_isArranged = m_shown.view.kind == Kind::Projection;
@@ -126,7 +132,7 @@ private:
                 view.axes.push_back({RowField::Kind::Column, column});
             return view;
         }
-        if (!mapper.isOffered())
+        if (!mapper.isOffered() || m_isMapDeclined)
             return {};
         if (!m_companions.map.empty() && !data.info.recipe.within && !data.map->get())
             return {Kind::Embedding, {}, m_companions.map};
@@ -172,6 +178,8 @@ private:
 
         // Choices among the values of another matrix wait until those have come.
         const bool awaitsValues = m_origin && m_origin->isOwnSource() && !m_shown.values.empty();
+        // The map may settle meanwhile.
+        m_isArranged &= !awaitsValues || m_shown.view.kind != Kind::Map;
         if (!awaitsValues) {
             if (m_saved)
                 m_shown.restore(*m_saved, source, fields);
@@ -211,8 +219,8 @@ private:
             arrange(mapper.placement() ? mapper.placement() : document.data()->placement);
             return;
         }
-        // A map that nobody asked for has given way to one in the file.
-        if (!m_isChosen)
+        // A map that nobody asked for has given way to one in the file, or to a saved view.
+        if (!m_isChosen || m_saved)
             mapper.cancel();
         if (view.kind == Kind::Projection || view.kind == Kind::Grid ||
             (view.kind == Kind::Separation && !moment.hasLabels())) {
@@ -253,7 +261,8 @@ private:
             picturePanel.flowTo(map);
             return;
         }
-        m_isChosen = true;
+        m_isChosen = false;
+        m_isMapDeclined = true;
         choices().setView({});
         chooseView();
     }
@@ -311,6 +320,9 @@ private:
     SourceAddress m_clustered;
     /// Whether the view is the user's choice, and so outlasts the data.
     bool m_isChosen = false;
+    /// Whether the present data's first map was cancelled, or has failed.
+    bool m_isMapDeclined = false;
+    RowChoice m_within;
     /// Whether the picture has the present data in the view that is to be shown.
     bool m_isArranged = false;
     /// Waits for its values and its arrangement.

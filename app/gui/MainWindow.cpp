@@ -161,7 +161,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::makePresenters() {
-    auto& [scheduler, activity, document, viewState, browser, loader, exporter, sweeper, mapper] =
+    auto& [scheduler, activity, document, viewState, browser, loader, mapper, exporter, sweeper] =
         m_model;
     Workbench& bench = *m_bench;
     PicturePanel& picture = *bench.picturePanel;
@@ -183,7 +183,7 @@ void MainWindow::makePresenters() {
     add(RunListParts{activity, document, browser, loader, viewState, bench, *bench.runListPanel,
                      run, compare, banner, *clusters.deeperAction(), *m_goBack});
     add(CompareParts{scheduler, document, viewState, bench, compare, picture, banner});
-    add(ExportParts{scheduler, activity, document, viewState, exporter, *m_exportMenu,
+    add(ExportParts{scheduler, activity, document, viewState, mapper, exporter, *m_exportMenu,
                     *m_copyPicture, picture.view(), *clusters.details().profile, timeline, compare,
                     banner});
 }

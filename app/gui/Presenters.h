@@ -149,6 +149,7 @@ struct ExportParts {
     const Activity& activity;
     const Document& document;
     ViewState& viewState;
+    const Mapper& mapper;
     Exporter& exporter;
     QMenu& menu;
     QAction& copyAction;

@@ -12,11 +12,27 @@ std::string absolute(const std::string& file) {
     return QFileInfo(QString::fromStdString(file)).absoluteFilePath().toStdString();
 }
 
+/// exportResult(), with a warning if the file should have had the map that `isMapping` is making.
+std::vector<std::string> exportAmidMapping(const ExportRequest& request, const Result& result,
+                                           bool isMapping, Monitor& monitor) {
+    std::vector<std::string> warnings = exportResult(request, result, monitor);
+    if (isMapping && formatOf(request, result.info.source).holdsMap) {
+        warnings.push_back(
+            request.file +
+            " lacks the map that was still settling. Write it again once that is done.");
+    }
+    return warnings;
+}
+
 } // namespace
 
 Exporter::Exporter(Scheduler& scheduler, Document& document, const SourceBrowser& browser,
-                   const ViewState& viewState)
-    : m_document(document), m_browser(browser), m_viewState(viewState), m_writer(scheduler) {
+                   const ViewState& viewState, const Mapper& mapper)
+    : m_document(document),
+      m_browser(browser),
+      m_viewState(viewState),
+      m_mapper(mapper),
+      m_writer(scheduler) {
     connect(&m_writer, &Lane::failed, this, &Exporter::failed);
     connect(&m_writer, &Lane::progressed, this, &Exporter::progressed);
     connect(&m_writer, &Lane::busyChanged, this, &Exporter::busyChanged);
@@ -43,10 +59,10 @@ void Exporter::exportRun(ExportRequest request) {
     request.rules = rules(true);
     start(
         file,
-        [request, result](Monitor& monitor) mutable {
+        [request, result, isMapping = m_mapper.isBusy()](Monitor& monitor) mutable {
             request.rules.isNamedByUser =
                 !result->names.empty() && formatOf(request, result->info.source).showsNames;
-            return exportResult(request, *result, monitor);
+            return exportAmidMapping(request, *result, isMapping, monitor);
         },
         [this, request, source = result->info.source,
          revision = m_document.shownRun()->revision](const std::optional<FileStamp>& stamp) {
@@ -67,10 +83,10 @@ void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
     request.rules = rules(true);
     start(
         file,
-        [=](Monitor& monitor) mutable {
+        [=, isMapping = m_mapper.isBusy()](Monitor& monitor) mutable {
             request.workspace = std::make_shared<const Workspace>(
                 workspaceOf(runs, shown.number, selection.get(), view, monitor));
-            return exportResult(request, shown.result(monitor), monitor);
+            return exportAmidMapping(request, shown.result(monitor), isMapping, monitor);
         },
         [this, revisions, path = absolute(request.file)](const std::optional<FileStamp>& stamp) {
             m_document.runs().markSaved(path, stamp, revisions, true);

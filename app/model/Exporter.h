@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/Mapper.h"
 #include "app/model/SourceBrowser.h"
 #include "app/model/ViewState.h"
 #include "core/export/Export.h"
@@ -14,7 +15,7 @@ class Exporter : public QObject {
 
 public:
     Exporter(Scheduler& scheduler, Document& document, const SourceBrowser& browser,
-             const ViewState& viewState);
+             const ViewState& viewState, const Mapper& mapper);
     /// Finishes the file that is being written.
     ~Exporter() override;
 
@@ -57,6 +58,7 @@ private:
     Document& m_document;
     const SourceBrowser& m_browser;
     const ViewState& m_viewState;
+    const Mapper& m_mapper;
     Lane m_writer;
 };
 

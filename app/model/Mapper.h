@@ -11,7 +11,7 @@ class Mapper : public QObject {
 
 public:
     /// Make it before whatever asks it about new data.
-    Mapper(Scheduler& scheduler, const Document& document);
+    Mapper(Scheduler& scheduler, Document& document);
 
     /// Whether the data has a map, or a matrix that principal components cannot show whole.
     bool isOffered() const;
@@ -22,12 +22,13 @@ public:
     const std::shared_ptr<const Placement>& placement() const {
         return m_settling ? m_settling : m_settled;
     }
-    /// Those of the data's map, or else the last that were asked for.
+    /// Those of the data's map, or else the last that the user has had laid out on its source.
     MapOptions options() const;
 
     /// Sees to it that there is a map. One that the data has is placed at once.
     void require();
-    /// The data keeps the map that it has until the new one is done.
+    /// For the user. The data keeps its map until the new one is done, and then its runs count as
+    /// changed.
     void layOut(const MapOptions& options);
     void cancel();
 
@@ -39,10 +40,16 @@ signals:
     void failed(const QString& message);
 
 private:
+    void start(const MapOptions& options, bool isByUser);
+    void placeStored();
     void dropUnsettled();
 
-    const Document& m_document;
+    Document& m_document;
+    /// The user's, which hold for all data of this source.
     MapOptions m_options;
+    SourceAddress m_source;
+    /// The one that m_settled places.
+    std::shared_ptr<const RowMap> m_map;
     std::shared_ptr<const Placement> m_settling;
     std::shared_ptr<const Placement> m_settled;
     Lane m_lane;

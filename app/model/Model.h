@@ -16,9 +16,9 @@ struct Model {
     ViewState viewState{scheduler, document};
     SourceBrowser browser{activity, document};
     Loader loader{activity, document, browser, viewState};
-    Exporter exporter{scheduler, document, browser, viewState};
-    Sweeper sweeper{scheduler, activity, document, browser, loader};
     Mapper mapper{scheduler, document};
+    Exporter exporter{scheduler, document, browser, viewState, mapper};
+    Sweeper sweeper{scheduler, activity, document, browser, loader};
 };
 
 } // namespace lloydscope

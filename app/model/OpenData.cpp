@@ -13,6 +13,7 @@
 #include "core/store/RunFile.h"
 
 #include <QObject>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <array>
@@ -47,8 +48,10 @@ constexpr std::size_t mostCompanions = 100;
 constexpr std::array mapNames{"umap", "tsne", "pacmap", "trimap", "phate", "draw_graph"};
 auto mapNameOf(const std::string& path) {
     const QString name = QString::fromStdString(path).section('/', -1);
-    return std::ranges::find_if(
-        mapNames, [&](const char* word) { return name.contains(word, Qt::CaseInsensitive); });
+    return std::ranges::find_if(mapNames, [&](const char* word) {
+        return name.contains(QRegularExpression(QString("(^|[^a-z])%1([^a-z]|$)").arg(word),
+                                                QRegularExpression::CaseInsensitiveOption));
+    });
 }
 
 bool isUnder(const std::string& path, const char* group) {

@@ -103,10 +103,11 @@ public:
     /// Null until there is one.
     std::shared_ptr<const RowMap> get() const { return m_map.load(); }
     void set(std::shared_ptr<const RowMap> map) { m_map.store(std::move(map)); }
-    /// Takes the map of the same matrix, unless it has one.
+    /// Takes the map of the same matrix, if there is one, in place of none or the default one.
     void adopt(const SharedMap& other) {
-        if (!get())
-            set(other.get());
+        if (const auto own = get(), theirs = other.get();
+            theirs && (!own || (own->options == MapOptions() && theirs->options != own->options)))
+            set(theirs);
     }
 
 private:

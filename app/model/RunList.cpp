@@ -249,6 +249,13 @@ void RunList::setIteration(int number, int iteration) {
         run->iteration = iteration;
 }
 
+void RunList::touchRunsWith(const SharedMap& map) {
+    for (KeptRun& run : m_runs) {
+        if (run.data->map.get() == &map)
+            touch(run);
+    }
+}
+
 void RunList::markShown(int number) {
     if (KeptRun* run = edit(number))
         run->lastShown = ++m_clock;

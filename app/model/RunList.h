@@ -112,6 +112,8 @@ public:
     /// It is not saved, so the run does not count as changed.
     void setPalette(int number, const Palette& palette);
     void setIteration(int number, int iteration);
+    /// The runs whose data has this map are no longer saved as they are.
+    void touchRunsWith(const SharedMap& map);
     void markShown(int number);
     /// In every run that has it.
     void exchangeData(const std::shared_ptr<const OpenData>& old,

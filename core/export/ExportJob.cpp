@@ -96,11 +96,15 @@ PointCloud ExportJob::project(std::int64_t maxPoints) {
 }
 
 const RowMap& ExportJob::map() {
-    if (!details().map && isFed())
-        throw Error("A map needs all rows in the memory of one process.");
-    if (!details().map)
-        ownDetails().map = std::make_shared<const RowMap>(fitMap(dataset(), {}, m_monitor));
-    return *details().map;
+    if (details().map)
+        return *details().map;
+    if (isFed())
+        throw Error("A map needs all rows in memory. Allow more of it ⟦option memory-limit⟧.");
+    const RowMap& made =
+        *(ownDetails().map = std::make_shared<const RowMap>(fitMap(dataset(), {}, m_monitor)));
+    if (!made.note.empty())
+        warn("About the map: " + made.note);
+    return made;
 }
 
 const RowMap* ExportJob::optionalMap() {

@@ -29,6 +29,14 @@ constexpr int nearCells = 12;
 // The slack pays for that. In the last line the choice of c costs up to 2^-25 (|q - h| + r)^2.
 constexpr double slack = 0x1p-20;
 
+/// The last two of these, with squares for all but the `gap` |h - c| and the `radius` of c's cell.
+bool mayHoldNeighbour(double toCell, double toHome, double worst, double gap, double radius) {
+    const double reach = std::sqrt(worst);
+    const double ball = radius + reach;
+    const double bisector = toHome + 2 * reach * gap + slack * worst;
+    return std::isinf(worst) || toCell <= (1 + slack) * std::min(ball * ball, bisector);
+}
+
 class CellSearch {
 public:
     /// `labels` has each row's nearest centroid. All but that must outlive it. Ties go to the
@@ -232,12 +240,8 @@ private:
             const std::vector<double> toCell = squaresTo(cell, m_queries, queries);
             near.clear();
             for (std::size_t place = 0; place < kept; ++place) {
-                const double worst = worstSquare(queries[place]);
-                const double reach = std::sqrt(worst);
-                const double ball = m_radii[cell] + reach;
-                const double bisector = toHome[place] + 2 * reach * gap + slack * worst;
-                if (std::isinf(worst) ||
-                    toCell[place] <= (1 + slack) * std::min(ball * ball, bisector))
+                if (mayHoldNeighbour(toCell[place], toHome[place], worstSquare(queries[place]), gap,
+                                     m_radii[cell]))
                     near.push_back(queries[place]);
             }
             // If most of these rows need the other cell, most of its rows will need this one.
@@ -314,11 +318,24 @@ Neighbours searchNearCells(const Matrix& rows, const Matrix* queries, int count,
         labels[row] = near.rowsOf(row).front();
 
     CellSearch search(rows, queries, count, centroids, std::move(labels), survey, workers, monitor);
+    std::vector<std::int32_t> next(asked.rows);
     for (int rank = 0; rank < near.count; ++rank) {
         Monitor part(monitor, 0.3 + 0.7 * rank / near.count, 0.7 / near.count);
-        search.scanListedCells(
-            {asked.rows, cells, [&](std::int64_t query) { return near.rowsOf(query)[rank]; }},
-            part);
+        workers.forEachRange(asked.rows, 4096, [&](std::int64_t query, std::int64_t end) {
+            monitor.throwIfCancelled();
+            for (; query < end; ++query) {
+                const std::span cellsOf = near.rowsOf(query);
+                const std::span squares = near.squaresOf(query);
+                const double gap =
+                    std::sqrt(squaredDistance(centroids, cellsOf[0], centroids, cellsOf[rank]));
+                const bool isNeeded =
+                    mayHoldNeighbour(squares[rank], squares[0],
+                                     search.found().squaresOf(query).back(), gap, INFINITY);
+                next[query] = isNeeded ? cellsOf[rank] : -1;
+            }
+        });
+        search.scanListedCells({asked.rows, cells, [&](std::int64_t query) { return next[query]; }},
+                               part);
     }
     Neighbours& found = search.found();
     const ByCell lacking(asked.rows, cells, [&](std::int64_t query) {

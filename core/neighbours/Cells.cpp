@@ -19,7 +19,8 @@ HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monito
         return sample;
     Monitor quiet(&monitor);
     const auto engine = makeCpuEngine(sample, {.threads = workers.count(), .pruning = false});
-    return runLloyd(*engine, {.k = cells, .history = false, .quick = true}, quiet).last.centroids;
+    return runLloyd(*engine, {.k = cells, .history = false, .balanced = true}, quiet)
+        .last.centroids;
 }
 
 std::vector<std::int32_t> nearestCells(const Matrix& rows, const Matrix& centroids,

@@ -12,7 +12,7 @@ namespace lloydscope {
 /// Smaller cells would not fill the screen's panels, and more would cost more than their rows.
 int cellCount(std::int64_t rows);
 
-/// From a quick run on a sample, and so the same everywhere.
+/// From a balanced run on a sample, and so the same everywhere.
 HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monitor& monitor);
 
 /// Each row's nearest centroid, exactly.

@@ -92,27 +92,59 @@ Graph::Graph(const Neighbours& neighbours, const Monitor& monitor) {
 
 void Graph::weakenBridges(const Neighbours& neighbours, const Monitor& monitor) {
     const auto reachOf = [&](std::int64_t row) { return neighbours.squaresOf(row).back(); };
+    const auto chooses = [&](std::int64_t row, std::int64_t other) {
+        return std::ranges::count(neighbours.rowsOf(row), other) > 0;
+    };
+    const std::vector<std::int64_t> sample = sampleRows(rows(), 10'000);
     std::vector<double> reaches;
-    for (const std::int64_t row : sampleRows(rows(), 10'000)) {
+    std::int64_t returned = 0;
+    for (const std::int64_t row : sample) {
         if (reachOf(row) > 0)
             reaches.push_back(reachOf(row));
+        for (const std::int32_t other : neighbours.rowsOf(row))
+            returned += chooses(other, row) ? 1 : 0;
     }
     std::ranges::sort(reaches);
     const double usual = reaches.empty() ? 1 : reaches[reaches.size() / 2];
+    // In many dimensions few edges are mutual, and then neither sign tells a bridge.
+    const float mutual = float(returned) / float(std::ssize(sample) * neighbours.count);
+    const float oneSided = std::max(0.01F, (1 - mutual) * (1 - mutual));
     const auto densityAt = [&](std::int64_t row) {
-        return reachOf(row) > 0 ? float(std::clamp(usual / reachOf(row), 1e-4, 16.0)) : 16;
+        const double ratio = reachOf(row) > 0 ? std::clamp(usual / reachOf(row), 1e-4, 16.0) : 16;
+        return roughExp2(mutual * roughLog2(float(ratio)));
     };
     Workers(0).forEachRange(rows(), 1024, [&](std::int64_t row, std::int64_t end) {
         monitor.throwIfCancelled();
         for (; row < end; ++row) {
             for (std::int64_t index = starts[row]; index < starts[row + 1]; ++index) {
                 Edge& edge = edges[index];
-                const bool isMutual = index - starts[row] < neighbours.count &&
-                                      std::ranges::count(neighbours.rowsOf(edge.row), row) > 0;
-                edge.weight *= densityAt(row) * densityAt(edge.row) * (isMutual ? 1 : 0.02F);
+                const bool isMutual =
+                    index - starts[row] < neighbours.count && chooses(edge.row, row);
+                edge.weight *= densityAt(row) * densityAt(edge.row) * (isMutual ? 1 : oneSided);
             }
         }
     });
+}
+
+std::int64_t Graph::pieces() const {
+    std::int64_t count = 0;
+    std::vector<bool> isReached(rows());
+    std::vector<std::int64_t> open;
+    const auto reach = [&](std::int64_t row) {
+        if (!isReached[row])
+            open.push_back(row);
+        isReached[row] = true;
+    };
+    for (std::int64_t first = 0; first < rows(); ++first) {
+        count += isReached[first] ? 0 : 1;
+        for (reach(first); !open.empty();) {
+            const std::span own = edgesOf(open.back());
+            open.pop_back();
+            for (const Edge& edge : own)
+                reach(edge.row);
+        }
+    }
+    return count;
 }
 
 } // namespace lloydscope

@@ -22,6 +22,8 @@ struct Graph {
     void weakenBridges(const Neighbours& neighbours, const Monitor& monitor);
 
     std::int64_t rows() const { return std::ssize(starts) - 1; }
+    /// How many parts it has that no edge joins.
+    std::int64_t pieces() const;
 
     struct Edge {
         std::int32_t row;

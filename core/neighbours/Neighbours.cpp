@@ -106,16 +106,20 @@ void validateNeighbourCount(int count, std::int64_t rows, bool hasQueries) {
                                formatCount(Neighbours::mostRows, "row"), formatCount(rows)));
     }
     if (const std::int64_t others = hasQueries ? rows : rows - 1; count > others) {
-        throw Error(formatText("With {}, a row has at most {}. Ask for fewer than {} ⟦option "
-                               "neighbours⟧, or use more rows.",
-                               formatCount(rows, "row"), formatCount(others, "neighbour"), count));
+        throw Error(formatText(
+            "With {}, a row has at most {}. Ask for fewer ⟦option neighbours⟧, or use more rows.",
+            formatCount(rows, "row"), formatCount(others, "neighbour")));
     }
+}
+
+void validateNeighbourEngine(EngineKind engine) {
+    if (engine == EngineKind::Cuda)
+        throw Error("The cuda engine finds no neighbours. Choose another ⟦option engine auto⟧.");
 }
 
 Neighbours findNeighbours(const Matrix& rows, const Matrix* queries, int count,
                           const Options& machine, Monitor& monitor) {
-    if (machine.engine == EngineKind::Cuda)
-        throw Error("The cuda engine finds no neighbours. Choose another ⟦option engine auto⟧.");
+    validateNeighbourEngine(machine.engine);
     return searchWith(machine.engine == EngineKind::Reference ? measureAllPairs : searchAllCells,
                       rows, queries, count, machine.threads, monitor);
 }

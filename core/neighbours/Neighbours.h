@@ -44,6 +44,7 @@ struct Neighbours {
 
 /// Throws Error unless `count` neighbours can be found among so many rows.
 void validateNeighbourCount(int count, std::int64_t rows, bool hasQueries);
+void validateNeighbourEngine(EngineKind engine);
 
 /// The exact neighbours, with the same bits from every engine. Of `machine`, only the engine and
 /// the threads count.

@@ -140,7 +140,7 @@ private:
 
 } // namespace
 
-std::vector<double> leadingEigenvectors(const Graph& graph, int count, Monitor& monitor) {
+Eigenvectors leadingEigenvectors(const Graph& graph, int count, Monitor& monitor) {
     const std::int64_t rows = graph.rows();
     // The spare vectors set the wanted ones apart from what the filter damps.
     const std::int64_t width = std::min<std::int64_t>(rows, count + std::max(6, count / 2));
@@ -148,19 +148,18 @@ std::vector<double> leadingEigenvectors(const Graph& graph, int count, Monitor& 
                   "The eigenvectors of " + formatCount(rows, "row"));
     Subspace subspace(graph, width, monitor);
     subspace.rotate();
-    constexpr int mostRounds = 40;
-    for (int round = 0; round < mostRounds; ++round) {
+    // A residual over the gap to an eigenvalue bounds how much of its vector is left in one.
+    const auto haveConverged = [&] {
+        const double gap = subspace.values()[count - 1] - subspace.values()[width - 1];
+        return subspace.residuals().head(count).maxCoeff() <= std::max(0.02 * gap, 1e-7);
+    };
+    for (int round = 0; round < 30 && !haveConverged(); ++round) {
         monitor.report(Phase::Preparing, round / (round + 3.0));
-        // A residual over the gap to the next eigenvalue bounds the angle by which a vector is off.
-        const Eigen::VectorXd& values = subspace.values();
-        const double gap = values[count - 1] - values[std::min<std::int64_t>(count, width - 1)];
-        if (subspace.residuals().head(count).maxCoeff() <= std::max(0.01 * gap, 1e-7))
-            break;
         subspace.filter();
         subspace.rotate();
     }
-    std::vector<double> leading(rows * count);
-    Eigen::Map<Vectors>(leading.data(), rows, count) = subspace.vectors().leftCols(count);
+    Eigenvectors leading{std::vector<double>(rows * count), haveConverged()};
+    Eigen::Map<Vectors>(leading.values.data(), rows, count) = subspace.vectors().leftCols(count);
     return leading;
 }
 

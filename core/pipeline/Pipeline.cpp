@@ -11,6 +11,7 @@
 #include "core/pipeline/GivenCentroids.h"
 #include "core/pipeline/PreparedData.h"
 #include "core/pipeline/engines/EngineChoice.h"
+#include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/Preview.h"
 #include "core/store/AtomicFile.h"
@@ -21,6 +22,7 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -134,6 +136,31 @@ ExportRequest besideFinished(ExportRequest output, const SourceInfo& source,
     return output;
 }
 
+/// Says so before the run if the output asks for a map that cannot be made.
+void requireRowsForMap(const ExportRequest& output, const PreparedData& data) {
+    if (data.feed() != nullptr && (output.makesMap || output.format == "map")) {
+        throw Error("A map needs all rows in the memory of one process. Write the run without it, "
+                    "use fewer rows, or run without MPI and with more memory.");
+    }
+}
+
+/// The map is more work on the data, which an interrupt ends while the run is still saved. Null if
+/// there is none.
+std::shared_ptr<const RunDetails> detailsWithMap(const Dataset& dataset, const std::string& file,
+                                                 const Context& context) {
+    try {
+        const auto map = std::make_shared<const RowMap>(fitMap(dataset, {}, context.monitor));
+        if (!map->note.empty())
+            context.warn({{"About the map: " + map->note}});
+        return std::make_shared<const RunDetails>(RunDetails{{}, {}, {}, map});
+    } catch (const Cancelled&) {
+        context.warn({{file + " lacks the map, which was interrupted."}});
+    } catch (const Error& error) {
+        context.warn({{file + " lacks the map. " + error.what()}});
+    }
+    return nullptr;
+}
+
 /// All ranks help, and the first writes. `feed` is that of the run's data, or null.
 void writeOutput(ExportRequest output, RunOutcome& outcome, RowFeed* feed,
                  const ClusterNames& names, const Context& context) {
@@ -149,6 +176,8 @@ void writeOutput(ExportRequest output, RunOutcome& outcome, RowFeed* feed,
     Communicator& ranks = context.ranks;
     if (outcome.interrupted && mayHoldFinishedResult(output.file))
         output = besideFinished(output, result.info.source, context);
+    if (std::exchange(output.makesMap, false))
+        result.details = detailsWithMap(*outcome.dataset, output.file, context);
     result.sparesSource = ranks.size() > 1 || (feed != nullptr && outcome.interrupted);
     if (ranks.size() > 1) {
         if (formatOf(output, result.info.source).holdsRun) {
@@ -231,6 +260,7 @@ RunOutcome runCluster(const ClusterRequest& request, const Context& context) {
     suggestion.recipe.within = within;
     const PreparedData data(std::move(source), suggestion.recipe, nullptr, context,
                             checkpoints.preparation());
+    requireRowsForMap(output, data);
     const Dataset& dataset = *data.dataset();
     const std::vector<double> seeds =
         centroids ? centroids->seeds(dataset.info, ofMatching) : std::vector<double>();
@@ -285,6 +315,7 @@ RunOutcome runAssign(const AssignRequest& request, const Context& context) {
     clearOutput(output, source->info(), model.shown.k(), context);
 
     const PreparedData data(std::move(source), recipe, &model.info, context);
+    requireRowsForMap(output, data);
     const double readSeconds = stopwatch.seconds();
     requireSameStart(model.shown.centroids.toDoubles(), nullptr, context.ranks);
 

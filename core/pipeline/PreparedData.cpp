@@ -24,8 +24,10 @@ Dataset prepareInMemory(RowSource& source, const Recipe& recipe, const DatasetIn
     Dataset fresh = replayDataset(source, before, recipe.where, monitor, recipe.within);
     try {
         const Dataset known = repeatDataset(*reopenSource(before, open, monitor), before, monitor);
+        if (!prepare::isInputOf(known, *model))
+            throw SourceLost(model->source.title() + " has changed since the run.");
         return prepare::replaySpectral(std::move(fresh), known, *model, monitor);
-    } catch (const Error& error) {
+    } catch (const SourceLost& error) {
         throw Error(formatText("After the step spectral, new rows are labelled through their "
                                "neighbours among the run's own rows, so its source must be where "
                                "it was, or beside the run file. {}",
@@ -87,7 +89,8 @@ Sweep PreparedData::sweep(std::span<const int> ks, const Options& options, Monit
 
 Run PreparedData::assign(const Result& model, const Options& options, Monitor& monitor) const {
     Run run = assignRows(workload(), model.shown.centroids.toDoubles(), options, monitor);
-    warnIfUnlikeModel(run, model);
+    if (!prepare::endsInSpectral(model.info.recipe))
+        warnIfUnlikeModel(run, model);
     return run;
 }
 

@@ -301,6 +301,13 @@ double roomForRows(const RowSource& source, int sharers) {
 
 double memoryToLoad(const RowSource& source, const Recipe& recipe, const DatasetInfo* model) {
     const SourceInfo& info = source.info();
+    if (model != nullptr && endsInSpectral(model->recipe)) {
+        // New rows take the model's own too, and both have the columns that went into the step.
+        const DatasetInfo before = beforeSpectral(*model);
+        return memoryToLoad(source, before.recipe, &before) +
+               4.0 * double(before.rows()) * before.columns() +
+               12.0 * double(info.rows) * model->columns();
+    }
     if (model != nullptr)
         return double(info.rows) *
                (double(elementBytes(matrixType(source, *model))) * model->columns() + 16);

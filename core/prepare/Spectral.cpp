@@ -70,6 +70,25 @@ Dataset withVectors(Dataset dataset, const std::string& steps, const Matrix& vec
     return dataset;
 }
 
+/// New rows always get values among the known ones', so only their neighbours tell that they are
+/// unlike those.
+void warnIfFar(DatasetInfo& fresh, const Neighbours& near, const Dataset& known, Monitor& monitor) {
+    const auto meanSquare = [](const Neighbours& found) {
+        return std::accumulate(found.squares.begin(), found.squares.end(), 0.0) /
+               double(found.squares.size());
+    };
+    const HostMatrix sample = known.matrix.view().copyRows(sampleRows(known.matrix.rows(), 200));
+    const Matrix own = sample;
+    const double usual = meanSquare(findNeighbours(known.matrix, &own, near.count, {}, monitor));
+    if (usual > 0 && meanSquare(near) >= 16 * usual) {
+        fresh.warnings.push_back(formatText(
+            "These rows lie {} times as far from their neighbours as the saved run's rows did, so "
+            "their labels may mean little. Check that they are in the same units as {}.",
+            formatCount(std::llround(std::min(std::sqrt(meanSquare(near) / usual), 1e18))),
+            known.info.source.title()));
+    }
+}
+
 } // namespace
 
 bool endsInSpectral(const Recipe& recipe) {
@@ -115,9 +134,31 @@ Dataset fitSpectral(Dataset rows, const Recipe& recipe, Monitor& monitor) {
         findGraphNeighbours(rows.matrix, nullptr, graphNeighbours(rowCount - 1), monitor);
     Graph graph(near, monitor);
     graph.weakenBridges(near, monitor);
-    std::vector<double> vectors = leadingEigenvectors(graph, count, monitor);
-    for (std::int64_t row = 0; row < rowCount; ++row)
-        scaleToLengthOne(std::span(vectors).subspan(row * count, count));
+    auto [vectors, haveConverged] = leadingEigenvectors(graph, count, monitor);
+    for (std::int64_t row = 0; row < rowCount; ++row) {
+        const std::span own = std::span(vectors).subspan(row * count, count);
+        // Equal rows have unequal edges, but must stay equal.
+        if (const std::int64_t nearest = near.rowsOf(row).front();
+            near.squaresOf(row).front() == 0 && nearest < row)
+            std::copy_n(&vectors[nearest * count], count, own.begin());
+        else
+            scaleToLengthOne(own);
+    }
+
+    std::vector<std::string>& warnings = rows.info.warnings;
+    if (!hasExactGraph(rowCount, rows.matrix.columns()))
+        warnings.emplace_back(
+            "The step spectral uses approximate neighbours, as the rows are many.");
+    if (const std::int64_t pieces = graph.pieces(); pieces > count) {
+        warnings.push_back(
+            formatText("The rows form {} that no neighbours join, so {} merges some "
+                       "of them by chance. Raise its number ⟦option prepare⟧, and K.",
+                       formatCount(pieces, "group"), spec.name));
+    } else if (!haveConverged) {
+        warnings.push_back(formatText("The eigenvectors of {} have not settled, as many more are "
+                                      "nearly as good. The rows may have no such groups.",
+                                      spec.name));
+    }
     return withVectors(std::move(rows), recipe.prepare, {vectors.data(), rowCount, count});
 }
 
@@ -127,15 +168,19 @@ Dataset repeatSpectral(Dataset rows, const DatasetInfo& earlier) {
     return withVectors(std::move(rows), earlier.recipe.prepare, storedVectors(earlier));
 }
 
+bool isInputOf(const Dataset& known, const DatasetInfo& model) {
+    return ContentHash::following(known.info.contentHash,
+                                  HostMatrix(storedVectors(model), ElementType::Float32)) ==
+           model.contentHash;
+}
+
 Dataset replaySpectral(Dataset fresh, const Dataset& known, const DatasetInfo& model,
                        Monitor& monitor) {
     const Matrix theirs = storedVectors(model);
-    if (ContentHash::following(known.info.contentHash, HostMatrix(theirs, ElementType::Float32)) !=
-        model.contentHash)
-        throw Error(model.source.title() + " has changed since the run.");
     const Matrix queries = fresh.matrix;
     const Neighbours near =
         findGraphNeighbours(known.matrix, &queries, graphNeighbours(theirs.rows), monitor);
+    warnIfFar(fresh.info, near, known, monitor);
     const int count = theirs.columns;
     std::vector<double> vectors(queries.rows * count);
     std::vector<float> weights(near.count);

@@ -21,6 +21,9 @@ Dataset fitSpectral(Dataset rows, const Recipe& recipe, Monitor& monitor);
 /// matrix. If they have changed, so has the content hash.
 Dataset repeatSpectral(Dataset rows, const DatasetInfo& earlier);
 
+/// Whether these are the rows that went into the model's step.
+bool isInputOf(const Dataset& known, const DatasetInfo& model);
+
 /// For `fresh` rows, which take after their neighbours among the model's own. Those are `known`.
 /// Both have their matrices, and were made by beforeSpectral() of the model.
 Dataset replaySpectral(Dataset fresh, const Dataset& known, const DatasetInfo& model,

@@ -84,7 +84,8 @@ Vector3 amidMembers(Vector3 place, std::span<const Vector3> members) {
 
 double CentroidPaths::workToExtend(const Moment& moment) const {
     const History& history = moment.history();
-    if (!m_placement || history.iterations() == 0 || history.step(1).k > mostCentroids)
+    if (!m_placement || m_placement->isSettling || history.iterations() == 0 ||
+        history.step(1).k > mostCentroids)
         return 0;
     const double ofPass = lacksMeansOfPass(moment) ? 1 + 10 * double(m_placement->points) : 0;
     if (iterations() >= history.iterations())

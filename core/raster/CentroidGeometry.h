@@ -20,7 +20,8 @@ public:
     explicit CentroidPaths(std::shared_ptr<const Placement> placement)
         : m_placement(std::move(placement)) {}
 
-    /// About how many operations extend() would take; 0 if there is nothing to do.
+    /// About how many operations extend() would take; 0 if there is nothing to do, as on a map
+    /// that is still settling.
     double workToExtend(const Moment& moment) const;
     /// Takes in what it lacks of the moment's history. Where centroids lie at their rows' mean, a
     /// pass has places only once a moment has brought its labels. Throws Cancelled.

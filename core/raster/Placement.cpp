@@ -253,6 +253,7 @@ Placement placeMap(const std::shared_ptr<const RowMap>& map, const Monitor& moni
 Placement placeMap(const std::shared_ptr<const PointCloud>& cloud, const Monitor& monitor) {
     Placement placement = placeCloud(cloud, monitor);
     placement.projection.reset();
+    placement.isSettling = true;
     placement.scales.isMap = true;
     return placement;
 }

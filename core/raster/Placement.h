@@ -65,6 +65,8 @@ struct Placement {
     std::optional<Projection> projection;
     /// Whether the centroids are scaled to length 1.
     bool isCosine = false;
+    /// Whether it is a map that the next one is about to replace.
+    bool isSettling = false;
     /// RowMap::note.
     std::string note;
     std::vector<std::shared_ptr<const void>> owners;

@@ -16,23 +16,39 @@ namespace {
 using Bins = std::span<const PixelTally>;
 
 /// What the discs that reach a pixel add up to.
-struct Cover : PixelTally {
+struct Cover {
+    float rows = 0;
     float moved = 0;
 
-    /// Inks vote as in Boyer and Moore's method, which finds the majority if there is one.
     void add(const PixelTally& tally, float weight, bool hasScale) {
         const float more = weight * tally.votes;
         rows += weight * tally.rows;
         if (hasScale) {
-            votes += more;
-            ink = votes > 0 ? ink + (tally.ink - ink) * (more / votes) : tally.ink;
-        } else if (ink == tally.ink) {
-            votes += more;
-        } else {
-            ink = more > votes ? tally.ink : ink;
-            votes = std::abs(votes - more);
+            Vote& mean = m_votes[0];
+            mean.votes += more;
+            mean.ink = mean.votes > 0 ? mean.ink + (tally.ink - mean.ink) * (more / mean.votes)
+                                      : tally.ink;
+            return;
         }
+        auto* vote = std::ranges::find(m_votes, tally.ink, &Vote::ink);
+        if (vote == m_votes.end()) {
+            vote = std::ranges::min_element(m_votes, {}, &Vote::votes);
+            if (vote->votes >= more)
+                return;
+            *vote = {tally.ink, 0};
+        }
+        vote->votes += more;
     }
+
+    float ink() const { return std::ranges::max_element(m_votes, {}, &Vote::votes)->ink; }
+
+private:
+    struct Vote {
+        float ink = 0;
+        float votes = 0;
+    };
+    /// The strongest inks, each of which leads in some pixel within reach.
+    std::array<Vote, 4> m_votes;
 };
 
 /// How much of a pixel, at some offset, a point's disc covers.
@@ -141,12 +157,12 @@ std::vector<Rgb> shade(const PixelCounts& bins, std::span<const std::int32_t> mo
                 const float opacity = frontDensity.opacity(cover.rows);
                 if (opacity > 0) {
                     const float share = std::min(1.0F, cover.moved / cover.rows);
-                    pixel = mix(paint.ofInk(rounded(cover.ink)), paint.ink, 0.5F * std::sqrt(share),
-                                opacity);
+                    pixel = mix(paint.ofInk(rounded(cover.ink())), paint.ink,
+                                0.5F * std::sqrt(share), opacity);
                 }
                 if (const float under = std::min(1.0F, faded[x].rows); under > 0) {
                     const float both = opacity + under * (1 - opacity);
-                    pixel = mix(paint.faded(paint.ofInk(rounded(faded[x].ink))), pixel,
+                    pixel = mix(paint.faded(paint.ofInk(rounded(faded[x].ink()))), pixel,
                                 opacity / both, both);
                 }
             }

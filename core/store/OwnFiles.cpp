@@ -54,7 +54,10 @@ std::optional<hdf5::Handle> openIfRunFile(const std::string& file) {
 bool holdsOnlyItsRun(hid_t file, const Monitor& monitor) {
     Monitor quiet(&monitor);
     const hdf5::MemoryFile again;
-    runformat::writeListed(again, asListed(runformat::readRun(file, quiet)), quiet);
+    const ListedRun listed = asListed(runformat::readRun(file, quiet));
+    runformat::writeListed(again, listed, quiet);
+    if (const auto& map = listed.details->map)
+        runformat::writeMap(again, *listed.dataset, *map, quiet);
     return std::ranges::includes(hdf5::partsOfFile(again), hdf5::partsOfFile(file));
 }
 

@@ -274,8 +274,6 @@ void writeDetails(hid_t file, const DatasetInfo& dataset, const RunDetails& deta
         writeDistances(file, dataset, details.distances, monitor);
     if (!details.means.empty())
         writeMeans(file, dataset, details.means, monitor);
-    if (details.map)
-        writeMap(file, dataset, *details.map, monitor);
 }
 
 RunDetails readDetails(hid_t file, const DatasetInfo& dataset, int k, const Monitor& monitor) {
@@ -470,6 +468,8 @@ void writeRunFile(Destination destination, const DatasetInfo& dataset, const Run
                                                                   *workspace->runs[place].run));
             runformat::writeRun(image, version, dataset, run, shown, preview, details, names,
                                 first);
+            if (details.map)
+                runformat::writeMap(image, dataset, *details.map, first);
             if (workspace)
                 runformat::writeWorkspace(image, *workspace, rest);
             runformat::copyOut(image.finish(), append, monitor);

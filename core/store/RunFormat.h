@@ -31,6 +31,7 @@ inline hid_t storedType(ElementType type) {
     return type == ElementType::Float64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
 }
 
+/// All but its map.
 void writeListed(hid_t file, const ListedRun& listed, Monitor& monitor);
 SavedRun readRun(hid_t file, Monitor& monitor);
 /// Only a checkpoint has one.

@@ -79,13 +79,22 @@ Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
 
     Workspace workspace;
     const SourceInfo& source = main.dataset->source;
+    std::vector maps{main.details->map};
     for (const int number : numbers) {
         const Handle group = openObject(file, runPath(number));
         if (number == shown)
             workspace.shown = workspace.runs.size();
         try {
-            ListedRun listed =
-                number == shown ? main : asListed(runformat::readRun(group, monitor));
+            ListedRun listed = main;
+            if (number != shown) {
+                SavedRun saved = runformat::readRun(group, monitor);
+                if (std::shared_ptr<const RowMap>& map = saved.details.map) {
+                    const auto same = std::ranges::find_if(
+                        maps, [&](const auto& other) { return other && *other == *map; });
+                    map = same != maps.end() ? *same : maps.emplace_back(map);
+                }
+                listed = asListed(std::move(saved));
+            }
             require(listed.dataset->source.file == source.file &&
                         listed.dataset->source.moreFiles == source.moreFiles,
                     "the source is not that of the other runs");
@@ -111,6 +120,13 @@ void runformat::writeWorkspace(hid_t file, const Workspace& workspace, Monitor& 
     writeNumber(createGroup(file, "/workspace"), "shown", std::int64_t(shown));
     createGroup(file, "/workspace/runs");
     std::vector<std::int32_t> numbers;
+    // Runs on the same matrix have links to one map.
+    const auto mapOf = [](const ListedRun& listed) {
+        return listed.details ? listed.details->map.get() : nullptr;
+    };
+    std::map<const RowMap*, std::string> mapPaths;
+    if (hasLink(file, "map"))
+        mapPaths.emplace(mapOf(workspace.runs[workspace.shown]), "/map");
     for (const ListedRun& listed : workspace.runs) {
         const RowChoice& within = listed.dataset->recipe.within;
         const bool hasParent = std::ranges::count(numbers, within.parent) > 0;
@@ -122,6 +138,14 @@ void runformat::writeWorkspace(hid_t file, const Workspace& workspace, Monitor& 
         Monitor part(monitor, double(numbers.size()) * share, share);
         if (listed.number != shown)
             writeListed(group, listed, part);
+        if (const RowMap* map = mapOf(listed); map != nullptr && listed.number != shown) {
+            const auto [path, isNew] = mapPaths.emplace(map, runPath(listed.number) + "/map");
+            if (isNew)
+                writeMap(group, *listed.dataset, *map, part);
+            else
+                check(H5Lcreate_hard(file, path->second.c_str(), group, "map", H5P_DEFAULT,
+                                     H5P_DEFAULT));
+        }
         numbers.push_back(listed.number);
     }
     writeArray(file, "/workspace/numbers", numbers, monitor);

@@ -1,6 +1,8 @@
 """lloydscope-cli map, and the map in run files and exports."""
 
 import re
+import signal
+import subprocess
 from pathlib import Path
 
 import anndata
@@ -95,6 +97,25 @@ def test_a_run_has_no_map_unless_asked_and_a_map_in_the_source_stays(cli):
     obsm = anndata.read_h5ad("out.h5ad").obsm
     assert (obsm["X_umap"] == own).all() and np.nanstd(obsm["X_umap_2"]) > 1
     assert "holds no map" in cli.error("export", "run.h5", "--map", "-o", "labels.csv")
+
+
+def test_rows_that_stream_get_no_map_and_no_run(cli):
+    np.save("digits.npy", DIGITS)
+    command = "cluster", "digits.npy", *PLAIN, "-k", 3, "--memory-limit", "100K"
+    for flags in ("--map", "-o", "run.h5"), ("--format", "map", "-o", "map.csv"):
+        message = cli.error(*command, *flags)
+        assert "needs all rows in the memory" in message and "iteration 1" not in message
+
+
+def test_an_interrupt_ends_the_map_and_keeps_the_run(cli):
+    np.save("rows.npy", np.random.default_rng(1).normal(size=(300_000, 30)).astype("f4"))
+    command = cli.command("cluster", "rows.npy", "-k", 2, "--quick", "--map", "-o", "run.h5")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("iteration 1"))
+        process.send_signal(signal.SIGINT)
+        assert "lacks the map" in process.stderr.read()
+    with h5py.File("run.h5") as file:
+        assert "map" not in file and file["labels"].shape == (300_000,)
 
 
 def test_a_damaged_map_is_named(cli):

@@ -23,7 +23,10 @@ def test_new_rows_go_through_their_neighbours_among_the_runs_rows(cli, offset):
     np.save("moons.npy", ROWS[:2000] + offset)
     np.save("new.npy", ROWS[2000:] + offset)
     cli.json(*CLUSTER, "-o", "run.h5")
-    cli.json("assign", "new.npy", "--model", "run.h5", "-o", "new.h5")
+    assert cli.json("assign", "new.npy", "--model", "run.h5", "-o", "new.h5")["warnings"] == []
+    np.save("far.npy", 100 * ROWS[2000:] + offset)
+    (warning,) = cli.json("assign", "far.npy", "--model", "run.h5")["warnings"]
+    assert "as far from their neighbours" in warning
     both = np.concatenate([labels_of("run.h5"), labels_of("new.h5")])
     assert adjusted_rand_score(SIDES, both) > 0.995
     cli.json("assign", "moons.npy", "--model", "run.h5", "-o", "same.h5")
@@ -50,6 +53,23 @@ def test_the_rows_have_length_one_and_may_outnumber_the_columns(cli):
     cli.json("export", "run.h5", "--format", "centroids", "-o", "centroids.csv")
     assert "Eigenvector 5" in Path("centroids.csv").read_text()
     cli.json("cluster", "moons.npy", "--within", "run.h5:0", "-k", 2)
+
+
+@pytest.mark.parametrize("columns", [50, 500])
+def test_wide_groups_are_parted_as_by_plain_k_means(cli, columns):
+    random = np.random.default_rng(2)
+    groups = np.arange(2400) % 4
+    np.save("wide.npy", random.normal(size=(2400, columns)) + 4.5 * np.eye(4, columns)[groups])
+    cli.json("cluster", "wide.npy", "--prepare", "spectral:4", "-k", 4, "-o", "run.h5")
+    assert adjusted_rand_score(groups, labels_of("run.h5")) > 0.9
+
+
+def test_equal_rows_stay_equal_and_too_many_pieces_are_told(cli):
+    np.save("few.npy", np.tile(ROWS[:4], (250, 1)))
+    cli.json("cluster", "few.npy", "--prepare", "spectral:6", "-k", 6, "-o", "run.h5")
+    assert (labels_of("run.h5").reshape(250, 4) == labels_of("run.h5")[:4]).all()
+    (warning,) = cli.json("cluster", "few.npy", "--prepare", "spectral:3", "-k", 3)["warnings"]
+    assert "4 groups that no neighbours join" in warning
 
 
 def test_it_agrees_with_published_cell_types_as_leiden_does(cli, public):

@@ -85,7 +85,7 @@ PointCover::PointCover(const Picture& picture, std::span<const std::int32_t> lab
     const ScreenMap map = picture.camera.map();
     for (std::size_t index = 0; !labels.empty() && index < placement.sample.size(); ++index) {
         const auto [x, y] = map.apply(placement.at(placement.sample[index]));
-        add({x, y}, labels[placement.row(placement.sample[index])]);
+        add(picture.flowed(index, {x, y}), labels[placement.row(placement.sample[index])]);
     }
     const bool mayMissClusters = !labels.empty() && picture.rows > std::ssize(placement.sample);
     for (int cluster = 0; mayMissClusters && centres.size() <= 256 && cluster < std::ssize(centres);
@@ -150,7 +150,7 @@ void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPoint
         const bool isNamed = picture.names.contains(cluster) && !picture.seeds;
         QString text;
         QRectF area;
-        if (areFew || isNamed || drawing.badges.size() < mostOfManyBadges) {
+        if (areFew || isNamed || (!picture.seeds && drawing.badges.size() < mostOfManyBadges)) {
             text = isNamed ? font.elidedText(QString::fromStdString(picture.names.at(cluster)),
                                              Qt::ElideRight, 150)
                            : QString::number(cluster);

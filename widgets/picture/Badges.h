@@ -36,7 +36,7 @@ private:
 
 /// Puts the clusters' names or numbers on their centroids, as many as there is room for. None
 /// overlaps another, and one that would hide a small cluster stands beside it, with a line. A
-/// centroid without one gets a dot.
+/// centroid without one gets a dot, unless its cluster is no larger than that.
 void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPointF> centres,
                 const PointCover& cover);
 

@@ -118,12 +118,25 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
     drawing.layers.emplace_back(std::move(stops));
 }
 
-/// Where the point at `index` in the sample is drawn, which is on its way to `target` in a flow.
-QPointF flowed(const Picture& picture, std::size_t index, QPointF target) {
-    if (!picture.flow || std::isnan((*picture.flow)[index].x()))
-        return target;
-    const QPointF from = (*picture.flow)[index];
-    return from + picture.flowShare * (target - from);
+/// Stands in for the centroids' places while the points move: the means of the sample's members.
+std::vector<QPointF> movingCentres(const Picture& picture, std::span<const std::int32_t> labels) {
+    const Placement& placement = *picture.arrangement.placement;
+    const int k = picture.moment.k();
+    if (labels.empty() || k > CentroidPaths::mostCentroids)
+        return {};
+    const ScreenMap map = picture.camera.map();
+    std::vector<QPointF> centres(k);
+    std::vector<int> members(k);
+    for (std::size_t index = 0; const std::int64_t point : placement.sample) {
+        const QPointF centre = picture.flowed(index++, onScreen(map, placement.at(point)));
+        if (const int label = labels[placement.row(point)]; label >= 0 && label < k) {
+            centres[label] += centre;
+            ++members[label];
+        }
+    }
+    for (int cluster = 0; cluster < k; ++cluster)
+        centres[cluster] *= members[cluster] > 0 ? 1.0 / members[cluster] : NAN;
+    return centres;
 }
 
 } // namespace
@@ -198,7 +211,7 @@ std::vector<PointMarks::Dot> PointMarks::place(std::span<const std::int64_t> poi
     placed.reserve(points.size());
     for (std::size_t index = 0; const std::int64_t point : points) {
         const Vector3 at = m_placement.at(point);
-        if (const QPointF centre = flowed(m_picture, index++, onScreen(map, at));
+        if (const QPointF centre = m_picture.flowed(index++, onScreen(map, at));
             centre.x() >= 0 && centre.y() >= 0 && area.contains(centre))
             placed.push_back({point, centre, camera.nearness(at)});
     }
@@ -265,8 +278,14 @@ std::vector<Vector3> centroidPlaces(const Picture& picture) {
 }
 
 void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std::int32_t> labels) {
+    if (picture.flow || picture.arrangement.placement->isSettling) {
+        const std::vector<QPointF> centres = movingCentres(picture, labels);
+        if (picture.showsCentroids)
+            drawBadges(drawing, picture, centres, PointCover(picture, labels, centres));
+        return;
+    }
     const std::vector<Vector3> places = centroidPlaces(picture);
-    if (places.empty() || picture.flow)
+    if (places.empty())
         return;
     std::vector<QPointF> centres(places.size());
     std::ranges::transform(places, centres.begin(),
@@ -289,7 +308,7 @@ std::vector<QPointF> presentPlaces(const Picture& picture, const Placement& othe
     for (std::size_t index = 0; index < places.size(); ++index) {
         if (const std::int64_t point = own.point(other.row(other.sample[index])); point >= 0) {
             const QPointF target = onScreen(map, own.at(point));
-            places[index] = hasSameSample ? flowed(picture, index, target) : target;
+            places[index] = hasSameSample ? picture.flowed(index, target) : target;
         }
     }
     return places;

@@ -186,6 +186,13 @@ bool Picture::needsRendering() const {
     return arrangement.placement && arrangement.placement->points > dotBudget && !size.isEmpty();
 }
 
+QPointF Picture::flowed(std::size_t index, QPointF target) const {
+    if (!flow || std::isnan((*flow)[index].x()))
+        return target;
+    const QPointF from = (*flow)[index];
+    return from + flowShare * (target - from);
+}
+
 void Picture::layOut() {
     const int legendWidth = std::min(legend().widthWanted(), size.width() * 3 / 10);
     camera.setViewport(

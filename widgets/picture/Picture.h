@@ -58,6 +58,9 @@ struct Picture : Sheet {
     /// Whether there are too many points to draw without a Rendering.
     bool needsRendering() const;
 
+    /// Where the point at `index` in the placement's sample is drawn, on its way to `target`.
+    QPointF flowed(std::size_t index, QPointF target) const;
+
     /// Gives the camera the room that axes and legend leave. Call it before the functions below.
     void layOut();
     Legend legend() const;

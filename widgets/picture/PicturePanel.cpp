@@ -214,8 +214,7 @@ void PicturePanel::makeMapProgress() {
     m_mapBar = named(new QProgressBar, "mapProgress", tr("Progress of the map"));
     m_mapBar->setTextVisible(false);
     m_mapBar->setFixedSize(70, 6);
-    QPushButton* cancel =
-        linkButton("cancelMap", tr("Cancel"), tr("Stay with the principal components"));
+    QPushButton* cancel = linkButton("cancelMap", tr("Cancel"), tr("Stop laying out the map"));
     connect(cancel, &QPushButton::clicked, this, &PicturePanel::mapCancelled);
     m_mapProgress = widgetOf(hBox({m_mapPhase, m_mapBar, cancel}, 8, {6, 0, 6, 0}));
     m_mapProgress->setParent(m_view);

@@ -204,7 +204,7 @@ ExportFormat npyFormat() {
 ExportFormat polyDataFormat() {
     return {.name = "vtp",
             .label = "Points for ParaView (VTP)",
-            .help = "The picture's points, with their clusters and distances.",
+            .help = "The points of the map, or else of the components, with their clusters.",
             .extensions = {".vtp"},
             .holdsMap = true,
             .showsNames = false,

@@ -29,6 +29,11 @@ class MapTest : public QObject {
         return m_user->wait();
     }
 
+    bool openOther() {
+        test::writeCloud(m_user->path("other.npy"), 50);
+        return m_user->drop(m_user->path("other.npy"));
+    }
+
     void verifyBadgesStandApart() {
         for (const Badge& badge : badges()) {
             QCOMPARE(std::ranges::count_if(
@@ -119,23 +124,41 @@ private slots:
     void itsSettingsAreKeptInAWorkspaceWithoutTheSource() {
         test::User& user = *m_user;
         test::writeCloud(user.path("wide.npy"), 900, 6);
-        QVERIFY(user.drop(user.path("wide.npy")) && user.run(4));
+        QVERIFY(user.drop(user.path("wide.npy")) && user.run(3) && user.run(4));
+        user.find<QAction>("saveWorkspace").trigger();
+        QVERIFY(user.answerDialog(user.path("all.h5")) && !user.window().isWindowModified());
         user.find<QAction>("mapSettings").trigger();
         user.find<QSpinBox>("mapNeighbours").setValue(30);
         user.find<QComboBox>("mapDimensions").setCurrentIndex(1);
         user.click("layOut");
-        QVERIFY(user.wait() && user.picture().camera().is3d());
+        QVERIFY(user.wait() && user.picture().camera().is3d() && user.window().isWindowModified());
         const RowMap map = *data().map->get();
         QVERIFY(map.options == MapOptions({.neighbours = 30, .dimensions = 3}));
         user.picture().zoom(2);
         const Camera::Pose pose = user.picture().camera().pose();
         user.find<QAction>("saveWorkspace").trigger();
-        QVERIFY(user.answerDialog(user.path("all.h5")) && QFile::remove(user.path("wide.npy")));
+        QVERIFY(user.wait() && QFile::remove(user.path("wide.npy")));
 
         user.window().files().closeFile();
         QVERIFY(user.drop(user.path("all.h5")) && !data().dataset);
         QCOMPARE(shown(), "Map");
         QVERIFY(*data().map->get() == map && user.picture().camera().pose() == pose);
+        for (const KeptRun& run : user.model().document.runs().all())
+            QCOMPARE(run.finished.details->map, data().map->get());
+    }
+
+    void aSavedRunBringsItsMap() {
+        test::User& user = *m_user;
+        test::writeCloud(user.path("wide.npy"), 900, 6);
+        QVERIFY(user.drop(user.path("wide.npy")) && user.run(3));
+        user.model().mapper.layOut({.seed = 7});
+        QVERIFY(user.wait() && user.exportAs("exportRun", user.path("run.h5")));
+        QVERIFY(openOther() && user.drop(user.path("wide.npy")));
+        QCOMPARE(data().map->get()->options.seed, 0U);
+        user.model().loader.addSavedRun(user.path("run.h5"));
+        QVERIFY(user.wait());
+        QCOMPARE(data().map->get()->options.seed, 7U);
+        QCOMPARE(placement().at(0)[0], data().map->get()->at(0, 0));
     }
 
     void aMapInTheFileComesFirst() {
@@ -145,6 +168,8 @@ private slots:
         test::User& user = *m_user;
         QVERIFY(user.drop(file) && user.run(4));
         QCOMPARE(shown(), "X_umap");
+        QVERIFY(isNamedAsMap("/obsm/X_tsne3d") && !isNamedAsMap("/phosphate") &&
+                user.show("X_umap"));
         QVERIFY(placement().scales.isMap && !data().map->get());
         user.model().loader.goDeeper(1, {.k = 2});
         QVERIFY(user.wait());

@@ -110,7 +110,7 @@ private slots:
         QVERIFY(open("points.h5"));
         QVERIFY(runAndShowIteration2());
         Model& own = model();
-        Exporter(own.scheduler, own.document, own.browser, own.viewState)
+        Exporter(own.scheduler, own.document, own.browser, own.viewState, own.mapper)
             .exportRun({path("labels.csv").toStdString()});
         QCOMPARE(test::contents(path("labels.csv")).count('\n'), 501);
     }

@@ -170,13 +170,14 @@ private Q_SLOTS:
         }
         Monitor monitor;
         const std::vector<double> vectors =
-            leadingEigenvectors(graphOf({circle.data(), rows, 2}, 2), 3, monitor);
-        // They are the constant, and a sine and a cosine in some phase.
+            leadingEigenvectors(graphOf({circle.data(), rows, 2}, 2), 3, monitor).values;
+        // They are the constant, and a sine and a cosine in some phase. The solver may leave 2 %
+        // of other waves in each, which changes a product of two by up to 6 %.
         for (std::int64_t row = 0; row < rows; ++row) {
             const double* own = &vectors[3 * row];
-            QCOMPARE_LT(std::abs(own[0] * own[0] * rows - 1), 0.02);
+            QCOMPARE_LT(std::abs(own[0] * own[0] * rows - 1), 0.06);
             const double wave = (own[1] * vectors[1] + own[2] * vectors[2]) * rows / 2;
-            QCOMPARE_LT(std::abs(wave - circle[2 * row]), 0.02);
+            QCOMPARE_LT(std::abs(wave - circle[2 * row]), 0.06);
         }
     }
 
@@ -184,7 +185,8 @@ private Q_SLOTS:
         const Sample data = islandRows(3000);
         Monitor monitor;
         const Graph graph = graphOf(data.matrix(), 10);
-        const std::vector<double> vectors = leadingEigenvectors(graph, islandCount, monitor);
+        QCOMPARE(graph.pieces(), islandCount);
+        const std::vector<double> vectors = leadingEigenvectors(graph, islandCount, monitor).values;
         const auto product = [&](std::int64_t one, std::int64_t other) {
             return std::inner_product(&vectors[one * islandCount],
                                       &vectors[one * islandCount] + islandCount,
@@ -195,7 +197,7 @@ private Q_SLOTS:
             QCOMPARE_LT(std::abs(cosine - (row % islandCount == 0 ? 1 : 0)), 0.05);
         }
         const tbb::global_control alone(tbb::global_control::max_allowed_parallelism, 1);
-        QVERIFY(leadingEigenvectors(graph, islandCount, monitor) == vectors);
+        QVERIFY(leadingEigenvectors(graph, islandCount, monitor).values == vectors);
     }
 };
 
