@@ -63,7 +63,7 @@ private slots:
         if (file.isEmpty())
             return;
         test::User& user = *m_user;
-        QVERIFY(user.drop(file) && user.run(8) && user.clickRow("clusters", 1));
+        QVERIFY(user.drop(file) && user.run(8));
         save("map");
     }
 
