@@ -20,7 +20,7 @@ std::span<const RecipePart> recipeTable() {
         {"where",
          "Rows where",
          "Keeps the rows for which a column, an annotation or 'total' compares so (< <= > >= == "
-         "!=). Join conditions with 'and' or 'or'.",
+         "!=, or 'contains' for text). Join conditions with 'and' or 'or'.",
          "lpx<0.03 and total>=500",
          {},
          &Recipe::where},

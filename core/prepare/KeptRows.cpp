@@ -21,6 +21,7 @@ struct Condition {
     bool ifLess = false;
     bool ifEqual = false;
     bool ifGreater = false;
+    bool ifContained = false;
     std::string value;
 };
 
@@ -29,6 +30,20 @@ constexpr std::string_view signs = "<>=!";
 std::size_t valueLength(std::string_view rest) {
     const std::string lower = lowerCase(rest) + ' ';
     return std::min({lower.find(" and "), lower.find(" or "), lower.find_first_of(signs)});
+}
+
+constexpr std::string_view contains = "contains ";
+
+/// A name may have the word `contains` in it, if a sign follows before the condition ends.
+std::size_t nameLength(std::string_view rest) {
+    const std::size_t sign = rest.find_first_of(signs);
+    const std::size_t word = lowerCase(rest).find(' ' + std::string(contains));
+    if (word >= sign)
+        return sign;
+    const std::string_view value = trimmed(rest.substr(word + contains.size()));
+    const bool endsInSign = sign != rest.npos && value.find_first_of("\"'`") != 0 &&
+                            valueLength(value) == value.find_first_of(signs);
+    return endsInSign ? sign : word;
 }
 
 /// Each program has its own spelling of true and false.
@@ -52,8 +67,8 @@ std::optional<long double> numberOf(const std::string& text) {
 std::vector<Condition> parseWhere(std::string_view where) {
     const auto misspelt = [&](std::string_view cause) {
         return Error(formatText(
-            "The condition '{}' {}. Write a name, one of < <= > >= == != and a value, and join "
-            "several with 'and' or 'or' ⟦option where lpx<0.03 and total>=500⟧.",
+            "The condition '{}' {}. Write a name, one of < <= > >= == != or 'contains', and a "
+            "value, and join several with 'and' or 'or' ⟦option where lpx<0.03 and total>=500⟧.",
             where, cause));
     };
     std::vector<Condition> conditions;
@@ -65,17 +80,18 @@ std::vector<Condition> parseWhere(std::string_view where) {
             if (!condition.beginsAlternative && lowerCase(joint.text) != "and")
                 throw misspelt("goes on after a value");
         }
-        condition.name =
-            takeWord(rest, [](std::string_view bare) { return bare.find_first_of(signs); });
+        condition.name = takeWord(rest, nameLength);
         if (condition.name.text.empty() && !condition.name.isQuoted)
             throw misspelt("lacks a name");
 
         const std::string_view sign = rest.substr(0, rest.find_first_not_of(signs));
-        rest.remove_prefix(sign.size());
+        condition.ifContained = lowerCase(rest).starts_with(contains);
+        rest.remove_prefix(condition.ifContained ? contains.size() : sign.size());
         condition.ifLess = sign == "<" || sign == "<=" || sign == "!=";
         condition.ifEqual = sign == "<=" || sign == ">=" || sign == "==" || sign == "=";
         condition.ifGreater = sign == ">" || sign == ">=" || sign == "!=";
-        if (!condition.ifLess && !condition.ifEqual && !condition.ifGreater)
+        if (!condition.ifLess && !condition.ifEqual && !condition.ifGreater &&
+            !condition.ifContained)
             throw misspelt("lacks a comparison");
 
         const Word value = takeWord(rest, valueLength);
@@ -103,6 +119,8 @@ struct RowTest : Condition {
 
     /// For a text, or for the digits of a number: integers beyond int64 come as those.
     bool holdsForText(const std::string& text) const {
+        if (ifContained)
+            return text.find(value) != text.npos;
         // Keys of more than 64 bits are told apart by their digits, which a number would round.
         if (isText || (ifLess == ifGreater && std::abs(number) >= 0x1p64))
             return isSameText(text, value) ? ifEqual : ifLess;
@@ -158,7 +176,13 @@ RowTest resolve(const Condition& condition, const SourceInfo& source) {
     test.number = number.value_or(std::nan(""));
     test.isText = test.of == RowTest::Of::Annotation && annotation->isText;
     if (test.isText && condition.ifLess != condition.ifGreater) {
-        throw Error(formatText("'{}' in {} is text, which has no order. Compare it with == or !=.",
+        throw Error(formatText(
+            "'{}' in {} is text, which has no order. Compare it with ==, != or 'contains'.", name,
+            source.title()));
+    }
+    if (!test.isText && condition.ifContained) {
+        throw Error(formatText("'{}' in {} is a number, and only text contains anything. Compare "
+                               "it with one of < <= > >= == !=.",
                                name, source.title()));
     }
     if (!test.isText && !number) {
@@ -213,7 +237,8 @@ public:
                 if (texts.empty())
                     texts = std::move(values.categories);
             }
-            if (ranks.sumOf(int(isKnown)) == 0 && test.isText && !texts.empty()) {
+            if (ranks.sumOf(int(isKnown)) == 0 && test.isText && !test.ifContained &&
+                !texts.empty()) {
                 notes.push_back(formatText("No row has '{}' as its '{}'. {}", test.value,
                                            test.name.text, offerNames(test.value, texts)));
             }
