@@ -36,13 +36,16 @@ requirements:
     - liblzf 3.6.*
     - libopengl-devel 1.7.*
     - libtiff 4.7.*
+    - libzip 1.12.*
     - lz4-c 1.10.*
     - nlohmann_json 3.12.*
     - openmpi 5.0.*
     - qt6-main 6.12.*
+    - simdjson 4.6.*
     - tbb-devel 2023.1.*
     - vtk 9.7.*
     - xxhash 0.8.*
+    - zlib 1.3.*
     - zstd 1.5.*
   run:
     - font-ttf-ubuntu

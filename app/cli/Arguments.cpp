@@ -115,7 +115,8 @@ void addReadOption(CLI::App& command, const ReadOption& option, ReadOptions& rea
 void addSource(CLI::App& command, SourceRequest& source) {
     command
         .add_option("FILE", source.files,
-                    "An HDF5, .npy, CSV or TSV file. Several with equal columns make one matrix.")
+                    "An HDF5, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or fbin file. "
+                    "Several with equal columns make one matrix.")
         ->required()
         ->type_name("");
     command
@@ -219,7 +220,9 @@ void addJson(CLI::App& command, bool& json) {
 
 CLI::App* addList(CLI::App& program, ListRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand("list", "Show what a file holds.");
-    command->add_option("FILE", request.file, "An HDF5, .npy, CSV or TSV file.")
+    command
+        ->add_option("FILE", request.file,
+                     "An HDF5, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or fbin file.")
         ->required()
         ->type_name("");
     for (const ReadOption& option : readOptionTable()) {

@@ -15,8 +15,12 @@ QStringList dataFilters() {
         {QObject::tr("MATLAB 7.3"), "*.mat"},
         {QObject::tr("NetCDF-4"), "*.nc *.nc4"},
         {QObject::tr("NeXus and HyperSpy"), "*.nxs *.nx5 *.hspy"},
-        {QObject::tr("NumPy"), "*.npy"},
-        {QObject::tr("CSV and TSV"), "*.csv *.tsv *.tab *.txt"}};
+        {QObject::tr("NumPy"), "*.npy *.npz"},
+        {QObject::tr("Embeddings"),
+         "*.safetensors *.fvecs *.bvecs *.ivecs *.fbin *.f16bin *.u8bin *.i8bin"},
+        {QObject::tr("JSON Lines"), "*.jsonl *.ndjson"},
+        {QObject::tr("CSV and TSV"), "*.csv *.tsv *.tab *.txt"},
+        {QObject::tr("Compressed text"), "*.gz *.zst"}};
     QStringList filters;
     QStringList everyEnding;
     for (const auto& [name, endings] : kinds) {

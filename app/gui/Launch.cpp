@@ -24,8 +24,9 @@ constexpr const char* screenshotSoftware = "Lloydscope screenshot";
 
 constexpr const char* usage = R"(Usage: lloydscope [FILE...] [options]
 
-Opens the window, with FILE if that is given: HDF5 of any kind, .npy, CSV, TSV
-or a saved run. Several files with equal columns make one matrix.
+Opens the window, with FILE if that is given: HDF5 of any kind, NumPy, CSV, TSV,
+JSON Lines, safetensors, fvecs, fbin or a saved run. Several files with equal
+columns make one matrix.
 
   --dataset PATH        The dataset to read, instead of the likeliest matrix.
                         Repeat it to combine datasets of one group as columns.

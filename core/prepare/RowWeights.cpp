@@ -57,7 +57,7 @@ WeightsPlace findWeights(std::string name, const SourceInfo& source) {
 std::unique_ptr<RowSource> openVector(RowSource& source, const std::string& path) {
     const SourceInfo& rows = source.info();
     if (!source.openBeside) {
-        throw Error(formatText("{} is no HDF5 file, and so has no dataset {}. Name one of its "
+        throw Error(formatText("{} is one matrix, and so has no dataset {}. Name one of its "
                                "columns as the weights ⟦option weights⟧.",
                                rows.title(), path));
     }

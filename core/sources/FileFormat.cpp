@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/sources/SizeLimits.h"
+#include "core/sources/Unpacking.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -31,6 +32,7 @@ struct ForeignKind {
 constexpr auto saveAsMat73 = "Load it in MATLAB and save it with save(file, '-v7.3')"sv;
 constexpr auto saveAsCsv = "Save the sheet as CSV"sv;
 constexpr auto saveDataAsCsv = "Save its data as CSV"sv;
+constexpr auto saveAsJsonLines = "Save its data as CSV, or as JSON Lines with a row in each line"sv;
 constexpr auto copyAsNetCdf4 = "Convert it with nccopy -k nc4 old.nc new.nc"sv;
 constexpr auto saveAsNpy = "Read it in Python and write the array with numpy.save"sv;
 constexpr auto copyAgain = "Copy or download it again"sv;
@@ -45,17 +47,17 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"CDF\x05", "", "a classic NetCDF file", copyAsNetCdf4},
     {"\x0e\x03\x13\x01", "", "an HDF4 file", "Convert it to HDF5 with h4toh5"},
     {"\x89HDF", "", "an HDF5 file that is cut short or damaged", copyAgain},
-    {"PK\x03\x04", ".npz", "a NumPy .npz archive", "Unzip it, and open one of its .npy files"},
     {"PK\x03\x04", ".xlsx", "an Excel workbook", saveAsCsv},
     {"PK\x03\x04", ".xlsm", "an Excel workbook", saveAsCsv},
     {"PK\x03\x04", ".ods", "an OpenDocument spreadsheet", saveAsCsv},
     {"PK\x03\x04", "", "a ZIP archive", "Unzip it, and open a file from inside"},
     {"\xd0\xcf\x11\xe0", "", "an Excel workbook or another Office document", saveAsCsv},
     {"\x1f\x8b", ".rds", "an R object", "Write the matrix from R as CSV, or as .h5ad"},
-    {"\x1f\x8b", "", "compressed with gzip", "Unpack it with gunzip"},
+    {"\x1f\x8b", "", "compressed with gzip, and no table in text", "Unpack it with gunzip"},
     {"BZh91AY", "", "compressed with bzip2", "Unpack it with bunzip2"},
     {"\xfd\x37zXZ", "", "compressed with xz", "Unpack it with unxz"},
-    {"\x28\xb5\x2f\xfd", "", "compressed with Zstandard", "Unpack it with unzstd"},
+    {"\x28\xb5\x2f\xfd", "", "compressed with Zstandard, and no table in text",
+     "Unpack it with unzstd"},
     {"PAR1\x15", "", "a Parquet file",
      "Convert it with pandas.read_parquet(file).to_csv('table.csv')"},
     {"ARROW1\0"sv, "", "an Arrow or Feather file",
@@ -71,13 +73,13 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"<!DOCTYPE", "", "a web page", saveDataAsCsv},
     {"<!doctype", "", "a web page", saveDataAsCsv},
     {"<html", "", "a web page", saveDataAsCsv},
-    {"{\"", "", "a JSON file", saveDataAsCsv},
-    {"{\n", "", "a JSON file", saveDataAsCsv},
-    {"{\r", "", "a JSON file", saveDataAsCsv},
-    {"[{", "", "a JSON file", saveDataAsCsv},
-    {"[[", "", "a JSON file", saveDataAsCsv},
-    {"[\n", "", "a JSON file", saveDataAsCsv},
-    {"[\r", "", "a JSON file", saveDataAsCsv},
+    {"{\"", "", "a JSON file", saveAsJsonLines},
+    {"{\n", "", "a JSON file", saveAsJsonLines},
+    {"{\r", "", "a JSON file", saveAsJsonLines},
+    {"[{", "", "a JSON file", saveAsJsonLines},
+    {"[[", "", "a JSON file", saveAsJsonLines},
+    {"[\n", "", "a JSON file", saveAsJsonLines},
+    {"[\r", "", "a JSON file", saveAsJsonLines},
     {"@relation", "", "an ARFF file", saveDataAsCsv},
     {"@RELATION", "", "an ARFF file", saveDataAsCsv},
     {"%", ".arff", "an ARFF file", saveDataAsCsv},
@@ -88,10 +90,12 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
 });
 
 const ForeignKind* foreignKindOf(const std::string& file) {
-    std::array<char, 32> bytes{};
-    std::ifstream stream(file, std::ios::binary);
-    stream.read(bytes.data(), bytes.size());
-    std::string_view start(bytes.data(), stream.gcount());
+    std::string head = plainHeadOf(file, 512);
+    // Only text is read from inside a compressed file, and only UTF-16 and UTF-32 have zeros in it.
+    const bool isWide = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
+    if (head.find('\0') != head.npos && !isWide)
+        head = headOf(file, 32);
+    std::string_view start = head;
     // A byte-order mark and empty lines may precede the kinds that are text.
     start.remove_prefix(std::min(start.size(), start.find_first_not_of("\xEF\xBB\xBF \t\r\n")));
     const std::string extension = fs::path(file).extension();
@@ -123,10 +127,20 @@ std::string whyUnreadable(const std::string& file) {
 
 } // namespace
 
+std::string headOf(const std::string& file, std::size_t count) {
+    std::string head(count, '\0');
+    std::ifstream stream(file, std::ios::binary);
+    stream.read(head.data(), std::streamsize(count));
+    head.resize(stream.gcount());
+    return head;
+}
+
 const FileFormat* findFileFormat(const std::string& file) {
     if (!whyUnreadable(file).empty())
         return nullptr;
-    for (const FileFormat* format : {&hdf5FileFormat(), &npyFileFormat()}) {
+    for (const FileFormat* format :
+         {&hdf5FileFormat(), &npyFileFormat(), &npzFileFormat(), &vectorFileFormat(),
+          &safetensorsFileFormat(), &jsonLinesFileFormat()}) {
         if (format->recognises(file))
             return format;
     }
@@ -205,19 +219,22 @@ Catalogue SingleMatrixFormat::list(const std::string& file, const ReadOptions& r
     const MatrixShape whole = measure(file, "", reading);
     std::vector<CatalogueEntry>& entries = catalogue.entries;
     entries.resize(1 + whole.fields.size());
+    std::vector<int> lengths; // Of each field's vectors, if they may be what the user came for.
     for (std::size_t index = 0; index < entries.size(); ++index) {
         const std::string field = index == 0 ? "" : whole.fields[index - 1];
+        const MatrixShape shape = index == 0 ? whole : measure(file, field, reading);
         entries[index].path = '/' + field;
         entries[index].kind = CatalogueEntry::Kind::Dataset;
-        (index == 0 ? whole : measure(file, field, reading)).describe(entries[index]);
+        shape.describe(entries[index]);
+        if (index > 0)
+            lengths.push_back(
+                shape.prominence == Prominence::Auxiliary ? 0 : int(entries[index].columns));
     }
     // A table's longest vectors are its matrix, unless they are mere pairs beside more columns.
-    const std::span<const CatalogueEntry> vectors = std::span(entries).subspan(1);
-    const auto longest = std::ranges::max_element(vectors, {}, &CatalogueEntry::columns);
-    if (longest != vectors.end() && (longest->columns > 2 || entries[0].columns <= 2)) {
-        catalogue.likeliest = 1 + (longest - vectors.begin());
-        catalogue.likeliestIsObvious =
-            std::ranges::count(vectors, longest->columns, &CatalogueEntry::columns) == 1;
+    const auto longest = std::ranges::max_element(lengths);
+    if (longest != lengths.end() && (*longest > 2 || entries[0].columns <= 2)) {
+        catalogue.likeliest = 1 + (longest - lengths.begin());
+        catalogue.likeliestIsObvious = std::ranges::count(lengths, *longest) == 1;
     } else if (entries[0].isMatrix()) {
         catalogue.likeliest = 0;
         catalogue.likeliestIsObvious = true;
@@ -230,7 +247,12 @@ std::unique_ptr<RowSource> SingleMatrixFormat::open(SourceInfo info, const Monit
     const std::string field = path.substr(1);
     const MatrixShape shape =
         info.members.empty() ? measure(info.file, field, info.reading) : MatrixShape();
-    if (!info.members.empty() || (!field.empty() && std::ranges::count(shape.fields, field) == 0)) {
+    const bool isUnknown = !field.empty() && std::ranges::count(shape.fields, field) == 0;
+    if (isUnknown && !shape.fields.empty()) {
+        throw Error(formatText("{} has no dataset {}. Its vectors are {}.", info.file, info.dataset,
+                               formatList(shape.fields)));
+    }
+    if (!info.members.empty() || isUnknown) {
         throw Error(formatText("{} is one matrix and has no dataset {}. Name no dataset, and "
                                "choose among its columns instead ⟦option columns⟧.",
                                info.file, info.members.empty() ? info.dataset : info.members[0]));

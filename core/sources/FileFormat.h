@@ -65,7 +65,7 @@ public:
 
     const Traits& traits() const { return m_traits; }
 
-    /// Looks at no more than a few bytes.
+    /// Looks at no more than the name and the first bytes.
     virtual bool recognises(const std::string& file) const = 0;
     /// `listener` may be empty.
     virtual Catalogue list(const std::string& file, const ReadOptions& reading, Monitor& monitor,
@@ -110,8 +110,15 @@ private:
 
 // Each format is one file or folder, which defines its function here. findFileFormat() lists them.
 const FileFormat& hdf5FileFormat();
+const FileFormat& jsonLinesFileFormat();
 const FileFormat& npyFileFormat();
+const FileFormat& npzFileFormat();
+const FileFormat& safetensorsFileFormat();
 const FileFormat& textFileFormat();
+const FileFormat& vectorFileFormat();
+
+/// Up to `count` of a file's first bytes, as they are stored.
+std::string headOf(const std::string& file, std::size_t count);
 
 /// Null for a file that cannot be read, or is of a kind that no format takes.
 const FileFormat* findFileFormat(const std::string& file);

@@ -1,6 +1,5 @@
 """What a file is taken for, and which of its matrices is chosen."""
 
-import gzip
 from pathlib import Path
 
 import h5py
@@ -20,8 +19,6 @@ import scipy.io
             lambda name: netCDF4.Dataset(name, "w", format="NETCDF3_CLASSIC").close(),
             "nccopy",
         ),
-        ("a.npz", lambda name: np.savez(name, a=1), "Unzip"),
-        ("a.csv.gz", lambda name: Path(name).write_bytes(gzip.compress(b"1,2\n")), "gunzip"),
         ("a.hdf", lambda name: Path(name).write_bytes(b"\x0e\x03\x13\x01\0"), "h4toh5"),
         ("a.xlsx", lambda name: Path(name).write_bytes(b"PK\x03\x04\0"), "as CSV"),
         ("a.parquet", lambda name: Path(name).write_bytes(b"PAR1\x15\x04"), "read_parquet"),

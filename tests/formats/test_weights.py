@@ -90,5 +90,5 @@ def test_bad_weights_are_refused(cli, weights, cause):
 
 def test_weights_that_are_not_there_are_refused(cli):
     pd.DataFrame({"a": [1, 2], "weight": [1, 1], "name": ["x", "y"]}).to_csv("t.csv", index=False)
-    for name, cause in ("wieght", "weight"), ("name", "is text"), ("/w", "is no HDF5 file"):
+    for name, cause in ("wieght", "weight"), ("name", "is text"), ("/w", "is one matrix"):
         assert cause in cli.error("cluster", "t.csv", "-k", 1, "--weights", name)

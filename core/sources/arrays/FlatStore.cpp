@@ -173,6 +173,12 @@ void RawFile::read(std::int64_t position, std::span<std::byte> bytes) const {
     }
 }
 
+ByteReader readerOf(std::shared_ptr<const RawFile> file, std::int64_t start) {
+    return [file = std::move(file), start](std::int64_t position, std::span<std::byte> bytes) {
+        file->read(start + position, bytes);
+    };
+}
+
 std::unique_ptr<Store> openFlatStore(ByteReader reader, const Extent& extent,
                                      const Element& element, const Monitor& monitor) {
     return std::make_unique<FlatStore>(std::move(reader), extent, element, monitor);

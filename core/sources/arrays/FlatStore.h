@@ -33,6 +33,9 @@ private:
 /// Fills `bytes` from a position on. It is called from several threads at once.
 using ByteReader = std::function<void(std::int64_t position, std::span<std::byte> bytes)>;
 
+/// Reads a file from `start` on, and keeps it open.
+ByteReader readerOf(std::shared_ptr<const RawFile> file, std::int64_t start = 0);
+
 /// Elements that lie one after another, uncompressed, the last axis fastest. `monitor` outlives the
 /// store.
 std::unique_ptr<Store> openFlatStore(ByteReader reader, const Extent& extent,

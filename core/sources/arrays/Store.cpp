@@ -27,6 +27,14 @@ struct Half {
     std::uint16_t bits;
 };
 
+struct BFloat {
+    std::uint16_t bits;
+};
+
+float widen(BFloat number) {
+    return std::bit_cast<float>(std::uint32_t(number.bits) << 16);
+}
+
 /// The compiler's own conversion is a call per value unless it may assume F16C.
 float widen(Half half) {
     const std::uint32_t magnitude = half.bits & 0x7fffU;
@@ -39,7 +47,7 @@ float widen(Half half) {
 template <typename To, typename From>
 To nearest(From value) {
     using Limits = std::numeric_limits<To>;
-    if constexpr (std::is_same_v<From, Half>) {
+    if constexpr (std::is_class_v<From>) {
         return nearest<To>(widen(value));
     } else if constexpr (std::is_floating_point_v<To>) {
         return To(value);
@@ -100,6 +108,8 @@ auto kernelFor(NumberFormat format) {
         return kernelOfSize<To, int8_t, int16_t, int32_t, int64_t>(format.bytes);
     if (format.kind == Kind::Unsigned)
         return kernelOfSize<To, uint8_t, uint16_t, uint32_t, uint64_t>(format.bytes);
+    if (format.kind == Kind::BFloat)
+        return &convertPlane<BFloat, To>;
     return kernelOfSize<To, Half, float, double, long double>(format.bytes);
 }
 
@@ -197,12 +207,13 @@ Extent Element::extended(Extent outer) const {
 
 Store::Facts Element::facts(const Extent& outer, const Extent& grain) const {
     using enum ElementType;
-    const bool isFloat = format.kind == Kind::Float;
     const ElementType ofBytes = format.kind == Kind::Signed ? Int8 : UInt8;
+    const ElementType ofPairs = format.kind == Kind::Float ? Float16 : BFloat16;
+    const bool isShortFloat = !format.isInteger() && format.bytes == 2;
     return {extended(outer), extended(grain), format.isExactInFloat(),
-            format.bytes == 1              ? ofBytes
-            : isFloat && format.bytes == 2 ? Float16
-                                           : Float32,
+            format.bytes == 1 ? ofBytes
+            : isShortFloat    ? ofPairs
+                              : Float32,
             format.kind == Kind::Signed && format.bytes == 8};
 }
 

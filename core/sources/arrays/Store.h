@@ -60,16 +60,17 @@ Extent packedStrides(const Extent& extent, std::int64_t step = 1);
 /// How far `position` lies from `origin`.
 std::int64_t distance(const Extent& origin, const Extent& position, const Extent& strides);
 
-/// A number as processors hold it: an integer of 1, 2, 4 or 8 bytes, an IEEE float of 2, 4 or 8, or
-/// a long double.
+/// A number as processors hold it: an integer of 1, 2, 4 or 8 bytes, an IEEE float of 2, 4 or 8, a
+/// long double, or a bfloat16.
 struct NumberFormat {
-    enum class Kind { Signed, Unsigned, Float };
+    enum class Kind { Signed, Unsigned, Float, BFloat };
 
     Kind kind = Kind::Float;
     int bytes = 8;
     bool isSwapped = false; ///< Its byte order is not this processor's.
 
     bool operator==(const NumberFormat&) const = default;
+    bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
     bool isExactInFloat() const { return bytes <= (kind == Kind::Float ? 4 : 2); }
     /// Whether the target takes these bytes as they are.
     bool matches(const Target& target) const;

@@ -24,7 +24,7 @@ using EntryKind = CatalogueEntry::Kind;
 
 /// What the listing learns about an entry that matters only to the choice among them.
 struct Standing {
-    enum class Values { Other, Floats, Bytes, Text, Records };
+    enum class Values { Other, Floats, OneByte, Text, Records };
 
     Prominence prominence = Prominence::Ordinary;
     Values values = Values::Other;
@@ -39,7 +39,7 @@ Standing::Values valuesOfType(hid_t type) {
     if (H5Tget_class(scalarType(type)) == H5T_FLOAT)
         return Standing::Values::Floats;
     if (isBool(type) || (kind == H5T_INTEGER && H5Tget_size(type) == 1))
-        return Standing::Values::Bytes;
+        return Standing::Values::OneByte;
     if (kind == H5T_STRING)
         return Standing::Values::Text;
     return kind == H5T_COMPOUND ? Standing::Values::Records : Standing::Values::Other;
@@ -58,7 +58,7 @@ double matrixSize(const CatalogueEntry& entry) {
 
 /// Beside measurements of the same size, indexes are integers and flags are bytes.
 int typeRank(Standing::Values values) {
-    return values == Standing::Values::Floats ? 2 : values == Standing::Values::Bytes ? 0 : 1;
+    return values == Standing::Values::Floats ? 2 : values == Standing::Values::OneByte ? 0 : 1;
 }
 
 Rank rankOf(const CatalogueEntry& entry, const Standing& standing) {

@@ -146,14 +146,14 @@ TextFile::TextFile(std::string name, std::string encoding)
     if (!stamp)
         refuse("{}.", std::generic_category().message(errno));
     m_stamp = *stamp;
-    const std::string head = read(m_file, 0, std::min<std::int64_t>(4, m_stamp.size));
+    if (std::unique_ptr<Unpacker> unpacker = openUnpacker(m_name))
+        m_unpacked = std::make_unique<Unpacked>(std::move(unpacker));
+    const std::string head = stored(0, reachStored(4));
     for (const auto& [mark, meaning] : byteOrderMarks) {
         if (head.starts_with(mark) && !std::exchange(m_hasMark, true))
             m_encoding = meaning;
     }
-    if (strcasecmp(m_encoding.c_str(), "UTF-8") == 0) {
-        m_decoded = m_length = m_stamp.size;
-    } else {
+    if (strcasecmp(m_encoding.c_str(), "UTF-8") != 0) {
         m_decoder.emplace(m_encoding);
         m_copy.reset(fdopen(openNamelessFile(), "w+"));
     }
@@ -161,12 +161,14 @@ TextFile::TextFile(std::string name, std::string encoding)
 }
 
 std::int64_t TextFile::reach(std::int64_t end) {
-    while (m_decoder && m_length < end && m_decoded < m_stamp.size) {
-        const std::int64_t stop = std::min(m_decoded + decodedAtOnce, m_stamp.size);
-        const std::string stored = read(m_file, m_decoded, stop);
-        std::string_view rest = stored;
+    if (!m_decoder)
+        return reachStored(end);
+    while (m_length < end && reachStored(m_decoded + 1) > m_decoded) {
+        const std::int64_t stop = reachStored(m_decoded + decodedAtOnce);
+        const std::string undecoded = stored(m_decoded, stop);
+        std::string_view rest = undecoded;
         std::string more;
-        const bool isText = m_decoder->decode(rest, more, stop == m_stamp.size);
+        const bool isText = m_decoder->decode(rest, more, reachStored(stop + 1) == stop);
         if (!m_copy || std::fwrite(more.data(), 1, more.size(), m_copy.get()) < more.size() ||
             std::fflush(m_copy.get()) != 0)
             refuse("its text finds no room in a temporary file. Set TMPDIR to another folder.");
@@ -176,6 +178,23 @@ std::int64_t TextFile::reach(std::int64_t end) {
             refuseEncoding(m_length);
     }
     return std::min(end, m_length);
+}
+
+double TextFile::shareBefore(std::int64_t end) const {
+    const double storedEnd = double(end) * (m_decoder ? double(m_decoded) / double(m_length) : 1);
+    return storedEnd / (m_unpacked ? m_unpacked->likelyLength() : double(m_stamp.size));
+}
+
+std::int64_t TextFile::reachStored(std::int64_t end) {
+    return m_unpacked ? m_unpacked->reach(end) : std::min(end, m_stamp.size);
+}
+
+std::string TextFile::stored(std::int64_t begin, std::int64_t end) const {
+    if (!m_unpacked)
+        return read(m_file, begin, end);
+    std::string result(end - begin, '\0');
+    m_unpacked->read(begin, std::as_writable_bytes(std::span(result)));
+    return result;
 }
 
 std::string TextFile::read(const File& file, std::int64_t begin, std::int64_t end) const {

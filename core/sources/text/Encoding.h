@@ -5,6 +5,7 @@
 #include "core/matrix/Annotation.h"
 #include "core/matrix/SourceInfo.h"
 #include "core/matrix/SourceWatch.h"
+#include "core/sources/Unpacking.h"
 
 #include <cstdio>
 #include <memory>
@@ -44,8 +45,8 @@ void decodeTexts(Annotation& values, const std::string& encoding);
 
 namespace lloydscope::csv {
 
-/// A file's text as UTF-8, read by byte range. Any other encoding is decoded, as far as it is
-/// needed, into a nameless temporary file. Everything here throws Error.
+/// A file's text as UTF-8, read by byte range. Compressed text is unpacked, and any other encoding
+/// decoded, as far as it is needed, into nameless temporary files. Everything here throws Error.
 class TextFile {
 public:
     static constexpr std::int64_t mostLineBytes = 32'000'000;
@@ -58,12 +59,10 @@ public:
     /// Makes the text up to `end` readable. Returns `end`, or the text's length if that is less.
     std::int64_t reach(std::int64_t end);
     /// About how much of the file lies before this byte of the text, from 0 to 1.
-    double shareBefore(std::int64_t end) const {
-        return double(end) / double(m_length) * double(m_decoded) / double(m_stamp.size);
-    }
+    double shareBefore(std::int64_t end) const;
     /// Of what has been reached, from any thread. Only text() checks that it is UTF-8.
     std::string bytes(std::int64_t begin, std::int64_t end) const {
-        return read(m_decoder ? m_copy : m_file, begin, end);
+        return m_decoder ? read(m_copy, begin, end) : stored(begin, end);
     }
     std::string text(std::int64_t begin, std::int64_t end) const;
 
@@ -83,17 +82,21 @@ private:
     using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
     std::string read(const File& file, std::int64_t begin, std::int64_t end) const;
+    /// These two are for the file's bytes, unpacked but not decoded.
+    std::int64_t reachStored(std::int64_t end);
+    std::string stored(std::int64_t begin, std::int64_t end) const;
 
     std::string m_name;
     std::string m_encoding;
     bool m_hasMark = false;
     File m_file;
     File m_copy;
+    std::unique_ptr<Unpacked> m_unpacked;
     std::optional<Decoder> m_decoder;
     FileStamp m_stamp;
     std::int64_t m_start = 0;
-    std::int64_t m_decoded = 0; ///< How much of the file has given the text so far.
-    std::int64_t m_length = 0;
+    std::int64_t m_decoded = 0; ///< How many stored bytes the decoder has taken.
+    std::int64_t m_length = 0;  ///< How many it has given.
 };
 
 } // namespace lloydscope::csv

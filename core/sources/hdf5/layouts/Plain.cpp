@@ -28,6 +28,53 @@ std::unique_ptr<RowSource> openDense(const Place& place, SourceInfo info, const 
     return openArray(place.object, std::move(info), monitor);
 }
 
+/// Whether a dataset's values lie in its own file, and so no other is read unasked.
+bool isStoredHere(hid_t dataset) {
+    const Handle creation = creationOf(dataset);
+    return H5Pget_layout(creation) != H5D_VIRTUAL && H5Pget_external_count(creation) == 0;
+}
+
+/// An annotation must not take a name by which a recipe means the rows' sums or a column.
+bool isFreeName(const std::string& name) {
+    return name != "total" && name.find_first_not_of("#-0123456789") != name.npos;
+}
+
+/// The vectors of the matrix's group that have a value for each row.
+void annotateWithSiblings(RowSource& source, const Place& place) {
+    constexpr hsize_t mostMembers = 1000;
+    const Handle group = openObject(place.root, place.groupPath());
+    H5G_info_t facts{};
+    check(H5Gget_info(group, &facts));
+    if (facts.nlinks > mostMembers)
+        return;
+    for (const Link& link : linksOf(group)) {
+        if (!link.isHard() || !isFreeName(link.name))
+            continue;
+        try {
+            const Handle member = openObject(group, link.name);
+            if (!isDataset(member) || productOf(extentOf(member)) != double(source.info().rows) ||
+                !isStoredHere(member) || !Vector::suits(member))
+                continue;
+            const Vector values(member);
+            values.read(0, 1);
+            source.annotate({link.name, values.isText()}, values.reader());
+        } catch (const Error&) {
+            source.describe().notes.push_back("'" + link.name +
+                                              "' cannot be read, and is skipped.");
+        }
+    }
+}
+
+std::unique_ptr<RowSource> openAnnotated(const Place& place, SourceInfo info,
+                                         const Monitor& monitor) {
+    std::unique_ptr<RowSource> source = openDense(place, std::move(info), monitor);
+    // Beside a square matrix, a vector may as well describe the columns.
+    const SourceInfo& opened = source->info();
+    if (opened.columns > 1 && opened.rows != opened.columns && opened.rows > 1)
+        annotateWithSiblings(*source, place);
+    return source;
+}
+
 bool isCompound(const Place& place) {
     return isDataset(place.object) && H5Tget_class(typeOf(place.object)) == H5T_COMPOUND;
 }
@@ -158,9 +205,9 @@ std::unique_ptr<RowSource> openClusterRows(const Place& place, SourceInfo info,
 
 } // namespace
 
-/// Any dataset, as it is stored.
+/// Any dataset, as it is stored, with the vectors beside it as annotations.
 extern constinit const Layout denseLayout{
-    .recognises = recognisesDense, .measure = measureDense, .open = openDense};
+    .recognises = recognisesDense, .measure = measureDense, .open = openAnnotated};
 
 /// A dataset of records, as NumPy's structured arrays and PyTables' tables are saved.
 extern constinit const Layout compoundLayout{
