@@ -163,12 +163,13 @@ TextFile::TextFile(std::string name, std::string encoding)
 std::int64_t TextFile::reach(std::int64_t end) {
     if (!m_decoder)
         return reachStored(end);
+    Decoder& decoder = *m_decoder;
     while (m_length < end && reachStored(m_decoded + 1) > m_decoded) {
         const std::int64_t stop = reachStored(m_decoded + decodedAtOnce);
         const std::string undecoded = stored(m_decoded, stop);
         std::string_view rest = undecoded;
         std::string more;
-        const bool isText = m_decoder->decode(rest, more, reachStored(stop + 1) == stop);
+        const bool isText = decoder.decode(rest, more, reachStored(stop + 1) == stop);
         if (!m_copy || std::fwrite(more.data(), 1, more.size(), m_copy.get()) < more.size() ||
             std::fflush(m_copy.get()) != 0)
             refuse("its text finds no room in a temporary file. Set TMPDIR to another folder.");
