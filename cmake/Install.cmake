@@ -1,13 +1,21 @@
 # What `cmake --install` puts into a prefix. The libraries that the programs need are expected in the
 # same prefix, as a conda environment has them, or else where the build found them.
 
+# Arrow's libraries come along, in a folder where they meet no other copy.
+install(FILES ${LLOYDSCOPE_ARROW_LIBRARIES} DESTINATION lib/lloydscope)
+file(GLOB arrow_licences ${LLOYDSCOPE_PYARROW_DIR}-*.dist-info/licenses/*)
+install(FILES ${arrow_licences} DESTINATION share/doc/lloydscope/arrow)
+install(FILES resources/examples/definitions.parquet resources/examples/definitions-licence.txt
+  DESTINATION share/lloydscope)
+
+set(rpath "$ORIGIN/../lib;$ORIGIN/../lib/lloydscope")
 set_target_properties(lloydscope-cli lloydscope_api PROPERTIES
-  INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+  INSTALL_RPATH "${rpath}" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lloydscope-cli DESTINATION bin)
 
 if(LLOYDSCOPE_WINDOW)
   set_target_properties(lloydscope PROPERTIES
-    INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH "${rpath}" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS lloydscope DESTINATION bin)
 
   # A desktop searches neither an environment's programs nor its icons, so the entry has full paths.

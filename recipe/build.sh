@@ -10,6 +10,8 @@ if [[ -n ${CCACHE_DIR:-} ]]; then
   export CCACHE_COMPILERCHECK=content CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
 fi
 
+pip install --quiet --no-deps --only-binary :all: --target wheels "pyarrow==26.0.*"
+
 # CMAKE_ARGS is a list of words from the compilers' packages.
 cmake -S . -B build -G Ninja $CMAKE_ARGS \
   -DBUILD_TESTING=OFF \
@@ -17,6 +19,7 @@ cmake -S . -B build -G Ninja $CMAKE_ARGS \
   -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
   -DCMAKE_CUDA_ARCHITECTURES="$architectures" \
   -DCMAKE_INSTALL_PREFIX="$PREFIX" \
-  -DCMAKE_PREFIX_PATH="$PREFIX"
+  -DCMAKE_PREFIX_PATH="$PREFIX" \
+  -DLLOYDSCOPE_PYARROW_DIR="$PWD/wheels/pyarrow"
 cmake --build build --parallel "$CPU_COUNT"
 cmake --install build --strip

@@ -22,6 +22,7 @@ requirements:
     - ccache 4.14.*
     - cmake 4.4.*
     - ninja 1.13.*
+    - pip
   host:
     - bzip2 1.0.*
     - cli11 2.7.*
@@ -29,6 +30,7 @@ requirements:
     - cuda-version 13.0.*
     - eigen 5.0.*
     - hdf5 2.2.* nompi_*
+    - icu 78.*
     - libdeflate 1.25.*
     - libgl-devel 1.7.*
     - libhwy 1.4.*
@@ -40,6 +42,7 @@ requirements:
     - lz4-c 1.10.*
     - nlohmann_json 3.12.*
     - openmpi 5.0.*
+    - openssl 3.*
     - qt6-main 6.12.*
     - simdjson 4.6.*
     - tbb-devel 2023.1.*

@@ -10,6 +10,8 @@
 
 namespace lloydscope {
 
+class Excerpts;
+
 /// What all views call the clusters and the rows, and the clusters' colours in the present theme.
 struct ClusterKey {
     Palette palette;
@@ -21,16 +23,24 @@ struct ClusterKey {
 
     /// If not, they are an annotation's groups, which go by their names alone.
     bool hasNumbers = true;
+    /// They stand for the names that are lacking.
+    ClusterNames keywords = {};
+    /// Null for a view that shows no texts.
+    const Excerpts* excerpts = nullptr;
 
     QColor colour(int cluster) const { return palette.of(cluster); }
     /// "3", or "3 B cells".
     QString label(int cluster) const {
-        return hasNumbers ? labelOf(names, cluster)
+        return hasNumbers ? labelOf(namesFor(cluster), cluster)
                           : QString::fromStdString(clusterName(names, cluster));
     }
     /// "Cluster 3", or "Cluster 3: B cells".
     QString title(int cluster) const {
-        return hasNumbers ? "Cluster " + labelOf(names, cluster, ": ") : label(cluster);
+        return hasNumbers ? "Cluster " + labelOf(namesFor(cluster), cluster, ": ") : label(cluster);
+    }
+
+    const ClusterNames& namesFor(int cluster) const {
+        return names.contains(cluster) ? names : keywords;
     }
 
     static QString labelOf(const ClusterNames& all, int cluster, const char* separator = " ") {

@@ -16,12 +16,13 @@ namespace lloydscope {
 Workbench::Workbench()
     : m_screens(new QStackedWidget),
       m_pages(new QStackedWidget),
+      m_lower(new QStackedWidget),
       m_caption(named(new ElidedLabel("faint"), "caption")) {
     const int line = fontMetrics().height();
     QWidget* side = widgetOf(vBox({{dataPanel, 1}, runListPanel, runPanel}, 14, {12, 12, 12, 12}));
     side->setMinimumWidth(17 * line);
     QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 20 * line});
-    QSplitter* run = split(Qt::Vertical, {views, timelinePanel}, {line, 13 * line});
+    QSplitter* run = split(Qt::Vertical, {views, makeLowerPart()}, {line, 14 * line});
     QWidget* desk =
         widgetOf(vBox({makeTabs(run), withinBar, sourceBar, warnings, {m_pages, 1}}, 0));
     QSplitter* whole = split(Qt::Horizontal, {side, desk}, {20 * line, line});
@@ -58,7 +59,22 @@ void Workbench::setCaption(const QString& text) {
     m_caption->setText(text);
 }
 
-void Workbench::setKey(const ClusterKey& key) {
+bool Workbench::showsRows() const {
+    return m_lower->currentWidget() == rowTable;
+}
+
+void Workbench::showRows(bool shown) {
+    // A table needs more room than the curves do.
+    QSplitter* run = m_splitters[1];
+    const int wanted = 17 * fontMetrics().height();
+    if (const QList<int> sizes = run->sizes(); shown && !showsRows() && sizes[1] < wanted)
+        run->setSizes({std::max(sizes[0] + sizes[1] - wanted, 1), wanted});
+    m_lower->setCurrentIndex(shown ? 1 : 0);
+}
+
+void Workbench::setKey(ClusterKey key) {
+    key.excerpts = excerpts;
+    rowTable->setKey(key);
     picturePanel->view().setKey(key);
     timelinePanel->setKey(key);
     clusterPanel->setKey(key);
@@ -89,6 +105,30 @@ void Workbench::restoreLayout(const QByteArray& layout) {
 void Workbench::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange)
         emit themeChanged();
+}
+
+QWidget* Workbench::makeLowerPart() {
+    QHBoxLayout* bar = hBox({}, 0, {6, 0, 14, 0});
+    m_lowerActions << addTab(bar, m_lower, timelinePanel, "showIterations", tr("Iterations"),
+                             tr("Step through the run"))
+                   << addTab(bar, m_lower, rowTable, "showRows", tr("Rows"),
+                             tr("Read, find and curate the rows"));
+    bar->addSpacing(12);
+    bar->addWidget(rowBar, 1);
+    bar->addStretch();
+    rowBar->hide();
+    connect(m_lower, &QStackedWidget::currentChanged, this, [this] {
+        rowBar->setVisible(showsRows());
+        emit pageChanged();
+    });
+    connect(excerpts, &Excerpts::changed, this, [this] {
+        rowTable->viewport()->update();
+        picturePanel->view().refreshToolTip();
+        clusterPanel->details().showExcerpts();
+    });
+    QFrame* tabs = named(new QFrame, "tabs");
+    tabs->setLayout(bar);
+    return widgetOf(vBox({tabs, {m_lower, 1}}, 0));
 }
 
 QWidget* Workbench::makeTabs(QWidget* picturePage) {

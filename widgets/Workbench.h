@@ -10,6 +10,9 @@
 #include "widgets/panels/WelcomePage.h"
 #include "widgets/picture/PicturePanel.h"
 #include "widgets/preview/PreviewPanel.h"
+#include "widgets/rows/Excerpts.h"
+#include "widgets/rows/RowBar.h"
+#include "widgets/rows/RowTable.h"
 
 class QSplitter;
 class QStackedWidget;
@@ -43,6 +46,9 @@ public:
     PicturePanel* const picturePanel = new PicturePanel;
     ClusterPanel* const clusterPanel = new ClusterPanel;
     TimelinePanel* const timelinePanel = new TimelinePanel;
+    RowTable* const rowTable = new RowTable;
+    RowBar* const rowBar = new RowBar;
+    Excerpts* const excerpts = new Excerpts(this);
     ComparePanel* const comparePanel = new ComparePanel;
 
     /// The welcome page, or else the panels.
@@ -52,16 +58,21 @@ public:
     void showPage(Page page);
     /// One per page, in their order. Triggering one shows its page.
     const QList<QAction*>& pageActions() const { return m_pageActions; }
+    /// Under the picture lie either the rows or the iterations.
+    bool showsRows() const;
+    void showRows(bool shown);
+    const QList<QAction*>& lowerActions() const { return m_lowerActions; }
     /// The line beside the pages' tabs.
     void setCaption(const QString& text);
 
-    void setKey(const ClusterKey& key);
+    void setKey(ClusterKey key);
 
     /// The splitters' sizes and the table's columns.
     QByteArray saveLayout() const;
     void restoreLayout(const QByteArray& layout);
 
 signals:
+    /// Also for what lies under the picture.
     void pageChanged();
     void themeChanged();
 
@@ -70,10 +81,13 @@ protected:
 
 private:
     QWidget* makeTabs(QWidget* picturePage);
+    QWidget* makeLowerPart();
 
     QStackedWidget* m_screens;
     QStackedWidget* m_pages;
     QList<QAction*> m_pageActions;
+    QStackedWidget* m_lower;
+    QList<QAction*> m_lowerActions;
     QLabel* m_caption;
     QList<QSplitter*> m_splitters;
 };

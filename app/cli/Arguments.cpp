@@ -2,16 +2,17 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/export/Curate.h"
 #include "core/kmeans/Sweep.h"
 #include "core/neighbours/Map.h"
 #include "core/neighbours/Neighbours.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/sources/Sources.h"
 
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 #include <ranges>
 
 namespace lloydscope::cli {
@@ -19,20 +20,6 @@ namespace {
 
 std::string requireText(const std::string& text) {
     return text.empty() ? "the value is empty" : "";
-}
-
-/// "FILE:PATH", or just "FILE". Both halves may hold colons, so the file is the longest start that
-/// exists.
-SourceAddress splitAtColon(const std::string& argument) {
-    std::size_t length = std::min(argument.rfind(':'), argument.size());
-    for (std::size_t end = argument.size(); end != std::string::npos && end > 0;
-         end = argument.rfind(':', end - 1)) {
-        if (std::error_code absent; std::filesystem::exists(argument.substr(0, end), absent)) {
-            length = end;
-            break;
-        }
-    }
-    return {argument.substr(0, length), argument.substr(std::min(length + 1, argument.size()))};
 }
 
 /// "RUN:N,N".
@@ -115,7 +102,8 @@ void addReadOption(CLI::App& command, const ReadOption& option, ReadOptions& rea
 void addSource(CLI::App& command, SourceRequest& source) {
     command
         .add_option("FILE", source.files,
-                    "An HDF5, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or fbin file. "
+                    "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or "
+                    "fbin file, or a folder of shards. "
                     "Several with equal columns make one matrix.")
         ->required()
         ->type_name("");
@@ -180,6 +168,61 @@ CLI::Option* addForce(CLI::App& command, bool& force) {
                             "changed or named since. An input is never replaced.");
 }
 
+void addCuration(CLI::App& command, ExportRequest& output, CLI::Option* file) {
+    Curation& curation = output.curation;
+    const auto addList = [&](const char* name, auto& values, const char* text, const char* help) {
+        return command.add_option(name, values, help)
+            ->option_text(text)
+            ->delimiter(',')
+            ->allow_extra_args(false);
+    };
+    const auto addLimit = [&](const char* name, bool isSimilarity, const char* help) {
+        const auto set = [&curation, isSimilarity](double limit) {
+            curation.duplicates = {isSimilarity, limit};
+            validate({.duplicates = curation.duplicates}, 1);
+        };
+        return command.add_option_function<double>(name, set, help)->option_text("X");
+    };
+    const auto sampleOf = [&curation]() -> SampleOptions& {
+        return curation.sample ? *curation.sample : curation.sample.emplace();
+    };
+    static const std::vector<std::string> kinds{"random", "typical", "spread"};
+    CLI::Option* keep =
+        addList("--keep", curation.keptClusters, "N,...", "Keep only these clusters.");
+    CLI::Option* drop =
+        addList("--drop", curation.droppedClusters, "N,...", "Drop these clusters.");
+    CLI::Option* above = addLimit("--duplicates-above", true,
+                                  "Rows with at least this cosine similarity are duplicates. The "
+                                  "first of each group is kept.");
+    CLI::Option* within = addLimit("--duplicates-within", false,
+                                   "The same for rows at most this far apart, as prepared.");
+    CLI::Option* sample = command.add_option_function<std::int64_t>(
+        "--per-cluster", [sampleOf](std::int64_t rows) { sampleOf().rowsPerCluster = rows; },
+        "Keep this many rows of each cluster.");
+    CLI::Option* kind = command.add_option_function<std::string>(
+        "--pick",
+        [sampleOf](const std::string& name) {
+            sampleOf().kind = SampleOptions::Kind(std::ranges::find(kinds, name) - kinds.begin());
+        },
+        "By chance, nearest to the centroid, or far from each other. Default: random.");
+    for (CLI::Option* option :
+         {keep, drop, above, within->excludes(above),
+          sample->option_text("N")->check(CLI::PositiveNumber),
+          kind->option_text("random|typical|spread")->check(CLI::IsMember(kinds))->needs(sample),
+          addList("--fields", output.fields, "NAME,...",
+                  "Annotations, columns, the vectors, row, cluster, cluster_name, distance, map_x "
+                  "and map_y. "
+                  "Default: the id, the text, the cluster, its name and any map."),
+          command
+              .add_option("--text", output.text,
+                          "The annotation with the rows' texts. Default: the likeliest.")
+              ->option_text("NAME")
+              ->check(requireText),
+          command.add_flag("--keyword-names", output.namesByKeywords,
+                           "Name each cluster that has no name by its first three keywords.")})
+        option->needs(file)->group("Texts, and the rows of Parquet, JSON Lines and CSV");
+}
+
 CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
     CLI::Option* file =
         command
@@ -206,11 +249,13 @@ CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
                           "The name of the new column in a copy of the source. Default: cluster.")
               ->option_text("NAME")
               ->check(requireText),
-          command.add_flag("--map", output.makesMap,
-                           "Lay out the rows on a map too, if the run has none. It goes into a run "
-                           "file, into AnnData's obsm, or becomes the points of a VTP file."),
+          command.add_flag(
+              "--map", output.makesMap,
+              "Lay out the rows on a map too, if the run has none. It goes into a run "
+              "file or the kept rows, into AnnData's obsm, or becomes the points of a VTP file."),
           addForce(command, output.rules.force)})
         option->needs(file)->group("Output");
+    addCuration(command, output, file);
     return file;
 }
 
@@ -222,7 +267,8 @@ CLI::App* addList(CLI::App& program, ListRequest& request, Arguments& arguments)
     CLI::App* command = program.add_subcommand("list", "Show what a file holds.");
     command
         ->add_option("FILE", request.file,
-                     "An HDF5, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or fbin file.")
+                     "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or "
+                     "fbin file.")
         ->required()
         ->type_name("");
     for (const ReadOption& option : readOptionTable()) {
@@ -464,7 +510,7 @@ ClusterRequest checked(ClusterRequest request, const CLI::App& command) {
 } // namespace
 
 Arguments parseArguments(int argc, const char* const* argv) {
-    CLI::App program("Exact k-means for HDF5, NumPy and CSV files, on the GPU or the CPU.",
+    CLI::App program("Exact k-means for HDF5, Parquet, NumPy and CSV files, on the GPU or the CPU.",
                      "lloydscope-cli");
     program.set_version_flag("--version", "lloydscope-cli " LLOYDSCOPE_VERSION);
     program.require_subcommand(0, 1);

@@ -104,6 +104,7 @@ std::string jsonReport(const RunOutcome& outcome) {
                    {"stop_reason", stopReasonName(run.stopReason)},
                    {"inertia", run.inertia()},
                    {"output", textOrNull(outcome.outputFile)},
+                   {"output_rows", outcome.outputRows ? Json(*outcome.outputRows) : Json()},
                    {"warnings", spelledWarnings(run.warnings)},
                    {"seconds",
                     {{"read", outcome.readSeconds},
@@ -254,6 +255,7 @@ std::string jsonReport(const CompareOutcome& outcome) {
 std::string jsonReport(const ExportOutcome& outcome) {
     return asLine({{"output", outcome.file},
                    {"format", outcome.format},
+                   {"output_rows", outcome.rows ? Json(*outcome.rows) : Json()},
                    {"warnings", spelledWarnings(outcome.warnings)}});
 }
 

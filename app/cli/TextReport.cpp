@@ -239,8 +239,11 @@ std::string textReport(const RunOutcome& outcome) {
                               "write {:.3f}",
                               outcome.readSeconds, run.seconds.upload, run.seconds.seeding,
                               run.seconds.iterations, outcome.writeSeconds));
-    add("Output", outcome.outputFile.empty() ? "none; -o run.h5 or -o labels.csv keeps the result"
-                                             : outcome.outputFile);
+    add("Output",
+        outcome.outputFile.empty()
+            ? "none; -o run.h5 or -o labels.csv keeps the result"
+            : outcome.outputFile +
+                  (outcome.outputRows ? ", " + formatCount(*outcome.outputRows, "row") : ""));
     return text;
 }
 
@@ -333,7 +336,9 @@ std::string textReport(const CompareOutcome& outcome) {
 }
 
 std::string textReport(const ExportOutcome& outcome) {
-    return captioned("Output", outcome.file + " (" + outcome.format + ')');
+    return captioned("Output", outcome.file + " (" + outcome.format +
+                                   (outcome.rows ? ", " + formatCount(*outcome.rows, "row") : "") +
+                                   ')');
 }
 
 } // namespace lloydscope::cli

@@ -26,6 +26,8 @@ public:
     explicit ClusterPresenter(const ClusterParts& parts) : ClusterParts(parts) {
         connect(&document, &Document::dataChanged, this, &ClusterPresenter::readNames);
         connect(&document, &Document::namesChanged, this, &ClusterPresenter::showKey);
+        connect(&viewState, &ViewState::keywordsChanged, this, &ClusterPresenter::showKey);
+        connect(bench.excerpts, &Excerpts::columnsChanged, this, &ClusterPresenter::showKey);
         connect(&bench, &Workbench::themeChanged, this, &ClusterPresenter::showKey);
         connect(&viewState, &ViewState::originChanged, this, &ClusterPresenter::takeOrigin);
         connect(&viewState, &ViewState::clusterChanged, this, &ClusterPresenter::showCluster);
@@ -57,6 +59,11 @@ private:
     void readNames() {
         m_rowNames.reset();
         m_namer.abandon();
+        const auto& data = document.data();
+        m_details.nearest->setShowsSimilarity(data && data->info.recipe.isCosine());
+        const bool isEmbeddingSet = data && data->isEmbeddingSet();
+        if (data && std::exchange(m_isEmbeddingSet, isEmbeddingSet) != isEmbeddingSet)
+            m_details.showPage(firstPage());
         if (const auto& origin = viewState.origin(); origin && origin->source().rowNames) {
             m_namer.start(
                 [origin](const Monitor& monitor) {
@@ -91,6 +98,7 @@ private:
 
     void showKey() {
         ClusterKey key{document.palette(), document.names()};
+        key.keywords = namesOf(viewState.keywords());
         if (theme::isDark())
             key.palette = key.palette.forDarkPaper();
         std::shared_ptr<const Annotation> names = m_rowNames;
@@ -156,7 +164,7 @@ private:
         for (RowListView* list : {m_details.typical, m_details.outliers})
             list->setRows({}, {});
         if (viewState.cluster() && isOnRow())
-            m_details.showPage(m_details.profile);
+            m_details.showPage(firstPage());
         updateDetails();
     }
 
@@ -166,7 +174,7 @@ private:
         countSelected();
         if (selection) {
             viewState.chooseCluster(std::nullopt);
-            m_details.showPage(m_details.profile);
+            m_details.showPage(firstPage());
         }
         updateDetails();
     }
@@ -182,6 +190,10 @@ private:
         viewState.pickRow(row);
         if (row && viewState.origin() && !isOnRow())
             m_details.showPage(m_details.row);
+    }
+
+    QWidget* firstPage() const {
+        return m_isEmbeddingSet ? static_cast<QWidget*>(m_details.typical) : m_details.profile;
     }
 
     bool isOnRow() const {
@@ -207,8 +219,8 @@ private:
         const auto& saved = document.finished().details;
         const bool hasSavedMeans = saved && !saved->means.empty() &&
                                    document.finished().savedIteration == moment.iteration();
-        const bool hasProfile =
-            origin ? cluster || viewState.selection() : cluster && hasSavedMeans;
+        const bool hasProfile = origin ? cluster || (viewState.selection() && !m_isEmbeddingSet)
+                                       : cluster && hasSavedMeans;
         m_details.offer(hasProfile, origin && cluster, origin && viewState.row());
 
         const QWidget* page = m_details.page();
@@ -301,6 +313,7 @@ private:
     /// One per source row, or null.
     std::shared_ptr<const Annotation> m_rowNames;
     bool m_wasRunning = false;
+    bool m_isEmbeddingSet = false;
     Grouping m_grouping;
     /// Null until the grouping has been measured.
     std::shared_ptr<const GroupProfiles> m_profiles;

@@ -1,10 +1,12 @@
 #include "app/gui/Presenters.h"
 #include "app/model/ViewJobs.h"
 #include "core/export/Csv.h"
+#include "core/export/Records.h"
 #include "widgets/Dialogs.h"
 #include "widgets/Texts.h"
 #include "widgets/clusters/ClusterProfilePanel.h"
 #include "widgets/drawing/Drawing.h"
+#include "widgets/rows/CurationDialogs.h"
 
 #include <QClipboard>
 #include <QFileDialog>
@@ -103,6 +105,7 @@ public:
         connect(&activity, &Activity::changed, this, enable);
         connect(&exporter, &Exporter::busyChanged, this, enable);
         connect(&mapper, &Mapper::busyChanged, this, enable);
+        connect(&excerpts, &Excerpts::columnsChanged, this, enable);
         enable();
     }
 
@@ -131,6 +134,8 @@ private:
         };
         const ExportFormat* labels = &formatOf({{}, "labels"}, {});
         for (const ExportFormat& format : exportFormats()) {
+            if (format.takesCuration)
+                continue;
             const QString name = QString::fromStdString(format.name);
             QAction* action = add(format, name.left(1).toUpper() + name.mid(1),
                                   QString::fromStdString(format.label),
@@ -138,6 +143,10 @@ private:
             if (&format == labels)
                 action->setShortcut(Qt::CTRL | Qt::Key_L);
         }
+        menu.addAction(&keptAction);
+        connect(&keptAction, &QAction::triggered, this, &ExportPresenter::askForKeptRows);
+        m_enablers.emplace_back(
+            [this] { keptAction.setEnabled(exporter.canExportRun() && document.data()->origin); });
         menu.addSeparator();
         add(*labels, "SelectedLabels", tr("Selected rows' labels (CSV)"),
             tr("The name, cluster and distance of each selected row."), true);
@@ -262,13 +271,47 @@ private:
             [](const QImage& image) { QGuiApplication::clipboard()->setImage(image); });
     }
 
-    void askForFormat(const ExportFormat& format, bool ofSelection) {
-        // A pass cannot be written, and the window should show the end that is written instead.
+    /// A pass cannot be written, and the window should show the end that is written instead.
+    void restAtIteration() {
         Timeline& timeline = viewState.timeline();
         timeline.rest();
         if (timeline.pass() > 0)
             timeline.show(timeline.iterations());
-        ExportRequest request{{}, format.name};
+    }
+
+    ExportRequest requestFor(const std::string& format) const {
+        ExportRequest request{{}, format};
+        if (const std::optional<int> text = excerpts.columns().text())
+            request.text = document.data()->origin->source().annotations[*text].name;
+        return request;
+    }
+
+    void askForKeptRows() {
+        constexpr int mostColumnsOffered = 100;
+        restAtIteration();
+        const OpenData& data = *document.data();
+        const auto map = data.map->get();
+        std::vector<std::pair<std::string, bool>> offered;
+        for (const RecordField& field :
+             recordFieldsOf(requestFor("csv"), data.origin->source(), excerpts.columns(),
+                            map ? map->options.dimensions : 0)) {
+            if (field.kind != RecordField::Kind::Column ||
+                data.info.source.columns <= mostColumnsOffered)
+                offered.emplace_back(field.name, field.isDefault);
+        }
+        const auto use = [this, kept = curator.kept()](const std::string& format,
+                                                       const std::vector<std::string>& fields) {
+            ExportRequest request = requestFor(format);
+            request.selection = kept;
+            request.fields = fields;
+            askForFile(request, "kept");
+        };
+        open(recordsDialog(banner.window(), curator.keptOrAll().count(), offered, use));
+    }
+
+    void askForFormat(const ExportFormat& format, bool ofSelection) {
+        restAtIteration();
+        ExportRequest request = requestFor(format.name);
         if (ofSelection)
             request.selection = viewState.selection();
         else if (format.takesCluster)
@@ -276,6 +319,12 @@ private:
         const std::string what = ofSelection       ? "selection"
                                  : request.cluster ? "cluster" + std::to_string(*request.cluster)
                                                    : format.name;
+        askForFile(request, what);
+    }
+
+    /// `what` goes into the name that is suggested.
+    void askForFile(ExportRequest request, const std::string& what) {
+        const ExportFormat& format = formatOf(request, document.data()->info.source);
         QStringList patterns;
         for (const std::string& extension : format.extensions)
             patterns << QString::fromStdString('*' + extension);
@@ -373,7 +422,9 @@ private:
             return tr("There is no finished run yet.");
         if (const std::string unsuited = format.objection(document.data()->info.source);
             !unsuited.empty())
-            return QString::fromStdString(unsuited);
+            return withCaptions(QString::fromStdString(unsuited));
+        if (format.name == "keywords" && !excerpts.columns().text())
+            return tr("Say where the texts are first, in the menu Rows.");
         if (ofSelection && !viewState.selection())
             return tr("Select rows with the lasso first.");
         if (!ofSelection && format.takesCluster && !viewState.cluster())

@@ -1,6 +1,7 @@
 #include "app/gui/Presenters.h"
 #include "app/gui/Settings.h"
 #include "app/model/Examples.h"
+#include "widgets/Dialogs.h"
 #include "widgets/Texts.h"
 
 #include <QFileDialog>
@@ -15,6 +16,7 @@ QStringList dataFilters() {
         {QObject::tr("MATLAB 7.3"), "*.mat"},
         {QObject::tr("NetCDF-4"), "*.nc *.nc4"},
         {QObject::tr("NeXus and HyperSpy"), "*.nxs *.nx5 *.hspy"},
+        {QObject::tr("Parquet and Arrow"), "*.parquet *.pq *.arrow *.arrows *.feather *.ipc"},
         {QObject::tr("NumPy"), "*.npy *.npz"},
         {QObject::tr("Embeddings"),
          "*.safetensors *.fvecs *.bvecs *.ivecs *.fbin *.f16bin *.u8bin *.i8bin"},
@@ -29,6 +31,32 @@ QStringList dataFilters() {
     }
     filters.prepend(QObject::tr("Data files (%1)").arg(everyEnding.join(' ')));
     return filters;
+}
+
+enum class Use { Data, Annotations, Either };
+
+/// What a table that is dropped beside an open source can be. One with vectors is data.
+Use useOfTable(const std::string& file, SourceAddress source, Monitor& monitor) {
+    std::string whyNoData;
+    try {
+        const Catalogue catalogue = readCatalogue(file, monitor);
+        if (catalogue.likeliest.value_or(0) > 0)
+            return Use::Data;
+        whyNoData = catalogue.likeliest ? "" : file + " has no numbers to cluster.";
+    } catch (const Error& error) {
+        if (!offersFor(std::current_exception()).empty())
+            return Use::Data;
+        whyNoData = error.what();
+    }
+    try {
+        source.reading.annotations = file;
+        openSource(source, monitor);
+        return whyNoData.empty() ? Use::Either : Use::Annotations;
+    } catch (const Error& error) {
+        if (whyNoData.empty() || whyNoData == error.what())
+            return Use::Data;
+        throw Error(whyNoData + " Nor can it be added as annotations. " + error.what());
+    }
 }
 
 } // namespace
@@ -62,6 +90,55 @@ void FilePresenter::askForFile() {
     dialog->setFileMode(QFileDialog::ExistingFiles);
     connect(dialog, &QFileDialog::filesSelected, this, &FilePresenter::openFiles);
     dialog->open();
+}
+
+void FilePresenter::askForFolder() {
+    QFileDialog* dialog = openDialog(tr("Open a Folder of Shards"), {});
+    dialog->setFileMode(QFileDialog::Directory);
+    connect(dialog, &QFileDialog::fileSelected, this, &FilePresenter::openFile);
+    dialog->open();
+}
+
+void FilePresenter::askForAnnotations() {
+    QFileDialog* dialog = openDialog(tr("Add Annotations"), dataFilters());
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
+        banner.dismiss();
+        loader.annotate(file);
+    });
+    dialog->open();
+}
+
+void FilePresenter::dropFiles(const QStringList& files) {
+    static const QStringList tables{"csv",     "tsv", "tab",   "txt",     "jsonl", "ndjson",
+                                    "parquet", "pq",  "arrow", "feather", "gz",    "zst"};
+    const auto& source = browser.source();
+    const QFileInfo file(files.value(0));
+    if (files.size() != 1 || !source || source->address.file.empty() || activity.isBusy() ||
+        !file.isFile() || !tables.contains(file.suffix().toLower()) ||
+        isSameFile(files[0].toStdString(), source->address.file)) {
+        openFiles(files);
+        return;
+    }
+    banner.dismiss();
+    const auto take = [this, file](Use use) {
+        const auto annotate = [this, file] { loader.annotate(file.filePath()); };
+        const auto replace = [this, file] { openFile(file.filePath()); };
+        if (use == Use::Annotations) {
+            annotate();
+        } else if (use == Use::Data) {
+            replace();
+        } else {
+            askQuestion(
+                welcome.window(),
+                tr("Add the columns of %1 to the open data?").arg(file.fileName()),
+                tr("Its rows fit, so it can annotate them. You can also open it by itself."),
+                {{"annotate", tr("Add as Annotations"), annotate},
+                 {"openInstead", tr("Open It"), replace}});
+        }
+    };
+    activity.reader.start(std::bind_front(useOfTable, files[0].toStdString(), source->address),
+                          take);
 }
 
 void FilePresenter::askForModel() {

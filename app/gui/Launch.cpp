@@ -24,9 +24,9 @@ constexpr const char* screenshotSoftware = "Lloydscope screenshot";
 
 constexpr const char* usage = R"(Usage: lloydscope [FILE...] [options]
 
-Opens the window, with FILE if that is given: HDF5 of any kind, NumPy, CSV, TSV,
-JSON Lines, safetensors, fvecs, fbin or a saved run. Several files with equal
-columns make one matrix.
+Opens the window, with FILE if that is given: HDF5 of any kind, Parquet, Arrow, NumPy,
+CSV, TSV, JSON Lines, safetensors, fvecs, fbin, a folder of shards or a saved run.
+Several files with equal columns make one matrix.
 
   --dataset PATH        The dataset to read, instead of the likeliest matrix.
                         Repeat it to combine datasets of one group as columns.
@@ -36,6 +36,7 @@ columns make one matrix.
   --encoding NAME       That of the text in FILE, or in a saved run's source.
   --sparse-format csr|csc
                         For a square sparse matrix that does not say.
+  --annotations FILE    A table whose columns describe the rows.
   --example NAME        Open an example instead of a file:
                         %1.
   -k K                  The number of clusters.
@@ -228,10 +229,12 @@ void Launch::open() {
         m_screenshot.hasSameShape = [](const std::string& file) {
             return startOfFile(file).find(screenshotSoftware) != std::string::npos;
         };
-        for (const std::string& file :
-             m_request.open ? m_request.open->files : std::vector<std::string>())
-            m_screenshot.rules.inputs.push_back({file, {}});
         try {
+            if (m_request.open && !m_request.open->files.empty()) {
+                const std::vector<std::string> files = withShards(m_request.open->files);
+                m_screenshot.rules.inputs.push_back(
+                    {files[0], {}, {}, {files.begin() + 1, files.end()}, m_request.open->reading});
+            }
             m_screenshot.rules.clearance = checkWritable(m_screenshot, Monitor());
         } catch (const Error& error) {
             finish(QString::fromUtf8(error.what()));

@@ -97,10 +97,10 @@ QString readingText() {
 
 MainWindow::MainWindow()
     : m_workspace({m_model.document, m_model.browser, m_model.loader, m_model.viewState,
-                   m_model.exporter, *m_bench, *m_bench->picturePanel, *m_bench->runListPanel,
-                   *m_bench->banner}),
-      m_files({m_model.scheduler, m_model.browser, m_model.loader, m_workspace, *m_bench->welcome,
-               *m_bench->runPanel, *m_bench->banner}) {
+                   m_model.curator, m_model.exporter, *m_bench, *m_bench->picturePanel,
+                   *m_bench->runListPanel, *m_bench->banner}),
+      m_files({m_model.scheduler, m_model.activity, m_model.browser, m_model.loader, m_workspace,
+               *m_bench->welcome, *m_bench->runPanel, *m_bench->banner}) {
     setCentralWidget(m_bench);
     setStatusBar(m_status);
     setAcceptDrops(true);
@@ -136,7 +136,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    m_files.openFiles(droppedFiles(*event));
+    m_files.dropFiles(droppedFiles(*event));
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -161,8 +161,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::makePresenters() {
-    auto& [scheduler, activity, document, viewState, browser, loader, mapper, exporter, sweeper] =
-        m_model;
+    auto& [scheduler, activity, document, viewState, curator, browser, loader, mapper, exporter,
+           sweeper] = m_model;
     Workbench& bench = *m_bench;
     PicturePanel& picture = *bench.picturePanel;
     ClusterPanel& clusters = *bench.clusterPanel;
@@ -171,21 +171,25 @@ void MainWindow::makePresenters() {
     RunPanel& run = *bench.runPanel;
     Banner& banner = *bench.banner;
     const auto add = [this](const auto& parts) { m_presenters.push_back(present(parts)); };
-    add(PictureParts{scheduler, activity, document, viewState, picture, timeline, clusters, run,
-                     banner});
+    add(PictureParts{scheduler, activity, document, viewState, curator, picture, timeline, clusters,
+                     run, banner});
     add(FieldParts{scheduler, document, browser, viewState, mapper, picture, clusters, banner});
     add(MapParts{scheduler, document, mapper, picture, banner});
     add(ClusterParts{scheduler, activity, document, viewState, bench, clusters, picture, timeline,
                      banner});
+    add(TextParts{scheduler, activity, document, viewState, bench, *m_textMenu, *m_adoptKeywords,
+                  banner});
+    add(RowParts{scheduler, activity, document, browser, viewState, curator, bench, *bench.rowTable,
+                 *bench.rowBar, banner});
     add(SweepParts{document, sweeper, run});
     add(PreviewParts{activity, document, browser, loader, exporter, bench, *bench.previewPanel,
                      picture, run, banner});
     add(RunListParts{activity, document, browser, loader, viewState, bench, *bench.runListPanel,
                      run, compare, banner, *clusters.deeperAction(), *m_goBack});
     add(CompareParts{scheduler, document, viewState, bench, compare, picture, banner});
-    add(ExportParts{scheduler, activity, document, viewState, mapper, exporter, *m_exportMenu,
-                    *m_copyPicture, picture.view(), *clusters.details().profile, timeline, compare,
-                    banner});
+    add(ExportParts{scheduler, activity, document, viewState, curator, mapper, exporter,
+                    *m_exportMenu, *m_copyPicture, *bench.rowBar->exportAction, *bench.excerpts,
+                    picture.view(), *clusters.details().profile, timeline, compare, banner});
 }
 
 void MainWindow::connectPanels() {
@@ -320,9 +324,12 @@ void MainWindow::buildMenus() {
     addFileMenu();
     addEditMenu();
     addRunMenu();
+    addRowsMenu();
 
     QMenu* view = menuBar()->addMenu(tr("&View"));
     view->addActions(bench.pageActions());
+    view->addSeparator();
+    view->addActions(bench.lowerActions());
     view->addSeparator();
     view->addActions(bench.picturePanel->viewActions());
     view->addAction(bench.picturePanel->mapAction());
@@ -340,6 +347,7 @@ void MainWindow::buildMenus() {
 void MainWindow::addFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     menu->addAction(tr("&Open…"), QKeySequence::Open, &m_files, &FilePresenter::askForFile);
+    menu->addAction(tr("Open a &Folder of Shards…"), &m_files, &FilePresenter::askForFolder);
     QMenu* recent = menu->addMenu(tr("Open &Recent"));
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
     QMenu* bundled = menu->addMenu(tr("Open E&xample"));
@@ -348,6 +356,15 @@ void MainWindow::addFileMenu() {
                            [&] { m_files.openExample(QString::fromStdString(example.name)); });
     }
 
+    menu->addSeparator();
+    QAction* annotate =
+        menu->addAction(tr("Add A&nnotations…"), &m_files, &FilePresenter::askForAnnotations);
+    annotate->setObjectName("addAnnotations");
+    annotate->setEnabled(false);
+    connect(&m_model.activity, &Activity::changed, annotate, [this, annotate] {
+        const auto& source = m_model.browser.source();
+        annotate->setEnabled(source && !source->address.file.empty() && !m_model.activity.isBusy());
+    });
     menu->addSeparator();
     menu->addActions({m_workspace.saveAction(), m_workspace.saveAsAction()});
     menu->addMenu(m_exportMenu);
@@ -370,6 +387,8 @@ void MainWindow::addEditMenu() {
     menu->addSeparator();
     QAction* rename = menu->addAction(tr("&Name the Cluster"), Qt::CTRL | Qt::Key_N,
                                       m_bench->clusterPanel, &ClusterPanel::rename);
+    m_adoptKeywords->setObjectName("adoptKeywords");
+    menu->addAction(m_adoptKeywords);
     QAction* deselect = menu->addAction(tr("Select N&one"), Qt::CTRL | Qt::SHIFT | Qt::Key_A, this,
                                         [this] { m_model.viewState.select(nullptr); });
     const auto enable = [=, this] {
@@ -411,6 +430,18 @@ void MainWindow::addRunMenu() {
     run->addActions({bench.runListPanel->renameAction(), bench.runListPanel->removeAction()});
     run->addSeparator();
     run->addActions(bench.timelinePanel->stepActions());
+}
+
+void MainWindow::addRowsMenu() {
+    const RowBar& bar = *m_bench->rowBar;
+    QMenu* menu = menuBar()->addMenu(tr("R&ows"));
+    menu->addActions({bar.findAction, bar.duplicatesAction, bar.sampleAction});
+    menu->addSeparator();
+    menu->addActions(
+        {bar.keepAction, bar.dropAction, bar.keepOneAction, bar.undoAction, bar.restoreAction});
+    menu->addSeparator();
+    m_textMenu->setObjectName("textMenu");
+    menu->addMenu(m_textMenu);
 }
 
 void MainWindow::fillRecentMenu(QMenu& menu) {

@@ -38,6 +38,7 @@ private:
     void addFileMenu();
     void addEditMenu();
     void addRunMenu();
+    void addRowsMenu();
     void fillRecentMenu(QMenu& menu);
     void copyCommand();
 
@@ -52,6 +53,8 @@ private:
     StatusLine* m_status = new StatusLine;
     QMenu* m_exportMenu = new QMenu(tr("&Export"), this);
     QAction* m_copyPicture = new QAction(tr("Copy &Picture"), this);
+    QMenu* m_textMenu = new QMenu(tr("Take the &Text From"), this);
+    QAction* m_adoptKeywords = new QAction(tr("Adopt the &Keywords as Names"), this);
     QAction* m_goBack = new QAction(tr("Go &Back Up"), this);
     std::vector<std::unique_ptr<Presenter>> m_presenters;
     WorkspacePresenter m_workspace;

@@ -15,8 +15,8 @@ public:
         connect(view, &PictureView::lassoed, this, &PicturePresenter::select);
         connect(&m_renderer, &Renderer::drawn, view, &PictureView::setRendering);
         connect(&m_renderer, &Renderer::traced, view, &PictureView::setPaths);
-        connect(&viewState, &ViewState::selectionChanged, this,
-                [this, view] { view->setSelection(viewState.selection()); });
+        connect(&viewState, &ViewState::selectionChanged, this, &PicturePresenter::showSelection);
+        connect(&curator, &Curator::changed, this, &PicturePresenter::showSelection);
         connect(&document, &Document::dataChanged, this, [this] {
             m_selector.abandon();
             m_pending = {};
@@ -69,6 +69,12 @@ private:
         clusterPanel.setCounts(timeline.snapshot().counts, moment.pass() > 0);
     }
 
+    /// Without a selection, the rows that fade are those dropped.
+    void showSelection() {
+        picturePanel.view().setSelection(viewState.selection() ? viewState.selection()
+                                                               : curator.kept());
+    }
+
     void trace() {
         m_renderer.trace(picturePanel.view().picture().arrangement.placement,
                          viewState.timeline().moment());
@@ -97,7 +103,7 @@ private:
             [this](const std::shared_ptr<const RowMask>& rows) {
                 m_pending = {};
                 viewState.select(rows);
-                picturePanel.view().setSelection(rows);
+                showSelection();
             });
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/Curator.h"
 #include "app/model/Exporter.h"
 #include "app/model/Mapper.h"
 #include "app/model/Sweeper.h"
@@ -38,6 +39,7 @@ struct PictureParts {
     const Activity& activity;
     Document& document;
     ViewState& viewState;
+    const Curator& curator;
     PicturePanel& picturePanel;
     TimelinePanel& timelinePanel;
     ClusterPanel& clusterPanel;
@@ -84,6 +86,36 @@ struct ClusterParts {
     Banner& banner;
 };
 std::unique_ptr<Presenter> present(const ClusterParts& parts);
+
+/// Reads the texts and images that views ask for, and finds the clusters' keywords. It fills the
+/// menu with the annotations that can be the rows' text.
+struct TextParts {
+    Scheduler& scheduler;
+    const Activity& activity;
+    Document& document;
+    ViewState& viewState;
+    Workbench& bench;
+    QMenu& textMenu;
+    QAction& adoptAction;
+    Banner& banner;
+};
+std::unique_ptr<Presenter> present(const TextParts& parts);
+
+/// Lists the rows in view in the table under the picture, and serves the commands that find, keep
+/// and drop rows.
+struct RowParts {
+    Scheduler& scheduler;
+    const Activity& activity;
+    const Document& document;
+    const SourceBrowser& browser;
+    ViewState& viewState;
+    Curator& curator;
+    Workbench& bench;
+    RowTable& table;
+    RowBar& bar;
+    Banner& banner;
+};
+std::unique_ptr<Presenter> present(const RowParts& parts);
 
 /// Shows a sweep over K in its dialog, and runs the K that is picked from the curves. A sweep
 /// keeps only scores: with the same options, the run comes out the same again.
@@ -149,10 +181,13 @@ struct ExportParts {
     const Activity& activity;
     const Document& document;
     ViewState& viewState;
+    const Curator& curator;
     const Mapper& mapper;
     Exporter& exporter;
     QMenu& menu;
     QAction& copyAction;
+    QAction& keptAction;
+    const Excerpts& excerpts;
     const PictureView& pictureView;
     const ClusterProfilePanel& profilePanel;
     const TimelinePanel& timelinePanel;
@@ -166,6 +201,7 @@ struct WorkspaceParts {
     const SourceBrowser& browser;
     Loader& loader;
     ViewState& viewState;
+    Curator& curator;
     Exporter& exporter;
     Workbench& bench;
     PicturePanel& picturePanel;
@@ -214,6 +250,7 @@ private:
 
 struct FileParts {
     Scheduler& scheduler;
+    Activity& activity;
     SourceBrowser& browser;
     Loader& loader;
     WorkspacePresenter& workspace;
@@ -228,6 +265,11 @@ public:
     explicit FilePresenter(const FileParts& parts);
 
     void askForFile();
+    /// For a folder of shards.
+    void askForFolder();
+    void askForAnnotations();
+    /// As openFiles(), but a table that fits the source may be added to it as annotations.
+    void dropFiles(const QStringList& files);
     /// Asks for a run file, and labels the source with its centroids.
     void askForModel();
     /// Asks for a run file, and puts its run into the list.

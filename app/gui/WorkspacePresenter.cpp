@@ -137,6 +137,7 @@ SavedView WorkspacePresenter::view() const {
             picturePanel.describe(view);
         }
     }
+    view.droppedRows = curator.dropped();
     view.comparedWith = viewState.comparedWith().toStdString();
     const bool showsClusters = document.shownRun() && !document.isRunning();
     view.cluster = showsClusters ? viewState.cluster().value_or(-1) : -1;
@@ -145,6 +146,7 @@ SavedView WorkspacePresenter::view() const {
 
 void WorkspacePresenter::restore(const SavedView& view) {
     viewState.restore(view);
+    curator.restore(view.droppedRows);
     const auto page = std::ranges::find(pageNames, view.page);
     if (page != pageNames.end() && browser.source())
         bench.showPage(Workbench::Page(page - pageNames.begin()));

@@ -153,6 +153,15 @@ void Document::rename(int cluster, const QString& name) {
     emit namesChanged();
 }
 
+void Document::addNames(ClusterNames more) {
+    if (m_isLive || !run())
+        return;
+    ClusterNames names = finished().names;
+    names.merge(more);
+    m_runs.setNames(m_shown, std::move(names));
+    emit namesChanged();
+}
+
 void Document::recolour(int number, const Palette& palette) {
     m_runs.setPalette(number, palette);
     emit namesChanged();

@@ -52,6 +52,8 @@ public:
     void removeRun(int number);
     /// Names a cluster of run(). An empty name takes it away.
     void rename(int cluster, const QString& name);
+    /// Gives these names to those clusters of run() that have none.
+    void addNames(ClusterNames more);
     /// Gives a run of the list other colours.
     void recolour(int number, const Palette& palette);
     /// Notes the iteration that run() is to come back at.

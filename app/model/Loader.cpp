@@ -86,6 +86,44 @@ void Loader::labelWith(const QString& runFile, const Options& options) {
     guarded([this, label] { m_activity.reader.start(label); });
 }
 
+void Loader::annotate(const QString& file) {
+    if (!m_browser.source() || m_activity.isRunning())
+        return;
+    SourceAddress address = m_browser.source()->address;
+    address.reading.annotations = file.toStdString();
+    const auto loaded = m_browser.isSourceLoaded() ? m_document.data() : nullptr;
+    m_activity.reader.start([this, address, loaded](Job& job) -> Delivery {
+        const auto source = previewSource(address, job.monitor());
+        std::shared_ptr<OpenData> data;
+        if (loaded && loaded->origin) {
+            data = std::make_shared<OpenData>(*loaded);
+            SourceInfo& info = data->info.source;
+            info.reading.annotations = source->overview.source.reading.annotations;
+            info.annotations = source->overview.source.annotations;
+            for (const std::string& note : source->overview.source.notes) {
+                if (std::ranges::count(info.notes, note) == 0)
+                    data->info.warnings.push_back(info.notes.emplace_back(note));
+            }
+            data->source = source;
+            data->origin = std::make_shared<const DatasetOrigin>(loaded->origin->annotated(info));
+        }
+        return [this, source, loaded, data] {
+            const Recipe recipe = m_browser.recipe();
+            if (!data || loaded != m_document.data()) {
+                m_browser.setSource(source, recipe);
+                return;
+            }
+            const int shown = m_document.shownRun() ? m_document.shownRun()->number : 0;
+            m_document.runs().exchangeData(loaded, data);
+            m_document.runs().touchRunsWith(*data->map);
+            m_browser.returnTo(source, recipe);
+            m_document.setData(data);
+            if (shown > 0)
+                m_document.showRun(shown);
+        };
+    });
+}
+
 void Loader::useAllRows() {
     Recipe recipe = m_browser.recipe();
     recipe.within = {};

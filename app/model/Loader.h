@@ -24,6 +24,9 @@ public:
     void startRun(const Options& options);
     /// Labels the source with a saved run's centroids. Of the recipe, only `where` counts.
     void labelWith(const QString& runFile, const Options& options);
+    /// Adds a table's columns to the source, in place of any that were added before. Its data and
+    /// runs stay.
+    void annotate(const QString& file);
     /// Takes the recipe's `within` away, and applies it.
     void useAllRows();
 

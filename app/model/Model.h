@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/Curator.h"
 #include "app/model/Exporter.h"
 #include "app/model/Mapper.h"
 #include "app/model/Sweeper.h"
@@ -14,6 +15,7 @@ struct Model {
     Activity activity{scheduler};
     Document document{scheduler, activity};
     ViewState viewState{scheduler, document};
+    Curator curator{document};
     SourceBrowser browser{activity, document};
     Loader loader{activity, document, browser, viewState};
     Mapper mapper{scheduler, document};

@@ -71,8 +71,7 @@ DatasetOrigin DatasetOrigin::withValuesOf(const std::string& path, const Monitor
         const SourceAddress other{
             own.file, path, {}, own.moreFiles, {.encoding = own.reading.encoding}};
         origin.m_other = std::make_shared<const SourceInfo>(m_open(other, monitor)->info());
-        if (writeTimes() != m_writeTimes)
-            refuseChanged();
+        requireUnchanged();
         if (origin.m_other->rows != own.rows)
             throw Error(origin.m_other->title() + " has other rows than " + own.title() + ".");
     }
@@ -86,6 +85,18 @@ DatasetOrigin DatasetOrigin::withValuesOf(const std::string& path, const Monitor
         origin.m_imageShape = findImageShape(origin.readRows(rows, monitor), source.columns);
     }
     return origin;
+}
+
+DatasetOrigin DatasetOrigin::annotated(const SourceInfo& source) const {
+    requireUnchanged();
+    DatasetOrigin origin = *this;
+    origin.m_annotated = std::make_shared<const SourceInfo>(source);
+    return origin;
+}
+
+void DatasetOrigin::requireUnchanged() const {
+    if (writeTimes() != m_writeTimes)
+        refuseChanged();
 }
 
 bool DatasetOrigin::isInMatrix() const {
@@ -214,6 +225,18 @@ std::shared_ptr<const SourcePreview> previewSource(const SourceAddress& address,
 bool isSmall(const SourcePreview& source) {
     const SourceInfo& info = source.overview.source;
     return double(info.rows) * info.columns <= mostValuesOfASmallSource;
+}
+
+TextColumns OpenData::textColumns() const {
+    if (!source || !origin || source->overview.source.annotations != origin->source().annotations)
+        return {};
+    return findTextColumns(source->overview.source, source->overview.headAnnotations);
+}
+
+bool OpenData::isEmbeddingSet() const {
+    const TextColumns columns = textColumns();
+    const std::vector<std::string>& names = info.source.columnNames;
+    return (columns.text() || columns.image) && (names.empty() || names[0].ends_with("[0]"));
 }
 
 OpenData readData(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/ImageShape.h"
+#include "core/analysis/TextColumns.h"
 #include "core/export/Reload.h"
 #include "core/matrix/SourceInfo.h"
 #include "core/pipeline/Opening.h"
@@ -30,10 +31,15 @@ public:
     /// Only the result knows whether its rows are images.
     DatasetOrigin withValuesOf(const std::string& path, const Monitor& monitor) const;
 
+    /// The same rows, from a source that has other annotations.
+    DatasetOrigin annotated(const SourceInfo& source) const;
+
     const Dataset& dataset() const { return *m_dataset; }
     const std::shared_ptr<const Dataset>& sharedDataset() const { return m_dataset; }
     /// That of the values.
-    const SourceInfo& source() const { return m_other ? *m_other : m_dataset->info.source; }
+    const SourceInfo& source() const {
+        return m_other ? *m_other : m_annotated ? *m_annotated : m_dataset->info.source;
+    }
     bool isOwnSource() const { return !m_other; }
     /// Whether the dataset's matrix has those values, so that no file need be read.
     bool isInMatrix() const;
@@ -46,6 +52,7 @@ public:
         return m_writeTimes == other.m_writeTimes;
     }
 
+    void requireUnchanged() const;
     std::unique_ptr<RowSource> reopen(const Monitor& monitor) const;
     /// The values of some matrix rows, one row after the other.
     std::vector<double> readRows(std::span<const std::int64_t> rows, const Monitor& monitor) const;
@@ -56,6 +63,7 @@ private:
 
     std::shared_ptr<const Dataset> m_dataset;
     std::shared_ptr<const SourceInfo> m_other;
+    std::shared_ptr<const SourceInfo> m_annotated;
     std::optional<ImageShape> m_imageShape;
     SourceOpener m_open;
     std::vector<std::filesystem::file_time_type> m_writeTimes;
@@ -139,6 +147,11 @@ struct OpenData {
     bool isShelved = false;
     /// Never null. It stays with the data when that is shelved.
     std::shared_ptr<SharedMap> map = std::make_shared<SharedMap>();
+
+    /// None without the source.
+    TextColumns textColumns() const;
+    /// Whether its rows are vectors that stand for texts or images, and so mean nothing one by one.
+    bool isEmbeddingSet() const;
 };
 
 /// Reads, prepares and projects a source; with a `model`, as prepareInMemory() says.

@@ -178,7 +178,11 @@ void SourceBrowser::offer(const QString& message, const std::vector<ReadOffer>& 
 }
 
 /// Runs on the worker, and so touches no member but in the deliveries that it makes.
-Delivery SourceBrowser::list(const OpenRequest& request, Job& job) {
+Delivery SourceBrowser::list(OpenRequest request, Job& job) {
+    if (std::vector<std::string> files = withShards(request.files); files != request.files) {
+        request.folder = request.files.size() == 1 ? request.files.front() : "";
+        request.files = std::move(files);
+    }
     const auto listingOf = [&](Catalogue catalogue, bool isOutline) {
         return Listing{std::make_shared<const Catalogue>(std::move(catalogue)),
                        followingFiles(request), request.reading.encoding, isOutline};
@@ -225,10 +229,11 @@ void SourceBrowser::showListing(const Listing& listed) {
 }
 
 void SourceBrowser::openListed(const Listing& listed, const OpenRequest& request) {
-    const auto show = [this, listed] {
+    const auto show = [this, listed, folder = QString::fromStdString(request.folder)] {
         showListing(listed);
         if (!listed.catalogue->file.empty())
-            emit fileOpened(QString::fromStdString(listed.catalogue->file));
+            emit fileOpened(folder.isEmpty() ? QString::fromStdString(listed.catalogue->file)
+                                             : QFileInfo(folder).canonicalFilePath());
     };
     // Beside a run, a file takes the open one's place only when it has something to show.
     const bool waits = m_activity.awaitsCatalogue && m_document.holdsRun();

@@ -17,6 +17,8 @@ struct OpenRequest {
     /// The parts of a recipe that are given. They replace those of the suggested one or a run
     /// file's.
     std::vector<std::pair<std::string Recipe::*, std::string>> recipeParts = {};
+    /// The folder that was named, once its shards are the files.
+    std::string folder = {};
 
     Recipe amended(Recipe recipe) const {
         for (const auto& [part, value] : recipeParts)
@@ -113,7 +115,7 @@ private:
     Retry retryOf(const OpenRequest& request);
     Lane::Work offering(Lane::Work work, Retry retry, std::vector<ReadOffer> standing = {});
     void offer(const QString& message, const std::vector<ReadOffer>& offers, Retry retry);
-    Delivery list(const OpenRequest& request, Job& job);
+    Delivery list(OpenRequest request, Job& job);
     void showListing(const Listing& listed);
     void openListed(const Listing& listed, const OpenRequest& request);
     void choose(const SourceAddress& address);

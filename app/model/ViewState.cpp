@@ -303,6 +303,11 @@ ViewState::ViewState(Scheduler& scheduler, Document& document) : m_timeline(sche
     });
 }
 
+void ViewState::setKeywords(Keywords keywords) {
+    if (!std::exchange(m_keywords, std::move(keywords)).empty() || !m_keywords.empty())
+        emit keywordsChanged();
+}
+
 void ViewState::chooseCluster(std::optional<int> cluster) {
     if (std::exchange(m_cluster, cluster) != cluster)
         emit clusterChanged();

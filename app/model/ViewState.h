@@ -6,6 +6,7 @@
 #include "core/kmeans/History.h"
 #include "core/kmeans/Run.h"
 #include "core/matrix/SavedView.h"
+#include "core/texts/Keywords.h"
 
 #include <QElapsedTimer>
 #include <QObject>
@@ -149,6 +150,10 @@ public:
     /// What the user has chosen to compare the run with, as SavedView spells it; may be empty.
     const QString& comparedWith() const { return m_comparedWith; }
 
+    /// Of the run shown; empty until they are known, and without texts.
+    const Keywords& keywords() const { return m_keywords; }
+
+    void setKeywords(Keywords keywords);
     void chooseCluster(std::optional<int> cluster);
     void pickRow(std::optional<std::int64_t> row);
     void select(std::shared_ptr<const RowMask> rows);
@@ -162,6 +167,7 @@ signals:
     void rowChanged();
     void selectionChanged();
     void originChanged();
+    void keywordsChanged();
     void comparedWithChanged();
     /// The picture is to take this view, as soon as its values have been read.
     void restoring(const lloydscope::SavedView& saved);
@@ -174,6 +180,7 @@ private:
     std::shared_ptr<const RowMask> m_selection;
     std::shared_ptr<const DatasetOrigin> m_origin;
     QString m_comparedWith;
+    Keywords m_keywords;
 };
 
 } // namespace lloydscope

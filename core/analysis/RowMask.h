@@ -21,6 +21,23 @@ public:
         m_words[row / 64] |= std::uint64_t(isIn) << (row % 64);
     }
 
+    /// All of so many rows.
+    static RowMask all(std::int64_t rows) {
+        RowMask mask(rows);
+        std::fill(mask.m_words.begin(), mask.m_words.end() - 1, ~std::uint64_t(0));
+        mask.m_words.back() = (std::uint64_t(1) << (rows % 64)) - 1;
+        return mask;
+    }
+    void erase(std::uint64_t row) { m_words[row / 64] &= ~(std::uint64_t(1) << (row % 64)); }
+
+    /// In rising order.
+    std::vector<std::int64_t> list() const {
+        std::vector<std::int64_t> rows;
+        rows.reserve(count());
+        forEach([&](std::int64_t row) { rows.push_back(row); });
+        return rows;
+    }
+
     std::int64_t count() const {
         std::int64_t rows = 0;
         for (const std::uint64_t word : m_words)

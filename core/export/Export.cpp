@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/export/ExportJob.h"
+#include "core/export/Records.h"
 #include "core/prepare/Selection.h"
 #include "core/raster/PixelGrid.h"
 #include "core/sources/hdf5/Hdf5.h"
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -66,18 +68,26 @@ std::string endingsFor(const SourceInfo& source) {
 
 std::span<const ExportFormat> exportFormats() {
     using namespace formats;
-    static const std::array all{runFileFormat(),  annDataFormat(),    tableFormat(),
-                                labelsFormat(),   centroidsFormat(),  meansFormat(),
-                                labelMapFormat(), npyFormat(),        mapFormat(),
-                                polyDataFormat(), clusterRowsFormat()};
+    static const std::array all{
+        runFileFormat(),   annDataFormat(),  tableFormat(),       labelsFormat(),
+        centroidsFormat(), meansFormat(),    labelMapFormat(),    npyFormat(),
+        mapFormat(),       polyDataFormat(), clusterRowsFormat(), parquetFormat(),
+        jsonLinesFormat(), keptCsvFormat(),  duplicatesFormat(),  keywordsFormat()};
     return all;
 }
 
 const ExportFormat& formatOf(const ExportRequest& request, const SourceInfo& source) {
     const std::string ending = extensionOf(request.file);
+    // Hundreds of columns for the vectors would bury the texts of an embedding set.
+    const bool prefersRecords =
+        (ending == ".csv" || ending == ".tsv") &&
+        (request.isCurated() ||
+         (source.layoutType.kind == LayoutType::Kind::Records && source.dataset != "/"));
     const auto isMeant = [&](const ExportFormat& format) {
         if (!request.format.empty())
             return format.name == request.format;
+        if (prefersRecords && !format.takesCuration)
+            return false;
         return format.takesCluster == request.cluster.has_value() &&
                std::ranges::count(format.extensions, ending) > 0;
     };
@@ -145,6 +155,19 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
             !objection.empty())
             refuse(request, objection + " Give it another name ⟦option label-column⟧.");
     }
+    if (!format.takesCuration && request.isCurated()) {
+        refuse(request, "The format '" + format.name +
+                            "' has its own rows and columns. Only Parquet, JSON Lines and "
+                            "CSV keep some rows or fields ⟦option format csv⟧.");
+    }
+    if (format.name == "duplicates" && request.curation.sample)
+        refuse(request,
+               "A list of duplicates is whole. Leave out the sample ⟦option per-cluster⟧.");
+    if (request.namesByKeywords && !formats::keywordsFormat().objection(source).empty())
+        refuse(request, formats::keywordsFormat().objection(source));
+    namedText(request, source);
+    if (!request.fields.empty())
+        chosenFields(request, recordFieldsOf(request, source, {}, 3));
     labelColumnName(request, source);
     return checkWritable(destinationOf(request, source, names), monitor);
 }
@@ -155,6 +178,15 @@ std::vector<std::string> exportResult(const ExportRequest& request, const Result
     cleared.rules.clearance = checkExport(request, result.info.source, result.names, monitor);
     hdf5::silence();
     ExportJob job(cleared, result, monitor);
+    if (std::exchange(cleared.namesByKeywords, false)) {
+        // The run may have taken hours, so it is written even without them.
+        Result named = result;
+        job.attempt("the keywords", [&] { named.names.merge(namesOf(job.keywords())); });
+        named.dataset = job.datasetAtHand();
+        std::vector<std::string> warnings = exportResult(cleared, named, monitor);
+        warnings.insert(warnings.begin(), job.warnings().begin(), job.warnings().end());
+        return warnings;
+    }
     try {
         formatOf(request, result.info.source).write(job);
     } catch (const Failure& failure) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/Curation.h"
 #include "core/analysis/RowMask.h"
 #include "core/export/Result.h"
 #include "core/store/AtomicFile.h"
@@ -23,6 +24,8 @@ struct ExportFormat {
     std::string (*objection)(const SourceInfo&) = [](const SourceInfo&) { return std::string(); };
     bool takesCluster = false;
     bool takesColumn = false;
+    /// Whether it heeds a request's curation and fields.
+    bool takesCuration = false;
     /// Whether the result's map goes into the file.
     bool holdsMap = false;
     /// Whether the file is a run file, which can be opened again and has the history.
@@ -51,12 +54,25 @@ struct ExportRequest {
     std::string column = {};
     /// Whether to lay out a map if the result has none. Otherwise only the format "map" does.
     bool makesMap = false;
-    /// Matrix rows. The format "labels" writes only these, and "rows" these in place of a cluster.
+    /// Matrix rows. The format "labels" writes only these, "rows" these in place of a cluster, and
+    /// a curation starts from them.
     std::shared_ptr<const RowMask> selection = {};
     /// The format "run" writes this too. The exported run is the one that it shows.
     std::shared_ptr<const Workspace> workspace = {};
     /// The result's source need not be listed among the inputs.
     WriteRules rules = {};
+
+    Curation curation = {};
+    /// The names of a record's fields, as recordFieldsOf() has them. Empty for the default ones.
+    std::vector<std::string> fields = {};
+    /// The annotation that holds the rows' texts. If empty, the likeliest.
+    std::string text = {};
+    /// Whether clusters without a name take their first keywords as one.
+    bool namesByKeywords = false;
+    /// Optional: is told how many rows a curated file has.
+    std::function<void(std::int64_t rows)> onRows = {};
+
+    bool isCurated() const { return !curation.keepsAll() || !fields.empty(); }
 };
 
 /// The format that a request means. Throws Error, naming the choices, if there is none.

@@ -4,6 +4,7 @@
 #include "core/analysis/RowMask.h"
 #include "core/analysis/Statistics.h"
 #include "core/base/Error.h"
+#include "core/export/Records.h"
 #include "core/export/Result.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
@@ -80,6 +81,22 @@ const Dataset& ExportJob::dataset() {
     if (!m_dataset)
         source();
     return *m_dataset;
+}
+
+const Dataset& ExportJob::heldDataset() {
+    if (isFed()) {
+        throw Error(
+            "Duplicates, and samples that are not random, need all rows in memory. Allow more "
+            "of it ⟦option memory-limit⟧.");
+    }
+    return dataset();
+}
+
+Keywords ExportJob::keywords() {
+    RowSource& rows = source();
+    const std::optional<int> named = namedText(m_request, rows.info());
+    return findKeywords(rows, named ? *named : likeliestText(rows), info(), m_result.shown,
+                        m_monitor);
 }
 
 PointCloud ExportJob::project(std::int64_t maxPoints) {

@@ -4,8 +4,11 @@
 #include "core/export/Export.h"
 #include "core/matrix/SourceWatch.h"
 #include "core/sources/hdf5/Hdf5.h"
+#include "core/texts/Keywords.h"
 
 namespace lloydscope {
+
+class CsvText;
 
 /// One export as its format sees it. Whatever the result lacks is fetched when first asked for;
 /// that throws Cancelled, or Error if it takes a source that is gone or has changed.
@@ -30,6 +33,13 @@ public:
     /// Throws Error if the source's files have changed during the job. Reads of source() check that
     /// themselves.
     void confirmSource() const { m_watch.confirm(); }
+    /// With its matrix. It is an Error if that does not fit in memory.
+    const Dataset& heldDataset();
+    /// The result's or the one that has been read for the job; else null.
+    const std::shared_ptr<const Dataset>& datasetAtHand() const { return m_dataset; }
+    /// Of the request's text, or else of the likeliest.
+    Keywords keywords();
+
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
     PointCloud project(std::int64_t maxPoints);
     /// The result's own or else, laid out now, the default one.
@@ -50,6 +60,11 @@ public:
     /// Calls `fetch`. If that throws Error, it warns that the file lacks `part`.
     bool attempt(const std::string& part, const std::function<void()>& fetch);
 
+    /// For a format that keeps only some rows.
+    void noteRows(std::int64_t rows) {
+        if (m_request.onRows)
+            m_request.onRows(rows);
+    }
     void warn(std::string sentence) { m_warnings.push_back(std::move(sentence)); }
     const std::vector<std::string>& warnings() const { return m_warnings; }
 
@@ -101,6 +116,11 @@ bool hasOnlyOwnParts(const ExistingFile& file);
 // Defined in formats/. docs/exports.md describes what they write.
 namespace formats {
 
+/// Writes the job's file: the header, then each line in turn. Warns if texts have got an
+/// apostrophe.
+void writeCsv(ExportJob& job, const std::vector<std::string>& header, std::int64_t lines,
+              const std::function<void(CsvText& csv, std::int64_t index)>& fill);
+
 /// The two kinds of file that mapFormat() writes. Its result need not have a run.
 void writeMapAsCsv(ExportJob& job);
 void writeMapAsNpy(ExportJob& job);
@@ -115,6 +135,11 @@ ExportFormat npyFormat();
 ExportFormat mapFormat();
 ExportFormat polyDataFormat();
 ExportFormat clusterRowsFormat();
+ExportFormat parquetFormat();
+ExportFormat jsonLinesFormat();
+ExportFormat keptCsvFormat();
+ExportFormat duplicatesFormat();
+ExportFormat keywordsFormat();
 
 } // namespace formats
 } // namespace lloydscope

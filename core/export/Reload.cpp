@@ -111,11 +111,13 @@ void lookBeside(const std::string& runFile, SourceAddress& source) {
     findBeside(runFile, source.file);
     for (std::string& file : source.moreFiles)
         findBeside(runFile, file);
+    findBeside(runFile, source.reading.annotations);
 }
 
 void moveSource(SourceAddress& source, const std::string& file) {
     const fs::path first = fs::absolute(file);
     source.file = first;
+    findBeside(first, source.reading.annotations);
     for (std::string& next : source.moreFiles) {
         if (const fs::path beside = first.parent_path() / fs::path(next).filename();
             isThere(beside))
@@ -129,6 +131,10 @@ void readSourceAs(DatasetInfo& info, const ReadOptions& given, const Monitor& mo
         return;
     source.reading = source.reading.with(given);
     const SourceInfo found = orLost(source, [&] { return openSource(source, monitor)->info(); });
+    if (!given.annotations.empty()) {
+        source.reading.annotations = found.reading.annotations;
+        source.annotations = found.annotations;
+    }
     if (given.encoding.empty() || found.columnNames.size() != source.columnNames.size())
         return;
     // Only a name beyond ASCII can have been decoded wrongly. Any other must still be the same.

@@ -13,6 +13,8 @@ namespace lloydscope {
 struct Annotation {
     enum class Type { Text, Integer, Float32, Float64 };
     static constexpr std::int64_t missing = std::numeric_limits<std::int64_t>::min();
+    /// Bytes that are no text, such as an image's, are a text of this and their Base64.
+    static constexpr std::string_view bytesPrefix = "data:application/octet-stream;base64,";
 
     Type type = Type::Float64;
     /// The distinct values of Text, in UTF-8.

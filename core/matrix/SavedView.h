@@ -30,6 +30,8 @@ struct SavedView {
     int cluster = -1;
     /// "run:NUMBER" or a field; may be empty.
     std::string comparedWith;
+    /// The source rows that the user has dropped, ascending.
+    std::vector<std::int64_t> droppedRows = {};
 
     bool operator==(const SavedView&) const = default;
 };

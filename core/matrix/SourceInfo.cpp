@@ -23,6 +23,10 @@ std::span<const ReadOption> readOptionTable() {
         {"sparse-format", "sparse_format", "csr|csc",
          "How a square sparse matrix is stored, if its file does not say.",
          &ReadOptions::sparseFormat},
+        {"annotations", "annotations", "FILE[:PATH]",
+         "A table whose columns are added as annotations: by row name where both have names, else "
+         "by place.",
+         &ReadOptions::annotations},
     };
     return table;
 }

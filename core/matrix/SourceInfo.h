@@ -15,6 +15,10 @@ struct ReadOptions {
     std::string encoding = {};
     std::string header = {};
     std::string sparseFormat = {};
+    std::string annotations = {};
+    /// The file is itself a table of annotations, and so need have no numbers. This has no
+    /// spelling.
+    bool isForAnnotations = false;
 
     /// Whether the first of two axes is chosen, so that a table's rows become the columns.
     bool turnsTable() const { return featureAxis == "0" || featureAxis == "-2"; }
@@ -94,7 +98,8 @@ struct LayoutType {
         ArrayFile,  ///< One array that is a whole file.
         LooseGroup, ///< Datasets of one group, side by side.
         AnnData,    ///< Not MuData.
-        HyperSpy
+        HyperSpy,
+        Records ///< Parquet, Arrow and JSON Lines.
     };
     /// The lines that a sparse matrix compresses, in formats that offer the choice.
     enum class Compressed { None, Rows, Columns, Undecided };

@@ -1,6 +1,5 @@
 #include "core/neighbours/CellSearch.h"
 
-#include "core/cpu/CpuEngine.h"
 #include "core/cpu/search/PairScreen.h"
 #include "core/neighbours/Cells.h"
 
@@ -17,25 +16,6 @@ using cpu::RowList;
 
 /// How many cells searchNearCells() takes for a query.
 constexpr int nearCells = 12;
-
-// Which cells can hold a neighbour. Let q be a query, r the distance to the farthest row in its
-// list, h any centroid, and x a row within r of q whose nearest centroid is c. Then
-//
-//   |h - c|    <=  2 |x - h|  <=  2 (|q - h| + r),
-//   |q - c|    <=  |x - c| + r, and
-//   |q - c|^2  <=  |q - h|^2 + 2 r |h - c|, as x lies on c's side of their bisector.
-//
-// exactDistance, which gives these lengths and has chosen c, is off by a factor below 1 + 2^-26.
-// The slack pays for that. In the last line the choice of c costs up to 2^-25 (|q - h| + r)^2.
-constexpr double slack = 0x1p-20;
-
-/// The last two of these, with squares for all but the `gap` |h - c| and the `radius` of c's cell.
-bool mayHoldNeighbour(double toCell, double toHome, double worst, double gap, double radius) {
-    const double reach = std::sqrt(worst);
-    const double ball = radius + reach;
-    const double bisector = toHome + 2 * reach * gap + slack * worst;
-    return std::isinf(worst) || toCell <= (1 + slack) * std::min(ball * ball, bisector);
-}
 
 class CellSearch {
 public:
@@ -228,7 +208,7 @@ private:
             std::size_t kept = 0;
             for (std::size_t place = 0; place < queries.size(); ++place) {
                 const double reach = std::sqrt(worstSquare(queries[place]));
-                if (gap <= 2 * (1 + slack) * (std::sqrt(toHome[place]) + reach)) {
+                if (gap <= 2 * (1 + cellSlack) * (std::sqrt(toHome[place]) + reach)) {
                     queries[kept] = queries[place];
                     toHome[kept++] = toHome[place];
                 }
@@ -268,15 +248,6 @@ private:
     std::vector<std::uint8_t> m_claims;
     std::vector<std::unique_ptr<Scratch>> m_scratch;
 };
-
-/// Of both matrices. Throws Error for NaN and Inf.
-Survey surveyOf(const Matrix& rows, const Matrix* queries, Workers& workers, Monitor& monitor) {
-    Survey survey = makeCpuEngine(rows, {.threads = workers.count()})->survey(monitor);
-    if (queries != nullptr)
-        survey.merge(surveyOf(*queries, nullptr, workers, monitor));
-    static_cast<void>(SumLayout(survey));
-    return survey;
-}
 
 } // namespace
 

@@ -31,6 +31,14 @@ std::vector<std::int32_t> nearestCells(const Matrix& rows, const Matrix& centroi
                : makeCpuEngine(rows, {.threads = workers.count()})->findNearest(centroids, quiet);
 }
 
+Survey surveyOf(const Matrix& rows, const Matrix* queries, Workers& workers, Monitor& monitor) {
+    Survey survey = makeCpuEngine(rows, {.threads = workers.count()})->survey(monitor);
+    if (queries != nullptr)
+        survey.merge(surveyOf(*queries, nullptr, workers, monitor));
+    static_cast<void>(SumLayout(survey));
+    return survey;
+}
+
 ByCell withoutSurplus(const Matrix& rows, std::vector<std::int32_t> labels, std::int64_t cells,
                       int copies, Workers& workers, Monitor& monitor) {
     const auto labelOf = [&](std::int64_t row) { return labels[row]; };

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/base/Parallel.h"
+#include "core/kmeans/Engine.h"
 #include "core/matrix/Matrix.h"
 
+#include <cmath>
 #include <numeric>
 
 // A coarse k-means that sorts rows into cells, for a search to go by. The matrices are float32 or
@@ -18,6 +20,29 @@ HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monito
 /// Each row's nearest centroid, exactly.
 std::vector<std::int32_t> nearestCells(const Matrix& rows, const Matrix& centroids,
                                        Workers& workers, Monitor& monitor);
+
+/// Of both matrices. Throws Error for NaN and Inf.
+Survey surveyOf(const Matrix& rows, const Matrix* queries, Workers& workers, Monitor& monitor);
+
+// Which cells can hold a neighbour. Let q be a query, r the distance to the farthest row in its
+// list, h any centroid, and x a row within r of q whose nearest centroid is c. Then
+//
+//   |h - c|    <=  2 |x - h|  <=  2 (|q - h| + r),
+//   |q - c|    <=  |x - c| + r, and
+//   |q - c|^2  <=  |q - h|^2 + 2 r |h - c|, as x lies on c's side of their bisector.
+//
+// exactDistance, which gives these lengths and has chosen c, is off by a factor below 1 + 2^-26.
+// The slack pays for that. In the last line the choice of c costs up to 2^-25 (|q - h| + r)^2.
+constexpr double cellSlack = 0x1p-20;
+
+/// The last two of these, with squares for all but the `gap` |h - c| and the `radius` of c's cell.
+inline bool mayHoldNeighbour(double toCell, double toHome, double worst, double gap,
+                             double radius) {
+    const double reach = std::sqrt(worst);
+    const double ball = radius + reach;
+    const double bisector = toHome + 2 * reach * gap + cellSlack * worst;
+    return std::isinf(worst) || toCell <= (1 + cellSlack) * std::min(ball * ball, bisector);
+}
 
 /// Rows or queries in the order of their cells, and ascending within each.
 struct ByCell {

@@ -31,9 +31,10 @@ std::string datasetOfColumns(const std::string& columns, const Catalogue& catalo
 
 /// Its dataset is empty if the request names none.
 SourceAddress namedSource(const SourceRequest& request) {
-    SourceAddress address{.file = request.files.front(),
+    const std::vector<std::string> files = withShards(request.files);
+    SourceAddress address{.file = files.front(),
                           .dataset = {},
-                          .moreFiles = {request.files.begin() + 1, request.files.end()},
+                          .moreFiles = {files.begin() + 1, files.end()},
                           .reading = request.reading};
     if (!request.datasets.empty())
         nameDatasets(address, request.datasets);

@@ -3,6 +3,8 @@
 #include "core/base/Error.h"
 #include "core/base/Memory.h"
 #include "core/base/Text.h"
+#include "core/export/Curate.h"
+#include "core/export/Records.h"
 #include "core/export/Result.h"
 #include "core/matrix/RowBatch.h"
 #include "core/pipeline/Agreement.h"
@@ -87,10 +89,14 @@ std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Conte
 
 /// Refuses an output that is bound to fail, once all its inputs are known. Only the first rank
 /// writes, so the others need not look at the file.
-void clearOutput(ExportRequest& output, const SourceInfo& source, int k, const Context& context) {
+void clearOutput(ExportRequest& output, RowSource& rows, int k, const Context& context) {
+    const SourceInfo& source = rows.info();
     if (output.file.empty() || context.ranks.rank() > 0)
         return;
     output.rules.clearance = checkExport(output, source, {}, context.monitor);
+    validate(output.curation, k);
+    if ((output.format == "keywords" || output.namesByKeywords) && output.text.empty())
+        likeliestText(rows);
     if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
         throw Error(formatText("There is no cluster {}: with K = {} they are numbered 0 to {}.",
                                *output.cluster, k, k - 1));
@@ -136,11 +142,17 @@ ExportRequest besideFinished(ExportRequest output, const SourceInfo& source,
     return output;
 }
 
-/// Says so before the run if the output asks for a map that cannot be made.
-void requireRowsForMap(const ExportRequest& output, const PreparedData& data) {
+/// Says so before the run if the output needs all rows in memory, and they are not.
+void requireHeldRows(const ExportRequest& output, const PreparedData& data) {
     if (data.feed() != nullptr && (output.makesMap || output.format == "map")) {
         throw Error("A map needs all rows in the memory of one process. Write the run without it, "
                     "use fewer rows, or run without MPI and with more memory.");
+    }
+    if (data.feed() != nullptr &&
+        (output.curation.needsValues() || output.format == "duplicates")) {
+        throw Error(
+            "Duplicates, and samples that are not random, need all rows in the memory of one "
+            "process. Use fewer rows, or run without MPI and with more memory.");
     }
 }
 
@@ -187,6 +199,7 @@ void writeOutput(ExportRequest output, RunOutcome& outcome, RowFeed* feed,
         result.details = std::make_shared<const RunDetails>(
             RunDetails{{}, feedDistances(*feed, result.shown, ranks, context.writing), {}});
     }
+    output.onRows = [&](std::int64_t rows) { outcome.outputRows = rows; };
     if (ranks.rank() == 0)
         context.warn(exportResult(output, result, context.writing));
     outcome.writeSeconds = stopwatch.seconds();
@@ -251,7 +264,7 @@ RunOutcome runCluster(const ClusterRequest& request, const Context& context) {
     options.history &= !output.file.empty() && formatOf(output, source->info()).holdsRun;
     std::vector<std::string> ofMatching;
     const RowChoice within = chooseRows(request.data.rows, *source, output, ofMatching, context);
-    clearOutput(output, source->info(), options.k, context);
+    clearOutput(output, *source, options.k, context);
 
     // Prepare the rows and the start.
     Suggestion suggestion = checkpoints.wasMadeWith(given) ? Suggestion{given}
@@ -260,7 +273,7 @@ RunOutcome runCluster(const ClusterRequest& request, const Context& context) {
     suggestion.recipe.within = within;
     const PreparedData data(std::move(source), suggestion.recipe, nullptr, context,
                             checkpoints.preparation());
-    requireRowsForMap(output, data);
+    requireHeldRows(output, data);
     const Dataset& dataset = *data.dataset();
     const std::vector<double> seeds =
         centroids ? centroids->seeds(dataset.info, ofMatching) : std::vector<double>();
@@ -312,10 +325,10 @@ RunOutcome runAssign(const AssignRequest& request, const Context& context) {
     Recipe recipe = request.data.recipe;
     std::vector<std::string> ofMatching;
     recipe.within = chooseRows(request.data.rows, *source, output, ofMatching, context);
-    clearOutput(output, source->info(), model.shown.k(), context);
+    clearOutput(output, *source, model.shown.k(), context);
 
     const PreparedData data(std::move(source), recipe, &model.info, context);
-    requireRowsForMap(output, data);
+    requireHeldRows(output, data);
     const double readSeconds = stopwatch.seconds();
     requireSameStart(model.shown.centroids.toDoubles(), nullptr, context.ranks);
 
@@ -370,8 +383,9 @@ ExportOutcome runExport(const ExportRunRequest& request, const Context& context)
     // Without an opener, an export says that an example exists only in the window.
     if (!result.info.source.file.empty())
         result.open = context.opener();
-    ExportOutcome outcome{output.file, formatOf(output, result.info.source).name,
-                          exportResult(output, result, context.monitor)};
+    ExportOutcome outcome{output.file, formatOf(output, result.info.source).name};
+    output.onRows = [&](std::int64_t rows) { outcome.rows = rows; };
+    outcome.warnings = exportResult(output, result, context.monitor);
     context.warn(outcome.warnings);
     return outcome;
 }

@@ -33,6 +33,8 @@ struct RunOutcome {
     double readSeconds = 0;
     double writeSeconds = 0; ///< With the preview's projection.
     bool interrupted = false;
+    /// How many rows a curated output has.
+    std::optional<std::int64_t> outputRows = {};
 };
 
 /// A cancelled run keeps its finished iterations, and never replaces a finished result.
@@ -72,7 +74,9 @@ GraphOutcome runMap(const MapRequest& request, const Context& context);
 struct ExportOutcome {
     std::string file;
     std::string format;
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings = {};
+    /// How many rows a curated file has.
+    std::optional<std::int64_t> rows = {};
 };
 
 ExportOutcome runExport(const ExportRunRequest& request, const Context& context);

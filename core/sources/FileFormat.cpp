@@ -58,10 +58,8 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"\xfd\x37zXZ", "", "compressed with xz", "Unpack it with unxz"},
     {"\x28\xb5\x2f\xfd", "", "compressed with Zstandard, and no table in text",
      "Unpack it with unzstd"},
-    {"PAR1\x15", "", "a Parquet file",
-     "Convert it with pandas.read_parquet(file).to_csv('table.csv')"},
-    {"ARROW1\0"sv, "", "an Arrow or Feather file",
-     "Convert it with pandas.read_feather(file).to_csv('table.csv')"},
+    {"PARE\x15", "", "an encrypted Parquet file", "Save a copy without encryption"},
+    {"FEA1\0"sv, "", "a Feather file of version 1", "Read it with pandas, and save it again"},
     {"SQLite format 3\0"sv, "", "an SQLite database", "Export the table as CSV"},
     {"II*\0"sv, "", "a TIFF image", saveAsNpy},
     {"MM\0*"sv, "", "a TIFF image", saveAsNpy},
@@ -115,7 +113,7 @@ std::string whyUnreadable(const std::string& file) {
     if (code)
         return code.message();
     if (fs::is_directory(status))
-        return "it is a folder. Choose an HDF5 file inside it";
+        return "it is a folder without Parquet, Arrow or JSON Lines files. Choose a file inside it";
     if (!fs::is_regular_file(status))
         return "it is a device or a pipe. Save the data as an ordinary file first";
     if (access(file.c_str(), R_OK) != 0)
@@ -139,8 +137,8 @@ const FileFormat* findFileFormat(const std::string& file) {
     if (!whyUnreadable(file).empty())
         return nullptr;
     for (const FileFormat* format :
-         {&hdf5FileFormat(), &npyFileFormat(), &npzFileFormat(), &vectorFileFormat(),
-          &safetensorsFileFormat(), &jsonLinesFileFormat()}) {
+         {&hdf5FileFormat(), &npyFileFormat(), &npzFileFormat(), &columnarFileFormat(),
+          &vectorFileFormat(), &safetensorsFileFormat(), &jsonLinesFileFormat()}) {
         if (format->recognises(file))
             return format;
     }
@@ -245,7 +243,7 @@ Catalogue SingleMatrixFormat::list(const std::string& file, const ReadOptions& r
 std::unique_ptr<RowSource> SingleMatrixFormat::open(SourceInfo info, const Monitor& monitor) const {
     const std::string path = joinedPath(namesInPath(info.dataset));
     const std::string field = path.substr(1);
-    const MatrixShape shape =
+    MatrixShape shape =
         info.members.empty() ? measure(info.file, field, info.reading) : MatrixShape();
     const bool isUnknown = !field.empty() && std::ranges::count(shape.fields, field) == 0;
     if (isUnknown && !shape.fields.empty()) {
@@ -258,6 +256,8 @@ std::unique_ptr<RowSource> SingleMatrixFormat::open(SourceInfo info, const Monit
                                info.file, info.members.empty() ? info.dataset : info.members[0]));
     }
     info.dataset = path;
+    if (info.reading.isForAnnotations && shape.rows > 0)
+        shape.obstacle.reset();
     shape.describe(info);
     return openMeasured(std::move(info), monitor);
 }

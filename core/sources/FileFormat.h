@@ -83,6 +83,9 @@ public:
     /// Throws Error if a program is writing to one of these files. The result is kept for as long
     /// as they are read.
     virtual std::any claim(const std::vector<std::string>& /*files*/) const { return {}; }
+    /// Whether the file is sound but empty, as some shards of a folder are.
+    virtual bool hasNoRows(const std::string& /*file*/) const { return false; }
+
     /// Is called on the reading thread before each read of a source.
     virtual void prepareThread() const {}
 
@@ -109,6 +112,7 @@ private:
 };
 
 // Each format is one file or folder, which defines its function here. findFileFormat() lists them.
+const FileFormat& columnarFileFormat();
 const FileFormat& hdf5FileFormat();
 const FileFormat& jsonLinesFileFormat();
 const FileFormat& npyFileFormat();

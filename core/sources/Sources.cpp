@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/sources/FileFormat.h"
+#include "core/sources/JoinedAnnotations.h"
 #include "core/sources/SizeLimits.h"
 #include "core/sources/StackedSource.h"
 #include "core/sources/Table.h"
@@ -182,7 +183,7 @@ std::unique_ptr<RowSource> openOneFile(const SourceAddress& address, const Monit
 Catalogue readCatalogue(const std::string& file, Monitor& monitor, const OutlineListener& listener,
                         const ReadOptions& reading) {
     monitor.report(Phase::Reading, 0);
-    const std::string path = absolutePath(file);
+    const std::string path = absolutePath(withShards({&file, 1}).front());
     try {
         return fileFormatOf(path).list(path, reading, monitor, listener);
     } catch (const Failure& failure) {
@@ -191,12 +192,31 @@ Catalogue readCatalogue(const std::string& file, Monitor& monitor, const Outline
     }
 }
 
+SourceAddress splitAtColon(const std::string& name) {
+    std::size_t length = std::min(name.rfind(':'), name.size());
+    for (std::size_t end = name.size(); end != std::string::npos && end > 0;
+         end = name.rfind(':', end - 1)) {
+        if (std::error_code absent; fs::exists(name.substr(0, end), absent)) {
+            length = end;
+            break;
+        }
+    }
+    return {name.substr(0, length), name.substr(std::min(length + 1, name.size()))};
+}
+
 bool isTextFile(const std::string& file) {
     const FileFormat* format = findFileFormat(file);
     return format != nullptr && format->traits().isText;
 }
 
 std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monitor& monitor) {
+    if (!address.reading.annotations.empty()) {
+        SourceAddress bare = address;
+        bare.reading.annotations.clear();
+        SourceAddress table = splitAtColon(address.reading.annotations);
+        table.file = absolutePath(table.file);
+        return joinAnnotations(openSource(bare, monitor), table, monitor);
+    }
     std::unique_ptr<RowSource> source =
         address.moreFiles.empty() ? openOneFile(address, monitor) : stackFiles(address, monitor);
     requireNone(sourceObstacle(*source), source->info());
@@ -241,7 +261,12 @@ void nameDatasets(SourceAddress& address, std::span<const std::string> paths) {
 }
 
 std::vector<std::string> filesOf(const SourceAddress& source) {
-    return findFiles(source, FileFormat::Scope::WholeFile);
+    std::vector<std::string> files = findFiles(source, FileFormat::Scope::WholeFile);
+    if (!source.reading.annotations.empty()) {
+        const std::string table = splitAtColon(source.reading.annotations).file;
+        std::ranges::move(withShards({&table, 1}), std::back_inserter(files));
+    }
+    return files;
 }
 
 std::vector<std::string> filesBehind(const SourceAddress& source) {

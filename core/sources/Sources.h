@@ -27,6 +27,14 @@ using OutlineListener = std::function<void(Catalogue outline)>;
 Catalogue readCatalogue(const std::string& file, Monitor& monitor,
                         const OutlineListener& listener = {}, const ReadOptions& reading = {});
 
+/// The names, with each folder's shards in its place and in the order of their numbers. A folder
+/// without any stays, and opening it says so. Throws Error.
+std::vector<std::string> withShards(std::span<const std::string> names);
+
+/// "FILE:PATH", or just "FILE". Both halves may hold colons, so the file is the longest start that
+/// exists.
+SourceAddress splitAtColon(const std::string& name);
+
 /// Whether a file is read as a table in text.
 bool isTextFile(const std::string& file);
 
@@ -43,7 +51,8 @@ const CatalogueEntry* entryToTry(const Catalogue& catalogue);
 void nameDatasets(SourceAddress& address, std::span<const std::string> paths);
 
 /// The files that an address names, then all that their external links, virtual datasets and
-/// external storage may lead to. Where a name fits several files, it lists each.
+/// external storage may lead to, then its table of annotations. Where a name fits several files, it
+/// lists each.
 std::vector<std::string> filesOf(const SourceAddress& source);
 
 /// Those of them that the address does not name, and that hold the dataset or a part of it. It is

@@ -440,7 +440,11 @@ private:
                 annotation.isText |= m_parts[part].annotations[places[part]].isText;
                 leftOut.erase(m_parts[part].annotations[places[part]].name);
             }
-            if (m_parts[0].rowNames == index) {
+            // The ids of shards are the user's own, and stay as they are.
+            const bool areShards = m_parts[0].layoutType.kind == LayoutType::Kind::Records;
+            if (m_parts[0].rowNames == index && areShards) {
+                describe().rowNames = int(info().annotations.size());
+            } else if (m_parts[0].rowNames == index) {
                 annotation.isText = true;
                 describe().rowNames = addJoined(
                     annotation, std::bind_front(&StackedSource::rowNamesOf, this, places));

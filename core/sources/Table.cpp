@@ -187,6 +187,11 @@ void Table::addColumn(const std::string& name, const std::shared_ptr<RowSource>&
     m_loneColumns.pop_back();
 }
 
+ElementType Table::narrowType() const {
+    const bool isOneBlock = m_blocks.size() == 1 && m_loneColumns.empty();
+    return isOneBlock ? m_blocks.begin()->first->narrowType() : ElementType::Float32;
+}
+
 void Table::keepFill() {
     for (const auto& [block, placements] : m_blocks)
         block->keepFill();

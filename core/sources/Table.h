@@ -28,6 +28,7 @@ public:
     void addRowNames(const std::string& name, AnnotationReader reader, bool isText = true);
 
     bool isExactInFloat() const override { return m_isExactInFloat; }
+    ElementType narrowType() const override;
     std::int64_t blockRows() const override { return m_blockRows; }
     void keepFill() override;
     void read(std::int64_t first, std::int64_t count, double* values) override;

@@ -5,8 +5,10 @@
 #include "core/sources/text/Rows.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <filesystem>
+#include <unordered_map>
 #include <utility>
 
 namespace lloydscope {
@@ -87,6 +89,42 @@ std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std
     std::vector<Annotation> all(joiners.size());
     std::ranges::transform(joiners, all.begin(), &AnnotationJoiner::take);
     return all;
+}
+
+Annotation readAnnotationAt(const AnnotationReader& read, std::span<const std::int64_t> rows,
+                            const Monitor& monitor, std::int64_t mostGap) {
+    constexpr std::int64_t mostAtOnce = 1 << 14;
+    AnnotationJoiner whole(std::ssize(rows));
+    for (auto next = rows.begin(); next != rows.end();) {
+        monitor.throwIfCancelled();
+        const std::int64_t first = *next;
+        auto end = next + 1;
+        while (end != rows.end() && *end - end[-1] <= mostGap && *end - first < mostAtOnce)
+            ++end;
+        Annotation piece = read(first, end[-1] + 1 - first);
+        keepRows(piece, {next, end}, first);
+        whole.append(withUsedCategories(std::move(piece)));
+        next = end;
+    }
+    return whole.take();
+}
+
+Annotation pickRows(const Annotation& values, std::span<const std::int64_t> rows) {
+    Annotation picked{values.type, {}, {}, {}};
+    std::unordered_map<std::int64_t, std::int64_t> recoded;
+    for (const std::int64_t row : rows) {
+        if (values.isFloat()) {
+            picked.numbers.push_back(row < 0 ? std::nan("") : values.numbers[row]);
+        } else if (row < 0 || values.isMissing(row) || values.type == Annotation::Type::Integer) {
+            picked.codes.push_back(row < 0 ? Annotation::missing : values.codes[row]);
+        } else {
+            const auto [entry, isNew] = recoded.emplace(values.codes[row], std::ssize(recoded));
+            if (isNew)
+                picked.categories.push_back(values.categories[values.codes[row]]);
+            picked.codes.push_back(entry->second);
+        }
+    }
+    return picked;
 }
 
 void keepRows(Annotation& values, std::span<const std::int64_t> rows, std::int64_t first) {

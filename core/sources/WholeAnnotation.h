@@ -20,6 +20,13 @@ std::int64_t annotationBlockRows(const RowSource& source);
 std::vector<Annotation> readAnnotationsAt(RowSource& source, std::span<const std::int64_t> rows,
                                           const Monitor& monitor);
 
+/// One annotation at `rows`, which rise. Rows up to `mostGap` apart are read together.
+Annotation readAnnotationAt(const AnnotationReader& read, std::span<const std::int64_t> rows,
+                            const Monitor& monitor, std::int64_t mostGap = 256);
+
+/// The values at `rows`, in any order, with a gap for -1. It has only the categories that it uses.
+Annotation pickRows(const Annotation& values, std::span<const std::int64_t> rows);
+
 /// Keeps the values at `rows`, which rise. The first value is that of the row `first`.
 void keepRows(Annotation& values, std::span<const std::int64_t> rows, std::int64_t first = 0);
 

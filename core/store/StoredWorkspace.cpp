@@ -31,6 +31,8 @@ void writeView(hid_t file, const SavedView& view, const Monitor& monitor) {
     writeNumber(group, "plane", view.plane);
     writeNumber(group, "cluster", std::int64_t(view.cluster));
     writeArray(group, "camera", std::vector(view.camera.begin(), view.camera.end()), monitor);
+    if (!view.droppedRows.empty())
+        writeArray(file, "/workspace/dropped", view.droppedRows, monitor);
 }
 
 SavedView readView(hid_t file, int k, const Monitor& monitor) {
@@ -110,6 +112,12 @@ Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
     require(runformat::areClusteredRows(workspace.selection, *main.dataset),
             "/workspace/selection is out of range or out of order");
     workspace.view = readView(file, main.run->last.k(), monitor);
+    if (runformat::hasLink(file, "/workspace/dropped")) {
+        workspace.view.droppedRows =
+            readArray<std::int64_t>(file, "/workspace/dropped", ArrayReader::anyLength, monitor);
+        require(runformat::riseWithin(workspace.view.droppedRows, 0, INT64_MAX),
+                "/workspace/dropped is out of range or out of order");
+    }
     return workspace;
 }
 

@@ -121,6 +121,8 @@ TableModel::Cell ClusterModel::cell(int row, int column) const {
     Cell shown{text(cluster, column), isOutdated ? theme::now().disabledInk : QColor()};
     if (column == Cluster)
         shown.decoration = m_key.colour(cluster);
+    if (column == Cluster && !m_key.names.contains(cluster) && m_key.keywords.contains(cluster))
+        shown.ink = theme::now().faintInk;
     if (column == Share)
         shown.bar = {double(m_counts[cluster]) / m_largest, m_key.colour(cluster)};
     return shown;
@@ -131,14 +133,16 @@ QString ClusterModel::toolTip(int row, int column) const {
     if (const Neighbour& near = m_nearest[cluster]; column == Nearest && near.index >= 0)
         return tr("%1, at a distance of %2")
             .arg(m_key.title(int(near.index)), roughNumber(near.distance));
-    return m_key.title(cluster) + (m_isEditable ? tr("\nDouble-click to name it.") : "");
+    return m_key.title(cluster) +
+           (m_isEditable ? tr("\nDouble-click to name it. Ctrl-click to select several.") : "");
 }
 
 std::optional<QString> ClusterModel::editableName(int row) const {
     if (!m_isEditable)
         return std::nullopt;
-    const auto name = m_key.names.find(m_order[row]);
-    return name == m_key.names.end() ? QString() : QString::fromStdString(name->second);
+    const ClusterNames& names = m_key.namesFor(m_order[row]);
+    const auto name = names.find(m_order[row]);
+    return name == names.end() ? QString() : QString::fromStdString(name->second);
 }
 
 void ClusterModel::sort(int column, Qt::SortOrder order) {

@@ -23,6 +23,9 @@ class ToggleTable : public QTableView {
 public:
     ToggleTable() { qApp->installEventFilter(this); }
 
+    /// Gets the row of a click with Ctrl.
+    std::function<void(int row)> onToggle;
+
     /// Its height beside the details: that of its rows, but no more than a third of the panel.
     QSize sizeHint() const override {
         const int all = horizontalHeader()->sizeHint().height() + verticalHeader()->length() + 4;
@@ -38,6 +41,14 @@ protected:
         if (type == QEvent::MouseMove || type == QEvent::MouseButtonRelease)
             return QItemSelectionModel::NoUpdate;
         return QTableView::selectionCommand(index, event);
+    }
+
+    void mousePressEvent(QMouseEvent* event) override {
+        const QModelIndex index = indexAt(event->pos());
+        if (!event->modifiers().testFlag(Qt::ControlModifier))
+            QTableView::mousePressEvent(event);
+        else if (index.isValid())
+            onToggle(index.row());
     }
 
     /// The first click opens the details, which scroll the table or take its place under the
@@ -126,6 +137,12 @@ void DetailsPanel::setKey(const ClusterKey& key) {
         list->setKey(key);
 }
 
+void DetailsPanel::showExcerpts() {
+    row->showReport();
+    for (const RowListView* list : {typical, outliers, nearest})
+        list->viewport()->update();
+}
+
 ClusterPanel::ClusterPanel()
     : m_table(setUpList(new ToggleTable, "clusters", tr("Clusters"), m_model)),
       m_more(makeAction(this, "moreColumns", tr("More Columns"), Qt::CTRL | Qt::Key_I,
@@ -140,7 +157,13 @@ ClusterPanel::ClusterPanel()
       m_values(named(new QComboBox, "valuesFrom", tr("Values from"),
                      tr("The matrix whose columns make profiles, markers, colours and axes"))),
       m_valuesBar(widgetOf(hBox({plainLabel(tr("Values from"), "faint"), {m_values, 1}}))),
-      m_notes(named(paragraph(), "notes")) {
+      m_notes(named(paragraph(), "notes")),
+      m_keywords(
+          named(paragraph(), "keywords", {}, tr("The words that mark this cluster's texts"))) {
+    static_cast<ToggleTable*>(m_table)->onToggle = [this](int row) {
+        emit clusterToggled(m_model->clusterAt(row));
+    };
+    m_keywords->hide();
     makeSelectable(m_table);
     stretchColumn(m_table, ClusterModel::Cluster, QHeaderView::Fixed);
     m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 9);
@@ -164,8 +187,9 @@ ClusterPanel::ClusterPanel()
                             triggering(m_deeper, m_deeperLink),
                             toolButton(m_more)},
                            10);
-    setLayout(vBox({header, m_table, m_selectionBar, {m_details, 1}, m_valuesBar, m_notes}, 4,
-                   {12, 7, 12, 8}));
+    setLayout(
+        vBox({header, m_table, m_selectionBar, m_keywords, {m_details, 1}, m_valuesBar, m_notes}, 4,
+             {12, 7, 12, 8}));
 
     connect(drop, &QPushButton::clicked, this, &ClusterPanel::selectionDropped);
     connect(m_values, &QComboBox::activated, this,
@@ -214,8 +238,13 @@ void ClusterPanel::setCounts(std::span<const std::int64_t> counts, bool isPass) 
 void ClusterPanel::setKey(const ClusterKey& key) {
     m_model->setKey(key);
     m_details->setKey(key);
-    m_hasNames = !key.names.empty();
+    m_hasNames = !key.names.empty() || !key.keywords.empty();
     fitColumns();
+}
+
+void ClusterPanel::setKeywords(const QStringList& words) {
+    m_keywords->setText(tr("Keywords: %1").arg(breakable(words.join(", "))));
+    m_keywords->setVisible(!words.empty());
 }
 
 void ClusterPanel::setSelectedRows(std::int64_t rows) {

@@ -33,6 +33,8 @@ public:
     QWidget* page() const;
     void showPage(QWidget* page);
     void setKey(const ClusterKey& key);
+    /// Takes in what the key's excerpts now have.
+    void showExcerpts();
 
 signals:
     /// It may have been shown or hidden.
@@ -68,6 +70,8 @@ public:
     /// A pass has no counts if its rows are not at hand.
     void setCounts(std::span<const std::int64_t> counts, bool isPass = false);
     void setKey(const ClusterKey& key);
+    /// Those of the chosen cluster, or none.
+    void setKeywords(const QStringList& words);
     /// 0 without a selection.
     void setSelectedRows(std::int64_t rows);
     /// The paths of the matrices that can lend their values, beside the source at `own`.
@@ -80,6 +84,8 @@ public:
 signals:
     /// A click chooses a cluster, and a second click or another K lets go of it.
     void clusterChosen(std::optional<int> cluster);
+    /// A click with Ctrl, which is to add its rows to the selection or take them out.
+    void clusterToggled(int cluster);
     void selectionDropped();
     void valuesChosen(const std::string& path);
 
@@ -103,6 +109,7 @@ private:
     QComboBox* m_values;
     QWidget* m_valuesBar;
     QLabel* m_notes;
+    QLabel* m_keywords;
     std::int64_t m_largestCount = 0;
     bool m_hasNames = false;
     bool m_isPass = false;

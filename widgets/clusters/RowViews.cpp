@@ -5,17 +5,21 @@
 #include "widgets/Tables.h"
 #include "widgets/Texts.h"
 #include "widgets/Theme.h"
+#include "widgets/rows/Excerpts.h"
 
 #include <QPainter>
+#include <QPlainTextEdit>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace lloydscope {
 namespace {
 
 constexpr int imageSide = 32;
+constexpr int listedThumbnailSide = 56;
 
 } // namespace
 
@@ -48,6 +52,19 @@ QPixmap rowImage(const std::vector<double>& values, const ImageShape& shape, int
     return scaled;
 }
 
+QPixmap squarePixmap(const QImage& image, int side) {
+    const double ratio = qApp->devicePixelRatio();
+    QPixmap square(QSize(side, side) * ratio);
+    square.fill(Qt::transparent);
+    if (!image.isNull()) {
+        const QImage scaled =
+            image.scaled(square.size(), Qt::KeepAspectRatio, Qt::SmoothTransformation);
+        QPainter(&square).drawImage(square.rect().center() - scaled.rect().center(), scaled);
+    }
+    square.setDevicePixelRatio(ratio);
+    return square;
+}
+
 class RowListView::Model : public TableModel {
 public:
     enum Column { Name, Cluster, Distance };
@@ -56,6 +73,15 @@ public:
         : TableModel(parent, {{tr("Row")}, {tr("Cluster")}, {tr("Distance"), Qt::AlignRight}}) {}
 
     const std::vector<ListedRow>& listed() const { return m_rows; }
+    bool hasTexts() const { return m_key.excerpts != nullptr && m_key.excerpts->columns().text(); }
+    bool hasThumbnails() const {
+        return m_key.excerpts != nullptr && m_key.excerpts->columns().image;
+    }
+
+    void setShowsSimilarity(bool showsSimilarity) {
+        m_showsSimilarity = showsSimilarity;
+        emit headerDataChanged(Qt::Horizontal, Distance, Distance);
+    }
 
     void setRows(std::vector<ListedRow> listed, const std::optional<ImageShape>& shape) {
         beginResetModel();
@@ -74,10 +100,24 @@ public:
 private:
     int rows() const override { return int(m_rows.size()); }
 
+    Heading heading(int column) const override {
+        if (column == Distance && m_showsSimilarity)
+            return {tr("Similarity"), Qt::AlignRight,
+                    tr("The cosine of the angle between the rows")};
+        return TableModel::heading(column);
+    }
+
     Cell cell(int row, int column) const override {
         const ListedRow& shown = m_rows[row];
-        if (column == Name)
-            return {.text = m_key.rowName(shown.row), .decoration = m_images[row]};
+        if (column == Name) {
+            return {
+                .text = hasTexts() ? m_key.excerpts->textOf(shown.row) : m_key.rowName(shown.row),
+                .decoration = hasThumbnails() ? squarePixmap(m_key.excerpts->thumbnailOf(shown.row),
+                                                             listedThumbnailSide)
+                                              : m_images[row]};
+        }
+        if (column == Distance && m_showsSimilarity)
+            return {QString::number(1 - shown.distance * shown.distance / 2, 'f', 3)};
         if (column == Distance)
             return {roughNumber(shown.distance)};
         if (shown.cluster < 0)
@@ -87,11 +127,14 @@ private:
 
     QString toolTip(int row, int /*column*/) const override {
         const int cluster = m_rows[row].cluster;
-        return m_key.rowName(m_rows[row].row) + (cluster < 0 ? "" : '\n' + m_key.title(cluster));
+        const QString text = hasTexts() ? m_key.excerpts->textOf(m_rows[row].row) + '\n' : "";
+        return text + m_key.rowName(m_rows[row].row) +
+               (cluster < 0 ? "" : '\n' + m_key.title(cluster));
     }
 
     std::vector<ListedRow> m_rows;
     QVariantList m_images;
+    bool m_showsSimilarity = false;
     ClusterKey m_key;
 };
 
@@ -101,18 +144,35 @@ RowListView::RowListView(const char* name, const QString& accessibleName)
     stretchColumn(this, Model::Name, QHeaderView::ResizeToContents);
     setSelectionBehavior(SelectRows);
     setSelectionMode(SingleSelection);
-    setTextElideMode(Qt::ElideMiddle);
     connect(this, &QAbstractItemView::clicked, this,
             [this](const QModelIndex& index) { emit rowClicked(rows()[index.row()].row); });
 }
 
 void RowListView::setRows(std::vector<ListedRow> rows, const std::optional<ImageShape>& shape) {
     m_model->setRows(std::move(rows), shape);
-    verticalHeader()->setDefaultSectionSize(shape ? imageSide + 4 : fontMetrics().height() + 7);
+    m_hasShape = shape.has_value();
+    fitRows();
+}
+
+void RowListView::setShowsSimilarity(bool showsSimilarity) {
+    m_model->setShowsSimilarity(showsSimilarity);
+}
+
+void RowListView::fitRows() {
+    const bool hasTexts = m_model->hasTexts();
+    const int image = m_model->hasThumbnails() ? listedThumbnailSide : m_hasShape ? imageSide : 0;
+    verticalHeader()->setDefaultSectionSize(
+        std::max(image + 4, (hasTexts ? 2 : 1) * fontMetrics().height() + 7));
+    setWordWrap(hasTexts);
+    setAlternatingRowColors(hasTexts);
+    setTextElideMode(hasTexts ? Qt::ElideRight : Qt::ElideMiddle);
+    // A text needs the room, and the tool tip names the cluster.
+    setColumnHidden(Model::Cluster, hasTexts);
 }
 
 void RowListView::setKey(const ClusterKey& key) {
     m_model->setKey(key);
+    fitRows();
 }
 
 const std::vector<ListedRow>& RowListView::rows() const {
@@ -156,7 +216,7 @@ private:
         if (row < std::ssize(m_texts) && column == 0)
             return {QString::fromStdString(m_source.annotations[row].name), theme::now().accent};
         if (row < std::ssize(m_texts))
-            return {QString::fromStdString(m_texts[row])};
+            return {cellText(m_texts[row])};
         const auto [sourceColumn, value] = m_numbers[row - m_texts.size()];
         if (column == 0)
             return {QString::fromStdString(m_source.columnName(sourceColumn))};
@@ -197,12 +257,14 @@ RowPanel::RowPanel()
       m_cluster(named(new ElidedLabel(""), "rowCluster")),
       m_stays(named(new ElidedLabel("faint", Qt::ElideLeft), "rowStays")),
       m_strip(new StayStrip),
+      m_text(named(new QPlainTextEdit, "rowText", tr("The row's text"))),
       m_values(new Values(this)) {
+    m_text->setReadOnly(true);
     m_strip->setFixedHeight(14);
     m_strip->setToolTip(tr("Its cluster from the first iteration to the last"));
     QLayout* lines = vBox({m_name, m_cluster, m_strip, m_stays}, 1);
     QTableView* table = setUpList(new QTableView, "rowValues", tr("The row's values"), m_values);
-    setLayout(vBox({hBox({m_image, {lines, 1}}), {table, 1}}));
+    setLayout(vBox({hBox({m_image, {lines, 1}}), {m_text, 3}, {table, 2}}));
 }
 
 void RowPanel::setColumns(const SourceInfo& source, const std::optional<ImageShape>& shape) {
@@ -233,8 +295,21 @@ void RowPanel::clear() {
 
 void RowPanel::showReport() {
     const ListedRow own = m_report ? m_report->own : ListedRow();
-    m_image->setPixmap(m_shape ? rowImage(own.values, *m_shape, 64) : QPixmap());
-    m_image->setVisible(m_shape.has_value());
+    const TextColumns columns =
+        m_key.excerpts != nullptr ? m_key.excerpts->columns() : TextColumns();
+    m_image->setPixmap(
+        columns.image
+            ? squarePixmap(m_report ? m_key.excerpts->thumbnailOf(own.row) : QImage(), 120)
+        : m_shape ? rowImage(own.values, *m_shape, 64)
+                  : QPixmap());
+    m_image->setVisible(m_shape || columns.image);
+    const bool hasText =
+        m_report && !columns.texts.empty() && columns.texts[0] < std::ssize(m_report->annotations);
+    // Setting the same text again would scroll back to its start.
+    if (const std::string text = hasText ? m_report->annotations[columns.texts[0]] : "";
+        std::exchange(m_shownText, text) != text)
+        m_text->setPlainText(QString::fromStdString(text));
+    m_text->setVisible(!columns.texts.empty());
     m_name->setText(m_report ? m_key.rowName(own.row) : tr("Reading…"));
     m_cluster->setText(own.cluster < 0
                            ? QString()

@@ -12,6 +12,7 @@
 #include <vector>
 
 class QLabel;
+class QPlainTextEdit;
 
 namespace lloydscope {
 
@@ -19,7 +20,10 @@ namespace lloydscope {
 /// with sharp pixels, within a square of `side` logical ones.
 QPixmap rowImage(const std::vector<double>& values, const ImageShape& shape, int side);
 
-/// A few rows with their distances; as images, if they are.
+/// An image in the middle of a square of `side` logical pixels, which is empty for a null one.
+QPixmap squarePixmap(const QImage& image, int side);
+
+/// A few rows with their distances, and their texts or images if they have any.
 class RowListView : public QTableView {
     Q_OBJECT
 
@@ -29,12 +33,18 @@ public:
     void setRows(std::vector<ListedRow> rows, const std::optional<ImageShape>& shape);
     void setKey(const ClusterKey& key);
     const std::vector<ListedRow>& rows() const;
+    /// For rows of length 1: their cosine similarity in place of the distance.
+    void setShowsSimilarity(bool showsSimilarity);
 
 signals:
     void rowClicked(std::int64_t row);
 
 private:
     class Model;
+
+    void fitRows();
+
+    bool m_hasShape = false;
     Model* m_model;
 };
 
@@ -52,21 +62,23 @@ public:
     void setKey(const ClusterKey& key);
     /// Says "Reading…" until a report comes.
     void clear();
+    /// Takes in what the key's excerpts now have.
+    void showReport();
 
 private:
     class Values;
     class StayStrip;
 
-    void showReport();
-
     std::optional<RowReport> m_report;
     std::optional<ImageShape> m_shape;
     ClusterKey m_key;
+    std::string m_shownText;
     QLabel* m_image;
     QLabel* m_name;
     QLabel* m_cluster;
     QLabel* m_stays;
     StayStrip* m_strip;
+    QPlainTextEdit* m_text;
     Values* m_values;
 };
 

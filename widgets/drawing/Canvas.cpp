@@ -329,13 +329,25 @@ void Canvas::redraw() {
     m_lettering->update();
 }
 
+void Canvas::showToolTip(QPoint position) {
+    const QString tip = toolTipAt(position);
+    m_toolTipPosition = position;
+    m_toolTip = tip.isEmpty() ? tip : plainToolTip(tip);
+    if (const QImage image = toolTipImageAt(position); !image.isNull())
+        m_toolTip.prepend("<img src='data:image/png;base64," + encodePng(image).toBase64() + "'>");
+    QToolTip::showText(mapToGlobal(position), m_toolTip, this,
+                       QRect(position - QPoint(3, 3), QSize(7, 7)));
+}
+
+void Canvas::refreshToolTip() {
+    if (QToolTip::isVisible() && QToolTip::text() == m_toolTip)
+        showToolTip(m_toolTipPosition);
+}
+
 bool Canvas::event(QEvent* event) {
     const QEvent::Type type = event->type();
     if (type == QEvent::ToolTip) {
-        const auto* help = static_cast<QHelpEvent*>(event);
-        const QString tip = toolTipAt(help->pos());
-        QToolTip::showText(help->globalPos(), tip.isEmpty() ? tip : plainToolTip(tip), this,
-                           QRect(help->pos() - QPoint(3, 3), QSize(7, 7)));
+        showToolTip(static_cast<QHelpEvent*>(event)->pos());
         return true;
     }
     if (type == QEvent::Resize) {

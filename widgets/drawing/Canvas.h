@@ -25,11 +25,15 @@ public:
 
     /// What is on the screen, or is about to be.
     const Drawing& drawing() const;
+    /// Brings its tool tip up to date, if that is on the screen.
+    void refreshToolTip();
 
 protected:
     virtual Drawing draw() const = 0;
     /// Plain text; empty for none.
     virtual QString toolTipAt(QPoint position) const = 0;
+    /// It stands above that text.
+    virtual QImage toolTipImageAt(QPoint /*position*/) const { return {}; }
     /// The widget's present size, font and theme.
     Sheet sheet() const { return {size(), font(), &theme::now()}; }
     /// Says that draw() would give another drawing. Resizing does so by itself.
@@ -41,6 +45,10 @@ private:
     class Surface;
     class Lettering;
 
+    void showToolTip(QPoint position);
+
+    QPoint m_toolTipPosition;
+    QString m_toolTip;
     Surface* m_surface;
     Lettering* m_lettering;
     mutable std::unique_ptr<Drawing> m_drawing;

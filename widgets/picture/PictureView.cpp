@@ -4,6 +4,7 @@
 #include "widgets/Theme.h"
 #include "widgets/picture/Badges.h"
 #include "widgets/picture/Marks.h"
+#include "widgets/rows/Excerpts.h"
 
 #include <QMouseEvent>
 
@@ -128,6 +129,9 @@ void PictureView::setRendering(std::shared_ptr<const Rendering> rendering) {
 void PictureView::setKey(const ClusterKey& key) {
     m_key = key;
     m_picture.names = key.names;
+    // Two words leave room for the next cluster's.
+    for (const auto& [cluster, words] : key.keywords)
+        m_picture.names.emplace(cluster, words.substr(0, words.find(", ", words.find(", ") + 1)));
     m_picture.paint.palette = key.palette;
     refresh();
 }
@@ -372,6 +376,9 @@ QString PictureView::toolTipAt(QPoint position) const {
     if (!row)
         return m_picture.scales().isMap ? mapHelp() : QString();
     QStringList lines{m_key.rowName(*row)};
+    if (const QString text = m_key.excerpts ? m_key.excerpts->textOf(*row) : "";
+        !text.isEmpty() && text != lines[0])
+        lines.prepend(text);
     if (!m_snapshot->labels.empty() && m_snapshot->labels[*row] >= 0)
         lines << m_key.title(m_snapshot->labels[*row]);
     if (const auto& colouring = m_picture.paint.colouring();
@@ -379,6 +386,14 @@ QString PictureView::toolTipAt(QPoint position) const {
         lines << QString::fromStdString(colouring->title + ": " +
                                         colouring->categories[colouring->shades[*row]]);
     return lines.join('\n');
+}
+
+QImage PictureView::toolTipImageAt(QPoint position) const {
+    if (m_key.excerpts == nullptr || !m_key.excerpts->columns().image ||
+        m_picture.legend().area().contains(position))
+        return {};
+    const auto row = m_picture.rowAt(position, m_rendering.get());
+    return row ? m_key.excerpts->thumbnailOf(*row) : QImage();
 }
 
 std::optional<int> PictureView::seedAt(QPointF position) const {

@@ -82,6 +82,7 @@ signals:
 protected:
     Drawing draw() const override;
     QString toolTipAt(QPoint position) const override;
+    QImage toolTipImageAt(QPoint position) const override;
     bool event(QEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;

@@ -5,6 +5,7 @@
 #include "widgets/Tables.h"
 #include "widgets/Texts.h"
 #include "widgets/Theme.h"
+#include "widgets/rows/Excerpts.h"
 
 #include <QCheckBox>
 #include <QKeyEvent>
@@ -16,8 +17,7 @@
 namespace lloydscope {
 namespace {
 
-QString shortened(const QString& text) {
-    constexpr int mostLetters = 28;
+QString shortened(const QString& text, int mostLetters = 28) {
     const QString line = text.simplified();
     return line.size() > mostLetters ? line.left(mostLetters - 1) + "…" : line;
 }
@@ -139,8 +139,8 @@ private:
             const Annotation& annotation = m_overview->headAnnotations[section.index];
             if (annotation.isFloat() && !inFull && !annotation.isMissing(row))
                 return briefNumber(annotation.number(row));
-            const QString text = QString::fromStdString(annotation.text(row));
-            return inFull ? text : shortened(text);
+            const QString text = lloydscope::cellText(annotation.text(row));
+            return inFull ? text : shortened(text, 70);
         }
         const double value =
             m_overview->head[std::size_t(row) * m_overview->source.columns + section.index];

@@ -351,7 +351,8 @@ void writeAnnData(ExportJob& job) {
     writeAtomically(job.destination(), job.monitor(), write);
     if (job.request().column.empty() && column.name != "cluster")
         job.warn("The name 'cluster' is taken, so the new column of obs is '" + column.name + "'.");
-    if (const std::vector<std::string> files = filesOf(source); files.size() > 1) {
+    if (const std::vector<std::string> files = filesOf({source.file, source.dataset});
+        files.size() > 1) {
         job.warn(target + " links to other files as its source does, such as " + files[1] +
                  ". Keep them together.");
     }

@@ -22,31 +22,6 @@ char separatorFor(const std::string& file) {
     return extensionOf(file) == ".tsv" ? '\t' : ',';
 }
 
-/// Writes the job's file: the header, then each line in turn. Warns if texts have got an
-/// apostrophe.
-void writeCsv(ExportJob& job, const CsvCells& header, std::int64_t lines,
-              const std::function<void(CsvText& csv, std::int64_t index)>& fill) {
-    const std::string& file = job.request().file;
-    streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
-        CsvText csv(separatorFor(file), header);
-        for (std::int64_t index = 0; index < lines; ++index) {
-            fill(csv, index);
-            csv.endLine();
-            if (csv.text().size() >= 1 << 19) {
-                append(csv.text());
-                csv.text().clear();
-                job.monitor().report(Phase::Writing, double(index) / double(lines));
-            }
-        }
-        append(csv.text());
-        job.monitor().report(Phase::Writing, 1);
-        if (csv.guarded() > 0) {
-            job.warn(file + " has an apostrophe in front of " + formatCount(csv.guarded(), "text") +
-                     " that a spreadsheet would run as a formula. Remove it to match names.");
-        }
-    });
-}
-
 /// The first line of a CSV export, without the quotes and apostrophes that writing has added.
 CsvCells headerOf(const ExistingFile& file) {
     std::ifstream input(file.path, std::ios::binary);
@@ -413,6 +388,29 @@ void writeMap(ExportJob& job) {
 }
 
 } // namespace
+
+void writeCsv(ExportJob& job, const CsvCells& header, std::int64_t lines,
+              const std::function<void(CsvText& csv, std::int64_t index)>& fill) {
+    const std::string& file = job.request().file;
+    streamAtomically(job.destination(), job.monitor(), [&](const ByteSink& append) {
+        CsvText csv(separatorFor(file), header);
+        for (std::int64_t index = 0; index < lines; ++index) {
+            fill(csv, index);
+            csv.endLine();
+            if (csv.text().size() >= 1 << 19) {
+                append(csv.text());
+                csv.text().clear();
+                job.monitor().report(Phase::Writing, double(index) / double(lines));
+            }
+        }
+        append(csv.text());
+        job.monitor().report(Phase::Writing, 1);
+        if (csv.guarded() > 0) {
+            job.warn(file + " has an apostrophe in front of " + formatCount(csv.guarded(), "text") +
+                     " that a spreadsheet would run as a formula. Remove it to match names.");
+        }
+    });
+}
 
 void writeMapAsCsv(ExportJob& job) {
     const RowMap& map = job.map();

@@ -101,12 +101,15 @@ public:
     Annotation readKey(const Key* key, std::int64_t first, std::int64_t count) {
         Annotation numbers;
         std::vector<std::string> texts;
+        std::vector<std::size_t> emptyTexts;
         if (!key->has(Real))
             numbers.type = Annotation::Type::Integer;
         const Cell gap;
         forEachRow(first, count, [&](const Parsed& parsed, std::int64_t row) {
             const Cell* found = parsed.find(row, key);
             const Cell& cell = found != nullptr ? *found : gap;
+            if (found != nullptr && cell.text.empty())
+                emptyTexts.push_back(texts.size());
             if (!key->isNumber())
                 texts.push_back(cell.text);
             else if (numbers.isFloat())
@@ -114,7 +117,15 @@ public:
             else
                 numbers.codes.push_back(cell.integer);
         });
-        return key->isNumber() ? numbers : Annotation::fromTexts(texts);
+        if (key->isNumber())
+            return numbers;
+        // Unlike in other formats, an empty text is no gap.
+        Annotation values = Annotation::fromTexts(texts);
+        for (const std::size_t row : emptyTexts)
+            values.codes[row] = std::ssize(values.categories);
+        if (!emptyTexts.empty())
+            values.categories.emplace_back();
+        return values;
     }
 
 private:
@@ -246,7 +257,8 @@ private:
         const LineScan scan(file, reading, Monitor(), mostBytesMeasured);
         if (scan.keys.all.empty())
             scan.file.refuse("its first lines hold no values.");
-        MatrixShape shape{.rows = scan.rows, .layout = "JSON Lines"};
+        MatrixShape shape{
+            .rows = scan.rows, .layout = "JSON Lines", .layoutType = {LayoutType::Kind::Records}};
         for (const Key& key : scan.keys.all) {
             if (key.isVector())
                 shape.fields.push_back(key.fieldName());
@@ -275,7 +287,7 @@ private:
         const auto rows = std::make_shared<LineRows>(LineScan(info.file, info.reading, monitor),
                                                      info.dataset.substr(1), monitor);
         const LineScan& scan = rows->scan();
-        if (rows->info().columns == 0)
+        if (rows->info().columns == 0 && !info.reading.isForAnnotations)
             scan.file.refuse("none of its keys holds only numbers. Write null for a missing one.");
         info.rows = scan.rows;
         info.layout = "JSON Lines";

@@ -202,11 +202,12 @@ void findMatrix(TableScan& scan) {
 
 } // namespace
 
-void chooseColumns(TableScan& scan, Tally& tally, bool isTurned) {
+void chooseColumns(TableScan& scan, Tally& tally, const ReadOptions& reading) {
     for (std::size_t cell = 0; cell < scan.dialect.width; ++cell) {
         const ColumnTally& seen = tally.columns[cell];
         const std::string name = scan.dialect.names.empty() ? "" : scan.dialect.names[cell];
-        const bool isNames = isTurned && cell == 0; // No name of a column may become a gap.
+        const bool isNames =
+            reading.turnsTable() && cell == 0; // No name of a column may become a gap.
         const bool isText =
             wordsOf(seen).count > 0 && (isNames || !isMeasured(seen)) && cell != scan.matrix;
         if (isText || seen.numbers > 0 || !name.empty()) {
@@ -228,7 +229,8 @@ void chooseColumns(TableScan& scan, Tally& tally, bool isTurned) {
         scan.features = scan.dialect.vectorLengths[*scan.matrix];
     if (!scan.pieces.back().isLast)
         return;
-    if (scan.rows == 0 || (scan.features == 0 && scan.dialect.vectorLengths.empty()))
+    if (scan.rows == 0 ||
+        (scan.features == 0 && scan.dialect.vectorLengths.empty() && !reading.isForAnnotations))
         scan.file.refuseWithoutNumbers();
     chooseMarks(scan, tally);
     noteOddities(scan, tally);

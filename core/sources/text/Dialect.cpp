@@ -393,8 +393,9 @@ void takeNamesFromComments(Sample& sample, const std::vector<Record>& records, c
 }
 
 /// Finds the names and the first row among a file's first records.
-Dialect findHeader(const std::vector<Record>& records, char separator, const std::string& header,
+Dialect findHeader(const std::vector<Record>& records, char separator, const ReadOptions& reading,
                    const TextFile& file) {
+    const std::string& header = reading.header;
     Sample sample;
     sample.separator = separator;
     // The second line of GCT 1.3 counts the lines of sample metadata, which may be numbers.
@@ -402,6 +403,12 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const std
         records.size() > 2 && records[0].at(0).raw == "#1.3" ? &records[1] : nullptr;
     sample.lines = linesOf(records, counts);
     findColumns(sample);
+    if (reading.isForAnnotations && sample.numberColumns == 0 && !sample.lines.empty()) {
+        // Nothing sets a header apart from rows of text, so it is the first line.
+        takeNames(sample, *sample.lines[0].record, file);
+        sample.firstLine = sample.headerLine + 1;
+        return sample;
+    }
     const bool isNone = header == "none";
     const bool isGiven = !header.empty() && !isNone;
     // A line that starts with # counts only as the given header, or as a row whose name starts so.
@@ -558,6 +565,12 @@ char chooseSeparator(std::string_view sample) {
     return best.separator == noSeparator ? ',' : best.separator;
 }
 
+/// For a table that may have no numbers to go by.
+char separatorOfHeader(std::string_view line) {
+    return std::ranges::max({',', '\t', ';', '|'}, {},
+                            [&](char separator) { return std::ranges::count(line, separator); });
+}
+
 /// If every row is like "1,5", only the header has told whether that is one number or two.
 void noteCommasInNumbers(Dialect& dialect, const std::vector<Record>& records) {
     const auto isDoubtful = [&](const Record& record) {
@@ -606,7 +619,8 @@ std::string Dialect::fieldName(std::size_t column) const {
     return isFit && std::ranges::count(names, name) == 1 ? name : formatText("v{}", column + 1);
 }
 
-Dialect findDialect(TextFile& file, const std::string& header) {
+Dialect findDialect(TextFile& file, const ReadOptions& reading) {
+    const std::string& header = reading.header;
     const std::int64_t headerLine = header.empty() || header == "none" ? 0 : std::stoll(header);
     const std::string sample = sampleOf(file, headerLine);
     // UTF-16 and UTF-32 pass for UTF-8 whose letters are half NULs.
@@ -620,7 +634,9 @@ Dialect findDialect(TextFile& file, const std::string& header) {
     const std::string_view table = std::string_view(sample).substr(top);
     const std::string first = sample.substr(0, sample.find_first_of("\r\n"));
     const bool isNamed = namesSeparator(first);
-    const char separator = isNamed ? first[first.find('=') + 1] : chooseSeparator(table);
+    const char separator = isNamed                    ? first[first.find('=') + 1]
+                           : reading.isForAnnotations ? separatorOfHeader(first)
+                                                      : chooseSeparator(table);
     std::vector<Record> records;
     Splitter splitter(table, separator, std::max<std::int64_t>(1, headerLine));
     for (Record record; records.size() < 5000 && splitter.next(record);) {
@@ -631,7 +647,7 @@ Dialect findDialect(TextFile& file, const std::string& header) {
         (records.size() < 2 || records[0].line != headerLine || records[0].extent() == 0))
         file.refuse("line {} has no names with rows below them. Name another ⟦option header⟧.",
                     header);
-    Dialect dialect = findHeader(records, separator, header, file);
+    Dialect dialect = findHeader(records, separator, reading, file);
     noteCommasInNumbers(dialect, records);
     return dialect;
 }

@@ -170,7 +170,8 @@ struct TypedRows::File {
 };
 
 bool TypedRows::suits(const SourceInfo& source) {
-    return !source.file.empty() && source.reading.featureAxis.empty() && isTextFile(source.file) &&
+    return !source.file.empty() && source.reading.featureAxis.empty() &&
+           source.reading.annotations.empty() && isTextFile(source.file) &&
            std::ranges::all_of(source.moreFiles, isTextFile);
 }
 

@@ -58,7 +58,7 @@ public:
     /// `isValue` is false for text, and true for a number or what stands for a missing one.
     using CellSink = std::function<void(std::string_view text, bool isValue)>;
 
-    /// Whether all of a source's files are text, and its rows are their lines.
+    /// Whether all of a source's files are text, and its rows are just their lines.
     static bool suits(const SourceInfo& source);
 
     /// Both must outlive it.

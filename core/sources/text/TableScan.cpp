@@ -356,7 +356,7 @@ std::string Occurrences::place(bool counts) const {
 
 TableScan::TableScan(const std::string& name, const std::string& dataset,
                      const ReadOptions& reading, const Monitor& monitor, std::int64_t mostBytes)
-    : file(name, reading.encoding), dialect(findDialect(file, reading.header)) {
+    : file(name, reading.encoding), dialect(findDialect(file, reading)) {
     for (const auto& [column, length] : dialect.vectorLengths)
         matrix = dataset == '/' + dialect.fieldName(column) ? column : matrix;
     if (!dialect.isHeaderShort)
@@ -391,7 +391,7 @@ TableScan::TableScan(const std::string& name, const std::string& dataset,
         });
     }
     rows = whole.filledRows; // Spreadsheets add empty rows at the end.
-    chooseColumns(*this, whole, reading.turnsTable());
+    chooseColumns(*this, whole, reading);
 }
 
 } // namespace lloydscope::csv

@@ -39,8 +39,7 @@ struct Dialect {
     std::string fieldName(std::size_t column) const;
 };
 
-/// `header` is ReadOptions::header.
-Dialect findDialect(TextFile& file, const std::string& header);
+Dialect findDialect(TextFile& file, const ReadOptions& reading);
 
 /// How often something occurs, and its first occurrence.
 struct Occurrences {
@@ -134,6 +133,6 @@ struct TableScan {
 };
 
 /// Fills in the scan's columns, and reorders the tally's hashes.
-void chooseColumns(TableScan& scan, Tally& tally, bool isTurned);
+void chooseColumns(TableScan& scan, Tally& tally, const ReadOptions& reading);
 
 } // namespace lloydscope::csv

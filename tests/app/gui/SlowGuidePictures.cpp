@@ -67,6 +67,13 @@ private slots:
         save("map");
     }
 
+    void texts() {
+        test::User& user = *m_user;
+        QVERIFY(user.drop("resources/examples/definitions.parquet") && user.run(12));
+        QVERIFY(user.clickRow("clusters", 1));
+        save("texts");
+    }
+
     void compare() {
         test::User& user = *m_user;
         user.click("blobs");

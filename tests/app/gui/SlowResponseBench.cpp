@@ -1,13 +1,18 @@
 #include "core/base/Monitor.h"
+#include "core/pipeline/Pipeline.h"
 #include "tests/app/Models.h"
+#include "tests/app/gui/Simulated.h"
 #include "tests/app/gui/Timings.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
+#include <QScrollBar>
 #include <QTest>
 #include <QTreeView>
 
+#include <fstream>
 #include <random>
+#include <ranges>
 
 namespace lloydscope {
 
@@ -57,6 +62,62 @@ class SlowResponseBench : public QObject {
     }
 
 private slots:
+    void tenMillionTexts() {
+        constexpr int rows = 10'000'000;
+        test::User user;
+        test::writeCloud(user.path("cloud.npy"), rows);
+        {
+            std::ofstream lines(user.path("texts.txt").toStdString());
+            for (std::mt19937 bits; const int row : std::views::iota(0, rows))
+                lines << "word" << bits() % 5000
+                      << " begins a text about as long as a sentence is, which is number " << row
+                      << '\n';
+        }
+        Monitor monitor;
+        ExportRequest output{user.path("set.parquet").toStdString()};
+        output.fields = {"row", "text", "vector"};
+        runCluster({.data = {{{user.path("cloud.npy").toStdString()},
+                              {},
+                              {.annotations = user.path("texts.txt").toStdString()}}},
+                    .options = {.k = 2, .quick = true},
+                    .output = output},
+                   {monitor});
+        QVERIFY(user.drop(user.path("set.parquet")) && user.run(20));
+
+        auto& table = user.find<QTableView>("rowTable");
+        const auto settled = [&](const std::function<void()>& gesture) {
+            return timed([&] {
+                gesture();
+                QCoreApplication::processEvents();
+                while (!user.window().isSettled())
+                    QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+            });
+        };
+        const auto jumps = [&](const char* drawn, const char* filled) {
+            std::vector<double> frames;
+            std::vector<double> texts;
+            for (std::mt19937 bits; frames.size() < 20;) {
+                frames.push_back(
+                    timed([&] { table.verticalScrollBar()->setValue(int(bits() % rows)); }));
+                texts.push_back(frames.back() + settled([] {}));
+            }
+            report(drawn, frames);
+            report(filled, texts);
+        };
+        jumps("Jump, drawn", "Jump, with its texts");
+        report("Sort by the text",
+               {settled([&] { emit table.horizontalHeader()->sectionClicked(1); })});
+        jumps("Jump when sorted, drawn", "Jump when sorted, with its texts");
+        emit table.horizontalHeader()->sectionClicked(1);
+        emit table.horizontalHeader()->sectionClicked(1);
+        QVERIFY(user.wait());
+        report("List a cluster", {settled([&] { user.model().viewState.chooseCluster(3); })});
+        auto& search = user.find<QLineEdit>("rowSearch");
+        search.setText("WORD4711");
+        report("Find a word", {settled([&] { emit search.returnPressed(); })});
+        QCOMPARE_GT(table.model()->rowCount(), 1000);
+    }
+
     void hundredThousandObjects() {
         test::User user;
         test::writePointsFile(user.path("crowd.h5"), 400);

@@ -163,7 +163,11 @@ bool User::drop(const QStringList& files) {
     QDropEvent release(at, offered, &data, Qt::LeftButton, Qt::ShiftModifier);
     QApplication::sendEvent(&m_window, &enter);
     QApplication::sendEvent(&m_window, &release);
-    return enter.isAccepted() && release.dropAction() == Qt::CopyAction && giveUpRunsIfAsked();
+    // A table is first tried as annotations.
+    const auto isJudged = [&] { return !model().activity.reader.isBusy(); };
+    return enter.isAccepted() && release.dropAction() == Qt::CopyAction &&
+           QTest::qWaitFor(isJudged, patienceMs) &&
+           (m_window.findChild<QAbstractButton*>("annotate") != nullptr || giveUpRunsIfAsked());
 }
 
 bool User::answerDialog(const QString& file) {
