@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 PROGRAM = Path(__file__).parents[2] / "build/release/bin/lloydscope-cli"
+AS_IT_IS = ("--prepare", "none", "--columns", ":")
 RUN = ("-k", "2", "--max-iterations", "1", "--init", "first", "--engine", "cpu", "--json")
 REPEATS = 3
 
@@ -52,10 +53,24 @@ def median_seconds(work: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
+def as_matrix(table: pa.Table) -> object:
+    if table.num_columns > 1:
+        return np.column_stack([column.to_numpy() for column in table.columns])
+    return np.concatenate([chunk.values.to_numpy() for chunk in table.column(0).chunks])
+
+
 def race(name: str, source: Path, columns: list[str] | None) -> None:
-    ours = statistics.median(cluster(source)[0] for _ in range(REPEATS))
-    theirs = median_seconds(lambda: pq.read_table(source, columns=columns))
-    print(f"{name}: {ours:.2f} s, pyarrow {theirs:.2f} s", flush=True)
+    bare, suggested = (
+        statistics.median(cluster(source, *recipe)[0] for _ in range(REPEATS))
+        for recipe in (AS_IT_IS, ())
+    )
+    table = median_seconds(lambda: pq.read_table(source, columns=columns))
+    matrix = median_seconds(lambda: as_matrix(pq.read_table(source, columns=columns)))
+    print(
+        f"{name}: {bare:.2f} s, or {suggested:.2f} s with the suggestion;"
+        f" pyarrow {table:.2f} s, or {matrix:.2f} s to a matrix",
+        flush=True,
+    )
 
 
 def write_large(folder: Path) -> None:

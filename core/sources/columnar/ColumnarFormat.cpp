@@ -184,20 +184,22 @@ private:
     void fillGroup(std::int64_t firstColumn, std::int64_t first, std::int64_t count, T* values) {
         constexpr std::int64_t tileRows = valuesPerPiece / columnsPerGroup * 2;
         const std::int64_t width = std::min(columnsPerGroup, std::ssize(m_columns) - firstColumn);
-        Buffer<T> tile(width * std::min(tileRows, count));
+        // Columns that lie a power of two apart would crowd each other out of the cache.
+        const std::int64_t stride = std::min(tileRows, count) + 16;
+        Buffer<T> tile(width * stride);
         for (std::int64_t done = 0; done < count; done += tileRows) {
             m_monitor.throwIfCancelled();
             const std::int64_t rows = std::min(tileRows, count - done);
             for (std::int64_t column = 0; column < width; ++column) {
                 m_file->read(m_columns[firstColumn + column], first + done, rows, rows,
                              [&](const arrow::Array& numbers, std::int64_t row) {
-                                 copyNumbers(numbers, &tile[column * rows + row - first - done]);
+                                 copyNumbers(numbers, &tile[column * stride + row - first - done]);
                              });
             }
             for (std::int64_t row = 0; row < rows; ++row) {
                 T* target = values + (done + row) * info().columns + firstColumn;
                 for (std::int64_t column = 0; column < width; ++column)
-                    target[column] = tile[column * rows + row];
+                    target[column] = tile[column * stride + row];
             }
         }
     }
