@@ -161,7 +161,10 @@ private:
         on(m_stop, [this] { m_finder.abandon(); });
         m_stop->setShortcut(Qt::Key_Escape);
         bar.addAction(m_stop);
-        connect(bar.search, &QLineEdit::textEdited, &m_typing, qOverload<>(&QTimer::start));
+        connect(bar.search, &QLineEdit::textEdited, this, [this] {
+            m_typing.start();
+            showState();
+        });
         connect(bar.search, &QLineEdit::returnPressed, this, &RowPresenter::search);
         connect(&m_typing, &QTimer::timeout, this, &RowPresenter::search);
     }
@@ -181,8 +184,11 @@ private:
         const auto& data = document.data();
         setOrigin(data ? data->origin : nullptr);
         if (const bool isEmbeddingSet = m_origin && data->isEmbeddingSet();
-            m_origin && std::exchange(m_wasEmbeddingSet, isEmbeddingSet) != isEmbeddingSet)
+            m_origin && std::exchange(m_wasEmbeddingSet, isEmbeddingSet) != isEmbeddingSet) {
             bench.showRows(isEmbeddingSet);
+            // They would cover the map that the keywords stand on.
+            bench.picturePanel->findChild<QAction*>("trails")->setChecked(!isEmbeddingSet);
+        }
     }
 
     void setOrigin(std::shared_ptr<const DatasetOrigin> origin) {
@@ -237,7 +243,8 @@ private:
         const bool isReady = m_origin && !activity.isRunning();
         const std::int64_t rows = m_origin ? m_origin->dataset().info.rows() : 0;
         const RowScope now = scope();
-        const bool hasRows = isReady && now.isNarrowed() && !m_found.isEmpty;
+        const bool hasRows = isReady && now.isNarrowed() && !m_found.isEmpty &&
+                             !m_finder.isBusy() && !m_typing.isActive();
         bar.findAction->setEnabled(m_origin != nullptr);
         bar.search->setEnabled(m_origin != nullptr);
         bar.keepAction->setEnabled(hasRows && !m_found.duplicates);
@@ -254,6 +261,8 @@ private:
         QString text = countText(listed, "row");
         if (now.selection)
             text += ' ' + (m_found.rows ? m_found.title : tr("selected"));
+        else if (!m_found.title.isEmpty() && !now.cluster)
+            text += ", " + m_found.title;
         if (now.cluster)
             text += tr(" in cluster %1").arg(*now.cluster);
         if (listed > RowTable::mostRows)
@@ -327,13 +336,17 @@ private:
                     lloydscope::findDuplicates(origin->dataset(), among, closeness, monitor));
             },
             [this](const std::shared_ptr<const DuplicateGroups>& found) {
+                if (found->count() == 0) {
+                    viewState.chooseCluster(std::nullopt);
+                    selectNothing();
+                    m_found.title = tr("without duplicates");
+                    showState();
+                    return;
+                }
                 RowMask rows(m_origin->dataset().info.rows());
                 for (const std::int64_t row : found->rows)
                     rows.insert(row);
-                select(std::move(rows),
-                       found->count() == 0 ? tr("are duplicates")
-                                           : tr("in %1").arg(countText(found->count(), "group")),
-                       found);
+                select(std::move(rows), tr("in %1").arg(countText(found->count(), "group")), found);
             });
     }
 

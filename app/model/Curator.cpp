@@ -40,7 +40,7 @@ void Curator::drop(const std::function<bool(std::int64_t row)>& isDropped) {
 }
 
 void Curator::keepAll() {
-    m_history.emplace_back(std::get<std::int64_t>(m_source));
+    m_history.emplace_back(m_source.rows);
     update(true);
 }
 
@@ -53,7 +53,7 @@ void Curator::undo() {
 
 void Curator::restore(std::span<const std::int64_t> dropped) {
     m_history.clear();
-    const std::int64_t rows = std::get<std::int64_t>(m_source);
+    const std::int64_t rows = m_source.rows;
     if (!dropped.empty() && dropped.back() < rows) {
         RowMask& mask = m_history.emplace_back(rows);
         for (const std::int64_t row : dropped)
@@ -65,10 +65,25 @@ void Curator::restore(std::span<const std::int64_t> dropped) {
 void Curator::takeData() {
     if (const auto& data = m_document.data()) {
         const SourceInfo& source = data->info.source;
-        const std::tuple now(source.file.empty() ? source.dataset : source.file, source.moreFiles,
-                             source.rows, stampOf(source.file));
-        if (std::exchange(m_source, now) != now)
-            m_history.clear();
+        const bool isOfCells =
+            !source.file.empty() &&
+            (source.subject == Subject::Cells || source.dataset.find("obsm/") != std::string::npos);
+        const Identity now{source.file, source.moreFiles, isOfCells ? "" : source.dataset,
+                           source.rows, stampOf(source.file)};
+        const bool isFound = !m_source.file.empty() && !m_source.stamp && data->source &&
+                             m_contentHash == data->info.contentHash;
+        if (now != m_source && !isFound) {
+            if (!m_history.empty())
+                m_others.emplace_back(m_source, std::exchange(m_history, {}));
+            const auto known =
+                std::ranges::find(m_others, now, [](auto& each) { return each.first; });
+            if (known != m_others.end()) {
+                m_history = std::move(known->second);
+                m_others.erase(known);
+            }
+        }
+        m_source = now;
+        m_contentHash = data->info.contentHash;
     }
     update(false);
 }

@@ -4,7 +4,8 @@
 
 namespace lloydscope {
 
-/// Which rows of the source the user has dropped. That outlasts runs and recipes, but not the file.
+/// Which rows of the source the user has dropped. That outlasts runs and recipes. Each dataset has
+/// its own, except that the matrices of one AnnData share their cells.
 class Curator : public QObject {
     Q_OBJECT
 public:
@@ -29,6 +30,18 @@ signals:
     void changed();
 
 private:
+    /// What tells a source's rows from others.
+    struct Identity {
+        std::string file;
+        std::vector<std::string> moreFiles;
+        std::string dataset;
+        std::int64_t rows = 0;
+        /// None while the file is lost.
+        std::optional<FileStamp> stamp;
+
+        bool operator==(const Identity&) const = default;
+    };
+
     void takeData();
     void update(bool isEdit);
 
@@ -36,9 +49,11 @@ private:
     /// The dropped source rows before each change, and last the present ones. Empty for none ever.
     std::vector<RowMask> m_history;
     std::shared_ptr<const RowMask> m_kept;
-    /// What tells the source from others.
-    std::tuple<std::string, std::vector<std::string>, std::int64_t, std::optional<FileStamp>>
-        m_source;
+    Identity m_source;
+    /// That of the data, by which a lost source is known when it is found.
+    std::string m_contentHash;
+    /// The histories of the sources that were shown before.
+    std::vector<std::pair<Identity, std::vector<RowMask>>> m_others;
 };
 
 } // namespace lloydscope

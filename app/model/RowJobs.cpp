@@ -18,7 +18,8 @@ std::vector<Annotation> AnnotationPeeker::read(std::span<const std::int64_t> row
             readAnnotationAt(std::bind_front(&RowSource::readAnnotation, source.get(), index),
                              sourceRows, m_monitor, columns.holdsBytes(index) ? 1 : 256);
     }
-    if (!source->openBeside)
+    // A file of datasets is closed again, unless that means pairing a table's rows anew.
+    if (!source->openBeside || !source->info().reading.annotations.empty())
         m_source = std::move(source);
     return all;
 }

@@ -68,7 +68,10 @@ RowSource& ExportJob::source() {
         m_source->held = m_dataset->sourceRows;
     } catch (const SourceLost& loss) {
         m_sourceFault = loss.what();
-        m_sourceFault += " Put the run's data back, or say where it is now ⟦option source⟧.";
+        const std::string table = splitAtColon(info().source.reading.annotations).file;
+        const bool isTable = !table.empty() && !stampOf(table) && stampOf(info().source.file);
+        m_sourceFault += formatText(" Put the run's data back, or say where it is now{}.",
+                                    optionHint({isTable ? "annotations" : "source"}));
         throw Error(m_sourceFault);
     } catch (const Error& error) {
         m_sourceFault = error.what();

@@ -251,8 +251,9 @@ std::unique_ptr<RowSource> SingleMatrixFormat::open(SourceInfo info, const Monit
                                formatList(shape.fields)));
     }
     if (!info.members.empty() || isUnknown) {
-        throw Error(formatText("{} is one matrix and has no dataset {}. Name no dataset, and "
-                               "choose among its columns instead ⟦option columns⟧.",
+        throw Error(formatText("{} is one matrix and has no dataset {}: no column of that name "
+                               "holds vectors. Name no dataset, and choose among its columns "
+                               "instead ⟦option columns⟧.",
                                info.file, info.members.empty() ? info.dataset : info.members[0]));
     }
     info.dataset = path;

@@ -9,6 +9,7 @@
 
 #include <filesystem>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace lloydscope {
 namespace {
@@ -27,13 +28,18 @@ struct JoinedTable {
     std::vector<std::string> notes = {};
 };
 
+bool isTxt(const std::string& name) {
+    return name.ends_with(".txt") || name.ends_with(".txt.gz") || name.ends_with(".txt.zst");
+}
+
 /// A .txt file with a line for each row has a text in each, whatever separators those hold.
-std::optional<JoinedTable> asLines(const std::string& name, std::int64_t rows,
+std::optional<JoinedTable> asLines(const SourceAddress& address, std::int64_t rows,
                                    const Monitor& monitor) {
-    if (!name.ends_with(".txt") && !name.ends_with(".txt.gz") && !name.ends_with(".txt.zst"))
+    const std::string& name = address.file;
+    if (!isTxt(name))
         return std::nullopt;
     requireReadable(name);
-    const auto file = std::make_shared<csv::TextFile>(name, "");
+    const auto file = std::make_shared<csv::TextFile>(name, address.reading.encoding);
     const auto starts = std::make_shared<std::vector<std::int64_t>>(1, file->start());
     std::int64_t end = file->start();
     for (std::int64_t begin = end; (end = file->reach(begin + (1 << 20))) > begin; begin = end) {
@@ -44,6 +50,9 @@ std::optional<JoinedTable> asLines(const std::string& name, std::int64_t rows,
     }
     if (starts->back() < end)
         starts->push_back(end);
+    if (std::ssize(*starts) == rows + 2 && (*starts)[rows + 1] - (*starts)[rows] <= 2 &&
+        file->bytes((*starts)[rows], end).find_first_not_of("\r\n") == std::string::npos)
+        starts->pop_back();
     if (std::ssize(*starts) != rows + 1)
         return std::nullopt;
     const auto read = [file, starts](std::int64_t first, std::int64_t count) {
@@ -99,6 +108,10 @@ JoinedTable openTable(SourceAddress address, const Monitor& monitor) {
         table.columns.push_back(
             {{name, false}, std::bind_front(&RowSource::readColumn, source, column)});
     }
+    if (isTxt(address.file) && table.columns.size() == 1) {
+        table.notes.push_back(
+            formatText("The first line of {} is read as the name of a column.", table.title));
+    }
     return table;
 }
 
@@ -108,29 +121,8 @@ public:
     /// Takes the column that it goes by out of the table, if the source has that too.
     Pairing(RowSource& source, JoinedTable& table, const Monitor& monitor) {
         const SourceInfo& own = source.info();
-        const std::optional<int> ownNames = ownKey(own, table);
-        std::optional<int> key =
-            ownNames ? columnNamed(table, own.annotations[*ownNames].name) : std::nullopt;
-        key = key ? key : table.rowNames;
-        if (ownNames && key) {
-            const JoinedColumn& column = table.columns[*key];
-            const bool isSameColumn = column.info.name == own.annotations[*ownNames].name;
-            const auto ours = namesFrom(readWholeAnnotation(source, *ownNames, monitor));
-            const auto theirs = namesFrom(readWholeAnnotation(column.read, table.rows, monitor));
-            // An index that only counts the table's lines says nothing about another file.
-            const bool areNames = !onlyCount(theirs) || (isSameColumn && key != table.rowNames) ||
-                                  column.info.name == "id";
-            if (ours == theirs || (areNames && pairByName(ours, theirs, table, monitor))) {
-                table.columns.erase(table.columns.begin() + *key);
-                return;
-            }
-            if (areNames && isSameColumn && !onlyCount(ours)) {
-                throw Error(formatText(
-                    "No '{}' of {} is one of {}: they begin with '{}' and '{}'. Give both the "
-                    "same names or, to pair the rows by place, rename that column.",
-                    column.info.name, table.title, own.title(), theirs.front(), ours.front()));
-            }
-        }
+        if (pairByKey(source, table, monitor) || pairBySharedColumn(source, table, monitor))
+            return;
         if (table.rows != own.rows) {
             throw Error(formatText(
                 "{} has {} and {} has {}, and no names tell which are the same. Give "
@@ -171,6 +163,72 @@ private:
                    : own.rowNames;
     }
 
+    bool pairByKey(RowSource& source, JoinedTable& table, const Monitor& monitor) {
+        const SourceInfo& own = source.info();
+        const std::optional<int> ownNames = ownKey(own, table);
+        if (!ownNames)
+            return false;
+        const std::string& ownName = own.annotations[*ownNames].name;
+        const std::optional<int> same = columnNamed(table, ownName);
+        const std::optional<int> key = same ? same : table.rowNames;
+        if (!key)
+            return false;
+        const JoinedColumn& column = table.columns[*key];
+        const auto ours = namesFrom(readWholeAnnotation(source, *ownNames, monitor));
+        const auto theirs = namesFrom(readWholeAnnotation(column.read, table.rows, monitor));
+        // An index that only counts one file's lines says nothing about another file.
+        const bool isId = same && ownName == "id";
+        const bool areNames =
+            isId || (same ? !onlyCount(theirs) || key != table.rowNames
+                          : !onlyCount(theirs) && (!onlyCount(ours) || column.info.name == "id"));
+        if (ours == theirs || (areNames && pairByName(ours, theirs, table, monitor))) {
+            if (m_places && !same) {
+                table.notes.push_back(formatText("'{}' of {} is taken for the rows' '{}'.",
+                                                 column.info.name, table.title, ownName));
+            }
+            table.columns.erase(table.columns.begin() + *key);
+            return true;
+        }
+        if (isId || (areNames && same && !onlyCount(ours))) {
+            throw Error(formatText(
+                "No '{}' of {} is one of {}: they begin with '{}' and '{}'. Give both the "
+                "same names or, to pair the rows by place, rename that column.",
+                ownName, table.title, own.title(), theirs.front(), ours.front()));
+        }
+        return false;
+    }
+
+    /// By any other column that both have, such as `path`, if each row's value is its own and is in
+    /// the table once. Their first rows rule out most columns.
+    bool pairBySharedColumn(RowSource& source, JoinedTable& table, const Monitor& monitor) {
+        const SourceInfo& own = source.info();
+        const std::int64_t head = std::min({own.rows, table.rows, std::int64_t(1000)});
+        for (int index = 0; index < std::ssize(own.annotations); ++index) {
+            const std::optional<int> key = columnNamed(table, own.annotations[index].name);
+            if (!key || index == own.rowNames)
+                continue;
+            const Annotation first = source.readAnnotation(index, 0, head);
+            if (first.isFloat() || repeats(namesFrom(first)))
+                continue;
+            const auto ours = namesFrom(readWholeAnnotation(source, index, monitor));
+            const auto theirs =
+                namesFrom(readWholeAnnotation(table.columns[*key].read, table.rows, monitor));
+            const std::unordered_set<std::string_view> known(theirs.begin(), theirs.end());
+            if (known.size() == theirs.size() && !repeats(ours) &&
+                std::ranges::all_of(ours, [&](const auto& name) { return known.contains(name); }) &&
+                (ours == theirs || pairByName(ours, theirs, table, monitor))) {
+                table.columns.erase(table.columns.begin() + *key);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static bool repeats(const std::vector<std::string>& names) {
+        return std::unordered_set<std::string_view>(names.begin(), names.end()).size() <
+               names.size();
+    }
+
     /// False if no name is in both.
     bool pairByName(std::span<const std::string> ours, std::span<const std::string> theirs,
                     JoinedTable& table, const Monitor& monitor) {
@@ -183,6 +241,8 @@ private:
         }
         placeOf.erase("");
         std::vector<std::int64_t> places;
+        std::vector<bool> isTaken(theirs.size());
+        const std::string* twice = nullptr;
         for (const std::string& name : ours) {
             monitor.throwIfCancelled();
             const auto found = placeOf.find(name);
@@ -191,6 +251,20 @@ private:
                     "{} has more than one row named '{}'. Give each row a name of its own.",
                     table.title, name));
             }
+            if (const std::int64_t place = places.back(); place >= 0) {
+                twice = twice == nullptr && isTaken[place] ? &name : twice;
+                isTaken[place] = true;
+            }
+        }
+        // Several rows may be parts of one document, but then the table is shorter.
+        if (twice != nullptr && ours.size() == theirs.size()) {
+            throw Error(formatText("The source has more than one row named '{}'. To pair the rows "
+                                   "by place, rename that column in {}.",
+                                   *twice, table.title));
+        }
+        if (twice != nullptr) {
+            table.notes.push_back(formatText("Rows of one name, such as '{}', share a row of {}.",
+                                             *twice, table.title));
         }
         const std::int64_t lacking = std::ranges::count(places, -1);
         if (lacking == std::ssize(ours))
@@ -214,7 +288,9 @@ std::unique_ptr<RowSource> joinAnnotations(std::unique_ptr<RowSource> source, So
     SourceInfo& info = source->describe();
     info.reading.annotations =
         address.dataset.empty() ? address.file : address.file + ':' + address.dataset;
-    std::optional<JoinedTable> lines = asLines(address.file, info.rows, monitor);
+    if (!address.reading.header.empty())
+        info.reading.header = address.reading.header;
+    std::optional<JoinedTable> lines = asLines(address, info.rows, monitor);
     JoinedTable table = lines ? std::move(*lines) : openTable(std::move(address), monitor);
     const Pairing pairing(*source, table, monitor);
     for (JoinedColumn& column : table.columns) {

@@ -215,6 +215,11 @@ std::unique_ptr<RowSource> openSource(const SourceAddress& address, const Monito
         bare.reading.annotations.clear();
         SourceAddress table = splitAtColon(address.reading.annotations);
         table.file = absolutePath(table.file);
+        if (isTextFile(table.file)) {
+            table.reading.encoding = bare.reading.encoding;
+            if (!isTextFile(bare.file))
+                std::swap(table.reading.header, bare.reading.header);
+        }
         return joinAnnotations(openSource(bare, monitor), table, monitor);
     }
     std::unique_ptr<RowSource> source =

@@ -21,7 +21,7 @@ import scipy.io
         ),
         ("a.hdf", lambda name: Path(name).write_bytes(b"\x0e\x03\x13\x01\0"), "h4toh5"),
         ("a.xlsx", lambda name: Path(name).write_bytes(b"PK\x03\x04\0"), "as CSV"),
-        ("a.parquet", lambda name: Path(name).write_bytes(b"PAR1\x15\x04"), "read_parquet"),
+        ("a.parquet", lambda name: Path(name).write_bytes(b"PAR1\x15\x04"), "download it again"),
     ],
 )
 def test_other_kinds_of_file_come_with_a_way_to_convert_them(cli, name, write, remedy):

@@ -74,7 +74,7 @@ private:
         else if (kind == Kind::Cluster)
             result = {tr("Cluster")};
         else if (kind == Kind::Distance)
-            result = {tr("Distance"), Qt::AlignRight, tr("To its centroid")};
+            result = {tr("Distance"), Qt::AlignLeft, tr("To its centroid")};
         else if (kind == Kind::Annotation)
             result = {QString::fromStdString(annotations[annotation].name), Qt::AlignLeft,
                       QString::fromStdString(annotations[annotation].name)};

@@ -2,6 +2,7 @@
 #include "core/sources/columnar/ChunkCursor.h"
 
 #include <arrow/array.h>
+#include <arrow/array/builder_decimal.h>
 #include <arrow/array/builder_primitive.h>
 #include <arrow/io/file.h>
 #include <arrow/util/decimal.h>
@@ -20,8 +21,10 @@ using DataType = std::shared_ptr<arrow::DataType>;
 DataType shownType(const parquet::ColumnDescriptor& column, const DataType& declared) {
     using Physical = parquet::Type;
     const parquet::LogicalType& logical = *column.logical_type();
-    if (logical.is_decimal())
-        return arrow::float64();
+    if (logical.is_null())
+        return arrow::null();
+    if (logical.is_decimal()) // Whole ones may be ids, with more digits than float64 has.
+        return column.type_scale() == 0 ? arrow::decimal256(76, 0) : arrow::float64();
     switch (column.physical_type()) {
     case Physical::BOOLEAN:
         return arrow::boolean();
@@ -68,6 +71,12 @@ Values decimalsOf(const arrow::Array& stored, int scale) {
         return check(arrow::Decimal256::FromBigEndian(
             reinterpret_cast<const std::uint8_t*>(bytes.data()), int(bytes.size())));
     };
+    if (scale == 0) {
+        arrow::Decimal256Builder whole(arrow::decimal256(76, 0));
+        for (std::int64_t row = 0; row < stored.length(); ++row)
+            check(stored.IsNull(row) ? whole.AppendNull() : whole.Append(unscaled(row)));
+        return check(whole.Finish());
+    }
     arrow::DoubleBuilder numbers;
     for (std::int64_t row = 0; row < stored.length(); ++row)
         check(stored.IsNull(row) ? numbers.AppendNull()
@@ -158,6 +167,8 @@ private:
                                                            lists.length(), lists.value_offsets(),
                                                            shown(leaf, lists.values()));
         }
+        if (leaf.itemType->id() == arrow::Type::NA)
+            return std::make_shared<arrow::NullArray>(stored->length());
         if (leaf.itemType->bit_width() < 32 && stored->type_id() == arrow::Type::INT32) {
             return leaf.itemType->bit_width() == 8
                        ? narrowed<std::uint8_t>(*stored, leaf.itemType)

@@ -93,7 +93,25 @@ Annotation stringsOf(const arrow::Array& values, bool areBytes) {
     });
 }
 
+/// Those that int64 cannot hold keep their digits as text.
+Annotation wholeDecimalsOf(const arrow::Array& values) {
+    Annotation texts =
+        textsOf(values, [&](std::int64_t row) { return check(values.GetScalar(row))->ToString(); });
+    Annotation integers{Annotation::Type::Integer, {}, texts.codes, {}};
+    for (std::int64_t& code : integers.codes) {
+        if (code == Annotation::missing)
+            continue;
+        const std::string& digits = texts.categories[code];
+        if (std::from_chars(digits.data(), digits.data() + digits.size(), code).ec != std::errc())
+            return texts;
+    }
+    return integers;
+}
+
 Annotation numbersOf(const arrow::Array& values) {
+    if (arrow::is_decimal(values.type_id()) &&
+        static_cast<const arrow::DecimalType&>(*values.type()).scale() == 0)
+        return wholeDecimalsOf(values);
     Annotation numbers;
     const auto takeIntegers = [&](const auto* integers) {
         numbers.type = Annotation::Type::Integer;

@@ -29,6 +29,13 @@ bool isMeasured(const ColumnTally& tally) {
            !areChromosomes && (!areCodes || words <= 3 + tally.numbers / 50);
 }
 
+/// An annotation is given back as it came, so it is text if reading numbers would lose anything.
+bool wouldChange(const ColumnTally& tally, const std::string& name) {
+    const bool isId = name == "id" || name.ends_with("_id");
+    return wordsOf(tally).count + tally.leadingZeros.count > 0 ||
+           (isId && tally.numbers != tally.of(Kind::Integer).count);
+}
+
 void findRowNames(TableScan& scan, std::vector<std::size_t>& hashes) {
     Dialect& dialect = scan.dialect;
     Column& first = scan.columns[0];
@@ -209,7 +216,9 @@ void chooseColumns(TableScan& scan, Tally& tally, const ReadOptions& reading) {
         const bool isNames =
             reading.turnsTable() && cell == 0; // No name of a column may become a gap.
         const bool isText =
-            wordsOf(seen).count > 0 && (isNames || !isMeasured(seen)) && cell != scan.matrix;
+            reading.isForAnnotations
+                ? wouldChange(seen, name) && cell != scan.matrix
+                : wordsOf(seen).count > 0 && (isNames || !isMeasured(seen)) && cell != scan.matrix;
         if (isText || seen.numbers > 0 || !name.empty()) {
             scan.columns.push_back({cell, name, isText ? Role::Annotation : Role::Feature, isText,
                                     seen.numbers == seen.of(Kind::Integer).count});

@@ -101,14 +101,15 @@ void findColumn(Sample& sample, std::size_t column, const std::vector<const Line
     }
 }
 
-/// Takes the shape of the rows from the most common among the lines with numbers.
+/// Takes the shape of the rows from the most common among the lines with numbers, or among all
+/// lines of a plain table.
 void findColumns(Sample& sample) {
     std::vector<const Line*> rows;
     for (const Line& line : sample.lines) {
-        if (line.hasNumber())
+        if (line.hasNumber() || sample.isPlain)
             rows.push_back(&line);
     }
-    if (!std::ranges::all_of(rows, &Line::hasHash))
+    if (!sample.isPlain && !std::ranges::all_of(rows, &Line::hasHash))
         std::erase_if(rows, std::mem_fn(&Line::hasHash));
     std::map<std::size_t, std::size_t> sizes;
     std::pair<std::size_t, std::size_t> usual;
@@ -392,6 +393,30 @@ void takeNamesFromComments(Sample& sample, const std::vector<Record>& records, c
     }
 }
 
+/// In a table of annotations with texts, nothing sets a header or a remark apart from a row. So the
+/// header is the first full line, and all that follows is rows. None for a table of numbers.
+std::optional<Dialect> plainDialect(Sample sample, const std::string& header,
+                                    const TextFile& file) {
+    sample.isPlain = true;
+    findColumns(sample);
+    const auto top = std::ranges::find_if(
+        sample.lines, [&](const Line& line) { return line.size() + 1 >= sample.width; });
+    if (top == sample.lines.end() ||
+        (sample.numberColumns > 0 && std::ranges::count(sample.isText, true) == 0))
+        return std::nullopt;
+    if (top != sample.lines.begin())
+        sample.note(sample.lines[0],
+                    formatText("is skipped: the table starts in line {}", top->record->line));
+    sample.usualExtent = sample.width;
+    sample.firstLine = top->record->line;
+    if (header.empty() ? top->numbers.empty() || top->words > 0 || top->hasCorner()
+                       : header != "none") {
+        takeNames(sample, *top->record, file);
+        ++sample.firstLine;
+    }
+    return sample;
+}
+
 /// Finds the names and the first row among a file's first records.
 Dialect findHeader(const std::vector<Record>& records, char separator, const ReadOptions& reading,
                    const TextFile& file) {
@@ -402,13 +427,9 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const Rea
     const Record* counts =
         records.size() > 2 && records[0].at(0).raw == "#1.3" ? &records[1] : nullptr;
     sample.lines = linesOf(records, counts);
+    if (auto plain = reading.isForAnnotations ? plainDialect(sample, header, file) : std::nullopt)
+        return std::move(*plain);
     findColumns(sample);
-    if (reading.isForAnnotations && sample.numberColumns == 0 && !sample.lines.empty()) {
-        // Nothing sets a header apart from rows of text, so it is the first line.
-        takeNames(sample, *sample.lines[0].record, file);
-        sample.firstLine = sample.headerLine + 1;
-        return sample;
-    }
     const bool isNone = header == "none";
     const bool isGiven = !header.empty() && !isNone;
     // A line that starts with # counts only as the given header, or as a row whose name starts so.
@@ -566,7 +587,8 @@ char chooseSeparator(std::string_view sample) {
 }
 
 /// For a table that may have no numbers to go by.
-char separatorOfHeader(std::string_view line) {
+char separatorOfHeader(std::string_view table) {
+    const std::string_view line = table.substr(0, table.find_first_of("\r\n"));
     return std::ranges::max({',', '\t', ';', '|'}, {},
                             [&](char separator) { return std::ranges::count(line, separator); });
 }
@@ -589,7 +611,7 @@ void noteCommasInNumbers(Dialect& dialect, const std::vector<Record>& records) {
 
 bool Dialect::isComment(const Record& record) const {
     const Cell first = record.at(0);
-    if (!first.raw.starts_with('#') || first.isQuoted || !readCell(first.raw).isText())
+    if (isPlain || !first.raw.starts_with('#') || first.isQuoted || !readCell(first.raw).isText())
         return false;
     if (record.cells.size() < std::max<std::size_t>(2, usualExtent) || record.extent() > width)
         return true;
@@ -635,7 +657,7 @@ Dialect findDialect(TextFile& file, const ReadOptions& reading) {
     const std::string first = sample.substr(0, sample.find_first_of("\r\n"));
     const bool isNamed = namesSeparator(first);
     const char separator = isNamed                    ? first[first.find('=') + 1]
-                           : reading.isForAnnotations ? separatorOfHeader(first)
+                           : reading.isForAnnotations ? separatorOfHeader(table)
                                                       : chooseSeparator(table);
     std::vector<Record> records;
     Splitter splitter(table, separator, std::max<std::int64_t>(1, headerLine));

@@ -256,7 +256,7 @@ void tallyRow(const TableScan& scan, const Record& record, Tally& tally) {
     }
     if (isShort)
         tally.shortRows.see(record.line, record.raw);
-    if (isAnyOf(record.at(scan.nameColumn).raw, statisticLabels[Sum]))
+    if (!dialect.isPlain && isAnyOf(record.at(scan.nameColumn).raw, statisticLabels[Sum]))
         tally.totals.see(record.line, record.raw);
     if (scan.nameColumn < dialect.width)
         tally.nameHashes.push_back(std::hash<std::string_view>()(record.at(scan.nameColumn).raw));
@@ -297,7 +297,8 @@ Tally tallyPiece(const TableScan& scan, const Piece& piece, const Tally& earlier
     Splitter splitter(text, dialect.separator, piece.firstLine, dialect.width);
     Tally tally;
     tally.columns.resize(dialect.width);
-    tally.footer = piece.isLast ? footerOf(splitter, dialect, earlier.columns) : Occurrences();
+    if (piece.isLast && !dialect.isPlain)
+        tally.footer = footerOf(splitter, dialect, earlier.columns);
     for (Record record; splitter.next(record) && record.line != tally.footer.line;) {
         const bool isRow = dialect.isRow(record);
         tally.rows += isRow ? 1 : 0;

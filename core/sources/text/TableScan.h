@@ -25,6 +25,7 @@ struct Dialect {
     bool isHeaderShort = false;            ///< R writes no cell above the row names.
     bool hasIndex = false;                 ///< The first column names the rows, whatever it holds.
     bool hasCounter = false;               ///< The first column counts the rows.
+    bool isPlain = false;                  ///< It has no comments and no summaries, only rows.
     std::optional<std::size_t> shortNames; ///< The first column of short texts that all differ.
     std::vector<bool> isText;              ///< Per column, in the first lines.
     std::map<std::size_t, int> vectorLengths; ///< Of the columns with a vector in each cell.

@@ -88,7 +88,8 @@ private slots:
         for (const QToolButton* button : user.find<PicturePanel>().findChildren<QToolButton*>())
             QVERIFY(button->toolTip().contains("Ctrl+"));
 
-        auto* splitter = qobject_cast<QSplitter*>(user.find<TimelinePanel>().parent());
+        auto* splitter = qobject_cast<QSplitter*>(user.find<PicturePanel>().parent()->parent());
+        QVERIFY(splitter != nullptr && splitter->orientation() == Qt::Vertical);
         splitter->setSizes({380, 250});
         const int height = user.find<TimelinePanel>().height();
         user.window().close();

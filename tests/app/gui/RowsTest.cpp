@@ -183,6 +183,15 @@ private slots:
         QCOMPARE(cell("rowTable", 1, 1), "fruit");
     }
 
+    void eachSourceKeepsItsOwnDroppedRows() {
+        test::User& user = *m_user;
+        const QString first = user.path("first.jsonl");
+        QVERIFY(QFile::rename(writeSet(), first) && user.drop(first));
+        user.model().curator.drop([](std::int64_t row) { return row < 7; });
+        QVERIFY(user.drop(writeSet()) && !user.model().curator.kept());
+        QVERIFY(user.drop(first) && kept() == rows - 7);
+    }
+
     void rowsAreCuratedExportedAndKeptInAWorkspace() {
         test::User& user = *m_user;
         QVERIFY(user.drop(writeSet()) && user.run(3));
@@ -194,6 +203,9 @@ private slots:
         user.click("keepOneOfEachLink");
         QVERIFY(user.wait() && kept() == 84 &&
                 !user.picture().picture().paint.selection->contains(84));
+        user.click("findDuplicatesLink");
+        QVERIFY(user.answer("findTheDuplicates") && user.wait());
+        QCOMPARE(user.text("listedRows"), "90 rows, without duplicates");
 
         QVERIFY(user.clickRow("clusters", clusterOf(0)) && toggleCluster(clusterOf(1)) &&
                 toggleCluster(clusterOf(2)));
