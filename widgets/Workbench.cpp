@@ -79,6 +79,7 @@ void Workbench::setKey(ClusterKey key) {
     timelinePanel->setKey(key);
     clusterPanel->setKey(key);
     comparePanel->setKey(key);
+    markerPanel->setKey(key);
 }
 
 QByteArray Workbench::saveLayout() const {
@@ -143,6 +144,7 @@ QWidget* Workbench::makeTabs(QWidget* picturePage) {
     add(previewPanel, "showPreview", tr("Preview"), Qt::Key_F2);
     add(picturePage, "showPicture", tr("Picture"), Qt::Key_F3);
     add(comparePanel, "showCompare", tr("Compare"), Qt::Key_F5);
+    add(markerPanel, "showMarkers", tr("Markers"), Qt::Key_F6);
     bar->addSpacing(16);
     bar->addWidget(m_caption, 1);
     QFrame* tabs = named(new QFrame, "tabs");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/clusters/ClusterPanel.h"
+#include "widgets/markers/MarkerPanel.h"
 #include "widgets/panels/ComparePanel.h"
 #include "widgets/panels/DataPanel.h"
 #include "widgets/panels/Messages.h"
@@ -25,7 +26,7 @@ class Workbench : public QWidget {
 
 public:
     /// What fills the room beside the tree and the run's options.
-    enum class Page { Preview, Picture, Compare };
+    enum class Page { Preview, Picture, Compare, Markers };
 
     Workbench();
 
@@ -50,6 +51,7 @@ public:
     RowBar* const rowBar = new RowBar;
     Excerpts* const excerpts = new Excerpts(this);
     ComparePanel* const comparePanel = new ComparePanel;
+    MarkerPanel* const markerPanel = new MarkerPanel;
 
     /// The welcome page, or else the panels.
     void showWelcome(bool shown);

@@ -102,7 +102,8 @@ void addReadOption(CLI::App& command, const ReadOption& option, ReadOptions& rea
 void addSource(CLI::App& command, SourceRequest& source) {
     command
         .add_option("FILE", source.files,
-                    "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or "
+                    "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, Matrix Market, "
+                    "safetensors, fvecs or "
                     "fbin file, or a folder of shards. "
                     "Several with equal columns make one matrix.")
         ->required()
@@ -223,6 +224,28 @@ void addCuration(CLI::App& command, ExportRequest& output, CLI::Option* file) {
         option->needs(file)->group("Texts, and the rows of Parquet, JSON Lines and CSV");
 }
 
+void addMarkers(CLI::App& command, ExportRequest& output, CLI::Option* file) {
+    const auto setTest = [&output](const std::string& name) {
+        output.markers.test =
+            name == "welch" ? MarkerOptions::Test::Welch : MarkerOptions::Test::Wilcoxon;
+    };
+    for (CLI::Option* option :
+         {command.add_option_function<std::string>("--test", setTest, "Default: wilcoxon.")
+              ->option_text("wilcoxon|welch")
+              ->check(CLI::IsMember(std::vector<std::string>{"wilcoxon", "welch"})),
+          command
+              .add_option("--against", output.markers.against,
+                          "Hold each cluster against this one. Default: against all other rows.")
+              ->option_text("N")
+              ->check(CLI::NonNegativeNumber),
+          command
+              .add_option("--values-from", output.valuesFrom,
+                          "Test the columns of another matrix in the file, such as /X.")
+              ->option_text("PATH")
+              ->check(requireText)})
+        option->needs(file)->group("Markers");
+}
+
 CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
     CLI::Option* file =
         command
@@ -256,6 +279,7 @@ CLI::Option* addOutput(CLI::App& command, ExportRequest& output) {
           addForce(command, output.rules.force)})
         option->needs(file)->group("Output");
     addCuration(command, output, file);
+    addMarkers(command, output, file);
     return file;
 }
 
@@ -267,7 +291,8 @@ CLI::App* addList(CLI::App& program, ListRequest& request, Arguments& arguments)
     CLI::App* command = program.add_subcommand("list", "Show what a file holds.");
     command
         ->add_option("FILE", request.file,
-                     "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, safetensors, fvecs or "
+                     "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, Matrix Market, "
+                     "safetensors, fvecs or "
                      "fbin file.")
         ->required()
         ->type_name("");

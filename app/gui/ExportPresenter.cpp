@@ -153,9 +153,9 @@ private:
         add(formatOf({{}, "rows"}, {}), "SelectedRows", tr("Selected rows (HDF5)"),
             tr("The selected rows' values, names and annotations, as a new dataset."), true);
         addCommand(
-            "exportMarkers", tr("Markers (CSV)"),
+            "exportProfile", tr("Profile (CSV)"),
             tr("The columns by Welch's t, for the profile that is shown."),
-            [this] { askForMarkers(); },
+            [this] { askForProfile(); },
             [this] {
                 return profilePanel.isCurrent() && viewState.origin()
                            ? QString()
@@ -220,6 +220,22 @@ private:
                                    std::bind_front(chartEncoder, view)});
             }
         }
+        const auto addPlot = [&](const QString& name, const char* ending, QSize pixels, auto draw) {
+            const auto encoder = [draw, font = markerPanel.font()](FigureSize size,
+                                                                   const QString& format) {
+                const FigurePainter paint = painterOf(draw({size.logical(), font, &theme::now()}));
+                return [=](int, const Monitor&) { return encodeFigure(paint, size, format); };
+            };
+            figures.push_back({{name, anyFormat, pixels}, ending, encoder});
+        };
+        if (const DotPlot& dots = markerPanel.dotPlot(); dots.table) {
+            addPlot(tr("Dot plot of the markers"), "-dots", {2400, 1400},
+                    [dots](const Sheet& sheet) { return dots.draw(sheet); });
+            addPlot(tr("Violins"), "-violins", {1600, 1000},
+                    [key = dots.key, violins = markerPanel.violins()](const Sheet& sheet) {
+                        return violins.draw(sheet, key);
+                    });
+        }
         return figures;
     }
 
@@ -283,6 +299,11 @@ private:
         ExportRequest request{{}, format};
         if (const std::optional<int> text = excerpts.columns().text())
             request.text = document.data()->origin->source().annotations[*text].name;
+        request.palette = document.palette();
+        if (const auto& origin = viewState.origin(); format == "markers" || format == "anndata") {
+            request.markers = markerPanel.options();
+            request.valuesFrom = origin && !origin->isOwnSource() ? origin->source().dataset : "";
+        }
         return request;
     }
 
@@ -337,11 +358,11 @@ private:
             });
     }
 
-    void askForMarkers() {
+    void askForProfile() {
         const ClusterProfile profile = profilePanel.profile();
         const bool ofSelection = profile.cluster == ClusterProfile::selection;
         ask((ofSelection ? "-selection" : "-cluster" + QString::number(profile.cluster)) +
-                "-markers.csv",
+                "-profile.csv",
             tr("CSV (*.csv)"), [this, profile, origin = viewState.origin()](const QString& file) {
                 exporter.exportBytes(file, [profile, origin](int, const Monitor&) {
                     return QByteArray::fromStdString(markersAsCsv(profile, origin->source()));

@@ -187,9 +187,11 @@ void MainWindow::makePresenters() {
     add(RunListParts{activity, document, browser, loader, viewState, bench, *bench.runListPanel,
                      run, compare, banner, *clusters.deeperAction(), *m_goBack});
     add(CompareParts{scheduler, document, viewState, bench, compare, picture, banner});
+    add(MarkerParts{scheduler, activity, document, viewState, bench, *bench.markerPanel, banner});
     add(ExportParts{scheduler, activity, document, viewState, curator, mapper, exporter,
                     *m_exportMenu, *m_copyPicture, *bench.rowBar->exportAction, *bench.excerpts,
-                    picture.view(), *clusters.details().profile, timeline, compare, banner});
+                    picture.view(), *clusters.details().profile, timeline, compare,
+                    *bench.markerPanel, banner});
 }
 
 void MainWindow::connectPanels() {

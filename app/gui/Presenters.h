@@ -174,7 +174,19 @@ struct CompareParts {
 };
 std::unique_ptr<Presenter> present(const CompareParts& parts);
 
-/// Fills the menu with a command for each of exportFormats(), for the selection, the markers and
+/// Keeps the Markers page on the iteration shown, while it is in sight.
+struct MarkerParts {
+    Scheduler& scheduler;
+    const Activity& activity;
+    const Document& document;
+    ViewState& viewState;
+    Workbench& bench;
+    MarkerPanel& panel;
+    Banner& banner;
+};
+std::unique_ptr<Presenter> present(const MarkerParts& parts);
+
+/// Fills the menu with a command for each of exportFormats(), for the selection, the profile and
 /// the figures, and asks where to write. The action for the format "labels" is "exportLabels".
 struct ExportParts {
     Scheduler& scheduler;
@@ -192,6 +204,7 @@ struct ExportParts {
     const ClusterProfilePanel& profilePanel;
     const TimelinePanel& timelinePanel;
     const ComparePanel& comparePanel;
+    const MarkerPanel& markerPanel;
     Banner& banner;
 };
 std::unique_ptr<Presenter> present(const ExportParts& parts);

@@ -90,7 +90,8 @@ public:
         connect(&browser, &SourceBrowser::recipeChanged, this, &PreviewPresenter::showRecipe);
         connect(&activity, &Activity::changed, this, &PreviewPresenter::showActivity);
         const auto showNewRun = [this] {
-            if (bench.page() != Workbench::Page::Compare)
+            if (bench.page() != Workbench::Page::Compare &&
+                bench.page() != Workbench::Page::Markers)
                 showPicture();
         };
         connect(&document, &Document::runStarted, this, showNewRun);
@@ -126,6 +127,12 @@ private:
             recipe.within = browser.recipe().within;
             browser.setRecipe(recipe);
         });
+        connect(previewPanel.quality, &QualityView::whereEdited, this,
+                [this](const QString& where) {
+                    Recipe recipe = browser.recipe();
+                    recipe.where = where.toStdString();
+                    browser.setRecipe(recipe);
+                });
         connect(panel, &RecipePanel::runRequested, runPanel.runAction(), &QAction::trigger);
         connect(panel, &RecipePanel::applyRequested, this, [this] {
             banner.dismiss();
@@ -180,6 +187,7 @@ private:
         Recipe spelled = recipe;
         spelled.within = {};
         previewPanel.recipePanel->setRecipe(spelled);
+        previewPanel.quality->setWhere(QString::fromStdString(recipe.where));
         previewPanel.recipePanel->setCanApply(!browser.isApplied() && !activity.isReading());
 
         Recipe ticks;

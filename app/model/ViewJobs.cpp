@@ -2,6 +2,8 @@
 
 #include "core/analysis/Statistics.h"
 #include "core/base/Memory.h"
+#include "core/export/SourceMarkers.h"
+#include "core/matrix/Quality.h"
 #include "core/pipeline/ChosenRows.h"
 #include "core/pipeline/engines/Cluster.h"
 #include "core/prepare/FitProjection.h"
@@ -41,15 +43,15 @@ std::vector<NamedValues> named(const SourceInfo& source, const std::vector<RowFi
     return all;
 }
 
-/// Null where the column has the source's values.
-std::shared_ptr<const Colouring> colourAfterSteps(const DatasetOrigin& origin, RowField field,
-                                                  Monitor& monitor) {
+/// None where the column has the source's values.
+std::optional<Annotation> readAfterSteps(const DatasetOrigin& origin, RowField field,
+                                         Monitor& monitor) {
     RowSteps steps = field.kind == RowField::Kind::Column ? origin.rowSteps() : RowSteps();
     if (steps.names().empty())
-        return nullptr;
+        return std::nullopt;
     const DatasetInfo& info = origin.dataset().info;
-    const std::string name = fieldName(origin.source(), field);
-    requireMemory(double(info.rows()) * sizeof(double), "Reading '" + name + "'");
+    requireMemory(double(info.rows()) * sizeof(double),
+                  "Reading '" + fieldName(origin.source(), field) + "'");
     Annotation values;
     values.numbers.resize(info.rows());
     const auto pick = [&](RowBatch& batch) {
@@ -62,10 +64,8 @@ std::shared_ptr<const Colouring> colourAfterSteps(const DatasetOrigin& origin, R
     };
     if (!steps.read(*origin.reopen(monitor), info, monitor, pick) &&
         std::ranges::binary_search(steps.exempt(), field.index))
-        return nullptr;
-    Colouring colouring = colourRows(name, values, false, monitor);
-    colouring.steps = steps.names();
-    return std::make_shared<const Colouring>(std::move(colouring));
+        return std::nullopt;
+    return values;
 }
 
 constexpr int listedRows = 12;
@@ -232,13 +232,29 @@ PlacedRows placeInView(const ViewChoice& view, const DatasetOrigin& origin,
 
 ColouredRows colourByField(RowField field, const DatasetOrigin& origin, const FieldValues& known,
                            const Moment& moment, Monitor& monitor) {
-    if (auto colouring = colourAfterSteps(origin, field, monitor))
-        return {std::move(colouring)};
-    const FieldValues values = fetch(origin, {field}, known, moment, monitor);
-    return {std::make_shared<const Colouring>(
-                colourRows(fieldName(origin.source(), field), *values.at(field),
-                           field.kind == RowField::Kind::Annotation, monitor)),
+    const std::optional<Annotation> stepped = readAfterSteps(origin, field, monitor);
+    const FieldValues values =
+        stepped ? FieldValues() : fetch(origin, {field}, known, moment, monitor);
+    Colouring colouring =
+        colourRows(fieldName(origin.source(), field), stepped ? *stepped : *values.at(field),
+                   field.kind == RowField::Kind::Annotation, monitor);
+    colouring.steps = stepped ? origin.rowSteps().names() : "";
+    colouring.isOfGene = field.kind == RowField::Kind::Column && isOfCells(origin.source());
+    return {std::make_shared<const Colouring>(std::move(colouring)),
             field.isOfRun() ? FieldValues() : values};
+}
+
+Annotation readTestedColumn(const DatasetOrigin& origin, int column, Monitor& monitor) {
+    const RowField field{RowField::Kind::Column, column};
+    std::optional<Annotation> stepped = readAfterSteps(origin, field, monitor);
+    return stepped ? std::move(*stepped) : *fetch(origin, {field}, {}, {}, monitor).at(field);
+}
+
+MarkerTable findMarkers(const DatasetOrigin& origin, const Snapshot& shown,
+                        const MarkerOptions& options, Monitor& monitor) {
+    const std::unique_ptr<RowSource> source = origin.reopen(monitor);
+    return findMarkers(markerValues(*source, origin.dataset().info, origin.rowSteps()),
+                       shown.labels, shown.k(), options, monitor);
 }
 
 Grouping Grouping::around(int cluster, const Moment& moment, const DatasetOrigin& origin) {

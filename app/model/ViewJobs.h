@@ -2,6 +2,7 @@
 
 #include "app/model/RunList.h"
 #include "core/analysis/ClusterProfile.h"
+#include "core/analysis/Markers.h"
 #include "core/analysis/RowField.h"
 #include "core/analysis/RowMask.h"
 #include "core/analysis/Statistics.h"
@@ -118,5 +119,10 @@ Comparison compareWithField(const KeptRun& first, const DatasetOrigin& origin, R
                             Monitor& monitor);
 /// Those of one cell of the table; null if there are none.
 std::shared_ptr<const RowMask> rowsOfCell(const Comparison& comparison, int first, int second);
+
+MarkerTable findMarkers(const DatasetOrigin& origin, const Snapshot& shown,
+                        const MarkerOptions& options, Monitor& monitor);
+/// One value per matrix row, as findMarkers() sees them.
+Annotation readTestedColumn(const DatasetOrigin& origin, int column, Monitor& monitor);
 
 } // namespace lloydscope

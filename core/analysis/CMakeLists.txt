@@ -1,5 +1,7 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
 lloydscope_core_library(analysis)
-target_link_libraries(lloydscope_analysis PUBLIC Lloydscope::kmeans PRIVATE TBB::tbb hwy::hwy_contrib)
+target_link_libraries(lloydscope_analysis
+  PUBLIC Lloydscope::kmeans PRIVATE Eigen3::Eigen TBB::tbb hwy::hwy_contrib)

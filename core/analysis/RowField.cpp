@@ -4,6 +4,7 @@
 #include "core/base/Memory.h"
 #include "core/matrix/Dataset.h"
 #include "core/matrix/Matrix.h"
+#include "core/matrix/Quality.h"
 
 #include <array>
 #include <cmath>
@@ -20,20 +21,25 @@ std::string fieldName(const SourceInfo& source, RowField field) {
         return "Distance to centroid";
     case RowField::Kind::Moves:
         return "Times moved";
+    case RowField::Kind::Quality:
+        return qualityTitles.at(field.index);
     default:
         return "Row total";
     }
 }
 
 std::string fieldKey(const SourceInfo& source, RowField field) {
-    constexpr std::array kinds{"column:", "annotation:", "total:", "distance:", "moves:"};
+    constexpr std::array kinds{
+        "column:", "annotation:", "total:", "distance:", "moves:", "quality:"};
     return kinds.at(std::size_t(field.kind)) + (field.isOfSource() ? fieldName(source, field) : "");
 }
 
 std::optional<RowField> findField(const SourceInfo& source, std::span<const RowField> fields,
                                   const std::string& key) {
     for (const RowField field : key.empty() ? fields.first(0) : fields) {
-        if (fieldKey(source, field) == key)
+        if (fieldKey(source, field) == key ||
+            (field.kind == RowField::Kind::Column && !source.columnIds.empty() &&
+             "column:" + source.columnIds[field.index] == key))
             return field;
     }
     return std::nullopt;
@@ -43,6 +49,11 @@ std::vector<RowField> fieldsOf(const Dataset& dataset, const SourceInfo& source)
     std::vector<RowField> fields{{RowField::Kind::Distance}, {RowField::Kind::Moves}};
     if (!dataset.rowTotals.empty())
         fields.push_back({RowField::Kind::Total});
+    if (!dataset.rowTotals.empty() && isOfCells(source)) {
+        fields.push_back({RowField::Kind::Quality, int(QualityFigure::Detected)});
+        if (QualityMeter(source).hasMito())
+            fields.push_back({RowField::Kind::Quality, int(QualityFigure::Mito)});
+    }
     for (int annotation = 0; annotation < std::ssize(source.annotations); ++annotation)
         fields.push_back({RowField::Kind::Annotation, annotation});
     for (int column = 0; column < source.columns; ++column)
@@ -80,7 +91,9 @@ Annotation readField(const Dataset& dataset, RowSource* source, const Moment& mo
         values.numbers.assign(dataset.rowTotals.begin(), dataset.rowTotals.end());
         return values;
     }
-    values = readSourceField(*source, field);
+    values = field.kind == RowField::Kind::Quality
+                 ? figureOf(readQuality(*source, {0, rows}, monitor), QualityFigure(field.index))
+                 : readSourceField(*source, field);
     dropRows(values.numbers, info.rowsLeftOut);
     dropRows(values.codes, info.rowsLeftOut);
     return values;

@@ -9,13 +9,15 @@ namespace lloydscope {
 
 /// Anything with one value per row that can be an axis or a colour, clustered or not.
 struct RowField {
-    enum class Kind { Column, Annotation, Total, Distance, Moves };
+    enum class Kind { Column, Annotation, Total, Distance, Moves, Quality };
 
     Kind kind = Kind::Column;
-    /// Into the source's columns or annotations.
+    /// Into the source's columns or annotations, or a QualityFigure.
     int index = 0;
 
-    bool isOfSource() const { return kind == Kind::Column || kind == Kind::Annotation; }
+    bool isOfSource() const {
+        return kind == Kind::Column || kind == Kind::Annotation || kind == Kind::Quality;
+    }
     /// Whether it changes with the iteration.
     bool isOfRun() const { return kind == Kind::Distance || kind == Kind::Moves; }
     auto operator<=>(const RowField&) const = default;
@@ -31,7 +33,8 @@ std::string fieldKey(const SourceInfo& source, RowField field);
 std::optional<RowField> findField(const SourceInfo& source, std::span<const RowField> fields,
                                   const std::string& key);
 
-/// Those of a run, the totals where the dataset has them, the annotations, and the columns.
+/// Those of a run, the totals and the quality where the dataset has them, the annotations, and the
+/// columns.
 std::vector<RowField> fieldsOf(const Dataset& dataset, const SourceInfo& source);
 
 bool holdsText(const SourceInfo& source, RowField field);

@@ -68,11 +68,12 @@ std::string endingsFor(const SourceInfo& source) {
 
 std::span<const ExportFormat> exportFormats() {
     using namespace formats;
-    static const std::array all{
-        runFileFormat(),   annDataFormat(),  tableFormat(),       labelsFormat(),
-        centroidsFormat(), meansFormat(),    labelMapFormat(),    npyFormat(),
-        mapFormat(),       polyDataFormat(), clusterRowsFormat(), parquetFormat(),
-        jsonLinesFormat(), keptCsvFormat(),  duplicatesFormat(),  keywordsFormat()};
+    static const std::array all{runFileFormat(),   annDataFormat(),     tableFormat(),
+                                labelsFormat(),    centroidsFormat(),   meansFormat(),
+                                labelMapFormat(),  npyFormat(),         mapFormat(),
+                                polyDataFormat(),  clusterRowsFormat(), parquetFormat(),
+                                jsonLinesFormat(), keptCsvFormat(),     duplicatesFormat(),
+                                keywordsFormat(),  markersFormat()};
     return all;
 }
 
@@ -160,6 +161,11 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
                             "' has its own rows and columns. Only Parquet, JSON Lines and "
                             "CSV keep some rows or fields ⟦option format csv⟧.");
     }
+    if ((request.markers != MarkerOptions() || !request.valuesFrom.empty()) &&
+        format.name != "markers" && format.name != "anndata")
+        refuse(request,
+               "The format '" + format.name +
+                   "' holds no markers. Write them by themselves ⟦option format markers⟧.");
     if (format.name == "duplicates" && request.curation.sample)
         refuse(request,
                "A list of duplicates is whole. Leave out the sample ⟦option per-cluster⟧.");

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/analysis/Curation.h"
+#include "core/analysis/Markers.h"
 #include "core/analysis/RowMask.h"
 #include "core/export/Result.h"
+#include "core/raster/Colouring.h"
 #include "core/store/AtomicFile.h"
 
 #include <string_view>
@@ -69,6 +71,11 @@ struct ExportRequest {
     std::string text = {};
     /// Whether clusters without a name take their first keywords as one.
     bool namesByKeywords = false;
+    MarkerOptions markers = {};
+    /// The path of another matrix with the same rows, whose columns are tested for markers.
+    std::string valuesFrom = {};
+    /// The clusters' colours, if a picture has chosen them.
+    std::optional<Palette> palette = {};
     /// Optional: is told how many rows a curated file has.
     std::function<void(std::int64_t rows)> onRows = {};
 

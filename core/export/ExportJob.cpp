@@ -4,8 +4,10 @@
 #include "core/analysis/RowMask.h"
 #include "core/analysis/Statistics.h"
 #include "core/base/Error.h"
+#include "core/base/Text.h"
 #include "core/export/Records.h"
 #include "core/export/Result.h"
+#include "core/export/SourceMarkers.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/raster/Placement.h"
@@ -93,6 +95,23 @@ const Dataset& ExportJob::heldDataset() {
             "of it ⟦option memory-limit⟧.");
     }
     return dataset();
+}
+
+std::pair<MarkerTable, SourceInfo> ExportJob::markers() {
+    RowSource& own = source();
+    std::unique_ptr<RowSource> other;
+    if (const std::string& path = m_request.valuesFrom; !path.empty()) {
+        other = own.openBeside ? own.openBeside(path) : nullptr;
+        if (!other || other->info().rows != own.info().rows) {
+            throw Error(formatText("There is no {} with the rows of {}. Name another ⟦option "
+                                   "values-from⟧.",
+                                   path, own.info().title()));
+        }
+    }
+    RowSource& rows = other ? *other : own;
+    return {findMarkers(markerValues(rows, info(), other ? RowSteps() : RowSteps(info())),
+                        m_result.shown.labels, k(), m_request.markers, m_monitor),
+            rows.info()};
 }
 
 Keywords ExportJob::keywords() {

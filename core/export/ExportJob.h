@@ -39,6 +39,8 @@ public:
     const std::shared_ptr<const Dataset>& datasetAtHand() const { return m_dataset; }
     /// Of the request's text, or else of the likeliest.
     Keywords keywords();
+    /// By the request's test, with the source whose columns they are.
+    std::pair<MarkerTable, SourceInfo> markers();
 
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
     PointCloud project(std::int64_t maxPoints);
@@ -140,6 +142,7 @@ ExportFormat jsonLinesFormat();
 ExportFormat keptCsvFormat();
 ExportFormat duplicatesFormat();
 ExportFormat keywordsFormat();
+ExportFormat markersFormat();
 
 } // namespace formats
 } // namespace lloydscope

@@ -65,7 +65,8 @@ void requireSameShape(const SourceInfo& found, const SourceInfo& expected) {
         refuseAsChanged(expected, found,
                         "It had " + shape(expected) + ", and has " + shape(found) + '.');
     }
-    if (found.columnNames == expected.columnNames)
+    if (found.columnNames == expected.columnNames ||
+        (!found.columnIds.empty() && found.columnIds == expected.columnNames))
         return;
     int column = 0;
     while (column + 1 < found.columns && found.columnName(column) == expected.columnName(column))

@@ -87,8 +87,8 @@ std::vector<int> parseKs(std::string_view text) {
     const auto require = [text](bool isSound) {
         if (!isSound) {
             throw Error(
-                formatText("A sweep takes up to {} values of K from 1 on, rising as in 2:20 "
-                           "or listed as in 4,8,16, not '{}'.",
+                formatText("A sweep takes up to {} values of K from 1 on, rising as in 2:20, "
+                           "in steps as in 5:50:5 or listed as in 4,8,16, not '{}'.",
                            mostKs, text));
         }
     };
@@ -103,10 +103,13 @@ std::vector<int> parseKs(std::string_view text) {
         const std::string_view part(piece.begin(), piece.end());
         const std::size_t colon = part.find(':');
         const int first = number(part.substr(0, colon));
-        const int last = colon == part.npos ? first : number(part.substr(colon + 1));
-        require(first <= last && last - first < mostKs);
-        for (int step = 0; step <= last - first; ++step)
-            ks.insert(first + step);
+        const std::string_view rest = part.substr(colon == part.npos ? 0 : colon + 1);
+        const std::size_t next = rest.find(':');
+        const int last = number(rest.substr(0, next));
+        const int step = next == rest.npos ? 1 : number(rest.substr(next + 1));
+        require(first <= last && (last - first) / step < mostKs);
+        for (int count = 0; count <= (last - first) / step; ++count)
+            ks.insert(first + count * step);
     }
     require(!ks.empty() && ks.size() <= mostKs);
     return {ks.begin(), ks.end()};

@@ -34,7 +34,8 @@ struct Sweep {
 /// Called on the running thread after each K. The silhouettes come only at the end.
 using SweepListener = std::function<void(const Sweep&)>;
 
-/// "2:20" or "4,8,16", or both joined by commas: ascending and distinct. Throws Error.
+/// "2:20", "5:50:5" in steps or "4,8,16", or several joined by commas: ascending and distinct.
+/// Throws Error.
 std::vector<int> parseKs(std::string_view text);
 
 /// Runs and scores each of the ascending `ks`, on all rows. Throws Cancelled or Error.

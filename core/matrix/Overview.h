@@ -2,6 +2,7 @@
 
 #include "core/matrix/Annotation.h"
 #include "core/matrix/Matrix.h"
+#include "core/matrix/Quality.h"
 #include "core/matrix/SourceInfo.h"
 
 namespace lloydscope {
@@ -32,6 +33,10 @@ struct Overview {
     double density = 1;
     /// Whether each row seen has the length 1, as far as half precision keeps that.
     bool hasUnitRows = false;
+    /// For each row seen, if they are cells and no value is negative.
+    std::vector<RowQuality> quality;
+    /// Whether it is a table of counts that has to be turned, for its cells to be clustered.
+    bool hasGenesInRows = false;
 
     /// The first rows: their values row by row, and each of the source's annotations.
     std::int64_t headRows = 0;

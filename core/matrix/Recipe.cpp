@@ -6,8 +6,8 @@ std::span<const RecipePart> recipeTable() {
     static const std::vector<RecipePart> table{
         {"columns",
          "Columns",
-         "The columns to cluster, by name, by number from 0, or as FIRST:LAST. A leading ! leaves "
-         "one out.",
+         "The columns to cluster, by name, by number from 0, as FIRST:LAST, or by a pattern such "
+         "as MT-*. A leading ! leaves one out.",
          "x,y,4:9",
          {},
          &Recipe::columns},
@@ -19,7 +19,8 @@ std::span<const RecipePart> recipeTable() {
          &Recipe::range},
         {"where",
          "Rows where",
-         "Keeps the rows for which a column, an annotation or 'total' compares so (< <= > >= == "
+         "Keeps the rows for which a column, an annotation, 'total', or a cell's 'detected' genes "
+         "or 'mito' percentage compares so (< <= > >= == "
          "!=, or 'contains' for text). Join conditions with 'and' or 'or'.",
          "lpx<0.03 and total>=500",
          {},
@@ -35,7 +36,8 @@ std::span<const RecipePart> recipeTable() {
         {"prepare",
          "Preparation",
          "Steps, in order: normalize (row sums to their median), unit (rows to length 1), log1p, "
-         "log10, top:N (most variable columns), standardize, clip:N, pca:N, and last spectral:N "
+         "log10, top:N (columns of the largest variance), hvg:N (highly variable genes), "
+         "standardize, clip:N, pca:N, harmony:ANNOTATION (batch correction), and last spectral:N "
          "(eigenvectors of the neighbour graph, for groups of any shape). none takes the values "
          "as they are.",
          "standardize,pca:10",

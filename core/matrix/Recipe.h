@@ -70,6 +70,7 @@ struct Suggestion {
     /// Whole sentences on what was added to the given recipe, and why. Empty if nothing was.
     std::string reason = {};
     std::vector<RecipeOffer> offers = {};
+    bool offersToTurn = false;
 };
 
 } // namespace lloydscope

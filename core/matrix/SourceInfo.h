@@ -118,6 +118,11 @@ struct SourceInfo : SourceAddress {
     std::int64_t rows = 0;
     int columns = 0;
     std::vector<std::string> columnNames; ///< One per column, or empty.
+    // Run files store neither of the next two.
+    /// A second name for each column, such as a gene's Ensembl id; or empty.
+    std::vector<std::string> columnIds;
+    /// The columns among genes that are none, such as antibodies, ascending.
+    std::vector<std::int32_t> otherFeatures;
 
     /// The axes of an array that has more than two, or that describes them; else empty. The columns
     /// run along axes[columnAxis], and the rows count through the others, the last fastest.

@@ -30,8 +30,7 @@ public:
             throw Error(formatText("Cannot write {}. End its name in {} or {}.", output.file,
                                    endings[0], endings[1]));
         }
-        source = context.opener()(findSource(request.source, m_recipe.columns, context.monitor),
-                                  context.monitor);
+        source = openRequested(request, context);
         m_within = chooseRows(request.rows, *source, output, m_outcome.warnings, context);
         output.rules.inputs.push_back(source->info());
     }

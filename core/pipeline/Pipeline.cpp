@@ -82,11 +82,6 @@ private:
     std::future<GpuStatus> m_awake;
 };
 
-std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context) {
-    return context.opener()(findSource(request.source, request.recipe.columns, context.monitor),
-                            context.monitor);
-}
-
 /// Refuses an output that is bound to fail, once all its inputs are known. Only the first rank
 /// writes, so the others need not look at the file.
 void clearOutput(ExportRequest& output, RowSource& rows, int k, const Context& context) {
@@ -95,6 +90,10 @@ void clearOutput(ExportRequest& output, RowSource& rows, int k, const Context& c
         return;
     output.rules.clearance = checkExport(output, source, {}, context.monitor);
     validate(output.curation, k);
+    if (output.markers.against >= k) {
+        throw Error(formatText("There are {}, counted from 0. Name one of them ⟦option against⟧.",
+                               formatCount(k, "cluster")));
+    }
     if ((output.format == "keywords" || output.namesByKeywords) && output.text.empty())
         likeliestText(rows);
     if (output.cluster && (*output.cluster < 0 || *output.cluster >= k)) {
@@ -229,6 +228,18 @@ void Context::note(const std::string& sentences) const {
 Communicator& Context::alone() {
     static Communicator stateless;
     return stateless;
+}
+
+std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context) {
+    std::unique_ptr<RowSource> source = context.opener()(
+        findSource(request.source, request.recipe.columns, context.monitor), context.monitor);
+    if (request.recipe.prepare.empty() && request.source.reading.featureAxis.empty() &&
+        hasGenesInRows(*source)) {
+        throw Error(source->info().title() +
+                    " has counts with a gene in each row. To cluster its cells, turn it ⟦option "
+                    "feature-axis 0⟧. To cluster the genes, say so ⟦option feature-axis 1⟧.");
+    }
+    return source;
 }
 
 PreviewOutcome runPreview(const SourceRequest& request, std::int64_t headRows,

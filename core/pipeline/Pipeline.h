@@ -96,4 +96,7 @@ struct CompareOutcome {
 
 CompareOutcome runCompare(const CompareRequest& request, const Context& context);
 
+/// The rows of a request. Throws Cancelled, or Error also for a table that may have to be turned.
+std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context);
+
 } // namespace lloydscope

@@ -4,6 +4,8 @@
 #include "core/base/Text.h"
 #include "core/prepare/Spelling.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <limits>
 #include <numeric>
@@ -86,7 +88,23 @@ std::vector<std::int32_t> requireColumns(const Word& word, const SourceInfo& sou
     throw Error(formatText("{} has no column '{}'. {}", source.title(), word.text, help));
 }
 
+/// None unless the word is no name, but a pattern that fits some.
+std::optional<std::vector<std::int32_t>> columnsLike(const Item& item, const SourceInfo& source) {
+    const Word& word = item.words[0];
+    if (item.words.size() > 1 || word.isQuoted || word.text.find_first_of("*?") == word.text.npos ||
+        !findColumns(word.text, false, source).empty())
+        return std::nullopt;
+    std::vector<std::int32_t> found;
+    for (int column = 0; column < source.columns; ++column) {
+        if (fnmatch(word.text.c_str(), source.columnName(column).c_str(), FNM_CASEFOLD) == 0)
+            found.push_back(column);
+    }
+    return found.empty() ? std::nullopt : std::optional(found);
+}
+
 std::vector<std::int32_t> columnsOf(const Item& item, const SourceInfo& source) {
+    if (std::optional<std::vector<std::int32_t>> like = columnsLike(item, source))
+        return std::move(*like);
     if (item.words.size() == 1)
         return requireColumns(item.words[0], source);
     if (item.words.size() > 2 || std::ranges::count(source.columnNames, item.whole) > 0)
@@ -259,6 +277,9 @@ std::vector<std::int32_t> prepare::findColumns(const std::string& name, bool isQ
         if (source.columnNames[column] == name)
             found.push_back(column);
     }
+    if (const auto id = std::ranges::find(source.columnIds, name);
+        found.empty() && id != source.columnIds.end())
+        found.push_back(int(id - source.columnIds.begin()));
     if (found.empty())
         found = numbered(name);
     // What stands in for a name where there is none: "column 7", "412.5 nm".

@@ -3,7 +3,10 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/prepare/ColumnMoments.h"
+#include "core/prepare/Exponential.h"
+#include "core/prepare/Harmony.h"
 #include "core/prepare/Pca.h"
+#include "core/prepare/VariableGenes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +20,9 @@ using Arrays = decltype(FittedStep::arrays);
 /// Roughly how many passes over the source the fitting of a step takes.
 double costOf(const StepSpec& spec) {
     using enum StepSpec::Kind;
-    return spec.kind == Pca ? 3 : spec.kind == Top || spec.kind == Standardize ? 1 : 0.01;
+    return spec.kind == Pca || spec.kind == Harmony                           ? 3
+           : spec.kind == Top || spec.kind == Hvg || spec.kind == Standardize ? 1
+                                                                              : 0.01;
 }
 
 class Fitter {
@@ -32,6 +37,10 @@ public:
             step.arrays = fitNormalize(monitor);
         else if (spec.kind == Top)
             step.arrays = fitTop(spec, monitor);
+        else if (spec.kind == Hvg)
+            step.arrays = fitVariableGenes(spec, monitor);
+        else if (spec.kind == Harmony)
+            step.arrays = fitHarmony(spec, m_rows, monitor);
         else if (spec.kind == Standardize)
             step.arrays = fitStandardize(monitor);
         else if (spec.kind == Pca)
@@ -46,19 +55,26 @@ public:
     const std::optional<ColumnVariances>& beforePca() const { return m_beforePca; }
 
 private:
+    /// Of the rows as `work` leaves them, which may be empty.
+    ColumnMoments measure(std::span<const double> background, const BatchWork& work,
+                          std::span<const std::int64_t> sample, Monitor& monitor) const {
+        const Lanes lanes = Lanes::of(m_rows.rows(), std::ssize(m_info.preparation.columns),
+                                      double(m_stage.width()) * ColumnMoments::bytesPerColumn);
+        std::vector parts(lanes.count, ColumnMoments(background));
+        const auto add = [&](RowBatch& batch) { parts[batch.lane].add(batch); };
+        m_rows.read(
+            {.rows = m_rows.all(), .chosen = sample, .lanes = lanes, .work = work, .collect = add},
+            monitor);
+        for (const ColumnMoments& part : std::span(parts).subspan(1))
+            parts.front().merge(part);
+        return std::move(parts.front());
+    }
+
     /// Of all rows, or only of the source rows of a `sample`.
     ColumnMoments& moments(Monitor& monitor, std::span<const std::int64_t> sample = {}) {
         if (m_moments && sample.empty())
             return *m_moments;
-        const Lanes lanes = Lanes::of(m_rows.rows(), std::ssize(m_info.preparation.columns),
-                                      double(m_stage.width()) * ColumnMoments::bytesPerColumn);
-        std::vector parts(lanes.count, ColumnMoments(m_stage.background));
-        const auto add = [&](RowBatch& batch) { parts[batch.lane].add(batch); };
-        m_rows.read({.rows = m_rows.all(), .chosen = sample, .lanes = lanes, .collect = add},
-                    monitor);
-        ColumnMoments& found = m_moments.emplace(std::move(parts.front()));
-        for (const ColumnMoments& part : std::span(parts).subspan(1))
-            found.merge(part);
+        ColumnMoments& found = m_moments.emplace(measure(m_stage.background, {}, sample, monitor));
         for (int column = 0; column < m_stage.width(); ++column) {
             if (found.gaps(column) > 0 || !std::isfinite(found.variance(column))) {
                 throw Error(m_stage.place(column) +
@@ -97,18 +113,47 @@ private:
         return {{"total", {std::midpoint(lower, *upper)}}};
     }
 
-    Arrays fitTop(const StepSpec& spec, Monitor& monitor) {
-        ColumnMoments& found = moments(monitor);
+    /// Ascending. A tie goes to the earlier one.
+    std::vector<std::int32_t> bestColumns(const StepSpec& spec,
+                                          const std::vector<double>& scores) const {
         std::vector<std::int32_t> columns(m_stage.width());
         std::iota(columns.begin(), columns.end(), 0);
-        std::vector<double> variances(columns.size());
-        std::ranges::transform(columns, variances.begin(),
-                               [&](int column) { return found.variance(column); });
         std::ranges::stable_sort(columns, std::greater(),
-                                 [&](int column) { return variances[column]; });
+                                 [&](int column) { return scores[column]; });
         columns.resize(spec.countUpTo(m_stage.width()));
         std::ranges::sort(columns);
+        return columns;
+    }
+
+    Arrays fitTop(const StepSpec& spec, Monitor& monitor) {
+        ColumnMoments& found = moments(monitor);
+        std::vector<double> variances(m_stage.width());
+        for (int column = 0; column < m_stage.width(); ++column)
+            variances[column] = found.variance(column);
+        const std::vector<std::int32_t> columns = bestColumns(spec, variances);
         found.keep(columns);
+        return {{"columns", std::vector<double>(columns.begin(), columns.end())}};
+    }
+
+    Arrays fitVariableGenes(const StepSpec& spec, Monitor& monitor) const {
+        const auto undoLogarithms = [&](auto& values) {
+            if (std::ranges::any_of(values, [](double value) { return value < 0 || value > 50; })) {
+                throw Error(formatText("The step {} needs the logarithms of counts, which lie "
+                                       "between 0 and 50. Put normalize,log1p right before it, or "
+                                       "use top ⟦option prepare⟧.",
+                                       spec.name));
+            }
+            for (double& value : values)
+                value = exponential(value) - 1;
+        };
+        std::vector<double> background = m_stage.background;
+        undoLogarithms(background);
+        const auto work = [&](RowBatch& batch) {
+            batch.areCounts = false;
+            undoLogarithms(batch.values);
+        };
+        const std::vector<std::int32_t> columns = bestColumns(
+            spec, dispersionScores(measure(background, work, {}, monitor), m_stage.width()));
         return {{"columns", std::vector<double>(columns.begin(), columns.end())}};
     }
 

@@ -2,6 +2,7 @@
 #include "core/base/Memory.h"
 #include "core/base/Text.h"
 #include "core/matrix/BatchPass.h"
+#include "core/matrix/Quality.h"
 #include "core/prepare/ColumnMoments.h"
 #include "core/prepare/Kernels.h"
 #include "core/prepare/Selection.h"
@@ -105,7 +106,7 @@ std::vector<Condition> parseWhere(std::string_view where) {
 
 /// A condition, resolved against a source.
 struct RowTest : Condition {
-    enum class Of { Column, Annotation, Total };
+    enum class Of { Column, Annotation, Quality, Total };
     Of of = Of::Total;
     int index = 0;
     bool isText = false;
@@ -161,8 +162,17 @@ RowTest resolve(const Condition& condition, const SourceInfo& source) {
         throw Error(
             formatText("{} has {} columns named '{}'. Choose one by its number, such as #{}.",
                        source.title(), columns.size(), name, columns[0]));
+    } else if (name == "detected" || name == "mito") {
+        if (name == "mito" && !QualityMeter(source).hasMito()) {
+            throw Error(source.title() + " has no mitochondrial genes, whose names begin with MT-. "
+                                         "Choose its rows by another figure ⟦option where⟧.");
+        }
+        test.of = RowTest::Of::Quality;
+        test.index = int(name == "mito" ? QualityFigure::Mito : QualityFigure::Detected);
     } else if (name != "total") {
         std::vector<std::string> names{"total"};
+        if (isOfCells(source))
+            names.assign(qualityNames.begin(), qualityNames.end());
         for (const AnnotationInfo& each : source.annotations)
             names.push_back(each.name);
         names.insert(names.end(), source.columnNames.begin(), source.columnNames.end());
@@ -215,16 +225,23 @@ public:
     /// for each text that no row has.
     std::vector<std::string> read(RowSource& source, Communicator& ranks, Monitor& monitor) {
         const SourceInfo& info = source.info();
+        const RowRange own = ranks.ownShare(info.rows);
         std::vector<std::string> notes;
+        std::vector<RowQuality> quality;
         for (RowTest& test : m_tests) {
             if (test.of == RowTest::Of::Total)
                 continue;
+            test.results.resize(own.first);
+            if (test.of == RowTest::Of::Quality) {
+                if (quality.empty())
+                    quality = readQuality(source, own, monitor);
+                test.addResults(figureOf(quality, QualityFigure(test.index)));
+                continue;
+            }
             const bool isColumn = test.of == RowTest::Of::Column;
             const std::int64_t block = isColumn ? rowsPerRead(source, info.rows) : 1 << 17;
             bool isKnown = false;
             std::vector<std::string> texts;
-            const RowRange own = ranks.ownShare(info.rows);
-            test.results.resize(own.first);
             for (std::int64_t first = own.first; first < own.end; first += block) {
                 monitor.report(Phase::Reading, double(first - own.first) / double(own.size()));
                 const std::int64_t count = std::min(block, own.end - first);

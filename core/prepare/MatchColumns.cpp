@@ -15,8 +15,12 @@ namespace {
 /// Empty, with the cause in `fault`, unless each column that the model used is found once.
 std::vector<std::int32_t> matchByName(const DatasetInfo& model, const SourceInfo& source,
                                       std::string& fault) {
-    const auto [places, lacking, twice] = lloydscope::matchColumns(
-        model.source.columnNames, source.columnNames, model.preparation.columns);
+    const auto among = [&](const std::vector<std::string>& names) {
+        return lloydscope::matchColumns(model.source.columnNames, names, model.preparation.columns);
+    };
+    // The run's source may have named its genes by their ids.
+    const bool isById = !source.columnIds.empty() && among(source.columnIds).lacking.empty();
+    const auto [places, lacking, twice] = among(isById ? source.columnIds : source.columnNames);
     if (!lacking.empty()) {
         fault = formatText("{} lacks {} that the run used: {}. Choose a dataset that has them, or "
                            "cluster again without them ⟦option columns⟧.",

@@ -19,9 +19,9 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe);
 // nothing. In a `given` recipe an empty `prepare` is open, and "none" asks for no step. In a
 // suggested one, empty is none.
 
-/// Completes `given`. Identifiers are left out unless its `columns` names any. Values change only
-/// where they are known to mislead: counts, and a table that a few columns in other units dominate.
-/// Throws Error if the given columns are not the source's.
+/// Completes `given`. Identifiers and antibodies are left out unless its `columns` names any.
+/// Values change only where they are known to mislead: counts, and a table that a few columns in
+/// other units dominate. Throws Error if the given columns are not the source's.
 Suggestion suggestRecipe(const Overview& overview, const Recipe& given = {});
 
 /// The same recipe and reason, reading no more of the source than they take. Throws Cancelled too.
@@ -30,6 +30,9 @@ Suggestion suggestRecipe(RowSource& source, const Recipe& given, Monitor& monito
 /// What must be given to get exactly `recipe`. Without an overview, any column of a table may be an
 /// identifier.
 Recipe spelledOut(Recipe recipe, const SourceInfo& source, const Overview* overview);
+
+/// Whether it is a table of counts with a gene in each row, and no feature axis has been chosen.
+bool hasGenesInRows(RowSource& source);
 
 namespace prepare {
 

@@ -70,10 +70,11 @@ RowSteps::RowSteps(const DatasetInfo& info) {
     Stage stage(info);
     for (const FittedStep& fitted : preparation.steps) {
         const StepSpec spec = specOf(fitted);
-        if (spec.kind == Standardize || spec.kind == Pca || spec.kind == Spectral)
+        if (spec.kind == Standardize || spec.kind == Pca || spec.kind == Harmony ||
+            spec.kind == Spectral)
             break;
         makeStep(fitted, stage);
-        if (spec.kind == Top)
+        if (spec.kind == Top || spec.kind == Hvg)
             continue;
         Entry& step = m_steps.emplace_back(
             Entry{spec, spec.kind == Normalize ? fitted.arrays.at("total")[0] : 1,

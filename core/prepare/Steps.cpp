@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/matrix/RowBatch.h"
+#include "core/prepare/Harmony.h"
 #include "core/prepare/Kernels.h"
 #include "core/prepare/Spelling.h"
 
@@ -18,8 +19,9 @@ namespace {
 StepSpec parseStep(std::string_view text) {
     using enum StepSpec::Kind;
     // In the order of the kinds.
-    static const std::vector<std::string> names{"normalize",   "unit", "log1p", "log10",   "top",
-                                                "standardize", "clip", "pca",   "spectral"};
+    static const std::vector<std::string> names{"normalize", "unit",        "log1p",  "log10",
+                                                "top",       "standardize", "clip",   "pca",
+                                                "spectral",  "hvg",         "harmony"};
     const std::size_t colon = text.find(':');
     const bool hasNumber = colon != std::string_view::npos;
     StepSpec step;
@@ -30,7 +32,16 @@ StepSpec parseStep(std::string_view text) {
                                offerNames(step.name, names)));
     }
     step.kind = StepSpec::Kind(known - names.begin());
-    if (step.kind != Top && step.kind != Clip && step.kind != Pca && step.kind != Spectral) {
+    if (step.kind == Harmony) {
+        step.annotation = hasNumber ? trimmed(text.substr(colon + 1)) : "";
+        if (step.annotation.empty())
+            throw Error("The step 'harmony' needs the annotation of the batches, as in "
+                        "harmony:sample.");
+        step.name += ':' + step.annotation;
+        return step;
+    }
+    if (step.kind != Top && step.kind != Hvg && step.kind != Clip && step.kind != Pca &&
+        step.kind != Spectral) {
         if (hasNumber)
             throw Error(formatText("The step '{}' takes no number. Write '{}'.", text, step.name));
         return step;
@@ -41,7 +52,8 @@ StepSpec parseStep(std::string_view text) {
     if (step.number <= 0 || std::isinf(step.number) ||
         (isCount && step.number != std::floor(step.number))) {
         throw Error(formatText("The step '{}' needs a {}number above 0, as in {}:{}.", text,
-                               isCount ? "whole " : "", step.name, step.kind == Top ? 2000 : 10));
+                               isCount ? "whole " : "", step.name,
+                               step.kind == Top || step.kind == Hvg ? 2000 : 10));
     }
     if (constexpr int most = 256; step.kind == Spectral && (step.number < 2 || step.number > most))
         throw Error(
@@ -284,7 +296,12 @@ PrepareStep stepOf(const StepSpec& spec, const FittedStep& fitted, Stage& stage)
     case Log1p:
     case Log10:
         return logarithm(spec, stage);
+    case Harmony:
+        if (PrepareStep step = harmonyStep(spec, fitted, stage))
+            return onDenseRows(std::move(step), stage);
+        refuseModel(fitted);
     case Top:
+    case Hvg:
         return top(fitted, stage);
     case Standardize:
         return standardize(fitted, stage);
@@ -347,6 +364,7 @@ PrepareStep makeStep(const FittedStep& fitted, Stage& stage) {
 
 PreparedRows::PreparedRows(RowSource& source, const DatasetInfo& info)
     : m_source(source), m_info(info), m_stage(info) {
+    m_stage.rows = &source;
     const Preparation& preparation = info.preparation;
     if (!preparation.fill.empty()) {
         m_steps.emplace_back([fill = preparation.fill](RowBatch& batch) {

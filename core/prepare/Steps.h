@@ -14,13 +14,27 @@ namespace lloydscope::prepare {
 
 /// One step of a recipe's `prepare`.
 struct StepSpec {
-    enum class Kind { Normalize, Unit, Log1p, Log10, Top, Standardize, Clip, Pca, Spectral };
+    enum class Kind {
+        Normalize,
+        Unit,
+        Log1p,
+        Log10,
+        Top,
+        Standardize,
+        Clip,
+        Pca,
+        Spectral,
+        Hvg,
+        Harmony
+    };
 
     Kind kind = Kind::Unit;
-    /// The N of top:N, clip:N, pca:N and spectral:N.
+    /// The N of top:N, hvg:N, clip:N, pca:N and spectral:N.
     double number = 0;
-    /// Without blanks, in lower case.
+    /// Without blanks and in lower case, but for the annotation.
     std::string name;
+    /// That of harmony:ANNOTATION.
+    std::string annotation;
 
     /// N, or `most` if that is less.
     int countUpTo(double most) const { return int(number < most ? number : most); }
@@ -41,6 +55,8 @@ struct Stage {
         : source(&info.source), columns(info.preparation.columns), background(columns.size()) {}
 
     const SourceInfo* source;
+    /// For a step that reads an annotation.
+    RowSource* rows = nullptr;
     /// The source's columns or, after a PCA, the numbers of its components.
     std::vector<std::int32_t> columns;
     bool areComponents = false;
@@ -112,7 +128,7 @@ namespace lloydscope {
 
 /// The steps of a dataset that treat each row by itself, carried over to all columns of its source.
 /// They give the values that clusters are tested and coloured by. They end before the first
-/// standardize, pca or spectral, after which a value no longer is an amount of its column.
+/// standardize, pca, harmony or spectral, after which a value no longer is an amount of its column.
 ///
 /// A row is scaled as it was for clustering, so a column that was left out does not count in its
 /// sum or length. Gaps stay gaps, also where they were filled.

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace lloydscope {
 namespace {
@@ -198,8 +199,12 @@ std::string listOfColumns(const Columns& columns, const SourceInfo& source) {
     return formatList(names);
 }
 
+/// Also without the features that are no genes. No source has both.
 Suggestion withoutIdentifiers(const Recipe& given, const SourceInfo& source,
-                              const std::vector<bool>& isIdentifier) {
+                              std::vector<bool> isIdentifier) {
+    isIdentifier.resize(source.columns);
+    for (const std::int32_t column : source.otherFeatures)
+        isIdentifier[column] = true;
     Suggestion suggestion{given};
     if (parseSteps(given.prepare).empty())
         suggestion.recipe.prepare.clear();
@@ -216,6 +221,11 @@ Suggestion withoutIdentifiers(const Recipe& given, const SourceInfo& source,
     }
     suggestion.recipe.columns =
         spellColumns(others, source) + (given.columns.empty() ? "" : ',' + given.columns);
+    if (!source.otherFeatures.empty()) {
+        addSentence(suggestion, "Features that are no genes are left out: " +
+                                    listOfColumns(identifiers, source) + '.');
+        return suggestion;
+    }
     addSentence(suggestion, listOfColumns(identifiers, source) +
                                 (identifiers.size() == 1
                                      ? " looks like an identifier or a label, and is left out."
@@ -261,7 +271,7 @@ std::string pcaStep(const Traits& traits) {
 
 std::string stepsAfterLogarithm(const Traits& traits) {
     const std::string pca = pcaStep(traits);
-    return (traits.columns > usualGenes ? formatText("top:{},", usualGenes) : "") +
+    return (traits.columns > usualGenes ? formatText("hvg:{},", usualGenes) : "") +
            "standardize,clip:10" + (pca.empty() ? "" : ',' + pca);
 }
 
@@ -288,11 +298,47 @@ Columns columnsInOtherUnits(const Overview& overview, const Columns& chosen) {
     return {ranked.columns.begin(), ranked.columns.begin() + std::ptrdiff_t(few)};
 }
 
+/// The least total of a cell, if most rows are droplets without one. Cells hold most of the counts,
+/// so the limit is the emptiest stretch of totals below those of the rows that do.
+std::optional<double> leastTotalOfCells(std::span<const RowQuality> rows) {
+    constexpr float mostGenesOfDroplets = 500;
+    std::vector<double> totals;
+    std::int64_t poorRows = 0;
+    for (const RowQuality& row : rows) {
+        totals.push_back(row[std::size_t(QualityFigure::Total)]);
+        poorRows += int(row[std::size_t(QualityFigure::Detected)] < mostGenesOfDroplets);
+    }
+    if (2 * poorRows <= std::ssize(rows))
+        return std::nullopt;
+    std::ranges::sort(totals);
+    auto usual = totals.end() - 1;
+    for (double rest = std::accumulate(totals.begin(), totals.end(), 0.0) / 4; rest > *usual;)
+        rest -= *usual--;
+    const auto rowsBelow = [&](double total) {
+        return std::ranges::lower_bound(totals, total) - totals.begin();
+    };
+    if (*usual < 500 || 2 * rowsBelow(*usual / 20) <= std::ssize(totals))
+        return std::nullopt;
+    std::pair<std::int64_t, double> emptiest{INT64_MAX, 0};
+    for (const double share : {0.03, 0.04, 0.055, 0.075, 0.1, 0.14, 0.2, 0.27}) {
+        const double limit = std::round(*usual * share / 10) * 10;
+        emptiest = std::min(emptiest, {rowsBelow(limit * 1.3) - rowsBelow(limit / 1.3), limit});
+    }
+    return emptiest.second;
+}
+
 void suggestSteps(Suggestion& suggestion, const Overview& overview, const Columns& chosen) {
     if (const Traits traits = traitsOf(overview, chosen); areCounts(overview, traits)) {
         suggestion.recipe.prepare = "normalize,log1p," + stepsAfterLogarithm(traits);
         addSentence(suggestion, "The values look like raw counts, which would cluster by each "
                                 "row's total (its sequencing depth) and by the largest columns.");
+        Recipe& recipe = suggestion.recipe;
+        if (const auto least = recipe.where.empty() && !recipe.within
+                                   ? leastTotalOfCells(overview.quality)
+                                   : std::nullopt) {
+            recipe.where = "total>=" + formatNumber(*least);
+            addSentence(suggestion, "Most rows look like empty droplets, and are left out.");
+        }
     } else if (const Columns few = columnsInOtherUnits(overview, chosen); !few.empty()) {
         suggestion.recipe.prepare = "standardize";
         addSentence(suggestion, "The columns are standardized, as " +
@@ -400,6 +446,20 @@ std::vector<bool> prepare::findIdentifiers(RowSource& source, const Monitor& mon
     return found;
 }
 
+bool hasGenesInRows(RowSource& source) {
+    const SourceInfo& info = source.info();
+    if (info.subject != Subject::Table || !info.rowNames || !info.reading.featureAxis.empty() ||
+        info.rows < 100 || info.columns < 20)
+        return false;
+    std::vector<double> head(std::size_t(20) * info.columns);
+    source.read(0, 20, head.data());
+    const auto isCount = [](double value) { return value >= 0 && value == std::floor(value); };
+    return std::ranges::all_of(head, isCount) &&
+           namesGenes(
+               source.readAnnotation(*info.rowNames, 0, std::min<std::int64_t>(info.rows, 70'000))
+                   .categories);
+}
+
 Suggestion suggestRecipe(const Overview& overview, const Recipe& given) {
     std::vector<bool> isIdentifier;
     isIdentifier.reserve(overview.columns.size());
@@ -409,6 +469,10 @@ Suggestion suggestRecipe(const Overview& overview, const Recipe& given) {
     const Columns chosen = chosenColumns(suggestion.recipe, overview.source);
     if (given.prepare.empty())
         suggestSteps(suggestion, overview, chosen);
+    if (overview.hasGenesInRows) {
+        suggestion.offersToTurn = true;
+        addSentence(suggestion, "The rows look like genes. To cluster the cells, turn the table.");
+    }
     suggestion.offers = recipeOffers(overview, traitsOf(overview, chosen));
     std::erase_if(suggestion.offers, [&](const RecipeOffer& offer) {
         return suggestion.recipe.*offer.part == offer.value;
@@ -430,8 +494,13 @@ Recipe spelledOut(Recipe recipe, const SourceInfo& source, const Overview* overv
     const auto mayBeIdentifier = [&](int column) {
         return overview == nullptr || overview->columns[column].isIdentifier;
     };
-    if (source.subject == Subject::Table && !namesColumns(recipe) &&
-        std::ranges::any_of(chosenColumns(recipe, source), mayBeIdentifier))
+    const auto isOther = [&](int column) {
+        return source.subject == Subject::Table
+                   ? mayBeIdentifier(column)
+                   : std::ranges::binary_search(source.otherFeatures, column);
+    };
+    if ((source.subject == Subject::Table || !source.otherFeatures.empty()) &&
+        !namesColumns(recipe) && std::ranges::any_of(chosenColumns(recipe, source), isOther))
         recipe.columns.insert(0, recipe.columns.empty() ? ":" : ":,");
     return recipe;
 }

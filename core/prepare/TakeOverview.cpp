@@ -5,6 +5,7 @@
 #include "core/base/Parallel.h"
 #include "core/matrix/BatchPass.h"
 #include "core/prepare/ColumnMoments.h"
+#include "core/prepare/Harmony.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/Selection.h"
 #include "core/prepare/Steps.h"
@@ -142,7 +143,13 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
     Summariser summariser(info.columns);
     const std::vector<RowRange> pieces = piecesToSee(source);
     const double share = 1 / double(pieces.size());
-    const auto add = [&](RowBatch& batch) { summariser.add(batch); };
+    const bool hasQuality = isOfCells(info);
+    const QualityMeter meter(info);
+    const auto add = [&](RowBatch& batch) {
+        summariser.add(batch);
+        for (std::int64_t row = 0; hasQuality && row < batch.rows(); ++row)
+            overview.quality.push_back(meter.of(batch, row));
+    };
     for (double start = 0; const RowRange& piece : pieces) {
         Monitor part(monitor, start, share);
         readBatches(source, {.rows = piece, .collect = add}, part);
@@ -155,6 +162,9 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
         summariser.addToRanges(first);
     }
     summariser.finish(overview);
+    if (std::ranges::min(overview.columns, {}, &ColumnSummary::minimum).minimum < 0)
+        overview.quality = std::vector<RowQuality>();
+    overview.hasGenesInRows = hasGenesInRows(source);
     const std::vector<bool> identifiers = findIdentifiers(source, monitor);
     for (int column = 0; column < info.columns; ++column)
         overview.columns[column].isIdentifier = identifiers[column];
@@ -176,7 +186,7 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
     bool zerosMoved = false;
     for (const StepSpec& step : steps) {
         using enum StepSpec::Kind;
-        if (step.kind == Top) {
+        if (step.kind == Top || step.kind == Hvg) {
             // The most variable columns tend to be the fullest.
             const double kept = step.countUpTo(columns);
             valuesPerRow *= std::min(1.0, 4 * kept / columns);
@@ -192,6 +202,10 @@ double memoryNeeded(const Overview& overview, const Recipe& recipe) {
         } else if (step.kind == Spectral) {
             // The rows, the search's copies, the graph and the vectors.
             fitting = std::max(fitting, rows * (8 * columns + 500 + 40 * step.number));
+        } else if (step.kind == Harmony) {
+            batchAnnotation(step, source);
+            fitting =
+                std::max(fitting, std::min(rows, double(harmonyRows)) * (24 * columns + 1600));
         } else if (step.kind == Standardize) {
             zerosMoved = true;
         } else if (zerosMoved && (step.kind == Normalize || step.kind == Unit)) {

@@ -96,6 +96,8 @@ struct Colouring {
     std::string title;
     /// What the values have been through, as in "normalize, log1p"; empty if they are as named.
     std::string steps;
+    /// Whether it shows where a gene is, which the chosen cluster must not hide.
+    bool isOfGene = false;
     /// One per matrix row.
     std::vector<std::uint8_t> shades;
     /// How many rows have each shade.
@@ -140,10 +142,11 @@ struct RowPaint {
         return number == Palette::size ? unlabelledColour : palette.of(number);
     }
     Rgb full(std::int64_t row, int label) const { return ofInk(inkOf(row, label)); }
-    bool fadesAny() const { return chosen || selection; }
+    bool fadesOtherClusters() const { return chosen && !(m_colouring && m_colouring->isOfGene); }
+    bool fadesAny() const { return fadesOtherClusters() || selection; }
     bool isFaded(std::int64_t row, int label) const {
         // Neither test branches on the row, as rows come in random order.
-        const int isOther = chosen ? int(label != *chosen) : 0;
+        const int isOther = fadesOtherClusters() ? int(label != chosen) : 0;
         return (isOther | (selection ? int(!selection->contains(row)) : 0)) != 0;
     }
     Rgb faded(Rgb colour) const;

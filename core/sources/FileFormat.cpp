@@ -81,8 +81,6 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"@relation", "", "an ARFF file", saveDataAsCsv},
     {"@RELATION", "", "an ARFF file", saveDataAsCsv},
     {"%", ".arff", "an ARFF file", saveDataAsCsv},
-    {"%%MatrixMarket", "", "a Matrix Market file",
-     "Read it with scanpy.read_mtx and write it as .h5ad"},
     {"version https://git-lfs", "", "only a Git LFS pointer to the data",
      "Fetch the data with git lfs pull"},
 });
@@ -113,7 +111,8 @@ std::string whyUnreadable(const std::string& file) {
     if (code)
         return code.message();
     if (fs::is_directory(status))
-        return "it is a folder without Parquet, Arrow or JSON Lines files. Choose a file inside it";
+        return "it is a folder without Parquet, Arrow, JSON Lines or Matrix Market files. Choose a "
+               "file inside it";
     if (!fs::is_regular_file(status))
         return "it is a device or a pipe. Save the data as an ordinary file first";
     if (access(file.c_str(), R_OK) != 0)
@@ -138,7 +137,8 @@ const FileFormat* findFileFormat(const std::string& file) {
         return nullptr;
     for (const FileFormat* format :
          {&hdf5FileFormat(), &npyFileFormat(), &npzFileFormat(), &columnarFileFormat(),
-          &vectorFileFormat(), &safetensorsFileFormat(), &jsonLinesFileFormat()}) {
+          &vectorFileFormat(), &safetensorsFileFormat(), &matrixMarketFileFormat(),
+          &jsonLinesFileFormat()}) {
         if (format->recognises(file))
             return format;
     }

@@ -115,6 +115,7 @@ private:
 const FileFormat& columnarFileFormat();
 const FileFormat& hdf5FileFormat();
 const FileFormat& jsonLinesFileFormat();
+const FileFormat& matrixMarketFileFormat();
 const FileFormat& npyFileFormat();
 const FileFormat& npzFileFormat();
 const FileFormat& safetensorsFileFormat();

@@ -18,6 +18,7 @@ std::string kindOfShard(std::filesystem::path file) {
                                                                  {".arrows", "Arrow"},
                                                                  {".feather", "Arrow"},
                                                                  {".ipc", "Arrow"},
+                                                                 {".mtx", "Matrix Market"},
                                                                  {".jsonl", "JSON Lines"},
                                                                  {".ndjson", "JSON Lines"}});
     if (file.extension() == ".gz" || file.extension() == ".zst")
@@ -60,6 +61,12 @@ std::vector<std::string> shardsIn(const std::string& folder) {
     if (byKind.size() > 1) {
         throw Error(formatText("{} has both {} and {} files. Name the files that are meant.",
                                folder, byKind.begin()->first, byKind.rbegin()->first));
+    }
+    if (const auto& [kind, files] = *byKind.begin(); kind == "Matrix Market" && files.size() > 1) {
+        // They may well be the raw and the filtered cells of one sample.
+        throw Error(formatText("{} has several matrices, such as {} and {}. Name those that are "
+                               "meant.",
+                               folder, std::ranges::min(files), std::ranges::max(files)));
     }
     std::vector<std::string> shards = std::move(byKind.begin()->second);
     std::ranges::sort(shards, [](const std::string& one, const std::string& other) {

@@ -43,7 +43,28 @@ void requireSameAxis(const SourceInfo& first, const SourceInfo& other) {
     }
 }
 
-/// For each column of `first`, its place in `other`; empty if that is the same for all.
+/// By their ids if both have them, since symbols repeat and change. Of a repeated name, the first
+/// goes with the first, and so on.
+std::vector<int> geneOrder(const SourceInfo& first, const SourceInfo& other) {
+    const bool byId = !first.columnIds.empty() && !other.columnIds.empty();
+    std::multimap<std::string_view, int> unused;
+    for (const std::string& name : byId ? other.columnIds : other.columnNames)
+        unused.emplace(name, int(unused.size()));
+    std::vector<int> order;
+    for (const std::string& name : byId ? first.columnIds : first.columnNames) {
+        const auto found = unused.lower_bound(name);
+        order.push_back(found != unused.end() && found->first == name ? found->second : -1);
+        if (order.back() >= 0)
+            unused.erase(found);
+    }
+    const std::int64_t shared = first.columns - std::ranges::count(order, -1);
+    if (10 * shared < std::min(first.columns, other.columns))
+        refuseToJoin(first, other, "they share only " + formatCount(shared, "gene"));
+    return order;
+}
+
+/// For each column of `first`, its place in `other`; empty if that is the same for all. Only a gene
+/// may be lacking, and then has -1.
 std::vector<int> columnOrder(const SourceInfo& first, const SourceInfo& other) {
     const std::vector<std::string>& names = first.columnNames;
     if (names.empty() || other.columnNames.empty() || names == other.columnNames) {
@@ -55,6 +76,8 @@ std::vector<int> columnOrder(const SourceInfo& first, const SourceInfo& other) {
         requireSameAxis(first, other);
         return {};
     }
+    if (first.subject == Subject::Cells && other.subject == Subject::Cells)
+        return geneOrder(first, other);
     const auto [places, lacking, repeated] = matchColumns(names, other.columnNames);
     const std::vector<std::string> extra = matchColumns(other.columnNames, names).lacking;
     if (!lacking.empty() || !extra.empty()) {
@@ -195,22 +218,37 @@ std::vector<int> annotationPlaces(int annotation, const std::vector<SourceInfo>&
     return places;
 }
 
-/// Moves the values of each row to the places that their columns have in the first file.
-void reorderColumns(SparseRows& rows, const std::vector<int>& order) {
-    std::vector<std::int32_t> places(order.size());
+/// Moves the values of each row to the places that their columns have in the whole, and drops those
+/// that have none.
+void reorderColumns(SparseRows& rows, const std::vector<int>& order, int storedColumns) {
+    std::vector<std::int32_t> places(storedColumns, -1);
     for (std::int32_t column = 0; column < std::ssize(order); ++column)
         places[order[column]] = column;
     std::vector<std::pair<std::int32_t, double>> entries;
-    for (std::size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
-        entries.clear();
-        for (std::int64_t at = rows.offsets[row]; at < rows.offsets[row + 1]; ++at)
-            entries.emplace_back(places[rows.columns[at]], rows.values[at]);
-        std::ranges::sort(entries);
-        for (std::int64_t at = rows.offsets[row]; const auto& [column, value] : entries) {
-            rows.columns[at] = column;
-            rows.values[at++] = value;
+    std::int64_t at = 0;
+    std::int64_t kept = 0;
+    for (std::int64_t& end : std::span(rows.offsets).subspan(1)) {
+        for (entries.clear(); at < end; ++at) {
+            if (const std::int32_t place = places[rows.columns[at]]; place >= 0)
+                entries.emplace_back(place, rows.values[at]);
         }
+        std::ranges::sort(entries);
+        for (const auto& [column, value] : entries) {
+            rows.columns[kept] = column;
+            rows.values[kept++] = value;
+        }
+        end = kept;
     }
+    rows.columns.resize(kept);
+    rows.values.resize(kept);
+}
+
+template <typename T>
+std::vector<T> onlyAt(const std::vector<T>& all, const std::vector<int>& places) {
+    std::vector<T> some;
+    for (std::size_t index = 0; index < places.size() && !all.empty(); ++index)
+        some.push_back(all[places[index]]);
+    return some;
 }
 
 /// The matrices of an address's files, called parts, with their rows numbered through.
@@ -234,6 +272,7 @@ public:
         for (const SourceInfo& part : m_parts | std::views::drop(1))
             whole.moreFiles.push_back(part.file);
         joinNotes(whole, m_parts, m_labels);
+        keepSharedColumns();
         joinAxes(whole, m_parts);
         joinAnnotations();
     }
@@ -268,7 +307,7 @@ public:
         for (const auto [part, start, length] : slicesOf(first, count)) {
             sourceOf(part).readSparse(start, length, piece);
             if (!m_orders[part].empty())
-                reorderColumns(piece, m_orders[part]);
+                reorderColumns(piece, m_orders[part], m_parts[part].columns);
             for (std::int64_t row = 1; row <= length; ++row)
                 rows.offsets.push_back(std::ssize(rows.values) + piece.offsets[row]);
             rows.columns.insert(rows.columns.end(), piece.columns.begin(), piece.columns.end());
@@ -321,8 +360,45 @@ private:
         m_isSparse |= source->storedValues().has_value();
         m_storedValues += source->storedValues().value_or(part.rows * part.columns);
         // Hundreds of files may each name 30,000 genes.
-        if (m_parts.size() > 1 && !part.columnNames.empty())
+        if (m_parts.size() > 1 && !part.columnNames.empty()) {
             m_parts.back().columnNames = std::vector<std::string>(1);
+            m_parts.back().columnIds = std::vector<std::string>();
+        }
+    }
+
+    /// From an order for all the first file's columns.
+    std::vector<int> narrowed(const std::vector<int>& order) const {
+        return m_shared.empty() ? order : order.empty() ? m_shared : onlyAt(order, m_shared);
+    }
+
+    void keepSharedColumns() {
+        SourceInfo& whole = describe();
+        const int most = std::ranges::max(m_parts | std::views::transform(&SourceInfo::columns));
+        std::vector<int> shared;
+        for (int column = 0; column < whole.columns; ++column) {
+            if (std::ranges::all_of(m_orders, [&](const std::vector<int>& order) {
+                    return order.empty() || order[column] >= 0;
+                }))
+                shared.push_back(column);
+        }
+        if (std::ssize(shared) == most)
+            return;
+        if (shared.empty())
+            throw Error("No gene is in all of the files. Choose files of one species.");
+        m_shared = std::move(shared);
+        for (std::vector<int>& order : m_orders)
+            order = narrowed(order);
+        whole.columns = int(m_shared.size());
+        whole.columnNames = onlyAt(whole.columnNames, m_shared);
+        whole.columnIds = onlyAt(whole.columnIds, m_shared);
+        whole.otherFeatures.clear();
+        for (int column = 0; column < whole.columns; ++column) {
+            if (std::ranges::binary_search(m_parts[0].otherFeatures, m_shared[column]))
+                whole.otherFeatures.push_back(column);
+        }
+        whole.notes.push_back(
+            formatText("The files are joined on the {} that they share. The widest has {}.",
+                       formatCount(whole.columns, "gene"), formatCount(most)));
     }
 
     /// Valid until the next call, which may close its file.
@@ -335,7 +411,8 @@ private:
         std::unique_ptr<RowSource> again = openSource(known, m_monitor);
         const SourceInfo& now = again->info();
         if (now.rows != known.rows || now.annotations != known.annotations ||
-            columnOrder(m_parts[0], now) != m_orders[part])
+            now.columns != known.columns ||
+            narrowed(columnOrder(m_parts[0], now)) != m_orders[part])
             throw Error(known.title() + " has changed since it was opened. Open the files again.");
         if (info().keepsFill)
             again->keepFill();
@@ -360,12 +437,18 @@ private:
         const std::int64_t columns = info().columns;
         std::vector<T> stored;
         for (const auto [part, start, length] : slicesOf(first, count)) {
-            sourceOf(part).read(start, length, values);
             const std::vector<int>& order = m_orders[part];
-            for (std::int64_t row = 0; row < length && !order.empty(); ++row) {
-                stored.assign(values + row * columns, values + (row + 1) * columns);
-                for (std::int64_t column = 0; column < columns; ++column)
-                    values[row * columns + column] = stored[order[column]];
+            const std::int64_t width = m_parts[part].columns;
+            const std::int64_t band = order.empty() ? length : 1 + (1 << 22) / width;
+            for (std::int64_t done = 0; done < length; done += band) {
+                const std::int64_t rows = std::min(band, length - done);
+                stored.resize(order.empty() ? 0 : rows * width);
+                sourceOf(part).read(start + done, rows, order.empty() ? values : stored.data());
+                for (std::int64_t row = 0; row < rows && !order.empty(); ++row) {
+                    for (std::int64_t column = 0; column < columns; ++column)
+                        values[(done + row) * columns + column] =
+                            stored[row * width + order[column]];
+                }
             }
             values += length * columns;
         }
@@ -472,6 +555,8 @@ private:
     std::vector<SourceInfo> m_parts; ///< Only the first keeps its column names.
     std::vector<std::string> m_labels;
     std::vector<std::vector<int>> m_orders; ///< See columnOrder().
+    /// The first file's columns that all have; empty unless any file has others.
+    std::vector<int> m_shared;
     std::vector<std::int64_t> m_ends;
     std::array<std::unique_ptr<RowSource>, mostOpenFiles> m_open;
     std::size_t m_lastOpened = 0;

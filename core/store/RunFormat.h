@@ -18,8 +18,11 @@ constexpr std::int64_t version = 2;
 
 inline std::int64_t versionFor(const DatasetInfo& dataset) {
     const std::vector<FittedStep>& steps = dataset.preparation.steps;
-    const bool isSpectral = !steps.empty() && steps.back().arrays.contains("vectors");
-    return dataset.isFloat64 || !dataset.integerColumns.empty() || isSpectral ? 2 : 1;
+    const bool hasNewStep = std::ranges::any_of(steps, [](const FittedStep& step) {
+        return step.name.starts_with("spectral") || step.name.starts_with("hvg") ||
+               step.name.starts_with("harmony");
+    });
+    return dataset.isFloat64 || !dataset.integerColumns.empty() || hasNewStep ? 2 : 1;
 }
 
 /// In format 1, `auto` is a plain seeding.

@@ -1,115 +1,273 @@
-"""10x Genomics and loom, which both store genes by cells."""
+"""Counts of cells: how they open, are checked and prepared, and what is handed on."""
 
+import gzip
+from pathlib import Path
+
+import anndata
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import io, sparse, stats
+from sklearn.metrics import adjusted_rand_score
 
-COUNTS = np.array([[1, 0, 2], [0, 0, 0], [3, 4, 0], [0, 5, 6]], "i4")
-BARCODES = ["AAAC-1", "AAAG-1", "AACT-1", "AAGG-1"]
-GENES = ["CD4", "TBCE", "TBCE"]
-
-
-def write_10x(group, counts=COUNTS):
-    matrix = sparse.csc_matrix(counts.T)
-    group.update(data=matrix.data, indices=matrix.indices.astype("i8"), indptr=matrix.indptr)
-    group.update(shape=matrix.shape, barcodes=np.array(BARCODES[: len(counts)], "S"))
-    return group
-
-
-def write_v3(counts=COUNTS, types=("Gene Expression",) * 3):
-    with h5py.File("v3.h5", "w") as file:
-        features = write_10x(file.create_group("matrix"), counts).create_group("features")
-        features.update(name=np.array(GENES, "S"), id=np.array(["E1", "E2", "E3"], "S"))
-        features["feature_type"] = np.array(types, "S")
-    return "v3.h5"
+CELLS = 240
+GENES = ["MT-CO1", "mt-Nd1", *(f"RPL{n}" for n in range(1, 13)), *(f"G{n}" for n in range(186))]
+IDS = [f"ENSG{number:011}" for number in range(len(GENES))]
+BARCODES = [f"cell-{row}" for row in range(CELLS)]
+TYPES = np.arange(CELLS) % 3
+RANDOM = np.random.default_rng(0)
+RATES = RANDOM.gamma(0.3, 3, size=(3, len(GENES))) + np.r_[1, 1, np.zeros(len(GENES) - 2)]
+COUNTS = RANDOM.poisson(RATES[TYPES] * RANDOM.uniform(0.5, 2, size=(CELLS, 1)))
+TOTALS = COUNTS.sum(1)
+LOGGED = np.log1p(COUNTS / TOTALS[:, None] * np.median(TOTALS))
 
 
-def assert_cells(shown, layout, counts=COUNTS):
-    assert (shown["layout"], shown["subject"], shown["warnings"]) == (layout, "cells", [])
-    assert (shown.row_names, shown["column_names"]) == (BARCODES[: len(counts)], GENES)
-    np.testing.assert_array_equal(shown.values, counts)
+def write_10x(folder, counts=COUNTS, genes=slice(None), ending="", kinds=None, prefix=""):
+    Path(folder).mkdir(exist_ok=True)
+    io.mmwrite("m.mtx", sparse.coo_array(counts[:, genes].T))
+    features = zip(IDS, GENES, kinds or ["Gene Expression"] * len(GENES), strict=True)
+    for name, text in {
+        "matrix.mtx": Path("m.mtx").read_text(),
+        "features.tsv": "".join(["\t".join(each) + "\n" for each in features][genes]),
+        "barcodes.tsv": "".join(f"cell-{row}\n" for row in range(len(counts))),
+    }.items():
+        data = gzip.compress(text.encode()) if ending else text.encode()
+        Path(folder, prefix + name + ending).write_bytes(data)
+    return folder
 
 
-@pytest.mark.parametrize("counts", [COUNTS, COUNTS[:3]], ids=["oblong", "square"])
-def test_10x_v3_has_cells_as_rows(cli, counts):
-    assert_cells(cli.preview(write_v3(counts)), "10x Genomics v3", counts)
+def write_h5ad(name="a.h5ad", values=COUNTS, var=None, **obs):
+    var = pd.DataFrame(index=GENES) if var is None else var
+    anndata.AnnData(sparse.csr_matrix(values), pd.DataFrame(obs, BARCODES), var).write_h5ad(name)
+    return name
 
 
-def test_10x_tells_when_antibodies_stand_among_genes(cli):
-    file = write_v3(types=["Gene Expression", "Gene Expression", "Antibody Capture"])
-    (warning,) = cli.preview(file)["warnings"]
-    assert "Gene Expression (2 columns) and Antibody Capture (1 column)" in warning
-    assert "(--columns '#0:#1')" in warning
-    assert cli.cluster(file, "--columns", "#0:#1")["columns"] == 2
+def labels_of(cli, *arguments, k=3):
+    cli.json("cluster", *arguments, "-k", k, "-o", "labels.npy", "--force")
+    return np.load("labels.npy")
 
 
-def test_10x_v2_has_one_matrix_per_genome(cli):
-    def add(genome, counts):
-        with h5py.File("v2.h5", "a") as file:
-            group = write_10x(file.create_group(genome), counts)
-            group.update(gene_names=np.array(GENES, "S"), genes=np.array(["E1", "E2", "E3"], "S"))
-
-    add("hg19", COUNTS)
-    assert_cells(cli.preview("v2.h5"), "10x Genomics v2")
-    add("mm10", 2 * COUNTS)
-    assert "--dataset" in cli.run("preview", "v2.h5").stderr
-    assert_cells(cli.preview("v2.h5", "--dataset", "mm10"), "10x Genomics v2", 2 * COUNTS)
-
-
-def write_loom(version=3, cell_names="CellID", gene_names="Gene"):
-    text = "S" if version == 2 else h5py.string_dtype()
-    with h5py.File("cells.loom", "w") as file:
-        if version == 2:
-            file.attrs["LOOM_SPEC_VERSION"] = np.bytes_("2.0.1")
-        else:
-            file["attrs/LOOM_SPEC_VERSION"] = "3.0.0"
-        file.create_dataset("matrix", data=COUNTS.T, chunks=(2, 3), compression="gzip")
-        file["layers/spliced"] = 2 * COUNTS.T
-        file[f"row_attrs/{gene_names}"] = np.array(GENES, text)
-        file["row_attrs/loadings"] = np.ones((3, 20))
-        file[f"col_attrs/{cell_names}"] = np.array(BARCODES, text)
-        file["col_attrs/Type"] = np.array(["&#947;&#x3b4;", "T&amp;lt;", "B&T;", "&#0;&"], text)
-        file["col_attrs/nUMI"] = COUNTS.sum(axis=1)
-        file["col_attrs/umap"] = np.arange(8.0).reshape(4, 2)
-        file["col_attrs/Embedding"] = np.array([(1, 2)] * 4, [("_X", "f8"), ("_Y", "f8")])
-    return "cells.loom"
+@pytest.mark.parametrize(("ending", "prefix"), [("", ""), (".gz", ""), (".gz", "GSM1_")])
+def test_a_10x_folder_has_cells_in_its_rows(cli, ending, prefix):
+    preview = cli.preview(write_10x("a", ending=ending, prefix=prefix))
+    np.testing.assert_array_equal(preview.values, COUNTS)
+    assert preview.row_names == BARCODES
+    assert preview["column_names"] == GENES
+    assert adjusted_rand_score(labels_of(cli, "a"), TYPES) == 1
+    listed = f"a/{prefix}barcodes.tsv{ending}"
+    assert "data comes from" in cli.error(
+        "cluster", "a", "-k", 2, "--format", "labels", "--force", "-o", listed
+    )
 
 
-@pytest.mark.parametrize("style", [(2, "CellID", "Gene"), (3, "obs_names", "var_names")])
-def test_loom_has_cells_as_rows(cli, style):
-    file = write_loom(*style)
-    shown = cli.preview(file)
-    assert_cells(shown, "loom")
-    assert shown.annotations == {
-        style[1]: BARCODES,
-        "Type": ["γδ", "T&lt;", "B&T;", "&#0;&"],
-        "nUMI": [3, 0, 7, 11],
-    }
-    assert_cells(cli.preview(file, "--dataset", "layers/spliced"), "loom", 2 * COUNTS)
-
-
-def test_loom_attributes_with_several_values_are_matrices(cli):
-    file = write_loom()
-    umap = cli.preview(file, "--dataset", "col_attrs/umap")
-    np.testing.assert_array_equal(umap.values, np.arange(8).reshape(4, 2))
-    assert (umap.row_names, umap["column_names"]) == (BARCODES, ["umap 1", "umap 2"])
-    records = cli.preview(file, "--dataset", "col_attrs/Embedding")
-    assert (records.row_names, records["column_names"]) == (BARCODES, ["_X", "_Y"])
-    assert cli.preview(file, "--dataset", "row_attrs/loadings").row_names == GENES
+@pytest.mark.parametrize("field", ["real", "pattern"])
+@pytest.mark.parametrize("symmetry", ["general", "symmetric"])
+def test_a_bare_matrix_market_file_is_as_scipy_reads_it(cli, field, symmetry):
+    entries = [(3, 1, 2.5), (1, 1, -1), (3, 2, 1e3), (3, 1, 4)]
+    lines = [" ".join(map(str, entry[: 2 if field == "pattern" else 3])) for entry in entries]
+    head = [f"%%MatrixMarket matrix coordinate {field} {symmetry}", "% a remark", "3 3 4"]
+    Path("a.mtx").write_text("\r\n".join(head + lines) + "\r\n")
+    np.testing.assert_array_equal(cli.preview("a.mtx").values, io.mmread("a.mtx").toarray())
 
 
 @pytest.mark.parametrize(
-    ("name", "cells", "genes"),
+    ("name", "change", "cause"),
     [
-        ("tenx_v2_scanpy.h5", "hg19_chr21/barcodes", "hg19_chr21/gene_names"),
-        ("tenx_v3_scanpy.h5", "matrix/barcodes", "matrix/features/name"),
-        ("scopeloomr_example.loom", "col_attrs/CellID", "row_attrs/Gene"),
+        ("matrix.mtx", lambda lines: lines[:-1], "announces"),
+        ("matrix.mtx", lambda lines: [*lines[:5], "1 999 1", *lines[6:]], "line 6 is no entry"),
+        ("matrix.mtx", lambda lines: [*lines[:5], "1 1 x", *lines[6:]], "line 6 is no entry"),
+        ("barcodes.tsv", lambda lines: lines[1:], "has 239 lines"),
+        ("features.tsv", lambda lines: ["id\tname", *lines], "has 201 lines"),
     ],
 )
-def test_public_files_open_with_their_names(cli, public, name, cells, genes):
-    shown = cli.preview(public / name)
-    with h5py.File(public / name) as file:
-        assert shown.row_names == list(file[cells].asstr()[: len(shown.values)])
-        assert shown["column_names"] == list(file[genes].asstr()[:])
-    assert shown["warnings"] == []
+def test_a_damaged_10x_folder_is_refused(cli, name, change, cause):
+    file = Path(write_10x("a"), name)
+    file.write_text("\n".join(change(file.read_text().splitlines())))
+    assert cause in cli.error("preview", "a")
+
+
+def test_raw_and_filtered_cells_are_not_joined(cli):
+    Path("outs").mkdir()
+    write_10x("outs/raw"), write_10x("outs/filtered")
+    assert "several matrices" in cli.error("preview", "outs")
+
+
+def test_a_table_with_genes_in_rows_asks_to_be_turned(cli):
+    pd.DataFrame(COUNTS.T, GENES, BARCODES).to_csv("a.csv")
+    assert "--feature-axis 0" in cli.error("cluster", "a.csv", "-k", 3)
+    assert adjusted_rand_score(labels_of(cli, "a.csv", "--feature-axis", 0), TYPES) == 1
+    for asked in ("--feature-axis", 1), ("--prepare", "log1p"):
+        assert len(labels_of(cli, "a.csv", *asked)) == len(GENES)
+
+
+def test_symbols_name_the_genes_and_ids_still_find_them(cli):
+    symbols = ["twice", "twice", *GENES[2:]]
+    write_h5ad(var=pd.DataFrame({"feature_name": symbols}, IDS))
+    assert cli.preview("a.h5ad")["column_names"] == [*IDS[:2], *GENES[2:]]
+    by_id = cli.cluster("a.h5ad", "--columns", f"{IDS[5]},{IDS[6]}", k=2)
+    assert by_id["inertia"] == cli.cluster("a.h5ad", "--columns", "5,6", k=2)["inertia"]
+
+
+def test_a_run_that_knows_only_the_ids_keeps_its_source(cli):
+    write_h5ad(var=pd.DataFrame(index=IDS))
+    cli.cluster("a.h5ad", "-o", "run.h5", k=3)
+    write_h5ad(var=pd.DataFrame({"feature_name": GENES}, IDS))
+    cli.json("export", "run.h5", "-o", "out.h5ad")
+    cli.json("assign", "--model", "run.h5", "a.h5ad", "-o", "again.npy")
+    codes = anndata.read_h5ad("out.h5ad").obs.cluster.cat.codes
+    np.testing.assert_array_equal(np.load("again.npy"), codes)
+
+
+def test_files_are_joined_on_the_genes_that_they_share(cli):
+    files = write_10x("a", genes=slice(0, 150)), write_10x("b", genes=slice(None, 19, -1))
+    preview = cli.preview(*files)
+    assert preview["column_names"] == GENES[20:150]
+    np.testing.assert_array_equal(preview.values, np.tile(COUNTS[:, 20:150], (2, 1)))
+    assert "130 genes that they share" in " ".join(preview["warnings"])
+    cli.cluster(*files, "-o", "out.h5ad", k=3)
+    np.testing.assert_array_equal(anndata.read_h5ad("out.h5ad").X.toarray(), preview.values)
+    assert "share only 0 genes" in cli.error("preview", "a", write_10x("c", genes=slice(150, None)))
+
+
+def test_antibodies_stay_out_unless_chosen(cli):
+    write_10x("a", kinds=["Gene Expression"] * 197 + ["Antibody Capture"] * 3)
+    for chosen, columns in ([], 197), (["--columns", ":"], 200):
+        cli.json("cluster", "a", "-k", 2, *chosen, "-o", "run.h5", "--force")
+        with h5py.File("run.h5") as run:
+            assert list(run["model/columns"]) == list(range(columns))
+
+
+def test_quality_chooses_rows_and_a_pattern_columns(cli):
+    detected, mito = (COUNTS > 0).sum(1), 100 * COUNTS[:, :2].sum(1) / TOTALS
+    recipe = "--where", "detected>=60 and mito<1.71", "--columns", "!MT-*"
+    kept = labels_of(cli, write_h5ad(), *recipe) >= 0
+    np.testing.assert_array_equal(kept, (detected >= 60) & (mito < 1.71))
+    assert 20 < kept.sum() < CELLS - 20
+    cli.cluster("a.h5ad", *recipe, "-o", "run.h5")
+    with h5py.File("run.h5") as run:
+        assert list(run["model/columns"]) == list(range(2, len(GENES)))
+    assert "no column 'ZZ*'" in cli.error("cluster", "a.h5ad", "-k", 2, "--columns", "!ZZ*")
+    write_h5ad(var=pd.DataFrame(index=IDS))
+    assert "no mitochondrial" in cli.error("cluster", "a.h5ad", "-k", 2, "--where", "mito<5")
+
+
+@pytest.mark.parametrize("ambient", [0.02, 0.3])
+def test_the_suggestion_leaves_out_empty_droplets(cli, ambient):
+    random = np.random.default_rng(1)
+    cells = random.poisson(20 * COUNTS)
+    droplets = random.poisson(ambient * RATES.mean(0), size=(3000, len(GENES)))
+    labels = labels_of(cli, write_10x("raw", np.r_[cells, droplets]))
+    np.testing.assert_array_equal(np.flatnonzero(labels >= 0), np.arange(CELLS))
+    assert labels_of(cli, write_10x("filtered", cells)).min() == 0
+
+
+def test_variable_genes_stand_out_among_those_of_their_mean(cli):
+    cli.cluster(write_h5ad(), "--prepare", "normalize,log1p,hvg:40", "-o", "run.h5")
+    scaled = pd.DataFrame(np.expm1(LOGGED))
+    dispersion = np.log(scaled.var() / scaled.mean())
+    bins = dispersion.groupby(pd.cut(np.log1p(scaled.mean()), 20))
+    score = (dispersion - bins.transform("mean")) / bins.transform("std")
+    score[bins.transform("count") == 1] = 1
+    with h5py.File("run.h5") as run:
+        assert list(run["model/steps/2/columns"]) == sorted(score.nlargest(40).index)
+    write_h5ad(values=100 * COUNTS)
+    assert "needs the logarithms" in cli.error("cluster", "a.h5ad", "-k", 2, "--prepare", "hvg:40")
+
+
+def write_batches(name="a.h5ad", second="b"):
+    batch = np.arange(CELLS) >= 100
+    random = np.random.default_rng(2)
+    values = (
+        6 * np.eye(8)[TYPES] + random.normal(size=(CELLS, 8)) + 4 * np.eye(8)[7] * batch[:, None]
+    )
+    var = pd.DataFrame(index=GENES[:8])
+    return write_h5ad(name, values - values.mean(0), var, Batch=np.where(batch, second, "a"))
+
+
+def test_harmony_lets_the_types_decide_and_not_the_batches(cli):
+    recipe = "--prepare", "harmony:Batch"
+    before, after = (
+        adjusted_rand_score(labels_of(cli, write_batches(), *each, k=6), np.arange(CELLS) >= 100)
+        for each in (("--prepare", "none"), recipe)
+    )
+    assert before > 0.25 > 0.03 > after
+    labels = labels_of(cli, "a.h5ad", *recipe)
+    assert adjusted_rand_score(labels, TYPES) > 0.95
+    whole = cli.cluster("a.h5ad", *recipe, "-o", "run.h5", k=3)
+    streamed = cli.cluster("a.h5ad", *recipe, "--threads", 1, "--memory-limit", "10k", k=3)
+    assert streamed["inertia"] == whole["inertia"]
+    cli.json("assign", "--model", "run.h5", "a.h5ad", "-o", "again.npy")
+    np.testing.assert_array_equal(np.load("again.npy"), labels)
+    assert "has not seen" in cli.error(
+        "assign", "--model", "run.h5", write_batches("new.h5ad", "c")
+    )
+    assert "Batch" in cli.error("cluster", "a.h5ad", "-k", 2, "--prepare", "harmony:batch")
+
+
+@pytest.mark.parametrize("against", [None, 1])
+@pytest.mark.parametrize("test", ["wilcoxon", "welch"])
+@pytest.mark.parametrize("logs", [True, False])
+def test_markers_are_scipys(cli, test, against, logs):
+    if logs:
+        source, values = [write_h5ad()], LOGGED
+    else:
+        values = (COUNTS - 1.0)[:, :20] + np.r_[1e9, np.zeros(19)]
+        values[::7, 3] = np.nan
+        pd.DataFrame(values, columns=[f"x{n}" for n in range(20)]).to_csv("a.csv", index=False)
+        source = ["a.csv", "--columns", "4:"]
+    labels = labels_of(cli, *source)
+    options = ["--test", test] + ([] if against is None else ["--against", against])
+    cli.json("cluster", *source, "-k", 3, "--format", "markers", *options, "-o", "markers.csv")
+    table = pd.read_csv("markers.csv")
+    assert list(table)[:2] == ["cluster", "column"]
+    assert list(table.cluster.unique()) == [each for each in range(3) if each != against]
+    for cluster, found in table.groupby("cluster"):
+        assert found.score.is_monotonic_decreasing
+        found = found.set_index("column").loc[GENES if logs else [f"x{n}" for n in range(20)]]
+        own = values[labels == cluster]
+        others = values[labels != cluster if against is None else labels == against]
+        if test == "welch":
+            wanted = stats.ttest_ind(own, others, equal_var=False, nan_policy="omit")
+        else:
+            wanted = stats.ranksums(own, others, nan_policy="omit")
+        p = np.nan_to_num(wanted.pvalue, nan=1)
+        np.testing.assert_allclose(found.score, np.nan_to_num(wanted.statistic), atol=1e-4)
+        np.testing.assert_allclose(found.p, p, rtol=1e-4)
+        np.testing.assert_allclose(found.adjusted_p, stats.false_discovery_control(p), rtol=1e-4)
+        if logs:
+            fold = (np.expm1(own.mean(0)) + 1e-9) / (np.expm1(others.mean(0)) + 1e-9)
+            np.testing.assert_allclose(found.log2_fold_change, np.log2(fold), atol=1e-5)
+            np.testing.assert_allclose(found.share, (own > 0).mean(0), rtol=1e-6)
+            np.testing.assert_allclose(found.share_of_others, (others > 0).mean(0), rtol=1e-6)
+
+
+@pytest.mark.parametrize("write", [lambda: write_10x("a"), write_h5ad])
+def test_an_analysis_is_handed_on_where_scanpy_looks(cli, write):
+    given = write(), "--where", "detected>=60"
+    labels = labels_of(cli, *given)
+    kept = labels >= 0
+    cli.json("cluster", *given, "-k", 3, "--map", "-o", "out.h5ad")
+    out = anndata.read_h5ad("out.h5ad")
+    np.testing.assert_array_equal(out.X.toarray(), COUNTS)
+    assert (list(out.obs_names), list(out.var_names)) == (BARCODES, GENES)
+    np.testing.assert_array_equal(out.obs.cluster.cat.codes, labels)
+    np.testing.assert_array_equal(out.obs.total_counts, TOTALS)
+    np.testing.assert_allclose(out.obs.pct_counts_mt, 100 * COUNTS[:, :2].sum(1) / TOTALS, 1e-6)
+    assert len(set(out.uns["cluster_colors"])) == 3
+    assert out.uns["lloydscope"]["where"] == "detected>=60"
+    for name in "X_pca", "X_umap":
+        np.testing.assert_array_equal(np.isfinite(out.obsm[name]).all(1), kept)
+    edges = out.obsp[out.uns["neighbors"]["distances_key"]].tocoo()
+    np.testing.assert_array_equal(np.bincount(edges.row, minlength=CELLS), 14 * kept)
+    steps = out.obsm["X_pca"][edges.row] - out.obsm["X_pca"][edges.col]
+    np.testing.assert_allclose(edges.data, np.linalg.norm(steps, axis=1), rtol=1e-5)
+    assert (out.obsp["connectivities"] != out.obsp["connectivities"].T).nnz == 0
+    cli.json("cluster", *given, "-k", 3, "--format", "markers", "-o", "markers.csv")
+    markers = pd.read_csv("markers.csv").query("cluster == 2")
+    assert list(out.uns["rank_genes_groups"]["names"]["2"]) == list(markers.column)
+
+
+def test_a_sweep_takes_a_step(cli):
+    swept = cli.json("sweep", write_h5ad(), "-k", "2:9:3")
+    assert [point["k"] for point in swept["runs"]] == [2, 5, 8]

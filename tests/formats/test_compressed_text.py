@@ -66,6 +66,11 @@ def test_what_is_no_table_is_named(cli):
     table().to_csv("t.csv")
     with tarfile.open("t.tar.gz", "w:gz") as archive:
         archive.add("t.csv")
-    causes = {"a.gz": "gunzip", "a.zst": "unzstd", "m.gz": "Matrix Market", "t.tar.gz": "gunzip"}
+    causes = {
+        "a.gz": "gunzip",
+        "a.zst": "unzstd",
+        "m.gz": "no list of real entries",
+        "t.tar.gz": "gunzip",
+    }
     for name, cause in causes.items():
         assert cause in cli.error("list", name)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 ROWS = 120
-SCALING = "top:2000,standardize,clip:10,pca:50"
+SCALING = "hvg:2000,standardize,clip:10,pca:50"
 
 
 def normal(columns):

@@ -139,6 +139,8 @@ QString ColumnModel::toolTip(int row, int /*column*/) const {
     const int column = m_listed[row];
     const ColumnSummary& summary = m_overview->columns[column];
     QStringList lines{m_names[column]};
+    if (const std::vector<std::string>& ids = m_overview->source.columnIds; !ids.empty())
+        lines << QString::fromStdString(ids[column]);
     if (summary.missing < m_overview->rowsSeen) {
         lines << tr("From %1 to %2, mean %3.")
                      .arg(briefNumber(summary.minimum), briefNumber(summary.maximum),
@@ -163,7 +165,10 @@ void ColumnModel::list() {
     beginResetModel();
     m_listed.clear();
     for (int column = 0; column < m_names.size(); ++column) {
-        if (m_names[column].contains(m_search, Qt::CaseInsensitive))
+        const std::vector<std::string>& ids = m_overview->source.columnIds;
+        if (m_names[column].contains(m_search, Qt::CaseInsensitive) ||
+            (!ids.empty() && m_search.size() > 5 &&
+             ids[column].starts_with(m_search.toStdString())))
             m_listed.push_back(column);
     }
     // The first click on a heading asks for the ascending order, and should bring the largest.

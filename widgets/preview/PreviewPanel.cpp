@@ -184,7 +184,8 @@ PreviewPanel::PreviewPanel()
     fillWithPaper(this);
     m_placeholder->setAlignment(Qt::AlignCenter);
     QLayout* tables = hBox({{makeValues(), 9}, {makeColumns(), 4}}, 16);
-    m_content->setLayout(vBox({recipePanel, {tables, 1}}, 8));
+    m_content->setLayout(
+        vBox({recipePanel, named(quality, "quality", tr("Quality of the cells")), {tables, 1}}, 8));
     setLayout(vBox({m_content, m_placeholder}, -1, {14, 10, 14, 12}));
 
     connect(m_annotations, &QCheckBox::clicked, this, &PreviewPanel::showValues);
@@ -205,6 +206,7 @@ void PreviewPanel::setOverview(const std::shared_ptr<const Overview>& overview) 
         m_gaps->setText(gapsText(*overview));
     }
     showValues();
+    quality->setOverview(overview);
     m_search->clear();
     m_columnsView->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     columns->setOverview(overview);

@@ -2,6 +2,7 @@
 
 #include "core/matrix/Overview.h"
 #include "widgets/preview/ColumnModel.h"
+#include "widgets/preview/QualityView.h"
 #include "widgets/preview/RecipePanel.h"
 
 class QCheckBox;
@@ -18,6 +19,7 @@ public:
     PreviewPanel();
 
     RecipePanel* const recipePanel = new RecipePanel;
+    QualityView* const quality = new QualityView;
     ColumnModel* const columns = new ColumnModel(this);
 
     /// `overview` may be null.

@@ -33,6 +33,7 @@ RecipePanel::RecipePanel()
       m_headerLabel(plainLabel(tr("Header line"))),
       m_header(named(new QComboBox, "header", m_headerLabel->text(),
                      tr("The line with the columns' names. Pick one, or type its number."))),
+      m_turn(linkButton("turnTable", tr("Turn the table"))),
       m_suggest(linkButton("suggested", tr("Use the suggestion"))),
       m_clear(linkButton("unprepared", tr("Take the data as it is"))),
       m_memory(named(new ElidedLabel(""), "memory")),
@@ -60,6 +61,7 @@ RecipePanel::RecipePanel()
             edit(part, QString::fromStdString(found->value));
         });
     }
+    header->addWidget(m_turn);
     header->addWidget(m_suggest);
     header->addWidget(m_clear);
 
@@ -90,6 +92,7 @@ RecipePanel::RecipePanel()
     connect(m_axis, &QComboBox::activated, this, &RecipePanel::chooseAxis);
     connect(m_header, &QComboBox::activated, this, &RecipePanel::chooseHeader);
     connect(m_header->lineEdit(), &QLineEdit::editingFinished, this, &RecipePanel::chooseHeader);
+    connect(m_turn, &QPushButton::clicked, this, [this] { chooseAxis(0); });
     connect(m_apply, &QPushButton::clicked, this, &RecipePanel::applyRequested);
     connect(m_suggest, &QPushButton::clicked, this,
             [this] { emit recipeEdited(m_suggestion.recipe); });
@@ -209,6 +212,7 @@ void RecipePanel::showReason() {
             m_offers[index]->setToolTip(plainToolTip(QString::fromStdString(offer->reason)));
         }
     }
+    m_turn->setVisible(m_suggestion.offersToTurn);
     m_suggest->setVisible(m_recipe != m_suggestion.recipe && m_suggestion.recipe != Recipe());
     m_clear->setVisible(m_recipe != Recipe());
 }

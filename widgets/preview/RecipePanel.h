@@ -60,6 +60,7 @@ private:
     QComboBox* m_header;
     /// One for each part of a recipe, of which each can have one offer.
     std::vector<QPushButton*> m_offers;
+    QPushButton* m_turn;
     QPushButton* m_suggest;
     QPushButton* m_clear;
     QLabel* m_memory;

@@ -1,5 +1,6 @@
 #include "core/base/Text.h"
-#include "core/export/ExportJob.h"
+#include "core/export/formats/AnnDataParts.h"
+#include "core/matrix/Quality.h"
 #include "core/sources/Sources.h"
 #include "core/sources/hdf5/Objects.h"
 #include "core/sources/hdf5/OwnFormat.h"
@@ -18,56 +19,6 @@ namespace lloydscope::formats {
 namespace {
 
 using namespace hdf5;
-
-/// A categorical column for obs.
-struct ObsColumn {
-    std::string name;
-    /// One per observation, each an index into `categories`; -1 is missing.
-    std::span<const std::int32_t> codes;
-    std::vector<std::string> categories;
-};
-
-void declare(hid_t object, const char* encoding) {
-    writeText(object, "encoding-type", encoding);
-    writeText(object, "encoding-version", "0.2.0");
-}
-
-/// As h5py stores a bool.
-void declareUnordered(hid_t object) {
-    const Handle type(H5Tenum_create(H5T_NATIVE_INT8));
-    const std::int8_t no = 0;
-    const std::int8_t yes = 1;
-    check(H5Tenum_insert(type, "FALSE", &no));
-    check(H5Tenum_insert(type, "TRUE", &yes));
-    writeScalar(object, "ordered", type, &no);
-}
-
-Handle requireGroup(hid_t parent, const std::string& name) {
-    return exists(parent, name) ? openObject(parent, name) : createGroup(parent, name);
-}
-
-Handle writeCategories(hid_t group, const std::string& path, std::span<const std::string> names,
-                       const Monitor& monitor) {
-    std::vector<const char*> texts(names.size());
-    std::ranges::transform(names, texts.begin(), &std::string::c_str);
-    return writeVariableTexts(group, path, texts, monitor);
-}
-
-Handle writeCodes(hid_t group, const std::string& path, const ObsColumn& column,
-                  const Monitor& monitor) {
-    writeArray(group, path, std::vector(column.codes.begin(), column.codes.end()), monitor);
-    return openObject(group, path);
-}
-
-/// Since anndata 0.8: a group of codes and categories.
-void addAsGroup(hid_t obs, const std::string& stored, const ObsColumn& column,
-                const Monitor& monitor) {
-    const Handle group = createGroup(obs, stored);
-    declare(group, "categorical");
-    declareUnordered(group);
-    declare(writeCodes(group, "codes", column, monitor), "array");
-    declare(writeCategories(group, "categories", column.categories, monitor), "string-array");
-}
 
 /// anndata 0.14: the column gets the next number, and its name joins the list.
 void addNumbered(hid_t obs, NumberedMembers members, const ObsColumn& column,
@@ -95,19 +46,6 @@ void addWithReference(hid_t obs, const ObsColumn& column, const Monitor& monitor
     check(H5Rcreate(&reference, categories, column.name.c_str(), H5R_OBJECT, H5I_INVALID_HID));
     writeScalar(writeCodes(obs, column.name, column, monitor), "categories", H5T_STD_REF_OBJ,
                 &reference);
-}
-
-void appendToOrder(hid_t obs, const std::string& name) {
-    constexpr const char* attribute = "column-order";
-    std::vector<std::string> order;
-    if (hasAttribute(obs, attribute)) {
-        // An empty list is stored as floats.
-        if (H5Aget_storage_size(Handle(H5Aopen(obs, attribute, H5P_DEFAULT))) > 0)
-            order = readTexts(obs, attribute);
-        check(H5Adelete(obs, attribute));
-    }
-    order.push_back(name);
-    writeTexts(obs, attribute, order);
 }
 
 /// Whether some member of a record has a length of its own.
@@ -201,10 +139,8 @@ void addMap(hid_t annData, DiskFile& file, const RowMap& map, ExportJob& job) {
                           "Export the map by itself ⟦option format map⟧.");
         return;
     }
-    if (isNew) {
-        writeText(obsm, "encoding-type", "dict");
-        writeText(obsm, "encoding-version", "0.1.0");
-    }
+    if (isNew)
+        declare(obsm, "dict", "0.1.0");
     const std::string name =
         freeName("X_umap", [&](const std::string& taken) { return exists(obsm, taken); });
     const std::vector<float> all = job.info().overSourceRows(map.coordinates, std::nanf(""));
@@ -302,9 +238,9 @@ std::vector<std::string> distinctNames(const ClusterNames& names, int k) {
 }
 
 /// Why a source's rows are not the observations of an AnnData file; else empty.
-std::string annDataObjection(const SourceInfo& source) {
+std::string objectionToCopy(const SourceInfo& source) {
     if (source.layoutType.kind != LayoutType::Kind::AnnData)
-        return "The source is not a matrix of an AnnData file.";
+        return "The source is not a matrix of an AnnData file, and holds no cells.";
     if (!source.moreFiles.empty())
         return "The rows come from several files, and no copy of one holds them all.";
     const bool isTurned =
@@ -314,14 +250,63 @@ std::string annDataObjection(const SourceInfo& source) {
     return {};
 }
 
+std::string annDataObjection(const SourceInfo& source) {
+    return isOfCells(source) ? "" : objectionToCopy(source);
+}
+
 std::string obsColumnObjection(const std::string& name) {
     const bool isReserved = name.find('/') != std::string::npos || name == "." ||
                             name == "_index" || name == "__categories";
     return isReserved ? "AnnData cannot have a column '" + name + "'." : "";
 }
 
+/// Whether the parts of an analysis can be written as anndata 0.8 does, and into this very file.
+bool takesAnalysis(hid_t annData) {
+    const Handle obs = openObject(annData, "obs");
+    return hasAttribute(obs, "encoding-version") && readText(obs, "encoding-version") == "0.2.0" &&
+           std::ranges::all_of(std::array{"obs", "obsm", "obsp", "uns"}, [&](const char* name) {
+               const Handle part = openObject(annData, exists(annData, name) ? name : "obs");
+               return H5Iget_type(part) == H5I_GROUP && fileOf(part) == fileOf(annData) &&
+                      !numberedMembers(part);
+           });
+}
+
+/// What follows the column of clusters.
+void addResults(hid_t annData, DiskFile& file, const ObsColumn& column, ExportJob& job) {
+    if (const RowMap* map = job.optionalMap())
+        addMap(annData, file, *map, job);
+    if (isAnalysisOfCells(job.info()) && takesAnalysis(annData))
+        addAnalysis(annData, file, column, job);
+    if (job.request().column.empty() && column.name != "cluster")
+        job.warn("The name 'cluster' is taken, so the new column of obs is '" + column.name + "'.");
+}
+
+void finishAnnData(DiskFile& file, ExportJob& job) {
+    markAsExport(file, "anndata");
+    countOwnParts(file, job.request());
+    file.finish();
+    job.confirmSource();
+    job.monitor().report(Phase::Writing, 1);
+}
+
+void writeNewAnnData(ExportJob& job) {
+    const ObsColumn column{labelColumnName(job.request(), job.source().info()), job.labels(),
+                           distinctNames(job.result().names, job.k())};
+    const auto write = [&](const std::string& temporary, const ByteSink& append) {
+        append(MemoryFile().finish());
+        DiskFile file(temporary, job.request().file);
+        writeCells(file, job);
+        addObsColumn(file, file, file, column, job.monitor());
+        addResults(file, file, column, job);
+        finishAnnData(file, job);
+    };
+    writeAtomically(job.destination(), job.monitor(), write);
+}
+
 void writeAnnData(ExportJob& job) {
     const SourceInfo& source = job.source().info();
+    if (!objectionToCopy(source).empty())
+        return writeNewAnnData(job);
     const std::string owner = ownerOf(source.dataset);
     const Handle originalFile = openFile(source.file);
     requireOwnGroups(originalFile, owner, source);
@@ -333,24 +318,16 @@ void writeAnnData(ExportJob& job) {
                         [&](const std::string& name) { return isTaken(original, name); }),
         job.labels(), distinctNames(job.result().names, job.k())};
 
-    const RowMap* map = job.optionalMap();
     const std::string& target = job.request().file;
     const auto write = [&](const std::string& temporary, const ByteSink& append) {
         copyFile(source.file, append, job.monitor());
         job.confirmSource();
         DiskFile copy(temporary, target);
         addObsColumn(original, openObject(copy, owner), copy, column, job.monitor());
-        if (map != nullptr)
-            addMap(openObject(copy, owner), copy, *map, job);
-        markAsExport(copy, "anndata");
-        countOwnParts(copy, job.request());
-        copy.finish();
-        job.confirmSource();
-        job.monitor().report(Phase::Writing, 1);
+        addResults(openObject(copy, owner), copy, column, job);
+        finishAnnData(copy, job);
     };
     writeAtomically(job.destination(), job.monitor(), write);
-    if (job.request().column.empty() && column.name != "cluster")
-        job.warn("The name 'cluster' is taken, so the new column of obs is '" + column.name + "'.");
     if (const std::vector<std::string> files = filesOf({source.file, source.dataset});
         files.size() > 1) {
         job.warn(target + " links to other files as its source does, such as " + files[1] +
@@ -363,7 +340,8 @@ void writeAnnData(ExportJob& job) {
 ExportFormat annDataFormat() {
     return {.name = "anndata",
             .label = "AnnData with a cluster column",
-            .help = "A copy of the .h5ad file with the clusters in obs, and any map in obsm.",
+            .help =
+                "The cells, or a copy of their .h5ad file, with the clusters and what led to them.",
             .extensions = {".h5ad"},
             .objection = annDataObjection,
             .takesColumn = true,

@@ -227,7 +227,7 @@ private slots:
         QCOMPARE(profile.means[3], -4.5);
         QCOMPARE(user.text("profileValues"), "Values after normalize, log1p; * as in the source");
         QCOMPARE(columnOf("profile", 0), (QStringList{"up", "down", "rest", "* offset"}));
-        QVERIFY(user.exportAs("exportMarkers", user.path("markers.csv")));
+        QVERIFY(user.exportAs("exportProfile", user.path("markers.csv")));
         const QByteArrayList lines = test::contents(user.path("markers.csv")).split('\n');
         QVERIFY(lines[1].startsWith("up,") && lines[1].endsWith(",\"after normalize, log1p\""));
         QVERIFY(lines[2].startsWith("offset,") && lines[2].endsWith(",as in the source"));
@@ -279,7 +279,7 @@ private slots:
         QCOMPARE(user.find<QComboBox>("valuesFrom").currentText(), "/X");
         QVERIFY(user.clickRow("clusters", odd));
         QCOMPARE(user.cell("profile", 0, ClusterProfilePanel::Name), "column 17");
-        QVERIFY(user.exportAs("exportMarkers", user.path("markers.csv")));
+        QVERIFY(user.exportAs("exportProfile", user.path("markers.csv")));
         const QByteArrayList lines = test::contents(user.path("markers.csv")).split('\n');
         QVERIFY(lines.size() == 32 && lines[0] == "column,welch_t,mean,mean_of_others,values");
         QVERIFY(lines[1].startsWith("column 17,") && lines[1].endsWith(",as in the source"));

@@ -47,6 +47,19 @@ private slots:
         save("preview");
     }
 
+    void qualityAndMarkers() {
+        const QString file = test::publicData("cells/pbmc.h5ad");
+        if (file.isEmpty())
+            return;
+        test::User& user = *m_user;
+        QVERIFY(user.drop(file));
+        user.type("where", "detected>=500 and mito<=8");
+        save("quality");
+        QVERIFY(user.run(6));
+        user.press(Qt::Key_F6);
+        save("markers");
+    }
+
     void cells() {
         const QString file = test::publicData("hdf5/scanpy_pbmc68k_reduced.h5ad");
         if (file.isEmpty())

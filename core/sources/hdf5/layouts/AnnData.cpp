@@ -449,9 +449,7 @@ std::unique_ptr<RowSource> openAnnData(const Place& place, SourceInfo info,
                                      std::move(info), monitor)
                       : openArray(place.object, std::move(info), monitor, {.field = place.field});
     label(*source, frameAt(slot.rows), columns);
-    const auto kinds = std::ranges::find(columns.columns, "feature_types", &Series::name);
-    if (source->info().subject == Subject::Cells && kinds != columns.columns.end())
-        noteFeatureKinds(*source, *kinds);
+    describeGenes(*source, columns);
     return source;
 }
 

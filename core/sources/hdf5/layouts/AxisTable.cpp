@@ -2,6 +2,7 @@
 
 #include "core/base/Memory.h"
 #include "core/base/Text.h"
+#include "core/sources/Genes.h"
 #include "core/sources/Table.h"
 
 #include <algorithm>
@@ -121,29 +122,23 @@ void label(RowSource& source, const AxisTable& rows, const AxisTable& columns) {
     labelRows(source, isTurned ? columns : rows);
 }
 
-void noteFeatureKinds(RowSource& source, const Series& kinds) {
-    if (!kinds.isText || kinds.size != source.info().columns)
+void describeGenes(RowSource& source, const AxisTable& genes) {
+    SourceInfo& info = source.describe();
+    const auto textsIn = [&](std::initializer_list<std::string_view> names) {
+        for (const std::string_view name : names) {
+            const auto found = std::ranges::find(genes.columns, name, &Series::name);
+            if (found != genes.columns.end() && found->isText && found->size == info.columns)
+                return textsOf(*found);
+        }
+        return std::vector<std::string>();
+    };
+    if (info.subject != Subject::Cells || info.columnNames.empty())
         return;
-    const Annotation types = Annotation::fromTexts(textsOf(kinds));
-    if (types.categories.size() < 2)
-        return;
-    std::vector<std::string> counts;
-    for (const std::string& type : types.categories) {
-        const std::int64_t columns = std::ranges::count(types.codes, std::ssize(counts));
-        counts.push_back(formatText("{} ({})", type, formatCount(columns, "column")));
-    }
-    const auto genes = std::ranges::find(types.categories, "Gene Expression");
-    const std::int64_t kept =
-        genes == types.categories.end() ? 0 : genes - types.categories.begin();
-    const auto first = std::ranges::find(types.codes, kept) - types.codes.begin();
-    const auto count = std::ranges::count(types.codes, kept);
-    const auto run = types.codes.begin() + first;
-    const bool areNeighbours = std::count(run, run + count, kept) == count;
-    source.describe().notes.push_back(formatText(
-        "{} mixes features of several kinds: {}. To cluster on {} alone, choose its columns{}.",
-        source.info().title(), formatList(counts), types.categories[kept],
-        optionHint(
-            {"columns", areNeighbours ? formatText("#{}:#{}", first, first + count - 1) : ""})));
+    nameBySymbols(info, textsIn({"feature_name", "gene_symbols", "gene_symbol", "gene_name",
+                                 "gene_names", "gene_short_name", "symbol", "Symbol", "SYMBOL"}));
+    if (info.columnIds.empty())
+        info.columnIds = textsIn({"gene_ids", "gene_id", "ensembl_id"});
+    takeFeatureKinds(info, textsIn({"feature_types"}));
 }
 
 AxisTable numberedAxis(const std::string& stem, int columns) {

@@ -42,9 +42,8 @@ AxisTable tableOfRecords(std::string name, hid_t dataset, bool keepsFill = false
 /// names; the other way round if its address has turned it. What does not fit becomes a note.
 void label(RowSource& source, const AxisTable& rows, const AxisTable& columns);
 
-/// Antibodies, guides and peaks are counted on other scales than genes. If `kinds`, which has one
-/// text per column, mixes them, a note tells how to choose the genes.
-void noteFeatureKinds(RowSource& source, const Series& kinds);
+/// For cells that have been labelled: takes the symbols, ids and kinds of their features.
+void describeGenes(RowSource& source, const AxisTable& genes);
 
 /// Stands for the columns of an embedding: "X_pca 1", "X_pca 2" and so on.
 AxisTable numberedAxis(const std::string& stem, int columns);

@@ -49,10 +49,16 @@ std::unique_ptr<RowSource> openTenX(const Place& place, SourceInfo info, const M
     const hid_t group = place.object;
     info.subject = Subject::Cells;
     auto source = sparse::open(group, tenXPlan(group), std::move(info), monitor);
-    label(*source, tenXAxis(group, "barcode", {"barcodes"}),
-          tenXAxis(group, "feature", {"features/name", "features/id", "gene_names", "genes"}));
-    if (constexpr const char* kinds = "features/feature_type"; exists(group, kinds))
-        noteFeatureKinds(*source, seriesOf(kinds, Vector::at(group, kinds)));
+    AxisTable genes =
+        tenXAxis(group, "feature", {"features/name", "features/id", "gene_names", "genes"});
+    for (const auto& [path, name] : {std::pair{"features/id", "gene_ids"},
+                                     {"genes", "gene_ids"},
+                                     {"features/feature_type", "feature_types"}}) {
+        if (exists(group, path))
+            genes.add(name, [&] { return seriesOf(name, Vector::at(group, path)); });
+    }
+    label(*source, tenXAxis(group, "barcode", {"barcodes"}), genes);
+    describeGenes(*source, genes);
     return source;
 }
 

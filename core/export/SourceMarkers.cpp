@@ -1,0 +1,61 @@
+#include "core/export/SourceMarkers.h"
+
+#include "core/base/Text.h"
+#include "core/export/Csv.h"
+#include "core/export/ExportJob.h"
+#include "core/matrix/Quality.h"
+
+namespace lloydscope {
+namespace {
+
+void writeMarkers(ExportJob& job) {
+    const auto [table, source] = job.markers();
+    std::vector<int> clusters;
+    for (int cluster = 0; cluster < job.k(); ++cluster) {
+        if (!table.groups[cluster].ranking.empty())
+            clusters.push_back(cluster);
+    }
+    const auto fill = [&](CsvText& csv, std::int64_t line) {
+        const int cluster = clusters[line / source.columns];
+        const int column = table.groups[cluster].ranking[line % source.columns];
+        const Marker& marker = table.groups[cluster].byColumn[column];
+        csv.addInteger(cluster);
+        csv.addText(source.columnName(column));
+        for (const float figure :
+             {marker.score, marker.log2FoldChange, marker.share, marker.shareOfOthers})
+            csv.addNumber(figure);
+        // Further digits would depend on the C library.
+        for (const double p : {marker.p, marker.adjustedP})
+            csv.addText(formatText("{:.6g}", p), true);
+    };
+    formats::writeCsv(job,
+                      {"cluster", "column", "score", "log2_fold_change", "share", "share_of_others",
+                       "p", "adjusted_p"},
+                      std::ssize(clusters) * source.columns, fill);
+}
+
+} // namespace
+
+MarkerValues markerValues(RowSource& source, const DatasetInfo& info, RowSteps steps) {
+    using enum MarkerValues::Scale;
+    const std::string names = steps.names();
+    return {source.info().columns,
+            names.ends_with("log1p")                    ? Log1p
+            : names.empty() && isOfCells(source.info()) ? Log1pUnlessWhole
+                                                        : Plain,
+            [&source, &info, steps = std::move(steps)](const BatchWork& collect,
+                                                       Monitor& monitor) mutable {
+                return steps.read(source, info, monitor, collect);
+            }};
+}
+
+ExportFormat formats::markersFormat() {
+    return {.name = "markers",
+            .label = "Markers (CSV)",
+            .help = "The columns that set each cluster apart, best first.",
+            .extensions = {".csv", ".tsv"},
+            .showsNames = false,
+            .write = writeMarkers};
+}
+
+} // namespace lloydscope
