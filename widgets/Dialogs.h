@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/matrix/RowMap.h"
+#include "widgets/drawing/Drawing.h"
 
 #include <QDialog>
 #include <QString>
@@ -49,13 +50,15 @@ public:
     /// Into the offers.
     int figure() const;
     QString format() const;
-    QSize pixels() const;
+    FigureSize figureSize() const;
 
 private:
     QComboBox* m_figure;
     QComboBox* m_format;
+    QComboBox* m_medium;
     QSpinBox* m_width;
     QSpinBox* m_height;
+    QSpinBox* m_resolution;
 };
 
 } // namespace lloydscope

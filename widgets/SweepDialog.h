@@ -13,6 +13,7 @@ class QSpinBox;
 namespace lloydscope {
 
 class ChartView;
+class SplitView;
 
 /// A range of K, and the curves of a sweep over it. It stays open beside the window.
 class SweepDialog : public QDialog {
@@ -30,7 +31,7 @@ public:
     void setShownK(int k);
 
 signals:
-    void sweepRequested(int from, int to);
+    void sweepRequested(int from, int to, int step);
     /// Closing the dialog asks for this too.
     void cancelRequested();
     void kChosen(int k);
@@ -40,12 +41,15 @@ private:
 
     QSpinBox* m_from;
     QSpinBox* m_to;
+    QSpinBox* m_step;
     QPushButton* m_start;
     QPushButton* m_suggestion;
+    QPushButton* m_fine;
+    SplitView* m_splits;
     QProgressBar* m_progress;
     QLabel* m_notes;
-    std::array<QLabel*, 3> m_headings{};
-    std::array<ChartView*, 3> m_charts{};
+    std::array<QLabel*, 4> m_headings{};
+    std::array<ChartView*, 4> m_charts{};
     Sweep m_sweep;
     int m_shownK = 0;
     bool m_isBusy = false;

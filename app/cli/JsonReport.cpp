@@ -179,9 +179,11 @@ std::string jsonReport(const SweepOutcome& outcome) {
         runs.push_back({{"k", point.k},
                         {"inertia", point.inertia},
                         {"silhouette", point.silhouette},
+                        {"stability", point.stability},
                         {"calinski_harabasz", point.calinskiHarabasz}});
     }
     const std::optional<int> suggested = sweep.suggestedK();
+    const std::optional<int> fine = sweep.fineK();
     return asLine({{"file", outcome.dataset.source.file},
                    {"dataset", outcome.dataset.source.dataset},
                    {"rows", outcome.dataset.source.rows},
@@ -193,6 +195,7 @@ std::string jsonReport(const SweepOutcome& outcome) {
                    {"device", sweep.device},
                    {"runs", runs},
                    {"suggested_k", suggested ? Json(*suggested) : Json()},
+                   {"fine_k", fine ? Json(*fine) : Json()},
                    {"silhouette_rows", sweep.silhouetteRows},
                    {"silhouette_sampled", sweep.silhouetteRows < sweep.rows},
                    {"warnings", spelledWarnings(sweep.warnings)},

@@ -281,10 +281,14 @@ std::string textReport(const PreviewOutcome& outcome) {
 std::string textReport(const SweepOutcome& outcome) {
     const Sweep& sweep = outcome.sweep;
     const std::optional<int> suggested = sweep.suggestedK();
-    std::vector<Line> lines{{"K", "INERTIA", "SILHOUETTE", "CALINSKI-HARABASZ", ""}};
+    const std::optional<int> fine = sweep.fineK();
+    std::vector<Line> lines{{"K", "INERTIA", "SILHOUETTE", "CALINSKI-HARABASZ", "STABILITY", ""}};
     for (const SweepPoint& point : sweep.points)
         lines.push_back({std::to_string(point.k), figure(point.inertia), figure(point.silhouette),
-                         figure(point.calinskiHarabasz), point.k == suggested ? "suggested" : ""});
+                         figure(point.calinskiHarabasz), figure(point.stability),
+                         point.k == suggested ? (fine ? "suggested, coarse" : "suggested")
+                         : point.k == fine    ? "suggested, fine"
+                                              : ""});
     std::string text = table(lines) + '\n';
     if (!outcome.recipeReason.empty())
         text += recipeLines(outcome.dataset.recipe, outcome.recipeReason);

@@ -185,8 +185,7 @@ private:
                 offers << figure.offer;
             auto* dialog = new FigureDialog(offers, banner.window());
             connect(dialog, &QDialog::accepted, this, [this, dialog, figures] {
-                askForFigure(figures[dialog->figure()], FigureSize::magnified(dialog->pixels()),
-                             dialog->format());
+                askForFigure(figures[dialog->figure()], dialog->figureSize(), dialog->format());
             });
             open(dialog);
         };

@@ -37,13 +37,15 @@ private:
         m_dialog->activateWindow();
     }
 
-    void request(int from, int to) {
+    void request(int from, int to, int step) {
         m_dialog->setSweep({});
         try {
             Options options = runPanel.options();
             // A sweep searches for the least inertia, so it is neither quick nor balanced.
             options.quick = options.balanced = false;
-            sweeper.start(parseKs(formatText("{}:{}", from, to)), options);
+            sweeper.start(
+                parseKs(formatText("{}:{}{}", from, to, step > 1 ? formatText(":{}", step) : "")),
+                options);
         } catch (const Error& error) {
             m_dialog->showProblem(QString::fromUtf8(error.what()));
         }

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
+#include "core/matrix/Quality.h"
 
 #include <hwy/contrib/sort/vqsort.h>
 #include <unsupported/Eigen/SpecialFunctions>
@@ -111,8 +112,8 @@ private:
         };
         const bool isDone = m_values.read(add, monitor);
         using enum MarkerValues::Scale;
-        m_areLogarithms = m_values.scale == Log1p ||
-                          (m_values.scale == Log1pUnlessWhole && !areWhole && largest <= 30);
+        m_areLogarithms = m_values.scale == Log1p || (m_values.scale == Log1pUnlessWhole &&
+                                                      !areWhole && largest <= largestLogarithm);
         return isDone;
     }
 

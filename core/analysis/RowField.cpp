@@ -92,7 +92,7 @@ Annotation readField(const Dataset& dataset, RowSource* source, const Moment& mo
         return values;
     }
     values = field.kind == RowField::Kind::Quality
-                 ? figureOf(readQuality(*source, {0, rows}, monitor), QualityFigure(field.index))
+                 ? MeasuredQuality(*source, {0, rows}, monitor).figure(QualityFigure(field.index))
                  : readSourceField(*source, field);
     dropRows(values.numbers, info.rowsLeftOut);
     dropRows(values.codes, info.rowsLeftOut);

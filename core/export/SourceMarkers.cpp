@@ -10,6 +10,7 @@ namespace {
 
 void writeMarkers(ExportJob& job) {
     const auto [table, source] = job.markers();
+    const std::vector<std::string> names = uniqueGeneNames(source);
     std::vector<int> clusters;
     for (int cluster = 0; cluster < job.k(); ++cluster) {
         if (!table.groups[cluster].ranking.empty())
@@ -20,7 +21,7 @@ void writeMarkers(ExportJob& job) {
         const int column = table.groups[cluster].ranking[line % source.columns];
         const Marker& marker = table.groups[cluster].byColumn[column];
         csv.addInteger(cluster);
-        csv.addText(source.columnName(column));
+        csv.addText(names[column]);
         for (const float figure :
              {marker.score, marker.log2FoldChange, marker.share, marker.shareOfOthers})
             csv.addNumber(figure);

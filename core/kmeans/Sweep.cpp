@@ -64,12 +64,21 @@ void warnOfWeakChoice(Sweep& sweep) {
     const std::optional<int> k = sweep.suggestedK();
     if (!k)
         return;
+    const SweepPoint& best = *std::ranges::find(sweep.points, *k, &SweepPoint::k);
     // Kaufman and Rousseeuw's rule of thumb.
-    if (std::ranges::find(sweep.points, *k, &SweepPoint::k)->silhouette <= 0.25)
+    if (best.silhouette <= 0.25)
         sweep.warnings.emplace_back("No K has a silhouette above 0.25, so the rows form no clearly "
                                     "separate groups and the suggestion is weak.");
+    else if (best.stability < leastStability)
+        sweep.warnings.push_back(
+            formatText("A cluster of K = {} does not come back in parts of the "
+                       "rows, so the suggestion is weak.",
+                       *k));
     else if (*k == sweep.points.back().k && sweep.points.size() > 1)
         sweep.warnings.emplace_back("The best K is the largest that was tried. Try larger ones.");
+    if (sweep.fineK() == sweep.points.back().k)
+        sweep.warnings.emplace_back(
+            "The largest K that was tried is still stable. Try larger ones.");
 }
 
 } // namespace
@@ -81,6 +90,15 @@ std::optional<int> Sweep::suggestedK() const {
             best = &point;
     }
     return best ? std::optional(best->k) : std::nullopt;
+}
+
+std::optional<int> Sweep::fineK() const {
+    const std::optional<int> coarse = suggestedK();
+    for (const SweepPoint& point : points | std::views::reverse) {
+        if (coarse && point.k > coarse && point.stability >= leastStability)
+            return point.k;
+    }
+    return std::nullopt;
 }
 
 std::vector<int> parseKs(std::string_view text) {
@@ -115,7 +133,8 @@ std::vector<int> parseKs(std::string_view text) {
     return {ks.begin(), ks.end()};
 }
 
-Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
+Sweep runSweep(Engine& engine, std::span<const int> ks, Options options,
+               const SampleEngineMaker& makeEngine, Monitor& monitor,
                const SweepListener& listener) {
     const RowSample sample(engine, mostSilhouetteRows);
     Sweep sweep{options,
@@ -143,7 +162,13 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor
         sweep.points.push_back(
             {k, run.inertia(),
              calinskiHarabasz(partition.sums(), run.last.centroids, run.inertia(), sweep.rows)});
-        labellings.push_back(sample.ownLabels(run.last.labels));
+        const auto& labels = labellings.emplace_back(sample.ownLabels(run.last.labels));
+        SweepPoint& point = sweep.points.back();
+        point.stability = stabilityOf(sample.values, labels, options, makeEngine, monitor);
+        for (std::size_t row = 0; row < labels.size() && k <= mostStableK; ++row) {
+            const int before = labellings.size() > 1 ? labellings.end()[-2][row] : 0;
+            point.flows[{before, labels[row]}] += 1 / double(labels.size());
+        }
         if (listener)
             listener(sweep);
     }

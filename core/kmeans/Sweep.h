@@ -2,6 +2,9 @@
 
 #include "core/kmeans/Engine.h"
 #include "core/kmeans/Run.h"
+#include "core/kmeans/Stability.h"
+
+#include <map>
 
 namespace lloydscope {
 
@@ -14,7 +17,14 @@ struct SweepPoint {
     double inertia = 0;
     double calinskiHarabasz = 0;
     double silhouette = std::numeric_limits<double>::quiet_NaN();
+    double stability = std::numeric_limits<double>::quiet_NaN();
+    /// The share of the sample's rows in each pair of a cluster of the K before, or 0 for the first
+    /// K, and one of this K. Empty above mostStableK.
+    std::map<std::pair<int, int>, double> flows = {};
 };
+
+/// A cluster with this Jaccard index or more is stable, by Hennig's rule of thumb.
+constexpr double leastStability = 0.75;
 
 struct Sweep {
     /// With a point's K, these give its run again.
@@ -27,8 +37,10 @@ struct Sweep {
     std::int64_t silhouetteRows = 0;
     std::vector<std::string> warnings;
 
-    /// The first K with the highest silhouette.
+    /// The coarse choice: the first K with the highest silhouette.
     std::optional<int> suggestedK() const;
+    /// The largest K above that whose clusters are all stable.
+    std::optional<int> fineK() const;
 };
 
 /// Called on the running thread after each K. The silhouettes come only at the end.
@@ -39,7 +51,8 @@ using SweepListener = std::function<void(const Sweep&)>;
 std::vector<int> parseKs(std::string_view text);
 
 /// Runs and scores each of the ascending `ks`, on all rows. Throws Cancelled or Error.
-Sweep runSweep(Engine& engine, std::span<const int> ks, Options options, Monitor& monitor,
+Sweep runSweep(Engine& engine, std::span<const int> ks, Options options,
+               const SampleEngineMaker& makeEngine, Monitor& monitor,
                const SweepListener& listener = {});
 
 } // namespace lloydscope

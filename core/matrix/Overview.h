@@ -33,7 +33,7 @@ struct Overview {
     double density = 1;
     /// Whether each row seen has the length 1, as far as half precision keeps that.
     bool hasUnitRows = false;
-    /// For each row seen, if they are cells and no value is negative.
+    /// For each row seen, if they are cells whose values are neither logged nor scaled.
     std::vector<RowQuality> quality;
     /// Whether it is a table of counts that has to be turned, for its cells to be clustered.
     bool hasGenesInRows = false;

@@ -1,10 +1,14 @@
 #include "core/matrix/Quality.h"
 
+#include "core/base/Error.h"
 #include "core/matrix/BatchPass.h"
 
 #include <strings.h>
 
+#include <atomic>
 #include <cmath>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace lloydscope {
 namespace {
@@ -63,23 +67,53 @@ RowQuality QualityMeter::of(RowBatch& batch, std::int64_t row) const {
     return {float(total), float(detected), float(total > 0 ? 100 * mito / total : 0)};
 }
 
-std::vector<RowQuality> readQuality(RowSource& source, RowRange rows, Monitor& monitor) {
-    requireMemory(double(rows.size()) * sizeof(RowQuality), "Measuring " + source.info().title());
+MeasuredQuality::MeasuredQuality(RowSource& source, RowRange rows, Monitor& monitor)
+    : m_title(source.info().title()) {
+    requireMemory(double(rows.size()) * sizeof(RowQuality), "Measuring " + m_title);
     const QualityMeter meter(source.info());
-    std::vector<RowQuality> all(rows.size());
+    m_rows.resize(rows.size());
+    std::atomic<bool> hasFraction = false;
+    std::atomic<bool> hasLarge = false;
+    std::atomic<bool> hasNegative = false;
     const auto measure = [&](RowBatch& batch) {
         for (std::int64_t row = 0; row < batch.rows(); ++row)
-            all[batch.first + row] = meter.of(batch, row);
+            m_rows[batch.first + row] = meter.of(batch, row);
+        const auto note = [&](std::atomic<bool>& isSeen, const auto& holds) {
+            if (!isSeen && std::ranges::any_of(batch.values, holds))
+                isSeen = true;
+        };
+        note(hasFraction, [](double value) { return value > std::floor(value); });
+        note(hasLarge, [](double value) { return value > largestLogarithm; });
+        note(hasNegative, [](double value) { return value < 0; });
     };
     readBatches(source, {.rows = rows, .work = measure}, monitor);
-    return all;
+    m_areCounts = !hasNegative && (hasLarge || !hasFraction);
 }
 
-Annotation figureOf(std::span<const RowQuality> rows, QualityFigure figure) {
-    Annotation values = Annotation::zeros(std::ssize(rows), true);
-    std::ranges::transform(rows, values.numbers.begin(),
-                           [&](const RowQuality& row) { return row[std::size_t(figure)]; });
+Annotation MeasuredQuality::figure(QualityFigure which) const {
+    if (which == QualityFigure::Mito && !m_areCounts) {
+        throw Error("The mitochondrial share needs counts, and the values of " + m_title +
+                    " look logged or scaled. Choose the counts, which are often in layers or raw "
+                    "⟦option dataset⟧.");
+    }
+    Annotation values = Annotation::zeros(std::ssize(m_rows), true);
+    std::ranges::transform(m_rows, values.numbers.begin(),
+                           [&](const RowQuality& row) { return row.at(std::size_t(which)); });
     return values;
+}
+
+std::vector<std::string> uniqueGeneNames(const SourceInfo& source) {
+    std::unordered_set<std::string> taken(source.columnNames.begin(), source.columnNames.end());
+    std::unordered_map<std::string, int> uses;
+    std::vector<std::string> names(source.columns);
+    for (int column = 0; column < source.columns; ++column) {
+        const std::string name = names[column] = source.columnName(column);
+        for (bool isFree = uses.emplace(name, 0).second; !isFree;) {
+            names[column] = name + '-' + std::to_string(++uses[name]);
+            isFree = taken.insert(names[column]).second;
+        }
+    }
+    return names;
 }
 
 } // namespace lloydscope

@@ -42,8 +42,25 @@ private:
     bool m_hasMito = false;
 };
 
-/// In one pass. Throws Cancelled or Error.
-std::vector<RowQuality> readQuality(RowSource& source, RowRange rows, Monitor& monitor);
-Annotation figureOf(std::span<const RowQuality> rows, QualityFigure figure);
+/// Values that are not whole, and none above this, are taken for the logarithms of counts.
+constexpr double largestLogarithm = 30;
+
+/// The figures of some rows, read in one pass. Its functions throw Cancelled or Error.
+class MeasuredQuality {
+public:
+    MeasuredQuality(RowSource& source, RowRange rows, Monitor& monitor);
+
+    /// Whether the values are neither logged nor scaled. Otherwise a share of them means nothing.
+    bool areCounts() const { return m_areCounts; }
+    Annotation figure(QualityFigure which) const;
+
+private:
+    std::string m_title;
+    std::vector<RowQuality> m_rows;
+    bool m_areCounts = true;
+};
+
+/// The columns' names, with -1, -2 and so on after those that repeat, as scanpy makes them unique.
+std::vector<std::string> uniqueGeneNames(const SourceInfo& source);
 
 } // namespace lloydscope

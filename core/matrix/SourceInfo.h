@@ -118,9 +118,11 @@ struct SourceInfo : SourceAddress {
     std::int64_t rows = 0;
     int columns = 0;
     std::vector<std::string> columnNames; ///< One per column, or empty.
-    // Run files store neither of the next two.
+    // Run files store none of the next three.
     /// A second name for each column, such as a gene's Ensembl id; or empty.
     std::vector<std::string> columnIds;
+    /// Whether those, and not the names, are the file's own index.
+    bool isIndexedByIds = false;
     /// The columns among genes that are none, such as antibodies, ascending.
     std::vector<std::int32_t> otherFeatures;
 

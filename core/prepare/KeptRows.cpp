@@ -227,15 +227,15 @@ public:
         const SourceInfo& info = source.info();
         const RowRange own = ranks.ownShare(info.rows);
         std::vector<std::string> notes;
-        std::vector<RowQuality> quality;
+        std::optional<MeasuredQuality> quality;
         for (RowTest& test : m_tests) {
             if (test.of == RowTest::Of::Total)
                 continue;
             test.results.resize(own.first);
             if (test.of == RowTest::Of::Quality) {
-                if (quality.empty())
-                    quality = readQuality(source, own, monitor);
-                test.addResults(figureOf(quality, QualityFigure(test.index)));
+                if (!quality)
+                    quality.emplace(source, own, monitor);
+                test.addResults(quality->figure(QualityFigure(test.index)));
                 continue;
             }
             const bool isColumn = test.of == RowTest::Of::Column;

@@ -162,8 +162,6 @@ using Columns = std::vector<std::int32_t>;
 
 constexpr int usualGenes = 2000;
 constexpr int usualComponents = 50;
-/// The logarithm of a count stays far below this.
-constexpr double largestLogarithm = 30;
 
 /// Of the columns that are clustered.
 struct Traits {
@@ -333,10 +331,18 @@ void suggestSteps(Suggestion& suggestion, const Overview& overview, const Column
         addSentence(suggestion, "The values look like raw counts, which would cluster by each "
                                 "row's total (its sequencing depth) and by the largest columns.");
         Recipe& recipe = suggestion.recipe;
-        if (const auto least = recipe.where.empty() && !recipe.within
-                                   ? leastTotalOfCells(overview.quality)
-                                   : std::nullopt) {
-            recipe.where = "total>=" + formatNumber(*least);
+        const auto says = [&](const char* words) {
+            return lowerCase(recipe.where).find(words) != std::string::npos;
+        };
+        const auto least = says("total>") || says("total >") || says("detected") || recipe.within
+                               ? std::nullopt
+                               : leastTotalOfCells(overview.quality);
+        const std::string limit = "total>=" + formatNumber(least.value_or(0));
+        if (least && says(" or ")) {
+            addSentence(suggestion, "Most rows look like empty droplets. To leave them out, add " +
+                                        limit + " to each side of the 'or'.");
+        } else if (least) {
+            recipe.where = recipe.where.empty() ? limit : limit + " and " + recipe.where;
             addSentence(suggestion, "Most rows look like empty droplets, and are left out.");
         }
     } else if (const Columns few = columnsInOtherUnits(overview, chosen); !few.empty()) {

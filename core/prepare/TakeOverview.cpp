@@ -162,7 +162,10 @@ Overview takeOverview(RowSource& source, std::int64_t headRows, Monitor& monitor
         summariser.addToRanges(first);
     }
     summariser.finish(overview);
-    if (std::ranges::min(overview.columns, {}, &ColumnSummary::minimum).minimum < 0)
+    if (const auto& columns = overview.columns;
+        std::ranges::min(columns, {}, &ColumnSummary::minimum).minimum < 0 ||
+        (std::ranges::max(columns, {}, &ColumnSummary::maximum).maximum <= largestLogarithm &&
+         !std::ranges::all_of(columns, &ColumnSummary::isWhole)))
         overview.quality = std::vector<RowQuality>();
     overview.hasGenesInRows = hasGenesInRows(source);
     const std::vector<bool> identifiers = findIdentifiers(source, monitor);

@@ -22,6 +22,7 @@ void nameBySymbols(SourceInfo& info, std::vector<std::string> symbols) {
         if (uses[symbols[column]] > 1)
             symbols[column] = ids[column];
     }
+    info.isIndexedByIds = true;
     info.columnIds = std::exchange(info.columnNames, std::move(symbols));
 }
 

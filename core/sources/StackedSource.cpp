@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/matrix/Matching.h"
+#include "core/matrix/Quality.h"
 #include "core/sources/Sources.h"
 
 #include <algorithm>
@@ -43,19 +44,31 @@ void requireSameAxis(const SourceInfo& first, const SourceInfo& other) {
     }
 }
 
-/// By their ids if both have them, since symbols repeat and change. Of a repeated name, the first
-/// goes with the first, and so on.
-std::vector<int> geneOrder(const SourceInfo& first, const SourceInfo& other) {
-    const bool byId = !first.columnIds.empty() && !other.columnIds.empty();
+/// Of a repeated name, the first goes with the first, and so on.
+std::vector<int> placesAmong(const std::vector<std::string>& names,
+                             const std::vector<std::string>& others) {
     std::multimap<std::string_view, int> unused;
-    for (const std::string& name : byId ? other.columnIds : other.columnNames)
+    for (const std::string& name : others)
         unused.emplace(name, int(unused.size()));
     std::vector<int> order;
-    for (const std::string& name : byId ? first.columnIds : first.columnNames) {
+    for (const std::string& name : names) {
         const auto found = unused.lower_bound(name);
         order.push_back(found != unused.end() && found->first == name ? found->second : -1);
         if (order.back() >= 0)
             unused.erase(found);
+    }
+    return order;
+}
+
+/// By whichever of their ids and names pair the most, and by the ids if that is even.
+std::vector<int> geneOrder(const SourceInfo& first, const SourceInfo& other) {
+    std::vector<int> order(first.columns, -1);
+    for (const auto* ours : {&first.columnIds, &first.columnNames}) {
+        for (const auto* theirs : {&other.columnIds, &other.columnNames}) {
+            if (std::vector<int> found = placesAmong(*ours, *theirs);
+                !found.empty() && std::ranges::count(found, -1) < std::ranges::count(order, -1))
+                order = std::move(found);
+        }
     }
     const std::int64_t shared = first.columns - std::ranges::count(order, -1);
     if (10 * shared < std::min(first.columns, other.columns))
@@ -76,7 +89,7 @@ std::vector<int> columnOrder(const SourceInfo& first, const SourceInfo& other) {
         requireSameAxis(first, other);
         return {};
     }
-    if (first.subject == Subject::Cells && other.subject == Subject::Cells)
+    if (isOfCells(first) && isOfCells(other))
         return geneOrder(first, other);
     const auto [places, lacking, repeated] = matchColumns(names, other.columnNames);
     const std::vector<std::string> extra = matchColumns(other.columnNames, names).lacking;

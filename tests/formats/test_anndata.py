@@ -232,7 +232,7 @@ def test_column_names_that_cannot_be_read_are_noted(cli):
     assert "Left out of var" in cli.preview(file)["warnings"][0]
 
 
-def test_antibodies_among_genes_are_noted(cli):
+def test_antibodies_among_genes_are_left_out(cli):
     data = cells()
     data.var["feature_types"] = ["Antibody Capture", *["Gene Expression"] * 3]
-    assert "(--columns '#1:#3')" in cli.preview(write(data))["warnings"][0]
+    assert cli.preview(write(data))["suggested"]["columns"] == "!" + data.var_names[0]

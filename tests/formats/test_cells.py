@@ -159,6 +159,7 @@ def test_the_suggestion_leaves_out_empty_droplets(cli, ambient):
     droplets = random.poisson(ambient * RATES.mean(0), size=(3000, len(GENES)))
     labels = labels_of(cli, write_10x("raw", np.r_[cells, droplets]))
     np.testing.assert_array_equal(np.flatnonzero(labels >= 0), np.arange(CELLS))
+    np.testing.assert_array_equal(labels_of(cli, "raw", "--where", "mito<90"), labels)
     assert labels_of(cli, write_10x("filtered", cells)).min() == 0
 
 
@@ -191,7 +192,8 @@ def test_harmony_lets_the_types_decide_and_not_the_batches(cli):
         adjusted_rand_score(labels_of(cli, write_batches(), *each, k=6), np.arange(CELLS) >= 100)
         for each in (("--prepare", "none"), recipe)
     )
-    assert before > 0.25 > 0.03 > after
+    assert before > 0.25
+    assert after < 0.03
     labels = labels_of(cli, "a.h5ad", *recipe)
     assert adjusted_rand_score(labels, TYPES) > 0.95
     whole = cli.cluster("a.h5ad", *recipe, "-o", "run.h5", k=3)
@@ -271,3 +273,37 @@ def test_an_analysis_is_handed_on_where_scanpy_looks(cli, write):
 def test_a_sweep_takes_a_step(cli):
     swept = cli.json("sweep", write_h5ad(), "-k", "2:9:3")
     assert [point["k"] for point in swept["runs"]] == [2, 5, 8]
+
+
+def test_the_fine_choice_finds_the_groups_within_groups(cli):
+    group = np.arange(600) % 6
+    centres = 8 * np.eye(8)[group] + 60 * np.eye(8)[7] * (group[:, None] < 3)
+    np.save("a.npy", centres + np.random.default_rng(0).normal(size=(600, 8)))
+    swept = cli.json("sweep", "a.npy", "-k", "2:9")
+    assert (swept["suggested_k"], swept["fine_k"]) == (2, 6)
+    assert [run["stability"] < 0.75 for run in swept["runs"][4:]] == [False, True, True, True]
+
+
+def test_logged_values_give_no_quality(cli):
+    given = write_h5ad(values=LOGGED), "-k", 3, "--prepare", "pca:5"
+    assert "look logged" in cli.error("cluster", *given, "--where", "mito<3")
+    cli.json("cluster", *given, "-o", "out.h5ad")
+    assert list(anndata.read_h5ad("out.h5ad").obs) == ["cluster"]
+
+
+def test_markers_go_by_the_index_of_the_file_that_holds_them(cli):
+    flags = np.arange(CELLS) % 7 == 0
+    write_h5ad("a.h5ad", var=pd.DataFrame({"feature_name": GENES}, IDS), doublet=flags)
+    write_h5ad("b.h5ad", var=pd.DataFrame(index=IDS), doublet=flags)
+    for files in ["a.h5ad"], ["a.h5ad", "b.h5ad"]:
+        cli.json("cluster", *files, "-k", 3, "-o", "out.h5ad", "--force")
+        out = anndata.read_h5ad("out.h5ad")
+        assert set(out.uns["rank_genes_groups"]["names"]["0"]) == set(out.var_names)
+        assert out.obs.doublet.dtype == bool
+
+
+def test_a_repeated_symbol_is_made_unique(cli):
+    features = Path(write_10x("a"), "features.tsv")
+    features.write_text(features.read_text().replace("\tG1\t", "\tG0\t"))
+    cli.json("cluster", "a", "-k", 3, "-o", "out.h5ad")
+    assert list(anndata.read_h5ad("out.h5ad").var_names[14:17]) == ["G0", "G0-1", "G2"]

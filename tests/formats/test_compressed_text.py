@@ -62,14 +62,14 @@ def test_what_is_no_table_is_named(cli):
     np.save(array, np.eye(3))
     Path("a.gz").write_bytes(gzip.compress(array.getvalue()))
     Path("a.zst").write_bytes(zstd.compress(array.getvalue()))
-    Path("m.gz").write_bytes(gzip.compress(b"%%MatrixMarket matrix\n1 1 1\n1 1 1\n"))
+    Path("m.gz").write_bytes(gzip.compress(b"@relation iris\n"))
     table().to_csv("t.csv")
     with tarfile.open("t.tar.gz", "w:gz") as archive:
         archive.add("t.csv")
     causes = {
         "a.gz": "gunzip",
         "a.zst": "unzstd",
-        "m.gz": "no list of real entries",
+        "m.gz": "ARFF",
         "t.tar.gz": "gunzip",
     }
     for name, cause in causes.items():

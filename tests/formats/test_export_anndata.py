@@ -132,7 +132,7 @@ def test_rows_that_are_not_obs_are_refused(cli):
     for arguments, words in [
         (["--dataset", "/varm/PCs"], "not the file's observations"),
         (["--dataset", "/obsm/X_pca", "--feature-axis", 0], "not the file's observations"),
-        (["more.h5ad"], "several files"),
+        (["more.h5ad", "--dataset", "/obsm/X_pca"], "several files"),
     ]:
         assert words in cli.error("cluster", "cells.h5ad", *arguments, "-k", 2, "-o", "out.h5ad")
     assert not Path("out.h5ad").exists()

@@ -68,7 +68,7 @@ def test_undefined_scores_are_null(cli):
     assert "more than the 5 rows" in cli.error("sweep", "a.npy", "-k", "2:6")
 
 
-@pytest.mark.parametrize("ks", ["", "0:3", "5:2", "2:", "2,,3", "two", "1:2:3", "2:99999999999"])
+@pytest.mark.parametrize("ks", ["", "0:3", "5:2", "2:", "2,,3", "two", "1:2:0", "2:99999999999"])
 def test_bad_ks_are_bad_usage(cli, ks):
     assert "as in 2:20" in cli.error("sweep", "a.npy", "-k", ks, status=2)
 

@@ -62,8 +62,11 @@ def test_differing_columns_are_named(cli):
     assert "b.h5 to " in (message := cli.error("preview", narrow, wide))
     assert "3 columns, not 2" in message
     one = write_cells("a.h5ad", np.ones((1, 2)), ["p"], ["a", "b"])
-    two = write_cells("b.h5ad", np.ones((1, 2)), ["q"], ["a", "c"])
-    assert "lacks 'b', and also has 'c'" in cli.error("preview", one, two)
+    two = write_cells("b.h5ad", np.ones((1, 2)), ["q"], ["c", "d"])
+    assert "share only 0 genes" in cli.error("preview", one, two)
+    Path("a.csv").write_text("a,b\n1,2\n")
+    Path("b.csv").write_text("a,c\n1,2\n")
+    assert "lacks 'b', and also has 'c'" in cli.error("preview", "a.csv", "b.csv")
     red = write("c.h5", np.ones((4, 2)), wavelength=[600, 700])
     blue = write("d.h5", np.ones((4, 2)), wavelength=[400, 500])
     assert "at 400, not at 600" in cli.error("preview", red, blue)

@@ -159,11 +159,20 @@ FigureSize FigureSize::magnified(QSize pixels) {
     return {pixels, std::max(1.0, std::min(pixels.width() / 900.0, pixels.height() / 500.0))};
 }
 
+FigureSize FigureSize::printed(QSizeF millimetres, int resolution) {
+    constexpr double logicalPerInch = 144;
+    return {(millimetres * resolution / 25.4).toSize(), resolution / logicalPerInch, resolution};
+}
+
 QImage figureImage(const FigurePainter& paint, FigureSize size) {
     QImage image(size.pixels, QImage::Format_RGB32);
     if (image.isNull())
         throw Error("There is not enough memory for a figure of this size. Choose a smaller one.");
     paintOn(image, paint, size);
+    if (size.resolution > 0) { // Only now, or it would scale the fonts.
+        image.setDotsPerMeterX(qRound(size.resolution / 0.0254));
+        image.setDotsPerMeterY(image.dotsPerMeterX());
+    }
     return image;
 }
 
@@ -177,6 +186,10 @@ QByteArray encodePng(const QImage& image) {
 QByteArray encodeFigure(const FigurePainter& paint, FigureSize size, const QString& format) {
     if (format == "png")
         return encodePng(figureImage(paint, size));
+    if (size.resolution > 0) {
+        const double factor = double(dotsPerInch()) / size.resolution;
+        size = {size.pixels * factor, size.ratio * factor};
+    }
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     if (format == "svg") {

@@ -112,7 +112,11 @@ struct FigureSize {
     QSize pixels;
     /// Pixels to a logical one.
     double ratio = 1;
+    /// Pixels to an inch of paper; 0 for a figure that is meant for a screen.
+    int resolution = 0;
 
+    /// With letters of about 7 points, whatever its size.
+    static FigureSize printed(QSizeF millimetres, int resolution);
     /// A large figure is a magnified smaller one, so that its text and marks keep their
     /// proportions.
     static FigureSize magnified(QSize pixels);

@@ -37,6 +37,12 @@ void QualityView::setOverview(std::shared_ptr<const Overview> overview) {
     if (m_overview && !m_overview->quality.empty())
         m_histograms.resize(QualityMeter(m_overview->source).hasMito() ? 3 : 2);
     for (std::size_t figure = 0; figure < m_histograms.size(); ++figure) {
+        // A condition of this name would mean the file's own annotation.
+        if (std::ranges::count(m_overview->source.annotations, qualityNames.at(figure),
+                               &AnnotationInfo::name) > 0) {
+            m_histograms.resize(figure);
+            break;
+        }
         Histogram& histogram = m_histograms[figure];
         const auto valueOf = [figure](const RowQuality& row) { return row.at(figure); };
         const auto [least, most] = std::ranges::minmax(m_overview->quality, {}, valueOf);

@@ -9,6 +9,7 @@
 #include "core/sources/hdf5/OwnFormat.h"
 
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
 namespace lloydscope::formats {
@@ -85,7 +86,8 @@ public:
         return group;
     }
 
-    /// Integers with gaps become floats.
+    /// Integers with gaps become floats. Those that are all 0 or 1 become flags, since a source
+    /// gives its flags so, and pandas would take integers for positions.
     void column(hid_t frame, const std::string& name, const Annotation& values) const {
         if (values.type == Annotation::Type::Text) {
             std::vector<std::int32_t> codes;
@@ -96,7 +98,13 @@ public:
             addAsGroup(frame, name, {name, codes, values.categories}, m_job.monitor());
         } else if (!values.isFloat() &&
                    std::ranges::count(values.codes, Annotation::missing) == 0) {
-            array(frame, name, values.codes);
+            if (std::ranges::all_of(values.codes,
+                                    [](auto code) { return code == 0 || code == 1; })) {
+                const std::vector<std::int8_t> flags(values.codes.begin(), values.codes.end());
+                dataset(frame, name, boolType(), {flags.size()}, flags.data(), "array");
+            } else {
+                array(frame, name, values.codes);
+            }
         } else {
             std::vector<double> numbers(values.size());
             for (std::int64_t row = 0; row < values.size(); ++row)
@@ -167,13 +175,12 @@ public:
 
     void addQuality() {
         const Handle obs = openObject(m_annData, "obs");
-        const std::vector<RowQuality> rows =
-            readQuality(m_job.source(), {0, m_info.source.rows}, m_job.monitor());
+        const MeasuredQuality rows(m_job.source(), {0, m_info.source.rows}, m_job.monitor());
         const std::array names{"total_counts", "n_genes_by_counts", "pct_counts_mt"};
         const int figures = QualityMeter(m_job.source().info()).hasMito() ? 3 : 2;
         for (int figure = 0; figure < figures; ++figure) {
-            if (!exists(obs, names.at(figure)))
-                m_write.column(obs, names.at(figure), figureOf(rows, QualityFigure(figure)));
+            if (rows.areCounts() && !exists(obs, names.at(figure)))
+                m_write.column(obs, names.at(figure), rows.figure(QualityFigure(figure)));
         }
     }
 
@@ -245,12 +252,18 @@ public:
         if (ranked.empty())
             return;
         const auto genes = hsize_t(std::min(mostGenes, source.columns));
+        const bool isCopy =
+            source.layoutType.kind == LayoutType::Kind::AnnData && source.moreFiles.empty();
+        const std::vector<std::string> index = !isCopy || source.columnNames.empty()
+                                                   ? uniqueGeneNames(source)
+                                               : source.isIndexedByIds ? source.columnIds
+                                                                       : source.columnNames;
         std::vector<std::string> names;
         std::vector<Marker> markers;
         for (hsize_t rank = 0; rank < genes; ++rank) {
             for (const int cluster : ranked) {
                 const int column = table.groups[cluster].ranking[rank];
-                names.push_back(source.columnName(column));
+                names.push_back(index[column]);
                 markers.push_back(table.groups[cluster].byColumn[column]);
             }
         }
@@ -279,12 +292,15 @@ public:
 
         const Handle params = m_write.dictionary(entry, "params");
         const auto [test, against] = table.options;
-        const std::int8_t no = 0;
+        const auto isRaw = std::int8_t(isCopy && source.dataset.ends_with("raw/X"));
+        if (const std::filesystem::path path = source.dataset;
+            isCopy && path.parent_path().filename() == "layers")
+            m_write.text(params, "layer", path.filename());
         m_write.text(params, "groupby", m_clusters.name);
         m_write.text(params, "reference", against ? m_clusters.categories[*against] : "rest");
         m_write.text(params, "method", test == MarkerOptions::Test::Welch ? "t-test" : "wilcoxon");
         m_write.text(params, "corr_method", "benjamini-hochberg");
-        m_write.dataset(params, "use_raw", boolType(), {}, &no, "numeric-scalar");
+        m_write.dataset(params, "use_raw", boolType(), {}, &isRaw, "numeric-scalar");
     }
 
 private:
@@ -442,10 +458,7 @@ void writeCells(DiskFile& file, ExportJob& job) {
             write.column(obs, name, readWholeAnnotation(source, index, job.monitor()));
     }
 
-    names.resize(info.columns);
-    for (int column = 0; column < info.columns; ++column)
-        names[column] = info.columnName(column);
-    const Handle var = write.frame(file, "var", names);
+    const Handle var = write.frame(file, "var", uniqueGeneNames(info));
     if (!info.columnIds.empty()) {
         write.texts(var, "gene_ids", info.columnIds);
         appendToOrder(var, "gene_ids");

@@ -1,6 +1,7 @@
 #include "core/pipeline/engines/Cluster.h"
 
 #include "core/base/Text.h"
+#include "core/cpu/CpuEngine.h"
 #include "core/kmeans/Engine.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/pipeline/engines/EngineChoice.h"
@@ -79,9 +80,12 @@ Sweep sweep(const Workload& workload, std::span<const int> ks, Options options, 
     options.sample = 0;
     options.refine = !options.quick;
     validate(options, workload.rows(), workload.columns());
+    const auto onCpu = [threads = options.threads](const Matrix& rows) {
+        return makeCpuEngine(rows, {.threads = threads});
+    };
     return runOnBestEngine(
         workload, options, monitor,
-        [&](Engine& engine) { return runSweep(engine, ks, options, monitor, listener); },
+        [&](Engine& engine) { return runSweep(engine, ks, options, onCpu, monitor, listener); },
         int(ks.size()));
 }
 

@@ -3,6 +3,7 @@
 #include "tests/support/Suites.h"
 #include "tests/support/Surroundings.h"
 
+#include <QComboBox>
 #include <QTest>
 
 namespace lloydscope {
@@ -57,6 +58,23 @@ private slots:
         QCOMPARE(view.countText(), "108 of 120 rows are within the limits");
         QVERIFY(user.run(3));
         QCOMPARE(user.model().document.data()->info.rows(), 108);
+    }
+
+    void aFigureIsAJournalsColumnWide() {
+        test::User user;
+        QVERIFY(openTurned(user) && user.run(3));
+        for (const QString format : {"PNG", "SVG"}) {
+            user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+            user.find<QComboBox>("figureFormat").setCurrentText(format);
+            user.click("exportThisFigure");
+            QVERIFY(user.answerDialog(user.path("figure." + format.toLower())));
+        }
+        const QImage image(user.path("figure.png"));
+        QCOMPARE(image.width(), 2008);
+        QCOMPARE(qRound(1000.0 * image.width() / image.dotsPerMeterX()), 85);
+        const QByteArray svg = test::contents(user.path("figure.svg"));
+        const qsizetype width = svg.indexOf("width=\"") + 7;
+        QCOMPARE(qRound(svg.mid(width, svg.indexOf("mm") - width).toDouble()), 85);
     }
 
     void markersAreListedDrawnAndExported() {

@@ -236,6 +236,7 @@ bool User::exportFigure(const QString& figure, const QString& format, QSize size
     auto& figures = find<QComboBox>("figure");
     figures.setCurrentIndex(figures.findText(figure, Qt::MatchContains));
     find<QComboBox>("figureFormat").setCurrentText(format);
+    find<QComboBox>("figureMedium").setCurrentText("For a screen");
     find<QSpinBox>("figureWidth").setValue(size.width());
     find<QSpinBox>("figureHeight").setValue(size.height());
     click("exportThisFigure");
