@@ -119,7 +119,7 @@ void SweepDialog::setSweep(const Sweep& sweep) {
     QStringList notes;
     for (const std::string& warning : sweep.warnings)
         notes << withCaptions(QString::fromStdString(warning));
-    setRole(m_notes, notes.empty() ? "faint" : "strong");
+    setRole(m_notes, notes.empty() ? "faint" : "");
     if (notes.empty())
         notes << tr("Higher is better, except for the inertia.");
     if (!sweep.points.empty())

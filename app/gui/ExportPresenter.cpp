@@ -219,7 +219,8 @@ private:
                                    std::bind_front(chartEncoder, view)});
             }
         }
-        const auto addPlot = [&](const QString& name, const char* ending, QSize pixels, auto draw) {
+        const auto addPlot = [&](const QString& name, const char* ending, QSize pixels,
+                                 const auto& draw) {
             const auto encoder = [draw, font = markerPanel.font()](FigureSize size,
                                                                    const QString& format) {
                 const FigurePainter paint = painterOf(draw({size.logical(), font, &theme::now()}));

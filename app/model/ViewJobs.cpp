@@ -247,7 +247,9 @@ ColouredRows colourByField(RowField field, const DatasetOrigin& origin, const Fi
 Annotation readTestedColumn(const DatasetOrigin& origin, int column, Monitor& monitor) {
     const RowField field{RowField::Kind::Column, column};
     std::optional<Annotation> stepped = readAfterSteps(origin, field, monitor);
-    return stepped ? std::move(*stepped) : *fetch(origin, {field}, {}, {}, monitor).at(field);
+    if (stepped)
+        return std::move(*stepped);
+    return *fetch(origin, {field}, {}, {}, monitor).at(field);
 }
 
 MarkerTable findMarkers(const DatasetOrigin& origin, const Snapshot& shown,

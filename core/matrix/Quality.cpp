@@ -3,9 +3,8 @@
 #include "core/base/Error.h"
 #include "core/matrix/BatchPass.h"
 
-#include <strings.h>
-
 #include <atomic>
+#include <cctype>
 #include <cmath>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,7 +15,8 @@ namespace {
 /// In any case, since mice write Rpl13 and mt-Co1.
 bool hasGenePrefix(std::string_view name, std::string_view prefix) {
     return name.size() > prefix.size() &&
-           strncasecmp(name.data(), prefix.data(), prefix.size()) == 0;
+           std::ranges::equal(name.substr(0, prefix.size()), prefix, {},
+                              [](unsigned char letter) { return std::tolower(letter); });
 }
 
 bool isRibosomal(std::string_view name) {

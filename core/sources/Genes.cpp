@@ -39,6 +39,7 @@ void takeFeatureKinds(SourceInfo& info, std::span<const std::string> kinds) {
         return;
     }
     std::vector<std::string> counts;
+    counts.reserve(types.categories.size());
     for (const std::string& type : types.categories)
         counts.push_back(
             formatText("{} ({})", type, formatCount(std::ranges::count(kinds, type), "column")));

@@ -22,6 +22,7 @@ std::vector<std::int64_t> rowsForKeywords(const Snapshot& shown) {
                                   ? textsForKeywords
                                   : std::max(leastTextsPerCluster, textsForKeywords / shown.k());
     std::vector<std::vector<std::int64_t>> wanted;
+    wanted.reserve(shown.counts.size());
     for (const std::int64_t count : shown.counts)
         wanted.push_back(count > 0 ? sampleRows(count, each) : std::vector<std::int64_t>());
     std::vector<std::int64_t> passed(shown.k());

@@ -54,7 +54,8 @@ void WordSplitter::forEachWord(std::string_view text,
                                const std::function<void(std::string_view)>& use) {
     auto& [words, letters] = *m_breaker;
     UErrorCode status = U_ZERO_ERROR;
-    letters.adoptInstead(utext_openUTF8(letters.orphan(), text.data(), std::ssize(text), &status));
+    letters.adoptInstead(
+        utext_openUTF8(letters.orphan(), text.data(), std::int64_t(text.size()), &status));
     words->setText(letters.getAlias(), status);
     requireSuccess(status);
     for (int begin = words->first(), end = 0; (end = words->next()) != icu::BreakIterator::DONE;

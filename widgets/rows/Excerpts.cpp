@@ -42,8 +42,7 @@ QString cellText(std::string_view value) {
 
 QImage thumbnailOf(std::string_view value, const QStringList& folders) {
     if (const auto encoded = base64In(value)) {
-        QByteArray bytes =
-            QByteArray::fromBase64(QByteArray(encoded->data(), std::ssize(*encoded)));
+        QByteArray bytes = QByteArray::fromBase64(QByteArrayView(*encoded).toByteArray());
         QBuffer buffer(&bytes);
         return decodeThumbnail(buffer);
     }

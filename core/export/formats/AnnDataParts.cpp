@@ -47,7 +47,7 @@ public:
     void text(hid_t group, const std::string& name, const std::string& value) const {
         const char* letters = value.c_str();
         reserveTexts({&value, 1});
-        dataset(group, name, textType(), {}, &letters, "string");
+        dataset(group, name, textType(), {}, static_cast<const void*>(&letters), "string");
     }
 
     /// A scalar, if `extent` is empty.
@@ -91,6 +91,7 @@ public:
     void column(hid_t frame, const std::string& name, const Annotation& values) const {
         if (values.type == Annotation::Type::Text) {
             std::vector<std::int32_t> codes;
+            codes.reserve(values.codes.size());
             for (const std::int64_t code : values.codes)
                 codes.push_back(code == Annotation::missing ? -1 : std::int32_t(code));
             reserveTexts(values.categories);

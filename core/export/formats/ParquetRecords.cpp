@@ -80,6 +80,7 @@ void writeAsParquet(ExportJob& job, RecordReader& records) {
     constexpr std::int64_t bytesPerRowGroup = 64 << 20;
     const std::vector<RecordField>& fields = records.fields();
     std::vector<bool> isBinary;
+    isBinary.reserve(fields.size());
     for (const RecordField& field : fields) {
         isBinary.push_back(
             field.holdsBytes &&

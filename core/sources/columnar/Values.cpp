@@ -23,6 +23,7 @@ const arrow::DataType& storedType(const arrow::DataType& type) {
                ? *static_cast<const arrow::ExtensionType&>(type).storage_type()
                : type;
 }
+const arrow::DataType& storedType(arrow::DataType&&) = delete;
 
 bool isList(const arrow::DataType& type) {
     const Id::type id = storedType(type).id();

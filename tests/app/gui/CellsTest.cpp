@@ -94,7 +94,7 @@ private slots:
         QCOMPARE_GT(panel.violins().means[labels[2]], 4 * panel.violins().means[labels[0]]);
         QCOMPARE(user.text("unknownMarkers"), "Not found: nothing");
         QCOMPARE(user.cell("markers", labels[2], 4), "100 %");
-        QVERIFY(user.exportFigure("Dot plot", "svg", {900, 500}, "dots.svg"));
+        QVERIFY(user.exportFigure("Dot plot", "SVG", {900, 500}, "dots.svg"));
         QVERIFY(test::contents(user.path("dots.svg")).contains("RPL25"));
 
         user.choose("markersAgainst", 1);
