@@ -168,17 +168,6 @@ std::string describeValues(const std::string& steps) {
     return steps.empty() ? "as in the source" : "after " + steps;
 }
 
-void GroupMoments::Sums::add(double value) {
-    if (!std::isfinite(value)) {
-        ++gaps;
-        return;
-    }
-    if (values++ == 0)
-        first = value;
-    sum += value - first;
-    squares += (value - first) * (value - first);
-}
-
 GroupMoments::GroupMoments(int columns, int count)
     : m_columns(columns), m_shift(columns), m_rows(count), m_sums(std::size_t(count) * columns) {}
 
@@ -190,28 +179,28 @@ GroupMoments::GroupMoments(const Dataset& dataset, std::span<const std::int32_t>
     for (std::int64_t row = 0; row < dataset.matrix.rows(); ++row) {
         if (row % 1024 == 0)
             monitor.throwIfCancelled();
-        for (const double* value = rows[row]; Sums& sums : open(groups[row]))
+        for (const double* value = rows[row]; PivotedSums& sums : open(groups[row]))
             sums.add(*value++);
     }
 }
 
 void GroupMoments::addRow(int group, std::span<const double> values) {
-    for (auto value = values.begin(); Sums& sums : open(group))
+    for (auto value = values.begin(); PivotedSums& sums : open(group))
         sums.add(*value++);
 }
 
 void GroupMoments::addRow(int group, const std::int32_t* columns, std::span<const double> values) {
-    for (const std::span<Sums> sums = open(group); const double value : values)
+    for (const std::span<PivotedSums> sums = open(group); const double value : values)
         sums[*columns++].add(value);
 }
 
-std::span<GroupMoments::Sums> GroupMoments::open(int group) {
+std::span<PivotedSums> GroupMoments::open(int group) {
     ++m_rows[group];
     return std::span(m_sums).subspan(std::size_t(group) * m_columns, m_columns);
 }
 
 GroupMoments::Moments GroupMoments::momentsOf(int group, int column) const {
-    const Sums& sums = m_sums[std::size_t(group) * m_columns + column];
+    const PivotedSums& sums = m_sums[std::size_t(group) * m_columns + column];
     // The rows that were never added hold 0.
     Moments moments{double(m_rows[group] - sums.gaps - sums.values)};
     if (const auto values = double(sums.values); values > 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/PivotedSums.h"
 #include "core/base/Monitor.h"
 #include "core/matrix/Dataset.h"
 
@@ -67,26 +68,16 @@ public:
     ClusterProfile profile(int group) const;
 
 private:
-    /// Of differences from the first value, so that an offset costs no digits.
-    struct Sums {
-        double first = 0;
-        double sum = 0;
-        double squares = 0;
-        std::int64_t values = 0;
-        std::int64_t gaps = 0;
-
-        void add(double value);
-    };
     struct Moments;
 
     /// Counts a row, and gives its group's sums.
-    std::span<Sums> open(int group);
+    std::span<PivotedSums> open(int group);
     Moments momentsOf(int group, int column) const;
 
     int m_columns;
     std::vector<double> m_shift;
     std::vector<std::int64_t> m_rows;
-    std::vector<Sums> m_sums;
+    std::vector<PivotedSums> m_sums;
 };
 
 /// From the means of all clusters, as a run file holds them. The overall mean is theirs, weighted

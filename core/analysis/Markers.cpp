@@ -1,5 +1,6 @@
 #include "core/analysis/Markers.h"
 
+#include "core/analysis/PivotedSums.h"
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
@@ -32,21 +33,13 @@ struct Spread {
     }
 };
 
-/// Of the values that are not 0, as differences from the first, so that an offset costs no digits.
-struct NonZeroSums {
-    double first = 0;
-    double sum = 0;
-    double squares = 0;
-    std::int64_t count = 0;
-    std::int64_t gaps = 0;
-
-    Spread over(std::int64_t rows) const {
-        const auto own = double(count);
-        const double mean = count > 0 ? sum / own : 0;
-        return Spread{own, own, first + mean, std::max(0.0, squares - sum * mean)}.with(
-            {double(rows - count - gaps)});
-    }
-};
+/// Of so many rows, whose zeros the sums have not been given.
+Spread withZeros(const PivotedSums& sums, std::int64_t rows) {
+    const auto own = double(sums.values);
+    const double mean = sums.values > 0 ? sums.sum / own : 0;
+    return Spread{own, own, sums.first + mean, std::max(0.0, sums.squares - sums.sum * mean)}.with(
+        {double(rows - sums.values - sums.gaps)});
+}
 
 class MarkerFinder {
 public:
@@ -81,11 +74,11 @@ public:
     }
 
 private:
-    const NonZeroSums& sumsOf(int group, int column) const {
+    const PivotedSums& sumsOf(int group, int column) const {
         return m_sums[std::size_t(group) * m_values.columns + column];
     }
     Spread spreadOf(int group, int column) const {
-        return sumsOf(group, column).over(m_rows[group]);
+        return withZeros(sumsOf(group, column), m_rows[group]);
     }
 
     bool addUp(Monitor& monitor) {
@@ -94,16 +87,12 @@ private:
         double largest = 0;
         const auto add = [&](RowBatch& batch) {
             for (std::int64_t row = 0; row < batch.rows(); ++row) {
-                NonZeroSums* own =
+                PivotedSums* own =
                     &m_sums[std::size_t(m_groups[batch.first + row]) * m_values.columns];
                 batch.forEach(row, [&](int column, double value) {
-                    NonZeroSums& sums = own[column];
-                    if (!std::isfinite(value)) {
-                        ++sums.gaps;
-                    } else if (value != 0) {
-                        sums.first = sums.count++ == 0 ? value : sums.first;
-                        sums.sum += value - sums.first;
-                        sums.squares += (value - sums.first) * (value - sums.first);
+                    if (value != 0)
+                        own[column].add(value);
+                    if (std::isfinite(value)) {
                         areWhole = areWhole && value == std::floor(value);
                         largest = std::max(largest, value);
                     }
@@ -184,8 +173,8 @@ private:
             }
         };
         const auto zerosOf = [&](int group) {
-            const NonZeroSums& sums = sumsOf(group, column);
-            return double(m_rows[group] - sums.count - sums.gaps);
+            const PivotedSums& sums = sumsOf(group, column);
+            return double(m_rows[group] - sums.values - sums.gaps);
         };
         const std::size_t negatives = std::ranges::lower_bound(keys, keyOf(0, 0)) - keys.begin();
         pass(keys.first(negatives));
@@ -273,7 +262,7 @@ private:
     std::span<const std::int32_t> m_groups;
     int m_count;
     std::vector<std::int64_t> m_rows;
-    std::vector<NonZeroSums> m_sums; ///< By group, then column.
+    std::vector<PivotedSums> m_sums; ///< By group, then column, and without zeros.
     bool m_areLogarithms = false;
     MarkerTable m_table;
 };
@@ -286,7 +275,7 @@ MarkerTable findMarkers(const MarkerValues& values, std::span<const std::int32_t
         throw Error(formatText("No row is in a cluster {}. Name another ⟦option against⟧.",
                                *options.against));
     }
-    requireMemory(double(count) * values.columns * (sizeof(NonZeroSums) + sizeof(Marker) + 4),
+    requireMemory(double(count) * values.columns * (sizeof(PivotedSums) + sizeof(Marker) + 4),
                   "Finding the markers");
     return MarkerFinder(values, groups, count, options).find(monitor);
 }

@@ -1,5 +1,5 @@
 #include "core/base/Text.h"
-#include "core/export/formats/AnnDataParts.h"
+#include "core/export/formats/AnnDataCells.h"
 #include "core/matrix/Quality.h"
 #include "core/sources/Sources.h"
 #include "core/sources/hdf5/Objects.h"

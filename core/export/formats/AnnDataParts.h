@@ -1,10 +1,11 @@
 #pragma once
 
 #include "core/export/ExportJob.h"
+#include "core/sources/hdf5/OwnFormat.h"
 #include "core/store/Hdf5Output.h"
 
-// The elements of an .h5ad file in the encoding of anndata 0.8, and what an analysis of cells adds
-// to one. These throw Cancelled, Error or Failure.
+// The elements of an .h5ad file in the encoding of anndata 0.8. These throw Cancelled, Error or
+// Failure.
 namespace lloydscope::formats {
 
 /// A categorical column for obs.
@@ -29,13 +30,120 @@ void addAsGroup(hid_t obs, const std::string& stored, const ObsColumn& column,
                 const Monitor& monitor);
 void appendToOrder(hid_t obs, const std::string& name);
 
-/// Writes X, obs and var from the job's source into an empty file.
-void writeCells(hdf5::DiskFile& file, ExportJob& job);
+/// With the attributes of compressed rows, and none of their three arrays.
+hdf5::Handle createSparseGroup(hid_t parent, const std::string& name, std::int64_t rows,
+                               std::int64_t columns);
 
-/// Whether the run has reduced cells to components itself, and so is an analysis to hand on.
-bool isAnalysisOfCells(const DatasetInfo& info);
-/// Adds the quality, colours, components, neighbours, markers and recipe where scanpy looks for
-/// them, and replaces nothing. What cannot be had becomes a warning.
-void addAnalysis(hid_t annData, hdf5::DiskFile& file, const ObsColumn& clusters, ExportJob& job);
+/// Writes elements, and makes room for each.
+class ElementWriter {
+public:
+    ElementWriter(hdf5::DiskFile& file, ExportJob& job) : m_file(file), m_job(job) {}
+
+    hdf5::Handle dictionary(hid_t parent, const std::string& name) const {
+        if (hdf5::exists(parent, name))
+            return hdf5::openObject(parent, name);
+        m_file.reserve(0);
+        hdf5::Handle group = hdf5::createGroup(parent, name);
+        declare(group, "dict", "0.1.0");
+        return group;
+    }
+
+    template <typename T>
+    void array(hid_t group, const std::string& name, const std::vector<T>& values,
+               hsize_t columns = 0) const {
+        m_file.reserve(1.1 * sizeof(T) * double(values.size()));
+        hdf5::writeArray(group, name, values, m_job.monitor(), columns);
+        declare(hdf5::openObject(group, name), "array");
+    }
+
+    void texts(hid_t group, const std::string& name, std::span<const std::string> values) const {
+        reserveTexts(values);
+        declare(writeCategories(group, name, values, m_job.monitor()), "string-array");
+    }
+
+    void text(hid_t group, const std::string& name, const std::string& value) const {
+        const char* letters = value.c_str();
+        reserveTexts({&value, 1});
+        dataset(group, name, textType(), {}, static_cast<const void*>(&letters), "string");
+    }
+
+    /// A scalar, if `extent` is empty.
+    void dataset(hid_t group, const std::string& name, hid_t type,
+                 const std::vector<hsize_t>& extent, const void* values,
+                 const char* encoding) const {
+        const hdf5::Handle space =
+            extent.empty() ? hdf5::Handle(H5Screate(H5S_SCALAR)) : hdf5::makeSpace(extent);
+        m_file.reserve(2.0 * double(H5Tget_size(type)) *
+                       double(H5Sget_simple_extent_npoints(space)));
+        const hdf5::Handle timeless(H5Pcreate(H5P_DATASET_CREATE));
+        hdf5::check(H5Pset_obj_track_times(timeless, false));
+        const hdf5::Handle made(
+            H5Dcreate2(group, name.c_str(), type, space, H5P_DEFAULT, timeless, H5P_DEFAULT));
+        hdf5::check(H5Dwrite(made, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+        declare(made, encoding);
+    }
+
+    hdf5::Handle sparse(hid_t parent, const std::string& name, std::int64_t rows,
+                        std::int64_t columns) const {
+        m_file.reserve(0);
+        return createSparseGroup(parent, name, rows, columns);
+    }
+
+    hdf5::Handle frame(hid_t parent, const char* name, std::span<const std::string> index) const {
+        m_file.reserve(0);
+        hdf5::Handle group = hdf5::createGroup(parent, name);
+        declare(group, "dataframe");
+        hdf5::writeText(group, "_index", "_index");
+        texts(group, "_index", index);
+        return group;
+    }
+
+    /// Integers with gaps become floats. Those that are all 0 or 1 become flags, since a source
+    /// gives its flags so, and pandas would take integers for positions.
+    void column(hid_t frame, const std::string& name, const Annotation& values) const {
+        if (values.type == Annotation::Type::Text) {
+            std::vector<std::int32_t> codes;
+            codes.reserve(values.codes.size());
+            for (const std::int64_t code : values.codes)
+                codes.push_back(code == Annotation::missing ? -1 : std::int32_t(code));
+            reserveTexts(values.categories);
+            m_file.reserve(4.1 * double(codes.size()));
+            addAsGroup(frame, name, {name, codes, values.categories}, m_job.monitor());
+        } else if (!values.isFloat() &&
+                   std::ranges::count(values.codes, Annotation::missing) == 0) {
+            if (std::ranges::all_of(values.codes,
+                                    [](auto code) { return code == 0 || code == 1; })) {
+                const std::vector<std::int8_t> flags(values.codes.begin(), values.codes.end());
+                dataset(frame, name, boolType(), {flags.size()}, flags.data(), "array");
+            } else {
+                array(frame, name, values.codes);
+            }
+        } else {
+            std::vector<double> numbers(values.size());
+            for (std::int64_t row = 0; row < values.size(); ++row)
+                numbers[row] = values.number(row);
+            array(frame, name, numbers);
+        }
+        appendToOrder(frame, name);
+    }
+
+    void reserveTexts(std::span<const std::string> values) const {
+        double bytes = 0;
+        for (const std::string& value : values)
+            bytes += 128 + double(value.size());
+        m_file.reserve(bytes);
+    }
+
+    static hdf5::Handle textType() {
+        hdf5::Handle type(H5Tcopy(H5T_C_S1));
+        hdf5::check(H5Tset_size(type, H5T_VARIABLE));
+        hdf5::check(H5Tset_cset(type, H5T_CSET_UTF8));
+        return type;
+    }
+
+private:
+    hdf5::DiskFile& m_file;
+    ExportJob& m_job;
+};
 
 } // namespace lloydscope::formats

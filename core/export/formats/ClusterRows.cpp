@@ -1,5 +1,6 @@
 #include "core/base/Text.h"
 #include "core/export/ExportJob.h"
+#include "core/export/formats/AnnDataParts.h"
 #include "core/matrix/RowSource.h"
 #include "core/sources/WholeAnnotation.h"
 #include "core/sources/hdf5/OwnFormat.h"
@@ -103,13 +104,8 @@ private:
 
     template <typename T>
     void writeSparse() {
-        const Handle group = createGroup(m_file, "/values");
-        const std::int64_t shape[] = {std::ssize(m_rows), m_info.columns};
-        check(H5Awrite(Handle(H5Acreate2(group, "shape", H5T_NATIVE_INT64, makeSpace({2}),
-                                         H5P_DEFAULT, H5P_DEFAULT)),
-                       H5T_NATIVE_INT64, shape));
-        writeText(group, "encoding-type", "csr_matrix");
-        writeText(group, "encoding-version", "0.1.0");
+        const Handle group =
+            createSparseGroup(m_file, "/values", std::ssize(m_rows), m_info.columns);
         ArrayWriter data(group, "data", nativeType<T>(), {H5S_UNLIMITED}, m_monitor);
         ArrayWriter indices(group, "indices", H5T_NATIVE_INT32, {H5S_UNLIMITED}, m_monitor);
         std::vector<std::int64_t> offsets{0};

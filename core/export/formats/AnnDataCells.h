@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/export/formats/AnnDataParts.h"
+
+// Cells and their analysis in an .h5ad file. These throw Cancelled, Error or Failure.
+namespace lloydscope::formats {
+
+/// Writes X, obs and var from the job's source into an empty file.
+void writeCells(hdf5::DiskFile& file, ExportJob& job);
+
+/// Whether the run has reduced cells to components itself, and so is an analysis to hand on.
+bool isAnalysisOfCells(const DatasetInfo& info);
+/// Adds the quality, colours, components, neighbours, markers and recipe where scanpy looks for
+/// them, and replaces nothing. What cannot be had becomes a warning.
+void addAnalysis(hid_t annData, hdf5::DiskFile& file, const ObsColumn& clusters, ExportJob& job);
+
+} // namespace lloydscope::formats
