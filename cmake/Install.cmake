@@ -13,6 +13,12 @@ set_target_properties(lloydscope-cli lloydscope_api PROPERTIES
   INSTALL_RPATH "${rpath}" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lloydscope-cli DESTINATION bin)
 
+if(LLOYDSCOPE_MPI)
+  set_target_properties(lloydscope_mpi PROPERTIES
+    INSTALL_RPATH "$ORIGIN/.." INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS lloydscope_mpi DESTINATION lib/lloydscope)
+endif()
+
 if(LLOYDSCOPE_WINDOW)
   set_target_properties(lloydscope PROPERTIES
     INSTALL_RPATH "${rpath}" INSTALL_RPATH_USE_LINK_PATH ON)

@@ -195,7 +195,13 @@ ExitStatus serve(const Arguments& arguments, Processes& processes, Console& cons
 }
 
 ExitStatus run(int argc, char** argv) {
-    const std::unique_ptr<Processes> processes = joinProcesses();
+    std::unique_ptr<Processes> processes;
+    try {
+        processes = joinProcesses();
+    } catch (const Error& error) {
+        Console().printLine(std::string("error: ") + error.what());
+        return Failed;
+    }
     const int rank = processes->rank();
     Console console(rank > 0);
     const auto fail = [&](ExitStatus status, const std::string& cause) {

@@ -26,4 +26,7 @@ std::unique_ptr<Processes> joinProcesses();
 /// all the work, and write the same output.
 void requireAllJoined(const Processes& processes);
 
+/// The entry of the module that holds MPI. The caller owns the result.
+extern "C" Processes* joinMpiProcesses();
+
 } // namespace lloydscope::cli

@@ -65,8 +65,15 @@ def test_the_package_holds_only_what_is_meant_for_users(installed: Installation)
         "lib/cmake/Lloydscope/LloydscopeConfigVersion.cmake",
         "lib/liblloydscope.so",
         "lib/liblloydscope.so.1",
+        "lib/lloydscope/libarrow.so.2600",
+        "lib/lloydscope/liblloydscope_mpi.so",
+        "lib/lloydscope/libparquet.so.2600",
         "share/applications/lloydscope.desktop",
+        "share/doc/lloydscope/arrow/LICENSE.txt",
+        "share/doc/lloydscope/arrow/NOTICE.txt",
         "share/icons/hicolor/scalable/apps/lloydscope.svg",
+        "share/lloydscope/definitions-licence.txt",
+        "share/lloydscope/definitions.parquet",
     ]
 
 
