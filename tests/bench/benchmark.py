@@ -21,6 +21,7 @@ from workloads import (
     ITERATIONS,
     Array,
     Workload,
+    holds_bytes,
     make_rows,
     read_workload,
 )
@@ -70,7 +71,11 @@ class Bench:
         self.work = work
         self.rows = make_rows(work, hardware.gpu)
         self.rows += options.offset
-        self.row_bytes = 4 * work.rows * work.columns
+        # Lloydscope takes a file's bytes as they are, and the peers take them as floats.
+        self.stored = self.rows
+        if work.file and not options.offset and holds_bytes(work.file):
+            self.stored = hardware.convert(self.rows, "uint8")
+        self.row_bytes = self.stored.itemsize * work.rows * work.columns
         self.centroids: Array = None
         hardware.wait()
 
@@ -88,7 +93,7 @@ class Bench:
 
     def ours(self, kernel: str | None, pruning: bool) -> Line:
         peak = self.hardware.watch_memory()
-        with Engine(self.options.library, self.rows, kernel, pruning) as engine:
+        with Engine(self.options.library, self.stored, kernel, pruning) as engine:
             first = engine.run(self.work.k)
             used = self.row_bytes + (first.peak_gpu_bytes or peak())
             seconds = median_of_some(lambda: self.again(engine, pruning).iteration_seconds)
@@ -104,7 +109,7 @@ class Bench:
         """A further run, with nothing kept from earlier ones but GPU allocations."""
         if self.hardware.gpu:
             return engine.run(self.work.k, history=history)
-        with Engine(self.options.library, self.rows, None, pruning) as fresh:
+        with Engine(self.options.library, self.stored, None, pruning) as fresh:
             return fresh.run(self.work.k, history=history)
 
     def peer(self, name: str, peer: Peer) -> Line:
@@ -119,14 +124,14 @@ class Bench:
             name += " (4 x 5)"
         seconds = median_of_some(lambda: self.hardware.seconds(lambda: fit(start, iterations)))
         # These peers need only their own copy of the rows.
-        used = peak() + (0 if "fp16" in name or name == "scikit-learn" else self.row_bytes)
+        used = peak() + (0 if "fp16" in name or name == "scikit-learn" else self.rows.nbytes)
         return self.line(name, seconds * ITERATIONS / iterations, used, labels)
 
     def whole_run(self) -> None:
         """Prints what a run costs besides its iterations."""
         work = self.work
         kernel = "auto" if self.hardware.gpu else None
-        with Engine(self.options.library, self.rows, kernel) as engine:
+        with Engine(self.options.library, self.stored, kernel) as engine:
             moves = engine.run(work.k, history=True).reassignments.sum()
             seconds = median_of_some(lambda: self.again(engine, history=True).iteration_seconds)
             print(f"  with history: {1000 * seconds:.2f} ms, {moves / 1e6:.2f}M moves")
@@ -136,7 +141,7 @@ class Bench:
                 if self.options.profile and run.seeding_seconds < 1:
                     self.profile(lambda: engine.run(work.k, init, 1))  # noqa: B023
         if isinstance(self.hardware, GpuHardware):
-            on_host = self.rows.cpu().numpy()
+            on_host = self.stored.cpu().numpy()
             rate = self.row_bytes / median_of_some(lambda: self.upload_seconds(on_host))
             link = self.hardware.link_bytes_per_second
             print(f"  upload: {rate / 1e9:.1f} GB/s, {100 * rate / link:.0f} % of the link")
@@ -145,7 +150,7 @@ class Bench:
         """A whole balanced run, seeding included, beside the plain iterations."""
         k = self.work.k
         kernel = "auto" if self.hardware.gpu else None
-        with Engine(self.options.library, self.rows, kernel) as engine:
+        with Engine(self.options.library, self.stored, kernel) as engine:
             plain = engine.run(k)
             run = engine.run(k, "auto", balanced=True)
             seconds = median_of_some(lambda: engine.run(k, "auto", balanced=True).seconds())
@@ -164,10 +169,10 @@ class Bench:
     def streamed(self, hardware: GpuHardware) -> Line:
         """The iterations with a quarter of the rows' size as the limit on GPU memory."""
         k = self.work.k
-        with Engine(self.options.library, self.rows, "auto") as engine:
+        with Engine(self.options.library, self.stored, "auto") as engine:
             resident = engine.run(k)
             held = median_of_some(lambda: engine.run(k).iteration_seconds) / ITERATIONS
-        on_host, limit = self.rows.cpu().numpy(), self.row_bytes // 4
+        on_host, limit = self.stored.cpu().numpy(), self.row_bytes // 4
         with Engine(self.options.library, on_host, "auto", limit=limit) as engine:
             run = engine.run(k)
             seconds = median_of_some(lambda: engine.run(k).iteration_seconds)
@@ -189,7 +194,7 @@ class Bench:
         work = self.work
         small = max(self.row_bytes // 4, 60 * work.k * work.columns)
         for name, limit in ("resident", 0), ("streamed", small):
-            rows = self.rows.cpu().numpy() if limit else self.rows
+            rows = self.stored.cpu().numpy() if limit else self.stored
             with Engine(self.options.library, rows, "auto", False, limit) as engine:
                 seconds = engine.run(work.k, iterations=3).step_seconds.mean()
             print(

@@ -99,7 +99,7 @@ def plot(finishes: list[Finish], title: str, file: Path) -> None:
         axes = figure.add_subplot(rows, columns, place + 1, xscale="log")
         own = [finish for finish in finishes if finish.race == race]
         least = min(finish.inertia for finish in own)
-        for program, colour, rise in ("e-means", "#888888", 6), ("Lloydscope", "#0072b2", -13):
+        for program, colour, rise in ("e-means", "#888888", 6), ("Lloydscope", "#0072b2", -14):
             named = [finish for finish in own if finish.program == program]
             points = [(each.seconds, 100 * (each.inertia / least - 1)) for each in named]
             axes.plot(*zip(*points, strict=True), "o-", color=colour, label=program)

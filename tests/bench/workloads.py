@@ -63,10 +63,14 @@ def read_workload(word: str) -> Workload | None:
     return Workload(file.stem, min(rows, int(found[3] or rows)), columns, int(found[2]), file=file)
 
 
+def holds_bytes(file: Path) -> bool:
+    return bool(np.load(file, mmap_mode="r").dtype == np.uint8)
+
+
 def stored_rows(file: Path, count: int) -> Array:
     """Bytes stay bytes, and all else becomes float32."""
     rows = np.load(file, mmap_mode="r")[:count]
-    return np.array(rows, np.uint8 if rows.dtype == np.uint8 else np.float32, order="C")
+    return np.array(rows, np.uint8 if holds_bytes(file) else np.float32, order="C")
 
 
 class HostDraws:
