@@ -371,7 +371,7 @@ CLI::App* addAssign(CLI::App& program, AssignRequest& request, Arguments& argume
 
 CLI::App* addSweep(CLI::App& program, SweepRequest& request, Arguments& arguments) {
     CLI::App* command = program.add_subcommand(
-        "sweep", "Cluster and refine with each of several K, score them, and suggest one.");
+        "sweep", "Cluster with each of several K, score them, and suggest one.");
     addSource(*command, request.data.source);
     addRowChoice(*command, request.data.rows);
     command
@@ -383,8 +383,8 @@ CLI::App* addSweep(CLI::App& program, SweepRequest& request, Arguments& argument
     addJson(*command, arguments.json);
     for (const RecipePart& part : recipeTable())
         addRecipePart(*command, part, request.data.recipe);
-    for (const char* name : {"restarts", "seed", "init", "tolerance", "max-iterations", "engine",
-                             "threads", "device", "gpu-memory-limit"})
+    for (const char* name : {"refine", "restarts", "seed", "init", "tolerance", "max-iterations",
+                             "engine", "threads", "device", "gpu-memory-limit"})
         addRunOption(*command, optionSpec(name), request.options);
     addMemoryLimit(*command, arguments.memoryLimit);
     return command;
@@ -417,7 +417,7 @@ CLI::App* addKnn(CLI::App& program, NeighboursRequest& request, Arguments& argum
         ->option_text("FILE[:PATH]");
     addGraphOptions(*command, request.data, request.output,
                     "The HDF5 file to write, with /indices and /distances.", arguments);
-    for (const char* name : {"engine", "threads"})
+    for (const char* name : {"engine", "threads", "device", "gpu-memory-limit"})
         addRunOption(*command, optionSpec(name), request.options);
     return command;
 }
@@ -437,7 +437,7 @@ CLI::App* addMap(CLI::App& program, MapRequest& request, Arguments& arguments) {
     command->add_option("--dimensions", request.map.dimensions, "Default: 2.")->option_text("2|3");
     addGraphOptions(*command, request.data, request.output, "The .npy, .csv or .tsv file to write.",
                     arguments);
-    for (const char* name : {"seed", "threads"})
+    for (const char* name : {"seed", "engine", "threads", "device", "gpu-memory-limit"})
         addRunOption(*command, optionSpec(name), request.options);
     return command;
 }
@@ -507,7 +507,6 @@ CompareRequest checked(const CompareRequest& request, const CLI::App& command) {
 NeighboursRequest checked(const NeighboursRequest& request) {
     checkSpelling(request.data.recipe);
     validateNeighbourCount(request.count, Neighbours::mostRows, true);
-    validateNeighbourEngine(request.options.engine);
     return request;
 }
 

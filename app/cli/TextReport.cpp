@@ -295,10 +295,12 @@ std::string textReport(const SweepOutcome& outcome) {
     if (sweep.silhouetteRows < sweep.rows)
         text += "The silhouettes are those of a sample of " +
                 formatCount(sweep.silhouetteRows, "row") + ".\n";
-    return text + (suggested ? formatText("For the suggested run, use cluster with -k {} --refine "
-                                          "and the same other options.\n",
-                                          *suggested)
-                             : "None of these K has a silhouette, so there is no suggestion.\n");
+    return text +
+           (suggested
+                ? formatText(
+                      "For the suggested run, use cluster with -k {} and the same other options.\n",
+                      *suggested)
+                : "None of these K has a silhouette, so there is no suggestion.\n");
 }
 
 std::string textReport(const GraphOutcome& outcome) {

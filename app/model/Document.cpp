@@ -93,26 +93,27 @@ void Document::startRun(Options options, std::vector<double> seeds) {
     returnFromLive();
     m_liveOptions = underRecipe(options, m_data->info.recipe);
     emit runStarted();
-    m_activity.clusterer.start(
-        [this, options, seeds = std::move(seeds), dataset = m_data->dataset](Job& job) -> Delivery {
-            const auto publish = [&](const History& history) {
-                if (job.hasUpdateWaiting())
-                    return;
-                job.publish([this, history] {
-                    goLive();
-                    emit historyExtended(history);
-                });
-            };
-            Run ended = PreparedData(dataset).cluster(options, job.monitor(), seeds, publish);
-            return [this, judged = judgeRun(std::move(ended), *dataset)] {
+    m_activity.clusterer.start([this, options, seeds = std::move(seeds), dataset = m_data->dataset,
+                                engine = m_data->engine](Job& job) -> Delivery {
+        const auto publish = [&](const History& history) {
+            if (job.hasUpdateWaiting())
+                return;
+            job.publish([this, history] {
                 goLive();
-                m_shown = keep(judged);
-                m_runs.markShown(m_shown);
-                m_isLive = false;
-                emit historyCompleted(run(), 0);
-                emit runChanged();
-            };
-        });
+                emit historyExtended(history);
+            });
+        };
+        Run ended =
+            PreparedData(dataset, engine.get()).cluster(options, job.monitor(), seeds, publish);
+        return [this, judged = judgeRun(std::move(ended), *dataset)] {
+            goLive();
+            m_shown = keep(judged);
+            m_runs.markShown(m_shown);
+            m_isLive = false;
+            emit historyCompleted(run(), 0);
+            emit runChanged();
+        };
+    });
 }
 
 int Document::keep(const FinishedRun& ended) {

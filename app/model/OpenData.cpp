@@ -6,6 +6,7 @@
 #include "core/export/Reload.h"
 #include "core/pipeline/ChosenRows.h"
 #include "core/pipeline/PreparedData.h"
+#include "core/pipeline/engines/GpuAccelerator.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/raster/Placement.h"
@@ -214,7 +215,10 @@ std::vector<ReadOffer> offersFor(const std::exception_ptr& failure) {
 }
 
 std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor& monitor) {
-    return address.file.empty() ? openExample(address.dataset) : openSource(address, monitor);
+    std::unique_ptr<RowSource> source =
+        address.file.empty() ? openExample(address.dataset) : openSource(address, monitor);
+    source->accelerator = acceleratorFor({});
+    return source;
 }
 
 std::shared_ptr<const SourcePreview> previewSource(const SourceAddress& address, Monitor& monitor) {

@@ -5,6 +5,7 @@
 #include "core/export/Reload.h"
 #include "core/matrix/SourceInfo.h"
 #include "core/pipeline/Opening.h"
+#include "core/pipeline/engines/KeptEngine.h"
 #include "core/prepare/Preview.h"
 #include "core/prepare/Steps.h"
 #include "core/raster/Placement.h"
@@ -147,6 +148,8 @@ struct OpenData {
     bool isShelved = false;
     /// Never null. It stays with the data when that is shelved.
     std::shared_ptr<SharedMap> map = std::make_shared<SharedMap>();
+    /// Never null. It keeps the dataset's rows on the GPU between runs.
+    std::shared_ptr<KeptEngine> engine = std::make_shared<KeptEngine>();
 
     /// None without the source.
     TextColumns textColumns() const;

@@ -44,12 +44,14 @@ void Sweeper::startIfReady() {
         emit busyChanged();
         return;
     }
-    m_lane.start([this, ks, options = m_options, dataset = m_document.data()->dataset](Job& job) {
+    m_lane.start([this, ks, options = m_options, dataset = m_document.data()->dataset,
+                  engine = m_document.data()->engine](Job& job) {
         const auto delivery = [this](const Sweep& soFar) -> Delivery {
             return [this, soFar] { emit swept(soFar); };
         };
-        return delivery(PreparedData(dataset).sweep(
-            ks, options, job.monitor(), [&](const Sweep& soFar) { job.publish(delivery(soFar)); }));
+        return delivery(PreparedData(dataset, engine.get())
+                            .sweep(ks, options, job.monitor(),
+                                   [&](const Sweep& soFar) { job.publish(delivery(soFar)); }));
     });
 }
 

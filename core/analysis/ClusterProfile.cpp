@@ -5,6 +5,7 @@
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
 #include "core/matrix/BatchPass.h"
+#include "core/matrix/HeldRows.h"
 
 #include <algorithm>
 #include <atomic>
@@ -17,10 +18,11 @@ namespace {
 /// The sums of each cluster's rows, in Lanes.
 class MeanSums {
 public:
-    MeanSums(std::int64_t rows, int k, std::int64_t columns)
+    /// Sums that `areExact` do not depend on the lanes, so they may have more of them.
+    MeanSums(std::int64_t rows, int k, std::int64_t columns, bool areExact = false)
         : m_columns(columns),
           m_cells(k * columns),
-          m_lanes(Lanes::of(rows, columns, double(m_cells) * sizeof(double))),
+          m_lanes(Lanes::of(rows, columns, double(m_cells) * sizeof(double) / (areExact ? 4 : 1))),
           m_parts(m_lanes.count) {
         requireMemory(double(m_cells) * (m_lanes.count + 1) * sizeof(double),
                       "Averaging " + formatCount(columns, "column") + " for " +
@@ -49,6 +51,35 @@ public:
                 }
             });
         }
+    }
+
+    /// Whole numbers add up exactly in any order, so each lane takes whole blocks as they are held.
+    void addCounts(const HeldRows& held, std::span<const std::int64_t> leftOut,
+                   std::span<const std::int32_t> labels, Monitor& monitor) {
+        const std::int64_t blocks = std::ssize(held.blocks());
+        const auto addBlock = [&](std::int64_t index, const Worker& worker) {
+            const HeldRows::Block& block = held.blocks()[index];
+            const std::uint16_t* values = std::get<Buffer<std::uint16_t>>(block.values).data();
+            Part& part = m_parts[worker.index()];
+            const std::int64_t top = index * held.blockRows();
+            LeftOutCursor cursor(leftOut, top);
+            std::int64_t place = matrixRowOf(top, leftOut);
+            for (std::int64_t row = 0; row + 1 < std::ssize(block.offsets); ++row) {
+                worker.throwIfCancelled();
+                if (cursor.skips(top + row))
+                    continue;
+                const std::int32_t label = labels[place++];
+                ++part.rows[label];
+                double* sums = &part.sums[label * m_columns];
+                const auto add = [&](const auto& columns) {
+                    for (std::int64_t at = block.offsets[row]; at < block.offsets[row + 1]; ++at)
+                        sums[columns[at]] += values[at];
+                };
+                std::visit(add, block.columns);
+            }
+        };
+        Workers(m_lanes.count)
+            .forEach({blocks, 1e7 * double(blocks), &monitor, Phase::Preparing}, addBlock);
     }
 
     template <typename T>
@@ -127,7 +158,12 @@ std::vector<double> clusterMeans(const Dataset& dataset, std::span<const std::in
 
 std::vector<double> clusterMeans(RowSource& source, std::span<const std::int64_t> leftOut,
                                  std::span<const std::int32_t> labels, int k, Monitor& monitor) {
-    MeanSums sums(std::ssize(labels), k, source.info().columns);
+    const bool areCounts = source.held && source.held->areCounts();
+    MeanSums sums(std::ssize(labels), k, source.info().columns, areCounts);
+    if (areCounts) {
+        sums.addCounts(*source.held, leftOut, labels, monitor);
+        return sums.means();
+    }
     readBatches(source,
                 {.rows = {0, source.info().rows},
                  .skipped = leftOut,

@@ -144,10 +144,13 @@ std::vector<double> rowDistances(const Matrix& matrix, std::span<const std::int3
     distances.reserve(matrix.rows);
     preferHugePages(distances.data(), matrix.rows * sizeof(double));
     const std::int64_t columns = matrix.columns;
-    const std::int64_t batch = 1 + (1 << 23) / (columns + 8);
+    Workers workers(0);
+    const std::int64_t batch = 1 + (std::int64_t(threadCount()) << 22) / (columns + 8);
     for (std::int64_t first = 0; first < matrix.rows; first += batch) {
         monitor.report(Phase::Preparing, double(first) / double(matrix.rows));
         const std::int64_t end = std::min(matrix.rows, first + batch);
+        workers.populate(
+            {{std::as_writable_bytes(std::span(distances.data() + first, end - first))}});
         distances.resize(end);
         const std::int64_t piece = batch / 64 + 1;
         tbb::parallel_for(first, end, piece, [&](std::int64_t start) {

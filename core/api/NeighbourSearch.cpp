@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/cuda/runtime/GpuStatus.h"
 #include "core/neighbours/Neighbours.h"
+#include "core/pipeline/engines/GpuAccelerator.h"
 
 #include <algorithm>
 #include <array>
@@ -41,8 +42,9 @@ struct NeighbourSearch::State {
             const RowsOnHost points(rows);
             const auto asked =
                 queries != nullptr ? std::make_unique<RowsOnHost>(*queries) : nullptr;
-            const Neighbours found = findNeighbours(
-                points.matrix(), asked ? &asked->matrix() : nullptr, count, options, monitor);
+            const Neighbours found =
+                findNeighbours(points.matrix(), asked ? &asked->matrix() : nullptr, count, options,
+                               monitor, acceleratorFor(options).get());
             lists.indices.assign(found.rows.begin(), found.rows.end());
             lists.distances.resize(found.squares.size());
             std::ranges::transform(found.squares, lists.distances.begin(),

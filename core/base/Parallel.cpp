@@ -1,5 +1,8 @@
 #include "core/base/Parallel.h"
 
+#include "core/base/Memory.h"
+
+#include <sys/mman.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_pipeline.h>
@@ -75,6 +78,29 @@ void Workers::forEachRange(std::int64_t count, std::int64_t grain,
     const std::int64_t ranges = (count + grain - 1) / grain;
     forEach({ranges, 1e7 * double(ranges - 1)}, [&](std::int64_t range, const Worker&) {
         work(range * grain, std::min(count, (range + 1) * grain));
+    });
+}
+
+/// Threads that fault on the same huge page each clear one, so every page gets one thread.
+void Workers::populate(std::span<const std::span<std::byte>> arrays) {
+    constexpr std::size_t page = 4096;
+    constexpr int populateWrite = 23; // MADV_POPULATE_WRITE, which older headers lack.
+    std::vector<std::span<std::byte>> parts;
+    for (const std::span<std::byte> array : arrays) {
+        void* start = array.data();
+        std::size_t size = array.size();
+        if (std::align(page, page, start, size) == nullptr)
+            continue;
+        for (std::span rest(static_cast<std::byte*>(start), size); !rest.empty();) {
+            const std::size_t toEdge =
+                hugePageBytes - reinterpret_cast<std::uintptr_t>(rest.data()) % hugePageBytes;
+            parts.push_back(rest.first(std::min(toEdge, rest.size())));
+            rest = rest.subspan(parts.back().size());
+        }
+    }
+    // A refusal only costs time.
+    forEachRange(std::ssize(parts), 1, [&](std::int64_t part, std::int64_t) {
+        madvise(parts[part].data(), parts[part].size(), populateWrite);
     });
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 
 // The one way to work in parallel on the host, on oneTBB's threads. These loops rethrow an item's
 // exception once all threads have stopped.
@@ -64,6 +65,9 @@ public:
     /// which should take about a millisecond.
     void forEachRange(std::int64_t count, std::int64_t grain,
                       const std::function<void(std::int64_t first, std::int64_t end)>& work);
+
+    /// Faults in new memory on all threads, which one thread is about to fill.
+    void populate(std::span<const std::span<std::byte>> arrays);
 
 private:
     struct Arena;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/Error.h"
 #include "core/kmeans/Engine.h"
+#include "core/matrix/Accelerator.h"
 #include "core/matrix/Matrix.h"
 
 namespace lloydscope {
@@ -39,12 +39,6 @@ struct CudaTuning {
     int k = 0;
 };
 
-/// The GPU has too little free memory.
-class GpuFull : public Error {
-public:
-    using Error::Error;
-};
-
 /// Whether the GPU, which must be usable, can run this kernel.
 bool supportsKernel(int device, CudaKernel kernel);
 
@@ -53,5 +47,13 @@ bool supportsKernel(int device, CudaKernel kernel);
 /// GpuFull or Error, as may the engine's members.
 std::unique_ptr<Engine> makeCudaEngine(const Matrix& matrix, const CudaTuning& tuning,
                                        Monitor& monitor);
+
+// The members of an Accelerator, on the GPU and within the memory that `tuning` names.
+
+std::unique_ptr<prepare::DeviceSource> makeCudaSource(RowSource& source, const CudaTuning& tuning);
+std::unique_ptr<DeviceSearch> makeCudaSearch(const Matrix& rows, const Matrix* queries, int count,
+                                             const CudaTuning& tuning, Monitor& monitor);
+std::unique_ptr<DeviceLayout> makeCudaLayout(const Epoch& first, const CudaTuning& tuning,
+                                             Monitor& monitor);
 
 } // namespace lloydscope

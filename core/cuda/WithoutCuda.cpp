@@ -2,6 +2,9 @@
 
 #include "core/cuda/CudaEngine.h"
 #include "core/cuda/runtime/GpuStatus.h"
+#include "core/neighbours/DeviceSearch.h"
+#include "core/neighbours/Epoch.h"
+#include "core/prepare/DeviceSource.h"
 
 namespace lloydscope {
 
@@ -23,6 +26,22 @@ bool supportsKernel(int /*device*/, CudaKernel /*kernel*/) {
 
 std::unique_ptr<Engine> makeCudaEngine(const Matrix& /*matrix*/, const CudaTuning& tuning,
                                        Monitor& /*monitor*/) {
+    throw Error(gpuStatus(tuning.device).reason);
+}
+
+std::unique_ptr<prepare::DeviceSource> makeCudaSource(RowSource& /*source*/,
+                                                      const CudaTuning& tuning) {
+    throw Error(gpuStatus(tuning.device).reason);
+}
+
+std::unique_ptr<DeviceSearch> makeCudaSearch(const Matrix& /*rows*/, const Matrix* /*queries*/,
+                                             int /*count*/, const CudaTuning& tuning,
+                                             Monitor& /*monitor*/) {
+    throw Error(gpuStatus(tuning.device).reason);
+}
+
+std::unique_ptr<DeviceLayout> makeCudaLayout(const Epoch& /*first*/, const CudaTuning& tuning,
+                                             Monitor& /*monitor*/) {
     throw Error(gpuStatus(tuning.device).reason);
 }
 

@@ -164,7 +164,6 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options,
              calinskiHarabasz(partition.sums(), run.last.centroids, run.inertia(), sweep.rows)});
         const auto& labels = labellings.emplace_back(sample.ownLabels(run.last.labels));
         SweepPoint& point = sweep.points.back();
-        point.stability = stabilityOf(sample.values, labels, options, makeEngine, monitor);
         for (std::size_t row = 0; row < labels.size() && k <= mostStableK; ++row) {
             const int before = labellings.size() > 1 ? labellings.end()[-2][row] : 0;
             point.flows[{before, labels[row]}] += 1 / double(labels.size());
@@ -172,10 +171,16 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options,
         if (listener)
             listener(sweep);
     }
+    Monitor firstHalf(monitor, 0, 0.5);
+    const std::vector<double> stable = stabilities(sample.values, ks, labellings, options,
+                                                   makeEngine, engine.workers(), firstHalf);
+    Monitor secondHalf(monitor, 0.5, 0.5);
     const std::vector<double> scores =
-        silhouettes(sample.values, std::move(labellings), engine.workers(), monitor);
-    for (std::size_t index = 0; index < scores.size(); ++index)
+        silhouettes(sample.values, std::move(labellings), engine.workers(), secondHalf);
+    for (std::size_t index = 0; index < scores.size(); ++index) {
+        sweep.points[index].stability = stable[index];
         sweep.points[index].silhouette = scores[index];
+    }
     if (!cutOffKs.empty())
         sweep.warnings.push_back(cutOffWarning("K = " + formatList(cutOffKs), options));
     warnOfWeakChoice(sweep);

@@ -43,7 +43,7 @@ struct Sweep {
     std::optional<int> fineK() const;
 };
 
-/// Called on the running thread after each K. The silhouettes come only at the end.
+/// Called on the running thread after each K. Silhouettes and stabilities come only at the end.
 using SweepListener = std::function<void(const Sweep&)>;
 
 /// "2:20", "5:50:5" in steps or "4,8,16", or several joined by commas: ascending and distinct.

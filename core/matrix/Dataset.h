@@ -138,6 +138,8 @@ struct Dataset {
     std::vector<float> rowTotals;
     /// A sparse source's own rows, if memory had room for them: see RowSource::held.
     std::shared_ptr<const HeldRows> sourceRows = {};
+    /// Optional: its source's, which may also help with its neighbours and its map.
+    std::shared_ptr<const Accelerator> accelerator = {};
 };
 
 } // namespace lloydscope

@@ -38,7 +38,8 @@ bool narrowTo(T& same, T value) {
 /// Copies the values into `target` as the type `Narrow`, and returns whether all fit.
 template <typename Narrow, typename Wide, typename Variant>
 bool storeAs(const Buffer<Wide>& values, Variant& target) {
-    constexpr std::int64_t piece = 1 << 16;
+    // Threads that shared a huge page would wait for each other to clear it.
+    constexpr std::int64_t piece = hugePageBytes / sizeof(Narrow);
     const std::int64_t size = std::ssize(values);
     Narrow* const narrow = target.template emplace<Buffer<Narrow>>(size).data();
     const Wide* const wide = values.data();
@@ -79,6 +80,12 @@ HeldRows::HeldRows(RowSource& source, Monitor& monitor)
             !storeAs<float>(read.values, block.values))
             storeAs<double>(read.values, block.values);
     }
+}
+
+bool HeldRows::areCounts() const {
+    return std::ranges::all_of(m_blocks, [](const Block& block) {
+        return std::holds_alternative<Buffer<std::uint16_t>>(block.values);
+    });
 }
 
 void HeldRows::fill(RowBatch& batch) const {

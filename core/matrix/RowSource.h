@@ -11,6 +11,7 @@
 
 namespace lloydscope {
 
+class Accelerator;
 class HeldRows;
 
 /// Rows without their zeros. A row's columns ascend, each at most once; a stored value may be 0.
@@ -66,6 +67,8 @@ public:
     double bufferBytes = std::numeric_limits<double>::infinity();
     /// Optional: these very rows in memory, which readBatches() then takes.
     std::shared_ptr<const HeldRows> held;
+    /// Optional: the GPU that may help to prepare these rows.
+    std::shared_ptr<const Accelerator> accelerator;
     /// Returns the new annotation's index.
     int annotate(AnnotationInfo annotation, AnnotationReader reader);
 

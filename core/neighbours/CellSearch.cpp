@@ -14,9 +14,6 @@ namespace {
 using cpu::PairScreen;
 using cpu::RowList;
 
-/// How many cells searchNearCells() takes for a query.
-constexpr int nearCells = 12;
-
 class CellSearch {
 public:
     /// `labels` has each row's nearest centroid. All but that must outlive it. Ties go to the
@@ -256,8 +253,9 @@ Neighbours searchAllCells(const Matrix& rows, const Matrix* queries, int count, 
     const Survey survey = surveyOf(rows, queries, workers, monitor);
     // Sorting the rows into K cells costs as much as K queries do.
     const std::int64_t asked = queries != nullptr ? queries->rows : rows.rows;
-    const auto cells = int(std::min<std::int64_t>(cellCount(rows.rows), 1 + asked / 64));
-    const HostMatrix centroids = cellCentroids(rows, cells, workers, monitor);
+    const auto wanted = int(std::min<std::int64_t>(cellCount(rows.rows), 1 + asked / 64));
+    const HostMatrix centroids = cellCentroids(rows, wanted, workers, monitor);
+    const int cells = int(centroids.rows());
     std::vector<std::int32_t> labels = nearestCells(rows, centroids, workers, monitor);
     const std::vector<std::int32_t> homes =
         queries != nullptr ? nearestCells(*queries, centroids, workers, monitor) : labels;
@@ -276,8 +274,8 @@ Neighbours searchAllCells(const Matrix& rows, const Matrix* queries, int count, 
 Neighbours searchNearCells(const Matrix& rows, const Matrix* queries, int count, Workers& workers,
                            Monitor& monitor) {
     const Survey survey = surveyOf(rows, queries, workers, monitor);
-    const int cells = cellCount(rows.rows);
-    const HostMatrix centroids = cellCentroids(rows, cells, workers, monitor);
+    const HostMatrix centroids = cellCentroids(rows, cellCount(rows.rows), workers, monitor);
+    const int cells = int(centroids.rows());
     const Matrix& asked = queries != nullptr ? *queries : rows;
     Monitor ranking(monitor, 0, 0.3);
     const Neighbours near =

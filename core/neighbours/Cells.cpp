@@ -8,19 +8,38 @@
 #include <utility>
 
 namespace lloydscope {
+namespace {
+
+std::string_view bytesOfRow(const Matrix& rows, std::int64_t row) {
+    return {reinterpret_cast<const char*>(rows.address(row)), std::size_t(rows.rowBytes())};
+}
+
+HostMatrix distinctRows(const Matrix& rows, Workers& workers, Monitor& monitor) {
+    const ByCell first =
+        withoutSurplus(rows, std::vector<std::int32_t>(rows.rows), 1, 1, workers, monitor);
+    return rows.copyRows(std::vector<std::int64_t>(first.members.begin(), first.members.end()));
+}
+
+} // namespace
 
 int cellCount(std::int64_t rows) {
     return int(std::clamp(double(rows) / 256, 1.0, 2 * std::sqrt(double(rows))));
 }
 
-HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monitor& monitor) {
+HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monitor& monitor,
+                         const Accelerator* gpu) {
     HostMatrix sample = rows.copyRows(sampleRows(rows.rows, cells > 1 ? 40LL * cells : 1));
     if (cells == 1)
         return sample;
+    // Every row near equal centroids would have to be measured against all of them.
+    if (HostMatrix distinct = distinctRows(sample, workers, monitor); distinct.rows() <= cells)
+        return distinct;
     Monitor quiet(&monitor);
-    const auto engine = makeCpuEngine(sample, {.threads = workers.count(), .pruning = false});
-    return runLloyd(*engine, {.k = cells, .history = false, .balanced = true}, quiet)
-        .last.centroids;
+    const auto engine = gpu != nullptr
+                            ? gpu->makeEngine(sample, quiet)
+                            : makeCpuEngine(sample, {.threads = workers.count(), .pruning = false});
+    const Run run = runLloyd(*engine, {.k = cells, .history = false, .balanced = true}, quiet);
+    return distinctRows(run.last.centroids, workers, monitor);
 }
 
 std::vector<std::int32_t> nearestCells(const Matrix& rows, const Matrix& centroids,
@@ -39,19 +58,21 @@ Survey surveyOf(const Matrix& rows, const Matrix* queries, Workers& workers, Mon
     return survey;
 }
 
+std::size_t hashOfRow(const Matrix& rows, std::int64_t row) {
+    return std::hash<std::string_view>()(bytesOfRow(rows, row));
+}
+
 ByCell withoutSurplus(const Matrix& rows, std::vector<std::int32_t> labels, std::int64_t cells,
                       int copies, Workers& workers, Monitor& monitor) {
     const auto labelOf = [&](std::int64_t row) { return labels[row]; };
-    const auto bytesOf = [&](std::int32_t row) {
-        return std::string_view(reinterpret_cast<const char*>(rows.address(row)), rows.rowBytes());
-    };
+    const auto bytesOf = [&](std::int32_t row) { return bytesOfRow(rows, row); };
     const ByCell all(rows.rows, cells, labelOf);
     workers.forEach({cells, double(rows.size()), &monitor},
                     [&](std::int64_t cell, const Worker& worker) {
                         std::vector<std::pair<std::size_t, std::int32_t>> hashed;
                         for (const std::int32_t row : all.of(int(cell))) {
                             worker.throwIfCancelled();
-                            hashed.emplace_back(std::hash<std::string_view>()(bytesOf(row)), row);
+                            hashed.emplace_back(hashOfRow(rows, row), row);
                         }
                         std::ranges::sort(hashed);
                         for (std::size_t place = 1, first = 0; place < hashed.size(); ++place) {

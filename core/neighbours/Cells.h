@@ -2,7 +2,7 @@
 
 #include "core/base/Parallel.h"
 #include "core/kmeans/Engine.h"
-#include "core/matrix/Matrix.h"
+#include "core/matrix/Accelerator.h"
 
 #include <cmath>
 #include <numeric>
@@ -14,8 +14,13 @@ namespace lloydscope {
 /// Smaller cells would not fill the screen's panels, and more would cost more than their rows.
 int cellCount(std::int64_t rows);
 
-/// From a balanced run on a sample, and so the same everywhere.
-HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monitor& monitor);
+/// How many cells an approximate search takes for a query.
+constexpr int nearCells = 12;
+
+/// Up to `cells` distinct ones, from a balanced run on a sample, and so the same everywhere. With a
+/// `gpu`, it may throw GpuFull.
+HostMatrix cellCentroids(const Matrix& rows, int cells, Workers& workers, Monitor& monitor,
+                         const Accelerator* gpu = nullptr);
 
 /// Each row's nearest centroid, exactly.
 std::vector<std::int32_t> nearestCells(const Matrix& rows, const Matrix& centroids,
@@ -46,6 +51,10 @@ inline bool mayHoldNeighbour(double toCell, double toHome, double worst, double 
 
 /// Rows or queries in the order of their cells, and ascending within each.
 struct ByCell {
+    /// One cell with all of these, in their own order.
+    explicit ByCell(std::span<const std::int32_t> all = {})
+        : starts{0, int(all.size())}, members(all.begin(), all.end()) {}
+
     /// `cellOf` gives a cell, or -1 to leave one out.
     ByCell(std::int64_t count, std::int64_t cells, const auto& cellOf) : starts(cells + 1) {
         for (std::int64_t member = 0; member < count; ++member) {
@@ -69,6 +78,8 @@ struct ByCell {
     std::vector<int> starts;
     std::vector<std::int32_t> members;
 };
+
+std::size_t hashOfRow(const Matrix& rows, std::int64_t row);
 
 /// The rows by their `labels`. Of equal rows it lists only the first `copies`.
 ByCell withoutSurplus(const Matrix& rows, std::vector<std::int32_t> labels, std::int64_t cells,

@@ -6,18 +6,19 @@
 #include <cstdint>
 
 // The arithmetic of a map. It takes only sums, products and quotients of float32, none of them
-// fused, so every processor gives the same bits. The C library's logarithm and power would not.
+// fused, so every processor and every GPU gives the same bits. The C library's logarithm and power
+// would not.
 namespace lloydscope {
 
 /// To within 0.001, for a normal float above 0.
-inline float roughLog2(float value) {
+constexpr float roughLog2(float value) {
     const auto bits = std::bit_cast<std::int32_t>(value);
     const float rest = std::bit_cast<float>((bits & 0x007fffff) | 0x3f800000) - 1;
     return float((bits >> 23) - 127) + rest * (1.4228F + rest * (-0.582F + rest * 0.1592F));
 }
 
 /// To within 0.02 %, for an exponent between -126 and 127.
-inline float roughExp2(float exponent) {
+constexpr float roughExp2(float exponent) {
     const float biased = exponent + 127;
     const auto whole = std::int32_t(biased);
     const float rest = biased - float(whole);
@@ -34,16 +35,16 @@ struct Likeness {
     static Likeness fit(double minDistance);
 
     /// a d^2b, for a `square` that is above 0.
-    float odds(float square) const { return a * roughExp2(b * roughLog2(square)); }
+    constexpr float odds(float square) const { return a * roughExp2(b * roughLog2(square)); }
 };
 
 enum class Force { Attraction, Repulsion };
 
 /// One step of a point down the gradient of UMAP's loss, toward a neighbour or away from any point.
 template <Force force, std::size_t dimensions>
-inline std::array<float, dimensions> stepped(std::array<float, dimensions> point,
-                                             const std::array<float, dimensions>& other,
-                                             Likeness likeness, float rate) {
+constexpr std::array<float, dimensions> stepped(std::array<float, dimensions> point,
+                                                const std::array<float, dimensions>& other,
+                                                Likeness likeness, float rate) {
     std::array<float, dimensions> offset{};
     float square = 1e-12F;
     for (std::size_t axis = 0; axis < dimensions; ++axis) {

@@ -10,8 +10,7 @@
 #include "core/base/Parallel.h"
 #include "core/base/Simd.h"
 #include "core/base/Text.h"
-#include "core/kmeans/Random.h"
-#include "core/neighbours/Forces.h"
+#include "core/neighbours/Epoch.h"
 
 #include <numbers>
 
@@ -20,39 +19,6 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>
-
-#ifndef LLOYDSCOPE_LAYOUT_EPOCH
-#define LLOYDSCOPE_LAYOUT_EPOCH
-namespace lloydscope {
-namespace {
-
-/// The points that move together, and share the draws of what repels them.
-constexpr int blockPoints = 256;
-/// How many partners are drawn for a point, once and for all. The epochs take them in turn.
-constexpr int partnerSlots = 64;
-constexpr int partnersPerEpoch = 8;
-/// UMAP has five repulsions for an edge, which attracts each end twice.
-constexpr int repulsionsPerEpoch = 5 * partnersPerEpoch / 2;
-
-/// The points are the rows in a random order, so consecutive ones are a random sample.
-struct Epoch {
-    int number = 0;
-    int dimensions = 2;
-    std::int64_t points = 0;
-    /// The length of a slot of `partners`, and of an axis of the positions. In `from`, the first
-    /// points follow the last, so that a block may begin at any.
-    std::int64_t stride = 0;
-    const std::int32_t* partners = nullptr;
-    const float* from = nullptr;
-    float* to = nullptr;
-    Likeness likeness;
-    float rate = 1;
-    std::uint64_t seed = 0;
-};
-
-} // namespace
-} // namespace lloydscope
-#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace lloydscope::HWY_NAMESPACE {
@@ -84,17 +50,15 @@ HWY_FLATTEN void moveBlockIn(const Epoch& epoch, std::int64_t block) {
     for (std::size_t axis = 0; axis < dimensions; ++axis)
         std::copy_n(epoch.from + axis * stride + first, blockPoints, own + axis * blockPoints);
     for (int turn = 0, repelled = 0; turn < partnersPerEpoch; ++turn) {
-        const int slot = (epoch.number * partnersPerEpoch + turn) % partnerSlots;
-        const std::int32_t* drawn = epoch.partners + slot * stride + first;
+        const std::int32_t* drawn = epoch.partnersOf(turn) + first;
         for (int index = 0; index < blockPoints; ++index) {
             for (std::size_t axis = 0; axis < dimensions; ++axis)
                 partners[axis * blockPoints + index] = epoch.from[axis * stride + drawn[index]];
         }
         stepBlock<Force::Attraction, dimensions>(own, partners, blockPoints, epoch.likeness,
                                                  epoch.rate);
-        for (; repelled < (turn + 1) * repulsionsPerEpoch / partnersPerEpoch; ++repelled) {
-            const std::uint64_t start =
-                randomBelow(epoch.points, epoch.seed, 1 + epoch.number, block << 8 | repelled);
+        for (; repelled < Epoch::repulsionsThrough(turn); ++repelled) {
+            const std::uint64_t start = epoch.firstRepeller(block, repelled);
             stepBlock<Force::Repulsion, dimensions>(own, epoch.from + start, stride, epoch.likeness,
                                                     epoch.rate);
         }
@@ -128,7 +92,11 @@ Buffer<std::int32_t> drawPartners(const Graph& graph, std::span<const std::int32
     std::vector<std::int32_t> pointOf(rowOf.size());
     for (std::int32_t point = 0; point < std::ssize(rowOf); ++point)
         pointOf[rowOf[point]] = point;
-    Buffer<std::int32_t> partners(partnerSlots * stride, 0);
+    Buffer<std::int32_t> partners(partnerSlots * stride);
+    workers.forEachRange(partnerSlots, 1 + (1 << 18) / stride,
+                         [&](std::int64_t slot, std::int64_t end) {
+                             std::fill_n(&partners[slot * stride], (end - slot) * stride, 0);
+                         });
     workers.forEachRange(graph.rows(), 2048, [&](std::int64_t point, std::int64_t end) {
         monitor.throwIfCancelled();
         for (; point < end; ++point) {
@@ -150,6 +118,19 @@ Buffer<std::int32_t> drawPartners(const Graph& graph, std::span<const std::int32
         }
     });
     return partners;
+}
+
+/// Null if the host is to move the points.
+std::unique_ptr<DeviceLayout> layoutOn(const Accelerator* gpu, const Epoch& first, int epochs,
+                                       const Monitor& monitor) {
+    if (gpu == nullptr || !gpu->takes(8e-8 * double(first.points) * epochs))
+        return nullptr;
+    try {
+        Monitor quiet(&monitor);
+        return gpu->beginLayout(first, quiet);
+    } catch (const GpuFull&) {
+        return nullptr;
+    }
 }
 
 } // namespace
@@ -182,7 +163,8 @@ Likeness Likeness::fit(double minDistance) {
 }
 
 std::vector<float> layOut(Graph graph, std::span<const float> start, const MapOptions& options,
-                          Monitor& monitor, const LayoutListener& listener) {
+                          Monitor& monitor, const LayoutListener& listener,
+                          const Accelerator* gpu) {
     const std::int64_t points = graph.rows();
     const int dimensions = options.dimensions;
     const std::int64_t blocks = (points + blockPoints - 1) / blockPoints;
@@ -207,34 +189,45 @@ std::vector<float> layOut(Graph graph, std::span<const float> start, const MapOp
         }
     };
     forEachCoordinate([&](float& coordinate, std::int64_t index) { coordinate = start[index]; });
-    const auto fetch = [&] {
-        std::vector<float> coordinates(start.size());
-        forEachCoordinate([&](float value, std::int64_t index) { coordinates[index] = value; });
-        return coordinates;
-    };
 
     const int epochs = points <= 1 << 17 ? 500 : 300;
     Epoch epoch{.dimensions = dimensions,
                 .points = points,
                 .stride = stride,
                 .partners = partners.data(),
+                .from = from.data(),
                 .likeness = Likeness::fit(options.minDistance),
                 .seed = options.seed};
-    for (; epoch.number < epochs; ++epoch.number) {
-        monitor.report(Phase::Mapping, double(epoch.number) / epochs);
+    const std::unique_ptr<DeviceLayout> device = layoutOn(gpu, epoch, epochs, monitor);
+    const auto fetch = [&] {
+        if (device)
+            device->read(from);
+        std::vector<float> coordinates(start.size());
+        forEachCoordinate([&](float value, std::int64_t index) { coordinates[index] = value; });
+        return coordinates;
+    };
+    const auto moveOnHost = [&] {
         for (int axis = 0; axis < dimensions; ++axis) {
             for (std::int64_t point = points; point < stride; ++point)
                 from[axis * stride + point] = from[axis * stride + point - points];
         }
-        const float left = 1 - float(epoch.number) / float(epochs);
         epoch.from = from.data();
         epoch.to = to.data();
-        // A point sees its partners late, so it needs more of the small steps than in UMAP.
-        epoch.rate = left * left;
         workers.forEach({blocks, 1000.0 * double(points), &monitor},
                         [&, move = HWY_DYNAMIC_POINTER(moveBlock)](
                             std::int64_t block, const Worker&) { move(epoch, block); });
         from.swap(to);
+    };
+
+    for (; epoch.number < epochs; ++epoch.number) {
+        monitor.report(Phase::Mapping, double(epoch.number) / epochs);
+        const float left = 1 - float(epoch.number) / float(epochs);
+        // A point sees its partners late, so it needs more of the small steps than in UMAP.
+        epoch.rate = left * left;
+        if (device)
+            device->move(epoch, monitor);
+        else
+            moveOnHost();
         if (listener)
             listener(fetch);
     }

@@ -15,6 +15,7 @@ using LayoutListener = std::function<void(const std::function<std::vector<float>
 /// processor. `listener`, which may be empty, is called after each epoch. Throws Cancelled or
 /// Error.
 std::vector<float> layOut(Graph graph, std::span<const float> start, const MapOptions& options,
-                          Monitor& monitor, const LayoutListener& listener = {});
+                          Monitor& monitor, const LayoutListener& listener = {},
+                          const Accelerator* gpu = nullptr);
 
 } // namespace lloydscope

@@ -52,13 +52,13 @@ std::vector<float> startingPoints(const Matrix& matrix, const Projection& projec
 
 std::vector<float> layOutRows(const Matrix& matrix, const Projection& start,
                               const MapOptions& options, Monitor& monitor,
-                              const LayoutListener& listener) {
+                              const LayoutListener& listener, const Accelerator* gpu) {
     const int count = int(std::min<std::int64_t>(options.neighbours, matrix.rows)) - 1;
     if (count == 0)
         return std::vector<float>(options.dimensions);
-    Graph graph(findGraphNeighbours(matrix, nullptr, count, monitor), monitor);
+    Graph graph(findGraphNeighbours(matrix, nullptr, count, monitor, gpu), monitor);
     return layOut(std::move(graph), startingPoints(matrix, start, options, monitor), options,
-                  monitor, listener);
+                  monitor, listener, gpu);
 }
 
 /// A query goes to the weighted mean of its nearest landmarks. Only those beside the very nearest
@@ -88,7 +88,8 @@ void placeQuery(const Neighbours& near, std::int64_t query, const RowMap& landma
 
 /// Gives all rows their places among the `landmarks`, which are the rows that are `chosen`.
 std::vector<float> placeAll(const Matrix& matrix, std::span<const std::int64_t> chosen,
-                            const Matrix& values, const RowMap& landmarks, Monitor& monitor) {
+                            const Matrix& values, const RowMap& landmarks, Monitor& monitor,
+                            const Accelerator* gpu) {
     const int dimensions = landmarks.options.dimensions;
     std::vector<float> coordinates(matrix.rows * dimensions);
     const std::int64_t batch = 2 * values.rows;
@@ -97,7 +98,7 @@ std::vector<float> placeAll(const Matrix& matrix, std::span<const std::int64_t> 
         Monitor part(monitor, double(first) / double(matrix.rows),
                      double(queries.rows) / double(matrix.rows));
         const Neighbours near = findGraphNeighbours(
-            values, &queries, int(std::min<std::int64_t>(4, values.rows)), part);
+            values, &queries, int(std::min<std::int64_t>(4, values.rows)), part, gpu);
         Workers(0).forEachRange(queries.rows, 4096, [&](std::int64_t query, std::int64_t end) {
             monitor.throwIfCancelled();
             for (; query < end; ++query)
@@ -134,7 +135,8 @@ void validate(const MapOptions& options) {
 }
 
 RowMap makeMap(const Matrix& matrix, const Projection& start, const MapOptions& options,
-               Monitor& monitor, const MapListener& listener, std::int64_t mostLaidOut) {
+               Monitor& monitor, const MapListener& listener, std::int64_t mostLaidOut,
+               const Accelerator* gpu) {
     validate(options);
     requireMemory(double(matrix.rows) * options.dimensions * sizeof(float),
                   "The map of " + formatCount(matrix.rows, "row"));
@@ -146,14 +148,14 @@ RowMap makeMap(const Matrix& matrix, const Projection& start, const MapOptions& 
             listener([&] { return cloudOf(fetch(), options.dimensions, chosen); });
     };
     if (chosen.empty()) {
-        return {options, layOutRows(matrix, start, options, monitor, tell),
+        return {options, layOutRows(matrix, start, options, monitor, tell, gpu),
                 hasExactGraph(matrix.rows, matrix.columns)
                     ? ""
                     : "Built on approximate neighbours, as the rows are many."};
     }
     const HostMatrix values = matrix.copyRows(chosen);
-    const RowMap landmarks{options, layOutRows(values, start, options, monitor, tell)};
-    return {options, placeAll(matrix, chosen, values, landmarks, monitor),
+    const RowMap landmarks{options, layOutRows(values, start, options, monitor, tell, gpu)};
+    return {options, placeAll(matrix, chosen, values, landmarks, monitor, gpu),
             formatText("Laid out on a sample of {} rows, with the others placed among them.",
                        formatCount(values.rows()))};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Monitor.h"
-#include "core/matrix/Matrix.h"
+#include "core/matrix/Accelerator.h"
 #include "core/matrix/Projection.h"
 #include "core/matrix/RowMap.h"
 
@@ -29,6 +29,6 @@ void validate(const MapOptions& options);
 /// or Error.
 RowMap makeMap(const Matrix& matrix, const Projection& start, const MapOptions& options,
                Monitor& monitor, const MapListener& listener = {},
-               std::int64_t mostLaidOut = mostLaidOutRows);
+               std::int64_t mostLaidOut = mostLaidOutRows, const Accelerator* gpu = nullptr);
 
 } // namespace lloydscope

@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 #include "core/kmeans/Engines.h"
 #include "core/neighbours/CellSearch.h"
+#include "core/neighbours/DeviceSearch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -48,9 +49,19 @@ Neighbours measureAllPairs(const Matrix& rows, const Matrix* queries, int count,
     return found;
 }
 
-template <typename Search>
-Neighbours searchWith(const Search& search, const Matrix& rows, const Matrix* queries, int count,
-                      int threads, Monitor& monitor) {
+enum class Method { AllPairs, AllCells, NearCells };
+
+/// Roughly what one core takes for a search, or 0 where a GPU is unlikely to be quicker. The GPU's
+/// exact search meets all pairs, while on few columns the host's passes over nearly all.
+double hostSeconds(Method method, const Matrix& rows, std::int64_t queries) {
+    if (method == Method::NearCells)
+        return double(queries) * (1e-5 + 2e-7 * rows.columns);
+    const bool prunesWell = rows.columns < (rows.rows > 2'000'000 ? 16 : 6);
+    return prunesWell ? 0 : 2e-11 * double(queries) * double(rows.size());
+}
+
+Neighbours searchWith(Method method, const Matrix& rows, const Matrix* queries, int count,
+                      int threads, const Accelerator* gpu, Monitor& monitor) {
     validateNeighbourCount(count, rows.rows, queries != nullptr);
     if (queries != nullptr && queries->rows > Neighbours::mostRows) {
         throw Error(formatText("At most {} queries are searched at a time. Split them up.",
@@ -64,8 +75,25 @@ Neighbours searchWith(const Search& search, const Matrix& rows, const Matrix* qu
     Workers workers(threads);
     const Widened points(rows);
     const Widened asked(queries != nullptr ? *queries : Matrix());
-    return search(points.view(), queries != nullptr ? &asked.view() : nullptr, count, workers,
-                  monitor);
+    const Matrix* given = queries != nullptr ? &asked.view() : nullptr;
+    if (method == Method::AllPairs)
+        return measureAllPairs(points.view(), given, count, workers, monitor);
+
+    const bool isExact = method == Method::AllCells;
+    const auto onHost = [&] {
+        return (isExact ? searchAllCells : searchNearCells)(points.view(), given, count, workers,
+                                                            monitor);
+    };
+    const std::int64_t queryCount = queries != nullptr ? queries->rows : rows.rows;
+    if (gpu == nullptr || rows.type == ElementType::Float64 || queryCount == 0 ||
+        !gpu->takes(hostSeconds(method, rows, queryCount)))
+        return onHost();
+    try {
+        return (isExact ? searchAllOnGpu : searchNearOnGpu)(*gpu, points.view(), given, count,
+                                                            workers, monitor);
+    } catch (const GpuFull&) {
+        return onHost();
+    }
 }
 
 } // namespace
@@ -74,8 +102,12 @@ Neighbours::Neighbours(std::int64_t queries, int perQuery) : count(perQuery) {
     requireMemory(double(queries) * count * (sizeof(std::int32_t) + sizeof(double)),
                   formatText("Keeping {} for each of {}", formatCount(count, "neighbour"),
                              formatCount(queries, "row")));
-    rows.assign(queries * count, none);
-    squares.assign(queries * count, std::numeric_limits<double>::infinity());
+    rows.resize(queries * count);
+    squares.resize(queries * count);
+    Workers(0).forEachRange(queries * count, 1 << 19, [&](std::int64_t first, std::int64_t end) {
+        std::fill_n(&rows[first], end - first, none);
+        std::fill_n(&squares[first], end - first, std::numeric_limits<double>::infinity());
+    });
 }
 
 void Neighbours::offer(std::int64_t query, std::int32_t row, double square) {
@@ -112,22 +144,16 @@ void validateNeighbourCount(int count, std::int64_t rows, bool hasQueries) {
     }
 }
 
-void validateNeighbourEngine(EngineKind engine) {
-    if (engine == EngineKind::Cuda)
-        throw Error("The cuda engine finds no neighbours. Choose another ⟦option engine auto⟧.");
-}
-
 Neighbours findNeighbours(const Matrix& rows, const Matrix* queries, int count,
-                          const Options& machine, Monitor& monitor) {
-    validateNeighbourEngine(machine.engine);
-    return searchWith(machine.engine == EngineKind::Reference ? measureAllPairs : searchAllCells,
-                      rows, queries, count, machine.threads, monitor);
+                          const Options& machine, Monitor& monitor, const Accelerator* gpu) {
+    return searchWith(machine.engine == EngineKind::Reference ? Method::AllPairs : Method::AllCells,
+                      rows, queries, count, machine.threads, gpu, monitor);
 }
 
 Neighbours findGraphNeighbours(const Matrix& rows, const Matrix* queries, int count,
-                               Monitor& monitor) {
-    const bool isExact = hasExactGraph(rows.rows, rows.columns);
-    return searchWith(isExact ? searchAllCells : searchNearCells, rows, queries, count, 0, monitor);
+                               Monitor& monitor, const Accelerator* gpu) {
+    return searchWith(hasExactGraph(rows.rows, rows.columns) ? Method::AllCells : Method::NearCells,
+                      rows, queries, count, 0, gpu, monitor);
 }
 
 } // namespace lloydscope

@@ -3,7 +3,7 @@
 #include "core/base/Memory.h"
 #include "core/base/Monitor.h"
 #include "core/kmeans/Options.h"
-#include "core/matrix/Matrix.h"
+#include "core/matrix/Accelerator.h"
 
 #include <climits>
 
@@ -44,12 +44,12 @@ struct Neighbours {
 
 /// Throws Error unless `count` neighbours can be found among so many rows.
 void validateNeighbourCount(int count, std::int64_t rows, bool hasQueries);
-void validateNeighbourEngine(EngineKind engine);
 
 /// The exact neighbours, with the same bits from every engine. Of `machine`, only the engine and
-/// the threads count.
+/// the threads count. A `gpu` is offered float32 rows and narrower ones.
 Neighbours findNeighbours(const Matrix& rows, const Matrix* queries, int count,
-                          const Options& machine, Monitor& monitor);
+                          const Options& machine, Monitor& monitor,
+                          const Accelerator* gpu = nullptr);
 
 /// Whether the neighbours that a graph is made of are the exact ones. It goes by the size alone.
 constexpr bool hasExactGraph(std::int64_t rows, int columns) {
@@ -59,6 +59,6 @@ constexpr bool hasExactGraph(std::int64_t rows, int columns) {
 /// The neighbours that a graph is made of. Unless hasExactGraph(), they are the exact ones among
 /// the rows of each query's nearest cells, which also is the same everywhere.
 Neighbours findGraphNeighbours(const Matrix& rows, const Matrix* queries, int count,
-                               Monitor& monitor);
+                               Monitor& monitor, const Accelerator* gpu = nullptr);
 
 } // namespace lloydscope

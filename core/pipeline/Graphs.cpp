@@ -1,13 +1,16 @@
 // The requests that end in neighbours or a map, and not in a run.
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
+#include "core/cuda/runtime/GpuStatus.h"
 #include "core/export/NeighbourFile.h"
 #include "core/pipeline/ChosenRows.h"
 #include "core/pipeline/Pipeline.h"
 #include "core/pipeline/PreparedData.h"
+#include "core/pipeline/engines/GpuAccelerator.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/Preview.h"
 
+#include <future>
 #include <tbb/global_control.h>
 
 #include <algorithm>
@@ -31,6 +34,10 @@ public:
                                    endings[0], endings[1]));
         }
         source = openRequested(request, context);
+        source->accelerator = acceleratorFor(options);
+        // Waking the GPU can take a second, which reading the source hides.
+        if (source->accelerator && source->info().rows > 100'000)
+            m_awake = std::async(std::launch::async, gpuStatus, options.devices.front());
         m_within = chooseRows(request.rows, *source, output, m_outcome.warnings, context);
         output.rules.inputs.push_back(source->info());
     }
@@ -58,6 +65,8 @@ public:
     /// Times the two stages that are left.
     GraphOutcome finish(const std::function<void(GraphOutcome&)>& compute,
                         const std::function<void(const GraphOutcome&)>& write) {
+        if (m_awake.valid())
+            m_awake.wait();
         m_outcome.readSeconds = m_stopwatch.lap();
         compute(m_outcome);
         m_outcome.computeSeconds = m_stopwatch.lap();
@@ -74,6 +83,7 @@ private:
     Recipe m_recipe;
     const Context& m_context;
     tbb::global_control m_threadLimit;
+    std::future<GpuStatus> m_awake;
     Stopwatch m_stopwatch;
     RowChoice m_within;
     GraphOutcome m_outcome;
@@ -90,6 +100,7 @@ GraphOutcome runNeighbours(const NeighboursRequest& request, const Context& cont
                                    std::vector(named.dataset.empty() ? 0 : 1, named.dataset)};
         others = context.opener()(findSourceLike(job.source->info(), wanted, monitor), monitor);
         job.output.rules.inputs.push_back(others->info());
+        others->accelerator = job.source->accelerator;
     }
     validateNeighbourCount(request.count, std::min(job.source->info().rows, Neighbours::mostRows),
                            others != nullptr);
@@ -106,7 +117,7 @@ GraphOutcome runNeighbours(const NeighboursRequest& request, const Context& cont
         [&](GraphOutcome& outcome) {
             const Matrix asked = queries->matrix;
             found = findNeighbours(rows->matrix, others ? &asked : nullptr, request.count,
-                                   request.options, monitor);
+                                   request.options, monitor, rows->accelerator.get());
             outcome.neighbours = request.count;
             outcome.queries = asked.rows;
         },

@@ -13,6 +13,7 @@
 #include "core/pipeline/GivenCentroids.h"
 #include "core/pipeline/PreparedData.h"
 #include "core/pipeline/engines/EngineChoice.h"
+#include "core/pipeline/engines/GpuAccelerator.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/Preview.h"
@@ -38,8 +39,9 @@ public:
             m_threadLimit.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
     }
 
-    /// Waking the GPU can take a second, which reading the source hides.
-    void wakeGpuFor(const RowSource& source, const Options& options, int runs = 1) {
+    /// Lets the GPU help to prepare the source. Waking it can take a second, which reading hides.
+    void wakeGpuFor(RowSource& source, const Options& options, int runs = 1) {
+        source.accelerator = acceleratorFor(options);
         if (m_context.ranks.size() == 1 && mayUseGpu(options) &&
             !isQuickOnCpu(source.info().rows, valuesPerRow(source), options, runs))
             m_awake = std::async(std::launch::async, gpuStatus, options.devices.front());
@@ -180,10 +182,14 @@ void writeOutput(ExportRequest output, RunOutcome& outcome, RowFeed* feed,
     const Stopwatch stopwatch;
     Result result{.info = outcome.dataset->info,
                   .run = outcome.run,
-                  .shown = outcome.run->last,
+                  .shown = {},
                   .dataset = outcome.dataset,
                   .open = context.opener(),
                   .names = names};
+    const std::size_t rows = outcome.run->last.labels.size();
+    result.shown.labels.reserve(rows);
+    preferHugePages(result.shown.labels.data(), rows * sizeof(std::int32_t));
+    result.shown = outcome.run->last;
     Communicator& ranks = context.ranks;
     if (outcome.interrupted && mayHoldFinishedResult(output.file))
         output = besideFinished(output, result.info.source, context);
@@ -198,7 +204,7 @@ void writeOutput(ExportRequest output, RunOutcome& outcome, RowFeed* feed,
         result.details = std::make_shared<const RunDetails>(
             RunDetails{{}, feedDistances(*feed, result.shown, ranks, context.writing), {}});
     }
-    output.onRows = [&](std::int64_t rows) { outcome.outputRows = rows; };
+    output.onRows = [&](std::int64_t count) { outcome.outputRows = count; };
     if (ranks.rank() == 0)
         context.warn(exportResult(output, result, context.writing));
     outcome.writeSeconds = stopwatch.seconds();
@@ -367,7 +373,6 @@ SweepOutcome runSweep(const SweepRequest& request, const Context& context) {
     // The plans and the warnings are those of the largest run.
     Options options = request.options;
     options.k = request.ks.back();
-    options.refine = true;
     machine.wakeGpuFor(*source, options, int(request.ks.size()));
     ExportRequest noOutput;
     std::vector<std::string> ofMatching;

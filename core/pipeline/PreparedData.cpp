@@ -96,7 +96,7 @@ Run PreparedData::assign(const Result& model, const Options& options, Monitor& m
 
 Workload PreparedData::workload() const {
     if (!m_feed)
-        return m_dataset->matrix.view();
+        return {m_dataset->matrix.view(), m_kept};
     return {*m_feed, m_context->ranks, m_share};
 }
 

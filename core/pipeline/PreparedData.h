@@ -26,8 +26,9 @@ std::string warnOfTotals(Run& run, const Dataset& dataset);
 /// be read again in each pass. All ranks call the same members in the same order.
 class PreparedData {
 public:
-    /// A dataset that has its matrix.
-    explicit PreparedData(std::shared_ptr<const Dataset> held) : m_dataset(std::move(held)) {}
+    /// A dataset that has its matrix. `kept` may keep that on the GPU, and must outlive this.
+    explicit PreparedData(std::shared_ptr<const Dataset> held, KeptEngine* kept = nullptr)
+        : m_dataset(std::move(held)), m_kept(kept) {}
     /// As prepareInMemory() if the rows fit in the context's memory and no ranks share them.
     /// `context` must outlive it. For `earlier`, see loadDataset().
     PreparedData(std::unique_ptr<RowSource> source, const Recipe& recipe, const DatasetInfo* model,
@@ -54,6 +55,7 @@ private:
     std::vector<std::string> feedWarnings(const Options& options) const;
 
     std::shared_ptr<const Dataset> m_dataset;
+    KeptEngine* m_kept = nullptr;
     // The rest is set only if the dataset has no matrix.
     const Context* m_context = nullptr;
     std::unique_ptr<RowSource> m_source;

@@ -79,7 +79,7 @@ struct NeighboursRequest {
 struct MapRequest {
     DataRequest data;
     MapOptions map = {};
-    /// Only the threads count.
+    /// Only what chooses the machine counts.
     Options options = {};
     /// A CSV, TSV or .npy file. Only the name and the rules count.
     ExportRequest output = {};

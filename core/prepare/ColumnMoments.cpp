@@ -8,7 +8,7 @@ namespace lloydscope::prepare {
 ColumnMoments::ColumnMoments(std::span<const double> background) : m_gaps(background.size()) {
     m_sums.reserve(background.size());
     for (const double value : background)
-        m_sums.push_back({.background = value});
+        m_sums.push_back({value, 0, 0, 0, 0});
 }
 
 void ColumnMoments::add(RowBatch& batch) {
@@ -19,16 +19,10 @@ void ColumnMoments::add(RowBatch& batch) {
 void ColumnMoments::add(RowBatch& batch, std::int64_t row) {
     ++m_rows;
     batch.forEach(row, [&](int column, double value) {
-        Sums& sums = m_sums[column];
-        if (!std::isfinite(value)) {
+        if (std::isfinite(value))
+            m_sums[column].add(value);
+        else
             ++m_gaps[column];
-        } else if (value != sums.background) {
-            if (sums.count++ == 0)
-                sums.pivot = value;
-            const double difference = value - sums.pivot;
-            sums.differences += difference;
-            sums.squares += difference * difference;
-        }
     });
 }
 
@@ -36,8 +30,8 @@ void ColumnMoments::merge(const ColumnMoments& other) {
     m_rows += other.m_rows;
     for (std::size_t column = 0; column < m_sums.size(); ++column) {
         m_gaps[column] += other.m_gaps[column];
-        Sums& sums = m_sums[column];
-        const Sums& more = other.m_sums[column];
+        ColumnSums& sums = m_sums[column];
+        const ColumnSums& more = other.m_sums[column];
         if (sums.count == 0) {
             sums = more;
         } else if (more.count > 0) {
@@ -51,7 +45,7 @@ void ColumnMoments::merge(const ColumnMoments& other) {
 }
 
 void ColumnMoments::keep(std::span<const std::int32_t> columns) {
-    std::vector<Sums> sums;
+    std::vector<ColumnSums> sums;
     std::vector<std::int64_t> gaps;
     for (const std::int32_t column : columns) {
         sums.push_back(m_sums[column]);
@@ -62,7 +56,7 @@ void ColumnMoments::keep(std::span<const std::int32_t> columns) {
 }
 
 double ColumnMoments::mean(int column) const {
-    const Sums& sums = m_sums[column];
+    const ColumnSums& sums = m_sums[column];
     const std::int64_t all = m_rows - m_gaps[column];
     if (sums.count == 0)
         return all == 0 ? 0 : sums.background;
@@ -72,7 +66,7 @@ double ColumnMoments::mean(int column) const {
 }
 
 double ColumnMoments::variance(int column) const {
-    const Sums& sums = m_sums[column];
+    const ColumnSums& sums = m_sums[column];
     if (sums.count == 0 || !std::isfinite(sums.squares))
         return sums.squares;
     const std::int64_t all = m_rows - m_gaps[column];

@@ -4,6 +4,28 @@
 
 namespace lloydscope::prepare {
 
+/// What ColumnMoments keeps of one column.
+struct ColumnSums {
+    double background;
+    std::int64_t count;
+    double pivot;
+    double differences;
+    double squares;
+
+    /// Takes a finite value.
+    LLOYDSCOPE_HOST_DEVICE void add(double value) {
+        if (value == background)
+            return;
+        if (count++ == 0)
+            pivot = value;
+        const double difference = value - pivot;
+        differences += difference;
+        squares += difference * difference;
+    }
+
+    double mean() const { return pivot + differences / double(count); }
+};
+
 /// Each column's mean and variance over its finite values.
 ///
 /// Values that equal the background are only counted, so sparse and dense batches give the same
@@ -14,6 +36,9 @@ public:
     static constexpr int bytesPerColumn = 48;
 
     explicit ColumnMoments(std::span<const double> background);
+    /// From the sums of so many rows without gaps.
+    ColumnMoments(std::span<const ColumnSums> sums, std::int64_t rows)
+        : m_sums(sums.begin(), sums.end()), m_gaps(sums.size()), m_rows(rows) {}
 
     void add(RowBatch& batch);
     void add(RowBatch& batch, std::int64_t row);
@@ -31,17 +56,7 @@ public:
     double variance(int column) const;
 
 private:
-    struct Sums {
-        double background = 0;
-        std::int64_t count = 0;
-        double pivot = 0;
-        double differences = 0;
-        double squares = 0;
-
-        double mean() const { return pivot + differences / double(count); }
-    };
-
-    std::vector<Sums> m_sums;
+    std::vector<ColumnSums> m_sums;
     std::vector<std::int64_t> m_gaps;
     std::int64_t m_rows = 0;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/HostDevice.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -9,7 +11,7 @@ namespace lloydscope::prepare {
 
 /// e to the power of `x`, which is cut to ±700, to 14 digits. The C library's differs between
 /// processors.
-inline double exponential(double x) {
+LLOYDSCOPE_HOST_DEVICE inline double exponential(double x) {
     constexpr double rounder = 0x1.8p52;
     x = std::clamp(x, -700.0, 700.0);
     const double rounded = x * std::numbers::log2e + rounder;

@@ -233,6 +233,16 @@ void storeBatch(RowBatch& batch, std::span<const double> shift, HostMatrix& targ
     target.setRows(first, {batch.values.data(), batch.rows(), batch.width});
 }
 
+/// Batches are far smaller than a huge page, so their threads would all wait for the same one.
+void populate(std::span<std::byte> bytes, const Monitor& monitor) {
+    Workers workers(0);
+    const std::size_t step = 8 * hugePageBytes * workers.count();
+    for (std::size_t first = 0; first < bytes.size(); first += step) {
+        monitor.throwIfCancelled();
+        workers.populate({{bytes.subspan(first, std::min(step, bytes.size() - first))}});
+    }
+}
+
 bool areAllColumns(const std::vector<std::int32_t>& columns, const SourceInfo& source) {
     return std::ssize(columns) == source.columns && std::ranges::is_sorted(columns);
 }
@@ -565,6 +575,7 @@ void fillMatrix(const PreparedRows& rows, Dataset& dataset, const LoadMode& mode
         if (mode.holds && (dataset.matrix.empty() || dataset.matrix.type() != type)) {
             dataset.matrix = {};
             dataset.matrix = HostMatrix(rows.rows(), stage.width(), type);
+            populate(dataset.matrix.bytes(), monitor);
         }
         const std::vector<double> shift = remainingShift(info);
         struct Findings {

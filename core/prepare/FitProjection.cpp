@@ -122,7 +122,8 @@ Projection fitProjection(const Dataset& dataset, Monitor& monitor) {
 
 RowMap fitMap(const Dataset& dataset, const MapOptions& options, Monitor& monitor,
               const MapListener& listener) {
-    return makeMap(dataset.matrix, fitProjection(dataset, monitor), options, monitor, listener);
+    return makeMap(dataset.matrix, fitProjection(dataset, monitor), options, monitor, listener,
+                   mostLaidOutRows, dataset.accelerator.get());
 }
 
 Projection fitSeparation(const Dataset& dataset, const Matrix& centroids,

@@ -55,16 +55,33 @@ public:
     const std::optional<ColumnVariances>& beforePca() const { return m_beforePca; }
 
 private:
-    /// Of the rows as `work` leaves them, which may be empty.
+    /// Of the rows as `work`, or its `twin` on the GPU, leaves them. Both may be empty.
     ColumnMoments measure(std::span<const double> background, const BatchWork& work,
-                          std::span<const std::int64_t> sample, Monitor& monitor) const {
+                          const DeviceStep& twin, std::span<const std::int64_t> sample,
+                          Monitor& monitor) const {
         const Lanes lanes = Lanes::of(m_rows.rows(), std::ssize(m_info.preparation.columns),
                                       double(m_stage.width()) * ColumnMoments::bytesPerColumn);
         std::vector parts(lanes.count, ColumnMoments(background));
-        const auto add = [&](RowBatch& batch) { parts[batch.lane].add(batch); };
-        m_rows.read(
-            {.rows = m_rows.all(), .chosen = sample, .lanes = lanes, .work = work, .collect = add},
-            monitor);
+        if (DeviceSource* device = m_rows.device()) {
+            DevicePass pass = m_rows.devicePass(sample);
+            pass.background = background;
+            if (twin)
+                pass.steps.push_back(twin);
+            const std::vector<ColumnSums> sums = device->measure(pass, lanes, monitor);
+            const std::int64_t rows = sample.empty() ? m_rows.rows() : std::ssize(sample);
+            for (int lane = 0; lane < lanes.count; ++lane) {
+                parts[lane] = {std::span(sums).subspan(lane * background.size(), background.size()),
+                               lane == 0 ? rows : 0};
+            }
+        } else {
+            const auto add = [&](RowBatch& batch) { parts[batch.lane].add(batch); };
+            m_rows.read({.rows = m_rows.all(),
+                         .chosen = sample,
+                         .lanes = lanes,
+                         .work = work,
+                         .collect = add},
+                        monitor);
+        }
         for (const ColumnMoments& part : std::span(parts).subspan(1))
             parts.front().merge(part);
         return std::move(parts.front());
@@ -74,7 +91,8 @@ private:
     ColumnMoments& moments(Monitor& monitor, std::span<const std::int64_t> sample = {}) {
         if (m_moments && sample.empty())
             return *m_moments;
-        ColumnMoments& found = m_moments.emplace(measure(m_stage.background, {}, sample, monitor));
+        ColumnMoments& found =
+            m_moments.emplace(measure(m_stage.background, {}, {}, sample, monitor));
         for (int column = 0; column < m_stage.width(); ++column) {
             if (found.gaps(column) > 0 || !std::isfinite(found.variance(column))) {
                 throw Error(m_stage.place(column) +
@@ -136,8 +154,10 @@ private:
     }
 
     Arrays fitVariableGenes(const StepSpec& spec, Monitor& monitor) const {
+        static constexpr double largest = 50;
         const auto undoLogarithms = [&](auto& values) {
-            if (std::ranges::any_of(values, [](double value) { return value < 0 || value > 50; })) {
+            if (std::ranges::any_of(values,
+                                    [](double value) { return value < 0 || value > largest; })) {
                 throw Error(formatText("The step {} needs the logarithms of counts, which lie "
                                        "between 0 and 50. Put normalize,log1p right before it, or "
                                        "use top ⟦option prepare⟧.",
@@ -152,8 +172,9 @@ private:
             batch.areCounts = false;
             undoLogarithms(batch.values);
         };
+        const auto twin = [](DeviceBatch& batch) { batch.undoLogarithms(largest); };
         const std::vector<std::int32_t> columns = bestColumns(
-            spec, dispersionScores(measure(background, work, {}, monitor), m_stage.width()));
+            spec, dispersionScores(measure(background, work, twin, {}, monitor), m_stage.width()));
         return {{"columns", std::vector<double>(columns.begin(), columns.end())}};
     }
 

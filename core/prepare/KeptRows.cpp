@@ -308,7 +308,8 @@ struct Gaps {
 
 /// Only a process on its own can find means or totals.
 Gaps findGaps(RowSource& source, std::span<const std::int32_t> columns, const RowFilter& filter,
-              bool needsMeans, bool needsTotals, Communicator& ranks, Monitor& monitor) {
+              bool needsMeans, bool needsTotals, DeviceSource* device, Communicator& ranks,
+              Monitor& monitor) {
     const SourceInfo& info = source.info();
     requireMemory((needsTotals ? 20.0 : 8.0) * double(info.rows) + 100.0 * info.columns,
                   "Reading " + info.title());
@@ -317,6 +318,13 @@ Gaps findGaps(RowSource& source, std::span<const std::int32_t> columns, const Ro
     found.rowGaps.resize(own.size());
     found.totals.resize(needsTotals ? own.size() : 0);
     found.columnGaps.resize(columns.size());
+    const DeviceStep pick = [&](DeviceBatch& batch) { batch.pick(columns); };
+    if (device != nullptr && !needsMeans &&
+        device->addUpRows({.rows = own, .steps = {pick}}, found.totals, monitor)) {
+        for (std::int64_t row = 0; row < own.size(); ++row)
+            found.rowGaps[row] = filter.keeps(row, found.totals[row]) ? 0 : filtered;
+        return found;
+    }
     ColumnMoments moments(std::vector<double>(needsMeans ? columns.size() : 0));
 
     BatchPass pass{.rows = own, .columns = columns};
@@ -422,8 +430,8 @@ RowTotals chooseRows(RowSource& source, DatasetInfo& info, const LoadMode& mode,
     Monitor looking(monitor, filterShare, 1 - filterShare);
     const std::vector<std::string> notes = filter.read(source, ranks, filtering);
     info.warnings.insert(info.warnings.end(), notes.begin(), notes.end());
-    Gaps found =
-        findGaps(source, info.preparation.columns, filter, needsMeans, mode.holds, ranks, looking);
+    Gaps found = findGaps(source, info.preparation.columns, filter, needsMeans, mode.holds,
+                          mode.device, ranks, looking);
 
     info.rowsFiltered = std::ranges::count(found.rowGaps, filtered);
     if (info.rowsFiltered == info.source.rows) {

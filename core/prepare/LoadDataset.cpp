@@ -113,7 +113,7 @@ ColumnVariances followRecipe(RowSource& source, Dataset& dataset, const LoadMode
     if (totals.lackFill || !mode.fits)
         totals.values = std::vector<double>();
 
-    PreparedRows rows(source, info);
+    PreparedRows rows(source, info, mode.device);
     const double fittingShare = !mode.fits ? 0 : stepsOf(info.recipe).size() > 1 ? 0.8 : 0.3;
     Monitor fitting(monitor, 0, fittingShare);
     Monitor filling(monitor, fittingShare, 1 - fittingShare);
@@ -124,8 +124,44 @@ ColumnVariances followRecipe(RowSource& source, Dataset& dataset, const LoadMode
     }
     if (mode.fits && mode.earlier != nullptr && hasSameSteps(*mode.earlier, info.preparation))
         info.preparation.steps = mode.earlier->steps;
-    fillMatrix(PreparedRows(source, info), dataset, mode, filling);
+    fillMatrix(PreparedRows(source, info, mode.device), dataset, mode, filling);
     return beforePca.value_or(ColumnVariances{rows.stage().columns, {}});
+}
+
+/// Whether the GPU is to make the passes. It gains only where little has to come back from it: the
+/// sums of sparse rows, or principal components.
+bool suitsGpu(const RowSource& source, const DatasetInfo& info) {
+    const std::vector<StepSpec> steps = stepsOf(info.recipe);
+    const std::vector<std::int32_t>& columns = info.preparation.columns;
+    const bool hasPca = std::ranges::count(steps, StepSpec::Kind::Pca, &StepSpec::kind) > 0;
+    // A warp shares a row, so narrow ones would leave most of it idle.
+    if (!source.accelerator || steps.empty() || columns.size() < 32 ||
+        !std::ranges::is_sorted(columns) || (source.storedValues() ? !source.held : !hasPca))
+        return false;
+    const double values = double(info.source.rows) * double(valuesPerRow(source));
+    return source.accelerator->takes(values * (!hasPca ? 1e-8 : source.held ? 1e-7 : 4e-8));
+}
+
+/// followRecipe() for a matrix that is held, on the GPU if that can.
+ColumnVariances followRecipeAnywhere(RowSource& source, Dataset& dataset, LoadMode mode,
+                                     Monitor& monitor) {
+    if (!suitsGpu(source, dataset.info))
+        return followRecipe(source, dataset, mode, monitor);
+    const Dataset begun = dataset;
+    const auto onHost = [&] {
+        dataset = begun;
+        mode.device = nullptr;
+        return followRecipe(source, dataset, mode, monitor);
+    };
+    try {
+        const std::unique_ptr<DeviceSource> device = source.accelerator->openSource(source);
+        mode.device = device.get();
+        return followRecipe(source, dataset, mode, monitor);
+    } catch (const GpuFull&) {
+        return onHost();
+    } catch (const LeftToHost&) {
+        return onHost();
+    }
 }
 
 Dataset holdDataset(RowSource& source, const Recipe& recipe, const DatasetInfo* model,
@@ -133,15 +169,16 @@ Dataset holdDataset(RowSource& source, const Recipe& recipe, const DatasetInfo* 
     const SourceWatch watch(source.info());
     const bool fits = model == nullptr;
     Dataset dataset{beginDataset(source, recipe, model), {}, {}};
+    dataset.accelerator = source.accelerator;
     DatasetInfo& info = dataset.info;
     ColumnVariances found{info.preparation.columns, {}};
     if (!fillPlainMatrix(source, dataset, fits, monitor)) {
         if (isWorthHolding(source, recipe, model))
             dataset.sourceRows = source.held = std::make_shared<const HeldRows>(source, monitor);
         Communicator alone;
-        found = followRecipe(source, dataset,
-                             {.fits = fits, .holds = true, .ranks = alone, .earlier = earlier},
-                             monitor);
+        found = followRecipeAnywhere(
+            source, dataset, {.fits = fits, .holds = true, .ranks = alone, .earlier = earlier},
+            monitor);
         dataset.matrix.setWeights(readWeights(source, info, alone, monitor));
         info.contentHash = ContentHash(0).finish(dataset, monitor);
     }

@@ -20,7 +20,7 @@ struct Pca {
     /// largest magnitude is positive.
     std::vector<double> components;
     std::vector<double> variances; ///< Along each component, with the divisor N.
-    double totalVariance = 0;
+    double totalVariance = 0;      ///< Only for a picture.
 };
 
 /// For a picture: of a host matrix, in few passes.

@@ -3,6 +3,7 @@
 #include "core/base/Communicator.h"
 #include "core/base/Monitor.h"
 #include "core/matrix/Dataset.h"
+#include "core/prepare/DeviceSource.h"
 
 // Which of a source's columns and rows a recipe takes, and how much each row counts.
 namespace lloydscope {
@@ -58,6 +59,8 @@ struct LoadMode {
     Communicator& ranks;
     /// Optional: see loadDataset().
     const Preparation* earlier = nullptr;
+    /// Optional, for a matrix that is held: the source on the GPU.
+    DeviceSource* device = nullptr;
 };
 
 struct RowTotals {

@@ -130,8 +130,8 @@ Dataset fitSpectral(Dataset rows, const Recipe& recipe, Monitor& monitor) {
                                spec.name, formatCount(rowCount)));
     }
     const int count = int(spec.number);
-    const Neighbours near =
-        findGraphNeighbours(rows.matrix, nullptr, graphNeighbours(rowCount - 1), monitor);
+    const Neighbours near = findGraphNeighbours(rows.matrix, nullptr, graphNeighbours(rowCount - 1),
+                                                monitor, rows.accelerator.get());
     Graph graph(near, monitor);
     graph.weakenBridges(near, monitor);
     auto [vectors, haveConverged] = leadingEigenvectors(graph, count, monitor);
@@ -178,8 +178,8 @@ Dataset replaySpectral(Dataset fresh, const Dataset& known, const DatasetInfo& m
                        Monitor& monitor) {
     const Matrix theirs = storedVectors(model);
     const Matrix queries = fresh.matrix;
-    const Neighbours near =
-        findGraphNeighbours(known.matrix, &queries, graphNeighbours(theirs.rows), monitor);
+    const Neighbours near = findGraphNeighbours(
+        known.matrix, &queries, graphNeighbours(theirs.rows), monitor, known.accelerator.get());
     warnIfFar(fresh.info, near, known, monitor);
     const int count = theirs.columns;
     std::vector<double> vectors(queries.rows * count);

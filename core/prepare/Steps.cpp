@@ -8,6 +8,7 @@
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -141,22 +142,49 @@ PrepareStep normalize(const FittedStep& fitted, Stage& stage) {
     return byRows(step, stage);
 }
 
-void scaleToUnit(RowBatch& batch) {
-    for (std::int64_t row = 0; row < batch.rows(); ++row) {
-        double largest = 0;
-        for (const double value : batch.row(row))
-            largest = std::max(largest, std::abs(value));
-        if (largest == 0)
-            continue;
-        double squares = 0;
-        for (double& value : batch.row(row)) {
-            value /= largest; // No square overflows or vanishes.
-            squares += value * value;
+/// Each sum must run in column order and so waits for its last term. Several rows fill that time.
+template <int Rows>
+void scaleRowsToUnit(RowBatch& batch, std::int64_t first) {
+    std::array<std::span<double>, Rows> rows;
+    std::size_t shortest = SIZE_MAX;
+    for (std::int64_t index = first; std::span<double>& row : rows) {
+        row = batch.row(index++);
+        shortest = std::min(shortest, row.size());
+    }
+    const auto forEachValue = [&](const auto& use) {
+        for (std::size_t place = 0; place < shortest; ++place) {
+            for (int own = 0; own < Rows; ++own)
+                use(own, rows[own][place]);
         }
-        const double factor = 1 / std::sqrt(squares);
-        for (double& value : batch.row(row))
+        for (int own = 0; own < Rows; ++own) {
+            for (const double value : rows[own].subspan(shortest))
+                use(own, value);
+        }
+    };
+
+    std::array<double, Rows> largest{};
+    forEachValue(
+        [&](int own, double value) { largest[own] = std::max(largest[own], std::abs(value)); });
+    for (int own = 0; own < Rows; ++own) {
+        const double divisor = largest[own] > 0 ? largest[own] : 1;
+        for (double& value : rows[own])
+            value /= divisor; // No square overflows or vanishes.
+    }
+    std::array<double, Rows> squares{};
+    forEachValue([&](int own, double value) { squares[own] += value * value; });
+    for (int own = 0; own < Rows; ++own) {
+        const double factor = largest[own] > 0 ? 1 / std::sqrt(squares[own]) : 1;
+        for (double& value : rows[own])
             value *= factor;
     }
+}
+
+void scaleToUnit(RowBatch& batch) {
+    std::int64_t row = 0;
+    for (; row + 4 <= batch.rows(); row += 4)
+        scaleRowsToUnit<4>(batch, row);
+    for (; row < batch.rows(); ++row)
+        scaleRowsToUnit<1>(batch, row);
 }
 
 PrepareStep logarithm(const StepSpec& spec, Stage& stage) {
@@ -182,31 +210,6 @@ PrepareStep logarithm(const StepSpec& spec, Stage& stage) {
                                                             : byColumns(step, stage);
 }
 
-/// What normalize and then log1p make of counts. A row has few distinct ones, so the small ones go
-/// by a table, and each of the others gets an entry of its own.
-void logNormalize(RowBatch& batch, double target) {
-    constexpr int small = 24;
-    std::vector<double> table;
-    for (std::int64_t row = 0; row < batch.rows(); ++row) {
-        const double total = batch.total(row);
-        if (total == 0)
-            continue;
-        table.resize(small);
-        std::iota(table.begin(), table.end(), 0.0);
-        for (double& value : batch.row(row)) {
-            if (value >= small) {
-                table.push_back(value);
-                value = double(table.size() - 1);
-            }
-        }
-        for (double& entry : table)
-            entry = entry / total * target;
-        kernels().logarithms(table.data(), std::ssize(table), 1, 1);
-        for (double& value : batch.row(row))
-            value = table[std::int64_t(value)];
-    }
-}
-
 PrepareStep top(const FittedStep& fitted, Stage& stage) {
     std::vector<std::int32_t> kept;
     std::vector<std::int32_t> columns;
@@ -226,13 +229,10 @@ PrepareStep top(const FittedStep& fitted, Stage& stage) {
 
 PrepareStep standardize(const FittedStep& fitted, Stage& stage) {
     const std::vector<double>& mean = arrayOf(fitted, "mean", stage.width());
-    std::vector<double> factors = arrayOf(fitted, "deviation", stage.width());
-    for (double& factor : factors) {
-        if (factor < 0)
-            refuseModel(fitted);
-        factor = factor == 0 ? 0 : 1 / factor;
-    }
-    const auto step = [mean, factors](RowBatch& batch) {
+    const std::vector<double>& deviations = arrayOf(fitted, "deviation", stage.width());
+    if (std::ranges::min(deviations) < 0)
+        refuseModel(fitted);
+    const auto step = [mean, factors = scalingFactors(deviations)](RowBatch& batch) {
         for (std::int64_t row = 0; row < batch.rows(); ++row)
             batch.forEach(row, [&](int column, double& value) {
                 value = (value - mean[column]) * factors[column];
@@ -356,54 +356,16 @@ StepSpec specOf(const FittedStep& fitted) {
     return std::move(specs[0]);
 }
 
+std::vector<double> scalingFactors(std::vector<double> deviations) {
+    for (double& deviation : deviations)
+        deviation = deviation == 0 ? 0 : 1 / deviation;
+    return deviations;
+}
+
 PrepareStep makeStep(const FittedStep& fitted, Stage& stage) {
     PrepareStep step = stepOf(specOf(fitted), fitted, stage);
     stage.steps += (stage.steps.empty() ? "" : ",") + fitted.name;
     return step;
-}
-
-PreparedRows::PreparedRows(RowSource& source, const DatasetInfo& info)
-    : m_source(source), m_info(info), m_stage(info) {
-    m_stage.rows = &source;
-    const Preparation& preparation = info.preparation;
-    if (!preparation.fill.empty()) {
-        m_steps.emplace_back([fill = preparation.fill](RowBatch& batch) {
-            for (std::int64_t row = 0; row < batch.rows(); ++row)
-                batch.forEach(row, [&](int column, double& value) {
-                    value = std::isfinite(value) ? value : fill[column];
-                });
-        });
-    }
-    for (const FittedStep& step : preparation.steps)
-        append(step);
-}
-
-void PreparedRows::append(const FittedStep& step) {
-    m_steps.push_back(makeStep(step, m_stage));
-    const StepSpec::Kind kind = specOf(step).kind;
-    if (m_steps.size() == 1 && kind == StepSpec::Kind::Normalize)
-        m_firstTotal = step.arrays.at("total")[0];
-    if (m_steps.size() == 2 && kind == StepSpec::Kind::Log1p && m_firstTotal > 0)
-        m_onCounts = [target = m_firstTotal](RowBatch& batch) { logNormalize(batch, target); };
-}
-
-void PreparedRows::read(BatchPass pass, Monitor& monitor) const {
-    pass.columns = m_info.preparation.columns;
-    pass.skipped = m_info.rowsLeftOut;
-    pass.phase = Phase::Preparing;
-    pass.work = [this, work = std::move(pass.work)](RowBatch& batch) {
-        std::span steps(m_steps);
-        if (batch.areCounts && m_onCounts) {
-            m_onCounts(batch);
-            steps = steps.subspan(2);
-        }
-        batch.areCounts &= m_steps.empty();
-        for (const PrepareStep& step : steps)
-            step(batch);
-        if (work)
-            work(batch);
-    };
-    readBatches(m_source, pass, monitor);
 }
 
 } // namespace lloydscope::prepare

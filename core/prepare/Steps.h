@@ -3,6 +3,7 @@
 #include "core/base/Monitor.h"
 #include "core/matrix/BatchPass.h"
 #include "core/matrix/Dataset.h"
+#include "core/prepare/DeviceSource.h"
 
 #include <algorithm>
 #include <optional>
@@ -79,13 +80,16 @@ using PrepareStep = BatchWork;
 /// Moves `stage` on past the step. Throws Error if the step's arrays do not suit the stage.
 PrepareStep makeStep(const FittedStep& fitted, Stage& stage);
 
+/// What the step standardize multiplies its columns by.
+std::vector<double> scalingFactors(std::vector<double> deviations);
+
 /// A source's rows after the steps so far. They are never held: each pass reads the source again
 /// and repeats the steps. So the last pass of fitting is just what a replay does.
 class PreparedRows {
 public:
     /// Takes the columns, the fill and the steps from `info`, and on each pass its rows left out.
-    /// Both arguments must outlive this. Throws Error for steps that do not fit together.
-    PreparedRows(RowSource& source, const DatasetInfo& info);
+    /// The arguments must outlive this. Throws Error for steps that do not fit together.
+    PreparedRows(RowSource& source, const DatasetInfo& info, DeviceSource* device = nullptr);
 
     void append(const FittedStep& step);
 
@@ -100,6 +104,12 @@ public:
     /// Throws Cancelled or Error.
     void read(BatchPass pass, Monitor& monitor) const;
 
+    /// The source on the GPU, if that can make all steps so far and pca is not among them; else
+    /// null. After a pca that it has made, read() takes the components from it.
+    DeviceSource* device() const { return m_stepsThroughPca == 0 ? m_device : nullptr; }
+    /// The pass over all rows for device(), or over those `chosen` source rows.
+    DevicePass devicePass(std::span<const std::int64_t> chosen = {}) const;
+
 private:
     RowSource& m_source;
     const DatasetInfo& m_info;
@@ -108,6 +118,14 @@ private:
     /// If the first two steps are normalize and log1p, both at once for a batch of counts.
     PrepareStep m_onCounts;
     double m_firstTotal = 0; ///< That of normalize, if it is the first step.
+
+    DeviceSource* m_device;
+    std::vector<DeviceStep> m_deviceSteps;
+    /// Before the last step that the GPU makes.
+    std::vector<double> m_deviceBackground;
+    /// If that step is pca, its arrays, and how many of m_steps the GPU makes.
+    Components m_components;
+    std::size_t m_stepsThroughPca = 0;
 };
 
 struct ColumnVariances {

@@ -1,9 +1,11 @@
 #include "core/store/Hdf5Output.h"
 
+#include "core/base/Memory.h"
 #include "core/base/Text.h"
 #include "core/store/AtomicFile.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,7 +27,8 @@ std::int64_t endOf(hid_t file) {
 } // namespace
 
 MemoryFile::Image::~Image() {
-    std::free(bytes);
+    if (bytes != nullptr)
+        munmap(bytes, capacity);
 }
 
 MemoryFile::MemoryFile() {
@@ -37,12 +40,20 @@ MemoryFile::MemoryFile() {
     callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) -> herr_t { return 0; };
     callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* data) {
         auto& image = *static_cast<Image*>(data);
-        void* bytes = std::realloc(image.bytes, size);
-        if (bytes != nullptr) {
-            image.bytes = bytes;
-            image.capacity = size;
-        }
-        return bytes;
+        if (size <= image.capacity)
+            return image.bytes;
+        // A mapping grows without a copy, and huge pages spare one thread most of its faults.
+        const std::size_t capacity =
+            (size + size / 8 + hugePageBytes) / hugePageBytes * hugePageBytes;
+        void* bytes = image.bytes == nullptr
+                          ? mmap(nullptr, capacity, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                          : mremap(image.bytes, image.capacity, capacity, MREMAP_MAYMOVE);
+        if (bytes == MAP_FAILED)
+            return static_cast<void*>(nullptr);
+        madvise(bytes, capacity, MADV_HUGEPAGE);
+        image.capacity = capacity;
+        return image.bytes = bytes;
     };
 
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));

@@ -1,9 +1,11 @@
 #include "core/base/Memory.h"
+#include "core/base/Parallel.h"
 #include "core/base/Text.h"
 #include "core/sources/hdf5/OwnFormat.h"
 #include "core/store/RunFormat.h"
 
 #include <array>
+#include <atomic>
 #include <bit>
 
 namespace lloydscope::runformat {
@@ -15,7 +17,7 @@ using namespace hdf5;
 constexpr std::array storedKinds{IterationKind::Start, IterationKind::Lloyd,
                                  IterationKind::Improve};
 
-/// How many moves go by between two looks at the monitor.
+/// How many moves are read between two looks at the monitor.
 constexpr std::size_t batchMoves = 1 << 20;
 
 template <typename Get>
@@ -43,35 +45,65 @@ public:
           m_gaps(file, "history/move_gaps", nativeType<std::int64_t>(), {moves}, monitor),
           m_labels(file, "history/move_labels", nativeType<std::int32_t>(), {moves}, monitor),
           m_moved(rows / 64 + 1),
-          m_targets(rows) {}
+          m_targets(rows) {
+        if (moves > 0)
+            m_workers.populate({{std::as_writable_bytes(std::span(m_targets))}});
+    }
 
     void append(std::span<const Move> moves) {
-        for (std::size_t index = 0; index < moves.size(); ++index) {
-            if (index % batchMoves == 0)
+        m_workers.forEachRange(
+            std::ssize(moves), 1 << 16, [&](std::int64_t index, std::int64_t end) {
                 m_monitor.throwIfCancelled();
-            const Move& move = moves[index];
-            m_moved[move.row / 64] |= std::uint64_t(1) << (move.row % 64);
-            m_targets[move.row] = move.to;
-        }
-        std::vector<std::int64_t> gaps;
-        std::vector<std::int32_t> labels;
-        std::int64_t previous = 0;
-        for (std::size_t word = 0; word < m_moved.size(); ++word) {
-            for (std::uint64_t& bits = m_moved[word]; bits != 0; bits &= bits - 1) {
-                const auto row = std::int64_t(64 * word + std::countr_zero(bits));
-                gaps.push_back(row - std::exchange(previous, row));
-                labels.push_back(m_targets[row]);
+                for (; index < end; ++index) {
+                    const Move& move = moves[index];
+                    std::atomic_ref(m_moved[move.row / 64])
+                        .fetch_or(std::uint64_t(1) << (move.row % 64), std::memory_order_relaxed);
+                    m_targets[move.row] = move.to;
+                }
+            });
+
+        // Threads list stretches of the bitmap. Each first gap counts from row 0, until its turn.
+        constexpr std::int64_t stretchWords = 1 << 12;
+        const std::int64_t words = std::ssize(m_moved);
+        const auto list = [&](std::int64_t item, Stretch& stretch) {
+            stretch.gaps.clear();
+            stretch.labels.clear();
+            stretch.last = 0;
+            for (std::int64_t word = item * stretchWords;
+                 word < std::min(words, (item + 1) * stretchWords); ++word) {
+                for (std::uint64_t& bits = m_moved[word]; bits != 0; bits &= bits - 1) {
+                    const std::int64_t row = 64 * word + std::countr_zero(bits);
+                    stretch.gaps.push_back(row - std::exchange(stretch.last, row));
+                    stretch.labels.push_back(m_targets[row]);
+                }
             }
-            if (gaps.size() >= batchMoves / 16 || word + 1 == m_moved.size()) {
-                m_gaps.append(gaps);
-                m_labels.append(labels);
-                gaps.clear();
-                labels.clear();
+        };
+        std::int64_t previous = 0;
+        const std::int64_t items = (words + stretchWords - 1) / stretchWords;
+        for (std::int64_t first = 0; first < items; first += std::ssize(m_stretches)) {
+            m_monitor.throwIfCancelled();
+            const std::int64_t count =
+                std::min<std::int64_t>(std::ssize(m_stretches), items - first);
+            parallelFor(count, [&](std::int64_t slot) { list(first + slot, m_stretches[slot]); });
+            for (Stretch& stretch : std::span(m_stretches).first(count)) {
+                if (stretch.gaps.empty())
+                    continue;
+                stretch.gaps.front() -= std::exchange(previous, stretch.last);
+                m_gaps.append(stretch.gaps);
+                m_labels.append(stretch.labels);
             }
         }
     }
 
 private:
+    struct Stretch {
+        std::vector<std::int64_t> gaps;
+        std::vector<std::int32_t> labels;
+        std::int64_t last = 0;
+    };
+
+    Workers m_workers{0};
+    std::vector<Stretch> m_stretches = std::vector<Stretch>(std::size_t(2) * threadCount());
     const Monitor& m_monitor;
     ArrayWriter m_gaps;
     ArrayWriter m_labels;

@@ -74,7 +74,7 @@ def test_a_sweep_uses_the_metric(cli):
     rays()
     report = cli.json("sweep", "a.npy", *COSINE, "-k", "2:6")
     assert report["suggested_k"] == 3
-    assert report["runs"][1]["inertia"] == cli.cluster("a.npy", *COSINE, "--refine", k=3)["inertia"]
+    assert report["runs"][1]["inertia"] == cli.cluster("a.npy", *COSINE, k=3)["inertia"]
 
 
 def test_too_few_directions_are_an_error(cli):

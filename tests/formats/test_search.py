@@ -36,15 +36,15 @@ def test_suggests_the_authors_k(cli, public, name, ks, k):
     assert cli.json("sweep", file, "--dataset", "/points", "-k", ks)["suggested_k"] == k
 
 
-@pytest.mark.parametrize("limit", [2, 300])
-def test_scores_are_those_of_scikit_learn(cli, limit):
+@pytest.mark.parametrize("way", [["--max-iterations", 2], [], ["--refine"]])
+def test_scores_are_those_of_scikit_learn(cli, way):
     values = blobs(400)
-    options = ["--max-iterations", limit, "--seed", 3]
+    options = [*way, "--seed", 3]
     report = cli.json("sweep", "a.npy", "-k", "2:6,150", *options)
     assert [run["k"] for run in report["runs"]] == [2, 3, 4, 5, 6, 150]
     assert not report["silhouette_sampled"]
     for run in report["runs"]:
-        again = cli.cluster("a.npy", "--refine", *options, "-o", "labels.npy", k=run["k"])
+        again = cli.cluster("a.npy", *options, "-o", "labels.npy", k=run["k"])
         labels = np.load("labels.npy")
         assert run["inertia"] == again["inertia"]
         assert run["silhouette"] == pytest.approx(silhouette_score(values, labels), abs=1e-9)

@@ -2,8 +2,6 @@
 
 #include "core/base/Memory.h"
 
-#include <sys/mman.h>
-
 #include <cstring>
 
 namespace lloydscope::cuda {
@@ -86,7 +84,9 @@ void StagedCopy::forEach(std::int64_t parts, const std::function<void(std::size_
 }
 
 void StagedCopy::upload(void* target, std::span<const std::byte> source, Monitor& monitor) {
-    const bool plain = source.size() <= (m_stages ? stageBytes / 2 : plainUploadBytes);
+    m_uploadedBytes += source.size();
+    const bool plain =
+        source.size() <= stageBytes / 2 || (!m_stages && m_uploadedBytes <= plainUploadBytes);
     const std::size_t step = plain ? source.size() : stageBytes;
     for (std::size_t offset = 0; offset < source.size(); offset += step) {
         monitor.report(Phase::Uploading, double(offset) / double(source.size()));
@@ -109,29 +109,6 @@ void StagedCopy::upload(void* target, std::span<const std::byte> source, Monitor
     m_gpu.finish();
 }
 
-/// Threads that fault on the same huge page each clear one, so every page gets one thread.
-void StagedCopy::populate(std::span<const std::span<std::byte>> arrays) {
-    constexpr std::size_t page = 4096;
-    constexpr int populateWrite = 23; // MADV_POPULATE_WRITE, which older headers lack.
-    std::vector<std::span<std::byte>> parts;
-    for (const std::span<std::byte> array : arrays) {
-        void* start = array.data();
-        std::size_t size = array.size();
-        if (std::align(page, page, start, size) == nullptr)
-            continue;
-        for (std::span rest(static_cast<std::byte*>(start), size); !rest.empty();) {
-            const std::size_t toEdge =
-                hugePageBytes - reinterpret_cast<std::uintptr_t>(rest.data()) % hugePageBytes;
-            parts.push_back(rest.first(std::min(toEdge, rest.size())));
-            rest = rest.subspan(parts.back().size());
-        }
-    }
-    // A refusal only costs time.
-    forEach(std::ssize(parts), [&](std::size_t part) {
-        madvise(parts[part].data(), parts[part].size(), populateWrite);
-    });
-}
-
 void StagedCopy::download(std::span<const Download> downloads,
                           std::span<const std::span<std::byte>> untouched) {
     std::size_t total = 0;
@@ -152,7 +129,7 @@ void StagedCopy::download(std::span<const Download> downloads,
     const std::size_t capacity = std::min(total, stageBytes);
     const std::vector<Load> loads = packLoads(downloads, capacity);
     send(m_stream.get(), loads.front(), stage(0));
-    populate(untouched);
+    m_workers.populate(untouched);
     for (std::size_t turn = 0; turn < loads.size(); ++turn) {
         check(cudaStreamSynchronize(m_stream.get()));
         if (turn + 1 < loads.size())

@@ -46,10 +46,10 @@ public:
 private:
     void forEach(std::int64_t parts, const std::function<void(std::size_t)>& work);
     std::byte* stage(std::size_t turn);
-    void populate(std::span<const std::span<std::byte>> arrays);
 
     Gpu& m_gpu;
     Workers& m_workers;
+    std::size_t m_uploadedBytes = 0;
     std::size_t m_downloadedBytes = 0;
     PinnedBytes m_stages;
     Stream m_stream = makeStream();

@@ -56,7 +56,8 @@ public:
         const auto& map = m_job.details().map;
         const int count = int(std::min<std::int64_t>(
             (map != nullptr ? map->options : MapOptions()).neighbours - 1, rows.rows - 1));
-        const Neighbours near = findGraphNeighbours(rows, nullptr, count, m_job.monitor());
+        const Neighbours near = findGraphNeighbours(rows, nullptr, count, m_job.monitor(),
+                                                    m_job.heldDataset().accelerator.get());
         const Graph graph(near, m_job.monitor());
 
         const Handle obsm = m_write.dictionary(m_annData, "obsm");

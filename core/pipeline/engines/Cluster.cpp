@@ -78,11 +78,8 @@ Sweep sweep(const Workload& workload, std::span<const int> ks, Options options, 
             const SweepListener& listener) {
     options.k = ks.empty() ? 0 : ks.back();
     options.sample = 0;
-    options.refine = !options.quick;
     validate(options, workload.rows(), workload.columns());
-    const auto onCpu = [threads = options.threads](const Matrix& rows) {
-        return makeCpuEngine(rows, {.threads = threads});
-    };
+    const auto onCpu = [](const Matrix& rows) { return makeCpuEngine(rows, {.threads = 1}); };
     return runOnBestEngine(
         workload, options, monitor,
         [&](Engine& engine) { return runSweep(engine, ks, options, onCpu, monitor, listener); },

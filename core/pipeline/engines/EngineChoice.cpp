@@ -5,6 +5,7 @@
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
 #include "core/kmeans/Engines.h"
+#include "core/pipeline/engines/KeptEngine.h"
 
 #include <algorithm>
 #include <future>
@@ -98,13 +99,18 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
         throw Error(formatText("{} cannot be shared by {} processes. Start fewer.",
                                formatCount(workload.rows(), "row"), workload.rankCount()));
     }
-    const auto workOn = [&](int shards, const ShardMaker& make) {
+    const auto workOn = [&](int shards, const ShardMaker& make,
+                            std::unique_ptr<Engine> engine = nullptr) {
         const Stopwatch stopwatch;
-        const std::unique_ptr<Engine> engine = assemble(workload, shards, make, monitor);
-        const double seconds = stopwatch.seconds();
+        const bool wasKept = engine != nullptr;
+        if (!wasKept)
+            engine = assemble(workload, shards, make, monitor);
+        const double seconds = wasKept ? 0 : stopwatch.seconds();
         std::string warning = mixedEnginesWarning(workload, *engine);
         work(*engine);
         const Footprint footprint = engine->footprint();
+        if (workload.kept != nullptr)
+            workload.kept->keep(std::move(engine), options);
         return EngineReport{footprint.totalGpuBytes > 0 ? seconds : 0, footprint,
                             describePlan(workload, options, shards, footprint), std::move(warning)};
     };
@@ -126,7 +132,7 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
             if (!isUsable || (isOnGpu && residence == Residence::Streamed))
                 break;
             try {
-                return workOn(countShards(workload, options), [&](const Matrix& rows, int shard) {
+                const auto make = [&](const Matrix& rows, int shard) {
                     // A block's upload is no phase of the run, and too short to need a cancel.
                     Monitor quiet(workload.isFed() ? nullptr : &monitor);
                     return makeCudaEngine(rows,
@@ -136,7 +142,9 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
                                            .residence = residence,
                                            .k = options.k},
                                           workload.isFed() || shard > 0 ? quiet : monitor);
-                });
+                };
+                return workOn(countShards(workload, options), make,
+                              workload.kept != nullptr ? workload.kept->take(options) : nullptr);
             } catch (const GpuFull& full) {
                 // The other ranks would not start over.
                 if (workload.rankCount() > 1)

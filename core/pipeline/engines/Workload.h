@@ -4,10 +4,12 @@
 
 namespace lloydscope {
 
+class KeptEngine;
+
 /// The rows of a run, as one process has them. It owns nothing.
 struct Workload {
     /// All rows, in memory.
-    Workload(const Matrix& all) : held(all) {}
+    Workload(const Matrix& all, KeptEngine* keeper = nullptr) : held(all), kept(keeper) {}
     /// `own` is this rank's Communicator::ownShare of the feed's rows, or without rows if that is
     /// to be read again in each pass.
     Workload(RowFeed& all, Communicator& sharers, const Matrix& own)
@@ -16,6 +18,8 @@ struct Workload {
     Matrix held;
     RowFeed* feed = nullptr;
     Communicator* ranks = nullptr;
+    /// Optional: where these rows stay on the GPU for the next run.
+    KeptEngine* kept = nullptr;
 
     std::int64_t rows() const { return feed != nullptr ? feed->rows() : held.rows; }
     int columns() const { return feed != nullptr ? feed->columns() : held.columns; }

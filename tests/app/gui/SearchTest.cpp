@@ -57,7 +57,7 @@ private slots:
         QVERIFY(user.drop(user.path("five.h5")));
         user.type("where", "total>=0");
         QVERIFY(sweep(3, 9));
-        QCOMPARE(user.text("openSuggested"), "Open the suggestion, K = 5");
+        QCOMPARE(user.text("openSuggested"), "Open the coarse choice, K = 5");
         auto& chart = user.find<ChartView>("sweepInertia");
         QCOMPARE(user.curve("sweepInertia").size(), 7U);
         QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.placeOf(8).toPoint());

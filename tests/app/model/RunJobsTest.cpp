@@ -261,6 +261,16 @@ private slots:
         QVERIFY(!timeline().isPlaying());
         QVERIFY(timeline().snapshot() == referenceRun({.k = 7}).last);
     }
+
+    void anotherKUploadsNothing() {
+        QVERIFY(open("iris") && run(3));
+        QCOMPARE(m_model->document.run()->seconds.upload > 0, m_engine == EngineKind::Cuda);
+        QVERIFY(run(5));
+        QVERIFY(m_model->document.run()->seconds.upload == 0);
+        QVERIFY(timeline().snapshot() == referenceRun({.k = 5}).last);
+        QVERIFY(open("moons") && run(5));
+        QVERIFY(timeline().snapshot() == referenceRun({.k = 5}).last);
+    }
 };
 
 class CpuRunJobsTest : public RunJobsTest {

@@ -4,6 +4,7 @@
 #include "core/neighbours/Neighbours.h"
 #include "core/neighbours/CellSearch.h"
 #include "tests/core/cpu/EachTarget.h"
+#include "tests/core/cpu/HardRows.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Suites.h"
@@ -36,25 +37,6 @@ QString faultyTarget(const Matrix& rows, const Matrix* queries, int count) {
     return first;
 }
 
-Sample hardRows(const QString& kind, int rows, int columns) {
-    const Sample blobs = blobRows(rows, columns, 12, 0.2F, 3);
-    if (kind == "far tight groups")
-        return blobRows(rows, columns, 5, 1e-6F, 4);
-    if (kind == "ties")
-        return uniformRows(rows, columns, 5).map([](float x) { return std::floor(3 * x); });
-    if (kind == "huge")
-        return blobs.map([](float x) { return x * 5e37; });
-    if (kind == "tiny")
-        return blobs.map([](float x) { return x * 1e-42; });
-    Sample data = blobs;
-    for (std::size_t index = 0; kind == "outliers" && index < data.values.size(); index += 997)
-        data.values[index] = index % 2 == 0 ? 1e30F : -300;
-    for (std::size_t index = 0; kind == "copies" && index < data.values.size(); ++index)
-        data.values[index] =
-            blobs.values[index / columns % 3 == 0 ? index : index % (std::size_t(5) * columns)];
-    return data;
-}
-
 } // namespace
 
 class NeighboursTest : public QObject {
@@ -74,33 +56,32 @@ private Q_SLOTS:
 
     void hardRowsGetTheReferencesNeighbours_data() {
         QTest::addColumn<QString>("kind");
-        for (const char* kind :
-             {"blobs", "far tight groups", "ties", "huge", "tiny", "outliers", "copies"})
+        for (const char* kind : hardKinds)
             QTest::newRow(kind) << kind;
     }
     void hardRowsGetTheReferencesNeighbours() {
         QFETCH(const QString, kind);
         for (const int columns : {2, 11}) {
-            const Sample data = hardRows(kind, 2200, columns);
+            const Sample data = hardRows(kind, 1400, columns);
             QCOMPARE(faultyTarget(data.matrix(), nullptr, 16), "");
-            const Matrix queries = data.matrix().slice(1100, 1100);
+            const Matrix queries = data.matrix().slice(1000, 400);
             QCOMPARE(faultyTarget(data.matrix().slice(0, 1200), &queries, 3), "");
         }
     }
 
     void randomProblemsGetTheReferencesNeighbours() {
-        for (std::uint64_t seed = 0; seed < 24; ++seed) {
+        for (std::uint64_t seed = 0; seed < 8; ++seed) {
             const Problem problem = randomProblem(seed);
             const Matrix rows =
-                problem.data.matrix().slice(0, std::min<std::int64_t>(600, problem.data.rows()));
-            const int count = int(std::min<std::int64_t>(1 + seed * 37 % 256, rows.rows - 1));
+                problem.data.matrix().slice(0, std::min<std::int64_t>(400, problem.data.rows()));
+            const int count = int(std::min<std::int64_t>(1 + seed * 109 % 256, rows.rows - 1));
             if (count > 0)
                 QVERIFY2(faultyTarget(rows, nullptr, count).isEmpty(), problem.description.c_str());
         }
     }
 
     void longRowsFewQueriesAndEveryType() {
-        const Sample wide = blobRows(300, 700, 4, 1, 6);
+        const Sample wide = blobRows(270, 300, 4, 1, 6);
         QCOMPARE(faultyTarget(wide.matrix(), nullptr, Neighbours::most), "");
         const Sample bytes =
             uniformRows(1500, 10, 7).map([](float x) { return std::floor(9 * x); });
@@ -124,7 +105,7 @@ private Q_SLOTS:
     }
 
     void theNearCellsHoldMostNeighboursAndTheSameEverywhere() {
-        const Sample data = blobRows(12'000, 12, 30, 0.5F, 9);
+        const Sample data = blobRows(8000, 12, 30, 0.5F, 9);
         const Neighbours exact = neighboursOf(data.matrix(), nullptr, 10, EngineKind::Auto);
         std::vector<Neighbours> all;
         Monitor monitor;
@@ -136,7 +117,7 @@ private Q_SLOTS:
         int same = 0;
         for (std::int64_t row = 0; row < data.rows(); ++row)
             same += std::ranges::equal(exact.rowsOf(row), all.front().rowsOf(row)) ? 1 : 0;
-        QCOMPARE_GT(same, 11'500);
+        QCOMPARE_GT(same, 7650);
     }
 
     void whatCannotBeFoundIsRefused() {

@@ -132,7 +132,7 @@ private slots:
             const SweepPoint& point = found.points[index];
             QVERIFY(point.silhouette == expected.points[index].silhouette &&
                     point.calinskiHarabasz == expected.points[index].calinskiHarabasz);
-            QVERIFY(point.inertia == run(data, {.k = point.k, .refine = true}).inertia());
+            QVERIFY(point.inertia == run(data, {.k = point.k}).inertia());
         }
     }
 };
