@@ -1,11 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../../widgets/*.cpp)
 set(suites BadInputTest ClustersTest CommandTest CompareTest FilesTest GesturesTest InspectorTest
   LookTest ModelTest PictureTest PreviewTest ProgramTest SearchTest WindowTest WorkspaceTest
-  CentroidsTest EnduranceTest MethodsTest MapTest RowsTest CellsTest)
+  CentroidsTest MethodsTest MapTest RowsTest CellsTest)
 lloydscope_test_program(lloydscope-test-gui WINDOW
   SOURCES ${sources}
   LIBRARIES Lloydscope::gui lloydscope_test_files lloydscope_test_models
-  SUITES ${suites})
+  SUITES ${suites}
+  SLOW_SUITES EnduranceTest)
 add_dependencies(lloydscope-test-gui lloydscope lloydscope-cli)
 
 add_test(NAME PictureTestOnHiDpi COMMAND lloydscope-test-gui PictureTest)

@@ -167,7 +167,8 @@ private slots:
         test::User& user = *m_user;
         user.click("digits");
         QVERIFY(user.wait() && user.run(10));
-        const Move move = user.timeline().history().step(2).moves.front();
+        // Engines list their moves in any order.
+        const Move move = std::ranges::min(user.timeline().history().step(2).moves, {}, &Move::row);
         QTest::mouseClick(&user.picture(), Qt::LeftButton, {}, user.placeOfRow(move.row).toPoint());
         QVERIFY(user.wait());
         const std::int64_t row = user.picture().picture().chosenRow.value_or(-1);

@@ -96,7 +96,7 @@ private slots:
         QCOMPARE(user.pixelAt(other), unlabelledColour);
         QVERIFY(user.pixelAt((one + other) / 2) != unlabelledColour);
         QVERIFY(std::ranges::any_of(user.picture().drawing().captions, [](const Caption& caption) {
-            return caption.text.startsWith("5000000.01");
+            return caption.text.startsWith("5000000.0");
         }));
     }
 

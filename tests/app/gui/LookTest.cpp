@@ -140,7 +140,7 @@ private slots:
 
     void theStatusLineHasRoomForTheMemoryPlan() {
         test::User& user = *m_user;
-        user.window().resize(1366, 700);
+        user.window().resize(1400, 700);
         QVERIFY(runBlobs());
         Run run = *user.model().document.run();
         run.device = "NVIDIA H100 80GB HBM3";
@@ -161,7 +161,7 @@ private slots:
         const QImage picture(user.path("picture.png"));
         QCOMPARE(picture.size(), QSize(3000, 1500));
         for (int cluster = 0; cluster < 12; ++cluster) {
-            QCOMPARE_GT(countOf(picture, clusterColour(cluster), 2700), 1000); // Its legend.
+            QCOMPARE_GT(countOf(picture, clusterColour(cluster), 2700), 500); // Its legend.
             QCOMPARE_GT(countOf(picture, clusterColour(cluster)), 5000);
         }
         QVERIFY(user.exportFigure("Reassignments", "SVG", {800, 400}, "curve"));

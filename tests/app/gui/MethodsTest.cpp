@@ -319,9 +319,8 @@ private slots:
         test::User& user = *m_user;
         user.click("galaxy");
         QVERIFY(user.wait());
-        user.click("default");
-        user.type("k", "3000");
-        user.click("run");
+        // A GPU would finish between the clicks.
+        user.model().loader.startRun({.k = 3000, .engine = EngineKind::Cpu, .threads = 1});
         QTRY_COMPARE_WITH_TIMEOUT(user.text("phase"), "Seeding", test::patienceMs);
         user.click("cancel");
         // The real report may come too late for a test to click in time.

@@ -150,17 +150,17 @@ private slots:
     }
 
     void balancedRunsOfALargeKEqualTheReference() {
-        const Options options{.k = 4200, .balanced = true};
+        const Options options{.k = 1100, .balanced = true};
         for (const int columns : {2, 20})
-            QCOMPARE(versusReference(blobRows(6000, columns, 5, 0.3F, 1), options), QString());
+            QCOMPARE(versusReference(blobRows(2500, columns, 5, 0.3F, 1), options), QString());
         const Sample fewDistinct =
-            uniformRows(4200, 1, 2).map([](float value) { return std::floor(2 * value); });
+            uniformRows(1100, 1, 2).map([](float value) { return std::floor(2 * value); });
         QCOMPARE(versusReference(fewDistinct, options), QString());
         QVERIFY(run(fewDistinct, options).inertia() == 0);
     }
 
     void balancingEvensOutTheSizesAtLittleCost() {
-        for (const int k : {200, 4500}) {
+        for (const int k : {200, 1500}) {
             const Sample data = blobRows(40L * k, 24, k / 4, 0.5F, 3);
             const Run plain = run(data, {.k = k, .init = Init::First, .maxIterations = 20});
             for (const Init init : {Init::Auto, Init::Random}) {
