@@ -69,6 +69,9 @@ void Document::setData(std::shared_ptr<const OpenData> data) {
     m_shown = 0;
     emit historyCleared();
     emit dataClosing();
+    // The runs keep their data, but only the data shown keeps the GPU's memory.
+    if (m_data && m_data != data)
+        m_data->engine->drop();
     m_data = std::move(data);
     if (m_data) {
         if (!m_runs.admits(m_data->info.source))

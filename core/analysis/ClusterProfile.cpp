@@ -18,12 +18,15 @@ namespace {
 /// The sums of each cluster's rows, in Lanes.
 class MeanSums {
 public:
-    /// Sums that `areExact` do not depend on the lanes, so they may have more of them.
+    /// Sums that `areExact` do not depend on the lanes, so they take one for each thread that
+    /// memory allows.
     MeanSums(std::int64_t rows, int k, std::int64_t columns, bool areExact = false)
         : m_columns(columns),
           m_cells(k * columns),
-          m_lanes(Lanes::of(rows, columns, double(m_cells) * sizeof(double) / (areExact ? 4 : 1))),
-          m_parts(m_lanes.count) {
+          m_lanes(Lanes::of(rows, columns, double(m_cells) * sizeof(double) / (areExact ? 4 : 1))) {
+        if (areExact)
+            m_lanes.count = std::min(m_lanes.count, threadCount());
+        m_parts.resize(m_lanes.count);
         requireMemory(double(m_cells) * (m_lanes.count + 1) * sizeof(double),
                       "Averaging " + formatCount(columns, "column") + " for " +
                           formatCount(k, "cluster"));

@@ -99,13 +99,7 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
         throw Error(formatText("{} cannot be shared by {} processes. Start fewer.",
                                formatCount(workload.rows(), "row"), workload.rankCount()));
     }
-    const auto workOn = [&](int shards, const ShardMaker& make,
-                            std::unique_ptr<Engine> engine = nullptr) {
-        const Stopwatch stopwatch;
-        const bool wasKept = engine != nullptr;
-        if (!wasKept)
-            engine = assemble(workload, shards, make, monitor);
-        const double seconds = wasKept ? 0 : stopwatch.seconds();
+    const auto workWith = [&](std::unique_ptr<Engine> engine, int shards, double seconds) {
         std::string warning = mixedEnginesWarning(workload, *engine);
         work(*engine);
         const Footprint footprint = engine->footprint();
@@ -114,6 +108,20 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
         return EngineReport{footprint.totalGpuBytes > 0 ? seconds : 0, footprint,
                             describePlan(workload, options, shards, footprint), std::move(warning)};
     };
+    const auto workOn = [&](int shards, const ShardMaker& make) {
+        const Stopwatch stopwatch;
+        std::unique_ptr<Engine> engine = assemble(workload, shards, make, monitor);
+        return workWith(std::move(engine), shards, stopwatch.seconds());
+    };
+
+    if (std::unique_ptr<Engine> kept = workload.kept ? workload.kept->take(options) : nullptr) {
+        try {
+            return workWith(std::move(kept), 1, 0);
+        } catch (const GpuFull&) {
+            // A new engine plans for this K, and for the memory that is free now.
+            monitor.throwIfCancelled();
+        }
+    }
 
     std::string whyNotGpu;
     const bool leavesGpuAsleep = workload.rankCount() == 1 && !isDriverLoaded() &&
@@ -143,8 +151,7 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
                                            .k = options.k},
                                           workload.isFed() || shard > 0 ? quiet : monitor);
                 };
-                return workOn(countShards(workload, options), make,
-                              workload.kept != nullptr ? workload.kept->take(options) : nullptr);
+                return workOn(countShards(workload, options), make);
             } catch (const GpuFull& full) {
                 // The other ranks would not start over.
                 if (workload.rankCount() > 1)

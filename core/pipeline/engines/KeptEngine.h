@@ -18,9 +18,17 @@ public:
     std::unique_ptr<Engine> take(const Options& options) {
         const std::scoped_lock lock(m_mutex);
         std::unique_ptr<Engine> engine = std::move(m_engine);
-        const bool suits = options.devices == m_options.devices &&
-                           options.gpuMemoryLimit == m_options.gpuMemoryLimit;
+        const bool suits =
+            (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) &&
+            options.devices == m_options.devices &&
+            options.gpuMemoryLimit == m_options.gpuMemoryLimit;
         return suits ? std::move(engine) : nullptr;
+    }
+
+    /// Gives its GPU memory back.
+    void drop() {
+        const std::scoped_lock lock(m_mutex);
+        m_engine.reset();
     }
 
     /// Only an engine with all rows on one GPU is kept, since it needs nothing of the host's.
