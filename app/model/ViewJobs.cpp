@@ -7,6 +7,7 @@
 #include "core/pipeline/ChosenRows.h"
 #include "core/pipeline/engines/Cluster.h"
 #include "core/prepare/FitProjection.h"
+#include "core/prepare/SteppedValues.h"
 #include "core/sources/WholeAnnotation.h"
 
 #include <algorithm>
@@ -52,18 +53,11 @@ std::optional<Annotation> readAfterSteps(const DatasetOrigin& origin, RowField f
     const DatasetInfo& info = origin.dataset().info;
     requireMemory(double(info.rows()) * sizeof(double),
                   "Reading '" + fieldName(origin.source(), field) + "'");
+    const std::unique_ptr<RowSource> source = origin.reopen(monitor);
+    SteppedValues stepped(*source, info, std::move(steps));
     Annotation values;
-    values.numbers.resize(info.rows());
-    const auto pick = [&](RowBatch& batch) {
-        for (std::int64_t row = 0; row < batch.rows(); ++row) {
-            batch.forEach(row, [&](int column, double value) {
-                if (column == field.index)
-                    values.numbers[batch.first + row] = value;
-            });
-        }
-    };
-    if (!steps.read(*origin.reopen(monitor), info, monitor, pick) &&
-        std::ranges::binary_search(steps.exempt(), field.index))
+    values.numbers = stepped.column(field.index, monitor);
+    if (std::ranges::binary_search(stepped.steps().exempt(), field.index))
         return std::nullopt;
     return values;
 }
@@ -255,8 +249,8 @@ Annotation readTestedColumn(const DatasetOrigin& origin, int column, Monitor& mo
 MarkerTable findMarkers(const DatasetOrigin& origin, const Snapshot& shown,
                         const MarkerOptions& options, Monitor& monitor) {
     const std::unique_ptr<RowSource> source = origin.reopen(monitor);
-    return findMarkers(markerValues(*source, origin.dataset().info, origin.rowSteps()),
-                       shown.labels, shown.k(), options, monitor);
+    return findMarkers(*source, origin.dataset().info, origin.rowSteps(), shown.labels, shown.k(),
+                       options, monitor);
 }
 
 Grouping Grouping::around(int cluster, const Moment& moment, const DatasetOrigin& origin) {
@@ -295,21 +289,8 @@ GroupProfiles profileGroups(const DatasetOrigin& origin, const Grouping& groupin
         return {{dataset, groups, others + 1, monitor}};
 
     const auto source = origin.reopen(monitor);
-    RowSteps steps = origin.rowSteps();
-    while (true) {
-        GroupMoments moments(origin.source().columns, others + 1);
-        const auto add = [&](RowBatch& batch) {
-            for (std::int64_t row = 0; row < batch.rows(); ++row) {
-                const int group = groups[batch.first + row];
-                if (batch.isDense)
-                    moments.addRow(group, batch.row(row));
-                else
-                    moments.addRow(group, batch.columns.data() + batch.start(row), batch.row(row));
-            }
-        };
-        if (steps.read(*source, dataset.info, monitor, add))
-            return {std::move(moments), std::move(steps)};
-    }
+    SteppedValues values(*source, dataset.info, origin.rowSteps());
+    return {GroupMoments(values.measure(groups, others + 1, monitor)), values.steps()};
 }
 
 Annotation readRowNames(const DatasetOrigin& origin, const Monitor& monitor) {

@@ -18,12 +18,12 @@ namespace {
 /// The sums of each cluster's rows, in Lanes.
 class MeanSums {
 public:
-    /// Sums that `areExact` do not depend on the lanes, so they take one for each thread that
-    /// memory allows.
+    /// The lanes may take four times their usual memory, as preparation is over by now. Sums that
+    /// `areExact` do not depend on the lanes, so they take at most one for each thread.
     MeanSums(std::int64_t rows, int k, std::int64_t columns, bool areExact = false)
         : m_columns(columns),
           m_cells(k * columns),
-          m_lanes(Lanes::of(rows, columns, double(m_cells) * sizeof(double) / (areExact ? 4 : 1))) {
+          m_lanes(Lanes::of(rows, columns, double(m_cells) * sizeof(double) / 4)) {
         if (areExact)
             m_lanes.count = std::min(m_lanes.count, threadCount());
         m_parts.resize(m_lanes.count);
@@ -176,25 +176,6 @@ std::vector<double> clusterMeans(RowSource& source, std::span<const std::int64_t
     return sums.means();
 }
 
-struct GroupMoments::Moments {
-    double count = 0;
-    double mean = 0;
-    /// Of the differences from the mean.
-    double squares = 0;
-
-    void merge(const Moments& other) {
-        if (other.count == 0)
-            return;
-        const double gap = other.mean - mean;
-        const double share = other.count / (count + other.count);
-        squares += other.squares + gap * gap * count * share;
-        mean += gap * share;
-        count += other.count;
-    }
-    double meanIfAny() const { return count > 0 ? mean : none; }
-    double varianceOfMean() const { return count > 1 ? squares / (count - 1) / count : none; }
-};
-
 std::vector<int> ClusterProfile::markers() const {
     return ranking(t, true);
 }
@@ -207,65 +188,48 @@ std::string describeValues(const std::string& steps) {
     return steps.empty() ? "as in the source" : "after " + steps;
 }
 
-GroupMoments::GroupMoments(int columns, int count)
-    : m_columns(columns), m_shift(columns), m_rows(count), m_sums(std::size_t(count) * columns) {}
-
 GroupMoments::GroupMoments(const Dataset& dataset, std::span<const std::int32_t> groups, int count,
                            const Monitor& monitor)
-    : GroupMoments(dataset.info.columns(), count) {
-    m_shift = dataset.info.shift;
-    RowReader<double> rows(dataset.matrix);
-    for (std::int64_t row = 0; row < dataset.matrix.rows(); ++row) {
-        if (row % 1024 == 0)
-            monitor.throwIfCancelled();
-        for (const double* value = rows[row]; PivotedSums& sums : open(groups[row]))
-            sums.add(*value++);
-    }
-}
-
-void GroupMoments::addRow(int group, std::span<const double> values) {
-    for (auto value = values.begin(); PivotedSums& sums : open(group))
-        sums.add(*value++);
-}
-
-void GroupMoments::addRow(int group, const std::int32_t* columns, std::span<const double> values) {
-    for (const std::span<PivotedSums> sums = open(group); const double value : values)
-        sums[*columns++].add(value);
-}
-
-std::span<PivotedSums> GroupMoments::open(int group) {
-    ++m_rows[group];
-    return std::span(m_sums).subspan(std::size_t(group) * m_columns, m_columns);
-}
-
-GroupMoments::Moments GroupMoments::momentsOf(int group, int column) const {
-    const PivotedSums& sums = m_sums[std::size_t(group) * m_columns + column];
-    // The rows that were never added hold 0.
-    Moments moments{double(m_rows[group] - sums.gaps - sums.values)};
-    if (const auto values = double(sums.values); values > 0) {
-        moments.merge({values, sums.first + sums.sum / values,
-                       std::max(0.0, sums.squares - sums.sum * sums.sum / values)});
-    }
-    return moments;
+    : m_shift(dataset.info.shift),
+      m_groups(count, ColumnMoments(std::vector<double>(m_shift.size()))) {
+    // A group's sums run in row order, so the threads share the groups.
+    const int parts = std::min(count, threadCount());
+    parallelFor(parts, [&](std::int64_t part) {
+        std::vector<char> isOwn(count);
+        for (std::int64_t group = part; group < count; group += parts)
+            isOwn[group] = 1;
+        RowReader<double> rows(dataset.matrix);
+        for (std::int64_t row = 0; row < dataset.matrix.rows(); ++row) {
+            if (row % 1024 == 0)
+                monitor.throwIfCancelled();
+            if (isOwn[groups[row]])
+                m_groups[groups[row]].addFinite({rows[row], m_shift.size()});
+        }
+    });
 }
 
 ClusterProfile GroupMoments::profile(int group) const {
+    const auto varianceOfMean = [](const Spread& spread) {
+        return spread.count > 1 ? spread.squares / (spread.count - 1) / spread.count : none;
+    };
     ClusterProfile profile;
-    for (int column = 0; column < m_columns; ++column) {
-        const Moments own = momentsOf(group, column);
-        Moments rest;
-        for (int other = 0; other < std::ssize(m_rows); ++other) {
+    for (int column = 0; column < std::ssize(m_shift); ++column) {
+        const auto meanOf = [&](const Spread& spread) {
+            return spread.count > 0 ? m_shift[column] + spread.mean : none;
+        };
+        const Spread own = m_groups[group].spread(column);
+        Spread rest;
+        for (int other = 0; other < std::ssize(m_groups); ++other) {
             if (other != group)
-                rest.merge(momentsOf(other, column));
+                rest = rest.with(m_groups[other].spread(column));
         }
-        Moments all = rest;
-        all.merge(own);
-        profile.means.push_back(m_shift[column] + own.meanIfAny());
-        profile.rest.push_back(m_shift[column] + rest.meanIfAny());
-        profile.overall.push_back(m_shift[column] + all.meanIfAny());
+        const Spread all = rest.with(own);
+        profile.means.push_back(meanOf(own));
+        profile.rest.push_back(meanOf(rest));
+        profile.overall.push_back(meanOf(all));
         profile.deviation.push_back(std::sqrt(all.squares / all.count));
         profile.t.push_back((own.mean - rest.mean) /
-                            std::sqrt(own.varianceOfMean() + rest.varianceOfMean()));
+                            std::sqrt(varianceOfMean(own) + varianceOfMean(rest)));
     }
     return profile;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/PivotedSums.h"
 #include "core/base/Monitor.h"
+#include "core/matrix/ColumnMoments.h"
 #include "core/matrix/Dataset.h"
 
 // The means of RunDetails: K rows of one per source column, NaN without a value. Both forms of
@@ -53,31 +53,19 @@ std::string describeValues(const std::string& steps);
 /// The count, mean and variance of every column in each of some groups of rows, skipping gaps.
 class GroupMoments {
 public:
-    /// For `count` groups without rows.
-    GroupMoments(int columns, int count);
+    explicit GroupMoments(std::vector<ColumnMoments> groups)
+        : m_shift(groups[0].columns()), m_groups(std::move(groups)) {}
     /// From a matrix that holdsSourceValues(). `groups` has one per row, each below `count`. Throws
     /// Cancelled.
     GroupMoments(const Dataset& dataset, std::span<const std::int32_t> groups, int count,
                  const Monitor& monitor);
 
-    void addRow(int group, std::span<const double> values);
-    /// A row that holds 0 in all other columns.
-    void addRow(int group, const std::int32_t* columns, std::span<const double> values);
-
     /// Sets only the profile's figures.
     ClusterProfile profile(int group) const;
 
 private:
-    struct Moments;
-
-    /// Counts a row, and gives its group's sums.
-    std::span<PivotedSums> open(int group);
-    Moments momentsOf(int group, int column) const;
-
-    int m_columns;
     std::vector<double> m_shift;
-    std::vector<std::int64_t> m_rows;
-    std::vector<PivotedSums> m_sums;
+    std::vector<ColumnMoments> m_groups;
 };
 
 /// From the means of all clusters, as a run file holds them. The overall mean is theirs, weighted

@@ -1,15 +1,9 @@
 #include "core/analysis/Markers.h"
 
-#include "core/analysis/PivotedSums.h"
-#include "core/base/Error.h"
 #include "core/base/Parallel.h"
-#include "core/base/Text.h"
-#include "core/matrix/Quality.h"
 
-#include <hwy/contrib/sort/vqsort.h>
 #include <unsupported/Eigen/SpecialFunctions>
 
-#include <bit>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -17,55 +11,25 @@
 namespace lloydscope {
 namespace {
 
-/// A column's values in some rows.
-struct Spread {
-    double count = 0;
-    double nonZero = 0;
-    double mean = 0;
-    double squares = 0; ///< Of the differences from the mean.
-
-    Spread with(const Spread& other) const {
-        const double all = count + other.count;
-        const double step = other.mean - mean;
-        return all == 0 ? *this
-                        : Spread{all, nonZero + other.nonZero, mean + step * (other.count / all),
-                                 squares + other.squares + step * step * count * other.count / all};
-    }
-};
-
-/// Of so many rows, whose zeros the sums have not been given.
-Spread withZeros(const PivotedSums& sums, std::int64_t rows) {
-    const auto own = double(sums.values);
-    const double mean = sums.values > 0 ? sums.sum / own : 0;
-    return Spread{own, own, sums.first + mean, std::max(0.0, sums.squares - sums.sum * mean)}.with(
-        {double(rows - sums.values - sums.gaps)});
-}
-
-class MarkerFinder {
+class MarkerTests {
 public:
-    MarkerFinder(const MarkerValues& values, std::span<const std::int32_t> groups, int count,
-                 const MarkerOptions& options)
-        : m_values(values), m_groups(groups), m_count(count), m_rows(count) {
+    MarkerTests(std::span<const ColumnMoments> groups, std::span<const RankSums> ranks,
+                bool areLogarithms, const MarkerOptions& options)
+        : m_groups(groups),
+          m_ranks(ranks),
+          m_count(int(groups.size())),
+          m_areLogarithms(areLogarithms) {
         m_table.options = options;
-        m_table.groups.assign(count, {std::vector<Marker>(values.columns), {}});
-        for (const std::int32_t group : groups)
-            ++m_rows[group];
+        m_table.groups.assign(m_count, {std::vector<Marker>(groups[0].columns()), {}});
+        for (const ColumnMoments& group : groups)
+            m_rows += group.rows();
     }
 
-    MarkerTable find(Monitor& monitor) {
-        const bool ranks = m_table.options.test == MarkerOptions::Test::Wilcoxon;
-        Monitor adding(monitor, 0, ranks ? 0.4 : 1);
-        Monitor ranking(monitor, 0.4, 0.6);
-        while (!addUp(adding)) {
-        }
-        if (ranks) {
-            rankInBands(ranking);
-        } else {
-            parallelFor(m_values.columns, [&](std::int64_t column) {
-                monitor.throwIfCancelled();
-                test(int(column), {});
-            });
-        }
+    MarkerTable run(const Monitor& monitor) {
+        parallelFor(m_groups[0].columns(), [&](std::int64_t column) {
+            monitor.throwIfCancelled();
+            test(int(column), m_ranks.empty() ? std::vector<double>() : winsOf(int(column)));
+        });
         parallelFor(m_count, [&](std::int64_t group) {
             monitor.throwIfCancelled();
             finish(int(group));
@@ -74,117 +38,28 @@ public:
     }
 
 private:
-    const PivotedSums& sumsOf(int group, int column) const {
-        return m_sums[std::size_t(group) * m_values.columns + column];
-    }
-    Spread spreadOf(int group, int column) const {
-        return withZeros(sumsOf(group, column), m_rows[group]);
-    }
-
-    bool addUp(Monitor& monitor) {
-        m_sums.assign(std::size_t(m_count) * m_values.columns, {});
-        bool areWhole = true;
-        double largest = 0;
-        const auto add = [&](RowBatch& batch) {
-            for (std::int64_t row = 0; row < batch.rows(); ++row) {
-                PivotedSums* own =
-                    &m_sums[std::size_t(m_groups[batch.first + row]) * m_values.columns];
-                batch.forEach(row, [&](int column, double value) {
-                    if (value != 0)
-                        own[column].add(value);
-                    if (std::isfinite(value)) {
-                        areWhole = areWhole && value == std::floor(value);
-                        largest = std::max(largest, value);
-                    }
-                });
-            }
-        };
-        const bool isDone = m_values.read(add, monitor);
-        using enum MarkerValues::Scale;
-        m_areLogarithms = m_values.scale == Log1p || (m_values.scale == Log1pUnlessWhole &&
-                                                      !areWhole && largest <= largestLogarithm);
-        return isDone;
-    }
-
-    /// Sorts as the value does, with the group in its low half.
-    static std::uint64_t keyOf(float value, std::int32_t group) {
-        const auto bits = std::bit_cast<std::uint32_t>(value + 0.0F);
-        return std::uint64_t(bits >> 31 != 0 ? ~bits : bits | 1U << 31) << 32 |
-               std::uint32_t(group);
-    }
-
-    void rankInBands(Monitor& monitor) {
-        const int columns = m_values.columns;
-        std::vector<std::int64_t> starts(columns + 1);
-        // Without zeros, a column may lie far from 0, where float32 would tie its values.
-        std::vector<double> origins(columns);
-        for (int column = 0; column < columns; ++column) {
-            Spread all;
-            for (int group = 0; group < m_count; ++group)
-                all = all.with(spreadOf(group, column));
-            starts[column + 1] = starts[column] + std::int64_t(all.nonZero);
-            origins[column] = all.nonZero == all.count ? all.mean : 0;
-        }
-        const auto room = std::int64_t(availableMemory() / 3 / sizeof(std::uint64_t));
-        for (int first = 0, end = 0; first < columns; first = end) {
-            end = std::max(first + 1, int(std::ranges::upper_bound(starts, starts[first] + room) -
-                                          starts.begin() - 1));
-            const std::int64_t size = starts[end] - starts[first];
-            requireMemory(double(size) * sizeof(std::uint64_t), "Ranking the values");
-            Buffer<std::uint64_t> keys(size);
-            std::vector<std::int64_t> next = starts;
-            const auto add = [&](RowBatch& batch) {
-                for (std::int64_t row = 0; row < batch.rows(); ++row) {
-                    batch.forEach(row, [&](int column, double value) {
-                        if (column >= first && column < end && value != 0 && std::isfinite(value) &&
-                            next[column] < starts[column + 1])
-                            keys[next[column]++ - starts[first]] =
-                                keyOf(float(value - origins[column]), m_groups[batch.first + row]);
-                    });
-                }
-            };
-            Monitor part(monitor, double(first) / columns, double(end - first) / columns);
-            m_values.read(add, part);
-            parallelFor(end - first, [&](std::int64_t place) {
-                monitor.throwIfCancelled();
-                const int column = first + int(place);
-                const std::span own(keys.data() + starts[column] - starts[first],
-                                    std::size_t(next[column] - starts[column]));
-                hwy::VQSort(own.data(), own.size(), hwy::SortAscending());
-                test(column, winsOf(column, own));
-            });
-        }
-    }
+    Spread spreadOf(int group, int column) const { return m_groups[group].spread(column); }
 
     /// For each group, how often one of its rows lies above one of the reference, where a tie is
-    /// half. Without a group to stand against, all rows are the reference.
-    std::vector<double> winsOf(int column, std::span<const std::uint64_t> keys) const {
-        const std::optional<int> against = m_table.options.against;
-        std::vector<double> wins(m_count);
-        double below = 0;
-        const auto pass = [&](std::span<const std::uint64_t> some) {
-            for (std::size_t begin = 0, end = 0; begin < some.size(); begin = end) {
-                double tied = 0;
-                for (; end < some.size() && some[end] >> 32 == some[begin] >> 32; ++end)
-                    tied += int(!against || std::int32_t(some[end]) == *against);
-                for (const std::uint64_t key : some.subspan(begin, end - begin))
-                    wins[std::uint32_t(key)] += below + tied / 2;
-                below += tied;
+    /// half. This adds the pairs with a zero, which the ranks lack.
+    std::vector<double> winsOf(int column) const {
+        const std::span ranks = m_ranks.subspan(std::size_t(column) * m_count, m_count);
+        double theirZeros = 0;
+        double theirNegatives = 0;
+        for (int group = 0; group < m_count; ++group) {
+            if (m_table.options.against.value_or(group) == group) {
+                const Spread theirs = spreadOf(group, column);
+                theirZeros += theirs.count - theirs.foreground;
+                theirNegatives += double(ranks[group].negatives);
             }
-        };
-        const auto zerosOf = [&](int group) {
-            const PivotedSums& sums = sumsOf(group, column);
-            return double(m_rows[group] - sums.values - sums.gaps);
-        };
-        const std::size_t negatives = std::ranges::lower_bound(keys, keyOf(0, 0)) - keys.begin();
-        pass(keys.first(negatives));
-        double zeros = 0;
-        for (int group = 0; group < m_count; ++group)
-            zeros += against.value_or(group) == group ? zerosOf(group) : 0;
-        for (int group = 0; group < m_count; ++group)
-            wins[group] += zerosOf(group) * (below + zeros / 2);
-        below += zeros;
-        pass(keys.subspan(negatives));
+        }
+        std::vector<double> wins(m_count);
+        for (int group = 0; group < m_count; ++group) {
+            const Spread own = spreadOf(group, column);
+            wins[group] = double(ranks[group].twiceWins) / 2 +
+                          (own.foreground - double(ranks[group].negatives)) * theirZeros +
+                          (own.count - own.foreground) * (theirNegatives + theirZeros / 2);
+        }
         return wins;
     }
 
@@ -208,8 +83,8 @@ private:
             marker.log2FoldChange = std::min(own.mean, others.mean) < 0
                                         ? NAN
                                         : float(std::log2(amount(own.mean) / amount(others.mean)));
-            marker.share = float(own.nonZero / std::max(1.0, own.count));
-            marker.shareOfOthers = float(others.nonZero / std::max(1.0, others.count));
+            marker.share = float(own.foreground / std::max(1.0, own.count));
+            marker.shareOfOthers = float(others.foreground / std::max(1.0, others.count));
             const double pairs = own.count * others.count;
             if (wins.empty()) {
                 testMeans(marker, own, others);
@@ -240,7 +115,7 @@ private:
     }
 
     void finish(int group) {
-        if (m_rows[group] == 0 || m_rows[group] == std::ssize(m_groups) ||
+        if (m_groups[group].rows() == 0 || m_groups[group].rows() == m_rows ||
             group == m_table.options.against)
             return;
         auto& [markers, ranking] = m_table.groups[group];
@@ -258,26 +133,19 @@ private:
         }
     }
 
-    const MarkerValues& m_values;
-    std::span<const std::int32_t> m_groups;
+    std::span<const ColumnMoments> m_groups;
+    std::span<const RankSums> m_ranks;
     int m_count;
-    std::vector<std::int64_t> m_rows;
-    std::vector<PivotedSums> m_sums; ///< By group, then column, and without zeros.
-    bool m_areLogarithms = false;
+    bool m_areLogarithms;
+    std::int64_t m_rows = 0;
     MarkerTable m_table;
 };
 
 } // namespace
 
-MarkerTable findMarkers(const MarkerValues& values, std::span<const std::int32_t> groups, int count,
-                        const MarkerOptions& options, Monitor& monitor) {
-    if (options.against && std::ranges::count(groups, *options.against) == 0) {
-        throw Error(formatText("No row is in a cluster {}. Name another ⟦option against⟧.",
-                               *options.against));
-    }
-    requireMemory(double(count) * values.columns * (sizeof(PivotedSums) + sizeof(Marker) + 4),
-                  "Finding the markers");
-    return MarkerFinder(values, groups, count, options).find(monitor);
+MarkerTable testMarkers(std::span<const ColumnMoments> groups, std::span<const RankSums> ranks,
+                        bool areLogarithms, const MarkerOptions& options, const Monitor& monitor) {
+    return MarkerTests(groups, ranks, areLogarithms, options).run(monitor);
 }
 
 } // namespace lloydscope

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/base/Monitor.h"
-#include "core/matrix/RowBatch.h"
+#include "core/matrix/ColumnMoments.h"
+#include "core/matrix/RankSums.h"
 
 #include <optional>
 
@@ -44,19 +45,10 @@ struct MarkerTable {
     std::vector<Group> groups;
 };
 
-/// The values that are tested.
-struct MarkerValues {
-    enum class Scale { Plain, Log1p, Log1pUnlessWhole };
-
-    int columns = 0;
-    Scale scale = Scale::Plain;
-    /// Hands all rows to its argument, in order. Returns false if they must be read again.
-    std::function<bool(const BatchWork&, Monitor&)> read;
-};
-
-/// `groups` has one per row, each below `count`. Wilcoxon's test holds 8 bytes for each value that
-/// is not 0, in as many passes as memory asks for. Throws Cancelled or Error.
-MarkerTable findMarkers(const MarkerValues& values, std::span<const std::int32_t> groups, int count,
-                        const MarkerOptions& options, Monitor& monitor);
+/// From each group's moments, with the background 0. Wilcoxon's test also needs the `ranks` of all
+/// groups, for one column after another. The fold change undoes a log1p if the values
+/// `areLogarithms`. Throws Cancelled.
+MarkerTable testMarkers(std::span<const ColumnMoments> groups, std::span<const RankSums> ranks,
+                        bool areLogarithms, const MarkerOptions& options, const Monitor& monitor);
 
 } // namespace lloydscope

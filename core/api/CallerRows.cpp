@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/cuda/runtime/GpuStatus.h"
+#include "core/pipeline/engines/GpuAccelerator.h"
 
 namespace lloydscope::api {
 
@@ -13,7 +14,7 @@ CallerRows::CallerRows(const RowView& view, Options options)
         throw Error("The pointer to the values is null.");
 
     if (const std::optional<int> device = cuda::awaitOwner(view.values)) {
-        if (m_options.engine != EngineKind::Auto && m_options.engine != EngineKind::Cuda) {
+        if (!mayUseGpu(m_options)) {
             throw Error("The rows are in a GPU's memory, which only the cuda engine reads. Choose "
                         "that engine, or copy them to the host.");
         }

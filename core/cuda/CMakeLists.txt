@@ -14,7 +14,7 @@ set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(map/CudaLayout.cu prepare/CudaBatch.cu prepare/CudaSample.cu
   seeding/BatchKernels.cu PROPERTIES COMPILE_OPTIONS "--fmad=false;--extended-lambda")
 # nvcc puts parentheses around a pointer to a member, and the host's compiler then warns of them.
-set_property(SOURCE prepare/CudaBatch.cu prepare/CudaSample.cu
+set_property(SOURCE prepare/CudaBatch.cu prepare/CudaRanks.cu prepare/CudaSample.cu
   APPEND PROPERTY COMPILE_OPTIONS -Xcompiler=-Wno-parentheses)
 target_link_libraries(lloydscope_cuda
   PUBLIC Lloydscope::kmeans PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <future>
 #include <utility>
 
 namespace lloydscope {
@@ -21,6 +22,12 @@ namespace {
 void writeRunExport(ExportJob& job) {
     // The run may have taken hours, so a detail that cannot be fetched must not fail the export.
     const Result& result = job.result();
+    // The preview keeps few threads busy, so it is made beside the passes over the rows.
+    const bool isHeld = result.dataset && !result.dataset->matrix.empty() && !result.sparesSource;
+    Monitor quiet(&job.monitor());
+    std::future<PointCloud> projected =
+        std::async(isHeld ? std::launch::async : std::launch::deferred,
+                   [&] { return job.project(previewPoints, isHeld ? quiet : job.monitor()); });
     if (!leavesOutRowNames(result.info.recipe, result.info.source))
         job.tryRowNames();
     if (!result.sparesSource) {
@@ -30,7 +37,7 @@ void writeRunExport(ExportJob& job) {
     job.optionalMap();
     PointCloud preview;
     if (!result.sparesSource || result.cloud)
-        job.attempt("the preview", [&] { preview = job.project(previewPoints); });
+        job.attempt("the preview", [&] { preview = projected.get(); });
     writeRunFile(job.destination(), result.info, *result.run, result.shown, preview, job.monitor(),
                  job.details(), result.names, job.request().workspace.get());
 }

@@ -68,6 +68,7 @@ RowSource& ExportJob::source() {
             rescanDataset(info(), *opened, m_monitor);
         m_source = std::move(opened);
         m_source->held = m_dataset->sourceRows;
+        m_source->accelerator = m_dataset->accelerator;
     } catch (const SourceLost& loss) {
         m_sourceFault = loss.what();
         const std::string table = splitAtColon(info().source.reading.annotations).file;
@@ -109,8 +110,9 @@ std::pair<MarkerTable, SourceInfo> ExportJob::markers() {
         }
     }
     RowSource& rows = other ? *other : own;
-    return {findMarkers(markerValues(rows, info(), other ? RowSteps() : RowSteps(info())),
-                        m_result.shown.labels, k(), m_request.markers, m_monitor),
+    rows.accelerator = own.accelerator;
+    return {findMarkers(rows, info(), other ? RowSteps() : RowSteps(info()), m_result.shown.labels,
+                        k(), m_request.markers, m_monitor),
             rows.info()};
 }
 
@@ -121,17 +123,17 @@ Keywords ExportJob::keywords() {
                         m_monitor);
 }
 
-PointCloud ExportJob::project(std::int64_t maxPoints) {
+PointCloud ExportJob::project(std::int64_t maxPoints, Monitor& monitor) {
     const PointCloud* cloud = m_result.cloud.get();
     if (cloud != nullptr && cloud->size() >= std::min(maxPoints, info().rows()))
         return samplePoints(*cloud, maxPoints);
     if (Communicator alone; isFed())
-        return projectFeed(*openFeed(source(), info()), info(), maxPoints, alone, m_monitor);
+        return projectFeed(*openFeed(source(), info()), info(), maxPoints, alone, monitor);
     const Dataset& data = dataset();
     const bool isFitted = cloud != nullptr && cloud->projection.dimensions > 0;
     return projectRows(data.matrix.view(),
-                       isFitted ? cloud->projection : fitProjection(data, m_monitor), maxPoints,
-                       m_monitor);
+                       isFitted ? cloud->projection : fitProjection(data, monitor), maxPoints,
+                       monitor);
 }
 
 const RowMap& ExportJob::map() {

@@ -43,7 +43,9 @@ public:
     std::pair<MarkerTable, SourceInfo> markers();
 
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
-    PointCloud project(std::int64_t maxPoints);
+    PointCloud project(std::int64_t maxPoints) { return project(maxPoints, m_monitor); }
+    /// If the result has its matrix, this may run beside the other members.
+    PointCloud project(std::int64_t maxPoints, Monitor& monitor);
     /// The result's own or else, laid out now, the default one.
     const RowMap& map();
     /// Null unless the result has one or the request asks for one. It warns instead of throwing

@@ -5,7 +5,10 @@
 
 namespace lloydscope {
 
-/// The values of a dataset's rows in `source`, after `steps`. Both must outlive the result.
-MarkerValues markerValues(RowSource& source, const DatasetInfo& info, RowSteps steps);
+/// Tests the values of a dataset's rows in `source`, after `steps`. `groups` has one per row, each
+/// below `count`. Throws Cancelled or Error.
+MarkerTable findMarkers(RowSource& source, const DatasetInfo& info, RowSteps steps,
+                        std::span<const std::int32_t> groups, int count,
+                        const MarkerOptions& options, Monitor& monitor);
 
 } // namespace lloydscope

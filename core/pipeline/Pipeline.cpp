@@ -75,10 +75,6 @@ public:
     }
 
 private:
-    static bool mayUseGpu(const Options& options) {
-        return options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda;
-    }
-
     const Context& m_context;
     std::optional<tbb::global_control> m_threadLimit;
     std::future<GpuStatus> m_awake;
@@ -397,8 +393,14 @@ ExportOutcome runExport(const ExportRunRequest& request, const Context& context)
         throw Error(output.file + " is the run that is exported. Choose another name.");
     Result result = openSavedRun(request.run, output.rules, context.monitor);
     // Without an opener, an export says that an example exists only in the window.
-    if (!result.info.source.file.empty())
-        result.open = context.opener();
+    if (!result.info.source.file.empty()) {
+        result.open = [open = context.opener()](const SourceAddress& address,
+                                                const Monitor& monitor) {
+            std::unique_ptr<RowSource> source = open(address, monitor);
+            source->accelerator = acceleratorFor({});
+            return source;
+        };
+    }
     ExportOutcome outcome{output.file, formatOf(output, result.info.source).name};
     output.onRows = [&](std::int64_t rows) { outcome.rows = rows; };
     outcome.warnings = exportResult(output, result, context.monitor);

@@ -10,7 +10,7 @@ set_source_files_properties(Kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 target_include_directories(lloydscope_prepare SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(lloydscope_prepare
   PUBLIC Lloydscope::neighbours
-  PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb ${XXHASH_LIBRARY})
+  PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb ${XXHASH_LIBRARY})
 
 # Eigen would fit its products' blocks, and so their order of summation, to the processor's caches.
 target_compile_definitions(lloydscope_prepare PRIVATE EIGEN_NO_CPUID EIGEN_DONT_PARALLELIZE)

@@ -2,7 +2,8 @@
 
 #include "core/matrix/Accelerator.h"
 #include "core/matrix/BatchPass.h"
-#include "core/prepare/ColumnMoments.h"
+#include "core/matrix/ColumnMoments.h"
+#include "core/matrix/RankSums.h"
 #include "core/prepare/Kernels.h"
 
 #include <functional>
@@ -29,6 +30,8 @@ public:
     virtual void fillGaps(std::span<const double> fill) = 0;
     virtual void normalize(double target) = 0;
     virtual void scaleToUnit() = 0;
+    /// The scaling of RowSteps, by the sum or the length of the columns that are `counted`.
+    virtual void rescale(std::span<const char> counted, bool isByLength, double target) = 0;
     /// See Kernels::logarithms.
     virtual void takeLogarithms(double addend, double factor) = 0;
     /// Undoes log1p, for values from 0 to `largest`.
@@ -84,6 +87,14 @@ public:
     /// The sums of all columns, for one lane after another.
     virtual std::vector<ColumnSums> measure(const DevicePass& pass, Lanes lanes,
                                             Monitor& monitor) = 0;
+    /// The same for one group after another, with the background 0. `groups` has one for each row
+    /// of the pass, below `count`.
+    virtual std::vector<ColumnSums> measureGroups(const DevicePass& pass,
+                                                  std::span<const std::int32_t> groups, int count,
+                                                  Monitor& monitor) = 0;
+    /// Those of all groups, for one column after another.
+    virtual std::vector<RankSums> rank(const DevicePass& pass, const RankPlan& plan,
+                                       Monitor& monitor) = 0;
     /// The pass's `count` rows, less the `origin`. This source must outlive them.
     virtual std::unique_ptr<DeviceSample> gather(const DevicePass& pass, std::int64_t count,
                                                  std::span<const double> origin,

@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
-#include "core/prepare/ColumnMoments.h"
+#include "core/matrix/ColumnMoments.h"
 #include "core/prepare/Exponential.h"
 #include "core/prepare/Harmony.h"
 #include "core/prepare/Pca.h"

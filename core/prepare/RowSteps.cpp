@@ -112,6 +112,26 @@ bool RowSteps::read(RowSource& source, const DatasetInfo& info, Monitor& monitor
     return wasRight;
 }
 
+std::optional<DevicePass> RowSteps::devicePass(const RowSource& source,
+                                               const DatasetInfo& info) const {
+    using enum StepSpec::Kind;
+    DevicePass pass{{0, source.info().rows}, info.rowsLeftOut};
+    for (const Entry& step : m_steps) {
+        // A clip would hide an infinite value, and log10 makes sparse rows dense.
+        if (step.spec.kind == Clip || (step.spec.kind == Log10 && source.storedValues()))
+            return std::nullopt;
+        pass.steps.emplace_back([&step](DeviceBatch& batch) {
+            if (step.spec.kind == Log1p)
+                batch.takeLogarithms(1, 1);
+            else if (step.spec.kind == Log10)
+                batch.takeLogarithms(0, std::numbers::log10e);
+            else
+                batch.rescale(step.counts, step.spec.kind == Unit, step.target);
+        });
+    }
+    return pass;
+}
+
 std::vector<std::int32_t> RowSteps::apply(RowBatch& batch) const {
     using enum StepSpec::Kind;
     batch.areCounts = false;

@@ -169,6 +169,10 @@ public:
     [[nodiscard]] bool read(RowSource& source, const DatasetInfo& info, Monitor& monitor,
                             const BatchWork& collect);
 
+    /// The pass of read() as a GPU makes it, if it can. A gap or an exempt value is a fault there.
+    std::optional<prepare::DevicePass> devicePass(const RowSource& source,
+                                                  const DatasetInfo& info) const;
+
 private:
     struct Entry {
         prepare::StepSpec spec;

@@ -4,7 +4,7 @@
 #include "core/base/Memory.h"
 #include "core/base/Parallel.h"
 #include "core/matrix/BatchPass.h"
-#include "core/prepare/ColumnMoments.h"
+#include "core/matrix/ColumnMoments.h"
 #include "core/prepare/Harmony.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/Selection.h"

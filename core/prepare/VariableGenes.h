@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/prepare/ColumnMoments.h"
+#include "core/matrix/ColumnMoments.h"
 
 namespace lloydscope::prepare {
 

@@ -12,6 +12,7 @@ public:
         : WrappedSource(std::move(source)), m_watch(std::move(watch)) {
         openBeside = inner().openBeside;
         bufferBytes = inner().bufferBytes;
+        accelerator = inner().accelerator;
     }
 
     bool isConcurrent() const override { return readsConcurrently(inner()); }

@@ -20,6 +20,7 @@ CELLS = f"--dataset /X --prepare {RECIPES[0]} -k {CELL_CLUSTERS} -o run.h5"
 JOBS = {
     "counts": f"cluster counts.h5 {CELLS}",
     "gzip": f"cluster gzip.h5 {CELLS}",
+    "markers": f"cluster counts.h5 {CELLS.replace('run.h5', 'markers.csv')} --format markers",
     "pca": "cluster sentences.npy --prepare pca:50 -k 100 -o run.h5",
     "cosine": "cluster sentences.npy --metric cosine -k 1000 -o run.h5",
     "sweep": "sweep sentences.npy -k 2:20",
@@ -60,7 +61,8 @@ def measure(job: str, options: argparse.Namespace) -> None:
     with file.open("rb") as into_the_cache:
         while into_the_cache.read(2**24):
             pass
-    (options.folder / "run.h5").unlink(missing_ok=True)
+    for output in "run.h5", "markers.csv":
+        (options.folder / output).unlink(missing_ok=True)
     done = run_measured([str(options.program.resolve()), *words, "--json"], options.folder)
     seconds = json.loads(done.output)["seconds"]
     show(job, "Lloydscope", done, ", ".join(f"{part} {took:.2f}" for part, took in seconds.items()))

@@ -6,11 +6,10 @@
 #include <bit>
 #include <climits>
 #include <numbers>
+#include <numeric>
 
 namespace lloydscope::cuda {
 namespace {
-
-using prepare::ColumnSums;
 
 constexpr int threads = 128;
 
@@ -39,6 +38,16 @@ struct BatchRow {
                 sum += __shfl_sync(allLanes, own, other);
         }
         return sum;
+    }
+
+    /// The largest magnitude of `term(place)`.
+    template <typename Term>
+    __device__ double largest(const Term& term) const {
+        double most = 0;
+        forEach([&](int place) { most = fmax(most, fabs(term(place))); });
+        for (int step = 16; step > 0; step /= 2)
+            most = fmax(most, __shfl_xor_sync(allLanes, most, step));
+        return most;
     }
 
     __device__ double total() const {
@@ -118,34 +127,31 @@ __device__ int lowerBound(const std::int32_t* columns, int first, int end, int c
 
 constexpr int widestStrip = 128;
 
-// A warp takes one strip of columns through the rows of one of the Lanes, since each sum must run
-// in row order. Its threads first find the strip in 32 rows at once, and then share each of them.
-__global__ void __launch_bounds__(threads)
-    measureKernel(BatchArrays batch, std::int64_t first, Lanes lanes, int strip, ColumnSums* all) {
+/// The first column of the calling warp's strip.
+__device__ int stripStart(int block, int strip) {
+    return (block * (threads / 32) + warpInBlock()) * strip;
+}
+
+// A warp takes one strip of columns through the rows `rowAt(next)` to `rowAt(end - 1)`, since each
+// sum must run in row order. Its threads first find the strip in 32 rows at once, and then share
+// each of them. `all` has the sums of all columns.
+template <typename RowAt>
+__device__ void measureStrip(const BatchArrays& batch, int left, int strip, std::int64_t next,
+                             std::int64_t end, const RowAt& rowAt, ColumnSums* all) {
     __shared__ ColumnSums shared[threads / 32][widestStrip];
-    const int left = (int(blockIdx.x) * (threads / 32) + warpInBlock()) * strip;
     const int width = min(strip, batch.width - left);
     if (width <= 0)
         return;
     ColumnSums* sums = shared[warpInBlock()];
-    ColumnSums* stored = all + std::int64_t(blockIdx.y) * batch.width + left;
     for (int column = lane(); column < width; column += 32)
-        sums[column] = stored[column];
+        sums[column] = all[left + column];
     __syncwarp();
 
-    const std::int64_t round = lanes.count * lanes.runRows;
-    const std::int64_t lead = blockIdx.y * lanes.runRows;
-    const auto ownBefore = [&](std::int64_t place) {
-        return place / round * lanes.runRows +
-               min(max(place % round - lead, std::int64_t(0)), lanes.runRows);
-    };
-    const std::int64_t end = ownBefore(first + batch.rows);
-    for (std::int64_t next = ownBefore(first); next < end; next += 32) {
+    for (; next < end; next += 32) {
         std::int64_t start = 0;
         int count = 0;
-        if (const std::int64_t own = next + lane(); own < end) {
-            const std::int64_t row =
-                own / lanes.runRows * round + lead + own % lanes.runRows - first;
+        if (next + lane() < end) {
+            const std::int64_t row = rowAt(next + lane());
             const std::int32_t* columns = batch.columns + batch.starts[row];
             const int length = batch.lengths[row];
             const int from = lowerBound(columns, 0, length, left);
@@ -166,7 +172,40 @@ __global__ void __launch_bounds__(threads)
         }
     }
     for (int column = lane(); column < width; column += 32)
-        stored[column] = sums[column];
+        all[left + column] = sums[column];
+}
+
+// A warp per strip along x, and one of the Lanes for each y.
+__global__ void __launch_bounds__(threads)
+    measureKernel(BatchArrays batch, std::int64_t first, Lanes lanes, int strip, ColumnSums* all) {
+    const std::int64_t round = lanes.count * lanes.runRows;
+    const std::int64_t lead = blockIdx.y * lanes.runRows;
+    const auto ownBefore = [&](std::int64_t place) {
+        return place / round * lanes.runRows +
+               min(max(place % round - lead, std::int64_t(0)), lanes.runRows);
+    };
+    const auto rowAt = [&](std::int64_t own) {
+        return own / lanes.runRows * round + lead + own % lanes.runRows - first;
+    };
+    measureStrip(batch, stripStart(int(blockIdx.x), strip), strip, ownBefore(first),
+                 ownBefore(first + batch.rows), rowAt,
+                 all + std::int64_t(blockIdx.y) * batch.width);
+}
+
+// A warp per strip, and so many blocks for each group.
+__global__ void __launch_bounds__(threads)
+    measureGroupsKernel(BatchArrays batch, const GroupRun* runs, const std::int32_t* rows,
+                        int blocksEach, int strip, ColumnSums* all) {
+    const GroupRun run = runs[blockIdx.x / blocksEach];
+    measureStrip(
+        batch, stripStart(int(blockIdx.x) % blocksEach, strip), strip, run.first, run.end,
+        [&](std::int64_t place) { return rows[place]; },
+        all + std::int64_t(run.group) * batch.width);
+}
+
+/// Narrow strips give more warps, and wide ones fewer searches.
+int stripFor(int width, std::int64_t chains) {
+    return width * chains >= std::int64_t(2048) * widestStrip ? widestStrip : 32;
 }
 
 } // namespace
@@ -247,10 +286,7 @@ void CudaBatch::normalize(double target) {
 
 void CudaBatch::scaleToUnit() {
     forEachRow(m_gpu, m_arrays, [] __device__(BatchRow row) {
-        double largest = 0;
-        row.forEach([&](int place) { largest = fmax(largest, fabs(row.values[place])); });
-        for (int step = 16; step > 0; step /= 2)
-            largest = fmax(largest, __shfl_xor_sync(allLanes, largest, step));
+        const double largest = row.largest([&](int place) { return row.values[place]; });
         if (largest == 0)
             return;
         const double squares = row.addUp([&](int place) {
@@ -259,6 +295,30 @@ void CudaBatch::scaleToUnit() {
         });
         const double factor = 1 / sqrt(squares);
         row.forEach([&](int place) { row.values[place] *= factor; });
+    });
+}
+
+void CudaBatch::rescale(std::span<const char> counted, bool isByLength, double target) {
+    const char* counts = m_counted.assign(counted);
+    int* fault = m_arrays.fault;
+    forEachRow(m_gpu, m_arrays, [=] __device__(BatchRow row) {
+        const auto own = [&](int place) {
+            return counts[row.columns[place]] ? row.values[place] : 0;
+        };
+        const double largest = isByLength ? row.largest(own) : 0;
+        const auto square = [&](int place) {
+            const double value = own(place) / largest;
+            return value * value;
+        };
+        const double size = !isByLength   ? row.addUp(own)
+                            : largest > 0 ? largest * sqrt(row.addUp(square))
+                                          : 0;
+        row.forEach([&](int place) {
+            if (size > 0 && isfinite(size))
+                row.values[place] = row.values[place] / size * target;
+            else if (row.values[place] != 0)
+                *fault = 1;
+        });
     });
 }
 
@@ -319,12 +379,62 @@ void CudaBatch::addUpRows(double* totals) {
 }
 
 void CudaBatch::measure(std::int64_t first, Lanes lanes, ColumnSums* sums) {
-    // Narrow strips give more warps, and wide ones fewer searches.
-    const int strip =
-        std::int64_t(m_arrays.width) * lanes.count >= 2048 * widestStrip ? widestStrip : 32;
+    const int strip = stripFor(m_arrays.width, lanes.count);
     const dim3 grid(divideUp(divideUp(m_arrays.width, strip), threads / 32), lanes.count);
     measureKernel<<<grid, threads, 0, m_gpu.stream()>>>(m_arrays, first, lanes, strip, sums);
     checkLaunch();
+}
+
+void CudaBatch::measureGroups(std::span<const std::int32_t> groups, ColumnSums* sums) {
+    std::vector<std::int32_t> rows(groups.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::stable_sort(rows.begin(), rows.end(),
+                     [&](int one, int other) { return groups[one] < groups[other]; });
+    std::vector<GroupRun> runs;
+    for (int place = 0; place < std::ssize(rows); ++place) {
+        if (runs.empty() || runs.back().group != groups[rows[place]])
+            runs.push_back({groups[rows[place]], place, place});
+        ++runs.back().end;
+    }
+    const int strip = stripFor(m_arrays.width, std::ssize(runs));
+    const int blocksEach = int(divideUp(divideUp(m_arrays.width, strip), threads / 32));
+    measureGroupsKernel<<<blocksEach * runs.size(), threads, 0, m_gpu.stream()>>>(
+        m_arrays, m_runs.assign(runs), m_rowsByGroup.assign(rows), blocksEach, strip, sums);
+    checkLaunch();
+}
+
+// The warp counts its row's keys first, so that it reserves their room with one atomic.
+void CudaBatch::listKeys(const std::int32_t* groups, const KeyList& list) {
+    int* fault = m_arrays.fault;
+    forEachRow(m_gpu, m_arrays, [=] __device__(BatchRow row) {
+        const int from = lowerBound(row.columns, 0, row.length, list.first);
+        const int to = lowerBound(row.columns, from, row.length, list.end);
+        const auto listed = [&](int place) {
+            return __ballot_sync(allLanes, place < to && row.values[place] != 0);
+        };
+        unsigned long long count = 0;
+        for (int first = from; first < to; first += 32)
+            count += __popc(listed(first + lane()));
+        unsigned long long next =
+            __shfl_sync(allLanes, lane() == 0 ? atomicAdd(list.size, count) : 0, 0);
+        if (next + count > list.capacity)
+            return;
+        const int group = groups[row.index];
+        const int isOther = list.against >= 0 && group != list.against ? 1 : 0;
+        for (int place = from + lane(); place - lane() < to; place += 32) {
+            const unsigned lanes = listed(place);
+            if ((lanes >> lane() & 1) != 0) {
+                const int column = row.columns[place];
+                const std::uint64_t segment = 2 * (column - list.first) + isOther;
+                const std::uint32_t key = rankKey(row.values[place] - list.origins[column]);
+                list.keys[next + __popc(lanes & ((1U << lane()) - 1))] =
+                    (segment << 32 | key) << list.groupBits | group;
+                if (!isfinite(row.values[place]))
+                    *fault = 1;
+            }
+            next += __popc(lanes);
+        }
+    });
 }
 
 void CudaBatch::gather(const double* origin, const double* moved, float* target) {

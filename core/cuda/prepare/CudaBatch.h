@@ -31,6 +31,30 @@ struct BatchArrays {
     int* fault = nullptr;
 };
 
+/// Where the values of a band of columns are listed to be ranked. From the high bits down, a key
+/// has its column's place in the band, a 1 unless it is of the reference, its rankKey() and its
+/// group.
+struct KeyList {
+    int first = 0;
+    int end = 0;
+    /// -1 if all rows are the reference.
+    int against = -1;
+    int groupBits = 0;
+    /// One for each of the source's columns.
+    const double* origins = nullptr;
+    std::uint64_t* keys = nullptr;
+    unsigned long long capacity = 0;
+    /// Also counts the keys that had no room.
+    unsigned long long* size = nullptr;
+};
+
+/// The rows of one group among those of a batch, as a range of a list of them.
+struct GroupRun {
+    std::int32_t group;
+    std::int32_t first;
+    std::int32_t end;
+};
+
 /// Queues its work on the GPU's stream. Pointers are to GPU memory, and spans to the host's.
 class CudaBatch final : public prepare::DeviceBatch {
 public:
@@ -39,6 +63,7 @@ public:
 
     /// Takes some rows of a block, which ascend. It allocates nothing.
     void load(const StoredBlock& block, int width, std::span<const std::int32_t> blockRows);
+    int rows() const { return m_arrays.rows; }
     /// Waits, and tells whether there has been a fault since it was last asked.
     bool takeFault();
 
@@ -46,17 +71,22 @@ public:
     void fillGaps(std::span<const double> fill) override;
     void normalize(double target) override;
     void scaleToUnit() override;
+    void rescale(std::span<const char> counted, bool isByLength, double target) override;
     void takeLogarithms(double addend, double factor) override;
     void undoLogarithms(double largest) override;
     void standardize(std::span<const double> means, std::span<const double> factors) override;
     void clip(double limit) override;
 
-    // For the three that follow, a value that is not finite is a fault.
+    // For the five that follow, a value that is not finite is a fault.
 
     /// Writes one total for each row.
     void addUpRows(double* totals);
     /// Adds the rows, of which `first` rows of the pass come before these, to their lanes' sums.
-    void measure(std::int64_t first, Lanes lanes, prepare::ColumnSums* sums);
+    void measure(std::int64_t first, Lanes lanes, ColumnSums* sums);
+    /// Adds each row to the sums of its group.
+    void measureGroups(std::span<const std::int32_t> groups, ColumnSums* sums);
+    /// Lists the values that are not 0, in any order. `groups` has one per row.
+    void listKeys(const std::int32_t* groups, const KeyList& list);
     /// Writes the rows less an origin. `moved` is the background less that origin.
     void gather(const double* origin, const double* moved, float* target);
 
@@ -77,6 +107,9 @@ private:
     DeviceArray<int> m_fault{m_gpu};
     // The arrays of the step under way.
     DeviceArray<std::int32_t> m_places{m_gpu};
+    DeviceArray<char> m_counted{m_gpu};
+    DeviceArray<GroupRun> m_runs{m_gpu};
+    DeviceArray<std::int32_t> m_rowsByGroup{m_gpu};
     DeviceArray<double> m_means{m_gpu};
     DeviceArray<double> m_factors{m_gpu};
 };

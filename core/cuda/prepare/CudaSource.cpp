@@ -1,5 +1,6 @@
 #include "core/cuda/CudaEngine.h"
 #include "core/cuda/prepare/CudaBatch.h"
+#include "core/cuda/prepare/CudaRanks.h"
 #include "core/cuda/prepare/CudaSample.h"
 #include "core/cuda/runtime/StagedCopy.h"
 #include "core/matrix/HeldRows.h"
@@ -38,6 +39,9 @@ public:
             return last != m_kept.rend();
         };
     }
+
+    /// An upload may still read a staging buffer.
+    ~SourceBlocks() { cudaStreamSynchronize(m_gpu.stream()); }
 
     std::int64_t blockRows() const { return m_blockRows; }
 
@@ -103,19 +107,26 @@ private:
                std::visit(padded, held.values);
     }
 
+    /// Two buffers take turns, so a block is read while the one before it is uploaded and used.
     void readDense(std::int64_t block, std::byte* target) {
-        if (!m_pinned)
-            m_pinned = makePinnedBytes(bytesOf(0));
+        std::swap(m_staging, m_otherStaging);
+        if (!m_staging.bytes)
+            m_staging = {makePinnedBytes(bytesOf(0)), makeEvent()};
+        check(cudaEventSynchronize(m_staging.uploaded.get()));
+        std::byte* const bytes = m_staging.bytes.get();
         if (m_source.isExactInFloat())
-            m_source.read(block * m_blockRows, rowsOf(block),
-                          reinterpret_cast<float*>(m_pinned.get()));
+            m_source.read(block * m_blockRows, rowsOf(block), reinterpret_cast<float*>(bytes));
         else
-            m_source.read(block * m_blockRows, rowsOf(block),
-                          reinterpret_cast<double*>(m_pinned.get()));
-        check(cudaMemcpyAsync(target, m_pinned.get(), bytesOf(block), cudaMemcpyHostToDevice,
-                              m_gpu.stream()));
-        m_gpu.finish();
+            m_source.read(block * m_blockRows, rowsOf(block), reinterpret_cast<double*>(bytes));
+        check(
+            cudaMemcpyAsync(target, bytes, bytesOf(block), cudaMemcpyHostToDevice, m_gpu.stream()));
+        check(cudaEventRecord(m_staging.uploaded.get(), m_gpu.stream()));
     }
+
+    struct Staging {
+        PinnedBytes bytes;
+        Event uploaded;
+    };
 
     Gpu& m_gpu;
     StagedCopy& m_copy;
@@ -125,7 +136,8 @@ private:
     bool m_keepsMore = true;
     /// For a block that is not kept.
     DeviceArray<std::byte> m_passing{m_gpu};
-    PinnedBytes m_pinned;
+    Staging m_staging;
+    Staging m_otherStaging;
 };
 
 class CudaSource final : public DeviceSource {
@@ -160,6 +172,36 @@ public:
         });
         requireNoFault();
         return sums.read();
+    }
+
+    std::vector<ColumnSums> measureGroups(const DevicePass& pass,
+                                          std::span<const std::int32_t> groups, int count,
+                                          Monitor& monitor) override {
+        m_gpu.select();
+        DeviceArray<ColumnSums> sums(m_gpu);
+        sums.fill(std::size_t(count) * m_width, 0);
+        forEachBatch(pass, monitor, [&](std::int64_t first, std::int64_t) {
+            m_batch.measureGroups(groups.subspan(first, m_batch.rows()), sums.data());
+        });
+        requireNoFault();
+        return sums.read();
+    }
+
+    std::vector<RankSums> rank(const DevicePass& pass, const RankPlan& plan,
+                               Monitor& monitor) override {
+        m_gpu.select();
+        CudaRanks ranks(m_gpu, plan);
+        for (int first = 0; first < m_width;) {
+            const KeyList list = ranks.beginBand(first);
+            Monitor part(monitor, double(first) / m_width, double(list.end - first) / m_width);
+            forEachBatch(pass, part, [&](std::int64_t row, std::int64_t) {
+                m_batch.listKeys(ranks.groups() + row, list);
+            });
+            requireNoFault();
+            ranks.endBand(list);
+            first = list.end;
+        }
+        return ranks.sums();
     }
 
     std::unique_ptr<DeviceSample> gather(const DevicePass& pass, std::int64_t count,

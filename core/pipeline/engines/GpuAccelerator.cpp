@@ -51,7 +51,7 @@ private:
 } // namespace
 
 std::shared_ptr<const Accelerator> acceleratorFor(const Options& options) {
-    if (options.engine != EngineKind::Auto && options.engine != EngineKind::Cuda)
+    if (!mayUseGpu(options))
         return nullptr;
     return std::make_shared<GpuAccelerator>(options);
 }

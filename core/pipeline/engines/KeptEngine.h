@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/kmeans/Engine.h"
-#include "core/kmeans/Options.h"
+#include "core/pipeline/engines/GpuAccelerator.h"
 
 #include <memory>
 #include <mutex>
@@ -18,10 +18,8 @@ public:
     std::unique_ptr<Engine> take(const Options& options) {
         const std::scoped_lock lock(m_mutex);
         std::unique_ptr<Engine> engine = std::move(m_engine);
-        const bool suits =
-            (options.engine == EngineKind::Auto || options.engine == EngineKind::Cuda) &&
-            options.devices == m_options.devices &&
-            options.gpuMemoryLimit == m_options.gpuMemoryLimit;
+        const bool suits = mayUseGpu(options) && options.devices == m_options.devices &&
+                           options.gpuMemoryLimit == m_options.gpuMemoryLimit;
         return suits ? std::move(engine) : nullptr;
     }
 

@@ -40,10 +40,12 @@ private:
         return cluster(matrix(), options, monitor);
     }
 
-    /// Waits until a long fast start is past its first pass.
+    /// Waits until a long fast start is past its first pass. A GPU may be further on, but only a
+    /// cancel ends the run.
     bool beginLongStart() {
         const QSignalSpy progress(&m_model->activity, &Activity::progressed);
-        m_model->loader.startRun({.k = 2000, .engine = m_engine});
+        m_model->loader.startRun(
+            {.k = 2000, .tolerance = -1, .maxIterations = 1'000'000, .engine = m_engine});
         return QTest::qWaitFor(
             [&] {
                 return timeline().iterations() > 0 ||

@@ -2,7 +2,7 @@
 #include "core/neighbours/DeviceSearch.h"
 #include "core/neighbours/Epoch.h"
 #include "core/pipeline/engines/GpuAccelerator.h"
-#include "core/prepare/DeviceSource.h"
+#include "core/prepare/SteppedValues.h"
 #include "tests/core/prepare/ListSource.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Suites.h"
@@ -18,6 +18,8 @@ namespace {
 /// The passes that the GPU has finished. The host would give the same bits without them.
 struct FinishedPasses {
     int measures = 0;
+    int groupMeasures = 0;
+    int rankings = 0;
     int samples = 0;
     int projections = 0;
 };
@@ -32,10 +34,25 @@ public:
         return m_inner->addUpRows(pass, totals, monitor);
     }
 
-    std::vector<prepare::ColumnSums> measure(const prepare::DevicePass& pass, Lanes lanes,
-                                             Monitor& monitor) override {
+    std::vector<ColumnSums> measure(const prepare::DevicePass& pass, Lanes lanes,
+                                    Monitor& monitor) override {
         auto sums = m_inner->measure(pass, lanes, monitor);
         ++m_passes.measures;
+        return sums;
+    }
+
+    std::vector<ColumnSums> measureGroups(const prepare::DevicePass& pass,
+                                          std::span<const std::int32_t> groups, int count,
+                                          Monitor& monitor) override {
+        auto sums = m_inner->measureGroups(pass, groups, count, monitor);
+        ++m_passes.groupMeasures;
+        return sums;
+    }
+
+    std::vector<RankSums> rank(const prepare::DevicePass& pass, const RankPlan& plan,
+                               Monitor& monitor) override {
+        auto sums = m_inner->rank(pass, plan, monitor);
+        ++m_passes.rankings;
         return sums;
     }
 
@@ -111,6 +128,32 @@ Recipe recipeWith(const QString& steps) {
     return recipe;
 }
 
+/// All that SteppedValues says of some uneven groups, of which the last is empty.
+struct GroupFigures {
+    GroupFigures(RowSource& source, const DatasetInfo& info, int count,
+                 std::optional<int> against) {
+        std::vector<std::int32_t> groups(info.rows());
+        for (std::int64_t row = 0; row < info.rows(); ++row)
+            groups[row] = int((count - 1) * std::pow(randomShare(3, 0, row), 2));
+        Monitor monitor;
+        SteppedValues values(source, info, RowSteps(info));
+        numbers = values.column(9, monitor);
+        const std::vector<ColumnMoments> moments = values.measure(groups, count, monitor);
+        for (const ColumnMoments& group : moments) {
+            for (int column = 0; column < group.columns(); ++column) {
+                const auto [size, foreground, mean, squares] = group.spread(column);
+                numbers.insert(numbers.end(), {size, foreground, mean, squares});
+            }
+        }
+        ranks = values.rank(groups, moments, against, monitor);
+    }
+
+    bool operator==(const GroupFigures&) const = default;
+
+    std::vector<double> numbers;
+    std::vector<RankSums> ranks;
+};
+
 constexpr const char* stepsForCounts = "normalize,log1p,hvg:250,standardize,clip:10,pca:12";
 
 } // namespace
@@ -161,6 +204,58 @@ private Q_SLOTS:
         QCOMPARE_GT(gpu->passes.projections, 0);
     }
 
+    void groupsGetTheHostsFigures_data() {
+        QTest::addColumn<QString>("steps");
+        QTest::addColumn<bool>("isSparse");
+        QTest::addColumn<double>("unit");
+        QTest::addColumn<int>("groups");
+        QTest::addColumn<int>("megabytes");
+        QTest::newRow("counts") << stepsForCounts << true << 1.0 << 7 << 0;
+        QTest::newRow("of some columns") << "top:90,normalize,log1p" << true << 0.25 << 2 << 0;
+        QTest::newRow("many groups") << "top:90,unit" << false << 0.1 << 3000 << 0;
+        QTest::newRow("negative") << "" << false << -0.25 << 5 << 0;
+        QTest::newRow("in bands") << "log1p" << false << 1.0 << 9 << 12;
+    }
+
+    void groupsGetTheHostsFigures() {
+        QFETCH(const QString, steps);
+        QFETCH(const bool, isSparse);
+        QFETCH(const double, unit);
+        QFETCH(const int, groups);
+        QFETCH(const int, megabytes);
+        const auto source = simulatedCounts(20'000, 300, isSparse, unit);
+        for (std::size_t cell = 0; unit < 0 && cell < source->list.size(); ++cell)
+            source->list[cell] =
+                source->list[cell] * (cell % 7 < 3 ? 1 : -1) + double(cell % 300 == 1);
+        if (megabytes > 0)
+            source->bufferBytes = 1.2e6;
+        Recipe recipe = recipeWith(steps);
+        recipe.where = unit > 0 ? "total>5" : "";
+        const DatasetInfo info = source->load(recipe).info;
+        for (const std::optional<int> against : {std::optional<int>(), std::optional(0)}) {
+            source->accelerator.reset();
+            const GroupFigures expected(*source, info, groups, against);
+            const auto gpu = std::make_shared<CountingGpu>(megabytes * 1'000'000);
+            source->accelerator = gpu;
+            QVERIFY(GroupFigures(*source, info, groups, against) == expected);
+            QCOMPARE(gpu->passes.groupMeasures, 1);
+            QCOMPARE(gpu->passes.rankings, 1);
+        }
+    }
+
+    void groupsWithGapsAreLeftToTheHost() {
+        const auto source = simulatedCounts(300, 64, true);
+        source->list[64 * 9 + 2] = NAN;
+        Recipe recipe = recipeWith("normalize,log1p");
+        recipe.missing = "mean";
+        const DatasetInfo info = source->load(recipe).info;
+        const GroupFigures expected(*source, info, 4, {});
+        const auto gpu = std::make_shared<CountingGpu>();
+        source->accelerator = gpu;
+        QVERIFY(GroupFigures(*source, info, 4, {}) == expected);
+        QCOMPARE(gpu->passes.groupMeasures + gpu->passes.rankings, 0);
+    }
+
     // Small enough for scripts/sanitize-kernels.
     void aTourOfTheKernels() {
         for (const char* steps : {"normalize,log1p,hvg:220,standardize,clip:10,pca:3",
@@ -171,6 +266,9 @@ private Q_SLOTS:
             const Dataset expected = source->load(recipe);
             source->accelerator = std::make_shared<CountingGpu>();
             QVERIFY2(isSameDataset(source->load(recipe), expected), steps);
+            const GroupFigures onGpu(*source, expected.info, 4, 1);
+            source->accelerator.reset();
+            QVERIFY2(onGpu == GroupFigures(*source, expected.info, 4, 1), steps);
         }
     }
 

@@ -1,9 +1,24 @@
-#include "core/prepare/ColumnMoments.h"
+#include "core/matrix/ColumnMoments.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace lloydscope::prepare {
+namespace lloydscope {
+
+Spread Spread::with(const Spread& other) const {
+    if (other.count == 0)
+        return *this;
+    const double all = count + other.count;
+    const double step = other.mean - mean;
+    return {all, foreground + other.foreground, mean + step * (other.count / all),
+            squares + other.squares + step * step * count * other.count / all};
+}
+
+ColumnMoments::ColumnMoments(std::span<const ColumnSums> sums, std::int64_t rows,
+                             std::span<const std::int64_t> gaps)
+    : m_sums(sums.begin(), sums.end()), m_gaps(gaps.begin(), gaps.end()), m_rows(rows) {
+    m_gaps.resize(sums.size());
+}
 
 ColumnMoments::ColumnMoments(std::span<const double> background) : m_gaps(background.size()) {
     m_sums.reserve(background.size());
@@ -24,6 +39,12 @@ void ColumnMoments::add(RowBatch& batch, std::int64_t row) {
         else
             ++m_gaps[column];
     });
+}
+
+void ColumnMoments::addFinite(std::span<const double> row) {
+    ++m_rows;
+    for (std::size_t column = 0; column < row.size(); ++column)
+        m_sums[column].add(row[column]);
 }
 
 void ColumnMoments::merge(const ColumnMoments& other) {
@@ -76,4 +97,9 @@ double ColumnMoments::variance(int column) const {
     return std::max(0.0, own) / double(all) + apart * apart * share * (1 - share);
 }
 
-} // namespace lloydscope::prepare
+Spread ColumnMoments::spread(int column) const {
+    const auto count = double(m_rows - m_gaps[column]);
+    return {count, double(foreground(column)), mean(column), variance(column) * count};
+}
+
+} // namespace lloydscope
