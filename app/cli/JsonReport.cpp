@@ -180,6 +180,7 @@ std::string jsonReport(const SweepOutcome& outcome) {
                         {"inertia", point.inertia},
                         {"silhouette", point.silhouette},
                         {"stability", point.stability},
+                        {"separation", point.separation},
                         {"calinski_harabasz", point.calinskiHarabasz}});
     }
     const std::optional<int> suggested = sweep.suggestedK();

@@ -282,10 +282,12 @@ std::string textReport(const SweepOutcome& outcome) {
     const Sweep& sweep = outcome.sweep;
     const std::optional<int> suggested = sweep.suggestedK();
     const std::optional<int> fine = sweep.fineK();
-    std::vector<Line> lines{{"K", "INERTIA", "SILHOUETTE", "CALINSKI-HARABASZ", "STABILITY", ""}};
+    std::vector<Line> lines{
+        {"K", "INERTIA", "SILHOUETTE", "CALINSKI-HARABASZ", "STABILITY", "SEPARATION", ""}};
     for (const SweepPoint& point : sweep.points)
         lines.push_back({std::to_string(point.k), figure(point.inertia), figure(point.silhouette),
                          figure(point.calinskiHarabasz), figure(point.stability),
+                         figure(point.separation),
                          point.k == suggested ? (fine ? "suggested, coarse" : "suggested")
                          : point.k == fine    ? "suggested, fine"
                                               : ""});

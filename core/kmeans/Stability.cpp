@@ -1,5 +1,6 @@
 #include "core/kmeans/Stability.h"
 
+#include "core/kmeans/Distance.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/Random.h"
 
@@ -8,6 +9,9 @@
 
 namespace lloydscope {
 namespace {
+
+/// A few stray rows say nothing about K.
+constexpr std::int64_t leastTellingRows = 10;
 
 /// What one trial makes of one cluster.
 struct Recovery {
@@ -44,7 +48,63 @@ std::vector<Recovery> recoveries(std::span<const std::int32_t> labels,
     return clusters;
 }
 
+/// `means` has a row for each cluster.
+bool hasValley(const Matrix& rows, std::span<const std::int32_t> labels, const Matrix& means,
+               int one, int other) {
+    // The means are at 0 and 1, and these count the rows within a fifth of 0, 1/2 and 1.
+    std::array<double, 3> near{};
+    const double* from = means.row<double>(one);
+    const double* to = means.row<double>(other);
+    const double length = squaredDistance(from, to, rows.columns);
+    RowReader<double> reader(rows);
+    for (std::int64_t row = 0; row < rows.rows; ++row) {
+        if (labels[row] != one && labels[row] != other)
+            continue;
+        const double* values = reader[row];
+        double along = 0;
+        for (int column = 0; column < rows.columns; ++column)
+            along += (values[column] - from[column]) * (to[column] - from[column]);
+        for (int place = 0; place < 3; ++place)
+            near[place] += std::abs(along / length - place / 2.0) < 0.2 ? rows.weight(row) : 0;
+    }
+    return near[1] == 0 || near[1] < std::min(near[0], near[2]);
+}
+
 } // namespace
+
+double separation(const Matrix& rows, std::span<const std::int32_t> labels, int k) {
+    if (k > mostStableK)
+        return std::nan("");
+    const std::int64_t columns = rows.columns;
+    std::vector<double> values(k * columns);
+    std::vector<double> weights(k);
+    std::vector<std::int64_t> counts(k);
+    RowReader<double> reader(rows);
+    for (std::int64_t row = 0; row < rows.rows; ++row) {
+        const double* own = reader[row];
+        for (std::int64_t column = 0; column < columns; ++column)
+            values[labels[row] * columns + column] += rows.weight(row) * own[column];
+        weights[labels[row]] += rows.weight(row);
+        ++counts[labels[row]];
+    }
+    std::vector<int> telling;
+    for (int cluster = 0; cluster < k; ++cluster) {
+        for (std::int64_t column = 0; column < columns; ++column)
+            values[cluster * columns + column] /= weights[cluster];
+        if (counts[cluster] >= leastTellingRows)
+            telling.push_back(cluster);
+    }
+    if (telling.size() < 2)
+        return std::nan("");
+    const Matrix means(values.data(), k, rows.columns);
+    const auto isParted = [&](int own) {
+        const int nearest = std::ranges::min(telling, {}, [&](int other) {
+            return other == own ? HUGE_VAL : squaredDistance(means, own, means, other);
+        });
+        return hasValley(rows, labels, means, own, nearest);
+    };
+    return double(std::ranges::count_if(telling, isParted)) / double(telling.size());
+}
 
 std::vector<double> stabilities(const Matrix& rows, std::span<const int> ks,
                                 std::span<const std::vector<std::int32_t>> labellings,
@@ -52,11 +112,9 @@ std::vector<double> stabilities(const Matrix& rows, std::span<const int> ks,
                                 Workers& workers, Monitor& monitor) {
     constexpr std::int64_t trials = 4;
     constexpr std::int64_t mostRows = 3000;
-    // A few stray rows say nothing about K.
-    constexpr std::int64_t leastRows = 10;
     const std::int64_t count = std::min(mostRows, rows.rows * 4 / 5);
     const auto isDefined = [&](int k) {
-        return k >= 2 && k <= mostStableK && count >= leastRows * k;
+        return k >= 2 && k <= mostStableK && count >= leastTellingRows * k;
     };
 
     std::vector<std::vector<std::int64_t>> chosen(trials, std::vector<std::int64_t>(count));
@@ -96,7 +154,7 @@ std::vector<double> stabilities(const Matrix& rows, std::span<const int> ks,
             for (const std::vector<Recovery>& trial :
                  std::span(found).subspan(index * trials, trials))
                 sum = {sum.jaccard + trial[cluster].jaccard, sum.rows + trial[cluster].rows};
-            if (sum.rows >= leastRows * trials)
+            if (sum.rows >= leastTellingRows * trials)
                 least[index] = std::min(least[index], sum.jaccard / trials);
         }
     }

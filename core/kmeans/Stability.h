@@ -19,4 +19,9 @@ std::vector<double> stabilities(const Matrix& rows, std::span<const int> ks,
                                 const Options& options, const SampleEngineMaker& makeEngine,
                                 Workers& workers, Monitor& monitor);
 
+/// The share of the clusters that a valley parts from their nearest one: on the line through both
+/// means, their rows lie thinner in the middle than at either mean. The halves of a long group are
+/// stable, but have no such valley. It is NaN for one cluster or too few rows.
+double separation(const Matrix& rows, std::span<const std::int32_t> labels, int k);
+
 } // namespace lloydscope

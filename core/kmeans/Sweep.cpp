@@ -95,7 +95,8 @@ std::optional<int> Sweep::suggestedK() const {
 std::optional<int> Sweep::fineK() const {
     const std::optional<int> coarse = suggestedK();
     for (const SweepPoint& point : points | std::views::reverse) {
-        if (coarse && point.k > coarse && point.stability >= leastStability)
+        if (coarse && point.k > coarse && point.stability >= leastStability &&
+            point.separation >= leastSeparation)
             return point.k;
     }
     return std::nullopt;
@@ -174,6 +175,12 @@ Sweep runSweep(Engine& engine, std::span<const int> ks, Options options,
     Monitor firstHalf(monitor, 0, 0.5);
     const std::vector<double> stable = stabilities(sample.values, ks, labellings, options,
                                                    makeEngine, engine.workers(), firstHalf);
+    engine.workers().forEach(
+        {std::ssize(ks), 4 * double(sample.values.view().size()) * double(ks.size()), &monitor},
+        [&](std::int64_t index, const Worker&) {
+            sweep.points[index].separation =
+                separation(sample.values, labellings[index], ks[index]);
+        });
     Monitor secondHalf(monitor, 0.5, 0.5);
     const std::vector<double> scores =
         silhouettes(sample.values, std::move(labellings), engine.workers(), secondHalf);

@@ -18,6 +18,7 @@ struct SweepPoint {
     double calinskiHarabasz = 0;
     double silhouette = std::numeric_limits<double>::quiet_NaN();
     double stability = std::numeric_limits<double>::quiet_NaN();
+    double separation = std::numeric_limits<double>::quiet_NaN();
     /// The share of the sample's rows in each pair of a cluster of the K before, or 0 for the first
     /// K, and one of this K. Empty above mostStableK.
     std::map<std::pair<int, int>, double> flows = {};
@@ -25,6 +26,8 @@ struct SweepPoint {
 
 /// A cluster with this Jaccard index or more is stable, by Hennig's rule of thumb.
 constexpr double leastStability = 0.75;
+/// A few clusters of a fine choice may be cut from one group, as the states of a cell type are.
+constexpr double leastSeparation = 0.8;
 
 struct Sweep {
     /// With a point's K, these give its run again.
@@ -39,11 +42,12 @@ struct Sweep {
 
     /// The coarse choice: the first K with the highest silhouette.
     std::optional<int> suggestedK() const;
-    /// The largest K above that whose clusters are all stable.
+    /// The largest K above that whose clusters are all stable, and most of them separate.
     std::optional<int> fineK() const;
 };
 
-/// Called on the running thread after each K. Silhouettes and stabilities come only at the end.
+/// Called on the running thread after each K. Only its inertia and Calinski-Harabasz are known by
+/// then.
 using SweepListener = std::function<void(const Sweep&)>;
 
 /// "2:20", "5:50:5" in steps or "4,8,16", or several joined by commas: ascending and distinct.

@@ -284,6 +284,16 @@ def test_the_fine_choice_finds_the_groups_within_groups(cli):
     assert [run["stability"] < 0.75 for run in swept["runs"][4:]] == [False, True, True, True]
 
 
+def test_the_halves_of_long_groups_are_no_fine_choice(cli):
+    rows = np.random.default_rng(0).normal(size=(1500, 3)) * [4, 1, 1]
+    rows[:, 1] += 40 * (np.arange(1500) % 3)
+    np.save("a.npy", rows)
+    swept = cli.json("sweep", "a.npy", "-k", "3,6")
+    assert (swept["suggested_k"], swept["fine_k"]) == (3, None)
+    assert [run["separation"] for run in swept["runs"]] == [1, 0]
+    assert swept["runs"][1]["stability"] > 0.9
+
+
 def test_logged_values_give_no_quality(cli):
     given = write_h5ad(values=LOGGED), "-k", 3, "--prepare", "pca:5"
     assert "look logged" in cli.error("cluster", *given, "--where", "mito<3")
