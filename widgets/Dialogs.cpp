@@ -4,6 +4,7 @@
 #include "widgets/Texts.h"
 
 #include <QComboBox>
+#include <QDialog>
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QSpinBox>
@@ -79,77 +80,6 @@ void askForMapOptions(QWidget* window, const MapOptions& present,
              std::uint64_t(seed->value())});
     });
     box->open();
-}
-
-FigureDialog::FigureDialog(const QList<Offer>& offers, QWidget* parent)
-    : QDialog(parent),
-      m_figure(new QComboBox),
-      m_format(new QComboBox),
-      m_medium(new QComboBox),
-      m_width(new QSpinBox),
-      m_height(new QSpinBox),
-      m_resolution(new QSpinBox) {
-    setWindowTitle(tr("Export a Figure"));
-    auto* form = new QFormLayout(this);
-    form->addRow(tr("&Figure"), named(m_figure, "figure"));
-    form->addRow(tr("F&ormat"), named(m_format, "figureFormat"));
-    form->addRow(tr("&Size"), named(m_medium, "figureMedium"));
-    form->addRow(tr("&Width"), named(m_width, "figureWidth"));
-    form->addRow(tr("&Height"), named(m_height, "figureHeight"));
-    form->addRow(tr("&Resolution"), named(m_resolution, "figureResolution"));
-    m_resolution->setRange(72, 1200);
-    m_resolution->setValue(600);
-    m_resolution->setSuffix(tr(" dpi"));
-    // With their widths in millimetres.
-    m_medium->addItem(tr("A journal's column"), 85);
-    m_medium->addItem(tr("Two columns"), 175);
-    m_medium->addItem(tr("For a screen"), 0);
-    const auto proposeSize = [this, offers] {
-        const QSize pixels = offers[figure()].size;
-        const int width = m_medium->currentData().toInt();
-        for (QSpinBox* side : {m_width, m_height}) {
-            side->setRange(width > 0 ? 40 : 240, width > 0 ? 300 : 8000);
-            side->setSingleStep(width > 0 ? 5 : 100);
-            side->setSuffix(width > 0 ? tr(" mm") : tr(" pixels"));
-        }
-        const QSize size = width > 0 ? pixels.scaled(width, 300, Qt::KeepAspectRatio) : pixels;
-        m_width->setValue(size.width());
-        m_height->setValue(size.height());
-        m_resolution->setEnabled(width > 0);
-    };
-    connect(m_medium, &QComboBox::currentIndexChanged, this, proposeSize);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(pushButton("exportThisFigure", tr("Export…"), "primary"),
-                       QDialogButtonBox::AcceptRole);
-    form->addRow(buttons);
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-
-    connect(
-        m_figure, &QComboBox::currentIndexChanged, this, [this, offers, proposeSize](int index) {
-            m_format->clear();
-            for (const QString& format : offers[index].formats)
-                m_format->addItem(format.toUpper());
-            // Frames, which can only be PNG, are for a film.
-            m_medium->setCurrentIndex(offers[index].formats.size() > 1 ? 0 : m_medium->count() - 1);
-            proposeSize();
-        });
-    for (const Offer& offer : offers)
-        m_figure->addItem(offer.name);
-}
-
-int FigureDialog::figure() const {
-    return m_figure->currentIndex();
-}
-
-QString FigureDialog::format() const {
-    return m_format->currentText().toLower();
-}
-
-FigureSize FigureDialog::figureSize() const {
-    const QSize size(m_width->value(), m_height->value());
-    return m_resolution->isEnabled() ? FigureSize::printed(size, m_resolution->value())
-                                     : FigureSize::magnified(size);
 }
 
 } // namespace lloydscope

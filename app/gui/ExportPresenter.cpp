@@ -2,10 +2,9 @@
 #include "app/model/ViewJobs.h"
 #include "core/export/Csv.h"
 #include "core/export/Records.h"
-#include "widgets/Dialogs.h"
 #include "widgets/Texts.h"
 #include "widgets/clusters/ClusterProfilePanel.h"
-#include "widgets/drawing/Drawing.h"
+#include "widgets/figures/FigureDialog.h"
 #include "widgets/rows/CurationDialogs.h"
 
 #include <QClipboard>
@@ -26,7 +25,9 @@ struct Figure {
     /// Follows the source's name in the name that is suggested: "-inertia".
     QString ending;
     /// Takes what it needs from the window, as that is now, and leaves the drawing to the worker.
-    std::function<Exporter::Encoder(FigureSize size, const QString& format)> encoder;
+    std::function<Exporter::Encoder(FigureSize size, const QString& format,
+                                    const FigureStyle& style)>
+        encoder;
     /// One file for each pass and iteration, numbered, if this is not 0.
     int frames = 0;
 };
@@ -34,13 +35,16 @@ struct Figure {
 /// The window's picture, to be drawn on a worker.
 class PictureCopy {
 public:
-    PictureCopy(const PictureView& view, ViewState& viewState, FigureSize size)
+    PictureCopy(const PictureView& view, ViewState& viewState, FigureSize size,
+                const FigureStyle& style = {})
         : picture(view.picture()),
           m_field(viewState.picture().colouredBy),
           m_origin(viewState.origin()) {
         picture.size = size.logical();
         picture.pixelRatio = size.ratio;
-        picture.listsClusters = true;
+        picture.isFigure = true;
+        if (style.marks)
+            style.applyTo(picture);
         picture.chosenRow.reset();
         picture.flow.reset();
         picture.layOut();
@@ -175,20 +179,9 @@ private:
             return document.data() ? QString() : tr("There is no data yet.");
         };
         const auto askForPicture = [this] {
-            askForFigure(availableFigures().front(), screenSize(), "png");
+            askForFigure(availableFigures().front(), screenSize(), "png", {});
         };
-        const auto askWhich = [this] {
-            viewState.timeline().rest();
-            const std::vector<Figure> figures = availableFigures();
-            QList<FigureDialog::Offer> offers;
-            for (const Figure& figure : figures)
-                offers << figure.offer;
-            auto* dialog = new FigureDialog(offers, banner.window());
-            connect(dialog, &QDialog::accepted, this, [this, dialog, figures] {
-                askForFigure(figures[dialog->figure()], dialog->figureSize(), dialog->format());
-            });
-            open(dialog);
-        };
+        const auto askWhich = [this] { askWhichFigure(); };
         addCommand("exportPicture", tr("Picture (PNG)"),
                    tr("The picture at its size on the screen."), askForPicture, objection)
             ->setShortcut(Qt::CTRL | Qt::Key_P);
@@ -198,14 +191,49 @@ private:
             ->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_P);
     }
 
+    void askWhichFigure() {
+        viewState.timeline().rest();
+        const std::vector<Figure> figures = availableFigures();
+        QList<FigureDialog::Offer> offers;
+        for (const Figure& figure : figures) {
+            offers << figure.offer;
+            if (figure.offer.style == m_styleOffered)
+                offers.back().style = m_styleChosen;
+        }
+        auto* dialog = new FigureDialog(offers, banner.window());
+        const auto preview = [this, dialog, figures] {
+            const Exporter::Encoder encode = figures[dialog->figure()].encoder(
+                dialog->previewSize(), "png", dialog->figureStyle());
+            m_previewer.start([encode](const Monitor& monitor) { return encode(0, monitor); },
+                              std::bind_front(&FigureDialog::setPreview, dialog));
+        };
+        connect(dialog, &FigureDialog::changed, this, preview);
+        connect(dialog, &QDialog::finished, this, [this, dialog] {
+            disconnect(dialog, &FigureDialog::changed, this, nullptr);
+            m_previewer.abandon();
+        });
+        connect(dialog, &QDialog::accepted, this, [this, dialog, figures] {
+            const Figure& figure = figures[dialog->figure()];
+            if (dialog->figureStyle() != figure.offer.style ||
+                figure.offer.style == m_styleOffered) {
+                m_styleOffered = figure.offer.style;
+                m_styleChosen = dialog->figureStyle();
+            }
+            askForFigure(figure, dialog->figureSize(), dialog->format(), dialog->figureStyle());
+        });
+        preview();
+        open(dialog);
+    }
+
     /// The picture comes first.
     std::vector<Figure> availableFigures() {
         const QStringList anyFormat{"png", "svg", "pdf"};
-        std::vector<Figure> figures{{{tr("Picture"), anyFormat, {2400, 1600}},
+        const FigureStyle style(pictureView.picture());
+        std::vector<Figure> figures{{{tr("Picture"), anyFormat, {2400, 1600}, style},
                                      "",
                                      std::bind_front(&ExportPresenter::pictureEncoder, this)}};
         if (const History& history = pictureView.picture().moment.history(); history.canStep()) {
-            figures.push_back({{tr("The run, as numbered frames"), {"png"}, {1920, 1080}},
+            figures.push_back({{tr("The run, as numbered frames"), {"png"}, {1920, 1080}, style},
                                "-frame",
                                std::bind_front(&ExportPresenter::frameEncoder, this),
                                history.passes() + history.iterations()});
@@ -219,35 +247,45 @@ private:
                                    std::bind_front(chartEncoder, view)});
             }
         }
+        const DotPlot& dots = markerPanel.dotPlot();
+        if (!dots.table)
+            return figures;
         const auto addPlot = [&](const QString& name, const char* ending, QSize pixels,
                                  const auto& draw) {
-            const auto encoder = [draw, font = markerPanel.font()](FigureSize size,
-                                                                   const QString& format) {
-                const FigurePainter paint = painterOf(draw({size.logical(), font, &theme::now()}));
+            const auto encoder = [draw, key = dots.key,
+                                  font = markerPanel.font()](FigureSize size, const QString& format,
+                                                             const FigureStyle& chosen) {
+                ClusterKey styled = key;
+                chosen.applyTo(styled.palette, styled.names);
+                const FigurePainter paint =
+                    painterOf(draw({size.logical(), font, &theme::now()}, styled));
                 return [=](int, const Monitor&) { return encodeFigure(paint, size, format); };
             };
-            figures.push_back({{name, anyFormat, pixels}, ending, encoder});
+            const FigureStyle ofClusters(dots.key, int(dots.table->groups.size()));
+            figures.push_back({{name, anyFormat, pixels, ofClusters}, ending, encoder});
         };
-        if (const DotPlot& dots = markerPanel.dotPlot(); dots.table) {
-            addPlot(tr("Dot plot of the markers"), "-dots", {2400, 1400},
-                    [dots](const Sheet& sheet) { return dots.draw(sheet); });
-            addPlot(tr("Violins"), "-violins", {1600, 1000},
-                    [key = dots.key, violins = markerPanel.violins()](const Sheet& sheet) {
-                        return violins.draw(sheet, key);
-                    });
-        }
+        addPlot(tr("Dot plot of the markers"), "-dots", {2400, 1400},
+                [dots](const Sheet& sheet, const ClusterKey& key) {
+                    return DotPlot{dots.table, dots.names, key, dots.columns}.draw(sheet);
+                });
+        addPlot(tr("Violins"), "-violins", {1600, 1000},
+                [violins = markerPanel.violins()](const Sheet& sheet, const ClusterKey& key) {
+                    return violins.draw(sheet, key);
+                });
         return figures;
     }
 
-    Exporter::Encoder pictureEncoder(FigureSize size, const QString& format) {
-        const auto copy = std::make_shared<PictureCopy>(pictureView, viewState, size);
+    Exporter::Encoder pictureEncoder(FigureSize size, const QString& format,
+                                     const FigureStyle& style) {
+        const auto copy = std::make_shared<PictureCopy>(pictureView, viewState, size, style);
         return [copy, size, format](int, const Monitor& monitor) {
             return encodeFigure(painterOf(copy->draw(monitor)), size, format);
         };
     }
 
-    Exporter::Encoder frameEncoder(FigureSize size, const QString& format) {
-        const auto copy = std::make_shared<PictureCopy>(pictureView, viewState, size);
+    Exporter::Encoder frameEncoder(FigureSize size, const QString& format,
+                                   const FigureStyle& style) {
+        const auto copy = std::make_shared<PictureCopy>(pictureView, viewState, size, style);
         copy->picture.glide = 0;
         copy->picture.seeds.reset();
         return [copy, size, format,
@@ -265,7 +303,7 @@ private:
     }
 
     static Exporter::Encoder chartEncoder(const ChartView* view, FigureSize size,
-                                          const QString& format) {
+                                          const QString& format, const FigureStyle& /*style*/) {
         const Sheet sheet{size.logical(), view->font(), &theme::now()};
         const FigurePainter paint = painterOf(view->chart().drawFigure(sheet));
         return [=](int, const Monitor&) { return encodeFigure(paint, size, format); };
@@ -380,11 +418,12 @@ private:
             });
     }
 
-    void askForFigure(const Figure& figure, FigureSize size, const QString& format) {
+    void askForFigure(const Figure& figure, FigureSize size, const QString& format,
+                      const FigureStyle& style) {
         viewState.timeline().rest();
         ask(figure.ending + '.' + format, QString("%1 (*.%2)").arg(format.toUpper(), format),
             [this, format, frames = figure.frames,
-             encode = figure.encoder(size, format)](const QString& file) {
+             encode = figure.encoder(size, format, style)](const QString& file) {
                 if (const QString ending = QFileInfo(file).suffix().toLower();
                     ending != format &&
                     QStringList{"png", "svg", "pdf", "jpg", "jpeg", "tif", "tiff"}.contains(
@@ -457,6 +496,10 @@ private:
     std::vector<std::function<void()>> m_enablers;
     /// Of the last export.
     QString m_folder;
+    /// The last style that a user has changed. It is offered again for as long as it suits.
+    FigureStyle m_styleOffered;
+    FigureStyle m_styleChosen;
+    Lane m_previewer{scheduler, this, showIn(banner)};
     Lane m_copier{scheduler, this, showIn(banner)};
 };
 

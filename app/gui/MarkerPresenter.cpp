@@ -26,6 +26,16 @@ public:
             emit bench.clusterPanel->details().profile->columnChosen(column);
             bench.showPage(Workbench::Page::Picture);
         });
+        connect(&panel, &MarkerPanel::cancelRequested, this, [this] {
+            m_finder.abandon();
+            panel.showCancelled();
+        });
+        connect(&panel, &MarkerPanel::retryRequested, this, [this] {
+            forget();
+            update();
+        });
+        connect(&m_finder, &Lane::progressed, this,
+                [this](Phase, double fraction) { panel.setProgress(fraction); });
         connect(&m_finder, &Lane::failed, this,
                 [this](const QString& message) { panel.setPlaceholder(withCaptions(message)); });
         forget();
@@ -64,6 +74,7 @@ private:
             return;
         m_asked = question;
         panel.setPlaceholder(tr("Finding the markers…"));
+        panel.setProgress(0);
         m_finder.start(
             [question](Monitor& monitor) {
                 return std::make_shared<const MarkerTable>(

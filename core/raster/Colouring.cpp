@@ -284,6 +284,12 @@ Palette Palette::matched(std::span<const std::int32_t> partners, int k) const {
     return Palette(std::move(colours));
 }
 
+Palette Palette::beginningWith(std::span<const Rgb> first) const {
+    std::vector<Rgb> colours = *m_colours;
+    std::copy_n(first.begin(), std::min(first.size(), colours.size()), colours.begin());
+    return Palette(std::move(colours));
+}
+
 Palette Palette::forDarkPaper() const {
     std::vector<Rgb> colours(size);
     std::ranges::transform(*m_colours, colours.begin(), lloydscope::forDarkPaper);

@@ -61,6 +61,8 @@ public:
     /// Whether apart() does anything for so many clusters.
     static bool tradesColours(std::int64_t k);
     Palette forDarkPaper() const;
+    /// With these colours for its first clusters.
+    Palette beginningWith(std::span<const Rgb> first) const;
     /// For other clusters, each of which has a partner among this one's `k`, or -1. They take their
     /// partners' colours, and the rest take those that follow the `k`.
     Palette matched(std::span<const std::int32_t> partners, int k) const;
@@ -124,12 +126,17 @@ struct RowPaint {
     std::optional<int> chosen;
     std::shared_ptr<const RowMask> selection;
 
+    /// Multiplies the diameter that suits the number of dots.
+    double dotScale = 1;
+
     /// May be null. Set the paper first.
     void setColouring(std::shared_ptr<const Colouring> colouring);
     const std::shared_ptr<const Colouring>& colouring() const { return m_colouring; }
 
     bool isDark() const { return greenOf(paper) < 128; }
     Rgb ofShade(std::uint8_t shade) const { return m_shades[shade]; }
+    /// Holds until the next colouring is set.
+    void setShade(std::uint8_t shade, Rgb colour) { m_shades[shade] = colour; }
     /// Rows of one ink have one colour. It is a shade, or a place in the palette or just after it.
     int inkOf(std::int64_t row, int label) const {
         if (m_colouring)

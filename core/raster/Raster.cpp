@@ -295,7 +295,8 @@ Rendering Raster::draw(const RenderRequest& request, const Monitor& monitor) {
     if (!isImage)
         return rendering;
     rendering.pixels = shade(m_bins, moved, view.width, view.height,
-                             dotDiameter(m_pointsInView) * view.pixelRatio, request.paint);
+                             dotDiameter(m_pointsInView) * request.paint.dotScale * view.pixelRatio,
+                             request.paint);
     rendering.pointAt = m_pointAt;
     return rendering;
 }

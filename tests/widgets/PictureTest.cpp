@@ -7,6 +7,8 @@
 
 #include <QTest>
 
+#include <ranges>
+
 namespace lloydscope {
 
 /// A made-up run of two iterations, in which one row and one centroid move.
@@ -219,6 +221,41 @@ private slots:
             QCOMPARE(pixel(73), theme::now().grid.rgb());
             QCOMPARE(pixel(47), theme::now().paper.rgb());
         }
+    }
+
+    void aLegendIsInNaturalOrderAndWhole_data() {
+        QTest::addColumn<QString>("pattern");
+        QTest::addColumn<int>("count");
+        QTest::newRow("columns") << "T %1" << 60;
+        QTest::newRow("wrapped") << "CD8-positive, alpha-beta effector memory T cell, state %1"
+                                 << 11;
+        QTest::newRow("signed") << "%1" << 14;
+    }
+
+    void aLegendIsInNaturalOrderAndWhole() {
+        QFETCH(const QString, pattern);
+        QFETCH(const int, count);
+        QStringList expected;
+        for (int number = 0; number < count; ++number)
+            expected << pattern.arg(pattern == "%1" ? number - 3 : number);
+        const auto colouring = std::make_shared<Colouring>();
+        colouring->title = "type";
+        colouring->counts.resize(Colouring::missing + 1);
+        for (const QString& name : expected | std::views::reverse)
+            colouring->categories.push_back(name.toStdString());
+        const FigureSize size = FigureSize::printed({85, 57}, 300);
+        Picture picture;
+        picture.size = size.logical();
+        picture.font = m_view->font();
+        picture.isFigure = true;
+        picture.paint.setColouring(colouring);
+        picture.layOut();
+        const Legend legend = picture.legend();
+        QCOMPARE(legend.texts().mid(1), expected);
+        QCOMPARE_LE(legend.area().right(), picture.size.width());
+        const QByteArray svg = encodeFigure(
+            [&](QPainter& painter) { legend.paint(painter, theme::light); }, size, "svg");
+        QVERIFY(!svg.contains("…") && svg.contains(expected.last().toUtf8().right(2) + "</text>"));
     }
 };
 

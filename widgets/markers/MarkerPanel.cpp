@@ -8,6 +8,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QMouseEvent>
+#include <QProgressBar>
 #include <QSpinBox>
 #include <QSplitter>
 
@@ -132,7 +133,10 @@ MarkerPanel::MarkerPanel()
       m_table(setUpList(new QTableView, "markers", tr("Markers"), m_model)),
       m_dotView(named(new Plot(*this, true), "dotPlot", tr("Dot plot"))),
       m_violinView(named(new Plot(*this, false), "violins", tr("Violins"))),
-      m_placeholder(named(paragraph({}, "faint"), "markerState")) {
+      m_placeholder(named(paragraph({}, "faint"), "markerState")),
+      m_progress(named(new QProgressBar, "markerProgress", tr("Progress"))),
+      m_cancel(pushButton("cancelMarkers", tr("Cancel"))),
+      m_retry(pushButton("findMarkers", tr("Find the Markers"))) {
     fillWithPaper(this);
     const int line = fontMetrics().height();
     m_test->addItems({tr("Wilcoxon"), tr("Welch's t")});
@@ -153,14 +157,25 @@ MarkerPanel::MarkerPanel()
         {{m_dotView, 3}, {m_violinView, 2}, hBox({{m_unknown, 1}, m_colour})}, 4, {8, 0, 0, 0}));
     QSplitter* halves = split(Qt::Horizontal, {m_table, plots}, {27 * line, 33 * line});
     m_content = halves;
+    m_progress->setRange(0, 1000);
+    m_progress->setTextVisible(false);
+    m_progress->setFixedWidth(16 * line);
+    QVBoxLayout* waiting = vBox({m_placeholder, m_progress, m_cancel, m_retry}, 10);
+    for (int item = 1; item < waiting->count(); ++item)
+        waiting->itemAt(item)->setAlignment(Qt::AlignHCenter);
+    waiting->insertStretch(0);
+    waiting->addStretch();
+    m_waiting = widgetOf(waiting);
     setLayout(
         vBox({hBox({m_test, plainLabel(tr("against")), m_against, hGap(8), m_best, {m_typed, 1}}),
               {m_content, 1},
-              {m_placeholder, 1}},
+              {m_waiting, 1}},
              8, {14, 10, 14, 8}));
 
     for (const QComboBox* box : {m_test, m_against})
         connect(box, &QComboBox::activated, this, &MarkerPanel::optionsChanged);
+    connect(m_cancel, &QPushButton::clicked, this, &MarkerPanel::cancelRequested);
+    connect(m_retry, &QPushButton::clicked, this, &MarkerPanel::retryRequested);
     connect(m_best, &QSpinBox::valueChanged, this, &MarkerPanel::takeTypedColumns);
     connect(m_typed, &QLineEdit::textChanged, this, &MarkerPanel::takeTypedColumns);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -204,8 +219,22 @@ void MarkerPanel::setPlaceholder(const QString& text) {
     m_violins = {};
     m_model->list(0);
     m_placeholder->setText(text);
-    m_placeholder->show();
+    m_progress->hide();
+    m_cancel->hide();
+    m_retry->hide();
+    m_waiting->show();
     m_content->hide();
+}
+
+void MarkerPanel::setProgress(double fraction) {
+    m_progress->setValue(int(fraction * m_progress->maximum()));
+    m_progress->show();
+    m_cancel->show();
+}
+
+void MarkerPanel::showCancelled() {
+    setPlaceholder(tr("The search for markers was cancelled."));
+    m_retry->show();
 }
 
 void MarkerPanel::setTable(std::shared_ptr<const MarkerTable> table, const SourceInfo& source) {
@@ -217,7 +246,7 @@ void MarkerPanel::setTable(std::shared_ptr<const MarkerTable> table, const Sourc
     for (const std::string& id : source.columnIds)
         m_ids << QString::fromStdString(id);
     m_column.reset();
-    m_placeholder->hide();
+    m_waiting->hide();
     m_content->show();
     takeTypedColumns();
 }

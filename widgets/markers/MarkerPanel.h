@@ -8,6 +8,7 @@
 class QComboBox;
 class QLabel;
 class QLineEdit;
+class QProgressBar;
 class QPushButton;
 class QSpinBox;
 class QTableView;
@@ -30,12 +31,18 @@ public:
     void setClusters(int k);
     /// Shows this in place of a table.
     void setPlaceholder(const QString& text);
+    /// Shows a bar under the placeholder, and a button to cancel.
+    void setProgress(double fraction);
+    /// Says that the user has cancelled, and offers to start again.
+    void showCancelled();
     /// `source` has the table's columns.
     void setTable(std::shared_ptr<const MarkerTable> table, const SourceInfo& source);
     void setViolins(Violins violins);
 
 signals:
     void optionsChanged();
+    void cancelRequested();
+    void retryRequested();
     void columnChosen(int column);
     void colourRequested(int column);
 
@@ -61,6 +68,10 @@ private:
     Plot* m_dotView;
     Plot* m_violinView;
     QLabel* m_placeholder;
+    QProgressBar* m_progress;
+    QPushButton* m_cancel;
+    QPushButton* m_retry;
+    QWidget* m_waiting;
     QWidget* m_content;
 };
 

@@ -147,12 +147,13 @@ void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPoint
     for (const int cluster : order) {
         const QPointF centre = centres[cluster];
         const QRgb colour = picture.paint.ofCentroid(cluster);
-        const bool isNamed = picture.names.contains(cluster) && !picture.seeds;
+        const bool isNamed =
+            picture.names.contains(cluster) && !picture.seeds && picture.badgesHaveNames;
         QString text;
         QRectF area;
         if (areFew || isNamed || (!picture.seeds && drawing.badges.size() < mostOfManyBadges)) {
             text = isNamed ? font.elidedText(QString::fromStdString(picture.names.at(cluster)),
-                                             Qt::ElideRight, 150)
+                                             Qt::ElideRight, picture.isFigure ? room.width() : 150)
                            : QString::number(cluster);
             const double width = font.horizontalAdvance(text) + (isNamed ? 18 : 13);
             const QSizeF size(!isNamed && cluster < 100 ? diameter : std::max(diameter, width),

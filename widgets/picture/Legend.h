@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/matrix/ClusterNames.h"
 #include "core/raster/Colouring.h"
 #include "widgets/Theme.h"
 
@@ -10,18 +9,19 @@ class QPainter;
 
 namespace lloydscope {
 
-/// What a picture's colours mean: a list of as many categories as fit, or a colour bar.
+struct Picture;
+
+/// What a picture's colours mean: its categories in natural order, or a colour bar. A list takes
+/// more columns, smaller letters and more lines for a name before it leaves out any.
 class Legend {
 public:
-    /// Explains the paint's colouring or else `k` clusters, which may be none.
-    Legend(const RowPaint& paint, int k, const ClusterNames& names, const QFont& font);
+    /// Takes as little of the `room` as it can, and none with nothing to explain.
+    Legend(const Picture& picture, QSize room);
 
-    /// 0 with nothing to explain.
-    int widthWanted() const { return m_widthWanted; }
-    void setArea(const QRect& area) { m_area = area; }
+    void moveTo(QPoint topLeft) { m_area.moveTo(topLeft); }
     const QRect& area() const { return m_area; }
 
-    /// From top to bottom.
+    /// From top to bottom, and column after column.
     QStringList texts() const;
     QString toolTipAt(QPoint position) const;
     void paint(QPainter& painter, const theme::Colours& colours) const;
@@ -34,27 +34,33 @@ private:
     };
     struct Line {
         Entry entry;
-        double middle;
+        /// Of its swatch and its text.
+        QRectF area;
     };
 
     int lineHeight() const { return QFontMetrics(m_font).height() + 2; }
     int indent() const { return lineHeight() + 2; }
-    QRectF bar() const;
-    std::vector<Line> scaleLines(const Colouring::Scale& scale, const QRectF& bar) const;
-    std::vector<Line> lines() const;
+    /// What a column takes beside its text.
+    int padding() const { return indent() + lineHeight() / 2; }
+    void layOutScale(const Colouring::Scale& scale, const std::optional<Entry>& missing,
+                     QSize room);
+    void layOutList(std::vector<Entry> entries, std::int64_t others,
+                    const std::optional<Entry>& missing, QSize room, double leastFontShare);
+    /// Returns whether they fit. Unless it `wraps`, no text may need a second line.
+    bool tryList(const std::vector<Entry>& entries, QSize room, bool wraps);
+    /// Gives it the width that the title and a body so wide ask for, and returns the title's end.
+    int fitHeading(int body, QSize room);
 
     RowPaint m_paint;
     QFont m_font;
     QRect m_area;
     QString m_title;
+    int m_titleHeight = 0;
     /// The lines under it, which say what the values have been through.
     QStringList m_steps;
-    std::vector<Entry> m_entries;
-    /// Those entries, and all that there is no room or no colour for.
-    std::int64_t m_categories = 0;
-    std::optional<Colouring::Scale> m_scale;
-    std::optional<Entry> m_missing;
-    int m_widthWanted = 0;
+    /// Null for a list.
+    QRectF m_bar;
+    std::vector<Line> m_lines;
 };
 
 } // namespace lloydscope

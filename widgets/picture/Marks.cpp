@@ -162,6 +162,7 @@ void PointMarks::draw(Drawing& drawing, std::span<const std::int32_t> labels,
         diameter = isSample() && std::ssize(shown) > dotBudget / 2
                        ? 2
                        : std::min(dotDiameter(std::ssize(shown)), 2 * diameter);
+        diameter *= paint.dotScale;
         Dots marks{{diameter}};
         for (const bool faded : {true, false}) {
             for (const Dot& dot : shown) {

@@ -194,16 +194,15 @@ QPointF Picture::flowed(std::size_t index, QPointF target) const {
 }
 
 void Picture::layOut() {
-    const int legendWidth = std::min(legend().widthWanted(), size.width() * 3 / 10);
+    const int legendWidth = legend().area().width();
     camera.setViewport(
         QRect(QPoint(), size).marginsRemoved(marginsOf(*this)).adjusted(0, 0, -legendWidth, 0));
 }
 
 Legend Picture::legend() const {
-    Legend key(paint, listsClusters || arrangement.grid ? moment.k() : 0, names, font);
-    const int top = int(camera.viewport().top());
-    key.setArea({int(frameOfAxes().right()) + marginsOf(*this).right(), top,
-                 std::min(key.widthWanted(), size.width() * 3 / 10), size.height() - top});
+    const int top = marginsOf(*this).top();
+    Legend key(*this, {size.width() * (isFigure ? 5 : 3) / 10, size.height() - top});
+    key.moveTo({int(frameOfAxes().right()) + marginsOf(*this).right(), top});
     return key;
 }
 
@@ -241,7 +240,7 @@ Drawing Picture::draw(std::span<const std::int32_t> labels,
         drawing.note += (drawing.note.isEmpty() ? "" : " · ") +
                         QObject::tr("Without the source, a pass cannot colour the rows");
     }
-    if (const Legend key = legend(); key.widthWanted() > 0)
+    if (const Legend key = legend(); !key.area().isEmpty())
         drawing.overlay = [key, look = colours](QPainter& painter) { key.paint(painter, *look); };
     return drawing;
 }

@@ -47,9 +47,12 @@ struct Picture : Sheet {
     bool showsTrails = true;
     bool showsMoves = true;
     bool showsBorders = false;
-    /// Whether the legend lists the clusters even where a table beside the picture could.
-    bool listsClusters = false;
-
+    bool badgesHaveNames = true;
+    /// A figure has no table beside it and no tool tips, so its legend lists the clusters, and
+    /// takes the room that it needs.
+    bool isFigure = false;
+    /// In place of the colouring's.
+    std::optional<QString> legendTitle;
     double pixelRatio = 1;
 
     AxisScales scales() const;

@@ -65,6 +65,8 @@ struct NamedField {
     std::optional<RowField> field;
     QString name;
     bool suitsAxis = true;
+    /// A gene's id, by which it is found too.
+    QString id = {};
 
     bool isAnnotation() const { return field && field->kind == RowField::Kind::Annotation; }
 };
@@ -89,7 +91,8 @@ private:
     }
 
     QString toolTip(int row, int /*column*/) const override {
-        return at(row).isAnnotation() ? tr("%1 (annotation)").arg(at(row).name) : at(row).name;
+        const QString more = at(row).isAnnotation() ? tr("annotation") : at(row).id;
+        return more.isEmpty() ? at(row).name : at(row).name + " (" + more + ')';
     }
 
     std::vector<const NamedField*> m_entries;
@@ -235,11 +238,17 @@ private:
     void search(const QString& text) {
         const QString sought = text.trimmed();
         // The very name comes first, then it in another case, then names that begin with it.
-        std::array<std::vector<const NamedField*>, 4> ranks;
+        // Those that only have an id which begins with it come last.
+        std::array<std::vector<const NamedField*>, 5> ranks;
         const auto consider = [&](const NamedField& entry) {
             const qsizetype at = entry.name.indexOf(sought, 0, Qt::CaseInsensitive);
-            if (at < 0 || (!entry.suitsAxis && m_takes == Takes::Axes))
+            if (!entry.suitsAxis && m_takes == Takes::Axes)
                 return;
+            if (at < 0) {
+                if (entry.id.startsWith(sought, Qt::CaseInsensitive))
+                    ranks[entry.id.size() == sought.size() ? 1 : 4].push_back(&entry);
+                return;
+            }
             const bool isWhole = entry.name.size() == sought.size();
             ranks[entry.name == sought ? 0 : isWhole ? 1 : at == 0 ? 2 : 3].push_back(&entry);
         };
@@ -337,9 +346,14 @@ void PictureChoices::offer(const Offer& offer) {
         add(tr("Map"), Kind::Map, mapHelp());
     std::vector<RowField> axes;
     if (offer.info) {
-        for (const RowField field : offer.fields)
-            fields->push_back({field, QString::fromStdString(fieldName(*offer.source, field)),
-                               !field.isOfRun() && !holdsText(*offer.source, field)});
+        for (const RowField field : offer.fields) {
+            const bool hasId =
+                field.kind == RowField::Kind::Column && !offer.source->columnIds.empty();
+            fields->push_back(
+                {field, QString::fromStdString(fieldName(*offer.source, field)),
+                 !field.isOfRun() && !holdsText(*offer.source, field),
+                 hasId ? QString::fromStdString(offer.source->columnIds[field.index]) : QString()});
+        }
         if (columns >= 3 && !offer.fields.empty())
             add(tr("Separation"), Kind::Separation,
                 tr("The directions in which the centroids lie farthest apart"));

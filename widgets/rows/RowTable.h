@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/RowMask.h"
+#include "core/analysis/TextColumns.h"
 #include "core/kmeans/History.h"
 #include "widgets/ClusterKey.h"
 

@@ -3,7 +3,10 @@
 #include "tests/support/Suites.h"
 #include "tests/support/Surroundings.h"
 
+#include <QColorDialog>
 #include <QComboBox>
+#include <QLineEdit>
+#include <QSpinBox>
 #include <QTest>
 
 namespace lloydscope {
@@ -60,6 +63,18 @@ private slots:
         QCOMPARE(user.model().document.data()->info.rows(), 108);
     }
 
+    void aGeneIsFoundByItsId() {
+        test::User user;
+        test::writeContents(user.path("matrix.mtx"),
+                            "%%MatrixMarket matrix coordinate integer "
+                            "general\n2 3 4\n1 1 5\n2 2 7\n1 3 1\n2 3 2\n");
+        test::writeContents(user.path("genes.tsv"), "ENSG017\tCD3E\nENSG02\tNKG7\n");
+        test::writeContents(user.path("barcodes.tsv"), "A-1\nC-1\nG-1\n");
+        QVERIFY(user.drop(user.path("matrix.mtx")) && user.run(2) &&
+                user.search("colour", "ensg02"));
+        QCOMPARE(user.legend().first(), "NKG7");
+    }
+
     void aFigureIsAJournalsColumnWide() {
         test::User user;
         QVERIFY(openTurned(user) && user.run(3));
@@ -75,6 +90,65 @@ private slots:
         const QByteArray svg = test::contents(user.path("figure.svg"));
         const qsizetype width = svg.indexOf("width=\"") + 7;
         QCOMPARE(qRound(svg.mid(width, svg.indexOf("mm") - width).toDouble()), 85);
+    }
+
+    void aFigureTakesNamesColoursAndADotSize() {
+        test::User user;
+        QVERIFY(openTurned(user) && user.run(3));
+        const QColor red(200, 0, 0);
+        const auto redPixels = [&](const QString& file) {
+            const QImage image(user.path(file));
+            const std::span pixels(reinterpret_cast<const QRgb*>(image.constBits()),
+                                   image.sizeInBytes() / sizeof(QRgb));
+            return std::ranges::count(pixels, red.rgb());
+        };
+        const auto exportAs = [&](const QString& file) {
+            user.find<QComboBox>("figureFormat").setCurrentText(file.section('.', -1).toUpper());
+            user.click("exportThisFigure");
+            return user.answerDialog(user.path(file));
+        };
+        user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+        auto& list = user.find<QTableView>("figureCategories");
+        const auto click = [&](int row, int column) {
+            QTest::mouseClick(list.viewport(), Qt::LeftButton, {},
+                              list.visualRect(list.model()->index(row, column)).center());
+        };
+        click(1, 0);
+        auto* editor = list.findChild<QLineEdit*>();
+        QVERIFY(editor);
+        QTest::keyClicks(editor, "<b>NK</b>");
+        QTest::keyClick(editor, Qt::Key_Tab);
+        click(1, 1);
+        user.find<QColorDialog>("figureColour").setCurrentColor(red);
+        user.find<QColorDialog>("figureColour").accept();
+        user.find<QLineEdit>("figureLegend").setText("Type");
+        QVERIFY(user.wait() && !user.find<QLabel>("figurePreview").pixmap().isNull());
+        QVERIFY(exportAs("named.svg"));
+        const QByteArray svg = test::contents(user.path("named.svg"));
+        QVERIFY(svg.count("&lt;b&gt;NK") == 2 && svg.contains(">Type<") && svg.contains("#c80000"));
+        QVERIFY(user.picture().picture().names.empty());
+
+        // The next figure starts from that style.
+        for (const int size : {100, 200}) {
+            user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+            user.find<QComboBox>("figureLabels").setCurrentText("None");
+            user.find<QSpinBox>("figureDots").setValue(size);
+            QVERIFY(exportAs(QString("dots%1.png").arg(size)));
+        }
+        QCOMPARE_GT(redPixels("dots200.png"), 3 * redPixels("dots100.png") / 2);
+    }
+
+    void theSearchForMarkersIsCancelledAndStartedAgain() {
+        test::User user;
+        QVERIFY(openTurned(user) && user.run(3));
+        // The result is delivered by the event loop, which does not run in between.
+        user.window().workbench().showPage(Workbench::Page::Markers);
+        user.find<QPushButton>("cancelMarkers").click();
+        QVERIFY(user.wait() && user.text("markerState").contains("cancelled"));
+        QCOMPARE(user.model("markers").rowCount(), 0);
+        user.click("findMarkers");
+        QVERIFY(user.wait());
+        QCOMPARE(user.model("markers").rowCount(), 15);
     }
 
     void markersAreListedDrawnAndExported() {

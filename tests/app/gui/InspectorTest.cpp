@@ -202,7 +202,7 @@ private slots:
         QVERIFY(apply(recipe));
         QCOMPARE(pixel(northing(14), depth(14)), scaleColour(1));
         QVERIFY(m_user->search("colour", "cluster"));
-        QCOMPARE(m_user->picture().picture().legend().widthWanted(), 0);
+        QCOMPARE(m_user->picture().picture().legend().area().width(), 0);
         QCOMPARE(pixel(northing(14), depth(14)), unlabelledColour);
     }
 

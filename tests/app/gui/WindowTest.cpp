@@ -131,7 +131,7 @@ private slots:
         QCOMPARE(test::contents(user.path("centroids.csv")).count('\n'), 6);
         const QImage picture(user.path("picture.png"));
         Picture withLegend = user.picture().picture();
-        withLegend.listsClusters = true;
+        withLegend.isFigure = true;
         withLegend.layOut();
         const QPointF at =
             withLegend.camera.toScreen(withLegend.arrangement.placement->at(move.row));
