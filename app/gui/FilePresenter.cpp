@@ -13,8 +13,8 @@ QStringList dataFilters() {
     const std::pair<QString, QString> kinds[] = {
         {QObject::tr("HDF5, 10x, pandas and saved runs"), "*.h5 *.hdf5 *.hdf *.he5"},
         {QObject::tr("AnnData and loom"), "*.h5ad *.loom"},
-        {QObject::tr("MATLAB 7.3"), "*.mat"},
-        {QObject::tr("NetCDF-4"), "*.nc *.nc4"},
+        {QObject::tr("MATLAB"), "*.mat"},
+        {QObject::tr("NetCDF"), "*.nc *.nc4 *.nc3 *.cdf"},
         {QObject::tr("NeXus and HyperSpy"), "*.nxs *.nx5 *.hspy"},
         {QObject::tr("Parquet and Arrow"), "*.parquet *.pq *.arrow *.arrows *.feather *.ipc"},
         {QObject::tr("NumPy"), "*.npy *.npz"},

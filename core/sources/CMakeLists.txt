@@ -1,6 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/Arrow.cmake)
 find_package(BZip2 REQUIRED)
-find_package(HDF5 2.0 REQUIRED COMPONENTS C)
+find_package(HDF5 2.0 REQUIRED COMPONENTS C HL)
 find_package(Iconv REQUIRED)
 find_package(libdeflate REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -21,6 +21,7 @@ target_include_directories(lloydscope_sources SYSTEM
   PRIVATE ${LZF_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${ZIP_INCLUDE_DIR})
 target_link_libraries(lloydscope_sources
   PUBLIC Lloydscope::matrix
-  PRIVATE Lloydscope::arrow HDF5::HDF5 Iconv::Iconv libdeflate::libdeflate_shared TBB::tbb
-          BZip2::BZip2 zstd::libzstd_shared ${LZ4_LIBRARY} ${LZF_LIBRARY} ${XXHASH_LIBRARY}
-          nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB ${ZIP_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE Lloydscope::arrow HDF5::HDF5 hdf5::hdf5_hl Iconv::Iconv libdeflate::libdeflate_shared
+          TBB::tbb BZip2::BZip2 zstd::libzstd_shared ${LZ4_LIBRARY} ${LZF_LIBRARY}
+          ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB
+          ${ZIP_LIBRARY} ${CMAKE_DL_LIBS})

@@ -6,6 +6,7 @@
 #include "core/sources/Unpacking.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,22 +30,16 @@ struct ForeignKind {
     std::string_view remedy;
 };
 
-constexpr auto saveAsMat73 = "Load it in MATLAB and save it with save(file, '-v7.3')"sv;
 constexpr auto saveAsCsv = "Save the sheet as CSV"sv;
 constexpr auto saveDataAsCsv = "Save its data as CSV"sv;
 constexpr auto saveAsJsonLines = "Save its data as CSV, or as JSON Lines with a row in each line"sv;
-constexpr auto copyAsNetCdf4 = "Convert it with nccopy -k nc4 old.nc new.nc"sv;
 constexpr auto saveAsNpy = "Read it in Python and write the array with numpy.save"sv;
 constexpr auto copyAgain = "Copy or download it again"sv;
 
 /// The first that fits counts.
 constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"MATLAB 7.3 MAT-file", "", "a MATLAB file that is cut short or damaged", copyAgain},
-    {"MATLAB 5.0 MAT-file", "", "a MATLAB file older than version 7.3", saveAsMat73},
-    {"\0\0\0\0"sv, ".mat", "a MATLAB file older than version 7.3", saveAsMat73},
-    {"CDF\x01", "", "a classic NetCDF file", copyAsNetCdf4},
-    {"CDF\x02", "", "a classic NetCDF file", copyAsNetCdf4},
-    {"CDF\x05", "", "a classic NetCDF file", copyAsNetCdf4},
+    {"\0\0\0\0"sv, ".mat", "a MATLAB file whose header is damaged", copyAgain},
     {"\x0e\x03\x13\x01", "", "an HDF4 file", "Convert it to HDF5 with h4toh5"},
     {"\x89HDF", "", "an HDF5 file that is cut short or damaged", copyAgain},
     {"PK\x03\x04", ".xlsx", "an Excel workbook", saveAsCsv},
@@ -137,8 +132,8 @@ const FileFormat* findFileFormat(const std::string& file) {
         return nullptr;
     for (const FileFormat* format :
          {&hdf5FileFormat(), &npyFileFormat(), &npzFileFormat(), &columnarFileFormat(),
-          &vectorFileFormat(), &safetensorsFileFormat(), &matrixMarketFileFormat(),
-          &jsonLinesFileFormat()}) {
+          &vectorFileFormat(), &safetensorsFileFormat(), &matFileFormat(), &netCdfFileFormat(),
+          &matrixMarketFileFormat(), &jsonLinesFileFormat()}) {
         if (format->recognises(file))
             return format;
     }
@@ -168,6 +163,14 @@ void requireDescriptor() {
         throw Error("The data lies in more files than a process may keep open. Raise that limit "
                     "(ulimit -n), or copy the data into fewer files.");
     }
+}
+
+void raiseDescriptorLimit() {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 1 << 16));
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 std::vector<std::string> namesInPath(const std::string& path) {

@@ -115,7 +115,9 @@ private:
 const FileFormat& columnarFileFormat();
 const FileFormat& hdf5FileFormat();
 const FileFormat& jsonLinesFileFormat();
+const FileFormat& matFileFormat();
 const FileFormat& matrixMarketFileFormat();
+const FileFormat& netCdfFileFormat();
 const FileFormat& npyFileFormat();
 const FileFormat& npzFileFormat();
 const FileFormat& safetensorsFileFormat();
@@ -137,6 +139,8 @@ void requireReadable(const std::string& file);
 /// Throws Error if the process can open no further file. A library may report that as damage or as
 /// a broken link, or fill in what it could not read.
 void requireDescriptor();
+/// Lets the process keep more files open than the usual soft limit of 1,024.
+void raiseDescriptorLimit();
 
 /// {"a", "b"} for "/a/b", "a//b/" and "./a/b".
 std::vector<std::string> namesInPath(const std::string& path);

@@ -38,6 +38,49 @@ private:
     std::unique_ptr<gzFile_s, int (*)(gzFile)> m_stream;
 };
 
+class ZlibUnpacker final : public Unpacker {
+public:
+    ZlibUnpacker(array::ByteReader packed, std::int64_t size, const Monitor& monitor)
+        : m_packed(std::move(packed)), m_size(size), m_monitor(monitor) {
+        if (inflateInit(&m_stream) != Z_OK)
+            throw std::bad_alloc();
+    }
+    ZlibUnpacker(const ZlibUnpacker&) = delete;
+    ZlibUnpacker& operator=(const ZlibUnpacker&) = delete;
+    ~ZlibUnpacker() override { inflateEnd(&m_stream); }
+
+    std::size_t unpack(std::span<char> bytes) override {
+        m_stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
+        m_stream.avail_out = uInt(bytes.size());
+        while (m_stream.avail_out == bytes.size() && !m_hasEnded) {
+            m_monitor.throwIfCancelled();
+            if (m_stream.avail_in == 0) {
+                const auto used = std::int64_t(m_stream.total_in);
+                m_input.resize(std::min<std::int64_t>(1 << 16, m_size - used));
+                m_packed(used, std::as_writable_bytes(std::span(m_input)));
+                m_stream.next_in = m_input.data();
+                m_stream.avail_in = uInt(m_input.size());
+            }
+            const int code = inflate(&m_stream, Z_NO_FLUSH);
+            m_hasEnded = code == Z_STREAM_END;
+            if (code != Z_OK && !m_hasEnded)
+                throw Failure(code == Z_BUF_ERROR ? "its compressed data is cut short"
+                                                  : "its compressed data does not unpack");
+        }
+        return bytes.size() - m_stream.avail_out;
+    }
+
+    double share() const override { return double(m_stream.total_in) / double(m_size); }
+
+private:
+    array::ByteReader m_packed;
+    std::int64_t m_size;
+    const Monitor& m_monitor;
+    z_stream m_stream{};
+    std::vector<Bytef> m_input;
+    bool m_hasEnded = false;
+};
+
 class ZstdUnpacker final : public Unpacker {
 public:
     explicit ZstdUnpacker(const std::string& file) : m_file(file), m_size(m_file.size()) {
@@ -102,6 +145,11 @@ std::unique_ptr<Unpacker> openUnpacker(const std::string& file) {
     if (head == "\x28\xb5\x2f\xfd" || head == "\x50\x2a\x4d\x18")
         return std::make_unique<ZstdUnpacker>(file);
     return nullptr;
+}
+
+std::unique_ptr<Unpacker> openZlibUnpacker(array::ByteReader packed, std::int64_t size,
+                                           const Monitor& monitor) {
+    return std::make_unique<ZlibUnpacker>(std::move(packed), size, monitor);
 }
 
 std::string plainHeadOf(const std::string& file, std::size_t count) {

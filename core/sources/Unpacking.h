@@ -21,6 +21,9 @@ public:
 
 /// For a file under gzip or Zstandard; else null.
 std::unique_ptr<Unpacker> openUnpacker(const std::string& file);
+/// For a zlib stream in the first `size` bytes of `packed`. It heeds `monitor`, which outlives it.
+std::unique_ptr<Unpacker> openZlibUnpacker(array::ByteReader packed, std::int64_t size,
+                                           const Monitor& monitor);
 
 /// Up to `count` of a file's first bytes, unpacked if it is compressed. Damage ends them early.
 std::string plainHeadOf(const std::string& file, std::size_t count);

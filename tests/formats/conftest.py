@@ -80,6 +80,30 @@ class Cli:
                 arguments += flag, everything
         return self.json("cluster", *arguments, "-k", k, "--engine", "cpu")
 
+    def require_alike(self, old, new, dataset):
+        """Two files list alike, all their matrices show alike, and one clusters alike."""
+        listed = [self.json("list", file) | {"file": ""} for file in (old, new)]
+        assert listed[0] == listed[1]
+        for path in (entry["path"] for entry in listed[0]["entries"] if entry["rows"]):
+            seen = [
+                self.preview(file, "--dataset", path) | {"bytes_free": 0} for file in (old, new)
+            ]
+            assert json.dumps(seen[0]).replace(old, new) == json.dumps(seen[1])
+        runs = [self.cluster(file, "--dataset", dataset, k=2) for file in (old, new)]
+        for key in "inertia", "rows_left_out":
+            assert runs[0][key] == runs[1][key]
+
+    def require_clean_ends(self, file, places, dataset):
+        """With any one of these bytes inverted, the file opens or an error names it."""
+        for place in places:
+            data = bytearray(Path(file).read_bytes())
+            data[place] ^= 0xFF
+            Path("changed").write_bytes(data)
+            done = self.run("preview", "changed", "--dataset", dataset)
+            assert done.returncode == 0 or (done.returncode == 1 and "changed" in done.stderr), (
+                place
+            )
+
 
 @pytest.fixture
 def cli():

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import h5py
-import netCDF4
 import numpy as np
 import pytest
 import scipy.io
@@ -12,13 +11,7 @@ import scipy.io
 @pytest.mark.parametrize(
     ("name", "write", "remedy"),
     [
-        ("a.mat", lambda name: scipy.io.savemat(name, {"a": 1}), "-v7.3"),
-        ("a.mat", lambda name: scipy.io.savemat(name, {"a": 1.0}, format="4"), "-v7.3"),
-        (
-            "a.nc",
-            lambda name: netCDF4.Dataset(name, "w", format="NETCDF3_CLASSIC").close(),
-            "nccopy",
-        ),
+        ("a.mat", lambda name: scipy.io.savemat(name, {"a": 1.0}, format="4"), "-v7"),
         ("a.hdf", lambda name: Path(name).write_bytes(b"\x0e\x03\x13\x01\0"), "h4toh5"),
         ("a.xlsx", lambda name: Path(name).write_bytes(b"PK\x03\x04\0"), "as CSV"),
         ("a.parquet", lambda name: Path(name).write_bytes(b"PAR1\x15\x04"), "download it again"),

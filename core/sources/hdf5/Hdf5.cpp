@@ -15,7 +15,6 @@
 #include <mutex>
 #include <sstream>
 #include <sys/file.h>
-#include <sys/resource.h>
 
 namespace lloydscope::hdf5 {
 namespace {
@@ -30,16 +29,6 @@ namespace fs = std::filesystem;
     refuseFile(file,
                "it is in use by a program that writes to it. Close it there or, if that program "
                "crashed, run h5clear -s on the file");
-}
-
-/// libhdf5 keeps each linked file and each source of a virtual dataset open, and the usual soft
-/// limit is 1,024.
-void raiseDescriptorLimit() {
-    rlimit limit{};
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return;
-    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 1 << 16));
-    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 /// The superblock's flags: 1 for a writer and 4 for SWMR. A crash leaves them, and so did old
@@ -84,6 +73,7 @@ struct Opening {
 };
 
 Opening tryToOpen(const std::string& file) {
+    // libhdf5 keeps each linked file and each source of a virtual dataset open.
     static std::once_flag raised;
     std::call_once(raised, raiseDescriptorLimit);
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));

@@ -156,26 +156,8 @@ public:
     }
 
     std::unique_ptr<RowSource> open(SourceInfo info, const Monitor& monitor) const override {
-        std::vector<std::string> names = namesInPath(info.dataset);
-        if (names.size() > limits::depth)
-            refuse(info, depthObstacle());
-        const Handle root(H5Oopen(openFile(info.file), "/", H5P_DEFAULT));
-        const auto [object, depth] = walkDown(root, names, info.file);
-        Place place =
-            Place::rootOf(info.file, root).at(joinedPath(std::span(names).first(depth)), object);
-        const Layout* layout = place.layout();
-        if (depth < names.size()) {
-            const std::string field = joinedPath(std::span(names).subspan(depth)).substr(1);
-            if (layout == nullptr || layout == &looseGroupLayout ||
-                std::ranges::count(layout->measure(place).fields, field) == 0) {
-                throw Error(formatText("{} has no dataset {}. Choose one from the file's list.",
-                                       info.file, info.dataset));
-            }
-            place.field = field;
-            place.path = joinedPath(names);
-        }
-        info.dataset = place.path;
-        return openPlace(layout, place, std::move(info), monitor);
+        const Handle file = openFile(info.file);
+        return openDataset(file, std::move(info), monitor);
     }
 
     /// Follows external links, virtual datasets and external storage.
@@ -199,6 +181,30 @@ public:
 };
 
 } // namespace
+
+std::unique_ptr<RowSource> openDataset(hid_t file, SourceInfo info, const Monitor& monitor) {
+    std::vector<std::string> names = namesInPath(info.dataset);
+    if (names.size() > limits::depth)
+        refuse(info, depthObstacle());
+    const Handle root(H5Oopen(file, "/", H5P_DEFAULT));
+    const auto [object, depth] = walkDown(root, names, info.file);
+    Place place =
+        Place::rootOf(info.file, root).at(joinedPath(std::span(names).first(depth)), object);
+    const Layout* layout = place.layout();
+    if (depth < names.size()) {
+        const std::string field = joinedPath(std::span(names).subspan(depth)).substr(1);
+        if (layout == nullptr || layout == &looseGroupLayout ||
+            std::ranges::count(layout->measure(place).fields, field) == 0) {
+            throw Error(formatText("{} has no dataset {}. Choose one from the file's list.",
+                                   info.file, info.dataset));
+        }
+        place.field = field;
+        place.path = joinedPath(names);
+    }
+    info.dataset = place.path;
+    return openPlace(layout, place, std::move(info), monitor);
+}
+
 } // namespace hdf5
 
 const FileFormat& hdf5FileFormat() {

@@ -55,5 +55,9 @@ extern const Layout denseLayout, looseGroupLayout;
 
 /// Lists all places of a file, as FileFormat::list() does.
 Catalogue listFile(const std::string& file, Monitor& monitor, const OutlineListener& listener);
+/// The same for the twin of `file`.
+Catalogue listTwin(const std::string& file, hid_t twin, Monitor& monitor);
+/// Opens the place that `info` names in an open file, as FileFormat::open() does.
+std::unique_ptr<RowSource> openDataset(hid_t file, SourceInfo info, const Monitor& monitor);
 
 } // namespace lloydscope::hdf5

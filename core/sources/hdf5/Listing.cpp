@@ -495,4 +495,11 @@ Catalogue listFile(const std::string& file, Monitor& monitor, const OutlineListe
     return catalogue;
 }
 
+Catalogue listTwin(const std::string& file, hid_t twin, Monitor& monitor) {
+    Catalogue catalogue;
+    catalogue.file = file;
+    Walker(catalogue, twin, monitor).walk();
+    return catalogue;
+}
+
 } // namespace lloydscope::hdf5

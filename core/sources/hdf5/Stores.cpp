@@ -4,6 +4,7 @@
 #include "core/sources/hdf5/Array.h"
 #include "core/sources/hdf5/Filters.h"
 #include "core/sources/hdf5/Storage.h"
+#include "core/sources/hdf5/Twin.h"
 #include "core/sources/hdf5/Types.h"
 #include "core/sources/hdf5/Virtual.h"
 
@@ -431,6 +432,8 @@ std::unique_ptr<array::Store> openDirectly(hid_t dataset, const array::Element& 
                                            const Monitor& monitor) {
     const Handle creation = creationOf(dataset);
     const array::Extent extent = signedExtent(extentOf(dataset));
+    if (array::ByteReader values = twinValues(dataset))
+        return array::openFlatStore(std::move(values), extent, element, monitor);
     if (H5Pget_external_count(creation) > 0)
         return array::openFlatStore(externalReader(dataset, creation), extent, element, monitor);
     const H5D_layout_t layout = H5Pget_layout(creation);
