@@ -5,7 +5,7 @@
 #include "core/sources/SizeLimits.h"
 #include "core/sources/WholeAnnotation.h"
 #include "core/sources/WrappedSource.h"
-#include "core/sources/text/Encoding.h"
+#include "core/sources/text/Lines.h"
 
 #include <filesystem>
 #include <unordered_map>
@@ -39,30 +39,25 @@ std::optional<JoinedTable> asLines(const SourceAddress& address, std::int64_t ro
     if (!isTxt(name))
         return std::nullopt;
     requireReadable(name);
-    const auto file = std::make_shared<csv::TextFile>(name, address.reading.encoding);
-    const auto starts = std::make_shared<std::vector<std::int64_t>>(1, file->start());
-    std::int64_t end = file->start();
-    for (std::int64_t begin = end; (end = file->reach(begin + (1 << 20))) > begin; begin = end) {
+    const auto walk = std::make_shared<csv::LineWalk>(name, address.reading.encoding);
+    const auto starts = std::make_shared<std::vector<std::int64_t>>(1, walk->position());
+    bool endsBlank = false;
+    while (const std::optional<std::string_view> line = walk->next()) {
         monitor.throwIfCancelled();
-        const std::string bytes = file->bytes(begin, end);
-        for (std::size_t at = 0; (at = bytes.find('\n', at)) != bytes.npos;)
-            starts->push_back(begin + std::int64_t(++at));
+        starts->push_back(walk->position());
+        endsBlank = line->empty();
     }
-    if (starts->back() < end)
-        starts->push_back(end);
-    if (std::ssize(*starts) == rows + 2 && (*starts)[rows + 1] - (*starts)[rows] <= 2 &&
-        file->bytes((*starts)[rows], end).find_first_not_of("\r\n") == std::string::npos)
+    if (std::ssize(*starts) == rows + 2 && endsBlank)
         starts->pop_back();
     if (std::ssize(*starts) != rows + 1)
         return std::nullopt;
-    const auto read = [file, starts](std::int64_t first, std::int64_t count) {
-        const std::string text = file->text(starts->at(first), starts->at(first + count));
-        file->requireUnchanged();
+    const auto read = [walk, starts](std::int64_t first, std::int64_t count) {
+        const std::string text = walk->file().text(starts->at(first), starts->at(first + count));
+        walk->file().requireUnchanged();
         std::vector<std::string> lines;
-        for (std::int64_t row = first; row < first + count; ++row) {
-            std::string& line = lines.emplace_back(text, (*starts)[row] - (*starts)[first],
-                                                   (*starts)[row + 1] - (*starts)[row]);
-            line.resize(line.find_last_not_of("\r\n") + 1);
+        for (std::string_view rest = text; std::ssize(lines) < count;) {
+            const std::string_view line = csv::takeLine(rest);
+            lines.emplace_back(line.substr(0, line.find_last_not_of('\r') + 1));
         }
         return Annotation::fromTexts(lines);
     };

@@ -15,18 +15,9 @@ constexpr int piecesAtOnce = 32;
 
 /// Moves `line` on to that after the piece, which is empty at the file's end.
 Piece cutLines(csv::TextFile& file, std::int64_t begin, std::int64_t& line) {
-    for (std::int64_t bytes = pieceBytes;;
-         bytes = std::min(2 * bytes, csv::TextFile::mostLineBytes)) {
-        std::string text = file.bytes(begin, file.reach(begin + bytes));
-        if (std::ssize(text) == bytes)
-            text.resize(text.rfind('\n') + 1);
-        if (!text.empty() || file.reach(begin + 1) == begin) {
-            return {begin, begin + std::ssize(text),
-                    std::exchange(line, line + std::ranges::count(text, '\n'))};
-        }
-        if (bytes == csv::TextFile::mostLineBytes)
-            file.refuseLongLine(line);
-    }
+    const std::string text = csv::wholeLines(file, begin, pieceBytes, line);
+    return {begin, begin + std::ssize(text),
+            std::exchange(line, line + std::ranges::count(text, '\n'))};
 }
 
 struct PieceTally {

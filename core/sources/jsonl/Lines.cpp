@@ -151,9 +151,9 @@ std::int64_t visitValues(const csv::TextFile& file, const Piece& piece,
     Visitor visitor(visit);
     std::int64_t rows = 0;
     std::int64_t line = piece.firstLine;
-    for (std::size_t at = 0, end = 0; at < size; at = end + 1, ++line) {
-        end = std::min(size, text.find('\n', at));
-        const std::string_view own = std::string_view(text).substr(at, end - at);
+    for (std::string_view rest(text.data(), size); !rest.empty(); ++line) {
+        const std::size_t at = size - rest.size();
+        const std::string_view own = csv::takeLine(rest);
         if (own.find_first_not_of(" \t\r") == own.npos)
             continue;
         Json root;

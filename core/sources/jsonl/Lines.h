@@ -1,20 +1,13 @@
 #pragma once
 
-#include "core/sources/text/Encoding.h"
+#include "core/sources/text/Lines.h"
 
 #include <functional>
 
 // The values in the lines of a JSON Lines file.
 namespace lloydscope::jsonl {
 
-/// Whole lines, about a megabyte of them.
-struct Piece {
-    std::int64_t begin = 0; ///< Bytes.
-    std::int64_t end = 0;
-    std::int64_t firstLine = 1;
-    std::int64_t firstRow = 0;
-    std::int64_t rows = 0;
-};
+using csv::Piece;
 
 /// A value that is not null. It is valid while it is being visited.
 struct Value {

@@ -2,7 +2,7 @@
 #include "core/base/Text.h"
 #include "core/sources/FileFormat.h"
 #include "core/sources/Genes.h"
-#include "core/sources/text/Encoding.h"
+#include "core/sources/text/Lines.h"
 
 #include <charconv>
 #include <climits>
@@ -13,50 +13,15 @@
 namespace lloydscope {
 namespace {
 
-/// A text file line by line, a few megabytes at a time.
-class LineWalk {
-public:
-    explicit LineWalk(const std::string& name, const std::string& encoding = {})
-        : m_file(name, encoding), m_end(m_file.start()) {}
+using csv::LineWalk;
 
-    /// Without its line end, and valid until the next call. None after the last.
-    std::optional<std::string_view> next() {
-        std::size_t end = m_text.find('\n', m_at);
-        while (end == m_text.npos) {
-            const std::int64_t further = m_file.reach(m_end + (m_line < 100 ? 1 << 14 : 1 << 22));
-            if (further == m_end && m_at >= m_text.size())
-                return std::nullopt;
-            if (std::int64_t(m_text.size() - m_at) > csv::TextFile::mostLineBytes)
-                m_file.refuseLongLine(m_line + 1);
-            m_text.erase(0, std::exchange(m_at, 0));
-            m_text += further > m_end ? m_file.bytes(m_end, further) : "\n";
-            m_end = further;
-            end = m_text.find('\n');
-        }
-        std::string_view line(&m_text[m_at], end - m_at);
-        m_at = end + 1;
-        ++m_line;
-        line.remove_suffix(line.ends_with('\r') ? 1 : 0);
-        return line;
-    }
-
-    /// The next one that is neither empty nor a comment.
-    std::optional<std::string_view> nextFilled() {
-        std::optional<std::string_view> line = next();
-        while (line && (line->starts_with('%') || line->find_first_not_of(" \t") == line->npos))
-            line = next();
-        return line;
-    }
-
-    std::int64_t line() const { return m_line; }
-
-private:
-    csv::TextFile m_file;
-    std::int64_t m_end;
-    std::string m_text;
-    std::size_t m_at = 0;
-    std::int64_t m_line = 0;
-};
+/// The next line that is neither empty nor a comment.
+std::optional<std::string_view> nextFilled(LineWalk& lines) {
+    std::optional<std::string_view> line = lines.next();
+    while (line && (line->starts_with('%') || line->find_first_not_of(" \t") == line->npos))
+        line = lines.next();
+    return line;
+}
 
 template <typename T>
 bool takeField(std::string_view& line, T& value) {
@@ -81,7 +46,7 @@ struct MarketHeader {
                         "Read it with scipy.io.mmread, and write the array with numpy.save."};
             return;
         }
-        std::string_view sizes = lines.nextFilled().value_or("");
+        std::string_view sizes = nextFilled(lines).value_or("");
         if (!takeField(sizes, rows) || !takeField(sizes, columns) || !takeField(sizes, entries) ||
             std::min({rows, columns, entries}) < 0 || (isSymmetric && rows != columns))
             throw Failure("its rows, columns and entries are not counted above them");
@@ -219,7 +184,7 @@ private:
         LineWalk lines(info().file);
         const MarketHeader header(lines);
         std::int64_t count = 0;
-        for (std::optional<std::string_view> line; (line = lines.nextFilled()); ++count) {
+        for (std::optional<std::string_view> line; (line = nextFilled(lines)); ++count) {
             if (count % 4096 == 0)
                 m_monitor.throwIfCancelled();
             Entry entry{0, 0, 1};

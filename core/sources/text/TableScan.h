@@ -3,7 +3,7 @@
 #include "core/base/Monitor.h"
 #include "core/matrix/SourceInfo.h"
 #include "core/sources/text/Cells.h"
-#include "core/sources/text/Encoding.h"
+#include "core/sources/text/Lines.h"
 
 #include <array>
 #include <map>
@@ -92,16 +92,6 @@ struct Tally {
     Occurrences totals;                  ///< Rows that call themselves so, amid the others.
     Occurrences footer;                  ///< What is left out below the table.
     std::vector<std::size_t> nameHashes; ///< Of the cells that may name the rows.
-};
-
-/// Whole records, some 256 kB of them.
-struct Piece {
-    std::int64_t begin = 0; ///< Bytes.
-    std::int64_t end = 0;
-    std::int64_t firstLine = 0;
-    std::int64_t firstRow = 0;
-    std::int64_t rows = 0;
-    bool isLast = false;
 };
 
 struct Column {
