@@ -1,6 +1,7 @@
 #include "core/sources/text/TableScan.h"
 
 #include "core/base/Text.h"
+#include "core/sources/text/Separator.h"
 
 #include <cmath>
 #include <set>
@@ -481,9 +482,6 @@ Dialect findHeader(const std::vector<Record>& records, char separator, const Rea
     return sample;
 }
 
-/// Stands for no separator: text does not hold it.
-constexpr char noSeparator = '\x1f';
-
 /// Whole lines: 256 kB of them, or more where they are long or the header is far down.
 std::string sampleOf(TextFile& file, std::int64_t headerLine) {
     for (std::int64_t bytes = 1 << 18;; bytes *= 2) {
@@ -498,99 +496,6 @@ std::string sampleOf(TextFile& file, std::int64_t headerLine) {
             return file.text(file.start(),
                              file.start() + std::int64_t(head.find_last_of("\r\n")) + 1);
     }
-}
-
-/// How well a separator cuts a sample into numbers.
-struct SeparatorScore {
-    char separator = noSeparator;
-    std::int64_t numberLetters = 0;
-    std::int64_t textCells = 0; ///< This and the bytes are of the lines with numbers.
-    std::int64_t bytes = 0;
-    std::int64_t fit = 0; ///< Positive if most lines have numbers and the width of a header.
-};
-
-SeparatorScore scoreOf(std::string_view sample, char separator) {
-    SeparatorScore score{separator};
-    const bool isWhole = separator == noSeparator;
-    Splitter splitter(sample, separator);
-    std::size_t headerCells = 0;
-    for (Record record; splitter.next(record);) {
-        score.fit -= record.extent() > 0 ? 1 : 0;
-        if (record.raw.starts_with("# ") || (record.cells.size() < 2 && !isWhole))
-            continue;
-        std::int64_t texts = 0;
-        std::int64_t letters = 0;
-        for (const Cell& cell : record.cells) {
-            const CellValue parsed = (isWhole ? readCell : readCellOrVector)(cell.raw);
-            const int delimiters = parsed.isVector() ? int(parsed.withPoint) - 1 : 0;
-            texts += parsed.isText() || parsed.isVector() ? 1 : 0;
-            letters += parsed.isNumber() ? std::ssize(cell.raw) - delimiters : 0;
-        }
-        score.numberLetters += letters;
-        headerCells = score.numberLetters == 0 ? record.cells.size() : headerCells;
-        score.fit += letters > 0 && record.cells.size() == headerCells ? 2 : 0;
-        score.textCells += letters > 0 ? texts : 0;
-        score.bytes += letters > 0 ? std::ssize(record.raw) : 0;
-    }
-    return score;
-}
-
-/// Lines such as "1,5" are one number or two. The header decides, and without one they are two
-/// if each has the separator.
-bool isSingleColumn(std::string_view sample, char separator) {
-    std::size_t headerCells = 0;
-    std::int64_t splitLines = 0;
-    std::int64_t wholeLines = 0;
-    Splitter splitter(sample, separator);
-    for (Record record; splitter.next(record);) {
-        if (readCell(record.raw).isNumber())
-            ++(record.cells.size() > 1 ? splitLines : wholeLines);
-        else if (splitLines + wholeLines == 0 && record.extent() > 0 &&
-                 !record.raw.starts_with("# "))
-            headerCells = record.cells.size();
-    }
-    return splitLines == 0 || (headerCells > 0 ? headerCells == 1 : wholeLines > 0);
-}
-
-/// "sep=;", which tells Excel the separator.
-bool namesSeparator(std::string_view line) {
-    if (line.starts_with('"'))
-        line.remove_prefix(1);
-    return (line.starts_with("sep=") || line.starts_with("SEP=")) && line.size() > 4 &&
-           line.find_first_not_of("\",;\t", 5) == line.npos;
-}
-
-/// The separator that fits the header, or else yields the most numbers. A single column gets a
-/// separator that is not in its numbers.
-char chooseSeparator(std::string_view sample) {
-    SeparatorScore best;
-    for (const char separator : {'\t', ';', '|', ','}) {
-        // In a file with tabs, the other separators may stand inside text.
-        const SeparatorScore score =
-            sample.find(separator) != sample.npos ? scoreOf(sample, separator) : best;
-        const bool isMore = score.numberLetters > best.numberLetters &&
-                            (best.separator != '\t' || score.textCells <= best.textCells ||
-                             score.bytes > 2 * best.bytes);
-        if ((score.fit > 0) == (best.fit > 0) ? isMore : score.fit > 0)
-            best = score;
-    }
-    // Blanks also stand inside text, which they cut into more pieces.
-    if (const SeparatorScore score = scoreOf(sample, blanks);
-        score.numberLetters > best.numberLetters &&
-        (score.textCells < best.textCells || (best.separator == '\t' && score.textCells == 0) ||
-         (score.bytes > 2 * best.bytes && score.numberLetters > 2 * best.numberLetters)))
-        best = score;
-    if (scoreOf(sample, noSeparator).numberLetters > best.numberLetters &&
-        isSingleColumn(sample, best.separator))
-        return ';';
-    return best.separator == noSeparator ? ',' : best.separator;
-}
-
-/// For a table that may have no numbers to go by.
-char separatorOfHeader(std::string_view table) {
-    const std::string_view line = table.substr(0, table.find_first_of("\r\n"));
-    return std::ranges::max({',', '\t', ';', '|'}, {},
-                            [&](char separator) { return std::ranges::count(line, separator); });
 }
 
 /// If every row is like "1,5", only the header has told whether that is one number or two.
@@ -654,15 +559,15 @@ Dialect findDialect(TextFile& file, const ReadOptions& reading) {
         top += sample.compare(top, 2, "\r\n") == 0 ? 2 : 1;
     }
     const std::string_view table = std::string_view(sample).substr(top);
-    const std::string first = sample.substr(0, sample.find_first_of("\r\n"));
-    const bool isNamed = namesSeparator(first);
-    const char separator = isNamed                    ? first[first.find('=') + 1]
+    const std::optional<char> named =
+        namedSeparator(sample.substr(0, sample.find_first_of("\r\n")));
+    const char separator = named                      ? *named
                            : reading.isForAnnotations ? separatorOfHeader(table)
                                                       : chooseSeparator(table);
     std::vector<Record> records;
     Splitter splitter(table, separator, std::max<std::int64_t>(1, headerLine));
     for (Record record; records.size() < 5000 && splitter.next(record);) {
-        if ((record.line > 1 || !isNamed) && (record.extent() > 0 || records.size() < 1000))
+        if ((record.line > 1 || !named) && (record.extent() > 0 || records.size() < 1000))
             records.push_back(record);
     }
     if (headerLine > 0 &&
