@@ -4,7 +4,7 @@
 #include "core/base/Text.h"
 #include "core/matrix/Matching.h"
 #include "core/sources/ColumnPairing.h"
-#include "core/sources/Sources.h"
+#include "core/sources/FileFormat.h"
 
 #include <algorithm>
 #include <array>
@@ -172,6 +172,23 @@ std::vector<T> onlyAt(const std::vector<T>& all, const std::vector<int>& places)
     return some;
 }
 
+/// Where a further file has its matrix. That is the first one's path, unless just one of the two is
+/// a 10x folder, which has no paths: the other then stands for its obvious matrix.
+std::string datasetToJoin(const SourceInfo& first, const std::string& file,
+                          const Monitor& monitor) {
+    if (first.subject != Subject::Cells || !first.members.empty())
+        return first.dataset;
+    const FileFormat* market = &matrixMarketFileFormat();
+    if (findFileFormat(file) == market)
+        return "/";
+    if (findFileFormat(first.file) != market)
+        return first.dataset;
+    Monitor quiet(&monitor);
+    const Catalogue catalogue = readCatalogue(file, quiet, {}, first.reading);
+    const bool isObvious = catalogue.likeliest && catalogue.likeliestIsObvious;
+    return isObvious ? catalogue.entries[*catalogue.likeliest].path : first.dataset;
+}
+
 /// The matrices of an address's files, called parts, with their rows numbered through.
 class StackedSource final : public RowSource {
 public:
@@ -181,6 +198,7 @@ public:
         addFile(one);
         for (const std::string& file : address.moreFiles) {
             one.file = file;
+            one.dataset = datasetToJoin(m_parts[0], file, monitor);
             addFile(one);
         }
         m_labels = fileLabels(m_parts);

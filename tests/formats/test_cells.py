@@ -130,6 +130,18 @@ def test_files_are_joined_on_the_genes_that_they_share(cli):
     assert "share only 0 genes" in cli.error("preview", "a", write_10x("c", genes=slice(150, None)))
 
 
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("genes", [GENES, IDS])
+def test_a_10x_folder_joins_with_anndata(cli, step, genes):
+    other = write_h5ad(values=2 * COUNTS[:, ::-1], var=pd.DataFrame(index=genes[::-1]))
+    files = [write_10x("a"), other][::step]
+    expected = np.concatenate([COUNTS, 2 * COUNTS][::step])[:, ::step]
+    np.testing.assert_array_equal(cli.preview(*files).values, expected)
+    cli.cluster(*files, "-o", "run.h5", k=3)
+    cli.json("export", "run.h5", "-o", "out.h5ad")
+    np.testing.assert_array_equal(anndata.read_h5ad("out.h5ad").X.toarray(), expected)
+
+
 def test_antibodies_stay_out_unless_chosen(cli):
     write_10x("a", kinds=["Gene Expression"] * 197 + ["Antibody Capture"] * 3)
     for chosen, columns in ([], 197), (["--columns", ":"], 200):
