@@ -256,6 +256,10 @@ private slots:
         const QByteArray svg = encodeFigure(
             [&](QPainter& painter) { legend.paint(painter, theme::light); }, size, "svg");
         QVERIFY(!svg.contains("…") && svg.contains(expected.last().toUtf8().right(2) + "</text>"));
+
+        colouring->otherCategories = 500;
+        const QStringList some = picture.legend().texts();
+        QCOMPARE(some.last(), QString("and %1 more").arg(count + 500 + 2 - some.size()));
     }
 };
 

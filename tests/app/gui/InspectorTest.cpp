@@ -181,8 +181,8 @@ private slots:
         QCOMPARE(pixel(northing(gapRow), depth(gapRow)), qRgb(200, 200, 200));
 
         QVERIFY(m_user->search("colour", "tag"));
-        QCOMPARE(m_user->legend().last(),
-                 QString("and %1 more").arg(tableRows + 2 - m_user->legend().size()));
+        QCOMPARE(m_user->legend().size(), 1 + tableRows);
+        QCOMPARE(m_user->legend().last(), "tag 59");
 
         QVERIFY(m_user->search("colour", "ratio"));
         QVERIFY(m_user->legend().contains("1.0") && m_user->legend().contains("0"));
