@@ -130,6 +130,16 @@ void TableModel::reportCells(int first) {
         emit dataChanged(index(0, first), index(rows() - 1, columns() - 1));
 }
 
+void FittedTable::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    scrollTo(currentIndex());
+}
+
+int FittedTable::heightOf(int lines) const {
+    return horizontalHeader()->sizeHint().height() + 2 * frameWidth() +
+           std::min(model()->rowCount(), lines) * verticalHeader()->defaultSectionSize();
+}
+
 QTableView* setUpTable(QTableView* table, const char* name, const QString& accessibleName,
                        TableModel* model) {
     table->setObjectName(name);

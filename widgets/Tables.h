@@ -74,6 +74,24 @@ private:
     std::vector<Heading> m_headings;
 };
 
+/// As high as its lines, up to `most`; in a low window, up to `least`.
+class FittedTable : public QTableView {
+public:
+    FittedTable(int most, int least) : m_most(most), m_least(least) {}
+
+    QSize sizeHint() const override { return {QTableView::sizeHint().width(), heightOf(m_most)}; }
+    QSize minimumSizeHint() const override { return {0, heightOf(m_least)}; }
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    int heightOf(int lines) const;
+
+    int m_most;
+    int m_least;
+};
+
 /// Gives `table` its model and the window's plain look, with bars and without a grid.
 QTableView* setUpTable(QTableView* table, const char* name, const QString& accessibleName,
                        TableModel* model);

@@ -19,7 +19,8 @@ Workbench::Workbench()
       m_lower(new QStackedWidget),
       m_caption(named(new ElidedLabel("faint"), "caption")) {
     const int line = fontMetrics().height();
-    QWidget* side = widgetOf(vBox({{dataPanel, 1}, runListPanel, runPanel}, 14, {12, 12, 12, 12}));
+    QWidget* side = widgetOf(
+        vBox({{dataPanel, 1}, annotationPanel, runListPanel, runPanel}, 14, {12, 12, 12, 12}));
     side->setMinimumWidth(17 * line);
     QSplitter* views = split(Qt::Horizontal, {picturePanel, clusterPanel}, {line, 20 * line});
     QSplitter* run = split(Qt::Vertical, {views, makeLowerPart()}, {line, 14 * line});
@@ -36,6 +37,9 @@ Workbench::Workbench()
     setLayout(vBox({banner, {m_screens, 1}}, 0));
 
     connect(m_pages, &QStackedWidget::currentChanged, this, &Workbench::pageChanged);
+    markerPanel->addChooser(annotationPanel->markerGroups);
+    foldLink->setToolTip(
+        tr("Put these clusters and the parent's into one annotation, and go back"));
     views->addAction(timelinePanel->playAction());
     connect(clusterPanel, &ClusterPanel::clusterChosen, &picturePanel->view(),
             &PictureView::chooseCluster);
@@ -79,7 +83,13 @@ void Workbench::setKey(ClusterKey key) {
     timelinePanel->setKey(key);
     clusterPanel->setKey(key);
     comparePanel->setKey(key);
-    markerPanel->setKey(key);
+    markerPanel->setKey(m_markerKey.value_or(key));
+    m_key = std::move(key);
+}
+
+void Workbench::setMarkerKey(std::optional<ClusterKey> key) {
+    m_markerKey = std::move(key);
+    markerPanel->setKey(m_markerKey.value_or(m_key));
 }
 
 QByteArray Workbench::saveLayout() const {

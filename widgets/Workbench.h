@@ -2,6 +2,7 @@
 
 #include "widgets/clusters/ClusterPanel.h"
 #include "widgets/markers/MarkerPanel.h"
+#include "widgets/panels/AnnotationPanel.h"
 #include "widgets/panels/ComparePanel.h"
 #include "widgets/panels/DataPanel.h"
 #include "widgets/panels/Messages.h"
@@ -34,6 +35,7 @@ public:
     Banner* const warnings = new Banner(Banner::Tone::Warning);
     /// Says which rows a run is confined to.
     NoticeBar* const withinBar = new NoticeBar("within", "notice");
+    QPushButton* const foldLink = withinBar->addLink("fold", tr("Fold into parent"));
     QPushButton* const backLink = withinBar->addLink("backToParent", {});
     QPushButton* const allRowsLink = withinBar->addLink("allRows", tr("Use all rows"));
     /// Says that a saved run's source is gone or has changed.
@@ -41,6 +43,7 @@ public:
     QPushButton* const locateLink = sourceBar->addLink("locate", tr("Locate the source…"));
     WelcomePage* const welcome = new WelcomePage;
     DataPanel* const dataPanel = new DataPanel;
+    AnnotationPanel* const annotationPanel = new AnnotationPanel;
     RunListPanel* const runListPanel = new RunListPanel;
     RunPanel* const runPanel = new RunPanel;
     PreviewPanel* const previewPanel = new PreviewPanel;
@@ -68,6 +71,8 @@ public:
     void setCaption(const QString& text);
 
     void setKey(ClusterKey key);
+    /// For markers of other groups than the clusters; none for those.
+    void setMarkerKey(std::optional<ClusterKey> key);
 
     /// The splitters' sizes and the table's columns.
     QByteArray saveLayout() const;
@@ -92,6 +97,8 @@ private:
     QList<QAction*> m_lowerActions;
     QLabel* m_caption;
     QList<QSplitter*> m_splitters;
+    ClusterKey m_key;
+    std::optional<ClusterKey> m_markerKey;
 };
 
 } // namespace lloydscope

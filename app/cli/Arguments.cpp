@@ -211,9 +211,9 @@ void addCuration(CLI::App& command, ExportRequest& output, CLI::Option* file) {
           sample->option_text("N")->check(CLI::PositiveNumber),
           kind->option_text("random|typical|spread")->check(CLI::IsMember(kinds))->needs(sample),
           addList("--fields", output.fields, "NAME,...",
-                  "Annotations, columns, the vectors, row, cluster, cluster_name, distance, map_x "
-                  "and map_y. "
-                  "Default: the id, the text, the cluster, its name and any map."),
+                  "Annotations, columns, the vectors, row, cluster, cluster_name, annotation, "
+                  "distance, map_x and map_y. Default: the id, the text, the cluster, its name, "
+                  "and any annotation and map."),
           command
               .add_option("--text", output.text,
                           "The annotation with the rows' texts. Default: the likeliest.")
@@ -238,6 +238,9 @@ void addMarkers(CLI::App& command, ExportRequest& output, CLI::Option* file) {
                           "Hold each cluster against this one. Default: against all other rows.")
               ->option_text("N")
               ->check(CLI::NonNegativeNumber),
+          command.add_flag(
+              "--by-annotation", output.testsAnnotation,
+              "Test the groups of the annotation that a workspace has, in place of the clusters."),
           command
               .add_option("--values-from", output.valuesFrom,
                           "Test the columns of another matrix in the file, such as /X.")

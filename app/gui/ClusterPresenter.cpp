@@ -45,7 +45,7 @@ public:
                 [this] { viewState.select(nullptr); });
         connect(clusterPanel.moreAction(), &QAction::toggled, this,
                 &ClusterPresenter::showIteration);
-        connect(&m_table, &ClusterModel::renamed, &document, &Document::rename);
+
         connect(&m_table, &ClusterModel::nearestWanted, this, &ClusterPresenter::findNearest);
         connect(&m_details, &DetailsPanel::pageChanged, this, &ClusterPresenter::updateDetails);
         connect(&m_details, &DetailsPanel::rowClicked, &viewState, &ViewState::pickRow);

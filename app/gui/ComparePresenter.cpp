@@ -17,6 +17,10 @@ QString keyOf(const KeptRun& run) {
     return "run:" + QString::number(run.number);
 }
 
+QString keyOfOwnAnnotation() {
+    return QString::fromStdString(fieldKey({}, {RowField::Kind::Own}));
+}
+
 QString titleOf(const KeptRun& run) {
     const Run& whole = *run.finished.run;
     QString title = QString::fromStdString(run.name);
@@ -34,6 +38,7 @@ public:
         connect(&document, &Document::runChanged, this, soon);
         connect(&document, &Document::namesChanged, this, soon);
         connect(&document.runs(), &RunList::changed, this, soon);
+        connect(&annotator, &Annotator::changed, this, soon);
         connect(&viewState, &ViewState::comparedWithChanged, this, soon);
         connect(&viewState.timeline(), &Timeline::changed, this, soon);
         connect(&viewState, &ViewState::originChanged, this, soon);
@@ -69,6 +74,7 @@ private:
         QString key;
         const void* origin = nullptr;
         Palette palette = {};
+        std::shared_ptr<const OwnAnnotation> annotation = {};
 
         bool operator==(const Question&) const = default;
     };
@@ -122,6 +128,13 @@ private:
             all.push_back({QString::fromStdString(fieldKey(source, field)),
                            QString::fromStdString(fieldName(source, field))});
         }
+        if (annotator.annotation()) {
+            // It follows the source's annotations, and goes before the columns.
+            all.insert(std::ranges::find_if(
+                           all, [](const auto& offer) { return offer.key.startsWith("column:"); }),
+                       {keyOfOwnAnnotation(),
+                        QString::fromStdString(fieldName({}, {RowField::Kind::Own}))});
+        }
         return all;
     }
 
@@ -174,7 +187,8 @@ private:
                                 {first.iteration, second ? second->iteration : 0},
                                 key,
                                 second ? nullptr : origin.get(),
-                                first.finished.palette};
+                                first.finished.palette,
+                                key == keyOfOwnAnnotation() ? annotator.annotation() : nullptr};
         showTraces(first, second);
         const Question earlier = std::exchange(m_asked, question);
         if (earlier == question)
@@ -185,6 +199,13 @@ private:
         m_selector.abandon();
         if (second) {
             compare(first, *second);
+        } else if (question.annotation) {
+            m_comparer.start(
+                [first, annotation = question.annotation](const Monitor& monitor) {
+                    return std::make_shared<const Comparison>(
+                        compareWithGroups(first, *annotation, monitor));
+                },
+                [this](const std::shared_ptr<const Comparison>& made) { show(made); });
         } else if (const auto field = findField(origin->source(), fields(), key.toStdString())) {
             m_comparer.start(
                 [first, origin, by = *field](Monitor& monitor) {

@@ -340,6 +340,7 @@ private:
         request.palette = document.palette();
         if (const auto& origin = viewState.origin(); format == "markers" || format == "anndata") {
             request.markers = markerPanel.options();
+            request.testsAnnotation = viewState.testsGroups();
             request.valuesFrom = origin && !origin->isOwnSource() ? origin->source().dataset : "";
         }
         return request;
@@ -353,7 +354,7 @@ private:
         std::vector<std::pair<std::string, bool>> offered;
         for (const RecordField& field :
              recordFieldsOf(requestFor("csv"), data.origin->source(), excerpts.columns(),
-                            map ? map->options.dimensions : 0)) {
+                            map ? map->options.dimensions : 0, annotator.annotation().get())) {
             if (field.kind != RecordField::Kind::Column ||
                 data.info.source.columns <= mostColumnsOffered)
                 offered.emplace_back(field.name, field.isDefault);

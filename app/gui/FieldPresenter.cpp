@@ -23,6 +23,13 @@ public:
         connect(&document, &Document::runChanged, this, &FieldPresenter::takeRun);
         connect(&viewState.timeline(), &Timeline::changed, this, &FieldPresenter::updateColouring);
 
+        connect(&annotator, &Annotator::changed, this, &FieldPresenter::takeAnnotation);
+        connect(&viewState, &ViewState::annotationWanted, this, [this] {
+            if (!m_offersAnnotation)
+                return;
+            choices().setColour(m_shown.colour = ownField);
+            chooseColour();
+        });
         connect(&viewState, &ViewState::restoring, this, &FieldPresenter::restore);
         connect(&choices(), &PictureChoices::viewChosen, this, [this] {
             m_isChosen = true;
@@ -59,6 +66,7 @@ public:
 
 private:
     using Kind = ViewChoice::Kind;
+    static constexpr RowField ownField{RowField::Kind::Own};
 
     PictureChoices& choices() const { return picturePanel.choices(); }
 
@@ -92,6 +100,7 @@ private:
         findCompanions();
         if (!data) {
             startOver(nullptr);
+            m_offersAnnotation = false;
             choices().offer({});
             viewState.setOrigin(m_origin);
             return;
@@ -167,14 +176,41 @@ private:
         m_origin = std::move(origin);
     }
 
+    /// Returns them.
+    std::vector<RowField> offerFields() {
+        const DatasetInfo& info = document.data()->info;
+        const SourceInfo& source = m_origin ? m_origin->source() : info.source;
+        std::vector fields =
+            m_origin ? fieldsOf(m_origin->dataset(), source) : std::vector<RowField>();
+        m_offersAnnotation = m_origin && annotator.annotation();
+        if (m_offersAnnotation)
+            fields.insert(fields.begin(), ownField);
+        choices().offer({&info, &source, fields, m_companions.embeddings, mapper.isOffered()});
+        return fields;
+    }
+
+    void takeAnnotation() {
+        // Other data is announced here after it is to the annotator.
+        if (!m_origin || !document.data() || m_origin->sharedDataset() != document.data()->dataset)
+            return;
+        if (m_offersAnnotation != (annotator.annotation() != nullptr)) {
+            const ViewChoice view = choices().view();
+            const std::optional<RowField> colour = choices().colour();
+            offerFields();
+            choices().setView(view);
+            choices().setColour(colour);
+        }
+        if (m_shown.colouredBy == ownField) {
+            m_shown.colour = m_shown.colouredBy = choices().colour();
+            colourBy(m_shown.colour, {});
+        }
+    }
+
     /// Offers the origin's fields, and keeps what it can of the choices.
     void takeOrigin(std::shared_ptr<const DatasetOrigin> origin) {
-        const DatasetInfo& info = document.data()->info;
         startOver(std::move(origin));
-        const SourceInfo& source = m_origin ? m_origin->source() : info.source;
-        const std::vector fields =
-            m_origin ? fieldsOf(m_origin->dataset(), source) : std::vector<RowField>();
-        choices().offer({&info, &source, fields, m_companions.embeddings, mapper.isOffered()});
+        const SourceInfo& source = m_origin ? m_origin->source() : document.data()->info.source;
+        const std::vector fields = offerFields();
 
         // Choices among the values of another matrix wait until those have come.
         const bool awaitsValues = m_origin && m_origin->isOwnSource() && !m_shown.values.empty();
@@ -297,7 +333,11 @@ private:
             return;
         }
         m_colourer.queue(
-            [by = *field, moment, origin = m_origin, known = valuesAtHand()](Monitor& monitor) {
+            [by = *field, moment, origin = m_origin, known = valuesAtHand(),
+             annotation = annotator.annotation()](Monitor& monitor) {
+                if (by == ownField)
+                    return annotation ? colourByGroups(*annotation, origin->dataset().info, monitor)
+                                      : ColouredRows();
                 return colourByField(by, *origin, known, moment, monitor);
             },
             [this](const ColouredRows& coloured) {
@@ -322,6 +362,7 @@ private:
     bool m_isChosen = false;
     /// Whether the present data's first map was cancelled, or has failed.
     bool m_isMapDeclined = false;
+    bool m_offersAnnotation = false;
     RowChoice m_within;
     /// Whether the picture has the present data in the view that is to be shown.
     bool m_isArranged = false;

@@ -88,7 +88,8 @@ QString readingText() {
         "or drag on a curve.</p>"
         "<h3>Looking closer</h3>"
         "<p>Click a cluster in the table for its profile, and double-click to name it. Point at a "
-        "row for its name, and click it for its values. The lasso selects rows.</p>"
+        "row for its name, and click it for its values. The lasso selects rows, which can be named "
+        "too. All names make one <b>annotation</b>, in which equal names are one group.</p>"
         "<p><b>Go deeper</b> clusters the chosen cluster or the selection again. Every run stays "
         "in the list, and <b>Compare</b> shows it beside another or an annotation.</p>");
 }
@@ -161,8 +162,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::makePresenters() {
-    auto& [scheduler, activity, document, viewState, curator, browser, loader, mapper, exporter,
-           sweeper] = m_model;
+    auto& [scheduler, activity, document, viewState, undoStack, curator, annotator, browser, loader,
+           mapper, exporter, sweeper] = m_model;
     Workbench& bench = *m_bench;
     PicturePanel& picture = *bench.picturePanel;
     ClusterPanel& clusters = *bench.clusterPanel;
@@ -173,22 +174,25 @@ void MainWindow::makePresenters() {
     const auto add = [this](const auto& parts) { m_presenters.push_back(present(parts)); };
     add(PictureParts{scheduler, activity, document, viewState, curator, picture, timeline, clusters,
                      run, banner});
-    add(FieldParts{scheduler, document, browser, viewState, mapper, picture, clusters, banner});
+    add(FieldParts{scheduler, document, browser, viewState, annotator, mapper, picture, clusters,
+                   banner});
     add(MapParts{scheduler, document, mapper, picture, banner});
     add(ClusterParts{scheduler, activity, document, viewState, bench, clusters, picture, timeline,
                      banner});
-    add(TextParts{scheduler, activity, document, viewState, bench, *m_textMenu, *m_adoptKeywords,
-                  banner});
-    add(RowParts{scheduler, activity, document, browser, viewState, curator, bench, *bench.rowTable,
-                 *bench.rowBar, banner});
+    add(TextParts{scheduler, activity, document, viewState, annotator, bench, *m_textMenu,
+                  *m_adoptKeywords, banner});
+    add(RowParts{scheduler, activity, document, browser, viewState, undoStack, curator, bench,
+                 *bench.rowTable, *bench.rowBar, banner});
+    add(AnnotationParts{scheduler, activity, document, loader, viewState, undoStack, annotator,
+                        bench, *bench.annotationPanel, banner});
     add(SweepParts{document, sweeper, run});
     add(PreviewParts{activity, document, browser, loader, exporter, bench, *bench.previewPanel,
                      picture, run, banner});
     add(RunListParts{activity, document, browser, loader, viewState, bench, *bench.runListPanel,
                      run, compare, banner, *clusters.deeperAction(), *m_goBack});
-    add(CompareParts{scheduler, document, viewState, bench, compare, picture, banner});
+    add(CompareParts{scheduler, document, viewState, annotator, bench, compare, picture, banner});
     add(MarkerParts{scheduler, activity, document, viewState, bench, *bench.markerPanel, banner});
-    add(ExportParts{scheduler, activity, document, viewState, curator, mapper, exporter,
+    add(ExportParts{scheduler, activity, document, viewState, curator, annotator, mapper, exporter,
                     *m_exportMenu, *m_copyPicture, *bench.rowBar->exportAction, *bench.excerpts,
                     picture.view(), *clusters.details().profile, timeline, compare,
                     *bench.markerPanel, banner});
@@ -220,6 +224,10 @@ void MainWindow::connectModel() {
     connect(&m_model.loader, &Loader::runReopened, this, &MainWindow::showOptions);
     connect(&m_model.loader, &Loader::runRecalled, this, &MainWindow::showOptions);
     connect(&m_model.document.runs(), &RunList::changed, this, &MainWindow::showTitle);
+    connect(&m_model.undoStack, &UndoStack::changed, this, [this] { m_status->setNews({}); });
+    connect(&m_model.annotator, &Annotator::spared, this, [this](std::int64_t rows) {
+        m_status->setNews(tr("kept the finer names of %1").arg(countText(rows, "row")));
+    });
     connect(&m_model.activity, &Activity::changed, this, &MainWindow::showActivity);
     connect(&m_model.activity, &Activity::progressed, this, [this](Phase phase, double fraction) {
         if (phase == Phase::Iterating && m_model.document.isEndingStart())
@@ -382,24 +390,27 @@ void MainWindow::addFileMenu() {
 
 void MainWindow::addEditMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Edit"));
+    const AnnotationPanel& annotation = *m_bench->annotationPanel;
+    menu->addActions({annotation.undoAction, annotation.redoAction});
+    menu->addSeparator();
     m_copyPicture->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_C);
     menu->addAction(m_copyPicture);
     QAction* command = menu->addAction(tr("Copy as &Command"), this, &MainWindow::copyCommand);
     command->setObjectName("copyCommand");
     menu->addSeparator();
-    QAction* rename = menu->addAction(tr("&Name the Cluster"), Qt::CTRL | Qt::Key_N,
-                                      m_bench->clusterPanel, &ClusterPanel::rename);
+    menu->addActions({annotation.nameAction, annotation.foldAction, annotation.carryAction,
+                      annotation.applyAction});
     m_adoptKeywords->setObjectName("adoptKeywords");
     menu->addAction(m_adoptKeywords);
     QAction* deselect = menu->addAction(tr("Select N&one"), Qt::CTRL | Qt::SHIFT | Qt::Key_A, this,
                                         [this] { m_model.viewState.select(nullptr); });
     const auto enable = [=, this] {
         command->setEnabled(m_model.document.run() && !m_model.activity.isRunning());
-        rename->setEnabled(m_model.viewState.cluster() && !m_model.activity.isRunning());
+
         deselect->setEnabled(m_model.viewState.selection() != nullptr);
     };
     enable();
-    connect(&m_model.viewState, &ViewState::clusterChanged, this, enable);
+
     connect(&m_model.viewState, &ViewState::selectionChanged, this, enable);
     connect(&m_model.activity, &Activity::changed, this, enable);
     connect(&m_model.document, &Document::runChanged, this, enable);
@@ -439,8 +450,7 @@ void MainWindow::addRowsMenu() {
     QMenu* menu = menuBar()->addMenu(tr("R&ows"));
     menu->addActions({bar.findAction, bar.duplicatesAction, bar.sampleAction});
     menu->addSeparator();
-    menu->addActions(
-        {bar.keepAction, bar.dropAction, bar.keepOneAction, bar.undoAction, bar.restoreAction});
+    menu->addActions({bar.keepAction, bar.dropAction, bar.keepOneAction, bar.restoreAction});
     menu->addSeparator();
     m_textMenu->setObjectName("textMenu");
     menu->addMenu(m_textMenu);

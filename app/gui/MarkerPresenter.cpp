@@ -20,6 +20,11 @@ public:
             panel.setClusters(0);
             forget();
         });
+        connect(&viewState, &ViewState::testedChanged, this, [this] {
+            m_k = 0;
+            panel.setClusters(0);
+            update();
+        });
         connect(&document, &Document::dataClosing, this, &MarkerPresenter::forget);
         connect(&panel, &MarkerPanel::columnChosen, this, &MarkerPresenter::readViolins);
         connect(&panel, &MarkerPanel::colourRequested, this, [this](int column) {
@@ -58,7 +63,7 @@ private:
     }
 
     void update() {
-        const Moment moment = viewState.timeline().moment();
+        const Moment moment = viewState.tested();
         if (activity.isRunning() || !viewState.origin() || !moment.hasLabels()) {
             forget();
             return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/Annotator.h"
 #include "app/model/Curator.h"
 #include "app/model/Exporter.h"
 #include "app/model/Mapper.h"
@@ -54,6 +55,7 @@ struct FieldParts {
     const Document& document;
     const SourceBrowser& browser;
     ViewState& viewState;
+    const Annotator& annotator;
     Mapper& mapper;
     PicturePanel& picturePanel;
     ClusterPanel& clusterPanel;
@@ -94,6 +96,7 @@ struct TextParts {
     const Activity& activity;
     Document& document;
     ViewState& viewState;
+    Annotator& annotator;
     Workbench& bench;
     QMenu& textMenu;
     QAction& adoptAction;
@@ -109,6 +112,7 @@ struct RowParts {
     const Document& document;
     const SourceBrowser& browser;
     ViewState& viewState;
+    UndoStack& undoStack;
     Curator& curator;
     Workbench& bench;
     RowTable& table;
@@ -116,6 +120,21 @@ struct RowParts {
     Banner& banner;
 };
 std::unique_ptr<Presenter> present(const RowParts& parts);
+
+/// Shows the user's own annotation, and serves the commands that make it, and Undo and Redo.
+struct AnnotationParts {
+    Scheduler& scheduler;
+    const Activity& activity;
+    const Document& document;
+    Loader& loader;
+    ViewState& viewState;
+    UndoStack& undoStack;
+    Annotator& annotator;
+    Workbench& bench;
+    AnnotationPanel& panel;
+    Banner& banner;
+};
+std::unique_ptr<Presenter> present(const AnnotationParts& parts);
 
 /// Shows a sweep over K in its dialog, and runs the K that is picked from the curves. A sweep
 /// keeps only scores: with the same options, the run comes out the same again.
@@ -167,6 +186,7 @@ struct CompareParts {
     Scheduler& scheduler;
     const Document& document;
     ViewState& viewState;
+    const Annotator& annotator;
     const Workbench& bench;
     ComparePanel& comparePanel;
     PicturePanel& picturePanel;
@@ -194,6 +214,7 @@ struct ExportParts {
     const Document& document;
     ViewState& viewState;
     const Curator& curator;
+    const Annotator& annotator;
     const Mapper& mapper;
     Exporter& exporter;
     QMenu& menu;

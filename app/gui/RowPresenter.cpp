@@ -109,6 +109,7 @@ public:
                 [this] { table.showRow(viewState.row()); });
         connect(&activity, &Activity::changed, this, &RowPresenter::update);
         connect(&curator, &Curator::changed, this, &RowPresenter::update);
+        connect(&undoStack, &UndoStack::changed, this, &RowPresenter::showState);
         connect(&bench, &Workbench::pageChanged, this, &RowPresenter::update);
         connect(&browser, &SourceBrowser::listingChanged, this, [this] {
             if (!browser.listing().catalogue)
@@ -144,7 +145,7 @@ private:
         on(bar.keepAction, [this] { dropListed(false); });
         on(bar.dropAction, [this] { dropListed(true); });
         on(bar.keepOneAction, [this] { keepOneOfEach(); });
-        on(bar.undoAction, [this] { curator.undo(); });
+        on(bar.undoAction, [this] { undoStack.undo(); });
         on(bar.restoreAction, [this] { curator.keepAll(); });
         on(bar.duplicatesAction, [this] {
             const bool hasDirections =
@@ -252,7 +253,8 @@ private:
         bar.keepOneAction->setEnabled(hasRows && m_found.duplicates);
         bar.duplicatesAction->setEnabled(isReady);
         bar.sampleAction->setEnabled(isReady && document.run());
-        bar.undoAction->setEnabled(m_origin && curator.canUndo());
+        const UndoStack::Edit* last = undoStack.toUndo();
+        bar.undoAction->setEnabled(m_origin && last != nullptr && last->author == &curator);
         bar.restoreAction->setEnabled(m_origin && curator.kept());
         m_stop->setEnabled(m_finder.isBusy() && !activity.isBusy());
         bar.setKept(m_origin && curator.kept() ? curator.kept()->count() : rows, rows);

@@ -186,15 +186,21 @@ private:
         if (!run)
             return;
         const auto remove = [this, number] { loader.removeRun(number); };
-        if (run->isSafe()) {
-            remove();
-            return;
+        const RunList& list = document.runs();
+        QStringList losses;
+        if (!run->isSafe()) {
+            losses << (run->savedIn.empty()
+                           ? tr("It has not been saved.")
+                           : tr("It was in %1, which is gone or has changed since.")
+                                 .arg(QString::fromStdString(run->savedIn)));
         }
-        askQuestion(bench.window(), tr("Remove %1?").arg(QString::fromStdString(run->name)),
-                    run->savedIn.empty() ? tr("It has not been saved.")
-                                         : tr("It was in %1, which is gone or has changed since.")
-                                               .arg(QString::fromStdString(run->savedIn)),
-                    {{"discard", tr("&Remove"), remove}});
+        if (list.all().size() == 1 && !list.areAnnotationsSafe())
+            losses << tr("The annotation is not saved, and goes with the last run.");
+        if (losses.empty())
+            remove();
+        else
+            askQuestion(bench.window(), tr("Remove %1?").arg(QString::fromStdString(run->name)),
+                        losses.join(' '), {{"discard", tr("&Remove"), remove}});
     }
 };
 

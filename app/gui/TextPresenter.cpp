@@ -53,8 +53,9 @@ public:
         connect(&activity, &Activity::changed, this, &TextPresenter::findKeywords);
         connect(&viewState, &ViewState::keywordsChanged, this, &TextPresenter::showKeywords);
         connect(&viewState, &ViewState::clusterChanged, this, &TextPresenter::showKeywords);
-        connect(&adoptAction, &QAction::triggered, this,
-                [this] { document.addNames(namesOf(viewState.keywords())); });
+        connect(&adoptAction, &QAction::triggered, this, [this] {
+            annotator.addNames(namesOf(viewState.keywords()), tr("Adopting the Keywords"));
+        });
         connect(bench.excerpts, &Excerpts::wanted, this, &TextPresenter::readExcerpts);
         connect(&m_reader, &Lane::failed, this,
                 [this] { bench.excerpts->reset(m_columns, false); });

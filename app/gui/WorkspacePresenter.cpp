@@ -15,7 +15,7 @@ namespace lloydscope {
 namespace {
 
 /// In the order of Workbench::Page.
-constexpr std::array pageNames{"preview", "picture", "compare"};
+constexpr std::array pageNames{"preview", "picture", "compare", "markers"};
 
 QString suggestedWorkspace(const RunList& list) {
     return list.workspaceFile().empty()
@@ -23,7 +23,8 @@ QString suggestedWorkspace(const RunList& list) {
                : QString::fromStdString(list.workspaceFile());
 }
 
-/// Names the runs that no file holds, as whole sentences; empty if there are none.
+/// Names the runs and the annotation that no file holds, as whole sentences; empty if there are
+/// none.
 QString describeRunsAtRisk(const RunList& list) {
     std::map<std::string, std::vector<std::string>> namesByFile;
     for (const KeptRun& run : list.all()) {
@@ -43,6 +44,8 @@ QString describeRunsAtRisk(const RunList& list) {
                              .arg(QString::fromStdString(file), runs);
         }
     }
+    if (!list.areAnnotationsSafe())
+        sentences << QObject::tr("The annotation is not saved, and only a workspace keeps it.");
     return sentences.join(' ');
 }
 

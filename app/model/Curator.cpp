@@ -4,7 +4,8 @@
 
 namespace lloydscope {
 
-Curator::Curator(Document& document) : m_document(document) {
+Curator::Curator(Document& document, UndoStack& undoStack)
+    : m_document(document), m_undoStack(undoStack) {
     connect(&document, &Document::dataClosing, this, [this] {
         m_kept.reset();
         emit changed();
@@ -17,49 +18,46 @@ RowMask Curator::keptOrAll() const {
 }
 
 std::vector<std::int64_t> Curator::dropped() const {
-    return m_history.empty() ? std::vector<std::int64_t>() : m_history.back().list();
+    return m_dropped->rows ? m_dropped->rows->list() : std::vector<std::int64_t>();
 }
 
 void Curator::drop(const std::function<bool(std::int64_t row)>& isDropped) {
-    constexpr std::size_t mostSteps = 50;
+
     const DatasetInfo& info = m_document.data()->info;
-    if (m_history.empty())
-        m_history.emplace_back(info.source.rows);
-    RowMask next = m_history.back();
+    RowMask next = m_dropped->rows ? *m_dropped->rows : RowMask(info.source.rows);
+    const std::int64_t before = next.count();
     LeftOutCursor cursor(info.rowsLeftOut);
     for (std::int64_t sourceRow = 0, row = 0; sourceRow < info.source.rows; ++sourceRow) {
         if (!cursor.skips(sourceRow))
             next.insertIf(isDropped(row++), sourceRow);
     }
-    if (next.count() == m_history.back().count())
-        return;
-    if (m_history.size() > mostSteps)
-        m_history.erase(m_history.begin());
-    m_history.push_back(std::move(next));
-    update(true);
+    if (next.count() > before)
+        change(tr("Dropping the Rows"), std::make_shared<const RowMask>(std::move(next)));
 }
 
 void Curator::keepAll() {
-    m_history.emplace_back(m_source.rows);
-    update(true);
-}
-
-void Curator::undo() {
-    if (canUndo()) {
-        m_history.pop_back();
-        update(true);
-    }
+    if (m_dropped->rows)
+        change(tr("Keeping All Rows"), nullptr);
 }
 
 void Curator::restore(std::span<const std::int64_t> dropped) {
-    m_history.clear();
-    const std::int64_t rows = m_source.rows;
+    m_dropped->rows.reset();
+    const std::int64_t rows = m_dropped->source.rows;
     if (!dropped.empty() && dropped.back() < rows) {
-        RowMask& mask = m_history.emplace_back(rows);
+        const auto mask = std::make_shared<RowMask>(rows);
         for (const std::int64_t row : dropped)
-            mask.insert(row);
+            mask->insert(row);
+        m_dropped->rows = mask;
     }
     update(false);
+}
+
+void Curator::change(const QString& title, const std::shared_ptr<const RowMask>& rows) {
+    const auto apply = [this, rows, dropped = m_dropped, before = m_dropped->rows](bool isDone) {
+        dropped->rows = isDone ? rows : before;
+        update(true);
+    };
+    m_undoStack.perform({title, this, double(m_dropped->source.rows) / 8, apply});
 }
 
 void Curator::takeData() {
@@ -70,19 +68,18 @@ void Curator::takeData() {
             (source.subject == Subject::Cells || source.dataset.find("obsm/") != std::string::npos);
         const Identity now{source.file, source.moreFiles, isOfCells ? "" : source.dataset,
                            source.rows, stampOf(source.file)};
-        const bool isFound = !m_source.file.empty() && !m_source.stamp && data->source &&
+        const Identity& before = m_dropped->source;
+        const bool isFound = !before.file.empty() && !before.stamp && data->source &&
                              m_contentHash == data->info.contentHash;
-        if (now != m_source && !isFound) {
-            if (!m_history.empty())
-                m_others.emplace_back(m_source, std::exchange(m_history, {}));
-            const auto known =
-                std::ranges::find(m_others, now, [](auto& each) { return each.first; });
-            if (known != m_others.end()) {
-                m_history = std::move(known->second);
-                m_others.erase(known);
-            }
+        if (now != before && !isFound) {
+            // An edit to another file must not be undone unseen.
+            if (now.file != before.file && m_document.runs().empty())
+                m_undoStack.clear();
+            const auto known = std::ranges::find(m_known, now, &Dropped::source);
+            m_dropped =
+                known != m_known.end() ? *known : m_known.emplace_back(std::make_shared<Dropped>());
         }
-        m_source = now;
+        m_dropped->source = now;
         m_contentHash = data->info.contentHash;
     }
     update(false);
@@ -91,12 +88,12 @@ void Curator::takeData() {
 void Curator::update(bool isEdit) {
     const auto& data = m_document.data();
     m_kept.reset();
-    if (data && !m_history.empty()) {
+    if (data && m_dropped->rows) {
         RowMask kept(data->info.rows());
         LeftOutCursor cursor(data->info.rowsLeftOut);
         for (std::int64_t sourceRow = 0, row = 0; sourceRow < data->info.source.rows; ++sourceRow) {
             if (!cursor.skips(sourceRow))
-                kept.insertIf(!m_history.back().contains(sourceRow), row++);
+                kept.insertIf(!m_dropped->rows->contains(sourceRow), row++);
         }
         if (kept.count() < data->info.rows())
             m_kept = std::make_shared<const RowMask>(std::move(kept));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/model/Document.h"
+#include "app/model/UndoStack.h"
 
 namespace lloydscope {
 
@@ -9,7 +10,7 @@ namespace lloydscope {
 class Curator : public QObject {
     Q_OBJECT
 public:
-    explicit Curator(Document& document);
+    Curator(Document& document, UndoStack& undoStack);
 
     /// The rows of the data's matrix that are not dropped; null if that is all.
     const std::shared_ptr<const RowMask>& kept() const { return m_kept; }
@@ -17,12 +18,10 @@ public:
     RowMask keptOrAll() const;
     /// Source rows, ascending.
     std::vector<std::int64_t> dropped() const;
-    bool canUndo() const { return m_history.size() > 1; }
 
     /// Drops the matrix rows for which `isDropped` holds.
     void drop(const std::function<bool(std::int64_t row)>& isDropped);
     void keepAll();
-    void undo();
     /// Starts over with these source rows dropped, as a workspace has them.
     void restore(std::span<const std::int64_t> dropped);
 
@@ -42,18 +41,25 @@ private:
         bool operator==(const Identity&) const = default;
     };
 
+    struct Dropped {
+        Identity source;
+        /// Source rows; null for none.
+        std::shared_ptr<const RowMask> rows;
+    };
+
+    void change(const QString& title, const std::shared_ptr<const RowMask>& rows);
     void takeData();
     void update(bool isEdit);
 
     Document& m_document;
-    /// The dropped source rows before each change, and last the present ones. Empty for none ever.
-    std::vector<RowMask> m_history;
+    UndoStack& m_undoStack;
+    /// Never null.
+    std::shared_ptr<Dropped> m_dropped = std::make_shared<Dropped>();
     std::shared_ptr<const RowMask> m_kept;
-    Identity m_source;
     /// That of the data, by which a lost source is known when it is found.
     std::string m_contentHash;
-    /// The histories of the sources that were shown before.
-    std::vector<std::pair<Identity, std::vector<RowMask>>> m_others;
+    /// Those of all sources that have been shown.
+    std::vector<std::shared_ptr<Dropped>> m_known;
 };
 
 } // namespace lloydscope

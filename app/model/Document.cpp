@@ -144,25 +144,8 @@ void Document::removeRun(int number) {
         emit runChanged();
 }
 
-void Document::rename(int cluster, const QString& name) {
-    if (m_isLive || !run() || cluster < 0 || cluster >= run()->last.k())
-        return;
-    const std::string text = name.simplified().remove(QChar(0)).toStdString();
-    ClusterNames names = finished().names;
-    if (text.empty() || text == std::to_string(cluster))
-        names.erase(cluster);
-    else
-        names[cluster] = text;
-    m_runs.setNames(m_shown, std::move(names));
-    emit namesChanged();
-}
-
-void Document::addNames(ClusterNames more) {
-    if (m_isLive || !run())
-        return;
-    ClusterNames names = finished().names;
-    names.merge(more);
-    m_runs.setNames(m_shown, std::move(names));
+void Document::setNames(int number, ClusterNames names) {
+    m_runs.setNames(number, std::move(names));
     emit namesChanged();
 }
 

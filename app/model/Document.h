@@ -50,10 +50,8 @@ public:
     /// Shows a run of the list that is on data().
     void showRun(int number);
     void removeRun(int number);
-    /// Names a cluster of run(). An empty name takes it away.
-    void rename(int cluster, const QString& name);
-    /// Gives these names to those clusters of run() that have none.
-    void addNames(ClusterNames more);
+    /// Those of the clusters of a run in the list. It leaves the annotation to Annotator.
+    void setNames(int number, ClusterNames names);
     /// Gives a run of the list other colours.
     void recolour(int number, const Palette& palette);
     /// Notes the iteration that run() is to come back at.

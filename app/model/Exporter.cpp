@@ -53,20 +53,26 @@ void Exporter::exportRun(ExportRequest request) {
         return;
     }
     const Timeline& timeline = m_viewState.timeline();
-    const auto result = std::make_shared<const Result>(
+    const auto result = std::make_shared<Result>(
         resultOf(m_document.data(), m_document.finished(),
                  timeline.pass() > 0 ? m_document.run()->last : timeline.snapshot()));
+    if (const auto found = findAnnotation(m_document.runs().annotations(), result->info.source);
+        found && !found->groups.empty())
+        result->annotation = found;
     request.rules = rules(true);
     start(
         file,
         [request, result, isMapping = m_mapper.isBusy()](Monitor& monitor) mutable {
             request.rules.isNamedByUser =
-                !result->names.empty() && formatOf(request, result->info.source).showsNames;
+                (!result->names.empty() || result->annotation) &&
+                (formatOf(request, result->info.source).showsNames || request.testsAnnotation);
             return exportAmidMapping(request, *result, isMapping, monitor);
         },
-        [this, request, source = result->info.source,
+        [this, request, result,
          revision = m_document.shownRun()->revision](const std::optional<FileStamp>& stamp) {
-            const bool isRun = formatOf(request, source).holdsRun;
+            const bool isRun = formatOf(request, result->info.source).holdsRun;
+            if (isRun)
+                m_document.runs().markAnnotationImplied(*result);
             m_document.runs().markSaved(absolute(request.file), stamp,
                                         std::vector(isRun ? 1 : 0, revision), false);
         });
@@ -78,17 +84,23 @@ void Exporter::saveWorkspace(const QString& file, const SavedView& view) {
     const std::vector runs(list.all().begin(), list.all().end());
     std::vector<std::uint64_t> revisions(runs.size());
     std::ranges::transform(runs, revisions.begin(), &KeptRun::revision);
+    const OwnAnnotations annotations = list.annotations();
     const auto selection = m_document.shownRun() ? m_viewState.selection() : nullptr;
     ExportRequest request{file.toStdString(), "run"};
     request.rules = rules(true);
     start(
         file,
         [=, isMapping = m_mapper.isBusy()](Monitor& monitor) mutable {
-            request.workspace = std::make_shared<const Workspace>(
-                workspaceOf(runs, shown.number, selection.get(), view, monitor));
+            Workspace workspace = workspaceOf(runs, shown.number, selection.get(), view, monitor);
+            workspace.annotations = annotations;
+            request.workspace = std::make_shared<const Workspace>(std::move(workspace));
             return exportAmidMapping(request, shown.result(monitor), isMapping, monitor);
         },
-        [this, revisions, path = absolute(request.file)](const std::optional<FileStamp>& stamp) {
+        [this, revisions, annotations, path = absolute(request.file),
+         saved = list.identity()](const std::optional<FileStamp>& stamp) {
+            // Another file may have been opened meanwhile.
+            if (saved == m_document.runs().identity())
+                m_document.runs().markAnnotationsSaved(annotations);
             m_document.runs().markSaved(path, stamp, revisions, true);
         });
 }
@@ -103,8 +115,10 @@ void Exporter::exportFrames(const QStringList& files, Encoder encode) {
 
 void Exporter::startEncoding(const QStringList& files, bool mayReplace, Encoder encode) {
     WriteRules allowed = rules(mayReplace);
-    allowed.isNamedByUser = std::ranges::any_of(
-        m_document.runs().all(), [](const KeptRun& run) { return !run.finished.names.empty(); });
+    allowed.isNamedByUser = !m_document.runs().annotations().empty() ||
+                            std::ranges::any_of(m_document.runs().all(), [](const KeptRun& run) {
+                                return !run.finished.names.empty();
+                            });
     start(files.last(), [files, allowed, encode = std::move(encode)](Monitor& monitor) {
         for (const QString& file : files) {
             if (!allowed.force && QFileInfo::exists(file))

@@ -333,7 +333,7 @@ void Loader::load(const std::optional<Options>& thenRun,
 
 void Loader::adopt(const Reopened& reopened, const std::string& file) {
     m_document.setData(std::ranges::find(reopened.runs, reopened.shown, &KeptRun::number)->data);
-    m_document.runs().replace(reopened.runs, reopened.view ? file : "");
+    m_document.runs().replace(reopened.runs, reopened.view ? file : "", reopened.annotations);
     m_document.showRun(reopened.shown);
     emit runReopened();
     m_viewState.select(reopened.selection);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/Annotator.h"
 #include "app/model/Curator.h"
 #include "app/model/Exporter.h"
 #include "app/model/Mapper.h"
@@ -15,7 +16,9 @@ struct Model {
     Activity activity{scheduler};
     Document document{scheduler, activity};
     ViewState viewState{scheduler, document};
-    Curator curator{document};
+    UndoStack undoStack;
+    Curator curator{document, undoStack};
+    Annotator annotator{document, viewState, undoStack};
     SourceBrowser browser{activity, document};
     Loader loader{activity, document, browser, viewState};
     Mapper mapper{scheduler, document};

@@ -4,6 +4,7 @@
 #include "core/base/Error.h"
 #include "core/base/Memory.h"
 #include "core/base/Text.h"
+#include "core/export/Annotate.h"
 #include "core/pipeline/PreparedData.h"
 
 #include <algorithm>
@@ -51,6 +52,17 @@ bool areTwins(const KeptRun& one, const KeptRun& other) {
            first.stopReason == second.stopReason && first.iterations() == second.iterations() &&
            isSameData(one.data->info, other.data->info) && first.last == second.last &&
            !disagree(one.finished.names, other.finished.names);
+}
+
+/// The annotation that a plain run file with these `names`, of which there must be one, opens with.
+std::shared_ptr<const OwnAnnotation> impliedBy(const DatasetInfo& info,
+                                               std::shared_ptr<const Run> run, int iteration,
+                                               const ClusterNames& names) {
+    const ListedRun listed{.dataset = std::make_shared<const DatasetInfo>(info),
+                           .run = std::move(run),
+                           .shownIteration = iteration,
+                           .names = names};
+    return annotationsOf({{listed}}).front();
 }
 
 std::string defaultName(int number) {
@@ -170,12 +182,37 @@ bool RunList::admits(const SourceAddress& source) const {
     return own.file == source.file && own.moreFiles == source.moreFiles;
 }
 
+int RunList::depthOf(const DatasetInfo& data) const {
+    std::vector<ListedRun> runs;
+    for (const KeptRun& run : m_runs)
+        runs.push_back({.number = run.number, .dataset = {run.data, &run.data->info}});
+    return lloydscope::depthOf(data, runs);
+}
+
 int RunList::unsaved() const {
-    return int(std::ranges::count(m_runs, std::string(), &KeptRun::savedIn));
+    return std::max(int(std::ranges::count(m_runs, std::string(), &KeptRun::savedIn)),
+                    areAnnotationsSaved() ? 0 : 1);
 }
 
 bool RunList::isSafe() const {
-    return std::ranges::all_of(m_runs, &KeptRun::isSafe);
+    return std::ranges::all_of(m_runs, &KeptRun::isSafe) && areAnnotationsSafe();
+}
+
+bool RunList::areAnnotationsSafe() const {
+    return areAnnotationsSaved() &&
+           (m_savedAnnotations.empty() || stampOf(m_workspaceFile) == m_workspaceStamp);
+}
+
+bool RunList::areAnnotationsSaved() const {
+    const auto isKept = [this](const auto& each) {
+        return std::ranges::count(m_savedAnnotations, each) > 0 ||
+               std::ranges::count(m_impliedAnnotations, each) > 0;
+    };
+    const auto isPresent = [this](const auto& each) {
+        return std::ranges::count(m_annotations, each) > 0;
+    };
+    return std::ranges::all_of(m_annotations, isKept) &&
+           std::ranges::all_of(m_savedAnnotations, isPresent);
 }
 
 bool RunList::hasWorkspaceChanged() const {
@@ -184,10 +221,13 @@ bool RunList::hasWorkspaceChanged() const {
 }
 
 std::uint64_t RunList::revision() const {
-    return empty() ? 0 : std::ranges::max_element(m_runs, {}, &KeptRun::revision)->revision;
+    return empty() ? 0
+                   : std::max(m_annotationRevision,
+                              std::ranges::max_element(m_runs, {}, &KeptRun::revision)->revision);
 }
 
 int RunList::add(KeptRun run) {
+    annotateByNames(run);
     const auto twin =
         std::ranges::find_if(m_runs, [&](const KeptRun& kept) { return areTwins(kept, run); });
     if (twin != m_runs.end()) {
@@ -202,7 +242,8 @@ int RunList::add(KeptRun run) {
     return m_lastNumber;
 }
 
-void RunList::replace(std::vector<KeptRun> runs, const std::string& workspaceFile) {
+void RunList::replace(std::vector<KeptRun> runs, const std::string& workspaceFile,
+                      const OwnAnnotations& annotations) {
     m_shelver.abandon();
     m_runs.clear();
     m_lastNumber = 0;
@@ -214,14 +255,18 @@ void RunList::replace(std::vector<KeptRun> runs, const std::string& workspaceFil
         run.revision = ++m_clock;
         m_runs.push_back(std::move(run));
     }
+    resetAnnotations(annotations);
     emit changed();
 }
 
 void RunList::remove(int number) {
     m_runs.remove_if([number](const KeptRun& run) { return run.number == number; });
     // Numbers are not used again, since a recipe may still name this one as its parent.
-    if (empty())
+    if (empty()) {
         m_workspaceFile.clear();
+        if (!m_annotations.empty() || !m_savedAnnotations.empty())
+            resetAnnotations({});
+    }
     emit changed();
 }
 
@@ -237,6 +282,16 @@ void RunList::setNames(int number, ClusterNames names) {
         run->finished.names = std::move(names);
         touch(*run);
     }
+}
+
+void RunList::exchangeAnnotation(const std::shared_ptr<const OwnAnnotation>& old,
+                                 const std::shared_ptr<const OwnAnnotation>& annotation) {
+    std::erase(m_annotations, old);
+    // It goes before any that a run file has brought for the same rows since it was undone.
+    if (annotation)
+        m_annotations.insert(m_annotations.begin(), annotation);
+    m_annotationRevision = ++m_clock;
+    emit changed();
 }
 
 void RunList::setPalette(int number, const Palette& palette) {
@@ -287,8 +342,11 @@ void RunList::share(const std::shared_ptr<const OpenData>& data) {
 
 void RunList::markSaved(const std::string& file, const std::optional<FileStamp>& stamp,
                         const std::vector<std::uint64_t>& revisions, bool isWorkspace) {
-    if (m_workspaceFile == file)
+    if (m_workspaceFile == file) {
         m_workspaceFile.clear();
+        if (!isWorkspace)
+            m_savedAnnotations.clear();
+    }
     for (KeptRun& run : m_runs) {
         for (std::string* place : {&run.savedIn, &run.runFile}) {
             if (*place == file)
@@ -305,6 +363,14 @@ void RunList::markSaved(const std::string& file, const std::optional<FileStamp>&
         (isWorkspace ? m_workspaceFile : run.runFile) = file;
     }
     emit changed();
+}
+
+void RunList::markAnnotationImplied(const Result& result) {
+    if (!result.annotation || result.names.empty())
+        return;
+    const auto implied = impliedBy(result.info, result.run, result.shown.iteration, result.names);
+    if (*implied == *result.annotation)
+        m_impliedAnnotations.push_back(result.annotation);
 }
 
 void RunList::makeRoom(int shown, const OpenData* data) {
@@ -383,6 +449,23 @@ void RunList::touch(KeptRun& run) {
     run.revision = ++m_clock;
     run.savedIn.clear();
     emit changed();
+}
+
+/// A run from a file may bring the first names for its rows.
+void RunList::annotateByNames(const KeptRun& run) {
+    const DatasetInfo& info = run.data->info;
+    if (!run.finished.names.empty() && !findAnnotation(m_annotations, info.source)) {
+        m_impliedAnnotations.push_back(m_annotations.emplace_back(
+            impliedBy(info, run.finished.run, run.iteration, run.finished.names)));
+    }
+}
+
+void RunList::resetAnnotations(const OwnAnnotations& annotations) {
+    m_annotations = annotations;
+    m_savedAnnotations = m_workspaceFile.empty() ? OwnAnnotations() : annotations;
+    m_impliedAnnotations = m_workspaceFile.empty() ? annotations : OwnAnnotations();
+    ++m_identity;
+    emit ended();
 }
 
 std::string RunList::freeName(const std::string& wanted, int number) const {

@@ -72,7 +72,8 @@ struct KeptRun {
     Result result(const Monitor& monitor) const;
 };
 
-/// The finished runs on the datasets of one source, oldest first. Use it from one thread.
+/// The finished runs on the datasets of one source, oldest first, and the annotations of their
+/// rows. Use it from one thread.
 ///
 /// Beside the run that is shown, only the latest ones stay whole in memory. Of the others, the
 /// matrix is shelved and the history goes to a temporary file.
@@ -90,11 +91,19 @@ public:
     const KeptRun* latest(int except = 0) const;
     /// Whether runs on this source can join the list.
     bool admits(const SourceAddress& source) const;
+    const OwnAnnotations& annotations() const { return m_annotations; }
+    /// How many runs the data lies within.
+    int depthOf(const DatasetInfo& data) const;
+    /// The runs that are not saved; at least 1 if an annotation is not.
     int unsaved() const;
-    /// Whether all runs are safe. Unlike unsaved(), it looks at their files.
+    /// Whether all runs and annotations are safe. Unlike unsaved(), it looks at their files.
     bool isSafe() const;
-    /// Rises when a run is added or changed.
+    /// Whether each is in the workspace on disk, or follows from the names in a run file.
+    bool areAnnotationsSafe() const;
+    /// Rises when a run is added or changed, and when an annotation is.
     std::uint64_t revision() const;
+    /// Changes with each ended().
+    std::uint64_t identity() const { return m_identity; }
     /// The workspace that the list was read from or last saved as; else empty.
     const std::string& workspaceFile() const { return m_workspaceFile; }
     /// Whether another file has that name now, or it has been written to.
@@ -104,11 +113,16 @@ public:
     /// unless the two give a cluster different names.
     int add(KeptRun run);
     /// With the numbers and names that they have.
-    void replace(std::vector<KeptRun> runs, const std::string& workspaceFile = {});
+    void replace(std::vector<KeptRun> runs, const std::string& workspaceFile = {},
+                 const OwnAnnotations& annotations = {});
+    /// The annotations go with the last run, since no workspace could hold them.
     void remove(int number);
     /// An empty name gives "Run 3" again, and one that is taken gets a count.
     void rename(int number, const QString& name);
     void setNames(int number, ClusterNames names);
+    /// Either may be null, to add one or to remove one.
+    void exchangeAnnotation(const std::shared_ptr<const OwnAnnotation>& old,
+                            const std::shared_ptr<const OwnAnnotation>& annotation);
     /// It is not saved, so the run does not count as changed.
     void setPalette(int number, const Palette& palette);
     void setIteration(int number, int iteration);
@@ -127,6 +141,11 @@ public:
     void markSaved(const std::string& file, const std::optional<FileStamp>& stamp,
                    const std::vector<std::uint64_t>& revisions, bool isWorkspace);
 
+    /// The workspace that is about to be marked as saved holds these.
+    void markAnnotationsSaved(OwnAnnotations saved) { m_savedAnnotations = std::move(saved); }
+    /// A run file of this result has been written, from whose names its annotation may follow.
+    void markAnnotationImplied(const Result& result);
+
     /// What the runs and the data that are not shown may take together.
     void setSpareBytes(double bytes) { m_spareBytes = bytes; }
     /// Says what is shown now, and frees memory in the background. Either may be none.
@@ -135,11 +154,16 @@ public:
 
 signals:
     void changed();
+    /// The runs and annotations so far are gone, and others may have taken their place.
+    void ended();
 
 private:
     KeptRun* edit(int number);
     void merge(KeptRun& kept, const KeptRun& twin);
     void touch(KeptRun& run);
+    void annotateByNames(const KeptRun& run);
+    void resetAnnotations(const OwnAnnotations& annotations);
+    bool areAnnotationsSaved() const;
     std::string freeName(const std::string& wanted, int number) const;
 
     std::list<KeptRun> m_runs;
@@ -147,6 +171,12 @@ private:
     std::uint64_t m_clock = 0;
     std::string m_workspaceFile;
     std::optional<FileStamp> m_workspaceStamp;
+    OwnAnnotations m_annotations;
+    /// Those in the workspace, and those that opening a run's file would make again.
+    OwnAnnotations m_savedAnnotations;
+    OwnAnnotations m_impliedAnnotations;
+    std::uint64_t m_annotationRevision = 0;
+    std::uint64_t m_identity = 0;
     double m_spareBytes;
     Lane m_shelver;
 };
@@ -169,6 +199,7 @@ struct Reopened {
     /// Null for a plain run file.
     std::shared_ptr<const SavedView> view = {};
     std::shared_ptr<const RowMask> selection = {};
+    OwnAnnotations annotations = {};
     /// Why there is only one run of a workspace; else empty.
     std::string damage = {};
 };

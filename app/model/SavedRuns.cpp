@@ -2,6 +2,7 @@
 #include "core/analysis/RowMask.h"
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/export/Annotate.h"
 #include "core/matrix/Dataset.h"
 
 #include <algorithm>
@@ -112,6 +113,7 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions
         shown.runFile = file;
     fetchSource(reopened, shown, monitor);
     reopened.selection = inMatrix(workspace.selection, shown.data->info);
+    reopened.annotations = annotationsOf(workspace);
     return reopened;
 }
 

@@ -104,15 +104,8 @@ RowList rowsOfRun(const KeptRun& run, const Monitor& monitor) {
 
 /// As a run of one iteration on `dataset`, with labels alone.
 void carryOver(Comparison::Side& side, const Labelling& labelling, const DatasetInfo& dataset) {
-    Iteration step;
-    step.kind = IterationKind::Start;
-    step.k = labelling.groups;
-    step.reassignments = dataset.rows();
-    History history;
-    history.append(std::move(step));
-    side.snapshot = std::make_shared<const Snapshot>(Snapshot{
-        1, labelsOfMatrix(labelling, dataset), {}, std::vector<std::int64_t>(labelling.groups)});
-    side.moment = Moment().extended(std::move(history), side.snapshot).at(1);
+    side.moment = momentOf(labelsOfMatrix(labelling, dataset), labelling.groups);
+    side.snapshot = side.moment.last();
 }
 
 void tabulate(Comparison& comparison, const Labelling& second, const DatasetInfo& dataset,
@@ -122,6 +115,16 @@ void tabulate(Comparison& comparison, const Labelling& second, const DatasetInfo
     comparison.second.palette = first.palette.matched(comparison.table.partners, first.moment.k());
     if (!comparison.sharesMatrix)
         carryOver(comparison.second, second, dataset);
+}
+
+Comparison compareWithLabelling(const KeptRun& first, const std::string& title,
+                                const Labelling& second, const Monitor& monitor) {
+    Comparison comparison{.first = sideOf(first, monitor),
+                          .second = {title, second.names, {}, {}, {}},
+                          .table = {},
+                          .isWithAnnotation = true};
+    tabulate(comparison, second, first.data->info, monitor);
+    return comparison;
 }
 
 } // namespace
@@ -198,6 +201,23 @@ Moment momentAt(const Moment& run, int position, const Dataset* dataset, Monitor
     return run.atPass(pass, std::make_shared<const Snapshot>(std::move(snapshot)));
 }
 
+Moment momentOf(std::vector<std::int32_t> labels, int groups) {
+    Iteration step;
+    step.kind = IterationKind::Start;
+    step.k = groups;
+    step.reassignments = std::ssize(labels);
+    History history;
+    history.append(std::move(step));
+    std::vector<std::int64_t> counts(groups);
+    for (const std::int32_t label : labels) {
+        if (label >= 0)
+            ++counts[label];
+    }
+    const auto snapshot =
+        std::make_shared<const Snapshot>(Snapshot{1, std::move(labels), {}, std::move(counts)});
+    return Moment().extended(std::move(history), snapshot).at(1);
+}
+
 PlacedRows placeInView(const ViewChoice& view, const DatasetOrigin& origin,
                        const FieldValues& known, const Moment& moment, Monitor& monitor) {
     if (view.kind == ViewChoice::Kind::Fields) {
@@ -236,6 +256,17 @@ ColouredRows colourByField(RowField field, const DatasetOrigin& origin, const Fi
     colouring.isOfGene = field.kind == RowField::Kind::Column && isOfCells(origin.source());
     return {std::make_shared<const Colouring>(std::move(colouring)),
             field.isOfRun() ? FieldValues() : values};
+}
+
+ColouredRows colourByGroups(const OwnAnnotation& annotation, const DatasetInfo& dataset,
+                            const Monitor& monitor) {
+    Annotation values = annotation.values();
+    dropRows(values.codes, dataset.rowsLeftOut);
+    Colouring colouring = colourRows(annotation.name, values, false, monitor);
+    for (const std::string& name : colouring.categories)
+        colouring.colours.push_back(
+            std::ranges::find(annotation.groups, name, &OwnAnnotation::Group::name)->colour);
+    return {std::make_shared<const Colouring>(std::move(colouring))};
 }
 
 Annotation readTestedColumn(const DatasetOrigin& origin, int column, Monitor& monitor) {
@@ -358,13 +389,15 @@ Comparison compareRuns(const KeptRun& first, const KeptRun& second,
 
 Comparison compareWithField(const KeptRun& first, const DatasetOrigin& origin, RowField field,
                             Monitor& monitor) {
-    const Labelling second = labellingOf(*origin.reopen(monitor), field, monitor);
-    Comparison comparison{.first = sideOf(first, monitor),
-                          .second = {fieldName(origin.source(), field), second.names, {}, {}, {}},
-                          .table = {},
-                          .isWithAnnotation = true};
-    tabulate(comparison, second, first.data->info, monitor);
-    return comparison;
+    return compareWithLabelling(first, fieldName(origin.source(), field),
+                                labellingOf(*origin.reopen(monitor), field, monitor), monitor);
+}
+
+Comparison compareWithGroups(const KeptRun& first, const OwnAnnotation& annotation,
+                             const Monitor& monitor) {
+    return compareWithLabelling(first, annotation.name,
+                                labellingOf(annotation.values(), annotation.name, monitor),
+                                monitor);
 }
 
 std::shared_ptr<const RowMask> rowsOfCell(const Comparison& comparison, int first, int second) {

@@ -56,6 +56,9 @@ private:
 /// centroid, exactly; or none, if that is null.
 Moment momentAt(const Moment& run, int position, const Dataset* dataset, Monitor& monitor);
 
+/// Labels that no run has made, as the one iteration of a run without centroids. -1 is no label.
+Moment momentOf(std::vector<std::int32_t> labels, int groups);
+
 /// Fields that have been read, and need not be read again while they are in use.
 using FieldValues = std::map<RowField, std::shared_ptr<const Annotation>>;
 
@@ -77,6 +80,9 @@ struct ColouredRows {
 /// A column counts after the origin's row steps.
 ColouredRows colourByField(RowField field, const DatasetOrigin& origin, const FieldValues& known,
                            const Moment& moment, Monitor& monitor);
+
+ColouredRows colourByGroups(const OwnAnnotation& annotation, const DatasetInfo& dataset,
+                            const Monitor& monitor);
 
 /// The clusters from `first` up to `end`, or else the selection; and all other rows.
 struct Grouping {
@@ -117,6 +123,8 @@ Comparison compareRuns(const KeptRun& first, const KeptRun& second,
 /// `field` is a column or an annotation of the origin's source.
 Comparison compareWithField(const KeptRun& first, const DatasetOrigin& origin, RowField field,
                             Monitor& monitor);
+Comparison compareWithGroups(const KeptRun& first, const OwnAnnotation& annotation,
+                             const Monitor& monitor);
 /// Those of one cell of the table; null if there are none.
 std::shared_ptr<const RowMask> rowsOfCell(const Comparison& comparison, int first, int second);
 

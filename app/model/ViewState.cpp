@@ -294,6 +294,7 @@ ViewState::ViewState(Scheduler& scheduler, Document& document) : m_timeline(sche
     });
     connect(&document, &Document::dataClosing, this, [this] {
         m_timeline.setDataset(nullptr);
+        testGroups(std::nullopt);
         select(nullptr);
         pickRow(std::nullopt);
     });
@@ -306,6 +307,12 @@ ViewState::ViewState(Scheduler& scheduler, Document& document) : m_timeline(sche
 void ViewState::setKeywords(Keywords keywords) {
     if (!std::exchange(m_keywords, std::move(keywords)).empty() || !m_keywords.empty())
         emit keywordsChanged();
+}
+
+void ViewState::testGroups(std::optional<Moment> groups) {
+    m_testedGroups.swap(groups);
+    if (m_testedGroups != groups)
+        emit testedChanged();
 }
 
 void ViewState::chooseCluster(std::optional<int> cluster) {

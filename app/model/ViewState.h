@@ -153,6 +153,11 @@ public:
     /// Of the run shown; empty until they are known, and without texts.
     const Keywords& keywords() const { return m_keywords; }
 
+    /// The labels whose markers are looked at: the timeline's, or else the annotation's groups.
+    Moment tested() const { return m_testedGroups.value_or(m_timeline.moment()); }
+    bool testsGroups() const { return m_testedGroups.has_value(); }
+
+    void testGroups(std::optional<Moment> groups);
     void setKeywords(Keywords keywords);
     void chooseCluster(std::optional<int> cluster);
     void pickRow(std::optional<std::int64_t> row);
@@ -169,6 +174,10 @@ signals:
     void originChanged();
     void keywordsChanged();
     void comparedWithChanged();
+    /// tested() is of other groups. It also changes with the timeline.
+    void testedChanged();
+    /// The picture is to be coloured by the user's own annotation.
+    void annotationWanted();
     /// The picture is to take this view, as soon as its values have been read.
     void restoring(const lloydscope::SavedView& saved);
 
@@ -181,6 +190,7 @@ private:
     std::shared_ptr<const DatasetOrigin> m_origin;
     QString m_comparedWith;
     Keywords m_keywords;
+    std::optional<Moment> m_testedGroups;
 };
 
 } // namespace lloydscope

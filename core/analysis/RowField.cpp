@@ -23,6 +23,8 @@ std::string fieldName(const SourceInfo& source, RowField field) {
         return "Times moved";
     case RowField::Kind::Quality:
         return qualityTitles.at(field.index);
+    case RowField::Kind::Own:
+        return "My annotation";
     default:
         return "Row total";
     }
@@ -30,7 +32,7 @@ std::string fieldName(const SourceInfo& source, RowField field) {
 
 std::string fieldKey(const SourceInfo& source, RowField field) {
     constexpr std::array kinds{
-        "column:", "annotation:", "total:", "distance:", "moves:", "quality:"};
+        "column:", "annotation:", "total:", "distance:", "moves:", "quality:", "own:"};
     return kinds.at(std::size_t(field.kind)) + (field.isOfSource() ? fieldName(source, field) : "");
 }
 
@@ -62,7 +64,8 @@ std::vector<RowField> fieldsOf(const Dataset& dataset, const SourceInfo& source)
 }
 
 bool holdsText(const SourceInfo& source, RowField field) {
-    return field.kind == RowField::Kind::Annotation && source.annotations[field.index].isText;
+    return field.kind == RowField::Kind::Own ||
+           (field.kind == RowField::Kind::Annotation && source.annotations[field.index].isText);
 }
 
 Annotation readSourceField(RowSource& source, RowField field) {

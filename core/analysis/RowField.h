@@ -9,7 +9,8 @@ namespace lloydscope {
 
 /// Anything with one value per row that can be an axis or a colour, clustered or not.
 struct RowField {
-    enum class Kind { Column, Annotation, Total, Distance, Moves, Quality };
+    /// The values of Own are those of an OwnAnnotation, so whoever has that offers and reads it.
+    enum class Kind { Column, Annotation, Total, Distance, Moves, Quality, Own };
 
     Kind kind = Kind::Column;
     /// Into the source's columns or annotations, or a QualityFigure.

@@ -140,7 +140,8 @@ Destination destinationOf(const ExportRequest& request, const SourceInfo& source
 }
 
 Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
-                      const ClusterNames& names, const Monitor& monitor) {
+                      const ClusterNames& names, const Monitor& monitor,
+                      const OwnAnnotation* annotation) {
     const ExportFormat& format = formatOf(request, source);
     if (format.takesCluster && !request.selection && request.cluster.value_or(-1) < 0)
         refuse(request, "Say which cluster's rows to write, counting from 0 ⟦option cluster⟧.");
@@ -168,7 +169,8 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
                             "' has its own rows and columns. Only Parquet, JSON Lines and "
                             "CSV keep some rows or fields ⟦option format csv⟧.");
     }
-    if ((request.markers != MarkerOptions() || !request.valuesFrom.empty()) &&
+    if ((request.markers != MarkerOptions() || request.testsAnnotation ||
+         !request.valuesFrom.empty()) &&
         format.name != "markers" && format.name != "anndata")
         refuse(request,
                "The format '" + format.name +
@@ -180,7 +182,7 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
         refuse(request, formats::keywordsFormat().objection(source));
     namedText(request, source);
     if (!request.fields.empty())
-        chosenFields(request, recordFieldsOf(request, source, {}, 3));
+        chosenFields(request, recordFieldsOf(request, source, {}, 3, annotation));
     labelColumnName(request, source);
     return checkWritable(destinationOf(request, source, names), monitor);
 }
@@ -188,7 +190,11 @@ Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
 std::vector<std::string> exportResult(const ExportRequest& request, const Result& result,
                                       Monitor& monitor) {
     ExportRequest cleared = request;
-    cleared.rules.clearance = checkExport(request, result.info.source, result.names, monitor);
+    cleared.rules.clearance =
+        checkExport(request, result.info.source, result.names, monitor, result.annotation.get());
+    if (request.testsAnnotation && !result.annotation)
+        refuse(request, "There is no annotation to test. Name clusters in the window, or leave "
+                        "that out ⟦option by-annotation⟧.");
     hdf5::silence();
     ExportJob job(cleared, result, monitor);
     if (std::exchange(cleared.namesByKeywords, false)) {

@@ -72,6 +72,9 @@ struct ExportRequest {
     /// Whether clusters without a name take their first keywords as one.
     bool namesByKeywords = false;
     MarkerOptions markers = {};
+    /// Whether the markers are those of the result's annotation, as MatrixGroups has it, and not
+    /// those of its clusters.
+    bool testsAnnotation = false;
     /// The path of another matrix with the same rows, whose columns are tested for markers.
     std::string valuesFrom = {};
     /// The clusters' colours, if a picture has chosen them.
@@ -92,7 +95,8 @@ Destination destinationOf(const ExportRequest& request, const SourceInfo& source
 /// Throws Cancelled, or Error if the export is bound to fail, so that a program can refuse before
 /// long work. The clearance is for the request's rules.
 Clearance checkExport(const ExportRequest& request, const SourceInfo& source,
-                      const ClusterNames& names, const Monitor& monitor);
+                      const ClusterNames& names, const Monitor& monitor,
+                      const OwnAnnotation* annotation = nullptr);
 
 /// The file appears whole or not at all, and no source is ever changed. Returns what a user should
 /// know about it, as whole sentences. Throws Cancelled or Error.

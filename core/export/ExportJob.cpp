@@ -111,9 +111,20 @@ std::pair<MarkerTable, SourceInfo> ExportJob::markers() {
     }
     RowSource& rows = other ? *other : own;
     rows.accelerator = own.accelerator;
-    return {findMarkers(rows, info(), other ? RowSteps() : RowSteps(info()), m_result.shown.labels,
-                        k(), m_request.markers, m_monitor),
-            rows.info()};
+    const MatrixGroups* tested = testedGroups();
+    MarkerTable table = findMarkers(rows, info(), other ? RowSteps() : RowSteps(info()),
+                                    tested != nullptr ? tested->labels : m_result.shown.labels,
+                                    tested != nullptr ? int(tested->groups.size()) : k(),
+                                    m_request.markers, m_monitor);
+    if (tested != nullptr && tested->hasRest)
+        table.groups.back().ranking.clear();
+    return {std::move(table), rows.info()};
+}
+
+const MatrixGroups* ExportJob::testedGroups() {
+    if (m_request.testsAnnotation && !m_testedGroups)
+        m_testedGroups.emplace(*m_result.annotation, info());
+    return m_testedGroups ? &*m_testedGroups : nullptr;
 }
 
 Keywords ExportJob::keywords() {

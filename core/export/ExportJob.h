@@ -42,6 +42,8 @@ public:
     /// By the request's test, with the source whose columns they are.
     std::pair<MarkerTable, SourceInfo> markers();
 
+    /// The groups that they are of; null for the clusters. The rest among them has no markers.
+    const MatrixGroups* testedGroups();
     /// Projects at most `maxPoints` rows, in the way of the result's own points if it has any.
     PointCloud project(std::int64_t maxPoints) { return project(maxPoints, m_monitor); }
     /// If the result has its matrix, this may run beside the other members.
@@ -84,6 +86,7 @@ private:
     Monitor& m_monitor;
     SourceWatch m_watch;
     std::vector<std::int32_t> m_labels;
+    std::optional<MatrixGroups> m_testedGroups;
     std::unique_ptr<RowSource> m_source;
     std::string m_sourceFault; ///< Why there is none, once that has been found out.
     std::shared_ptr<const Dataset> m_dataset;

@@ -44,7 +44,8 @@ int likeliestText(RowSource& source) {
 }
 
 std::vector<RecordField> recordFieldsOf(const ExportRequest& request, const SourceInfo& source,
-                                        const TextColumns& columns, int mapDimensions) {
+                                        const TextColumns& columns, int mapDimensions,
+                                        const OwnAnnotation* annotation) {
     std::vector<RecordField> fields;
     std::unordered_set<std::string> taken;
     const auto add = [&](const std::string& name, FieldKind kind, int index, bool isDefault) {
@@ -78,6 +79,8 @@ std::vector<RecordField> recordFieldsOf(const ExportRequest& request, const Sour
     add("distance", FieldKind::Distance, 0, false);
     for (int axis = 0; axis < std::max(2, mapDimensions); ++axis)
         add(std::string("map_") + "xyz"[axis], FieldKind::Map, axis, mapDimensions > 0);
+    if (annotation != nullptr)
+        add(annotation->name, FieldKind::Group, 0, true);
     return fields;
 }
 
@@ -111,7 +114,8 @@ RecordReader::RecordReader(ExportJob& job, std::vector<std::int64_t> rows)
     const RowMap* map = job.optionalMap();
     m_fields = chosenFields(
         job.request(), recordFieldsOf(job.request(), m_source.info(), findTextColumns(m_source),
-                                      map != nullptr ? map->options.dimensions : 0));
+                                      map != nullptr ? map->options.dimensions : 0,
+                                      job.result().annotation.get()));
     for (const RecordField& field : m_fields) {
         std::optional<Annotation>& numbers = m_numbers.emplace_back();
         const bool isColumn = field.kind == FieldKind::Column;
@@ -157,6 +161,12 @@ Annotation RecordReader::readField(const RecordField& field, std::int64_t first,
     if (field.kind == FieldKind::Row)
         return {Annotation::Type::Integer, {}, {sourceRows.begin(), sourceRows.end()}, {}};
     const Result& result = m_job.result();
+    if (field.kind == FieldKind::Group) {
+        std::vector<std::string> groups(count);
+        std::ranges::transform(sourceRows, groups.begin(),
+                               std::bind_front(&OwnAnnotation::nameOf, result.annotation));
+        return Annotation::fromTexts(groups);
+    }
     const std::vector<double>& distances = m_job.details().distances;
     Annotation values;
     std::vector<std::string> names;

@@ -7,7 +7,7 @@
 namespace lloydscope {
 
 struct RecordField {
-    enum class Kind { Row, Annotation, Column, Vector, Cluster, ClusterName, Distance, Map };
+    enum class Kind { Row, Annotation, Column, Vector, Cluster, ClusterName, Distance, Map, Group };
 
     std::string name;
     Kind kind = Kind::Row;
@@ -19,9 +19,10 @@ struct RecordField {
 };
 
 /// All that an export of this source can have, with names that differ. `mapDimensions` is 0 for a
-/// result without a map, whose coordinates are then no default.
+/// result without a map, whose coordinates are then no default. `annotation` may be null.
 std::vector<RecordField> recordFieldsOf(const ExportRequest& request, const SourceInfo& source,
-                                        const TextColumns& columns, int mapDimensions);
+                                        const TextColumns& columns, int mapDimensions,
+                                        const OwnAnnotation* annotation);
 
 /// Those that the request names, in its order, or else the default ones. Throws Error for a name
 /// that is unknown or repeated.

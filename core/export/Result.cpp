@@ -4,6 +4,7 @@
 #include "core/base/Error.h"
 #include "core/base/Memory.h"
 #include "core/base/Text.h"
+#include "core/export/Annotate.h"
 #include "core/matrix/Matrix.h"
 #include "core/prepare/FitProjection.h"
 #include "core/raster/Placement.h"
@@ -58,6 +59,26 @@ Result readResult(const std::string& runFile, Monitor& monitor, const std::strin
     else
         seek(result.shown, saved.run->history, saved.shownIteration);
     return result;
+}
+
+std::vector<std::string> readOwnAnnotation(Result& result, const std::string& runFile,
+                                           Monitor& monitor) {
+    Workspace workspace{{{.dataset = std::make_shared<const DatasetInfo>(result.info),
+                          .run = result.run,
+                          .shownIteration = result.shown.iteration,
+                          .names = result.names}}};
+    std::vector<std::string> warnings;
+    try {
+        // The result may be another of its runs than the one at the root.
+        if (holdsWorkspace(runFile))
+            workspace = readWorkspace(runFile, asListed(readRunFile(runFile, monitor)), monitor)
+                            .value_or(workspace);
+    } catch (const Error& error) {
+        warnings.emplace_back(error.what());
+    }
+    const auto found = findAnnotation(annotationsOf(workspace), result.info.source);
+    result.annotation = found && !found->groups.empty() ? found : nullptr;
+    return warnings;
 }
 
 void readSourceAs(Result& result, const ReadOptions& given, const Monitor& monitor) {

@@ -6,6 +6,7 @@
 #include "core/kmeans/Run.h"
 #include "core/matrix/ClusterNames.h"
 #include "core/matrix/Dataset.h"
+#include "core/matrix/OwnAnnotation.h"
 #include "core/matrix/Projection.h"
 #include "core/matrix/RowFeed.h"
 #include "core/matrix/RunDetails.h"
@@ -29,6 +30,8 @@ struct Result {
     /// openSource if empty.
     SourceOpener open = {};
     ClusterNames names = {};
+    /// Null, or the one that the user has made for the source's rows. It has groups.
+    std::shared_ptr<const OwnAnnotation> annotation = {};
     /// If set, a run file is written without the parts that would take a pass over the source.
     bool sparesSource = false;
 };
@@ -37,6 +40,11 @@ struct Result {
 /// there. `name` picks a workspace's run, by name or else by number, in place of the one that it
 /// shows. Throws Cancelled or Error.
 Result readResult(const std::string& runFile, Monitor& monitor, const std::string& name = {});
+
+/// Gives a result from readResult() the annotation of its file: see annotationsOf(). Returns a
+/// warning if the workspace is damaged, and else nothing. Throws Cancelled.
+std::vector<std::string> readOwnAnnotation(Result& result, const std::string& runFile,
+                                           Monitor& monitor);
 
 /// The same as for a dataset. With an encoding, the row names are read from the source again.
 void readSourceAs(Result& result, const ReadOptions& given, const Monitor& monitor);

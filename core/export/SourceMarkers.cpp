@@ -17,7 +17,7 @@ void writeMarkers(ExportJob& job) {
     const auto [table, source] = job.markers();
     const std::vector<std::string> names = uniqueGeneNames(source);
     std::vector<int> clusters;
-    for (int cluster = 0; cluster < job.k(); ++cluster) {
+    for (int cluster = 0; cluster < std::ssize(table.groups); ++cluster) {
         if (!table.groups[cluster].ranking.empty())
             clusters.push_back(cluster);
     }
@@ -25,7 +25,10 @@ void writeMarkers(ExportJob& job) {
         const int cluster = clusters[line / source.columns];
         const int column = table.groups[cluster].ranking[line % source.columns];
         const Marker& marker = table.groups[cluster].byColumn[column];
-        csv.addInteger(cluster);
+        if (const MatrixGroups* tested = job.testedGroups())
+            csv.addText(tested->groups[cluster].name);
+        else
+            csv.addInteger(cluster);
         csv.addText(names[column]);
         for (const float figure :
              {marker.score, marker.log2FoldChange, marker.share, marker.shareOfOthers})

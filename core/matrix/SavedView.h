@@ -9,9 +9,9 @@ namespace lloydscope {
 
 /// What a window showed, as a workspace keeps it. Things go by their names, and one that a window
 /// cannot find leaves its default. A field is "column:NAME", "annotation:NAME", "total:",
-/// "distance:" or "moves:".
+/// "distance:", "moves:" or "own:".
 struct SavedView {
-    /// "preview", "picture" or "compare".
+    /// "preview", "picture", "compare" or "markers".
     std::string page = "picture";
     /// "projection", "separation", "embedding", "fields", "grid" or "map".
     std::string show = "projection";

@@ -403,7 +403,9 @@ ExportOutcome runExport(const ExportRunRequest& request, const Context& context)
     }
     ExportOutcome outcome{output.file, formatOf(output, result.info.source).name};
     output.onRows = [&](std::int64_t rows) { outcome.rows = rows; };
-    outcome.warnings = exportResult(output, result, context.monitor);
+    outcome.warnings = readOwnAnnotation(result, request.run.file, context.monitor);
+    std::ranges::move(exportResult(output, result, context.monitor),
+                      std::back_inserter(outcome.warnings));
     context.warn(outcome.warnings);
     return outcome;
 }

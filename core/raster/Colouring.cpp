@@ -320,7 +320,8 @@ void RowPaint::setColouring(std::shared_ptr<const Colouring> colouring) {
     m_colouring = std::move(colouring);
     for (int shade = 0; m_colouring && shade < Colouring::levels; ++shade) {
         const Rgb colour = m_colouring->scale ? scaleColour(shade / (Colouring::levels - 1.0))
-                                              : clusterColour(shade);
+                           : shade < std::ssize(m_colouring->colours) ? m_colouring->colours[shade]
+                                                                      : clusterColour(shade);
         m_shades[shade] = isDark() ? forDarkPaper(colour) : colour;
     }
     m_shades[Colouring::other] = unlabelledColour;

@@ -106,6 +106,8 @@ struct Colouring {
     std::vector<std::int64_t> counts;
     /// Those that occur: a few in their file's order, many from the commonest down.
     std::vector<std::string> categories;
+    /// One for each of those, where they have colours of their own; else empty.
+    std::vector<Rgb> colours;
     std::int64_t otherCategories = 0;
     std::optional<Scale> scale;
 };

@@ -461,7 +461,10 @@ void writeRunFile(Destination destination, const DatasetInfo& dataset, const Run
             const double share = workspace ? 1 / double(workspace->runs.size()) : 1;
             Monitor first(monitor, 0, share);
             Monitor rest(monitor, 0.9 * share, 0.9 * (1 - share));
-            std::int64_t version = runformat::versionFor(dataset, run);
+            // A reader of format 1 would lose the annotation when it saves the workspace again.
+            std::int64_t version = workspace != nullptr && !workspace->annotations.empty()
+                                       ? 2
+                                       : runformat::versionFor(dataset, run);
             for (std::size_t place = 0; workspace != nullptr && place < workspace->runs.size();
                  ++place)
                 version = std::max(version, runformat::versionFor(*workspace->runs[place].dataset,

@@ -4,6 +4,7 @@
 #include "core/kmeans/Run.h"
 #include "core/matrix/ClusterNames.h"
 #include "core/matrix/Dataset.h"
+#include "core/matrix/OwnAnnotation.h"
 #include "core/matrix/Projection.h"
 #include "core/matrix/RunDetails.h"
 #include "core/matrix/SavedView.h"
@@ -48,6 +49,7 @@ struct Workspace {
     /// Source rows that the shown run has, ascending.
     std::vector<std::int64_t> selection = {};
     SavedView view = {};
+    OwnAnnotations annotations = {};
 };
 
 /// Writes the run's whole timeline, with `shown` as its labels, centroids and counts. `preview` has
@@ -68,6 +70,8 @@ SavedRun readRunFile(const std::string& file, Monitor& monitor);
 std::optional<Workspace> readWorkspace(const std::string& file, const ListedRun& main,
                                        Monitor& monitor);
 
+/// Of a run file. Throws Error.
+bool holdsWorkspace(const std::string& file);
 /// As number 1, without a name.
 ListedRun asListed(SavedRun saved);
 

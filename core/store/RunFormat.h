@@ -43,6 +43,9 @@ ClusterNames readClusterNames(hid_t file, int k, const Monitor& monitor);
 
 /// The group /workspace, with all runs but the one shown.
 void writeWorkspace(hid_t file, const Workspace& workspace, Monitor& monitor);
+/// The group /workspace/annotations, which is absent if there are none.
+void writeAnnotations(hid_t file, const OwnAnnotations& annotations, const Monitor& monitor);
+OwnAnnotations readAnnotations(hid_t file, const Monitor& monitor);
 
 /// The groups /source and /model, but for the centroids, and the address and the recipe as root
 /// attributes.

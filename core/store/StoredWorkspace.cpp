@@ -118,6 +118,7 @@ Workspace readParts(hid_t file, const ListedRun& main, Monitor& monitor) {
         require(runformat::riseWithin(workspace.view.droppedRows, 0, INT64_MAX),
                 "/workspace/dropped is out of range or out of order");
     }
+    workspace.annotations = runformat::readAnnotations(file, monitor);
     return workspace;
 }
 
@@ -159,6 +160,7 @@ void runformat::writeWorkspace(hid_t file, const Workspace& workspace, Monitor& 
     writeArray(file, "/workspace/numbers", numbers, monitor);
     writeArray(file, "/workspace/selection", workspace.selection, monitor);
     writeView(file, workspace.view, monitor);
+    writeAnnotations(file, workspace.annotations, monitor);
 }
 
 std::optional<Workspace> readWorkspace(const std::string& file, const ListedRun& main,
@@ -173,6 +175,10 @@ std::optional<Workspace> readWorkspace(const std::string& file, const ListedRun&
                                "can be read; use another copy for the rest.",
                                file, failure.what()));
     }
+}
+
+bool holdsWorkspace(const std::string& file) {
+    return runformat::hasLink(openFile(file), "/workspace");
 }
 
 ListedRun asListed(SavedRun saved) {

@@ -14,7 +14,8 @@ namespace {
 using namespace hdf5;
 
 constexpr std::array samples{SAMPLE_FOLDER "/run-format-1.h5",
-                             SAMPLE_FOLDER "/workspace-format-1.h5"};
+                             SAMPLE_FOLDER "/workspace-format-1.h5",
+                             SAMPLE_FOLDER "/annotated-format-2.h5"};
 
 constexpr const char* options = R"(0
 /@format_version i8 - 1
@@ -102,7 +103,8 @@ void stepThrough(const ListedRun& listed) {
 bool run(std::string_view input) {
     if (input.empty())
         return false;
-    const std::string file = inputFile(contentOf(samples[input[0] & 1]));
+    const std::string file =
+        inputFile(contentOf(samples[static_cast<unsigned char>(input[0]) % samples.size()]));
     applyScript(Handle(H5Fopen(file.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)), input.substr(1));
     try {
         Monitor monitor;
@@ -155,6 +157,7 @@ std::vector<std::string> seeds() {
     for (const char* start :
          {"/history/", "/workspace/numbers", "/workspace/sel", "/workspace/view"})
         addDatasets(1, start, all);
+    addDatasets(2, "/workspace/annotations", all);
     return all;
 }
 

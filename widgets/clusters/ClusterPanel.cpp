@@ -153,7 +153,10 @@ ClusterPanel::ClusterPanel()
                                  "ones, with the K and the options under Run (Ctrl+G)"))),
       m_hint(new ElidedLabel("faint")),
       m_selected(named(new ElidedLabel("strong"), "selected")),
-      m_selectionBar(widgetOf(hBox({{m_selected, 1}}))),
+      m_selectionBar(widgetOf(hBox({{m_selected, 1}}, 10))),
+      m_nameLink(linkButton("nameSelection", tr("Name…"),
+                            tr("Make the selected rows a group of the annotation. Whole clusters "
+                               "are merged (Ctrl+N)"))),
       m_values(named(new QComboBox, "valuesFrom", tr("Values from"),
                      tr("The matrix whose columns make profiles, markers, colours and axes"))),
       m_valuesBar(widgetOf(hBox({plainLabel(tr("Values from"), "faint"), {m_values, 1}}))),
@@ -177,6 +180,7 @@ ClusterPanel::ClusterPanel()
     m_values->setFocusPolicy(Qt::TabFocus);
     m_values->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     QPushButton* drop = linkButton("dropSelection", tr("Clear"));
+    m_selectionBar->layout()->addWidget(m_nameLink);
     m_selectionBar->layout()->addWidget(drop);
     m_selectionBar->hide();
     m_valuesBar->hide();

@@ -63,6 +63,8 @@ public:
     QAction* moreAction() const { return m_more; }
     /// Its button shows while a cluster is chosen or rows are selected.
     QAction* deeperAction() const { return m_deeper; }
+    /// Stands beside the number of selected rows.
+    QPushButton* nameLink() const { return m_nameLink; }
     /// Opens the editor on the chosen cluster's name.
     void rename();
 
@@ -106,6 +108,7 @@ private:
     QLabel* m_hint;
     QLabel* m_selected;
     QWidget* m_selectionBar;
+    QPushButton* m_nameLink;
     QComboBox* m_values;
     QWidget* m_valuesBar;
     QLabel* m_notes;

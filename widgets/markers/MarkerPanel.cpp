@@ -197,6 +197,10 @@ MarkerOptions MarkerPanel::options() const {
             against < 0 ? std::nullopt : std::optional(against)};
 }
 
+void MarkerPanel::addChooser(QWidget* chooser) {
+    static_cast<QBoxLayout*>(layout()->itemAt(0)->layout())->insertWidget(0, chooser);
+}
+
 void MarkerPanel::setKey(const ClusterKey& key) {
     m_dots.key = key;
     for (int entry = 1; entry < m_against->count(); ++entry)

@@ -26,6 +26,8 @@ public:
     const DotPlot& dotPlot() const { return m_dots; }
     const Violins& violins() const { return m_violins; }
 
+    /// Puts it before the test's own choosers.
+    void addChooser(QWidget* chooser);
     void setKey(const ClusterKey& key);
     /// The clusters that one can choose to stand against.
     void setClusters(int k);

@@ -233,11 +233,12 @@ Drawing Violins::draw(const Sheet& sheet, const ClusterKey& key) const {
         if (const double y = yOf(means[cluster]); std::isfinite(y))
             marks.lines.emplace_back(x - half / 2, y, x + half / 2, y);
         const QString label = key.label(cluster);
-        drawing.captions.push_back(
-            {font.horizontalAdvance(label) < step - 4 ? label : QString::number(cluster),
-             {x, area.bottom() + 0.8 * line},
-             0,
-             true});
+        const QString brief = key.hasNumbers ? QString::number(cluster)
+                                             : font.elidedText(label, Qt::ElideRight, step - 4);
+        drawing.captions.push_back({font.horizontalAdvance(label) < step - 4 ? label : brief,
+                                    {x, area.bottom() + 0.8 * line},
+                                    0,
+                                    true});
     }
     drawing.layers.emplace_back(std::move(marks));
     if (shown < std::ssize(widths))

@@ -10,32 +10,6 @@
 #include <algorithm>
 
 namespace lloydscope {
-namespace {
-
-/// As high as its runs, up to eight; in a low window, up to three.
-class RunTable : public QTableView {
-public:
-    QSize sizeHint() const override {
-        return {QTableView::sizeHint().width(), heightOf(std::min(model()->rowCount(), 8))};
-    }
-    QSize minimumSizeHint() const override {
-        return {0, heightOf(std::min(model()->rowCount(), 3))};
-    }
-
-protected:
-    void resizeEvent(QResizeEvent* event) override {
-        QTableView::resizeEvent(event);
-        scrollTo(currentIndex());
-    }
-
-private:
-    int heightOf(int rows) const {
-        return horizontalHeader()->sizeHint().height() + 2 * frameWidth() +
-               rows * verticalHeader()->defaultSectionSize();
-    }
-};
-
-} // namespace
 
 class RunListPanel::Model : public TableModel {
 public:
@@ -82,7 +56,7 @@ private:
 
 RunListPanel::RunListPanel()
     : m_model(new Model(this)),
-      m_table(setUpList(new RunTable, "runs", tr("Runs"), m_model)),
+      m_table(setUpList(new FittedTable(8, 3), "runs", tr("Runs"), m_model)),
       m_state(named(new ElidedLabel("faint"), "unsaved")),
       m_rename(makeAction(this, "renameRun", tr("Re&name the Run"))),
       m_remove(makeAction(this, "removeRun", tr("Re&move the Run"), QKeySequence::Delete)) {

@@ -26,9 +26,9 @@ public:
                    tr("List the groups of nearly equal rows among those kept"));
     QAction* const sampleAction = makeAction(this, "drawSample", tr("Draw a &Sample…"), {},
                                              tr("Select some of the kept rows of each cluster"));
-    QAction* const undoAction =
-        makeAction(this, "undoDrop", tr("U&ndo the Last Drop"), QKeySequence::Undo,
-                   tr("Bring back the rows that were dropped last"));
+    /// Only for the latest edit, if that was to these rows. The menu's Undo serves all edits.
+    QAction* const undoAction = makeAction(this, "undoDrop", tr("Undo"), {},
+                                           tr("Take back the last change to the kept rows"));
     QAction* const restoreAction = makeAction(this, "keepAllRows", tr("Keep &All Rows"));
     QAction* const exportAction =
         makeAction(this, "exportKept", tr("Kept rows (Parquet, JSON Lines or CSV)…"),

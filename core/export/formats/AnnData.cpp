@@ -271,12 +271,44 @@ bool takesAnalysis(hid_t annData) {
            });
 }
 
+/// Adds the result's annotation and its colours, and returns the name of its column.
+std::string addOwnAnnotation(hid_t annData, DiskFile& file, ExportJob& job) {
+    const OwnAnnotation& annotation = *job.result().annotation;
+    std::string wanted = annotation.name;
+    std::ranges::replace(wanted, '/', '_');
+    const auto isUsed = [&](const std::string& name) {
+        return !obsColumnObjection(name).empty() || isTaken(annData, name) ||
+               exists(annData, "uns/" + name + "_colors");
+    };
+    ObsColumn column{freeName(wanted, isUsed), annotation.labels, {}};
+    std::vector<std::string> colours;
+    for (const auto& [name, colour] : annotation.groups) {
+        column.categories.push_back(name);
+        colours.push_back(formatText("#{:06x}", colour & 0xffffff));
+    }
+    addObsColumn(annData, annData, file, column, job.monitor());
+    if (column.name != annotation.name)
+        job.warn("The name '" + annotation.name + "' is not free, so the annotation in obs is '" +
+                 column.name + "'.");
+
+    const ElementWriter write(file, job);
+    if (const Handle uns = write.dictionary(annData, "uns");
+        H5Iget_type(uns) == H5I_GROUP && !numberedMembers(uns))
+        write.texts(uns, column.name + "_colors", colours);
+    else
+        job.warn(job.request().file + " lacks the annotation's colours, as nothing can be added to "
+                                      "the source's kind of uns.");
+    return column.name;
+}
+
 /// What follows the column of clusters.
 void addResults(hid_t annData, DiskFile& file, const ObsColumn& column, ExportJob& job) {
+    const std::string annotation =
+        job.result().annotation ? addOwnAnnotation(annData, file, job) : std::string();
     if (const RowMap* map = job.optionalMap())
         addMap(annData, file, *map, job);
     if (isAnalysisOfCells(job.info()) && takesAnalysis(annData))
-        addAnalysis(annData, file, column, job);
+        addAnalysis(annData, file, column, annotation, job);
     if (job.request().column.empty() && column.name != "cluster")
         job.warn("The name 'cluster' is taken, so the new column of obs is '" + column.name + "'.");
 }

@@ -92,11 +92,12 @@ public:
         m_write.text(params, "use_rep", components);
     }
 
-    void addMarkers() {
+    /// `tested` has the name and the categories of the groups that the job tests.
+    void addMarkers(const ObsColumn& tested) {
         constexpr int mostGenes = 1000;
         const auto [table, source] = m_job.markers();
         std::vector<int> ranked;
-        for (int cluster = 0; cluster < m_job.k(); ++cluster) {
+        for (int cluster = 0; cluster < std::ssize(table.groups); ++cluster) {
             if (!table.groups[cluster].ranking.empty())
                 ranked.push_back(cluster);
         }
@@ -123,8 +124,7 @@ public:
             const std::size_t size = H5Tget_size(field);
             const Handle type(H5Tcreate(H5T_COMPOUND, size * ranked.size()));
             for (std::size_t place = 0; const int cluster : ranked)
-                check(
-                    H5Tinsert(type, m_clusters.categories[cluster].c_str(), size * place++, field));
+                check(H5Tinsert(type, tested.categories[cluster].c_str(), size * place++, field));
             m_write.dataset(entry, name, type, {genes}, values, "rec-array");
         };
         const auto addFigures = [&](const char* name, auto member) {
@@ -147,8 +147,8 @@ public:
         if (const std::filesystem::path path = source.dataset;
             isCopy && path.parent_path().filename() == "layers")
             m_write.text(params, "layer", path.filename());
-        m_write.text(params, "groupby", m_clusters.name);
-        m_write.text(params, "reference", against ? m_clusters.categories[*against] : "rest");
+        m_write.text(params, "groupby", tested.name);
+        m_write.text(params, "reference", against ? tested.categories[*against] : "rest");
         m_write.text(params, "method", test == MarkerOptions::Test::Welch ? "t-test" : "wilcoxon");
         m_write.text(params, "corr_method", "benjamini-hochberg");
         m_write.dataset(params, "use_raw", boolType(), {}, &isRaw, "numeric-scalar");
@@ -211,16 +211,23 @@ bool isAnalysisOfCells(const DatasetInfo& info) {
            });
 }
 
-void addAnalysis(hid_t annData, DiskFile& file, const ObsColumn& clusters, ExportJob& job) {
+void addAnalysis(hid_t annData, DiskFile& file, const ObsColumn& clusters,
+                 const std::string& annotation, ExportJob& job) {
     AnalysisWriter writer(annData, file, clusters, job);
     writer.addQuality();
     writer.addColoursAndRecipe();
     if (job.info().rows() > 1 &&
         job.attempt("the components and neighbours", [&] { job.heldDataset(); }))
         writer.addComponentsAndNeighbours();
+    ObsColumn tested = clusters;
+    if (const MatrixGroups* groups = job.testedGroups()) {
+        tested = {annotation, {}, {}};
+        for (const OwnAnnotation::Group& group : groups->groups)
+            tested.categories.push_back(group.name);
+    }
     // A record has a field for each cluster, and its type must fit in an object's header.
-    if (constexpr int mostClusters = 200; job.k() <= mostClusters)
-        writer.addMarkers();
+    if (constexpr int mostClusters = 200; std::ssize(tested.categories) <= mostClusters)
+        writer.addMarkers(tested);
     else
         job.warn(job.request().file + " lacks the markers, as the clusters are many. Export them "
                                       "by themselves ⟦option format markers⟧.");

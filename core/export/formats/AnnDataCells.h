@@ -11,7 +11,9 @@ void writeCells(hdf5::DiskFile& file, ExportJob& job);
 /// Whether the run has reduced cells to components itself, and so is an analysis to hand on.
 bool isAnalysisOfCells(const DatasetInfo& info);
 /// Adds the quality, colours, components, neighbours, markers and recipe where scanpy looks for
-/// them, and replaces nothing. What cannot be had becomes a warning.
-void addAnalysis(hid_t annData, hdf5::DiskFile& file, const ObsColumn& clusters, ExportJob& job);
+/// them, and replaces nothing. What cannot be had becomes a warning. `annotation` is the name of
+/// that column, if there is one.
+void addAnalysis(hid_t annData, hdf5::DiskFile& file, const ObsColumn& clusters,
+                 const std::string& annotation, ExportJob& job);
 
 } // namespace lloydscope::formats

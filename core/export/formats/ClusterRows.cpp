@@ -29,7 +29,8 @@ public:
             writeDense<T>();
     }
 
-    void writeAnnotations() {
+    /// `own` may be null.
+    void writeAnnotations(const OwnAnnotation* own) {
         const Handle group = createGroup(m_file, "/annotations");
         std::string rowNames;
         // A table may be stored row by row. Other sources have each annotation by itself.
@@ -52,6 +53,11 @@ public:
             for (const std::int64_t row : m_rows)
                 places.numbers.push_back(column.at(row));
             addOwn(column.title, places);
+        }
+        if (own != nullptr) {
+            Annotation groups = own->values();
+            keepRows(groups, m_rows);
+            addOwn(own->name, groups);
         }
         addOwn("source_row", {Annotation::Type::Integer, {}, {m_rows.begin(), m_rows.end()}, {}});
         link(m_order.back(), "/source_rows");
@@ -239,7 +245,7 @@ void writeClusterRows(ExportJob& job) {
             writer.writeValues<float>();
         else
             writer.writeValues<double>();
-        writer.writeAnnotations();
+        writer.writeAnnotations(job.result().annotation.get());
         countOwnParts(file, job.request());
         file.finish();
         job.monitor().report(Phase::Writing, 1);

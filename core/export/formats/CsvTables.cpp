@@ -49,13 +49,40 @@ CsvCells headerOf(const ExistingFile& file) {
     return cells;
 }
 
-/// The header without the last column, if that holds the clusters' names.
+/// The header without the clusters' names, and the annotation that may follow them.
 CsvCells headerWithoutNames(const ExistingFile& file) {
     CsvCells header = headerOf(file);
-    if (file.clustersHaveNames && header.size() > 1 &&
-        header.back().starts_with(labelColumnName(file.request, file.source) + "_name"))
-        header.pop_back();
+    for (std::size_t last = 1; file.clustersHaveNames && last <= 2 && last < header.size();
+         ++last) {
+        if (header[header.size() - last].starts_with(labelColumnName(file.request, file.source) +
+                                                     "_name") &&
+            (last == 1 || header.back().starts_with(OwnAnnotation().name)))
+            return {header.begin(), header.end() - std::ptrdiff_t(last)};
+    }
     return header;
+}
+
+/// As writeCsv(), with the result's annotation as a last column. `sourceRows` are those of the
+/// lines, or null if those are all rows.
+void writeAnnotatedCsv(ExportJob& job, CsvCells header, const std::vector<std::int64_t>* sourceRows,
+                       const std::function<void(CsvText& csv, std::int64_t sourceRow)>& fill) {
+    const OwnAnnotation* annotation = job.result().annotation.get();
+    if (annotation != nullptr) {
+        header.push_back(freeName(annotation->name, [&](const std::string& name) {
+            return std::ranges::count(header, name) > 0;
+        }));
+        if (header.back() != annotation->name)
+            job.warn("The name '" + annotation->name + "' is taken, so the annotation is '" +
+                     header.back() + "'.");
+    }
+    const std::int64_t lines =
+        sourceRows != nullptr ? std::ssize(*sourceRows) : job.info().source.rows;
+    writeCsv(job, header, lines, [&](CsvText& csv, std::int64_t line) {
+        const std::int64_t row = sourceRows != nullptr ? (*sourceRows)[line] : line;
+        fill(csv, row);
+        if (annotation != nullptr)
+            csv.addText(annotation->nameOf(row));
+    });
 }
 
 CsvCells labelsHeader(const std::vector<GridColumn>& grid, bool rowsHaveNames) {
@@ -80,28 +107,26 @@ void writeLabels(ExportJob& job) {
     if (!clusters.empty())
         header.emplace_back("cluster_name");
 
-    const bool isWhole = !job.request().selection;
     const std::vector<std::int64_t> selected = job.selectedRows();
     const std::vector<std::int64_t>& leftOut = job.info().rowsLeftOut;
-    const std::int64_t lines = isWhole ? std::ssize(labels) : std::ssize(selected);
-    writeCsv(job, header, lines, [&](CsvText& csv, std::int64_t index) {
-        const std::int64_t row = isWhole ? index : selected[index];
-        if (names)
-            csv.addValue(*names, row);
-        else
-            csv.addInteger(row);
-        csv.addInteger(labels[row]);
-        if (labels[row] >= 0 && !distances.empty())
-            csv.addNumber(distances[matrixRowOf(row, leftOut)]);
-        else
-            csv.addEmpty();
-        if (names)
-            csv.addInteger(row);
-        for (const GridColumn& column : grid)
-            csv.addNumber(column.at(row));
-        if (!clusters.empty())
-            csv.addText(clusterName(clusters, labels[row]));
-    });
+    writeAnnotatedCsv(job, header, job.request().selection ? &selected : nullptr,
+                      [&](CsvText& csv, std::int64_t row) {
+                          if (names)
+                              csv.addValue(*names, row);
+                          else
+                              csv.addInteger(row);
+                          csv.addInteger(labels[row]);
+                          if (labels[row] >= 0 && !distances.empty())
+                              csv.addNumber(distances[matrixRowOf(row, leftOut)]);
+                          else
+                              csv.addEmpty();
+                          if (names)
+                              csv.addInteger(row);
+                          for (const GridColumn& column : grid)
+                              csv.addNumber(column.at(row));
+                          if (!clusters.empty())
+                              csv.addText(clusterName(clusters, labels[row]));
+                      });
 }
 
 bool hasLabelsHeader(const ExistingFile& file) {
@@ -343,7 +368,7 @@ void writeTableOf(ExportJob& job) {
             return std::ranges::count(header, name) > 0;
         }));
     }
-    writeCsv(job, header, std::ssize(labels), [&](CsvText& csv, std::int64_t row) {
+    writeAnnotatedCsv(job, header, nullptr, [&](CsvText& csv, std::int64_t row) {
         rows.add(csv, row);
         csv.addInteger(labels[row]);
         if (!names.empty())
@@ -429,7 +454,7 @@ void writeMapAsCsv(ExportJob& job) {
 
     LeftOutCursor cursor(job.info().rowsLeftOut);
     std::int64_t kept = 0;
-    writeCsv(job, header, job.info().source.rows, [&](CsvText& csv, std::int64_t row) {
+    writeAnnotatedCsv(job, header, nullptr, [&](CsvText& csv, std::int64_t row) {
         if (names)
             csv.addValue(*names, row);
         else

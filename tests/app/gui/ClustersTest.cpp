@@ -49,22 +49,6 @@ class ClustersTest : public QObject {
         return cells;
     }
 
-    void name(int row, const QString& text) {
-        auto& table = m_user->find<QTableView>("clusters");
-        const QPoint at = table.visualRect(table.model()->index(row, 0)).center();
-        QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, at);
-        QVERIFY(m_user->wait());
-        const QPoint inWindow = table.viewport()->mapTo(&m_user->window(), at);
-        QWidget* underPointer = m_user->window().childAt(inWindow);
-        QTest::mouseDClick(underPointer, Qt::LeftButton, {},
-                           underPointer->mapFrom(&m_user->window(), inWindow));
-        auto* editor = qobject_cast<QLineEdit*>(QApplication::focusWidget());
-        QVERIFY(editor);
-        QTest::keyClicks(editor, text);
-        m_user->press(Qt::Key_Return);
-        QVERIFY(m_user->wait());
-    }
-
     std::unique_ptr<test::User> m_user;
 
 private slots:
@@ -114,14 +98,13 @@ private slots:
     void namesStayTextAndReachTheExports() {
         test::User& user = *m_user;
         QVERIFY(runSeven());
-        name(0, "=low, <b>");
+        QVERIFY(user.nameLine("clusters", 0, "=low, <b>"));
         QCOMPARE(user.cell("clusters", 0, 0), "0 =low, <b>");
         QCOMPARE(user.toolTipAt(user.placeOfRow(0)), "<i>a</i>\nCluster 0: =low, <b>");
         QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
-        QVERIFY(
-            test::contents(user.path("labels.csv"))
-                .startsWith("name,label,distance,row,cluster_name\n<i>a</i>,0,2,0,\"'=low, <b>\"\n"
-                            "b,1,0.5,1,1\n"));
+        QVERIFY(test::contents(user.path("labels.csv"))
+                    .startsWith("name,label,distance,row,cluster_name,annotation\n"
+                                "<i>a</i>,0,2,0,\"'=low, <b>\",\"'=low, <b>\"\nb,1,0.5,1,1,\n"));
         QVERIFY(user.exportAs("exportRun", user.path("run.h5")) && user.run(2));
         QCOMPARE(user.cell("clusters", 0, 0), "0");
         QVERIFY(user.drop(user.path("run.h5")));
@@ -132,7 +115,7 @@ private slots:
         test::User& user = *m_user;
         user.click("digits");
         QVERIFY(user.wait() && user.run(14));
-        name(12, "sevens");
+        QVERIFY(user.nameLine("clusters", 12, "sevens"));
         QCOMPARE(user.cell("clusters", 12, 0), "12 sevens");
     }
 

@@ -183,7 +183,7 @@ private slots:
         test::User& user = *m_user;
         QVERIFY(user.run(2) && !user.find<QAction>("goDeeper").isEnabled());
         const int near = user.timeline().snapshot().labels[0];
-        user.model().document.rename(near, "<u>near");
+        user.model().annotator.nameCluster(near, "<u>near");
         QVERIFY(user.clickRow("clusters", near));
         user.click("deeper");
         QVERIFY(user.wait());

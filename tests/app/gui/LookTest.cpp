@@ -72,7 +72,7 @@ private slots:
         QVERIFY(user.wait() && user.clickRow("typical", 0));
         QCOMPARE_GE(user.find<DetailsPanel>().width(), user.find<DetailsPanel>().widthOfTabs());
         user.click("moreColumns");
-        user.model().document.rename(1, "A name of some length");
+        user.model().annotator.nameCluster(1, "A name of some length");
         user.click("lasso");
         user.drag({{60, 60}, {300, 60}, {300, 300}});
         QVERIFY(user.wait() && user.model().viewState.selection());

@@ -186,7 +186,7 @@ private slots:
     void namesStandApartWithMoreAsOneZoomsIn() {
         test::User& user = *m_user;
         QVERIFY(openDigits() && user.run(300));
-        user.model().document.rename(299, "<b>Sevens</b>");
+        user.model().annotator.nameCluster(299, "<b>Sevens</b>");
         QVERIFY(user.wait());
         verifyBadgesStandApart();
         QCOMPARE(badges().front().text, "<b>Sevens</b>");

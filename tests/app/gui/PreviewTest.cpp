@@ -285,7 +285,7 @@ private slots:
         QVERIFY(user.wait() && user.run(2) && storeWithout("encoding"));
         QVERIFY(user.drop(user.path("run.h5")) && user.model().document.run());
         verifyHas(user.text("sourceFault"), "name its encoding");
-        user.model().document.rename(0, "kept");
+        user.model().annotator.nameCluster(0, "kept");
         user.click("Central European");
         QVERIFY(user.wait() && user.model().document.data()->dataset);
         QCOMPARE(user.error(), "");

@@ -172,7 +172,7 @@ private slots:
         QVERIFY(user.exportAs("exportKeywords", user.path("words.csv")));
         QVERIFY(test::contents(user.path("words.csv")).contains(",дождь,"));
 
-        user.model().document.rename(clusterOf(1), "Traffic");
+        user.model().annotator.nameCluster(clusterOf(1), "Traffic");
         user.find<QAction>("adoptKeywords").trigger();
         QCOMPARE(user.model().document.names().at(clusterOf(0)), "apple, pear");
         QCOMPARE(user.model().document.names().at(clusterOf(1)), "Traffic");

@@ -1,3 +1,4 @@
+#include "app/model/ViewJobs.h"
 #include "tests/app/gui/Simulated.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
@@ -58,6 +59,40 @@ private slots:
         QVERIFY(user.run(6));
         user.press(Qt::Key_F6);
         save("markers");
+    }
+
+    void annotation() {
+        const QString file = test::publicData("cells/pbmc.h5ad");
+        if (file.isEmpty())
+            return;
+        test::User& user = *m_user;
+        // A cluster is named by the gene that stands out most in it.
+        const auto nameBy = [&](const QString& gene, const QString& name) {
+            const auto& origin = *user.model().viewState.origin();
+            const auto& genes = origin.source().columnNames;
+            Monitor monitor;
+            const Snapshot shown = user.timeline().snapshot();
+            const Annotation values = readTestedColumn(
+                origin, int(std::ranges::find(genes, gene.toStdString()) - genes.begin()), monitor);
+            std::vector<double> means(shown.k());
+            for (std::int64_t row = 0; row < values.size(); ++row)
+                means[shown.labels[row]] +=
+                    values.number(row) / double(shown.counts[shown.labels[row]]);
+            return user.nameLine("clusters", int(std::ranges::max_element(means) - means.begin()),
+                                 name);
+        };
+        QVERIFY(user.drop(file) && user.run(6));
+        user.click("trails");
+        QVERIFY(nameBy("MS4A1", "B") && nameBy("GNLY", "NK") && nameBy("IL7R", "T") &&
+                nameBy("S100A8", "Myeloid"));
+        user.type("k", "3");
+        user.click("deeper");
+        QVERIFY(user.wait() && nameBy("S100A8", "CD14 monocytes"));
+        user.click("fold");
+        QVERIFY(user.wait());
+        user.click("renameAnnotation");
+        QVERIFY(user.answerName("cell type"));
+        save("annotation");
     }
 
     void cells() {

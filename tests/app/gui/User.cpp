@@ -100,12 +100,40 @@ bool User::search(const QString& chooser, const QString& text) {
     return found && wait();
 }
 
-bool User::clickRow(const QString& table, int row) {
+bool User::clickRow(const QString& table, int row, Qt::KeyboardModifiers modifiers) {
     auto& view = find<QTableView>(table);
     const QModelIndex index = view.model()->index(row, 0);
     view.scrollTo(index);
-    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(index).center());
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, modifiers, view.visualRect(index).center());
     return view.isVisible() && wait();
+}
+
+bool User::nameLine(const QString& table, int row, const QString& name) {
+    auto& view = find<QTableView>(table);
+    const QModelIndex index = view.model()->index(row, 0);
+    view.scrollTo(index);
+    const QPoint at = view.visualRect(index).center();
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, at);
+    if (!wait())
+        return false;
+    // The first click may have put something else under the pointer.
+    const QPoint inWindow = view.viewport()->mapTo(&m_window, at);
+    QWidget* underPointer = m_window.childAt(inWindow);
+    QTest::mouseDClick(underPointer, Qt::LeftButton, {},
+                       underPointer->mapFrom(&m_window, inWindow));
+    auto* editor = qobject_cast<QLineEdit*>(QApplication::focusWidget());
+    if (!editor)
+        return false;
+    QTest::keyClicks(editor, name);
+    press(Qt::Key_Return);
+    return wait();
+}
+
+bool User::answerName(const QString& name) {
+    QTest::keyClicks(&find<QLineEdit>("typedName"), name);
+    if (QWidget* suggestions = QApplication::activePopupWidget())
+        suggestions->hide();
+    return answer("giveName") && wait();
 }
 
 std::vector<double> User::curve(const QString& chart) {

@@ -46,7 +46,12 @@ public:
     [[nodiscard]] bool show(const QString& view);
     /// Opens a chooser of fields, searches it, and takes the first match.
     [[nodiscard]] bool search(const QString& chooser, const QString& text);
-    [[nodiscard]] bool clickRow(const QString& table, int row);
+    [[nodiscard]] bool clickRow(const QString& table, int row,
+                                Qt::KeyboardModifiers modifiers = {});
+    /// Double-clicks a row of a table, and types its name.
+    [[nodiscard]] bool nameLine(const QString& table, int row, const QString& name);
+    /// Types into the dialog that asks for a name.
+    [[nodiscard]] bool answerName(const QString& name);
     QAbstractItemModel& model(const QString& table) { return *find<QTableView>(table).model(); }
     /// The y values of a chart's first series.
     std::vector<double> curve(const QString& chart);

@@ -130,7 +130,7 @@ private slots:
         QVERIFY(save("work.h5") && close());
         QVERIFY(QFile::rename(user.path("table.csv"), user.path("moved.csv")));
         QVERIFY(user.drop(user.path("work.h5")));
-        user.model().document.rename(0, "new");
+        user.model().annotator.nameCluster(0, "new");
         user.press(Qt::Key_S, Qt::ControlModifier);
         QVERIFY(user.wait() && close());
         QVERIFY(QFile::rename(user.path("moved.csv"), user.path("table.csv")));
@@ -208,7 +208,7 @@ private slots:
         test::User& user = *m_user;
         QVERIFY(QFile::setPermissions(user.path("table.csv"), QFile::ReadOwner));
         test::writeContents(user.path("labels.csv"), "theirs");
-        user.model().document.rename(0, "new");
+        user.model().annotator.nameCluster(0, "new");
         QVERIFY(save("work.h5") && user.exportAs("exportLabels", user.path("labels.csv")));
         QVERIFY(user.exportAs("exportPicture", user.path("picture.png")));
         QVERIFY(test::contents(user.path("labels.csv")).contains("new"));
@@ -225,9 +225,10 @@ private slots:
         // Too large to be read unasked.
         test::addArray(user.path("large.h5"), "/X", {1001, 10'000}, [](int at) { return at % 7; });
         QVERIFY(save("work.h5") && user.drop(user.path("large.h5")));
-        user.model().document.rename(0, "new");
+        user.model().annotator.nameCluster(0, "new");
         user.click("apply");
-        QCOMPARE(user.question(), "Run 1 has not been saved.");
+        QCOMPARE(user.question(), "Run 1 has not been saved. The annotation is not saved, and only "
+                                  "a workspace keeps it.");
         QVERIFY(user.answer("cancelQuestion") && user.wait());
         QCOMPARE(user.model().document.names().at(0), "new");
     }

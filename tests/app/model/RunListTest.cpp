@@ -105,7 +105,7 @@ private slots:
     void aRunComesBackWithItsDataIterationAndNames() {
         QVERIFY(run(5));
         model().viewState.timeline().show(2);
-        model().document.rename(1, "left");
+        model().annotator.nameCluster(1, "left");
         const Snapshot shown = model().viewState.timeline().snapshot();
         model().browser.chooseDatasets({"/other"});
         QVERIFY(settle() && run(2, recipeWith(&Recipe::prepare, "standardize")));
@@ -138,7 +138,7 @@ private slots:
 
     void aSavedRunThatTheListHasLosesNoName() {
         QVERIFY(run(3));
-        model().document.rename(0, "left");
+        model().annotator.nameCluster(0, "left");
         QVERIFY(exportRun("named.h5"));
         const std::string named = path("named.h5").toStdString();
         model().browser.close();
@@ -149,13 +149,13 @@ private slots:
         QCOMPARE(model().document.shownRun()->savedIn, named);
 
         // No file has both names.
-        model().document.rename(0, "");
-        model().document.rename(1, "right");
+        model().annotator.nameCluster(0, "");
+        model().annotator.nameCluster(1, "right");
         QVERIFY(save("work.h5") && add("named.h5"));
         QVERIFY(model().document.names() == (ClusterNames{{0, "left"}, {1, "right"}}));
         QCOMPARE(runs().unsaved(), 1);
 
-        model().document.rename(0, "west");
+        model().annotator.nameCluster(0, "west");
         QVERIFY(add("named.h5") && add("named.h5"));
         QCOMPARE(runs().all().size(), 2U);
         QCOMPARE(model().document.names().at(0), "left");
@@ -270,7 +270,7 @@ private slots:
         Recipe recipe = recipeWith(&Recipe::weights, "/w");
         recipe.where = "#1>-1";
         QVERIFY(run(4, recipe));
-        model().document.rename(2, "<b>größe");
+        model().annotator.nameCluster(2, "<b>größe");
         QVERIFY(goDeeper(2, 3));
         model().viewState.timeline().show(1);
         runs().rename(2, "inner");
@@ -323,7 +323,7 @@ private slots:
 
     void changesAndOverwrittenFilesMakeRunsUnsaved() {
         QVERIFY(run(3) && run(4) && save("work.h5"));
-        model().document.rename(0, "new");
+        model().annotator.nameCluster(0, "new");
         QCOMPARE(runs().unsaved(), 1);
         model().exporter.exportRun({path("work.h5").toStdString()});
         QVERIFY(settle());
