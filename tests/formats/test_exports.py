@@ -118,7 +118,7 @@ def test_commands_of_the_tutorial(cli):
     variables = cli.variables | {"PATH": f"{PROGRAM.parent}:{cli.variables['PATH']}"}
     printed = subprocess.check_output(["bash", "-ec", script], env=variables, text=True)
     assert re.search(r"a \*recipe\*: `(.*?)`", page)[1] in printed
-    assert re.search(r"^3 .* suggested, coarse$", printed, re.MULTILINE)
+    assert re.search(r"^3 .* suggested$", printed, re.MULTILINE)
     clusters = pd.read_csv("clustered.csv", index_col="id")["cluster"]
     assert list(clusters.value_counts()) == [100, 100, 100]
     assert lines("labelled.csv")[1] == ["2.1", "950", str(clusters[1])]

@@ -163,8 +163,8 @@ QWidget* WelcomePage::makeIntroduction() {
     QLabel* purpose = paragraph(
         tr("Cluster your data with k-means, then wind the run back and forth like a film."));
     QLabel* formats = paragraph(
-        tr("HDF5 of any kind (AnnData, 10x, loom, MATLAB, NetCDF, NeXus, "
-           "pandas), Parquet, NumPy, CSV, JSON Lines or a saved run. You can also drop it here; "
+        tr("HDF5 of any kind (AnnData, 10x, loom, NeXus, pandas), MATLAB, "
+           "NetCDF, Parquet, NumPy, CSV, JSON Lines or a saved run. You can also drop it here; "
            "several files with equal columns make one matrix."),
         "faint");
 

@@ -4,6 +4,7 @@
 #include "tests/support/Suites.h"
 #include "tests/support/Surroundings.h"
 
+#include <QComboBox>
 #include <QTest>
 
 namespace lloydscope {
@@ -59,6 +60,12 @@ private slots:
         QVERIFY(user.run(6));
         user.press(Qt::Key_F6);
         save("markers");
+        user.window().workbench().showPage(Workbench::Page::Picture);
+        QVERIFY(user.search("colour", "cell_type"));
+        user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+        user.find<QComboBox>("figureLabels").setCurrentText("None");
+        QVERIFY(user.wait());
+        QVERIFY(user.find<QWidget>("figurePreview").window()->grab().save("docs/images/figure.png"));
     }
 
     void annotation() {
