@@ -1,18 +1,27 @@
 cmake_minimum_required(VERSION 4.0)
 
-project(Lloydscope VERSION 0.2.0 LANGUAGES C CXX)
+file(STRINGS pixi.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(Lloydscope VERSION ${version} LANGUAGES C CXX)
 
 option(LLOYDSCOPE_CUDA "Build the CUDA engine" ON)
+option(LLOYDSCOPE_ALL_GPUS "Compile machine code for more GPUs, as a package needs it" OFF)
 option(LLOYDSCOPE_WINDOW "Build the window, which needs Qt and VTK" ON)
 option(LLOYDSCOPE_MPI "Let the command line run on several MPI ranks" ON)
+option(LLOYDSCOPE_PYTHON "Build the Python module, which needs nanobind" ON)
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
 
 # Qt asks for this later, which would change the flags between the first configure and the second.
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 
 if(LLOYDSCOPE_CUDA)
-  # The PTX of sm_80 serves every GPU that has no machine code here.
-  set(CMAKE_CUDA_ARCHITECTURES "75-real;80;90a-real" CACHE STRING "GPU architectures to compile for")
+  # Machine code also serves the later GPUs of its major version: 86 serves 89, and 100 serves 103.
+  # Only 90a has the wgmma kernels, and its PTX would fit no other GPU, so the PTX is that of 80.
+  set(architectures 75-real 80 90a-real)
+  if(LLOYDSCOPE_ALL_GPUS)
+    list(APPEND architectures 86-real 100-real 120-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures to compile for")
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
 endif()
@@ -47,6 +56,9 @@ endif()
 add_subdirectory(core)
 add_subdirectory(app/command)
 add_subdirectory(app/cli)
+if(LLOYDSCOPE_PYTHON)
+  add_subdirectory(app/python)
+endif()
 if(LLOYDSCOPE_WINDOW)
   add_subdirectory(widgets)
   add_subdirectory(app/model)

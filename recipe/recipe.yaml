@@ -1,58 +1,66 @@
-# Built by scripts/package. The versions are those of pixi.toml.
+# Built by scripts/package.
+context:
+  pixi: ${{ load_from_file("../pixi.toml") }}
+
 package:
   name: lloydscope
-  version: 0.2.0
+  version: ${{ pixi.workspace.version }}
 
 source:
   path: ..
-  filter: [CMakeLists.txt, LICENSE, app/, cmake/, core/, resources/, widgets/]
+  filter: [CMakeLists.txt, LICENSE, pixi.toml, app/, cmake/, core/, resources/, widgets/]
 
 build:
   script:
     file: build.sh
     env:
       CCACHE_DIR: ${{ env.get("LLOYDSCOPE_COMPILER_CACHE", default="") }}
+      PYARROW_VERSION: ${{ pixi["pypi-dependencies"].pyarrow }}
 
 requirements:
   build:
-    - ${{ compiler("c") }}
-    - ${{ compiler("cxx") }}
-    - ${{ compiler("cuda") }}
+    - gcc_linux-64 ${{ pixi.dependencies.gxx }}
+    - gxx_linux-64 ${{ pixi.dependencies.gxx }}
+    - cuda-nvcc_linux-64 ${{ pixi.dependencies["cuda-nvcc"] }}
     - ${{ stdlib("c") }}
-    - ccache 4.14.*
-    - cmake 4.4.*
-    - ninja 1.13.*
+    - ccache ${{ pixi.dependencies["ccache"] }}
+    - cmake ${{ pixi.dependencies["cmake"] }}
+    - ninja ${{ pixi.dependencies["ninja"] }}
     - pip
   host:
-    - bzip2 1.0.*
-    - cli11 2.7.*
-    - cuda-cudart-static 13.0.*
-    - cuda-version 13.0.*
-    - eigen 5.0.*
-    - hdf5 2.2.* nompi_*
-    - icu 78.*
-    - libdeflate 1.25.*
-    - libgl-devel 1.7.*
-    - libhwy 1.4.*
-    - libiconv 1.18.*
-    - liblzf 3.6.*
-    - libopengl-devel 1.7.*
-    - libtiff 4.7.*
-    - libzip 1.12.*
-    - lz4-c 1.10.*
-    - nlohmann_json 3.12.*
-    - openmpi 5.0.*
-    - openssl 3.*
-    - qt6-main 6.12.*
-    - simdjson 4.6.*
-    - tbb-devel 2023.1.*
-    - vtk 9.7.*
-    - xxhash 0.8.*
-    - zlib 1.3.*
-    - zstd 1.5.*
+    - bzip2 ${{ pixi.dependencies["bzip2"] }}
+    - cli11 ${{ pixi.dependencies["cli11"] }}
+    - cuda-cudart-static ${{ pixi.dependencies["cuda-cudart-static"] }}
+    - cuda-version ${{ pixi.dependencies["cuda-version"] }}
+    - eigen ${{ pixi.dependencies["eigen"] }}
+    - hdf5 ${{ pixi.dependencies["hdf5"] }} nompi_*
+    - icu ${{ pixi.dependencies["icu"] }}
+    - libdeflate ${{ pixi.dependencies["libdeflate"] }}
+    - libgl-devel ${{ pixi.dependencies["libgl-devel"] }}
+    - libhwy ${{ pixi.dependencies["libhwy"] }}
+    - libiconv ${{ pixi.dependencies["libiconv"] }}
+    - liblzf ${{ pixi.dependencies["liblzf"] }}
+    - libopengl-devel ${{ pixi.dependencies["libopengl-devel"] }}
+    - libtiff ${{ pixi.dependencies["libtiff"] }}
+    - libzip ${{ pixi.dependencies["libzip"] }}
+    - lz4-c ${{ pixi.dependencies["lz4-c"] }}
+    - nanobind ${{ pixi.feature.wheel.dependencies.nanobind }}
+    - nlohmann_json ${{ pixi.dependencies["nlohmann_json"] }}
+    - openmpi ${{ pixi.dependencies["openmpi"] }}
+    - openssl ${{ pixi.dependencies["openssl"] }}
+    - python
+    - qt6-main ${{ pixi.dependencies["qt6-main"] }}
+    - simdjson ${{ pixi.dependencies["simdjson"] }}
+    - tbb-devel ${{ pixi.dependencies["tbb-devel"] }}
+    - vtk ${{ pixi.dependencies["vtk"] }}
+    - xxhash ${{ pixi.dependencies["xxhash"] }}
+    - zlib ${{ pixi.dependencies["zlib"] }}
+    - zstd ${{ pixi.dependencies["zstd"] }}
   run:
     - font-ttf-ubuntu
-    - hdf5plugin 6.0.*
+    - hdf5plugin ${{ pixi.dependencies["hdf5plugin"] }}
+    - numpy >=1.26
+    - python
   ignore_run_exports:
     # The CUDA runtime is linked statically, and of the others only the headers are used.
     by_name: [cuda-cudart, cuda-version, libgl, nlohmann_json-abi]
@@ -61,6 +69,7 @@ tests:
   - script:
       - lloydscope --version | grep -F "$PKG_VERSION"
       - lloydscope-cli --version | grep -F "$PKG_VERSION"
+      - python -c "import lloydscope; assert lloydscope.cluster([[0], [2]], 1).inertia == 2"
 
 about:
   summary: A desktop microscope for k-means

@@ -1,8 +1,2 @@
-c_compiler: [gcc]
-c_compiler_version: ["15"]
-cxx_compiler: [gxx]
-cxx_compiler_version: ["15"]
-cuda_compiler: [cuda-nvcc]
-cuda_compiler_version: ["13.0"]
 c_stdlib: [sysroot]
 c_stdlib_version: ["2.28"]

@@ -1,6 +1,7 @@
 // All of this folder in a build with LLOYDSCOPE_CUDA off, where no GPU is usable.
 
 #include "core/cuda/CudaEngine.h"
+#include "core/cuda/lloyd/BatchRun.h"
 #include "core/cuda/runtime/GpuStatus.h"
 #include "core/neighbours/DeviceSearch.h"
 #include "core/neighbours/Epoch.h"
@@ -51,6 +52,23 @@ std::optional<int> cuda::awaitOwner(const void* /*pointer*/) {
 
 std::vector<float> cuda::fetchFromGpu(const float* /*values*/, std::int64_t /*count*/) {
     return {};
+}
+
+std::shared_ptr<std::byte> cuda::allocateShared(std::size_t /*bytes*/) {
+    throw Error(gpuStatus().reason);
+}
+
+void cuda::copyBytes(void* /*target*/, const void* /*source*/, std::size_t /*bytes*/) {
+    throw Error(gpuStatus().reason);
+}
+
+bool cuda::suitsBatchRun(std::int64_t /*rows*/, int /*columns*/, int /*k*/) {
+    return false;
+}
+
+void cuda::runBatch(const BatchRun& /*run*/, std::int64_t /*problems*/, std::int64_t /*mostRows*/,
+                    Monitor& /*monitor*/) {
+    throw Error(gpuStatus().reason);
 }
 
 } // namespace lloydscope

@@ -11,7 +11,8 @@
 namespace lloydscope {
 
 RunPlan planRun(const Options& options, const Survey& survey) {
-    return {options.k, SumLayout(survey), survey.squares, options.history, options.spherical};
+    return {options.k,       SumLayout(survey), survey.squares,
+            options.history, options.spherical, options.leastShift};
 }
 
 void putOnSphere(HostMatrix& centroids, const HostMatrix& before, Workers& workers) {
@@ -68,14 +69,15 @@ StopReason Descent::run(int limit, std::int64_t threshold, const IterationSink& 
     };
     for (;;) {
         const int before = m_iterations;
-        if (before > 0 && m_last.reassignments <= threshold)
+        if (before > 0 && (m_last.reassignments <= threshold || m_hasSettled))
             return StopReason::Converged;
         if (before >= limit)
             return StopReason::Limit;
         if (before > 0)
             updateCentroids();
         // An engine that runs ahead knows only plain means.
-        const bool isPlain = !m_plan.spherical && before + 1 >= m_lastBalanced;
+        const bool isPlain =
+            !m_plan.spherical && m_plan.leastShift < 0 && before + 1 >= m_lastBalanced;
         try {
             m_partition.iterate(m_plan, m_next, {isPlain ? limit - before : 1, threshold}, counting,
                                 m_monitor);
@@ -85,8 +87,16 @@ StopReason Descent::run(int limit, std::int64_t threshold, const IterationSink& 
                 m_centroids = m_next;
             throw;
         }
+        m_hasSettled = before > 0 && m_plan.leastShift >= 0 && shift() <= m_plan.leastShift;
         m_centroids = m_next;
     }
+}
+
+double Descent::shift() const {
+    double squares = 0;
+    for (int cluster = 0; cluster < m_plan.k; ++cluster)
+        squares += squaredDistance(m_centroids, cluster, m_next, cluster);
+    return squares;
 }
 
 void Descent::updateCentroids() {

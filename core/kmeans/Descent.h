@@ -37,6 +37,8 @@ public:
     const HostMatrix& centroids() const { return m_centroids; }
 
 private:
+    /// See Options::leastShift.
+    double shift() const;
     void updateCentroids();
     void refill(std::span<const int> empty);
 
@@ -48,6 +50,7 @@ private:
     HostMatrix m_centroids;
     int m_iterations = 0;
     int m_lastBalanced = 0;
+    bool m_hasSettled = false;
     IterationSummary m_last;
 };
 

@@ -33,6 +33,10 @@ struct Options {
     bool balanced = false;
     /// Keeps the centroids at length 1. It follows from a recipe's metric, and is not in the table.
     bool spherical = false;
+    /// Unless it is negative, a descent also ends with the assignment to centroids whose last
+    /// movements' squares add up to no more than this. It is scikit-learn's rule, and not in the
+    /// table either.
+    double leastShift = -1;
 
     /// Whether the run is the fast start and one assignment.
     bool endsAtStart() const { return init == Init::Auto && (quick || balanced); }

@@ -42,8 +42,9 @@ struct RunPlan {
     SumLayout layout;
     WideSum squares; ///< Of all engines' rows.
     bool recordMoves = false;
-    /// Not for the engines: see Descent.
+    // These are not for the engines: see Descent.
     bool spherical = false;
+    double leastShift = -1;
 };
 
 /// How far an engine may go without asking.

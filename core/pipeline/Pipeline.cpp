@@ -232,15 +232,19 @@ Communicator& Context::alone() {
     return stateless;
 }
 
-std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context) {
-    std::unique_ptr<RowSource> source = context.opener()(
-        findSource(request.source, request.recipe.columns, context.monitor), context.monitor);
-    if (request.recipe.prepare.empty() && request.source.reading.featureAxis.empty() &&
-        hasGenesInRows(*source)) {
-        throw Error(source->info().title() +
+void requireOriented(RowSource& source, const Recipe& recipe) {
+    if (recipe.prepare.empty() && source.info().reading.featureAxis.empty() &&
+        hasGenesInRows(source)) {
+        throw Error(source.info().title() +
                     " has counts with a gene in each row. To cluster its cells, turn it ⟦option "
                     "feature-axis 0⟧. To cluster the genes, say so ⟦option feature-axis 1⟧.");
     }
+}
+
+std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context) {
+    std::unique_ptr<RowSource> source = context.opener()(
+        findSource(request.source, request.recipe.columns, context.monitor), context.monitor);
+    requireOriented(*source, request.recipe);
     return source;
 }
 

@@ -96,7 +96,9 @@ struct CompareOutcome {
 
 CompareOutcome runCompare(const CompareRequest& request, const Context& context);
 
-/// The rows of a request. Throws Cancelled, or Error also for a table that may have to be turned.
+/// Throws Error for a table that may have to be turned, unless the recipe has steps.
+void requireOriented(RowSource& source, const Recipe& recipe);
+/// The rows of a request, which are held to that. Throws Cancelled or Error.
 std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context);
 
 } // namespace lloydscope

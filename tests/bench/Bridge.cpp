@@ -1,5 +1,5 @@
 // The shipped engines behind a C interface, so that the benchmark can give them and their Python
-// peers the same memory. lloydscope.py is the other side.
+// peers the same memory. bridge.py is the other side.
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
 #include "core/kmeans/Lloyd.h"

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
+from bridge import KERNELS, LIBRARY, Engine, Run
 from hardware import GpuHardware, Hardware
-from lloydscope import KERNELS, LIBRARY, Engine, Run
 from peers import CPU_PEERS, GPU_PEERS, Peer
 from workloads import (
     CPU_WORKLOADS,

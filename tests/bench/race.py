@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
+from bridge import LIBRARY, Engine
 from hardware import GpuHardware, Hardware
-from lloydscope import LIBRARY, Engine
 from workloads import Array, Workload, read_workload, stored_rows
 
 # Takes a seed, and returns the seconds and the inertia.

@@ -14,9 +14,9 @@ from installation import ROOT, Installation
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
         "--origin",
-        choices=["package", "clone"],
+        choices=["package", "clone", "archive"],
         default="package",
-        help="install the package in build/package, or from a clone of the last commit",
+        help="install the package in build/package, a clone of the last commit, or the archive",
     )
 
 
@@ -39,16 +39,28 @@ def install_from_clone(prefix: Path) -> None:
     shutil.rmtree(clone)
 
 
+def unpack(prefix: Path) -> None:
+    (archive,) = ROOT.glob("build/dist/*.tar.gz")
+    prefix.mkdir()
+    subprocess.run(["tar", "-xf", archive, "--strip-components=1", "-C", prefix], check=True)
+
+
+@pytest.fixture
+def conda(request: pytest.FixtureRequest) -> None:
+    if request.config.getoption("--origin") == "archive":
+        pytest.skip("Only the conda package has this.")
+
+
 @pytest.fixture(scope="session")
 def installed(
     request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[Installation]:
     prefix = tmp_path_factory.mktemp("install") / "prefix"
-    is_clone = request.config.getoption("--origin") == "clone"
+    origin = request.config.getoption("--origin")
     try:
-        (install_from_clone if is_clone else install_package)(prefix)
-        (record,) = prefix.glob("conda-meta/lloydscope-*.json")
-        files = json.loads(record.read_text())["files"]
+        {"package": install_package, "clone": install_from_clone, "archive": unpack}[origin](prefix)
+        records = prefix.glob("conda-meta/lloydscope-*.json")
+        files = [file for record in records for file in json.loads(record.read_text())["files"]]
         yield Installation(prefix, tmp_path_factory.mktemp("home"), files)
     finally:
         shutil.rmtree(prefix.parent)  # pytest would keep these gigabytes.

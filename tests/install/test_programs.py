@@ -55,8 +55,11 @@ def desktop_entry(installed: Installation) -> configparser.SectionProxy:
     return parser["Desktop Entry"]
 
 
+@pytest.mark.usefixtures("conda")
 def test_the_package_holds_only_what_is_meant_for_users(installed: Installation) -> None:
-    assert sorted(installed.files) == [
+    module = {Path(file).name for file in installed.files if "/site-packages/lloydscope/" in file}
+    assert module > {file.name for file in ROOT.glob("app/python/lloydscope/*.py")}
+    assert sorted(file for file in installed.files if "/site-packages/lloydscope/" not in file) == [
         "bin/lloydscope",
         "bin/lloydscope-cli",
         "include/lloydscope/KMeans.h",
@@ -78,6 +81,7 @@ def test_the_package_holds_only_what_is_meant_for_users(installed: Installation)
 
 
 @pytest.mark.parametrize("file", ["bin/lloydscope", "bin/lloydscope-cli", "lib/liblloydscope.so"])
+@pytest.mark.usefixtures("conda")
 def test_there_is_code_for_every_gpu(installed: Installation, file: str) -> None:
     def architectures(kind: str) -> set[str]:
         listing = installed.run(shutil.which("cuobjdump"), kind, installed.prefix / file)
@@ -148,6 +152,7 @@ def test_the_command_line_clusters_and_exports(
         assert_array_equal(file["values"], ROWS[GROUPS == 1])
 
 
+@pytest.mark.usefixtures("conda")
 def test_two_processes_share_a_run(installed: Installation) -> None:
     command = ["cluster", write_rows(BITSHUFFLE), "-k", 3, "--engine", "cpu", "--json"]
     programs = installed.prefix / "bin"
@@ -156,6 +161,7 @@ def test_two_processes_share_a_run(installed: Installation) -> None:
     assert shared["inertia"] == json.loads(installed.cli(*command))["inertia"]
 
 
+@pytest.mark.usefixtures("conda")
 def test_the_desktop_entry_has_its_icon(installed: Installation) -> None:
     entry = desktop_entry(installed)
     assert (entry["Type"], entry["Name"]) == ("Application", "Lloydscope")
@@ -165,9 +171,11 @@ def test_the_desktop_entry_has_its_icon(installed: Installation) -> None:
     assert icon.read_bytes() == (ROOT / "resources/icons/lloydscope.svg").read_bytes()
 
 
-def test_the_desktop_entry_finds_plug_ins_and_fonts_in_the_prefix(installed: Installation) -> None:
+def test_the_window_finds_plug_ins_and_fonts_in_the_prefix(installed: Installation) -> None:
     file = str(write_rows(BLOSC2))
-    words = shlex.split(desktop_entry(installed)["Exec"])
+    words = [str(installed.prefix / "bin/lloydscope"), "%f"]
+    if installed.files:
+        words = shlex.split(desktop_entry(installed)["Exec"])
     command = [file if word == "%f" else word for word in words]
     missing = {"libqxcb.so", "libqsvgicon.so", "libh5blosc2.so", ".ttf"}
     with subprocess.Popen(command, env=installed.variables, cwd="/") as window:
@@ -182,3 +190,19 @@ def test_the_desktop_entry_finds_plug_ins_and_fonts_in_the_prefix(installed: Ins
             window.kill()
     assert not missing
     assert f"{ROOT}/" not in maps
+
+
+@pytest.mark.usefixtures("conda")
+def test_the_environments_python_has_the_module(installed: Installation) -> None:
+    script = f"import lloydscope; print(lloydscope.cluster({str(write_rows(BLOSC2))!r}, 3).counts)"
+    assert installed.run(installed.prefix / "bin/python", "-c", script) == "[1000 1000 1000]\n"
+
+
+def test_the_archive_is_small_and_leaves_opengl_to_the_system(installed: Installation) -> None:
+    if installed.files:
+        pytest.skip("This is no archive.")
+    files = [
+        file for file in installed.prefix.rglob("*") if file.is_file() and not file.is_symlink()
+    ]
+    assert sum(file.stat().st_size for file in files) <= 500e6
+    assert not [file for file in files if re.search("mesa|gallium|_dri|LLVM", file.name)]

@@ -82,8 +82,11 @@ inline void moveRow(const float* row, const SumLayout& layout, const double* inv
 
 /// Magnitudes order like their bits. One less than the bits puts zero last, as all ones.
 struct Extremes {
-    hn::Vec<BitsTag> largest = hn::Zero(BitsTag());
-    hn::Vec<BitsTag> belowSmallest = hn::Set(BitsTag(), ~0U);
+    // GCC 14 would compile an implicit constructor without this target's instructions.
+    HWY_INLINE Extremes() : largest(hn::Zero(BitsTag())), belowSmallest(hn::Set(BitsTag(), ~0U)) {}
+
+    hn::Vec<BitsTag> largest;
+    hn::Vec<BitsTag> belowSmallest;
 
     HWY_INLINE void meet(const float* values) {
         const auto magnitude = hn::BitCast(BitsTag(), hn::Abs(hn::LoadU(floats, values)));

@@ -9,36 +9,6 @@ namespace lloydscope::cuda {
 namespace {
 
 constexpr int threads = 256;
-constexpr int group = 4;
-
-/// `width` lanes share a row. Their sum passes through at most five more roundings than one lane's
-/// would, which DirectBound has to spare.
-__device__ Ranking rankRow(const Query& query, std::uint32_t row, int width) {
-    const Matrix centroids{query.centroids, query.k, query.matrix.columns};
-    const float* values = query.matrix.row<float>(row);
-    Ranking ranking{infinity, infinity, 0};
-    for (int first = 0; first < query.k; first += group) {
-        float sums[group] = {};
-#pragma unroll 4
-        for (int column = lane() % width; column < centroids.columns; column += width) {
-            const float value = __ldg(values + column);
-#pragma unroll
-            for (int place = 0; place < group; ++place) {
-                const float* centroid = centroids.row<float>(min(first + place, query.k - 1));
-                sums[place] = addDirectTerm(sums[place], value, centroid[column]);
-            }
-        }
-        for (int step = width / 2; step > 0; step /= 2) {
-#pragma unroll
-            for (float& sum : sums)
-                sum += __shfl_xor_sync(allLanes, sum, step);
-        }
-#pragma unroll
-        for (int place = 0; place < group; ++place)
-            ranking.add(first + place < query.k ? sums[place] : infinity, first + place);
-    }
-    return ranking;
-}
 
 __device__ void assignRows(const Query& query, int width) {
     __shared__ LoggedMove moves[threads / 32 * LabelWriter::queueSize];
@@ -50,7 +20,7 @@ __device__ void assignRows(const Query& query, int width) {
         const int before = query.labels[row];
         const bool speaker = position < size && lane() % width == 0;
         const Verdict verdict =
-            settleDirect<FloatRow>(query, speaker, row, rankRow(query, row, width));
+            settleDirect<FloatRow>(query, speaker, row, rankRow<FloatRow>(query, row, width));
         writer.write(speaker, row, before, verdict.label, 0);
     }
     writer.flush();
@@ -84,7 +54,7 @@ bool isSmallRun(const Gpu& gpu, const Matrix& matrix, int k) {
     const int lanes = lanesPerRow(matrix.columns);
     const std::int64_t passes =
         divideUp(matrix.rows * lanes, std::int64_t(threads) * gpu.multiprocessors());
-    const std::int64_t groups = passes * divideUp(k, group);
+    const std::int64_t groups = passes * divideUp(k, rankedTogether);
     // Beyond these rows, the first iteration's atomics would queue for too long.
     return !matrix.isNarrow() && matrix.rows <= 20'000 && groups <= 64 &&
            groups * (divideUp(matrix.columns, lanes) + 4) <= 200;

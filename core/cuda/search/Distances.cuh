@@ -53,6 +53,39 @@ private:
     float m_underflow;
 };
 
+/// How many centroids rankRow() measures at once.
+constexpr int rankedTogether = 4;
+
+/// `width` lanes share a row. Their sum passes through at most five more roundings than one lane's
+/// would, which DirectBound has to spare.
+template <typename Row>
+__device__ Ranking rankRow(const Query& query, std::uint32_t row, int width) {
+    const Matrix centroids{query.centroids, query.k, query.matrix.columns};
+    const Row values = rowOf<Row>(query.matrix, row);
+    Ranking ranking{infinity, infinity, 0};
+    for (int first = 0; first < query.k; first += rankedTogether) {
+        float sums[rankedTogether] = {};
+#pragma unroll 4
+        for (int column = lane() % width; column < centroids.columns; column += width) {
+            const float value = loadValue(values, column);
+#pragma unroll
+            for (int place = 0; place < rankedTogether; ++place) {
+                const float* centroid = centroids.row<float>(min(first + place, query.k - 1));
+                sums[place] = addDirectTerm(sums[place], value, centroid[column]);
+            }
+        }
+        for (int step = width / 2; step > 0; step /= 2) {
+#pragma unroll
+            for (float& sum : sums)
+                sum += __shfl_xor_sync(allLanes, sum, step);
+        }
+#pragma unroll
+        for (int place = 0; place < rankedTogether; ++place)
+            ranking.add(first + place < query.k ? sums[place] : infinity, first + place);
+    }
+    return ranking;
+}
+
 /// The whole warp finds the label of one row whose least direct sum was `best`.
 template <typename Row>
 __device__ __noinline__ int settleRow(Row row, const float* centroids, int k, int columns,

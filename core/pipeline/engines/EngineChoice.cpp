@@ -124,8 +124,9 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
     }
 
     std::string whyNotGpu;
-    const bool leavesGpuAsleep = workload.rankCount() == 1 && !isDriverLoaded() &&
-                                 isQuickOnCpu(workload.rows(), workload.columns(), options, runs);
+    const bool leavesGpuAsleep = workload.rankCount() == 1 &&
+                                 isQuickOnCpu(workload.rows(), workload.columns(), options, runs) &&
+                                 !isDriverLoaded();
     const bool wantsGpu = options.engine == EngineKind::Cuda ||
                           (options.engine == EngineKind::Auto && !leavesGpuAsleep);
     if (wantsGpu && workload.type() == ElementType::Float64) {

@@ -24,8 +24,9 @@ private slots:
         };
         QCOMPARE(reason({0, "insufficient", 0, "", 0}), "No NVIDIA driver is installed.");
         QCOMPARE(
-            reason({12040, "insufficient", 0, "", 0}),
-            "The NVIDIA driver is too old: it supports CUDA 12.4, and Lloydscope needs CUDA 13.");
+            reason({11080, "insufficient", 0, "", 0}),
+            "The NVIDIA driver is too old: it supports CUDA 11.8, and Lloydscope needs CUDA 12.");
+        QCOMPARE(reason({12000, "", 1, "A100", 80}), "usable: A100");
         QCOMPARE(reason({13000, "", 0, "", 0}), "No NVIDIA GPU was found.");
         QCOMPARE(reason({13000, "device busy", 0, "", 0}),
                  "The NVIDIA driver reports: device busy.");

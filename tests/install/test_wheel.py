@@ -1,0 +1,70 @@
+"""The wheel in build/dist, in virtual environments of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import hdf5plugin
+import numpy as np
+import pytest
+from installation import ROOT, Installation
+
+TOOLS = "anndata", "h5py", "matplotlib", "pandas", "pyarrow", "pytest", "scikit-learn"
+
+
+@pytest.fixture(scope="module")
+def wheel() -> Path:
+    (found,) = ROOT.glob("build/dist/*.whl")
+    return found
+
+
+def environment_with(*packages: object) -> Installation:
+    prefix = Path("venv").resolve()
+    subprocess.run([sys.executable, "-m", "venv", prefix], check=True)
+    subprocess.run([prefix / "bin/pip", "install", "--quiet", *map(str, packages)], check=True)
+    return Installation(prefix, Path.cwd(), [])
+
+
+def test_it_is_small_and_manylinux(wheel: Path) -> None:
+    assert wheel.name.endswith("-cp312-abi3-manylinux_2_28_x86_64.whl")
+    assert wheel.stat().st_size < 100e6
+    audit = subprocess.check_output(
+        [ROOT / ".pixi/envs/wheel/bin/auditwheel", "show", wheel], text=True
+    )
+    assert 'consistent with the following platform tag: "manylinux_2_28_x86_64"' in " ".join(
+        audit.split()
+    )
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_it_needs_only_numpy(wheel: Path, origin: str) -> None:
+    bare = environment_with(wheel if origin == "wheel" else f"git+{ROOT.as_uri()}")
+    packages = json.loads(bare.run(bare.prefix / "bin/pip", "list", "--format=json"))
+    assert {package["name"] for package in packages} == {"lloydscope", "numpy", "pip"}
+    with h5py.File("rows.h5", "w") as file:
+        file.create_dataset(
+            "X", data=np.repeat([[0.0], [2.0], [10.0]], 999, 0), **hdf5plugin.Blosc2()
+        )
+    script = """if True:
+        import lloydscope
+        print(lloydscope.KMeans(2).fit(lloydscope.read("rows.h5").values).inertia_)
+        print(open("/proc/self/maps").read())"""
+    inertia, maps = bare.run(bare.prefix / "bin/python", "-c", script).split("\n", 1)
+    assert (
+        float(inertia)
+        == json.loads(bare.cli("cluster", "rows.h5", "-k", 2, "--json"))["inertia"]
+        == 1998
+    )
+    assert "/envs/default/" not in maps
+
+
+def test_the_packages_tests_pass_beside_other_wheels(wheel: Path) -> None:
+    full = environment_with(wheel, *TOOLS)
+    variables = full.variables | {"PATH": f"{full.prefix}/bin:/usr/bin:/bin"}
+    variables |= {name: os.environ[name] for name in os.environ.keys() & {"LLOYDSCOPE_REQUIRE_GPU"}}
+    subprocess.run(
+        [full.prefix / "bin/pytest", "-q", ROOT / "tests/python"], env=variables, check=True
+    )
