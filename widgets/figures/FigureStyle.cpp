@@ -4,6 +4,8 @@
 
 #include <QObject>
 
+#include <cmath>
+
 namespace lloydscope {
 
 FigureStyle::FigureStyle(const ClusterKey& key, int k) {
@@ -23,8 +25,10 @@ FigureStyle::FigureStyle(const Picture& picture) {
     } else {
         *this = FigureStyle({paint.palette, picture.names}, picture.moment.k());
     }
+    // Beside a legend of other names, those of the clusters would mislead.
+    const bool isLabelled = picture.showsCentroids && (!colouring || categories.empty());
     marks = {colouring ? QString::fromStdString(colouring->title) : QObject::tr("Cluster"),
-             picture.showsCentroids ? Marks::Labels::Names : Marks::Labels::None,
+             isLabelled ? Marks::Labels::Names : Marks::Labels::None,
              picture.showsTrails || picture.showsMoves};
 }
 
@@ -47,7 +51,9 @@ void FigureStyle::applyTo(Picture& picture) const {
         picture.badgesHaveNames = marks->labels != Marks::Labels::Numbers;
         if (marks->showsSteps != (picture.showsTrails || picture.showsMoves))
             picture.showsTrails = picture.showsMoves = marks->showsSteps;
-        picture.paint.dotScale = marks->dotScale;
+        // The usual dots suit a picture of a window's size, and would crowd a smaller one.
+        const double side = std::sqrt(double(picture.size.width()) * picture.size.height());
+        picture.paint.dotScale = marks->dotScale * std::min(1.0, side / 700);
     }
     RowPaint& paint = picture.paint;
     if (!paint.colouring()) {

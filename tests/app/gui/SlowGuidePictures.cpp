@@ -63,9 +63,9 @@ private slots:
         user.window().workbench().showPage(Workbench::Page::Picture);
         QVERIFY(user.search("colour", "cell_type"));
         user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
-        user.find<QComboBox>("figureLabels").setCurrentText("None");
         QVERIFY(user.wait());
-        QVERIFY(user.find<QWidget>("figurePreview").window()->grab().save("docs/images/figure.png"));
+        QVERIFY(
+            user.find<QWidget>("figurePreview").window()->grab().save("docs/images/figure.png"));
     }
 
     void annotation() {

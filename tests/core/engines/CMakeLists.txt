@@ -20,3 +20,6 @@ if(LLOYDSCOPE_CUDA)
   target_link_options(lloydscope-test-engines PRIVATE
     LINKER:--wrap=cudaMalloc,--wrap=cudaFree,--wrap=cudaHostRegister)
 endif()
+
+# GCC 14 sees an overrun where options are copied with their list of one device.
+target_compile_options(lloydscope-test-engines PRIVATE -Wno-array-bounds -Wno-stringop-overflow)

@@ -1,9 +1,11 @@
 #include "core/cuda/CudaEngine.h"
+#include "core/cuda/lloyd/BatchRun.h"
 #include "core/cuda/runtime/Gpu.h"
 #include "core/cuda/search/Screen.h"
 #include "core/kmeans/Descent.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/kmeans/ScreenFrame.h"
+#include "core/pipeline/engines/ClusterBatch.h"
 #include "tests/core/engines/EngineSuite.h"
 
 #include <bit>
@@ -253,6 +255,28 @@ private slots:
                                         .residence = Residence::Streamed};
                 QCOMPARE(tour(data, options, tuning), QString());
             }
+        }
+    }
+
+    void aTourOfTheBatchKernel() {
+        const Sample data =
+            blobRows(700, 40, 3, 0.7F, 1).map([](float value) { return std::round(9 * value); });
+        const HostMatrix narrow(data.matrix(), ElementType::Int8);
+        const std::vector<std::int64_t> starts{0, 30, 700};
+        const Options options{.k = 5, .init = Init::First};
+        for (Matrix rows : {data.matrix(), narrow.view()}) {
+            const auto memory = cuda::allocateShared(rows.bytes().size());
+            cuda::copyBytes(memory.get(), rows.values, rows.bytes().size());
+            rows.values = memory.get();
+            rows.location = Location::Device;
+            Monitor monitor;
+            const BatchResults results = clusterBatch({rows, starts}, options, monitor);
+            std::vector<std::int32_t> labels(670);
+            double inertia = 0;
+            cuda::copyBytes(labels.data(), results.labels + 30, labels.size() * sizeof(labels[0]));
+            cuda::copyBytes(&inertia, results.inertia + 1, sizeof inertia);
+            const Run expected = referenceRun(data.matrix().slice(30, 670), options);
+            QVERIFY(labels == expected.last.labels && inertia == expected.inertia());
         }
     }
 
