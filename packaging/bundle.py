@@ -35,7 +35,11 @@ def filter_plugins(libraries: Path) -> dict[Path, Path]:
 
 def needs_of(files: Iterable[Path]) -> dict[str, Path]:
     """The environment's libraries that they load, by their sonames."""
-    found = re.findall(r"^\s+(\S+) => (.+) \(0x", run("ldd", *files), re.MULTILINE)
+    folders = PREFIX / "lib", *PREFIX.glob("lib/python3.??/site-packages/pyarrow")
+    listing = run("env", f"LD_LIBRARY_PATH={':'.join(map(str, folders))}", "ldd", *files)
+    if missing := re.findall(r"(\S+) => not found", listing):
+        raise FileNotFoundError(f"The environment lacks {sorted(set(missing))}.")
+    found = re.findall(r"^\s+(\S+) => (.+) \(0x", listing, re.MULTILINE)
     return {
         name: Path(path).resolve()
         for name, path in found
@@ -55,6 +59,13 @@ def weaken_unique_symbols(file: Path) -> None:
                 symbols[place] = weak << 4 | symbols[place] & 15
         stream.seek(table["sh_offset"])
         stream.write(symbols)
+
+
+def forget_prefix(file: Path) -> None:
+    """Libraries know where they were installed, and libhdf5 would load plug-ins from there. That
+    path becomes one of the same length which cannot exist."""
+    prefix = bytes(PREFIX)
+    file.write_bytes(file.read_bytes().replace(prefix, b"/dev/null".ljust(len(prefix), b"/")))
 
 
 def copy_licences(files: Iterable[Path], folder: Path) -> None:
@@ -97,6 +108,7 @@ def bundle(
     copy_licences(copies, licences)
     for file in [*programs, *copies.values()]:
         run("strip", "--strip-unneeded", file)
+        forget_prefix(file)
         if isolates:
             weaken_unique_symbols(file)
             own = set(patchelf("--print-needed", file).split()) & names.keys()

@@ -28,11 +28,10 @@ foreach(file ${files})
 endforeach()
 
 if(SKBUILD)
-  # scripts/bundle.py adds the libraries.
+  # packaging/make_wheel.py adds the libraries.
   install(TARGETS lloydscope_python lloydscope-cli DESTINATION lloydscope COMPONENT python)
   install(FILES ${files} DESTINATION lloydscope COMPONENT python)
   install(FILES _lloydscope_cli.py DESTINATION . COMPONENT python)
-  set_target_properties(lloydscope_python lloydscope-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 else()
   set(site lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages/lloydscope)
   set_target_properties(lloydscope_python PROPERTIES

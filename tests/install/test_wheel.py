@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import h5py
@@ -31,12 +33,12 @@ def environment_with(*packages: object) -> Installation:
 def test_it_is_small_and_manylinux(wheel: Path) -> None:
     assert wheel.name.endswith("-cp312-abi3-manylinux_2_28_x86_64.whl")
     assert wheel.stat().st_size < 100e6
-    audit = subprocess.check_output(
-        [ROOT / ".pixi/envs/wheel/bin/auditwheel", "show", wheel], text=True
-    )
-    assert 'consistent with the following platform tag: "manylinux_2_28_x86_64"' in " ".join(
-        audit.split()
-    )
+    # auditwheel would take the versions of our own libstdc++ for demands on the system's.
+    with zipfile.ZipFile(wheel) as files:
+        for name in files.namelist():
+            content = files.read(name)
+            assert all(int(minor) <= 28 for minor in re.findall(rb"GLIBC_2\.(\d+)", content)), name
+            assert bytes(ROOT) not in content, name
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
