@@ -11,6 +11,8 @@ constexpr int threads = 512;
 constexpr int limbBits = 40;
 /// Rows are assigned so many at a time, and their moves are then applied.
 constexpr int roundRows = 512;
+/// A thread sends for so many values before it uses the first.
+constexpr int loadsAtOnce = 8;
 
 /// A centroid's value has its float and two limbs, and a cluster its count.
 constexpr std::size_t sharedBytesFor(std::size_t columns, std::size_t k) {
@@ -58,12 +60,19 @@ public:
         constexpr unsigned infinityBits = 0x7f800000;
         unsigned most = 0;
         unsigned least = ~0U;
-        for (int cell = int(threadIdx.x); cell < m_rows * m_columns; cell += threads) {
-            const float value = at(cell);
-            const unsigned magnitude = __float_as_uint(fabsf(value));
-            most = max(most, magnitude);
-            least = magnitude != 0 ? min(least, magnitude) : least;
-            inertia.addSquare(value);
+        const int size = m_rows * m_columns;
+        for (int first = int(threadIdx.x); first < size; first += loadsAtOnce * threads) {
+            float values[loadsAtOnce];
+#pragma unroll
+            for (int place = 0; place < loadsAtOnce; ++place)
+                values[place] = first + place * threads < size ? at(first + place * threads) : 0;
+#pragma unroll
+            for (const float value : values) {
+                const unsigned magnitude = __float_as_uint(fabsf(value));
+                most = max(most, magnitude);
+                least = magnitude != 0 ? min(least, magnitude) : least;
+                inertia.addSquare(value);
+            }
         }
         for (int cell = int(threadIdx.x); cell < m_cells; cell += threads)
             most = isfinite(m_centroids[cell]) ? most : infinityBits;
@@ -148,28 +157,39 @@ private:
     }
     __device__ float at(int cell) const { return loadValue(rowOf<Row>(m_query.matrix, 0), cell); }
 
-    // Each column belongs to one thread, since shared memory has no quick atomics of 64 bits. One
-    // more thread has the counts.
+    // Shared memory has no quick atomics of 64 bits, so each value of a centroid has a thread that
+    // gathers its changes from all moves.
     __device__ void apply(const RowMove* moves, int count) {
-        for (int column = int(threadIdx.x); column <= m_columns; column += threads) {
-            const ColumnFormat format = formatOf(column);
-#pragma unroll 4
-            for (int index = 0; index < count; ++index) {
-                const RowMove move = moves[index];
-                const auto transfer = [&](int slot, std::int64_t amount) {
-                    limbsOf(move.to)[slot] += amount;
-                    if (move.from >= 0)
-                        limbsOf(move.from)[slot] -= amount;
-                };
-                if (column == m_columns) {
-                    transfer(slots() - 1, 1);
-                    continue;
+        for (int cell = int(threadIdx.x); cell < m_cells; cell += threads) {
+            const int cluster = cell / m_columns;
+            const int column = cell % m_columns;
+            std::int64_t upper = 0;
+            std::int64_t lower = 0;
+            int rows = 0;
+            for (int first = 0; first < count; first += loadsAtOnce) {
+                float values[loadsAtOnce];
+#pragma unroll
+                for (int place = 0; place < loadsAtOnce; ++place) {
+                    const RowMove move = moves[min(first + place, count - 1)];
+                    const int sign = first + place < count
+                                         ? int(move.to == cluster) - int(move.from == cluster)
+                                         : 0;
+                    values[place] = sign != 0 ? float(sign) * at(move.row * m_columns + column) : 0;
+                    rows += sign;
                 }
-                format.split(floatParts(at(move.row * m_columns + column)),
-                             [&](int limb, std::int64_t amount) {
-                                 transfer(format.slot(column, limb), amount);
-                             });
+#pragma unroll
+                for (const float value : values) {
+                    formatOf(column).split(floatParts(value), [&](int limb, std::int64_t amount) {
+                        upper += limb == 0 ? amount : 0;
+                        lower += limb == 0 ? 0 : amount;
+                    });
+                }
             }
+            std::int64_t* limbs = limbsOf(cluster);
+            limbs[column] += upper;
+            limbs[m_columns + column] += lower;
+            if (column == 0)
+                limbs[slots() - 1] += rows;
         }
     }
 
@@ -230,8 +250,8 @@ std::shared_ptr<std::byte> allocateShared(std::size_t bytes) {
 }
 
 void copyBytes(void* target, const void* source, std::size_t bytes) {
-    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, cudaStreamPerThread));
-    check(cudaStreamSynchronize(cudaStreamPerThread));
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault));
+    check(cudaStreamSynchronize(nullptr));
 }
 
 bool suitsBatchRun(std::int64_t rows, int columns, int k) {
@@ -251,9 +271,9 @@ void runBatch(const BatchRun& run, std::int64_t problems, std::int64_t mostRows,
     for (std::int64_t first = 0; first < problems; first += slice) {
         monitor.report(Phase::Iterating, double(first) / double(problems));
         kernel<<<int(std::min(slice, problems - first)), threads,
-                 sharedBytesFor(run.rows.columns, run.k), cudaStreamPerThread>>>(run, first);
+                 sharedBytesFor(run.rows.columns, run.k)>>>(run, first);
         checkLaunch();
-        check(cudaStreamSynchronize(cudaStreamPerThread));
+        check(cudaStreamSynchronize(nullptr));
     }
 }
 
