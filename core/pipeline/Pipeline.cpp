@@ -233,8 +233,7 @@ Communicator& Context::alone() {
 }
 
 void requireOriented(RowSource& source, const Recipe& recipe) {
-    if (recipe.prepare.empty() && source.info().reading.featureAxis.empty() &&
-        hasGenesInRows(source)) {
+    if (recipe.prepare.empty() && hasGenesInRows(source)) {
         throw Error(source.info().title() +
                     " has counts with a gene in each row. To cluster its cells, turn it ⟦option "
                     "feature-axis 0⟧. To cluster the genes, say so ⟦option feature-axis 1⟧.");
@@ -244,7 +243,8 @@ void requireOriented(RowSource& source, const Recipe& recipe) {
 std::unique_ptr<RowSource> openRequested(const DataRequest& request, const Context& context) {
     std::unique_ptr<RowSource> source = context.opener()(
         findSource(request.source, request.recipe.columns, context.monitor), context.monitor);
-    requireOriented(*source, request.recipe);
+    if (request.source.reading.featureAxis.empty())
+        requireOriented(*source, request.recipe);
     return source;
 }
 

@@ -31,9 +31,12 @@ void perform(nb::handle progress, const std::function<void(Monitor&)>& work, boo
 /// The same for work that returns something.
 template <typename Work>
 auto compute(nb::handle progress, const Work& work, bool isBrief = false) {
-    std::optional<std::invoke_result_t<Work, Monitor&>> outcome;
-    perform(progress, [&](Monitor& monitor) { outcome.emplace(work(monitor)); }, isBrief);
-    return std::move(outcome).value();
+    using Outcome = std::invoke_result_t<Work, Monitor&>;
+    std::unique_ptr<Outcome> outcome;
+    perform(
+        progress, [&](Monitor& monitor) { outcome = std::make_unique<Outcome>(work(monitor)); },
+        isBrief);
+    return std::move(*outcome);
 }
 
 void bindSources(nb::module_& module);
