@@ -287,6 +287,14 @@ private slots:
             const Options options{.k = 5, .init = init, .maxIterations = 1};
             QCOMPARE(tour(data, options, {.kernel = CudaKernel::Mma}), QString());
         }
+        // Sorting by the leading axis.
+        if (supportsKernel(0, CudaKernel::Wgmma)) {
+            const Options options{
+                .k = 1025, .init = Init::First, .tolerance = -1, .maxIterations = 3};
+            QCOMPARE(tour(brightRows(2000, 33), options,
+                          {.kernel = CudaKernel::Wgmma, .sliceRows = 1500}),
+                     QString());
+        }
         // Taking back the labels of a cancelled pass.
         Monitor monitor;
         const auto engine = makeCudaEngine(
