@@ -6,7 +6,8 @@ if [[ -n ${CCACHE_DIR:-} ]]; then
   export CCACHE_COMPILERCHECK=content CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
 fi
 
-pip install --quiet --no-deps --only-binary :all: --target wheels "pyarrow$PYARROW_VERSION"
+# rattler-build switches the index off.
+PIP_NO_INDEX=False pip install --quiet --no-deps --only-binary :all: --target wheels "pyarrow$PYARROW_VERSION"
 
 # CMAKE_ARGS is a list of words from the compilers' packages.
 cmake -S . -B build -G Ninja $CMAKE_ARGS \
