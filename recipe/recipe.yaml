@@ -34,6 +34,8 @@ requirements:
     - cuda-version ${{ pixi.dependencies["cuda-version"] }}
     - eigen ${{ pixi.dependencies["eigen"] }}
     - hdf5 ${{ pixi.dependencies["hdf5"] }} nompi_*
+    # Only so that the module is built for a Python that has it.
+    - hdf5plugin ${{ pixi.dependencies["hdf5plugin"] }}
     - icu ${{ pixi.dependencies["icu"] }}
     - libdeflate ${{ pixi.dependencies["libdeflate"] }}
     - libgl-devel ${{ pixi.dependencies["libgl-devel"] }}
