@@ -58,7 +58,8 @@ Lines borders(const Picture& picture, std::vector<Vector3> places) {
     const Box view{camera.fromScreen(camera.viewport().bottomLeft()),
                    camera.fromScreen(camera.viewport().topRight())};
     const ScreenMap map = camera.map();
-    Lines lines{places.size() <= mostTrails ? 1.4 : 0.9, picture.colours->faintInk};
+    Lines lines{(places.size() <= mostTrails ? 1.4 : 0.9) * picture.lineScale,
+                picture.colours->faintInk};
     for (const auto& [from, to] : voronoiBorders(places, view))
         lines.add(onScreen(map, {from[0], from[1], 0}), onScreen(map, {to[0], to[1], 0}),
                   camera.viewport());
@@ -75,7 +76,7 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
     int first = last;
     while (!picture.paths.at(first - 1).empty())
         --first;
-    const double width = places.size() <= mostBoldTrails ? 2 : 1.3;
+    const double width = (places.size() <= mostBoldTrails ? 2 : 1.3) * picture.lineScale;
     Lines passes{1, picture.colours->faintInk};
     std::array<Lines, 2> bold{{{width, picture.colours->ink}, {width, picture.colours->errorInk}}};
     std::array<Lines, 2> thin{{{0.8, picture.colours->ink}, {0.8, picture.colours->errorInk}}};
@@ -235,7 +236,7 @@ std::vector<PointMarks::Dot> PointMarks::dots() const {
 Dots PointMarks::rings(double diameter) const {
     const double rim = std::clamp(diameter / 5, 0.8, 1.6);
     Dots marks{{diameter + 2 * rim + 0.5, rim}};
-    if (!m_picture.showsMoves || isSample() || m_picture.flow ||
+    if (!m_picture.showsMoves || m_picture.seedsChosen || isSample() || m_picture.flow ||
         (m_isRendered && !isImage() && m_rendering->request.moment != m_picture.moment))
         return marks;
     const RowPaint& paint = isImage() ? m_rendering->request.paint : m_picture.paint;
@@ -267,6 +268,14 @@ std::vector<Vector3> centroidPlaces(const Picture& picture) {
         return *picture.seeds;
     if (picture.moment.k() == 0)
         return {};
+    if (picture.seedsChosen) {
+        int first = 1;
+        while (!picture.paths.at(first - 1).empty())
+            --first;
+        const std::span seeds = picture.paths.at(first);
+        return {seeds.begin(),
+                seeds.begin() + std::min<std::int64_t>(*picture.seedsChosen, std::ssize(seeds))};
+    }
     const std::span now = picture.paths.at(positionOf(picture));
     const std::span next = picture.paths.at(positionOf(picture) + 1);
     std::vector<Vector3> places(now.begin(), now.end());
@@ -294,8 +303,8 @@ void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std
     const PointCover cover(picture, picture.seeds ? labels.first(0) : labels, centres);
     if ((picture.showsBorders || picture.seeds) && picture.hasBorders())
         drawing.layers.emplace_back(borders(picture, places));
-    if (picture.showsTrails && !picture.seeds && places.size() <= mostTrails &&
-        !picture.paths.at(1).empty())
+    if (picture.showsTrails && !picture.seeds && !picture.seedsChosen &&
+        places.size() <= mostTrails && !picture.paths.at(1).empty())
         drawTrails(drawing, picture, places, cover);
     if (picture.showsCentroids || picture.seeds)
         drawBadges(drawing, picture, centres, cover);

@@ -2,6 +2,7 @@
 
 #include "widgets/Texts.h"
 #include "widgets/drawing/Axes.h"
+#include "widgets/picture/GridImage.h"
 #include "widgets/picture/Marks.h"
 
 #include <QLineF>
@@ -121,39 +122,6 @@ QMargins marginsOf(const Picture& picture) {
     return (lines * QFontMetricsF(picture.font).height()).toMargins();
 }
 
-/// One plane of a grid as the camera sees it, in device pixels, so it costs only what the screen
-/// can show. `labels` has one per matrix row, or none. Rows that were left out stay blank.
-QImage gridImage(const PixelGrid& grid, std::int64_t plane, std::span<const std::int32_t> labels,
-                 const RowPaint& paint, const Camera& camera, QSize size, double pixelRatio) {
-    QImage image(size * pixelRatio, QImage::Format_RGB32);
-    image.fill(paint.paper);
-    const auto pixelAt = [&](int axis, int onScreen) {
-        const double middle = (onScreen + 0.5) / pixelRatio;
-        return grid.pixelAt(axis, camera.fromScreen({middle, middle})[axis]);
-    };
-    std::vector<std::int64_t> across(image.width());
-    for (int x = 0; x < image.width(); ++x)
-        across[x] = pixelAt(0, x);
-
-    std::vector<std::int64_t> rows;
-    std::vector<QRgb> colours(across.size());
-    std::int64_t lineColoured = -1;
-    for (int y = 0; y < image.height(); ++y) {
-        const std::int64_t line = pixelAt(1, y);
-        if (line < 0)
-            continue;
-        if (std::exchange(lineColoured, line) != line) {
-            rows = across;
-            grid.findRows(plane, line, rows);
-            std::ranges::transform(rows, colours.begin(), [&](std::int64_t row) {
-                return row < 0 ? paint.paper : paint.shown(row, labels.empty() ? -1 : labels[row]);
-            });
-        }
-        std::ranges::copy(colours, reinterpret_cast<QRgb*>(image.scanLine(y)));
-    }
-    return image;
-}
-
 QString omissions(const Picture& picture, const Placement& placement, bool isSample) {
     QStringList notes;
     const std::int64_t points = isSample ? std::ssize(placement.sample) : placement.points;
@@ -211,7 +179,7 @@ RenderRequest Picture::renderRequest() const {
     return {{arrangement.placement, camera.map(pixelRatio), pixels.width(), pixels.height(),
              pixelRatio},
             paint,
-            moment,
+            seedsChosen ? Moment() : moment,
             showsMoves};
 }
 
@@ -221,10 +189,11 @@ Drawing Picture::draw(std::span<const std::int32_t> labels,
     if (scales().dimensions == 0 || size.isEmpty())
         return drawing;
 
+    if (seedsChosen)
+        labels = {};
     drawAxes(drawing);
     if (const auto& grid = arrangement.grid) {
-        drawing.layers.emplace_back(
-            gridImage(*grid, plane, labels, paint, camera, size, pixelRatio));
+        drawing.layers.emplace_back(gridImage(*this, *grid, labels));
         if (const auto place = chosenRow ? grid->placeOf(plane, *chosenRow) : std::nullopt)
             markRow(drawing, camera.toScreen({(*place)[0], (*place)[1], 0}));
     } else {

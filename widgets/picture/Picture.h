@@ -12,6 +12,8 @@
 
 namespace lloydscope {
 
+struct ImageLook;
+
 /// Where the rows are drawn: as points, as the pixels of an image, or with neither not at all.
 struct Arrangement {
     std::shared_ptr<const Placement> placement = {};
@@ -23,6 +25,8 @@ struct Picture : Sheet {
     Arrangement arrangement;
     /// One of the grid's.
     std::int64_t plane = 0;
+    /// How a grid's pixels get their colours; null for those of the paint.
+    std::shared_ptr<const ImageLook> imageLook;
     /// Of the matrix. A run file's preview places only some.
     std::int64_t rows = 0;
     /// Whether those have weights.
@@ -36,6 +40,9 @@ struct Picture : Sheet {
     CentroidPaths paths;
     /// How far the centroids have gone toward those of the next iteration.
     double glide = 0;
+    /// Before the run's first step: how many of its seeds have been chosen. Only those are drawn,
+    /// and no row has a cluster yet.
+    std::optional<int> seedsChosen;
     /// While the points flow to their places: where on the screen those of the placement's sample
     /// set out from, and how much of the way they have gone. Else null.
     std::shared_ptr<const std::vector<QPointF>> flow;
@@ -54,6 +61,8 @@ struct Picture : Sheet {
     /// In place of the colouring's.
     std::optional<QString> legendTitle;
     double pixelRatio = 1;
+    /// Multiplies the widths of lines. The paint has the same for dots.
+    double lineScale = 1;
 
     AxisScales scales() const;
     /// Whether the plane is that of the matrix, so that a straight border parts two clusters.

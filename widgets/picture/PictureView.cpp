@@ -109,6 +109,22 @@ void PictureView::setGlide(double share) {
         redraw();
 }
 
+void PictureView::setSeedsChosen(std::optional<int> count) {
+    m_picture.seedsChosen = count;
+    refresh();
+}
+
+void PictureView::setImageLook(std::shared_ptr<const ImageLook> look) {
+    m_picture.imageLook = std::move(look);
+    changeLook();
+}
+
+void PictureView::setMarkScale(double scale) {
+    m_picture.lineScale = scale;
+    m_picture.paint.dotScale = scale;
+    refresh();
+}
+
 void PictureView::setPaths(const CentroidPaths& paths) {
     m_picture.paths = paths;
     // A mean lies among its rows, but a given seed, or a centroid on the cosine's circle, need not.
@@ -189,6 +205,7 @@ void PictureView::follow(const PictureView& other) {
     m_picture.camera = other.camera();
     m_picture.camera.setViewport(viewport);
     m_picture.plane = other.m_picture.plane;
+    m_picture.imageLook = other.m_picture.imageLook;
     for (const auto mark : {&Picture::showsCentroids, &Picture::showsTrails, &Picture::showsMoves,
                             &Picture::showsBorders, &Picture::isWeighted})
         m_picture.*mark = other.m_picture.*mark;

@@ -39,6 +39,10 @@ public:
     /// `snapshot` is the moment's. It may be wound in place, as long as this is called again.
     void showIteration(const Moment& moment, std::shared_ptr<const Snapshot> snapshot);
     void setGlide(double share);
+    void setSeedsChosen(std::optional<int> count);
+    void setImageLook(std::shared_ptr<const ImageLook> look);
+    /// Enlarges dots and lines, for a projector. Text and badges follow the widget's font.
+    void setMarkScale(double scale);
     void setPaths(const CentroidPaths& paths);
     void setRendering(std::shared_ptr<const Rendering> rendering);
 
