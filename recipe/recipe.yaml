@@ -33,6 +33,7 @@ requirements:
     - cuda-cudart-static ${{ pixi.dependencies["cuda-cudart-static"] }}
     - cuda-version ${{ pixi.dependencies["cuda-version"] }}
     - eigen ${{ pixi.dependencies["eigen"] }}
+    - giflib ${{ pixi.dependencies["giflib"] }}
     - hdf5 ${{ pixi.dependencies["hdf5"] }} nompi_*
     # Only so that the module is built for a Python that has it.
     - hdf5plugin ${{ pixi.dependencies["hdf5plugin"] }}
