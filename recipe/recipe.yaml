@@ -42,8 +42,10 @@ requirements:
     - libgl-devel ${{ pixi.dependencies["libgl-devel"] }}
     - libhwy ${{ pixi.dependencies["libhwy"] }}
     - libiconv ${{ pixi.dependencies["libiconv"] }}
+    - libjpeg-turbo ${{ pixi.dependencies["libjpeg-turbo"] }}
     - liblzf ${{ pixi.dependencies["liblzf"] }}
     - libopengl-devel ${{ pixi.dependencies["libopengl-devel"] }}
+    - libpng ${{ pixi.dependencies["libpng"] }}
     - libtiff ${{ pixi.dependencies["libtiff"] }}
     - libzip ${{ pixi.dependencies["libzip"] }}
     - lz4-c ${{ pixi.dependencies["lz4-c"] }}
@@ -51,6 +53,7 @@ requirements:
     - nlohmann_json ${{ pixi.dependencies["nlohmann_json"] }}
     - openmpi ${{ pixi.dependencies["openmpi"] }}
     - openssl ${{ pixi.dependencies["openssl"] }}
+    - pugixml ${{ pixi.dependencies["pugixml"] }}
     - python
     - qt6-main ${{ pixi.dependencies["qt6-main"] }}
     - simdjson ${{ pixi.dependencies["simdjson"] }}

@@ -101,11 +101,11 @@ void addReadOption(CLI::App& command, const ReadOption& option, ReadOptions& rea
 
 void addSource(CLI::App& command, SourceRequest& source) {
     command
-        .add_option("FILE", source.files,
-                    "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, Matrix Market, "
-                    "safetensors, fvecs or "
-                    "fbin file, or a folder of shards. "
-                    "Several with equal columns make one matrix.")
+        .add_option(
+            "FILE", source.files,
+            "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, Matrix Market, "
+            "safetensors, fvecs, fbin, PNG, JPEG, TIFF, ENVI or PLY file, or a folder of shards. "
+            "Several with equal columns make one matrix.")
         ->required()
         ->type_name("");
     command
@@ -295,8 +295,7 @@ CLI::App* addList(CLI::App& program, ListRequest& request, Arguments& arguments)
     command
         ->add_option("FILE", request.file,
                      "An HDF5, Parquet, Arrow, NumPy, CSV, TSV, JSON Lines, Matrix Market, "
-                     "safetensors, fvecs or "
-                     "fbin file.")
+                     "safetensors, fvecs, fbin, PNG, JPEG, TIFF, ENVI or PLY file.")
         ->required()
         ->type_name("");
     for (const ReadOption& option : readOptionTable()) {
@@ -537,8 +536,9 @@ ClusterRequest checked(ClusterRequest request, const CLI::App& command) {
 } // namespace
 
 Arguments parseArguments(int argc, const char* const* argv) {
-    CLI::App program("Exact k-means for HDF5, Parquet, NumPy and CSV files, on the GPU or the CPU.",
-                     "lloydscope-cli");
+    CLI::App program(
+        "Exact k-means for HDF5, Parquet, NumPy, CSV and image files, on the GPU or the CPU.",
+        "lloydscope-cli");
     program.set_version_flag("--version", "lloydscope-cli " LLOYDSCOPE_VERSION);
     program.require_subcommand(0, 1);
     Arguments arguments;

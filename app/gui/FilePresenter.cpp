@@ -20,6 +20,9 @@ QStringList dataFilters() {
         {QObject::tr("NumPy"), "*.npy *.npz"},
         {QObject::tr("Embeddings"),
          "*.safetensors *.fvecs *.bvecs *.ivecs *.fbin *.f16bin *.u8bin *.i8bin"},
+        {QObject::tr("PNG, JPEG and TIFF"), "*.png *.jpg *.jpeg *.tif *.tiff *.btf"},
+        {QObject::tr("ENVI"), "*.hdr *.img *.bsq *.bil *.bip *.sli"},
+        {QObject::tr("PLY"), "*.ply"},
         {QObject::tr("JSON Lines"), "*.jsonl *.ndjson"},
         {QObject::tr("CSV and TSV"), "*.csv *.tsv *.tab *.txt"},
         {QObject::tr("Compressed text"), "*.gz *.zst"}};

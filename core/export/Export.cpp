@@ -75,12 +75,12 @@ std::string endingsFor(const SourceInfo& source) {
 
 std::span<const ExportFormat> exportFormats() {
     using namespace formats;
-    static const std::array all{runFileFormat(),   annDataFormat(),     tableFormat(),
-                                labelsFormat(),    centroidsFormat(),   meansFormat(),
-                                labelMapFormat(),  npyFormat(),         mapFormat(),
-                                polyDataFormat(),  clusterRowsFormat(), parquetFormat(),
-                                jsonLinesFormat(), keptCsvFormat(),     duplicatesFormat(),
-                                keywordsFormat(),  markersFormat()};
+    static const std::array all{
+        runFileFormat(),     annDataFormat(),  tableFormat(),     labelsFormat(),
+        centroidsFormat(),   meansFormat(),    labelMapFormat(),  labelPngFormat(),
+        npyFormat(),         mapFormat(),      polyDataFormat(),  labelledCloudFormat(),
+        clusterRowsFormat(), parquetFormat(),  jsonLinesFormat(), keptCsvFormat(),
+        duplicatesFormat(),  keywordsFormat(), markersFormat()};
     return all;
 }
 

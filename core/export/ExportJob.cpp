@@ -44,6 +44,11 @@ const std::vector<std::int32_t>& ExportJob::labels() {
     return m_labels;
 }
 
+Palette ExportJob::palette() const {
+    return m_request.palette ? *m_request.palette
+                             : Palette::apart(m_result.shown.centroids, m_monitor);
+}
+
 std::vector<std::int64_t> ExportJob::selectedRows() const {
     return m_request.selection ? sourceRowsOf(*m_request.selection, info())
                                : std::vector<std::int64_t>();

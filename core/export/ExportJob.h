@@ -26,6 +26,8 @@ public:
 
     /// One per source row; -1 for a row left out.
     const std::vector<std::int32_t>& labels();
+    /// The request's, or else the one that the window would choose.
+    Palette palette() const;
     /// The source rows of the request's selection, ascending; none without one.
     std::vector<std::int64_t> selectedRows() const;
     /// The source, checked to give the run's matrix still. Its annotations may have changed.
@@ -138,9 +140,11 @@ ExportFormat labelsFormat();
 ExportFormat centroidsFormat();
 ExportFormat meansFormat();
 ExportFormat labelMapFormat();
+ExportFormat labelPngFormat();
 ExportFormat npyFormat();
 ExportFormat mapFormat();
 ExportFormat polyDataFormat();
+ExportFormat labelledCloudFormat();
 ExportFormat clusterRowsFormat();
 ExportFormat parquetFormat();
 ExportFormat jsonLinesFormat();

@@ -486,6 +486,14 @@ void warnOfGaps(DatasetInfo& info) {
     const std::int64_t count = std::ssize(info.rowsLeftOut) - info.rowsFiltered;
     if (count == 0)
         return;
+    const SourceInfo& source = info.source;
+    if (source.hasFill && !source.keepsFill && source.columnName(source.columns - 1) == "alpha") {
+        info.warnings.push_back(formatText(
+            "{} of {} {} wholly transparent and left out, with the label -1. To cluster all, keep "
+            "the fill ⟦option missing keep-fill⟧.",
+            formatCount(count), formatCount(source.rows, "pixel"), count == 1 ? "is" : "are"));
+        return;
+    }
     info.warnings.push_back(formatText("{} of {} {} NaN or Inf and {} left out, with the label -1.",
                                        formatCount(count), formatCount(info.source.rows, "row"),
                                        count == 1 ? "holds" : "hold", count == 1 ? "is" : "are"));

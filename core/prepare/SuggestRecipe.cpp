@@ -197,7 +197,18 @@ std::string listOfColumns(const Columns& columns, const SourceInfo& source) {
     return formatList(names);
 }
 
-/// Also without the features that are no genes. No source has both.
+/// Why a source's otherFeatures are left out, up to their list.
+const char* reasonForOthers(const SourceInfo& source) {
+    if (source.subject == Subject::Table)
+        return "A cloud is clustered by its coordinates. Its other columns are left out: ";
+    if (source.subject != Subject::Spectra)
+        return "Features that are no genes are left out: ";
+    return source.columnName(source.otherFeatures.back()) == "alpha"
+               ? "The opacity is no colour, and is left out: "
+               : "Bands that the header marks as bad are left out: ";
+}
+
+/// Also without the source's otherFeatures. No source has both.
 Suggestion withoutIdentifiers(const Recipe& given, const SourceInfo& source,
                               std::vector<bool> isIdentifier) {
     isIdentifier.resize(source.columns);
@@ -220,8 +231,7 @@ Suggestion withoutIdentifiers(const Recipe& given, const SourceInfo& source,
     suggestion.recipe.columns =
         spellColumns(others, source) + (given.columns.empty() ? "" : ',' + given.columns);
     if (!source.otherFeatures.empty()) {
-        addSentence(suggestion, "Features that are no genes are left out: " +
-                                    listOfColumns(identifiers, source) + '.');
+        addSentence(suggestion, reasonForOthers(source) + listOfColumns(identifiers, source) + '.');
         return suggestion;
     }
     addSentence(suggestion, listOfColumns(identifiers, source) +
@@ -501,9 +511,8 @@ Recipe spelledOut(Recipe recipe, const SourceInfo& source, const Overview* overv
         return overview == nullptr || overview->columns[column].isIdentifier;
     };
     const auto isOther = [&](int column) {
-        return source.subject == Subject::Table
-                   ? mayBeIdentifier(column)
-                   : std::ranges::binary_search(source.otherFeatures, column);
+        return (source.subject == Subject::Table && mayBeIdentifier(column)) ||
+               std::ranges::binary_search(source.otherFeatures, column);
     };
     if ((source.subject == Subject::Table || !source.otherFeatures.empty()) &&
         !namesColumns(recipe) && std::ranges::any_of(chosenColumns(recipe, source), isOther))

@@ -248,6 +248,10 @@ void warnOfDominantColumns(RowSource& source, Dataset& dataset, ColumnVariances 
 }
 
 bool mayHaveTotals(const DatasetInfo& info) {
+    // Brightness is a part of a photograph's colours.
+    const std::vector<std::string>& names = info.source.columnNames;
+    if (names.size() <= 4 && std::ranges::count(names, "green") > 0 && !info.source.grid().empty())
+        return false;
     const std::size_t fewest = declaresTotals(info)                    ? 3
                                : info.source.subject == Subject::Table ? 16
                                                                        : 8;

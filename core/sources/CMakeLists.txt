@@ -2,10 +2,14 @@ include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/Arrow.cmake)
 find_package(BZip2 REQUIRED)
 find_package(HDF5 2.0 REQUIRED COMPONENTS C HL)
 find_package(Iconv REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(libdeflate REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PNG 1.6 REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
@@ -24,4 +28,4 @@ target_link_libraries(lloydscope_sources
   PRIVATE Lloydscope::arrow HDF5::HDF5 hdf5::hdf5_hl Iconv::Iconv libdeflate::libdeflate_shared
           TBB::tbb BZip2::BZip2 zstd::libzstd_shared ${LZ4_LIBRARY} ${LZF_LIBRARY}
           ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB
-          ${ZIP_LIBRARY} ${CMAKE_DL_LIBS})
+          ${ZIP_LIBRARY} JPEG::JPEG PNG::PNG pugixml::pugixml TIFF::TIFF ${CMAKE_DL_LIBS})

@@ -34,6 +34,9 @@ constexpr auto saveAsCsv = "Save the sheet as CSV"sv;
 constexpr auto saveDataAsCsv = "Save its data as CSV"sv;
 constexpr auto saveAsJsonLines = "Save its data as CSV, or as JSON Lines with a row in each line"sv;
 constexpr auto saveAsNpy = "Read it in Python and write the array with numpy.save"sv;
+constexpr auto saveAsPng = "Save it as PNG"sv;
+constexpr auto lacksHeader = "an image without an ENVI header"sv;
+constexpr auto addHeader = "Put that beside it, with the same name and the ending .hdr"sv;
 constexpr auto copyAgain = "Copy or download it again"sv;
 
 /// The first that fits counts.
@@ -56,10 +59,14 @@ constexpr auto foreignKinds = std::to_array<ForeignKind>({
     {"PARE\x15", "", "an encrypted Parquet file", "Save a copy without encryption"},
     {"FEA1\0"sv, "", "a Feather file of version 1", "Read it with pandas, and save it again"},
     {"SQLite format 3\0"sv, "", "an SQLite database", "Export the table as CSV"},
-    {"II*\0"sv, "", "a TIFF image", saveAsNpy},
-    {"MM\0*"sv, "", "a TIFF image", saveAsNpy},
-    {"\x89PNG", "", "a PNG image", saveAsNpy},
-    {"\xff\xd8\xff", "", "a JPEG image", saveAsNpy},
+    {"GIF8", ".gif", "a GIF image", saveAsPng},
+    {"BM", ".bmp", "a BMP image", saveAsPng},
+    {"RIFF", ".webp", "a WebP image", saveAsPng},
+    {"", ".bsq", lacksHeader, addHeader},
+    {"", ".bil", lacksHeader, addHeader},
+    {"", ".bip", lacksHeader, addHeader},
+    {"", ".img", lacksHeader, addHeader},
+    {"LASF", "", "a LAS point cloud", "Save it as PLY"},
     {"%PDF", "", "a PDF document", "Save its table as CSV"},
     {"SIMPLE  =", "", "a FITS file", saveAsNpy},
     {"<?xml", "", "an XML file", saveDataAsCsv},
@@ -133,7 +140,8 @@ const FileFormat* findFileFormat(const std::string& file) {
     for (const FileFormat* format :
          {&hdf5FileFormat(), &npyFileFormat(), &npzFileFormat(), &columnarFileFormat(),
           &vectorFileFormat(), &safetensorsFileFormat(), &matFileFormat(), &netCdfFileFormat(),
-          &matrixMarketFileFormat(), &jsonLinesFileFormat()}) {
+          &pngFileFormat(), &jpegFileFormat(), &tiffFileFormat(), &plyFileFormat(),
+          &enviFileFormat(), &matrixMarketFileFormat(), &jsonLinesFileFormat()}) {
         if (format->recognises(file))
             return format;
     }

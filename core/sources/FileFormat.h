@@ -65,7 +65,7 @@ public:
 
     const Traits& traits() const { return m_traits; }
 
-    /// Looks at no more than the name and the first bytes.
+    /// Looks at no more than the name and the first bytes, or at a header beside the file.
     virtual bool recognises(const std::string& file) const = 0;
     /// `listener` may be empty.
     virtual Catalogue list(const std::string& file, const ReadOptions& reading, Monitor& monitor,
@@ -97,6 +97,7 @@ private:
 class SingleMatrixFormat : public FileFormat {
 public:
     explicit SingleMatrixFormat(bool isText = false) : FileFormat({.isText = isText}) {}
+    explicit SingleMatrixFormat(Traits traits) : FileFormat(traits) {}
 
     Catalogue list(const std::string& file, const ReadOptions& reading, Monitor& monitor,
                    const OutlineListener& listener) const final;
@@ -113,15 +114,20 @@ private:
 
 // Each format is one file or folder, which defines its function here. findFileFormat() lists them.
 const FileFormat& columnarFileFormat();
+const FileFormat& enviFileFormat();
 const FileFormat& hdf5FileFormat();
+const FileFormat& jpegFileFormat();
 const FileFormat& jsonLinesFileFormat();
 const FileFormat& matFileFormat();
 const FileFormat& matrixMarketFileFormat();
 const FileFormat& netCdfFileFormat();
 const FileFormat& npyFileFormat();
 const FileFormat& npzFileFormat();
+const FileFormat& plyFileFormat();
+const FileFormat& pngFileFormat();
 const FileFormat& safetensorsFileFormat();
 const FileFormat& textFileFormat();
+const FileFormat& tiffFileFormat();
 const FileFormat& vectorFileFormat();
 
 /// Up to `count` of a file's first bytes, as they are stored.

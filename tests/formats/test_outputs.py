@@ -26,6 +26,8 @@ OUTPUTS = [
     "export model.h5 --cluster 0 -o rows.h5",
     "cluster cells.h5ad -k 2 -o copy.h5ad",
     "cluster cube.npy -k 2 -o map.tif",
+    "cluster cube.npy -k 2 -o map.png",
+    "export model.h5 -o cloud.ply",
     "compare model.h5 model.h5 -o compared.csv",
 ]
 NAMES = [line.split()[-1] for line in OUTPUTS]

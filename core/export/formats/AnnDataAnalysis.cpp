@@ -35,9 +35,7 @@ public:
     }
 
     void addColoursAndRecipe() {
-        const std::optional<Palette>& chosen = m_job.request().palette;
-        const Palette palette =
-            chosen ? *chosen : Palette::apart(m_job.result().shown.centroids, m_job.monitor());
+        const Palette palette = m_job.palette();
         std::vector<std::string> colours(m_job.k());
         for (int cluster = 0; cluster < m_job.k(); ++cluster)
             colours[cluster] = formatText("#{:06x}", palette.of(cluster) & 0xffffff);

@@ -5,6 +5,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
