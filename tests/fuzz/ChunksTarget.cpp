@@ -140,6 +140,6 @@ std::vector<std::string> seeds() {
 
 } // namespace
 
-constinit const Target chunks{"chunks", run, seeds};
+constinit const Target chunks{"chunks", run, seeds, true};
 
 } // namespace lloydscope::fuzz

@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
 std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t room,
                                     unsigned choice) {
     static const Mutator mutator(chosen->seeds());
-    if (choice % 2 == 0 || chosen == &chunks)
+    if (choice % 2 == 0 || chosen->isBinary)
         return LLVMFuzzerMutate(data, size, room);
     return mutator.mutated({data, size}, choice).copy(data, room);
 }

@@ -101,4 +101,16 @@ std::string Mutator::mutated(std::string input, std::uint32_t choice) const {
     return input;
 }
 
+std::string withChangedBytes(std::string input, std::uint32_t choice) {
+    std::mt19937 random(choice);
+    for (auto changes = 1 + random() % 3; changes > 0 && !input.empty(); --changes) {
+        char& byte = input[random() % input.size()];
+        const std::array values{0, 0x7f, 0xff, byte + 1, byte - 1, int(random() % 256)};
+        byte = char(values[random() % values.size()]);
+    }
+    if (random() % 8 == 0)
+        input.resize(random() % (input.size() + 1));
+    return input;
+}
+
 } // namespace lloydscope::fuzz

@@ -21,4 +21,7 @@ private:
     std::vector<std::string> m_lines;
 };
 
+/// Changes a few bytes in place, or cuts the input short. The same arguments give the same result.
+std::string withChangedBytes(std::string input, std::uint32_t choice);
+
 } // namespace lloydscope::fuzz

@@ -21,8 +21,11 @@ int replaySeeds(const Target& target) {
         }
     }
     const Mutator mutator(seeds);
-    for (std::uint32_t choice = 0; choice < mutations; ++choice)
-        target.run(mutator.mutated(seeds[choice % seeds.size()], choice));
+    for (std::uint32_t choice = 0; choice < mutations; ++choice) {
+        const std::string& seed = seeds[choice % seeds.size()];
+        target.run(target.isBinary ? withChangedBytes(seed, choice)
+                                   : mutator.mutated(seed, choice));
+    }
     return refused > 0 ? 1 : 0;
 }
 

@@ -15,10 +15,13 @@ struct Target {
     bool (*run)(std::string_view input);
     /// Inputs that are read.
     std::vector<std::string> (*seeds)();
+    /// Its inputs have no words and lines to change.
+    bool isBinary = false;
 };
 
-extern const Target csv, npy, chunks, layouts, history;
-inline constexpr std::array targets{&csv, &npy, &chunks, &layouts, &history};
+extern const Target csv, npy, chunks, layouts, history, classic, picture, tiff, envi, ply;
+inline constexpr std::array targets{&csv,     &npy,     &chunks, &layouts, &history,
+                                    &classic, &picture, &tiff,   &envi,    &ply};
 
 /// Exits if there is none.
 const Target& targetCalled(std::string_view name);
