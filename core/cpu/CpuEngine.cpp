@@ -3,7 +3,6 @@
 #include "core/base/Text.h"
 #include "core/cpu/lloyd/CpuPartition.h"
 #include "core/cpu/seeding/CpuSeeding.h"
-#include "core/kmeans/Engines.h"
 #include "core/kmeans/ScreenFrame.h"
 
 namespace lloydscope {
@@ -25,14 +24,17 @@ public:
             return *m_survey;
         std::vector<Survey> parts(m_blocks.busyThreads(), Survey(columns()));
         m_blocks.forEach(4, &monitor, [&](const Block& block, const Worker& worker) {
-            const Matrix rows = m_blocks.rowsOf(block, worker).all();
+            const BlockRows stored = m_blocks.rowsOf(block, worker);
+            const Matrix rows = stored.exact(stored.all());
             Survey& part = parts[worker.index()];
-            if (rows.weights == nullptr) {
+            if (rows.weights == nullptr && !stored.isFloat64()) {
                 m_kernels.survey(rows, part);
                 return;
             }
-            for (int row = 0; row < block.rows; ++row)
-                part.addRow(rows.row<float>(row), rows.weights[row]);
+            withPointType(rows.type, [&]<typename T>(T) {
+                for (int row = 0; row < block.rows; ++row)
+                    part.addRow(rows.row<T>(row), rows.weight(row));
+            });
             part.addWeights(rows.allWeights());
         });
         Survey all(columns());
@@ -83,9 +85,10 @@ private:
         if (!m_screens)
             m_screens = std::make_unique<Screens>(DirectScreen(matrix, survey(monitor)));
         if (wantInteger && !m_screens->integer && IntegerScreen::suits(matrix)) {
-            const ScreenFrame frame = fitScreenFrame(copyRows(screenSampleRows(rows())));
-            m_screens->integer = IntegerScreen::make(m_blocks, m_kernels, frame.centre,
-                                                     m_screens->direct.scale(), monitor);
+            const ScreenFrame frame = fitScreenFrame(
+                HostMatrix(copyRows(screenSampleRows(rows())), ElementType::Float32));
+            m_screens->integer =
+                IntegerScreen::make(m_blocks, m_kernels, frame.centre, m_screens->direct, monitor);
         }
         return *m_screens;
     }
@@ -106,8 +109,6 @@ private:
 } // namespace cpu
 
 std::unique_ptr<Engine> makeCpuEngine(const Matrix& matrix, const CpuTuning& tuning) {
-    if (matrix.type == ElementType::Float64)
-        return makeReferenceEngine(matrix, tuning.threads);
     return std::make_unique<cpu::CpuEngine>(matrix, tuning);
 }
 

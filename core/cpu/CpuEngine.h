@@ -14,7 +14,7 @@ struct CpuTuning {
 };
 
 /// The engine for this processor's widest vectors. The matrix must be in host memory, outlive the
-/// engine and not change meanwhile. Float64 rows get the reference engine, on as many threads.
+/// engine and not change meanwhile.
 std::unique_ptr<Engine> makeCpuEngine(const Matrix& matrix, const CpuTuning& tuning = {});
 
 } // namespace lloydscope

@@ -168,7 +168,8 @@ struct Kernels {
     /// Returns the least.
     float (*directSquares)(const ScreenView& screen, int row, int first, int count, float* out);
     /// exactDistance from each listed row to its point: `which[i]`, or the first if that is null.
-    void (*exactDistances)(const Matrix& block, RowList rows, const float* points,
+    /// Both matrices may also be float64.
+    void (*exactDistances)(const Matrix& block, RowList rows, const Matrix& points,
                            const std::int32_t* which, double* out);
 };
 

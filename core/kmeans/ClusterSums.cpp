@@ -32,14 +32,17 @@ template <typename T>
 void Survey::addRow(const T* row, float weight) {
     for (std::size_t column = 0; column < largest.size(); ++column) {
         const auto terms = floatTerms(row[column]);
-        for (const float term : terms) {
-            const auto magnitude = std::bit_cast<std::uint32_t>(term) & 0x7fffffff;
+        for (std::size_t index = 0; index < terms.size(); ++index) {
+            const auto magnitude = std::bit_cast<std::uint32_t>(terms[index]) & 0x7fffffff;
             if (magnitude == 0)
                 continue;
             largest[column] = std::max(largest[column], magnitude);
             smallest[column] = std::min(smallest[column], magnitude);
-            for (const float other : terms)
-                squares.addProduct(floatParts(term), floatParts(other), floatParts(weight));
+            const FloatParts term = floatParts(terms[index]);
+            squares.addProduct(term, term, floatParts(weight));
+            for (std::size_t other = 0; other < index; ++other)
+                squares.addProduct({term.mantissa, term.exponent + 1}, floatParts(terms[other]),
+                                   floatParts(weight));
         }
     }
     squares.carry();

@@ -8,7 +8,7 @@
 namespace lloydscope {
 
 /// The engine that does just what the definitions say. Every other engine is tested against it, bit
-/// for bit, and it alone takes float64 rows. The matrix must be in host memory, and outlive it.
+/// for bit. The matrix must be in host memory, and outlive it.
 std::unique_ptr<Engine> makeReferenceEngine(const Matrix& matrix, int threads = 1);
 
 /// One engine over the rows of several, in the order given, which work at the same time. Its

@@ -108,7 +108,8 @@ private:
 
     std::vector<double> squaresTo(int cell, const Matrix& matrix, RowList list) const {
         std::vector<double> squares(list.size());
-        cpu::measurePairs(matrix, list, m_centroids.slice(cell, 1), nullptr, squares.data());
+        cpu::bestKernels().exactDistances(matrix, list, m_centroids.slice(cell, 1), nullptr,
+                                          squares.data());
         return squares;
     }
 
@@ -168,7 +169,8 @@ private:
             const std::span rows = std::span(pairs.points).first(size);
             for (std::int32_t& point : rows)
                 point = m_points.members[point];
-            cpu::measurePairs(m_queries, asked, m_rows, rows.data(), squares.data());
+            cpu::bestKernels().exactDistances(m_queries, asked, m_rows, rows.data(),
+                                              squares.data());
             offerAll(home, asked, rows.data(), squares.data());
             if (servesBoth)
                 offerAll(cell, rows, asked.data(), squares.data());

@@ -83,7 +83,8 @@ public:
 private:
     std::vector<double> squaresTo(int cell, cpu::RowList rows) const {
         std::vector<double> squares(rows.size());
-        cpu::measurePairs(m_rows, rows, m_centroids.slice(cell, 1), nullptr, squares.data());
+        cpu::bestKernels().exactDistances(m_rows, rows, m_centroids.slice(cell, 1), nullptr,
+                                          squares.data());
         return squares;
     }
 

@@ -106,8 +106,36 @@ inline void exactDistancesOfPanel(const Matrix& block, const std::int32_t* rows,
 }
 #endif
 
-HWY_FLATTEN inline void exactDistances(const Matrix& block, RowList rows, const float* points,
+/// Several rows at a time, since each addition of a row waits for the one before.
+HWY_INLINE void exactDistancesInFloat64(const Matrix& block, RowList rows, const Matrix& points,
+                                        const std::int32_t* which, double* out) {
+    constexpr std::size_t abreast = 4;
+    for (std::size_t first = 0; first < rows.size(); first += abreast) {
+        const std::size_t count = std::min(abreast, rows.size() - first);
+        const double* values[abreast];
+        const double* centres[abreast];
+        double sums[abreast] = {};
+        for (std::size_t part = 0; part < abreast; ++part) {
+            const std::size_t index = first + std::min(part, count - 1);
+            values[part] = block.row<double>(rows[index]);
+            centres[part] = points.row<double>(which != nullptr ? which[index] : 0);
+        }
+        for (int column = 0; column < block.columns; ++column) {
+            HWY_UNROLL(4)
+            for (std::size_t part = 0; part < abreast; ++part)
+                sums[part] = addExactTerm(sums[part], values[part][column], centres[part][column]);
+        }
+        std::copy_n(sums, count, out + first);
+    }
+}
+
+HWY_FLATTEN inline void exactDistances(const Matrix& block, RowList rows, const Matrix& targets,
                                        const std::int32_t* which, double* out) {
+    if (block.type == ElementType::Float64) {
+        exactDistancesInFloat64(block, rows, targets, which, out);
+        return;
+    }
+    const float* points = targets.row<float>(0);
     const int size = int(rows.size());
     int index = 0;
 #if HWY_NATIVE_FMA

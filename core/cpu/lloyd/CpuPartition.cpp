@@ -9,6 +9,35 @@ namespace {
 
 constexpr int manyClusters = 256;
 
+/// Kernels::moveRow for float64. It cuts each value into limbs by multiplying, which gives the same
+/// sums as ClusterSums::add without its divisions and branches.
+void moveFloat64Row(const double* row, const SumLayout& layout, const double* inverseUnits,
+                    std::int64_t* from, std::int64_t* to) {
+    const auto moveSlot = [&](int slot, std::int64_t amount) {
+        if (from != nullptr)
+            from[slot] -= amount;
+        if (to != nullptr)
+            to[slot] += amount;
+    };
+    for (int column = 0; column < layout.columns(); ++column) {
+        const ColumnFormat& format = layout.formats[column];
+        double value = row[column];
+        // Only such a small value can have digits that its float32 terms lose.
+        if (std::abs(value) < 0x1p-90) {
+            const auto [high, middle, low] = floatTerms(value);
+            value = double(high) + middle + low;
+        }
+        const double limbFactor = powerOfTwo(format.limbBits);
+        double rest = value * inverseUnits[column];
+        for (int limb = 0; limb < format.limbCount; ++limb) {
+            const auto whole = std::int64_t(rest);
+            moveSlot(format.slot(column, limb), whole);
+            rest = (rest - double(whole)) * limbFactor;
+        }
+    }
+    moveSlot(layout.slotCount - 1, 1);
+}
+
 } // namespace
 
 CpuPartition::CpuPartition(RowBlocks& blocks, const Kernels& kernels, Screens& screens,
@@ -40,15 +69,22 @@ void CpuPartition::apply(std::span<const Move> moves, const Worker& worker) {
     const bool shared = !m_locks.empty();
     ClusterSums& sums = shared || worker.index() == 0 ? m_sums : m_changes[worker.index() - 1];
     const auto moveRow = [&](const Move& move, std::int64_t* from, std::int64_t* to) {
-        const float* row = rows[move.row];
-        if (!sums.layout().isWeighted) {
-            m_kernels.moveRow(row, sums.layout(), m_inverseUnits.data(), from, to);
-            return;
-        }
-        if (from != nullptr)
-            sums.add(move.from, row, -1, matrix.weights[move.row]);
-        if (to != nullptr)
-            sums.add(move.to, row, 1, matrix.weights[move.row]);
+        const auto moveWeighted = [&](const auto* row) {
+            if (from != nullptr)
+                sums.add(move.from, row, -1, matrix.weights[move.row]);
+            if (to != nullptr)
+                sums.add(move.to, row, 1, matrix.weights[move.row]);
+        };
+        const SumLayout& layout = sums.layout();
+        const bool isFloat64 = matrix.type == ElementType::Float64;
+        if (layout.isWeighted && isFloat64)
+            moveWeighted(matrix.row<double>(move.row));
+        else if (layout.isWeighted)
+            moveWeighted(rows[move.row]);
+        else if (isFloat64)
+            moveFloat64Row(matrix.row<double>(move.row), layout, m_inverseUnits.data(), from, to);
+        else
+            m_kernels.moveRow(rows[move.row], layout, m_inverseUnits.data(), from, to);
     };
     const auto lockOf = [&](unsigned cluster) {
         return std::scoped_lock(m_locks[cluster % manyClusters].mutex);
@@ -110,9 +146,9 @@ std::vector<FarRow> CpuPartition::farthestRows(const Matrix& centroids, int coun
         std::vector<std::int32_t> clusters(block.rows);
         std::vector<double> distances(block.rows);
         m_search.copyLabels(block, clusters.data());
-        m_kernels.exactDistances(m_blocks.rowsOf(block, worker).all(),
-                                 RowList(everyRow).first(block.rows), centroids.row<float>(0),
-                                 clusters.data(), distances.data());
+        const BlockRows rows = m_blocks.rowsOf(block, worker);
+        m_kernels.exactDistances(rows.exact(rows.all()), RowList(everyRow).first(block.rows),
+                                 centroids, clusters.data(), distances.data());
         std::vector<FarRow> far;
         for (int row = 0; row < block.rows; ++row) {
             const double distance =

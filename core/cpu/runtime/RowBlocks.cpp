@@ -23,14 +23,21 @@ int chooseBlockRows(const Matrix& matrix, int threads) {
 } // namespace
 
 Matrix BlockRows::only(std::span<const std::int32_t> rows) const {
-    if (!m_stored.isNarrow())
+    if (m_stored.type == ElementType::Float32)
         return m_stored;
-    widenRows(m_stored, rows, m_copy);
+    if (isFloat64()) {
+        for (const std::int64_t row : rows)
+            std::transform(m_stored.row<double>(row), m_stored.row<double>(row + 1),
+                           m_copy + row * m_stored.columns,
+                           [](double value) { return float(value); });
+    } else {
+        widenRows(m_stored, rows, m_copy);
+    }
     return {m_copy, m_stored.rows, m_stored.columns, Location::Host, m_stored.weights};
 }
 
 Matrix BlockRows::all() const {
-    if (m_stored.isNarrow())
+    if (m_stored.type != ElementType::Float32)
         convertValues(m_stored, ElementType::Float32, m_copy);
     return only({});
 }
@@ -48,7 +55,7 @@ Block RowBlocks::block(std::int64_t index) const {
 
 BlockRows RowBlocks::rowsOf(const Block& block, const Worker& worker) {
     Buffer<float>& copy = m_copies[worker.index()];
-    if (m_matrix.isNarrow())
+    if (m_matrix.type != ElementType::Float32)
         copy.resize(std::size_t(m_blockRows) * m_matrix.columns);
     return {m_matrix.slice(block.first, block.rows), copy.data()};
 }

@@ -15,15 +15,19 @@ struct Block {
     int rows = 0;
 };
 
-/// A block's rows in float32, for one thread. Narrow ones are widened only as they are needed.
+/// A block's rows in float32, for one thread. Narrow ones are widened, and float64 ones rounded,
+/// only as they are needed.
 class BlockRows {
 public:
-    /// `copy` has room for the rows, if they are narrow.
+    /// `copy` has room for the rows, unless they are float32.
     BlockRows(const Matrix& stored, float* copy) : m_stored(stored), m_copy(copy) {}
 
     /// Only the listed rows may be read, and those of earlier calls.
     Matrix only(std::span<const std::int32_t> rows) const;
     Matrix all() const;
+    /// For exact distances: float64 rows as they are, and else the `converted` ones from above.
+    Matrix exact(const Matrix& converted) const { return isFloat64() ? m_stored : converted; }
+    bool isFloat64() const { return m_stored.type == ElementType::Float64; }
 
 private:
     Matrix m_stored;

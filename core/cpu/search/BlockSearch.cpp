@@ -62,7 +62,7 @@ RowList BlockSearch::run(const BlockRows& block, const CentroidViews& views, Blo
         remaining = unsettled(bounds, m_remaining.data());
     }
     for (const int row : remaining)
-        settle(rows, views, bounds, row, worker);
+        settle(block.exact(rows), views, bounds, row, worker);
     return opened;
 }
 
@@ -163,7 +163,7 @@ int BlockSearch::nearestOf(const Matrix& rows, const CentroidViews& views, int r
         for (std::size_t index = 0; index < count; ++index)
             clusters[index] = views.clusters[m_contenders[first + index]];
         // The distance is symmetric, so the centroids can take the lanes.
-        m_kernels.exactDistances(views.exact, {clusters, count}, rows.row<float>(row), nullptr,
+        m_kernels.exactDistances(views.exact, {clusters, count}, rows.slice(row, 1), nullptr,
                                  distances);
         for (std::size_t index = 0; index < count; ++index) {
             if (const std::pair rival(distances[index], clusters[index]); rival < best) {

@@ -3,6 +3,7 @@
 #include "core/base/Memory.h"
 #include "core/base/Text.h"
 #include "core/cpu/Kernels.h"
+#include "core/kmeans/Distance.h"
 
 #include <cstring>
 #include <numeric>
@@ -14,6 +15,7 @@ namespace {
 /// fixed.
 void bisect(const Matrix& centroids, std::span<std::int32_t> clusters, std::size_t cut,
             const Monitor& monitor) {
+    RowReader<float> rows(centroids);
     std::vector<double> direction(centroids.columns);
     std::vector<std::pair<double, std::int32_t>> heights(clusters.size());
     for (int round = 0; round < 3; ++round) {
@@ -22,14 +24,14 @@ void bisect(const Matrix& centroids, std::span<std::int32_t> clusters, std::size
             monitor.throwIfCancelled();
             const double weight =
                 index < cut ? -1 / double(cut) : 1 / double(clusters.size() - cut);
-            const float* centroid = centroids.row<float>(clusters[index]);
+            const float* centroid = rows[clusters[index]];
             for (int column = 0; column < centroids.columns; ++column)
                 direction[column] += weight * centroid[column];
         }
         for (std::size_t index = 0; index < clusters.size(); ++index) {
             monitor.throwIfCancelled();
             heights[index] = {std::transform_reduce(direction.begin(), direction.end(),
-                                                    centroids.row<float>(clusters[index]), 0.0),
+                                                    rows[clusters[index]], 0.0),
                               clusters[index]};
         }
         std::ranges::nth_element(heights, heights.begin() + std::ptrdiff_t(cut));
@@ -81,7 +83,8 @@ NearestSearch::NearestSearch(RowBlocks& blocks, const Kernels& kernels, Screens&
     const Matrix& matrix = blocks.matrix();
     // A row has its slot, its label once the run ends and, about one time in four, a move.
     const double needed =
-        12 * double(matrix.rows) + k * (10.0 * matrix.columns + 48) +
+        12 * double(matrix.rows) +
+        k * ((6.0 + elementBytes(pointType(matrix.type))) * matrix.columns + 48) +
         2 * BlockSearch::bytes(m_groups, matrix.columns, blocks.stride()) * blocks.busyThreads();
     requireMemory(needed, "Assigning " + formatCount(matrix.rows, "row") + " to " +
                               formatCount(k, "cluster"));
@@ -98,7 +101,7 @@ NearestSearch::NearestSearch(RowBlocks& blocks, const Kernels& kernels, Screens&
         m_bounds = Buffer<float>(blocks.count() * boundsPerBlock());
 
     m_screens.resizePoints(k);
-    m_centroids = Buffer<float>(std::int64_t(k) * matrix.columns);
+    m_centroids = HostMatrix(k, matrix.columns, pointType(matrix.type));
     m_drifts.resize(k);
     m_slots = Buffer<std::int32_t>(matrix.rows);
     m_moves.resize(blocks.count());
@@ -142,19 +145,15 @@ void NearestSearch::takeCentroids(const Matrix& centroids, Monitor& monitor) {
         for (std::int64_t cluster = item * grain;
              cluster < std::min(centroids.rows, (item + 1) * grain); ++cluster) {
             const int slot = m_slotsOfClusters[cluster];
-            const float* centroid = centroids.row<float>(cluster);
-            float* previous = &m_centroids[cluster * columns];
             m_drifts[slot] = 0;
             if (m_labelled) {
-                const double square = std::transform_reduce(
-                    centroid, centroid + columns, previous, 0.0, std::plus(),
-                    [](double to, double from) { return (to - from) * (to - from); });
+                const double square = squaredDistance(centroids, cluster, m_centroids, cluster);
                 if (square == 0)
                     continue;
                 m_drifts[slot] = m_screens.direct.upperBound(square);
             }
-            std::copy_n(centroid, columns, previous);
-            m_screens.setPoint(slot, centroid);
+            m_centroids.setRows(cluster, centroids.slice(cluster, 1));
+            m_screens.setPoint(slot, centroids.slice(cluster, 1));
         }
     });
 }

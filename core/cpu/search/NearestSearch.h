@@ -55,7 +55,7 @@ private: /// What one thread works in.
 
     std::vector<std::int32_t> m_clusters; ///< Of each slot.
     std::vector<std::int32_t> m_slotsOfClusters;
-    Buffer<float> m_centroids;   ///< Those of the last search(), in cluster order.
+    HostMatrix m_centroids;      ///< Those of the last search(), in cluster order.
     std::vector<float> m_drifts; ///< Of each slot.
     std::vector<GroupDrift> m_groupDrifts;
 

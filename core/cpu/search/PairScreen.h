@@ -4,13 +4,8 @@
 
 namespace lloydscope::cpu {
 
-/// exactDistance from each listed row of `rows` to its row of `points`: `which[i]`, or the first if
-/// that is null. Both matrices are float32, or both float64.
-void measurePairs(const Matrix& rows, RowList list, const Matrix& points, const std::int32_t* which,
-                  double* out);
-
-/// Rules out the pairs of a query and a point that lie too far apart. Float64 has no screen, so
-/// there it rules out none. Any thread may use it, with a Pairs of its own.
+/// Rules out the pairs of a query and a point that lie too far apart. Any thread may use it, with a
+/// Pairs of its own.
 class PairScreen {
 public:
     /// The most queries, and the most points, of one call.
@@ -38,7 +33,8 @@ public:
 
 private:
     const Kernels& m_kernels = bestKernels();
-    std::unique_ptr<Screens> m_screens; ///< Null for float64.
+    Screens m_screens;
+    HostMatrix m_rounded; ///< Float64 queries, for the direct screen.
     ScreenView m_view;
 };
 

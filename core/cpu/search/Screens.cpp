@@ -57,6 +57,27 @@ Margin directMargin(int columns) {
     return {float(1 / factor), float(factor), float(std::sqrt(columns) * 0x1p-74 * factor)};
 }
 
+// Both screens see float64 rows and points rounded to float32. That moves a row x by at most
+// u |x| + sqrt(D) 2^-150, and a point c likewise. As |c| <= |x| + d, their distance d changes by at
+// most 2 u |x| + u d + sqrt(D) 2^-149, and no row is longer than the columns' largest values taken
+// together. What exactDistance loses by underflow is far less than the last term.
+float roundingOf(const Matrix& matrix, const Survey& survey, float scale) {
+    if (matrix.type != ElementType::Float64)
+        return 0;
+    double square = 0;
+    for (const std::uint32_t bits : survey.largest)
+        square += std::pow(double(std::bit_cast<float>(bits)), 2);
+    const double change = std::sqrt(square) * 0x1p-23 + std::sqrt(matrix.columns) * 0x1p-149;
+    return float(1.01 * change * scale + FLT_MIN);
+}
+
+Margin widened(const Margin& margin, float rounding) {
+    if (rounding == 0)
+        return margin;
+    return {margin.below * (1 - 0x1p-22F), margin.above * (1 + 0x1p-22F),
+            1.001F * (margin.offset + rounding)};
+}
+
 // The integer screen's bound. In integer units, let x and c be a row and a point, and q and p their
 // rounded forms. The kernel finds |q - p|^2 / 2 to within 1, in integers. By the triangle
 // inequality
@@ -103,7 +124,9 @@ double fitRadius(const Matrix& matrix, const std::vector<float>& centre) {
 } // namespace
 
 DirectScreen::DirectScreen(const Matrix& matrix, const Survey& survey)
-    : m_matrix(matrix), m_scale(chooseScale(matrix, survey)) {}
+    : m_matrix(matrix),
+      m_scale(chooseScale(matrix, survey)),
+      m_rounding(roundingOf(matrix, survey, m_scale)) {}
 
 float DirectScreen::upperBound(double square) const {
     // The factor covers a float64 sum of 2^31 terms and the rounding to float32; FLT_MIN,
@@ -125,7 +148,7 @@ ScreenView DirectScreen::view(const Matrix& rows) const {
     return {.words = m_matrix.columns,
             .rows = rows.values,
             .points = m_points.data(),
-            .margin = directMargin(m_matrix.columns),
+            .margin = widened(directMargin(m_matrix.columns), m_rounding),
             .scale = m_scale};
 }
 
@@ -134,9 +157,10 @@ bool IntegerScreen::suits(const Matrix& matrix) {
 }
 
 std::unique_ptr<IntegerScreen> IntegerScreen::make(RowBlocks& blocks, const Kernels& kernels,
-                                                   std::vector<float> centre, float scale,
-                                                   Monitor& monitor) {
+                                                   std::vector<float> centre,
+                                                   const DirectScreen& direct, Monitor& monitor) {
     const Matrix& matrix = blocks.matrix();
+    const float scale = direct.scale();
     const std::int64_t padded = matrix.columns + matrix.columns % 2;
     const double radius = fitRadius(matrix, centre);
     // Within these limits the factor and the margin are normal floats.
@@ -147,6 +171,7 @@ std::unique_ptr<IntegerScreen> IntegerScreen::make(RowBlocks& blocks, const Kern
 
     auto screen = std::make_unique<IntegerScreen>();
     screen->m_centre = std::move(centre);
+    screen->m_rounding = direct.rounding();
     screen->m_factor = float(integerRowRadius / radius);
     screen->m_unit = double(scale) / screen->m_factor;
     screen->m_rows = Buffer<std::int16_t>(matrix.rows * padded);
@@ -199,8 +224,9 @@ ScreenView IntegerScreen::view() const {
             .words = words(),
             .rows = m_rows.data(),
             .points = m_points.data(),
-            .margin = {float(rootUnit * (1 - 0x1p-20)), float(rootUnit * (1 + 0x1p-20)),
-                       float(residuals * m_unit)},
+            .margin = widened({float(rootUnit * (1 - 0x1p-20)), float(rootUnit * (1 + 0x1p-20)),
+                               float(residuals * m_unit)},
+                              m_rounding),
             .halfSquares = m_halfSquares.data(),
             .clipped = std::ranges::max(m_clipped) != 0 ? m_clipped.data() : nullptr};
 }

@@ -17,6 +17,9 @@ public:
     float scale() const { return m_scale; }
     /// An upper bound, scaled, for a squared distance that was computed in float64.
     float upperBound(double square) const;
+    /// How much a scaled distance may change, besides its own last bits, when a float64 row and a
+    /// point are rounded to float32. It is 0 for other rows.
+    float rounding() const { return m_rounding; }
 
     /// Makes room for `count` points, all unset.
     void resizePoints(int count);
@@ -28,6 +31,7 @@ public:
 private:
     Matrix m_matrix;
     float m_scale;
+    float m_rounding;
     Buffer<float> m_points;
 };
 
@@ -39,10 +43,10 @@ public:
     /// Whether the copy of the rows is likely to pay for itself.
     static bool suits(const Matrix& matrix);
     /// Copies the rows, seen from `centre`. Returns null if the copy cannot be spared or the rows
-    /// have no usable spread. `scale` is the direct screen's.
+    /// have no usable spread.
     static std::unique_ptr<IntegerScreen> make(RowBlocks& blocks, const Kernels& kernels,
-                                               std::vector<float> centre, float scale,
-                                               Monitor& monitor);
+                                               std::vector<float> centre,
+                                               const DirectScreen& direct, Monitor& monitor);
 
     /// Makes room for `count` points, all unset.
     void resizePoints(int count);
@@ -59,6 +63,7 @@ private:
     double m_unit = 1;  ///< Units of the bounds to an integer one.
     Buffer<std::int16_t> m_rows;
     float m_rowResidual = 0; ///< The most that rounding moved a row.
+    float m_rounding = 0;    ///< The direct screen's.
 
     Buffer<std::int16_t> m_points;
     std::vector<std::int32_t> m_halfSquares;
@@ -77,7 +82,10 @@ struct Screens {
             integer->resizePoints(count);
     }
 
-    void setPoint(int index, const float* values) {
+    /// `point` is one row, of the matrix's pointType().
+    void setPoint(int index, const Matrix& point) {
+        RowReader<float> rounded(point);
+        const float* values = rounded[0];
         direct.setPoint(index, values);
         if (integer)
             integer->setPoint(index, values);

@@ -34,19 +34,19 @@ CpuSeeding::CpuSeeding(Engine& engine, RowBlocks& blocks, const Kernels& kernels
     m_blocks.forEach(4, &monitor, [&](const Block& block, const Worker& worker) {
         const std::span rows(m_scratch[worker.index()].lists.data(), block.rows);
         std::iota(rows.begin(), rows.end(), 0);
-        const double* distances =
-            measure(blocks.rowsOf(block, worker), rows, firstSeed.row<float>(0), worker);
+        const double* distances = measure(blocks.rowsOf(block, worker), rows, firstSeed, worker);
         for (const int row : rows)
             setDistance(block.first + row, distances[row]);
         std::fill_n(&m_wins[block.first], block.rows, 0);
     });
 }
 
-const double* CpuSeeding::measure(const BlockRows& block, RowList rows, const float* point,
+const double* CpuSeeding::measure(const BlockRows& block, RowList rows, const Matrix& point,
                                   const Worker& worker) {
     worker.throwIfCancelled();
     double* distances = m_scratch[worker.index()].distances.data();
-    m_kernels.exactDistances(block.only(rows), rows, point, nullptr, distances);
+    m_kernels.exactDistances(block.exact(block.only(block.isFloat64() ? RowList() : rows)), rows,
+                             point, nullptr, distances);
     return distances;
 }
 
@@ -61,7 +61,7 @@ std::vector<std::uint64_t> CpuSeeding::tryCandidates(const Matrix& candidates, M
     m_candidates = HostMatrix(candidates);
     const int count = int(candidates.rows);
     for (int index = 0; index < count; ++index)
-        m_screens.setPoint(index, candidates.row<float>(index));
+        m_screens.setPoint(index, candidates.slice(index, 1));
     const ScreenView integer = m_screens.integer ? m_screens.integer->view() : ScreenView();
 
     std::vector<std::uint64_t> gains(count);
@@ -79,8 +79,7 @@ std::vector<std::uint64_t> CpuSeeding::tryCandidates(const Matrix& candidates, M
         if (std::exchange(m_blockWins[block.index], 0) != 0)
             std::fill_n(wins, block.rows, 0);
         for (int index = 0; index < count; ++index) {
-            const double* distance =
-                measure(rows, near[index], candidates.row<float>(index), worker);
+            const double* distance = measure(rows, near[index], candidates.slice(index, 1), worker);
             std::uint64_t gain = 0;
             std::uint16_t won = 0;
             for (const int row : near[index]) {
@@ -100,7 +99,7 @@ std::vector<std::uint64_t> CpuSeeding::tryCandidates(const Matrix& candidates, M
 }
 
 void CpuSeeding::acceptCandidate(int index, Monitor& monitor) {
-    const float* seed = m_candidates.row<float>(index);
+    const Matrix seed = m_candidates.view().slice(index, 1);
     m_blocks.forEach(1, &monitor, [&](const Block& block, const Worker& worker) {
         if ((m_blockWins[block.index] >> index & 1) == 0)
             return;

@@ -24,7 +24,7 @@ private:
         Buffer<double> distances;
     };
 
-    const double* measure(const BlockRows& block, RowList rows, const float* point,
+    const double* measure(const BlockRows& block, RowList rows, const Matrix& point,
                           const Worker& worker);
     void setDistance(std::int64_t row, double distance);
 

@@ -4,6 +4,7 @@
 #include "core/cpu/CpuEngine.h"
 #include "core/cpu/search/Screens.h"
 #include "core/kmeans/Distance.h"
+#include "core/kmeans/Engines.h"
 #include "core/kmeans/Lloyd.h"
 #include "tests/core/cpu/EachTarget.h"
 #include "tests/support/RunChecks.h"
@@ -23,15 +24,13 @@ using namespace lloydscope::test;
 namespace {
 
 /// How the CPU engine first differs from the reference, over all targets, threads and pruning.
-QString disagreement(const Sample& data, const Options& options,
-                     std::span<const float> seeds = {}) {
-    const Run expected = referenceRun(data.matrix(), options, seeds);
+QString disagreement(const Matrix& rows, const Options& options, std::span<const double> seeds) {
+    Monitor monitor;
+    const Run expected = runLloyd(*makeReferenceEngine(rows), options, monitor, seeds);
     QString first;
     forEachTarget([&](const char* target) {
         for (const CpuTuning tuning : {CpuTuning{1, true}, {2, false}, {5, true}}) {
-            Monitor monitor;
-            const Run run =
-                runLloyd(*makeCpuEngine(data.matrix(), tuning), options, monitor, asDoubles(seeds));
+            const Run run = runLloyd(*makeCpuEngine(rows, tuning), options, monitor, seeds);
             if (const QString found = difference(run, expected);
                 first.isEmpty() && !found.isEmpty()) {
                 first = QString("%1, %2 threads, pruning %3: %4")
@@ -43,6 +42,20 @@ QString disagreement(const Sample& data, const Options& options,
         }
     });
     return first;
+}
+
+QString disagreement(const Sample& data, const Options& options,
+                     std::span<const float> seeds = {}) {
+    return disagreement(data.matrix(), options, asDoubles(seeds));
+}
+
+/// Each value shrinks by up to `share` of itself, which gives it digits that float32 lacks.
+HostMatrix withMoreDigits(const Sample& data, double share) {
+    const Sample noise = uniformRows(data.rows(), data.columns, 16);
+    HostMatrix matrix(data.matrix(), ElementType::Float64);
+    for (std::size_t index = 0; index < data.values.size(); ++index)
+        matrix.row<double>(0)[index] *= 1 - share * noise.values[index];
+    return matrix;
 }
 
 Options shortRun(int k, Init init, int iterations = 8) {
@@ -169,6 +182,39 @@ private Q_SLOTS:
         const Sample data = strained(kind, 1200, columns);
         const Init init = k < 100 ? Init::KMeansPlusPlus : Init::First;
         QCOMPARE(disagreement(data, shortRun(k, init, k < 100 ? 12 : 4)), QString());
+    }
+
+    void kindsInFloat64() {
+        for (const char* kind : {"blobs", "offset", "huge", "subnormal", "all exponents",
+                                 "outliers", "tight groups", "lattice"}) {
+            for (const int columns : {3, 13}) {
+                const HostMatrix rows = withMoreDigits(strained(kind, 1100, columns), 1e-7);
+                for (const Init init : {Init::KMeansPlusPlus, Init::Auto})
+                    QCOMPARE(kind + disagreement(rows, shortRun(9, init, 4), {}), kind);
+            }
+        }
+    }
+
+    void weightsInFloat64() {
+        const HostMatrix values = withMoreDigits(strained("blobs", 1100, 13), 1e-7);
+        const Sample weights = uniformRows(1100, 1, 17);
+        Matrix rows = values.view();
+        rows.weights = weights.values.data();
+        QCOMPARE(disagreement(rows, shortRun(9, Init::KMeansPlusPlus, 4), {}), QString());
+    }
+
+    /// Rounding to float32 takes many of these rows across their bisector.
+    void float64RowsNearBisectors() {
+        for (const int columns : {2, 24}) {
+            for (const float offset : {0.0F, 300.0F, 3e4F}) {
+                const Sample centroids =
+                    normalRows(70, columns, 4).map([&](float x) { return x + offset; });
+                const HostMatrix rows = withMoreDigits(bisectorRows(centroids, 2000, 5), 2e-7);
+                QCOMPARE(disagreement(rows, shortRun(70, Init::Given, 3),
+                                      withMoreDigits(centroids, 2e-7).toDoubles()),
+                         QString());
+            }
+        }
     }
 
     void kindsInLongRows() {
