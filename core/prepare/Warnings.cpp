@@ -239,7 +239,12 @@ void warnOfDominantColumns(RowSource& source, Dataset& dataset, ColumnVariances 
         held += ranked.variances[rank];
         names.push_back("'" + info.source.columnName(ranked.columns[rank]) + "'");
     }
-    if (!names.empty() && 2 * names.size() <= ranked.columns.size()) {
+    // A cloud may be as long as a road, and scaling would only distort it.
+    const bool isCloud = std::ranges::all_of(ranked.columns, [&](int column) {
+        const std::string name = info.source.columnName(column);
+        return name == "x" || name == "y" || name == "z";
+    });
+    if (!names.empty() && 2 * names.size() <= ranked.columns.size() && !isCloud) {
         info.warnings.push_back(
             holdShare(names, held / total) +
             ", so the other columns hardly count. Give all columns the same scale ⟦option prepare "

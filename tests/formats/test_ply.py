@@ -78,7 +78,7 @@ def test_a_cloud_is_clustered_by_its_coordinates_as_they_are(cli):
     np.save("a.npy", PLACES)
     for name in "a.ply", "a.npy":
         run = cli.json("cluster", name, "-k", 4, "-o", name + ".h5")
-        assert (run["columns"], run["recipe"]["prepare"]) == (3, "")
+        assert (run["columns"], run["recipe"]["prepare"], run["warnings"]) == (3, "", [])
     assert_array_equal(stored("a.ply.h5"), stored("a.npy.h5"))
     assert cli.json("cluster", "a.ply", "-k", 4, "--columns", "nx,red")["columns"] == 2
 

@@ -16,6 +16,15 @@ CUBE = np.moveaxis(BANDS, 0, -1)
 GREY = {"photometric": "minisblack"}
 
 
+def descriptions(*bands):
+    """GDAL's tag."""
+    items = "".join(
+        f'<Item name="DESCRIPTION" sample="{band}" role="description">{name}</Item>'
+        for band, name in enumerate(bands)
+    )
+    return 42112, "s", 0, f"<GDALMetadata>{items}</GDALMetadata>"
+
+
 @pytest.mark.parametrize(
     ("kind", "options"),
     [
@@ -130,11 +139,7 @@ def test_a_cube_with_its_bands_last_gets_a_hint(cli):
 def test_gdal_marks_gaps_and_names_bands(cli, kind, text, value):
     cube = CUBE[:32, :16, :2].astype(kind)
     cube[3, 4, 1] = value
-    items = "".join(
-        f'<Item name="DESCRIPTION" sample="{band}" role="description">{name}</Item>'
-        for band, name in enumerate(["B4", "B8"])
-    )
-    tags = [(42113, "s", 0, text), (42112, "s", 0, f"<GDALMetadata>{items}</GDALMetadata>")]
+    tags = [(42113, "s", 0, text), descriptions("B4", "B8")]
     options = {"planarconfig": "contig", "tile": (16, 16), "shape": cube.shape, "dtype": kind}
     tifffile.imwrite("a.tif", iter([cube[:16], None]), **GREY, **options, extratags=tags)
     expected = cube.astype(float)
@@ -142,6 +147,13 @@ def test_gdal_marks_gaps_and_names_bands(cli, kind, text, value):
     shown = cli.preview("a.tif")
     assert_array_equal(shown.values, pixels(expected))
     assert names(shown) == ["B4", "B8"]
+
+
+def test_a_fourth_band_with_a_name_is_no_alpha(cli):
+    tags = [descriptions("Red", "Green", "Blue", "NIR")]
+    tifffile.imwrite("a.tif", CUBE[..., :4].astype("u1"), extrasamples=[2], extratags=tags)
+    assert names(cli.preview("a.tif")) == [*COLOURS, "NIR"]
+    assert cli.json("cluster", "a.tif", "-k", 2)["columns"] == 4
 
 
 def test_no_data_of_zero_spares_a_pure_colour(cli):

@@ -109,10 +109,6 @@ Axis bandAxis(const EnviHeader& header, std::int64_t length) {
 void describeBands(Image& image, const EnviHeader& header) {
     const Axis& bands = image.axes[image.channelAxis];
     std::vector<std::string> names = header.texts("band names");
-    for (std::string& name : names) {
-        if (name == "Red" || name == "Green" || name == "Blue")
-            name[0] = char(name[0] - 'A' + 'a');
-    }
     // Programs make up names such as "Band 1" and "400 Nanometers", which say less than the axis.
     const auto isMadeUp = [](const std::string& name) {
         return name.find("Band ") != name.npos || (name[0] >= '0' && name[0] <= '9');

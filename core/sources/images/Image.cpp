@@ -81,6 +81,10 @@ std::unique_ptr<RowSource> ImageFormat::openMeasured(SourceInfo info,
         throw Failure("it changed while it was being opened");
     const int channels = info.columns;
     info.columnNames = std::move(image.channelNames);
+    for (std::string& name : info.columnNames) {
+        if (name == "Red" || name == "Green" || name == "Blue")
+            name[0] = char(name[0] - 'A' + 'a');
+    }
     info.notes = std::move(image.notes);
     info.hasFill = image.hasAlpha || image.noData;
 

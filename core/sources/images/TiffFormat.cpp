@@ -51,18 +51,21 @@ void fitStack(TiffStack& stack, const std::vector<TiffPage>& pages, std::int64_t
     }
 }
 
-std::vector<std::string> sampleNames(const TiffShape& shape, const std::string& metadata) {
-    std::vector<std::string> names = gdalBandNames(metadata, shape.samples);
-    const bool isDescribed = canNameChannels(names, shape.samples);
-    if (!isDescribed)
+void nameSamples(Image& image, const TiffShape& shape, const std::string& metadata) {
+    std::vector<std::string>& names = image.channelNames = gdalBandNames(metadata, shape.samples);
+    image.hasAlpha = shape.hasAlpha;
+    if (canNameChannels(names, shape.samples)) {
+        // GDAL marks any fourth band of bytes as alpha, such as the near infrared.
+        image.hasAlpha &= names.back() == "alpha" || names.back() == "Alpha";
+    } else {
         names = numberedNames("band", shape.samples);
-    if (!isDescribed && shape.isRgb)
-        std::ranges::copy(std::array{"red", "green", "blue"}, names.begin());
-    else if (!isDescribed && shape.samples == 1 + int(shape.hasAlpha))
-        names.front() = "grey";
-    if (shape.hasAlpha)
+        if (shape.isRgb)
+            std::ranges::copy(std::array{"red", "green", "blue"}, names.begin());
+        else if (shape.samples == 1 + int(shape.hasAlpha))
+            names.front() = "grey";
+    }
+    if (image.hasAlpha)
         names.back() = "alpha";
-    return names;
 }
 
 /// The channels are a page's samples. If it has only one, they run along an axis of the stack.
@@ -78,8 +81,7 @@ void arrangeAxes(Image& image, const TiffStack& stack, const TiffShape& shape,
         const char* name = placeOf("channel") < std::ssize(axes) ? "sample" : "channel";
         image.channelAxis = int(shape.isPlanar ? stack.axes.size() : axes.size());
         axes.insert(axes.begin() + image.channelAxis, {name, "", shape.samples, {}});
-        image.channelNames = sampleNames(shape, metadata);
-        image.hasAlpha = shape.hasAlpha;
+        nameSamples(image, shape, metadata);
         return;
     }
     for (const char* name : {"z", "page", "time", "channel"}) {
