@@ -17,5 +17,6 @@ qt_add_resources(lloydscope_widgets icons PREFIX / BASE ${resources} FILES ${ico
 # For all that uses the widgets too: it compiles faster, and the time goes into drawing anyway.
 target_compile_options(lloydscope_widgets PUBLIC $<$<CONFIG:Release>:-O1>)
 
-# In a batch, GCC would take this file for a header, whose classes may hold no unnamed type.
-set_source_files_properties(drawing/Canvas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# In a batch, GCC would take these files for headers, whose classes may hold no unnamed type.
+set_source_files_properties(drawing/Canvas.cpp drawing/CloudActor.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -2,6 +2,7 @@
 
 #include "core/analysis/RowField.h"
 #include "core/analysis/Statistics.h"
+#include "core/kmeans/History.h"
 #include "core/raster/Geometry.h"
 
 #include <algorithm>
@@ -334,9 +335,13 @@ Rgb RowPaint::faded(Rgb colour) const {
     return rgb(fade(redOf(colour)), fade(greenOf(colour)), fade(blueOf(colour)));
 }
 
+bool RowPaint::marks(const Move& move) const {
+    return !hides(move.to) && !(isFaded(move.row, move.from) && isFaded(move.row, move.to));
+}
+
 Rgb RowPaint::ofCentroid(int cluster) const {
     const Rgb colour = m_colouring ? paper : palette.of(cluster);
-    return chosen && cluster != *chosen ? faded(colour) : colour;
+    return chosen && !hides(*chosen) && cluster != *chosen ? faded(colour) : colour;
 }
 
 } // namespace lloydscope

@@ -12,6 +12,8 @@
 
 namespace lloydscope {
 
+struct Move;
+
 /// 0xAARRGGBB, as Qt has it.
 using Rgb = std::uint32_t;
 
@@ -26,6 +28,14 @@ constexpr int blueOf(Rgb colour) {
 }
 constexpr Rgb rgb(int red, int green, int blue, int alpha = 255) {
     return Rgb(alpha) << 24 | Rgb(red) << 16 | Rgb(green) << 8 | Rgb(blue);
+}
+
+/// `share` of the way from one colour to the other.
+constexpr Rgb blend(Rgb one, Rgb other, float share) {
+    const auto channel = [&](int (*of)(Rgb)) {
+        return of(one) + int(share * float(of(other) - of(one)));
+    };
+    return rgb(channel(redOf), channel(greenOf), channel(blueOf));
 }
 
 /// The colour of rows that have no label yet.
@@ -128,6 +138,9 @@ struct RowPaint {
     std::optional<int> chosen;
     std::shared_ptr<const RowMask> selection;
 
+    /// Whether each cluster is hidden, with all its rows; null if none is.
+    std::shared_ptr<const std::vector<bool>> hidden;
+
     /// Multiplies the diameter that suits the number of dots.
     double dotScale = 1;
 
@@ -151,7 +164,14 @@ struct RowPaint {
         return number == Palette::size ? unlabelledColour : palette.of(number);
     }
     Rgb full(std::int64_t row, int label) const { return ofInk(inkOf(row, label)); }
-    bool fadesOtherClusters() const { return chosen && !(m_colouring && m_colouring->isOfGene); }
+    bool hides(int label) const {
+        return hidden && std::size_t(label) < hidden->size() && (*hidden)[label];
+    }
+    bool fadesOtherClusters() const {
+        return chosen && !hides(*chosen) && !(m_colouring && m_colouring->isOfGene);
+    }
+    /// Whether a row's label decides more than its colour.
+    bool sortsByLabel() const { return hidden || fadesOtherClusters(); }
     bool fadesAny() const { return fadesOtherClusters() || selection; }
     bool isFaded(std::int64_t row, int label) const {
         // Neither test branches on the row, as rows come in random order.
@@ -160,8 +180,12 @@ struct RowPaint {
     }
     Rgb faded(Rgb colour) const;
     Rgb shown(std::int64_t row, int label) const {
+        if (hides(label))
+            return paper;
         return isFaded(row, label) ? faded(full(row, label)) : full(row, label);
     }
+    /// Whether a row that has moved gets a mark.
+    bool marks(const Move& move) const;
     /// Under a colouring it is the paper's, since a cluster's colour would pass for a shade.
     Rgb ofCentroid(int cluster) const;
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <string>
 
 namespace lloydscope {
@@ -14,6 +15,14 @@ using Vector2 = std::array<double, 2>;
 
 inline double dot(const Vector3& a, const Vector3& b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+inline Vector3 minus(const Vector3& to, const Vector3& from) {
+    return {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+}
+
+inline double magnitude(const Vector3& vector) {
+    return std::hypot(vector[0], vector[1], vector[2]);
 }
 
 inline bool isFinite(const Vector3& point) {
@@ -32,19 +41,60 @@ struct Box {
     }
 };
 
-/// A parallel view, as a map from a picture's coordinates to pixels.
+/// A plane across one axis. The points on one side of it are not shown.
+struct Cut {
+    int axis = 0;
+    double level = 0;
+    /// 1 if those above the level go, and -1 if those below it do.
+    int side = 1;
+
+    bool removes(const Vector3& point) const { return side * (point[axis] - level) > 0; }
+    bool operator==(const Cut&) const = default;
+};
+
+/// A view, as a map from a picture's coordinates to pixels. It is flat, or solid and in
+/// perspective.
 struct ScreenMap {
+    /// A depth falls in step with the magnification, as a graphics card's does, so it is linear
+    /// along a line on the screen. Depths lie between 0 and `backDepth`.
+    static constexpr double backDepth = 0.5;
+    static constexpr double depthPerMagnification = 0.125;
+    /// What lies nearer to the eye than this is not drawn.
+    static constexpr double mostMagnification = 3;
+
     /// The point that lands on `centre`. It is subtracted first, so that no zoom costs digits.
     Vector3 focus{};
     Vector2 centre{};
-    /// Pixels per unit of each coordinate.
+    /// Pixels per unit of each coordinate, at the focus.
     Vector3 rightward{};
     Vector3 downward{};
+    /// The share of the way from the focus to the eye, per unit. All 0 in a flat view.
+    Vector3 eyeward{};
+    std::optional<Cut> cut = {};
 
-    Vector2 apply(const Vector3& point) const {
-        const Vector3 offset{point[0] - focus[0], point[1] - focus[1], point[2] - focus[2]};
-        return {centre[0] + dot(offset, rightward), centre[1] + dot(offset, downward)};
+    bool isSolid() const { return eyeward != Vector3{}; }
+    /// How much larger things look there than at the focus; NaN too near to the eye, or behind it.
+    double magnification(const Vector3& point) const {
+        const double distance = 1 - dot(minus(point, focus), eyeward);
+        return distance > 1 / mostMagnification ? 1 / distance : NAN;
     }
+    /// It takes no account of the cut.
+    Vector2 apply(const Vector3& point) const {
+        const Vector3 offset = minus(point, focus);
+        const double factor = magnification(point);
+        return {centre[0] + dot(offset, rightward) * factor,
+                centre[1] + dot(offset, downward) * factor};
+    }
+
+    static float depthAt(double magnification) {
+        return float(backDepth - depthPerMagnification * magnification);
+    }
+    float depth(const Vector3& point) const { return depthAt(magnification(point)); }
+    /// The depth that is as long as a pixel is wide, at the focus.
+    double depthOfPixel() const {
+        return depthPerMagnification * magnitude(eyeward) / magnitude(downward);
+    }
+
     bool operator==(const ScreenMap&) const = default;
 };
 

@@ -28,6 +28,11 @@ Lasso::Lasso(const std::vector<Vector2>& corners, const ScreenMap& map)
         classifyCells();
 }
 
+void Lasso::spareHidden(const RowPaint& paint, const Moment& moment) {
+    m_paint.hidden = paint.hidden;
+    m_moment = paint.hidden ? moment : Moment();
+}
+
 void Lasso::classifyCells() {
     for (int axis = 0; axis < 2; ++axis)
         m_cellsPerPixel[axis] = (cells - 2 * rim) / (m_high[axis] - m_low[axis]);
@@ -85,6 +90,8 @@ bool Lasso::contains(double x, double y) const {
 
 void Lasso::select(const Placement& placement, RowMask& rows, const Monitor& monitor) const {
     constexpr std::int64_t block = 1024;
+    const auto snapshot = m_moment.snapshot(monitor);
+    const std::span labels(snapshot->labels);
     const auto selectBlock = [&](std::int64_t number) {
         monitor.throwIfCancelled();
         const std::int64_t first = number * block;
@@ -100,7 +107,8 @@ void Lasso::select(const Placement& placement, RowMask& rows, const Monitor& mon
             bool isInside = cell == Cell::Inside;
             if (cell == Cell::Crossed) [[unlikely]]
                 isInside = contains(x[index], y[index]);
-            rows.insertIf(isInside, placement.row(first + std::int64_t(index)));
+            const std::int64_t row = placement.row(first + std::int64_t(index));
+            rows.insertIf((labels.empty() || !m_paint.hides(labels[row])) && isInside, row);
         }
     };
     const std::int64_t blocks = (placement.points + block - 1) / block;
@@ -115,6 +123,8 @@ void Lasso::select(const Placement& placement, RowMask& rows, const Monitor& mon
 
 void Lasso::select(const PixelGrid& grid, std::int64_t plane, RowMask& rows,
                    const Monitor& monitor) const {
+    const auto snapshot = m_moment.snapshot(monitor);
+    const std::span labels(snapshot->labels);
     std::vector<std::int64_t> inside;
     for (std::int64_t line = 0; line < grid.pixels(1); ++line) {
         monitor.throwIfCancelled();
@@ -126,7 +136,7 @@ void Lasso::select(const PixelGrid& grid, std::int64_t plane, RowMask& rows,
         }
         grid.findRows(plane, line, inside);
         for (const std::int64_t row : inside) {
-            if (row >= 0)
+            if (row >= 0 && (labels.empty() || !m_paint.hides(labels[row])))
                 rows.insert(row);
         }
     }

@@ -2,7 +2,7 @@
 
 #include "core/analysis/RowMask.h"
 #include "core/raster/PixelGrid.h"
-#include "core/raster/Placement.h"
+#include "core/raster/Rendering.h"
 
 namespace lloydscope {
 
@@ -13,7 +13,10 @@ public:
 
     bool contains(double x, double y) const;
 
-    // Both test every row, hidden or not, add those inside to `rows`, and throw Cancelled.
+    /// Has it pass over the rows of the clusters that `paint` hides at that moment.
+    void spareHidden(const RowPaint& paint, const Moment& moment);
+
+    // Both add the rows inside to `rows`, also those behind others, and throw Cancelled.
     void select(const Placement& placement, RowMask& rows, const Monitor& monitor) const;
     /// By the pixels' centres.
     void select(const PixelGrid& grid, std::int64_t plane, RowMask& rows,
@@ -35,6 +38,8 @@ private:
     int cellAt(double x, double y) const;
 
     ScreenMap m_map;
+    RowPaint m_paint;
+    Moment m_moment; ///< Of no run, unless clusters are hidden.
     Vector2 m_low{};
     Vector2 m_high{};
     double m_bandsPerPixel = 0;

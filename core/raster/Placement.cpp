@@ -59,8 +59,11 @@ Placement withBoxAndSample(Placement placement, const Monitor& monitor) {
         box.low[1] = -height / 2;
         box.high[1] = height / 2;
     }
-    const double air = box.longestSide() > 0 ? 0.03 * box.longestSide() : 1;
+    const double longest = box.longestSide();
     for (int axis = 0; axis < 3; ++axis) {
+        // An axis that holds nothing but rounding must not be stretched until that shows.
+        const double side = box.side(axis) > 1e-5 * longest ? box.side(axis) : longest;
+        const double air = side > 0 ? 0.03 * side : 1;
         box.low[axis] -= air;
         box.high[axis] += air;
     }
@@ -180,10 +183,12 @@ double Coordinate::scatter(std::int64_t point) {
 }
 
 void Placement::toScreen(const ScreenMap& map, std::int64_t first, std::span<double> x,
-                         std::span<double> y) const {
-    if (const float* floats = coordinates[0].floats; floats && coordinates[0].stride == 3 &&
-                                                     coordinates[1].floats == floats + 1 &&
-                                                     coordinates[2].floats == floats + 2) {
+                         std::span<double> y, std::span<float> depths) const {
+    if (map.isSolid()) {
+        solidToScreen(coordinates, map, first, x, y, depths);
+        return;
+    }
+    if (arePackedFloats(coordinates)) {
         floatsToScreen(coordinates, map, first, x, y);
         return;
     }

@@ -44,9 +44,18 @@ struct Coordinate {
     static double scatter(std::int64_t point);
 };
 
-/// Placement::toScreen for axes that are packed triples of floats.
+/// Placement::toScreen for a flat view of axes that are packed triples of floats.
 void floatsToScreen(const std::array<Coordinate, 3>& axes, const ScreenMap& map, std::int64_t first,
                     std::span<double> x, std::span<double> y);
+/// Placement::toScreen for a solid view.
+void solidToScreen(const std::array<Coordinate, 3>& axes, const ScreenMap& map, std::int64_t first,
+                   std::span<double> x, std::span<double> y, std::span<float> depths);
+
+inline bool arePackedFloats(const std::array<Coordinate, 3>& axes) {
+    const float* floats = axes[0].floats;
+    return floats != nullptr && axes[0].stride == 3 && axes[1].floats == floats + 1 &&
+           axes[2].floats == floats + 2;
+}
 
 /// Where the rows lie in a picture. Shared between threads as a constant.
 struct Placement {
@@ -99,9 +108,10 @@ struct Placement {
         return found != rows.end() && *found == row ? found - rows.begin() : -1;
     }
 
-    /// Fills `x` and `y` for as many points, from `first` on. A gap gives no finite numbers.
+    /// Fills `x` and `y` for as many points, from `first` on. A gap, and a point that is cut away,
+    /// gives no finite `x`. A solid view also fills `depths`, unless that is empty.
     void toScreen(const ScreenMap& map, std::int64_t first, std::span<double> x,
-                  std::span<double> y) const;
+                  std::span<double> y, std::span<float> depths = {}) const;
 };
 
 // These throw Cancelled or Error. A single dimension is spread upright, so that its density shows.

@@ -173,14 +173,6 @@ std::vector<Rgb> shade(const PixelCounts& bins, std::span<const std::int32_t> mo
 
 constexpr std::int64_t blockPoints = 1024;
 constexpr std::size_t lookAhead = 24;
-/// More rings than this would hide the picture.
-constexpr std::size_t mostRings = 1200;
-
-/// -1 outside the view, and for NaN.
-std::int64_t pixelAt(const Viewfinder& view, double x, double y) {
-    const bool isInside = x >= 0 && x < view.width && y >= 0 && y < view.height;
-    return isInside ? std::int64_t(y) * view.width + std::int64_t(x) : -1;
-}
 
 /// With the very arithmetic that binned the point, or a move could leave the wrong pixel.
 std::int64_t pixelOf(const Viewfinder& view, std::int64_t point) {
@@ -189,7 +181,7 @@ std::int64_t pixelOf(const Viewfinder& view, std::int64_t point) {
     double x = 0;
     double y = 0;
     view.placement->toScreen(view.map, point, {&x, 1}, {&y, 1});
-    return pixelAt(view, x, y);
+    return view.pixelAt(x, y);
 }
 
 /// Calls `visit` for each move in view, with its pixel. Places are looked up on all cores.
@@ -236,12 +228,14 @@ struct Share {
             const auto count = std::size_t(std::min(blockPoints, end - first));
             view.placement->toScreen(view.map, first, {x.data(), count}, {y.data(), count});
             for (std::size_t index = 0; index < count; ++index) {
-                const std::int64_t pixel = pixelAt(view, x[index], y[index]);
+                const std::int64_t pixel = view.pixelAt(x[index], y[index]);
                 if (pixel < 0)
                     continue;
                 const std::int64_t point = first + std::int64_t(index);
                 const std::int64_t row = view.placement->row(point);
                 const int label = labels.empty() ? -1 : labels[row];
+                if (paint.hides(label))
+                    continue;
                 const bool isFaded = paint.isFaded(row, label);
                 changes.note(pixel, paint.inkOf(row, label), isFaded);
                 if (const Best kind = isFaded ? Faded : Shown; kind > best[pixel]) {
@@ -262,8 +256,13 @@ double dotDiameter(std::int64_t points) {
 }
 
 Rendering Raster::draw(const RenderRequest& request, const Monitor& monitor) {
-    const bool follows = canFollow(request);
-    if (follows)
+    if (request.view.map.isSolid()) {
+        m_held = {};
+        m_bins = {};
+        return m_solid.draw(request, monitor);
+    }
+    m_solid = {};
+    if (canFollow(request))
         follow(request, monitor);
     else
         binAll(request, monitor);
@@ -279,8 +278,7 @@ Rendering Raster::draw(const RenderRequest& request, const Monitor& monitor) {
     if (request.marksMoves && !request.moment.moves().empty()) {
         moved.resize(std::size_t(view.width) * view.height);
         visitMoves(view, request.moment.moves(), monitor, [&](Move move, std::int64_t pixel) {
-            if (request.paint.isFaded(move.row, move.from) &&
-                request.paint.isFaded(move.row, move.to))
+            if (!request.paint.marks(move))
                 return;
             ++moved[pixel];
             if (!isImage || rendering.moves.size() <= mostRings)
@@ -306,6 +304,9 @@ bool Raster::canFollow(const RenderRequest& request) const {
     const Moment& to = request.moment;
     if (m_held.view != request.view || m_held.paint != request.paint || !from.isSameRun(to))
         return false;
+    // Rows that come into sight or leave it would change which points are in view.
+    if (request.paint.hidden)
+        return from == to;
     // A move costs about five times as much as a point that is binned in its turn.
     return from == to || (from.iteration() > 0 && to.iteration() > 0 &&
                           from.iteration() <= to.history().iterations() &&

@@ -194,6 +194,29 @@ private slots:
         QVERIFY(pixel({0.7, 0.3, 0}) != unlabelledColour);
     }
 
+    void stretchesAnAxisRatherThanLeaveHalfThePictureBlank() {
+        const auto showBox = [&](float width, float height) {
+            const auto cloud = std::make_shared<PointCloud>();
+            cloud->projection.dimensions = 2;
+            cloud->coordinates = {0, 0, 0, width, height, 0};
+            arrange(cloud, 2);
+            const Camera& camera = m_view->camera();
+            const QPointF span = camera.toScreen({width, 0, 0}) - camera.toScreen({0, height, 0});
+            return std::min(span.x() / camera.viewport().width(),
+                            span.y() / camera.viewport().height());
+        };
+        QCOMPARE_GT(showBox(4, 4), 0.5);
+        QCOMPARE(m_view->camera().stretch(), 1.0);
+        QCOMPARE(m_view->note(), "");
+        QCOMPARE_GT(showBox(1000, 1), 0.9);
+        QVERIFY(m_view->note().startsWith("Height stretched ×"));
+        QCOMPARE_GT(showBox(3, 50), 0.9);
+        QVERIFY(m_view->note().startsWith("Width stretched ×"));
+        m_view->setShown(&Picture::hasEqualAxes, true);
+        QCOMPARE(m_view->camera().stretch(), 1.0);
+        QCOMPARE(m_view->note(), "");
+    }
+
     void fadesAllButTheChosenCluster() {
         load(1, false);
         show(1);

@@ -1,18 +1,23 @@
 #include "widgets/drawing/Canvas.h"
 
 #include "widgets/Texts.h"
+#include "widgets/drawing/CloudActor.h"
 
 #include <QCoreApplication>
 #include <QEvent>
 #include <QHelpEvent>
+#include <QOffscreenSurface>
 #include <QOpenGLContext>
+#include <QOpenGLFunctions>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QToolTip>
 #include <QVTKOpenGLNativeWidget.h>
 #include <QVTKRenderWindowAdapter.h>
 #include <vtkActor.h>
 #include <vtkCamera.h>
 #include <vtkCellArray.h>
+#include <vtkCullerCollection.h>
 #include <vtkFloatArray.h>
 #include <vtkIdTypeArray.h>
 #include <vtkImageData.h>
@@ -55,8 +60,11 @@ constexpr const char* discShader = R"(//VTK::Light::Impl
 constexpr const char* ribbonShader = R"(//VTK::Light::Impl
   float inside = radius - abs(vertexColorVSOutput.r - 0.5) * side;
   if (inside < -0.5) discard;
-  gl_FragData[0] = vec4(ink, clamp(inside + 0.5, 0.0, 1.0));
+  gl_FragData[0] = vec4(ink, strength * clamp(inside + 0.5, 0.0, 1.0));
 )";
+
+/// That of what has none. At 0 itself, rounding could put it outside the camera's range.
+constexpr float frontDepth = 1e-3F;
 
 /// Below this many device pixels a disc looks no different from a square.
 constexpr double smallestDisc = 2.5;
@@ -74,7 +82,7 @@ void copyColours(std::span<const QRgb> colours, unsigned char* channel) {
     }
 }
 
-/// All lie at one depth and count as opaque, so VTK draws them in order, each over those before.
+/// All count as opaque, so VTK draws them in order, each over those before that are no nearer.
 class Actor {
 public:
     explicit Actor(vtkRenderer* renderer) {
@@ -90,7 +98,7 @@ public:
     void hide() { m_actor->VisibilityOff(); }
 
     void show(const Dots& dots, const Drawing& drawing, double pixelRatio) {
-        setPoints(dots.centres, dots.colours);
+        setPoints(dots.centres, dots.colours, dots.depths);
         m_data->SetVerts(cells(std::ssize(dots.centres)));
         const double diameter = dots.size.diameter * pixelRatio;
         const bool isDisc = diameter >= smallestDisc;
@@ -108,23 +116,27 @@ public:
     void show(const Lines& lines, const Drawing& /*drawing*/, double pixelRatio) {
         const double side = lines.width + 2;
         Dots corners;
-        for (const QLineF& line : lines.lines) {
+        for (std::size_t index = 0; index < lines.lines.size(); ++index) {
+            const QLineF& line = lines.lines[index];
             if (!(line.length() > 0.02))
                 continue;
+            const auto [from, to] =
+                lines.depths.empty() ? std::array<float, 2>() : lines.depths[index];
             // Each reaches a little beyond its ends, which closes the notch at a bend.
             const QPointF along = (line.p2() - line.p1()) / line.length() / 2;
             const QPointF aside = QPointF(along.y(), -along.x()) * side;
-            corners.add(line.p1() - along - aside, qRgb(0, 0, 0));
-            corners.add(line.p2() + along - aside, qRgb(0, 0, 0));
-            corners.add(line.p2() + along + aside, qRgb(255, 0, 0));
-            corners.add(line.p1() - along + aside, qRgb(255, 0, 0));
+            corners.add(Spot{line.p1() - along - aside, from}, qRgb(0, 0, 0));
+            corners.add(Spot{line.p2() + along - aside, to}, qRgb(0, 0, 0));
+            corners.add(Spot{line.p2() + along + aside, to}, qRgb(255, 0, 0));
+            corners.add(Spot{line.p1() - along + aside, from}, qRgb(255, 0, 0));
         }
-        setPoints(corners.centres, corners.colours);
+        setPoints(corners.centres, corners.colours, corners.depths);
         m_data->SetPolys(cells(4));
         vtkUniforms* uniforms = useShader(ribbonShader);
         uniforms->SetUniformf("side", float(side * pixelRatio));
         uniforms->SetUniformf("radius", float(lines.width * pixelRatio / 2));
         uniforms->SetUniform3f("ink", channels(lines.colour).data());
+        uniforms->SetUniformf("strength", lines.colour.alphaF());
     }
 
     void show(const Areas& areas, const Drawing& /*drawing*/, double /*pixelRatio*/) {
@@ -159,15 +171,17 @@ public:
     }
 
 private:
-    void setPoints(std::span<const QPointF> places, std::span<const QRgb> colours) {
+    void setPoints(std::span<const QPointF> places, std::span<const QRgb> colours,
+                   std::span<const float> depths = {}) {
         m_actor->SetVisibility(!places.empty());
         vtkNew<vtkFloatArray> coordinates;
         coordinates->SetNumberOfComponents(3);
         coordinates->SetNumberOfTuples(std::ssize(places));
-        for (float* next = coordinates->GetPointer(0); const QPointF& place : places) {
-            *next++ = float(place.x());
-            *next++ = float(-place.y());
-            *next++ = 0;
+        float* next = coordinates->GetPointer(0);
+        for (std::size_t index = 0; index < places.size(); ++index) {
+            *next++ = float(places[index].x());
+            *next++ = float(-places[index].y());
+            *next++ = -std::max(depths.empty() ? 0 : depths[index], frontDepth);
         }
         vtkNew<vtkPoints> points;
         points->SetData(coordinates);
@@ -212,7 +226,7 @@ private:
     const char* m_shader = nullptr;
 };
 
-/// A drawing's layers as VTK actors. They lie flat in screen coordinates, which were worked out in
+/// A drawing's layers as VTK actors. Their places on the screen and their depths were worked out in
 /// float64, so no zoom or offset is too much for a graphics card's float32.
 class Scene {
 public:
@@ -220,22 +234,17 @@ public:
         window.SetMultiSamples(0);
         window.AddRenderer(m_renderer);
         m_renderer->SetBackgroundAlpha(1);
+        m_renderer->GetCullers()->RemoveAllItems();
         m_renderer->GetActiveCamera()->ParallelProjectionOn();
     }
 
     /// Takes effect when the window next renders.
     void show(const Drawing& drawing, double pixelRatio) {
-        constexpr std::size_t kinds = std::variant_size_v<Drawing::Layer>;
-        while (m_actors.size() < kinds * drawing.layers.size())
-            m_actors.emplace_back(m_renderer);
-        for (Actor& actor : m_actors)
-            actor.hide();
-        for (std::size_t first = 0; const Drawing::Layer& layer : drawing.layers) {
-            Actor& actor = m_actors[first + layer.index()];
-            std::visit([&](const auto& content) { actor.show(content, drawing, pixelRatio); },
-                       layer);
-            first += kinds;
-        }
+        while (m_layers.size() < drawing.layers.size())
+            m_layers.emplace_back(m_renderer);
+        for (std::size_t index = 0; index < m_layers.size(); ++index)
+            m_layers[index].show(index < drawing.layers.size() ? &drawing.layers[index] : nullptr,
+                                 drawing, pixelRatio);
 
         m_renderer->SetBackground(channels(drawing.colours->paper).data());
         const QPointF middle = QRectF(QPointF(), drawing.size).center();
@@ -243,13 +252,37 @@ public:
         camera->SetPosition(middle.x(), -middle.y(), 1);
         camera->SetFocalPoint(middle.x(), -middle.y(), 0);
         camera->SetParallelScale(std::max(middle.y(), 1.0));
-        camera->SetClippingRange(0.5, 1.5);
+        camera->SetClippingRange(1, 2);
     }
 
 private:
+    /// One actor of each kind, so that none has to change its shader.
+    class LayerActors {
+    public:
+        explicit LayerActors(vtkRenderer* renderer)
+            : m_marks{Actor(renderer), Actor(renderer), Actor(renderer), Actor(renderer)},
+              m_cloud(*renderer) {}
+
+        /// `layer` may be null.
+        void show(const Drawing::Layer* layer, const Drawing& drawing, double pixelRatio) {
+            for (Actor& actor : m_marks)
+                actor.hide();
+            m_cloud.show(std::get_if<Cloud>(layer));
+            const auto showMarks = [&]<typename Content>(const Content& content) {
+                if constexpr (!std::is_same_v<Content, Cloud>)
+                    m_marks.at(layer->index()).show(content, drawing, pixelRatio);
+            };
+            if (layer != nullptr)
+                std::visit(showMarks, *layer);
+        }
+
+    private:
+        std::array<Actor, 4> m_marks;
+        CloudActor m_cloud;
+    };
+
     vtkNew<vtkRenderer> m_renderer;
-    /// For each layer one of each kind, so that none has to change its shader.
-    std::deque<Actor> m_actors;
+    std::deque<LayerActors> m_layers;
 };
 
 } // namespace
@@ -266,6 +299,20 @@ bool haveOpenGl() {
     QOpenGLContext context;
     return context.create() &&
            context.format().version() >= QSurfaceFormat::defaultFormat().version();
+}
+
+bool haveGraphicsCard() {
+    static const bool hasCard = [] {
+        QOffscreenSurface surface;
+        surface.create();
+        QOpenGLContext context;
+        if (!context.create() || !context.makeCurrent(&surface))
+            return false;
+        const QString renderer =
+            reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER));
+        return !renderer.contains(QRegularExpression("llvmpipe|softpipe|SwiftShader|Software"));
+    }();
+    return hasCard;
 }
 
 class Canvas::Surface : public QVTKOpenGLNativeWidget {

@@ -13,6 +13,8 @@ void prepareOpenGl();
 
 /// Whether the display offers that kind. Call it after making the QApplication.
 bool haveOpenGl();
+/// Whether a graphics card does the drawing, and not the processor.
+bool haveGraphicsCard();
 
 /// Shows a drawing: its layers through VTK, and over them its text in the window's font. It asks
 /// for the drawing only when one is about to be seen, so any number of changes cost one frame.

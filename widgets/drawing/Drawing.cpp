@@ -1,6 +1,7 @@
 #include "widgets/drawing/Drawing.h"
 
 #include "core/base/Error.h"
+#include "core/raster/DepthMap.h"
 
 #include <QBuffer>
 #include <QPainter>
@@ -53,8 +54,81 @@ void paintLayer(QPainter& painter, const QImage& image, const Drawing& drawing) 
     painter.drawImage(QRectF(QPointF(), drawing.size), image);
 }
 
+void paintLayer(QPainter& painter, const Cloud& cloud, const Drawing& drawing) {
+    if (!cloud.image.isNull())
+        paintLayer(painter, cloud.image, drawing);
+}
+
+// A painter has no depth test, so these leave out what the points in `front` hide.
+
+bool isInSight(Spot spot, const DepthMap& front) {
+    return spot.depth <= front.depthAt(front.pixelAt(spot.at.x(), spot.at.y()));
+}
+
+Lines partInSight(const Lines& lines, const DepthMap& front) {
+    Lines seen{lines.width, lines.colour};
+    for (std::size_t index = 0; index < lines.lines.size(); ++index) {
+        const QLineF& line = lines.lines[index];
+        const auto [from, to] = lines.depths[index];
+        const double steps = std::ceil(line.length());
+        bool goesOn = false;
+        for (int step = 0; step < steps; ++step) {
+            const double share = (step + 0.5) / steps;
+            const bool isSeen =
+                isInSight({line.pointAt(share), std::lerp(from, to, float(share))}, front);
+            if (isSeen && !goesOn)
+                seen.lines.emplace_back(line.pointAt(step / steps), QPointF());
+            if (isSeen)
+                seen.lines.back().setP2(line.pointAt((step + 1) / steps));
+            goesOn = isSeen;
+        }
+    }
+    return seen;
+}
+
+Dots partInSight(const Dots& dots, const DepthMap& front) {
+    Dots seen{dots.size};
+    for (std::size_t index = 0; index < dots.centres.size(); ++index) {
+        if (isInSight({dots.centres[index], dots.depths[index]}, front))
+            seen.add(dots.centres[index], dots.colours[index]);
+    }
+    return seen;
+}
+
+/// The shares of the way from one end to the other between which a line lies in `area`.
+std::pair<double, double> partWithin(QPointF from, QPointF to, const QRectF& area) {
+    const QPointF way = to - from;
+    double first = 0;
+    double last = std::isfinite(way.x() + way.y()) ? 1 : -1;
+    const auto keep = [&](double room, double speed) {
+        if (speed > 0)
+            last = std::min(last, room / speed);
+        else if (speed < 0)
+            first = std::max(first, room / speed);
+        else if (room < 0)
+            last = -1;
+    };
+    keep(area.right() - from.x(), way.x());
+    keep(from.x() - area.left(), -way.x());
+    keep(area.bottom() - from.y(), way.y());
+    keep(from.y() - area.top(), -way.y());
+    return {first, last};
+}
+
 void paintBadge(QPainter& painter, const Badge& badge, const Drawing& drawing) {
     painter.setPen(Qt::NoPen);
+    if (badge.isFaint) {
+        const QRectF area =
+            badge.area.adjusted(Badge::halo, Badge::halo, -Badge::halo, -Badge::halo);
+        painter.setOpacity(0.5);
+        painter.setPen(QPen(drawing.colours->paper, 1));
+        painter.setBrush(badge.fill);
+        painter.drawRoundedRect(area, area.height() / 2, area.height() / 2);
+        painter.setPen(theme::inkOn(badge.fill.rgb()));
+        drawCentred(painter, badge.text, area.center());
+        painter.setOpacity(1);
+        return;
+    }
     for (const auto& [colour, inset] : {std::pair{drawing.colours->paper, 0.0},
                                         {drawing.colours->ink, Badge::halo},
                                         {badge.fill, Badge::halo + Badge::rim}}) {
@@ -90,30 +164,23 @@ void paintOn(QPaintDevice& device, const FigurePainter& paint, FigureSize size) 
 
 } // namespace
 
-QFont Badge::fontLike(QFont font) {
+QFont Badge::fontLike(QFont font, double scale) {
     font.setBold(true);
-    font.setPixelSize(11);
+    font.setPixelSize(qRound(11 * scale));
     return font;
 }
 
 void Lines::add(QPointF from, QPointF to, const QRectF& area) {
-    const QPointF way = to - from;
-    double first = 0;
-    double last = std::isfinite(way.x() + way.y()) ? 1 : -1;
-    const auto keep = [&](double room, double speed) {
-        if (speed > 0)
-            last = std::min(last, room / speed);
-        else if (speed < 0)
-            first = std::max(first, room / speed);
-        else if (room < 0)
-            last = -1;
-    };
-    keep(area.right() - from.x(), way.x());
-    keep(from.x() - area.left(), -way.x());
-    keep(area.bottom() - from.y(), way.y());
-    keep(from.y() - area.top(), -way.y());
-    if (first < last)
-        lines.emplace_back(from + first * way, from + last * way);
+    if (const auto [first, last] = partWithin(from, to, area); first < last)
+        lines.emplace_back(from + first * (to - from), from + last * (to - from));
+}
+
+void Lines::add(Spot from, Spot to, const QRectF& area) {
+    if (const auto [first, last] = partWithin(from.at, to.at, area); first < last) {
+        add(from.at, to.at, area);
+        depths.push_back({std::lerp(from.depth, to.depth, float(first)),
+                          std::lerp(from.depth, to.depth, float(last))});
+    }
 }
 
 void Drawing::paint(QPainter& painter) const {
@@ -122,8 +189,18 @@ void Drawing::paint(QPainter& painter) const {
     painter.save();
     painter.setClipRect(all);
     painter.setRenderHint(QPainter::Antialiasing);
+    const DepthMap* front = nullptr;
+    const auto paintInSight = [&]<typename Content>(const Content& content) {
+        if constexpr (std::is_same_v<Content, Lines> || std::is_same_v<Content, Dots>) {
+            if (front != nullptr && !content.depths.empty())
+                return paintLayer(painter, partInSight(content, *front), *this);
+        } else if constexpr (std::is_same_v<Content, Cloud>) {
+            front = content.depths.get();
+        }
+        paintLayer(painter, content, *this);
+    };
     for (const Layer& layer : layers)
-        std::visit([&](const auto& content) { paintLayer(painter, content, *this); }, layer);
+        std::visit(paintInSight, layer);
     painter.restore();
     paintLettering(painter);
 }
@@ -131,7 +208,7 @@ void Drawing::paint(QPainter& painter) const {
 void Drawing::paintLettering(QPainter& painter) const {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(Badge::fontLike(font));
+    painter.setFont(Badge::fontLike(font, badgeScale));
     for (const Badge& badge : badges)
         paintBadge(painter, badge, *this);
     painter.restore();

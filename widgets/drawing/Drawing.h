@@ -9,12 +9,16 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <variant>
 #include <vector>
 
 class QPainter;
 
 namespace lloydscope {
+
+class DepthMap;
+struct ResidentCloud;
 
 /// Text at a place on a view.
 struct Caption {
@@ -29,12 +33,14 @@ struct Badge {
     /// The widths of an outline in ink and of one in paper around that, both within the area.
     static constexpr double rim = 1.4;
     static constexpr double halo = 1.6;
-    static QFont fontLike(QFont font);
+    static QFont fontLike(QFont font, double scale = 1);
 
     int cluster;
     QString text;
     QRectF area;
     QColor fill;
+    /// Whether it lies behind other points, and so is only faintly seen.
+    bool isFaint = false;
 };
 
 struct DotSize {
@@ -44,12 +50,24 @@ struct DotSize {
     double halo = 0;
 };
 
+/// A place on a view. A depth is as a DepthMap's, so 0 lies in front of all else.
+struct Spot {
+    QPointF at;
+    float depth = 0;
+};
+
 /// Round marks. Later ones cover earlier ones.
 struct Dots {
     DotSize size;
     std::vector<QPointF> centres = {};
     std::vector<QRgb> colours = {};
+    /// Empty, or one for each.
+    std::vector<float> depths = {};
 
+    void add(Spot centre, QRgb colour) {
+        add(centre.at, colour);
+        depths.push_back(centre.depth);
+    }
     void add(QPointF centre, QRgb colour) {
         centres.push_back(centre);
         colours.push_back(colour);
@@ -60,9 +78,21 @@ struct Lines {
     double width = 1;
     QColor colour;
     std::vector<QLineF> lines = {};
+    /// Empty, or those of both ends of each.
+    std::vector<std::array<float, 2>> depths = {};
 
     /// Adds as much of a line as lies in `area`. Far-off ends would cost the rest its precision.
     void add(QPointF from, QPointF to, const QRectF& area);
+    void add(Spot from, Spot to, const QRectF& area);
+};
+
+/// The points of a solid view. They hide what follows them and lies deeper.
+struct Cloud {
+    std::shared_ptr<const DepthMap> depths;
+    /// Of the same pixels, lit. Null if the points are the dots before it, or are resident.
+    QImage image = {};
+    /// If set, the graphics card draws the points from its own memory. That cannot go into a file.
+    std::shared_ptr<const ResidentCloud> resident = {};
 };
 
 /// Filled convex shapes of four corners.
@@ -88,11 +118,12 @@ struct Drawing : Sheet {
     explicit Drawing(const Sheet& sheet) : Sheet(sheet) {}
 
     /// An image covers the whole drawing.
-    using Layer = std::variant<Lines, Dots, Areas, QImage>;
+    using Layer = std::variant<Lines, Dots, Areas, QImage, Cloud>;
 
     /// From back to front.
     std::vector<Layer> layers;
     std::vector<Badge> badges;
+    double badgeScale = 1;
     /// Unless null, layers and badges are hidden outside of this.
     QRectF frame;
     std::vector<Caption> captions;

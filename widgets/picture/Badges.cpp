@@ -119,31 +119,34 @@ QPoint PointCover::cellAt(QPointF position) const {
 }
 
 double badgeDiameter(const Picture& picture, std::size_t k) {
-    return k <= 32 && !picture.scales().isMap ? 25 : 22;
+    return (k <= 32 && !picture.scales().isMap ? 25 : 22) * picture.lineScale;
 }
 
 void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPointF> centres,
-                const PointCover& cover) {
+                const PointCover& cover, const std::vector<bool>& areFaint) {
+    const auto isFaint = [&](int cluster) { return !areFaint.empty() && areFaint[cluster]; };
     const QRectF room = drawing.frame.isNull() ? QRectF(QPointF(), picture.size) : drawing.frame;
     const bool areFew = centres.size() <= fewClusters;
     std::vector<int> order;
     for (int cluster = 0; cluster < std::ssize(centres); ++cluster) {
-        if (const QPointF centre = centres[cluster];
-            centre.x() >= 0 && centre.y() >= 0 && room.contains(centre))
+        if (const QPointF centre = centres[cluster]; centre.x() >= 0 && centre.y() >= 0 &&
+                                                     room.contains(centre) &&
+                                                     !picture.paint.hides(cluster))
             order.push_back(cluster);
     }
     // Sizes change from step to step, so they decide only where not all can have a badge.
     std::ranges::stable_sort(order, std::greater(), [&](int cluster) {
-        return std::tuple(picture.paint.chosen == cluster, picture.names.contains(cluster),
-                          areFew ? 0 : cover.pointsOf(cluster));
+        return std::tuple(picture.paint.chosen == cluster, !isFaint(cluster),
+                          picture.names.contains(cluster), areFew ? 0 : cover.pointsOf(cluster));
     });
 
-    const QFontMetricsF font(Badge::fontLike(picture.font));
+    const QFontMetricsF font(Badge::fontLike(picture.font, picture.lineScale));
     const double diameter = badgeDiameter(picture, centres.size());
     const BadgePlacer placer(drawing, room, cover, areFew ? 0 : 24);
     Lines leaders{1.2, picture.colours->ink};
     Dots dots{centres.size() <= 256 && !picture.scales().isMap ? DotSize{12, 1.4, 1.3}
                                                                : DotSize{6, 1.2}};
+    Dots faintDots{{4}};
     for (const int cluster : order) {
         const QPointF centre = centres[cluster];
         const QRgb colour = picture.paint.ofCentroid(cluster);
@@ -155,25 +158,30 @@ void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPoint
             text = isNamed ? font.elidedText(QString::fromStdString(picture.names.at(cluster)),
                                              Qt::ElideRight, picture.isFigure ? room.width() : 150)
                            : QString::number(cluster);
-            const double width = font.horizontalAdvance(text) + (isNamed ? 18 : 13);
+            const double width =
+                font.horizontalAdvance(text) + (isNamed ? 18 : 13) * picture.lineScale;
             const QSizeF size(!isNamed && cluster < 100 ? diameter : std::max(diameter, width),
                               diameter);
             // A seed is dragged by its disc, which must therefore stay on it.
-            area =
-                picture.seeds ? around(centre, size) : placer.find(centre, size, areFew || isNamed);
+            area = picture.seeds
+                       ? around(centre, size)
+                       : placer.find(centre, size, (areFew || isNamed) && !isFaint(cluster));
         }
         if (!area.isNull())
-            drawing.badges.push_back({cluster, text, area, colour});
+            drawing.badges.push_back({cluster, text, area, colour, isFaint(cluster)});
         if (area.contains(centre))
             continue;
-        if (!cover.under(around(centre, {dots.size.diameter, dots.size.diameter})).isIsland &&
-            (area.isNull() || !picture.scales().isMap))
+        if (isFaint(cluster))
+            faintDots.add(centre, picture.paint.faded(colour));
+        else if (!cover.under(around(centre, {dots.size.diameter, dots.size.diameter})).isIsland &&
+                 (area.isNull() || !picture.scales().isMap))
             dots.add(centre, colour);
         if (!area.isNull()) {
             const QLineF leader(centre, area.center());
             leaders.add(leader.pointAt(4 / leader.length()), leader.p2(), room);
         }
     }
+    drawing.layers.emplace_back(std::move(faintDots));
     drawing.layers.emplace_back(std::move(leaders));
     drawing.layers.emplace_back(std::move(dots));
 }

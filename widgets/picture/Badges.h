@@ -36,9 +36,10 @@ private:
 
 /// Puts the clusters' names or numbers on their centroids, as many as there is room for. None
 /// overlaps another, and one that would hide a small cluster stands beside it, with a line. A
-/// centroid without one gets a dot, unless its cluster is no larger than that.
+/// centroid without one gets a dot, unless its cluster is no larger than that. `areFaint` has
+/// one for each centre, or none.
 void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPointF> centres,
-                const PointCover& cover);
+                const PointCover& cover, const std::vector<bool>& areFaint = {});
 
 /// Of a badge without a name, among those of `k` clusters.
 double badgeDiameter(const Picture& picture, std::size_t k);

@@ -1,5 +1,6 @@
 #include "widgets/picture/Camera.h"
 
+#include <QPolygonF>
 #include <QtMath>
 
 #include <algorithm>
@@ -14,24 +15,18 @@ constexpr double leastZoom = 0.2;
 /// Further in, float64 could not tell the pixels apart.
 constexpr double mostZoom = 1e11;
 
-/// The length of the box's shadow on a direction.
-double extentAlong(const Box& box, const Vector3& direction) {
-    double extent = 0;
-    for (int axis = 0; axis < 3; ++axis)
-        extent += box.side(axis) * std::abs(direction[axis]);
-    return extent;
-}
-
 } // namespace
 
 void Camera::setBox(const Box& box, bool keepsShape) {
     m_box = box;
     m_keepsShape = keepsShape;
+    m_cut.reset();
     reset();
 }
 
 void Camera::set3d(bool is3d) {
     m_is3d = is3d;
+    m_cut.reset();
     reset();
 }
 
@@ -46,7 +41,7 @@ bool Camera::takeIn(std::span<const Vector3> points) {
     const Box before = m_box;
     for (const Vector3& point : points) {
         for (int axis = 0; axis < 3; ++axis) {
-            const double air = 0.04 * (m_keepsShape ? before.longestSide() : before.side(axis));
+            const double air = 0.04 * before.side(axis);
             if (point[axis] < before.low[axis] + air / 2)
                 m_box.low[axis] = std::min(m_box.low[axis], point[axis] - air);
             if (point[axis] > before.high[axis] - air / 2)
@@ -70,7 +65,7 @@ void Camera::setPose(const Pose& pose) {
 }
 
 void Camera::pan(QPointF pixels) {
-    m_focus = fromScreen(m_viewport.center() - pixels);
+    m_focus = fromScreen(placeOfFocus() - pixels);
 }
 
 void Camera::turn(QPointF pixels) {
@@ -85,28 +80,49 @@ void Camera::zoom(double factor, QPointF anchor) {
     pan(anchor - toScreen(held));
 }
 
+QRectF Camera::firstShadow() const {
+    const Basis first = basisAt(firstAngles);
+    QPolygonF corners;
+    for (int corner = 0; corner < 8; ++corner) {
+        Vector3 offset{};
+        for (int axis = 0; axis < 3; ++axis)
+            offset[axis] = m_box.side(axis) * ((corner >> axis & 1) - 0.5);
+        const double distance = m_is3d ? 1 - dot(offset, first.towardViewer) / eyeDistance() : 1;
+        corners << QPointF(dot(offset, first.right), -dot(offset, first.up)) / distance;
+    }
+    return corners.boundingRect();
+}
+
 double Camera::pixelsPerUnit() const {
     // Fitted to the first view, so that the picture does not breathe while it turns.
-    const Basis first = basisAt(firstAngles);
-    const double width = extentAlong(m_box, first.right) * stretch();
-    return m_zoom * std::min(std::max(m_viewport.width(), 1.0) / width,
-                             std::max(m_viewport.height(), 1.0) / extentAlong(m_box, first.up));
+    const QRectF shadow = firstShadow();
+    return m_zoom * std::min(std::max(m_viewport.width(), 1.0) / (shadow.width() * stretch()),
+                             std::max(m_viewport.height(), 1.0) / shadow.height());
+}
+
+QPointF Camera::placeOfFocus() const {
+    // In perspective, the near side of the box takes more room than the far one.
+    return m_viewport.center() -
+           (m_is3d ? firstShadow().center() * pixelsPerUnit() / m_zoom : QPointF());
 }
 
 double Camera::stretch() const {
-    if (m_keepsShape || m_is3d || m_viewport.isEmpty())
+    if (m_is3d || m_viewport.isEmpty())
         return 1;
-    return m_viewport.width() / m_viewport.height() * m_box.side(1) / m_box.side(0);
+    const double filling = m_viewport.width() / m_viewport.height() * m_box.side(1) / m_box.side(0);
+    return !m_keepsShape || (m_fills && (filling >= 2 || filling <= 0.5)) ? filling : 1;
 }
 
 ScreenMap Camera::map(double pixelRatio) const {
-    const QPointF centre = m_viewport.center() * pixelRatio;
+    const QPointF centre = placeOfFocus() * pixelRatio;
     ScreenMap toPixels{m_focus, {centre.x(), centre.y()}};
     const double scale = pixelsPerUnit() * pixelRatio;
     for (int axis = 0; axis < 3; ++axis) {
         toPixels.rightward[axis] = scale * stretch() * m_basis.right[axis];
         toPixels.downward[axis] = -scale * m_basis.up[axis];
+        toPixels.eyeward[axis] = m_is3d ? m_basis.towardViewer[axis] / eyeDistance() : 0;
     }
+    toPixels.cut = m_cut;
     return toPixels;
 }
 
@@ -116,7 +132,7 @@ QPointF Camera::toScreen(const Vector3& point) const {
 }
 
 Vector3 Camera::fromScreen(QPointF position) const {
-    const QPointF offset = (position - m_viewport.center()) / pixelsPerUnit();
+    const QPointF offset = (position - placeOfFocus()) / pixelsPerUnit();
     const double across = offset.x() / stretch();
     Vector3 point = m_focus;
     for (int axis = 0; axis < 3; ++axis)
@@ -124,8 +140,18 @@ Vector3 Camera::fromScreen(QPointF position) const {
     return point;
 }
 
-double Camera::nearness(const Vector3& point) const {
-    return m_is3d ? dot(point, m_basis.towardViewer) : 0;
+Vector3 Camera::fromScreen(QPointF position, const Vector3& level) const {
+    const QPointF centre = placeOfFocus();
+    Vector3 point = fromScreen(centre + (position - centre) / map().magnification(level));
+    const double nearness = m_is3d ? dot(minus(level, m_focus), m_basis.towardViewer) : 0;
+    for (int axis = 0; axis < 3; ++axis)
+        point[axis] += nearness * m_basis.towardViewer[axis];
+    return point;
+}
+
+double Camera::eyeDistance() const {
+    // The box then takes about 25 degrees of the view.
+    return 2.2 * magnitude(minus(m_box.high, m_box.low));
 }
 
 Camera::Basis Camera::basisAt(QPointF angles) const {

@@ -10,8 +10,8 @@
 
 namespace lloydscope {
 
-/// A parallel view of a box: flat along the third axis, or turning about it. Screen positions are
-/// Qt's logical pixels.
+/// A view of a box: flat along the third axis, or turning about it in perspective. Zooming narrows
+/// the view, and the eye stays outside the box. Screen positions are Qt's logical pixels.
 class Camera {
 public:
     /// Both start over with the whole box in view. All axes have one scale, so that distances look
@@ -19,6 +19,8 @@ public:
     void setBox(const Box& box, bool keepsShape = true);
     void set3d(bool is3d);
     void reset();
+    /// Whether a flat view also stretches a box that would leave most of the viewport blank.
+    void setFills(bool fills) { m_fills = fills; }
 
     /// Widens the box to hold these points. A view of the whole box stays one. Returns whether it
     /// had to.
@@ -37,8 +39,13 @@ public:
     /// What is at `anchor` stays there.
     void zoom(double factor, QPointF anchor);
 
+    /// Only a 3-D view has one, and it goes with the box.
+    void setCut(std::optional<Cut> cut) { m_cut = m_is3d ? cut : std::nullopt; }
+    const std::optional<Cut>& cut() const { return m_cut; }
+
     const Box& box() const { return m_box; }
     bool is3d() const { return m_is3d; }
+    double zoom() const { return m_zoom; }
     const QRectF& viewport() const { return m_viewport; }
     /// Upward. To the right, there are stretch() times as many.
     double pixelsPerUnit() const;
@@ -52,8 +59,8 @@ public:
     QPointF toScreen(const Vector3& point) const;
     /// The point under `position`, at the depth of the view's centre.
     Vector3 fromScreen(QPointF position) const;
-    /// Larger for a nearer point; the same for all in a flat view.
-    double nearness(const Vector3& point) const;
+    /// The same at the depth of another point.
+    Vector3 fromScreen(QPointF position, const Vector3& level) const;
 
 private:
     struct Basis {
@@ -64,8 +71,15 @@ private:
     /// `angles` are azimuth and elevation in degrees.
     Basis basisAt(QPointF angles) const;
 
+    double eyeDistance() const;
+    /// What the box covers in the first view, from its centre and in its own units.
+    QRectF firstShadow() const;
+    QPointF placeOfFocus() const;
+
     Box m_box;
+    std::optional<Cut> m_cut;
     bool m_keepsShape = true;
+    bool m_fills = false;
     bool m_is3d = false;
     QRectF m_viewport{0, 0, 1, 1};
     Vector3 m_focus{};

@@ -1,6 +1,7 @@
 #include "widgets/picture/Marks.h"
 
 #include "core/raster/CentroidGeometry.h"
+#include "core/raster/DepthMap.h"
 #include "widgets/Texts.h"
 #include "widgets/picture/Badges.h"
 
@@ -9,24 +10,11 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ranges>
 #include <unordered_map>
 
 namespace lloydscope {
 namespace {
-
-/// How far from a point, in logical pixels, the pointer still means it.
-constexpr double reach = 7;
-
-QImage imageOf(const std::shared_ptr<const Rendering>& rendering) {
-    using Owner = std::shared_ptr<const Rendering>;
-    const Viewfinder& view = rendering->request.view;
-    return {reinterpret_cast<const uchar*>(rendering->pixels.data()),
-            view.width,
-            view.height,
-            QImage::Format_ARGB32,
-            [](void* owner) { delete static_cast<Owner*>(owner); },
-            new Owner(rendering)};
-}
 
 // Beyond these, the marks would bury the points.
 constexpr std::size_t mostBoldTrails = 64;
@@ -80,6 +68,11 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
     Lines passes{1, picture.colours->faintInk};
     std::array<Lines, 2> bold{{{width, picture.colours->ink}, {width, picture.colours->errorInk}}};
     std::array<Lines, 2> thin{{{0.8, picture.colours->ink}, {0.8, picture.colours->errorInk}}};
+    // A trail lies a little nearer than its halo, and its stops nearer still.
+    const auto lift = float(3 * map.depthOfPixel());
+    const auto spotOf = [&](const Vector3& place) {
+        return Spot{onScreen(map, place), map.isSolid() ? map.depth(place) - 2 * lift : 0};
+    };
     const auto legsTo = [&](int position, bool isThin) -> Lines& {
         if (position <= 1)
             return passes;
@@ -89,34 +82,66 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
     };
     Dots stops{{5.5, 1.5}};
     for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
-        if (picture.paint.chosen.value_or(cluster) != cluster)
+        if (picture.paint.hides(cluster) || (picture.paint.chosen.value_or(cluster) != cluster &&
+                                             !picture.paint.hides(*picture.paint.chosen)))
             continue;
         const QPointF end = onScreen(map, places[cluster]);
         const bool isThin =
             picture.scales().isMap || (std::isfinite(end.x() + end.y()) &&
                                        cover.under({end - QPointF(6, 6), QSizeF(12, 12)}).isIsland);
-        QPointF from = onScreen(map, picture.paths.at(first)[cluster]);
+        Spot from = spotOf(picture.paths.at(first)[cluster]);
         for (int position = first + 1; position <= last + 1; ++position) {
-            const QPointF to = onScreen(map, position > last ? places[cluster]
-                                                             : picture.paths.at(position)[cluster]);
-            const double length = QLineF(from, to).length();
+            const Spot to =
+                spotOf(position > last ? places[cluster] : picture.paths.at(position)[cluster]);
+            const double length = QLineF(from.at, to.at).length();
             // Legs too short to be seen are joined, and stops that would run together left out.
             if (length < 1.5)
                 continue;
             legsTo(position, isThin).add(from, to, area);
             if (length > 6 && position > 1 && !isThin && places.size() <= mostBoldTrails &&
-                area.contains(from))
-                stops.add(from, picture.colours->paper.rgb());
+                area.contains(from.at))
+                stops.add(Spot{from.at, from.depth - 2 * lift}, picture.colours->paper.rgb());
             from = to;
         }
     }
-    drawing.layers.emplace_back(std::move(passes));
+    drawing.layers.emplace_back(passes);
     drawing.layers.insert(drawing.layers.end(), thin.begin(), thin.end());
-    for (Lines& legs : bold) {
-        drawing.layers.emplace_back(Lines{width + 2, picture.colours->paper, legs.lines});
-        drawing.layers.emplace_back(std::move(legs));
+    for (const Lines& legs : bold) {
+        Lines halo{width + 2, picture.colours->paper, legs.lines, legs.depths};
+        for (float& depth : halo.depths | std::views::join)
+            depth += lift;
+        drawing.layers.emplace_back(std::move(halo));
+        drawing.layers.emplace_back(legs);
     }
     drawing.layers.emplace_back(std::move(stops));
+    // Once more without depths, so that what the points hide stays faintly in sight.
+    for (std::size_t kind = 0; map.isSolid() && kind < bold.size(); ++kind) {
+        Lines faint{0.7 * width, bold[kind].colour, std::move(bold[kind].lines)};
+        faint.lines.insert(faint.lines.end(), thin[kind].lines.begin(), thin[kind].lines.end());
+        faint.colour.setAlphaF(0.3F);
+        drawing.layers.emplace_back(std::move(faint));
+    }
+}
+
+/// Whether most of what lies in front of a centroid is of other clusters. Nearly every centroid
+/// lies behind some of its own rows, and then its badge names what is seen there.
+bool isBehindOthers(const Picture& picture, const DepthMap& front, int cluster,
+                    const Vector3& place, std::span<const std::int32_t> labels) {
+    const ScreenMap map = picture.camera.map();
+    if (map.cut && map.cut->removes(place))
+        return true;
+    const QPointF centre = onScreen(map, place);
+    const float depth = map.depth(place) - float(4 * map.depthOfPixel());
+    int hiding = 0;
+    for (const int down : {-5, 0, 5}) {
+        for (const int right : {-5, 0, 5}) {
+            const std::int64_t pixel = front.pixelAt(centre.x() + right, centre.y() + down);
+            hiding +=
+                int(front.depthAt(pixel) < depth &&
+                    labels[picture.arrangement.placement->row(front.pointAt(pixel))] != cluster);
+        }
+    }
+    return hiding >= 5;
 }
 
 /// Stands in for the centroids' places while the points move: the means of the sample's members.
@@ -141,6 +166,22 @@ std::vector<QPointF> movingCentres(const Picture& picture, std::span<const std::
 }
 
 } // namespace
+
+QImage imageOf(const std::shared_ptr<const Rendering>& rendering) {
+    using Owner = std::shared_ptr<const Rendering>;
+    const Viewfinder& view = rendering->request.view;
+    return {reinterpret_cast<const uchar*>(rendering->pixels.data()),
+            view.width,
+            view.height,
+            QImage::Format_ARGB32,
+            [](void* owner) { delete static_cast<Owner*>(owner); },
+            new Owner(rendering)};
+}
+
+DotSize ringAround(double diameter) {
+    const double rim = std::clamp(diameter / 5, 0.8, 1.6);
+    return {diameter + 2 * rim + 0.5, rim};
+}
 
 PointMarks::PointMarks(const Picture& picture, const Rendering* rendering)
     : m_picture(picture),
@@ -169,7 +210,7 @@ void PointMarks::draw(Drawing& drawing, std::span<const std::int32_t> labels,
             for (const Dot& dot : shown) {
                 const std::int64_t row = m_placement.row(dot.point);
                 const int label = labels.empty() ? -1 : labels[row];
-                if (paint.isFaded(row, label) == faded)
+                if (paint.isFaded(row, label) == faded && !paint.hides(label))
                     marks.add(dot.centre, paint.shown(row, label));
             }
         }
@@ -178,7 +219,8 @@ void PointMarks::draw(Drawing& drawing, std::span<const std::int32_t> labels,
     drawing.layers.emplace_back(rings(std::max(diameter, 2.0)));
 }
 
-std::int64_t PointMarks::pointAt(QPointF position) const {
+std::int64_t PointMarks::pointAt(QPointF position, std::span<const std::int32_t> labels) const {
+    constexpr double reach = pointerReach;
     std::int64_t nearest = -1;
     double least = reach;
     const auto offer = [&](std::int64_t point, QPointF centre) {
@@ -188,8 +230,10 @@ std::int64_t PointMarks::pointAt(QPointF position) const {
         }
     };
     if (!isImage()) {
-        for (const Dot& dot : dots())
-            offer(dot.point, dot.centre);
+        for (const Dot& dot : dots()) {
+            if (labels.empty() || !m_picture.paint.hides(labels[m_placement.row(dot.point)]))
+                offer(dot.point, dot.centre);
+        }
         return nearest;
     }
     const Viewfinder& view = m_rendering->request.view;
@@ -206,19 +250,15 @@ std::int64_t PointMarks::pointAt(QPointF position) const {
 }
 
 std::vector<PointMarks::Dot> PointMarks::place(std::span<const std::int64_t> points) const {
-    const Camera& camera = m_picture.camera;
-    const ScreenMap map = camera.map();
+    const ScreenMap map = m_picture.camera.map();
     const QRectF area(QPointF(), m_picture.size);
     std::vector<Dot> placed;
     placed.reserve(points.size());
     for (std::size_t index = 0; const std::int64_t point : points) {
-        const Vector3 at = m_placement.at(point);
-        if (const QPointF centre = m_picture.flowed(index++, onScreen(map, at));
+        if (const QPointF centre = m_picture.flowed(index++, onScreen(map, m_placement.at(point)));
             centre.x() >= 0 && centre.y() >= 0 && area.contains(centre))
-            placed.push_back({point, centre, camera.nearness(at)});
+            placed.push_back({point, centre});
     }
-    if (camera.is3d())
-        std::ranges::sort(placed, {}, &Dot::nearness);
     return placed;
 }
 
@@ -234,9 +274,9 @@ std::vector<PointMarks::Dot> PointMarks::dots() const {
 }
 
 Dots PointMarks::rings(double diameter) const {
-    const double rim = std::clamp(diameter / 5, 0.8, 1.6);
-    Dots marks{{diameter + 2 * rim + 0.5, rim}};
-    if (!m_picture.showsMoves || m_picture.seedsChosen || isSample() || m_picture.flow ||
+    Dots marks{ringAround(diameter)};
+    if (!m_picture.showsMoves || m_picture.seedsChosen || m_picture.trial || isSample() ||
+        m_picture.flow ||
         (m_isRendered && !isImage() && m_rendering->request.moment != m_picture.moment))
         return marks;
     const RowPaint& paint = isImage() ? m_rendering->request.paint : m_picture.paint;
@@ -244,8 +284,7 @@ Dots PointMarks::rings(double diameter) const {
     std::unordered_map<std::int64_t, QRgb> colours;
     for (const Move& move : m_isRendered ? m_rendering->moves : m_picture.moment.moves()) {
         const std::int64_t point = m_placement.point(move.row);
-        if (point >= 0 &&
-            !(paint.isFaded(move.row, move.from) && paint.isFaded(move.row, move.to))) {
+        if (point >= 0 && paint.marks(move)) {
             points.push_back(point);
             colours[point] = paint.full(move.row, move.to);
         }
@@ -287,7 +326,8 @@ std::vector<Vector3> centroidPlaces(const Picture& picture) {
     return places;
 }
 
-void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std::int32_t> labels) {
+void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std::int32_t> labels,
+                   const DepthMap* front) {
     if (picture.flow || picture.arrangement.placement->isSettling) {
         const std::vector<QPointF> centres = movingCentres(picture, labels);
         if (picture.showsCentroids)
@@ -306,8 +346,14 @@ void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std
     if (picture.showsTrails && !picture.seeds && !picture.seedsChosen &&
         places.size() <= mostTrails && !picture.paths.at(1).empty())
         drawTrails(drawing, picture, places, cover);
-    if (picture.showsCentroids || picture.seeds)
-        drawBadges(drawing, picture, centres, cover);
+    if (!picture.showsCentroids && !picture.seeds)
+        return;
+    std::vector<bool> areFaint(places.size());
+    for (int cluster = 0;
+         front != nullptr && !picture.seeds && !labels.empty() && cluster < std::ssize(places);
+         ++cluster)
+        areFaint[cluster] = isBehindOthers(picture, *front, cluster, places[cluster], labels);
+    drawBadges(drawing, picture, centres, cover, areFaint);
 }
 
 std::vector<QPointF> presentPlaces(const Picture& picture, const Placement& other) {

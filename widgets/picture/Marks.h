@@ -4,7 +4,16 @@
 
 namespace lloydscope {
 
-/// The points of a picture with a placement: as a rendering's image, as dots, or for want of a
+/// How far from a point, in logical pixels, the pointer still means it.
+constexpr double pointerReach = 7;
+
+/// It keeps the rendering alive.
+QImage imageOf(const std::shared_ptr<const Rendering>& rendering);
+
+/// The size of the ring around a dot of this diameter whose row has moved.
+DotSize ringAround(double diameter);
+
+/// The points of a flat view of a placement: as a rendering's image, as dots, or for want of a
 /// rendering of this view as a sample. Both arguments must outlive it; `rendering` may be null.
 class PointMarks {
 public:
@@ -15,17 +24,16 @@ public:
     void draw(Drawing& drawing, std::span<const std::int32_t> labels,
               const std::shared_ptr<const Rendering>& owner) const;
     /// The one that is drawn at or near `position`, or -1.
-    std::int64_t pointAt(QPointF position) const;
+    std::int64_t pointAt(QPointF position, std::span<const std::int32_t> labels) const;
 
 private:
     struct Dot {
         std::int64_t point;
         QPointF centre;
-        double nearness;
     };
 
     bool isImage() const { return m_isRendered && m_rendering->isImage(); }
-    /// Those of `points` that are in view, from far to near. In a flow, they must be the sample.
+    /// Those of `points` that are in view. In a flow, they must be the sample.
     std::vector<Dot> place(std::span<const std::int64_t> points) const;
     std::vector<Dot> dots() const;
     Dots rings(double diameter) const;
@@ -43,8 +51,10 @@ void markRow(Drawing& drawing, QPointF centre);
 /// seeds.
 std::vector<Vector3> centroidPlaces(const Picture& picture);
 
-/// The centroids' badges, trails and borders. The picture must have a placement.
-void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std::int32_t> labels);
+/// The centroids' badges, trails and borders. The picture must have a placement. A 3-D view has
+/// points in `front`, behind which the marks are faint.
+void drawCentroids(Drawing& drawing, const Picture& picture, std::span<const std::int32_t> labels,
+                   const DepthMap* front);
 
 /// Where the rows of another placement's sample are drawn now. Those without a point get NaN.
 std::vector<QPointF> presentPlaces(const Picture& picture, const Placement& other);

@@ -1,11 +1,13 @@
 #include "widgets/picture/Picture.h"
 
 #include "widgets/Texts.h"
-#include "widgets/drawing/Axes.h"
+#include "widgets/drawing/CloudActor.h"
+#include "widgets/picture/CutPlane.h"
 #include "widgets/picture/GridImage.h"
 #include "widgets/picture/Marks.h"
+#include "widgets/picture/PictureAxes.h"
+#include "widgets/picture/SolidMarks.h"
 
-#include <QLineF>
 #include <QObject>
 #include <QPainter>
 #include <QRegularExpression>
@@ -18,108 +20,30 @@
 namespace lloydscope {
 namespace {
 
-Vector3 with(Vector3 point, int axis, double value) {
-    point[axis] = value;
-    return point;
-}
-
-QString nameOfAxis(const AxisScales& scales, int axis) {
-    return QString::fromStdString(scales.axes[axis].name);
-}
-
-/// Labelled in the source's units, with the picture's coordinates as their values.
-std::vector<Tick> ticksAlong(const AxisScales& scales, int axis, const Box& box, double pixels,
-                             const QFontMetricsF& font) {
-    const AxisScale& scale = scales.axes[axis];
-    const double from = scale.value(box.low[axis]);
-    const double to = scale.value(box.high[axis]);
-    // The labels of the third axis stand above each other, so their width does not count.
-    std::vector<Tick> ticks =
-        axis == 2 ? roundTicks(std::min(from, to), std::max(from, to),
-                               std::max(pixels / font.height() / 2, 2.0), scale.isWhole ? 1 : 0)
-                  : spacedTicks(from, to, scale.isWhole, pixels, 3.5 * font.height(), font);
-    for (Tick& tick : ticks)
-        tick.value = scale.coordinate(tick.value);
-    return ticks;
-}
-
-FlatAxes flatAxes(const Camera& camera, const AxisScales& scales, const QRectF& area,
-                  const QFontMetricsF& font) {
-    const Box view{camera.fromScreen(area.bottomLeft()), camera.fromScreen(area.topRight())};
-    FlatAxes axes{area, {}, {}, 2.3 * font.height(), camera.viewport().size()};
-    for (int axis = 0; axis < std::min(scales.dimensions, 2); ++axis) {
-        FlatAxes::Side& side = axis == 0 ? axes.across : axes.upright;
-        side = {ticksAlong(scales, axis, view, axis == 0 ? area.width() : area.height(), font),
-                nameOfAxis(scales, axis)};
-        for (Tick& tick : side.ticks)
-            tick.value = camera.map().apply(with(view.low, axis, tick.value))[axis];
-    }
-    return axes;
-}
-
-/// Writes an axis's labels and name along the edge of the box that passes through `corner`.
-void letterEdge(Drawing& drawing, const Camera& camera, int axis, const Vector3& corner,
-                const QLineF& edge, const std::vector<Tick>& ticks, const QString& name) {
-    const QFontMetricsF font(drawing.font);
-    const double line = font.height();
-    QPointF outward = QPointF(edge.dy(), -edge.dx()) / edge.length();
-    if (QPointF::dotProduct(outward, edge.center() - camera.toScreen(camera.box().centre())) < 0)
-        outward = -outward;
-    const double depth =
-        std::abs(outward.x()) * widestLabel(ticks, font) + std::abs(outward.y()) * line;
-    for (const Tick& tick : ticks) {
-        const QPointF foot = camera.toScreen(with(corner, axis, tick.value));
-        drawing.captions.push_back({tick.label, foot + outward * (6 + depth / 2)});
-    }
-    drawing.captions.push_back(
-        {font.elidedText(name, Qt::ElideMiddle, std::max(edge.length(), 10 * line)),
-         edge.center() + outward * (8 + depth + 0.6 * line),
-         axis == 2 ? -90 : std::remainder(-edge.angle(), 180.0), true});
-}
-
-void drawWalls(Drawing& drawing, const Camera& camera, const AxisScales& scales) {
-    const QFontMetricsF font(drawing.font);
-    const Box& box = camera.box();
-    Vector3 far = box.low;
-    Vector3 near = box.high;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (camera.towardViewer()[axis] < 0)
-            std::swap(far[axis], near[axis]);
-    }
-    // The lettered edges lie on the box's outline: two of the floor, and the left upright.
-    const Vector3 cornerA = with(far, 0, near[0]);
-    const Vector3 cornerB = with(far, 1, near[1]);
-    const bool aIsLeft = camera.toScreen(cornerA).x() < camera.toScreen(cornerB).x();
-    const std::array corners{cornerB, cornerA, aIsLeft ? cornerA : cornerB};
-
-    Lines grid{1, drawing.colours->grid};
-    for (int axis = 0; axis < 3; ++axis) {
-        const QLineF edge(camera.toScreen(with(corners[axis], axis, box.low[axis])),
-                          camera.toScreen(with(corners[axis], axis, box.high[axis])));
-        const std::vector<Tick> ticks =
-            scales.isMap ? std::vector<Tick>()
-                         : ticksAlong(scales, axis, box, std::min(edge.length(), 4000.0), font);
-        std::vector<double> levels{box.low[axis], box.high[axis]};
-        for (const Tick& tick : ticks)
-            levels.push_back(tick.value);
-        for (const double level : levels) {
-            const Vector3 start = with(far, axis, level);
-            for (const int across : {(axis + 1) % 3, (axis + 2) % 3})
-                grid.add(camera.toScreen(start), camera.toScreen(with(start, across, near[across])),
-                         QRectF(QPointF(), drawing.size));
-        }
-        if (!scales.isMap && edge.length() > 1.5 * font.height())
-            letterEdge(drawing, camera, axis, corners[axis], edge, ticks, nameOfAxis(scales, axis));
-    }
-    drawing.layers.emplace_back(std::move(grid));
-}
-
 /// The room that the axes' lettering needs around the camera's viewport.
 QMargins marginsOf(const Picture& picture) {
     const QMarginsF lines = picture.scales().isMap  ? QMarginsF(1, 1.2, 1, 1)
                             : picture.camera.is3d() ? QMarginsF(4.5, 1.2, 2.5, 1.8)
                                                     : QMarginsF(4.2, 1.2, 1.2, 3);
     return (lines * QFontMetricsF(picture.font).height()).toMargins();
+}
+
+QString hiddenNote(const Picture& picture) {
+    const auto& hidden = picture.paint.hidden;
+    return hidden ? QObject::tr("Hidden: %1")
+                        .arg(countText(std::ranges::count(*hidden, true), "cluster"))
+                  : QString();
+}
+
+/// Only where a reader would take distances at face value.
+QString stretchNote(const Picture& picture) {
+    const AxisScales scales = picture.scales();
+    const double stretch = picture.camera.stretch();
+    if (stretch == 1 || !scales.keepsShape || scales.isMap || scales.dimensions < 2)
+        return {};
+    const double factor = std::max(stretch, 1 / stretch);
+    return (stretch > 1 ? QObject::tr("Width stretched ×%1") : QObject::tr("Height stretched ×%1"))
+        .arg(factor < 10 ? QString::number(factor, 'g', 2) : countText(std::llround(factor)));
 }
 
 QString omissions(const Picture& picture, const Placement& placement, bool isSample) {
@@ -134,6 +58,7 @@ QString omissions(const Picture& picture, const Placement& placement, bool isSam
     if (picture.isWeighted && !placement.projectsCentroids() && !placement.scales.isMap &&
         picture.showsCentroids && picture.paths.iterations() > 0)
         notes << QObject::tr("Centroids at their rows' unweighted mean");
+    notes << hiddenNote(picture) << cutNote(picture) << stretchNote(picture);
     notes.removeAll(QString());
     return notes.join(" · ");
 }
@@ -154,6 +79,14 @@ bool Picture::needsRendering() const {
     return arrangement.placement && arrangement.placement->points > dotBudget && !size.isEmpty();
 }
 
+bool Picture::isResident() const {
+    const auto& placement = arrangement.placement;
+    return mayUseCard && camera.is3d() && placement && !flow && !placement->isSettling &&
+           placement->points > SolidMarks::mostDots &&
+           placement->points <= ResidentCloud::mostPoints &&
+           camera.zoom() <= ResidentCloud::mostZoom;
+}
+
 QPointF Picture::flowed(std::size_t index, QPointF target) const {
     if (!flow || std::isnan((*flow)[index].x()))
         return target;
@@ -162,6 +95,7 @@ QPointF Picture::flowed(std::size_t index, QPointF target) const {
 }
 
 void Picture::layOut() {
+    camera.setFills(arrangement.placement && !hasEqualAxes);
     const int legendWidth = legend().area().width();
     camera.setViewport(
         QRect(QPoint(), size).marginsRemoved(marginsOf(*this)).adjusted(0, 0, -legendWidth, 0));
@@ -174,36 +108,59 @@ Legend Picture::legend() const {
     return key;
 }
 
-RenderRequest Picture::renderRequest() const {
+RenderRequest Picture::content() const {
     const QSize pixels = size * pixelRatio;
     return {{arrangement.placement, camera.map(pixelRatio), pixels.width(), pixels.height(),
              pixelRatio},
             paint,
-            seedsChosen ? Moment() : moment,
+            seedsChosen ? Moment() : trial.value_or(moment),
             showsMoves};
 }
 
-Drawing Picture::draw(std::span<const std::int32_t> labels,
+RenderRequest Picture::renderRequest() const {
+    RenderRequest request = content();
+    if (isResident()) {
+        request.wantsImage = false;
+        if (!paint.sortsByLabel())
+            request.moment = {};
+    }
+    return request;
+}
+
+Drawing Picture::draw(std::shared_ptr<const Snapshot> snapshot,
                       const std::shared_ptr<const Rendering>& rendering) const {
     Drawing drawing(*this);
     if (scales().dimensions == 0 || size.isEmpty())
         return drawing;
 
     if (seedsChosen)
-        labels = {};
+        snapshot = std::make_shared<const Snapshot>();
+    const std::span<const std::int32_t> labels = snapshot->labels;
+    drawing.badgeScale = lineScale;
     drawAxes(drawing);
     if (const auto& grid = arrangement.grid) {
         drawing.layers.emplace_back(gridImage(*this, *grid, labels));
         if (const auto place = chosenRow ? grid->placeOf(plane, *chosenRow) : std::nullopt)
             markRow(drawing, camera.toScreen({(*place)[0], (*place)[1], 0}));
+        drawing.note = hiddenNote(*this);
     } else {
-        const PointMarks points(*this, rendering.get());
-        points.draw(drawing, labels, rendering);
-        drawCentroids(drawing, *this, labels);
+        bool isSample = false;
+        if (camera.is3d()) {
+            const SolidMarks points(*this, snapshot, rendering);
+            points.draw(drawing);
+            drawCentroids(drawing, *this, labels, &points.depths());
+            drawCutPlane(drawing, *this);
+            isSample = points.isSample();
+        } else {
+            const PointMarks points(*this, rendering.get());
+            points.draw(drawing, labels, rendering);
+            drawCentroids(drawing, *this, labels, nullptr);
+            isSample = points.isSample();
+        }
         if (const std::int64_t point = chosenRow ? arrangement.placement->point(*chosenRow) : -1;
             point >= 0)
             markRow(drawing, camera.toScreen(arrangement.placement->at(point)));
-        drawing.note = omissions(*this, *arrangement.placement, points.isSample());
+        drawing.note = omissions(*this, *arrangement.placement, isSample);
     }
     if (moment.pass() > 0 && !moment.hasLabels()) {
         drawing.note += (drawing.note.isEmpty() ? "" : " · ") +
@@ -215,13 +172,18 @@ Drawing Picture::draw(std::span<const std::int32_t> labels,
 }
 
 Drawing Picture::drawWhole(Raster& raster, const Monitor& monitor) const {
-    const auto snapshot = moment.snapshot(monitor);
-    return draw(snapshot->labels, needsRendering() ? std::make_shared<const Rendering>(
-                                                         raster.draw(renderRequest(), monitor))
-                                                   : nullptr);
+    Picture whole = *this;
+    whole.mayUseCard = false;
+    const RenderRequest request = whole.renderRequest();
+    return whole.draw(request.moment.snapshot(monitor),
+                      needsRendering()
+                          ? std::make_shared<const Rendering>(raster.draw(request, monitor))
+                          : nullptr);
 }
 
-std::optional<std::int64_t> Picture::rowAt(QPointF position, const Rendering* rendering) const {
+std::optional<std::int64_t>
+Picture::rowAt(QPointF position, const std::shared_ptr<const Snapshot>& snapshot,
+               const std::shared_ptr<const Rendering>& rendering) const {
     if (!camera.is3d() && !frameOfAxes().contains(position))
         return std::nullopt;
     std::int64_t row = -1;
@@ -232,10 +194,14 @@ std::optional<std::int64_t> Picture::rowAt(QPointF position, const Rendering* re
             grid->findRows(plane, line, {&row, 1});
         }
     } else if (arrangement.placement) {
-        if (const std::int64_t point = PointMarks(*this, rendering).pointAt(position); point >= 0)
-            row = arrangement.placement->row(point);
+        const std::int64_t point =
+            camera.is3d() ? SolidMarks(*this, snapshot, rendering).pointAt(position)
+                          : PointMarks(*this, rendering.get()).pointAt(position, snapshot->labels);
+        row = point < 0 ? -1 : arrangement.placement->row(point);
     }
-    return row < 0 ? std::nullopt : std::optional(row);
+    if (row < 0 || (!snapshot->labels.empty() && paint.hides(snapshot->labels[row])))
+        return std::nullopt;
+    return row;
 }
 
 void Picture::drawAxes(Drawing& drawing) const {

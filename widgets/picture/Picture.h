@@ -49,11 +49,15 @@ struct Picture : Sheet {
     double flowShare = 0;
     /// Drawn in place of the centroids, while a user places them.
     std::optional<std::vector<Vector3>> seeds;
+    /// The labels that those give the rows, which then stand in for the moment's.
+    std::optional<Moment> trial;
 
     bool showsCentroids = true;
     bool showsTrails = true;
     bool showsMoves = true;
     bool showsBorders = false;
+    /// Else a flat view stretches an axis rather than leave half of the picture blank.
+    bool hasEqualAxes = false;
     bool badgesHaveNames = true;
     /// A figure has no table beside it and no tool tips, so its legend lists the clusters, and
     /// takes the room that it needs.
@@ -61,14 +65,18 @@ struct Picture : Sheet {
     /// In place of the colouring's.
     std::optional<QString> legendTitle;
     double pixelRatio = 1;
-    /// Multiplies the widths of lines. The paint has the same for dots.
+    /// Multiplies the sizes of lines and badges. The paint has the same for dots.
     double lineScale = 1;
+    /// Whether a graphics card may draw the points of a 3-D view from its own memory.
+    bool mayUseCard = false;
 
     AxisScales scales() const;
     /// Whether the plane is that of the matrix, so that a straight border parts two clusters.
     bool hasBorders() const;
     /// Whether there are too many points to draw without a Rendering.
     bool needsRendering() const;
+    /// Whether the graphics card draws them. A Rendering then only tells which are in front.
+    bool isResident() const;
 
     /// Where the point at `index` in the placement's sample is drawn, on its way to `target`.
     QPointF flowed(std::size_t index, QPointF target) const;
@@ -76,16 +84,20 @@ struct Picture : Sheet {
     /// Gives the camera the room that axes and legend leave. Call it before the functions below.
     void layOut();
     Legend legend() const;
+    /// The points as they are to be seen, and what a Raster has to do for that.
+    RenderRequest content() const;
     RenderRequest renderRequest() const;
 
-    /// `labels` has the moment's, or none. Without a `rendering` of this very view, a large
-    /// placement is drawn as a sample, and a note says so.
-    Drawing draw(std::span<const std::int32_t> labels,
+    /// `snapshot` is that of the trial or else of the moment, and may have no labels. Without a
+    /// `rendering` of this very view, a large placement is drawn as a sample, and a note says so.
+    Drawing draw(std::shared_ptr<const Snapshot> snapshot,
                  const std::shared_ptr<const Rendering>& rendering) const;
     /// With every point, on the calling thread. Throws Cancelled.
     Drawing drawWhole(Raster& raster, const Monitor& monitor) const;
     /// The row that draw() puts at or near `position`.
-    std::optional<std::int64_t> rowAt(QPointF position, const Rendering* rendering) const;
+    std::optional<std::int64_t> rowAt(QPointF position,
+                                      const std::shared_ptr<const Snapshot>& snapshot,
+                                      const std::shared_ptr<const Rendering>& rendering) const;
 
 private:
     /// What the axes enclose in a flat view.

@@ -5,6 +5,7 @@
 #include "widgets/Theme.h"
 
 #include <QActionGroup>
+#include <QMenu>
 #include <QProgressBar>
 
 #include <algorithm>
@@ -14,7 +15,7 @@
 namespace lloydscope {
 namespace {
 
-constexpr std::array switches{"view3d", "centroids", "trails", "moves", "borders"};
+constexpr std::array switches{"view3d", "centroids", "trails", "moves", "borders", "equalAxes"};
 
 } // namespace
 
@@ -33,6 +34,9 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) 
     m_borders = addViewAction("borders", tr("Borders"),
                               tr("Borders: where the nearest centroid changes, for two columns"),
                               Qt::CTRL | Qt::Key_B);
+    m_cut = addViewAction("cut", tr("Cut Open"),
+                          tr("Cut open: drag a plane through the 3-D view, to look inside"),
+                          Qt::CTRL | Qt::Key_U);
     addSeparator();
     m_lasso = addViewAction("lasso", tr("Lasso"),
                             tr("Lasso: draw around rows to select them, with Shift to add more"),
@@ -47,10 +51,13 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) 
     setLayout(vBox({makeBar(), m_choices->detailBar(), m_seedBar, {m_view, 1}}, 0));
 
     QAction* centroids = addViewAction("centroids", tr("Centroids"), {}, Qt::CTRL | Qt::Key_J);
+    QAction* equalAxes = addViewAction("equalAxes", tr("Always Equal Axes"), {}, {});
     connect(addViewAction("zoomIn", tr("Zoom In"), {}, QKeySequence::ZoomIn), &QAction::triggered,
             this, [this] { m_view->zoom(1.4); });
     connect(addViewAction("zoomOut", tr("Zoom Out"), {}, QKeySequence::ZoomOut),
             &QAction::triggered, this, [this] { m_view->zoom(1 / 1.4); });
+
+    addHidingActions();
 
     m_mapSettings = makeAction(this, "mapSettings", tr("Map Settings…"));
     makeMapProgress();
@@ -58,8 +65,8 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) 
     auto* dimensions = new QActionGroup(this);
     dimensions->addAction(m_flat);
     dimensions->addAction(m_solid);
-    for (QAction* action :
-         {m_flat, m_solid, m_trails, m_moves, m_borders, m_lasso, m_seeds, centroids}) {
+    for (QAction* action : {m_flat, m_solid, m_trails, m_moves, m_borders, m_cut, m_lasso, m_seeds,
+                            centroids, equalAxes}) {
         action->setCheckable(true);
         action->setChecked(action == m_flat || action == m_trails || action == m_moves ||
                            action == centroids);
@@ -68,12 +75,17 @@ PicturePanel::PicturePanel() : m_title(new ElidedLabel("faint", Qt::ElideNone)) 
     for (const auto& [action, mark] : {std::pair{m_trails, &Picture::showsTrails},
                                        {m_moves, &Picture::showsMoves},
                                        {centroids, &Picture::showsCentroids},
+                                       {equalAxes, &Picture::hasEqualAxes},
                                        {m_borders, &Picture::showsBorders}})
         connect(action, &QAction::toggled, this,
                 [this, mark](bool on) { m_view->setShown(mark, on); });
     for (QAction* tool : {m_lasso, m_seeds})
         connect(tool, &QAction::triggered, this,
                 [this, tool](bool on) { takeTool(on ? tool : nullptr); });
+    connect(m_cut, &QAction::triggered, m_view, &PictureView::setCut);
+    connect(m_view, &PictureView::lookChanged, this, &PicturePanel::enableLookActions);
+    connect(m_view, &PictureView::chosenChanged, this, &PicturePanel::enableLookActions);
+    connect(m_view, &PictureView::menuWanted, this, &PicturePanel::showMenu);
     connect(fit, &QAction::triggered, m_view, &PictureView::resetView);
     connect(m_choices, &PictureChoices::planeChosen, m_view, &PictureView::setPlane);
     enableActions();
@@ -165,6 +177,37 @@ QAction* PicturePanel::addViewAction(const char* name, const QString& text, cons
     return m_actions.emplace_back(makeAction(this, name, text, key, help));
 }
 
+void PicturePanel::addHidingActions() {
+    addSeparator();
+    m_hide = addViewAction("hideCluster", tr("Hide Cluster"), {}, Qt::CTRL | Qt::Key_H);
+    m_showOnly = addViewAction("showOnlyCluster", tr("Show Only This Cluster"), {}, {});
+    m_showAll = addViewAction("showAllClusters", tr("Show All Clusters"), {},
+                              Qt::CTRL | Qt::SHIFT | Qt::Key_H);
+    for (const auto& [action, change] : {std::pair{m_hide, &PictureView::hideCluster},
+                                         {m_showOnly, &PictureView::showOnlyCluster}})
+        connect(action, &QAction::triggered, this, [this, change] {
+            if (const std::optional<int> cluster = m_view->picture().paint.chosen)
+                (m_view->*change)(*cluster);
+        });
+    connect(m_showAll, &QAction::triggered, m_view, &PictureView::showAllClusters);
+}
+
+void PicturePanel::showMenu(QPoint position, std::optional<int> cluster) {
+    if (!cluster && !m_showAll->isEnabled())
+        return;
+    auto* menu = new QMenu(this);
+    menu->setObjectName("pictureMenu");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (cluster) {
+        menu->addAction(tr("Hide Cluster %1").arg(*cluster), m_view,
+                        [this, at = *cluster] { m_view->hideCluster(at); });
+        menu->addAction(tr("Show Only Cluster %1").arg(*cluster), m_view,
+                        [this, at = *cluster] { m_view->showOnlyCluster(at); });
+    }
+    menu->addAction(m_showAll);
+    menu->popup(m_view->mapToGlobal(position));
+}
+
 void PicturePanel::addSeparator() {
     m_actions << new QAction(this);
     m_actions.last()->setSeparator(true);
@@ -184,6 +227,8 @@ QLayout* PicturePanel::makeBar() {
         }
         QToolButton* button = toolButton(action);
         button->setIconSize({18, 18});
+        connect(action, &QAction::visibleChanged, button,
+                [=] { button->setVisible(action->isVisible()); });
         bar->addWidget(button);
     }
     return bar;
@@ -254,6 +299,20 @@ void PicturePanel::enableActions() {
     m_borders->setEnabled(picture.hasBorders());
     m_seeds->setEnabled(m_hasMatrix && !m_isRunning && placement &&
                         (placement->projection || placement->scales.isMap));
+    enableLookActions();
+}
+
+void PicturePanel::enableLookActions() {
+    const Picture& picture = m_view->picture();
+    m_cut->setEnabled(picture.camera.is3d() && picture.arrangement.placement);
+    m_cut->setChecked(picture.camera.cut().has_value());
+    // The bar has room for one of the two, and no view has both.
+    m_cut->setVisible(picture.camera.is3d());
+    m_borders->setVisible(!picture.camera.is3d());
+    const std::optional<int> chosen = picture.paint.chosen;
+    m_hide->setEnabled(chosen && !picture.paint.hides(*chosen));
+    m_showOnly->setEnabled(chosen.has_value());
+    m_showAll->setEnabled(picture.paint.hidden != nullptr);
 }
 
 } // namespace lloydscope

@@ -54,12 +54,16 @@ private:
     QAction* addViewAction(const char* name, const QString& text, const QString& help,
                            const QKeySequence& key);
     void addSeparator();
+    void addHidingActions();
+    void showMenu(QPoint position, std::optional<int> cluster);
     QLayout* makeBar();
     QWidget* makeSeedBar();
     void makeMapProgress();
     /// Null goes back to the tool that moves the view.
     void takeTool(QAction* chosen);
     void enableActions();
+    /// Those that depend on the camera and on the clusters shown.
+    void enableLookActions();
 
     PictureView* m_view = new PictureView;
     PictureChoices* m_choices = new PictureChoices(this);
@@ -74,6 +78,10 @@ private:
     QAction* m_trails;
     QAction* m_moves;
     QAction* m_borders;
+    QAction* m_cut;
+    QAction* m_hide = nullptr;
+    QAction* m_showOnly = nullptr;
+    QAction* m_showAll = nullptr;
     QAction* m_lasso;
     QAction* m_seeds;
     QAction* m_mapSettings;

@@ -3,6 +3,7 @@
 #include "widgets/Texts.h"
 #include "widgets/Theme.h"
 #include "widgets/picture/Badges.h"
+#include "widgets/picture/CutPlane.h"
 #include "widgets/picture/Marks.h"
 #include "widgets/rows/Excerpts.h"
 
@@ -28,6 +29,8 @@ PictureView::PictureView() {
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(320, 200);
     setAccessibleName(tr("Picture of the clusters"));
+    setMouseTracking(true);
+    m_picture.mayUseCard = haveGraphicsCard();
     m_pause.setSingleShot(true);
     m_pause.setInterval(140);
     connect(&m_pause, &QTimer::timeout, this, &PictureView::askForRendering);
@@ -96,10 +99,13 @@ void PictureView::setPlane(std::int64_t plane) {
 }
 
 void PictureView::showIteration(const Moment& moment, std::shared_ptr<const Snapshot> snapshot) {
-    if (!moment.isSameRun(m_picture.moment))
+    const bool isNewRun = !moment.isSameRun(m_picture.moment);
+    if (isNewRun)
         m_picture.paths = {};
     m_picture.moment = moment;
     m_snapshot = std::move(snapshot);
+    if (isNewRun && m_picture.paint.hidden)
+        showAllClusters();
     refresh();
 }
 
@@ -160,6 +166,7 @@ void PictureView::setColouring(std::shared_ptr<const Colouring> colouring) {
 void PictureView::chooseCluster(std::optional<int> cluster) {
     m_picture.paint.chosen = cluster;
     refresh();
+    emit chosenChanged();
 }
 
 void PictureView::setSelection(std::shared_ptr<const RowMask> selection) {
@@ -174,9 +181,44 @@ void PictureView::chooseRow(std::optional<std::int64_t> row) {
     redraw();
 }
 
+void PictureView::hideCluster(int cluster) {
+    std::vector<bool> hidden =
+        m_picture.paint.hidden ? *m_picture.paint.hidden : std::vector<bool>();
+    hidden.resize(std::max<std::size_t>(hidden.size(), cluster + 1));
+    hidden[cluster] = true;
+    setHidden(std::move(hidden));
+}
+
+void PictureView::showOnlyCluster(int cluster) {
+    std::vector<bool> hidden(std::max(m_snapshot->k(), cluster + 1), true);
+    hidden[cluster] = false;
+    setHidden(std::move(hidden));
+}
+
+void PictureView::showAllClusters() {
+    setHidden({});
+}
+
+void PictureView::setHidden(std::vector<bool> clusters) {
+    m_picture.paint.hidden = std::ranges::count(clusters, true) > 0
+                                 ? std::make_shared<const std::vector<bool>>(std::move(clusters))
+                                 : nullptr;
+    changeLook();
+}
+
 void PictureView::set3d(bool is3d) {
     m_picture.camera.set3d(is3d);
     changeLook();
+}
+
+void PictureView::setCut(bool isCut) {
+    m_picture.camera.setCut(isCut ? std::optional(cutFacing(camera())) : std::nullopt);
+    changeLook();
+}
+
+void PictureView::setUsesCard(bool usesCard) {
+    m_picture.mayUseCard = usesCard;
+    refresh();
 }
 
 void PictureView::setShown(bool Picture::* mark, bool isShown) {
@@ -207,7 +249,7 @@ void PictureView::follow(const PictureView& other) {
     m_picture.plane = other.m_picture.plane;
     m_picture.imageLook = other.m_picture.imageLook;
     for (const auto mark : {&Picture::showsCentroids, &Picture::showsTrails, &Picture::showsMoves,
-                            &Picture::showsBorders, &Picture::isWeighted})
+                            &Picture::showsBorders, &Picture::hasEqualAxes, &Picture::isWeighted})
         m_picture.*mark = other.m_picture.*mark;
     refresh(isVisible() && m_rendering && camera().map() != before);
 }
@@ -219,13 +261,25 @@ void PictureView::setTool(Tool tool) {
     m_outline.clear();
     m_sketch.reset();
     m_picture.seeds.reset();
+    m_picture.trial.reset();
+    m_ofTrial.reset();
+    if (tool == Tool::Seeds && m_picture.paint.hidden)
+        showAllClusters();
     if (tool == Tool::Seeds && placement && placement->projection) {
         m_sketch.emplace(*placement->projection, shownCentroids());
         if (!placement->projectsCentroids())
             m_sketch->showAt(centroidPlaces(m_picture));
     }
-    setCursor(tool == Tool::Navigate ? Qt::ArrowCursor : Qt::CrossCursor);
+    showCursor({NAN, NAN});
     showSeeds();
+    refresh();
+}
+
+void PictureView::showTrial(const Moment& trial, std::shared_ptr<const Snapshot> snapshot) {
+    if (!m_sketch)
+        return;
+    m_picture.trial = trial;
+    m_ofTrial = std::move(snapshot);
     refresh();
 }
 
@@ -244,7 +298,7 @@ std::vector<double> PictureView::shownCentroids() const {
 }
 
 Drawing PictureView::draw() const {
-    Drawing shown = m_picture.draw(m_snapshot->labels, m_rendering);
+    Drawing shown = m_picture.draw(shownSnapshot(), m_rendering);
     Lines outline{1.5, m_picture.colours->accent};
     for (qsizetype corner = 0; corner < m_outline.size(); ++corner)
         outline.lines.emplace_back(m_outline[corner], m_outline[(corner + 1) % m_outline.size()]);
@@ -288,7 +342,7 @@ void PictureView::refresh(bool moving) {
         askForRendering();
     }
     // An image is about to be replaced, and drawing it once more would only hold that up.
-    const bool showsImage = m_rendering && m_rendering->isImage() &&
+    const bool showsImage = !m_picture.isResident() && m_rendering && m_rendering->isImage() &&
                             m_rendering->request.view == before.view &&
                             before.view == m_picture.renderRequest().view;
     if (!showsImage || isComplete())
@@ -311,29 +365,43 @@ void PictureView::askForRendering() {
 
 void PictureView::mousePressEvent(QMouseEvent* event) {
     m_dragPosition = event->position();
-    m_drag = event->button() == Qt::LeftButton ? Drag::Click : Drag::View;
+    m_drag = event->button() == Qt::LeftButton    ? Drag::Click
+             : event->button() == Qt::RightButton ? Drag::MenuClick
+                                                  : Drag::View;
+    if (m_drag == Drag::Click && isOnCutPlane(camera(), event->position()))
+        m_drag = Drag::Cut;
     if (m_sketch)
         pressOnSeeds(*event);
 }
 
+void PictureView::showCursor(QPointF position) {
+    setCursor(isOnCutPlane(camera(), position) ? Qt::SizeAllCursor
+              : m_tool == Tool::Navigate       ? Qt::ArrowCursor
+                                               : Qt::CrossCursor);
+}
+
 void PictureView::mouseMoveEvent(QMouseEvent* event) {
     const QPointF position = event->position();
-    if (m_drag == Drag::Click) {
+    if (m_drag == Drag::None)
+        showCursor(position);
+    if (m_drag == Drag::Click || m_drag == Drag::MenuClick) {
         if ((position - m_dragPosition).manhattanLength() < 4)
             return;
-        m_drag = m_tool == Tool::Lasso ? Drag::Lasso : Drag::View;
-        m_outline = m_tool == Tool::Lasso ? QPolygonF{m_dragPosition} : QPolygonF();
+        m_drag = m_tool == Tool::Lasso && m_drag == Drag::Click ? Drag::Lasso : Drag::View;
+        m_outline = m_drag == Drag::Lasso ? QPolygonF{m_dragPosition} : QPolygonF();
     }
     const QPointF before = std::exchange(m_dragPosition, position);
     if (m_drag == Drag::Lasso) {
         m_outline << position;
         redraw();
     } else if (m_drag == Drag::Seed && m_sketch) {
-        Vector3 place = m_sketch->places()[m_draggedSeed];
-        for (int axis = 0; axis < 3; ++axis)
-            place[axis] += camera().fromScreen(position)[axis] - camera().fromScreen(before)[axis];
-        m_sketch->move(m_draggedSeed, place);
+        const Vector3 place = m_sketch->places()[m_draggedSeed];
+        m_sketch->move(m_draggedSeed,
+                       camera().fromScreen(camera().toScreen(place) + position - before, place));
         showSeeds();
+    } else if (const std::optional<Cut> cut = camera().cut(); cut && m_drag == Drag::Cut) {
+        m_picture.camera.setCut(draggedCut(camera(), *cut, position - before));
+        changeLook(true);
     } else if (m_drag == Drag::View) {
         if (camera().is3d() && event->buttons() == Qt::LeftButton &&
             !event->modifiers().testFlag(Qt::ShiftModifier))
@@ -346,30 +414,35 @@ void PictureView::mouseMoveEvent(QMouseEvent* event) {
 
 void PictureView::mouseReleaseEvent(QMouseEvent* event) {
     const Drag drag = std::exchange(m_drag, Drag::None);
-    if (drag == Drag::View) {
+    if (drag == Drag::View || drag == Drag::Cut) {
         askForRendering();
     } else if (drag == Drag::Lasso) {
         std::vector<Vector2> corners;
         for (const QPointF& corner : std::as_const(m_outline))
             corners.push_back({corner.x(), corner.y()});
-        emit lassoed(Lasso(corners, camera().map()),
-                     event->modifiers().testFlag(Qt::ShiftModifier));
+        Lasso lasso(corners, camera().map());
+        lasso.spareHidden(m_picture.paint, m_picture.moment);
+        emit lassoed(lasso, event->modifiers().testFlag(Qt::ShiftModifier));
     } else if (drag == Drag::Click && m_sketch) {
         // The new one takes the depth of the row under the pointer, so that it lies among the rows.
-        Vector3 place = camera().fromScreen(event->position());
-        if (const auto row = m_picture.rowAt(event->position(), m_rendering.get())) {
-            const Placement& placement = *m_picture.arrangement.placement;
-            const Vector3& toward = camera().towardViewer();
-            const double depth =
-                dot(placement.at(placement.point(*row)), toward) - dot(place, toward);
-            for (int axis = 0; axis < 3; ++axis)
-                place[axis] += depth * toward[axis];
-        }
-        m_sketch->add(place);
+        const Placement& placement = *m_picture.arrangement.placement;
+        const auto row = rowAt(event->position());
+        m_sketch->add(
+            row ? camera().fromScreen(event->position(), placement.at(placement.point(*row)))
+                : camera().fromScreen(event->position()));
         showSeeds();
     } else if (drag == Drag::Click) {
-        emit rowClicked(m_picture.rowAt(event->position(), m_rendering.get()));
+        emit rowClicked(rowAt(event->position()));
+    } else if (drag == Drag::MenuClick && !m_sketch) {
+        emit menuWanted(event->pos(), clusterOf(rowAt(event->position())));
     }
+}
+
+std::optional<int> PictureView::clusterOf(std::optional<std::int64_t> row) const {
+    const std::vector<std::int32_t>& labels = shownSnapshot()->labels;
+    if (!row || m_picture.seedsChosen || labels.empty() || labels[*row] < 0)
+        return std::nullopt;
+    return labels[*row];
 }
 
 void PictureView::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -389,15 +462,15 @@ void PictureView::wheelEvent(QWheelEvent* event) {
 QString PictureView::toolTipAt(QPoint position) const {
     if (const Legend legend = m_picture.legend(); legend.area().contains(position))
         return legend.toolTipAt(position);
-    const auto row = m_picture.rowAt(position, m_rendering.get());
+    const auto row = rowAt(position);
     if (!row)
         return m_picture.scales().isMap ? mapHelp() : QString();
     QStringList lines{m_key.rowName(*row)};
     if (const QString text = m_key.excerpts ? m_key.excerpts->textOf(*row) : "";
         !text.isEmpty() && text != lines[0])
         lines.prepend(text);
-    if (!m_snapshot->labels.empty() && m_snapshot->labels[*row] >= 0)
-        lines << m_key.title(m_snapshot->labels[*row]);
+    if (const std::optional<int> cluster = clusterOf(row); cluster && !m_picture.trial)
+        lines << m_key.title(*cluster);
     if (const auto& colouring = m_picture.paint.colouring();
         colouring && colouring->shades[*row] < colouring->categories.size())
         lines << QString::fromStdString(colouring->title + ": " +
@@ -409,7 +482,7 @@ QImage PictureView::toolTipImageAt(QPoint position) const {
     if (m_key.excerpts == nullptr || !m_key.excerpts->columns().image ||
         m_picture.legend().area().contains(position))
         return {};
-    const auto row = m_picture.rowAt(position, m_rendering.get());
+    const auto row = rowAt(position);
     return row ? m_key.excerpts->thumbnailOf(*row) : QImage();
 }
 

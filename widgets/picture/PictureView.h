@@ -54,7 +54,16 @@ public:
     void setSelection(std::shared_ptr<const RowMask> selection);
     void chooseRow(std::optional<std::int64_t> row);
 
+    /// Hiding ends with the run.
+    void hideCluster(int cluster);
+    void showOnlyCluster(int cluster);
+    void showAllClusters();
+
     void set3d(bool is3d);
+    /// Puts a plane through a 3-D view, or takes it away.
+    void setCut(bool isCut);
+    /// By default, a graphics card keeps the points wherever there is one.
+    void setUsesCard(bool usesCard);
     /// `mark` is one of Picture's flags.
     void setShown(bool Picture::* mark, bool isShown);
     void resetView();
@@ -65,6 +74,8 @@ public:
 
     /// Seeds start as the centroids shown, and need a placement with a projection.
     void setTool(Tool tool);
+    /// The labels that the seeds give the rows. They show until the tool changes.
+    void showTrial(const Moment& trial, std::shared_ptr<const Snapshot> snapshot);
     /// In the matrix's units; none with another tool.
     std::vector<double> seeds() const {
         return m_sketch ? m_sketch->seeds() : std::vector<double>();
@@ -77,11 +88,15 @@ signals:
     void arranged();
     /// What follow() takes has changed, and not by that or by arrange().
     void lookChanged();
+    /// Another cluster is chosen, or none.
+    void chosenChanged();
     /// A click on a row, or on none.
     void rowClicked(std::optional<std::int64_t> row);
     /// `adds` if the rows join the selection, rather than replace it.
     void lassoed(const lloydscope::Lasso& lasso, bool adds);
     void seedsChanged(int count);
+    /// A right click that dragged nothing, on a row of that cluster or on none.
+    void menuWanted(QPoint position, std::optional<int> cluster);
 
 protected:
     Drawing draw() const override;
@@ -95,7 +110,7 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
 
 private:
-    enum class Drag { None, Click, View, Lasso, Seed };
+    enum class Drag { None, Click, MenuClick, View, Lasso, Seed, Cut };
 
     /// With all of it in view, and without the paths and the rendering of the one before.
     void take(Arrangement arrangement);
@@ -109,12 +124,23 @@ private:
     /// refresh(), with lookChanged().
     void changeLook(bool moving = false);
 
+    const std::shared_ptr<const Snapshot>& shownSnapshot() const {
+        return m_picture.trial ? m_ofTrial : m_snapshot;
+    }
+    std::optional<std::int64_t> rowAt(QPointF position) const {
+        return m_picture.rowAt(position, shownSnapshot(), m_rendering);
+    }
+    std::optional<int> clusterOf(std::optional<std::int64_t> row) const;
+    void setHidden(std::vector<bool> clusters);
+    void showCursor(QPointF position);
+
     std::optional<int> seedAt(QPointF position) const;
     void pressOnSeeds(const QMouseEvent& event);
     void showSeeds();
 
     Picture m_picture;
     std::shared_ptr<const Snapshot> m_snapshot = std::make_shared<Snapshot>();
+    std::shared_ptr<const Snapshot> m_ofTrial;
     std::shared_ptr<const Rendering> m_rendering;
     RenderRequest m_wanted;
     /// How many iterations of the paths the camera has taken in.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <random>
 
 namespace lloydscope::test {
@@ -27,16 +28,20 @@ double brightness(int mineral, double shift) {
     return sum;
 }
 
-} // namespace
-
-void writeCloud(const QString& path, std::int64_t rows, int columns) {
-    QFile file(path);
+void beginNpy(QFile& file, std::int64_t rows, int columns) {
     QVERIFY(file.open(QIODevice::WriteOnly));
     const QString header = QString("{'descr': '<f4', 'fortran_order': False, 'shape': (%1, %2), }")
                                .arg(rows)
                                .arg(columns);
     file.write(QByteArray("\x93NUMPY\x01\x00\x76\x00", 10) + header.leftJustified(117).toLatin1() +
                '\n');
+}
+
+} // namespace
+
+void writeCloud(const QString& path, std::int64_t rows, int columns) {
+    QFile file(path);
+    beginNpy(file, rows, columns);
     std::mt19937 bits;
     std::normal_distribution<float> normal;
     std::vector<float> centres(std::size_t(40) * columns);
@@ -46,6 +51,27 @@ void writeCloud(const QString& path, std::int64_t rows, int columns) {
         const float* centre = &centres.at(columns * (bits() % 40));
         std::ranges::generate(values, [&] { return *centre++ + normal(bits); });
         file.write(reinterpret_cast<const char*>(values.data()), columns * qint64(sizeof(float)));
+    }
+}
+
+void writeMug(const QString& path, std::int64_t rows) {
+    QFile file(path);
+    beginNpy(file, rows, 3);
+    std::mt19937 bits;
+    std::uniform_real_distribution<float> uniform;
+    for (std::int64_t row = 0; row < rows; ++row) {
+        const float turn = 2 * std::numbers::pi_v<float> * uniform(bits);
+        const float share = uniform(bits);
+        std::array values{std::cos(turn), std::sin(turn), 2.4F * share};
+        if (row % 10 == 0) {
+            values = {std::sqrt(share) * values[0], std::sqrt(share) * values[1], 0};
+        } else if (row % 10 == 1) {
+            const float bend = std::numbers::pi_v<float> * share;
+            const float radius = 0.7F + 0.12F * values[0];
+            values = {1 + radius * std::sin(bend), 0.12F * values[1],
+                      1.2F + radius * std::cos(bend)};
+        }
+        file.write(reinterpret_cast<const char*>(values.data()), sizeof(values));
     }
 }
 

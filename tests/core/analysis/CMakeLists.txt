@@ -1,4 +1,4 @@
 lloydscope_test_program(lloydscope-test-analysis
-  SOURCES FactsTest.cpp RasterTest.cpp
+  SOURCES FactsTest.cpp RasterTest.cpp SolidRasterTest.cpp
   LIBRARIES Lloydscope::raster Lloydscope::prepare
-  SUITES FactsTest RasterTest)
+  SUITES FactsTest RasterTest SolidRasterTest)
