@@ -30,7 +30,7 @@ double closingDiameter(const Viewfinder& view, std::int64_t points, double dotSc
     // Where discs cover a surface five times over at random, under 1 % of it stays open.
     const double diameter =
         std::sqrt(5 * surface / (0.785 * double(std::max<std::int64_t>(points, 1))));
-    return std::min(diameter, 6 * view.pixelRatio) * dotScale;
+    return std::min(diameter, 8 * view.pixelRatio) * dotScale;
 }
 
 DepthMap::DepthMap(Viewfinder view, double diameter)
