@@ -38,6 +38,7 @@ class Foreign:
         np.asfortranarray,
         unaligned,
         pd.DataFrame,
+        lambda rows: pd.Series(list(rows)),
         sparse.csr_array,
         sparse.coo_matrix,
         lloydscope.Table,
@@ -73,6 +74,11 @@ def test_float64_keeps_its_digits():
         ([["1"]], {}, "must be numbers"),
         ([[1.0]], {"weights": [1, 2]}, "weights have the shape"),
         ([[1.0], [2.0]], {"weights": [1, -2]}, "weight is negative"),
+        (np.zeros(2, "f4,f4"), {}, "must be numbers"),
+        (pd.DataFrame({"id": [1], "text": [[0.5, 2]]}), {}, "'text' holds vectors"),
+        ([[1.0]], {"weights": "mass"}, "column of weights in the recipe"),
+        ([[1.0, 2.0]], {"weights": [1], "recipe": {"weights": "0"}}, "Choose one"),
+        ([[1.0]], {"recipe": ["log1p", "logp"]}, "'logp'"),
         ([[1.0]], {"sead": 1}, "no option 'sead'"),
         ([[1.0]], {"recipe": "logp"}, "logp"),
         ([[1.0]], {"quick": True, "refine": True}, r"quick run \(quick\)"),
@@ -81,6 +87,16 @@ def test_float64_keeps_its_digits():
 def test_bad_input_is_a_value_error_with_its_cause(rows, options, cause):
     with pytest.raises(ValueError, match=cause):
         lloydscope.cluster(rows, 1, **options)
+
+
+def test_k_has_no_default(blobs):
+    with pytest.raises(ValueError, match="'k' takes a whole number"):
+        lloydscope.cluster(blobs, None)
+
+
+def test_a_sparse_matrix_that_cannot_be_dense_is_told_of_recipes():
+    with pytest.raises(MemoryError, match="recipe='pca:50'"):
+        lloydscope.cluster(sparse.csr_array((10**6, 2 * 10**9)), 2)
 
 
 def test_a_recipe_leaves_out_rows_with_gaps(blobs):
@@ -135,6 +151,8 @@ def test_a_batch_keeps_its_shape(blobs):
     ragged = lloydscope.cluster_batch(blobs, 3, lengths=[30, 570], init="first")
     assert_array_equal(ragged.labels, np.arange(600) % 3)
     assert ragged.centroids.shape == (2, 3, 6)
+    listed = lloydscope.cluster_batch([sparse.csr_array(blobs[:30]), blobs[30:]], 3, init="first")
+    assert_array_equal(listed.centroids, ragged.centroids)
     with pytest.raises(ValueError, match="Problem 1 cannot be clustered. K = 3 is more"):
         lloydscope.cluster_batch(blobs, 3, lengths=[598, 2])
     with pytest.raises(ValueError, match="do not add up"):

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from lloydscope import KMeans
+from lloydscope import KMeans, LloydscopeWarning
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import cluster, datasets
@@ -88,6 +88,36 @@ def test_a_recipe_prepares_new_rows_too(blobs):
     again = pickle.loads(pickle.dumps(fit))
     assert_array_equal(again.predict(counts[:50].toarray()), fit.labels_[:50])
     assert_array_equal(again.transform(counts).argmin(1), fit.labels_)
+
+
+def test_a_frame_with_texts_is_predicted_after_a_recipe(blobs):
+    frame = pd.DataFrame(blobs, columns=list("abcdef")).assign(kind="x")
+    fit = KMeans(3, recipe=["standardize", "pca:2"]).fit(frame)
+    assert fit.n_features_in_ == 7
+    assert_array_equal(fit.predict(frame), fit.labels_)
+
+
+@pytest.mark.parametrize("recipe", [None, "none", "standardize"])
+def test_centroids_that_the_caller_has_reordered_count(blobs, recipe):
+    rows = blobs.astype(float) + 1e9
+    fit = KMeans(3, recipe=recipe).fit(rows)
+    assert fit.score(rows) == -fit.inertia_
+    fit.cluster_centers_ = fit.cluster_centers_[::-1]
+    assert_array_equal(fit.predict(rows), 2 - fit.labels_)
+
+
+@pytest.mark.filterwarnings("ignore::lloydscope.LloydscopeWarning")
+def test_a_score_takes_weights_after_a_recipe(blobs):
+    blobs[4, 2] = np.nan
+    weights = 1 + np.arange(600) % 4
+    fit = KMeans(3, recipe="standardize").fit(blobs, sample_weight=weights)
+    assert fit.score(blobs, sample_weight=weights) == -fit.inertia_
+
+
+def test_the_limit_of_iterations_has_scikit_learns_name_and_range(blobs):
+    with pytest.warns(LloydscopeWarning, match=r"\(max_iter\)"):
+        KMeans(10, max_iter=1, random_state=0).fit(DIGITS)
+    assert KMeans(3, init="first", max_iter=np.int32(2**31 - 1)).fit(blobs).n_iter_ == 2
 
 
 def test_too_few_distinct_rows_give_scikit_learns_warning():

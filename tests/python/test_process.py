@@ -26,6 +26,12 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_ends_the_run(capsys):
     assert re.search(r"\r\w+ +\[[# ]+\] +\d+ %.*\r +\r$", capsys.readouterr().err)
 
 
+@pytest.mark.parametrize("progress", [False, None, 0])
+def test_no_bar_is_drawn_unasked(capsys, progress):
+    lloydscope.cluster(NOISE, 50, progress=progress, quick=True)
+    assert capsys.readouterr().err == ""
+
+
 def test_a_callback_hears_the_phases_and_may_raise():
     def stop(phase, fraction):
         if phase == "Iterating":
@@ -44,7 +50,9 @@ USES = {
 PRESENT = [name for name in USES if importlib.util.find_spec(name.split(".")[0])]
 
 
-@pytest.mark.parametrize("order", itertools.permutations(["lloydscope", *PRESENT]), ids=",".join)
+@pytest.mark.parametrize(
+    "order", list(itertools.permutations(["lloydscope", *PRESENT])), ids=",".join
+)
 def test_it_lives_beside_other_libraries(order):
     files = [file for file in ("a.h5", "a.parquet") if any(file in USES[name] for name in PRESENT)]
     uses = [USES[name] for name in PRESENT]

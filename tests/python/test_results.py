@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -54,6 +55,17 @@ def test_neighbours_are_exact(blobs):
     assert_array_equal(indices, all_distances.argsort(1)[:, :4])
     assert_array_equal(lloydscope.neighbours(blobs, 4, (blobs[:20] + 1).tolist())[0], indices)
     assert_allclose(distances, np.sort(all_distances)[:, :4], rtol=1e-6)
+
+
+def test_queries_are_compared_as_the_rows_are(blobs):
+    frame = pd.DataFrame(blobs, columns=list("abcdef"))
+    with pytest.raises(ValueError, match="in the same order"):
+        lloydscope.neighbours(frame, 1, frame.iloc[:, ::-1])
+    counts = counts_of_three_types().toarray()
+    np.save("counts.npy", counts)
+    indices, distances = lloydscope.neighbours(counts, 1, "counts.npy")
+    assert_array_equal(indices.ravel(), np.arange(240))
+    assert not distances.any()
 
 
 def test_a_table_is_read_with_its_annotations():
@@ -156,6 +168,31 @@ def test_rows_that_have_changed_are_refused(blobs, recipe):
     assert not os.listdir()
 
 
+def test_a_picture_of_changed_rows_and_a_pickle_are_refused(blobs):
+    result = lloydscope.cluster(blobs, 3)
+    blobs -= blobs.mean(0)
+    with pytest.raises(ValueError, match="have changed"):
+        result.plot()
+    with pytest.raises(TypeError, match="Keep its labels"):
+        pickle.dumps(result)
+
+
+def test_a_slice_of_a_frame_keeps_its_index_and_lists():
+    frame = pd.DataFrame({"x": np.arange(6.0), "tags": [["a", "b"], None, ["c"]] * 2})
+    lloydscope.cluster(frame[3:], 2).save("run.h5")
+    table = lloydscope.read("run-rows.h5")
+    assert list(table.annotations["tags"]) == ["['a', 'b']", None, "['c']"]
+    assert list(table.row_names) == ["3", "4", "5"]
+
+
+@pytest.mark.parametrize("column", [["1.5", "2", "?"], [1.5, 2, "?"], ["1", "2", None]], ids=str)
+def test_numbers_that_are_text_are_not_left_out_in_silence(column):
+    frame = pd.DataFrame({"x": [0, 1, 2], "mass": column, "kind": ["a", "b", "3"]})
+    with pytest.warns(lloydscope.LloydscopeWarning, match="'mass' has numbers") as heard:
+        assert lloydscope.cluster(frame, 1).centroids.tolist() == [[1]]
+    assert len(heard) == 1
+
+
 def test_a_frames_numbers_count_whatever_holds_them():
     frame = pd.DataFrame(
         {"a": [Decimal(0), Decimal(2)], "b": pd.array([0, 4], "Int64"), "c": pd.Categorical([0, 6])}
@@ -207,3 +244,30 @@ def test_anndata_is_filled_in_as_the_export_is():
         lloydscope.cluster_anndata(cells, 3, markers=False)
     assert sorted(cells.obsm) == ["X_pca", "X_umap", "X_umap_2"] and not cells.obsm["X_umap"].any()
     assert set(cells.obs["cluster"]) == {"T", "B", "NK"}
+
+
+def test_cells_that_are_chosen_keep_the_suggested_steps():
+    anndata = pytest.importorskip("anndata")
+    cells = anndata.AnnData(counts_of_three_types())
+    cells.obs["is_good"] = np.arange(240) < 200
+    alone = lloydscope.cluster_anndata(cells[:200].copy(), 3, map=False)
+    chosen = lloydscope.cluster_anndata(cells, 3, recipe={"where": "is_good==true"}, map=False)
+    assert chosen.recipe["prepare"].startswith("normalize,log1p")
+    assert_array_equal(chosen.labels, np.r_[alone.labels, [-1] * 40])
+    with pytest.raises(ValueError, match="no layer 'counts'"):
+        lloydscope.cluster_anndata(cells, 3, layer="counts")
+    with pytest.raises(ValueError, match="Expected an AnnData object, not str"):
+        lloydscope.cluster_anndata("cells.h5ad", 3)
+
+
+def test_logged_and_scaled_cells_get_their_components():
+    anndata = pytest.importorskip("anndata")
+    logged = counts_of_three_types().log1p()
+    for values, steps in (
+        (logged, "standardize,clip:10,pca:50"),
+        (stats.zscore(logged.toarray()), "pca:50"),
+    ):
+        cells = anndata.AnnData(values)
+        assert lloydscope.cluster_anndata(cells, 3, map=False).recipe == {"prepare": steps}
+        assert cells.obsm["X_pca"].shape == (240, 50)
+        assert len(set(zip(cells.obs["cluster"], np.arange(240) % 3, strict=True))) == 3

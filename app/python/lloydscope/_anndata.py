@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from . import _core
-from ._arrays import NUMPY, Array, is_sparse
+from ._arrays import NUMPY, Array, is_a, is_sparse
 from ._calls import Progress, RunOptions, machine_of, settings, warn, watched
 from ._result import Result
 from ._rows import Recipe, Rows, rows_of
@@ -16,6 +16,7 @@ from ._table import free_name, table_of_cells
 
 NEIGHBOURS = 15
 MOST_MARKERS = 1000
+LARGEST_LOGARITHM = 30
 
 
 def digest_of(value: Any) -> str:
@@ -61,6 +62,23 @@ class Slots:
         for (part, name), value in self.values.items():
             getattr(self.cells, part)[name] = value
         self.cells.uns["lloydscope"] = {**description, "digests": self.digests | digests}
+
+
+def steps_for(values: Any) -> str:
+    """The suggestion leaves logged and scaled cells as they are. scanpy would reduce them, so these
+    get the steps that the window offers."""
+    cells, genes = values.shape
+    components = min(50, cells // 2)
+    if genes <= 100 or components < 5:
+        return "auto"
+    sample = values[:: 1 + cells // 500]
+    sample = sample.tocsr().data if is_sparse(sample) else np.asarray(sample)
+    sample = sample[np.isfinite(sample)]
+    if (sample < 0).any():
+        return f"pca:{components}"
+    if not (sample % 1).any() or sample.max() > LARGEST_LOGARITHM:
+        return "auto"
+    return f"{'hvg:2000,' if genes > 2000 else ''}standardize,clip:10,pca:{components}"
 
 
 def put_graph(
@@ -131,12 +149,17 @@ def cluster_anndata(
     """
     import pandas
 
+    if not is_a(adata, "anndata", "AnnData"):
+        raise ValueError(f"Expected an AnnData object, not {type(adata).__name__}. Use cluster().")
     where = machine_of(options)
     table = table_of_cells(adata, layer)
+    parts = {"prepare": recipe} if isinstance(recipe, str) else recipe
+    if isinstance(parts, Mapping) and parts.get("prepare", "auto") == "auto":
+        recipe = {**parts, "prepare": steps_for(table.values)}
     slots = Slots(adata)
     with watched(progress) as callback:
         rows = replace(rows_of(table, recipe, None, where, callback), library=NUMPY)
-        run = _core.cluster(rows.core, settings({"k": k, **options}), None, -1, callback)
+        run = _core.cluster(rows.core, settings({"k": str(k), **options}), None, -1, callback)
         warn(run.warnings)
         result = Result(rows, run)
         clusters = pandas.Categorical.from_codes(
@@ -170,7 +193,7 @@ def cluster_anndata(
                 "use_raw": False,
             } | ({} if layer is None else {"layer": layer})
             slots.put("uns", "rank_genes_groups", entry)
-    seed = str(options.get("seed", 0))
+    seed = str(options.get("seed") or 0)
     slots.commit(
         {**rows.core.recipe, "version": _core.version, "column": key, "k": str(k), "seed": seed}
     )

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,28 @@ def is_sparse(value: object) -> bool:
     return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(value))
 
 
+def dense(array: Any) -> Array:
+    """Of a sparse matrix, a column of vectors, or whatever NumPy takes."""
+    if is_sparse(array):
+        try:
+            return np.asarray(array.tocsr().toarray())
+        except MemoryError as error:
+            raise MemoryError(
+                f"{error}. A sparse matrix is clustered as a dense one, so reduce it first, as with"
+                " recipe='pca:50'."
+            ) from None
+    values = np.asarray(array)
+    if values.dtype == object and values.ndim == 1 and len(values) and is_vector(values[0]):
+        return np.array(values.tolist())
+    return values
+
+
+def is_vector(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1 and value.dtype.kind in "fiu"
+    return isinstance(value, list) and bool(value) and isinstance(value[0], Real)
+
+
 def is_taken(dtype: object) -> bool:
     name = str(dtype).rpartition(".")[2]
     if name.startswith("complex"):
@@ -41,10 +64,10 @@ class Library:
         """The same values, row after row in one of the element types. It copies at most once."""
         if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
             array = np.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)
-        array = np.asarray(array)
+        array = dense(array)
         dtype = array.dtype.newbyteorder("=")
         if dtype not in NUMPY_TYPES:
-            if dtype.kind in "SUMm":
+            if dtype.kind in "SUMm" or dtype.names:
                 raise ValueError(f"The values must be numbers, and not {dtype}.")
             dtype = np.dtype(np.float32 if is_taken(dtype) else np.float64)
         return np.require(array, dtype, ["C", "A"])
@@ -54,7 +77,7 @@ class Library:
         return array
 
     def fetch(self, array: Any) -> Array:
-        return np.asarray(array)
+        return dense(array)
 
     def join(self, arrays: Sequence[Any]) -> Any:
         return np.concatenate(arrays)

@@ -70,7 +70,7 @@ def cluster_batch(
             seeds = library.lend(library.tidy(init))
         else:
             seeds = on_host(init).astype(point_type)
-    chosen = settings({"k": k, "init": init if seeds is None else "given", **options})
+    chosen = settings({"k": str(k), "init": init if seeds is None else "given", **options})
     with watched(progress) as callback:
         results = _core.cluster_batch(library.lend(rows), starts, seeds, chosen, callback)
     labels, centroids, inertia, iterations = map(library.give, results)

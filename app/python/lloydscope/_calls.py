@@ -73,7 +73,7 @@ def warn(messages: Iterable[str]) -> None:
 @contextmanager
 def watched(progress: Progress) -> Iterator[ProgressCallback | None]:
     """A callback for the core. For True it draws a bar on standard error, and clears it at the end."""
-    if progress is False or callable(progress):
+    if not progress or callable(progress):
         yield progress or None
         return
     width, line, drawn = 30, 50, 0.0

@@ -6,8 +6,9 @@ dictionary of the command line's parts of a recipe. A file takes "auto" by defau
 """
 
 import operator
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,7 +17,8 @@ from . import _core
 from ._arrays import Array
 from ._calls import Machine, Progress, RunOptions, machine_of, settings, warn, watched
 from ._result import Result
-from ._rows import Recipe, rows_of
+from ._rows import Recipe, Rows, rows_of
+from ._table import read
 
 
 def cluster(
@@ -31,7 +33,7 @@ def cluster(
 ) -> Result:
     """Runs k-means as the command line does. `init` is a seeding's name, or K centroids."""
     is_named = isinstance(init, str)
-    chosen = settings({"k": k, "init": init if is_named else "given", **options})
+    chosen = settings({"k": str(k), "init": init if is_named else "given", **options})
     with watched(progress) as callback:
         rows = rows_of(data, recipe, weights, machine_of(options), callback)
         run = _core.cluster(
@@ -79,6 +81,17 @@ def sweep(
     return found
 
 
+def comparable(queries: Rows, rows: Rows) -> _core.Rows:
+    """The queries in the rows' element type. A recipe matches columns by their names itself."""
+    names = queries.core.column_names(), rows.core.column_names()
+    if not rows.is_prepared and all(names) and names[0] != names[1]:
+        raise ValueError("The queries' columns must have the rows' names, in the same order.")
+    point_type = rows.core.values(0, 1).dtype
+    if queries.core.values(0, 1).dtype == point_type:
+        return queries.core
+    return rows_of(queries.core.values(0, queries.core.shape[0]).astype(point_type)).core
+
+
 def neighbours(
     data: Any,
     count: int = 15,
@@ -97,12 +110,15 @@ def neighbours(
         rows = asked = rows_of(data, recipe, None, where, callback)
         if queries is not None:
             model = rows.core.model() if rows.is_prepared else None
+            if model is None and isinstance(queries, str | os.PathLike):
+                # A path would take a recipe of its own.
+                queries = read(queries)
             asked = rows_of(queries, None, None, where, callback, model)
-            if (point_type := rows.core.values(0, 1).dtype) != asked.core.values(0, 1).dtype:
-                values = asked.core.values(0, asked.core.shape[0]).astype(point_type)
-                asked = replace(asked, core=rows_of(values).core)
         indices, distances = rows.core.neighbours(
-            None if queries is None else asked.core, count, where, callback
+            None if queries is None else comparable(asked, rows),
+            operator.index(count),
+            where,
+            callback,
         )
     indices = indices.astype(np.int64) if rows.kept is None else rows.kept[indices]
     give = asked.library.give

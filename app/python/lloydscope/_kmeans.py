@@ -12,7 +12,7 @@ from ._arrays import Array, is_a, on_host
 from ._calls import ProgressCallback, machine_of, settings, warn, watched
 from ._estimator import Estimator
 from ._result import Result
-from ._rows import Recipe, Rows, rows_of
+from ._rows import Recipe, Rows, checked_weights, rows_of
 from ._table import table_of
 
 SEEDINGS = "auto", "k-means++", "kmeans++", "random", "afkmc2", "first"
@@ -98,7 +98,7 @@ class KMeans(Estimator):
                     if self.tolerance is None and tol is not None
                     else self.tolerance,
                     # scikit-learn does not count the assignment to its last centroids.
-                    "max_iterations": min(self.max_iter + (not is_own), 2**31 - 1),
+                    "max_iterations": min(int(self.max_iter) + (not is_own), 2**31 - 1),
                 }
             )
             starts = self._starts(rows, is_own)
@@ -115,17 +115,19 @@ class KMeans(Estimator):
         self.cluster_centers_ = self.result_.centroids
         self.inertia_ = run.inertia
         self.n_iter_ = run.iterations if is_own else self._steps_of(run, least_shift)
-        self.n_features_in_ = rows.core.source_shape[1]
+        self.n_features_in_ = len(X.columns) if hasattr(X, "columns") else rows.core.source_shape[1]
         self._n_features_out = self.n_clusters
         # The centroids in the matrix's own units keep all their digits.
         self._prepared = (
-            (rows.core.model(), run.at(run.iterations)[1]) if rows.is_prepared else None
+            (rows.core.model(), run.at(run.iterations)[1], rows.core.shift())
+            if rows.is_prepared
+            else None
         )
         for message in run.warnings:
             if " empty" in message:
                 self._warn_of_empty_clusters(message)
             elif is_own or not message.startswith("The limit of"):
-                warn([message])
+                warn([message.replace("(max_iterations)", "(max_iter)")])
         return self
 
     def predict(self, X: Any) -> Any:
@@ -249,32 +251,37 @@ class KMeans(Estimator):
             raise TypeError(
                 "X must be an array. lloydscope.read() and lloydscope.cluster() take files."
             )
-        table = table_of(X)
-        if (
-            is_a(X, "pandas", "DataFrame")
-            and table.annotations
-            and recipe is None
-            and model is None
-        ):
+        is_plain_frame = is_a(X, "pandas", "DataFrame") and recipe is None and model is None
+        data = table_of(X) if is_plain_frame else X
+        if is_plain_frame and data.annotations:
             try:
-                table = table_of(X.astype(np.float64))
+                data = X.astype(np.float64)
             except (TypeError, ValueError):
                 raise ValueError(
-                    f"The columns {list(table.annotations)} hold no numbers. Leave them out."
+                    f"The columns {list(data.annotations)} hold no numbers. Leave them out."
                 ) from None
-        return rows_of(table, recipe, weights, machine_of(vars(self)), callback, model)
+        return rows_of(data, recipe, weights, machine_of(vars(self)), callback, model)
 
     def _new_rows(self, X: Any, weights: Any) -> tuple[Rows, Array]:
         self._require_fitted()
         prepared = getattr(self, "_prepared", None)
-        if prepared and weights is not None:
-            raise ValueError("New rows take no weights after a recipe.")
         if hasattr(X, "columns"):
             self._note_columns(X, reset=False)
-        rows = self._rows_of(X, None, weights, None, prepared[0] if prepared else None)
-        if not hasattr(X, "columns") and not prepared:
-            self._note_columns(X, reset=False)
-        centroids = on_host(prepared[1] if prepared else self.cluster_centers_)
+        centroids = on_host(self.cluster_centers_)
+        if prepared:
+            model, fitted, shift = prepared
+            rows = self._rows_of(X, None, None, None, model)
+            if weights is not None:
+                weights = checked_weights(weights, rows.core.source_shape[0])
+                values = rows.core.values(0, rows.core.shape[0])
+                rows = rows_of(values, None, weights if rows.kept is None else weights[rows.kept])
+            # The caller may have changed the centroids, as by sorting them.
+            is_fitted = np.array_equal(centroids, fitted + shift)
+            centroids = on_host(fitted) if is_fitted else centroids - shift
+        else:
+            rows = self._rows_of(X, None, weights, None, None)
+            if not hasattr(X, "columns"):
+                self._note_columns(X, reset=False)
         if centroids.shape[1] != rows.core.shape[1]:
             raise ValueError(
                 f"X has {rows.core.shape[1]} columns, and the centroids {centroids.shape[1]}."

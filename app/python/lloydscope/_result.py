@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path as FilePath
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 
@@ -136,6 +136,7 @@ class Result:
         """A figure of Matplotlib with the rows, the centroids and the reassignment curve."""
         from ._plot import draw
 
+        self._require_unchanged()
         return draw(self._rows.core, self._run, self.iterations if iteration is None else iteration)
 
     def save(
@@ -197,6 +198,11 @@ class Result:
         machine = {"engine": "auto" if self.engine == "cuda" else "cpu"}
         if _core.assign(self._rows.core, centroids, machine).inertia != self.inertia:
             raise ValueError("The rows have changed since the run. Cluster them again.")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "A Result cannot be pickled or copied. Keep its labels and centroids, or save() it."
+        )
 
     def __repr__(self) -> str:
         rows, columns = self._rows.core.shape

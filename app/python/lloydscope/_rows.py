@@ -1,7 +1,7 @@
 """From whatever a caller gives to the rows that an engine takes."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import NUMPY, Array, Library, is_sparse, library_of, on_host, require_rows
+from ._arrays import NUMPY, Array, Library, is_a, is_sparse, library_of, on_host, require_rows
 from ._calls import ProgressCallback, settings, warn
-from ._table import free_name, source_of, source_of_files, table_of
+from ._table import check_other_columns, free_name, source_of, source_of_files, table_of
 
-Recipe = str | Mapping[str, str] | None
+Recipe = str | Sequence[str] | Mapping[str, str] | None
 
 
 @dataclass
@@ -66,23 +66,26 @@ def rows_of(
 ) -> Rows:
     """A file takes the suggested recipe by default, and an array none. A `model` replaces both."""
     is_file = isinstance(data, str | os.PathLike)
-    parts = settings(recipe) if isinstance(recipe, Mapping) else {"prepare": recipe or ""}
+    parts = settings(recipe if isinstance(recipe, Mapping) else {"prepare": recipe or ""})
     suggests = model is None and (is_file or parts.get("prepare") == "auto")
     if parts.get("prepare") in (("auto",) if suggests else ("auto", "none")):
         del parts["prepare"]
     prepares = is_file or recipe is not None or model is not None
 
+    if isinstance(weights, str) or (is_file and weights is not None):
+        raise ValueError("Name a column of weights in the recipe: recipe={'weights': NAME}.")
+    if weights is not None and parts.get("weights"):
+        raise ValueError("The recipe names weights, and others are given. Choose one of the two.")
+
     if is_file:
-        if weights is not None:
-            raise ValueError("The weights of a file are a column of it: recipe={'weights': NAME}.")
         source, library = source_of_files(data), NUMPY
     else:
+        if model is None and is_a(data, "pandas", "DataFrame"):
+            check_other_columns(data)
         table = table_of(data)
         library = library_of(table.values)
-        if not is_sparse(table.values):
+        if not (prepares and is_sparse(table.values)):
             table = replace(table, values=library.tidy(table.values))
-        elif not prepares:
-            table = replace(table, values=NUMPY.tidy(table.values.tocsr().toarray()))
         name = ""
         if weights is not None:
             require_rows(table.values.shape)

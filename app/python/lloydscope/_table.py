@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import NUMPY, Array, is_a, is_sparse, library_of, require_rows
+from ._arrays import NUMPY, Array, is_a, is_sparse, is_vector, library_of, require_rows
 from ._calls import Progress, settings, warn, watched
 
 Path = str | os.PathLike[str]
@@ -66,17 +66,42 @@ def table_of(data: Any) -> Table:
     return Table(
         numbers.to_numpy() if is_plain else numbers.to_numpy(real, na_value=np.nan),
         [str(name) for name in numbers.columns],
-        () if isinstance(data.index, pandas.RangeIndex) else data.index,
+        () if data.index.equals(pandas.RangeIndex(len(data))) else data.index,
         {str(data.columns[place]): data.iloc[:, place] for place in np.flatnonzero(~is_number)},
         "table",
     )
 
 
+def check_other_columns(frame: Any) -> None:
+    """Numbers in a text or a list would become an annotation, where no one looks for them."""
+    pandas = sys.modules["pandas"]
+    for name, column in frame.iloc[:1000].items():
+        if column.dtype.kind not in "OU" or hasattr(column, "cat"):
+            continue
+        values = column.dropna().tolist()
+        if any(map(is_vector, values)):
+            raise ValueError(
+                f"The column {name!r} holds vectors. Give that column alone, or leave it out."
+            )
+        texts = pandas.Series([value for value in values if isinstance(value, str)], dtype=object)
+        words = pandas.to_numeric(texts, errors="coerce").isna().sum()
+        if len(texts) and 2 * words < len(values):
+            message = (
+                f"The column {name!r} has numbers, but is text and so not clustered. Convert it"
+                " with pandas.to_numeric(), or to a category if it is an annotation."
+            )
+            warn([message])
+
+
 def table_of_cells(cells: Any, layer: str | None) -> Table:
+    if layer is not None and layer not in cells.layers:
+        names = [name for name in cells.layers if name is not None]
+        raise ValueError(f"The AnnData object has no layer {layer!r}. Its layers are {names}.")
     values = cells.X if layer is None else cells.layers[layer]
     if values is None or cells.isbacked:
         raise ValueError(
-            "The AnnData object must have its values in memory. Or give the file's path."
+            "The AnnData object must have its values in memory. Call its to_memory(), or give the"
+            " file's path to cluster()."
         )
     annotations = {str(name): column for name, column in cells.obs.items()}
     return Table(values, list(cells.var_names), cells.obs_names, annotations, "cells")
@@ -85,7 +110,10 @@ def table_of_cells(cells: Any, layer: str | None) -> Table:
 def coded(column: Any) -> tuple[Array, list[str]]:
     """For each row the place of its text, or -1 for a gap."""
     if "pandas" in sys.modules:
-        codes, values = sys.modules["pandas"].Series(column).factorize()
+        series = sys.modules["pandas"].Series(column)
+        # A list or a dictionary has no hash.
+        texts = series.map(str, na_action="ignore") if series.dtype == object else series
+        codes, values = texts.factorize()
     else:
         codes, values = np.arange(len(column)), column
     places: dict[str, int] = {}
