@@ -1,3 +1,4 @@
+find_package(GIF REQUIRED)
 find_package(VTK 9.5 REQUIRED COMPONENTS
   GUISupportQt RenderingOpenGL2)
 
@@ -7,7 +8,7 @@ add_library(Lloydscope::widgets ALIAS lloydscope_widgets)
 set_target_properties(lloydscope_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(lloydscope_widgets
   PUBLIC Qt6::Widgets Lloydscope::raster
-  PRIVATE Qt6::Svg ${VTK_LIBRARIES})
+  PRIVATE GIF::GIF Qt6::Svg ${VTK_LIBRARIES})
 vtk_module_autoinit(TARGETS lloydscope_widgets MODULES ${VTK_LIBRARIES})
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)

@@ -32,6 +32,7 @@ Workbench::Workbench()
     run->setStretchFactor(0, 1);
     whole->setStretchFactor(1, 1);
     m_splitters = {whole, run, views};
+    m_offstage << side << clusterPanel;
     m_screens->addWidget(welcome);
     m_screens->addWidget(whole);
     setLayout(vBox({banner, {m_screens, 1}}, 0));
@@ -57,6 +58,38 @@ Workbench::Page Workbench::page() const {
 
 void Workbench::showPage(Page page) {
     m_pages->setCurrentIndex(int(page));
+}
+
+void Workbench::project(std::optional<double> scale) {
+    if (scale) {
+        m_layoutAtDesk = saveLayout();
+    }
+    for (QWidget* widget : std::as_const(m_offstage))
+        widget->setVisible(!scale);
+    // Under a style sheet, a widget's font does not reach its children.
+    const int letters = qRound(fontInfo().pixelSize() * scale.value_or(1));
+    const QString sheet = scale ? QString("* { font-size: %1px; }").arg(letters) : QString();
+    PictureView& view = picturePanel->view();
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{&view, timelinePanel, timelinePanel->narration()})
+        widget->setStyleSheet(sheet);
+    view.setMarkScale(scale.value_or(1));
+    view.setFocus();
+
+    timelinePanel->setUpright(scale.has_value());
+    QLabel* narration = timelinePanel->narration();
+    narration->setAlignment(scale ? Qt::AlignCenter : Qt::AlignLeft | Qt::AlignVCenter);
+    narration->setMinimumHeight(scale ? 2 * letters : 0);
+    QSplitter* run = m_splitters[1];
+    run->setOrientation(scale ? Qt::Horizontal : Qt::Vertical);
+    if (scale) {
+        layout()->addWidget(narration);
+        // The picture is the part that stretches, so it takes whatever the screen has beyond this.
+        run->setSizes({std::max(run->width() - 26 * letters, 1), 26 * letters});
+    } else {
+        m_lowerBar->insertWidget(m_lowerBar->indexOf(rowBar), narration, 1);
+        restoreLayout(m_layoutAtDesk);
+    }
 }
 
 void Workbench::setCaption(const QString& text) {
@@ -125,11 +158,13 @@ QWidget* Workbench::makeLowerPart() {
                    << addTab(bar, m_lower, rowTable, "showRows", tr("Rows"),
                              tr("Read, find and curate the rows"));
     bar->addSpacing(12);
+    bar->addWidget(timelinePanel->narration(), 1);
     bar->addWidget(rowBar, 1);
     bar->addStretch();
     rowBar->hide();
     connect(m_lower, &QStackedWidget::currentChanged, this, [this] {
         rowBar->setVisible(showsRows());
+        timelinePanel->narration()->setVisible(!showsRows());
         emit pageChanged();
     });
     connect(excerpts, &Excerpts::changed, this, [this] {
@@ -139,6 +174,8 @@ QWidget* Workbench::makeLowerPart() {
     });
     QFrame* tabs = named(new QFrame, "tabs");
     tabs->setLayout(bar);
+    m_lowerBar = bar;
+    m_offstage << tabs;
     return widgetOf(vBox({tabs, {m_lower, 1}}, 0));
 }
 
@@ -159,6 +196,7 @@ QWidget* Workbench::makeTabs(QWidget* picturePage) {
     bar->addWidget(m_caption, 1);
     QFrame* tabs = named(new QFrame, "tabs");
     tabs->setLayout(bar);
+    m_offstage << tabs;
     return tabs;
 }
 

@@ -16,6 +16,7 @@
 #include "widgets/rows/RowBar.h"
 #include "widgets/rows/RowTable.h"
 
+class QBoxLayout;
 class QSplitter;
 class QStackedWidget;
 
@@ -67,6 +68,9 @@ public:
     bool showsRows() const;
     void showRows(bool shown);
     const QList<QAction*>& lowerActions() const { return m_lowerActions; }
+    /// Leaves only the page and the iterations, with marks and text `scale` times as large. None
+    /// brings the rest back.
+    void project(std::optional<double> scale);
     /// The line beside the pages' tabs.
     void setCaption(const QString& text);
 
@@ -97,6 +101,11 @@ private:
     QList<QAction*> m_lowerActions;
     QLabel* m_caption;
     QList<QSplitter*> m_splitters;
+    /// What a projector does not show, and the layout to return to.
+    QList<QWidget*> m_offstage;
+    QByteArray m_layoutAtDesk;
+    /// The narration lies beside the lower tabs or, for a projector, under all else.
+    QBoxLayout* m_lowerBar = nullptr;
     ClusterKey m_key;
     std::optional<ClusterKey> m_markerKey;
 };

@@ -85,7 +85,7 @@ QString readingText() {
         "<p>Drag to pan or, in 3-D, to turn; there, Shift or the right button pans. The wheel "
         "zooms, and a double click shows everything again.</p>"
         "<p>The arrow keys step, Home and End jump, and the space bar plays. You can also click "
-        "or drag on a curve.</p>"
+        "or drag on a curve. The run begins with its seeds alone, and F11 fills the screen.</p>"
         "<h3>Looking closer</h3>"
         "<p>Click a cluster in the table for its profile, and double-click to name it. Point at a "
         "row for its name, and click it for its values. The lasso selects rows, which can be named "
@@ -110,6 +110,7 @@ MainWindow::MainWindow()
     buildMenus();
     connectPanels();
     connectModel();
+    connectFullScreen();
     showCatalogue();
     const WindowLayout layout = savedLayout();
     restoreGeometry(layout.geometry);
@@ -157,8 +158,24 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     }
     m_model.sweeper.cancel();
     m_model.activity.abandon();
+    m_fullScreen->setChecked(false);
     saveLayout({saveGeometry(), m_bench->saveLayout()});
     QMainWindow::closeEvent(event);
+}
+
+void MainWindow::changeEvent(QEvent* event) {
+    // The desktop has ways of its own to end a full screen.
+    if (event->type() == QEvent::WindowStateChange && !isFullScreen())
+        m_fullScreen->setChecked(false);
+    QMainWindow::changeEvent(event);
+}
+
+void MainWindow::keyPressEvent(QKeyEvent* event) {
+    // While there is work to cancel, that shortcut takes the key first.
+    if (event->key() == Qt::Key_Escape && m_fullScreen->isChecked())
+        m_fullScreen->setChecked(false);
+    else
+        QMainWindow::keyPressEvent(event);
 }
 
 void MainWindow::makePresenters() {
@@ -172,8 +189,10 @@ void MainWindow::makePresenters() {
     RunPanel& run = *bench.runPanel;
     Banner& banner = *bench.banner;
     const auto add = [this](const auto& parts) { m_presenters.push_back(present(parts)); };
-    add(PictureParts{scheduler, activity, document, viewState, curator, picture, timeline, clusters,
-                     run, banner});
+    add(PictureParts{scheduler, activity, document, viewState, curator, picture, clusters, run,
+                     banner});
+    add(TimelineParts{scheduler, document, viewState.timeline(), viewState.picture(), timeline,
+                      picture.view(), banner});
     add(FieldParts{scheduler, document, browser, viewState, annotator, mapper, picture, clusters,
                    banner});
     add(MapParts{scheduler, document, mapper, picture, banner});
@@ -192,10 +211,12 @@ void MainWindow::makePresenters() {
                      run, compare, banner, *clusters.deeperAction(), *m_goBack});
     add(CompareParts{scheduler, document, viewState, annotator, bench, compare, picture, banner});
     add(MarkerParts{scheduler, activity, document, viewState, bench, *bench.markerPanel, banner});
-    add(ExportParts{scheduler, activity, document, viewState, curator, annotator, mapper, exporter,
-                    *m_exportMenu, *m_copyPicture, *bench.rowBar->exportAction, *bench.excerpts,
-                    picture.view(), *clusters.details().profile, timeline, compare,
-                    *bench.markerPanel, banner});
+    add(ExportParts{activity, document, viewState, curator, annotator, mapper, exporter,
+                    m_exportCommands, *bench.rowBar->exportAction, *bench.excerpts,
+                    *clusters.details().profile, compare, *bench.markerPanel});
+    add(FigureParts{scheduler, document, viewState, exporter, m_exportCommands, *m_copyPicture,
+                    picture.view(), *clusters.details().profile, timeline, *bench.markerPanel,
+                    banner});
 }
 
 void MainWindow::connectPanels() {
@@ -219,8 +240,10 @@ void MainWindow::connectPanels() {
 void MainWindow::connectModel() {
     connect(&m_model.browser, &SourceBrowser::listingChanged, this, &MainWindow::showCatalogue);
     connect(&m_model.browser, &SourceBrowser::sourceChanged, this, &MainWindow::showSource);
-    connect(&m_model.document, &Document::runChanged, this,
-            [this] { m_bench->clusterPanel->setNotes(m_model.document.notes()); });
+    connect(&m_model.document, &Document::runChanged, this, [this] {
+        m_bench->clusterPanel->setNotes(m_model.document.notes());
+        showRun();
+    });
     connect(&m_model.loader, &Loader::runReopened, this, &MainWindow::showOptions);
     connect(&m_model.loader, &Loader::runRecalled, this, &MainWindow::showOptions);
     connect(&m_model.document.runs(), &RunList::changed, this, &MainWindow::showTitle);
@@ -257,6 +280,36 @@ void MainWindow::connectModel() {
         m_bench->banner->dismiss();
         m_status->setNews(tr("wrote %1").arg(file));
     });
+}
+
+void MainWindow::connectFullScreen() {
+    connect(m_fullScreen, &QAction::toggled, this, [this](bool isOn) {
+        if (isOn) {
+            // On the way to the picture, a change of page must not end it.
+            const QSignalBlocker quiet(m_fullScreen);
+            m_bench->showPage(Workbench::Page::Picture);
+            m_bench->showRows(false);
+            m_fullScreen->setChecked(true);
+        }
+        // A hidden menu bar would take its keys with it.
+        menuBar()->setMaximumHeight(isOn ? 0 : QWIDGETSIZE_MAX);
+        m_status->setVisible(!isOn);
+        // Letters of a 45th of the screen's height can be read at the back of a room.
+        const double scale = screen()->size().height() / 45.0 / fontInfo().pixelSize();
+        m_bench->project(isOn ? std::optional(std::max(scale, 1.3)) : std::nullopt);
+        setWindowState(windowState().setFlag(Qt::WindowFullScreen, isOn));
+    });
+    // The other pages need the panels.
+    const auto offer = [this] {
+        const bool hasData = m_model.document.data() && m_model.browser.listing().catalogue;
+        m_fullScreen->setEnabled(hasData);
+        if (!hasData || m_bench->page() != Workbench::Page::Picture || m_bench->showsRows())
+            m_fullScreen->setChecked(false);
+    };
+    connect(m_bench, &Workbench::pageChanged, this, offer);
+    connect(&m_model.document, &Document::dataChanged, this, offer);
+    connect(&m_model.browser, &SourceBrowser::listingChanged, this, offer);
+    offer();
 }
 
 void MainWindow::showCatalogue() {
@@ -316,6 +369,12 @@ void MainWindow::showOptions() {
     panel.setMethod(method);
 }
 
+void MainWindow::showRun() {
+    const Document& document = m_model.document;
+    m_status->setRun(document.isRunning() ? nullptr : document.run().get());
+    m_status->setRemarks(document.isRunning() ? QStringList() : document.remarks());
+}
+
 void MainWindow::showActivity() {
     const bool busy =
         m_model.activity.isBusy() || m_model.exporter.isBusy() || m_model.sweeper.isBusy();
@@ -323,7 +382,7 @@ void MainWindow::showActivity() {
                                         !m_model.activity.isRunning(),
                                     busy);
     m_status->setBusy(busy);
-    m_status->setRun(m_model.activity.isRunning() ? nullptr : m_model.document.run().get());
+    showRun();
     if (!m_model.activity.isReading())
         m_bench->dataPanel->markDatasets(m_model.browser.pickedPaths());
 }
@@ -345,6 +404,7 @@ void MainWindow::buildMenus() {
     view->addAction(bench.picturePanel->mapAction());
     view->addSeparator();
     view->addAction(bench.clusterPanel->moreAction());
+    view->addAction(m_fullScreen);
     addThemeMenu(*view);
 
     QMenu* help = menuBar()->addMenu(tr("&Help"));

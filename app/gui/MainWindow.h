@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/ExportCommands.h"
 #include "app/gui/Presenters.h"
 #include "app/model/Model.h"
 
@@ -28,11 +29,14 @@ protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void makePresenters();
     void connectPanels();
     void connectModel();
+    void connectFullScreen();
 
     void buildMenus();
     void addFileMenu();
@@ -46,12 +50,16 @@ private:
     void showTitle();
     void showSource();
     void showOptions();
+    void showRun();
     void showActivity();
 
     Model m_model;
     Workbench* m_bench = new Workbench;
     StatusLine* m_status = new StatusLine;
+    QAction* m_fullScreen = m_bench->timelinePanel->fullScreenAction();
     QMenu* m_exportMenu = new QMenu(tr("&Export"), this);
+    ExportCommands m_exportCommands{*m_exportMenu, m_model.document, m_model.viewState.timeline(),
+                                    m_model.exporter, *m_bench->banner};
     QAction* m_copyPicture = new QAction(tr("Copy &Picture"), this);
     QMenu* m_textMenu = new QMenu(tr("Take the &Text From"), this);
     QAction* m_adoptKeywords = new QAction(tr("Adopt the &Keywords as Names"), this);

@@ -1,6 +1,9 @@
 #include "app/gui/Presenters.h"
+#include "app/model/SeedJobs.h"
 #include "app/model/ViewJobs.h"
 #include "core/raster/Lasso.h"
+
+#include <utility>
 
 namespace lloydscope {
 namespace {
@@ -40,19 +43,19 @@ private:
 
     void connectTimeline() {
         Timeline* timeline = &viewState.timeline();
-        connect(&timelinePanel, &TimelinePanel::positionChosen, timeline, &Timeline::show);
-        connect(&timelinePanel, &TimelinePanel::stepChosen, timeline, &Timeline::step);
-        connect(&timelinePanel, &TimelinePanel::playingChosen, timeline, &Timeline::setPlaying);
-        connect(&timelinePanel, &TimelinePanel::halfStepsChosen, timeline, &Timeline::setHalfSteps);
-        connect(timeline, &Timeline::playingChanged, &timelinePanel, &TimelinePanel::setPlaying);
-        connect(timeline, &Timeline::labelling, &timelinePanel, &TimelinePanel::setAwaitedPass);
-        connect(timeline, &Timeline::failed, &banner, &Banner::showMessage);
-        connect(timeline, &Timeline::glided, &timelinePanel, &TimelinePanel::setGlide);
+        connect(timeline, &Timeline::cleared, this, [this] {
+            m_seedFinder.abandon();
+            m_seedRows.reset();
+        });
         connect(timeline, &Timeline::glided, &picturePanel.view(), &PictureView::setGlide);
         connect(timeline, &Timeline::changed, this, &PicturePresenter::showIteration);
 
         // Placed centroids belong to the step that they were taken from.
-        connect(&picturePanel, &PicturePanel::aboutToPlace, timeline, &Timeline::rest);
+        connect(&picturePanel, &PicturePanel::aboutToPlace, timeline, [timeline] {
+            timeline->rest();
+            if (timeline->seedsChosen())
+                timeline->show(timeline->moment().position());
+        });
         connect(timeline, &Timeline::changed, &picturePanel, &PicturePanel::stopPlacing);
         connect(timeline, &Timeline::glided, &picturePanel, &PicturePanel::stopPlacing);
         connect(&activity, &Activity::changed, this,
@@ -62,11 +65,44 @@ private:
     void showIteration() {
         const Timeline& timeline = viewState.timeline();
         const Moment moment = timeline.moment();
-        const std::int64_t rows = document.data() ? document.data()->info.rows() : 0;
-        picturePanel.view().showIteration(moment, timeline.sharedSnapshot());
+        PictureView& view = picturePanel.view();
+        const std::optional<int> seeds = timeline.seedsChosen();
+        const bool hasOtherSeeds = view.picture().seedsChosen != seeds;
+        // In this order, the view asks for no rendering of the first iteration on its way.
+        if (hasOtherSeeds && seeds)
+            view.setSeedsChosen(seeds);
+        view.showIteration(moment, timeline.sharedSnapshot());
+        if (hasOtherSeeds && !seeds)
+            view.setSeedsChosen(seeds);
+        if (hasOtherSeeds)
+            shadeRows();
         trace();
-        timelinePanel.showMoment(moment, document.shownOptions(), rows);
-        clusterPanel.setCounts(timeline.snapshot().counts, moment.pass() > 0);
+        const std::vector<std::int64_t>& counts = timeline.snapshot().counts;
+        clusterPanel.setCounts(seeds ? std::vector<std::int64_t>(counts.size()) : counts,
+                               moment.pass() > 0);
+    }
+
+    /// While seeds are being drawn, unless the user has chosen a colouring.
+    void shadeRows() {
+        const Timeline& timeline = viewState.timeline();
+        const Moment first = timeline.moment();
+        const int count = timeline.seedsChosen().value_or(first.k());
+        if (count == first.k() || !canShadeBySeeds(timeline.rows(), first.k())) {
+            m_shader.abandon();
+            if (const auto shading = std::exchange(m_shading, nullptr);
+                shading && picturePanel.view().picture().paint.colouring() == shading)
+                picturePanel.view().setColouring(nullptr);
+        } else if (!viewState.picture().colouredBy) {
+            m_shader.queue(
+                [first, count, dataset = timeline.dataset()](const Monitor& monitor) {
+                    return std::make_shared<const Colouring>(
+                        shadeBySeeds(first, count, dataset->matrix.view(), monitor));
+                },
+                [this](const std::shared_ptr<const Colouring>& shading) {
+                    if (!viewState.picture().colouredBy)
+                        picturePanel.view().setColouring(m_shading = shading);
+                });
+        }
     }
 
     /// Without a selection, the rows that fade are those dropped.
@@ -76,8 +112,24 @@ private:
     }
 
     void trace() {
-        m_renderer.trace(picturePanel.view().picture().arrangement.placement,
-                         viewState.timeline().moment());
+        const Timeline& timeline = viewState.timeline();
+        const auto& placement = picturePanel.view().picture().arrangement.placement;
+        if (!timeline.seedsChosen() || !timeline.dataset() || !placement ||
+            placement->projectsCentroids()) {
+            m_renderer.trace(placement, timeline.moment());
+            return;
+        }
+        m_renderer.trace(placement, m_seedRows.value_or(Moment()));
+        if (m_seedRows || m_seedFinder.isBusy())
+            return;
+        m_seedFinder.start(
+            [first = timeline.moment(), dataset = timeline.dataset()](const Monitor& monitor) {
+                return seedsAsRows(first, dataset->matrix.view(), monitor);
+            },
+            [this](const Moment& seedRows) {
+                m_seedRows = seedRows;
+                trace();
+            });
     }
 
     void select(const Lasso& lasso, bool adds) {
@@ -108,6 +160,11 @@ private:
     }
 
     Renderer m_renderer{scheduler, this, showIn(banner)};
+    /// Of the run shown, once a view has needed them: see seedsAsRows().
+    std::optional<Moment> m_seedRows;
+    Lane m_seedFinder{scheduler, this, showIn(banner)};
+    std::shared_ptr<const Colouring> m_shading;
+    Lane m_shader{scheduler, this, showIn(banner)};
     Pending m_pending;
     Lane m_selector{scheduler, this, showIn(banner)};
 };

@@ -14,6 +14,8 @@ class QMenu;
 // must outlive it. Presenters that nothing calls are known only to their own files.
 namespace lloydscope {
 
+class ExportCommands;
+
 class Presenter : public QObject {
 public:
     /// Whether its views have all that they are waiting for. The lanes below it count.
@@ -33,7 +35,7 @@ QString datasetName(const SourceAddress& source);
 QString suggestedFile(const SourceAddress& source, const QString& ending,
                       const QString& folder = {});
 
-/// Keeps the picture, the curves and the table at the timeline's iteration, and serves the
+/// Keeps the picture and the table at the timeline's step, and serves the
 /// picture's gestures. Make it before whatever else listens to the timeline.
 struct PictureParts {
     Scheduler& scheduler;
@@ -42,12 +44,23 @@ struct PictureParts {
     ViewState& viewState;
     const Curator& curator;
     PicturePanel& picturePanel;
-    TimelinePanel& timelinePanel;
     ClusterPanel& clusterPanel;
     RunPanel& runPanel;
     Banner& banner;
 };
 std::unique_ptr<Presenter> present(const PictureParts& parts);
+
+/// Serves the transport, and keeps the curves and the narration at the timeline's step.
+struct TimelineParts {
+    Scheduler& scheduler;
+    const Document& document;
+    Timeline& timeline;
+    const PictureContent& content;
+    TimelinePanel& panel;
+    const PictureView& pictureView;
+    Banner& banner;
+};
+std::unique_ptr<Presenter> present(const TimelineParts& parts);
 
 /// Reads the values that Show, Colour and Values from ask for, and sets the view state's origin.
 struct FieldParts {
@@ -206,10 +219,9 @@ struct MarkerParts {
 };
 std::unique_ptr<Presenter> present(const MarkerParts& parts);
 
-/// Fills the menu with a command for each of exportFormats(), for the selection, the profile and
-/// the figures, and asks where to write. The action for the format "labels" is "exportLabels".
+/// Adds a command for each of exportFormats(), and for the selection, the profile and the
+/// comparison. The action for the format "labels" is "exportLabels".
 struct ExportParts {
-    Scheduler& scheduler;
     const Activity& activity;
     const Document& document;
     ViewState& viewState;
@@ -217,18 +229,31 @@ struct ExportParts {
     const Annotator& annotator;
     const Mapper& mapper;
     Exporter& exporter;
-    QMenu& menu;
-    QAction& copyAction;
+    ExportCommands& commands;
     QAction& keptAction;
     const Excerpts& excerpts;
+    const ClusterProfilePanel& profilePanel;
+    const ComparePanel& comparePanel;
+    const MarkerPanel& markerPanel;
+};
+std::unique_ptr<Presenter> present(const ExportParts& parts);
+
+/// Adds the commands that export the picture, a figure, frames and the film, and copies the
+/// picture.
+struct FigureParts {
+    Scheduler& scheduler;
+    const Document& document;
+    ViewState& viewState;
+    Exporter& exporter;
+    ExportCommands& commands;
+    QAction& copyAction;
     const PictureView& pictureView;
     const ClusterProfilePanel& profilePanel;
     const TimelinePanel& timelinePanel;
-    const ComparePanel& comparePanel;
     const MarkerPanel& markerPanel;
     Banner& banner;
 };
-std::unique_ptr<Presenter> present(const ExportParts& parts);
+std::unique_ptr<Presenter> present(const FigureParts& parts);
 
 struct WorkspaceParts {
     const Document& document;

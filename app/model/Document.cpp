@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/pipeline/PreparedData.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace lloydscope {
@@ -16,6 +17,11 @@ QStringList withoutRepeats(const std::vector<std::string>& sentences) {
     }
     all.removeDuplicates();
     return all;
+}
+
+/// Run files keep a run's warnings as text, so that is all there is to tell this one by.
+bool saysWhyCpu(const std::string& warning) {
+    return warning.starts_with("The run used the CPU.");
 }
 
 } // namespace
@@ -51,15 +57,23 @@ QStringList Document::warnings() const {
 }
 
 QStringList Document::notes() const {
+    if (!run())
+        return {};
+    std::vector<std::string> all = run()->warnings;
+    std::erase_if(all, saysWhyCpu);
+    std::erase(all, finished().totalsWarning);
+    return withoutRepeats(all);
+}
+
+QStringList Document::remarks() const {
     if (!m_data)
         return {};
     std::vector<std::string> all{m_data->provenance};
     if (run()) {
         if (run()->options.init == Init::Given)
             all.emplace_back("This run began from given centroids. Run chooses new seeds.");
-        all.insert(all.end(), run()->warnings.begin(), run()->warnings.end());
+        std::ranges::copy_if(run()->warnings, std::back_inserter(all), saysWhyCpu);
     }
-    std::erase(all, finished().totalsWarning);
     return withoutRepeats(all);
 }
 
@@ -165,8 +179,11 @@ void Document::failForLackOfData() {
 }
 
 void Document::goLive() {
-    if (!std::exchange(m_isLive, true))
-        emit historyCleared();
+    if (std::exchange(m_isLive, true))
+        return;
+    emit historyCleared();
+    if (m_liveOptions.init == Init::Given)
+        emit historyHeld();
 }
 
 void Document::returnFromLive() {

@@ -37,13 +37,16 @@ public:
 
     /// What the data lacks, and what makes its run doubtful, as whole sentences.
     QStringList warnings() const;
-    /// Where the data and the run come from, and how the run went, as whole sentences.
+    /// What a user should know of how the run went, as whole sentences.
     QStringList notes() const;
+    /// The same for what asks nothing of a user: where the data and the run come from.
+    QStringList remarks() const;
 
     /// Ends a run under way, and shows none. Data of another file empties the list.
     void setData(std::shared_ptr<const OpenData> data);
     /// Clusters data(), in place of a run that is under way. `seeds` are rows in the matrix's
-    /// units; if there are any, they set K and make it a textbook run.
+    /// units; if there are any, they set K and make it a textbook run, which is shown from its
+    /// first iteration.
     void startRun(Options options, std::vector<double> seeds = {});
     /// Puts a run on data() into the list, and returns its number.
     int keep(const FinishedRun& ended);
@@ -71,6 +74,8 @@ signals:
 
     /// These announce the history that views are to show. They come before runChanged().
     void historyCleared();
+    /// The history that follows is to be shown at its first iteration, and not at its end.
+    void historyHeld();
     void historyExtended(const lloydscope::History& history);
     /// `iteration` is the one to go to, or 0.
     void historyCompleted(const std::shared_ptr<const lloydscope::Run>& run, int iteration);

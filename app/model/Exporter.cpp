@@ -113,13 +113,17 @@ void Exporter::exportFrames(const QStringList& files, Encoder encode) {
     startEncoding(files, false, std::move(encode));
 }
 
+void Exporter::exportStream(const QString& file, Stream stream) {
+    start(file, [file, allowed = figureRules(true), stream = std::move(stream)](Monitor& monitor) {
+        streamAtomically({file.toStdString(), allowed}, monitor,
+                         [&](const ByteSink& append) { stream(append, monitor); });
+        return std::vector<std::string>();
+    });
+}
+
 void Exporter::startEncoding(const QStringList& files, bool mayReplace, Encoder encode) {
-    WriteRules allowed = rules(mayReplace);
-    allowed.isNamedByUser = !m_document.runs().annotations().empty() ||
-                            std::ranges::any_of(m_document.runs().all(), [](const KeptRun& run) {
-                                return !run.finished.names.empty();
-                            });
-    start(files.last(), [files, allowed, encode = std::move(encode)](Monitor& monitor) {
+    start(files.last(), [files, allowed = figureRules(mayReplace),
+                         encode = std::move(encode)](Monitor& monitor) {
         for (const QString& file : files) {
             if (!allowed.force && QFileInfo::exists(file))
                 throw Error(file.toStdString() + " exists already. Choose another name or folder.");
@@ -159,6 +163,15 @@ WriteRules Exporter::rules(bool force) const {
         if (!run.finished.origin.empty())
             all.earlierFiles.push_back(run.finished.origin);
     }
+    return all;
+}
+
+WriteRules Exporter::figureRules(bool force) const {
+    WriteRules all = rules(force);
+    all.isNamedByUser = !m_document.runs().annotations().empty() ||
+                        std::ranges::any_of(m_document.runs().all(), [](const KeptRun& run) {
+                            return !run.finished.names.empty();
+                        });
     return all;
 }
 

@@ -33,6 +33,9 @@ public:
     void exportBytes(const QString& file, Encoder encode);
     /// None of the files may exist yet, since nobody has been asked about those.
     void exportFrames(const QStringList& files, Encoder encode);
+    /// For a file that is made piece by piece, such as a film. `stream` is called on the worker.
+    using Stream = std::function<void(const ByteSink& append, Monitor&)>;
+    void exportStream(const QString& file, Stream stream);
     /// For a file that nobody has been asked about: see checkWritable().
     void exportUnasked(Destination destination, Encoder encode);
     void cancel() { m_writer.cancel(); }
@@ -54,6 +57,8 @@ private:
     void startEncoding(const QStringList& files, bool mayReplace, Encoder encode);
     /// With all that the window has read.
     WriteRules rules(bool force) const;
+    /// The same for a file that may show any name that the user has given.
+    WriteRules figureRules(bool force) const;
 
     Document& m_document;
     const SourceBrowser& m_browser;

@@ -17,6 +17,10 @@ double millisecondsPerStep(const History& history) {
     return std::clamp(12'000 / (history.passes() + history.iterations()), 60, 700);
 }
 
+double millisecondsPerSeed(int steps) {
+    return std::clamp(6000 / steps, 100, 900);
+}
+
 /// In the order of ViewChoice::Kind.
 constexpr std::array viewNames{"projection", "separation", "embedding", "fields", "grid", "map"};
 
@@ -53,6 +57,17 @@ Moment Timeline::moment() const {
     return m_pass > 0 ? m_target.atPass(m_pass, m_ofPass) : m_target.at(iteration());
 }
 
+int Timeline::position() const {
+    return (m_pass > 0        ? m_pass - history().passes()
+            : iteration() > 0 ? iteration()
+                              : iterations()) -
+           m_lead;
+}
+
+std::optional<int> Timeline::seedsChosen() const {
+    return m_lead > 0 ? std::optional(history().step(1).k + 1 - m_lead) : std::nullopt;
+}
+
 void Timeline::clear() {
     setPlaying(false);
     aimAtPass(0);
@@ -61,10 +76,18 @@ void Timeline::clear() {
     m_snapshot = std::make_shared<Snapshot>();
     m_pass = 0;
     m_ofPass.reset();
+    m_seedSteps = m_targetLead = m_lead = 0;
+    m_isHeld = false;
     m_glideOnArrival = 0;
     setGlide(0);
     emit cleared();
     emit changed();
+}
+
+void Timeline::setSeedSteps(int steps) {
+    m_seedSteps = steps;
+    if (m_targetLead > steps)
+        goTo(firstPosition());
 }
 
 void Timeline::extend(History history) {
@@ -72,7 +95,7 @@ void Timeline::extend(History history) {
 }
 
 void Timeline::complete(const std::shared_ptr<const Run>& run) {
-    const bool follows = showsEnd() || !run->history.canStep();
+    const bool follows = (showsEnd() && !m_isHeld) || !run->history.canStep();
     m_target = m_target.extended(run->history, {run, &run->last});
     if (follows) {
         m_target = m_target.at(run->last.iteration);
@@ -80,6 +103,9 @@ void Timeline::complete(const std::shared_ptr<const Run>& run) {
         m_pass = 0;
         m_ofPass.reset();
         m_winding.stop();
+    } else if (m_isHeld) {
+        take(m_target);
+        return;
     }
     emit changed();
 }
@@ -87,7 +113,7 @@ void Timeline::complete(const std::shared_ptr<const Run>& run) {
 void Timeline::show(int position) {
     setPlaying(false);
     if (history().canStep())
-        goTo(std::clamp(position, m_target.firstPosition(), iterations()));
+        goTo(std::clamp(position, firstPosition(), iterations()));
 }
 
 void Timeline::step(int direction) {
@@ -95,12 +121,13 @@ void Timeline::step(int direction) {
     const int first = m_target.firstPosition();
     const int from = targetPosition();
     const bool isUpdated = m_glideOnArrival > 0;
-    if (!m_halfSteps || !history().canStep())
+    const bool isAmongSeeds = from < first || (from == first && direction < 0 && !isUpdated);
+    if (!m_halfSteps || !history().canStep() || isAmongSeeds)
         show(from + direction);
     else if (direction > 0)
         goTo(isUpdated ? from + 1 : from, isUpdated || showsEnd() ? 0 : 1);
     else
-        goTo(isUpdated ? from : std::max(first, from - 1), isUpdated || from == first ? 0 : 1);
+        goTo(isUpdated ? from : from - 1, isUpdated ? 0 : 1);
 }
 
 void Timeline::setHalfSteps(bool halfSteps) {
@@ -110,13 +137,13 @@ void Timeline::setHalfSteps(bool halfSteps) {
 }
 
 void Timeline::setPlaying(bool playing) {
-    playing = playing && history().canStep() && iterations() > m_target.firstPosition();
+    playing = playing && history().canStep() && iterations() > firstPosition();
     if (playing == isPlaying())
         return;
     if (playing) {
         m_playback.start();
         m_sinceArrival.start();
-        goTo(showsEnd() ? m_target.firstPosition() : targetPosition());
+        goTo(showsEnd() ? firstPosition() : targetPosition());
     } else {
         m_playback.stop();
         setGlide(m_glideOnArrival = m_halfSteps && m_glide > 0 && !isLabelling() ? 1 : 0);
@@ -130,17 +157,20 @@ void Timeline::rest() {
         wind();
     if (isLabelling()) {
         aimAtPass(m_pass);
+        m_targetLead = m_lead;
         m_glideOnArrival = m_glide;
     }
 }
 
 int Timeline::targetPosition() const {
-    return m_targetPass > 0 ? m_targetPass - history().passes() : m_target.iteration();
+    return (m_targetPass > 0 ? m_targetPass - history().passes() : m_target.iteration()) -
+           m_targetLead;
 }
 
 void Timeline::take(Moment longer) {
-    const bool follows = showsEnd() && longer.history().canStep();
-    m_target = follows ? longer.at(longer.history().iterations()) : std::move(longer);
+    const bool follows = (showsEnd() || m_isHeld) && longer.history().canStep();
+    m_target =
+        follows ? longer.at(m_isHeld ? 1 : longer.history().iterations()) : std::move(longer);
     if (isWinding() || (m_targetPass == 0 && m_target.iteration() != iteration()))
         wind();
     else
@@ -148,19 +178,25 @@ void Timeline::take(Moment longer) {
 }
 
 void Timeline::goTo(int position, double glide) {
+    m_isHeld = false;
     m_glideOnArrival = glide;
+    m_targetLead = std::max(m_target.firstPosition() - position, 0);
+    position += m_targetLead;
     aimAtPass(m_target.passAt(position));
-    if (m_targetPass > 0) {
-        // Winding goes on meanwhile, since views may show the snapshot that it has left halfway.
-        if (isLabelling())
-            return;
-        m_winding.stop();
-        setGlide(glide);
+    // Winding goes on meanwhile, since views may show the snapshot that it has left halfway.
+    if (isLabelling())
         return;
+    if (m_targetPass > 0) {
+        m_winding.stop();
+    } else {
+        m_target = m_target.at(position);
+        if (position != iteration() || isWinding()) {
+            wind();
+            return;
+        }
     }
-    m_target = m_target.at(position);
-    if (position != iteration() || isWinding())
-        wind();
+    if (m_lead != m_targetLead)
+        arrive();
     else
         setGlide(glide);
 }
@@ -177,7 +213,8 @@ void Timeline::aimAtPass(int pass) {
 
 void Timeline::label() {
     m_labeller.start(
-        [run = m_target, position = targetPosition(), dataset = m_dataset](Monitor& monitor) {
+        [run = m_target, position = targetPosition() + m_targetLead,
+         dataset = m_dataset](Monitor& monitor) {
             return momentAt(run, position, dataset.get(), monitor).snapshot(monitor);
         },
         [this](const std::shared_ptr<const Snapshot>& snapshot) {
@@ -203,6 +240,8 @@ void Timeline::wind() {
 void Timeline::arrive() {
     m_winding.stop();
     m_sinceArrival.start();
+    // Winding may end while a pass is awaited, which is when its seeds arrive too.
+    m_lead = isLabelling() ? 0 : m_targetLead;
     const bool glides = std::exchange(m_glide, m_glideOnArrival) != m_glideOnArrival;
     emit changed();
     if (glides)
@@ -222,12 +261,15 @@ void Timeline::play() {
         return;
     }
     // In half-steps the centroids rest before and after their glide, so that each half is seen.
-    const double period = millisecondsPerStep(history()) * (m_halfSteps ? 2.5 : 1);
+    const double period = m_lead > 0 ? millisecondsPerSeed(m_seedSteps)
+                                     : millisecondsPerStep(history()) * (m_halfSteps ? 2.5 : 1);
     const double time = double(m_sinceArrival.elapsed()) / period;
     if (time >= 1) {
         goTo(targetPosition() + 1);
         return;
     }
+    if (m_lead > 0)
+        return;
     const double share = m_halfSteps ? std::clamp((time - 0.35) / 0.35, 0.0, 1.0) : time;
     setGlide(m_halfSteps ? share * share * (3 - 2 * share) : share);
 }
@@ -276,6 +318,7 @@ void PictureContent::carryOver(const SourceInfo& other, const std::vector<RowFie
 
 ViewState::ViewState(Scheduler& scheduler, Document& document) : m_timeline(scheduler) {
     connect(&document, &Document::historyCleared, &m_timeline, &Timeline::clear);
+    connect(&document, &Document::historyHeld, &m_timeline, &Timeline::holdAtStart);
     connect(&document, &Document::historyExtended, &m_timeline, &Timeline::extend);
     connect(&document, &Document::historyCompleted, this,
             [this](const std::shared_ptr<const Run>& run, int iteration) {

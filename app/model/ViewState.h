@@ -15,7 +15,8 @@
 namespace lloydscope {
 
 /// A run's history, and the one iteration or pass of it that every view shows. Use it from one
-/// thread. Positions are those of Moment.
+/// thread. Positions are those of Moment, and before its first lie the steps that show the seeds
+/// alone. At those, the moment is the first.
 ///
 /// A long way is wound in slices between events, and a worker labels the rows for a pass. Either
 /// way, changed() comes on arrival.
@@ -38,6 +39,9 @@ public:
     int iteration() const { return snapshot().iteration; }
     /// 0 at an iteration.
     int pass() const { return m_pass; }
+    int position() const;
+    /// How many seeds are shown alone; none from the first pass or iteration on.
+    std::optional<int> seedsChosen() const;
     int iterations() const { return history().iterations(); }
     /// How far the centroids have gone toward those of the next iteration, from 0 to 1.
     double glide() const { return m_glide; }
@@ -46,10 +50,16 @@ public:
     bool isLabelling() const { return m_targetPass > 0 && m_targetPass != m_pass; }
     /// The rows that a pass labels; null if they are not at hand.
     const std::shared_ptr<const Dataset>& dataset() const { return m_dataset; }
+    /// Its matrix, or one without rows.
+    Matrix rows() const { return m_dataset ? m_dataset->matrix.view() : Matrix(); }
     void setDataset(std::shared_ptr<const Dataset> dataset) { m_dataset = std::move(dataset); }
 
     /// Forgets the run.
     void clear();
+    /// Has a run that has yet to come stay at its first iteration, until it is sent elsewhere.
+    void holdAtStart() { m_isHeld = true; }
+    /// The last of these steps shows all seeds, and each before it one fewer.
+    void setSeedSteps(int steps);
     /// Takes a longer history of the same run. If its end was shown, its new end is.
     void extend(History history);
     /// The same for a run that has ended.
@@ -79,6 +89,7 @@ signals:
     void failed(const QString& message);
 
 private:
+    int firstPosition() const { return m_target.firstPosition() - m_seedSteps; }
     int targetPosition() const;
     bool showsEnd() const { return targetPosition() == iterations() && m_targetPass == 0; }
     void take(Moment longer);
@@ -97,6 +108,11 @@ private:
     int m_targetPass = 0;
     int m_pass = 0;
     std::shared_ptr<const Snapshot> m_ofPass;
+    int m_seedSteps = 0;
+    /// By how many steps the target, and what is shown, lie before the run's first.
+    int m_targetLead = 0;
+    int m_lead = 0;
+    bool m_isHeld = false;
     std::shared_ptr<const Dataset> m_dataset;
     double m_glide = 0;
     double m_glideOnArrival = 0;

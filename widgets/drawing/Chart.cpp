@@ -20,7 +20,8 @@ public:
           m_sheet(sheet),
           m_isFigure(isFigure),
           m_font(sheet.font),
-          m_line(m_font.height()) {
+          m_line(m_font.height()),
+          m_markScale(std::max(1.0, std::round(m_line / 8) / 2)) {
         fitRanges();
         layOutAxes();
     }
@@ -38,7 +39,7 @@ public:
                 std::lerp(area.bottom(), area.top(), (height + air) / (1 + 2 * air))};
     }
 
-    Drawing draw() const {
+    Drawing draw(bool hasCursor) const {
         Drawing drawing(m_sheet);
         drawAxes(drawing);
         drawLeadIn(drawing);
@@ -50,14 +51,14 @@ public:
         }
         for (const Chart::Series& series : m_chart.series)
             drawSeries(drawing, series);
-        Dots marks{{10, 1.2}};
+        Dots marks{{10 * m_markScale, 1.2}};
         for (const QPointF& point : m_chart.marks)
             marks.add(place(point), m_sheet.colours->errorInk.rgb());
         drawing.layers.emplace_back(std::move(marks));
         drawKey(drawing, limit);
         if (m_isFigure)
             drawing.note = m_chart.note;
-        else if (!m_chart.isEmpty())
+        if (hasCursor && !m_chart.isEmpty())
             drawCursor(drawing);
         return drawing;
     }
@@ -72,7 +73,8 @@ private:
         Chart::Range x{endless, -endless};
         Chart::Range y = x;
         for (const Chart::Series& series : m_chart.series) {
-            m_mostPoints = std::max(m_mostPoints, series.points.size());
+            if (series.dotsStarts)
+                m_mostPoints = std::max(m_mostPoints, series.points.size());
             for (const QPointF& point : series.points) {
                 x = {std::min(x.from, point.x()), std::max(x.to, point.x())};
                 if (std::isfinite(point.y()))
@@ -80,8 +82,8 @@ private:
             }
         }
         if (const int steps = m_chart.leadIn.steps; steps > 0) {
-            // It leaves two thirds of the width to a curve.
-            m_leadInPitch = x.to > x.from ? std::min((x.to - x.from) / (2.0 * steps), 1.0) : 1;
+            const double room = (x.to - x.from) * m_chart.leadIn.share / (1 - m_chart.leadIn.share);
+            m_leadInPitch = room > 0 ? std::min(room / steps, 1.0) : 1;
             x.from -= steps * m_leadInPitch;
         }
         m_x = m_chart.xRange.value_or(x.from <= x.to ? x : m_x);
@@ -170,11 +172,11 @@ private:
 
     /// Its steps have no value, so they stand on the axis.
     void drawLeadIn(Drawing& drawing) const {
-        const auto& [steps, name] = m_chart.leadIn;
+        const auto& [steps, name, share] = m_chart.leadIn;
         if (steps == 0)
             return;
         const QRectF area = leadInArea();
-        Dots stops{{std::clamp(area.width() / steps - 2, 2.0, 6.0)}};
+        Dots stops{{std::clamp(area.width() / steps - 2, 2.0, 6 * m_markScale)}};
         for (int x = 1 - steps; x < 1; ++x)
             stops.add({place({double(x), 0}).x(), area.bottom()}, m_sheet.colours->faintInk.rgb());
         drawing.layers.emplace_back(std::move(stops));
@@ -197,9 +199,9 @@ private:
         const auto isGap = [&](std::int64_t index) {
             return index < 0 || index >= std::ssize(points) || !std::isfinite(points[index].y());
         };
-        const bool hasRoom = 14 * double(m_mostPoints) < area.width();
-        Lines line{series.isThin ? 1.0 : 2.0, colourOf(series.colour)};
-        Dots dots{{series.isThin ? 4.0 : 7.0}};
+        const bool hasRoom = 14 * m_markScale * double(m_mostPoints) < area.width();
+        Lines line{(series.isThin ? 1 : 2) * m_markScale, colourOf(series.colour)};
+        Dots dots{{(series.isThin ? 4 : 7) * m_markScale}};
         QPointF last;
         QLineF stroke;
         for (std::int64_t index = 0; index < std::ssize(points); ++index) {
@@ -218,7 +220,8 @@ private:
             }
             if (isGap(index + 1))
                 line.add(stroke.p1(), stroke.p2(), area);
-            if ((hasRoom || (isGap(index - 1) && isGap(index + 1))) && area.contains(at))
+            if ((hasRoom || (isGap(index - 1) && isGap(index + 1))) && area.contains(at) &&
+                (series.dotsStarts || !isGap(index - 1)))
                 dots.add(at, line.colour.rgb());
             last = at;
         }
@@ -294,7 +297,7 @@ private:
         const QLineF line(snapped(at.x()), m_axes.area.top(), snapped(at.x()),
                           m_axes.area.bottom());
         drawing.layers.emplace_back(Lines{1, m_sheet.colours->faintInk, {line}});
-        drawing.layers.emplace_back(Dots{{11}, {at}, {m_sheet.colours->ink.rgb()}});
+        drawing.layers.emplace_back(Dots{{11 * m_markScale}, {at}, {m_sheet.colours->ink.rgb()}});
     }
 
     const Chart& m_chart;
@@ -302,6 +305,8 @@ private:
     bool m_isFigure;
     QFontMetricsF m_font;
     double m_line;
+    /// Large letters, as for a projector, come with large lines and dots.
+    double m_markScale;
     Chart::Range m_x{0, 1};
     Chart::Range m_y{0, 1};
     /// How far apart the steps of the lead-in are drawn, in units of x.
@@ -314,7 +319,11 @@ private:
 } // namespace
 
 Drawing Chart::drawFigure(const Sheet& sheet) const {
-    return Plot(*this, sheet, true).draw();
+    return Plot(*this, sheet, true).draw(false);
+}
+
+Drawing Chart::drawFrame(const Sheet& sheet) const {
+    return Plot(*this, sheet, true).draw(true);
 }
 
 ChartView::ChartView(const char* name, const QString& accessibleName) {
@@ -337,7 +346,7 @@ QPointF ChartView::placeOf(double x, double y) const {
 }
 
 Drawing ChartView::draw() const {
-    return Plot(m_chart, sheet(), false).draw();
+    return Plot(m_chart, sheet(), false).draw(true);
 }
 
 QString ChartView::toolTipAt(QPoint position) const {

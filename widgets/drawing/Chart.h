@@ -34,6 +34,8 @@ struct Chart {
         /// For the key; may be empty. Neighbours with one name and colour share an entry.
         QString name = {};
         bool isThin = false;
+        /// Whether the point after a gap gets a dot, like the others.
+        bool dotsStarts = true;
     };
 
     /// A dashed level line, which is left out if it lies above all series.
@@ -46,6 +48,8 @@ struct Chart {
     struct LeadIn {
         int steps = 0;
         QString name = {};
+        /// The most that it takes of the width beside a curve.
+        double share = 1.0 / 3;
     };
 
     /// What a list of figures calls the chart.
@@ -79,6 +83,8 @@ struct Chart {
 
     bool isEmpty() const { return series.empty() || series.front().points.empty(); }
     Drawing drawFigure(const Sheet& sheet) const;
+    /// The same with the cursor, for a film.
+    Drawing drawFrame(const Sheet& sheet) const;
 };
 
 /// A chart on the screen.

@@ -57,10 +57,25 @@ QString description(const CatalogueEntry& entry) {
     return lines.join('\n');
 }
 
+/// Those with nothing below them but more of their kind. One that cannot be read is not empty.
+std::vector<bool> findEmptyGroups(std::span<const CatalogueEntry> entries) {
+    std::vector<bool> isEmpty(entries.size());
+    // Members follow their group, so the next entry that stays tells whether it has any.
+    std::string_view next;
+    for (std::size_t index = entries.size(); index-- > 0;) {
+        const CatalogueEntry& entry = entries[index];
+        isEmpty[index] = entry.kind == CatalogueEntry::Kind::Group && !entry.isMatrix() &&
+                         entry.problem.empty() && !next.starts_with(entry.path + '/');
+        if (!isEmpty[index])
+            next = entry.path;
+    }
+    return isEmpty;
+}
+
 } // namespace
 
-/// A file's groups and datasets as a tree, without the parts that a matrix is stored in. Only
-/// matrices can be selected.
+/// A file's groups and datasets as a tree, without the parts that a matrix is stored in, and
+/// without groups that hold nothing. Only matrices can be selected.
 class DataPanel::Model : public QAbstractItemModel {
 public:
     using QAbstractItemModel::QAbstractItemModel;
@@ -77,9 +92,10 @@ public:
         m_nodes.reserve(entries.size() + 1);
         m_nodeAt.reserve(entries.size());
         std::string hidden;
+        const std::vector<bool> isEmpty = findEmptyGroups(entries);
         for (const CatalogueEntry& entry : entries) {
             const std::string_view path = entry.path;
-            if (!hidden.empty() && path.starts_with(hidden))
+            if (isEmpty[&entry - entries.data()] || (!hidden.empty() && path.starts_with(hidden)))
                 continue;
             if (entry.isPart) {
                 hidden = entry.path + '/';
@@ -98,6 +114,8 @@ public:
     const CatalogueEntry& entry(const QModelIndex& index) const {
         return *m_nodes.at(index.internalId()).entry;
     }
+
+    bool isNested() const { return m_nodes[0].children.size() + 1 < m_nodes.size(); }
 
     /// Invalid if there is no such entry.
     QModelIndex indexOf(const std::string& path) const {
@@ -239,10 +257,7 @@ void DataPanel::setCatalogue(const std::shared_ptr<const Catalogue>& catalogue, 
     if (!catalogue)
         return;
 
-    const auto isNested = [](const CatalogueEntry& entry) {
-        return !entry.isPart && entry.path.find('/', 1) != std::string::npos;
-    };
-    m_tree->setRootIsDecorated(std::ranges::any_of(catalogue->entries, isNested));
+    m_tree->setRootIsDecorated(m_model->isNested());
     if (completesOutline) {
         for (const std::string& group : expanded)
             m_tree->expand(m_model->indexOf(group));

@@ -130,6 +130,11 @@ void StatusLine::setRun(const Run* run) {
     showSummary();
 }
 
+void StatusLine::setRemarks(const QStringList& remarks) {
+    m_remarks = withCaptions(remarks.join(' '));
+    showSummary();
+}
+
 void StatusLine::setNews(const QString& text) {
     m_news = text;
     showSummary();
@@ -156,7 +161,8 @@ void StatusLine::setLastAssignment(double fraction) {
 }
 
 void StatusLine::showSummary() {
-    QStringList parts{m_runText.isEmpty() ? m_idleText : m_runText, m_news};
+    QStringList parts{m_runText.isEmpty() ? m_idleText : m_runText,
+                      m_news.isEmpty() ? m_remarks : m_news};
     parts.removeAll(QString());
     m_summary->setText(parts.join("  ·  "));
 }

@@ -9,12 +9,8 @@
 #include <functional>
 
 class QLabel;
-
-class QLabel;
-class QPushButton;
-
-class QLabel;
 class QProgressBar;
+class QPushButton;
 
 namespace lloydscope {
 
@@ -64,6 +60,8 @@ public:
     void setIdleText(const QString& text);
     /// `run` may be null.
     void setRun(const Run* run);
+    /// Whole sentences that follow the summary while there is no news.
+    void setRemarks(const QStringList& remarks);
     /// Stands beside the summary until more work starts.
     void setNews(const QString& text);
 
@@ -77,6 +75,7 @@ private:
 
     QString m_idleText;
     QString m_runText;
+    QString m_remarks;
     QString m_news;
     QLabel* m_summary;
     QLabel* m_phase;

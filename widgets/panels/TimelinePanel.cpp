@@ -1,6 +1,5 @@
 #include "widgets/panels/TimelinePanel.h"
 
-#include "core/kmeans/Lloyd.h"
 #include "widgets/Controls.h"
 #include "widgets/Tables.h"
 #include "widgets/Texts.h"
@@ -57,7 +56,10 @@ private:
 
 TimelinePanel::TimelinePanel()
     : m_position(named(plainLabel({}, "strong"), "position")),
+      m_narration(named(new ElidedLabel(""), "narration")),
       m_slider(new QSlider(Qt::Horizontal)),
+      m_transport(new QGridLayout),
+      m_grid(new QGridLayout),
       m_flows(new FlowModel(this)),
       m_pages(new QStackedWidget),
       m_movesReading(new ElidedLabel("")),
@@ -77,8 +79,18 @@ TimelinePanel::TimelinePanel()
     addAction(m_play);
 
     m_slider->setAccessibleName(tr("Step of the run"));
-    bar->addLayout(hBox({hGap(12), m_position, hGap(10), {m_slider, 1}}), 1);
-    setLayout(vBox({bar, {makeCharts(), 1}}, 0, {12, 5, 14, 2}));
+    m_buttons = widgetOf(bar);
+    QHBoxLayout* scrubber = hBox({{m_slider, 1}}, 8);
+    m_fullScreen = addStep(scrubber, "fullScreen", tr("Full Screen"), Qt::Key_F11);
+    m_fullScreen->setCheckable(true);
+    m_fullScreen->setIconVisibleInMenu(false);
+    m_actions.removeLast();
+    m_scrubber = widgetOf(scrubber);
+    m_transport->setHorizontalSpacing(12);
+    m_transport->setColumnStretch(2, 1);
+    makeCharts();
+    setLayout(vBox({m_transport, {m_grid, 1}}, 0, {12, 5, 14, 2}));
+    setUpright(false);
 
     connect(m_first, &QAction::triggered, this,
             [this] { emit positionChosen(m_slider->minimum()); });
@@ -88,10 +100,7 @@ TimelinePanel::TimelinePanel()
     connect(m_last, &QAction::triggered, this,
             [this] { emit positionChosen(m_slider->maximum()); });
     connect(m_slider, &QSlider::valueChanged, this, &TimelinePanel::positionChosen);
-    connect(m_halfSteps, &QAction::toggled, this, [this](bool on) {
-        showReadings();
-        emit halfStepsChosen(on);
-    });
+    connect(m_halfSteps, &QAction::toggled, this, &TimelinePanel::halfStepsChosen);
     connect(m_pages, &QStackedWidget::currentChanged, this, [this] {
         showReadings();
         if (showsFlows())
@@ -100,41 +109,35 @@ TimelinePanel::TimelinePanel()
     m_shortWait.setSingleShot(true);
     m_shortWait.setInterval(200);
     connect(&m_shortWait, &QTimer::timeout, this, &TimelinePanel::showReadings);
-    showMoment({}, {.tolerance = -1}, 0);
+    showStep({}, 0);
 }
 
 bool TimelinePanel::showsFlows() const {
     return !qobject_cast<ChartView*>(m_pages->currentWidget());
 }
 
-void TimelinePanel::showMoment(const Moment& moment, const Options& options, std::int64_t rows) {
-    m_moment = moment;
-    m_onlyRepairs = !options.refine && options.restarts == 1;
-    const History& history = m_moment.history();
-    const auto plot = [&](ChartView* view, const auto& value, Chart chart) {
-        chart.title = chart.yName = view->accessibleName();
-        chart.xName = tr("Iteration");
-        chart.series.push_back({pointsByIteration(history, value)});
-        chart.leadIn = {1 - m_moment.firstPosition(), tr("fast start")};
-        if (m_moment.k() > 0)
-            chart.cursor = m_moment.position();
-        for (const QPointF& point : chart.series.front().points) {
-            if (history.step(int(point.x())).kind == IterationKind::Improve)
-                chart.marks.push_back(point);
-        }
-        view->setChart(std::move(chart));
-    };
-    Chart moves{.yScale = Chart::Scale::Counts};
-    const std::int64_t threshold = stopThreshold(options.stopTolerance(), rows);
-    const bool endsAtStart = history.passes() > 0 && history.iterations() == 1;
-    if (threshold >= 0 && !endsAtStart)
-        moves.limit = {double(threshold), tr("stops at %1").arg(countText(threshold))};
-    const auto milliseconds = [](const IterationSummary& summary) {
-        return summary.seconds * 1000;
-    };
-    plot(m_charts[0], &IterationSummary::reassignments, moves);
-    plot(m_charts[1], &IterationSummary::inertia, {});
-    plot(m_charts[2], milliseconds, {.yScale = Chart::Scale::FromZero});
+void TimelinePanel::setUpright(bool isUpright) {
+    m_transport->addWidget(m_buttons, 0, 0);
+    m_transport->addWidget(m_scrubber, 0, 2);
+    m_transport->addWidget(m_position, isUpright ? 1 : 0, isUpright ? 0 : 1, 1, isUpright ? 3 : 1);
+    m_position->setMargin(isUpright ? 8 : 0);
+    // Upright, the inertia comes first and is the larger, as in the film.
+    m_grid->addWidget(m_movesHeading, isUpright ? 2 : 0, 0);
+    m_grid->addWidget(m_charts[0], isUpright ? 3 : 1, 0);
+    m_grid->addWidget(m_pageTabs, 0, isUpright ? 0 : 1);
+    m_grid->addWidget(m_pages, 1, isUpright ? 0 : 1);
+    // It would be cut off there, and the narration says as much.
+    m_movesReading->setVisible(!isUpright);
+    m_grid->setVerticalSpacing(isUpright ? 10 : 2);
+    m_grid->setColumnStretch(1, isUpright ? 0 : 2);
+    m_grid->setRowStretch(3, isUpright ? 2 : 0);
+    showReadings();
+}
+
+void TimelinePanel::showStep(const Storyboard& storyboard, int position) {
+    m_storyboard = storyboard;
+    m_step = position;
+    showCharts();
     showReadings();
 }
 
@@ -145,8 +148,10 @@ void TimelinePanel::setAwaitedPass(int pass) {
 }
 
 void TimelinePanel::setGlide(double share) {
-    if (std::exchange(m_isUpdated, share > 0) != (share > 0))
-        showReadings();
+    if (std::exchange(m_isUpdated, share > 0) == (share > 0) || !m_storyboard.hasHalfSteps)
+        return;
+    showCharts();
+    showReadings();
 }
 
 void TimelinePanel::setPlaying(bool playing) {
@@ -183,18 +188,22 @@ QAction* TimelinePanel::addStep(QBoxLayout* bar, const char* name, const QString
 ChartView* TimelinePanel::addChart(const char* name, const QString& title) {
     ChartView* view = m_charts.emplace_back(new ChartView(name, title));
     view->makeChoosable();
-    connect(view, &ChartView::pointChosen, this,
-            [this](int point) { emit positionChosen(point + 1); });
+    connect(view, &ChartView::pointChosen, this, [this, view](int point) {
+        const double x = point < 0 ? point + 1 : view->chart().series[0].points[point].x();
+        emit positionChosen(int(x));
+        if (x > std::floor(x))
+            emit stepChosen(1);
+    });
     return view;
 }
 
-QLayout* TimelinePanel::makeCharts() {
-    auto* grid = new QGridLayout;
-    grid->setHorizontalSpacing(20);
-    grid->setVerticalSpacing(2);
-    grid->addLayout(hBox({plainLabel(tr("Reassignments"), "heading"), {m_movesReading, 1}}, 10), 0,
-                    0);
-    grid->addWidget(addChart("reassignments", tr("Reassignments")), 1, 0);
+void TimelinePanel::makeCharts() {
+    m_grid->setHorizontalSpacing(20);
+    m_grid->setColumnStretch(0, 3);
+    m_grid->setRowStretch(1, 3);
+    m_movesHeading =
+        widgetOf(hBox({plainLabel(tr("Reassignments"), "heading"), {m_movesReading, 1}}, 10));
+    addChart("reassignments", tr("Reassignments"));
 
     QHBoxLayout* tabs = hBox({}, 0);
     addTab(tabs, m_pages, addChart("inertia", tr("Inertia")), "showInertia", tr("Inertia"),
@@ -205,20 +214,15 @@ QLayout* TimelinePanel::makeCharts() {
            tr("Flows"), tr("Which clusters gave rows to which in this iteration"));
     tabs->addSpacing(8);
     tabs->addWidget(m_pageReading, 1);
-    grid->addLayout(tabs, 0, 1);
-    grid->addWidget(m_pages, 1, 1);
-    grid->setColumnStretch(0, 3);
-    grid->setColumnStretch(1, 2);
-    grid->setRowStretch(1, 1);
-    return grid;
+    m_pageTabs = widgetOf(tabs);
 }
 
 /// The controls stand where the user has sent the timeline, which may not have arrived yet.
 void TimelinePanel::showTransport() {
-    const History& history = m_moment.history();
-    const int first = m_moment.firstPosition();
+    const History& history = m_storyboard.history;
+    const int first = m_storyboard.firstPosition();
     const int last = std::max(history.iterations(), 1);
-    const int position = m_awaitedPass > 0 ? first + m_awaitedPass - 1 : m_moment.position();
+    const int position = m_awaitedPass > 0 ? m_awaitedPass - history.passes() : m_step;
     const bool canStep = history.canStep() && first < last;
     for (QAction* action : {m_first, m_back})
         action->setEnabled(canStep && (position > first || isHalfway()));
@@ -234,68 +238,62 @@ void TimelinePanel::showTransport() {
 }
 
 bool TimelinePanel::isHalfway() const {
-    return m_halfSteps->isChecked() && m_isUpdated;
+    return m_storyboard.hasHalfSteps && m_isUpdated && m_step < m_storyboard.history.iterations();
 }
 
-QString TimelinePanel::describeStep(int position) const {
-    const History& history = m_moment.history();
-    if (const int pass = m_moment.passAt(position); pass > 0)
-        return tr("Pass %1 of %2 of the fast start").arg(pass).arg(history.passes());
-    QString step =
-        tr("Iteration %1 of %2").arg(countText(position), countText(history.iterations()));
-    if (position > history.iterations() || history.step(position).kind != IterationKind::Improve)
-        return step;
-    return m_onlyRepairs ? tr("%1, a repair").arg(step) : tr("%1, an improvement").arg(step);
+void TimelinePanel::showCharts() {
+    const auto milliseconds = [](const IterationSummary& summary) {
+        return summary.seconds * 1000;
+    };
+    Chart time = m_storyboard.chart(m_charts[2]->accessibleName(),
+                                    pointsByIteration(m_storyboard.history, milliseconds), step());
+    time.yScale = Chart::Scale::FromZero;
+    m_charts[0]->setChart(m_storyboard.movesChart(step()));
+    m_charts[1]->setChart(m_storyboard.inertiaChart(step()));
+    m_charts[2]->setChart(std::move(time));
 }
 
 void TimelinePanel::showReadings() {
     showTransport();
-    const History& history = m_moment.history();
+    const History& history = m_storyboard.history;
     // Wide enough that the slider keeps its place while it is dragged.
-    const QString widest = !m_onlyRepairs         ? tr("Iteration 000 of 000, an improvement")
-                           : history.passes() > 0 ? tr("Pass 00 of 00 of the fast start")
-                                                  : tr("Iteration 000 of 000");
+    const QString widest = !m_storyboard.onlyRepairs() ? tr("Iteration 000 of 000, an improvement")
+                           : history.passes() > 0      ? tr("Pass 00 of 00 of the fast start")
+                                                       : tr("Iteration 000 of 000");
     m_position->setMinimumWidth(m_position->fontMetrics().horizontalAdvance(
         widest + (m_halfSteps->isChecked() ? tr(": centroids moved ") : " ")));
     m_movesReading->clear();
     m_pageReading->clear();
     if (history.iterations() == 0) {
         m_position->setText(tr("No run yet"));
+        m_narration->clear();
         return;
     }
-    const int position = m_moment.k() > 0 ? m_moment.position() : history.iterations();
-    QString text = describeStep(isHalfway() ? position + 1 : position);
-    if (!history.canStep())
-        text = tr("%1, with no history to step through ").arg(text);
-    else if (m_halfSteps->isChecked())
-        text += isHalfway() ? tr(": centroids moved") : tr(": rows assigned");
-    m_position->setText(text);
+    m_position->setText(m_storyboard.title(step()));
+    m_narration->setText(m_storyboard.narration(step()));
 
     if (m_awaitedPass > 0 && !m_shortWait.isActive())
         m_movesReading->setText(tr("Labelling the rows for pass %1…").arg(m_awaitedPass));
-    else if (m_moment.pass() > 0)
+    else if (m_step >= 1)
+        showValues(m_step);
+    else if (!m_storyboard.seedsChosen(m_step))
         m_movesReading->setText(tr("not counted during the fast start"));
-    else
-        showValues(position);
 }
 
 void TimelinePanel::showValues(int iteration) {
-    const RecordedIteration& step = m_moment.history().step(iteration);
+    const RecordedIteration& step = m_storyboard.history.step(iteration);
     const QString rows = countText(step.reassignments, "row");
     const double share =
-        100.0 * double(step.reassignments) / double(m_moment.history().step(1).reassignments);
+        100.0 * double(step.reassignments) / double(m_storyboard.history.step(1).reassignments);
     QString moves = tr("%1 changed cluster (%2 %)").arg(rows, QString::number(share, 'g', 3));
     if (step.kind == IterationKind::Start)
         moves = tr("%1 assigned for the first time").arg(rows);
     else if (step.kind == IterationKind::Improve)
         moves = tr("Better centroids found: %1").arg(moves);
-    m_movesReading->setText(isHalfway() ? tr("In iteration %1, %2").arg(iteration).arg(moves)
-                                        : moves);
-    const QStringList readings{QLocale(QLocale::English)
-                                   .toString(step.inertia, 'g',
-                                             step.inertia >= 1e7 && step.inertia < 1e12
-                                                 ? 1 + int(std::log10(step.inertia))
-                                                 : 7),
+    m_movesReading->setText(isHalfway() ? tr("Iteration %1: %2").arg(iteration).arg(moves) : moves);
+    const double inertia = m_storyboard.inertia(this->step()).value_or(step.inertia);
+    const int digits = inertia >= 1e7 && inertia < 1e12 ? 1 + int(std::log10(inertia)) : 7;
+    const QStringList readings{QLocale(QLocale::English).toString(inertia, 'g', digits),
                                tr("%1 ms").arg(roughNumber(1000 * step.seconds))};
     m_pageReading->setText(readings.value(m_pages->currentIndex()));
 }

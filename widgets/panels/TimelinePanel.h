@@ -1,14 +1,13 @@
 #pragma once
 
 #include "core/analysis/Statistics.h"
-#include "core/kmeans/History.h"
-#include "core/kmeans/Options.h"
 #include "widgets/ClusterKey.h"
-#include "widgets/drawing/Chart.h"
+#include "widgets/film/Storyboard.h"
 
 #include <QTimer>
 
 class QBoxLayout;
+class QGridLayout;
 class QLabel;
 class QSlider;
 class QStackedWidget;
@@ -29,12 +28,21 @@ public:
     /// Its key, the space bar, works only in the widgets that it has been added to.
     QAction* playAction() const { return m_play; }
 
+    /// Its button stands at the end of the transport.
+    QAction* fullScreenAction() const { return m_fullScreen; }
+    /// The line that says what has just happened. It is for the owner to place, and so to own.
+    QLabel* narration() const { return m_narration; }
+
+    const Storyboard& storyboard() const { return m_storyboard; }
+    FilmStep step() const { return {m_step, isHalfway()}; }
     bool showsFlows() const;
     /// The reassignments, the inertia and the time.
     const QList<ChartView*>& charts() const { return m_charts; }
 
-    /// Of a run with these options on so many rows.
-    void showMoment(const Moment& moment, const Options& options, std::int64_t rows);
+    /// Stacks its parts, for a place beside the picture rather than under it.
+    void setUpright(bool isUpright);
+
+    void showStep(const Storyboard& storyboard, int position);
     /// The pass that will be shown once it has its labels, or 0.
     void setAwaitedPass(int pass);
     /// How far the centroids have gone toward the next iteration.
@@ -47,7 +55,7 @@ public:
     void chooseCluster(std::optional<int> cluster);
 
 signals:
-    /// As Moment counts them.
+    /// As FilmStep counts them.
     void positionChosen(int position);
     /// 1 for forward, -1 for back.
     void stepChosen(int direction);
@@ -60,11 +68,11 @@ private:
 
     QAction* addStep(QBoxLayout* bar, const char* name, const QString& text, Qt::Key key);
     ChartView* addChart(const char* name, const QString& title);
-    QLayout* makeCharts();
+    void makeCharts();
     void showTransport();
     /// Whether the first half of a step is shown.
     bool isHalfway() const;
-    QString describeStep(int position) const;
+    void showCharts();
     void showReadings();
     void showValues(int iteration);
 
@@ -75,16 +83,24 @@ private:
     QAction* m_forward;
     QAction* m_last;
     QAction* m_halfSteps;
+    QAction* m_fullScreen;
     QLabel* m_position;
+    QLabel* m_narration;
     QSlider* m_slider;
+    QGridLayout* m_transport;
+    QWidget* m_buttons = nullptr;
+    QWidget* m_scrubber = nullptr;
+    QGridLayout* m_grid;
+    QWidget* m_movesHeading = nullptr;
+    QWidget* m_pageTabs = nullptr;
     QList<ChartView*> m_charts;
     FlowModel* m_flows;
     QStackedWidget* m_pages;
     QLabel* m_movesReading;
     QLabel* m_pageReading;
-    Moment m_moment;
-    /// Whether the run's improvements are all repairs, and none comes from a search.
-    bool m_onlyRepairs = false;
+    Storyboard m_storyboard;
+    /// The position shown.
+    int m_step = 0;
     int m_awaitedPass = 0;
     /// Runs while the wait for a pass is too short to mention.
     QTimer m_shortWait;

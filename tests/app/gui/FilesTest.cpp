@@ -112,17 +112,17 @@ private slots:
         QVERIFY(user.picture().isVisible());
         QCOMPARE(user.timeline().iterations(), 1);
         QVERIFY(user.timeline().snapshot().centroids == model.centroids);
+        QVERIFY(user.text("summary").contains("model.h5"));
         QVERIFY(user.exportAs("exportLabels", user.path("labels.csv")));
         QCOMPARE(test::labelsIn(user.path("labels.csv")),
                  std::vector(model.labels.begin(), model.labels.begin() + 3));
-        QVERIFY(user.text("notes").contains("model.h5"));
 
         QVERIFY(user.exportAs("exportRun", user.path("labelled.h5")));
         QVERIFY(user.open(user.path("labelled.h5")));
-        QVERIFY2(user.text("notes").contains("given centroids"), qPrintable(user.text("notes")));
+        QVERIFY(user.text("summary").contains("given centroids"));
         QVERIFY(user.run(2));
         QCOMPARE(user.model().document.run()->stopReason, StopReason::Converged);
-        QVERIFY(!user.text("notes").contains("given centroids"));
+        QVERIFY(!user.text("summary").contains("given centroids"));
     }
 
     void offersTheExportsThatSuit() {

@@ -51,7 +51,7 @@ private slots:
         QCOMPARE(user.picture().note(), "");
         const int whole = colouredPixels();
         const QImage last = user.picture().grab().toImage();
-        user.press(Qt::Key_Home);
+        user.timeline().show(1);
         QCOMPARE(user.picture().note(), "");
         QVERIFY(user.wait() && user.picture().grab().toImage() != last);
         user.press(Qt::Key_End);
@@ -103,14 +103,14 @@ private slots:
     void playbackGlidesAndHalfStepsSeparateUpdateFromAssign() {
         test::User& user = *m_user;
         QVERIFY(runBlobs());
-        user.press(Qt::Key_Home);
+        user.timeline().show(1);
         const QPointF seed = centroid(0);
         const std::vector labels = snapshot().labels;
         user.press(Qt::Key_Right);
         const QPointF mean = centroid(0);
         QVERIFY(QLineF(seed, mean).length() > 1);
 
-        user.press(Qt::Key_Home);
+        user.timeline().show(1);
         user.click("halfSteps");
         user.press(Qt::Key_Right);
         QVERIFY(centroid(0) == mean && snapshot().labels == labels);
@@ -178,7 +178,7 @@ private slots:
         QVERIFY(user.wait() && user.model().document.run() != earlier);
         QCOMPARE(user.model().document.run()->options.init, Init::Given);
         QCOMPARE(user.find<RunPanel>().options().k, 11);
-        user.press(Qt::Key_Home);
+        user.timeline().show(1);
         QCOMPARE(snapshot().k(), 11);
         QCOMPARE(snapshot().centroids.at(0, 0), earlier->last.centroids.at(0, 0));
         QCOMPARE_LT(QLineF(centroid(2), picture().camera.toScreen(dragged)).length(), 0.01);
@@ -337,14 +337,14 @@ private slots:
         QVERIFY(user.find<ChartView>("time").isVisible() && user.text("reading").endsWith(" ms"));
 
         user.click("showFlows");
-        user.press(Qt::Key_Home);
+        user.timeline().show(1);
         user.press(Qt::Key_Right);
         QVERIFY(user.wait());
         const Flow largest = flowsOf(user.timeline().moment(), Monitor()).front();
         QCOMPARE(user.cell("flows", 0, TimelinePanel::From), QString::number(largest.from));
         QCOMPARE(user.cell("flows", 0, TimelinePanel::To), QString::number(largest.to));
         QCOMPARE(user.cell("flows", 0, TimelinePanel::Rows), QString::number(largest.rows));
-        user.press(Qt::Key_Home);
+        user.timeline().show(1);
         QVERIFY(user.wait());
         QCOMPARE(user.model("flows").rowCount(), 0);
     }

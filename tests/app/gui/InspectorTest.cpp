@@ -154,8 +154,8 @@ private slots:
         QVERIFY(m_user->run(3));
         QCOMPARE_GT(m_user->timeline().iterations(), 1);
         m_user->click("trails");
-        for (const Qt::Key key : {Qt::Key_Home, Qt::Key_End}) {
-            m_user->press(key);
+        for (const int iteration : {1, m_user->timeline().iterations()}) {
+            m_user->timeline().show(iteration);
             for (const int row : {0, 30, 59}) {
                 const QRgb colour = clusterColour(label(row));
                 QCOMPARE(pixel(northing(row), depth(row)), colour);

@@ -153,14 +153,16 @@ private slots:
         user.press(Qt::Key_Left);
         verifyAllShowPass(passes);
         user.press(Qt::Key_Home);
-        verifyAllShowPass(1);
+        QVERIFY(user.wait() && user.text("position") == "Seeds");
         QVERIFY(!user.find<QAction>("back").isEnabled());
+        user.press(Qt::Key_Right);
+        verifyAllShowPass(1);
         QCOMPARE_LT(legs(theme::now().faintInk), wholeTrails);
         user.click("forward");
         verifyAllShowPass(2);
         auto& slider = user.find<QSlider>();
         QTest::mouseClick(&slider, Qt::MiddleButton, {}, {1, slider.height() / 2});
-        verifyAllShowPass(1);
+        QVERIFY(user.wait() && user.text("position") == "Seeds");
         auto& curve = user.find<ChartView>("reassignments");
         QTest::mouseClick(&curve, Qt::LeftButton, {}, {int(curve.placeOf(0).x()), 30});
         verifyAllShowPass(passes);
@@ -185,6 +187,7 @@ private slots:
         QCOMPARE(legs(theme::now().errorInk), 0U);
         user.click("forward");
         QVERIFY(user.wait() && user.text("position").endsWith(", a repair"));
+        QVERIFY(user.text("narration").startsWith("A repair moved"));
         QCOMPARE_GT(legs(theme::now().errorInk), 0U);
     }
 
@@ -259,6 +262,7 @@ private slots:
         QVERIFY(user.answerDialog(user.path("work.h5")) && user.drop(user.path("work.h5")));
         QVERIFY(user.timeline().snapshot() == last);
         user.click("first");
+        user.click("forward");
         verifyAllShowPass(1);
         QVERIFY(user.timeline().snapshot().centroids == first);
     }
@@ -301,6 +305,7 @@ private slots:
         QVERIFY(QFile::remove(user.path("points.h5")) && user.open(user.path("run.h5")));
         QVERIFY(user.clickRow("clusters", 1));
         user.click("first");
+        user.click("forward");
         QVERIFY(user.wait());
         QCOMPARE(user.timeline().pass(), 1);
         QVERIFY(user.timeline().snapshot().labels.empty());

@@ -1,4 +1,5 @@
 #include "app/model/ViewJobs.h"
+#include "tests/app/Models.h"
 #include "tests/app/gui/Simulated.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
@@ -35,6 +36,15 @@ private slots:
         user.click("borders");
         user.timeline().show(3);
         save("window");
+    }
+
+    void film() {
+        test::User& user = *m_user;
+        user.click("blobs");
+        QVERIFY(user.wait() && user.run(12));
+        QVERIFY(user.exportFigure("film", "GIF", {880, 460}, "film.gif"));
+        QCOMPARE(user.error(), "");
+        test::writeContents("docs/images/film.gif", test::contents(user.path("film.gif")));
     }
 
     void preview() {

@@ -85,7 +85,7 @@ class SlowPictureBench : public QObject {
             [&](int round) { user.turnWheel({400, 300}, round % 2 == 0 ? 1 : -1); }, false);
         measure("Full picture after release",
                 [&](int round) { user.drag({{300, 300}, {round % 2 == 0 ? 320 : 280, 300}}); });
-        user.press(Qt::Key_Home);
+        user.timeline().show(1);
         QVERIFY(user.wait());
         measure("One step, from the first on", [&](int) { user.press(Qt::Key_Right); });
         std::mt19937 bits;

@@ -147,7 +147,7 @@ private slots:
             QCOMPARE(user.timeline().iterations(), last);
             verifyAllShow(2);
             QCOMPARE(user.find<RunPanel>().options().k, 5);
-            QCOMPARE(user.find<QLabel>("notes").text().contains("preview"), !sourceIsThere);
+            QCOMPARE(summary().contains("preview"), !sourceIsThere);
             QCOMPARE(user.find<QWidget>("run").isEnabled(), sourceIsThere);
             QTRY_COMPARE(pixelOfRow(move.row), clusterColour(move.to));
             user.press(Qt::Key_Left);
@@ -166,19 +166,22 @@ private slots:
         QVERIFY(summary().contains("limit"));
 
         user.press(Qt::Key_Home);
+        QCOMPARE(user.text("position"), "Seed 1 of 12");
+        for (int seed = 0; seed < 12; ++seed)
+            user.press(Qt::Key_Right);
         verifyAllShow(1);
         user.press(Qt::Key_Right);
         verifyAllShow(2);
         user.press(Qt::Key_End);
         verifyAllShow(6);
         user.click("first");
-        verifyAllShow(1);
+        QCOMPARE(user.text("position"), "Seed 1 of 12");
         user.click("last");
         verifyAllShow(6);
 
         auto& slider = user.find<QSlider>();
         QTest::mouseClick(&slider, Qt::MiddleButton, {}, {1, slider.height() / 2});
-        verifyAllShow(1);
+        QCOMPARE(user.text("position"), "Seed 1 of 12");
 
         auto& curve = user.find<ChartView>("reassignments");
         curve.grab();
