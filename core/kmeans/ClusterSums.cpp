@@ -94,8 +94,9 @@ SumLayout::SumLayout(const Survey& survey) : isWeighted(survey.largestWeight != 
         isWeighted ? bitRange(survey.largestWeight, survey.smallestWeight) : BitRange();
     for (std::size_t column = 0; column < survey.largest.size(); ++column) {
         if (survey.largest[column] >= infinityBits) {
-            throw Error("Column " + std::to_string(column) +
-                        " holds NaN or Inf. Leave those rows out, or fill them in.");
+            throw Error("Column " + std::to_string(column) + " holds NaN or Inf" +
+                        (survey.hasFloat64 ? ", or values too large for float32" : "") +
+                        ". Leave those rows out, or fill them in.");
         }
         const BitRange values = bitRange(survey.largest[column], survey.smallest[column]);
         addFormat({values.top + weights.top, values.bottom + weights.bottom});

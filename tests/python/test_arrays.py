@@ -66,7 +66,8 @@ def test_float64_keeps_its_digits():
     ("rows", "options", "cause"),
     [
         ([[1.0], [np.nan]], {}, "NaN or Inf"),
-        ([[1.0], [1e300]], {}, "NaN or Inf|float32"),
+        ([[1.0], [1e300]], {}, "too large for float32"),
+        ([[1e-60], [3e-60]], {}, "differ by only about 2e-60"),
         (np.ma.masked_equal([[1], [2]], 2), {}, "NaN or Inf"),
         ([1.0, 2.0], {}, "Reshape your data"),
         (np.empty((0, 2)), {}, "0 sample"),
