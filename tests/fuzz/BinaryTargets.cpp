@@ -10,11 +10,13 @@
 namespace lloydscope::fuzz {
 namespace {
 
-std::vector<std::string> seedsCalled(const char* prefix) {
+/// The files whose names begin with the target's.
+template <const Target& Owner>
+std::vector<std::string> seedsOf() {
     const std::filesystem::directory_iterator folder(SEED_FOLDER);
     std::vector<std::string> seeds;
     for (const auto& file : std::set<std::filesystem::path>(begin(folder), end(folder))) {
-        if (file.filename().string().starts_with(prefix))
+        if (file.filename().string().starts_with(Owner.name))
             seeds.push_back(contentOf(file));
     }
     return seeds;
@@ -42,8 +44,8 @@ bool runPicture(std::string_view input) {
 
 } // namespace
 
-constinit const Target picture{"picture", runPicture, [] { return seedsCalled("picture-"); }, true};
-constinit const Target tiff{"tiff", runFile, [] { return seedsCalled("tiff-"); }, true};
-constinit const Target classic{"classic", runFile, [] { return seedsCalled("classic-"); }, true};
+constinit const Target picture{"picture", runPicture, seedsOf<picture>, true};
+constinit const Target tiff{"tiff", runFile, seedsOf<tiff>, true};
+constinit const Target classic{"classic", runFile, seedsOf<classic>, true};
 
 } // namespace lloydscope::fuzz

@@ -75,10 +75,10 @@ private:
             return value;
         };
         for (const Property& property : element.properties) {
-            double value = takeNumber();
+            const double value = takeNumber();
             if (!property.countFormat)
                 m_records.append(reinterpret_cast<const char*>(&value), sizeof(value));
-            for (; property.countFormat && value > 0; --value)
+            for (std::int64_t item = 0; property.countFormat && double(item) < value; ++item)
                 takeNumber();
         }
         if (!takeWord(line).empty())
