@@ -1,7 +1,8 @@
 #include "app/gui/Presenters.h"
+#include "app/gui/SpectraPresenter.h"
 #include "app/model/ViewJobs.h"
 #include "core/analysis/Statistics.h"
-#include "core/export/Export.h"
+#include "core/raster/PixelGrid.h"
 #include "widgets/Texts.h"
 
 #include <utility>
@@ -14,11 +15,8 @@ QString nameOf(std::int64_t row, const DatasetInfo& info, const Annotation* name
     const std::int64_t sourceRow = info.sourceRow(row);
     if (names && !names->isMissing(sourceRow))
         return QString::fromStdString(names->text(sourceRow));
-    QStringList place;
-    for (const GridColumn& axis : gridColumns(info.source))
-        place << QString::fromStdString(axis.title) + ' ' +
-                     QString::number(axis.at(sourceRow), 'g', 7);
-    return place.empty() ? QObject::tr("Row %1").arg(countText(sourceRow)) : place.join(", ");
+    return info.source.axes.size() >= 3 ? QString::fromStdString(pixelName(info.source, sourceRow))
+                                        : QObject::tr("Row %1").arg(countText(sourceRow));
 }
 
 class ClusterPresenter : public Presenter, private ClusterParts {
@@ -90,6 +88,7 @@ private:
         dropProfiles();
         m_details.profile->setColumns(source, clustered, shape);
         m_details.profile->setWeighted(data && !data->info.recipe.weights.empty());
+        m_spectra.setSource(source, clustered, shape.has_value());
         m_details.row->setColumns(source, shape);
         for (RowListView* list : {m_details.typical, m_details.outliers, m_details.nearest})
             list->setRows({}, shape);
@@ -164,7 +163,7 @@ private:
         for (RowListView* list : {m_details.typical, m_details.outliers})
             list->setRows({}, {});
         if (viewState.cluster() && isOnRow())
-            m_details.showPage(firstPage());
+            m_details.showPage(m_spectra.hasChannels() ? m_details.spectraPage : firstPage());
         updateDetails();
     }
 
@@ -188,7 +187,7 @@ private:
 
     void pickInPicture(std::optional<std::int64_t> row) {
         viewState.pickRow(row);
-        if (row && viewState.origin() && !isOnRow())
+        if (row && viewState.origin() && !isOnRow() && m_details.page() != m_details.spectraPage)
             m_details.showPage(m_details.row);
     }
 
@@ -221,7 +220,10 @@ private:
                                    document.finished().savedIteration == moment.iteration();
         const bool hasProfile = origin ? cluster || (viewState.selection() && !m_isEmbeddingSet)
                                        : cluster && hasSavedMeans;
-        m_details.offer(hasProfile, origin && cluster, origin && viewState.row());
+        const bool hasSpectra =
+            m_spectra.hasChannels() && (origin ? moment.k() > 0 || viewState.row() : hasSavedMeans);
+        m_details.offer({hasSpectra, hasProfile, origin && cluster, origin && viewState.row()});
+        m_spectra.update(hasSavedMeans ? std::span(saved->means) : std::span<const double>());
 
         const QWidget* page = m_details.page();
         if (hasProfile && page == m_details.profile) {
@@ -310,6 +312,7 @@ private:
 
     ClusterModel& m_table = clusterPanel.model();
     DetailsPanel& m_details = clusterPanel.details();
+    SpectraPresenter m_spectra{*this, this};
     /// One per source row, or null.
     std::shared_ptr<const Annotation> m_rowNames;
     bool m_wasRunning = false;

@@ -1,6 +1,7 @@
 #include "app/gui/Presenters.h"
 #include "app/model/ViewJobs.h"
 #include "core/pipeline/ChosenRows.h"
+#include "widgets/picture/ImageLook.h"
 
 #include <algorithm>
 #include <array>
@@ -82,6 +83,7 @@ private:
     void connectViews() {
         PictureView* main = &picturePanel.view();
         connect(main, &PictureView::arranged, this, &ComparePresenter::arrange);
+        connect(main, &PictureView::lookChanged, this, &ComparePresenter::colourCentroids);
         for (int side = 0; side < 2; ++side) {
             PictureView* view = comparePanel.views()[side];
             const Renderer* renderer = &m_pictures[side];
@@ -295,6 +297,28 @@ private:
         }
         m_pictures[0].trace(shown.placement, comparison ? comparison->first.moment : Moment());
         m_pictures[1].trace(second, comparison ? comparison->second.moment : Moment());
+        colourCentroids();
+    }
+
+    /// An image in its centroids' colours has other ones on each side.
+    void colourCentroids() {
+        const auto& look = picturePanel.view().picture().imageLook;
+        const auto& comparison = comparePanel.comparison();
+        const bool isWanted = comparison && look && look->mode == ImageMode::Centroids;
+        const auto wanted = isWanted ? std::pair(look, comparison) : decltype(m_coloured)();
+        if (std::exchange(m_coloured, wanted) == wanted)
+            return;
+        m_colourer.abandon();
+        if (!isWanted)
+            return;
+        m_colourer.start([this, look, comparison](Job& job) -> Delivery {
+            look->prepare(ImageLook::Viewer::First, comparison->first.moment, job.monitor());
+            look->prepare(ImageLook::Viewer::Second, comparison->second.moment, job.monitor());
+            return [this] {
+                for (PictureView* view : comparePanel.views())
+                    view->follow(picturePanel.view());
+            };
+        });
     }
 
     Question m_asked;
@@ -302,6 +326,9 @@ private:
     QTimer m_soon;
     /// By the source's file and the two content hashes. Only the comparer's worker uses it.
     std::map<std::array<std::string, 3>, std::string> m_warnings;
+    /// What the centroids' colours were last asked for.
+    std::pair<std::shared_ptr<const ImageLook>, std::shared_ptr<const Comparison>> m_coloured;
+    Lane m_colourer{scheduler, this, showIn(banner)};
     Lane m_comparer{scheduler, this};
     Lane m_selector{scheduler, this};
     std::array<Renderer, 2> m_pictures{Renderer(scheduler, this, showIn(banner)),

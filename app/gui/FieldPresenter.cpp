@@ -1,3 +1,4 @@
+#include "app/gui/Colourer.h"
 #include "app/gui/Presenters.h"
 #include "app/model/ViewJobs.h"
 #include "core/prepare/Spectral.h"
@@ -21,14 +22,13 @@ public:
             }
         });
         connect(&document, &Document::runChanged, this, &FieldPresenter::takeRun);
-        connect(&viewState.timeline(), &Timeline::changed, this, &FieldPresenter::updateColouring);
 
         connect(&annotator, &Annotator::changed, this, &FieldPresenter::takeAnnotation);
         connect(&viewState, &ViewState::annotationWanted, this, [this] {
             if (!m_offersAnnotation)
                 return;
             choices().setColour(m_shown.colour = ownField);
-            chooseColour();
+            m_colourer.takeChoice();
         });
         connect(&viewState, &ViewState::restoring, this, &FieldPresenter::restore);
         connect(&choices(), &PictureChoices::viewChosen, this, [this] {
@@ -37,17 +37,21 @@ public:
             chooseView();
         });
         connect(&mapper, &Mapper::placed, this, &FieldPresenter::followMap);
-        connect(&choices(), &PictureChoices::colourChosen, this, &FieldPresenter::chooseColour);
+        connect(&choices(), &PictureChoices::bandsChosen, this, [this] {
+            m_isChosen = true;
+            m_shown.view = choices().view();
+            m_colourer.update();
+        });
         connect(&clusterPanel, &ClusterPanel::valuesChosen, this, &FieldPresenter::findOrigin);
         connect(clusterPanel.details().profile, &ClusterProfilePanel::columnChosen, this,
                 [this](int column) {
                     if (!m_origin)
                         return;
                     choices().setColour(RowField{RowField::Kind::Column, column});
-                    chooseColour();
+                    m_colourer.takeChoice();
                 });
 
-        for (const Lane* lane : {&m_finder, &m_placer, &m_colourer})
+        for (const Lane* lane : findChildren<Lane*>())
             connect(lane, &Lane::busyChanged, this,
                     [this] { picturePanel.setReading(!isSettled()); });
         connect(&m_finder, &Lane::failed, this, [this] {
@@ -57,10 +61,6 @@ public:
         connect(&m_placer, &Lane::failed, this, [this] {
             m_saved.reset();
             choices().setView(m_shown.view);
-        });
-        connect(&m_colourer, &Lane::failed, this, [this] {
-            choices().setColour(m_shown.colour);
-            m_shown.colouredBy = m_shown.colour;
         });
     }
 
@@ -95,7 +95,7 @@ private:
         const std::shared_ptr<const OpenData> data = document.data();
         m_saved.reset();
         picturePanel.setData(data ? &data->info : nullptr, data && data->dataset);
-        picturePanel.view().setColouring(nullptr);
+        m_colourer.clear();
         picturePanel.arrange({data ? data->placement : nullptr}, data && data->info.columns() == 3);
         findCompanions();
         if (!data) {
@@ -169,10 +169,10 @@ private:
     }
 
     void startOver(std::shared_ptr<const DatasetOrigin> origin) {
-        for (Lane* lane : {&m_finder, &m_placer, &m_colourer})
+        for (Lane* lane : {&m_finder, &m_placer})
             lane->abandon();
         m_axisValues.clear();
-        m_colourValues.clear();
+        m_colourer.startOver(origin);
         m_origin = std::move(origin);
     }
 
@@ -185,6 +185,11 @@ private:
         m_offersAnnotation = m_origin && annotator.annotation();
         if (m_offersAnnotation)
             fields.insert(fields.begin(), ownField);
+        if (m_origin && !info.source.grid().empty()) {
+            using enum ImageMode;
+            fields.insert(fields.begin(),
+                          {imageField(Plain), imageField(Centroids), imageField(Overlay)});
+        }
         choices().offer({&info, &source, fields, m_companions.embeddings, mapper.isOffered()});
         return fields;
     }
@@ -200,10 +205,7 @@ private:
             choices().setView(view);
             choices().setColour(colour);
         }
-        if (m_shown.colouredBy == ownField) {
-            m_shown.colour = m_shown.colouredBy = choices().colour();
-            colourBy(m_shown.colour, {});
-        }
+        m_colourer.takeAnnotation();
     }
 
     /// Offers the origin's fields, and keeps what it can of the choices.
@@ -221,19 +223,23 @@ private:
                 m_shown.restore(*m_saved, source, fields);
             if (m_saved || m_shown.view.kind == Kind::Fields)
                 m_isArranged = false;
+            const bool isGrid = m_shown.view.kind == Kind::Grid;
             m_shown.carryOver(source, fields);
+            // A grid that has lost its bands takes the usual ones.
+            if (isGrid)
+                m_shown.view.kind = Kind::Grid;
             if (const ViewChoice first = firstView(); !m_isChosen && first != m_shown.view) {
                 m_shown.view = first;
                 m_isArranged = false;
             }
             choices().setView(m_shown.view);
             choices().setColour(m_shown.colour);
-            picturePanel.view().setColouring(nullptr);
+            m_colourer.clear();
             if (!m_isArranged) {
                 m_shown.view = {};
                 chooseView();
             }
-            updateColouring();
+            m_colourer.update();
         }
         viewState.setOrigin(m_origin);
     }
@@ -264,7 +270,7 @@ private:
             return;
         }
         m_placer.start(
-            [view, moment, origin = m_origin, known = valuesAtHand()](Monitor& monitor) {
+            [view, moment, origin = m_origin, known = m_colourer.valuesAtHand()](Monitor& monitor) {
                 return placeInView(view, *origin, known, moment, monitor);
             },
             [this](const PlacedRows& placed) {
@@ -280,14 +286,14 @@ private:
         const bool isMap = m_shown.view.kind == Kind::Map;
         const bool in3d = m_shown.view.kind == Kind::Projection ? info.columns() == 3
                           : isMap ? placement->scales.isMap && placement->scales.dimensions == 3
-                                  : m_shown.view.axes.size() == 3;
+                                  : placement && m_shown.view.axes.size() == 3;
         picturePanel.arrange({placement, placement ? nullptr : std::make_shared<PixelGrid>(info)},
                              in3d);
         // A saved view of a map is of the finished one, which may have yet to come.
         if (const auto saved = std::exchange(m_saved, std::nullopt))
             picturePanel.restore(*saved,
                                  saved->show == m_shown.viewName() && !(isMap && mapper.isBusy()));
-        updateColouring();
+        m_colourer.update();
     }
 
     void followMap() {
@@ -301,56 +307,6 @@ private:
         m_isMapDeclined = true;
         choices().setView({});
         chooseView();
-    }
-
-    void chooseColour() {
-        updateColouring();
-        if (isSettled())
-            m_shown.colour = choices().colour();
-    }
-
-    void updateColouring() {
-        const Moment moment = viewState.timeline().moment();
-        std::optional<RowField> field = choices().colour();
-        // An image without clusters would be a blank rectangle.
-        if (!field && m_shown.view.kind == Kind::Grid && moment.k() == 0 && m_origin &&
-            !m_origin->dataset().rowTotals.empty())
-            field = RowField{RowField::Kind::Total};
-        const Moment relevant = field && field->isOfRun() ? moment : Moment();
-        const bool isSameMoment = std::exchange(m_colouredAt, relevant) == relevant;
-        if (std::exchange(m_shown.colouredBy, field) == field && isSameMoment)
-            return;
-        colourBy(field, relevant);
-    }
-
-    void colourBy(std::optional<RowField> field, const Moment& moment) {
-        // The iterations of one field are shown as often as there is time for.
-        if (std::exchange(m_askedColour, field) != field)
-            m_colourer.abandon();
-        if (!field) {
-            m_colourValues.clear();
-            picturePanel.view().setColouring(nullptr);
-            return;
-        }
-        m_colourer.queue(
-            [by = *field, moment, origin = m_origin, known = valuesAtHand(),
-             annotation = annotator.annotation()](Monitor& monitor) {
-                if (by == ownField)
-                    return annotation ? colourByGroups(*annotation, origin->dataset().info, monitor)
-                                      : ColouredRows();
-                return colourByField(by, *origin, known, moment, monitor);
-            },
-            [this](const ColouredRows& coloured) {
-                m_colourValues = coloured.values;
-                m_shown.colour = choices().colour();
-                picturePanel.view().setColouring(coloured.colouring);
-            });
-    }
-
-    FieldValues valuesAtHand() const {
-        FieldValues all = m_axisValues;
-        all.insert(m_colourValues.begin(), m_colourValues.end());
-        return all;
     }
 
     PictureContent& m_shown = viewState.picture();
@@ -368,14 +324,10 @@ private:
     bool m_isArranged = false;
     /// Waits for its values and its arrangement.
     std::optional<SavedView> m_saved;
-    /// What the colourer was last asked for.
-    std::optional<RowField> m_askedColour;
-    Moment m_colouredAt;
     FieldValues m_axisValues;
-    FieldValues m_colourValues;
+    Colourer m_colourer{*this, m_axisValues, this};
     Lane m_finder{scheduler, this, showIn(banner)};
     Lane m_placer{scheduler, this, showIn(banner)};
-    Lane m_colourer{scheduler, this, showIn(banner)};
 };
 
 } // namespace

@@ -234,6 +234,16 @@ ClusterProfile GroupMoments::profile(int group) const {
     return profile;
 }
 
+ClusterSpectrum GroupMoments::spectrum(int group) const {
+    ClusterSpectrum spectrum{group};
+    for (int column = 0; column < std::ssize(m_shift); ++column) {
+        const Spread own = m_groups[group].spread(column);
+        spectrum.means.push_back(own.count > 0 ? m_shift[column] + own.mean : none);
+        spectrum.deviations.push_back(std::sqrt(own.squares / own.count));
+    }
+    return spectrum;
+}
+
 ClusterProfile profileFromMeans(std::span<const double> means, std::span<const std::int64_t> counts,
                                 int cluster) {
     const std::size_t columns = means.size() / counts.size();

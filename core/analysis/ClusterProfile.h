@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/Spectra.h"
 #include "core/base/Monitor.h"
 #include "core/matrix/ColumnMoments.h"
 #include "core/matrix/Dataset.h"
@@ -62,6 +63,7 @@ public:
 
     /// Sets only the profile's figures.
     ClusterProfile profile(int group) const;
+    ClusterSpectrum spectrum(int group) const;
 
 private:
     std::vector<double> m_shift;

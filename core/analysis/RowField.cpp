@@ -25,12 +25,16 @@ std::string fieldName(const SourceInfo& source, RowField field) {
         return qualityTitles.at(field.index);
     case RowField::Kind::Own:
         return "My annotation";
+    case RowField::Kind::Image:
+        return std::array{"Image", "Centroids' colours", "Clusters over image"}.at(field.index);
     default:
         return "Row total";
     }
 }
 
 std::string fieldKey(const SourceInfo& source, RowField field) {
+    if (field.kind == RowField::Kind::Image)
+        return std::array{"image:", "image:centroids", "image:overlay"}.at(field.index);
     constexpr std::array kinds{
         "column:", "annotation:", "total:", "distance:", "moves:", "quality:", "own:"};
     return kinds.at(std::size_t(field.kind)) + (field.isOfSource() ? fieldName(source, field) : "");

@@ -7,13 +7,18 @@
 
 namespace lloydscope {
 
+/// What a pixel grid makes of three of its bands: the image itself, each pixel in its cluster's
+/// mean colour, or the clusters laid over the image.
+enum class ImageMode { Plain, Centroids, Overlay };
+
 /// Anything with one value per row that can be an axis or a colour, clustered or not.
 struct RowField {
     /// The values of Own are those of an OwnAnnotation, so whoever has that offers and reads it.
-    enum class Kind { Column, Annotation, Total, Distance, Moves, Quality, Own };
+    /// Image has no values to read: it only colours a pixel grid.
+    enum class Kind { Column, Annotation, Total, Distance, Moves, Quality, Own, Image };
 
     Kind kind = Kind::Column;
-    /// Into the source's columns or annotations, or a QualityFigure.
+    /// Into the source's columns or annotations, or a QualityFigure or an ImageMode.
     int index = 0;
 
     bool isOfSource() const {
@@ -21,8 +26,15 @@ struct RowField {
     }
     /// Whether it changes with the iteration.
     bool isOfRun() const { return kind == Kind::Distance || kind == Kind::Moves; }
+    std::optional<ImageMode> imageMode() const {
+        return kind == Kind::Image ? std::optional(ImageMode(index)) : std::nullopt;
+    }
     auto operator<=>(const RowField&) const = default;
 };
+
+constexpr RowField imageField(ImageMode mode) {
+    return {RowField::Kind::Image, int(mode)};
+}
 
 // `source` is the dataset's own, or another with the same rows.
 
@@ -82,7 +94,8 @@ struct ViewChoice {
     enum class Kind { Projection, Separation, Embedding, Fields, Grid, Map };
 
     Kind kind = Kind::Projection;
-    /// Two or three, for Fields.
+    /// Two or three, for Fields. For Grid the columns that are red, green and blue, if a user has
+    /// chosen them.
     std::vector<RowField> axes = {};
     /// The path of the matrix, for Embedding.
     std::string embedding = {};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace lloydscope {
 namespace {
@@ -19,10 +20,38 @@ bool isOrdered(const std::vector<double>& values) {
            (all(std::less()) || all(std::greater()));
 }
 
+/// For an axis along which the picture only counts pixels. Plain `x` and `y` do that anyway.
+std::string nameOfCount(const Axis& axis, const std::string& unnamed) {
+    const bool isPlain = axis.values.empty() && (axis.name == "x" || axis.name == "y");
+    return axis.name.empty() ? unnamed : isPlain ? axis.name : axis.name + " (index)";
+}
+
+/// "time = 2.5 s".
+std::string nameOfPlace(const Axis& axis, const std::string& unnamed, std::int64_t position) {
+    const std::string& name = axis.name.empty() ? unnamed : axis.name;
+    if (axis.values.empty())
+        return formatText("{} = {}", name, position);
+    // A float32 is spared the digits that widening has added.
+    const double value = axis.values[position];
+    const int digits = std::abs(value) < 1e5 && double(float(value)) == value ? 7 : 10;
+    return formatText("{} = {:.{}g}{}{}", name, value, digits, axis.unit.empty() ? "" : " ",
+                      axis.unit);
+}
+
+std::string nameOfPlane(std::span<const Axis> axes, std::int64_t plane) {
+    std::string text;
+    for (const Axis& axis : axes | std::views::reverse) {
+        text.insert(0,
+                    nameOfPlace(axis, "plane", plane % axis.length) + (text.empty() ? "" : ", "));
+        plane /= axis.length;
+    }
+    return text;
+}
+
 /// Its unit is the mean step.
 AxisScale scaleOf(const Axis& axis, const std::string& unnamed) {
     if (!isOrdered(axis.values))
-        return {axis.name.empty() ? unnamed : axis.name + " (index)", 0, 1, true};
+        return {nameOfCount(axis, unnamed), 0, 1, true};
     const double range = std::abs(axis.values.back() - axis.values.front());
     return {axisHeading(axis, unnamed), axis.values.front(),
             axis.length > 1 ? range / double(axis.length - 1) : 1};
@@ -47,6 +76,22 @@ std::vector<double> bordersOf(const Axis& axis, const AxisScale& scale) {
 std::string axisHeading(const Axis& axis, const std::string& unnamed) {
     const std::string& name = axis.name.empty() ? unnamed : axis.name;
     return axis.unit.empty() || axis.values.empty() ? name : name + " (" + axis.unit + ")";
+}
+
+std::string pixelName(const SourceInfo& source, std::int64_t sourceRow) {
+    std::vector<Axis> axes = source.grid();
+    std::string text;
+    for (const char* unnamed : {"x", "y"}) {
+        const Axis& axis = axes.back();
+        const std::int64_t position = sourceRow % axis.length;
+        text += text.empty() ? "" : ", ";
+        text += isOrdered(axis.values)
+                    ? nameOfPlace(axis, unnamed, position)
+                    : formatText("{} = {}", nameOfCount(axis, unnamed), position);
+        sourceRow /= axis.length;
+        axes.pop_back();
+    }
+    return axes.empty() ? text : text + ", " + nameOfPlane(axes, sourceRow);
 }
 
 PixelGrid::PixelGrid(const DatasetInfo& info)
@@ -90,18 +135,7 @@ std::int64_t PixelGrid::planes() const {
 }
 
 std::string PixelGrid::planeName(std::int64_t plane) const {
-    std::string text;
-    std::int64_t stride = planes();
-    for (const Axis& axis : m_planeAxes) {
-        stride /= axis.length;
-        const std::int64_t position = plane / stride % axis.length;
-        text += formatText("{}{} = ", text.empty() ? "" : ", ",
-                           axis.name.empty() ? "plane" : axis.name);
-        text += axis.values.empty() ? std::to_string(position)
-                                    : formatText("{:.10g}{}{}", axis.values[position],
-                                                 axis.unit.empty() ? "" : " ", axis.unit);
-    }
-    return text;
+    return nameOfPlane(m_planeAxes, plane);
 }
 
 void PixelGrid::findRows(std::int64_t plane, std::int64_t line,

@@ -8,6 +8,10 @@ namespace lloydscope {
 /// "energy (eV)", or as much of that as the axis has; `unnamed` stands in for a lacking name.
 std::string axisHeading(const Axis& axis, const std::string& unnamed);
 
+/// "x = 1.5 mm, y = 20 mm, time = 2.5 s": where a source row lies, as the picture's axes and its
+/// plane say it. The source must have a grid().
+std::string pixelName(const SourceInfo& source, std::int64_t sourceRow);
+
 /// A cube's rows as the pixels of an image. Of the axes that count rows, the last runs across and
 /// the one before it upright; any others number the planes. A pixel reaches halfway to the next.
 class PixelGrid {

@@ -6,6 +6,7 @@
 
 #include <QApplication>
 #include <QComboBox>
+#include <QFrame>
 #include <QItemSelection>
 #include <QMouseEvent>
 #include <QStackedWidget>
@@ -83,8 +84,12 @@ private:
 
 } // namespace
 
-DetailsPanel::DetailsPanel() : m_pages(new QStackedWidget) {
+DetailsPanel::DetailsPanel() : spectraPage(new QFrame), m_pages(new QStackedWidget) {
+    spectraPage->setProperty("role", "framed");
+    spectraPage->setLayout(vBox({spectra}));
     QHBoxLayout* bar = hBox({}, 0);
+    addTab(bar, m_pages, spectraPage, "showSpectra", tr("Spectra"),
+           tr("The mean spectra of all clusters with their spread, and the chosen row's"));
     addTab(bar, m_pages, profile, "showProfile", tr("Profile"),
            tr("Its means against those of all rows, and the columns that mark it"));
     addTab(bar, m_pages, typical, "showTypical", tr("Typical"),
@@ -98,26 +103,35 @@ DetailsPanel::DetailsPanel() : m_pages(new QStackedWidget) {
         m_tabs << bar->itemAt(tab)->widget();
     bar->addStretch();
     setLayout(vBox({bar, {m_pages, 1}}));
+    showPage(profile);
 
+    // The spectra are in sight all along, and should not take the profile's room from the table.
+    connect(m_pages, &QStackedWidget::currentChanged, this, [this] {
+        const bool showsSpectra = m_pages->currentWidget() == spectraPage;
+        profile->setSizePolicy(QSizePolicy::Preferred,
+                               showsSpectra ? QSizePolicy::Ignored : QSizePolicy::Preferred);
+    });
     connect(m_pages, &QStackedWidget::currentChanged, this, &DetailsPanel::pageChanged);
     for (const RowListView* list : {typical, outliers, nearest})
         connect(list, &RowListView::rowClicked, this, &DetailsPanel::rowClicked);
     hide();
 }
 
-void DetailsPanel::offer(bool hasProfile, bool hasMembers, bool hasRow) {
-    const std::array isOffered{hasProfile, hasMembers, hasMembers, hasRow, hasRow};
+void DetailsPanel::offer(const Offer& offer) {
+    m_offer = offer;
+    const auto [hasSpectra, hasProfile, hasMembers, hasRow] = offer;
+    const std::array isOffered{hasSpectra, hasProfile, hasMembers, hasMembers, hasRow, hasRow};
     for (int tab = 0; tab < m_tabs.size(); ++tab)
         m_tabs[tab]->setVisible(isOffered[tab]);
-    setVisible(hasProfile || hasRow);
+    setVisible(hasSpectra || hasProfile || hasRow);
     if (!isOffered[m_pages->currentIndex()] && !isHidden())
-        showPage(hasProfile ? static_cast<QWidget*>(profile) : row);
+        m_pages->setCurrentIndex(int(std::ranges::find(isOffered, true) - isOffered.begin()));
     emit offered();
 }
 
 int DetailsPanel::widthOfTabs() const {
     int width = 0;
-    for (const QWidget* tab : m_tabs)
+    for (const QWidget* tab : m_tabs.mid(m_offer.hasSpectra ? 0 : 1))
         width += tab->sizeHint().width();
     return width;
 }
@@ -131,6 +145,7 @@ void DetailsPanel::showPage(QWidget* page) {
 }
 
 void DetailsPanel::setKey(const ClusterKey& key) {
+    spectra->setKey(key);
     profile->setKey(key);
     row->setKey(key);
     for (RowListView* list : {typical, outliers, nearest})
@@ -203,6 +218,7 @@ ClusterPanel::ClusterPanel()
             [this] { emit clusterChosen(chosen()); });
     connect(m_model, &ClusterModel::headerDataChanged, this, &ClusterPanel::fitColumns);
     connect(m_details, &DetailsPanel::offered, this, &ClusterPanel::showNotes);
+    connect(m_details, &DetailsPanel::offered, this, &ClusterPanel::fitColumns);
     connect(m_more, &QAction::toggled, this, &ClusterPanel::fitColumns);
     setCounts({});
 }
@@ -277,7 +293,7 @@ void ClusterPanel::setNotes(const QStringList& notes) {
 
 void ClusterPanel::showNotes() {
     // The details need the room.
-    m_notes->setVisible(!m_notes->text().isEmpty() && m_details->isHidden());
+    m_notes->setVisible(!m_notes->text().isEmpty() && !m_details->isAboutAChoice());
 }
 
 void ClusterPanel::offerDeeper() {

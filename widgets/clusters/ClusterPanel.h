@@ -3,6 +3,7 @@
 #include "widgets/clusters/ClusterModel.h"
 #include "widgets/clusters/ClusterProfilePanel.h"
 #include "widgets/clusters/RowViews.h"
+#include "widgets/clusters/SpectraPlot.h"
 
 class QStackedWidget;
 
@@ -12,24 +13,36 @@ class QPushButton;
 
 namespace lloydscope {
 
-/// Tabs about whatever is chosen: a cluster, the selection, a row. Hidden while nothing is.
+/// Tabs about whatever is chosen: a cluster, the selection, a row; and the spectra of all clusters.
+/// Hidden while there is nothing for any.
 class DetailsPanel : public QWidget {
     Q_OBJECT
 
 public:
     DetailsPanel();
 
+    SpectraView* const spectra = new SpectraView;
+    QWidget* const spectraPage;
     ClusterProfilePanel* const profile = new ClusterProfilePanel;
     RowListView* const typical = new RowListView("typical", tr("The cluster's most typical rows"));
     RowListView* const outliers = new RowListView("outliers", tr("The cluster's outliers"));
     RowPanel* const row = new RowPanel;
     RowListView* const nearest = new RowListView("nearest", tr("The row's nearest rows"));
 
-    /// What it takes to show all tabs.
+    /// Which tabs there is anything for.
+    struct Offer {
+        bool hasSpectra = false;
+        bool hasProfile = false;
+        bool hasMembers = false;
+        bool hasRow = false;
+    };
+
+    /// What it takes to show all tabs, with that of the spectra only while it is offered.
     int widthOfTabs() const;
-    /// Says which tabs there is anything for.
-    void offer(bool hasProfile, bool hasMembers, bool hasRow);
-    /// One of the five, or null while hidden.
+    void offer(const Offer& offer);
+    /// Whether it has anything but the spectra.
+    bool isAboutAChoice() const { return m_offer.hasProfile || m_offer.hasRow; }
+    /// One of the six, or null while hidden.
     QWidget* page() const;
     void showPage(QWidget* page);
     void setKey(const ClusterKey& key);
@@ -45,6 +58,7 @@ signals:
 private:
     QStackedWidget* m_pages;
     QList<QWidget*> m_tabs;
+    Offer m_offer;
 };
 
 /// The table of clusters; under it the selection, the details of what is chosen, and whatever a

@@ -72,13 +72,6 @@ public:
     }
 };
 
-bool isSpectrum(const SourceInfo& source) {
-    const Axis* axis = source.spectralAxis();
-    const bool hasPositions = axis != nullptr && !axis->values.empty();
-    const bool hasOrder = axis != nullptr || source.subject == Subject::Spectra;
-    return source.columns > 1 && (hasPositions || (hasOrder && source.columnNames.empty()));
-}
-
 } // namespace
 
 /// One row for each source column. Columns of unlike units compare by their bars, which show how
@@ -215,7 +208,8 @@ ClusterProfilePanel::ClusterProfilePanel()
     m_table->horizontalHeader()->setSectionsClickable(true);
     stretchColumn(m_table, Name, QHeaderView::ResizeToContents);
     m_spectrum->setMinimumHeight(8 * fontMetrics().height());
-    m_spectrum->setToolTips([this](int channel) { return describeChannel(m_channels[channel]); });
+    m_spectrum->setToolTips(
+        [this](int channel) { return describeChannel(m_channels.all[channel]); });
     m_spectrumFrame->setProperty("role", "framed");
     m_spectrumFrame->setLayout(vBox({m_spectrum}));
     QLayout* top = hBox({m_image, {vBox({m_state, m_values, m_filter}), 1}});
@@ -234,18 +228,16 @@ void ClusterProfilePanel::setColumns(const SourceInfo& source,
                                      std::span<const std::int32_t> clustered,
                                      const std::optional<ImageShape>& shape) {
     m_shape = shape;
-    m_channels.clear();
-    if (!shape && isSpectrum(source))
-        findChannels(source, clustered);
+    m_channels = !shape && isSpectrum(source) ? Channels(source, clustered) : Channels();
     QStringList names;
     for (int column = 0; column < source.columns; ++column)
         names << QString::fromStdString(source.columnName(column));
     m_model->setNames(std::move(names));
     m_filter->clear();
     m_filter->setPlaceholderText(tr("Search %1").arg(countText(source.columns, "column")));
-    m_filter->setVisible(m_model->hasManyColumns() && m_channels.empty());
+    m_filter->setVisible(m_model->hasManyColumns() && m_channels.all.empty());
     m_spectrum->setChart({});
-    m_spectrumFrame->setVisible(!m_channels.empty());
+    m_spectrumFrame->setVisible(!m_channels.all.empty());
     m_image->setVisible(shape.has_value());
     emit profileChanged();
 }
@@ -296,27 +288,12 @@ void ClusterProfilePanel::clear() {
     m_state->clear();
 }
 
-void ClusterProfilePanel::findChannels(const SourceInfo& source,
-                                       std::span<const std::int32_t> clustered) {
-    m_axis = source.spectralAxis() ? *source.spectralAxis() : Axis();
-    for (int column = 0; column < source.columns; ++column) {
-        const double at = m_axis.values.empty() ? column : m_axis.values[column];
-        if (std::isfinite(at))
-            m_channels.push_back(
-                {column, at, clustered.empty() || std::ranges::binary_search(clustered, column)});
-    }
-    const bool falls =
-        !m_channels.empty() && m_channels.front().position > m_channels.back().position;
-    std::ranges::stable_sort(
-        m_channels, {}, [=](const Channel& one) { return falls ? -one.position : one.position; });
-}
-
 void ClusterProfilePanel::showColour() {
     const int cluster = profile().cluster;
     const QColor colour =
         cluster == ClusterProfile::selection ? theme::now().accent : m_key.colour(cluster);
     m_model->setColour(colour);
-    if (!m_channels.empty())
+    if (!m_channels.all.empty())
         m_spectrum->setChart(profile().means.empty() ? Chart() : spectrumIn(colour));
 }
 
@@ -324,15 +301,16 @@ void ClusterProfilePanel::showColour() {
 Chart ClusterProfilePanel::spectrumIn(const QColor& colour) const {
     const ClusterProfile& shown = profile();
     Chart chart{.title = tr("Spectrum"),
-                .xName = QString::fromStdString(axisHeading(m_axis, "column")),
+                .xName = QString::fromStdString(axisHeading(m_channels.axis, "column")),
                 .yName = tr("Mean"),
-                .isXWhole = m_axis.values.empty(),
-                .xRange = Chart::Range{m_channels.front().position, m_channels.back().position},
+                .isXWhole = m_channels.axis.values.empty(),
+                .xRange =
+                    Chart::Range{m_channels.all.front().position, m_channels.all.back().position},
                 .hasKeyAbove = true,
                 .namesXOnScreen = true,
                 .note = valuesCaption(shown)};
     const auto add = [&](const std::vector<double>& means, Chart::Series series) {
-        for (const auto& [column, position, isClustered] : m_channels) {
+        for (const auto& [column, position, isClustered] : m_channels.all) {
             // Values in other units have no place on these curves.
             const double mean = shown.isExempt(column) ? std::nan("") : means[column];
             series.points.emplace_back(position, mean);
@@ -348,22 +326,15 @@ Chart ClusterProfilePanel::spectrumIn(const QColor& colour) const {
         {{}, colour, isSelection ? tr("Selection") : tr("Cluster %1").arg(shown.cluster)});
     add(shown.overall, {{}, &theme::Colours::faintInk, tr("All rows"), true});
 
-    for (std::size_t next = 1; next < m_channels.size(); ++next) {
-        const Channel& from = m_channels[next - 1];
-        const Channel& to = m_channels[next];
-        if (from.isClustered && to.isClustered)
-            continue;
-        if (chart.shaded.empty() || from.isClustered)
-            chart.shaded.push_back({from.position, from.position});
-        chart.shaded.back().to = to.position;
-    }
+    for (const auto& [from, to] : m_channels.stretchesLeftOut())
+        chart.shaded.push_back({from, to});
     return chart;
 }
 
-QString ClusterProfilePanel::describeChannel(const Channel& channel) const {
+QString ClusterProfilePanel::describeChannel(const Channels::Channel& channel) const {
     return QString("%1 %2\n%3%4")
         .arg(QString::number(channel.position, 'g', 7),
-             QString::fromStdString(m_axis.values.empty() ? "" : m_axis.unit),
+             QString::fromStdString(m_channels.axis.values.empty() ? "" : m_channels.axis.unit),
              describeMeans(profile(), channel.column),
              channel.isClustered ? QString() : tr("\nNot clustered"));
 }

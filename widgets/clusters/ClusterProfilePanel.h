@@ -48,18 +48,10 @@ signals:
 private:
     class Model;
 
-    /// A column on the spectrum's axis.
-    struct Channel {
-        int column;
-        double position;
-        bool isClustered;
-    };
-
-    void findChannels(const SourceInfo& source, std::span<const std::int32_t> clustered);
     /// Draws the bars and the spectrum in the colour of what the profile describes.
     void showColour();
     Chart spectrumIn(const QColor& colour) const;
-    QString describeChannel(const Channel& channel) const;
+    QString describeChannel(const Channels::Channel& channel) const;
 
     Model* m_model;
     QLabel* m_state;
@@ -69,9 +61,8 @@ private:
     ChartView* m_spectrum;
     QWidget* m_spectrumFrame;
     QLabel* m_image;
-    /// From left to right; empty unless the columns make a spectrum.
-    std::vector<Channel> m_channels;
-    Axis m_axis;
+    /// None unless the columns make a spectrum.
+    Channels m_channels;
     bool m_isReading = false;
     bool m_isWeighted = false;
     std::optional<ImageShape> m_shape;

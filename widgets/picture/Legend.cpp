@@ -4,6 +4,7 @@
 #include "widgets/ClusterKey.h"
 #include "widgets/Texts.h"
 #include "widgets/drawing/Axes.h"
+#include "widgets/picture/ImageLook.h"
 #include "widgets/picture/Picture.h"
 
 #include <QCollator>
@@ -98,7 +99,14 @@ void sortNaturally(auto& entries) {
 Legend::Legend(const Picture& picture, QSize room) : m_paint(picture.paint), m_font(picture.font) {
     const Colouring* colouring = m_paint.colouring().get();
     const int k = picture.isFigure || picture.arrangement.grid ? picture.moment.k() : 0;
-    if ((!colouring && k == 0) || room.isEmpty())
+    const ImageLook* look = picture.arrangement.grid ? picture.imageLook.get() : nullptr;
+    if (room.isEmpty())
+        return;
+    if (look && (look->mode == ImageMode::Plain || k == 0)) {
+        layOutBands(*look->composite, picture.legendTitle, room);
+        return;
+    }
+    if (!colouring && k == 0)
         return;
     m_title = picture.legendTitle.value_or(colouring ? QString::fromStdString(colouring->title)
                                                      : QObject::tr("Cluster"));
@@ -107,11 +115,14 @@ Legend::Legend(const Picture& picture, QSize room) : m_paint(picture.paint), m_f
     if (!colouring) {
         // A figure needs the numbers only where the picture shows them.
         const bool hasNumbers = !picture.isFigure || !picture.badgesHaveNames;
+        const std::vector<Rgb> centroids = look && look->mode == ImageMode::Centroids
+                                               ? look->centroidColours(picture.moment)
+                                               : std::vector<Rgb>();
         for (int cluster = 0; cluster < std::min<int>(k, Colouring::levels); ++cluster) {
-            entries.push_back({hasNumbers
-                                   ? ClusterKey::labelOf(picture.names, cluster)
-                                   : QString::fromStdString(clusterName(picture.names, cluster)),
-                               m_paint.palette.of(cluster)});
+            entries.push_back(
+                {hasNumbers ? ClusterKey::labelOf(picture.names, cluster)
+                            : QString::fromStdString(clusterName(picture.names, cluster)),
+                 centroids.empty() ? m_paint.palette.of(cluster) : centroids[cluster]});
         }
         layOutList(entries, k - std::ssize(entries), {}, room, leastFontShare);
         return;
@@ -142,6 +153,21 @@ int Legend::fitHeading(int body, QSize room) {
     const qsizetype lines = wrappedLines(m_title, bold(m_font), m_area.width() - 4).size();
     m_titleHeight = m_title.isEmpty() ? 0 : int(std::min<qsizetype>(lines, 4)) * lineHeight();
     return m_titleHeight + int(m_steps.size()) * lineHeight();
+}
+
+void Legend::layOutBands(const Composite& composite, const std::optional<QString>& title,
+                         QSize room) {
+    if (composite.isOfOwnChannels())
+        return;
+    // A figure's title is that of the clusters unless a user has changed it.
+    m_title = title && title != QObject::tr("Cluster") ? *title : QObject::tr("Bands");
+    constexpr std::array primaries{rgb(230, 30, 30), rgb(20, 180, 40), rgb(40, 70, 240)};
+    std::vector<Entry> entries;
+    for (int band = 0; const std::string& name : composite.names())
+        entries.push_back({QString::fromStdString(name), primaries.at(band++)});
+    if (std::ranges::count(composite.bands(), composite.bands()[0]) == 3)
+        entries = {{entries[0].text, unlabelledColour}};
+    layOutColumn(entries, room);
 }
 
 void Legend::layOutScale(const Colouring::Scale& scale, const std::optional<Entry>& missing,
@@ -187,7 +213,10 @@ void Legend::layOutList(std::vector<Entry> entries, std::int64_t others,
     const std::int64_t count = std::ssize(entries) + others;
     entries.resize(
         std::clamp<std::int64_t>(count <= lines ? lines : lines - 1, 0, std::ssize(entries)));
-    entries = complete(entries, count - std::ssize(entries));
+    layOutColumn(complete(entries, count - std::ssize(entries)), room);
+}
+
+void Legend::layOutColumn(const std::vector<Entry>& entries, QSize room) {
     int widest = 0;
     for (const Entry& entry : entries)
         widest = std::max(widest, QFontMetrics(m_font).horizontalAdvance(entry.text));

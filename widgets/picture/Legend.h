@@ -9,10 +9,12 @@ class QPainter;
 
 namespace lloydscope {
 
+class Composite;
 struct Picture;
 
-/// What a picture's colours mean: its categories in natural order, or a colour bar. A list takes
-/// more columns, smaller letters and more lines for a name before it leaves out any.
+/// What a picture's colours mean: its categories in natural order, a colour bar, or an image's
+/// bands. A list takes more columns, smaller letters and more lines for a name before it leaves out
+/// any.
 class Legend {
 public:
     /// Takes as little of the `room` as it can, and none with nothing to explain.
@@ -42,10 +44,13 @@ private:
     int indent() const { return lineHeight() + 2; }
     /// What a column takes beside its text.
     int padding() const { return indent() + lineHeight() / 2; }
+    void layOutBands(const Composite& composite, const std::optional<QString>& title, QSize room);
     void layOutScale(const Colouring::Scale& scale, const std::optional<Entry>& missing,
                      QSize room);
     void layOutList(std::vector<Entry> entries, std::int64_t others,
                     const std::optional<Entry>& missing, QSize room, double leastFontShare);
+    /// Each on one line, in their order.
+    void layOutColumn(const std::vector<Entry>& entries, QSize room);
     /// Returns whether they fit. Unless it `wraps`, no text may need a second line.
     bool tryList(const std::vector<Entry>& entries, QSize room, bool wraps);
     /// Gives it the width that the title and a body so wide ask for, and returns the title's end.

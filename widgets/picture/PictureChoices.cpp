@@ -1,21 +1,12 @@
 #include "widgets/picture/PictureChoices.h"
 
+#include "core/raster/Composite.h"
 #include "widgets/Controls.h"
-#include "widgets/Tables.h"
 #include "widgets/Texts.h"
-#include "widgets/Theme.h"
+#include "widgets/picture/FieldChooser.h"
 
-#include <QApplication>
-#include <QFrame>
-#include <QHelpEvent>
-#include <QKeyEvent>
-#include <QLineEdit>
-#include <QScreen>
 #include <QSlider>
 #include <QStandardItemModel>
-#include <QStyle>
-#include <QStylePainter>
-#include <QToolTip>
 
 #include <algorithm>
 
@@ -43,11 +34,14 @@ void addControl(QHBoxLayout* row, const QString& caption, QWidget* control, cons
     row->addWidget(control, 1);
 }
 
+bool suitsAxis(const SourceInfo& source, RowField field) {
+    return !field.isOfRun() && !field.imageMode() && !holdsText(source, field);
+}
+
 /// Two numeric fields, clustered columns before all others; fewer if there are not two.
 std::vector<RowField> firstAxes(const PictureChoices::Offer& offer) {
     std::vector<RowField> fields = offer.fields;
-    std::erase_if(
-        fields, [&](RowField field) { return field.isOfRun() || holdsText(*offer.source, field); });
+    std::erase_if(fields, [&](RowField field) { return !suitsAxis(*offer.source, field); });
     const std::vector<std::int32_t>& clustered = offer.info->preparation.columns;
     const bool takesAll = clustered.empty() || offer.source->dataset != offer.info->source.dataset;
     std::ranges::stable_partition(fields, [&](RowField field) {
@@ -60,239 +54,16 @@ std::vector<RowField> firstAxes(const PictureChoices::Offer& offer) {
 
 } // namespace
 
-struct NamedField {
-    /// None for the entry that stands for no field.
-    std::optional<RowField> field;
-    QString name;
-    bool suitsAxis = true;
-    /// A gene's id, by which it is found too.
-    QString id = {};
-
-    bool isAnnotation() const { return field && field->kind == RowField::Kind::Annotation; }
-};
-
-class FieldMatches : public TableModel {
-public:
-    explicit FieldMatches(QObject* parent) : TableModel(parent, std::vector<Heading>(1)) {}
-
-    const NamedField& at(int row) const { return *m_entries[row]; }
-
-    void set(std::vector<const NamedField*> entries) {
-        beginResetModel();
-        m_entries = std::move(entries);
-        endResetModel();
-    }
-
-private:
-    int rows() const override { return int(m_entries.size()); }
-
-    Cell cell(int row, int /*column*/) const override {
-        return {at(row).name, at(row).isAnnotation() ? theme::now().accent : QColor()};
-    }
-
-    QString toolTip(int row, int /*column*/) const override {
-        const QString more = at(row).isAnnotation() ? tr("annotation") : at(row).id;
-        return more.isEmpty() ? at(row).name : at(row).name + " (" + more + ')';
-    }
-
-    std::vector<const NamedField*> m_entries;
-};
-
-/// A drop-down list of fields with a search box, quick among a million names. Typing on it opens
-/// it and searches. A user's choice emits activated().
-class PictureChoices::FieldChooser : public QComboBox {
-public:
-    enum class Takes { Anything, Axes };
-
-    /// `noField` names the first entry, which chooses none; if it is empty, there is no such entry.
-    FieldChooser(Takes takes, QString noField)
-        : m_takes(takes),
-          m_noField{std::nullopt, std::move(noField)},
-          m_popup(new QFrame(this, Qt::Popup)),
-          m_search(new QLineEdit),
-          m_matches(new FieldMatches(this)),
-          m_list(setUpList(new QTableView, "fields", tr("Fields"), m_matches)) {
-        setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
-        setMinimumContentsLength(10);
-        addItem(m_noField.name);
-
-        m_search->setPlaceholderText(tr("Search"));
-        m_search->installEventFilter(this);
-        m_list->setSelectionMode(QAbstractItemView::SingleSelection);
-        m_list->setMinimumHeight(0);
-        m_list->horizontalHeader()->hide();
-        m_popup->setFrameShape(QFrame::StyledPanel);
-        m_popup->setAttribute(Qt::WA_NoMouseReplay);
-        m_popup->setLayout(vBox({m_search, m_list}, 4, {4, 4, 4, 4}));
-
-        connect(m_search, &QLineEdit::textChanged, this, &FieldChooser::search);
-        connect(m_list, &QAbstractItemView::clicked, this, &FieldChooser::choose);
-        setFields(std::make_shared<std::vector<NamedField>>());
-    }
-
-    /// Chooses none. Like setField(), it emits nothing.
-    void setFields(std::shared_ptr<const std::vector<NamedField>> fields) {
-        m_popup->hide();
-        m_matches->set({});
-        m_fields = std::move(fields);
-        setEnabled(!m_fields->empty());
-        setField(std::nullopt);
-    }
-
-    void setField(std::optional<RowField> field) {
-        const auto entry = std::ranges::find(*m_fields, field, &NamedField::field);
-        const NamedField& chosen = entry == m_fields->end() ? m_noField : *entry;
-        m_field = chosen.field;
-        setItemText(0, chosen.name);
-        updateGeometry();
-    }
-
-    std::optional<RowField> field() const { return m_field; }
-
-    /// Wide enough for the name chosen, within reason.
-    QSize sizeHint() const override {
-        QStyleOptionComboBox option;
-        initStyleOption(&option);
-        const QFontMetrics metrics = fontMetrics();
-        const int name = std::min(metrics.horizontalAdvance(currentText()), 16 * metrics.height());
-        return style()
-            ->sizeFromContents(QStyle::CT_ComboBox, &option, {name + metrics.height() / 2, 0}, this)
-            .expandedTo(QComboBox::sizeHint());
-    }
-
-    void showPopup() override {
-        m_search->clear();
-        search({});
-        const int line = m_list->verticalHeader()->defaultSectionSize();
-        QRect place(
-            mapToGlobal(rect().bottomLeft()),
-            QSize(std::max(width(), 12 * line),
-                  m_search->sizeHint().height() + 18 + line * std::min(m_matches->rowCount(), 14)));
-        const QRect room = screen()->availableGeometry();
-        place.moveRight(std::min(place.right(), room.right()));
-        place.moveBottom(std::min(place.bottom(), room.bottom()));
-        m_popup->setGeometry(place);
-        m_popup->show();
-        m_list->scrollTo(m_list->currentIndex(), QAbstractItemView::PositionAtCenter);
-        m_search->setFocus();
-    }
-
-    void hidePopup() override {
-        m_popup->hide();
-        QComboBox::hidePopup();
-    }
-
-protected:
-    bool event(QEvent* event) override {
-        if (event->type() != QEvent::ToolTip)
-            return QComboBox::event(event);
-        QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(),
-                           plainToolTip(clipped(currentText()) + '\n' + toolTip()), this);
-        return true;
-    }
-
-    void paintEvent(QPaintEvent* /*event*/) override {
-        QStylePainter painter(this);
-        QStyleOptionComboBox option;
-        initStyleOption(&option);
-        painter.drawComplexControl(QStyle::CC_ComboBox, option);
-        const QRect room = style()->subControlRect(QStyle::CC_ComboBox, &option,
-                                                   QStyle::SC_ComboBoxEditField, this);
-        option.currentText =
-            fontMetrics().elidedText(currentText(), Qt::ElideMiddle, room.width() - 2);
-        painter.drawControl(QStyle::CE_ComboBoxLabel, option);
-    }
-
-    void keyPressEvent(QKeyEvent* event) override {
-        const QString text = event->text().trimmed();
-        if (!text.isEmpty() && text.front().isPrint()) {
-            showPopup();
-            m_search->setText(text);
-        } else if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down) {
-            showPopup();
-        } else {
-            QComboBox::keyPressEvent(event);
-        }
-    }
-
-    bool eventFilter(QObject* watched, QEvent* event) override {
-        if (watched != m_search || event->type() != QEvent::KeyPress)
-            return QComboBox::eventFilter(watched, event);
-        switch (static_cast<QKeyEvent*>(event)->key()) {
-        case Qt::Key_Up:
-        case Qt::Key_Down:
-        case Qt::Key_PageUp:
-        case Qt::Key_PageDown:
-            QApplication::sendEvent(m_list, event);
-            return true;
-        case Qt::Key_Return:
-        case Qt::Key_Enter:
-            choose(m_list->currentIndex());
-            return true;
-        default:
-            return false;
-        }
-    }
-
-private:
-    void search(const QString& text) {
-        const QString sought = text.trimmed();
-        // The very name comes first, then it in another case, then names that begin with it.
-        // Those that only have an id which begins with it come last.
-        std::array<std::vector<const NamedField*>, 5> ranks;
-        const auto consider = [&](const NamedField& entry) {
-            const qsizetype at = entry.name.indexOf(sought, 0, Qt::CaseInsensitive);
-            if (!entry.suitsAxis && m_takes == Takes::Axes)
-                return;
-            if (at < 0) {
-                if (entry.id.startsWith(sought, Qt::CaseInsensitive))
-                    ranks[entry.id.size() == sought.size() ? 1 : 4].push_back(&entry);
-                return;
-            }
-            const bool isWhole = entry.name.size() == sought.size();
-            ranks[entry.name == sought ? 0 : isWhole ? 1 : at == 0 ? 2 : 3].push_back(&entry);
-        };
-        if (!m_noField.name.isEmpty())
-            consider(m_noField);
-        std::ranges::for_each(*m_fields, consider);
-
-        std::vector<const NamedField*> entries;
-        for (const auto& rank : ranks)
-            entries.insert(entries.end(), rank.begin(), rank.end());
-        const auto chosen = std::ranges::find(entries, m_field, &NamedField::field);
-        const int row =
-            sought.isEmpty() && chosen != entries.end() ? int(chosen - entries.begin()) : 0;
-        m_matches->set(std::move(entries));
-        m_list->setCurrentIndex(m_matches->index(row, 0));
-    }
-
-    void choose(const QModelIndex& index) {
-        if (!index.isValid())
-            return;
-        setField(m_matches->at(index.row()).field);
-        hidePopup();
-        emit activated(0);
-    }
-
-    Takes m_takes;
-    NamedField m_noField;
-    std::shared_ptr<const std::vector<NamedField>> m_fields;
-    std::optional<RowField> m_field;
-    QFrame* m_popup;
-    QLineEdit* m_search;
-    FieldMatches* m_matches;
-    /// A table, since a list view lays out every one of its rows.
-    QTableView* m_list;
-};
-
 PictureChoices::PictureChoices(QWidget* parent)
     : QObject(parent),
       m_mainBar(new QWidget(parent)),
       m_detailBar(new QWidget(parent)),
       m_axesBar(new QWidget),
+      m_bandBar(new QWidget),
       m_planeBar(new QWidget),
       m_show(new QComboBox),
       m_colour(new FieldChooser(FieldChooser::Takes::Anything, tr("Cluster"))),
+      m_usualBands(linkButton("usualBands", {})),
       m_plane(new QSlider(Qt::Horizontal)),
       m_planeName(new ElidedLabel("")) {
     m_show->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -301,7 +72,7 @@ PictureChoices::PictureChoices(QWidget* parent)
     QHBoxLayout* main = rowIn(m_mainBar);
     addControl(main, tr("Show"), m_show, "show", tr("What the axes are"));
     addControl(main, tr("Colour"), m_colour, "colour",
-               tr("The clusters, an annotation or any column of the source"));
+               tr("The clusters, the image, an annotation or any column of the source"));
 
     main->setStretchFactor(m_show, 0);
 
@@ -313,16 +84,29 @@ PictureChoices::PictureChoices(QWidget* parent)
                    tr("Any column or numeric annotation, clustered or not"));
         connect(m_axes[axis], &QComboBox::activated, this, &PictureChoices::viewChosen);
     }
+    makeBandBar();
     QHBoxLayout* planes = rowIn(m_planeBar);
     addControl(planes, tr("Plane"), m_plane, "plane", tr("Which of the grid's images is shown"));
     planes->addWidget(named(m_planeName, "planeName"), 1);
-    m_detailBar->setLayout(hBox({m_axesBar, m_planeBar}, 5, {14, 4, 14, 2}));
+    m_detailBar->setLayout(vBox({m_axesBar, m_bandBar, m_planeBar}, 5, {14, 4, 14, 2}));
 
+    // Only a pixel grid can be coloured by its image, so each of the two choices sees to the other.
     connect(m_show, &QComboBox::activated, this, [this] {
+        if (isImageWithoutGrid()) {
+            setColour(std::nullopt);
+            emit colourChosen();
+        }
         showDetails();
         emit viewChosen();
     });
-    connect(m_colour, &QComboBox::activated, this, &PictureChoices::colourChosen);
+    connect(m_colour, &QComboBox::activated, this, [this] {
+        if (isImageWithoutGrid()) {
+            m_show->setCurrentIndex(m_show->findData(int(Kind::Grid)));
+            showDetails();
+            emit viewChosen();
+        }
+        emit colourChosen();
+    });
     connect(m_plane, &QSlider::valueChanged, this, [this](int plane) {
         showDetails();
         emit planeChosen(plane);
@@ -351,7 +135,7 @@ void PictureChoices::offer(const Offer& offer) {
                 field.kind == RowField::Kind::Column && !offer.source->columnIds.empty();
             fields->push_back(
                 {field, QString::fromStdString(fieldName(*offer.source, field)),
-                 !field.isOfRun() && !holdsText(*offer.source, field),
+                 suitsAxis(*offer.source, field),
                  hasId ? QString::fromStdString(offer.source->columnIds[field.index]) : QString()});
         }
         if (columns >= 3 && !offer.fields.empty())
@@ -372,6 +156,15 @@ void PictureChoices::offer(const Offer& offer) {
     m_colour->setFields(fields);
     for (FieldChooser* axis : m_axes)
         axis->setFields(fields);
+    for (FieldChooser* band : m_bandChoosers)
+        band->setFields(fields);
+    m_chosenBands.reset();
+    m_offersBands = offer.source && offer.source->columns > 1 && !hasNamedChannels(*offer.source);
+    const bool hasTrueColour = offer.source && trueColourBands(*offer.source);
+    m_usualBands->setText(hasTrueColour ? tr("True colour") : tr("Automatic"));
+    m_usualBands->setToolTip(hasTrueColour
+                                 ? tr("Take the bands that the eye sees as red, green and blue")
+                                 : tr("Take the three bands that tell most about the pixels"));
     setView({Kind::Projection, axes});
     setHasRun(m_hasRun);
 }
@@ -390,6 +183,13 @@ void PictureChoices::setGrid(std::shared_ptr<const PixelGrid> grid) {
     showDetails();
 }
 
+void PictureChoices::showImage(const Composite* composite) {
+    m_shownBands = composite ? std::optional(composite->bands()) : std::nullopt;
+    m_colour->setStandIn(
+        composite ? QString::fromStdString(fieldName({}, imageField(ImageMode::Plain))) : "");
+    showDetails();
+}
+
 void PictureChoices::setPlane(std::int64_t plane) {
     m_plane->setValue(int(std::min<std::int64_t>(plane, m_plane->maximum())));
 }
@@ -401,6 +201,10 @@ ViewChoice PictureChoices::view() const {
         if (const auto field = axis->field(); field && choice.kind == Kind::Fields)
             choice.axes.push_back(*field);
     }
+    if (choice.kind == Kind::Grid && m_chosenBands) {
+        for (const std::int32_t band : *m_chosenBands)
+            choice.axes.push_back({RowField::Kind::Column, band});
+    }
     return choice;
 }
 
@@ -410,9 +214,15 @@ void PictureChoices::setView(const ViewChoice& choice) {
             ? m_show->findData(QString::fromStdString(choice.embedding), embeddingRole)
             : m_show->findData(int(choice.kind));
     m_show->setCurrentIndex(std::max(0, entry));
-    for (std::size_t axis = 0; !choice.axes.empty() && axis < m_axes.size(); ++axis)
-        m_axes[axis]->setField(axis < choice.axes.size() ? std::optional(choice.axes[axis])
-                                                         : std::nullopt);
+    const std::vector<RowField>& axes = choice.axes;
+    if (choice.kind == Kind::Grid) {
+        m_chosenBands.reset();
+        if (std::ranges::count(axes, RowField::Kind::Column, &RowField::kind) == 3)
+            m_chosenBands = {axes[0].index, axes[1].index, axes[2].index};
+    } else if (!axes.empty()) {
+        for (std::size_t axis = 0; axis < m_axes.size(); ++axis)
+            m_axes[axis]->setField(axis < axes.size() ? std::optional(axes[axis]) : std::nullopt);
+    }
     showDetails();
 }
 
@@ -424,12 +234,50 @@ void PictureChoices::setColour(std::optional<RowField> field) {
     m_colour->setField(field);
 }
 
+void PictureChoices::makeBandBar() {
+    const auto choose = [this](const std::optional<Bands>& bands) {
+        m_chosenBands = bands;
+        m_usualBands->setEnabled(bands.has_value());
+        emit bandsChosen();
+    };
+    QHBoxLayout* row = rowIn(m_bandBar);
+    const std::array names{"bandRed", "bandGreen", "bandBlue"};
+    const std::array captions{tr("Red"), tr("Green"), tr("Blue")};
+    for (int colour = 0; colour < 3; ++colour) {
+        auto* chooser = m_bandChoosers[colour] = new FieldChooser(FieldChooser::Takes::Columns, {});
+        chooser->setMinimumContentsLength(6);
+        addControl(row, captions[colour], chooser, names[colour],
+                   tr("Any band of the source, clustered or not"));
+        row->setStretchFactor(chooser, 0);
+        connect(chooser, &QComboBox::activated, this, [this, choose] {
+            Bands bands{};
+            std::ranges::transform(m_bandChoosers, bands.begin(), [](const FieldChooser* band) {
+                return band->field().value_or(RowField()).index;
+            });
+            choose(bands);
+        });
+    }
+    row->addSpacing(7);
+    row->addWidget(m_usualBands);
+    row->addStretch();
+    connect(m_usualBands, &QPushButton::clicked, this, [choose] { choose(std::nullopt); });
+}
+
+bool PictureChoices::isImageWithoutGrid() const {
+    return colour().value_or(RowField()).imageMode() && view().kind != Kind::Grid;
+}
+
 void PictureChoices::showDetails() {
     const bool hasAxes = view().kind == Kind::Fields;
     const bool hasPlanes = !hasAxes && m_grid && m_grid->planes() > 1;
+    const bool hasBands = view().kind == Kind::Grid && m_offersBands && m_shownBands;
+    for (int colour = 0; m_shownBands && colour < 3; ++colour)
+        m_bandChoosers[colour]->setField(RowField{RowField::Kind::Column, (*m_shownBands)[colour]});
+    m_usualBands->setEnabled(m_chosenBands.has_value());
     m_axesBar->setVisible(hasAxes);
+    m_bandBar->setVisible(hasBands);
     m_planeBar->setVisible(hasPlanes);
-    m_detailBar->setVisible(hasAxes || hasPlanes);
+    m_detailBar->setVisible(hasAxes || hasBands || hasPlanes);
     if (hasPlanes)
         m_planeName->setText(QString::fromStdString(m_grid->planeName(m_plane->value())));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/Bands.h"
 #include "core/analysis/RowField.h"
 #include "core/raster/PixelGrid.h"
 
@@ -10,12 +11,16 @@
 #include <memory>
 
 class QLabel;
+class QPushButton;
 class QSlider;
 
 namespace lloydscope {
 
-/// The choosers of the picture's axes and colours. Only a user's choice emits viewChosen() and
-/// colourChosen().
+class Composite;
+class FieldChooser;
+
+/// The choosers of the picture's axes, colours and bands. Only a user's choice emits viewChosen(),
+/// colourChosen() and bandsChosen().
 class PictureChoices : public QObject {
     Q_OBJECT
 
@@ -24,7 +29,7 @@ public:
     explicit PictureChoices(QWidget* parent);
 
     QWidget* mainBar() const { return m_mainBar; }
-    /// The axes or the plane; hidden unless the view has any to choose.
+    /// The axes, or the bands and the plane; hidden unless the view has any to choose.
     QWidget* detailBar() const { return m_detailBar; }
 
     /// What there is to choose from.
@@ -45,6 +50,9 @@ public:
     /// The grid that is shown, or null.
     void setGrid(std::shared_ptr<const PixelGrid> grid);
 
+    /// The image that is shown, or null.
+    void showImage(const Composite* composite);
+
     /// The nearest that the grid has. It emits planeChosen().
     void setPlane(std::int64_t plane);
 
@@ -53,27 +61,37 @@ public:
     /// None for the clusters.
     std::optional<RowField> colour() const;
     void setColour(std::optional<RowField> field);
+    /// None for the usual ones. The view of a grid has them too.
+    const std::optional<Bands>& bands() const { return m_chosenBands; }
 
 signals:
     void viewChosen();
     void colourChosen();
+    void bandsChosen();
     void planeChosen(int plane);
 
 private:
-    class FieldChooser;
-
+    void makeBandBar();
+    bool isImageWithoutGrid() const;
     void showDetails();
 
     QWidget* m_mainBar;
     QWidget* m_detailBar;
     QWidget* m_axesBar;
+    QWidget* m_bandBar;
     QWidget* m_planeBar;
     QComboBox* m_show;
     FieldChooser* m_colour;
     std::array<FieldChooser*, 3> m_axes{};
+    std::array<FieldChooser*, 3> m_bandChoosers{};
+    QPushButton* m_usualBands;
     QSlider* m_plane;
     QLabel* m_planeName;
     std::shared_ptr<const PixelGrid> m_grid;
+    std::optional<Bands> m_chosenBands;
+    std::optional<Bands> m_shownBands;
+    /// A photograph's channels are not to be chosen.
+    bool m_offersBands = false;
     bool m_hasRun = false;
 };
 

@@ -25,6 +25,7 @@ public:
     std::shared_ptr<const Dataset> dataset;
     std::vector<AnnotationInfo> annotations;
     std::optional<int> rowNames;
+    bool hasPixels = false;
     TextColumns texts;
     std::shared_ptr<const RowListing> listing;
     std::shared_ptr<const Snapshot> snapshot;
@@ -69,7 +70,9 @@ private:
     Heading heading(int column) const override {
         const auto [kind, annotation] = shown[column];
         Heading result{tr("Row"), Qt::AlignLeft, tr("Its number in the source")};
-        if (kind == Kind::Group)
+        if (kind == Kind::Row && hasPixels)
+            result = {tr("Pixel"), Qt::AlignLeft, tr("Its place on the picture's axes")};
+        else if (kind == Kind::Group)
             result = {tr("Group"), Qt::AlignLeft, tr("Its group of duplicates")};
         else if (kind == Kind::Cluster)
             result = {tr("Cluster")};
@@ -94,7 +97,8 @@ private:
         if (kind == Kind::Group) {
             result.text = countText(listing->groups[place]);
         } else if (kind == Kind::Row) {
-            result.text = QString::number(dataset->info.sourceRow(row));
+            result.text =
+                hasPixels ? key.rowName(row) : QString::number(dataset->info.sourceRow(row));
         } else if (kind == Kind::Annotation) {
             if (const Excerpt* excerpt = key.excerpts->find(row))
                 result.text = excerpt->cells.value(annotation);
@@ -149,6 +153,7 @@ void RowTable::setData(std::shared_ptr<const Dataset> dataset, const SourceInfo&
         m_model->dataset = std::move(dataset);
         m_model->annotations = source.annotations;
         m_model->rowNames = source.rowNames;
+        m_model->hasPixels = m_model->dataset && !m_model->dataset->info.source.grid().empty();
         m_model->texts = columns;
         m_model->listing.reset();
         m_model->sortColumn.reset();
@@ -238,6 +243,8 @@ void RowTable::fitColumns() {
                     : kind == RowColumn::Kind::Annotation && m_model->annotations[annotation].isText
                         ? 8 * line
                         : 5 * line;
+        if (kind == RowColumn::Kind::Row && m_model->hasPixels)
+            width = 7 * line * (int(m_model->dataset->info.source.axes.size()) - 1);
         width += column == m_model->nameColumn() && m_model->texts.image ? Model::thumbnailSide : 0;
         if (m_model->isText(column))
             text = column;

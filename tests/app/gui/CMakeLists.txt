@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../../widgets/*.cpp)
 set(suites BadInputTest ClustersTest CommandTest CompareTest FilesTest GesturesTest InspectorTest
   LookTest ModelTest PictureTest PreviewTest ProgramTest SearchTest SolidViewTest WindowTest
-  WorkspaceTest TeachingTest
+  WorkspaceTest TeachingTest ImagesTest
   CentroidsTest MethodsTest MapTest RowsTest CellsTest AnnotationTest)
 lloydscope_test_program(lloydscope-test-gui WINDOW
   SOURCES ${sources}

@@ -307,7 +307,7 @@ private slots:
         QCOMPARE(user.text("selected"), "6 rows selected");
         QCOMPARE(user.pixelAt(at(1, 1)), clusterColour(0));
         QCOMPARE_GT(qGray(user.pixelAt(at(5, 1))), 200);
-        QVERIFY(user.toolTipAt(at(5, 1)).startsWith("axis 0 1, axis 1 5"));
+        QVERIFY(user.toolTipAt(at(5, 1)).startsWith("x = 5, y = 1"));
         QVERIFY(user.show("As clustered"));
         user.click("trails");
         QCOMPARE(user.pixelAt(user.placeOfRow(9)), clusterColour(0));

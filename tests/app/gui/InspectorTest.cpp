@@ -269,6 +269,8 @@ private slots:
         QCOMPARE(pixel(0, 10), right);
 
         QVERIFY(m_user->clickRow("clusters", label(1)));
+        m_user->click("showProfile");
+        QVERIFY(m_user->wait());
         auto& spectrum = m_user->find<ChartView>("spectrum");
         QCOMPARE(spectrum.chart().xName, "energy (eV)");
         QCOMPARE_LT(spectrum.placeOf(900, 0).x(), spectrum.placeOf(100, 0).x());
@@ -284,7 +286,9 @@ private slots:
         QCOMPARE(pixel(5.3, 10), right);
         QVERIFY(!m_user->find<QComboBox>("colour").isEnabled());
         QCOMPARE(m_user->find<QComboBox>("show").findText("Columns"), -1);
-        QVERIFY(m_user->clickRow("clusters", label(1)) && spectrum.isVisible());
+        QVERIFY(m_user->clickRow("clusters", label(1)));
+        m_user->click("showProfile");
+        QVERIFY(m_user->wait() && spectrum.isVisible());
         QVERIFY(passesThrough(425, 11));
     }
 

@@ -176,7 +176,8 @@ private slots:
 
         test::FileWriter(user.path("cube.h5").toStdString()).add("/cube", {4, 4, 9});
         QVERIFY(user.drop(user.path("cube.h5")) && user.run(2) && user.clickRow("clusters", 1));
-        QVERIFY(user.exportFigure("Spectrum", "SVG", {800, 400}, "spectrum"));
+        user.click("showProfile");
+        QVERIFY(user.wait() && user.exportFigure("Spectrum", "SVG", {800, 400}, "spectrum"));
         QVERIFY(test::contents(user.path("spectrum.svg")).contains(">Cluster 1</text>"));
         QCOMPARE(user.error(), "");
     }

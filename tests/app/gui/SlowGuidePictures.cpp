@@ -156,7 +156,8 @@ private slots:
         test::writeRamanMap(user.path("rock.nxs"));
         QVERIFY(user.drop(user.path("rock.nxs")));
         user.click("offer-prepare");
-        QVERIFY(user.run(5) && user.clickRow("clusters", 1));
+        QVERIFY(user.run(5));
+        QTest::mouseClick(&user.picture(), Qt::LeftButton);
         save("cube");
     }
 
