@@ -284,7 +284,10 @@ def test_a_source_that_moved_or_changed(cli):
 def test_requests_that_make_no_sense_name_the_choices(cli):
     write_matrix(np.eye(3))
     for arguments, words in [
-        (["out.xlsx"], ".h5 (run), .csv (labels), .npy (npy), .vtp (vtp), .parquet (parquet)"),
+        (
+            ["out.xlsx"],
+            ".h5 (run), .csv (labels), .npy (npy), .vtp (vtp), .ply (ply), .parquet (parquet)",
+        ),
         (["out.tif"], "not the pixels"),
         (["out.h5ad"], "not a matrix of an AnnData file"),
         (["out.csv", "--format", "table"], "not a table"),
