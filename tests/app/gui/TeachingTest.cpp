@@ -59,6 +59,7 @@ private slots:
             QCOMPARE(std::ssize(user.picture().drawing().badges), count);
             QCOMPARE(user.cell("clusters", 0, ClusterModel::Rows), "0");
             std::vector<std::pair<double, int>> reds;
+            reds.reserve(rows.rows);
             for (std::int64_t row = 0; row < rows.rows; ++row) {
                 reds.emplace_back(std::min(exactDistance(rows, row, seeds, 0),
                                            exactDistance(rows, row, seeds, count - 1)),
