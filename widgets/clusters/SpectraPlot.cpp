@@ -197,6 +197,7 @@ private:
             return spacedTicks(m_channels.front().position, m_channels.back().position,
                                m_plot.channels.axis.values.empty(), width, 3 * m_line, m_font);
         std::vector<Tick> named;
+        named.reserve(m_channels.size());
         for (const auto& [column, position, isClustered] : m_channels)
             named.push_back(
                 {position, m_font.elidedText(QString::fromStdString(m_plot.columnNames[column]),
