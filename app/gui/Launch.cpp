@@ -25,8 +25,8 @@ constexpr const char* screenshotSoftware = "Lloydscope screenshot";
 constexpr const char* usage = R"(Usage: lloydscope [FILE...] [options]
 
 Opens the window, with FILE if that is given: HDF5 of any kind, Parquet, Arrow, NumPy,
-CSV, TSV, JSON Lines, safetensors, fvecs, fbin, a folder of shards or a saved run.
-Several files with equal columns make one matrix.
+CSV, TSV, JSON Lines, safetensors, fvecs, fbin, PNG, JPEG, TIFF, ENVI, PLY, a folder
+of shards or a saved run. Several files with equal columns make one matrix.
 
   --dataset PATH        The dataset to read, instead of the likeliest matrix.
                         Repeat it to combine datasets of one group as columns.

@@ -16,6 +16,7 @@ public:
         connect(view, &PictureView::renderingUnwanted, &m_renderer, &Renderer::abandonDrawing);
         connect(view, &PictureView::arranged, this, &PicturePresenter::trace);
         connect(view, &PictureView::lassoed, this, &PicturePresenter::select);
+        connect(view, &PictureView::seedsChanged, this, &PicturePresenter::trySeeds);
         connect(&m_renderer, &Renderer::drawn, view, &PictureView::setRendering);
         connect(&m_renderer, &Renderer::traced, view, &PictureView::setPaths);
         connect(&viewState, &ViewState::selectionChanged, this, &PicturePresenter::showSelection);
@@ -105,6 +106,19 @@ private:
         }
     }
 
+    /// Colours the rows by the centroids that are being placed, as often as there is time for.
+    void trySeeds(int count) {
+        PictureView* view = &picturePanel.view();
+        if (count == 0 || !document.data() || !document.data()->dataset) {
+            m_trier.abandon();
+            view->showTrial({});
+            return;
+        }
+        m_trier.queue([seeds = view->seeds(), dataset = document.data()->dataset](
+                          Monitor& monitor) { return trialOf(*dataset, seeds, monitor); },
+                      [view](const Moment& trial) { view->showTrial(trial); });
+    }
+
     /// Without a selection, the rows that fade are those dropped.
     void showSelection() {
         picturePanel.view().setSelection(viewState.selection() ? viewState.selection()
@@ -166,6 +180,7 @@ private:
     std::shared_ptr<const Colouring> m_shading;
     Lane m_shader{scheduler, this, showIn(banner)};
     Pending m_pending;
+    Lane m_trier{scheduler, this, showIn(banner)};
     Lane m_selector{scheduler, this, showIn(banner)};
 };
 

@@ -3,6 +3,8 @@
 #include "app/model/ViewJobs.h"
 #include "core/base/Parallel.h"
 #include "core/kmeans/Distance.h"
+#include "core/pipeline/PreparedData.h"
+#include "core/pipeline/engines/Cluster.h"
 
 #include <algorithm>
 #include <cmath>
@@ -79,6 +81,14 @@ Moment seedsAsRows(const Moment& first, const Matrix& rows, const Monitor& monit
             labels[nearest[seed]] = seed;
     }
     return momentOf(std::move(labels), snapshot->k());
+}
+
+Moment trialOf(const Dataset& dataset, std::span<const double> seeds, Monitor& monitor) {
+    const int k = int(std::ssize(seeds) / dataset.matrix.columns());
+    Options options = underRecipe(
+        {.k = k, .init = Init::Given, .maxIterations = 1, .history = false}, dataset.info.recipe);
+    options.engine = EngineKind::Cpu;
+    return momentOf(cluster(dataset.matrix.view(), options, monitor, seeds).last.labels, k);
 }
 
 } // namespace lloydscope

@@ -21,7 +21,7 @@ struct SavedView {
     /// Fields. An empty colour means the clusters.
     std::vector<std::string> axes;
     std::string colour;
-    /// Those that are switched on, of "view3d", "centroids", "trails", "moves" and "borders".
+    /// Those that are on, of "view3d", "centroids", "trails", "moves", "borders" and "equalAxes".
     std::vector<std::string> switches;
     /// The three coordinates of the centre, the zoom, and the azimuth and elevation in degrees.
     std::array<double, 6> camera{0, 0, 0, 1, 0, 0};

@@ -123,7 +123,7 @@ struct SourceInfo : SourceAddress {
     std::vector<std::string> columnIds;
     /// Whether those, and not the names, are the file's own index.
     bool isIndexedByIds = false;
-    /// The columns among genes that are none, such as antibodies, ascending.
+    /// Columns that are clustered only if asked for, such as antibodies or alpha, ascending.
     std::vector<std::int32_t> otherFeatures;
 
     /// The axes of an array that has more than two, or that describes them; else empty. The columns

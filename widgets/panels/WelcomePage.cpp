@@ -162,11 +162,11 @@ QWidget* WelcomePage::makeIntroduction() {
     connect(open, &QPushButton::clicked, this, &WelcomePage::openRequested);
     QLabel* purpose = paragraph(
         tr("Cluster your data with k-means, then wind the run back and forth like a film."));
-    QLabel* formats = paragraph(
-        tr("HDF5 of any kind (AnnData, 10x, loom, NeXus, pandas), MATLAB, "
-           "NetCDF, Parquet, NumPy, CSV, JSON Lines or a saved run. You can also drop it here; "
-           "several files with equal columns make one matrix."),
-        "faint");
+    QLabel* formats = paragraph(tr("HDF5 of any kind (AnnData, 10x, loom, NeXus, pandas), MATLAB, "
+                                   "NetCDF, Parquet, NumPy, CSV, JSON Lines, images, PLY or a "
+                                   "saved run. You can also drop it here; "
+                                   "several files with equal columns make one matrix."),
+                                "faint");
 
     QVBoxLayout* column =
         vBox({icon, title, purpose, vGap(14), open, formats, vGap(18), m_recentHeading, m_recent});

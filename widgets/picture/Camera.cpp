@@ -143,7 +143,7 @@ Vector3 Camera::fromScreen(QPointF position) const {
 Vector3 Camera::fromScreen(QPointF position, const Vector3& level) const {
     const QPointF centre = placeOfFocus();
     Vector3 point = fromScreen(centre + (position - centre) / map().magnification(level));
-    const double nearness = m_is3d ? dot(minus(level, m_focus), m_basis.towardViewer) : 0;
+    const double nearness = dot(minus(level, m_focus), m_basis.towardViewer);
     for (int axis = 0; axis < 3; ++axis)
         point[axis] += nearness * m_basis.towardViewer[axis];
     return point;

@@ -106,7 +106,9 @@ Legend::Legend(const Picture& picture, QSize room) : m_paint(picture.paint), m_f
         layOutBands(*look->composite, picture.legendTitle, room);
         return;
     }
-    if (!colouring && k == 0)
+    // The shading of a film's seeds has nothing to list.
+    if (colouring ? colouring->title.empty() && !colouring->scale && colouring->categories.empty()
+                  : k == 0)
         return;
     m_title = picture.legendTitle.value_or(colouring ? QString::fromStdString(colouring->title)
                                                      : QObject::tr("Cluster"));

@@ -275,11 +275,11 @@ void PictureView::setTool(Tool tool) {
     refresh();
 }
 
-void PictureView::showTrial(const Moment& trial, std::shared_ptr<const Snapshot> snapshot) {
+void PictureView::showTrial(const Moment& trial) {
     if (!m_sketch)
         return;
     m_picture.trial = trial;
-    m_ofTrial = std::move(snapshot);
+    m_ofTrial = trial.snapshot(Monitor());
     refresh();
 }
 

@@ -74,8 +74,9 @@ public:
 
     /// Seeds start as the centroids shown, and need a placement with a projection.
     void setTool(Tool tool);
-    /// The labels that the seeds give the rows. They show until the tool changes.
-    void showTrial(const Moment& trial, std::shared_ptr<const Snapshot> snapshot);
+    /// The labels that the seeds give the rows, as a run of one iteration or of none. They show
+    /// until the tool changes.
+    void showTrial(const Moment& trial);
     /// In the matrix's units; none with another tool.
     std::vector<double> seeds() const {
         return m_sketch ? m_sketch->seeds() : std::vector<double>();

@@ -121,6 +121,47 @@ private slots:
         QCOMPARE(rays, 3);
     }
 
+    void rowsTakeTheirColoursWhileACentroidIsDragged_data() {
+        QTest::addColumn<bool>("isCosine");
+        QTest::newRow("Euclidean") << false;
+        QTest::newRow("cosine") << true;
+    }
+    void rowsTakeTheirColoursWhileACentroidIsDragged() {
+        QFETCH(const bool, isCosine);
+        test::User& user = *m_user;
+        if (!isCosine)
+            user.click("moons");
+        QVERIFY(user.wait() && (isCosine ? runCosine(2) : user.run(3)));
+        const std::vector<std::int32_t> before = user.timeline().snapshot().labels;
+        QVERIFY(place());
+        const auto centre = [&](int seed) {
+            return picture().camera.toScreen(centroidPlaces(picture())[seed]);
+        };
+        const QPoint target = (0.25 * centre(0) + 0.75 * centre(1)).toPoint();
+        QTest::mousePress(&user.picture(), Qt::LeftButton, {}, centre(0).toPoint());
+        QTest::mouseMove(&user.picture(), target);
+        QVERIFY(user.wait());
+        const std::vector<std::int32_t> tried =
+            picture().content().moment.snapshot(Monitor())->labels;
+        const QImage image = user.picture().grab().toImage();
+        int changed = 0;
+        int recoloured = 0;
+        for (int row = 0; row < std::ssize(tried); ++row) {
+            changed += int(tried[row] != before[row]);
+            recoloured +=
+                int(tried[row] != before[row] && image.pixel(user.placeOfRow(row).toPoint()) ==
+                                                     picture().paint.palette.of(tried[row]));
+        }
+        QCOMPARE_GT(changed, 10);
+        QCOMPARE_GT(recoloured, changed / 2);
+
+        QTest::mouseRelease(&user.picture(), Qt::LeftButton, {}, target);
+        user.click("runFromSeeds");
+        QVERIFY(user.wait() && !picture().trial);
+        user.timeline().show(1);
+        QVERIFY(user.wait() && user.timeline().snapshot().labels == tried);
+    }
+
     void placingEndsWithTheStepThatItBeganOn() {
         test::User& user = *m_user;
         user.click("blobs");

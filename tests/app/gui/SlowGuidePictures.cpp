@@ -181,6 +181,18 @@ private slots:
         QVERIFY(user.find<QWidget>("startSweep").window()->grab().save("docs/images/sweep.png"));
     }
 
+    void solid() {
+        test::User& user = *m_user;
+        theme::apply(theme::Choice::Light);
+        test::writeMug(user.path("mug.npy"), 1'000'000);
+        QVERIFY(user.drop(user.path("mug.npy")) && user.run(8));
+        user.click("trails");
+        user.click("moves");
+        user.drag({{300, 300}, {290, 280}, {280, 245}});
+        user.click("cut");
+        QVERIFY(user.wait() && user.picture().grab().save("docs/images/solid.png"));
+    }
+
     void cloud() {
         test::User& user = *m_user;
         theme::apply(theme::Choice::Dark);
