@@ -147,28 +147,36 @@ private:
                                    std::bind_front(&FigurePresenter::chartEncoder, this, view)});
             }
         }
-        const DotPlot& dots = markerPanel.dotPlot();
-        if (!dots.table)
-            return figures;
         const auto addPlot = [&](const QString& name, const char* ending, QSize pixels,
-                                 const auto& draw) {
-            const auto encoder = [draw, key = dots.key,
-                                  font = markerPanel.font()](FigureSize size, const QString& format,
-                                                             const FigureStyle& chosen) {
+                                 const ClusterKey& key, int k, const auto& draw) {
+            const auto encoder = [draw, key, font = markerPanel.font()](FigureSize size,
+                                                                        const QString& format,
+                                                                        const FigureStyle& chosen) {
                 ClusterKey styled = key;
                 chosen.applyTo(styled.palette, styled.names);
                 const FigurePainter paint =
                     painterOf(draw({size.logical(), font, &theme::now()}, styled));
                 return [=](int, const Monitor&) { return encodeFigure(paint, size, format); };
             };
-            const FigureStyle ofClusters(dots.key, int(dots.table->groups.size()));
-            figures.push_back({{name, anyFormat, pixels, ofClusters}, ending, encoder});
+            figures.push_back({{name, anyFormat, pixels, FigureStyle(key, k)}, ending, encoder});
         };
-        addPlot(tr("Dot plot of the markers"), "-dots", {2400, 1400},
+        // Out of sight, the spectra do not follow the iteration.
+        if (const SpectraPlot& plot = spectraView.plot();
+            spectraView.isVisible() && !plot.isEmpty()) {
+            addPlot(tr("Spectra of all clusters"), "-spectra", {1600, 1000}, spectraView.key(),
+                    plot.k, [plot](const Sheet& sheet, const ClusterKey& key) {
+                        return plot.draw(sheet, key, true);
+                    });
+        }
+        const DotPlot& dots = markerPanel.dotPlot();
+        if (!dots.table)
+            return figures;
+        const int groups = int(dots.table->groups.size());
+        addPlot(tr("Dot plot of the markers"), "-dots", {2400, 1400}, dots.key, groups,
                 [dots](const Sheet& sheet, const ClusterKey& key) {
                     return DotPlot{dots.table, dots.names, key, dots.columns}.draw(sheet);
                 });
-        addPlot(tr("Violins"), "-violins", {1600, 1000},
+        addPlot(tr("Violins"), "-violins", {1600, 1000}, dots.key, groups,
                 [violins = markerPanel.violins()](const Sheet& sheet, const ClusterKey& key) {
                     return violins.draw(sheet, key);
                 });

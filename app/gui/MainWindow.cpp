@@ -215,8 +215,8 @@ void MainWindow::makePresenters() {
                     m_exportCommands, *bench.rowBar->exportAction, *bench.excerpts,
                     *clusters.details().profile, compare, *bench.markerPanel});
     add(FigureParts{scheduler, document, viewState, exporter, m_exportCommands, *m_copyPicture,
-                    picture.view(), *clusters.details().profile, timeline, *bench.markerPanel,
-                    banner});
+                    picture.view(), *clusters.details().profile, *clusters.details().spectra,
+                    timeline, *bench.markerPanel, banner});
 }
 
 void MainWindow::connectPanels() {

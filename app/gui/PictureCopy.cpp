@@ -19,6 +19,7 @@ PictureCopy::PictureCopy(const PictureView& view, ViewState& viewState, FigureSi
     picture.size = size.logical();
     picture.pixelRatio = size.ratio;
     picture.isFigure = true;
+    picture.hasHandles = false;
     // The window may have them enlarged for a projector.
     picture.font = QGuiApplication::font();
     picture.lineScale = picture.paint.dotScale = 1;

@@ -249,6 +249,7 @@ struct FigureParts {
     QAction& copyAction;
     const PictureView& pictureView;
     const ClusterProfilePanel& profilePanel;
+    const SpectraView& spectraView;
     const TimelinePanel& timelinePanel;
     const MarkerPanel& markerPanel;
     Banner& banner;

@@ -134,7 +134,7 @@ struct RowPaint {
     /// What lies behind the rows, and what marks them.
     Rgb paper = rgb(255, 255, 255);
     Rgb ink = rgb(0, 0, 0);
-    /// A row is faded unless it is in the chosen cluster and in the selection, where those are set.
+    /// A row is faded if it is in another cluster than the chosen one, or outside the selection.
     std::optional<int> chosen;
     std::shared_ptr<const RowMask> selection;
 
@@ -175,7 +175,7 @@ struct RowPaint {
     bool fadesAny() const { return fadesOtherClusters() || selection; }
     bool isFaded(std::int64_t row, int label) const {
         // Neither test branches on the row, as rows come in random order.
-        const int isOther = fadesOtherClusters() ? int(label != chosen) : 0;
+        const int isOther = fadesOtherClusters() ? int(label != chosen) & int(label >= 0) : 0;
         return (isOther | (selection ? int(!selection->contains(row)) : 0)) != 0;
     }
     Rgb faded(Rgb colour) const;

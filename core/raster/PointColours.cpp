@@ -82,7 +82,7 @@ bool PointColours::canFollow(const RenderRequest& request, const Snapshot& snaps
         return m_iteration > 0 || m_held.moment == moment;
     // One thread follows the moves, where all share the colouring of every point.
     return m_iteration > 0 && snapshot.iteration > 0 && moment.history().canStep() &&
-           m_iteration <= moment.history().iterations() &&
+           std::max(m_iteration, snapshot.iteration) <= moment.history().iterations() &&
            movesBetween(moment.history(), m_iteration, snapshot.iteration) <
                request.view.placement->points / 20;
 }

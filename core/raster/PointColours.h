@@ -17,8 +17,8 @@ public:
         std::int64_t end;
     };
 
-    /// `snapshot` is of the request's run, and has no labels if the rows have none. Returns the
-    /// points that may have changed, in rising order and in whole pages of memory.
+    /// `snapshot` is of the request's run, perhaps beyond the end of its history, or has no labels.
+    /// Returns the points that may have changed, in rising order and in whole pages of memory.
     std::vector<Range> update(const RenderRequest& request, const Snapshot& snapshot);
     std::span<const Rgb> colours() const { return m_colours; }
 

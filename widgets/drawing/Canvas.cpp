@@ -255,6 +255,12 @@ public:
         camera->SetClippingRange(1, 2);
     }
 
+    /// Lets go of the points, and of their data. The window's context must be current.
+    void dropClouds() {
+        for (LayerActors& layer : m_layers)
+            layer.dropCloud();
+    }
+
 private:
     /// One actor of each kind, so that none has to change its shader.
     class LayerActors {
@@ -275,6 +281,8 @@ private:
             if (layer != nullptr)
                 std::visit(showMarks, *layer);
         }
+
+        void dropCloud() { m_cloud.show(nullptr); }
 
     private:
         std::array<Actor, 4> m_marks;
@@ -325,7 +333,12 @@ public:
 
     /// Being resized is the adapter's only cue to have VTK render when Qt next paints.
     void redraw() {
-        m_isCurrent = false;
+        // Out of sight, no frame may follow for a long time.
+        if (std::exchange(m_isCurrent, false) && !isVisible() && isValid()) {
+            makeCurrent();
+            m_scene.dropClouds();
+            doneCurrent();
+        }
         if (RenderWindowAdapter)
             RenderWindowAdapter->resize(width(), height());
         update();

@@ -78,7 +78,7 @@ void drawCutPlane(Drawing& drawing, const Picture& picture) {
         const Spot& next = corners[(corner + 1) % 4];
         outline.add(corners[corner], next, area);
         if (const QPointF middle = (corners[corner].at + next.at) / 2;
-            !picture.isFigure && middle.x() >= 0 && area.contains(middle))
+            picture.hasHandles && middle.x() >= 0 && area.contains(middle))
             handles.add(middle, drawing.colours->accent.rgb());
     }
     drawing.layers.emplace_back(std::move(outline));

@@ -15,7 +15,7 @@ bool isOnCutPlane(const Camera& camera, QPointF position);
 /// The cut after its outline has been dragged by so many pixels. It stays within the box.
 Cut draggedCut(const Camera& camera, Cut cut, QPointF pixels);
 
-/// Its outline, and handles unless it is for a figure. Nothing without a cut.
+/// Its outline, and handles if the picture has any. Nothing without a cut.
 void drawCutPlane(Drawing& drawing, const Picture& picture);
 
 /// "Cut at z = 1.5"; empty without a cut.

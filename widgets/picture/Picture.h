@@ -59,6 +59,8 @@ struct Picture : Sheet {
     /// Else a flat view stretches an axis rather than leave half of the picture blank.
     bool hasEqualAxes = false;
     bool badgesHaveNames = true;
+    /// What can be dragged has none in a file.
+    bool hasHandles = true;
     /// A figure has no table beside it and no tool tips, so its legend lists the clusters, and
     /// takes the room that it needs.
     bool isFigure = false;

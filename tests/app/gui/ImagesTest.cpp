@@ -256,6 +256,8 @@ private slots:
         QVERIFY(user.run(3) && pick(23) && spectra().isVisible());
         QCOMPARE(plot.clusters.size(), 3U);
         QCOMPARE(spectra().drawing().note, "Mean ± SD · after log1p");
+        QVERIFY(user.exportFigure("Spectra of all", "SVG", {900, 500}, "spectra.svg"));
+        QVERIFY(test::contents(user.path("spectra.svg")).contains("after log1p"));
         const int cluster = labels()[22];
         const double mean = (std::log1p(275.0) + std::log1p(250.0)) / 2;
         const double deviation = std::log1p(275.0) - mean;

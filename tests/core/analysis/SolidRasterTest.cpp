@@ -132,6 +132,15 @@ private slots:
         request.paint.hidden = std::make_shared<const std::vector<bool>>(std::vector{true});
         QCOMPARE(show(9), 400'000);
         QCOMPARE_GT(show(10), 0);
+
+        // The window winds its labels on while a run goes on, and a frame may come in between.
+        const auto early = std::make_shared<const Run>(
+            cluster(data.matrix(),
+                    {.k = 3, .init = Init::First, .maxIterations = 10, .engine = EngineKind::Cpu},
+                    data.monitor));
+        request.moment = Moment().extended(early->history).at(10);
+        followed.update(request, data.snapshotAt(10));
+        QCOMPARE(followed.update(request, data.snapshotAt(11)).at(0).end, 400'000);
     }
 };
 
