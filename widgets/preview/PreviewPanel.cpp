@@ -1,6 +1,7 @@
 #include "widgets/preview/PreviewPanel.h"
 
 #include "core/base/Text.h"
+#include "core/raster/PixelGrid.h"
 #include "widgets/Controls.h"
 #include "widgets/Tables.h"
 #include "widgets/Texts.h"
@@ -155,15 +156,7 @@ private:
             return QString::fromStdString(m_overview->headAnnotations[*source.rowNames].text(row));
         if (source.axes.size() < 3)
             return QString::number(row);
-        QStringList place;
-        std::int64_t rest = row;
-        for (int axis = int(source.axes.size()) - 1; axis >= 0; --axis) {
-            if (axis == source.columnAxis)
-                continue;
-            place.prepend(QString::number(rest % source.axes[axis].length));
-            rest /= source.axes[axis].length;
-        }
-        return place.join(", ");
+        return QString::fromStdString(pixelName(source, row));
     }
 
     std::shared_ptr<const Overview> m_overview;

@@ -257,7 +257,8 @@ private slots:
         QCOMPARE(plot.clusters.size(), 3U);
         QCOMPARE(spectra().drawing().note, "Mean ± SD · after log1p");
         QVERIFY(user.exportFigure("Spectra of all", "SVG", {900, 500}, "spectra.svg"));
-        QVERIFY(test::contents(user.path("spectra.svg")).contains("after log1p"));
+        const QByteArray svg = test::contents(user.path("spectra.svg"));
+        QVERIFY(svg.contains(">Cluster 2</text>") && svg.contains("after log1p"));
         const int cluster = labels()[22];
         const double mean = (std::log1p(275.0) + std::log1p(250.0)) / 2;
         const double deviation = std::log1p(275.0) - mean;
