@@ -61,9 +61,11 @@ Placement withBoxAndSample(Placement placement, const Monitor& monitor) {
     }
     const double longest = box.longestSide();
     for (int axis = 0; axis < 3; ++axis) {
-        // An axis that holds nothing but rounding must not be stretched until that shows.
-        const double side = box.side(axis) > 1e-5 * longest ? box.side(axis) : longest;
-        const double air = side > 0 ? 0.03 * side : 1;
+        // An axis that holds nothing but rounding gets so much room that no flat view stretches it.
+        const bool isFlat = box.side(axis) <= 1e-5 * longest;
+        const double air = longest == 0 ? 1
+                           : isFlat     ? (axis < 2 ? 0.4 : 0.03) * longest
+                                        : 0.03 * box.side(axis);
         box.low[axis] -= air;
         box.high[axis] += air;
     }
