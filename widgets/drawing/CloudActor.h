@@ -3,7 +3,7 @@
 #include "core/raster/Rendering.h"
 #include "widgets/drawing/Drawing.h"
 
-class vtkRenderer;
+class vtkRenderer; // NOLINT(readability-identifier-naming): VTK's
 
 namespace lloydscope {
 

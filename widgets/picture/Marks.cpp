@@ -82,8 +82,8 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
     };
     Dots stops{{5.5, 1.5}};
     for (int cluster = 0; cluster < std::ssize(places); ++cluster) {
-        if (picture.paint.hides(cluster) || (picture.paint.chosen.value_or(cluster) != cluster &&
-                                             !picture.paint.hides(*picture.paint.chosen)))
+        const int chosen = picture.paint.chosen.value_or(cluster);
+        if (picture.paint.hides(cluster) || (chosen != cluster && !picture.paint.hides(chosen)))
             continue;
         const QPointF end = onScreen(map, places[cluster]);
         const bool isThin =
