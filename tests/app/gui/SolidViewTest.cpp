@@ -50,6 +50,7 @@ class SolidViewTest : public QObject {
     /// Spread over the middle of the mug's wall.
     std::vector<QPoint> targets() {
         std::vector<QPoint> found;
+        found.reserve(16);
         for (int index = 0; index < 16; ++index)
             found.push_back(view()
                                 .camera()
