@@ -3,17 +3,9 @@
 #include "core/base/Monitor.h"
 #include "core/matrix/Matrix.h"
 
-#include <memory>
-#include <span>
-
 // Many small problems at once, whose rows lie in a GPU's memory. All of this throws Error, and
 // works on the calling thread's current GPU.
 namespace lloydscope::cuda {
-
-/// Memory on the GPU. Freeing it waits for all work there, so other code may be given it.
-std::shared_ptr<std::byte> allocateShared(std::size_t bytes);
-/// Each side may be the host or a GPU. The copy is complete on return.
-void copyBytes(void* target, const void* source, std::size_t bytes);
 
 /// Textbook Lloyd for each problem, without weights. Pointers are to GPU memory.
 struct BatchRun {

@@ -108,4 +108,15 @@ std::vector<float> fetchFromGpu(const float* values, std::int64_t count) {
     return copy;
 }
 
+std::shared_ptr<std::byte> allocateShared(std::size_t bytes) {
+    std::byte* memory = nullptr;
+    check(cudaMalloc(&memory, bytes));
+    return {memory, cudaFree};
+}
+
+void copyBytes(void* target, const void* source, std::size_t bytes) {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault));
+    check(cudaStreamSynchronize(nullptr));
+}
+
 } // namespace lloydscope::cuda

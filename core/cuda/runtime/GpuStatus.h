@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,7 +45,7 @@ GpuStatus judgeGpu(const GpuFacts& facts, int device);
 
 namespace lloydscope::cuda {
 
-// Memory that another program's code has allocated, on the host or on a GPU.
+// Memory that is shared with another program's code, on the host or on a GPU.
 
 /// The GPU in whose memory `pointer` lies, if any, once it has done the work queued on it. That
 /// GPU becomes this thread's current one. Throws Error.
@@ -52,5 +53,10 @@ std::optional<int> awaitOwner(const void* pointer);
 
 /// A copy on the host of `count` values, if they lie in a GPU's memory. Otherwise it is empty.
 std::vector<float> fetchFromGpu(const float* values, std::int64_t count);
+
+/// Memory on the current GPU. Freeing it waits for all work there, so other code may be given it.
+std::shared_ptr<std::byte> allocateShared(std::size_t bytes);
+/// Each side may be the host or a GPU. The copy is complete on return.
+void copyBytes(void* target, const void* source, std::size_t bytes);
 
 } // namespace lloydscope::cuda

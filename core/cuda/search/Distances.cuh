@@ -4,6 +4,7 @@
 #include "core/cuda/search/Query.h"
 #include "core/cuda/search/TopTwo.cuh"
 
+#include <bit>
 #include <cfloat>
 
 namespace lloydscope::cuda {
@@ -56,22 +57,43 @@ private:
 /// How many centroids rankRow() measures at once.
 constexpr int rankedTogether = 4;
 
-/// `width` lanes share a row. Their sum passes through at most five more roundings than one lane's
-/// would, which DirectBound has to spare.
-template <typename Row>
+/// Values that lie side by side, and are aligned so that one load fetches them.
+template <int Count>
+struct alignas(Count * sizeof(float)) Packet {
+    float values[Count];
+};
+
+template <int Count, typename Row>
+__device__ Packet<Count> loadPacket(Row row, int column) {
+    if constexpr (Count == 1)
+        return {loadValue(row, column)};
+    else if constexpr (std::is_same_v<Row, FloatRow>)
+        return std::bit_cast<Packet<4>>(__ldg(reinterpret_cast<const float4*>(row + column)));
+    else
+        return std::bit_cast<Packet<4>>(row.fourFrom(column));
+}
+
+/// `width` lanes share a row, and take packets of 1 or 4 values in turn. Their sum passes through
+/// at most five more roundings than one lane's would, which DirectBound has to spare.
+template <typename Row, int PacketSize = 1>
 __device__ Ranking rankRow(const Query& query, std::uint32_t row, int width) {
     const Matrix centroids{query.centroids, query.k, query.matrix.columns};
     const Row values = rowOf<Row>(query.matrix, row);
     Ranking ranking{infinity, infinity, 0};
     for (int first = 0; first < query.k; first += rankedTogether) {
         float sums[rankedTogether] = {};
-#pragma unroll 4
-        for (int column = lane() % width; column < centroids.columns; column += width) {
-            const float value = loadValue(values, column);
+#pragma unroll(4 / PacketSize)
+        for (int column = lane() % width * PacketSize; column < centroids.columns;
+             column += width * PacketSize) {
+            const Packet<PacketSize> own = loadPacket<PacketSize>(values, column);
 #pragma unroll
             for (int place = 0; place < rankedTogether; ++place) {
-                const float* centroid = centroids.row<float>(min(first + place, query.k - 1));
-                sums[place] = addDirectTerm(sums[place], value, centroid[column]);
+                const auto other = *reinterpret_cast<const Packet<PacketSize>*>(
+                    centroids.row<float>(min(first + place, query.k - 1)) + column);
+#pragma unroll
+                for (int index = 0; index < PacketSize; ++index)
+                    sums[place] =
+                        addDirectTerm(sums[place], own.values[index], other.values[index]);
             }
         }
         for (int step = width / 2; step > 0; step /= 2) {

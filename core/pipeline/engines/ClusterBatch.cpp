@@ -4,6 +4,7 @@
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
 #include "core/cuda/lloyd/BatchRun.h"
+#include "core/cuda/runtime/GpuStatus.h"
 #include "core/pipeline/engines/Cluster.h"
 #include "core/pipeline/engines/EngineChoice.h"
 

@@ -258,9 +258,16 @@ private slots:
         }
     }
 
+    void aTourOfTheBatchKernel_data() {
+        QTest::addColumn<int>("columns");
+        QTest::newRow("four values to a load") << 40;
+        QTest::newRow("one value to a load") << 37;
+    }
     void aTourOfTheBatchKernel() {
-        const Sample data =
-            blobRows(700, 40, 3, 0.7F, 1).map([](float value) { return std::round(9 * value); });
+        QFETCH(const int, columns);
+        const Sample data = blobRows(700, columns, 3, 0.7F, 1).map([](float value) {
+            return std::round(9 * value);
+        });
         const HostMatrix narrow(data.matrix(), ElementType::Int8);
         const std::vector<std::int64_t> starts{0, 30, 700};
         const Options options{.k = 5, .init = Init::First};
