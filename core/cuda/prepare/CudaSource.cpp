@@ -151,6 +151,7 @@ public:
     }
 
     bool addUpRows(const DevicePass& pass, std::span<double> totals, Monitor& monitor) override {
+        m_gpu.select();
         DeviceArray<double> found(m_gpu);
         found.resize(totals.size());
         forEachBatch(pass, monitor, [&](std::int64_t first, std::int64_t) {
@@ -162,6 +163,7 @@ public:
 
     std::vector<ColumnSums> measure(const DevicePass& pass, Lanes lanes,
                                     Monitor& monitor) override {
+        m_gpu.select();
         std::vector<ColumnSums> empty(lanes.count * pass.background.size());
         for (std::size_t place = 0; place < empty.size(); ++place)
             empty[place].background = pass.background[place % pass.background.size()];
@@ -207,6 +209,7 @@ public:
     std::unique_ptr<DeviceSample> gather(const DevicePass& pass, std::int64_t count,
                                          std::span<const double> origin,
                                          Monitor& monitor) override {
+        m_gpu.select();
         // The blocks need not make way for what cannot fit.
         if (double(count) * double(origin.size_bytes()) > double(m_gpu.limitBytes()))
             throw GpuFull("The rows of the PCA take over half of the GPU's memory.");
@@ -221,6 +224,7 @@ public:
 
     void project(const DevicePass& pass, const Components& components, double* scores,
                  Monitor& monitor) override {
+        m_gpu.select();
         const std::int64_t width = std::ssize(components.origin);
         const std::int64_t count = std::ssize(components.offsets);
         const std::int64_t stride = roundUp(count, CudaBatch::weightPadding);
@@ -249,7 +253,6 @@ private:
     /// pass come before them, and the block's first source row.
     void forEachBatch(const DevicePass& pass, Monitor& monitor,
                       const std::function<void(std::int64_t first, std::int64_t top)>& use) {
-        m_gpu.select();
         const std::int64_t step = m_blocks.blockRows();
         const std::span listed = pass.chosen.empty() ? pass.skipped : pass.chosen;
         auto next = std::ranges::lower_bound(listed, pass.rows.first);
