@@ -1,6 +1,5 @@
 #include "app/python/module/Rows.h"
 
-#include "core/base/Text.h"
 #include "core/cuda/runtime/GpuStatus.h"
 #include "core/export/Export.h"
 #include "core/pipeline/PreparedData.h"
@@ -22,27 +21,6 @@ std::span<const double> spanOf(const std::optional<HostVector<double>>& values) 
     return values ? std::span(values->data(), values->size()) : std::span<const double>();
 }
 
-/// Sums know no digits below float32's least number, so float64 rows must differ by more than that,
-/// or not at all. Preparation sees to that for a file. Ordinary rows end the search at once.
-void requireDistinguishable(const Matrix& rows) {
-    if (rows.type != ElementType::Float64 || rows.location != Location::Host)
-        return;
-    double widest = 0;
-    for (std::int64_t row = 1; row < rows.rows; ++row) {
-        for (int column = 0; column < rows.columns; ++column) {
-            const double gap =
-                std::abs(rows.row<double>(row)[column] - rows.row<double>(0)[column]);
-            if (!(gap < std::numeric_limits<float>::min()))
-                return;
-            widest = std::max(widest, gap);
-        }
-    }
-    if (widest > 0)
-        throw Error(formatText("The rows differ by only about {:g}, which is below float32's range "
-                               "(1.2e-38). Scale the values up.",
-                               widest));
-}
-
 SharedRun clusterRows(const Rows& rows, const Settings& settings,
                       const std::optional<HostVector<double>>& seeds, double leastShift,
                       nb::handle progress) {
@@ -51,7 +29,6 @@ SharedRun clusterRows(const Rows& rows, const Settings& settings,
     const auto run = std::make_shared<Run>();
     const auto work = [&](Monitor& monitor) {
         rows.onEngine(wanted, [&](const Matrix& matrix, const Options& options) {
-            requireDistinguishable(matrix);
             *run = cluster(matrix, options, monitor, spanOf(seeds));
         });
         if (rows.isPrepared())
@@ -102,7 +79,6 @@ nb::dict sweepRows(const Rows& rows, const std::vector<int>& ks, const Settings&
     Sweep swept;
     perform(progress, [&](Monitor& monitor) {
         rows.onEngine(wanted, [&](const Matrix& matrix, const Options& options) {
-            requireDistinguishable(matrix);
             swept = sweep(matrix, ks, options, monitor);
         });
     });
@@ -137,11 +113,6 @@ nb::tuple clusterProblems(const AnyArray& values, const HostVector<std::int64_t>
     const auto work = [&](Monitor& monitor) {
         if (isOnGpu)
             options.devices = {cuda::awaitOwner(batch.rows.values).value_or(values.device_id())};
-        for (std::size_t next = 1; next < batch.starts.size(); ++next) {
-            const std::int64_t first = batch.starts[next - 1];
-            if (first >= 0 && first < batch.starts[next] && batch.starts[next] <= batch.rows.rows)
-                requireDistinguishable(batch.rows.slice(first, batch.starts[next] - first));
-        }
         return clusterBatch(batch, options, monitor);
     };
     const BatchResults results = compute(progress, work, Rows{{}, {}, batch.rows}.isBrief(options));

@@ -1,13 +1,40 @@
 #include "core/pipeline/engines/Cluster.h"
 
+#include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/cpu/CpuEngine.h"
 #include "core/kmeans/Engine.h"
 #include "core/kmeans/Lloyd.h"
 #include "core/pipeline/engines/EngineChoice.h"
 
+#include <cmath>
+#include <limits>
+
 namespace lloydscope {
 namespace {
+
+/// Sums know no digits below float32's least number, so float64 rows must differ by more than that,
+/// or not at all. Preparation sees to that for a feed. Ordinary rows end the search at once.
+void requireDistinguishable(const Workload& workload) {
+    const Matrix& rows = workload.held;
+    if (workload.feed != nullptr || rows.type != ElementType::Float64 ||
+        rows.location != Location::Host)
+        return;
+    double widest = 0;
+    for (std::int64_t row = 1; row < rows.rows; ++row) {
+        for (int column = 0; column < rows.columns; ++column) {
+            const double gap =
+                std::abs(rows.row<double>(row)[column] - rows.row<double>(0)[column]);
+            if (!(gap < std::numeric_limits<float>::min()))
+                return;
+            widest = std::max(widest, gap);
+        }
+    }
+    if (widest > 0)
+        throw Error(formatText("The rows differ by only about {:g}, which is below float32's range "
+                               "(1.2e-38). Scale the values up.",
+                               widest));
+}
 
 /// `work` returns a Run or a Sweep.
 template <typename Work>
@@ -58,6 +85,7 @@ Run cluster(const Workload& workload, const Options& options, Monitor& monitor,
             std::span<const double> givenSeeds, const IterationListener& listener,
             Checkpoints* checkpoints) {
     validate(options, workload.rows(), workload.columns());
+    requireDistinguishable(workload);
     return runOnBestEngine(workload, options, monitor, [&](Engine& engine) {
         return trainsOnSample(workload, options)
                    ? trainOnSample(engine, options, monitor, givenSeeds)
@@ -79,6 +107,7 @@ Sweep sweep(const Workload& workload, std::span<const int> ks, Options options, 
     options.k = ks.empty() ? 0 : ks.back();
     options.sample = 0;
     validate(options, workload.rows(), workload.columns());
+    requireDistinguishable(workload);
     const auto onCpu = [](const Matrix& rows) { return makeCpuEngine(rows, {.threads = 1}); };
     return runOnBestEngine(
         workload, options, monitor,
