@@ -1,5 +1,7 @@
 """Arrays of each kind and type, alone and in batches."""
 
+import warnings
+
 import lloydscope
 import numpy as np
 import pandas as pd
@@ -111,6 +113,14 @@ def test_a_recipe_leaves_out_rows_with_gaps(blobs):
     assert distances[5, 0] == pytest.approx(np.linalg.norm(blobs[5] - blobs[indices[5, 0]]))
 
 
+def test_advice_on_a_recipe_can_be_typed_as_it_stands():
+    rows = [[1, np.nan], [np.nan, 2], [np.nan, 4], [3, 3]]
+    with pytest.warns(lloydscope.LloydscopeWarning, match="recipe={'missing': 'mean'}"):
+        lloydscope.cluster(rows, 1, recipe="none")
+    with warnings.catch_warnings(action="ignore"):
+        assert lloydscope.cluster(rows, 1, recipe={"missing": "mean"}).counts[0] == 4
+
+
 def hard_problems(columns):
     """With ties, an empty cluster, far magnitudes, and more rows than a round of the kernel."""
     random = np.random.default_rng(columns)
@@ -144,6 +154,11 @@ def test_a_batch_has_the_bits_of_separate_runs(init):
     problems = hard_problems(5)
     seeds = np.stack([problem[-4:] for problem in problems])
     assert_batch_is_each_alone(problems, np.asarray, np.asarray, seeds if init == "given" else init)
+
+
+def test_a_batch_names_the_problem_that_is_too_small_to_tell_apart():
+    with pytest.raises(ValueError, match="Problem 1 .* differ by only about 2e-60"):
+        lloydscope.cluster_batch(np.array([[[1.0], [3.0]], [[1e-60], [3e-60]]]), 2)
 
 
 def test_a_batch_keeps_its_shape(blobs):
@@ -211,7 +226,7 @@ def test_work_that_is_queued_on_a_stream_comes_first(gpu, blobs):
 
 
 @pytest.mark.filterwarnings("ignore::lloydscope.LloydscopeWarning")
-@pytest.mark.parametrize("columns", [1, 3, 10, 128, 401])
+@pytest.mark.parametrize("columns", [1, 3, 4, 10, 40, 128, 401])
 @pytest.mark.parametrize(
     "options",
     [{}, {"tolerance": -1, "max_iterations": 20}, {"tolerance": 0.1}, {"max_iterations": 1}],

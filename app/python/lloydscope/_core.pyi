@@ -40,7 +40,6 @@ class Rows:
     shape: tuple[int, int]
     source_shape: tuple[int, int]
     recipe: _Settings
-    recipe_reason: str
     warnings: list[str]
     @staticmethod
     def as_they_are(source: Source, weights: str, /) -> Rows: ...

@@ -1,6 +1,7 @@
 #include "app/python/module/Calls.h"
 
 #include "core/base/Error.h"
+#include "core/matrix/Recipe.h"
 
 #include <algorithm>
 #include <cfenv>
@@ -43,6 +44,10 @@ Options optionsFrom(const Settings& settings) {
 
 std::string withKeywords(std::string_view message) {
     return spellHints(message, [](const OptionHint& hint) {
+        if (std::ranges::count(recipeTable(), hint.option, &RecipePart::name) > 0) {
+            return "recipe={'" + hint.option +
+                   "': " + (hint.value.empty() ? "..." : '\'' + hint.value + '\'') + '}';
+        }
         std::string keyword = hint.option;
         std::ranges::replace(keyword, '-', '_');
         if (keyword.empty() || hint.value.empty())

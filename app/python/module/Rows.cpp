@@ -76,7 +76,7 @@ Rows prepareRows(const std::shared_ptr<const Source>& source, const Settings& se
             suggests ? suggestRecipe(*opened, given, monitor) : Suggestion{given};
         const auto dataset = std::make_shared<const Dataset>(
             prepareInMemory(*opened, suggestion.recipe, model, openSource, monitor));
-        return Rows{source, dataset, dataset->matrix, nullptr, withKeywords(suggestion.reason)};
+        return Rows{source, dataset, dataset->matrix};
     });
 }
 
@@ -309,7 +309,6 @@ void bindRows(nb::module_& module) {
                          return std::tuple(rows.info().source.rows, rows.info().source.columns);
                      })
         .def_prop_ro("recipe", [](const Rows& rows) { return settingsOf(rows.info().recipe); })
-        .def_ro("recipe_reason", &Rows::recipeReason)
         .def_prop_ro("warnings",
                      [](const Rows& rows) { return withKeywords(rows.info().warnings); })
         .def("model", [](const Rows& rows) { return rows.info(); })

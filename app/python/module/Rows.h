@@ -31,8 +31,6 @@ struct Rows {
     Matrix matrix;
     /// The matrix may point to these.
     std::shared_ptr<const std::vector<float>> weights = {};
-    /// Why the recipe has parts that were not given, or empty.
-    std::string recipeReason = {};
 };
 
 /// The info of a source's rows as they are.
