@@ -173,11 +173,11 @@ private:
         m_colourBuffer->Allocate(points * sizeof(Rgb), vtkOpenGLBufferObject::ArrayBuffer,
                                  vtkOpenGLBufferObject::DynamicDraw);
         Buffer<Place> places(std::min(points, 64 * share));
+        Workers workers(0);
         for (std::int64_t first = 0; first < points; first += std::ssize(places)) {
             const std::int64_t count = std::min(std::ssize(places), points - first);
-            parallelFor((count + share - 1) / share, [&](std::int64_t item) {
-                for (std::int64_t index = item * share; index < std::min(count, (item + 1) * share);
-                     ++index) {
+            workers.forEachRange(count, share, [&](std::int64_t from, std::int64_t end) {
+                for (std::int64_t index = from; index < end; ++index) {
                     const auto [x, y, z] = onCard(m_placement->at(first + index));
                     places[index] = {float(x), float(y), float(z)};
                 }

@@ -44,6 +44,7 @@ private slots:
 
     void drawsAMillionRowsWholeAndASampleOnlyWhileTheViewMoves() {
         test::User& user = *m_user;
+        user.picture().setUsesCard(false);
         user.click("galaxy");
         QVERIFY(user.wait() && user.runEndlessly(6));
         user.press(Qt::Key_Escape);

@@ -5,6 +5,9 @@
 #include "tests/app/gui/User.h"
 #include "tests/support/Suites.h"
 
+#include <QOpenGLContext>
+#include <QOpenGLFunctions>
+#include <QOpenGLWidget>
 #include <QSlider>
 #include <QTest>
 
@@ -47,6 +50,15 @@ class SlowPictureBench : public QObject {
         QCoreApplication::processEvents();
     }
 
+    /// A graphics card draws after the calls have returned.
+    void awaitCard() {
+        if (auto* surface = m_user->picture().findChild<QOpenGLWidget*>(); surface->isValid()) {
+            surface->makeCurrent();
+            surface->context()->functions()->glFinish();
+            surface->doneCurrent();
+        }
+    }
+
     /// Times each round until the whole picture is on the screen, and lets other work end after it.
     template <typename Gesture>
     void measure(const char* what, const Gesture& gesture, bool awaitsFrame = true) {
@@ -59,6 +71,7 @@ class SlowPictureBench : public QObject {
                 return !awaitsFrame ||
                        (!m_user->timeline().isWinding() && m_user->picture().isComplete());
             });
+            awaitCard();
             seconds.push_back(stopwatch.seconds());
             if (awaitsFrame)
                 waitUntil([&] { return m_user->window().isSettled(); });
@@ -139,8 +152,10 @@ private slots:
               history.bytesInMemory() / 1e6);
         user.picture().setFocus();
         for (const char* view : {"view3d", "view2d"}) {
-            qInfo("%s", view);
             user.click(view);
+            QVERIFY(user.wait());
+            qInfo("%s, drawn by the %s", view,
+                  user.picture().picture().isResident() ? "graphics card" : "processor");
             measureView();
         }
         rusage usage{};
