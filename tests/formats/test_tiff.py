@@ -134,7 +134,8 @@ def test_a_cube_with_its_bands_last_gets_a_hint(cli):
 
 
 @pytest.mark.parametrize(
-    ("kind", "text", "value"), [("i2", "-9999", -9999), ("f4", "-3.40282e+38", -3.4028235e38)]
+    ("kind", "text", "value"),
+    [("i2", "-9999", -9999), ("f2", "-9999", -9999), ("f4", "-3.40282e+38", -3.4028235e38)],
 )
 def test_gdal_marks_gaps_and_names_bands(cli, kind, text, value):
     cube = CUBE[:32, :16, :2].astype(kind)

@@ -105,10 +105,12 @@ class NoData {
 public:
     explicit NoData(const Image& image) : m_value(image.noData.value_or(NAN)) {
         // Programs round the extremes of the float types to six digits.
-        if (std::abs(m_value) > 1e38)
+        if (std::abs(m_value) > 1e38) {
             m_tolerance = std::isfinite(m_value) ? 1e-5 * std::abs(m_value) : 0;
-        else if (!image.format.isInteger() && image.format.bytes == 4)
-            m_value = float(m_value);
+        } else if (!image.format.isInteger() && image.format.bytes < 8) {
+            const auto type = image.format.bytes == 2 ? ElementType::Float16 : ElementType::Float32;
+            m_value = HostMatrix(Matrix{&m_value, 1, 1}, type).view().at(0, 0);
+        }
     }
 
     bool operator()(double value) const { return std::abs(value - m_value) <= m_tolerance; }

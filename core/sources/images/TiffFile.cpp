@@ -39,18 +39,17 @@ void widenSamples(const std::byte* packed, int bits, std::int64_t count, int byt
 
 /// One sample of this value, in the first bytes.
 std::array<std::byte, 8> sampleOf(double value, array::NumberFormat format) {
-    std::array<std::byte, 8> sample{};
-    const auto store = [&]<typename T>(T number) {
+    using enum ElementType;
+    alignas(double) std::array<std::byte, 8> sample{};
+    if (format.isInteger()) {
+        std::int64_t number = 0;
         convert(array::NumberFormat(), reinterpret_cast<const std::byte*>(&value), {8}, {1},
                 {&number, {1}});
-        std::memcpy(sample.data(), &number, sizeof(T));
-    };
-    if (format.isInteger())
-        store(std::int64_t());
-    else if (format.bytes == 4)
-        store(float());
-    else
-        store(double());
+        std::memcpy(sample.data(), &number, sizeof(number));
+    } else {
+        const ElementType narrow = format.bytes == 2 ? Float16 : Float32;
+        convertValues({&value, 1, 1}, format.bytes == 8 ? Float64 : narrow, sample.data());
+    }
     return sample;
 }
 
