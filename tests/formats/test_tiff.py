@@ -171,6 +171,16 @@ def test_a_stack_that_lacks_pages_is_refused(cli, options):
     assert "cut short" in cli.error("cluster", "a.tif", "-k", 2)
 
 
+def test_a_lone_thumbnail_beyond_the_file_is_refused(cli):
+    tifffile.imwrite("a.tif", BANDS[0], bigtiff=True, subfiletype=1, metadata=None)
+    with tifffile.TiffFile("a.tif") as tiff:
+        place = tiff.pages[0].tags["StripOffsets"].valueoffset
+    data = bytearray(Path("a.tif").read_bytes())
+    struct.pack_into("<Q", data, place, 2**63 - 1)
+    Path("a.tif").write_bytes(data)
+    assert "damaged" in cli.error("cluster", "a.tif", "-k", 2)
+
+
 def test_what_cannot_be_read_is_named(cli):
     tifffile.imwrite("a.tif", BANDS[0].astype("c8"))
     assert "complex numbers" in cli.error("cluster", "a.tif", "-k", 2)

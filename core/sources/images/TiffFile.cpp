@@ -225,9 +225,10 @@ void TiffFile::findSamples(TiffPage& page) const {
     for (std::uint32_t index = 0; index < blocks; ++index) {
         const std::uint64_t offset = TIFFGetStrileOffset(tiff, index);
         const std::uint64_t bytes = TIFFGetStrileByteCount(tiff, index);
-        if (!page.isAuxiliary && (offset > size || bytes > size - offset))
+        const bool isInFile = offset <= size && bytes <= size - offset;
+        if (!isInFile && !page.isAuxiliary)
             throw Failure("it is cut short");
-        isInOnePiece &= offset == end;
+        isInOnePiece &= isInFile && offset == end;
         end = offset + bytes;
     }
     if (isInOnePiece && double(end - start) == page.shape.bytes())
