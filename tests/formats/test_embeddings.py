@@ -74,10 +74,16 @@ def test_safetensors(cli, dtype):
     assert "cut short" in cli.error("preview", "cut", "--dataset", "a.e")
 
 
-def write_tensor(dtype, content):
-    entry = {"dtype": dtype, "shape": VECTORS.shape, "data_offsets": [0, len(content)]}
+def write_tensor(dtype, content, shape=VECTORS.shape):
+    entry = {"dtype": dtype, "shape": shape, "data_offsets": [0, len(content)]}
     header = json.dumps({"e": entry}).encode()
     Path("a.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + content)
+
+
+@pytest.mark.parametrize("rows", [2.5, 1e300])
+def test_a_tensor_needs_whole_sizes(cli, rows):
+    write_tensor("F32", VECTORS.tobytes(), (rows, 2))
+    assert "no whole number" in cli.error("preview", "a.safetensors")
 
 
 def test_bfloat16_clusters_as_the_same_values_in_float32_do(cli):

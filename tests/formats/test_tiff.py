@@ -113,6 +113,13 @@ def test_a_hyperstack_has_its_channels_as_columns(cli, kind):
     assert_array_equal(by_time.values, stack.reshape(2, -1).T)
 
 
+@pytest.mark.parametrize("length", [2.5, 1e300])
+def test_a_shape_that_is_not_whole_is_ignored(cli, length):
+    note = f'{{"shape": [{length}, 37, 21]}}'
+    tifffile.imwrite("a.tif", BANDS[0], description=note, metadata=None)
+    assert_array_equal(cli.preview("a.tif").values[:, 0], BANDS[0].ravel())
+
+
 def test_pages_in_colour_are_planes(cli):
     film = RANDOM.integers(0, 256, (2, 6, 7, 3), "u1")
     tifffile.imwrite("a.tif", film, metadata=None)

@@ -32,6 +32,10 @@ constexpr auto numberTypes =
 
 array::NamedArray tensorOf(const std::string& name, const nlohmann::json& entry,
                            const std::shared_ptr<const array::RawFile>& file, std::int64_t start) {
+    for (const char* sizes : {"shape", "data_offsets"}) {
+        if (!std::ranges::all_of(entry.at(sizes), &nlohmann::json::is_number_integer))
+            throw Failure("its header gives " + name + " a size that is no whole number");
+    }
     array::NamedArray tensor{name};
     npy::Header& header = tensor.header;
     header.shape = entry.at("shape").get<array::Extent>();

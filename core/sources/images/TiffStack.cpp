@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <ranges>
 
@@ -66,6 +67,8 @@ TiffStack omeStack(const std::string& description, const TiffShape& shape) {
 /// The array's shape ends in that of a page.
 TiffStack tifffileStack(const std::string& description, const TiffShape& shape) try {
     const auto note = nlohmann::json::parse(description);
+    if (!std::ranges::all_of(note.at("shape"), &nlohmann::json::is_number_integer))
+        return {};
     const auto lengths = note.at("shape").get<std::vector<std::int64_t>>();
     std::string letters = note.value("axes", "");
     letters.resize(lengths.size());
