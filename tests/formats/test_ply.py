@@ -64,6 +64,13 @@ def test_text_keeps_digits_beyond_its_declared_type(cli):
     assert_array_equal(cli.preview("a.ply").values, POINTS)
 
 
+def test_a_cut_cloud_is_no_table_of_annotations(cli):
+    write("binary_little_endian")
+    Path("a.ply").write_bytes(Path("a.ply").read_bytes()[:-200])
+    np.save("a.npy", POINTS)
+    assert "cut short" in cli.error("preview", "a.npy", "--annotations", "a.ply")
+
+
 def test_a_list_among_the_properties_is_skipped(cli):
     header = b"ply\nformat binary_little_endian 1.0\nelement vertex 2\nproperty uchar x\n"
     header += b"property list uchar uchar views\nproperty uchar y\nend_header\n"

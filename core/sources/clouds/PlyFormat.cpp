@@ -145,11 +145,13 @@ MatrixShape shapeOf(const Header& header, std::int64_t fileSize) {
             double(element.count) *
             double(header.isText ? 2 * std::ssize(element.properties) : element.leastBytes());
     }
-    MatrixShape shape{.rows = vertices.count, .columns = int(columns), .layout = "PLY"};
+    MatrixShape shape{.columns = int(columns), .layout = "PLY"};
     if (vertices.count == 0 || columns == 0)
         shape.obstacle = {"has no vertices", "Save the cloud again."};
     else if (leastBytes > double(fileSize))
         shape.obstacle = {"is cut short", "Copy or download it again."};
+    else
+        shape.rows = vertices.count;
     return shape;
 }
 
