@@ -36,7 +36,8 @@ Role roleOfLists(ColumnFile& file, int column) {
         for (std::int64_t row = 0; row < values.length(); ++row) {
             if (const std::int64_t length = lists.length(row); length > 0 && values.IsValid(row)) {
                 ++seen;
-                usual = ++counts[length] > counts[usual] ? length : usual;
+                ++counts[length];
+                usual = counts[length] > counts[usual] ? length : usual;
             }
         }
     };
