@@ -60,4 +60,23 @@ private:
     std::unique_ptr<RowSource> openMeasured(SourceInfo info, const Monitor& monitor) const final;
 };
 
+/// A format that a library decodes whole. A `Reader` is made from the file's name, and has a
+/// `signature`, describe() and decode().
+template <typename Reader>
+class DecodedFormat final : public ImageFormat {
+public:
+    bool recognises(const std::string& file) const override {
+        return headOf(file, Reader::signature.size()) == Reader::signature;
+    }
+
+private:
+    Image describe(const std::string& file) const override {
+        Image image = Reader(file).describe();
+        image.decode = [file](std::span<std::byte> samples, const Monitor& monitor) {
+            Reader(file).decode(samples, monitor);
+        };
+        return image;
+    }
+};
+
 } // namespace lloydscope::image

@@ -32,6 +32,8 @@ void heedJpegWarning(j_common_ptr state, int level) {
 
 class JpegReader {
 public:
+    static constexpr std::string_view signature = "\xff\xd8\xff";
+
     explicit JpegReader(const std::string& file)
         : m_name(file), m_file(std::fopen(file.c_str(), "rbe"), std::fclose) {
         if (!m_file)
@@ -126,27 +128,11 @@ private:
     State m_state;
 };
 
-class JpegFormat final : public ImageFormat {
-public:
-    bool recognises(const std::string& file) const override {
-        return headOf(file, 3) == "\xff\xd8\xff";
-    }
-
-private:
-    Image describe(const std::string& file) const override {
-        Image image = JpegReader(file).describe();
-        image.decode = [file](std::span<std::byte> samples, const Monitor& monitor) {
-            JpegReader(file).decode(samples, monitor);
-        };
-        return image;
-    }
-};
-
 } // namespace
 } // namespace image
 
 const FileFormat& jpegFileFormat() {
-    static const image::JpegFormat format;
+    static const image::DecodedFormat<image::JpegReader> format;
     return format;
 }
 

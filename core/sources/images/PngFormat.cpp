@@ -11,6 +11,8 @@ namespace {
 /// Reads the header, and has libpng give whole bytes and no palette.
 class PngReader {
 public:
+    static constexpr std::string_view signature = "\x89PNG";
+
     explicit PngReader(const std::string& file) : m_stream(file, std::ios::binary) {
         png_set_read_fn(m_state.png, &m_stream, [](png_structp png, png_bytep to, size_t count) {
             if (!static_cast<std::ifstream*>(png_get_io_ptr(png))
@@ -66,25 +68,11 @@ private:
     int m_passes = 1;
 };
 
-class PngFormat final : public ImageFormat {
-public:
-    bool recognises(const std::string& file) const override { return headOf(file, 4) == "\x89PNG"; }
-
-private:
-    Image describe(const std::string& file) const override {
-        Image image = PngReader(file).describe();
-        image.decode = [file](std::span<std::byte> samples, const Monitor& monitor) {
-            PngReader(file).decode(samples, monitor);
-        };
-        return image;
-    }
-};
-
 } // namespace
 } // namespace image
 
 const FileFormat& pngFileFormat() {
-    static const image::PngFormat format;
+    static const image::DecodedFormat<image::PngReader> format;
     return format;
 }
 
