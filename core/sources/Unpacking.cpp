@@ -199,4 +199,12 @@ double Unpacked::likelyLength() const {
     return double(m_length) / (m_unpacker ? m_unpacker->share() : 1);
 }
 
+array::ByteReader unpackingReader(std::unique_ptr<Unpacker> unpacker) {
+    return [unpacked = std::make_shared<Unpacked>(std::move(unpacker))](
+               std::int64_t position, std::span<std::byte> bytes) {
+        unpacked->reach(position + std::ssize(bytes));
+        unpacked->read(position, bytes);
+    };
+}
+
 } // namespace lloydscope

@@ -53,4 +53,7 @@ private:
     std::exception_ptr m_fault; ///< A stream cannot go on after one.
 };
 
+/// Reads a stream through an Unpacked, which it keeps.
+array::ByteReader unpackingReader(std::unique_ptr<Unpacker> unpacker);
+
 } // namespace lloydscope

@@ -79,11 +79,7 @@ array::ByteReader openMember(const std::shared_ptr<Archive>& archive, const zip_
     auto member = std::make_unique<Member>(archive, facts, monitor);
     if (facts.comp_method == ZIP_CM_STORE)
         return std::bind_front(&Member::readAt, std::shared_ptr(std::move(member)));
-    return [unpacked = std::make_shared<Unpacked>(std::move(member))](std::int64_t position,
-                                                                      std::span<std::byte> bytes) {
-        unpacked->reach(position + std::ssize(bytes));
-        unpacked->read(position, bytes);
-    };
+    return unpackingReader(std::move(member));
 }
 
 /// What numpy.savez and numpy.savez_compressed write.

@@ -159,11 +159,7 @@ array::ByteReader readerOfVertices(const std::string& file, const Header& header
                                    const Monitor& monitor) {
     if (!header.isText && header.elements.size() == 1 && !header.vertices().hasLists())
         return readerOf(std::make_shared<const array::RawFile>(file), header.start);
-    return [unpacked = std::make_shared<Unpacked>(std::make_unique<VertexUnpacker>(
-                file, header, monitor))](std::int64_t position, std::span<std::byte> bytes) {
-        unpacked->reach(position + std::ssize(bytes));
-        unpacked->read(position, bytes);
-    };
+    return unpackingReader(std::make_unique<VertexUnpacker>(file, header, monitor));
 }
 
 class PlyFormat final : public SingleMatrixFormat {
