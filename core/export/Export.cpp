@@ -5,6 +5,7 @@
 #include "core/export/ExportJob.h"
 #include "core/export/Records.h"
 #include "core/prepare/Selection.h"
+#include "core/prepare/Spelling.h"
 #include "core/raster/PixelGrid.h"
 #include "core/sources/hdf5/Hdf5.h"
 #include "core/store/AtomicFile.h"
@@ -12,7 +13,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <future>
 #include <utility>
 
@@ -216,10 +216,7 @@ std::vector<std::string> exportResult(const ExportRequest& request, const Result
 
 std::string extensionOf(const std::string& file) {
     const std::size_t dot = file.find_last_of("./");
-    std::string extension = dot != file.npos && file[dot] == '.' ? file.substr(dot) : "";
-    for (char& letter : extension)
-        letter = char(std::tolower(static_cast<unsigned char>(letter)));
-    return extension;
+    return dot != file.npos && file[dot] == '.' ? prepare::lowerCase(file.substr(dot)) : "";
 }
 
 std::vector<GridColumn> gridColumns(const SourceInfo& source) {

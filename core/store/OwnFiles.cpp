@@ -1,6 +1,7 @@
 #include "core/store/OwnFiles.h"
 
 #include "core/base/Text.h"
+#include "core/sources/FileFormat.h"
 #include "core/sources/hdf5/Objects.h"
 #include "core/sources/hdf5/OwnFormat.h"
 #include "core/store/Hdf5Output.h"
@@ -115,11 +116,7 @@ bool readInPieces(const std::string& file, const Monitor& monitor, const ByteSin
 }
 
 std::string startOfFile(const std::string& file) {
-    std::ifstream input(file, std::ios::binary);
-    std::string start(1 << 20, '\0');
-    input.read(start.data(), std::ssize(start));
-    start.resize(input.gcount());
-    return start;
+    return headOf(file, 1 << 20);
 }
 
 bool markAsOwn(int descriptor, const FileHash& hash, const Destination& destination) {
