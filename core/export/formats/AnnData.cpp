@@ -131,22 +131,18 @@ void addObsColumn(hid_t original, hid_t copy, DiskFile& file, const ObsColumn& c
 /// Under the name that scanpy draws, or a numbered one if that is taken.
 void addMap(hid_t annData, DiskFile& file, const RowMap& map, ExportJob& job) {
     const std::string& target = job.request().file;
-    const bool isNew = !exists(annData, "obsm");
-    const Handle obsm = requireGroup(annData, "obsm");
+    const ElementWriter write(file, job);
+    const Handle obsm = write.dictionary(annData, "obsm");
     if (H5Iget_type(obsm) != H5I_GROUP || fileOf(obsm) != fileOf(annData) ||
         numberedMembers(obsm)) {
         job.warn(target + " lacks the map, as nothing can be added to the source's kind of obsm. "
                           "Export the map by itself ⟦option format map⟧.");
         return;
     }
-    if (isNew)
-        declare(obsm, "dict", "0.1.0");
     const std::string name =
         freeName("X_umap", [&](const std::string& taken) { return exists(obsm, taken); });
-    const std::vector<float> all = job.info().overSourceRows(map.coordinates, std::nanf(""));
-    file.reserve(1.1 * sizeof(float) * double(all.size()));
-    writeArray(obsm, name, all, job.monitor(), map.options.dimensions);
-    declare(openObject(obsm, name), "array");
+    write.array(obsm, name, job.info().overSourceRows(map.coordinates, std::nanf("")),
+                map.options.dimensions);
     if (name != "X_umap")
         job.warn("The name 'X_umap' is taken, so the map in obsm is '" + name + "'.");
 }
