@@ -304,7 +304,8 @@ void addResults(hid_t annData, DiskFile& file, const ObsColumn& column, ExportJo
     if (const RowMap* map = job.optionalMap())
         addMap(annData, file, *map, job);
     if (isAnalysisOfCells(job.info()) && takesAnalysis(annData))
-        addAnalysis(annData, file, column, annotation, job);
+        addAnalysis(annData, file, column, annotation, objectionToCopy(job.source().info()).empty(),
+                    job);
     if (job.request().column.empty() && column.name != "cluster")
         job.warn("The name 'cluster' is taken, so the new column of obs is '" + column.name + "'.");
 }

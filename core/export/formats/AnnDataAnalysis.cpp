@@ -91,7 +91,7 @@ public:
     }
 
     /// `tested` has the name and the categories of the groups that the job tests.
-    void addMarkers(const ObsColumn& tested) {
+    void addMarkers(const ObsColumn& tested, bool isCopy) {
         constexpr int mostGenes = 1000;
         const auto [table, source] = m_job.markers();
         std::vector<int> ranked;
@@ -102,8 +102,6 @@ public:
         if (ranked.empty())
             return;
         const auto genes = hsize_t(std::min(mostGenes, source.columns));
-        const bool isCopy =
-            source.layoutType.kind == LayoutType::Kind::AnnData && source.moreFiles.empty();
         const std::vector<std::string> index = !isCopy || source.columnNames.empty()
                                                    ? uniqueGeneNames(source)
                                                : source.isIndexedByIds ? source.columnIds
@@ -210,7 +208,7 @@ bool isAnalysisOfCells(const DatasetInfo& info) {
 }
 
 void addAnalysis(hid_t annData, DiskFile& file, const ObsColumn& clusters,
-                 const std::string& annotation, ExportJob& job) {
+                 const std::string& annotation, bool isCopy, ExportJob& job) {
     AnalysisWriter writer(annData, file, clusters, job);
     writer.addQuality();
     writer.addColoursAndRecipe();
@@ -225,7 +223,7 @@ void addAnalysis(hid_t annData, DiskFile& file, const ObsColumn& clusters,
     }
     // A record has a field for each cluster, and its type must fit in an object's header.
     if (constexpr int mostClusters = 200; std::ssize(tested.categories) <= mostClusters)
-        writer.addMarkers(tested);
+        writer.addMarkers(tested, isCopy);
     else
         job.warn(job.request().file + " lacks the markers, as the clusters are many. Export them "
                                       "by themselves ⟦option format markers⟧.");

@@ -12,8 +12,8 @@ void writeCells(hdf5::DiskFile& file, ExportJob& job);
 bool isAnalysisOfCells(const DatasetInfo& info);
 /// Adds the quality, colours, components, neighbours, markers and recipe where scanpy looks for
 /// them, and replaces nothing. What cannot be had becomes a warning. `annotation` is the name of
-/// that column, if there is one.
+/// that column, if there is one. In a copy of the source, markers go by the source's own index.
 void addAnalysis(hid_t annData, hdf5::DiskFile& file, const ObsColumn& clusters,
-                 const std::string& annotation, ExportJob& job);
+                 const std::string& annotation, bool isCopy, ExportJob& job);
 
 } // namespace lloydscope::formats
