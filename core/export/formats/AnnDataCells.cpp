@@ -5,6 +5,7 @@
 #include "core/sources/WholeAnnotation.h"
 
 #include <climits>
+#include <ranges>
 
 namespace lloydscope::formats {
 namespace {
@@ -16,29 +17,15 @@ template <typename T, typename Index>
 void writeCounts(hid_t group, DiskFile& file, ExportJob& job) {
     RowSource& source = job.source();
     const std::int64_t rows = source.info().rows;
-    ArrayWriter data(group, "data", nativeType<T>(), {H5S_UNLIMITED}, job.monitor());
-    ArrayWriter indices(group, "indices", nativeType<Index>(), {H5S_UNLIMITED}, job.monitor());
-    std::vector<Index> offsets{0};
-    const auto reserve = [&](std::size_t values) {
-        const double heldBack =
-            std::min(16.0 * double(offsets.back()), 3.0 * ArrayWriter::batchBytes);
-        file.reserve(1.01 * (16 * double(values) + heldBack));
-    };
+    SparseWriter<T, Index, Index> writer(group, file, job.monitor());
     SparseRows piece;
     for (std::int64_t first = 0, block = sourceBlockRows(source); first < rows; first += block) {
         job.monitor().report(Phase::Writing, double(first) / double(rows));
-        source.readSparse(first, std::min(block, rows - first), piece);
-        for (const std::int64_t before = offsets.back();
-             const std::int64_t end : std::span(piece.offsets).subspan(1))
-            offsets.push_back(Index(before + end));
-        reserve(piece.values.size());
-        data.append(std::vector<T>(piece.values.begin(), piece.values.end()));
-        indices.append(std::vector<Index>(piece.columns.begin(), piece.columns.end()));
+        const std::int64_t count = std::min(block, rows - first);
+        source.readSparse(first, count, piece);
+        writer.append(piece, first, std::views::iota(first, first + count));
     }
-    reserve(offsets.size());
-    data.finish();
-    indices.finish();
-    writeArray(group, "indptr", offsets, job.monitor());
+    writer.finish();
 }
 
 /// For each source column, whether the step hvg has kept it; empty without that step.

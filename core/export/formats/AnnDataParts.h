@@ -34,6 +34,61 @@ void appendToOrder(hid_t obs, const std::string& name);
 hdf5::Handle createSparseGroup(hid_t parent, const std::string& name, std::int64_t rows,
                                std::int64_t columns);
 
+/// Writes those three arrays block by block, and makes room for each block.
+template <typename T, typename Index, typename Offset>
+class SparseWriter {
+public:
+    SparseWriter(hid_t group, hdf5::DiskFile& file, const Monitor& monitor)
+        : m_group(group),
+          m_file(file),
+          m_monitor(monitor),
+          m_data(group, "data", hdf5::nativeType<T>(), {H5S_UNLIMITED}, monitor),
+          m_indices(group, "indices", hdf5::nativeType<Index>(), {H5S_UNLIMITED}, monitor) {}
+
+    /// Adds these source rows from a block that begins at the row `first`.
+    void append(const SparseRows& block, std::int64_t first, const auto& rows) {
+        m_values.clear();
+        m_columns.clear();
+        for (const std::int64_t row : rows) {
+            const std::int64_t start = block.offsets[row - first];
+            const std::int64_t end = block.offsets[row - first + 1];
+            m_values.insert(m_values.end(), block.values.begin() + start,
+                            block.values.begin() + end);
+            m_columns.insert(m_columns.end(), block.columns.begin() + start,
+                             block.columns.begin() + end);
+            m_offsets.push_back(Offset(m_offsets.back() + end - start));
+        }
+        reserve(m_values.size() * entryBytes);
+        m_data.append(m_values);
+        m_indices.append(m_columns);
+    }
+
+    void finish() {
+        reserve(m_offsets.size() * sizeof(Offset));
+        m_data.finish();
+        m_indices.finish();
+        hdf5::writeArray(m_group, "indptr", m_offsets, m_monitor);
+    }
+
+private:
+    static constexpr std::size_t entryBytes = sizeof(T) + sizeof(Index);
+
+    /// Also for what the writers hold back, and may flush now.
+    void reserve(std::size_t bytes) {
+        const std::size_t total = std::size_t(m_offsets.back()) * entryBytes;
+        m_file.reserve(1.01 * double(bytes + std::min(total, 3 * hdf5::ArrayWriter::batchBytes)));
+    }
+
+    hid_t m_group;
+    hdf5::DiskFile& m_file;
+    const Monitor& m_monitor;
+    hdf5::ArrayWriter m_data;
+    hdf5::ArrayWriter m_indices;
+    std::vector<Offset> m_offsets = {0};
+    std::vector<T> m_values;
+    std::vector<Index> m_columns;
+};
+
 /// Writes elements, and makes room for each.
 class ElementWriter {
 public:

@@ -81,16 +81,14 @@ private:
         }
     }
 
-    /// Makes room for `bytes`, and for what the writers hold back of the `total` and may flush now.
-    void reserve(std::size_t bytes, std::size_t total) {
-        m_file.reserve(1.01 * double(bytes + std::min(total, 3 * ArrayWriter::batchBytes)));
-    }
-
     template <typename T>
     void writeDense() {
         const std::int64_t columns = m_info.columns;
         ArrayWriter writer(m_file, "/values", nativeType<T>(), {m_rows.size(), hsize_t(columns)},
                            m_monitor);
+        // The writer may flush so much of the earlier blocks with any later one.
+        const std::size_t heldBack =
+            std::min(m_rows.size() * columns * sizeof(T), 3 * ArrayWriter::batchBytes);
         std::vector<T> block;
         std::vector<T> picked;
         forEachBlock([&](std::int64_t first, std::int64_t count, Rows rows) {
@@ -102,7 +100,7 @@ private:
             }
             if (m_info.subject == Subject::Table)
                 noteLongNumbers(picked);
-            reserve(picked.size() * sizeof(T), m_rows.size() * columns * sizeof(T));
+            m_file.reserve(1.01 * double(picked.size() * sizeof(T) + heldBack));
             writer.append(picked);
             picked.clear();
         });
@@ -112,32 +110,13 @@ private:
     void writeSparse() {
         const Handle group =
             createSparseGroup(m_file, "/values", std::ssize(m_rows), m_info.columns);
-        ArrayWriter data(group, "data", nativeType<T>(), {H5S_UNLIMITED}, m_monitor);
-        ArrayWriter indices(group, "indices", H5T_NATIVE_INT32, {H5S_UNLIMITED}, m_monitor);
-        std::vector<std::int64_t> offsets{0};
+        SparseWriter<T, std::int32_t, std::int64_t> writer(group, m_file, m_monitor);
         SparseRows block;
-        constexpr std::size_t entryBytes = sizeof(T) + sizeof(std::int32_t);
         forEachBlock([&](std::int64_t first, std::int64_t count, Rows rows) {
             m_source.readSparse(first, count, block);
-            std::vector<T> values;
-            std::vector<std::int32_t> columns;
-            for (const std::int64_t row : rows) {
-                const std::int64_t start = block.offsets[row - first];
-                const std::int64_t end = block.offsets[row - first + 1];
-                values.insert(values.end(), block.values.begin() + start,
-                              block.values.begin() + end);
-                columns.insert(columns.end(), block.columns.begin() + start,
-                               block.columns.begin() + end);
-                offsets.push_back(offsets.back() + end - start);
-            }
-            reserve(values.size() * entryBytes, offsets.back() * entryBytes);
-            data.append(values);
-            indices.append(columns);
+            writer.append(block, first, rows);
         });
-        reserve(offsets.size() * sizeof(std::int64_t), offsets.back() * entryBytes);
-        data.finish();
-        indices.finish();
-        writeArray(group, "indptr", offsets, m_monitor);
+        writer.finish();
     }
 
     template <typename T>
