@@ -56,9 +56,9 @@ TiffHandle openQuietly(const std::string& path, const char* mode) {
     return {TIFFOpenExt(path.c_str(), mode, options.get()), TIFFClose};
 }
 
-class TiffFile {
+class TiffWriter {
 public:
-    TiffFile(const std::string& path, std::string name, bool isBig)
+    TiffWriter(const std::string& path, std::string name, bool isBig)
         : m_name(std::move(name)), m_tiff(openQuietly(path, isBig ? "w8" : "w")) {
         require(m_tiff != nullptr);
     }
@@ -84,7 +84,7 @@ private:
     TiffHandle m_tiff;
 };
 
-void describePage(TiffFile& tiff, const Axis& down, const Axis& across, std::int64_t stripRows) {
+void describePage(TiffWriter& tiff, const Axis& down, const Axis& across, std::int64_t stripRows) {
     tiff.set(TIFFTAG_IMAGEWIDTH, std::uint32_t(across.length));
     tiff.set(TIFFTAG_IMAGELENGTH, std::uint32_t(down.length));
     tiff.set(TIFFTAG_ROWSPERSTRIP, std::uint32_t(stripRows));
@@ -130,7 +130,7 @@ void writeLabelMap(ExportJob& job) {
 
     writeAtomically(
         job.destination(), job.monitor(), [&](const std::string& temporary, const ByteSink&) {
-            TiffFile tiff(temporary, file, isBig);
+            TiffWriter tiff(temporary, file, isBig);
             tiff.set(TIFFTAG_IMAGEDESCRIPTION, shapeNote(grid).c_str());
             for (std::int64_t page = 0; page < pixels; page += pagePixels) {
                 describePage(tiff, down, across, stripRows);
