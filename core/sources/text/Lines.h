@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sources/text/Encoding.h"
+#include "core/sources/text/TextFile.h"
 
 // The lines of a text file. Everything here throws Error.
 namespace lloydscope::csv {
