@@ -168,6 +168,16 @@ def test_rows_that_have_changed_are_refused(blobs, recipe):
     assert not os.listdir()
 
 
+@pytest.mark.parametrize("recipe", [None, "standardize"])
+def test_rows_that_were_shuffled_are_refused(blobs, recipe):
+    result = lloydscope.cluster(blobs, 3, recipe=recipe)
+    np.random.default_rng(0).shuffle(blobs)
+    for call in result.markers, lambda: result.save("run.h5"):
+        with pytest.raises(ValueError, match="have changed"):
+            call()
+    assert not os.listdir()
+
+
 def test_a_picture_of_changed_rows_and_a_pickle_are_refused(blobs):
     result = lloydscope.cluster(blobs, 3)
     blobs -= blobs.mean(0)

@@ -191,12 +191,14 @@ class Result:
         return subprocess.Popen([window, run], stdin=subprocess.DEVNULL, start_new_session=True)
 
     def _require_unchanged(self) -> None:
-        """The core sees to prepared rows itself."""
+        """The core checks prepared rows itself. Rows that were only shuffled keep their inertia,
+        so the labels must agree too."""
         if self._rows.is_prepared:
             return
-        centroids = self._run.at(self.iterations)[1].astype(np.float64).ravel()
+        labels, centroids = self._run.at(self.iterations)
         machine = {"engine": "auto" if self.engine == "cuda" else "cpu"}
-        if _core.assign(self._rows.core, centroids, machine).inertia != self.inertia:
+        again = _core.assign(self._rows.core, centroids.astype(np.float64).ravel(), machine)
+        if again.inertia != self.inertia or not np.array_equal(again.at(1)[0], labels):
             raise ValueError("The rows have changed since the run. Cluster them again.")
 
     def __reduce__(self) -> NoReturn:
