@@ -4,9 +4,9 @@
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
 
-#include <hwy/contrib/sort/vqsort.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <bit>
@@ -226,18 +226,17 @@ std::vector<Stay> staysOf(const History& history, std::int64_t row, const Monito
 
 std::vector<int> ranking(std::span<const double> values, bool isFalling) {
     constexpr std::uint64_t sign = 1ULL << 63;
-    // The upper half rises with the value, and the lower breaks ties.
-    std::vector<hwy::uint128_t> keys(values.size());
+    // The first of a pair rises with the value, and the place breaks ties.
+    std::vector<std::pair<std::uint64_t, int>> keys(values.size());
     for (std::size_t place = 0; place < values.size(); ++place) {
         const double value = (isFalling ? -values[place] : values[place]) + 0.0;
         const auto bits = std::bit_cast<std::uint64_t>(value);
-        keys[place].hi = std::isnan(value) ? ~0ULL : value < 0 ? ~bits : bits | sign;
-        keys[place].lo = place;
+        keys[place] = {std::isnan(value) ? ~0ULL : value < 0 ? ~bits : bits | sign, int(place)};
     }
-    hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
+    tbb::parallel_sort(keys.begin(), keys.end());
     std::vector<int> order(values.size());
     for (std::size_t rank = 0; rank < order.size(); ++rank)
-        order[rank] = int(keys[rank].lo);
+        order[rank] = keys[rank].second;
     return order;
 }
 

@@ -1,8 +1,7 @@
 #include "core/prepare/SteppedValues.h"
 
 #include "core/base/Parallel.h"
-
-#include <hwy/contrib/sort/vqsort.h>
+#include "core/prepare/SortKeys.h"
 
 #include <cmath>
 #include <tuple>
@@ -231,7 +230,7 @@ void SteppedValues::rankBand(const RankPlan& plan, int first, int end, std::span
         const int column = first + int(place);
         const std::span own(keys.data() + plan.start(column) - top,
                             keys.data() + next[column] - top);
-        hwy::VQSort(own.data(), own.size(), hwy::SortAscending());
+        prepare::sortKeys(own);
         addUpRanks(own, plan.against, sums.subspan(std::size_t(column) * plan.count));
     };
     Workers(0).forEach({end - first, 30 * double(keys.size()), &sorting, Phase::Scoring},
