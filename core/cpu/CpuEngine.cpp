@@ -24,10 +24,9 @@ public:
             return *m_survey;
         std::vector<Survey> parts(m_blocks.busyThreads(), Survey(columns()));
         m_blocks.forEach(4, &monitor, [&](const Block& block, const Worker& worker) {
-            const BlockRows stored = m_blocks.rowsOf(block, worker);
-            const Matrix rows = stored.exact(stored.all());
+            const Matrix rows = m_blocks.rowsOf(block, worker).allExact();
             Survey& part = parts[worker.index()];
-            if (rows.weights == nullptr && !stored.isFloat64()) {
+            if (rows.weights == nullptr && rows.type == ElementType::Float32) {
                 m_kernels.survey(rows, part);
                 return;
             }

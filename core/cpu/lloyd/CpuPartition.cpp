@@ -147,8 +147,8 @@ std::vector<FarRow> CpuPartition::farthestRows(const Matrix& centroids, int coun
         std::vector<double> distances(block.rows);
         m_search.copyLabels(block, clusters.data());
         const BlockRows rows = m_blocks.rowsOf(block, worker);
-        m_kernels.exactDistances(rows.exact(rows.all()), RowList(everyRow).first(block.rows),
-                                 centroids, clusters.data(), distances.data());
+        m_kernels.exactDistances(rows.allExact(), RowList(everyRow).first(block.rows), centroids,
+                                 clusters.data(), distances.data());
         std::vector<FarRow> far;
         for (int row = 0; row < block.rows; ++row) {
             const double distance =

@@ -27,9 +27,8 @@ Matrix BlockRows::only(std::span<const std::int32_t> rows) const {
         return m_stored;
     if (isFloat64()) {
         for (const std::int64_t row : rows)
-            std::transform(m_stored.row<double>(row), m_stored.row<double>(row + 1),
-                           m_copy + row * m_stored.columns,
-                           [](double value) { return float(value); });
+            convertValues(m_stored.slice(row, 1), ElementType::Float32,
+                          m_copy + row * m_stored.columns);
     } else {
         widenRows(m_stored, rows, m_copy);
     }

@@ -25,11 +25,15 @@ public:
     /// Only the listed rows may be read, and those of earlier calls.
     Matrix only(std::span<const std::int32_t> rows) const;
     Matrix all() const;
-    /// For exact distances: float64 rows as they are, and else the `converted` ones from above.
-    Matrix exact(const Matrix& converted) const { return isFloat64() ? m_stored : converted; }
-    bool isFloat64() const { return m_stored.type == ElementType::Float64; }
+    /// The same two for exact arithmetic, which takes float64 rows as they are.
+    Matrix onlyExact(std::span<const std::int32_t> rows) const {
+        return isFloat64() ? m_stored : only(rows);
+    }
+    Matrix allExact() const { return isFloat64() ? m_stored : all(); }
 
 private:
+    bool isFloat64() const { return m_stored.type == ElementType::Float64; }
+
     Matrix m_stored;
     float* m_copy;
 };

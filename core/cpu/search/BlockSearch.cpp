@@ -54,15 +54,16 @@ RowList BlockSearch::run(const BlockRows& block, const CentroidViews& views, Blo
         remaining = unsettled(bounds, m_remaining.data());
         fresh = false;
     }
-    const Matrix rows = block.only(remaining);
+    block.only(remaining); // The direct screen reads these rows too.
     // Panels pay only if there are rows to fill them, for each group.
     if (std::ssize(remaining) * 4 > std::int64_t(m_kernels.panelRows) * bounds.groups.count() ||
         (!views.integer && !remaining.empty())) {
         m_effort.direct += scan(views.direct, bounds, remaining, fresh, worker);
         remaining = unsettled(bounds, m_remaining.data());
     }
+    const Matrix exact = block.onlyExact({});
     for (const int row : remaining)
-        settle(block.exact(rows), views, bounds, row, worker);
+        settle(exact, views, bounds, row, worker);
     return opened;
 }
 

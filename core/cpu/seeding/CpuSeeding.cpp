@@ -45,8 +45,7 @@ const double* CpuSeeding::measure(const BlockRows& block, RowList rows, const Ma
                                   const Worker& worker) {
     worker.throwIfCancelled();
     double* distances = m_scratch[worker.index()].distances.data();
-    m_kernels.exactDistances(block.exact(block.only(block.isFloat64() ? RowList() : rows)), rows,
-                             point, nullptr, distances);
+    m_kernels.exactDistances(block.onlyExact(rows), rows, point, nullptr, distances);
     return distances;
 }
 
