@@ -84,8 +84,7 @@ private:
         if (!m_screens)
             m_screens = std::make_unique<Screens>(DirectScreen(matrix, survey(monitor)));
         if (wantInteger && !m_screens->integer && IntegerScreen::suits(matrix)) {
-            const ScreenFrame frame = fitScreenFrame(
-                HostMatrix(copyRows(screenSampleRows(rows())), ElementType::Float32));
+            const ScreenFrame frame = fitScreenFrame(copyRows(screenSampleRows(rows())));
             m_screens->integer =
                 IntegerScreen::make(m_blocks, m_kernels, frame.centre, m_screens->direct, monitor);
         }

@@ -27,15 +27,16 @@ std::vector<std::int64_t> screenSampleRows(std::int64_t rows) {
 }
 
 ScreenFrame fitScreenFrame(const Matrix& sample) {
+    const HostMatrix floats(sample, ElementType::Float32);
     ScreenFrame frame;
     std::vector<float> values(sample.rows);
     std::vector<double> reaches(sample.rows);
     for (int column = 0; column < sample.columns; ++column) {
         for (std::int64_t index = 0; index < sample.rows; ++index)
-            values[index] = sample.row<float>(index)[column];
+            values[index] = floats.row<float>(index)[column];
         const float centre = frame.centre.emplace_back(median(values));
         for (std::int64_t index = 0; index < sample.rows; ++index) {
-            const double offset = double(sample.row<float>(index)[column]) - centre;
+            const double offset = double(floats.row<float>(index)[column]) - centre;
             reaches[index] = std::max(reaches[index], std::abs(offset));
         }
     }

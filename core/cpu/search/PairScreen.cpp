@@ -16,8 +16,7 @@ PairScreen::PairScreen(const Matrix& queries, const Matrix& rows,
     : m_screens{DirectScreen(queries, survey)} {
     if (IntegerScreen::suits(queries)) {
         RowBlocks blocks(queries, workers);
-        ScreenFrame frame = fitScreenFrame(
-            HostMatrix(queries.copyRows(screenSampleRows(queries.rows)), ElementType::Float32));
+        ScreenFrame frame = fitScreenFrame(queries.copyRows(screenSampleRows(queries.rows)));
         m_screens.integer = IntegerScreen::make(blocks, m_kernels, std::move(frame.centre),
                                                 m_screens.direct, monitor);
     }
