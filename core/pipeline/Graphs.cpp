@@ -1,17 +1,12 @@
 // The requests that end in neighbours or a map, and not in a run.
-#include "core/base/Parallel.h"
 #include "core/base/Text.h"
-#include "core/cuda/runtime/GpuStatus.h"
 #include "core/export/NeighbourFile.h"
 #include "core/pipeline/ChosenRows.h"
+#include "core/pipeline/MachineShare.h"
 #include "core/pipeline/Pipeline.h"
 #include "core/pipeline/PreparedData.h"
-#include "core/pipeline/engines/GpuAccelerator.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/Preview.h"
-
-#include <future>
-#include <tbb/global_control.h>
 
 #include <algorithm>
 
@@ -27,17 +22,13 @@ public:
         : output(std::move(wanted)),
           m_recipe(request.recipe),
           m_context(context),
-          m_threadLimit(tbb::global_control::max_allowed_parallelism,
-                        options.threads > 0 ? options.threads : threadCount()) {
+          m_machine(options, context) {
         if (std::ranges::count(endings, extensionOf(output.file)) == 0 && !isStream(output.file)) {
             throw Error(formatText("Cannot write {}. End its name in {} or {}.", output.file,
                                    endings[0], endings[1]));
         }
         source = openRequested(request, context);
-        source->accelerator = acceleratorFor(options);
-        // Waking the GPU can take a second, which reading the source hides.
-        if (source->accelerator && source->info().rows > 100'000)
-            m_awake = std::async(std::launch::async, gpuStatus, options.devices.front());
+        m_machine.lendGpu(*source, options, source->info().rows > 100'000);
         m_within = chooseRows(request.rows, *source, output, m_outcome.warnings, context);
         output.rules.inputs.push_back(source->info());
     }
@@ -65,8 +56,7 @@ public:
     /// Times the two stages that are left.
     GraphOutcome finish(const std::function<void(GraphOutcome&)>& compute,
                         const std::function<void(const GraphOutcome&)>& write) {
-        if (m_awake.valid())
-            m_awake.wait();
+        m_machine.waitForGpu();
         m_outcome.readSeconds = m_stopwatch.lap();
         compute(m_outcome);
         m_outcome.computeSeconds = m_stopwatch.lap();
@@ -82,8 +72,7 @@ public:
 private:
     Recipe m_recipe;
     const Context& m_context;
-    tbb::global_control m_threadLimit;
-    std::future<GpuStatus> m_awake;
+    MachineShare m_machine;
     Stopwatch m_stopwatch;
     RowChoice m_within;
     GraphOutcome m_outcome;

@@ -6,13 +6,12 @@
 #include "core/export/Curate.h"
 #include "core/export/Records.h"
 #include "core/export/Result.h"
-#include "core/matrix/RowBatch.h"
 #include "core/pipeline/Agreement.h"
 #include "core/pipeline/CheckpointFile.h"
 #include "core/pipeline/ChosenRows.h"
 #include "core/pipeline/GivenCentroids.h"
+#include "core/pipeline/MachineShare.h"
 #include "core/pipeline/PreparedData.h"
-#include "core/pipeline/engines/EngineChoice.h"
 #include "core/pipeline/engines/GpuAccelerator.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
@@ -21,64 +20,11 @@
 #include "core/store/OwnFiles.h"
 #include "core/store/RunFile.h"
 
-#include <tbb/global_control.h>
-
 #include <algorithm>
-#include <future>
 #include <utility>
 
 namespace lloydscope {
 namespace {
-
-/// This process's part of the machine, for as long as it serves one request.
-class MachineShare {
-public:
-    MachineShare(const Options& options, const Context& context) : m_context(context) {
-        // On a shared machine the limit must hold for projecting and compressing as well.
-        if (options.threads > 0)
-            m_threadLimit.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
-    }
-
-    /// Lets the GPU help to prepare the source. Waking it can take a second, which reading hides.
-    void wakeGpuFor(RowSource& source, const Options& options, int runs = 1) {
-        source.accelerator = acceleratorFor(options);
-        if (m_context.ranks.size() == 1 && mayUseGpu(options) &&
-            !isQuickOnCpu(source.info().rows, valuesPerRow(source), options, runs))
-            m_awake = std::async(std::launch::async, gpuStatus, options.devices.front());
-    }
-
-    /// `options` with this process's own GPU, and its part of the history. All ranks call this
-    /// together.
-    Options fit(Options options) const {
-        if (m_context.memoryLimit > 0) {
-            options.historyMemory = int(
-                std::min<std::int64_t>(options.historyMemory, m_context.memoryLimit / 8'000'000));
-        }
-        Communicator& ranks = m_context.ranks;
-        if (ranks.size() == 1)
-            return options;
-        options.history &= ranks.rank() == 0;
-
-        std::vector<GpuCandidate> candidates;
-        if (mayUseGpu(options)) {
-            candidates =
-                gpuCandidates(ranks.rank(), gpuUuids(),
-                              m_context.takesAnyGpu ? std::vector<int>() : options.devices);
-        }
-        const std::optional share = shareOfGpu(ranks.join(candidates), ranks.rank());
-        if (!share)
-            return options;
-        options.devices = {share->device};
-        if (share->sharers > 1 && options.gpuMemoryLimit == 0)
-            options.gpuMemoryLimit = gpuStatus(share->device).totalBytes / share->sharers / 10 * 9;
-        return options;
-    }
-
-private:
-    const Context& m_context;
-    std::optional<tbb::global_control> m_threadLimit;
-    std::future<GpuStatus> m_awake;
-};
 
 /// Refuses an output that is bound to fail, once all its inputs are known. Only the first rank
 /// writes, so the others need not look at the file.
@@ -277,7 +223,7 @@ RunOutcome runCluster(const ClusterRequest& request, const Context& context) {
         centroids->addInputsTo(output.rules);
     }
     validate(options, source->info().rows, source->info().columns);
-    machine.wakeGpuFor(*source, options);
+    machine.lendGpuForRuns(*source, options);
     options.history &= !output.file.empty() && formatOf(output, source->info()).holdsRun;
     std::vector<std::string> ofMatching;
     const RowChoice within = chooseRows(request.data.rows, *source, output, ofMatching, context);
@@ -338,7 +284,7 @@ RunOutcome runAssign(const AssignRequest& request, const Context& context) {
         context.opener()(findSourceLike(model.info.source, request.data.source, monitor), monitor);
     Options sized = request.options;
     sized.k = model.shown.k();
-    machine.wakeGpuFor(*source, sized);
+    machine.lendGpuForRuns(*source, sized);
     Recipe recipe = request.data.recipe;
     std::vector<std::string> ofMatching;
     recipe.within = chooseRows(request.data.rows, *source, output, ofMatching, context);
@@ -373,7 +319,7 @@ SweepOutcome runSweep(const SweepRequest& request, const Context& context) {
     // The plans and the warnings are those of the largest run.
     Options options = request.options;
     options.k = request.ks.back();
-    machine.wakeGpuFor(*source, options, int(request.ks.size()));
+    machine.lendGpuForRuns(*source, options, int(request.ks.size()));
     ExportRequest noOutput;
     std::vector<std::string> ofMatching;
     const RowChoice within = chooseRows(request.data.rows, *source, noOutput, ofMatching, context);

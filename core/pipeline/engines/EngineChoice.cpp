@@ -5,6 +5,7 @@
 #include "core/cpu/CpuEngine.h"
 #include "core/cuda/CudaEngine.h"
 #include "core/kmeans/Engines.h"
+#include "core/pipeline/engines/GpuAccelerator.h"
 #include "core/pipeline/engines/KeptEngine.h"
 
 #include <algorithm>
@@ -127,8 +128,7 @@ EngineReport withBestEngine(const Workload& workload, const Options& options, Mo
     const bool leavesGpuAsleep = workload.rankCount() == 1 &&
                                  isQuickOnCpu(workload.rows(), workload.columns(), options, runs) &&
                                  !isDriverLoaded();
-    const bool wantsGpu = options.engine == EngineKind::Cuda ||
-                          (options.engine == EngineKind::Auto && !leavesGpuAsleep);
+    const bool wantsGpu = mayUseGpu(options) && !leavesGpuAsleep;
     if (wantsGpu && workload.type() == ElementType::Float64) {
         whyNotGpu =
             options.engine == EngineKind::Cuda ? "The cuda engine does not take float64 rows." : "";
