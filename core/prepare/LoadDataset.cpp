@@ -9,6 +9,7 @@
 #include "core/prepare/FillMatrix.h"
 #include "core/prepare/Kernels.h"
 #include "core/prepare/Preview.h"
+#include "core/prepare/RowFilter.h"
 #include "core/prepare/Selection.h"
 #include "core/prepare/Spectral.h"
 #include "core/prepare/Spelling.h"

@@ -47,9 +47,6 @@ std::vector<std::int32_t> matchColumns(const DatasetInfo& model, const SourceInf
 
 // Rows
 
-/// Throws Error for a `where` that is misspelt or, if there is a `source`, does not suit it.
-void checkWhere(std::string_view where, const SourceInfo* source);
-
 /// How a dataset is being made.
 struct LoadMode {
     /// Whether the columns, the fill, the steps and the shift are fitted, and not a model's.

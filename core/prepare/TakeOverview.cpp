@@ -7,6 +7,7 @@
 #include "core/matrix/ColumnMoments.h"
 #include "core/prepare/Harmony.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/prepare/RowFilter.h"
 #include "core/prepare/Selection.h"
 #include "core/prepare/Steps.h"
 
