@@ -34,11 +34,4 @@ Recipe spelledOut(Recipe recipe, const SourceInfo& source, const Overview* overv
 /// Whether it is a table of counts with a gene in each row, and no feature axis has been chosen.
 bool hasGenesInRows(RowSource& source);
 
-namespace prepare {
-
-/// For each column, whether it numbers, identifies or labels the rows of a table, judged by its
-/// name and the first rows. In doubt it is a measurement. Throws Cancelled or Error.
-std::vector<bool> findIdentifiers(RowSource& source, const Monitor& monitor);
-
-} // namespace prepare
 } // namespace lloydscope

@@ -5,6 +5,7 @@
 #include "core/base/Parallel.h"
 #include "core/matrix/BatchPass.h"
 #include "core/matrix/ColumnMoments.h"
+#include "core/prepare/ColumnRoles.h"
 #include "core/prepare/Harmony.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/prepare/RowFilter.h"

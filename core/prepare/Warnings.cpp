@@ -1,9 +1,9 @@
 #include "core/prepare/Warnings.h"
 
 #include "core/base/Text.h"
+#include "core/prepare/ColumnRoles.h"
 #include "core/prepare/Kernels.h"
 #include "core/prepare/LoadDataset.h"
-#include "core/prepare/Preview.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
