@@ -1,12 +1,12 @@
 #include "core/prepare/FillMatrix.h"
 
-#include "core/base/Error.h"
 #include "core/base/Memory.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
 #include "core/prepare/ContentHash.h"
 #include "core/prepare/Kernels.h"
 #include "core/prepare/Precision.h"
+#include "core/prepare/Shift.h"
 #include "core/prepare/Warnings.h"
 
 #include <tbb/enumerable_thread_specific.h>
@@ -15,133 +15,10 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 #include <numeric>
 
 namespace lloydscope::prepare {
 namespace {
-
-/// A column is shifted only if it lies more than so many of its widths from zero. For a nearer one,
-/// a shift would save only a few of float32's 24 bits.
-constexpr double farAway = 16;
-
-/// What decides a column's shift. It does not depend on the order of the values.
-struct ColumnRange {
-    double minimum = std::numeric_limits<double>::infinity();
-    double maximum = -std::numeric_limits<double>::infinity();
-    bool exactInFloat = true;
-
-    double width() const { return maximum - minimum; }
-    double distanceFromZero() const { return std::max(minimum, -maximum); }
-    void include(const ColumnRange& other) {
-        minimum = std::min(minimum, other.minimum);
-        maximum = std::max(maximum, other.maximum);
-        exactInFloat &= other.exactInFloat;
-    }
-};
-
-/// What to subtract from a column before rounding it to float32: a round number near its middle if
-/// float32 would round it and it lies `farAway` from zero, else 0.
-double columnShift(const ColumnRange& range) {
-    const double width = range.width();
-    if (range.exactInFloat || range.distanceFromZero() <= farAway * width)
-        return 0;
-    if (width == 0)
-        return range.minimum;
-    // A multiple of a power of two, so that whole numbers stay whole.
-    const double unit = std::ldexp(1.0, std::ilogb(width));
-    return std::floor((range.minimum + width / 2) / unit + 0.5) * unit;
-}
-
-/// Rounds rows, less their shift, to float32, and watches what that does to each column.
-class FloatRounder {
-public:
-    FloatRounder() = default;
-    explicit FloatRounder(std::span<const double> shift) : m_columns(std::ssize(shift)) {
-        for (std::int64_t copy = 0; copy < (m_columns < 64 ? 16 : 1); ++copy)
-            m_shift.insert(m_shift.end(), shift.begin(), shift.end());
-        m_minimum.assign(m_shift.size(), HUGE_VAL);
-        m_maximum.assign(m_shift.size(), -HUGE_VAL);
-        m_rounding.assign(m_shift.size(), 0);
-    }
-
-    void add(const double* values, std::int64_t rows, float* target) {
-        const Kernels& kernel = kernels();
-        const std::int64_t count = rows * m_columns;
-        for (std::int64_t first = 0; first < count; first += std::ssize(m_shift)) {
-            kernel.roundToFloat(values + first, m_shift.data(),
-                                std::min<std::int64_t>(std::ssize(m_shift), count - first),
-                                {m_minimum.data(), m_maximum.data(), m_rounding.data()},
-                                target + first);
-        }
-    }
-
-    /// Widens `ranges`, one per column, to those of the rows seen. A column with a value that is
-    /// not finite gets an infinite range.
-    void mergeInto(std::vector<ColumnRange>& ranges) const {
-        for (std::size_t place = 0; place < m_shift.size(); ++place) {
-            ranges[place % m_columns].include(
-                std::isnan(m_rounding[place])
-                    ? ColumnRange{-HUGE_VAL, HUGE_VAL, false}
-                    : ColumnRange{m_minimum[place], m_maximum[place], m_rounding[place] == 0});
-        }
-    }
-
-private:
-    std::int64_t m_columns = 0;
-    // Repeated for several narrow rows, so that they fill the vector registers.
-    std::vector<double> m_shift;
-    std::vector<double> m_minimum;
-    std::vector<double> m_maximum;
-    std::vector<double> m_rounding;
-};
-
-void requireFloatRange(const DatasetInfo& info, const std::vector<ColumnRange>& ranges) {
-    for (int column = 0; column < std::ssize(ranges); ++column) {
-        for (const double value : {ranges[column].minimum, ranges[column].maximum}) {
-            if (!std::isfinite(float(value - info.shift[column]))) {
-                throw Error(formatText("{} holds {:g} in {}{}, which is beyond the range of "
-                                       "float32 (3.4e+38). Scale the values down or, if that one "
-                                       "marks a gap, leave its row out ⟦option where⟧.",
-                                       info.source.title(), value, info.columnName(column),
-                                       info.preparation.steps.empty() ? "" : " once prepared"));
-            }
-        }
-    }
-}
-
-void requireDifferences(const DatasetInfo& info, const std::vector<ColumnRange>& ranges) {
-    double widest = 0;
-    bool rounded = false;
-    for (const ColumnRange& range : ranges) {
-        widest = std::max(widest, range.width());
-        rounded |= !range.exactInFloat && range.width() > 0;
-    }
-    // Beside an ordinary column, tiny values have no part in any distance and may round to 0.
-    if (rounded && widest < std::numeric_limits<float>::min()) {
-        throw Error(
-            formatText("The rows of {} differ by at most {:g}, which is too little for float32 "
-                       "(1.2e-38). Scale the values up ⟦option prepare standardize⟧.",
-                       info.source.title(), widest));
-    }
-}
-
-bool isUnshifted(const DatasetInfo& info) {
-    return std::ranges::count(info.shift, 0.0) == info.columns();
-}
-
-/// Sets the shift that these ranges call for.
-void fitShift(DatasetInfo& info, const std::vector<ColumnRange>& ranges) {
-    std::ranges::transform(ranges, info.shift.begin(), columnShift);
-    requireFloatRange(info, ranges);
-    requireDifferences(info, ranges);
-}
-
-/// Whether float64 may have rounded a column, if the source has it in 64-bit integers.
-bool outgrowsFloat64(const ColumnRange& range) {
-    const double largest = std::max(-range.minimum, range.maximum);
-    return largest >= 0x1p53 && largest <= 0x1p64;
-}
 
 std::vector<std::int32_t> findIntegerColumns(const PreparedRows& rows,
                                              const std::vector<ColumnRange>& ranges) {

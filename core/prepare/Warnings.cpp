@@ -4,6 +4,7 @@
 #include "core/prepare/ColumnRoles.h"
 #include "core/prepare/Kernels.h"
 #include "core/prepare/LoadDataset.h"
+#include "core/prepare/Shift.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>
@@ -276,8 +277,7 @@ void dropMeaninglessTotals(Dataset& dataset) {
     const bool isSpectra = info.source.subject == Subject::Spectra;
     const bool haveOneSign = (isSpectra ? std::abs(sum) : sum) > 0.9 * size && std::isfinite(size);
     // Far from zero lie spectra on a pedestal, but in an unknown matrix places and times.
-    const bool isShifted =
-        info.preparation.steps.empty() && std::ranges::count(info.shift, 0.0) < info.columns();
+    const bool isShifted = info.preparation.steps.empty() && !isUnshifted(info);
     if (!haveOneSign || (isShifted && !declaresTotals(info)))
         dataset.rowTotals = std::vector<float>();
 }
