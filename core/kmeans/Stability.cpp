@@ -125,6 +125,10 @@ std::vector<double> stabilities(const Matrix& rows, std::span<const int> ks,
             chosen[trial][place] = order[place];
         std::ranges::sort(chosen[trial]);
         parts[trial] = rows.copyRows(chosen[trial]);
+        std::vector<float> weights(rows.weights != nullptr ? count : 0);
+        for (std::size_t place = 0; place < weights.size(); ++place)
+            weights[place] = rows.weight(chosen[trial][place]);
+        parts[trial].setWeights(std::move(weights));
     }
 
     std::vector<std::vector<Recovery>> found(ks.size() * trials);

@@ -92,3 +92,14 @@ def test_weights_that_are_not_there_are_refused(cli):
     pd.DataFrame({"a": [1, 2], "weight": [1, 1], "name": ["x", "y"]}).to_csv("t.csv", index=False)
     for name, cause in ("wieght", "weight"), ("name", "is text"), ("/w", "is one matrix"):
         assert cause in cli.error("cluster", "t.csv", "-k", 1, "--weights", name)
+
+
+def test_a_sweep_tries_the_stability_with_the_weights(cli):
+    # Without weights, the two near groups would share a cluster. With them, the light one joins.
+    group = np.arange(300) % 3
+    noise = np.random.default_rng(0).normal(0, 0.1, (300, 2))
+    with h5py.File("data.h5", "w") as file:
+        file["x"] = np.array([[0, 0], [10, 0], [30, 0]])[group] + noise
+        file["w"] = np.array([100, 100, 0.01])[group]
+    swept = cli.json("sweep", "data.h5", "--dataset", "/x", "--weights", "/w", "-k", 2)
+    assert swept["runs"][0]["stability"] == 1
