@@ -181,8 +181,7 @@ std::span<const OptionSpec> optionTable() {
                &Options::maxIterations, 1),
         named({"engine", "Engine",
                "Where to compute; auto takes a usable GPU, unless the CPU is done before that is "
-               "ready. "
-               "Every engine gives the same result."},
+               "ready. Every engine gives the same result."},
               Type::Choice, &Options::engine, {"auto", "cuda", "cpu", "reference"}, 4),
         number({"threads", "Threads", "How many threads to compute with; 0 means all."},
                &Options::threads, 0, 4096),
