@@ -1,24 +1,19 @@
 #include "core/analysis/Bands.h"
 
+#include "core/base/Text.h"
+
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
 
 namespace lloydscope {
 namespace {
 
-std::string inSmallLetters(std::string text) {
-    for (char& letter : text)
-        letter = char(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
-}
-
 std::optional<Bands> namedChannels(const SourceInfo& source) {
     const auto find = [&](const char* name) {
-        const auto found = std::ranges::find(source.columnNames, name, inSmallLetters);
+        const auto found = std::ranges::find(source.columnNames, name, lowerCase);
         return found == source.columnNames.end() ? -1 : int(found - source.columnNames.begin());
     };
     if (const Bands bands{find("red"), find("green"), find("blue")}; std::ranges::min(bands) >= 0)
@@ -33,12 +28,12 @@ double nanometresPerUnit(const Axis& axis) {
         {"nm", 1},           {"nanometer", 1},  {"nanometre", 1}, {"µm", 1e3},
         {"μm", 1e3},         {"um", 1e3},       {"micron", 1e3},  {"micrometer", 1e3},
         {"micrometre", 1e3}, {"angstrom", 0.1}, {"Å", 0.1},       {"m", 1e9}};
-    std::string unit = inSmallLetters(axis.unit);
+    std::string unit = lowerCase(axis.unit);
     if (unit.size() > 3 && unit.ends_with('s'))
         unit.pop_back();
     if (const auto found = units.find(unit); found != units.end())
         return found->second;
-    if (!unit.empty() || !inSmallLetters(axis.name).starts_with("wavelength"))
+    if (!unit.empty() || !lowerCase(axis.name).starts_with("wavelength"))
         return 0;
     return std::ranges::max(axis.values) < 100 ? 1e3 : 1;
 }
@@ -48,7 +43,7 @@ double nanometresPerUnit(const Axis& axis) {
 bool hasNamedChannels(const SourceInfo& source) {
     const std::vector<std::string>& names = source.columnNames;
     return source.columns <= 4 && namedChannels(source) &&
-           (source.columns % 2 == 1 || inSmallLetters(names.back()) == "alpha");
+           (source.columns % 2 == 1 || lowerCase(names.back()) == "alpha");
 }
 
 bool hasColourChannels(const SourceInfo& source) {

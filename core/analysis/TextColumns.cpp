@@ -1,5 +1,7 @@
 #include "core/analysis/TextColumns.h"
 
+#include "core/base/Text.h"
+
 #include <array>
 #include <cmath>
 #include <set>
@@ -9,13 +11,6 @@ namespace {
 
 constexpr std::int64_t rowsJudged = 200;
 
-std::string inLowerCase(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        letter = letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
-    return lower;
-}
-
 bool isImage(std::string_view text) {
     // How PNG, JPEG, GIF, WebP, BMP and TIFF begin in Base64.
     constexpr std::array starts{"iVBORw0KGg", "/9j/", "R0lGOD", "UklGR", "Qk", "SUkqA", "TU0AK"};
@@ -24,7 +19,7 @@ bool isImage(std::string_view text) {
         return std::ranges::any_of(starts,
                                    [&](const char* start) { return encoded->starts_with(start); });
     const std::string end =
-        inLowerCase(text.substr(text.size() - std::min<std::size_t>(text.size(), 5)));
+        lowerCase(text.substr(text.size() - std::min<std::size_t>(text.size(), 5)));
     return text.find("://") == text.npos &&
            std::ranges::any_of(endings, [&](const char* ending) { return end.ends_with(ending); });
 }
@@ -39,7 +34,7 @@ bool namesText(const std::string& name) {
     constexpr std::array usual{"text",     "texts",     "content",  "page_content",
                                "document", "documents", "sentence", "sentences",
                                "caption",  "passage",   "chunk"};
-    return std::ranges::count(usual, inLowerCase(name)) > 0;
+    return std::ranges::count(usual, lowerCase(name)) > 0;
 }
 
 } // namespace

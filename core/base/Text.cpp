@@ -13,6 +13,13 @@ std::string formatArguments(std::string_view pattern, std::format_args arguments
     return std::vformat(pattern, arguments);
 }
 
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower)
+        letter = letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
+    return lower;
+}
+
 std::string formatCount(std::int64_t count) {
     std::string text = std::to_string(count);
     const int firstDigit = count < 0 ? 1 : 0;

@@ -16,6 +16,9 @@ std::string formatText(std::format_string<Values...> pattern, Values&&... values
     return formatArguments(pattern.get(), std::make_format_args(values...));
 }
 
+/// Of the ASCII letters, whatever the locale.
+std::string lowerCase(std::string_view text);
+
 // Numbers as messages show them, the same in every locale.
 
 /// "1,234,567".

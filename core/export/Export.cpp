@@ -5,7 +5,6 @@
 #include "core/export/ExportJob.h"
 #include "core/export/Records.h"
 #include "core/prepare/Selection.h"
-#include "core/prepare/Spelling.h"
 #include "core/raster/PixelGrid.h"
 #include "core/sources/hdf5/Hdf5.h"
 #include "core/store/AtomicFile.h"
@@ -216,7 +215,7 @@ std::vector<std::string> exportResult(const ExportRequest& request, const Result
 
 std::string extensionOf(const std::string& file) {
     const std::size_t dot = file.find_last_of("./");
-    return dot != file.npos && file[dot] == '.' ? prepare::lowerCase(file.substr(dot)) : "";
+    return dot != file.npos && file[dot] == '.' ? lowerCase(file.substr(dot)) : "";
 }
 
 std::vector<GridColumn> gridColumns(const SourceInfo& source) {

@@ -1,6 +1,7 @@
 #include "core/matrix/OwnAnnotation.h"
 
-#include <cctype>
+#include "core/base/Text.h"
+
 #include <map>
 
 namespace lloydscope {
@@ -22,7 +23,7 @@ std::string naturalKeyOf(const std::string& name) {
         const std::size_t digits =
             std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
         if (digits == 0) {
-            key += char(std::tolower(static_cast<unsigned char>(name[at++])));
+            key += lowerCase(name.substr(at++, 1));
         } else {
             key +=
                 std::string(20 - std::min<std::size_t>(digits, 20), '0') + name.substr(at, digits);

@@ -1,10 +1,10 @@
 #include "core/matrix/Quality.h"
 
 #include "core/base/Error.h"
+#include "core/base/Text.h"
 #include "core/matrix/BatchPass.h"
 
 #include <atomic>
-#include <cctype>
 #include <cmath>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,9 +14,7 @@ namespace {
 
 /// In any case, since mice write Rpl13 and mt-Co1.
 bool hasGenePrefix(std::string_view name, std::string_view prefix) {
-    return name.size() > prefix.size() &&
-           std::ranges::equal(name.substr(0, prefix.size()), prefix, {},
-                              [](unsigned char letter) { return std::tolower(letter); });
+    return name.size() > prefix.size() && lowerCase(name.substr(0, prefix.size())) == prefix;
 }
 
 bool isRibosomal(std::string_view name) {

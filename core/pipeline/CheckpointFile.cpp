@@ -107,7 +107,7 @@ int CheckpointFile::iterationsUntilDue(const Run& run) {
     const double left = m_interval - m_sinceSaved.seconds();
     const double each = std::max(1e-6, run.history.step(run.iterations()).seconds);
     return int(
-        m_context.ranks.firstOf(left <= 0 ? 0 : std::int64_t(std::clamp(left / each, 1.0, 1e6))));
+        m_context.ranks.firstOf(left > 0 ? std::int64_t(std::clamp(left / each, 1.0, 1e6)) : 0));
 }
 
 bool CheckpointFile::wantsCancelled() const {

@@ -1,5 +1,6 @@
 #include "core/prepare/ColumnRoles.h"
 
+#include "core/base/Text.h"
 #include "core/prepare/Spelling.h"
 
 #include <algorithm>

@@ -41,13 +41,6 @@ std::string_view trimmed(std::string_view text) {
     return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-std::string lowerCase(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        letter = letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
-    return lower;
-}
-
 Word takeWord(std::string_view& rest, std::size_t (*bareLength)(std::string_view)) {
     rest = trimmed(rest);
     Word word;

@@ -11,8 +11,6 @@
 namespace lloydscope::prepare {
 
 std::string_view trimmed(std::string_view text);
-/// Of the ASCII letters.
-std::string lowerCase(std::string_view text);
 
 /// A number that is all of `text`, in any locale. NaN is none.
 template <typename T>

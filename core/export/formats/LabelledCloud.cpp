@@ -11,7 +11,7 @@ namespace {
 
 /// Whether it is spelled like "x", "X (m)" or "position_x".
 bool namesAxis(const std::string& column, char axis) {
-    const std::string name = prepare::lowerCase(column);
+    const std::string name = lowerCase(column);
     const std::string_view bare =
         prepare::trimmed(std::string_view(name).substr(0, name.find_first_of("([")));
     return bare.substr(bare.find_last_of("_. ") + 1) == std::string_view(&axis, 1);

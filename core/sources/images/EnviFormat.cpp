@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 
 namespace lloydscope {
@@ -50,9 +49,7 @@ bool hasDeclaredSize(const fs::path& data, const fs::path& headerFile) try {
 
 /// A table or a picture of the same stem is no data file.
 bool isDataOf(const fs::path& data, const fs::path& header) {
-    std::string ending = data.extension();
-    for (char& letter : ending)
-        letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string ending = lowerCase(data.extension().native());
     std::error_code absent;
     return ending != ".hdr" && fs::is_regular_file(data, absent) &&
            (data.filename() == header.stem() ||

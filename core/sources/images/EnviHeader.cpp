@@ -1,5 +1,6 @@
 #include "core/sources/images/EnviHeader.h"
 
+#include "core/base/Text.h"
 #include "core/sources/FileFormat.h"
 
 #include <algorithm>
@@ -16,12 +17,6 @@ std::string withoutBlanks(std::string text) {
     constexpr const char* blanks = " \t\r\n";
     text.erase(text.find_last_not_of(blanks) + 1);
     return text.erase(0, text.find_first_not_of(blanks));
-}
-
-std::string inLowerCase(std::string text) {
-    for (char& letter : text)
-        letter = letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
-    return text;
 }
 
 } // namespace
@@ -42,7 +37,7 @@ EnviHeader::EnviHeader(const std::string& file) {
         const std::size_t sign = line.find('=');
         if (sign == line.npos || withoutBlanks(line).starts_with(';'))
             continue;
-        const std::string key = inLowerCase(withoutBlanks(line.substr(0, sign)));
+        const std::string key = lowerCase(withoutBlanks(line.substr(0, sign)));
         std::string value = withoutBlanks(line.substr(sign + 1));
         if (value.starts_with('{')) {
             for (line = value; line.find('}') == line.npos;) {
@@ -60,7 +55,7 @@ EnviHeader::EnviHeader(const std::string& file) {
 
 std::string EnviHeader::word(const std::string& key) const {
     const auto found = m_values.find(key);
-    return found == m_values.end() ? "" : inLowerCase(found->second);
+    return found == m_values.end() ? "" : lowerCase(found->second);
 }
 
 std::vector<std::string> EnviHeader::texts(const std::string& key) const {

@@ -35,9 +35,7 @@ bool takeField(std::string_view& line, T& value) {
 
 struct MarketHeader {
     explicit MarketHeader(LineWalk& lines) {
-        std::string banner(lines.next().value_or(""));
-        std::ranges::transform(banner, banner.begin(),
-                               [](unsigned char letter) { return char(std::tolower(letter)); });
+        const std::string banner = lowerCase(lines.next().value_or(""));
         const auto says = [&](const char* word) { return banner.find(word) != banner.npos; };
         isPattern = says(" pattern");
         isSymmetric = says(" symmetric");
