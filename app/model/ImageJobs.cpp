@@ -17,13 +17,12 @@ void copyBandsOfMatrix(const Dataset& dataset, std::span<const std::int32_t> col
                        std::span<const std::int64_t> rows, std::span<float> values,
                        const Monitor& monitor) {
     const std::int64_t count = std::ssize(values) / std::ssize(columns);
-    const std::int64_t step = 1 + (1 << 18) / dataset.matrix.columns();
-    parallelFor((count + step - 1) / step, [&](std::int64_t block) {
+    const std::int64_t grain = 1 + (1 << 18) / dataset.matrix.columns();
+    Workers(0).forEachRange(count, grain, [&](std::int64_t place, std::int64_t end) {
         monitor.throwIfCancelled();
         RowReader<double> reader(dataset.matrix);
-        float* target = &values[block * step * columns.size()];
-        for (std::int64_t place = block * step; place < std::min(count, (block + 1) * step);
-             ++place) {
+        float* target = &values[place * columns.size()];
+        for (; place < end; ++place) {
             const double* row = reader[rows.empty() ? place : rows[place]];
             for (const std::int32_t column : columns)
                 *target++ = float(row[column] + dataset.info.shift[column]);

@@ -17,11 +17,10 @@ void measureToSeeds(const Snapshot& first, const Matrix& rows, const Monitor& mo
                     const auto& take) {
     const std::int64_t grain = 1 + (1 << 14) / rows.columns;
     withPointType(rows.type, [&]<typename T>(T) {
-        parallelFor((rows.rows + grain - 1) / grain, [&](std::int64_t part) {
+        Workers(0).forEachRange(rows.rows, grain, [&](std::int64_t row, std::int64_t end) {
             monitor.throwIfCancelled();
             RowReader<T> reader(rows);
-            const std::int64_t end = std::min(rows.rows, (part + 1) * grain);
-            for (std::int64_t row = part * grain; row < end; ++row) {
+            for (; row < end; ++row) {
                 take(row, [&, values = reader[row]](int seed) {
                     return squaredDistance<T>(values, first.centroids.row<T>(seed), rows.columns);
                 });

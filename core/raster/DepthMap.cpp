@@ -11,10 +11,6 @@ namespace {
 /// Threads take this many lines of pixels at a time.
 constexpr int bandLines = 32;
 
-std::int64_t bandsOf(const Viewfinder& view) {
-    return (view.height + bandLines - 1) / bandLines;
-}
-
 } // namespace
 
 EyeDome::EyeDome(const Viewfinder& view, double diameter)
@@ -42,36 +38,36 @@ DepthMap::DepthMap(const Viewfinder& view, double diameter, const RowPaint& pain
                    std::span<const std::int32_t> labels, const Monitor& monitor)
     : DepthMap(view, diameter) {
     constexpr std::int64_t block = 1024;
-    constexpr std::int64_t share = 64 * block;
     const Placement& placement = *view.placement;
     const bool sorts = paint.hidden || paint.fadesAny();
-    parallelFor((placement.points + share - 1) / share, [&](std::int64_t item) {
-        monitor.throwIfCancelled();
-        std::array<double, block> x{};
-        std::array<double, block> y{};
-        std::array<float, block> depths{};
-        std::array<std::int64_t, block> pixels{};
-        const std::int64_t end = std::min(placement.points, (item + 1) * share);
-        for (std::int64_t first = item * share; first < end; first += block) {
-            const auto count = std::size_t(std::min(block, end - first));
-            placement.toScreen(view.map, first, {x.data(), count}, {y.data(), count}, depths);
-            for (std::size_t index = 0; index < count; ++index) {
-                pixels[index] = view.pixelAt(x[index], y[index]);
-                __builtin_prefetch(m_keys.data() + std::max<std::int64_t>(pixels[index], 0));
+    Workers(0).forEachRange(
+        placement.points, 64 * block, [&](std::int64_t first, std::int64_t end) {
+            monitor.throwIfCancelled();
+            std::array<double, block> x{};
+            std::array<double, block> y{};
+            std::array<float, block> depths{};
+            std::array<std::int64_t, block> pixels{};
+            for (; first < end; first += block) {
+                const auto count = std::size_t(std::min(block, end - first));
+                placement.toScreen(view.map, first, {x.data(), count}, {y.data(), count}, depths);
+                for (std::size_t index = 0; index < count; ++index) {
+                    pixels[index] = view.pixelAt(x[index], y[index]);
+                    __builtin_prefetch(m_keys.data() + std::max<std::int64_t>(pixels[index], 0));
+                }
+                for (std::size_t index = 0; index < count; ++index) {
+                    if (pixels[index] < 0)
+                        continue;
+                    const std::int64_t point = first + std::int64_t(index);
+                    const std::int64_t row = sorts ? placement.row(point) : 0;
+                    const int label = sorts && !labels.empty() ? labels[row] : -1;
+                    if (!sorts)
+                        add(pixels[index], depths[index], point);
+                    else if (!paint.hides(label))
+                        add(pixels[index], depthOf(depths[index], paint.isFaded(row, label)),
+                            point);
+                }
             }
-            for (std::size_t index = 0; index < count; ++index) {
-                if (pixels[index] < 0)
-                    continue;
-                const std::int64_t point = first + std::int64_t(index);
-                const std::int64_t row = sorts ? placement.row(point) : 0;
-                const int label = sorts && !labels.empty() ? labels[row] : -1;
-                if (!sorts)
-                    add(pixels[index], depths[index], point);
-                else if (!paint.hides(label))
-                    add(pixels[index], depthOf(depths[index], paint.isFaded(row, label)), point);
-            }
-        }
-    });
+        });
     spread();
 }
 
@@ -105,17 +101,17 @@ void DepthMap::spread() {
     const int width = m_view.width;
     const int height = m_view.height;
     std::vector<std::vector<std::pair<int, std::uint64_t>>> centres(height);
-    parallelFor(bandsOf(m_view), [&](std::int64_t band) {
-        for (std::int64_t y = band * bandLines;
-             y < std::min<std::int64_t>(height, (band + 1) * bandLines); ++y) {
+    Workers workers(0);
+    workers.forEachRange(height, bandLines, [&](std::int64_t top, std::int64_t bottom) {
+        for (std::int64_t y = top; y < bottom; ++y) {
             for (int x = 0; x < width; ++x) {
                 if (const std::uint64_t key = m_keys[y * width + x]; key != noKey)
                     centres[y].emplace_back(x, key);
             }
         }
     });
-    parallelFor(bandsOf(m_view), [&](std::int64_t band) {
-        for (int y = int(band) * bandLines; y < std::min(height, int(band + 1) * bandLines); ++y) {
+    workers.forEachRange(height, bandLines, [&](std::int64_t top, std::int64_t bottom) {
+        for (int y = int(top); y < bottom; ++y) {
             std::uint64_t* line = &m_keys[std::size_t(y) * width];
             for (int from = std::max(0, y - reach); from < std::min(height, y + reach + 1);
                  ++from) {
@@ -145,8 +141,8 @@ Buffer<std::uint8_t> DepthMap::light() const {
     const int width = m_view.width;
     const int height = m_view.height;
     Buffer<std::uint8_t> light(m_view.pixels());
-    parallelFor(bandsOf(m_view), [&](std::int64_t band) {
-        for (int y = int(band) * bandLines; y < std::min(height, int(band + 1) * bandLines); ++y) {
+    Workers(0).forEachRange(height, bandLines, [&](std::int64_t top, std::int64_t bottom) {
+        for (int y = int(top); y < bottom; ++y) {
             for (int x = 0; x < width; ++x) {
                 const std::int64_t pixel = std::int64_t(y) * width + x;
                 light[pixel] = 255;

@@ -57,13 +57,12 @@ std::vector<PointColours::Range> PointColours::update(const RenderRequest& reque
         for (int iteration = earlier + 1; iteration <= later; ++iteration)
             colourMoves(iteration, false);
     } else {
-        constexpr std::int64_t share = 64 * pagePoints;
         m_colours.resize(placement.points);
-        parallelFor((placement.points + share - 1) / share, [&](std::int64_t item) {
-            for (std::int64_t point = item * share;
-                 point < std::min(placement.points, (item + 1) * share); ++point)
-                colour(point, placement.row(point), false);
-        });
+        Workers(0).forEachRange(placement.points, 1 << 16,
+                                [&](std::int64_t point, std::int64_t end) {
+                                    for (; point < end; ++point)
+                                        colour(point, placement.row(point), false);
+                                });
     }
     if (tints)
         colourMoves(tinted, true);

@@ -16,12 +16,10 @@ std::vector<Rgb> solidImage(const DepthMap& depths, std::span<const std::uint8_t
     for (const Move& move : tinted)
         moved.insertIf(paint.marks(move), move.row);
 
-    constexpr std::int64_t share = 1 << 15;
     const Placement& placement = *depths.view().placement;
     std::vector<Rgb> image(depths.view().pixels());
-    parallelFor((std::ssize(image) + share - 1) / share, [&](std::int64_t item) {
-        for (std::int64_t pixel = item * share;
-             pixel < std::min(std::ssize(image), (item + 1) * share); ++pixel) {
+    Workers(0).forEachRange(std::ssize(image), 1 << 15, [&](std::int64_t pixel, std::int64_t end) {
+        for (; pixel < end; ++pixel) {
             const std::int64_t point = depths.pointAt(pixel);
             if (point < 0)
                 continue;
