@@ -53,12 +53,10 @@ Colouring shadeBySeeds(const Moment& first, int count, const Matrix& rows, const
         shade = std::uint8_t(std::min(shade * tones / Colouring::levels, tones - 1));
         ++shading.counts[shade];
     }
-    for (int tone = 0; tone < tones; ++tone) {
-        const auto mix = [tone](int near, int far) {
-            return near + (far - near) * tone / (tones - 1);
-        };
-        shading.colours.push_back(rgb(mix(176, 214), mix(184, 24), mix(196, 24)));
-    }
+    constexpr Rgb grey = rgb(176, 184, 196);
+    constexpr Rgb red = rgb(214, 24, 24);
+    for (int tone = 0; tone < tones; ++tone)
+        shading.colours.push_back(blend(grey, red, float(tone) / (tones - 1)));
     return shading;
 }
 

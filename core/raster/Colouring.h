@@ -31,11 +31,12 @@ constexpr Rgb rgb(int red, int green, int blue, int alpha = 255) {
 }
 
 /// `share` of the way from one colour to the other.
-constexpr Rgb blend(Rgb one, Rgb other, float share) {
+constexpr Rgb blend(Rgb one, Rgb other, float share, int alpha = 255) {
     const auto channel = [&](int (*of)(Rgb)) {
-        return of(one) + int(share * float(of(other) - of(one)));
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
+        return int(float(of(one)) + share * float(of(other) - of(one)) + 0.5F);
     };
-    return rgb(channel(redOf), channel(greenOf), channel(blueOf));
+    return rgb(channel(redOf), channel(greenOf), channel(blueOf), alpha);
 }
 
 /// The colour of rows that have no label yet.

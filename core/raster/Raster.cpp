@@ -126,13 +126,6 @@ int rounded(float channel) {
     return int(channel + 0.5F); // NOLINT(bugprone-incorrect-roundings): never negative
 }
 
-Rgb mix(Rgb one, Rgb other, float share, float opacity) {
-    const auto channel = [&](int (*of)(Rgb)) {
-        return rounded(float(of(one)) + share * float(of(other) - of(one)));
-    };
-    return rgb(channel(redOf), channel(greenOf), channel(blueOf), rounded(255 * opacity));
-}
-
 /// Turns a Raster's bins into a Rendering's pixels. Each point covers a disc of `diameter` pixels,
 /// and faded rows lie under the others. `moved`, unless empty, counts each pixel's rows that tint
 /// it.
@@ -157,13 +150,13 @@ std::vector<Rgb> shade(const PixelCounts& bins, std::span<const std::int32_t> mo
                 const float opacity = frontDensity.opacity(cover.rows);
                 if (opacity > 0) {
                     const float share = std::min(1.0F, cover.moved / cover.rows);
-                    pixel = mix(paint.ofInk(rounded(cover.ink())), paint.ink,
-                                0.5F * std::sqrt(share), opacity);
+                    pixel = blend(paint.ofInk(rounded(cover.ink())), paint.ink,
+                                  0.5F * std::sqrt(share), rounded(255 * opacity));
                 }
                 if (const float under = std::min(1.0F, faded[x].rows); under > 0) {
                     const float both = opacity + under * (1 - opacity);
-                    pixel = mix(paint.faded(paint.ofInk(rounded(faded[x].ink()))), pixel,
-                                opacity / both, both);
+                    pixel = blend(paint.faded(paint.ofInk(rounded(faded[x].ink()))), pixel,
+                                  opacity / both, rounded(255 * both));
                 }
             }
         }

@@ -70,11 +70,7 @@ void addDot(Drawing& drawing, QPointF centre, double diameter, QRgb colour) {
 }
 
 QRgb shadeOf(double strength, const theme::Colours& colours) {
-    const auto mix = [&](int weak, int strong) { return int(weak + (strong - weak) * strength); };
-    const QColor& from = colours.rule;
-    const QColor& to = colours.strongAccent;
-    return qRgb(mix(from.red(), to.red()), mix(from.green(), to.green()),
-                mix(from.blue(), to.blue()));
+    return blend(colours.rule.rgb(), colours.strongAccent.rgb(), float(strength));
 }
 
 void drawDotKey(Drawing& drawing, const DotGrid& grid, double fullDiameter) {
