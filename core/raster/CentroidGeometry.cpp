@@ -51,7 +51,7 @@ std::vector<Vector3> projectCentroids(const Projection& projection, const Matrix
 }
 
 double squaredGap(const Vector3& one, const Vector3& other) {
-    const Vector3 gap{one[0] - other[0], one[1] - other[1], one[2] - other[2]};
+    const Vector3 gap = minus(one, other);
     return dot(gap, gap);
 }
 

@@ -77,8 +77,7 @@ Matrix3 sightsOf(Rgb colour) {
 double distance(const Matrix3& one, const Matrix3& other) {
     double least = 1;
     for (int reader = 0; reader < 3; ++reader) {
-        const Vector3 gap{one[reader][0] - other[reader][0], one[reader][1] - other[reader][1],
-                          one[reader][2] - other[reader][2]};
+        const Vector3 gap = minus(one[reader], other[reader]);
         least = std::min(least, dot(gap, gap));
     }
     return std::sqrt(least);

@@ -18,16 +18,13 @@ void SeedSketch::showAt(std::span<const Vector3> places) {
     if (places.size() != m_places.size())
         return;
     const Vector3 zero = project(m_projection, std::vector<double>(columns()).data());
-    const auto fromZero = [&](const Vector3& place) {
-        return Vector3{place[0] - zero[0], place[1] - zero[1], place[2] - zero[2]};
-    };
     for (std::size_t seed = 0; seed < places.size(); ++seed) {
         if (!std::isfinite(dot(places[seed], places[seed])))
             continue;
         // The mean is the centroid, shortened. A drag starts from that, so a short one turns the
         // centroid only a little.
-        const Vector3 ray = fromZero(std::exchange(m_places[seed], places[seed]));
-        if (const double factor = dot(fromZero(places[seed]), ray) / dot(ray, ray); factor > 0)
+        const Vector3 ray = minus(std::exchange(m_places[seed], places[seed]), zero);
+        if (const double factor = dot(minus(places[seed], zero), ray) / dot(ray, ray); factor > 0)
             m_factors[seed] = std::min(factor, 1.0);
     }
 }
