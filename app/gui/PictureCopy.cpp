@@ -22,7 +22,7 @@ PictureCopy::PictureCopy(const PictureView& view, ViewState& viewState, FigureSi
     picture.hasHandles = false;
     // The window may have them enlarged for a projector.
     picture.font = QGuiApplication::font();
-    picture.lineScale = picture.paint.dotScale = 1;
+    picture.markScale = picture.paint.dotScale = 1;
     if (style.marks)
         style.applyTo(picture);
     picture.chosenRow.reset();

@@ -119,7 +119,7 @@ QPoint PointCover::cellAt(QPointF position) const {
 }
 
 double badgeDiameter(const Picture& picture, std::size_t k) {
-    return (k <= 32 && !picture.scales().isMap ? 25 : 22) * picture.lineScale;
+    return (k <= 32 && !picture.scales().isMap ? 25 : 22) * picture.markScale;
 }
 
 void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPointF> centres,
@@ -140,7 +140,7 @@ void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPoint
                           picture.names.contains(cluster), areFew ? 0 : cover.pointsOf(cluster));
     });
 
-    const QFontMetricsF font(Badge::fontLike(picture.font, picture.lineScale));
+    const QFontMetricsF font(Badge::fontLike(picture.font, picture.markScale));
     const double diameter = badgeDiameter(picture, centres.size());
     const BadgePlacer placer(drawing, room, cover, areFew ? 0 : 24);
     Lines leaders{1.2, picture.colours->ink};
@@ -159,7 +159,7 @@ void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPoint
                                              Qt::ElideRight, picture.isFigure ? room.width() : 150)
                            : QString::number(cluster);
             const double width =
-                font.horizontalAdvance(text) + (isNamed ? 18 : 13) * picture.lineScale;
+                font.horizontalAdvance(text) + (isNamed ? 18 : 13) * picture.markScale;
             const QSizeF size(!isNamed && cluster < 100 ? diameter : std::max(diameter, width),
                               diameter);
             // A seed is dragged by its disc, which must therefore stay on it.

@@ -72,8 +72,8 @@ void drawCutPlane(Drawing& drawing, const Picture& picture) {
         return;
     const std::array corners = outlineOf(picture.camera, *cut);
     const QRectF area(QPointF(), drawing.size);
-    Lines outline{1.5 * picture.lineScale, drawing.colours->accent};
-    Dots handles{{13 * picture.lineScale, 0, 2}};
+    Lines outline{1.5 * picture.markScale, drawing.colours->accent};
+    Dots handles{{13 * picture.markScale, 0, 2}};
     for (std::size_t corner = 0; corner < corners.size(); ++corner) {
         const Spot& next = corners[(corner + 1) % 4];
         outline.add(corners[corner], next, area);

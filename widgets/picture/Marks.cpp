@@ -46,7 +46,7 @@ Lines borders(const Picture& picture, std::vector<Vector3> places) {
     const Box view{camera.fromScreen(camera.viewport().bottomLeft()),
                    camera.fromScreen(camera.viewport().topRight())};
     const ScreenMap map = camera.map();
-    Lines lines{(places.size() <= mostTrails ? 1.4 : 0.9) * picture.lineScale,
+    Lines lines{(places.size() <= mostTrails ? 1.4 : 0.9) * picture.markScale,
                 picture.colours->faintInk};
     for (const auto& [from, to] : voronoiBorders(places, view))
         lines.add(onScreen(map, {from[0], from[1], 0}), onScreen(map, {to[0], to[1], 0}),
@@ -64,7 +64,7 @@ void drawTrails(Drawing& drawing, const Picture& picture, std::span<const Vector
     int first = last;
     while (!picture.paths.at(first - 1).empty())
         --first;
-    const double width = (places.size() <= mostBoldTrails ? 2 : 1.3) * picture.lineScale;
+    const double width = (places.size() <= mostBoldTrails ? 2 : 1.3) * picture.markScale;
     Lines passes{1, picture.colours->faintInk};
     std::array<Lines, 2> bold{{{width, picture.colours->ink}, {width, picture.colours->errorInk}}};
     std::array<Lines, 2> thin{{{0.8, picture.colours->ink}, {0.8, picture.colours->errorInk}}};

@@ -136,7 +136,7 @@ Drawing Picture::draw(std::shared_ptr<const Snapshot> snapshot,
     if (seedsChosen)
         snapshot = std::make_shared<const Snapshot>();
     const std::span<const std::int32_t> labels = snapshot->labels;
-    drawing.badgeScale = lineScale;
+    drawing.badgeScale = markScale;
     drawAxes(drawing);
     if (const auto& grid = arrangement.grid) {
         drawing.layers.emplace_back(gridImage(*this, *grid, labels));

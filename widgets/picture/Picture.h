@@ -68,7 +68,7 @@ struct Picture : Sheet {
     std::optional<QString> legendTitle;
     double pixelRatio = 1;
     /// Multiplies the sizes of lines and badges. The paint has the same for dots.
-    double lineScale = 1;
+    double markScale = 1;
     /// Whether a graphics card may draw the points of a 3-D view from its own memory.
     bool mayUseCard = false;
 

@@ -126,7 +126,7 @@ void PictureView::setImageLook(std::shared_ptr<const ImageLook> look) {
 }
 
 void PictureView::setMarkScale(double scale) {
-    m_picture.lineScale = scale;
+    m_picture.markScale = scale;
     m_picture.paint.dotScale = scale;
     refresh();
 }

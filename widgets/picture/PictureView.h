@@ -41,7 +41,7 @@ public:
     void setGlide(double share);
     void setSeedsChosen(std::optional<int> count);
     void setImageLook(std::shared_ptr<const ImageLook> look);
-    /// Enlarges dots and lines, for a projector. Text and badges follow the widget's font.
+    /// Enlarges dots, lines and badges, for a projector. Other text follows the widget's font.
     void setMarkScale(double scale);
     void setPaths(const CentroidPaths& paths);
     void setRendering(std::shared_ptr<const Rendering> rendering);

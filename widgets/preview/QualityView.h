@@ -18,7 +18,7 @@ public:
     /// May be null. The view hides unless it has quality figures.
     void setOverview(std::shared_ptr<const Overview> overview);
     void setWhere(const QString& where);
-    /// "2,010 of 2,170 rows pass".
+    /// "2,010 of 2,170 rows are within the limits".
     QString countText() const;
     /// Where a value lies in its histogram.
     QPointF placeOf(QualityFigure figure, double value) const;
