@@ -13,6 +13,14 @@
 
 namespace lloydscope {
 
+QWidget* dialogButtons(QDialog* dialog, QPushButton* accept) {
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    buttons->addButton(accept, QDialogButtonBox::AcceptRole);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    return buttons;
+}
+
 void askQuestion(QWidget* window, const QString& question, const QString& detail,
                  const std::vector<Answer>& answers) {
     auto* box = new QDialog(window);
@@ -69,12 +77,7 @@ void askForMapOptions(QWidget* window, const MapOptions& present,
     form->addRow(QObject::tr("&Minimum distance"), distance);
     form->addRow(QObject::tr("&Dimensions"), dimensions);
     form->addRow(QObject::tr("&Seed"), seed);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(pushButton("layOut", QObject::tr("Lay Out"), "primary"),
-                       QDialogButtonBox::AcceptRole);
-    form->addRow(buttons);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, box, &QDialog::accept);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, box, &QDialog::reject);
+    form->addRow(dialogButtons(box, pushButton("layOut", QObject::tr("Lay Out"), "primary")));
     QObject::connect(box, &QDialog::accepted, window, [=] {
         use({neighbours->value(), distance->value(), 2 + dimensions->currentIndex(),
              std::uint64_t(seed->value())});

@@ -7,9 +7,14 @@
 #include <functional>
 #include <vector>
 
+class QDialog;
+class QPushButton;
 class QWidget;
 
 namespace lloydscope {
+
+/// The row of buttons under a dialog: `accept`, which accepts it, and Cancel.
+QWidget* dialogButtons(QDialog* dialog, QPushButton* accept);
 
 struct Answer {
     /// The button's object name.

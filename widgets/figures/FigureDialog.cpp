@@ -1,12 +1,12 @@
 #include "widgets/figures/FigureDialog.h"
 
 #include "widgets/Controls.h"
+#include "widgets/Dialogs.h"
 #include "widgets/Tables.h"
 
 #include <QCheckBox>
 #include <QColorDialog>
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QSpinBox>
@@ -69,13 +69,10 @@ FigureDialog::FigureDialog(QList<Offer> offers, QWidget* parent)
     addStyleRows();
     m_preview->setFixedSize(34 * fontMetrics().height(), 26 * fontMetrics().height());
     m_preview->setAlignment(Qt::AlignCenter);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(pushButton("exportThisFigure", tr("Export…"), "primary"),
-                       QDialogButtonBox::AcceptRole);
+    QWidget* buttons =
+        dialogButtons(this, pushButton("exportThisFigure", tr("Export…"), "primary"));
     setLayout(vBox({hBox({{m_form, 1}, m_preview}, 16), buttons}, -1, {16, 16, 16, 12}));
 
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_figure, &QComboBox::currentIndexChanged, this, &FigureDialog::showOffer);
     for (const QSpinBox* box : {m_width, m_height, m_dots})
         connect(box, &QSpinBox::valueChanged, this, &FigureDialog::changed);

@@ -1,13 +1,13 @@
 #include "widgets/panels/AnnotationPanel.h"
 
 #include "core/raster/Colouring.h"
+#include "widgets/Dialogs.h"
 #include "widgets/Tables.h"
 #include "widgets/Texts.h"
 #include "widgets/Theme.h"
 
 #include <QColorDialog>
 #include <QCompleter>
-#include <QDialogButtonBox>
 #include <QLineEdit>
 
 #include <numeric>
@@ -25,14 +25,10 @@ QDialog* askForName(QWidget* window, const QString& title, const QString& help,
     name->selectAll();
     name->setCompleter(new QCompleter(known, name));
     name->completer()->setCaseSensitivity(Qt::CaseInsensitive);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(pushButton("giveName", QObject::tr("Name"), "primary"),
-                       QDialogButtonBox::AcceptRole);
+    QWidget* buttons = dialogButtons(box, pushButton("giveName", QObject::tr("Name"), "primary"));
     QLabel* text = paragraph(help, "faint");
     text->setMinimumWidth(21 * box->fontMetrics().height());
     box->setLayout(vBox({name, text, buttons}, 10, {14, 14, 14, 12}));
-    QObject::connect(buttons, &QDialogButtonBox::accepted, box, &QDialog::accept);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, box, &QDialog::reject);
     QObject::connect(box, &QDialog::accepted, window, [name, use] { use(name->text()); });
     box->open();
     return box;

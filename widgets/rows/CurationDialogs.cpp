@@ -1,10 +1,10 @@
 #include "widgets/rows/CurationDialogs.h"
 
 #include "widgets/Controls.h"
+#include "widgets/Dialogs.h"
 #include "widgets/Texts.h"
 
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QListWidget>
 #include <QSpinBox>
@@ -18,11 +18,7 @@ public:
         : QDialog(window), button(pushButton(buttonName, caption, "primary")) {
         setAttribute(Qt::WA_DeleteOnClose);
         setWindowTitle(title);
-        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        buttons->addButton(button, QDialogButtonBox::AcceptRole);
-        connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-        setLayout(vBox({{form, 1}, buttons}, 10, {14, 14, 14, 12}));
+        setLayout(vBox({{form, 1}, dialogButtons(this, button)}, 10, {14, 14, 14, 12}));
         setMinimumWidth(21 * fontMetrics().height());
     }
 
