@@ -124,17 +124,18 @@ private:
     void askForRendering();
     /// refresh(), with lookChanged().
     void changeLook(bool moving = false);
+    void setHidden(std::vector<bool> clusters);
 
     const std::shared_ptr<const Snapshot>& shownSnapshot() const {
         return m_picture.trial ? m_ofTrial : m_snapshot;
     }
+
+    // These and the handlers of the mouse and of tool tips are in PictureGestures.cpp.
     std::optional<std::int64_t> rowAt(QPointF position) const {
         return m_picture.rowAt(position, shownSnapshot(), m_rendering);
     }
     std::optional<int> clusterOf(std::optional<std::int64_t> row) const;
-    void setHidden(std::vector<bool> clusters);
     void showCursor(QPointF position);
-
     std::optional<int> seedAt(QPointF position) const;
     void pressOnSeeds(const QMouseEvent& event);
     void showSeeds();
