@@ -38,6 +38,7 @@ private:
     void connectModel();
     void connectFullScreen();
 
+    // These are in Menus.cpp.
     void buildMenus();
     void addFileMenu();
     void addEditMenu();
