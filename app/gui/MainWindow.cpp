@@ -165,6 +165,7 @@ void MainWindow::connectPanels() {
         m_model.activity.cancel();
         m_model.exporter.cancel();
     });
+    connect(m_bench->runPanel, &RunPanel::gpuChosen, &m_model.document, &Document::chooseGpu);
     connect(m_bench->runPanel, &RunPanel::refused, m_bench->banner, &Banner::showMessage);
 }
 

@@ -77,6 +77,14 @@ QStringList Document::remarks() const {
     return withoutRepeats(all);
 }
 
+SourceOpener Document::opener() const {
+    return [gpu = m_gpu](const SourceAddress& address, const Monitor& monitor) {
+        std::unique_ptr<RowSource> source = openRows(address, monitor);
+        source->accelerator = gpu;
+        return source;
+    };
+}
+
 void Document::setData(std::shared_ptr<const OpenData> data) {
     // The history goes first, so that no view pairs one dataset's labels with another's points.
     m_isLive = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/ChosenGpu.h"
 #include "app/model/RunList.h"
 
 namespace lloydscope {
@@ -41,6 +42,11 @@ public:
     QStringList notes() const;
     /// The same for what asks nothing of a user: where the data and the run come from.
     QStringList remarks() const;
+
+    /// openRows(), with the GPU that is chosen lent to each source. Any thread may use it.
+    SourceOpener opener() const;
+    /// Only the engine, the first GPU and its memory count.
+    void chooseGpu(const Options& options) { m_gpu->choose(options); }
 
     /// Ends a run under way, and shows none. Data of another file empties the list.
     void setData(std::shared_ptr<const OpenData> data);
@@ -85,6 +91,7 @@ private:
     void returnFromLive();
 
     Activity& m_activity;
+    std::shared_ptr<ChosenGpu> m_gpu = std::make_shared<ChosenGpu>();
     std::shared_ptr<const OpenData> m_data;
     RunList m_runs;
     /// The number of run(), or 0.

@@ -27,9 +27,10 @@ struct RunWithData {
 /// Prepares the rows that `recipe` chooses as the run in `runFile` had its own prepared, and labels
 /// them with its centroids. `options` only chooses the engine.
 RunWithData labelWithRun(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
-                         const std::string& runFile, const Options& options, Monitor& monitor) {
+                         const std::string& runFile, const Options& options,
+                         const SourceOpener& open, Monitor& monitor) {
     const Result model = readResult(runFile, monitor);
-    RunWithData labelled{readData(source, recipe, &model.info, monitor), {}};
+    RunWithData labelled{readData(source, recipe, &model.info, open, monitor), {}};
     const std::shared_ptr<const Dataset>& dataset = labelled.data.dataset;
     labelled.finished = judgeRun(PreparedData(dataset).assign(model, options, monitor), *dataset);
     labelled.finished.names = model.names;
@@ -73,10 +74,10 @@ void Loader::labelWith(const QString& runFile, const Options& options) {
         return;
     }
     const auto label = [=, this, source = m_browser.source(), recipe = m_browser.recipe(),
-                        withinOf = m_withinOf](Job& job) -> Delivery {
+                        withinOf = m_withinOf, open = m_document.opener()](Job& job) -> Delivery {
         checkWithin(recipe, withinOf, job.monitor());
         const auto made = std::make_shared<RunWithData>(
-            labelWithRun(source, recipe, runFile.toStdString(), options, job.monitor()));
+            labelWithRun(source, recipe, runFile.toStdString(), options, open, job.monitor()));
         return [this, made] {
             m_document.setData(std::make_shared<const OpenData>(std::move(made->data)));
             m_document.showRun(m_document.keep(made->finished));
@@ -140,12 +141,12 @@ void Loader::showRun(int number) {
         recall(number);
         return;
     }
-    m_activity.reader.start([this, number, shelved = kept->data,
-                             stored = kept->finished.details](Job& job) -> Delivery {
+    m_activity.reader.start([this, number, shelved = kept->data, stored = kept->finished.details,
+                             open = m_document.opener()](Job& job) -> Delivery {
         std::shared_ptr<const OpenData> data;
         try {
-            data =
-                std::make_shared<const OpenData>(unshelve(*shelved, stored.get(), job.monitor()));
+            data = std::make_shared<const OpenData>(
+                unshelve(*shelved, stored.get(), open, job.monitor()));
         } catch (const SourceLost& loss) {
             data = std::make_shared<const OpenData>(
                 withoutSource(*shelved, loss.what(), offersFor(loss.cause())));
@@ -175,10 +176,11 @@ void Loader::removeRun(int number) {
 void Loader::addSavedRun(const QString& file) {
     if (!m_document.data() || m_activity.isRunning())
         return;
-    m_activity.reader.start([this, file, data = m_document.data()](Job& job) -> Delivery {
-        const KeptRun kept = readRunOf(data, file.toStdString(), job.monitor());
-        return [this, kept] { showRun(m_document.runs().add(kept)); };
-    });
+    m_activity.reader.start(
+        [this, file, data = m_document.data(), open = m_document.opener()](Job& job) -> Delivery {
+            const KeptRun kept = readRunOf(data, file.toStdString(), open, job.monitor());
+            return [this, kept] { showRun(m_document.runs().add(kept)); };
+        });
 }
 
 void Loader::goDeeper(std::optional<int> cluster, Options options) {
@@ -233,7 +235,8 @@ void Loader::locateSource(const QString& file, const ReadOptions& more) {
         ReadOptions{.encoding = m_document.data()->info.source.reading.encoding}.with(more);
     const auto locate = [this, olds, given, number = m_document.shownRun()->number,
                          stored = decodedAs(more, m_document.shownRun()->finished.details),
-                         path = file.toStdString()](Job& job) -> Delivery {
+                         path = file.toStdString(),
+                         open = m_document.opener()](Job& job) -> Delivery {
         std::vector<std::shared_ptr<const OpenData>> moved;
         for (const auto& old : olds) {
             OpenData data = shelve(*old, job.monitor());
@@ -246,8 +249,8 @@ void Loader::locateSource(const QString& file, const ReadOptions& more) {
             moved.push_back(std::make_shared<const OpenData>(std::move(data)));
         }
         try {
-            moved[0] =
-                std::make_shared<const OpenData>(unshelve(*moved[0], stored.get(), job.monitor()));
+            moved[0] = std::make_shared<const OpenData>(
+                unshelve(*moved[0], stored.get(), open, job.monitor()));
         } catch (const SourceLost& loss) {
             if (!offersFor(loss.cause()).empty())
                 throw;
@@ -306,13 +309,13 @@ void Loader::load(const std::optional<Options>& thenRun,
         m_document.setData(nullptr);
     m_browser.setRefusal({});
     m_activity.reader.start([this, thenRun, withinOf, source = m_browser.source(),
-                             recipe = m_browser.recipe(),
-                             endsRun = m_document.holdsRun()](Job& job) -> Delivery {
+                             recipe = m_browser.recipe(), endsRun = m_document.holdsRun(),
+                             open = m_document.opener()](Job& job) -> Delivery {
         checkWithin(recipe, withinOf, job.monitor());
         std::shared_ptr<const OpenData> data;
         try {
-            data =
-                std::make_shared<const OpenData>(readData(source, recipe, nullptr, job.monitor()));
+            data = std::make_shared<const OpenData>(
+                readData(source, recipe, nullptr, open, job.monitor()));
         } catch (const Error& error) {
             return [this, recipe, message = QString::fromUtf8(error.what())] {
                 if (recipe != m_browser.recipe())

@@ -6,7 +6,6 @@
 #include "core/export/Reload.h"
 #include "core/pipeline/ChosenRows.h"
 #include "core/pipeline/PreparedData.h"
-#include "core/pipeline/engines/GpuAccelerator.h"
 #include "core/prepare/FitProjection.h"
 #include "core/prepare/LoadDataset.h"
 #include "core/raster/Placement.h"
@@ -26,20 +25,21 @@ namespace {
 constexpr std::int64_t previewRows = 200;
 constexpr double mostValuesOfASmallSource = 1e7;
 
-OpenData project(Dataset dataset, const Projection& projection, Monitor& monitor) {
+OpenData project(Dataset dataset, const Projection& projection, const SourceOpener& open,
+                 Monitor& monitor) {
     OpenData data;
     data.info = dataset.info;
     data.cloud.projection = projection;
     data.dataset = std::make_shared<const Dataset>(std::move(dataset));
-    data.origin = std::make_shared<const DatasetOrigin>(data.dataset, openRows);
+    data.origin = std::make_shared<const DatasetOrigin>(data.dataset, open);
     data.placement =
         std::make_shared<const Placement>(placeRows(data.dataset, projection, monitor));
     return data;
 }
 
-OpenData projectData(Dataset dataset, Monitor& monitor) {
+OpenData projectData(Dataset dataset, const SourceOpener& open, Monitor& monitor) {
     const Projection projection = fitProjection(dataset, monitor);
-    return project(std::move(dataset), projection, monitor);
+    return project(std::move(dataset), projection, open, monitor);
 }
 
 /// A file may have thousands of datasets of one length, which no list could show.
@@ -215,10 +215,7 @@ std::vector<ReadOffer> offersFor(const std::exception_ptr& failure) {
 }
 
 std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor& monitor) {
-    std::unique_ptr<RowSource> source =
-        address.file.empty() ? openExample(address.dataset) : openSource(address, monitor);
-    source->accelerator = acceleratorFor({});
-    return source;
+    return address.file.empty() ? openExample(address.dataset) : openSource(address, monitor);
 }
 
 std::shared_ptr<const SourcePreview> previewSource(const SourceAddress& address, Monitor& monitor) {
@@ -244,10 +241,10 @@ bool OpenData::isEmbeddingSet() const {
 }
 
 OpenData readData(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
-                  const DatasetInfo* model, Monitor& monitor) {
-    OpenData data = projectData(
-        prepareInMemory(*openRows(source->address, monitor), recipe, model, openRows, monitor),
-        monitor);
+                  const DatasetInfo* model, const SourceOpener& open, Monitor& monitor) {
+    OpenData data =
+        projectData(prepareInMemory(*open(source->address, monitor), recipe, model, open, monitor),
+                    open, monitor);
     data.source = source;
     data.isReplayed = model != nullptr;
     return data;
@@ -277,9 +274,10 @@ OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& previ
             .isShelved = true};
 }
 
-OpenData unshelve(const OpenData& shelved, const RunDetails* stored, Monitor& monitor) {
+OpenData unshelve(const OpenData& shelved, const RunDetails* stored, const SourceOpener& open,
+                  Monitor& monitor) {
     const SourceInfo& source = shelved.info.source;
-    std::unique_ptr<RowSource> rows = reopenSource(shelved.info, openRows, monitor);
+    std::unique_ptr<RowSource> rows = reopenSource(shelved.info, open, monitor);
     requireSameRowNames(source, stored, *rows, monitor);
     Dataset dataset = reloadDataset(shelved.info, *rows, monitor);
     rows.reset();
@@ -288,8 +286,8 @@ OpenData unshelve(const OpenData& shelved, const RunDetails* stored, Monitor& mo
     // These axes have the names of the columns, which may have been decoded anew.
     if (dataset.info.columns() <= 3)
         saved.axisNames = fitProjection(dataset, monitor).axisNames;
-    OpenData data = saved.dimensions > 0 ? project(std::move(dataset), saved, monitor)
-                                         : projectData(std::move(dataset), monitor);
+    OpenData data = saved.dimensions > 0 ? project(std::move(dataset), saved, open, monitor)
+                                         : projectData(std::move(dataset), open, monitor);
     data.isReplayed = shelved.isReplayed;
     data.map = shelved.map;
     data.source = shelved.source;

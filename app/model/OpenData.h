@@ -98,7 +98,8 @@ struct ReadOffer {
 /// None unless `failure` says that the file leaves open how it is to be read. It may be null.
 std::vector<ReadOffer> offersFor(const std::exception_ptr& failure);
 
-/// openSource, or an example for an address without a file: the window's SourceOpener.
+/// openSource, or an example for an address without a file. It lends no GPU: Document::opener()
+/// does.
 std::unique_ptr<RowSource> openRows(const SourceAddress& address, const Monitor& monitor);
 
 /// With as many rows as the window shows.
@@ -159,7 +160,7 @@ struct OpenData {
 
 /// Reads, prepares and projects a source; with a `model`, as prepareInMemory() says.
 OpenData readData(const std::shared_ptr<const SourcePreview>& source, const Recipe& recipe,
-                  const DatasetInfo* model, Monitor& monitor);
+                  const DatasetInfo* model, const SourceOpener& open, Monitor& monitor);
 
 /// The points that a run file keeps.
 std::shared_ptr<const PointCloud> previewOf(const OpenData& data, Monitor& monitor);
@@ -168,7 +169,8 @@ OpenData shelve(const OpenData& data, Monitor& monitor);
 OpenData shelve(DatasetInfo info, const std::shared_ptr<const PointCloud>& preview);
 /// Reads the matrix again. Throws SourceLost if the source is gone or has changed, also in the
 /// rows' names if there are `stored` details.
-OpenData unshelve(const OpenData& shelved, const RunDetails* stored, Monitor& monitor);
+OpenData unshelve(const OpenData& shelved, const RunDetails* stored, const SourceOpener& open,
+                  Monitor& monitor);
 /// What is left in that case.
 OpenData withoutSource(const OpenData& shelved, const std::string& fault,
                        std::vector<ReadOffer> offers = {});

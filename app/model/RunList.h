@@ -206,12 +206,13 @@ struct Reopened {
 
 /// Reads a run file, and its source too if that is unchanged and where it was or beside the run
 /// file. Otherwise, or on cancel while the source is read, the run comes with its preview.
-Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading = {});
+Reopened reopenRuns(const std::string& file, const ReadOptions& reading, const SourceOpener& open,
+                    Monitor& monitor);
 
-/// The one run that a run file shows, with its data, for a list of runs on the source of `open`.
+/// The one run that a run file shows, with its data, for a list of runs on the source of `data`.
 /// It is an Error if that does not hold the run's data.
-KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string& file,
-                  Monitor& monitor);
+KeptRun readRunOf(const std::shared_ptr<const OpenData>& data, const std::string& file,
+                  const SourceOpener& open, Monitor& monitor);
 
 /// `selection` may be null, and has rows of the run numbered `shown`.
 Workspace workspaceOf(const std::vector<KeptRun>& runs, int shown, const RowMask* selection,

@@ -43,11 +43,11 @@ Catalogue catalogueOfPreview(const SourceInfo& source) {
     return catalogue;
 }
 
-void fetchSource(Reopened& reopened, KeptRun& shown, Monitor& monitor) {
+void fetchSource(Reopened& reopened, KeptRun& shown, const SourceOpener& open, Monitor& monitor) {
     const std::shared_ptr<const OpenData> shelved = shown.data;
     OpenData data;
     try {
-        data = unshelve(*shelved, shown.finished.details.get(), monitor);
+        data = unshelve(*shelved, shown.finished.details.get(), open, monitor);
         reopened.catalogue = catalogueOf(data.info.source, monitor);
     } catch (const Error& error) {
         data = withoutSource(*shelved, error.what(), offersFor(std::current_exception()));
@@ -80,7 +80,8 @@ std::shared_ptr<const RowMask> inMatrix(const std::vector<std::int64_t>& sourceR
 
 } // namespace
 
-Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions& reading) {
+Reopened reopenRuns(const std::string& file, const ReadOptions& reading, const SourceOpener& open,
+                    Monitor& monitor) {
     Reopened reopened;
     const std::optional<FileStamp> stamp = stampOf(file);
     Workspace workspace{{asListed(readRunFile(file, monitor))}};
@@ -111,15 +112,15 @@ Reopened reopenRuns(const std::string& file, Monitor& monitor, const ReadOptions
     reopened.shown = shown.number;
     if (!reopened.view)
         shown.runFile = file;
-    fetchSource(reopened, shown, monitor);
+    fetchSource(reopened, shown, open, monitor);
     reopened.selection = inMatrix(workspace.selection, shown.data->info);
     reopened.annotations = annotationsOf(workspace);
     return reopened;
 }
 
-KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string& file,
-                  Monitor& monitor) {
-    const SourceAddress& source = open->info.source;
+KeptRun readRunOf(const std::shared_ptr<const OpenData>& data, const std::string& file,
+                  const SourceOpener& open, Monitor& monitor) {
+    const SourceAddress& source = data->info.source;
     const std::optional<FileStamp> stamp = stampOf(file);
     const ListedRun listed = asListed(readRunFile(file, monitor));
     DatasetInfo info = *listed.dataset;
@@ -143,14 +144,14 @@ KeptRun readRunOf(const std::shared_ptr<const OpenData>& open, const std::string
     kept.finished.details = decodedAs(said, listed.details);
     kept.name = fs::path(file).stem();
     kept.runFile = file;
-    if (isSameData(kept.data->info, open->info)) {
-        open->map->adopt(*kept.data->map);
-        kept.data = open;
+    if (isSameData(kept.data->info, data->info)) {
+        data->map->adopt(*kept.data->map);
+        kept.data = data;
         return kept;
     }
     try {
-        kept.data =
-            std::make_shared<const OpenData>(unshelve(*kept.data, listed.details.get(), monitor));
+        kept.data = std::make_shared<const OpenData>(
+            unshelve(*kept.data, listed.details.get(), open, monitor));
     } catch (const SourceLost& loss) {
         throw Error(formatText("{} cannot join the list, as {} does not hold its data. {} Open the "
                                "run by itself instead.",

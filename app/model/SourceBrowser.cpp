@@ -87,8 +87,9 @@ bool SourceBrowser::keepsRuns(const OpenRequest& request) const {
 
 void SourceBrowser::open(const OpenRequest& request) {
     m_activity.awaitsCatalogue = true;
-    m_activity.lister.start(
-        offering([this, request](Job& job) { return list(request, job); }, retryOf(request)));
+    m_activity.lister.start(offering([this, request, opener = m_document.opener()](
+                                         Job& job) { return list(request, opener, job); },
+                                     retryOf(request)));
     m_activity.reader.abandon();
 }
 
@@ -178,7 +179,7 @@ void SourceBrowser::offer(const QString& message, const std::vector<ReadOffer>& 
 }
 
 /// Runs on the worker, and so touches no member but in the deliveries that it makes.
-Delivery SourceBrowser::list(OpenRequest request, Job& job) {
+Delivery SourceBrowser::list(OpenRequest request, const SourceOpener& opener, Job& job) {
     if (std::vector<std::string> files = withShards(request.files); files != request.files) {
         request.folder = request.files.size() == 1 ? request.files.front() : "";
         request.files = std::move(files);
@@ -199,17 +200,18 @@ Delivery SourceBrowser::list(OpenRequest request, Job& job) {
         return [this, whole, request] { openListed(whole, request); };
 
     const std::string file = whole.catalogue->file;
-    return [this, request, file, reopened = reopenRuns(file, job.monitor(), request.reading)] {
-        const OpenData& data =
-            *std::ranges::find(reopened.runs, reopened.shown, &KeptRun::number)->data;
-        m_activity.reader.abandon();
-        m_activity.awaitsCatalogue = true;
-        showListing({std::make_shared<const Catalogue>(reopened.catalogue),
-                     data.info.source.moreFiles, data.info.source.reading.encoding});
-        setSource(data.source, request.amended(data.info.recipe));
-        emit runsRead(reopened, file);
-        emit fileOpened(QString::fromStdString(file));
-    };
+    return
+        [this, request, file, reopened = reopenRuns(file, request.reading, opener, job.monitor())] {
+            const OpenData& data =
+                *std::ranges::find(reopened.runs, reopened.shown, &KeptRun::number)->data;
+            m_activity.reader.abandon();
+            m_activity.awaitsCatalogue = true;
+            showListing({std::make_shared<const Catalogue>(reopened.catalogue),
+                         data.info.source.moreFiles, data.info.source.reading.encoding});
+            setSource(data.source, request.amended(data.info.recipe));
+            emit runsRead(reopened, file);
+            emit fileOpened(QString::fromStdString(file));
+        };
 }
 
 void SourceBrowser::showListing(const Listing& listed) {

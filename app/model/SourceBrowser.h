@@ -115,7 +115,7 @@ private:
     Retry retryOf(const OpenRequest& request);
     Lane::Work offering(Lane::Work work, Retry retry, std::vector<ReadOffer> standing = {});
     void offer(const QString& message, const std::vector<ReadOffer>& offers, Retry retry);
-    Delivery list(OpenRequest request, Job& job);
+    Delivery list(OpenRequest request, const SourceOpener& opener, Job& job);
     void showListing(const Listing& listed);
     void openListed(const Listing& listed, const OpenRequest& request);
     void choose(const SourceAddress& address);

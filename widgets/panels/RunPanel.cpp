@@ -118,6 +118,10 @@ RunPanel::RunPanel()
             &RunPanel::enableSearches);
     setOptions({});
     setAbilities(false, false);
+    connect(findChild<QComboBox*>("engine"), &QComboBox::currentIndexChanged, this,
+            &RunPanel::reportGpu);
+    for (const char* name : {"device", "gpu-memory-limit"})
+        connect(findChild<QLineEdit*>(name), &QLineEdit::textChanged, this, &RunPanel::reportGpu);
 }
 
 Options RunPanel::options() const {
@@ -235,6 +239,22 @@ void RunPanel::enableSearches() {
         editor->setEnabled(canSearch);
         findChild<QFormLayout*>()->labelForField(editor)->setEnabled(canSearch);
     }
+}
+
+void RunPanel::reportGpu() {
+    Options chosen;
+    for (const Field& field : m_fields) {
+        const std::string& name = field.spec->name;
+        if (name != "engine" && name != "device" && name != "gpu-memory-limit")
+            continue;
+        try {
+            field.spec->set(chosen, field.text().toStdString());
+        } catch (const Error&) {
+            // What is half typed counts as the default, and Run says what is wrong with it.
+            continue;
+        }
+    }
+    emit gpuChosen(chosen);
 }
 
 void RunPanel::requestRun() {

@@ -45,6 +45,8 @@ public:
 signals:
     void runRequested(const lloydscope::Options& options);
     void cancelRequested();
+    /// The engine, the GPUs or their memory have changed. All other options are defaults.
+    void gpuChosen(const lloydscope::Options& options);
     /// In place of runRequested(), when options() throws.
     void refused(const QString& message);
 
@@ -61,6 +63,7 @@ private:
     static Field makeField(const OptionSpec& spec);
     QLayout* makeMethods();
     void enableSearches();
+    void reportGpu();
 
     std::vector<Field> m_fields;
     QButtonGroup* m_methods;

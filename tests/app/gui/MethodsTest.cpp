@@ -1,3 +1,4 @@
+#include "core/pipeline/engines/Cluster.h"
 #include "tests/app/Models.h"
 #include "tests/app/gui/User.h"
 #include "tests/support/RunChecks.h"
@@ -106,6 +107,23 @@ private slots:
         QCOMPARE(run().options.init, Init::KMeansPlusPlus);
         QVERIFY(openPoints());
         QCOMPARE(method(), Method::Default);
+    }
+
+    void theEngineAlsoDecidesWhereDataIsPreparedAndMapped() {
+        test::User& user = *m_user;
+        QVERIFY(openPoints());
+        const OpenData& data = *user.model().document.data();
+        const std::shared_ptr<const Accelerator> gpu = data.dataset->accelerator;
+        QVERIFY(dynamic_cast<const ChosenGpu*>(gpu.get()) != nullptr);
+        QVERIFY(data.origin->reopen(Monitor())->accelerator == gpu);
+
+        constexpr double longWork = 1e9;
+        QCOMPARE(gpu->takes(longWork), gpuStatus().usable);
+        user.type("gpu-memory-limit", "half typed");
+        user.choose("engine", int(EngineKind::Cpu));
+        QVERIFY(!gpu->takes(longWork));
+        user.choose("engine", int(EngineKind::Cuda));
+        QCOMPARE(gpu->takes(longWork), gpuStatus().usable);
     }
 
     void nothingThatCanBeClickedTogetherIsRefused() {
