@@ -4,6 +4,7 @@
 #include "tests/support/Suites.h"
 
 #include <QApplication>
+#include <QDataStream>
 #include <QFileDialog>
 #include <QTableView>
 #include <QTest>
@@ -147,6 +148,39 @@ private slots:
         const std::int64_t size = user.timeline().snapshot().counts[1];
         QVERIFY(user.open(user.path("part.h5")));
         QCOMPARE(info().source.rows, size);
+    }
+
+    void exportsACloudWithItsClusters() {
+        test::User& user = *m_user;
+        constexpr int points = 40;
+        const auto coordinate = [](int at) { return float(at * at % 37) / 4; };
+        test::addArray(user.path("cloud.h5"), "/cloud", {points, 3}, coordinate);
+        QVERIFY(user.open(user.path("cloud.h5")));
+        QVERIFY(user.run(3));
+        QVERIFY(!user.find<QAction>("exportPng").isEnabled());
+        QVERIFY(user.exportAs("exportPly", user.path("labelled")));
+
+        const QByteArray file = test::contents(user.path("labelled.ply"));
+        QVERIFY(file.contains("element vertex 40\nproperty float x\n"));
+        const QByteArray headerEnd = "end_header\n";
+        QDataStream records(file.mid(file.indexOf(headerEnd) + headerEnd.size()));
+        records.setByteOrder(QDataStream::LittleEndian);
+        records.setFloatingPointPrecision(QDataStream::SinglePrecision);
+        for (int point = 0; point < points; ++point) {
+            for (int axis = 0; axis < 3; ++axis) {
+                float value = 0;
+                records >> value;
+                QCOMPARE(value, coordinate(3 * point + axis));
+            }
+            quint8 red = 0;
+            quint8 green = 0;
+            quint8 blue = 0;
+            qint32 label = 0;
+            records >> red >> green >> blue >> label;
+            QCOMPARE(label, user.timeline().snapshot().labels[point]);
+            QCOMPARE(rgb(red, green, blue), clusterColour(label));
+        }
+        QVERIFY(records.atEnd());
     }
 
     void saysWhatAnExportLacks() {

@@ -167,6 +167,20 @@ private slots:
         QCOMPARE(chosen("show"), "Pixel grid");
     }
 
+    void theLabelsAreExportedAsAnImage() {
+        test::User& user = *m_user;
+        QVERIFY(openPhoto() && user.run(3));
+        QVERIFY(!user.find<QAction>("exportPly").isEnabled());
+        QVERIFY(user.exportAs("exportPng", user.path("labels")));
+        const QImage image(user.path("labels.png"));
+        QCOMPARE(image.size(), QSize(sceneWidth, sceneHeight));
+        for (int pixel = 0; pixel < scenePixels; ++pixel) {
+            const QPoint at(pixel % sceneWidth, pixel / sceneWidth);
+            QCOMPARE(image.pixelIndex(at), labels()[pixel]);
+            QCOMPARE(image.pixel(at), clusterColour(labels()[pixel]));
+        }
+    }
+
     void centroidsColoursAreMeansOfTheSourceAtEachIteration() {
         test::User& user = *m_user;
         writePhotoAsArray(user.path("photo.h5"));
