@@ -40,34 +40,33 @@ DepthMap::DepthMap(const Viewfinder& view, double diameter, const RowPaint& pain
     constexpr std::int64_t block = 1024;
     const Placement& placement = *view.placement;
     const bool sorts = paint.hidden || paint.fadesAny();
-    Workers(0).forEachRange(
-        placement.points, 64 * block, [&](std::int64_t first, std::int64_t end) {
-            monitor.throwIfCancelled();
-            std::array<double, block> x{};
-            std::array<double, block> y{};
-            std::array<float, block> depths{};
-            std::array<std::int64_t, block> pixels{};
-            for (; first < end; first += block) {
-                const auto count = std::size_t(std::min(block, end - first));
-                placement.toScreen(view.map, first, {x.data(), count}, {y.data(), count}, depths);
-                for (std::size_t index = 0; index < count; ++index) {
-                    pixels[index] = view.pixelAt(x[index], y[index]);
-                    __builtin_prefetch(m_keys.data() + std::max<std::int64_t>(pixels[index], 0));
-                }
-                for (std::size_t index = 0; index < count; ++index) {
-                    if (pixels[index] < 0)
-                        continue;
-                    const std::int64_t point = first + std::int64_t(index);
-                    const std::int64_t row = sorts ? placement.row(point) : 0;
-                    const int label = sorts && !labels.empty() ? labels[row] : -1;
-                    if (!sorts)
-                        add(pixels[index], depths[index], point);
-                    else if (!paint.hides(label))
-                        add(pixels[index], depthOf(depths[index], paint.isFaded(row, label)),
-                            point);
-                }
+    const auto addPoints = [&](std::int64_t first, std::int64_t end) {
+        monitor.throwIfCancelled();
+        std::array<double, block> x{};
+        std::array<double, block> y{};
+        std::array<float, block> depths{};
+        std::array<std::int64_t, block> pixels{};
+        for (; first < end; first += block) {
+            const auto count = std::size_t(std::min(block, end - first));
+            placement.toScreen(view.map, first, {x.data(), count}, {y.data(), count}, depths);
+            for (std::size_t index = 0; index < count; ++index) {
+                pixels[index] = view.pixelAt(x[index], y[index]);
+                __builtin_prefetch(m_keys.data() + std::max<std::int64_t>(pixels[index], 0));
             }
-        });
+            for (std::size_t index = 0; index < count; ++index) {
+                if (pixels[index] < 0)
+                    continue;
+                const std::int64_t point = first + std::int64_t(index);
+                const std::int64_t row = sorts ? placement.row(point) : 0;
+                const int label = sorts && !labels.empty() ? labels[row] : -1;
+                if (!sorts)
+                    add(pixels[index], depths[index], point);
+                else if (!paint.hides(label))
+                    add(pixels[index], depthOf(depths[index], paint.isFaded(row, label)), point);
+            }
+        }
+    };
+    Workers(0).forEachRange(placement.points, 64 * block, addPoints);
     spread();
 }
 
