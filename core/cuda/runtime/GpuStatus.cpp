@@ -109,9 +109,9 @@ std::vector<float> fetchFromGpu(const float* values, std::int64_t count) {
 }
 
 std::shared_ptr<std::byte> allocateShared(std::size_t bytes) {
-    std::byte* memory = nullptr;
+    void* memory = nullptr;
     check(cudaMalloc(&memory, bytes));
-    return {memory, cudaFree};
+    return {static_cast<std::byte*>(memory), cudaFree};
 }
 
 void copyBytes(void* target, const void* source, std::size_t bytes) {
