@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 SAMPLES = Path(__file__).parents[1] / "core/io"
-# The command that made the sample checkpoint, which must never be written anew.
+# The commands that made the sample checkpoints, which must never be written anew.
 CLUSTER = "cluster", "rows.npy", "-k", 6, "--init", "first", "--engine", "cpu"
+DEFAULT_RUN = "cluster", "rows.npy", "-k", 30, "--engine", "cpu"
 RESULT = "labels", "centroids", "history/reassignments", "history/move_gaps", "history/move_labels"
 
 
@@ -33,6 +34,19 @@ def test_the_sample_checkpoint_resumes_to_the_bits_of_an_unbroken_run(cli):
     assert done.returncode == 0, done.stderr
     assert "Resuming after iteration 5." in done.stderr
     assert cli.json(*CLUSTER, "-o", "unbroken.h5")["iterations"] > 10
+    with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
+        for path in RESULT:
+            np.testing.assert_array_equal(resumed[path], unbroken[path])
+
+
+def test_the_sample_checkpoint_of_a_default_run_resumes_among_its_repairs(cli):
+    write_rows()
+    shutil.copy(SAMPLES / "checkpoint-format-2.h5", "run.h5.checkpoint")
+    with h5py.File("run.h5.checkpoint") as file:
+        assert file.attrs["format_version"] == 2 and file.attrs["resume_repairs"] > 0
+    done = cli.run(*DEFAULT_RUN, "-o", "run.h5", "--resume")
+    assert done.returncode == 0 and "Resuming after iteration" in done.stderr, done.stderr
+    cli.json(*DEFAULT_RUN, "-o", "unbroken.h5")
     with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
         for path in RESULT:
             np.testing.assert_array_equal(resumed[path], unbroken[path])

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -88,6 +89,16 @@ def test_a_recipe_prepares_new_rows_too(blobs):
     again = pickle.loads(pickle.dumps(fit))
     assert_array_equal(again.predict(counts[:50].toarray()), fit.labels_[:50])
     assert_array_equal(again.transform(counts).argmin(1), fit.labels_)
+
+
+def test_the_sample_pickle_predicts_what_it_was_fitted_to():
+    """The sample must never be written anew."""
+    index = np.arange(300)
+    rows = np.column_stack([index, index * index % 101, index % 7]).astype(np.float32)
+    fit = pickle.loads(Path(__file__).with_name("estimator-format-1.pickle").read_bytes())
+    assert (fit.n_clusters, fit.recipe) == (4, "log1p,standardize,pca:2")
+    assert_array_equal(fit.predict(rows), fit.labels_)
+    assert fit.score(rows) == -fit.inertia_
 
 
 def test_a_frame_with_texts_is_predicted_after_a_recipe(blobs):
