@@ -13,6 +13,7 @@ import hdf5plugin
 import numpy as np
 import pytest
 from installation import ROOT, Installation
+from PIL import Image
 
 TOOLS = "anndata", "h5py", "matplotlib", "pandas", "pyarrow", "pytest", "scikit-learn"
 
@@ -61,6 +62,10 @@ def test_it_needs_only_numpy(wheel: Path, origin: str) -> None:
         == 1998
     )
     assert "/envs/default/" not in maps
+    for name in "halves.png", "halves.jpg", "halves.tif":
+        Image.fromarray(np.repeat(np.uint8([[0, 200]] * 8), 8, 1)).save(name)
+        report = json.loads(bare.cli("cluster", name, "-k", 2, "--json"))
+        assert (report["rows"], report["inertia"]) == (128, 0), name
 
 
 def test_the_packages_tests_pass_beside_other_wheels(wheel: Path) -> None:
