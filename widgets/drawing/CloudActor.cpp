@@ -63,12 +63,14 @@ void main() {
 /// Follows DepthMap::light(), and lays the shadow over the points.
 constexpr const char* eyeDomeShader = R"(//VTK::System::Dec
 //VTK::Output::Dec
+in vec2 texCoord;
 uniform sampler2D depths;
 uniform int straight, slanted;
 uniform float halfDepth, strength;
 float depthAt(int right, int up) {
-  ivec2 pixel = ivec2(gl_FragCoord.xy) + ivec2(right, up);
-  return texelFetch(depths, clamp(pixel, ivec2(0), textureSize(depths, 0) - 1), 0).r;
+  ivec2 size = textureSize(depths, 0);
+  ivec2 pixel = ivec2(texCoord * vec2(size)) + ivec2(right, up);
+  return texelFetch(depths, clamp(pixel, ivec2(0), size - 1), 0).r;
 }
 float shadow(float depth, int right, int up) {
   vec2 behind = max(depth - vec2(depthAt(right, up), depthAt(-right, -up)), 0.0);
