@@ -174,9 +174,8 @@ void CentroidPaths::addAll(std::span<const std::int32_t> labels, int k, const Mo
             monitor.throwIfCancelled();
         add(point, labels[m_placement->row(point)], 1);
     }
-    m_sampleLabels.resize(m_placement->scales.isMap ? m_placement->sample.size() : 0);
-    for (std::size_t index = 0; index < m_sampleLabels.size(); ++index)
-        m_sampleLabels[index] = labels[m_placement->row(m_placement->sample[index])];
+    if (m_placement->scales.isMap)
+        m_sampleLabels = m_placement->sampleLabels(labels);
 }
 
 std::vector<Vector3> CentroidPaths::means() const {

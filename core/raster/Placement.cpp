@@ -184,6 +184,23 @@ double Coordinate::scatter(std::int64_t point) {
     return double((bits ^ bits >> 29) * 0xd6e8feb86659fd93 >> 11) * 0x1p-53 - 0.5;
 }
 
+std::vector<Vector3> Placement::samplePlaces() const {
+    constexpr std::size_t ahead = 32;
+    std::vector<Vector3> places(sample.size());
+    for (std::size_t index = 0; index < sample.size(); ++index) {
+        prefetch(sample[std::min(index + ahead, sample.size() - 1)]);
+        places[index] = at(sample[index]);
+    }
+    return places;
+}
+
+std::vector<std::int32_t> Placement::sampleLabels(std::span<const std::int32_t> labels) const {
+    std::vector<std::int32_t> gathered(sample.size(), -1);
+    for (std::size_t index = 0; !labels.empty() && index < sample.size(); ++index)
+        gathered[index] = labels[row(sample[index])];
+    return gathered;
+}
+
 void Placement::toScreen(const ScreenMap& map, std::int64_t first, std::span<double> x,
                          std::span<double> y, std::span<float> depths) const {
     if (map.isSolid()) {

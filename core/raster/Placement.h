@@ -108,6 +108,11 @@ struct Placement {
         return found != rows.end() && *found == row ? found - rows.begin() : -1;
     }
 
+    // The sample is scattered over memory. Gathered by themselves, many values are fetched at once.
+    std::vector<Vector3> samplePlaces() const;
+    /// `labels` has one for each matrix row, or none, which gives -1 throughout.
+    std::vector<std::int32_t> sampleLabels(std::span<const std::int32_t> labels) const;
+
     /// Fills `x` and `y` for as many points, from `first` on. A gap, and a point that is cut away,
     /// gives no finite `x`. A solid view also fills `depths`, unless that is empty.
     void toScreen(const ScreenMap& map, std::int64_t first, std::span<double> x,

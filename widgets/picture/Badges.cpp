@@ -19,6 +19,12 @@ QRectF around(QPointF centre, QSizeF size) {
     return {centre - QPointF(size.width(), size.height()) / 2, size};
 }
 
+/// QRectF::contains() is slow for so many points, and true for NaN.
+inline bool isWithin(const QRectF& area, QPointF point) {
+    return std::min(std::min(point.x() - area.left(), area.right() - point.x()),
+                    std::min(point.y() - area.top(), area.bottom() - point.y())) >= 0;
+}
+
 class BadgePlacer {
 public:
     BadgePlacer(const Drawing& drawing, const QRectF& room, const PointCover& cover, double spacing)
@@ -70,22 +76,25 @@ PointCover::PointCover(const Picture& picture, std::span<const std::int32_t> lab
                        std::span<const QPointF> centres)
     : m_cells(int(picture.size.width() / cellSide) + 1, int(picture.size.height() / cellSide) + 1),
       m_points(std::size_t(m_cells.width()) * m_cells.height()),
-      m_totals(centres.size()) {
+      m_totals(centres.size()),
+      m_counts(centres.size()) {
     const QRectF view(QPointF(), picture.size);
     const auto add = [&](QPointF centre, int cluster) {
         if (cluster < 0 || cluster >= std::ssize(m_totals))
             return;
         ++m_totals[cluster];
-        if (centre.x() >= 0 && centre.y() >= 0 && view.contains(centre)) {
+        if (isWithin(view, centre)) {
             const QPoint cell = cellAt(centre);
             m_points[cell.y() * m_cells.width() + cell.x()].push_back({centre, cluster});
         }
     };
     const Placement& placement = *picture.arrangement.placement;
     const ScreenMap map = picture.camera.map();
-    for (std::size_t index = 0; !labels.empty() && index < placement.sample.size(); ++index) {
-        const auto [x, y] = map.apply(placement.at(placement.sample[index]));
-        add(picture.flowed(index, {x, y}), labels[placement.row(placement.sample[index])]);
+    const std::vector<Vector3> places = placement.samplePlaces();
+    const std::vector<std::int32_t> clusters = placement.sampleLabels(labels);
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        const auto [x, y] = map.apply(places[index]);
+        add(picture.flowed(index, {x, y}), clusters[index]);
     }
     const bool mayMissClusters = !labels.empty() && picture.rows > std::ssize(placement.sample);
     for (int cluster = 0; mayMissClusters && centres.size() <= 256 && cluster < std::ssize(centres);
@@ -94,22 +103,25 @@ PointCover::PointCover(const Picture& picture, std::span<const std::int32_t> lab
 }
 
 PointCover::Hidden PointCover::under(const QRectF& area) const {
-    QVarLengthArray<std::pair<int, int>, 32> counts;
-    Hidden hidden;
+    // Which points are within cannot be predicted, so they are picked out without a branch.
+    QVarLengthArray<int, 2048> clusters;
     const QRect cells(cellAt(area.topLeft()), cellAt(area.bottomRight()));
+    Hidden hidden;
     for (int line = cells.top(); line <= cells.bottom(); ++line) {
         for (int cell = cells.left(); cell <= cells.right(); ++cell) {
-            for (const auto& [centre, cluster] : m_points[line * m_cells.width() + cell]) {
-                if (!area.contains(centre))
-                    continue;
-                ++hidden.points;
-                auto* count = std::ranges::find(counts, cluster, &std::pair<int, int>::first);
-                if (count == counts.end())
-                    count = &counts.emplace_back(cluster, 0);
-                hidden.isIsland |= 2 * ++count->second > m_totals[cluster];
+            const std::vector<Point>& points = m_points[line * m_cells.width() + cell];
+            clusters.resize(hidden.points + std::ssize(points));
+            for (const auto& [centre, cluster] : points) {
+                clusters[hidden.points] = cluster;
+                hidden.points += int(isWithin(area, centre));
             }
         }
     }
+    clusters.resize(hidden.points);
+    for (const int cluster : clusters)
+        hidden.isIsland |= 2 * ++m_counts[cluster] > m_totals[cluster];
+    for (const int cluster : clusters)
+        m_counts[cluster] = 0;
     return hidden;
 }
 
@@ -129,9 +141,7 @@ void drawBadges(Drawing& drawing, const Picture& picture, std::span<const QPoint
     const bool areFew = centres.size() <= fewClusters;
     std::vector<int> order;
     for (int cluster = 0; cluster < std::ssize(centres); ++cluster) {
-        if (const QPointF centre = centres[cluster]; centre.x() >= 0 && centre.y() >= 0 &&
-                                                     room.contains(centre) &&
-                                                     !picture.paint.hides(cluster))
+        if (isWithin(room, centres[cluster]) && !picture.paint.hides(cluster))
             order.push_back(cluster);
     }
     // Sizes change from step to step, so they decide only where not all can have a badge.

@@ -32,6 +32,7 @@ private:
     QSize m_cells;
     std::vector<std::vector<Point>> m_points; ///< By cell, line after line.
     std::vector<int> m_totals;
+    mutable std::vector<int> m_counts; ///< Scratch for under(), which leaves it at 0.
 };
 
 /// Puts the clusters' names or numbers on their centroids, as many as there is room for. None

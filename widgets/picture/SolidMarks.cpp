@@ -34,18 +34,20 @@ void SolidMarks::placeSample() {
                           pixels.height(), ratio};
     const RowPaint& paint = m_picture.paint;
     const ScreenMap map = m_picture.camera.map();
-    m_spots.reserve(m_placement.sample.size());
-    for (std::size_t index = 0; const std::int64_t point : m_placement.sample) {
-        const Vector3 place = m_placement.at(point);
+    const std::vector<Vector3> places = m_placement.samplePlaces();
+    const std::vector<std::int32_t> labels = m_placement.sampleLabels(m_snapshot->labels);
+    m_spots.reserve(places.size());
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        const std::int64_t point = m_placement.sample[index];
+        const Vector3& place = places[index];
         const auto [x, y] = map.apply(place);
-        const QPointF centre = m_picture.flowed(index++, {x, y}) * ratio;
-        const std::int64_t row = m_placement.row(point);
-        if (view.pixelAt(centre.x(), centre.y()) >= 0 && !paint.hides(labelOf(row)) &&
-            !(map.cut && map.cut->removes(place)))
-            m_spots.push_back(
-                {point,
-                 {centre.x(), centre.y()},
-                 DepthMap::depthOf(map.depth(place), paint.isFaded(row, labelOf(row)))});
+        const QPointF centre = m_picture.flowed(index, {x, y}) * ratio;
+        if (view.pixelAt(centre.x(), centre.y()) < 0 || paint.hides(labels[index]) ||
+            (map.cut && map.cut->removes(place)))
+            continue;
+        const bool isFaded = paint.isFaded(m_placement.row(point), labels[index]);
+        m_spots.push_back(
+            {point, {centre.x(), centre.y()}, DepthMap::depthOf(map.depth(place), isFaded)});
     }
     const std::int64_t points = std::ssize(m_placement.sample);
     const double diameter = areDots() ? dotDiameter(points) * paint.dotScale * ratio
