@@ -1,5 +1,6 @@
 #include "core/base/Monitor.h"
 #include "tests/app/Models.h"
+#include "tests/app/gui/PlainPoints.h"
 #include "tests/app/gui/Simulated.h"
 #include "tests/app/gui/Timings.h"
 #include "tests/app/gui/User.h"
@@ -52,7 +53,7 @@ class SlowPictureBench : public QObject {
 
     /// A graphics card draws after the calls have returned.
     void awaitCard() {
-        if (auto* surface = m_user->picture().findChild<QOpenGLWidget*>(); surface->isValid()) {
+        for (auto* surface : m_user->picture().findChildren<QOpenGLWidget*>()) {
             surface->makeCurrent();
             surface->context()->functions()->glFinish();
             surface->doneCurrent();
@@ -161,6 +162,13 @@ private slots:
         rusage usage{};
         getrusage(RUSAGE_SELF, &usage);
         qInfo("Peak memory: %.2f GB", double(usage.ru_maxrss) * 1024 / 1e9);
+        if (!haveGraphicsCard())
+            return;
+        test::withPlainPoints(user.picture(), *user.picture().picture().arrangement.placement,
+                              user.timeline().snapshot().labels, [&](const auto& turn) {
+                                  measure(
+                                      "Plain VTK points, one frame", [&](int) { turn(); }, false);
+                              });
     }
 
     void aMillionClusters() {
