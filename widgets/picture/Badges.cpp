@@ -21,8 +21,9 @@ QRectF around(QPointF centre, QSizeF size) {
 
 /// QRectF::contains() is slow for so many points, and true for NaN.
 inline bool isWithin(const QRectF& area, QPointF point) {
-    return std::min(std::min(point.x() - area.left(), area.right() - point.x()),
-                    std::min(point.y() - area.top(), area.bottom() - point.y())) >= 0;
+    const int sides = int(point.x() >= area.left()) + int(point.x() <= area.right()) +
+                      int(point.y() >= area.top()) + int(point.y() <= area.bottom());
+    return sides == 4;
 }
 
 class BadgePlacer {
@@ -111,10 +112,12 @@ PointCover::Hidden PointCover::under(const QRectF& area) const {
         for (int cell = cells.left(); cell <= cells.right(); ++cell) {
             const std::vector<Point>& points = m_points[line * m_cells.width() + cell];
             clusters.resize(hidden.points + std::ssize(points));
+            int* next = clusters.data() + hidden.points;
             for (const auto& [centre, cluster] : points) {
-                clusters[hidden.points] = cluster;
-                hidden.points += int(isWithin(area, centre));
+                *next = cluster;
+                next += int(isWithin(area, centre));
             }
+            hidden.points = int(next - clusters.data());
         }
     }
     clusters.resize(hidden.points);
