@@ -288,9 +288,9 @@ __global__ void __launch_bounds__(threads, 2) batchKernel(BatchRun run, std::int
 
 template <typename Row>
 auto kernelFor(const Matrix& rows) {
+    const std::size_t packetBytes = std::size_t(4) * elementBytes(rows.type);
     const bool hasPackets =
-        rows.columns % 4 == 0 &&
-        reinterpret_cast<std::uintptr_t>(rows.values) % (4 * elementBytes(rows.type)) == 0;
+        rows.columns % 4 == 0 && reinterpret_cast<std::uintptr_t>(rows.values) % packetBytes == 0;
     return hasPackets ? batchKernel<Row, 4> : batchKernel<Row, 1>;
 }
 

@@ -77,12 +77,13 @@ __device__ Packet<Count> loadPacket(Row row, int column) {
 /// at most five more roundings than one lane's would, which DirectBound has to spare.
 template <typename Row, int PacketSize = 1>
 __device__ Ranking rankRow(const Query& query, std::uint32_t row, int width) {
+    [[maybe_unused]] constexpr int packetsAtOnce = 4 / PacketSize;
     const Matrix centroids{query.centroids, query.k, query.matrix.columns};
     const Row values = rowOf<Row>(query.matrix, row);
     Ranking ranking{infinity, infinity, 0};
     for (int first = 0; first < query.k; first += rankedTogether) {
         float sums[rankedTogether] = {};
-#pragma unroll(4 / PacketSize)
+#pragma unroll packetsAtOnce
         for (int column = lane() % width * PacketSize; column < centroids.columns;
              column += width * PacketSize) {
             const Packet<PacketSize> own = loadPacket<PacketSize>(values, column);
