@@ -69,7 +69,7 @@ uniform int straight, slanted;
 uniform float halfDepth, strength;
 float depthAt(int right, int up) {
   ivec2 size = textureSize(depths, 0);
-  ivec2 pixel = ivec2(texCoord * vec2(size)) + ivec2(right, up);
+  ivec2 pixel = ivec2(vec2(texCoord.x, 1.0 - texCoord.y) * vec2(size)) + ivec2(right, up);
   return texelFetch(depths, clamp(pixel, ivec2(0), size - 1), 0).r;
 }
 float shadow(float depth, int right, int up) {
@@ -97,7 +97,8 @@ void main() {
 }
 )";
 
-/// Makes a full-screen quad on first use, and its shader the current one.
+/// Makes a full-screen quad on first use, and its shader the current one. That must use `texCoord`,
+/// which runs downward, or VTK prints an error where the driver has dropped it.
 vtkShaderProgram& readyQuad(std::unique_ptr<vtkOpenGLQuadHelper>& quad,
                             vtkOpenGLRenderWindow& window, const char* shader) {
     if (!quad)
