@@ -244,3 +244,15 @@ def test_a_batch_on_the_gpu_has_the_bits_of_separate_runs(gpu, columns, options)
     problems[3][7, 0] = np.inf
     with pytest.raises(ValueError, match="Problem 3 .* NaN or Inf"):
         lloydscope.cluster_batch([ways[0](problem) for problem in problems], 4, init="first")
+
+
+def test_a_batch_on_the_gpu_leaves_alone_the_results_that_are_held(gpu, blobs):
+    torch = pytest.importorskip("torch")
+    problems = torch.as_tensor(blobs).cuda().reshape(4, 1, 150, 6)
+    held = []
+    for problem in problems:
+        lloydscope.cluster_batch(problem + 1, 3, init="first")
+        held.append(lloydscope.cluster_batch(problem, 3, init="first").centroids)
+    for problem, centroids in zip(problems.cpu(), held, strict=True):
+        expected = lloydscope.cluster(problem[0], 3, init="first").centroids
+        assert_array_equal(centroids[0].cpu(), expected)

@@ -7,6 +7,8 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <mutex>
+#include <utility>
 
 namespace lloydscope {
 
@@ -83,6 +85,26 @@ bool isDriverLoaded() {
 } // namespace lloydscope
 
 namespace lloydscope::cuda {
+namespace {
+
+struct SharedBlock {
+    void* memory = nullptr;
+    std::size_t bytes = 0;
+    int device = 0;
+};
+
+constexpr std::size_t mostSpareBytes = 32 << 20;
+
+/// The block that was last given up is kept, since the driver takes longer to free and allocate
+/// one than a small batch takes to run.
+SharedBlock exchangeSpare(const SharedBlock& block) {
+    static std::mutex mutex;
+    static SharedBlock spare;
+    const std::scoped_lock lock(mutex);
+    return std::exchange(spare, block);
+}
+
+} // namespace
 
 std::optional<int> awaitOwner(const void* pointer) {
     // Asking would load the driver, which can take a second. Without it there is no GPU memory.
@@ -109,9 +131,24 @@ std::vector<float> fetchFromGpu(const float* values, std::int64_t count) {
 }
 
 std::shared_ptr<std::byte> allocateShared(std::size_t bytes) {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes));
-    return {static_cast<std::byte*>(memory), cudaFree};
+    int device = 0;
+    check(cudaGetDevice(&device));
+    SharedBlock block = exchangeSpare({});
+    if (block.memory != nullptr && block.device == device && block.bytes >= bytes &&
+        block.bytes / 2 <= bytes) {
+        // Its last owner may still have work queued on it.
+        check(cudaDeviceSynchronize());
+    } else {
+        cudaFree(block.memory);
+        block = {nullptr, bytes, device};
+        check(cudaMalloc(&block.memory, bytes));
+    }
+    return {static_cast<std::byte*>(block.memory), [block](std::byte*) {
+                // Even for null, cudaFree() would start the thread's current GPU.
+                if (void* unwanted =
+                        (block.bytes <= mostSpareBytes ? exchangeSpare(block) : block).memory)
+                    cudaFree(unwanted);
+            }};
 }
 
 void copyBytes(void* target, const void* source, std::size_t bytes) {

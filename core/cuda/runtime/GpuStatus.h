@@ -54,7 +54,8 @@ std::optional<int> awaitOwner(const void* pointer);
 /// A copy on the host of `count` values, if they lie in a GPU's memory. Otherwise it is empty.
 std::vector<float> fetchFromGpu(const float* values, std::int64_t count);
 
-/// Memory on the current GPU. Freeing it waits for all work there, so other code may be given it.
+/// Memory on the current GPU. It is freed or used again only after all work there, so other code
+/// may be given it.
 std::shared_ptr<std::byte> allocateShared(std::size_t bytes);
 /// Each side may be the host or a GPU. The copy is complete on return.
 void copyBytes(void* target, const void* source, std::size_t bytes);
