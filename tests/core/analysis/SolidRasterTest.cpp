@@ -45,7 +45,7 @@ private slots:
 
         const std::vector<std::int32_t>& labels = data.run->last.labels;
         const auto nearness = [&](std::int64_t row) {
-            const bool isFaded = look == "chosen" && labels[row] != 2;
+            const bool isFaded = row >= 0 && look == "chosen" && labels[row] != 2;
             return row < 0 ? -20 : request.view.placement->at(row)[2] - (isFaded ? 10 : 0);
         };
         std::vector<std::int64_t> nearest(10'000, -1);
