@@ -99,6 +99,21 @@ Value parallel_reduce(const blocked_range<Index>& range, Value all, const auto& 
     return all;
 }
 
+void parallel_sort(auto& values) {
+    std::ranges::sort(values);
+}
+
+template <typename Iterator, typename Less = std::less<>>
+void parallel_sort(Iterator first, Iterator last, const Less& less = {}) {
+    std::sort(first, last, less);
+}
+
+using collaborative_once_flag = std::once_flag;
+
+void collaborative_call_once(std::once_flag& flag, const auto& work) {
+    std::call_once(flag, work);
+}
+
 template <typename Value>
 class enumerable_thread_specific {
 public:
