@@ -117,20 +117,22 @@ void collaborative_call_once(std::once_flag& flag, const auto& work) {
 template <typename Value>
 class enumerable_thread_specific {
 public:
-    explicit enumerable_thread_specific(Value start = {}) : m_start(std::move(start)) {}
+    explicit enumerable_thread_specific(const Value& start = {})
+        : m_make([start] { return start; }) {}
+    explicit enumerable_thread_specific(const std::invocable auto& make) : m_make(make) {}
 
     Value& local() {
         const std::scoped_lock lock(*m_mutex);
         Value*& own = m_owners[std::this_thread::get_id()];
         if (own == nullptr)
-            own = &m_values.emplace_back(m_start);
+            own = &m_values.emplace_back(m_make());
         return *own;
     }
     auto begin() { return m_values.begin(); }
     auto end() { return m_values.end(); }
 
 private:
-    Value m_start;
+    std::function<Value()> m_make;
     std::unique_ptr<std::mutex> m_mutex = std::make_unique<std::mutex>();
     std::list<Value> m_values;
     std::map<std::thread::id, Value*> m_owners;
