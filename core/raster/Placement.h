@@ -108,7 +108,7 @@ struct Placement {
         return found != rows.end() && *found == row ? found - rows.begin() : -1;
     }
 
-    // The sample is scattered over memory. Gathered by themselves, many values are fetched at once.
+    /// The sample's points lie far apart in memory, so these are quicker than reading them in turn.
     std::vector<Vector3> samplePlaces() const;
     /// `labels` has one for each matrix row, or none, which gives -1 throughout.
     std::vector<std::int32_t> sampleLabels(std::span<const std::int32_t> labels) const;

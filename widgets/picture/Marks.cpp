@@ -153,10 +153,11 @@ std::vector<QPointF> movingCentres(const Picture& picture, std::span<const std::
     const ScreenMap map = picture.camera.map();
     std::vector<QPointF> centres(k);
     std::vector<int> members(k);
-    for (std::size_t index = 0; const std::int64_t point : placement.sample) {
-        const QPointF centre = picture.flowed(index++, onScreen(map, placement.at(point)));
-        if (const int label = labels[placement.row(point)]; label >= 0 && label < k) {
-            centres[label] += centre;
+    const std::vector<Vector3> places = placement.samplePlaces();
+    const std::vector<std::int32_t> clusters = placement.sampleLabels(labels);
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        if (const int label = clusters[index]; label >= 0 && label < k) {
+            centres[label] += picture.flowed(index, onScreen(map, places[index]));
             ++members[label];
         }
     }
