@@ -20,6 +20,12 @@ def write_rows():
     np.save("rows.npy", np.column_stack([index, index * index % 101]).astype(np.float32))
 
 
+def assert_resumed_is_unbroken():
+    with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
+        for path in RESULT:
+            np.testing.assert_array_equal(resumed[path], unbroken[path])
+
+
 def test_forgetting_to_resume_is_pointed_out(cli):
     write_rows()
     shutil.copy(SAMPLES / "checkpoint-format-1.h5", "run.h5.checkpoint")
@@ -34,9 +40,7 @@ def test_the_sample_checkpoint_resumes_to_the_bits_of_an_unbroken_run(cli):
     assert done.returncode == 0, done.stderr
     assert "Resuming after iteration 5." in done.stderr
     assert cli.json(*CLUSTER, "-o", "unbroken.h5")["iterations"] > 10
-    with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
-        for path in RESULT:
-            np.testing.assert_array_equal(resumed[path], unbroken[path])
+    assert_resumed_is_unbroken()
 
 
 def test_the_sample_checkpoint_of_a_default_run_resumes_among_its_repairs(cli):
@@ -47,9 +51,7 @@ def test_the_sample_checkpoint_of_a_default_run_resumes_among_its_repairs(cli):
     done = cli.run(*DEFAULT_RUN, "-o", "run.h5", "--resume")
     assert done.returncode == 0 and "Resuming after iteration" in done.stderr, done.stderr
     cli.json(*DEFAULT_RUN, "-o", "unbroken.h5")
-    with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
-        for path in RESULT:
-            np.testing.assert_array_equal(resumed[path], unbroken[path])
+    assert_resumed_is_unbroken()
 
 
 @pytest.mark.parametrize(("restarts", "is_killed_again"), [(1, False), (200, False), (200, True)])
@@ -72,10 +74,9 @@ def test_auto_in_format_1_is_a_plain_seeding(cli, restarts, is_killed_again):
     done = cli.run(*same)
     assert done.returncode == 0 and "Resuming after iteration" in done.stderr, done.stderr
     cli.json(*CLUSTER, *search, "-o", "unbroken.h5")
-    with h5py.File("run.h5") as resumed, h5py.File("unbroken.h5") as unbroken:
+    with h5py.File("run.h5") as resumed:
         assert (resumed.attrs["init"], resumed.attrs["format_version"]) == ("kmeans++", 1)
-        for path in RESULT:
-            np.testing.assert_array_equal(resumed[path], unbroken[path])
+    assert_resumed_is_unbroken()
 
 
 def test_a_checkpoint_of_a_named_seeding_does_not_pass_for_the_default(cli):
